@@ -1,0 +1,72 @@
+"""From a call's data and options to a tally."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from fourfold.analysis.settings import Options, given
+from fourfold.analysis.values import choice, refusal, several, whole
+from fourfold.errors import InputError, RowsLeftOutWarning
+from fourfold.i18n import _
+from fourfold.report.ledger import left_out_sentence
+from fourfold.sources.read import read
+from fourfold.sources.request import AMOUNTS, LabelRules, Reading, Request
+from fourfold.sources.spelling import spell
+from fourfold.sources.tally import Tally, tally
+
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|"}
+_LABEL_LISTS = ("positive", "negative", "pred_positive", "pred_negative", "indeterminate")
+
+
+def load(
+    data: Any, columns: Mapping[str, Any], options: Options, answers: tuple[str, ...]
+) -> Tally:
+    """`answers` are the roles that a conventionally named column may fill."""
+    options = given(options)
+    roles = {role: column for role, column in columns.items() if column is not None}
+    roles |= {role: options[role] for role in AMOUNTS if role in options}
+    request = Request(roles, answers, _label_rules(options), _reading(options))
+    missing = choice("missing", options.get("missing"), ("drop", "error"))
+    loaded = tally(read(data, request), request.labels)
+    _account_for_gaps(loaded.ledger, missing)
+    used = given({**asdict(request.labels), **asdict(request.reading), "missing": missing})
+    used = {name: list(value) if name in _LABEL_LISTS else value for name, value in used.items()}
+    return replace(loaded, ledger=loaded.ledger | ({"options": used} if used else {}))
+
+
+def _label_rules(options: Options) -> LabelRules:
+    labels: dict[str, Any] = {n: tuple(map(spell, several(options.get(n)))) for n in _LABEL_LISTS}
+    return LabelRules(**labels, one_vs_rest=bool(options.get("one_vs_rest")))
+
+
+def _reading(options: Options) -> Reading:
+    delimiter = options.get("delimiter")
+    if delimiter is not None:
+        delimiter = _DELIMITER_NAMES.get(str(delimiter).lower(), str(delimiter))
+        if len(delimiter) != 1 or delimiter in '"\r\n\0':
+            raise refusal("delimiter", delimiter, _('one character, or "tab"'))
+    return Reading(
+        encoding=options.get("encoding"),
+        delimiter=delimiter,
+        decimal=choice("decimal", options.get("decimal"), (".", ",")),
+        skip=whole("skip", options["skip"]) if "skip" in options else None,
+        no_header=bool(options.get("no_header")),
+        sheet=str(options["sheet"]) if "sheet" in options else None,
+    )
+
+
+def _account_for_gaps(ledger: dict[str, Any], missing: str | None) -> None:
+    left_out = ledger["left_out"]
+    if missing == "error" and left_out["missing_truth"] + left_out["missing_prediction"]:
+        raise InputError(
+            _(
+                "Values are missing (truth: {truth}; answer: {answer}). Fill them in, or leave "
+                "those rows out with --missing drop."
+            ),
+            truth=left_out["missing_truth"],
+            answer=left_out["missing_prediction"],
+        )
+    if ledger["used"] < ledger["rows"]:
+        # The user's call is above `load`, the public function and its wrapper.
+        warnings.warn(left_out_sentence(ledger), RowsLeftOutWarning, stacklevel=5)

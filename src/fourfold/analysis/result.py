@@ -1,0 +1,79 @@
+"""What every result can do: become a document, a report or a file."""
+
+import copy
+import json
+import os
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+from fourfold.analysis.document import SCHEMA_VERSION
+from fourfold.analysis.saving import FORMATS, format_of, write_whole
+from fourfold.analysis.settings import Settings
+from fourfold.analysis.values import choice
+from fourfold.i18n import LANGUAGES, language
+from fourfold.report.cautions import cautions
+from fourfold.report.markdown import write_markdown
+from fourfold.report.outline import outline
+from fourfold.report.plain import write_text
+from fourfold.version import __version__
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    _kind: ClassVar[str]
+    _settings: Settings
+
+    def _content(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    @cached_property
+    def _document(self) -> dict[str, Any]:
+        """Everything that is the same in every language."""
+        return {
+            "schema": SCHEMA_VERSION,
+            "kind": self._kind,
+            "version": __version__,
+            "level": self._settings.confidence.level,
+            "settings": self._settings.to_dict(),
+            **self._content(),
+        }
+
+    def _worded(self) -> dict[str, Any]:
+        return self._document | {"cautions": cautions(self._document)}
+
+    def _language(self, lang: str | None) -> str | None:
+        return choice("lang", lang, LANGUAGES) or self._settings.lang
+
+    def to_dict(self, lang: str | None = None) -> dict[str, Any]:
+        """The JSON document as plain data. Its messages are in English unless `lang` is set."""
+        with language(self._language(lang) or "en"):
+            return copy.deepcopy(self._worded())
+
+    def render(self, format: str = "text", *, lang: str | None = None, color: bool = False) -> str:
+        """The report as text, markdown or json. `color` adds terminal colours to text."""
+        with language(self._language(lang)):
+            format = str(choice("format", format, FORMATS))
+            if format == "json":
+                return json.dumps(self._worded(), indent=2, allow_nan=False) + "\n"
+            sections = outline(self._worded())
+            return write_markdown(sections) if format == "markdown" else write_text(sections, color)
+
+    def save(self, path: str | os.PathLike[str], *, lang: str | None = None) -> None:
+        """Write the report, whole or not at all, in the format that the extension names."""
+        with language(self._language(lang)):
+            target = Path(path).expanduser()
+            write_whole(target, self.render(format_of(target), lang=lang), self._inputs())
+
+    def _inputs(self) -> tuple[Path, ...]:
+        return ()
+
+    def __str__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(str(self))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}

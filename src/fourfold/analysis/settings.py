@@ -1,0 +1,94 @@
+"""The options of an analysis, checked and gathered once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fourfold.analysis.rules import Rule
+from fourfold.analysis.values import amount, choice, proportion, refusal, several, whole
+from fourfold.errors import SWITCHES, InputError
+from fourfold.i18n import LANGUAGES, _
+from fourfold.stats.estimate import Confidence
+from fourfold.stats.metric import Parameters
+
+Options = Mapping[str, Any]
+
+_TARGET = 0.95
+
+
+def given(options: Options) -> dict[str, Any]:
+    """The options that the user set."""
+    return {
+        keyword: value
+        for keyword, value in options.items()
+        if value is not None
+        and not (value is False and keyword in SWITCHES)
+        and not (isinstance(value, list | tuple) and not value)
+    }
+
+
+@dataclass(frozen=True)
+class Settings:
+    confidence: Confidence
+    parameters: Parameters
+    # Which of "beta" and "costs" the user supplied.
+    supplied: frozenset[str]
+    prevalences: tuple[float, ...]
+    target_npv: float
+    target_precision: float
+    lang: str | None
+
+    @classmethod
+    def of(cls, options: Options) -> "Settings":
+        options = given(options)
+        costs = options.keys() & {"cost_fn", "cost_fp"}
+        prevalences = (proportion("prevalence", p) for p in several(options.get("prevalence")))
+        return cls(
+            Confidence(
+                proportion("level", options.get("level", 0.95)),
+                choice("intervals", options.get("intervals"), ("default", "classic")) == "classic",
+                whole("seed", options.get("seed", 0)),
+            ),
+            _parameters(options),
+            frozenset(options.keys() & {"beta"} | ({"costs"} if costs else set())),
+            tuple(dict.fromkeys(prevalences)),
+            proportion("target_npv", options.get("target_npv", _TARGET)),
+            proportion("target_precision", options.get("target_precision", _TARGET)),
+            choice("lang", options.get("lang"), LANGUAGES),
+        )
+
+    @property
+    def verdict_rules(self) -> dict[str, tuple[Rule, ...]]:
+        # The likelihood ratio is there because at low prevalence a coin toss has a high NPV.
+        rules = {
+            "rule_out": (f"npv>={self.target_npv!r}", "lr_negative<=0.2"),
+            "rule_in": (f"precision>={self.target_precision!r}", "lr_positive>=5"),
+        }
+        return {name: tuple(map(Rule.parse, texts)) for name, texts in rules.items()}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings that differ from the defaults, under their keywords."""
+        costs = "costs" in self.supplied
+        return given(
+            {
+                "prevalence": list(self.prevalences),
+                "cost_fn": self.parameters.cost_fn if costs else None,
+                "cost_fp": self.parameters.cost_fp if costs else None,
+                "beta": self.parameters.beta if "beta" in self.supplied else None,
+                "intervals": "classic" if self.confidence.classic else None,
+                "seed": self.confidence.seed or None,
+                "target_npv": None if self.target_npv == _TARGET else self.target_npv,
+                "target_precision": (
+                    None if self.target_precision == _TARGET else self.target_precision
+                ),
+            }
+        )
+
+
+def _parameters(options: Options) -> Parameters:
+    parameters = Parameters(*(amount(name, options.get(name, 1)) for name in Parameters._fields))
+    if not parameters.beta:
+        raise refusal("beta", options["beta"], _("above 0"))
+    if not (parameters.cost_fn or parameters.cost_fp):
+        raise InputError(_("--cost-fn and --cost-fp are both 0. Give at least one error a cost."))
+    return parameters

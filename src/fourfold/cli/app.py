@@ -1,0 +1,115 @@
+"""The Typer application, built from the tables of commands and flags in the current language."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
+
+import typer
+
+import fourfold as ff
+from fourfold.cli.commands import COMMANDS, Command
+from fourfold.cli.flags import GROUPS, Flag
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+
+Runner = Callable[[Command, dict[str, Any]], int]
+
+_OF_EVERY_COMMAND = {"format", "output", "lang"}
+_KEYWORD = inspect.Parameter.KEYWORD_ONLY
+
+
+def build_app(run: Runner) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        help=_("Evaluate yes/no classifiers and diagnostic tests."),
+        epilog=_examples([f"{name} {command.examples[0]}" for name, command in COMMANDS.items()])
+        + "\n\n"
+        + _(
+            "Exit codes: 0 done, 1 a requirement failed, 2 bad usage or input, 3 a requirement "
+            "is unproven or has no data, 70 an internal error."
+        ),
+    )
+
+    def start(version: bool = False, lang: str | None = None) -> None:
+        """`main` has already acted on the language, which it needs before anything is parsed."""
+
+    start.__annotations__ = {
+        "version": Annotated[
+            bool,
+            typer.Option(
+                "--version", callback=_version, is_eager=True, help=_("Show the version.")
+            ),
+        ],
+        "lang": Annotated[str | None, typer.Option("--lang", hidden=True)],
+    }
+    app.callback()(start)
+    for name, command in COMMANDS.items():
+        epilog = _examples([f"{name} {example}" for example in command.examples])
+        app.command(name, help=_(command.summary), epilog=epilog)(_entry(command, run))
+    return app
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"fourfold {ff.__version__}")
+        raise typer.Exit
+
+
+def _examples(lines: list[str]) -> str:
+    return "\n\n".join([_("Examples:"), *(f"fourfold {line}" for line in lines)])
+
+
+def _entry(command: Command, run: Runner) -> Callable[..., int]:
+    flags = {
+        flag: group
+        for group, members in GROUPS.items()
+        for flag in members
+        if flag.keyword in command.keywords | _OF_EVERY_COMMAND
+    }
+
+    def entry(**parsed: Any) -> int:
+        options = {name: value for name, value in parsed.items() if value}
+        for flag in flags:
+            if flag.value and not flag.repeats and flag.keyword in options:
+                options[flag.keyword] = _only(flag, options[flag.keyword])
+        return run(command, options)
+
+    parameters = list(_parameters(command, flags))
+    entry.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    entry.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return entry
+
+
+def _only(flag: Flag, values: list[str]) -> str:
+    if len(set(values)) > 1:
+        raise InputError(_("{option} takes one value. Give it once."), option=option(flag.keyword))
+    return values[0]
+
+
+def _parameters(command: Command, flags: dict[Flag, str]) -> Iterator[inspect.Parameter]:
+    if "data" in command.keywords:
+        files = typer.Argument(
+            metavar=_("FILE"),
+            help=_("CSV, Parquet, JSON, JSON Lines or a workbook; - is CSV on standard input."),
+            show_default=False,
+        )
+        yield inspect.Parameter(
+            "data", _KEYWORD, default=None, annotation=Annotated[list[str] | None, files]
+        )
+    for flag, group in flags.items():
+        declaration = typer.Option(
+            str(option(flag.keyword)),
+            *(["-o"] if flag.keyword == "output" else []),
+            metavar=_(flag.value) if flag.value else " ",
+            help=_(flag.help),
+            rich_help_panel=_(group),
+            show_default=False,
+        )
+        # Values stay text, for the library to read; as lists, so that a repeat is not lost.
+        kind: Any = list[str] | None if flag.value else bool
+        default = None if flag.value else False
+        yield inspect.Parameter(
+            flag.keyword, _KEYWORD, default=default, annotation=Annotated[kind, declaration]
+        )

@@ -1,0 +1,51 @@
+"""What each command calls, and how its help introduces it."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import fourfold as ff
+from fourfold.errors import InputError, option
+from fourfold.i18n import N_, _
+
+_COUNTS = ("tp", "fp", "fn", "tn")
+
+
+class Command(NamedTuple):
+    call: Callable[..., Any]
+    keywords: frozenset[str]
+    summary: str
+    examples: tuple[str, ...]
+
+
+def _keywords(*functions: Callable[..., Any]) -> frozenset[str]:
+    return frozenset(name for f in functions for name in inspect.signature(f).parameters)
+
+
+def _evaluate(**options: Any) -> ff.Evaluation:
+    if not options.keys() & _COUNTS:
+        return ff.evaluate(**options)
+    if "data" in options:
+        raise InputError(_("Give either a file or the four counts, not both."))
+    if absent := [name for name in _COUNTS if name not in options]:
+        raise InputError(_("Give all four counts. Missing: {options}."), options=option(*absent))
+    if idle := sorted(options.keys() - _keywords(ff.from_counts)):
+        raise InputError(
+            _("With four counts there are no rows for {options}. Leave that out, or give a file."),
+            options=option(*idle),
+        )
+    return ff.from_counts(**options)
+
+
+COMMANDS = {
+    "evaluate": Command(
+        _evaluate,
+        _keywords(ff.evaluate, ff.from_counts),
+        N_("Say how good a classifier or test is, how sure that is, and what it is fit for."),
+        (
+            "--tp 190 --fp 210 --fn 10 --tn 3590 --prevalence 0.5%",
+            "results.csv --truth biopsy --pred smear --positive cancer",
+            "results.xlsx --cost-fn 10 --lang fr -o report.md",
+        ),
+    ),
+}

@@ -1,0 +1,72 @@
+"""Every option of the command line. A command has those that its Python function has."""
+
+from typing import NamedTuple
+
+from fourfold.i18n import N_
+
+
+class Flag(NamedTuple):
+    keyword: str
+    # What its value is called in the help; a switch has none.
+    value: str | None
+    help: str
+    repeats: bool = False
+
+
+COLUMN, LABEL, SHARE, NUMBER = N_("COLUMN"), N_("LABEL"), N_("SHARE"), N_("NUMBER")
+
+GROUPS: dict[str, tuple[Flag, ...]] = {
+    N_("Four counts, instead of a file"): (
+        Flag("tp", "N", N_("True positives: positives that it found.")),
+        Flag("fp", "N", N_("False positives: false alarms.")),
+        Flag("fn", "N", N_("False negatives: positives that it missed.")),
+        Flag("tn", "N", N_("True negatives: negatives that it cleared.")),
+    ),
+    N_("Columns"): (
+        Flag("truth", COLUMN, N_("The true class. Default: y_true, truth, label or actual.")),
+        Flag("pred", COLUMN, N_("The answer. Default: y_pred, pred, prediction or predicted.")),
+        Flag("count", COLUMN, N_("How many cases each row stands for.")),
+    ),
+    N_("Labels"): (
+        Flag("positive", LABEL, N_("The truth's positive label. Repeats."), True),
+        Flag("negative", LABEL, N_("The truth's negative label. Repeats."), True),
+        Flag("pred_positive", LABEL, N_("The predictions' positive label. Repeats."), True),
+        Flag("pred_negative", LABEL, N_("The predictions' negative label. Repeats."), True),
+        Flag("one_vs_rest", None, N_("Count every label but the positive as negative.")),
+        Flag(
+            "missing", "drop|error", N_("Leave out rows with a missing value (default), or stop.")
+        ),
+    ),
+    N_("Setting of use"): (
+        Flag("prevalence", SHARE, N_("Share of positives where it is used: 0.5%. Repeats."), True),
+        Flag("cost_fn", NUMBER, N_("Cost of a miss. Of two costs, one left out is 1.")),
+        Flag("cost_fp", NUMBER, N_("Cost of a false alarm.")),
+        Flag(
+            "beta", NUMBER, N_("Add F-beta, where recall counts beta times as much as precision.")
+        ),
+    ),
+    N_("Requirements and verdicts"): (
+        Flag("target_npv", SHARE, N_("NPV needed to trust a negative. Default: 0.95.")),
+        Flag("target_precision", SHARE, N_("Precision needed to trust a positive. Default: 0.95.")),
+    ),
+    N_("Intervals"): (
+        Flag("level", SHARE, N_("Confidence level. Default: 0.95.")),
+        Flag(
+            "intervals", "default|classic", N_("classic gives what MedCalc, epiR and pROC print.")
+        ),
+        Flag("seed", "N", N_("Seed of the random draws. Default: 0.")),
+    ),
+    N_("Reading files"): (
+        Flag("encoding", N_("NAME"), N_("Text encoding, such as cp1252. Default: UTF-8.")),
+        Flag("delimiter", N_("CHARACTER"), N_("Separator, or tab. Default: that of the header.")),
+        Flag("decimal", ".|,", N_("Decimal mark, where numbers can be read in two ways.")),
+        Flag("skip", "N", N_("Lines to ignore before looking for the header.")),
+        Flag("no_header", None, N_("There is no header; columns are named 1, 2, and so on.")),
+        Flag("sheet", N_("NAME"), N_("The workbook's sheet.")),
+    ),
+    N_("Output"): (
+        Flag("format", N_("FORMAT"), N_("text (default), json or markdown.")),
+        Flag("output", N_("FILE"), N_("Also save the report: .txt, .json or .md. Repeats."), True),
+        Flag("lang", "en|fr", N_("Language. Default: the locale's.")),
+    ),
+}

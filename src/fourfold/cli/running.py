@@ -1,0 +1,95 @@
+"""Running a command, and turning whatever happens into an exit code."""
+
+import os
+import sys
+import traceback
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any
+
+import typer
+
+import fourfold as ff
+from fourfold.cli.app import build_app
+from fourfold.cli.commands import COMMANDS, Command
+from fourfold.cli.terminal import complain, tolerate_any_encoding, wants_color
+from fourfold.errors import suggestion
+from fourfold.i18n import LANGUAGES, _, language
+from fourfold.text import printable
+
+DONE, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 2, 70, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    tolerate_any_encoding()
+    with language(_language_in(arguments)):
+        try:
+            app = build_app(_run)
+            code = app(arguments or ["--help"], prog_name="fourfold", standalone_mode=False)
+            return int(code or DONE) if arguments else BAD_INPUT
+        except ff.InputError as error:
+            complain(error.command_line)
+            return BAD_INPUT
+        except typer.TyperException as error:
+            complain(_usage(error))
+            return BAD_INPUT
+        except (KeyboardInterrupt, typer.Abort):
+            return INTERRUPTED
+        except Exception:
+            traceback.print_exc()
+            complain(_("This is a fault in fourfold, not in your model. Please report it."))
+            return INTERNAL_ERROR
+
+
+def _language_in(arguments: list[str]) -> str | None:
+    """Read ahead of the parser, so that its help and errors are translated too."""
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    chosen = [value.lower() for flag, value in pairwise(words) if flag == "--lang"]
+    return chosen[-1] if chosen and chosen[-1] in LANGUAGES else None
+
+
+def _usage(error: typer.TyperException) -> str:
+    name = printable(getattr(error, "option_name", ""))
+    if hasattr(error, "possibilities"):
+        message = _("There is no option {option} here.").format(option=name)
+        message += suggestion(name, error.possibilities or ())
+    elif name and "requires" in error.message:
+        message = _("{option} needs a value.").format(option=name)
+    elif name:
+        message = _("{option} takes no value.").format(option=name)
+    elif "command" in error.message:
+        message = _("Start with a command: {names}.").format(names=", ".join(COMMANDS))
+    else:
+        message = printable(error.format_message(), 300)
+    return message + " " + _("See --help.")
+
+
+def _run(command: Command, options: dict[str, Any]) -> int:
+    output_format, paths = options.pop("format", "text"), options.pop("output", ())
+    if "data" in command.keywords and not options.keys() & {"data", "tp", "fp", "fn", "tn"}:
+        raise ff.InputError(
+            _("Give a file, or the four counts --tp, --fp, --fn and --tn.")
+            if "tp" in command.keywords
+            else _("Give the file to read.")
+        )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ff.RowsLeftOutWarning)  # the report says it first
+        result = command.call(**options)
+    report = result.render(output_format, color=wants_color())
+    for path in paths:
+        result.save(path)
+    _print(report)
+    return DONE
+
+
+def _print(report: str) -> None:
+    try:
+        sys.stdout.write(report)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # A reader that stops early, as `head` does, must not change the exit code.
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,51 @@
+"""What fourfold raises and warns."""
+
+import re
+from collections.abc import Iterable
+
+from fourfold.i18n import _
+from fourfold.text import closest, quoted
+
+SWITCHES = {"one_vs_rest", "lower_is_positive", "no_header", "allow_unproven"}
+_FLAG = re.compile(r"--([a-z][a-z-]*[a-z])(?: (drop|error|never|classic)\b)?")
+
+
+class Options(str):
+    """Text of fourfold's own that names options, as a value in an error message."""
+
+
+def option(*keywords: str) -> Options:
+    return Options(", ".join("--" + keyword.replace("_", "-") for keyword in keywords))
+
+
+def _as_keyword(flag: re.Match[str]) -> str:
+    keyword = flag[1].replace("-", "_")
+    if flag[2]:
+        return f'{keyword}="{flag[2]}"'
+    return f"{keyword}=True" if keyword in SWITCHES else f"{keyword}="
+
+
+class InputError(ValueError):
+    """Input that fourfold cannot use. The message names the cause and the remedy.
+
+    Options appear as Python keywords in `str(error)`, and as flags in `error.command_line`.
+    """
+
+    def __init__(self, message: str, /, **values: object) -> None:
+        self.command_line = message.format(**values) if values else message
+        # Users' own text is filled in afterwards, so it is never mistaken for a flag.
+        message = _FLAG.sub(_as_keyword, message)
+        for name, value in values.items():
+            if isinstance(value, Options):
+                values[name] = _FLAG.sub(_as_keyword, value)
+        super().__init__(message.format(**values) if values else message)
+
+
+class RowsLeftOutWarning(UserWarning):
+    """Some rows did not count. `result.to_dict()["input"]` says how many, and why."""
+
+
+def suggestion(typed: str, choices: Iterable[str]) -> str:
+    """A question to append to a message, with its leading space; empty if nothing is close."""
+    match = closest(typed, choices)
+    return "" if match is None else " " + _("Did you mean {name}?").format(name=quoted(match))

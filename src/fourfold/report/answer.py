@@ -1,0 +1,75 @@
+"""The first lines of a report, for someone who has never heard of recall."""
+
+from collections.abc import Iterator
+
+from fourfold.i18n import _, ngettext
+from fourfold.report.blocks import Document, Section, Sentence
+from fourfold.report.numbers import count, decimal, percent, stated
+from fourfold.stats.counts import Table
+
+
+def answer_section(document: Document) -> Section:
+    return Section("answer", "", [Sentence(text, "lead") for text in answer(document)])
+
+
+def answer(document: Document) -> Iterator[str]:
+    stated_prevalences = document.get("at_prevalence", ())
+    for figures in stated_prevalences or [document]:
+        if "cost" in figures["metrics"] and figures["metrics"]["cost"]["value"] is not None:
+            yield at_prevalence(figures.get("prevalence"), _cost(figures))
+    yield from _found_and_right(Table(**document["counts"]), document["metrics"])
+    for entry in stated_prevalences:
+        precision, npv = (entry["metrics"][name]["value"] for name in ("precision", "npv"))
+        if precision is not None and npv is not None:
+            yield _(
+                "At a prevalence of {prevalence}, {precision} of its alerts and {npv} of its "
+                "all-clears would be right."
+            ).format(
+                prevalence=stated(entry["prevalence"]),
+                precision=percent(precision),
+                npv=percent(npv),
+            )
+
+
+def at_prevalence(prevalence: float | None, sentence: str) -> str:
+    if prevalence is None:
+        return sentence
+    return _("At a prevalence of {prevalence}, {text}").format(
+        prevalence=stated(prevalence), text=sentence[0].lower() + sentence[1:]
+    )
+
+
+def _cost(figures: Document) -> str:
+    return _(
+        "Its errors cost {cost} per case, against {always} for always alerting and {never} for "
+        "never alerting."
+    ).format(
+        cost=decimal(figures["metrics"]["cost"]["value"]),
+        always=decimal(figures["cost_if"]["always"]),
+        never=decimal(figures["cost_if"]["never"]),
+    )
+
+
+def _found_and_right(table: Table, metrics: Document) -> Iterator[str]:
+    if table.positives:
+        yield _("It finds {share} of the positives ({found} of {all}) and misses {missed}.").format(
+            share=percent(metrics["recall"]["value"]),
+            found=count(table.tp),
+            all=count(table.positives),
+            missed=count(table.fn),
+        )
+    else:
+        yield _("No case is truly positive, so the share that it finds is unknown.")
+    if table.predicted_positives:
+        yield ngettext(
+            "{share} of its alerts are right ({right} of {all}); {wrong} is a false alarm.",
+            "{share} of its alerts are right ({right} of {all}); {wrong} are false alarms.",
+            table.fp,
+        ).format(
+            share=percent(metrics["precision"]["value"]),
+            right=count(table.tp),
+            all=count(table.predicted_positives),
+            wrong=count(table.fp),
+        )
+    else:
+        yield _("It raises no alert: it calls every case negative.")

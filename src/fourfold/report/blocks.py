@@ -1,0 +1,46 @@
+"""The few kinds of thing that a report is made of. Their text is plain: writers escape it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+# The JSON document of a result, or a part of it.
+Document = dict[str, Any]
+Tone = Literal["plain", "lead", "detail", "pass", "fail", "open"]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Item:
+    """An entry of a list."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first cell of a row names it. A line break in a cell sets a note below its text."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    # One letter for each column: l or r.
+    align: str
+    # A compact table may be laid out in two halves, side by side.
+    kind: Literal["plain", "matrix", "compact"] = "plain"
+
+
+Block = Sentence | Item | Table
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    title: str
+    blocks: Sequence[Block]
+    # A terminal has no room for a title that the content makes needless.
+    needs_title: bool = False

@@ -1,0 +1,72 @@
+"""What could mislead the reader of these figures, and what to do about it."""
+
+from collections.abc import Iterator
+
+from fourfold.i18n import _, ngettext
+from fourfold.report.blocks import Document, Item, Section
+from fourfold.report.numbers import count, number, percent
+from fourfold.stats.counts import Table
+
+Caution = tuple[str, str]
+
+_FEW = 30
+# Youden's index below which even a small sample suggests swapped classes.
+_REVERSED = -0.25
+
+
+def cautions(document: Document) -> list[Document]:
+    found = [*_class_sizes(document), *_counts(document)]
+    return [{"code": code, "message": message} for code, message in found]
+
+
+def cautions_section(document: Document) -> Section:
+    items = [Item(caution["message"]) for caution in document["cautions"]]
+    return Section("cautions", _("Cautions"), items, needs_title=True)
+
+
+def _class_sizes(document: Document) -> Iterator[Caution]:
+    positives, negatives = (document["sample"][name] for name in ("positives", "negatives"))
+    if positives < _FEW:
+        message = ngettext(
+            "The sample has {n} positive case: too few to say much about misses. Collect more.",
+            "The sample has {n} positive cases: too few to say much about misses. Collect more.",
+            positives,
+        )
+        yield "few_positives", message.format(n=count(positives))
+    if negatives < _FEW:
+        message = ngettext(
+            "The sample has {n} negative case: too few to say much about false alarms. "
+            "Collect more.",
+            "The sample has {n} negative cases: too few to say much about false alarms. "
+            "Collect more.",
+            negatives,
+        )
+        yield "few_negatives", message.format(n=count(negatives))
+
+
+def _counts(document: Document) -> Iterator[Caution]:
+    if "counts" not in document:
+        return
+    table, youden = Table(**document["counts"]), document["metrics"]["youden"]
+    if number(youden["high"]) < 0 or number(youden["value"]) <= _REVERSED:
+        message = _(
+            "It alerts on negatives more often than on positives, so the classes may be "
+            "reversed. Check which label is positive in each column."
+        )
+        yield "classes_reversed", message
+    commoner = max(table.positives, table.negatives)
+    if table.tp + table.tn <= commoner:
+        message = _(
+            "Accuracy ({accuracy}) is no better than always giving the commoner answer "
+            "({commoner}). Judge by recall and precision instead."
+        ).format(
+            accuracy=percent(document["metrics"]["accuracy"]["value"]),
+            commoner=percent(commoner / table.total),
+        )
+        yield "accuracy_no_better_than_majority", message
+    if "at_prevalence" not in document and table.positives and table.negatives:
+        message = _(
+            "Precision and NPV hold only where {prevalence} of cases are positive, as here. "
+            "For another population, give --prevalence."
+        ).format(prevalence=percent(table.positives / table.total))
+        yield "precision_depends_on_prevalence", message

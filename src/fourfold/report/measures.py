@@ -1,0 +1,113 @@
+"""The matrix and the tables of metrics."""
+
+from collections.abc import Iterable
+
+from fourfold.i18n import N_, _, ngettext
+from fourfold.report.blocks import Block, Document, Section, Table
+from fourfold.report.numbers import count, figure, interval, plain, stated
+from fourfold.stats import counts as four
+from fourfold.stats.metric import Metric
+from fourfold.stats.registry import COUNT_METRICS, MAIN, METRICS
+
+_REASONS = {
+    "no_positives": N_("there is no positive case"),
+    "no_negatives": N_("there is no negative case"),
+    "no_predicted_positives": N_("it raised no alert"),
+    "no_predicted_negatives": N_("it gave no all-clear"),
+    "no_cases": N_("there is no case"),
+    "no_interval": N_("the method has no interval for these data"),
+}
+
+
+def reason(estimate: Document) -> str:
+    return _(_REASONS[estimate["reason"]])
+
+
+def name_of(metric: Metric, document: Document) -> str:
+    if metric.id == "fbeta":
+        return f"{_(metric.name)} ({plain(document['settings']['beta'])})"
+    return _(metric.short_name or metric.name)
+
+
+def interval_title(document: Document) -> str:
+    return _("{level} interval").format(level=stated(document["level"]))
+
+
+def cell_names(counts: Document) -> dict[str, str]:
+    tp, fp, fn, tn = (counts[cell] for cell in four.Table._fields)
+    return {
+        "tp": ngettext("true positive", "true positives", tp),
+        "fp": ngettext("false positive\n(type I error)", "false positives\n(type I errors)", fp),
+        "fn": ngettext("false negative\n(type II error)", "false negatives\n(type II errors)", fn),
+        "tn": ngettext("true negative", "true negatives", tn),
+    }
+
+
+def matrix(counts: Document) -> Table:
+    table = four.Table(**counts)
+    cell = {name: f"{count(counts[name])} {words}" for name, words in cell_names(counts).items()}
+    return Table(
+        ["", _("Truly positive"), _("Truly negative"), _("Total")],
+        [
+            [_("Predicted positive"), cell["tp"], cell["fp"], count(table.predicted_positives)],
+            [_("Predicted negative"), cell["fn"], cell["tn"], count(table.predicted_negatives)],
+            [_("Total"), count(table.positives), count(table.negatives), count(table.total)],
+        ],
+        "lllr",
+        "matrix",
+    )
+
+
+def matrix_section(document: Document) -> Section:
+    blocks = [matrix(document["counts"])] if "counts" in document else []
+    return Section("matrix", _("Confusion matrix"), blocks)
+
+
+def explained(names: Iterable[str], metrics: Document, document: Document) -> Table:
+    """Metrics with their meaning and, for those of the sample, their fraction."""
+    table = four.Table(**document["counts"]) if metrics is document["metrics"] else None
+    rows = []
+    for name in filter(metrics.__contains__, names):
+        metric, estimate = METRICS[name], metrics[name]
+        row = [
+            name_of(metric, document),
+            figure(metric, estimate["value"]),
+            interval(metric, estimate),
+        ]
+        if table:
+            terms = COUNT_METRICS[name].fraction
+            row.append("/".join(map(count, terms(table))) if terms else "")
+        rows.append([*row, reason(estimate) if estimate["value"] is None else _(metric.meaning)])
+    cases = [_("Cases")] if table else []
+    header = [_("Measure"), _("Value"), interval_title(document), *cases, _("Meaning")]
+    return Table(header, rows, "lrlrl" if table else "lrll")
+
+
+def measures_section(document: Document) -> Section:
+    blocks = [explained(MAIN, document["metrics"], document)] if "counts" in document else []
+    return Section("measures", _("Main measures"), blocks)
+
+
+def others_section(document: Document) -> Section:
+    metrics = document["metrics"]
+    rows = [
+        [
+            name_of(metric, document),
+            figure(metric, metrics[name]["value"]),
+            interval(metric, metrics[name], unit=False),
+        ]
+        for name, metric in COUNT_METRICS.items()
+        if name in metrics and name not in MAIN
+    ]
+    table = Table([_("Measure"), _("Value"), _("Interval")], rows, "lrl", "compact")
+    return Section("others", _("Other measures"), [table] if rows else [])
+
+
+def prevalence_sections(document: Document) -> list[Section]:
+    sections = []
+    for entry in document.get("at_prevalence", ()):
+        shown = (*MAIN, "fbeta", "accuracy", "alert_rate", "cost")
+        blocks: list[Block] = [explained(shown, entry["metrics"], document)]
+        title = _("At a prevalence of {prevalence}").format(prevalence=stated(entry["prevalence"]))
+        sections.append(Section("prevalence", title, blocks, needs_title=True))
+    return sections

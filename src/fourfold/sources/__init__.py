@@ -1,0 +1,1 @@
+"""Files, frames and arrays, reduced to a tally with a ledger of every row."""

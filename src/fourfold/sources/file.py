@@ -1,0 +1,130 @@
+"""A file given by the user, and its text as plain UTF-8 on disk."""
+
+import gzip
+import io
+import re
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.sources.limits import LONGEST_LINE
+from fourfold.sources.progress import progress
+from fourfold.text import printable, quoted
+
+_FORMATS = {
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
+}
+_CHUNK = 1 << 20
+
+
+@dataclass(frozen=True)
+class File:
+    given: str
+
+    @property
+    def path(self) -> Path:
+        return Path(self.given).expanduser().absolute()
+
+    @property
+    def name(self) -> str:
+        """As messages show it."""
+        return _("standard input") if self.given == "-" else f'"{printable(self.given, 300)}"'
+
+    @property
+    def format(self) -> str:
+        return _FORMATS.get(Path(self.given.lower().removesuffix(".gz")).suffix, "delimited")
+
+    @property
+    def is_json_lines(self) -> bool:
+        return self.given.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
+
+    def check(self) -> None:
+        if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", self.given):
+            message = _("{file} is a URL, and fourfold never uses the network. Download it first.")
+        elif self.given != "-" and self.path.is_dir():
+            message = _("{file} is a directory. Name the files in it instead.")
+        elif self.given != "-" and not self.path.exists():
+            message = _("There is no file {file}. Check its name and folder.")
+        else:
+            return
+        raise InputError(message, file=self.name)
+
+    def damaged(self, kind: str) -> InputError:
+        return InputError(
+            _("{file} is damaged, cut short or not a {kind} file. Export or download it again."),
+            file=self.name,
+            kind=kind,
+        )
+
+    def undecodable(self, encoding: str | None) -> InputError:
+        return InputError(
+            _(
+                "{file} is not {encoding} text. Name its encoding with --encoding, for example "
+                "cp1252 for a CSV file from Excel on Windows, or utf-16."
+            ),
+            file=self.name,
+            encoding=printable(encoding or "UTF-8"),
+        )
+
+    def line_too_long(self) -> InputError:
+        return InputError(
+            _("{file} has a line of more than 16 MB, which is the limit. Check its line ends."),
+            file=self.name,
+        )
+
+    def place(self, line: int) -> str:
+        return _("{file}, line {line}").format(file=self.name, line=line)
+
+    @contextmanager
+    def as_utf8(self, encoding: str | None, limit_lines: bool = True) -> Iterator[Path]:
+        """The file itself if it is plain UTF-8, else a copy that lasts as long as the block."""
+        gzipped = self.given.lower().endswith(".gz")
+        try:
+            with ExitStack() as stack:
+                if self.given != "-" and self.path.is_file() and not (gzipped or encoding):
+                    yield self.path
+                    return
+                raw = sys.stdin.buffer if self.given == "-" else stack.enter_context(self.open())
+                copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "text"
+                with progress(self.name, lambda: self.share_read(raw)):
+                    self._copy(gzip.open(raw) if gzipped else raw, encoding, copy, limit_lines)  # noqa: SIM115
+                yield copy
+        except UnicodeError:
+            raise self.undecodable(encoding) from None
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise self.damaged("gzip") from None
+
+    def open(self) -> IO[bytes]:
+        return self.path.open("rb")
+
+    def share_read(self, stream: IO[Any]) -> float | None:
+        return stream.tell() / self.path.stat().st_size if self.path.is_file() else None
+
+    def _copy(self, stream: Any, encoding: str | None, copy: Path, limit_lines: bool) -> None:
+        try:
+            text = io.TextIOWrapper(stream, encoding or "utf-8")
+        except LookupError:
+            raise InputError(
+                _("--encoding {name} is unknown. Try cp1252, latin-1, utf-16 or utf-8."),
+                name=quoted(encoding),
+            ) from None
+        line = 0
+        try:
+            with copy.open("w", encoding="utf-8", newline="") as target:
+                while chunk := text.read(_CHUNK):
+                    first, last = chunk.find("\n"), chunk.rfind("\n")
+                    if limit_lines and line + (len(chunk) if first < 0 else first) > LONGEST_LINE:
+                        raise self.line_too_long()
+                    line = line + len(chunk) if last < 0 else len(chunk) - last - 1
+                    target.write(chunk)
+        finally:
+            text.detach()  # standard input is not ours to close

@@ -1,0 +1,108 @@
+"""Data frames, through Narwhals: the grouping runs in the frame's own engine."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.sources.arrays import as_array, read_arrays
+from fourfold.sources.count_tables import read_count_table
+from fourfold.sources.header import Header, nested_column, require_header
+from fourfold.sources.numbers import BadCell
+from fourfold.sources.request import NUMBERS, Request
+from fourfold.sources.rows import Rows, collect, has_scores
+
+
+def read_frame(data: Any, request: Request) -> Rows:
+    """Columns are named, or passed beside the frame as arrays."""
+    source = _("the data")
+    frame = _wrapped(data)
+    labels = list(frame if isinstance(frame, Mapping) else frame.collect_schema().names())
+    arrays = {role: v for role, v in request.columns.items() if not isinstance(v, str | int)}
+    header = _header([str(label) for label in labels], request, arrays, source)
+    picked = {role: labels[position] for role, position in header.positions.items()}
+    if header.is_count_table:
+        return read_count_table(_records(frame), header, request, source)
+    if isinstance(frame, Mapping):
+        columns = {role: frame[label] for role, label in picked.items()}
+    else:
+        # Plain aliases, since each engine gives some characters in a name a meaning.
+        aliases = {role: f"c{position}" for position, role in enumerate(picked)}
+        selected = frame.select(
+            nw.nth(header.positions[role]).alias(alias) for role, alias in aliases.items()
+        )
+        _refuse_nested(selected, header)
+        if not arrays and not has_scores(picked):
+            return _grouped(selected, header, request)
+        columns = dict(zip(aliases, _columns(selected, aliases), strict=True))
+    return read_arrays(replace(request, columns=columns | arrays), header.picked)
+
+
+def _wrapped(data: Any) -> Any:
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return {name: data[name] for name in data.dtype.names}
+    if isinstance(data, Mapping):
+        return data
+    try:
+        return nw.from_native(data)
+    except nw.exceptions.DuplicateError:
+        raise InputError(
+            _("In the data, more than one column has the same name. Rename or remove one of them.")
+        ) from None
+    except TypeError:
+        raise InputError(
+            _("--data must be a path, a data frame or a dict of columns, not {kind}."),
+            kind=type(data).__name__,
+        ) from None
+
+
+def _header(names: list[str], request: Request, arrays: Mapping[str, Any], source: str) -> Header:
+    """Arrays take the place of columns, under names that the frame cannot have."""
+    stand_ins = {role: f"\0{role}" for role in arrays}
+    wanted = replace(request, columns={**request.columns, **stand_ins})
+    header = require_header([*names, *stand_ins.values()], wanted, source)
+    return Header(names, {r: at for r, at in header.positions.items() if r not in arrays})
+
+
+def _refuse_nested(frame: Any, header: Header) -> None:
+    for name, kind in zip(header.picked.values(), frame.collect_schema().dtypes(), strict=True):
+        if kind.is_nested():
+            raise nested_column(name)
+
+
+def _records(frame: Any) -> Iterable[tuple[Any, ...]]:
+    if isinstance(frame, Mapping):
+        return zip(*(as_array("data", column) for column in frame.values()), strict=True)
+    if frame.implementation.is_duckdb():
+        return frame.to_native().fetchall()  # type: ignore[no-any-return]
+    eager = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+    return eager.iter_rows()
+
+
+def _grouped(frame: Any, header: Header, request: Request) -> Rows:
+    counted = frame.group_by(frame.collect_schema().names(), drop_null_keys=False).agg(nw.len())
+    try:
+        return collect(_records(counted), header.picked, request.reading.decimal, counted=True)
+    except BadCell as bad:
+        raise bad.located(_("The data"), header.picked[bad.role]) from None
+
+
+def _columns(frame: Any, aliases: Mapping[str, str]) -> list[Any]:
+    if frame.implementation.is_duckdb():
+        return list(frame.to_native().fetchnumpy().values())
+    eager = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+    columns = []
+    for role, alias in aliases.items():
+        series = eager.get_column(alias)
+        # Only a pandas Series has an index to check against those passed beside the frame.
+        if eager.implementation.is_pandas_like():
+            columns.append(series.to_native())
+        elif role not in NUMBERS and series.null_count():
+            columns.append(np.array(series.to_list(), dtype=object))
+        else:
+            columns.append(series.to_numpy())
+    return columns

@@ -1,0 +1,135 @@
+"""Finding the wanted columns among a source's names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fourfold.errors import InputError, option, suggestion
+from fourfold.i18n import _
+from fourfold.sources.request import Request, keyword_of
+from fourfold.sources.spelling import KNOWN, is_number, label_key
+from fourfold.text import fold, listed, quoted
+
+CONVENTIONAL = {
+    "truth": ("y_true", "truth", "label", "actual"),
+    "pred": ("y_pred", "pred", "prediction", "predicted"),
+    "score": ("y_score", "score", "probability"),
+}
+COUNT_NAMES = {"tp": ("tp", "vp"), "fp": ("fp",), "fn": ("fn",), "tn": ("tn", "vn")}
+
+
+@dataclass(frozen=True)
+class Header:
+    names: Sequence[str]
+    # For each role, the position of its column.
+    positions: dict[str, int]
+
+    @property
+    def picked(self) -> dict[str, str]:
+        return {role: self.names[position].strip() for role, position in self.positions.items()}
+
+    @property
+    def is_count_table(self) -> bool:
+        return "tp" in self.positions
+
+
+def match_header(names: Sequence[str], request: Request, source: str) -> Header | None:
+    """None if a wanted column is absent. Raises if one can be found in two ways."""
+    candidates = _candidates(names, request)
+    if not all(candidates.values()):
+        return None
+    for role, positions in candidates.items():
+        if len(positions) > 1:
+            _refuse_several(role, [names[position] for position in positions], source)
+    header = Header(names, {role: positions[0] for role, positions in candidates.items()})
+    for role in ("pred", "score", "baseline", "baseline_score"):
+        if role in header.positions and header.positions[role] == header.positions["truth"]:
+            raise InputError(
+                _("Column {name} is both the truth and {option}. Name two different columns."),
+                name=quoted(header.picked[role]),
+                option=option(role),
+            )
+    return header
+
+
+def require_header(names: Sequence[str], request: Request, source: str) -> Header:
+    header = match_header(names, request, source)
+    if header is None:
+        raise missing_column(names, request, source)
+    return header
+
+
+def missing_column(names: Sequence[str], request: Request, source: str) -> InputError:
+    role = next(role for role, found in _candidates(names, request).items() if not found)
+    present = [name.strip() for name in names if name.strip()]
+    values = {"source": source, "names": listed(present, 15), "option": option(keyword_of(role))}
+    if role not in request.columns:
+        return InputError(
+            _("In {source}, name the column for {option}. The columns are {names}."), **values
+        )
+    wanted = str(request.columns[role])
+    return InputError(
+        _("There is no column {wanted} in {source} for {option}.{hint} The columns are {names}."),
+        wanted=quoted(wanted),
+        hint=suggestion(wanted, present[:1000]),
+        **values,
+    )
+
+
+def nested_column(name: str) -> InputError:
+    return InputError(
+        _("Column {name} holds lists or records. Give each case one plain value."),
+        name=quoted(name),
+    )
+
+
+def likeness(names: Sequence[str], request: Request) -> int:
+    """How many of the wanted columns a line holds."""
+    return sum(map(bool, _candidates(names, request).values()))
+
+
+def looks_like_data(cells: Sequence[str]) -> bool:
+    keys = [label_key(cell) for cell in cells if cell.strip()]
+    return all(key in KNOWN or is_number(key) for key in keys)
+
+
+def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
+    folded = [fold(name) for name in names]
+
+    def among(choices: Sequence[str]) -> list[int]:
+        return [position for position, name in enumerate(folded) if name in choices]
+
+    named = {}
+    for role, column in request.columns.items():
+        exact = [position for position, name in enumerate(names) if name == str(column)]
+        named[role] = exact or among([fold(str(column))])
+    taken = {position for positions in named.values() for position in positions}
+
+    def conventional(role: str) -> list[int]:
+        return [position for position in among(CONVENTIONAL[role]) if position not in taken]
+
+    guessed = {} if "truth" in named else {"truth": conventional("truth")}
+    if not named.keys() & {"pred", "score"}:
+        answers = {role: found for role in request.answers if (found := conventional(role))}
+        guessed |= answers or {request.answers[0]: []}
+    only_groups = all(keyword_of(role) == "by" for role in named)
+    if only_groups and "pred" in request.answers and not all(guessed.values()):
+        counts = {cell: among(choices) for cell, choices in COUNT_NAMES.items()}
+        if all(counts.values()):
+            return counts | named
+    everything = guessed | named
+    return {"truth": everything.pop("truth"), **everything}
+
+
+def _refuse_several(role: str, names: list[str], source: str) -> None:
+    if len(set(names)) < len(names) or role in COUNT_NAMES:
+        raise InputError(
+            _("In {source}, more than one column is named {name}. Rename or remove one of them."),
+            source=source,
+            name=quoted(names[0]),
+        )
+    raise InputError(
+        _("In {source}, several columns could be meant: {names}. Name one exactly with {option}."),
+        source=source,
+        names=listed(names),
+        option=option(keyword_of(role)),
+    )

@@ -1,0 +1,70 @@
+"""The fast way through a large delimited file, which works only if the file is regular."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from fourfold.sources.duck import Scan, connect, literal, path_literal, read_columns
+from fourfold.sources.file import File
+from fourfold.sources.header import Header
+from fourfold.sources.numbers import BadCell
+from fourfold.sources.request import Request
+from fourfold.sources.rows import Rows
+
+_WINDOW = 1 << 20
+
+
+def read_large_csv(
+    file: File, path: Path, delimiter: str, above: int, header: Header, request: Request
+) -> Rows | None:
+    """None if the file needs reading line by line, if only to say where its fault is."""
+    if _has_long_line(path):
+        return None
+    cells = [f"c{position}" for position in range(len(header.names))]
+    types = ", ".join(f"{cell}: 'VARCHAR'" for cell in cells)
+    # Every option is explicit: left to guess, DuckDB drops rows and overwrites columns.
+    relation = (
+        f"read_csv({path_literal(path)}, auto_detect = false, header = false, skip = {above}, "
+        f"delim = {literal(delimiter)}, quote = '\"', escape = '\"', comment = '', "
+        "strict_mode = true, null_padding = false, hive_partitioning = false, "
+        f"compression = 'none', buffer_size = {8 * _WINDOW}, columns = {{{types}}})"
+    )
+    with connect(file) as database:
+        scan = Scan(database, relation, cells, {})
+        try:
+            rows = read_columns(scan, header, request)
+            if _may_have_blank_rows(rows):
+                # Only now are the other columns worth reading.
+                filled = rf"regexp_matches(concat({', '.join(cells)}), '[^\s\p{{Z}}]')"
+                scan = replace(scan, relation=f"(SELECT * FROM {relation} WHERE {filled})")
+                rows = read_columns(scan, header, request)
+        except duckdb.InterruptException:
+            raise
+        except (duckdb.Error, BadCell):
+            return None
+    # DuckDB keeps the quotes of a cell that is padded with several spaces.
+    spellings = (text for column in rows.text.values() for text in column.spellings)
+    return None if any(text.lstrip().startswith('"') for text in spellings) else rows
+
+
+def _has_long_line(path: Path) -> bool:
+    """DuckDB drops a last line that is longer than its buffer, and says nothing."""
+    with path.open("rb") as stream:
+        for offset in range(0, path.stat().st_size, _WINDOW):
+            stream.seek(offset)
+            if len(stream.readline(_WINDOW)) == _WINDOW:
+                return True
+    return False
+
+
+def _may_have_blank_rows(rows: Rows) -> bool:
+    blank = []
+    for codes, spellings in rows.text.values():
+        empty = np.array([not text.strip() for text in spellings], dtype=bool)
+        if not empty.any():
+            return False
+        blank.append(empty[codes])
+    blank += [np.isnan(numbers) for numbers in rows.numbers.values()]
+    return bool(np.logical_and.reduce(blank).any())

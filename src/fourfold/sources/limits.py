@@ -1,0 +1,13 @@
+"""The sizes past which input is refused. docs/inputs.md states them."""
+
+MOST_LABELS = 1_000
+MOST_GROUPS = 10_000
+LONGEST_LINE = 16 * 2**20
+DEEPEST_JSON = 128
+LARGEST_WORKBOOK = 2**30
+LARGEST_COUNT = 10**15
+# Below 2^53, so that sums of counts are exact in a double.
+LARGEST_TOTAL = 9 * 10**15
+# Leaves room for the products and squares that intervals need.
+LARGEST_AMOUNT = 1e50
+HEADER_SEARCH_LINES = 1_000

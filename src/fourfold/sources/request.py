@@ -1,0 +1,52 @@
+"""What the user asks of a source.
+
+A column's *role* is the keyword that names it: `truth`, `pred`, `weight`, and so on.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+PREDICTIONS = ("pred", "baseline")
+LABELS = ("truth", *PREDICTIONS)
+SCORES = ("score", "baseline_score")
+AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
+NUMBERS = (*SCORES, *AMOUNTS)
+
+
+def group_role(position: int) -> str:
+    return f"by:{position}"
+
+
+def keyword_of(role: str) -> str:
+    return role.partition(":")[0]
+
+
+@dataclass(frozen=True)
+class LabelRules:
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
+    pred_positive: tuple[str, ...] = ()
+    pred_negative: tuple[str, ...] = ()
+    indeterminate: tuple[str, ...] = ()
+    one_vs_rest: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    skip: int | None = None
+    no_header: bool = False
+    sheet: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    # For each role, a column's name or the values themselves.
+    columns: Mapping[str, Any]
+    # What a conventionally named column may stand in for, when none of these is in `columns`.
+    answers: tuple[str, ...] = ("pred",)
+    labels: LabelRules = field(default_factory=LabelRules)
+    reading: Reading = field(default_factory=Reading)

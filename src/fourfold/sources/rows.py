@@ -1,0 +1,149 @@
+"""The wanted columns of any source, before their labels are interpreted."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.sources.groups import check_group_count
+from fourfold.sources.labels import check_label_count
+from fourfold.sources.limits import MOST_GROUPS, MOST_LABELS
+from fourfold.sources.numbers import NumberReader
+from fourfold.sources.request import LABELS, NUMBERS, SCORES, keyword_of
+from fourfold.sources.spelling import MISSING, label_key, spell
+from fourfold.stats.counts import Array
+from fourfold.text import fold
+
+BATCH = 50_000
+_READABLE = (str, float, int, np.number, np.bool_)
+
+
+class Coded(NamedTuple):
+    """A column of text: each row's position in the list of spellings."""
+
+    codes: Array
+    spellings: list[str]
+
+    @classmethod
+    def of(cls, values: Sequence[Any]) -> "Coded":
+        positions = {value: position for position, value in enumerate(dict.fromkeys(values))}
+        kind = np.min_scalar_type(len(positions))
+        codes = np.fromiter(map(positions.__getitem__, values), kind, len(values))
+        return cls(codes, [spell(value) for value in positions])
+
+    @classmethod
+    def joined(cls, parts: Iterable["Coded"]) -> "Coded":
+        positions: dict[str, int] = {}
+        codes = [np.zeros(0, np.uint8)]
+        for part in parts:
+            moved = [positions.setdefault(text, len(positions)) for text in part.spellings]
+            codes.append(np.array(moved, np.min_scalar_type(len(positions)))[part.codes])
+        return cls(np.concatenate(codes), list(positions))
+
+
+@dataclass(eq=False)
+class Rows:
+    """Columns by role. An entry stands for `repeats` rows of the source (one if absent)."""
+
+    names: dict[str, str]
+    text: dict[str, Coded]
+    numbers: dict[str, Array]
+    repeats: Array | None = None
+    files: list[dict[str, Any]] = field(default_factory=list)
+    # A table of counts has four entries for each of its rows.
+    table_rows: int | None = None
+
+    def __len__(self) -> int:
+        return len(self.text["truth"].codes)
+
+    @property
+    def source_rows(self) -> int:
+        if self.table_rows is not None:
+            return self.table_rows
+        return len(self) if self.repeats is None else int(self.repeats.sum())
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        first = parts[0]
+        if len(parts) == 1:
+            return first
+        repeats = None
+        if any(part.repeats is not None for part in parts):
+            repeats = np.concatenate(
+                [np.ones(len(part)) if part.repeats is None else part.repeats for part in parts]
+            )
+        return cls(
+            first.names,
+            {role: Coded.joined(part.text[role] for part in parts) for role in first.text},
+            {role: np.concatenate([p.numbers[role] for p in parts]) for role in first.numbers},
+            repeats,
+            [file for part in parts for file in part.files],
+            None if first.table_rows is None else sum(part.source_rows for part in parts),
+        )
+
+
+def has_scores(roles: Iterable[str]) -> bool:
+    """Scores are read row by row, since grouping them costs more than sorting them."""
+    return any(role in SCORES for role in roles)
+
+
+def collect(
+    records: Iterable[Sequence[Any]],
+    names: Mapping[str, str],
+    decimal: str | None,
+    *,
+    counted: bool = False,
+) -> Rows:
+    """Gather records that hold a cell for each role and then, if `counted`, a number of rows.
+
+    They are read in batches, so that a column past a limit is refused before memory fills up.
+    """
+    readers = {role: NumberReader(role, names[role], decimal) for role in names if role in NUMBERS}
+    seen: dict[str, set[str]] = {role: set() for role in names if role not in NUMBERS}
+    parts = [
+        Rows(dict(names), dict.fromkeys(seen, Coded.of([])), {r: np.zeros(0) for r in readers})
+    ]
+    records = iter(records)
+    while batch := list(islice(records, BATCH)):
+        repeats = None
+        if counted:
+            repeats = np.array([record[-1] for record in batch], np.float64)
+        elif not has_scores(names):
+            distinct = Counter(batch)
+            batch, repeats = list(distinct), np.array(list(distinct.values()), np.float64)
+        cells = dict(zip(names, zip(*batch, strict=True), strict=False))
+        text = {role: Coded.of(cells[role]) for role in seen}
+        for role, column in text.items():
+            check_distinct(role, names[role], column.spellings, seen[role])
+        numbers = {role: read_numbers(cells[role], reader) for role, reader in readers.items()}
+        parts.append(Rows(dict(names), text, numbers, repeats))
+    rows = Rows.joined(parts)
+    for role, reader in readers.items():
+        reader.finish(rows.numbers[role])
+    return rows
+
+
+def read_numbers(cells: Sequence[Any], reader: NumberReader) -> Array:
+    """Each distinct cell is read once. A number that is already one is taken as it is."""
+    distinct = list(dict.fromkeys(cells))
+    plain = [cell if isinstance(cell, _READABLE) else spell(cell) for cell in distinct]
+    numbers = dict(zip(distinct, reader.read(plain).tolist(), strict=True))
+    return np.fromiter(map(numbers.__getitem__, cells), np.float64, len(cells))
+
+
+def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str]) -> None:
+    """Add to the labels or groups seen in a column, and refuse it as soon as they are too many."""
+    if role in LABELS:
+        for key in map(label_key, spellings):
+            if key not in MISSING:
+                seen.add(key)
+            if len(seen) > MOST_LABELS:
+                check_label_count(role, name, seen)
+    elif keyword_of(role) == "by":
+        for text in spellings:
+            seen.add(fold(text))
+            if len(seen) > MOST_GROUPS:
+                check_group_count([name], len(seen))

@@ -1,0 +1,1 @@
+"""The mathematics: counts, metrics, intervals and tests. No input, output or sentences."""

@@ -1,0 +1,62 @@
+"""Cases summed by truth and prediction, and plausible populations drawn from those sums."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold.stats.cases import Cases
+from fourfold.stats.counts import Array, Values
+from fourfold.stats.estimate import Confidence
+from fourfold.stats.proportions import Limits
+
+_DRAWS, _MOST_DRAWS, _DRAWS_IN_A_TAIL = 20_000, 2_000_000, 100
+
+
+def cell_of(truth: Array, pred: Array) -> Array:
+    """0 to 3 for tp, fp, fn and tn."""
+    cell: Array = 2 * (pred == 0).astype(np.int8) + ~truth
+    return cell
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """For each cell: the sum of its weights, of their squares, and the weight of an unseen case.
+
+    Even cells hold positives and odd ones negatives; each pair shares its predictions.
+    """
+
+    totals: Array
+    squares: Array
+    unseen: Array
+
+    @classmethod
+    def of(cls, cases: Cases, cell: Array, size: int = 4) -> "Cells":
+        totals = np.bincount(cell, cases.mass, size).astype(np.float64)
+        if cases.weight is None or not len(cases):
+            return cls(totals, totals, np.ones(size))
+        largest = np.zeros(size // 2)
+        np.maximum.at(largest, cell // 2, cases.weight)
+        largest[largest == 0] = largest.max()
+        return cls(totals, np.bincount(cell, cases.mass * cases.weight, size), largest.repeat(2))
+
+    def draws(self, confidence: Confidence) -> Array:
+        """Seeded draws of the cells, one row for each cell.
+
+        A cell is a gamma with the mean and variance of its sum, plus its share of two unseen
+        cases. Four unweighted cells thus follow Dirichlet(counts + 1/2), up to their scale.
+        """
+        share = 2 / len(self.totals)
+        mean = self.totals + share * self.unseen
+        scale = (self.squares + share * self.unseen**2) / mean
+        size = min(max(_DRAWS, round(_DRAWS_IN_A_TAIL / confidence.tail)), _MOST_DRAWS)
+        random = np.random.default_rng(confidence.seed)
+        return np.array([random.gamma(m / s, s, size) for m, s in zip(mean, scale, strict=True)])
+
+
+def central_limits(draws: Values, confidence: Confidence) -> Limits:
+    """The quantiles that leave a tail on each side. Infinite draws count; undefined ones do not."""
+    ordered = np.sort(draws[~np.isnan(draws)])
+    if not len(ordered):
+        return np.nan, np.nan
+    outside = int(confidence.tail * len(ordered))
+    return ordered[outside], ordered[-1 - outside]
