@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs messages coverage
+
+$(BIN)/fourfold: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/tools: $(BIN)/fourfold requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	touch $@
+
+demo: $(BIN)/fourfold
+	$(BIN)/fourfold evaluate examples/smear.csv --truth biopsy --pred smear
+
+test: .venv/tools
+	$(BIN)/python -m pytest
+
+lint: .venv/tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict src
+	$(BIN)/lint-imports
+
+docs: $(BIN)/fourfold
+	$(BIN)/python scripts/metric_reference.py > docs/metrics.md
+
+# Adds the messages that lack a translation to the French catalogue.
+messages: $(BIN)/fourfold
+	$(BIN)/pybabel -q extract --no-location --project fourfold -o .venv/fourfold.pot src
+	$(BIN)/pybabel -q update --no-fuzzy-matching --ignore-obsolete --width 100 -D fourfold \
+		-i .venv/fourfold.pot -d src/fourfold/locale
+
+coverage: $(BIN)/fourfold
+	$(BIN)/python -m benchmarks.coverage

@@ -1,0 +1,48 @@
+"""Print docs/metrics.md from the registry: make docs"""
+
+from fourfold.i18n import _, language
+from fourfold.stats.metric import CountMetric
+from fourfold.stats.registry import METRICS
+
+INTRODUCTION = """\
+# Metric reference
+
+<!-- Written by `make docs` from src/fourfold/stats/registry.py. -->
+
+The id is the metric's key in JSON. An alias works wherever an id does, whatever its case, accents,
+spaces or hyphens. An *alert* is a positive prediction and an *all-clear* a negative one; n is the
+number of cases. [Methods](methods.md) describes the intervals.
+"""
+NEEDS = {
+    "beta": "`--beta`",
+    "costs": "a cost",
+    "scores": "`--score`",
+    "probabilities": "`--score`, with every score from 0 to 1",
+}
+
+
+def entry(metric):
+    with language("fr"):
+        french = _(metric.name)
+    facts = {
+        "Meaning": metric.meaning,
+        "Definition": metric.definition,
+        "Range": "{:g} to {:g}".format(*metric.bounds)
+        + (f"; {metric.better} is better" if metric.better else ""),
+        "Depends on prevalence": "yes" if metric.depends_on_prevalence else "no",
+        "Needs": NEEDS.get(metric.needs),
+        "Aliases": ", ".join(metric.aliases),
+    }
+    if isinstance(metric, CountMetric):
+        facts["Interval"] = f"`{metric.default.name if metric.default else 'dirichlet'}`"
+        facts["Interval"] += f"; classic: `{metric.classic.name}`" if metric.classic else ""
+    lines = [f"- {name}: {fact}" for name, fact in facts.items() if fact]
+    return "\n".join([f"## `{metric.id}`", "", f"{metric.name}. In French: {french}.", "", *lines])
+
+
+def page():
+    return "\n".join([INTRODUCTION, *(entry(metric) + "\n" for metric in METRICS.values())])
+
+
+if __name__ == "__main__":
+    print(page(), end="")

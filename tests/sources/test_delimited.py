@@ -1,0 +1,114 @@
+"""Each test runs on both ways of reading delimited text, which must agree."""
+
+import gzip
+
+import pytest
+
+import fourfold as ff
+from fourfold.sources import delimited
+from tests.documents import COUNTS, PAIRS
+
+
+@pytest.fixture(autouse=True, params=["small", "large"])
+def _size(request, monkeypatch):
+    monkeypatch.setattr(delimited, "LARGE_FILE", 0 if request.param == "large" else 10**9)
+
+
+def text(header="truth,pred", row="{t},{p}", end="\n", after=""):
+    return end.join([header, *(row.format(t=t, p=p) for t, p in PAIRS)]) + end + after
+
+
+ORDINARY = {
+    "no final line end": text().rstrip(),
+    "old Mac line ends": text(end="\r"),
+    "doubled carriage returns": text(end="\r\r\n"),
+    "a BOM and quotes": text('\ufeff"Truth";"PRED"', '"{t}";"{p}"', "\r\n"),
+    "padded quotes": text('"truth" , "pred"', '"{t}" ,  "{p}" '),
+    "bars": text("truth | pred", "{t} | {p}"),
+    "titles": 'sep=;\n"Study 5\n\nExport, March;2;3;4\n' + text("truth;pred", "{t};{p}"),
+    "a title that is a column's name": "Truth\n\n" + text(),
+    "blank rows": text("a,truth,pred", "x,{t},{p}\n,,\n \t, ,\n", after="   \n,\n,,,,\n"),
+    "separator-only rows": text("a,truth,pred", "x,{t},{p}\n,,\n\u00a0, ,"),
+    "rows that start with a hash": text("id,truth,pred", "#1,{t},{p}"),
+    "line breaks in cells": text('"a\nb",truth,pred', '"x\n1,""1"",1\n",{t},{p}'),
+    "inch marks": text("size,truth,pred", '5",{t},{p}'),
+    "separators at line ends": text(row="{t},{p},"),
+    "a separator at the header's end": text("truth,pred,"),
+    "an unnamed index and repeated spare names": text(",x,x,truth,pred", "0,a,b,{t},{p}"),
+    "decimal commas beside semicolons": text("x;truth;pred", "0,5;{t},0;{p}"),
+    "a long cell": text("a,truth,pred", "x,{t},{p}").replace("x", "x" * 3_000_000, 1),
+}
+
+
+@pytest.mark.parametrize("form", ORDINARY)
+def test_ordinary_files(write, form):
+    result = ff.evaluate(data=write(ORDINARY[form]))
+    assert (result.counts, result.to_dict()["input"]["rows"]) == (COUNTS, 20)
+
+
+@pytest.mark.parametrize("name", ["truth=0/a.csv", "it's [1]*?.csv", "a.csv.zst", "é.DAT"])
+def test_a_path_is_only_a_path(write, name):
+    write("truth,pred\n0,0\n", "it's 1xy.csv")
+    assert ff.evaluate(data=write(text(), name)).counts == COUNTS
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "mac_roman"])
+def test_other_encodings_are_named_not_guessed(write, encoding):
+    path = write(gzip.compress(text("vérité,pred").encode(encoding)), "a.CSV.GZ")
+    assert ff.evaluate("verite", data=path, encoding=encoding).counts == COUNTS
+    with pytest.raises(ff.InputError, match=r"encoding=.*cp1252"):
+        ff.evaluate("verite", data=path)
+
+
+def test_files_are_matched_by_name_and_each_is_accounted_for(write):
+    paths = [write(text()), write("Title\n\n" + text("PRED;x;truth", "{p};;{t}"), "b.csv")]
+    result = ff.evaluate(data=paths)
+    assert result.counts == COUNTS + COUNTS
+    files = result.to_dict()["input"]["files"]
+    assert [(file["rows"], file["skipped_lines"]) for file in files] == [(20, 0), (20, 2)]
+    assert "2 lines skipped above the header" in " ".join(str(result).split())
+
+
+def test_a_row_with_only_an_identifier_is_counted(write):
+    with pytest.warns(ff.RowsLeftOutWarning, match="1 row of 21"):
+        ff.evaluate(data=write(text("id,truth,pred", "x,{t},{p}", after=",,\ny,,\n")))
+
+
+def test_reading_options(write):
+    assert ff.evaluate(data=write(text("truth:pred", "{t}:{p}")), delimiter=":").counts == COUNTS
+    assert ff.evaluate(data=write("truth,pred\n" + text()), skip=1).counts == COUNTS
+    bare = write(text("Title", "0,5;{p};{t}"))
+    assert ff.evaluate(3, 2, data=bare, no_header=True, skip=1).counts == COUNTS
+    assert ff.evaluate("0", "1", data=write(text("0,1")), skip=0).counts == COUNTS
+    both = write(text("Y,y,pred", "x,{t},{p}"))
+    assert ff.evaluate("y", data=both).counts == COUNTS
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "words"),
+    [
+        (text() + text().partition("\n")[2] * 2000 + "1\n", {}, "line 40022: the row has 1"),
+        (text(after="1,1,1\n"), {}, "line 22"),
+        (text(after='"1,1\n0,0\n'), {}, "line 22: a cell opens a quote"),
+        (text("a,truth,pred", '"x,{t},{p}'), {}, "line 2: a cell opens a quote"),
+        (text("truth,pred,pred", "{t},{p},{p}"), {}, 'more than one column is named "pred"'),
+        (text("truth,label,pred", "{t},{t},{p}"), {}, '"truth", "label".*truth='),
+        ("Title\n" + text("biopsy;smear", "{t};{p}"), {}, 'truth=.*"biopsy", "smear"'),
+        (text(), {"truth": "pred", "pred": "pred"}, "two different columns"),
+        ("1,1\n1,2\n2,2\n", {"truth": "1", "pred": "2"}, "no_header=True"),
+        (text("truth,pred,n", "{t},{p},1", after="1,1,-4\n"), {"count": "n"}, 'line 22.*"-4"'),
+        (text("truth;pred;n", "{t};{p};1", after="1;1;1,200\n"), {"count": "n"}, "decimal="),
+        (text(), {"encoding": "klingon"}, "unknown"),
+        ("", {}, "no rows"),
+        (text().encode() + b"\xe9,1\n", {}, "encoding="),
+    ],
+    ids=lambda value: value[-30:] if isinstance(value, str) else "",
+)
+def test_ambiguous_or_damaged_files(write, content, options, words):
+    with pytest.raises(ff.InputError, match=words):
+        ff.evaluate(data=write(content), **options)
+
+
+def test_a_last_line_longer_than_the_buffer_is_not_lost(write):
+    path = write(text("truth,pred,a", "{t},{p},") + "1,1,\n" * 100_000 + "0,1," + "x" * 9 * 2**20)
+    assert ff.evaluate(data=path).counts.fp == 3

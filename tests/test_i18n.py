@@ -1,0 +1,56 @@
+import ast
+import re
+from string import Formatter
+
+import pytest
+from babel.messages.pofile import read_po
+
+from fourfold.i18n import current_language
+from tests.documents import ROOT
+
+SOURCE = ROOT / "src" / "fourfold"
+with (SOURCE / "locale/fr/LC_MESSAGES/fourfold.po").open("rb") as file:
+    CATALOGUE = {message.id: message for message in read_po(file) if message.id}
+
+
+def messages_in_the_source():
+    for path in SOURCE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            name = getattr(getattr(node, "func", None), "id", None)
+            if name in ("_", "N_", "ngettext") and isinstance(node.args[0], ast.Constant):
+                first = node.args[0].value
+                yield (first, node.args[1].value) if name == "ngettext" else first
+
+
+def forms(text):
+    return (text,) if isinstance(text, str) else text
+
+
+def fixed_parts(text):
+    fields = {name for _text, name, _format, _conversion in Formatter().parse(text) if name}
+    return fields, set(re.findall(r"--[a-z-]+", text))
+
+
+def test_every_message_has_a_translation_and_none_is_stale():
+    assert set(messages_in_the_source()) ^ set(CATALOGUE) == set()
+    assert [m.id for m in CATALOGUE.values() if m.fuzzy or not all(forms(m.string))] == []
+
+
+def test_translations_keep_their_values_and_options():
+    for message in CATALOGUE.values():
+        for translation in forms(message.string):
+            assert fixed_parts(translation) == fixed_parts(forms(message.id)[-1])
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ({"LANG": "fr_CA.UTF-8"}, "fr"),
+        ({"LANG": "fr_FR.UTF-8", "LC_ALL": "C"}, "en"),
+        ({"LANG": "de_DE.UTF-8"}, "en"),
+    ],
+)
+def test_the_language_defaults_to_the_locale(monkeypatch, variables, expected):
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        monkeypatch.setenv(name, variables.get(name, ""))
+    assert current_language() == expected
