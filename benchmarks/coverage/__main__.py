@@ -1,0 +1,14 @@
+"""Measure how often intervals hold the truth: python -m benchmarks.coverage [STUDY...]
+
+The tables go into docs/coverage.md. All data are synthetic and seeded.
+"""
+
+import sys
+
+from benchmarks.coverage import counts
+from benchmarks.pages import publish
+
+STUDIES = {"counts": counts.study}
+
+for name in sys.argv[1:] or STUDIES:
+    publish("coverage.md", name, STUDIES[name]())

@@ -1,0 +1,13 @@
+"""Counting the intervals that hold the truth."""
+
+import math
+
+
+def coverage(estimates, truth, aim=93):
+    """In percent, among the samples where the estimate is defined; in bold below the aim."""
+    held = [e.low <= truth <= e.high for e in estimates if not math.isnan(e.value)]
+    return shown(100 * sum(held) / len(held), aim)
+
+
+def shown(percent, aim):
+    return f"{percent:.1f}" if round(percent, 1) >= aim else f"**{percent:.1f}**"
