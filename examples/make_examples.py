@@ -22,5 +22,29 @@ def smear():
     write("smear.csv", {"biopsy": words[1 - cells % 2], "smear": words[1 - cells // 2]})
 
 
+def alarms():
+    """5,000 nights, about 1 in 50 with a fire. `p` is a calibrated probability of fire."""
+    random = np.random.default_rng(2)
+    fire = random.random(5000) < 0.02
+
+    def probability(signal, separation):
+        logit = np.log(0.02 / 0.98) + separation * signal - separation**2 / 2
+        return (1 / (1 + np.exp(-logit))).round(5)
+
+    noise = random.normal(size=5000)
+    old_noise = 0.6 * noise + 0.8 * random.normal(size=5000)
+    building = random.choice(["flats", "offices", "warehouses"], 5000, p=[0.45, 0.35, 0.2])
+    write(
+        "alarms.csv",
+        {
+            "fire": fire.astype(int),
+            "p": probability(noise + 2.5 * fire, 2.5),
+            "p_old": probability(old_noise + 1.7 * fire, 1.7),
+            "building": building,
+        },
+    )
+
+
 if __name__ == "__main__":
     smear()
+    alarms()

@@ -5,10 +5,15 @@ The tables go into docs/coverage.md. All data are synthetic and seeded.
 
 import sys
 
-from benchmarks.coverage import counts
+from benchmarks.coverage import counts, scores, threshold
 from benchmarks.pages import publish
 
-STUDIES = {"counts": counts.study}
+STUDIES = {
+    "counts": counts.study,
+    "scores": scores.study,
+    "costs": scores.cost_study,
+    "threshold": threshold.study,
+}
 
 for name in sys.argv[1:] or STUDIES:
     publish("coverage.md", name, STUDIES[name]())

@@ -7,6 +7,7 @@
 
 from fourfold.analysis.evaluate import evaluate, from_counts
 from fourfold.analysis.evaluation import Evaluation
+from fourfold.analysis.threshold import ThresholdChoice, choose_threshold
 from fourfold.errors import InputError, RowsLeftOutWarning
 from fourfold.stats.counts import Counts
 from fourfold.stats.estimate import Estimate
@@ -18,7 +19,9 @@ __all__ = [
     "Evaluation",
     "InputError",
     "RowsLeftOutWarning",
+    "ThresholdChoice",
     "__version__",
+    "choose_threshold",
     "evaluate",
     "from_counts",
 ]

@@ -14,8 +14,8 @@ class Options(str):
     """Text of fourfold's own that names options, as a value in an error message."""
 
 
-def option(*keywords: str) -> Options:
-    return Options(", ".join("--" + keyword.replace("_", "-") for keyword in keywords))
+def option(*keywords: str, joined_by: str = ", ") -> Options:
+    return Options(joined_by.join("--" + keyword.replace("_", "-") for keyword in keywords))
 
 
 def _as_keyword(flag: re.Match[str]) -> str:

@@ -2,7 +2,7 @@ import pytest
 
 from tests.documents import DATA, load
 
-TOPICS = ("core", "files")
+TOPICS = ("core", "files", "scores")
 CASES = [case for case in load("cases/cases.json") if case["topic"] in TOPICS]
 
 

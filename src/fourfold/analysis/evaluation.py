@@ -10,6 +10,7 @@ from fourfold.analysis.figures import Figures
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.result import Result
 from fourfold.analysis.rules import Outcome
+from fourfold.analysis.scoring import Scoring
 from fourfold.sources.tally import Tally
 
 
@@ -19,10 +20,16 @@ class Evaluation(Result, Figures):
 
     _kind = "evaluation"
     _tally: Tally
+    _scoring: Scoring
 
     @cached_property
     def _measures(self) -> Measures:
-        return Measures(self._tally.cases, self._settings)
+        return Measures(self._tally.cases, self._settings, self._scoring)
+
+    @property
+    def threshold(self) -> float | None:
+        """The score from which a case is an alert. None if no threshold was applied."""
+        return self._scoring.threshold
 
     @property
     def verdicts(self) -> dict[str, Outcome]:
@@ -37,11 +44,14 @@ class Evaluation(Result, Figures):
         measures, prevalences = self._measures, self._settings.prevalences
         content: dict[str, Any] = {"input": self._tally.ledger} if self._tally.ledger else {}
         content["sample"] = sample_dict(measures.cases)
-        content |= measures.to_dict()
-        content["verdicts"] = measures.verdicts_dict(prevalences)
+        content |= self._scoring.to_dict() | measures.to_dict() | self._verdicts_at(prevalences)
         if prevalences:
             content["at_prevalence"] = [
-                measures.to_dict(p) | {"verdicts": measures.verdicts_dict((p,))}
+                {"prevalence": p} | measures.to_dict(p) | self._verdicts_at((p,))
                 for p in prevalences
             ]
         return content
+
+    def _verdicts_at(self, prevalences: tuple[float, ...]) -> dict[str, Any]:
+        measures = self._measures
+        return {"verdicts": measures.verdicts_dict(prevalences)} if measures.has_counts else {}

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from fourfold.analysis.curves import curve
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.values import proportion
-from fourfold.stats.counts import Counts
+from fourfold.errors import InputError
+from fourfold.stats.counts import Array, Counts
 from fourfold.stats.estimate import Estimate
 from fourfold.stats.registry import MAIN, METRICS, find_metric
 
@@ -31,9 +33,14 @@ class Figures:
         return self._measures.estimate(metric, self._prevalence)
 
     def __getattr__(self, name: str) -> Estimate:
-        if name in METRICS and self._measures.applies(METRICS[name]):
+        if name not in METRICS:
+            raise AttributeError(
+                f"{type(self).__name__} has no attribute {name!r}", name=name, obj=self
+            )
+        try:
             return self[name]
-        raise AttributeError(f"{type(self).__name__} has no {name!r} for this input and options")
+        except InputError as absent:
+            raise AttributeError(str(absent)) from None
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *(n for n, m in METRICS.items() if self._measures.applies(m))]
@@ -45,8 +52,16 @@ class Figures:
         """The same recall and specificity, in a population with this share of positives."""
         return View(self._measures, proportion("prevalence", prevalence))
 
+    def curve(self, kind: str) -> dict[str, Array]:
+        """The columns of a curve, as arrays of equal length.
+
+        `kind` is roc, precision_recall, reliability, net_benefit, or the name of a metric to follow
+        along the thresholds.
+        """
+        return curve(self._measures, kind, self._prevalence)
+
     def __repr__(self) -> str:
-        shown = [name for name in MAIN if self._measures.applies(METRICS[name])]
+        shown = [name for name in (*MAIN, "roc_auc") if self._measures.applies(METRICS[name])]
         values = ", ".join(f"{name}={self[name]:.4g}" for name in shown)
         return f"<{type(self).__name__}: {values}>"
 

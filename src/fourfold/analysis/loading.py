@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from fourfold.analysis.settings import Options, given
-from fourfold.analysis.values import choice, refusal, several, whole
+from fourfold.analysis.values import choice, needs, refusal, several, whole
 from fourfold.errors import InputError, RowsLeftOutWarning
 from fourfold.i18n import _
 from fourfold.report.ledger import left_out_sentence
@@ -29,6 +29,9 @@ def load(
     request = Request(roles, answers, _label_rules(options), _reading(options))
     missing = choice("missing", options.get("missing"), ("drop", "error"))
     loaded = tally(read(data, request), request.labels)
+    for keyword in options.keys() & {"pred_positive", "pred_negative", "indeterminate"}:
+        if loaded.cases.pred is None and loaded.cases.baseline is None:
+            raise needs(keyword, "pred")
     _account_for_gaps(loaded.ledger, missing)
     used = given({**asdict(request.labels), **asdict(request.reading), "missing": missing})
     used = {name: list(value) if name in _LABEL_LISTS else value for name, value in used.items()}

@@ -1,70 +1,108 @@
 """The metrics of one set of cases, each computed when it is first asked for."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from fourfold.analysis.document import estimate_dict
+import numpy as np
+
+from fourfold.analysis.document import estimate_dict, json_number
 from fourfold.analysis.rules import Rule, worst
+from fourfold.analysis.scoring import Scoring
 from fourfold.analysis.settings import Settings
-from fourfold.errors import InputError, option
+from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.stats.cases import Cases
+from fourfold.stats.cases import NEGATIVE, POSITIVE, Cases
 from fourfold.stats.count_estimator import CountEstimator
 from fourfold.stats.estimate import Estimate
 from fourfold.stats.metric import CountMetric, Metric
-from fourfold.stats.registry import METRICS
-
-_SUPPLIED_BY = {"beta": ("beta",), "costs": ("cost_fn", "cost_fp")}
+from fourfold.stats.ranking import Ranking
+from fourfold.stats.registry import COUNT_METRICS, METRICS
+from fourfold.stats.score_estimator import ScoreEstimator
 
 
 class Measures:
-    def __init__(self, cases: Cases, settings: Settings) -> None:
-        self.cases, self.settings = cases, settings
+    def __init__(self, cases: Cases, settings: Settings, scoring: Scoring) -> None:
+        self.cases, self.settings, self.scoring = cases, settings, scoring
+        self.has_counts = cases.pred is not None or scoring.threshold is not None
         self._known: dict[tuple[str, float | None], Estimate] = {}
 
     @cached_property
+    def decided(self) -> Cases:
+        """The cases with their yes/no answers."""
+        self.require(METRICS["recall"])
+        if self.cases.pred is not None:
+            return self.cases
+        return replace(self.cases, pred=self.scoring.alerts(self.cases))
+
+    @cached_property
     def from_counts(self) -> CountEstimator:
-        return CountEstimator(self.cases, self.settings.parameters, self.settings.confidence)
+        return CountEstimator(self.decided, self.settings.parameters, self.settings.confidence)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking.of(self.scoring.oriented(self.cases))
+
+    def lacks(self, metric: Metric) -> str | None:
+        """What would have to be given for the metric to exist."""
+        if isinstance(metric, CountMetric) and not self.has_counts:
+            return _("{metric} needs --threshold, since the scores are not probabilities.")
+        if metric.needs in ("scores", "probabilities") and self.cases.score is None:
+            return _("{metric} needs --score.")
+        if metric.needs == "probabilities" and not self.scoring.probabilities:
+            return _("{metric} needs scores that are the probability of a positive, from 0 to 1.")
+        if metric.needs == "beta" and "beta" not in self.settings.supplied:
+            return _("{metric} needs --beta.")
+        if metric.needs == "costs" and "costs" not in self.settings.supplied:
+            return _("{metric} needs --cost-fn or --cost-fp.")
+        return None
 
     def applies(self, metric: Metric) -> bool:
-        return metric.needs is None or metric.needs in self.settings.supplied
+        return self.lacks(metric) is None
 
     def require(self, metric: Metric) -> None:
-        if not self.applies(metric):
-            raise InputError(
-                _("{metric} needs {options}."),
-                metric=metric.id,
-                options=option(*_SUPPLIED_BY[str(metric.needs)]),
-            )
+        if message := self.lacks(metric):
+            raise InputError(message, metric=metric.id)
 
     def estimate(self, metric: Metric, prevalence: float | None = None) -> Estimate:
         self.require(metric)
         key = metric.id, prevalence if metric.depends_on_prevalence else None
         if key not in self._known:
-            assert isinstance(metric, CountMetric)
-            self._known[key] = self.from_counts.estimate(metric, key[1])
+            if isinstance(metric, CountMetric):
+                self._known[key] = self.from_counts.estimate(metric, key[1])
+            else:
+                estimator = ScoreEstimator(self.ranking, self.settings.confidence)
+                self._known[key] = estimator.estimate(metric, key[1])
         return self._known[key]
 
-    def metrics_dict(self, prevalence: float | None = None) -> dict[str, Any]:
-        return {
-            metric.id: estimate_dict(self.estimate(metric, prevalence))
+    def metrics_at(self, prevalence: float | None) -> list[Metric]:
+        """Those of the sample, or those that change at a stated prevalence."""
+        return [
+            metric
             for metric in METRICS.values()
             if self.applies(metric) and (prevalence is None or metric.depends_on_prevalence)
-        }
+        ]
 
     def to_dict(self, prevalence: float | None = None) -> dict[str, Any]:
-        """The figures for the sample, or those that change at a stated prevalence."""
-        document: dict[str, Any] = {"prevalence": prevalence}
-        if prevalence is None:
-            document = {"counts": vars(self.from_counts.counts).copy()}
-        document["metrics"] = self.metrics_dict(prevalence)
-        if "costs" in self.settings.supplied:
-            share = self.estimate(METRICS["prevalence"]).value if prevalence is None else prevalence
-            document["cost_if"] = {
-                "always": self.settings.parameters.cost_fp * (1 - share),
-                "never": self.settings.parameters.cost_fn * share,
-            }
+        document: dict[str, Any] = {}
+        if prevalence is None and self.has_counts:
+            document["counts"] = vars(self.from_counts.counts).copy()
+        document["metrics"] = {
+            metric.id: estimate_dict(self.estimate(metric, prevalence))
+            for metric in self.metrics_at(prevalence)
+        }
+        if "cost" in document["metrics"]:
+            document["cost_if"] = self._cost_of_fixed_answers(prevalence)
         return document
+
+    def _cost_of_fixed_answers(self, prevalence: float | None) -> dict[str, Any]:
+        costs = {}
+        for name, answer in (("always", POSITIVE), ("never", NEGATIVE)):
+            cases = replace(self.cases, pred=np.full(len(self.cases), answer, np.int8))
+            fixed = CountEstimator(cases, self.settings.parameters, self.settings.confidence)
+            cost = COUNT_METRICS["cost"].value(fixed.table, fixed.priced, prevalence)
+            costs[name] = json_number(cost)
+        return costs
 
     def verdicts_dict(self, prevalences: tuple[float, ...]) -> dict[str, Any]:
         """Judged at every one of these prevalences, or at the sample's if there is none."""

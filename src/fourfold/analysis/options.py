@@ -39,6 +39,9 @@ class SourceOptions(TypedDict, total=False):
     one_vs_rest: bool
     missing: Literal["drop", "error"] | None
     count: Column
+    cost_fn_column: Column
+    cost_fp_column: Column
+    lower_is_positive: bool
     encoding: str | None
     delimiter: str | None
     decimal: str | None
@@ -50,6 +53,13 @@ class SourceOptions(TypedDict, total=False):
 class PredictionOptions(SourceOptions, total=False):
     pred_positive: Labels
     pred_negative: Labels
+    threshold: Number | None
+
+
+class ThresholdOptions(VerdictOptions, SourceOptions, total=False):
+    optimize: str | None
+    require: str | Iterable[str] | None
+    allow_unproven: bool
 
 
 class CountsOptions(VerdictOptions, total=False):

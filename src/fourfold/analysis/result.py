@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from fourfold.analysis.document import SCHEMA_VERSION
+from fourfold.analysis.rules import Outcome, worst
 from fourfold.analysis.saving import FORMATS, format_of, write_whole
 from fourfold.analysis.settings import Settings
 from fourfold.analysis.values import choice
-from fourfold.i18n import LANGUAGES, language
+from fourfold.errors import InputError
+from fourfold.i18n import LANGUAGES, _, language
 from fourfold.report.cautions import cautions
 from fourfold.report.markdown import write_markdown
 from fourfold.report.outline import outline
 from fourfold.report.plain import write_text
+from fourfold.report.requirements import requirements_section
 from fourfold.version import __version__
 
 
@@ -38,6 +41,7 @@ class Result:
             "level": self._settings.confidence.level,
             "settings": self._settings.to_dict(),
             **self._content(),
+            **({"requirements": found} if (found := self._requirements()) else {}),
         }
 
     def _worded(self) -> dict[str, Any]:
@@ -65,6 +69,30 @@ class Result:
         with language(self._language(lang)):
             target = Path(path).expanduser()
             write_whole(target, self.render(format_of(target), lang=lang), self._inputs())
+
+    def _requirements(self) -> list[dict[str, Any]]:
+        return []
+
+    @property
+    def outcome(self) -> Outcome:
+        """The worst outcome among the requirements; "pass" if there is none."""
+        return worst(requirement["outcome"] for requirement in self._requirements())
+
+    @property
+    def passed(self) -> bool:
+        """Whether the requirements hold, or are merely unproven under `allow_unproven`."""
+        return self.outcome == "pass" or (
+            self.outcome == "unproven" and self._settings.allow_unproven
+        )
+
+    def check(self) -> None:
+        """Raise an AssertionError that lists the requirements, unless they hold."""
+        __tracebackhide__ = True  # pytest then points at the caller
+        with language(self._settings.lang):
+            if not self._requirements():
+                raise InputError(_("There is nothing to check. Give a rule with --require."))
+            if not self.passed:
+                raise AssertionError(write_text([requirements_section(self._document)]).rstrip())
 
     def _inputs(self) -> tuple[Path, ...]:
         return ()

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from fourfold.analysis.rules import Rule
-from fourfold.analysis.values import amount, choice, proportion, refusal, several, whole
+from fourfold.analysis.values import (
+    amount,
+    choice,
+    needs,
+    proportion,
+    refusal,
+    refuse_together,
+    several,
+    whole,
+)
 from fourfold.errors import SWITCHES, InputError
 from fourfold.i18n import LANGUAGES, _
 from fourfold.stats.estimate import Confidence
@@ -14,6 +23,7 @@ from fourfold.stats.metric import Parameters
 Options = Mapping[str, Any]
 
 _TARGET = 0.95
+_COSTS = ("cost_fn", "cost_fp")
 
 
 def given(options: Options) -> dict[str, Any]:
@@ -31,17 +41,20 @@ def given(options: Options) -> dict[str, Any]:
 class Settings:
     confidence: Confidence
     parameters: Parameters
-    # Which of "beta" and "costs" the user supplied.
+    # Which of "beta" and "costs" the user supplied, and the keywords of the costs.
     supplied: frozenset[str]
     prevalences: tuple[float, ...]
     target_npv: float
     target_precision: float
     lang: str | None
+    lower_is_positive: bool
+    rules: tuple[Rule, ...]
+    allow_unproven: bool
 
     @classmethod
     def of(cls, options: Options) -> "Settings":
         options = given(options)
-        costs = options.keys() & {"cost_fn", "cost_fp"}
+        costs = options.keys() & {*_COSTS, *(f"{cost}_column" for cost in _COSTS)}
         prevalences = (proportion("prevalence", p) for p in several(options.get("prevalence")))
         return cls(
             Confidence(
@@ -50,11 +63,14 @@ class Settings:
                 whole("seed", options.get("seed", 0)),
             ),
             _parameters(options),
-            frozenset(options.keys() & {"beta"} | ({"costs"} if costs else set())),
+            frozenset(options.keys() & {"beta"} | ({"costs", *costs} if costs else set())),
             tuple(dict.fromkeys(prevalences)),
             proportion("target_npv", options.get("target_npv", _TARGET)),
             proportion("target_precision", options.get("target_precision", _TARGET)),
             choice("lang", options.get("lang"), LANGUAGES),
+            bool(options.get("lower_is_positive")),
+            tuple(map(Rule.parse, several(options.get("require")))),
+            _allow_unproven(options),
         )
 
     @property
@@ -68,12 +84,13 @@ class Settings:
 
     def to_dict(self) -> dict[str, Any]:
         """The settings that differ from the defaults, under their keywords."""
-        costs = "costs" in self.supplied
         return given(
             {
                 "prevalence": list(self.prevalences),
-                "cost_fn": self.parameters.cost_fn if costs else None,
-                "cost_fp": self.parameters.cost_fp if costs else None,
+                **{c: getattr(self.parameters, c) for c in _COSTS if c in self.supplied},
+                "lower_is_positive": self.lower_is_positive,
+                "require": [rule.text for rule in self.rules],
+                "allow_unproven": self.allow_unproven,
                 "beta": self.parameters.beta if "beta" in self.supplied else None,
                 "intervals": "classic" if self.confidence.classic else None,
                 "seed": self.confidence.seed or None,
@@ -85,7 +102,15 @@ class Settings:
         )
 
 
+def _allow_unproven(options: Options) -> bool:
+    if options.get("allow_unproven") and not options.keys() & {"require", "require_each"}:
+        raise needs("allow_unproven", "require")
+    return bool(options.get("allow_unproven"))
+
+
 def _parameters(options: Options) -> Parameters:
+    for cost in _COSTS:
+        refuse_together(options, cost, f"{cost}_column")
     parameters = Parameters(*(amount(name, options.get(name, 1)) for name in Parameters._fields))
     if not parameters.beta:
         raise refusal("beta", options["beta"], _("above 0"))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fourfold.errors import InputError, option
@@ -36,6 +36,23 @@ def refusal(keyword: str, value: Any, expected: str) -> InputError:
         expected=expected,
         value=quoted(value),
     )
+
+
+def needs(keyword: str, *others: str) -> InputError:
+    return InputError(
+        _("{option} has no effect without {others}. Add that, or leave it out."),
+        option=option(keyword),
+        others=option(*others, joined_by=_(" or ")),
+    )
+
+
+def refuse_together(options: Mapping[str, Any], first: str, second: str) -> None:
+    if options.get(first) is not None and options.get(second) is not None:
+        raise InputError(
+            _("{first} and {second} cannot be used together. Leave one out."),
+            first=option(first),
+            second=option(second),
+        )
 
 
 def proportion(keyword: str, value: Any) -> float:

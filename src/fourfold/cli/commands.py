@@ -46,6 +46,17 @@ COMMANDS = {
             "--tp 190 --fp 210 --fn 10 --tn 3590 --prevalence 0.5%",
             "results.csv --truth biopsy --pred smear --positive cancer",
             "results.xlsx --cost-fn 10 --lang fr -o report.md",
+            "preds.parquet --truth y --score p --threshold 0.3",
+        ),
+    ),
+    "threshold": Command(
+        ff.choose_threshold,
+        _keywords(ff.choose_threshold),
+        N_("Choose the threshold for a score, and say what to expect of it on new data."),
+        (
+            "alarms.csv --truth fire --score p --cost-fn 200 --cost-fp 1",
+            'preds.csv --optimize specificity --require "recall>=0.95"',
+            "payments.csv --truth fraud --cost-fn-column amount --cost-fp 5",
         ),
     ),
 }

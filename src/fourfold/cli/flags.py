@@ -25,7 +25,13 @@ GROUPS: dict[str, tuple[Flag, ...]] = {
     N_("Columns"): (
         Flag("truth", COLUMN, N_("The true class. Default: y_true, truth, label or actual.")),
         Flag("pred", COLUMN, N_("The answer. Default: y_pred, pred, prediction or predicted.")),
+        Flag("score", COLUMN, N_("The score. Default: y_score, score or probability.")),
         Flag("count", COLUMN, N_("How many cases each row stands for.")),
+    ),
+    N_("Scores"): (
+        Flag("threshold", NUMBER, N_("Alert from this score, or never. For probabilities: 0.5.")),
+        Flag("lower_is_positive", None, N_("Alert at or below the threshold instead.")),
+        Flag("optimize", N_("METRIC"), N_("What the threshold is best for. With costs: cost.")),
     ),
     N_("Labels"): (
         Flag("positive", LABEL, N_("The truth's positive label. Repeats."), True),
@@ -41,11 +47,20 @@ GROUPS: dict[str, tuple[Flag, ...]] = {
         Flag("prevalence", SHARE, N_("Share of positives where it is used: 0.5%. Repeats."), True),
         Flag("cost_fn", NUMBER, N_("Cost of a miss. Of two costs, one left out is 1.")),
         Flag("cost_fp", NUMBER, N_("Cost of a false alarm.")),
+        Flag("cost_fn_column", COLUMN, N_("Cost of missing each case.")),
+        Flag("cost_fp_column", COLUMN, N_("Cost of a false alarm on each case.")),
         Flag(
             "beta", NUMBER, N_("Add F-beta, where recall counts beta times as much as precision.")
         ),
     ),
     N_("Requirements and verdicts"): (
+        Flag(
+            "require",
+            N_("RULE"),
+            N_('Such as "recall>=0.9", judged on the interval. Repeats.'),
+            True,
+        ),
+        Flag("allow_unproven", None, N_("Exit with 0 when a rule is unproven.")),
         Flag("target_npv", SHARE, N_("NPV needed to trust a negative. Default: 0.95.")),
         Flag("target_precision", SHARE, N_("Precision needed to trust a positive. Default: 0.95.")),
     ),

@@ -19,7 +19,7 @@ from fourfold.errors import suggestion
 from fourfold.i18n import LANGUAGES, _, language
 from fourfold.text import printable
 
-DONE, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 2, 70, 130
+DONE, FAILED, BAD_INPUT, UNSETTLED, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 70, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -82,7 +82,7 @@ def _run(command: Command, options: dict[str, Any]) -> int:
     for path in paths:
         result.save(path)
     _print(report)
-    return DONE
+    return DONE if result.passed else FAILED if result.outcome == "fail" else UNSETTLED
 
 
 def _print(report: str) -> None:

@@ -1,10 +1,11 @@
 """The first lines of a report, for someone who has never heard of recall."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from fourfold.i18n import _, ngettext
 from fourfold.report.blocks import Document, Section, Sentence
-from fourfold.report.numbers import count, decimal, percent, stated
+from fourfold.report.numbers import count, decimal, exact, percent, stated
 from fourfold.stats.counts import Table
 
 
@@ -13,6 +14,25 @@ def answer_section(document: Document) -> Section:
 
 
 def answer(document: Document) -> Iterator[str]:
+    if "threshold" in document and "objective" not in document:
+        yield threshold_sentence(document, document["threshold"])
+    if "counts" in document:
+        yield from _yes_and_no(document)
+    if (auc := document["metrics"].get("roc_auc", {}).get("value")) is not None:
+        yield _("Its score ranks a positive above a negative {share} of the time.").format(
+            share=percent(auc)
+        )
+
+
+def threshold_sentence(document: Document, threshold: Any) -> str:
+    if threshold is None:
+        return _("With the threshold at never, no case is an alert.")
+    if document["settings"].get("lower_is_positive"):
+        return _("A score of {threshold} or less is an alert.").format(threshold=exact(threshold))
+    return _("A score of {threshold} or more is an alert.").format(threshold=exact(threshold))
+
+
+def _yes_and_no(document: Document) -> Iterator[str]:
     stated_prevalences = document.get("at_prevalence", ())
     for figures in stated_prevalences or [document]:
         if "cost" in figures["metrics"] and figures["metrics"]["cost"]["value"] is not None:

@@ -15,7 +15,7 @@ _REVERSED = -0.25
 
 
 def cautions(document: Document) -> list[Document]:
-    found = [*_class_sizes(document), *_counts(document)]
+    found = [*_class_sizes(document), *_scores(document), *_counts(document)]
     return [{"code": code, "message": message} for code, message in found]
 
 
@@ -42,6 +42,35 @@ def _class_sizes(document: Document) -> Iterator[Caution]:
             negatives,
         )
         yield "few_negatives", message.format(n=count(negatives))
+
+
+def _scores(document: Document) -> Iterator[Caution]:
+    metrics = document["metrics"]
+    if "objective" in document:
+        message = _(
+            "The threshold was chosen on this data, so the matrix, the measures and the verdicts "
+            "at it are optimistic. Rely on the figure expected on new data, or evaluate the "
+            "threshold on another sample."
+        )
+        yield "optimistic", message
+    if "roc_auc" in metrics and number(metrics["roc_auc"]["value"]) < 0.5:
+        message = _(
+            "The AUC is below 0.5, so the score ranks negatives first. Check the positive "
+            "label, and whether --lower-is-positive applies."
+        )
+        yield "score_reversed", message
+    if "counts" not in document:
+        message = _(
+            "The scores are not probabilities, so there is no default threshold, and no matrix, "
+            "cost or verdict. Give one with --threshold, or choose one with fourfold threshold."
+        )
+        yield "no_threshold", message
+    if metrics.get("log_loss", {}).get("value") == "inf":
+        message = _(
+            "A probability of exactly 0 or 1 was wrong, which makes the log loss infinite. "
+            "Use the Brier score, or keep the probabilities away from 0 and 1."
+        )
+        yield "certain_and_wrong", message
 
 
 def _counts(document: Document) -> Iterator[Caution]:

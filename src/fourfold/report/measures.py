@@ -7,7 +7,7 @@ from fourfold.report.blocks import Block, Document, Section, Table
 from fourfold.report.numbers import count, figure, interval, plain, stated
 from fourfold.stats import counts as four
 from fourfold.stats.metric import Metric
-from fourfold.stats.registry import COUNT_METRICS, MAIN, METRICS
+from fourfold.stats.registry import COUNT_METRICS, MAIN, METRICS, SCORE_METRICS
 
 _REASONS = {
     "no_positives": N_("there is no positive case"),
@@ -15,6 +15,11 @@ _REASONS = {
     "no_predicted_positives": N_("it raised no alert"),
     "no_predicted_negatives": N_("it gave no all-clear"),
     "no_cases": N_("there is no case"),
+    "perfect_separation": N_("the scores separate the classes perfectly"),
+    "constant_scores": N_("all the scores are equal"),
+    "certain_and_wrong": N_("a probability of exactly 0 or 1 was wrong"),
+    "no_convergence": N_("the fit does not settle"),
+    "too_few_cases": N_("there are too few cases to resample"),
     "no_interval": N_("the method has no interval for these data"),
 }
 
@@ -27,6 +32,12 @@ def name_of(metric: Metric, document: Document) -> str:
     if metric.id == "fbeta":
         return f"{_(metric.name)} ({plain(document['settings']['beta'])})"
     return _(metric.short_name or metric.name)
+
+
+def in_a_sentence(name: str) -> str:
+    """Without its capital, unless it is an acronym or a person's name."""
+    keeps = not name[1:2].islower() or name.startswith(("Youden", "Brier"))
+    return name if keeps else name[0].lower() + name[1:]
 
 
 def interval_title(document: Document) -> str:
@@ -63,9 +74,11 @@ def matrix_section(document: Document) -> Section:
     return Section("matrix", _("Confusion matrix"), blocks)
 
 
-def explained(names: Iterable[str], metrics: Document, document: Document) -> Table:
-    """Metrics with their meaning and, for those of the sample, their fraction."""
-    table = four.Table(**document["counts"]) if metrics is document["metrics"] else None
+def explained(
+    names: Iterable[str], metrics: Document, document: Document, counts: Document | None = None
+) -> Table:
+    """Metrics with their meaning and, given the counts, their fraction."""
+    table = None if counts is None else four.Table(**counts)
     rows = []
     for name in filter(metrics.__contains__, names):
         metric, estimate = METRICS[name], metrics[name]
@@ -84,8 +97,14 @@ def explained(names: Iterable[str], metrics: Document, document: Document) -> Ta
 
 
 def measures_section(document: Document) -> Section:
-    blocks = [explained(MAIN, document["metrics"], document)] if "counts" in document else []
+    counts = document.get("counts")
+    blocks = [explained(MAIN, document["metrics"], document, counts)] if counts else []
     return Section("measures", _("Main measures"), blocks)
+
+
+def scores_section(document: Document) -> Section:
+    table = explained(SCORE_METRICS, document["metrics"], document)
+    return Section("scores", _("Over all thresholds"), [table] if table.rows else [], True)
 
 
 def others_section(document: Document) -> Section:
@@ -106,7 +125,7 @@ def others_section(document: Document) -> Section:
 def prevalence_sections(document: Document) -> list[Section]:
     sections = []
     for entry in document.get("at_prevalence", ()):
-        shown = (*MAIN, "fbeta", "accuracy", "alert_rate", "cost")
+        shown = (*MAIN, "fbeta", "accuracy", "alert_rate", "cost", *SCORE_METRICS)
         blocks: list[Block] = [explained(shown, entry["metrics"], document)]
         title = _("At a prevalence of {prevalence}").format(prevalence=stated(entry["prevalence"]))
         sections.append(Section("prevalence", title, blocks, needs_title=True))

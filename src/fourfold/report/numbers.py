@@ -77,6 +77,13 @@ def decimal(value: Any, apart_from: tuple[float, ...] = (), signed_unit: bool = 
     return _fixed(value, places, (*apart_from, *((-1, 1) if signed_unit else ())))
 
 
+def exact(threshold: Any) -> str:
+    """Every digit and no grouping, so that it is the same threshold when it is typed back."""
+    if threshold is None:
+        return _("never")
+    return repr(float(threshold)).removesuffix(".0").translate(_symbols(current_language())[0])
+
+
 def plain(value: float) -> str:
     """A number that the user gave."""
     return _trimmed(_fixed(value, 10, (0,)))

@@ -19,6 +19,7 @@ _ANSWERS = {
 }
 OUTCOMES = {
     "pass": N_("pass"),
+    "met": N_("met on this data"),
     "fail": N_("fail"),
     "unproven": N_("unproven"),
     "no_data": N_("no data"),

@@ -24,7 +24,7 @@ class Cases:
     baseline: Array | None = None
     baseline_score: Array | None = None
     weight: Array | None = None
-    # What getting this case wrong would cost, where that differs from case to case.
+    # What getting this case wrong would cost, as a multiple of its class's cost.
     cost: Array | None = None
     cluster: Array | None = None
     group: Array | None = None
@@ -64,9 +64,24 @@ class Cases:
     def total_mass(self) -> float:
         return float(len(self) if self.mass is None else self.mass.sum())
 
+    def weighted(self, values: Values) -> Values:
+        return values if self.mass is None else values * self.mass
+
     def total(self, values: Values) -> float:
         """The sum of a value over the cases, with their weights."""
-        return float(np.sum(values if self.mass is None else values * self.mass))
+        return float(np.sum(self.weighted(values)))
+
+    def by_class(self, prevalence: float | None = None) -> list["Cases"]:
+        """The positives and the negatives; at a prevalence, weighted to make up their shares."""
+        classes = [self.take(np.flatnonzero(members)) for members in (self.truth, ~self.truth)]
+        if prevalence is None:
+            return classes
+        return [classes[0].with_mass(prevalence), classes[1].with_mass(1 - prevalence)]
+
+    def with_mass(self, mass: float) -> "Cases":
+        factor = mass / self.total_mass
+        weight = np.broadcast_to(factor, len(self)) if self.weight is None else self.weight * factor
+        return replace(self, weight=weight)
 
     def merged(self) -> "Cases":
         """Equal rows as one, in a fixed order, so sums do not depend on how the rows arrived."""

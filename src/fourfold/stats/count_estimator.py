@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fourfold.stats import losses
 from fourfold.stats.cases import Cases
 from fourfold.stats.cells import Cells, cell_of, central_limits
 from fourfold.stats.counts import Counts, Table
@@ -13,6 +14,7 @@ from fourfold.stats.estimate import Confidence, Estimate
 from fourfold.stats.metric import CountMetric, Parameters
 from fourfold.stats.proportions import Limits
 from fourfold.stats.registry import COUNT_METRICS
+from fourfold.stats.sweep import with_own_costs
 
 
 class CountEstimator:
@@ -33,7 +35,7 @@ class CountEstimator:
     def estimate(self, metric: CountMetric, prevalence: float | None = None) -> Estimate:
         if not metric.depends_on_prevalence:
             prevalence = None
-        value = metric.value(self.table, self.parameters, prevalence)
+        value = metric.value(self.table, self.priced, prevalence)
         if math.isnan(value):
             return Estimate.undefined(metric.why_undefined(self.table, prevalence))
         with np.errstate(all="ignore"):
@@ -46,12 +48,10 @@ class CountEstimator:
         return estimate
 
     def _interval(self, metric: CountMetric, prevalence: float | None) -> tuple[str, Limits]:
-        if prevalence is not None and metric.follows:
-            method, limits = self._interval(COUNT_METRICS[metric.follows], None)
-            return f"{method}_bayes", through_bayes(metric, limits, prevalence)
-        formula = metric.method(self.confidence)
-        if formula and prevalence is None:
-            return formula.name, formula.limits(self.table, self.confidence)
+        if metric.needs == "costs" and self.cases.cost is not None:
+            return "gamma", self._own_cost_limits(prevalence)
+        if has_formula(metric, prevalence):
+            return formula_interval(metric, self.table, self.confidence, prevalence)
         values = metric.value(self._draws, self.parameters, prevalence)
         return "dirichlet", central_limits(values, self.confidence)
 
@@ -59,10 +59,40 @@ class CountEstimator:
     def _draws(self) -> Table:
         return Table(*self.cells.draws(self.confidence))
 
+    @cached_property
+    def priced(self) -> Parameters:
+        if self.cases.cost is None:
+            return self.parameters
+        _tp, fp, fn, _tn = np.bincount(self.cell, self.cases.weighted(self.cases.cost), 4)
+        return with_own_costs(self.parameters, self.table, (fn, fp))
 
-def through_bayes(metric: CountMetric, ratio: Limits, prevalence: float) -> Limits:
-    """The limits of a predictive value, from those of the likelihood ratio that it follows."""
-    low, high = (limit * prevalence / (1 - prevalence) for limit in ratio)
-    if COUNT_METRICS[str(metric.follows)].better == "higher":
-        return 1 / (1 + 1 / low), 1 / (1 + 1 / high)
-    return 1 / (1 + high), 1 / (1 + low)
+    def _own_cost_limits(self, prevalence: float | None) -> Limits:
+        units = self.parameters.cost_fn, self.parameters.cost_fp
+        parts = [
+            losses.cost_losses(cases, cases.pred != cases.truth, unit)
+            for cases, unit in zip(self.cases.by_class(prevalence), units, strict=True)
+        ]
+        return losses.mean_with_limits(parts, self.confidence, prevalence is not None)[1:]
+
+
+def has_formula(metric: CountMetric, prevalence: float | None) -> bool:
+    """Whether its interval can be had without draws."""
+    if prevalence is not None and metric.depends_on_prevalence:
+        return metric.follows is not None
+    return metric.default is not None
+
+
+def formula_interval(
+    metric: CountMetric, table: Table, confidence: Confidence, prevalence: float | None
+) -> tuple[str, Limits]:
+    """The method's name and its limits, for one table or an array of them."""
+    if prevalence is None or metric.follows is None:
+        method = metric.method(confidence)
+        assert method is not None
+        return method.name, method.limits(table, confidence)
+    ratio = COUNT_METRICS[metric.follows]
+    name, limits = formula_interval(ratio, table, confidence, None)
+    low, high = (limit * prevalence / (1 - prevalence) for limit in limits)
+    if ratio.better == "higher":
+        return f"{name}_bayes", (1 / (1 + 1 / low), 1 / (1 + 1 / high))
+    return f"{name}_bayes", (1 / (1 + high), 1 / (1 + low))

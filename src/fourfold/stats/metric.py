@@ -41,6 +41,8 @@ class Metric:
     better: Literal["higher", "lower"] | None = "higher"
     percent: bool = True
     depends_on_prevalence: bool = False
+    # The margins whose emptiness can leave it undefined, the most telling first.
+    undefined_without: tuple[Margin, ...] = ()
     # What the user must supply for the metric to exist.
     needs: Literal["beta", "costs", "scores", "probabilities"] | None = None
 
@@ -52,8 +54,6 @@ class Metric:
 @dataclass(frozen=True, kw_only=True)
 class CountMetric(Metric):
     formula: Callable[[Table, Parameters], Values]
-    # The margins whose emptiness can leave it undefined, the most telling first.
-    undefined_without: tuple[Margin, ...] = ()
     fraction: Fraction | None = None
     # Without a formula for the interval, it comes from draws.
     default: Method | None = None

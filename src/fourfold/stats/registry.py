@@ -323,8 +323,83 @@ _FROM_COUNTS = (
     ),
 )
 
+# score_estimator.py computes these.
+_FROM_SCORES = (
+    Metric(
+        id="roc_auc",
+        name=N_("Area under the ROC curve"),
+        short_name=N_("ROC AUC"),
+        meaning=N_("ranking; 0.5 is a coin toss"),
+        definition="P(positive's score > negative's) + P(tie) / 2",
+        aliases=("AUC", "AUROC", "c-statistic", "ASC", "aire sous la courbe"),
+        percent=False,
+        undefined_without=("positives", "negatives"),
+        needs="scores",
+    ),
+    Metric(
+        id="average_precision",
+        name=N_("Average precision"),
+        meaning=N_("precision along the ranking"),
+        definition="mean, over the positives, of the precision at their score",
+        aliases=("AP", "précision moyenne"),
+        percent=False,
+        undefined_without=("positives",),
+        depends_on_prevalence=True,
+        needs="scores",
+    ),
+    Metric(
+        id="brier",
+        name=N_("Brier score"),
+        meaning=N_("squared error; 0 is perfect"),
+        definition="mean of (p - y)²",
+        aliases=("Brier score", "score de Brier"),
+        percent=False,
+        better="lower",
+        depends_on_prevalence=True,
+        needs="probabilities",
+    ),
+    Metric(
+        id="log_loss",
+        name=N_("Log loss"),
+        meaning=N_("mean surprise; 0 is perfect"),
+        definition="mean of -ln(probability given to the true class), without clipping",
+        aliases=("cross-entropy", "entropie croisée", "perte logarithmique"),
+        percent=False,
+        bounds=_UNBOUNDED,
+        better="lower",
+        depends_on_prevalence=True,
+        needs="probabilities",
+    ),
+    Metric(
+        id="calibration_intercept",
+        name=N_("Calibration intercept"),
+        meaning=N_("below 0: risks are too high"),
+        definition="a in logit P(y = 1) = a + logit p",
+        aliases=("calibration in the large", "biais de calibration", "ordonnée de calibration"),
+        percent=False,
+        bounds=(-math.inf, math.inf),
+        better=None,
+        undefined_without=("positives", "negatives"),
+        depends_on_prevalence=True,
+        needs="probabilities",
+    ),
+    Metric(
+        id="calibration_slope",
+        name=N_("Calibration slope"),
+        meaning=N_("below 1: risks too extreme"),
+        definition="b in logit P(y = 1) = a + b logit p",
+        aliases=("pente de calibration",),
+        percent=False,
+        bounds=(-math.inf, math.inf),
+        better=None,
+        undefined_without=("positives", "negatives"),
+        needs="probabilities",
+    ),
+)
+
 COUNT_METRICS: dict[str, CountMetric] = {metric.id: metric for metric in _FROM_COUNTS}
-METRICS: dict[str, Metric] = {**COUNT_METRICS}
+SCORE_METRICS: dict[str, Metric] = {metric.id: metric for metric in _FROM_SCORES}
+METRICS: dict[str, Metric] = {**COUNT_METRICS, **SCORE_METRICS}
 MAIN = ("recall", "specificity", "precision", "npv", "f1")
 
 

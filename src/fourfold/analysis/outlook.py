@@ -1,0 +1,65 @@
+"""What a chosen threshold will do on new data: repeat the choice on resamples, test on the rest."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold.analysis.search import Search
+from fourfold.stats.cells import central_limits
+from fourfold.stats.counts import Array
+from fourfold.stats.estimate import Estimate
+from fourfold.stats.ranking import Ranking
+from fourfold.stats.registry import COUNT_METRICS
+from fourfold.stats.resampling import coarse_steps, resamples
+from fourfold.stats.sweep import Sweep
+
+ROUNDS = 400
+
+
+@dataclass(frozen=True)
+class Outlook:
+    expected: Estimate
+    # The entries of the sweep between which the resamples chose.
+    steps: tuple[int, int]
+    # For each rule: its metric's value out of the bag, and the share of rounds that satisfy it.
+    rules: tuple[tuple[float, float], ...]
+
+
+def outlook(
+    ranking: Ranking, sweep: Sweep, search: Search, chosen: int, apparent: Estimate
+) -> Outlook:
+    confidence, rules = search.settings.confidence, search.settings.rules
+    steps = coarse_steps(ranking, sweep, chosen)
+    picks, tests = [], []
+    for bag, rest in resamples(ranking, sweep.thresholds[steps], ROUNDS, confidence.seed):
+        if (pick := search.best(bag)) is not None:
+            picks.append(steps[pick])
+            tests.append(rest.at(np.array([pick])))
+    # Pooling the rounds' counts gives a mean even where single rounds are undefined or infinite.
+    tested = Sweep.joined(tests or [sweep.at(np.array([chosen]))])
+    value = float(search.values(tested.pooled())[0])
+    expected = Estimate.undefined("too_few_cases")
+    if tests and not math.isnan(value):
+        low, high = central_limits(search.values(tested), confidence)
+        # Resamples cannot show errors that the sample lacks; the ordinary interval allows for them.
+        low, high = np.fmin(low, apparent.low), np.fmax(high, apparent.high)
+        expected = Estimate.within(value, low, high, "out_of_bag", search.objective.bounds)
+    held = []
+    for rule in rules:
+        metric = COUNT_METRICS[rule.metric]
+        values = search.values(tested, metric)
+        values = values[~np.isnan(values)]
+        rate = float(np.mean(rule.shortfall(values) <= 0)) if len(values) else math.nan
+        held.append((float(search.values(tested.pooled(), metric)[0]), rate))
+    return Outlook(expected, _about_as_good(sweep, search, chosen, np.array(picks)), tuple(held))
+
+
+def _about_as_good(sweep: Sweep, search: Search, chosen: int, picks: Array) -> tuple[int, int]:
+    if not len(picks):
+        return chosen, chosen
+    first, last = central_limits(picks, search.settings.confidence)
+    steps = np.arange(min(first, chosen), max(last, chosen) + 1)
+    between = sweep.at(steps)
+    steps = steps[search.nearest(between, ~np.isnan(search.values(between)))]
+    return int(steps[0]), int(steps[-1])

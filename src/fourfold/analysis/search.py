@@ -1,0 +1,76 @@
+"""The best threshold along a sweep, among those that satisfy the rules."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold.analysis.rules import Rule
+from fourfold.analysis.settings import Settings
+from fourfold.stats.count_estimator import formula_interval
+from fourfold.stats.counts import Array
+from fourfold.stats.metric import CountMetric
+from fourfold.stats.registry import COUNT_METRICS
+from fourfold.stats.sweep import Sweep
+
+# Values this close are equal in exact arithmetic. Sums of fractions carry more rounding.
+_TIE, _TIE_WITH_FRACTIONS = 1e-15, 1e-12
+_FAR = 1e300
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    objective: CountMetric
+    settings: Settings
+    whole_numbers: bool
+
+    @property
+    def prevalence(self) -> float | None:
+        return next(iter(self.settings.prevalences), None)
+
+    def values(self, sweep: Sweep, metric: CountMetric | None = None) -> Array:
+        return sweep.values(metric or self.objective, self.settings.parameters, self.prevalence)
+
+    def best(self, sweep: Sweep) -> int | None:
+        """The first entry, so the fewest alerts, among the best. None if none has a value."""
+        values = self.values(sweep)
+        eligible = ~np.isnan(values)
+        if not eligible.any():
+            return None
+        eligible = self.nearest(sweep, eligible)
+        gains = np.where(eligible, values if self.objective.better == "higher" else -values, np.nan)
+        top = np.nanmax(gains)
+        # Metrics that subtract are only as precise as their terms, which are near 1.
+        scale = 0 if np.isinf(top) else max(abs(top), self.objective.bounds[0] < 0)
+        tie = _TIE if self.whole_numbers else _TIE_WITH_FRACTIONS
+        return int(np.argmax(gains >= top - tie * scale))
+
+    def nearest(self, sweep: Sweep, eligible: Array) -> Array:
+        """The entries that satisfy every rule, or else those that come nearest."""
+        if not self.settings.rules:
+            return eligible
+        shortfall = self._shortfall(sweep, on_limits=False)
+        if (eligible & (shortfall == 0)).any():
+            eligible = eligible & (shortfall == 0)
+            # A limit can satisfy a rule only where the value does.
+            shortfall[eligible] = self._shortfall(sweep.at(eligible), on_limits=True)
+        return np.asarray(eligible & (shortfall == shortfall[eligible].min()))
+
+    def _shortfall(self, sweep: Sweep, on_limits: bool) -> Array:
+        """The sum over the rules of the distance to the bound, relative to it if it is above 1."""
+        total = np.zeros(len(sweep.thresholds))
+        for rule in self.settings.rules:
+            with np.errstate(all="ignore"):
+                gap = rule.shortfall(self._judged(sweep, rule, on_limits)) / max(abs(rule.bound), 1)
+            total += np.clip(np.where(np.isnan(gap), _FAR, gap), 0, _FAR)
+        return total
+
+    def _judged(self, sweep: Sweep, rule: Rule, on_limits: bool) -> Array:
+        metric = COUNT_METRICS[rule.metric]
+        values = self.values(sweep, metric)
+        if rule.on_value or not on_limits:
+            return values
+        prevalence = self.prevalence if metric.depends_on_prevalence else None
+        _method, (low, high) = formula_interval(
+            metric, sweep.table, self.settings.confidence, prevalence
+        )
+        return np.asarray(np.minimum(low, values) if rule.at_least else np.maximum(high, values))

@@ -1,0 +1,94 @@
+"""How well scores put positives above negatives: ROC AUC and average precision."""
+
+import math
+
+import numpy as np
+
+from fourfold.stats.counts import Array, Values
+from fourfold.stats.estimate import Confidence
+from fourfold.stats.ordering import ranks
+from fourfold.stats.proportions import Limits, wilson
+from fourfold.stats.ranking import Ranking
+from fourfold.stats.roots import boundary
+from fourfold.stats.spread import Spread, effective_size
+
+# For the positives and for the negatives, as `spread.Part` defines it.
+Influence = tuple[Array, Array]
+
+
+def roc_auc(ranking: Ranking) -> float:
+    """The chance that a positive outscores a negative, a tie counting for half."""
+    positives, negatives = ranking.sides
+    doubled = sum(positives.cases.total(negatives.below(rank)) for rank in ranking.crossing)
+    return min(doubled / (2 * positives.total * negatives.total), 1.0)
+
+
+def roc_auc_influence(ranking: Ranking, auc: float) -> Influence:
+    positives, negatives = ranking.sides
+    lower, no_higher = ranking.crossing
+    beaten = (negatives.below(lower) + negatives.below(no_higher)) / (2 * negatives.total)
+    size, mass = len(negatives.cases), positives.cases.mass
+    passed = np.bincount(lower, mass, size + 1)
+    passed += np.bincount(no_higher, mass, size + 1)
+    lost = passed.cumsum(out=passed)[:size] / (2 * positives.total)
+    return (beaten - auc) / positives.total, (1 - auc - lost) / negatives.total
+
+
+def roc_auc_limits(ranking: Ranking, auc: float, spread: Spread, confidence: Confidence) -> Limits:
+    """The outer limits of DeLong's interval on the logit scale and Newcombe's score interval."""
+    m, n = (effective_size(side.cases) / spread.inflation for side in ranking.sides)
+    bracket = max((m + n) / 2 - 1, 0)
+
+    def accepts(area: Values) -> Values:
+        # Hanley and McNeil's variance, with the mean class size for both (Newcombe, 2006).
+        shape = 1 + bracket * ((1 - area) / (2 - area) + area / (1 + area))
+        return (auc - area) ** 2 <= confidence.z**2 * area * (1 - area) * shape / (m * n)
+
+    low, high = boundary(accepts, auc, np.array([0.0, 1.0]))
+    return _outer((low, high), logit_limits(auc, spread.variance, confidence))
+
+
+def _precision_terms(ranking: Ranking) -> tuple[Array, Array, Array]:
+    """At each positive's score: tp, fp, and the end of its run of tied positives."""
+    positives, negatives = ranking.sides
+    start, end = ranks(positives.scores, positives.scores)
+    return positives.from_(start), negatives.from_(ranking.crossing[0]), end
+
+
+def average_precision(ranking: Ranking) -> float:
+    """The mean precision at the score of each positive, without interpolation."""
+    tp, fp, _end = _precision_terms(ranking)
+    return min(ranking.positives.cases.total(tp / (tp + fp)) / ranking.positives.total, 1.0)
+
+
+def average_precision_influence(ranking: Ranking, value: float) -> Influence:
+    positives, negatives = ranking.sides
+    tp, fp, end = _precision_terms(ranking)
+    alerts = (tp + fp).astype(np.float64)
+    # A case changes the precision at every positive that scores no higher than it does.
+    of_positives = tp / alerts - value + positives.below(end, fp / alerts**2)
+    harm = positives.cases.weighted(tp / alerts**2)
+    size = len(negatives.cases)
+    of_negatives = np.bincount(ranking.crossing[0], harm, size + 1).cumsum()[:size]
+    return of_positives / positives.total, of_negatives / -positives.total
+
+
+def average_precision_limits(
+    ranking: Ranking, value: float, spread: Spread, confidence: Confidence
+) -> Limits:
+    """The outer limits of the linearised logit interval and Wilson's on the positives."""
+    size = effective_size(ranking.positives.cases) / spread.inflation
+    binomial = wilson(value * size, size, confidence)
+    return _outer(binomial, logit_limits(value, spread.variance, confidence))
+
+
+def logit_limits(value: float, variance: float, confidence: Confidence) -> Limits:
+    if not 0 < value < 1:
+        return value, value
+    reach = min(confidence.z * math.sqrt(variance) / (value * (1 - value)), 700)
+    low, high = (value / (value + (1 - value) * math.exp(step)) for step in (reach, -reach))
+    return low, high
+
+
+def _outer(first: Limits, second: Limits) -> Limits:
+    return np.minimum(first[0], second[0]), np.maximum(first[1], second[1])

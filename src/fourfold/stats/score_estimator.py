@@ -1,0 +1,112 @@
+"""Estimates of the metrics that come from scores."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from fourfold.stats import discrimination, losses
+from fourfold.stats.calibration import Calibration, Unfit
+from fourfold.stats.cases import Cases
+from fourfold.stats.counts import Array
+from fourfold.stats.estimate import Confidence, Estimate
+from fourfold.stats.metric import Metric
+from fourfold.stats.proportions import Limits
+from fourfold.stats.ranking import Ranking
+from fourfold.stats.spread import Spread, spread
+
+
+@dataclass(frozen=True, eq=False)
+class Linearised:
+    """A value, each case's influence on it class by class, and how that gives its limits."""
+
+    value: float
+    influence: tuple[Array, ...]
+    method: str
+    limits: Callable[[Spread], Limits]
+
+
+class ScoreEstimator:
+    def __init__(self, ranking: Ranking, confidence: Confidence) -> None:
+        self.ranking, self.confidence = ranking, confidence
+
+    def estimate(self, metric: Metric, prevalence: float | None = None) -> Estimate:
+        if not metric.depends_on_prevalence:
+            prevalence = None
+        try:
+            with np.errstate(all="ignore"):
+                found = self.linearised(metric, prevalence)
+                if math.isinf(found.value):
+                    return Estimate(found.value, found.value, found.value, found.method)
+                low, high = found.limits(self.spread(found.influence, prevalence))
+        except Unfit as unfit:
+            return Estimate.undefined(unfit.args[0])
+        return Estimate.within(found.value, low, high, found.method, metric.bounds)
+
+    def spread(self, influence: tuple[Array, ...], prevalence: float | None) -> Spread:
+        sides = self.ranking.at_prevalence(prevalence).sides
+        parts = [(side.cases, u) for side, u in zip(sides, influence, strict=True)]
+        return spread(parts, self.confidence, by_class=prevalence is not None)
+
+    def linearised(self, metric: Metric, prevalence: float | None) -> Linearised:
+        """Raises `Unfit` where the metric is undefined."""
+        for side, name in zip(self.ranking.sides, ("positives", "negatives"), strict=True):
+            if not side.total and (prevalence is not None or name in metric.undefined_without):
+                raise Unfit(f"no_{name}")
+        return _LINEARISE[metric.id](self.ranking.at_prevalence(prevalence), self.confidence)
+
+
+def _roc_auc(ranking: Ranking, confidence: Confidence) -> Linearised:
+    value = discrimination.roc_auc(ranking)
+    influence = discrimination.roc_auc_influence(ranking, value)
+    if not confidence.classic:
+        limits = partial(discrimination.roc_auc_limits, ranking, value, confidence=confidence)
+        return Linearised(value, influence, "delong_newcombe", limits)
+    # DeLong's variance needs two cases of each class.
+    floor = 0.0 if min(side.cases.size for side in ranking.sides) > 1 else math.nan
+    return Linearised(value, influence, "delong", partial(_wald, value, floor, confidence))
+
+
+def _average_precision(ranking: Ranking, confidence: Confidence) -> Linearised:
+    value = discrimination.average_precision(ranking)
+    limits = partial(discrimination.average_precision_limits, ranking, value, confidence=confidence)
+    influence = discrimination.average_precision_influence(ranking, value)
+    return Linearised(value, influence, "logit_wilson", limits)
+
+
+def _loss(
+    of: Callable[[Cases, bool], losses.Losses], ranking: Ranking, confidence: Confidence
+) -> Linearised:
+    parts = [of(ranking.positives.cases, True), of(ranking.negatives.cases, False)]
+    value = losses.mean_loss(parts)
+    influence = tuple(u for _cases, u in losses.loss_influence(parts, value))
+    limits = partial(losses.loss_limits, parts, value, confidence=confidence)
+    return Linearised(value, influence, "gamma", limits)
+
+
+def _calibration(with_slope: bool, ranking: Ranking, confidence: Confidence) -> Linearised:
+    fit, cases = Calibration(ranking).fit(with_slope), ranking.positives.cases
+    # The model's own variance is too small when the model is wrong, and the sandwich when the
+    # sample is small. With weights, only the sandwich has a meaning.
+    floor = fit.model_variance if cases.weight is None else 0.0
+    limits = partial(_wald, fit.value, floor, confidence)
+    if confidence.classic and cases.weight is None and cases.cluster is None:
+        return Linearised(fit.value, fit.influence, "wald", lambda _spread: limits(Spread(0)))
+    return Linearised(fit.value, fit.influence, "sandwich", limits)
+
+
+def _wald(value: float, least_variance: float, confidence: Confidence, spread: Spread) -> Limits:
+    reach = confidence.z * np.sqrt(np.maximum(spread.variance, least_variance * spread.inflation))
+    return value - reach, value + reach
+
+
+_LINEARISE: dict[str, Callable[[Ranking, Confidence], Linearised]] = {
+    "roc_auc": _roc_auc,
+    "average_precision": _average_precision,
+    "brier": partial(_loss, losses.brier_losses),
+    "log_loss": partial(_loss, losses.log_losses),
+    "calibration_intercept": partial(_calibration, False),
+    "calibration_slope": partial(_calibration, True),
+}

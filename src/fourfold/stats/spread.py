@@ -1,0 +1,82 @@
+"""The variance of an estimate, from how much each case moves it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold.stats.cases import Cases
+from fourfold.stats.counts import Array, Values
+from fourfold.stats.estimate import Confidence
+
+# Cases, and for each row the change in the estimate for one more unit of its weight.
+Part = tuple[Cases, Array]
+
+
+class Spread(NamedTuple):
+    # To be used with a normal quantile: the allowance for few clusters is in it.
+    variance: float
+    # How many times larger that is than for independent cases.
+    inflation: float = 1.0
+
+
+def spread(parts: Sequence[Part], confidence: Confidence, by_class: bool = False) -> Spread:
+    """The linearised variance. With `by_class`, each part's share of the population is fixed.
+
+    For an AUC this is DeLong's variance, and Obuchowski's when there are clusters.
+    """
+    parts = [(cases, influence) for cases, influence in parts if len(cases)]
+    if by_class:
+        parts = [(cases, u - cases.total(u) / cases.total_mass) for cases, u in parts]
+    independent = sum(_unbiased(cases.size) * _squares(cases, u) for cases, u in parts)
+    if parts[0][0].cluster is None:
+        return Spread(independent)
+    last = max(np.max(np.asarray(cases.cluster)) for cases, _u in parts)
+    sums, present = [], []
+    for cases, influence in parts:
+        cluster = np.asarray(cases.cluster)
+        sums.append(np.bincount(cluster, cases.weighted(influence), last + 1))
+        present.append(np.bincount(cluster, minlength=last + 1) > 0)
+    counts = [int(np.count_nonzero(found)) for found in present]
+    own = [float(total @ total) for total in sums]
+    shared = float(np.sum(np.sum(sums, axis=0) ** 2)) - sum(own)
+    clustered = sum(_unbiased(n) * squares for n, squares in zip(counts, own, strict=True))
+    clustered += _unbiased(int(np.count_nonzero(np.any(present, axis=0)))) * shared
+    worst = max(cases.size / n for (cases, _u), n in zip(parts, counts, strict=True))
+    factor = float(inflation(clustered, independent, min(counts), worst, confidence))
+    return Spread(independent * factor, factor)
+
+
+def inflation(
+    clustered: Values, independent: Values, clusters: Values, worst: Values, confidence: Confidence
+) -> Values:
+    """The design effect, times what turns a normal quantile into Student's. NaN for one cluster.
+
+    It is never below 1, since so small a variance is mostly luck. Where the clusters show no
+    variance at all, it is `worst`: the effect if each were worth a single case.
+    """
+    from scipy.special import stdtrit
+
+    with np.errstate(all="ignore"):
+        effect = np.divide(clustered, independent)
+    effect = np.where((effect > 1e-9) & np.isfinite(effect), np.maximum(effect, 1), worst)
+    freedom, position = np.unique(np.asarray(clusters) - 1.0, return_inverse=True)
+    student = stdtrit(np.where(freedom > 0, freedom, math.nan), confidence.tail)[position]
+    return effect * (student / confidence.z) ** 2
+
+
+def effective_size(cases: Cases) -> float:
+    """Kish's: the number of equally weighted cases that would tell as much."""
+    if cases.weight is None:
+        return cases.size
+    return cases.total_mass**2 / cases.total(cases.weight)
+
+
+def _squares(cases: Cases, influence: Array) -> float:
+    moved = influence if cases.weight is None else influence * cases.weight
+    return float(np.einsum("i,i", moved, moved if cases.count is None else moved * cases.count))
+
+
+def _unbiased(size: int) -> float:
+    return size / max(size - 1, 1)
