@@ -18,3 +18,7 @@ def publish(page, name, text):
     between = re.compile(f"{marker}.*{marker}", re.DOTALL)
     filled = between.sub(lambda _: f"{marker}\n{text}\n{marker}", path.read_text(encoding="utf-8"))
     path.write_text(filled, encoding="utf-8")
+
+
+def metric_table(header, names, columns):
+    return table(header, zip((f"`{name}`" for name in names), *columns, strict=True))

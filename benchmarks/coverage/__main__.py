@@ -5,7 +5,7 @@ The tables go into docs/coverage.md. All data are synthetic and seeded.
 
 import sys
 
-from benchmarks.coverage import counts, scores, threshold
+from benchmarks.coverage import counts, decisions, designs, scores, threshold
 from benchmarks.pages import publish
 
 STUDIES = {
@@ -13,6 +13,11 @@ STUDIES = {
     "scores": scores.study,
     "costs": scores.cost_study,
     "threshold": threshold.study,
+    "clusters": designs.cluster_study,
+    "weights": designs.weight_study,
+    "paired": decisions.paired_study,
+    "gate": decisions.gate_study,
+    "plan": decisions.plan_study,
 }
 
 for name in sys.argv[1:] or STUDIES:

@@ -3,48 +3,24 @@
 from itertools import product
 
 import numpy as np
-from scipy import optimize, special, stats
 
 import fourfold as ff
 from benchmarks.coverage import binormal
 from benchmarks.coverage.scoring import coverage
-from benchmarks.pages import table
+from benchmarks.pages import metric_table, table
 from fourfold.stats.registry import SCORE_METRICS
 
 SAMPLES, PREVALENCE = 2000, 0.2
-
-
-def probabilities(scores, auc, extremeness):
-    logit = extremeness * binormal.true_logit(scores, PREVALENCE, auc)
-    return special.expit(np.clip(logit, -700, 35))
-
-
-def true_values(auc, extremeness=1):
-    grid, shift = np.linspace(-8, 12, 40_001), binormal.separation(auc)
-    positives = PREVALENCE * stats.norm.pdf(grid - shift) * (grid[1] - grid[0])
-    negatives = (1 - PREVALENCE) * stats.norm.pdf(grid) * (grid[1] - grid[0])
-    found, false = PREVALENCE * stats.norm.sf(grid - shift), (1 - PREVALENCE) * stats.norm.sf(grid)
-    p = probabilities(grid, auc, extremeness)
-
-    def excess(intercept):
-        return (positives + negatives) @ special.expit(intercept + special.logit(p)) - PREVALENCE
-
-    return {
-        "roc_auc": auc,
-        "average_precision": positives @ (found / (found + false)) / PREVALENCE,
-        "brier": positives @ (1 - p) ** 2 + negatives @ p**2,
-        "log_loss": -positives @ np.log(p) - negatives @ np.log1p(-p),
-        "calibration_intercept": optimize.brentq(excess, -10, 10),
-        "calibration_slope": 1 / extremeness,
-    }
 
 
 def column(extremeness, auc, positives):
     random, results = np.random.default_rng(0), []
     for _ in range(SAMPLES):
         truth, scores = binormal.sample(random, round(positives / PREVALENCE), PREVALENCE, auc)
-        results.append(ff.evaluate(truth, score=probabilities(scores, auc, extremeness)))
-    truths = true_values(auc, extremeness)
+        results.append(
+            ff.evaluate(truth, score=binormal.probabilities(scores, PREVALENCE, auc, extremeness))
+        )
+    truths = binormal.true_values(PREVALENCE, auc, extremeness=extremeness)
     return [coverage((result[name] for result in results), truths[name]) for name in SCORE_METRICS]
 
 
@@ -53,8 +29,7 @@ def study():
     header = ["AUC, mean positives", *(f"{auc}, {positives}" for auc, positives in settings)]
     for extremeness, title in ((1, "Calibrated:"), (2, "Too extreme:")):
         columns = [column(extremeness, *setting) for setting in settings]
-        names = [f"`{name}`" for name in SCORE_METRICS]
-        parts += [title, table(header, zip(names, *columns, strict=True))]
+        parts += [title, metric_table(header, SCORE_METRICS, columns)]
     return "\n\n".join(parts)
 
 

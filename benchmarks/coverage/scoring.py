@@ -4,8 +4,8 @@ import math
 
 
 def coverage(estimates, truth, aim=93):
-    """In percent, among the samples where the estimate is defined; in bold below the aim."""
-    held = [e.low <= truth <= e.high for e in estimates if not math.isnan(e.value)]
+    """In percent, among the samples that give an interval; in bold below the aim."""
+    held = [e.low <= truth <= e.high for e in estimates if not math.isnan(e.low)]
     return shown(100 * sum(held) / len(held), aim)
 
 

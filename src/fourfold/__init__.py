@@ -5,23 +5,31 @@
 0.95
 """
 
+from fourfold.analysis.compare import compare
+from fourfold.analysis.comparison import Comparison
 from fourfold.analysis.evaluate import evaluate, from_counts
 from fourfold.analysis.evaluation import Evaluation
+from fourfold.analysis.plan import Plan, plan
 from fourfold.analysis.threshold import ThresholdChoice, choose_threshold
 from fourfold.errors import InputError, RowsLeftOutWarning
 from fourfold.stats.counts import Counts
-from fourfold.stats.estimate import Estimate
+from fourfold.stats.estimate import Difference, Estimate
 from fourfold.version import __version__
 
 __all__ = [
+    "Comparison",
     "Counts",
+    "Difference",
     "Estimate",
     "Evaluation",
     "InputError",
+    "Plan",
     "RowsLeftOutWarning",
     "ThresholdChoice",
     "__version__",
     "choose_threshold",
+    "compare",
     "evaluate",
     "from_counts",
+    "plan",
 ]

@@ -2,8 +2,7 @@ import pytest
 
 from tests.documents import DATA, load
 
-TOPICS = ("core", "files", "scores")
-CASES = [case for case in load("cases/cases.json") if case["topic"] in TOPICS]
+CASES = load("cases/cases.json")
 
 
 def at(document, path):

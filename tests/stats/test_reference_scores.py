@@ -86,3 +86,60 @@ def test_curves_agree_with_scikit_learn(reference):
     at = len(along["f1"]) // 2
     expected = metrics.f1_score(data.truth, data.score_a >= along["threshold"][at])
     assert math.isclose(along["f1"][at], expected)
+
+
+@each_side
+def test_weighted(reference, side):
+    result, expected = evaluated(reference, side, weight="weight")
+    assert vars(result.counts) == pytest.approx(expected["weighted"]["counts"])
+    assert result.roc_auc.value == pytest.approx(expected["weighted"]["auc"])
+    assert result.average_precision.value == pytest.approx(
+        expected["weighted"]["average_precision"]
+    )
+
+
+@each_side
+def test_by_group(reference, side):
+    result, expected = evaluated(reference, side, by="group")
+    found = {
+        g.key["group"]: (pytest.approx(g.roc_auc.value), vars(g.counts)) for g in result.groups
+    }
+    assert found == {name: (g["auc"], g["counts"]) for name, g in expected["by_group"].items()}
+
+
+def compared(reference, **options):
+    thresholds = {
+        "threshold": reference["threshold_a"],
+        "baseline_threshold": reference["threshold_b"],
+    }
+    sides = {"score": "score_a", "baseline_score": "score_b"}
+    return ff.compare(data=frame(reference["file"]), **sides, **thresholds, **options)
+
+
+def test_paired_auc(reference):
+    found, expected = compared(reference).differences["roc_auc"], reference["delong_paired"]
+    assert [found.value, found.p] == pytest.approx(
+        [expected["difference"], expected["p"]], rel=1e-6
+    )
+    assert limits(found) == pytest.approx(expected["interval"], rel=1e-6)
+
+
+def test_paired_proportions(reference):
+    from statsmodels.stats.contingency_tables import mcnemar
+
+    default, classic = compared(reference), compared(reference, intervals="classic")
+    for name in ("recall", "specificity", "accuracy"):
+        found, expected = default.differences[name], reference["paired"][name]
+        assert found.value == pytest.approx(expected["difference"])
+        assert limits(found) == pytest.approx(expected["tango_interval"], rel=1e-6)
+        assert classic.differences[name].p == pytest.approx(expected["mcnemar_exact_p"], rel=1e-6)
+        discordant = [[0, expected["only_a_correct"]], [expected["only_b_correct"], 0]]
+        assert found.p == pytest.approx(mcnemar(discordant, exact=False, correction=False).pvalue)
+    for name, members in (("recall", "positives"), ("specificity", "negatives")):
+        changes = list(default.to_dict()["changes"][members].values())
+        assert changes == [reference["paired"][name][f"only_{side}_correct"] for side in "ab"]
+    for name in ("precision", "npv"):
+        found, expected = default.differences[name], reference["paired"][name]
+        assert [found.value, found.p] == pytest.approx(
+            [expected["difference"], expected["wgs_p"]], rel=1e-6
+        )

@@ -3,16 +3,19 @@
 from typing import Any, Unpack
 
 from fourfold.analysis.evaluation import Evaluation
-from fourfold.analysis.loading import load
-from fourfold.analysis.options import Column, CountsOptions, EvaluateOptions, accepts
+from fourfold.analysis.loading import answer_roles, load
+from fourfold.analysis.measures import Measures
+from fourfold.analysis.options import Column, EvaluateOptions, VerdictOptions, accepts
 from fourfold.analysis.scoring import Scoring
 from fourfold.analysis.settings import Settings
-from fourfold.analysis.values import needs, refuse_together, whole
+from fourfold.analysis.values import needs, whole
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.sources.tally import Tally
 from fourfold.stats.cases import Cases
 from fourfold.stats.counts import Counts
+from fourfold.stats.registry import METRICS
+from fourfold.text import quoted
 
 
 @accepts(EvaluateOptions)
@@ -33,23 +36,21 @@ def evaluate(
     0.5
     """
     settings = Settings.of(options)
-    threshold = options.get("threshold")
-    refuse_together({"pred": pred, "threshold": threshold}, "pred", "threshold")
-    answers = ("pred", "score") if threshold is None else ("score",)
-    tally = load(data, {"truth": truth, "pred": pred, "score": score}, options, answers)
+    columns = {"truth": truth, "pred": pred, "score": score}
+    tally = load(data, columns, options, answer_roles(pred, options))
     if settings.lower_is_positive and tally.cases.score is None:
         raise needs("lower_is_positive", "score")
-    return Evaluation(settings, tally, Scoring.of(tally.cases, settings, threshold))
+    return _checked(settings, tally, Scoring.of(tally.cases, settings, options.get("threshold")))
 
 
-@accepts(CountsOptions)
+@accepts(VerdictOptions)
 def from_counts(
     *,
     tp: float | str,
     fp: float | str,
     fn: float | str,
     tn: float | str,
-    **options: Unpack[CountsOptions],
+    **options: Unpack[VerdictOptions],
 ) -> Evaluation:
     """Evaluate a test from its true and false positives and negatives.
 
@@ -60,4 +61,15 @@ def from_counts(
     counts = Counts(tp=whole("tp", tp), fp=whole("fp", fp), fn=whole("fn", fn), tn=whole("tn", tn))
     if not counts.total:
         raise InputError(_("All four counts are 0. Give at least one case."))
-    return Evaluation(Settings.of(options), Tally(Cases.of_counts(counts)), Scoring())
+    return _checked(Settings.of(options), Tally(Cases.of_counts(counts)), Scoring())
+
+
+def _checked(settings: Settings, tally: Tally, scoring: Scoring) -> Evaluation:
+    """A rule that can never be judged is refused now, not when its figure is first asked for."""
+    for rule in (*settings.rules, *settings.group_rules):
+        if rule.on_difference:
+            raise InputError(
+                _("{rule} is about a difference, which only compare has."), rule=quoted(rule.text)
+            )
+        Measures(tally.cases, settings, scoring).require(METRICS[rule.metric])
+    return Evaluation(settings, tally, scoring)

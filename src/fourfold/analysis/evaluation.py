@@ -5,8 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fourfold.analysis.document import sample_dict
-from fourfold.analysis.figures import Figures
+from fourfold.analysis import gate, groups
+from fourfold.analysis.document import sample_dict, with_prevalences
+from fourfold.analysis.figures import Figures, View
+from fourfold.analysis.gate import Key
+from fourfold.analysis.indeterminate import POLICIES, SIDE_BY_SIDE, three_by_two, under_policy
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.result import Result
 from fourfold.analysis.rules import Outcome
@@ -24,7 +27,8 @@ class Evaluation(Result, Figures):
 
     @cached_property
     def _measures(self) -> Measures:
-        return Measures(self._tally.cases, self._settings, self._scoring)
+        cases = under_policy(self._tally.cases, self._settings.indeterminate_as)
+        return Measures(cases, self._settings, self._scoring)
 
     @property
     def threshold(self) -> float | None:
@@ -40,18 +44,56 @@ class Evaluation(Result, Figures):
     def _inputs(self) -> tuple[Path, ...]:
         return self._tally.paths
 
+    @cached_property
+    def _groups(self) -> list[tuple[Key, Measures]]:
+        parts = groups.split(self._measures.cases, len(self._tally.groups))
+        return list(zip(self._tally.groups, map(self._measures.with_cases, parts), strict=True))
+
+    @property
+    def groups(self) -> tuple[View, ...]:
+        """With `by`: each group's `key`, `counts` and metrics."""
+        return tuple(View(part, key=dict(key)) for key, part in self._groups)
+
+    def _judge(self) -> list[dict[str, Any]]:
+        return gate.requirements(self._settings, self._measures, self._groups)
+
     def _content(self) -> dict[str, Any]:
         measures, prevalences = self._measures, self._settings.prevalences
         content: dict[str, Any] = {"input": self._tally.ledger} if self._tally.ledger else {}
-        content["sample"] = sample_dict(measures.cases)
-        content |= self._scoring.to_dict() | measures.to_dict() | self._verdicts_at(prevalences)
-        if prevalences:
-            content["at_prevalence"] = [
-                {"prevalence": p} | measures.to_dict(p) | self._verdicts_at((p,))
-                for p in prevalences
-            ]
+        content |= self._scoring.to_dict() | self._figures(measures)
+        if measures.has_counts:
+            content["verdicts"] = measures.verdicts_dict(prevalences)
+            for entry in content.get("at_prevalence", ()):
+                entry["verdicts"] = measures.verdicts_dict((entry["prevalence"],))
+        if self._settings.indeterminate_as:
+            content["indeterminate"] = self._indeterminate()
+        if self._groups:
+            content["groups"] = [{"key": key} | self._figures(part) for key, part in self._groups]
+            content |= {"weakest": self._weakest(), "gaps": groups.gaps(measures, self._groups)}
         return content
 
-    def _verdicts_at(self, prevalences: tuple[float, ...]) -> dict[str, Any]:
-        measures = self._measures
-        return {"verdicts": measures.verdicts_dict(prevalences)} if measures.has_counts else {}
+    def _figures(self, measures: Measures) -> dict[str, Any]:
+        figures = with_prevalences(measures.to_dict, self._settings.prevalences)
+        return {"sample": sample_dict(measures.cases)} | figures
+
+    def _weakest(self) -> dict[str, Key]:
+        found = {
+            metric.id: groups.weakest(
+                self._tally.groups, [p.estimate(metric) for _, p in self._groups]
+            )
+            for metric in groups.watched(self._measures.has_counts)
+        }
+        return {name: key for name, key in found.items() if key}
+
+    def _indeterminate(self) -> dict[str, Any]:
+        cases = self._tally.cases
+        return {
+            "policy": self._settings.indeterminate_as,
+            "tables": {"candidate": three_by_two(cases, "pred")},
+            "policies": {
+                name: self._measures.with_cases(under_policy(cases, name)).to_dict(
+                    None, SIDE_BY_SIDE
+                )
+                for name in POLICIES
+            },
+        }

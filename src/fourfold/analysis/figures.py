@@ -1,5 +1,6 @@
 """How a program reads the metrics of a result."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,6 +71,7 @@ class Figures:
 class View(Figures):
     _source: Measures
     _prevalence: float | None = None
+    key: Mapping[str, str | None] | None = None
 
     @property
     def _measures(self) -> Measures:

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from fourfold.analysis.settings import Options, given
-from fourfold.analysis.values import choice, needs, refusal, several, whole
+from fourfold.analysis.values import choice, needs, refusal, refuse_together, several, whole
 from fourfold.errors import InputError, RowsLeftOutWarning
 from fourfold.i18n import _
 from fourfold.report.ledger import left_out_sentence
 from fourfold.sources.read import read
-from fourfold.sources.request import AMOUNTS, LabelRules, Reading, Request
+from fourfold.sources.request import AMOUNTS, LabelRules, Reading, Request, group_role
 from fourfold.sources.spelling import spell
 from fourfold.sources.tally import Tally, tally
 
@@ -26,16 +28,65 @@ def load(
     options = given(options)
     roles = {role: column for role, column in columns.items() if column is not None}
     roles |= {role: options[role] for role in AMOUNTS if role in options}
-    request = Request(roles, answers, _label_rules(options), _reading(options))
+    roles |= {"cluster": options["cluster"]} if "cluster" in options else {}
+    groups, names = _groups(options.get("by"), data)
+    request = Request(roles | groups, answers, _label_rules(options), _reading(options))
+    policy = str(options.get("indeterminate_as", "exclude")).strip().lower()
     missing = choice("missing", options.get("missing"), ("drop", "error"))
-    loaded = tally(read(data, request), request.labels)
+    rows = read(data, request)
+    rows.names |= names
+    loaded = tally(rows, request.labels, exclude_indeterminate=policy == "exclude")
     for keyword in options.keys() & {"pred_positive", "pred_negative", "indeterminate"}:
         if loaded.cases.pred is None and loaded.cases.baseline is None:
             raise needs(keyword, "pred")
+    if options.keys() & {"require", "require_each"}:
+        _refuse_abstaining(loaded.ledger["left_out"], options)
     _account_for_gaps(loaded.ledger, missing)
     used = given({**asdict(request.labels), **asdict(request.reading), "missing": missing})
     used = {name: list(value) if name in _LABEL_LISTS else value for name, value in used.items()}
     return replace(loaded, ledger=loaded.ledger | ({"options": used} if used else {}))
+
+
+def answer_roles(pred: Any, options: Options) -> tuple[str, ...]:
+    """A threshold is for a score, so beside one no column is taken for predictions."""
+    refuse_together({**options, "pred": pred}, "pred", "threshold")
+    return ("pred", "score") if options.get("threshold") is None else ("score",)
+
+
+def _groups(by: Any, data: Any) -> tuple[dict[str, Any], dict[str, str]]:
+    """The columns by role, and the names of those that were passed in a dict."""
+    if by is None:
+        return {}, {}
+    names = []
+    if hasattr(by, "columns") and hasattr(by, "__getitem__"):
+        by = {name: by[name] for name in getattr(by, "column_names", by.columns)}
+    if isinstance(by, Mapping):
+        names, by = list(map(str, by)), list(by.values())
+    elif not isinstance(by, list | tuple) or (data is None and np.ndim(by[0]) == 0):
+        by = [by]
+    return (
+        {group_role(position): column for position, column in enumerate(by)},
+        {group_role(position): name for position, name in enumerate(names)},
+    )
+
+
+def _refuse_abstaining(left_out: dict[str, int], options: Options) -> None:
+    if left_out["missing_prediction"] and "missing" not in options:
+        raise InputError(
+            _(
+                "Rows with no prediction or score: {n}. A model must not meet a requirement by "
+                "abstaining; to leave them out all the same, give --missing drop."
+            ),
+            n=left_out["missing_prediction"],
+        )
+    if left_out["indeterminate"] and "indeterminate_as" not in options:
+        raise InputError(
+            _(
+                "Rows with an indeterminate result: {n}. A model must not meet a requirement by "
+                "abstaining; say how they count with --indeterminate-as."
+            ),
+            n=left_out["indeterminate"],
+        )
 
 
 def _label_rules(options: Options) -> LabelRules:

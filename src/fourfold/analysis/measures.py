@@ -1,5 +1,6 @@
 """The metrics of one set of cases, each computed when it is first asked for."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -7,17 +8,20 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.document import estimate_dict, json_number
+from fourfold.analysis.gate import judgement
 from fourfold.analysis.rules import Rule, worst
 from fourfold.analysis.scoring import Scoring
 from fourfold.analysis.settings import Settings
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.stats.cases import NEGATIVE, POSITIVE, Cases
-from fourfold.stats.count_estimator import CountEstimator
+from fourfold.stats.count_estimator import CountEstimator, formula_interval, has_formula
+from fourfold.stats.counts import Values
 from fourfold.stats.estimate import Estimate
 from fourfold.stats.metric import CountMetric, Metric
 from fourfold.stats.ranking import Ranking
 from fourfold.stats.registry import COUNT_METRICS, METRICS
+from fourfold.stats.sample_size import smallest
 from fourfold.stats.score_estimator import ScoreEstimator
 
 
@@ -26,6 +30,12 @@ class Measures:
         self.cases, self.settings, self.scoring = cases, settings, scoring
         self.has_counts = cases.pred is not None or scoring.threshold is not None
         self._known: dict[tuple[str, float | None], Estimate] = {}
+
+    def with_settings(self, settings: Settings) -> "Measures":
+        return Measures(self.cases, settings, self.scoring)
+
+    def with_cases(self, cases: Cases) -> "Measures":
+        return Measures(cases, self.settings, self.scoring)
 
     @cached_property
     def decided(self) -> Cases:
@@ -75,6 +85,30 @@ class Measures:
                 self._known[key] = estimator.estimate(metric, key[1])
         return self._known[key]
 
+    def for_rule(self, rule: Rule, prevalence: float | None) -> Estimate:
+        return self.estimate(METRICS[rule.metric], prevalence)
+
+    def more_cases(self, rule: Rule, prevalence: float | None) -> dict[str, int] | None:
+        """How much larger a sample with the same rates would have to be to settle the rule."""
+        metric = COUNT_METRICS.get(rule.metric)
+        if metric is None or self.cases.weight is not None or not has_formula(metric, prevalence):
+            return None
+        size, counted = self.cases.size, self.from_counts
+        per_case = counted.table.scaled(1 / size / counted.inflation(metric, prevalence))
+
+        def settles(cases: Values) -> Values:
+            table, confidence = per_case.scaled(cases), self.settings.confidence
+            with np.errstate(all="ignore"):
+                _method, limits = formula_interval(metric, table, confidence, prevalence)
+            gaps = [rule.shortfall(limit) for limit in limits]
+            return np.logical_or(np.max(gaps) <= 0, np.min(gaps) > 0)
+
+        most = 1e6 * size
+        if not settles(most):
+            return None
+        more = int(smallest(settles, float(size), most)) - size
+        return {"cases": more, "positives": math.ceil(more * counted.table.positives / size)}
+
     def metrics_at(self, prevalence: float | None) -> list[Metric]:
         """Those of the sample, or those that change at a stated prevalence."""
         return [
@@ -83,13 +117,16 @@ class Measures:
             if self.applies(metric) and (prevalence is None or metric.depends_on_prevalence)
         ]
 
-    def to_dict(self, prevalence: float | None = None) -> dict[str, Any]:
+    def to_dict(
+        self, prevalence: float | None = None, only: tuple[str, ...] = ()
+    ) -> dict[str, Any]:
         document: dict[str, Any] = {}
         if prevalence is None and self.has_counts:
             document["counts"] = vars(self.from_counts.counts).copy()
         document["metrics"] = {
             metric.id: estimate_dict(self.estimate(metric, prevalence))
             for metric in self.metrics_at(prevalence)
+            if metric.id in only or not only
         }
         if "cost" in document["metrics"]:
             document["cost_if"] = self._cost_of_fixed_answers(prevalence)
@@ -115,14 +152,3 @@ class Measures:
             ]
             verdicts[name] = {"outcome": worst(j["outcome"] for j in judged), "rules": judged}
         return verdicts
-
-
-def judgement(rule: Rule, estimate: Estimate, prevalence: float | None) -> dict[str, Any]:
-    return {
-        "rule": rule.text,
-        "prevalence": prevalence,
-        "outcome": rule.judge(estimate),
-        "metric": rule.metric,
-        "bound": rule.bound,
-        "estimate": estimate_dict(estimate),
-    }

@@ -17,15 +17,20 @@ Column = Any
 Labels = Any
 
 
-class UseOptions(TypedDict, total=False):
+class IntervalOptions(TypedDict, total=False):
+    level: Number | None
+    intervals: Literal["default", "classic"] | None
+    lang: str | None
+
+
+class UseOptions(IntervalOptions, total=False):
     prevalence: Number | Iterable[Number] | None
     cost_fn: Number | None
     cost_fp: Number | None
     beta: Number | None
-    level: Number | None
-    intervals: Literal["default", "classic"] | None
     seed: int | str | None
-    lang: str | None
+    require: str | Iterable[str] | None
+    allow_unproven: bool
 
 
 class VerdictOptions(UseOptions, total=False):
@@ -39,6 +44,8 @@ class SourceOptions(TypedDict, total=False):
     one_vs_rest: bool
     missing: Literal["drop", "error"] | None
     count: Column
+    weight: Column
+    cluster: Column
     cost_fn_column: Column
     cost_fp_column: Column
     lower_is_positive: bool
@@ -54,19 +61,21 @@ class PredictionOptions(SourceOptions, total=False):
     pred_positive: Labels
     pred_negative: Labels
     threshold: Number | None
+    indeterminate: Labels
+    indeterminate_as: Literal["exclude", "positive", "negative", "wrong"] | None
+    by: Column
+    require_each: str | Iterable[str] | None
 
 
 class ThresholdOptions(VerdictOptions, SourceOptions, total=False):
     optimize: str | None
-    require: str | Iterable[str] | None
-    allow_unproven: bool
 
 
-class CountsOptions(VerdictOptions, total=False):
-    pass
+class CompareOptions(UseOptions, PredictionOptions, total=False):
+    baseline_threshold: Number | None
 
 
-class EvaluateOptions(CountsOptions, PredictionOptions, total=False):
+class EvaluateOptions(VerdictOptions, PredictionOptions, total=False):
     pass
 
 

@@ -31,9 +31,9 @@ def outlook(
 ) -> Outlook:
     confidence, rules = search.settings.confidence, search.settings.rules
     steps = coarse_steps(ranking, sweep, chosen)
-    picks, tests = [], []
+    picks, tests, coarse = [], [], search.at(steps)
     for bag, rest in resamples(ranking, sweep.thresholds[steps], ROUNDS, confidence.seed):
-        if (pick := search.best(bag)) is not None:
+        if (pick := coarse.best(bag)) is not None:
             picks.append(steps[pick])
             tests.append(rest.at(np.array([pick])))
     # Pooling the rounds' counts gives a mean even where single rounds are undefined or infinite.
@@ -61,5 +61,5 @@ def _about_as_good(sweep: Sweep, search: Search, chosen: int, picks: Array) -> t
     first, last = central_limits(picks, search.settings.confidence)
     steps = np.arange(min(first, chosen), max(last, chosen) + 1)
     between = sweep.at(steps)
-    steps = steps[search.nearest(between, ~np.isnan(search.values(between)))]
+    steps = steps[search.at(steps).nearest(between, ~np.isnan(search.values(between)))]
     return int(steps[0]), int(steps[-1])

@@ -41,7 +41,7 @@ class Result:
             "level": self._settings.confidence.level,
             "settings": self._settings.to_dict(),
             **self._content(),
-            **({"requirements": found} if (found := self._requirements()) else {}),
+            **({"requirements": self._requirements} if self._requirements else {}),
         }
 
     def _worded(self) -> dict[str, Any]:
@@ -70,13 +70,17 @@ class Result:
             target = Path(path).expanduser()
             write_whole(target, self.render(format_of(target), lang=lang), self._inputs())
 
-    def _requirements(self) -> list[dict[str, Any]]:
+    def _judge(self) -> list[dict[str, Any]]:
         return []
+
+    @cached_property
+    def _requirements(self) -> list[dict[str, Any]]:
+        return self._judge()
 
     @property
     def outcome(self) -> Outcome:
         """The worst outcome among the requirements; "pass" if there is none."""
-        return worst(requirement["outcome"] for requirement in self._requirements())
+        return worst(requirement["outcome"] for requirement in self._requirements)
 
     @property
     def passed(self) -> bool:
@@ -89,7 +93,7 @@ class Result:
         """Raise an AssertionError that lists the requirements, unless they hold."""
         __tracebackhide__ = True  # pytest then points at the caller
         with language(self._settings.lang):
-            if not self._requirements():
+            if not self._requirements:
                 raise InputError(_("There is nothing to check. Give a rule with --require."))
             if not self.passed:
                 raise AssertionError(write_text([requirements_section(self._document)]).rstrip())

@@ -1,11 +1,13 @@
 """The best threshold along a sweep, among those that satisfy the rules."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from fourfold.analysis.rules import Rule
 from fourfold.analysis.settings import Settings
+from fourfold.stats.clusters import Clusters
 from fourfold.stats.count_estimator import formula_interval
 from fourfold.stats.counts import Array
 from fourfold.stats.metric import CountMetric
@@ -22,6 +24,24 @@ class Search:
     objective: CountMetric
     settings: Settings
     whole_numbers: bool
+    # With clusters: for the metric of each rule, its inflation at every entry of the sweep.
+    inflation: Mapping[str, Array] = field(default_factory=dict)
+
+    def within(self, clusters: Clusters) -> "Search":
+        parameters, confidence = self.settings.parameters, self.settings.confidence
+        metrics = [COUNT_METRICS[rule.metric] for rule in self.settings.rules]
+        inflation = {
+            metric.id: clusters.inflation_of(metric, parameters, self._at(metric), confidence)
+            for metric in metrics
+        }
+        return replace(self, inflation=inflation)
+
+    def at(self, entries: Array) -> "Search":
+        """For these entries of the sweep."""
+        return replace(self, inflation={name: f[entries] for name, f in self.inflation.items()})
+
+    def _at(self, metric: CountMetric) -> float | None:
+        return self.prevalence if metric.depends_on_prevalence else None
 
     @property
     def prevalence(self) -> float | None:
@@ -52,7 +72,7 @@ class Search:
         if (eligible & (shortfall == 0)).any():
             eligible = eligible & (shortfall == 0)
             # A limit can satisfy a rule only where the value does.
-            shortfall[eligible] = self._shortfall(sweep.at(eligible), on_limits=True)
+            shortfall[eligible] = self.at(eligible)._shortfall(sweep.at(eligible), on_limits=True)
         return np.asarray(eligible & (shortfall == shortfall[eligible].min()))
 
     def _shortfall(self, sweep: Sweep, on_limits: bool) -> Array:
@@ -69,8 +89,8 @@ class Search:
         values = self.values(sweep, metric)
         if rule.on_value or not on_limits:
             return values
-        prevalence = self.prevalence if metric.depends_on_prevalence else None
+        table = sweep.table.scaled(1 / self.inflation.get(metric.id, 1))
         _method, (low, high) = formula_interval(
-            metric, sweep.table, self.settings.confidence, prevalence
+            metric, table, self.settings.confidence, self._at(metric)
         )
         return np.asarray(np.minimum(low, values) if rule.at_least else np.maximum(high, values))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from fourfold.analysis.indeterminate import POLICIES
 from fourfold.analysis.rules import Rule
 from fourfold.analysis.values import (
     amount,
@@ -22,6 +23,11 @@ from fourfold.stats.metric import Parameters
 
 Options = Mapping[str, Any]
 
+_NEEDS = {
+    "allow_unproven": ("require", "require_each"),
+    "require_each": ("by",),
+    "indeterminate_as": ("indeterminate",),
+}
 _TARGET = 0.95
 _COSTS = ("cost_fn", "cost_fp")
 
@@ -49,11 +55,18 @@ class Settings:
     lang: str | None
     lower_is_positive: bool
     rules: tuple[Rule, ...]
+    group_rules: tuple[Rule, ...]
     allow_unproven: bool
+    # None unless some label means indeterminate.
+    indeterminate_as: str | None
 
     @classmethod
     def of(cls, options: Options) -> "Settings":
         options = given(options)
+        for keyword, others in _NEEDS.items():
+            if keyword in options and options.keys().isdisjoint(others):
+                raise needs(keyword, *others)
+        policy = choice("indeterminate_as", options.get("indeterminate_as"), POLICIES)
         costs = options.keys() & {*_COSTS, *(f"{cost}_column" for cost in _COSTS)}
         prevalences = (proportion("prevalence", p) for p in several(options.get("prevalence")))
         return cls(
@@ -70,7 +83,9 @@ class Settings:
             choice("lang", options.get("lang"), LANGUAGES),
             bool(options.get("lower_is_positive")),
             tuple(map(Rule.parse, several(options.get("require")))),
-            _allow_unproven(options),
+            tuple(map(Rule.parse, several(options.get("require_each")))),
+            bool(options.get("allow_unproven")),
+            policy or ("exclude" if "indeterminate" in options else None),
         )
 
     @property
@@ -90,6 +105,8 @@ class Settings:
                 **{c: getattr(self.parameters, c) for c in _COSTS if c in self.supplied},
                 "lower_is_positive": self.lower_is_positive,
                 "require": [rule.text for rule in self.rules],
+                "require_each": [rule.text for rule in self.group_rules],
+                "indeterminate_as": self.indeterminate_as,
                 "allow_unproven": self.allow_unproven,
                 "beta": self.parameters.beta if "beta" in self.supplied else None,
                 "intervals": "classic" if self.confidence.classic else None,
@@ -100,12 +117,6 @@ class Settings:
                 ),
             }
         )
-
-
-def _allow_unproven(options: Options) -> bool:
-    if options.get("allow_unproven") and not options.keys() & {"require", "require_each"}:
-        raise needs("allow_unproven", "require")
-    return bool(options.get("allow_unproven"))
 
 
 def _parameters(options: Options) -> Parameters:

@@ -8,8 +8,9 @@ import numpy as np
 
 from fourfold.analysis.document import estimate_dict, json_number
 from fourfold.analysis.evaluation import Evaluation
+from fourfold.analysis.gate import judgement
 from fourfold.analysis.loading import load
-from fourfold.analysis.measures import Measures, judgement
+from fourfold.analysis.measures import Measures
 from fourfold.analysis.options import Column, ThresholdOptions, accepts
 from fourfold.analysis.outlook import Outlook, outlook
 from fourfold.analysis.scoring import Scoring, threshold_json
@@ -17,6 +18,7 @@ from fourfold.analysis.search import Search
 from fourfold.analysis.settings import Settings
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.stats.clusters import Clusters
 from fourfold.stats.count_estimator import has_formula
 from fourfold.stats.estimate import Estimate
 from fourfold.stats.metric import CountMetric
@@ -44,7 +46,7 @@ class ThresholdChoice(Evaluation):
 
     @cached_property
     def _search(self) -> Search:
-        return _search(self._measures, COUNT_METRICS[self._objective])
+        return _search(self._measures, COUNT_METRICS[self._objective], self._sweep)
 
     @cached_property
     def _sweep(self) -> Sweep:
@@ -79,7 +81,7 @@ class ThresholdChoice(Evaluation):
             "threshold_range": dict(zip(("low", "high"), map(threshold_json, ends), strict=True)),
         }
 
-    def _requirements(self) -> list[dict[str, Any]]:
+    def _judge(self) -> list[dict[str, Any]]:
         requirements, prevalence = [], self._search.prevalence
         for position, rule in enumerate(self._settings.rules):
             estimate = self._measures.estimate(COUNT_METRICS[rule.metric], prevalence)
@@ -112,13 +114,13 @@ def choose_threshold(
     """
     settings = Settings.of(options)
     objective = _objective(options.get("optimize"), settings)
-    _check_rules(settings)
+    _check_rules(settings, weighted=options.get("weight") is not None)
     tally = load(data, {"truth": truth, "score": score}, options, ("score",))
     measures = Measures(tally.cases, settings, Scoring.of(tally.cases, settings, "never"))
     for name in (objective.id, *(rule.metric for rule in settings.rules)):
         measures.require(COUNT_METRICS[name])
     sweep = Sweep.of(measures.ranking)
-    step = _search(measures, objective).best(sweep)
+    step = _search(measures, objective, sweep).best(sweep)
     if step is None:
         raise InputError(
             _(
@@ -131,9 +133,12 @@ def choose_threshold(
     return ThresholdChoice(settings, tally, scoring, objective.id, step)
 
 
-def _search(measures: Measures, objective: CountMetric) -> Search:
-    cases = measures.cases
-    return Search(objective, measures.settings, cases.weight is None and cases.cost is None)
+def _search(measures: Measures, objective: CountMetric, sweep: Sweep) -> Search:
+    cases, settings = measures.cases, measures.settings
+    search = Search(objective, settings, cases.weight is None and cases.cost is None)
+    if cases.cluster is None or all(rule.on_value for rule in settings.rules):
+        return search
+    return search.within(Clusters.along(measures.scoring.oriented(cases), sweep))
 
 
 def _threshold(sweep: Sweep, step: int, scoring: Scoring) -> float:
@@ -158,7 +163,7 @@ def _objective(name: str | None, settings: Settings) -> CountMetric:
     return metric
 
 
-def _check_rules(settings: Settings) -> None:
+def _check_rules(settings: Settings, weighted: bool) -> None:
     if len(settings.prevalences) > 1:
         raise InputError(_("A threshold is chosen for one population. Give --prevalence once."))
     for rule in settings.rules:
@@ -168,7 +173,9 @@ def _check_rules(settings: Settings) -> None:
                 rule=quoted(rule.text),
             )
         prevalence = next(iter(settings.prevalences), None)
-        if not (rule.on_value or has_formula(COUNT_METRICS[rule.metric], prevalence)):
+        if not rule.on_value and (
+            weighted or not has_formula(COUNT_METRICS[rule.metric], prevalence)
+        ):
             raise InputError(
                 _(
                     "The interval for {rule} needs random draws, so it cannot be tried at every "

@@ -46,7 +46,7 @@ COMMANDS = {
             "--tp 190 --fp 210 --fn 10 --tn 3590 --prevalence 0.5%",
             "results.csv --truth biopsy --pred smear --positive cancer",
             "results.xlsx --cost-fn 10 --lang fr -o report.md",
-            "preds.parquet --truth y --score p --threshold 0.3",
+            "preds.parquet --truth y --score p --threshold 0.3 --by region",
         ),
     ),
     "threshold": Command(
@@ -57,6 +57,24 @@ COMMANDS = {
             "alarms.csv --truth fire --score p --cost-fn 200 --cost-fp 1",
             'preds.csv --optimize specificity --require "recall>=0.95"',
             "payments.csv --truth fraud --cost-fn-column amount --cost-fp 5",
+        ),
+    ),
+    "compare": Command(
+        ff.compare,
+        _keywords(ff.compare),
+        N_("Say whether a candidate is better than a baseline on the same cases."),
+        (
+            'preds.csv --truth y --pred new --baseline old --require "recall.diff>=-0.02"',
+            "preds.csv --truth y --score p --baseline-score p_old --by region",
+        ),
+    ),
+    "plan": Command(
+        ff.plan,
+        _keywords(ff.plan),
+        N_("Say how many cases a study needs."),
+        (
+            "--recall 0.95 --margin 0.03 --prevalence 5%",
+            '--recall 0.95 --require "recall>=0.9" --power 90%',
         ),
     ),
 }

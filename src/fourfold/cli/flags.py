@@ -22,14 +22,26 @@ GROUPS: dict[str, tuple[Flag, ...]] = {
         Flag("fn", "N", N_("False negatives: positives that it missed.")),
         Flag("tn", "N", N_("True negatives: negatives that it cleared.")),
     ),
+    N_("The study"): (
+        Flag("recall", SHARE, N_("The recall that you expect.")),
+        Flag("specificity", SHARE, N_("The specificity that you expect.")),
+        Flag("margin", SHARE, N_("Half the width that the interval may have.")),
+        Flag("power", SHARE, N_("Chance of proving each rule. Default: 0.8.")),
+    ),
     N_("Columns"): (
         Flag("truth", COLUMN, N_("The true class. Default: y_true, truth, label or actual.")),
         Flag("pred", COLUMN, N_("The answer. Default: y_pred, pred, prediction or predicted.")),
         Flag("score", COLUMN, N_("The score. Default: y_score, score or probability.")),
+        Flag("baseline", COLUMN, N_("The answers to compare with.")),
+        Flag("baseline_score", COLUMN, N_("The scores to compare with.")),
         Flag("count", COLUMN, N_("How many cases each row stands for.")),
+        Flag("weight", COLUMN, N_("Sampling weight: 50 if 1 case in 50 was checked.")),
+        Flag("cluster", COLUMN, N_("The patient, or other unit whose rows are alike.")),
+        Flag("by", COLUMN, N_("Also report on each subgroup. Repeats."), True),
     ),
     N_("Scores"): (
         Flag("threshold", NUMBER, N_("Alert from this score, or never. For probabilities: 0.5.")),
+        Flag("baseline_threshold", NUMBER, N_("The same, for the baseline's scores.")),
         Flag("lower_is_positive", None, N_("Alert at or below the threshold instead.")),
         Flag("optimize", N_("METRIC"), N_("What the threshold is best for. With costs: cost.")),
     ),
@@ -38,6 +50,10 @@ GROUPS: dict[str, tuple[Flag, ...]] = {
         Flag("negative", LABEL, N_("The truth's negative label. Repeats."), True),
         Flag("pred_positive", LABEL, N_("The predictions' positive label. Repeats."), True),
         Flag("pred_negative", LABEL, N_("The predictions' negative label. Repeats."), True),
+        Flag("indeterminate", LABEL, N_("A prediction that is inconclusive. Repeats."), True),
+        Flag(
+            "indeterminate_as", N_("POLICY"), N_("exclude (default), positive, negative or wrong.")
+        ),
         Flag("one_vs_rest", None, N_("Count every label but the positive as negative.")),
         Flag(
             "missing", "drop|error", N_("Leave out rows with a missing value (default), or stop.")
@@ -60,6 +76,7 @@ GROUPS: dict[str, tuple[Flag, ...]] = {
             N_('Such as "recall>=0.9", judged on the interval. Repeats.'),
             True,
         ),
+        Flag("require_each", N_("RULE"), N_("The same, in every group of --by. Repeats."), True),
         Flag("allow_unproven", None, N_("Exit with 0 when a rule is unproven.")),
         Flag("target_npv", SHARE, N_("NPV needed to trust a negative. Default: 0.95.")),
         Flag("target_precision", SHARE, N_("Precision needed to trust a positive. Default: 0.95.")),

@@ -4,24 +4,68 @@ from collections.abc import Iterator
 
 from fourfold.i18n import _, ngettext
 from fourfold.report.blocks import Document, Item, Section
+from fourfold.report.groups import group_name
+from fourfold.report.indeterminate import SIDES
+from fourfold.report.measures import names_of
 from fourfold.report.numbers import count, number, percent
 from fourfold.stats.counts import Table
+from fourfold.text import listed
 
 Caution = tuple[str, str]
 
-_FEW = 30
+_FEW, _FEW_CLUSTERS = 30, 20
 # Youden's index below which even a small sample suggests swapped classes.
 _REVERSED = -0.25
 
 
 def cautions(document: Document) -> list[Document]:
-    found = [*_class_sizes(document), *_scores(document), *_counts(document)]
+    found: list[Caution] = []
+    if "sample" in document:
+        found += [*_gaps(document), *_class_sizes(document), *_clusters(document["sample"])]
+    if "metrics" in document:
+        found += [*_scores(document), *_direction(document), *_counts(document)]
+    for side, name in SIDES.items():
+        if side in document:
+            wording = _("{side}: {text}")
+            own = [*_scores(document[side]), *_direction(document[side])]
+            found += [(code, wording.format(side=_(name), text=text)) for code, text in own]
     return [{"code": code, "message": message} for code, message in found]
 
 
 def cautions_section(document: Document) -> Section:
     items = [Item(caution["message"]) for caution in document["cautions"]]
     return Section("cautions", _("Cautions"), items, needs_title=True)
+
+
+def _gaps(document: Document) -> Iterator[Caution]:
+    for name in dict.fromkeys(gap["metric"] for gap in document.get("gaps", ())):
+        groups = [group_name(gap["key"]) for gap in document["gaps"] if gap["metric"] == name]
+        if "differences" in document:
+            message = _(
+                "The candidate is worse on {metric} in {groups}, by more than chance explains. "
+                "Look at those cases before replacing the baseline."
+            )
+        else:
+            message = _(
+                "In {groups}, {metric} is below that of the other groups by more than chance "
+                "explains. Do not rely on the overall figure there."
+            )
+        yield (
+            "group_gap",
+            message.format(metric=names_of([name], document), groups=listed(groups, 5)),
+        )
+
+
+def _clusters(sample: Document) -> Iterator[Caution]:
+    positive, negative = (
+        sample.get(f"clusters_with_{c}", _FEW) for c in ("positives", "negatives")
+    )
+    if min(positive, negative) < _FEW_CLUSTERS:
+        message = _(
+            "Few clusters have positives ({positive}) or negatives ({negative}), so the intervals "
+            "are rough. More clusters help more than more cases in each."
+        )
+        yield "few_clusters", message.format(positive=count(positive), negative=count(negative))
 
 
 def _class_sizes(document: Document) -> Iterator[Caution]:
@@ -73,16 +117,20 @@ def _scores(document: Document) -> Iterator[Caution]:
         yield "certain_and_wrong", message
 
 
-def _counts(document: Document) -> Iterator[Caution]:
-    if "counts" not in document:
-        return
-    table, youden = Table(**document["counts"]), document["metrics"]["youden"]
-    if number(youden["high"]) < 0 or number(youden["value"]) <= _REVERSED:
+def _direction(document: Document) -> Iterator[Caution]:
+    youden = document["metrics"].get("youden")
+    if youden and (number(youden["high"]) < 0 or number(youden["value"]) <= _REVERSED):
         message = _(
             "It alerts on negatives more often than on positives, so the classes may be "
             "reversed. Check which label is positive in each column."
         )
         yield "classes_reversed", message
+
+
+def _counts(document: Document) -> Iterator[Caution]:
+    if "counts" not in document:
+        return
+    table = Table(**document["counts"])
     commoner = max(table.positives, table.negatives)
     if table.tp + table.tn <= commoner:
         message = _(

@@ -58,7 +58,19 @@ def left_out_section(document: Document) -> Section:
 def input_section(document: Document) -> Section:
     ledger = document.get("input")
     sentences = [" ".join(_reading(ledger)), *columns_read(ledger)] if ledger else []
+    sentences += design_sentences(document)
     return Section("input", _("Data"), [Sentence(text) for text in sentences])
+
+
+def design_sentences(document: Document) -> Iterator[str]:
+    if "weight" in document.get("input", {}).get("columns", {}):
+        yield _("Counts are sums of weights, and the intervals allow for the weights.")
+    if clusters := document["sample"].get("clusters"):
+        yield ngettext(
+            "The intervals allow for the cases being in {n} cluster.",
+            "The intervals allow for the cases being in {n} clusters.",
+            clusters,
+        ).format(n=count(clusters))
 
 
 def _reading(ledger: Document) -> Iterator[str]:

@@ -20,6 +20,7 @@ _REASONS = {
     "certain_and_wrong": N_("a probability of exactly 0 or 1 was wrong"),
     "no_convergence": N_("the fit does not settle"),
     "too_few_cases": N_("there are too few cases to resample"),
+    "too_few_clusters": N_("there are too few clusters"),
     "no_interval": N_("the method has no interval for these data"),
 }
 
@@ -38,6 +39,11 @@ def in_a_sentence(name: str) -> str:
     """Without its capital, unless it is an acronym or a person's name."""
     keeps = not name[1:2].islower() or name.startswith(("Youden", "Brier"))
     return name if keeps else name[0].lower() + name[1:]
+
+
+def names_of(names: Iterable[str], document: Document) -> str:
+    *others, last = (in_a_sentence(name_of(METRICS[name], document)) for name in names)
+    return _("{others} and {last}").format(others=", ".join(others), last=last) if others else last
 
 
 def interval_title(document: Document) -> str:

@@ -109,3 +109,37 @@ def interval(
         return "" if estimate["value"] is None else _("no interval")
     low = figure(metric, estimate["low"], apart_from, unit=False)
     return span(low, figure(metric, estimate["high"], apart_from, unit))
+
+
+def with_limits(metric: Metric, estimate: Document, separator: str = " ") -> str:
+    limits = interval(metric, estimate, unit=False)
+    return figure(metric, estimate["value"]) + (f"{separator}({limits})" if limits else "")
+
+
+def difference(
+    metric: Metric, value: Any, apart_from: tuple[float, ...] = (), unit: bool = True
+) -> str:
+    """Signed, and never rounded to zero. A difference of percentages is in points."""
+    text = "+" * (number(value) > 0) + figure(metric, value, (0, *apart_from), unit=False)
+    if unit and metric.percent and value is not None:
+        return _("{points} pt").format(points=text).replace(" ", NO_BREAK)
+    return text
+
+
+def difference_interval(metric: Metric, found: Document, apart_from: tuple[float, ...] = ()) -> str:
+    if found["low"] is None:
+        return interval(metric, found)
+    return span(
+        *(difference(metric, found[end], apart_from, unit=False) for end in ("low", "high"))
+    )
+
+
+def difference_with_limits(metric: Metric, found: Document, separator: str = " ") -> str:
+    limits = difference_interval(metric, found)
+    return difference(metric, found["value"]) + (f"{separator}({limits})" if limits else "")
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return ""
+    return "<" + _fixed(0.001, 3, ()) if p < 0.001 else _fixed(p, 3, (0.05,))

@@ -45,9 +45,8 @@ def tally(rows: Rows, rules: LabelRules, exclude_indeterminate: bool = True) -> 
     classes = {role: _classes(rows, role, meanings[role]) for role in meanings}
     left_out = _left_out(rows, classes, exclude_indeterminate)
     ledger = _ledger(rows, count, left_out, meanings)
-    kept = ~(left_out["missing_truth"] | left_out["missing_prediction"])
-    if real is not None:
-        kept &= real
+    known = ~left_out["missing_truth"] if real is None else real & ~left_out["missing_truth"]
+    kept = known & ~left_out["missing_prediction"]
     if not (kept & ~left_out["indeterminate"]).any():
         raise InputError(
             _(
@@ -61,9 +60,15 @@ def tally(rows: Rows, rules: LabelRules, exclude_indeterminate: bool = True) -> 
     columns = {role: column[chosen] for role, column in classes.items()}
     columns |= {role: rows.numbers[role][chosen] for role in SCORES if role in rows.numbers}
     columns |= _design(rows, chosen, truth)
-    groups, group_column = _groups(rows, chosen)
+    groups, group_column = _groups(rows, known, kept)
     cases = Cases(truth, **columns, **group_column, count=None if count is None else count[chosen])
-    if not has_scores(rows.names) or columns.keys() & {"weight", "cost", "cluster"}:
+    # A lone score needs no fixed order, since it is sorted anyway.
+    if not has_scores(rows.names) or columns.keys() & {
+        "weight",
+        "cost",
+        "cluster",
+        "baseline_score",
+    }:
         cases = cases.merged()
     return Tally(cases, ledger, groups, tuple(File(file["path"]).path for file in rows.files))
 
@@ -194,19 +199,22 @@ def _is_gap(level: str | None) -> bool:
 
 
 def _groups(
-    rows: Rows, chosen: Array | slice
+    rows: Rows, known: Array, kept: Array
 ) -> tuple[tuple[dict[str, str | None], ...], dict[str, Array]]:
+    """A group in which the model never answered still exists, so that it cannot pass unseen."""
     roles = [role for role in rows.text if keyword_of(role) == "by"]
     if not roles:
         return (), {}
     names = [rows.names[role] for role in roles]
-    repeats = None if rows.repeats is None else rows.repeats[chosen]
+    if len(set(names)) < len(names):
+        raise InputError(_("--by names the same column twice. Name it once."))
+    repeats = None if rows.repeats is None else rows.repeats[known]
     levels = [
-        ordered_levels(rows.text[role].codes[chosen], rows.text[role].spellings, repeats)
+        ordered_levels(rows.text[role].codes[known], rows.text[role].spellings, repeats)
         for role in roles
     ]
     group, keys = cross(names, levels)
-    return tuple(dict(zip(names, key, strict=True)) for key in keys), {"group": group}
+    return tuple(dict(zip(names, key, strict=True)) for key in keys), {"group": group[kept[known]]}
 
 
 def _refuse_gaps(rows: Rows, role: str, gaps: Array) -> None:

@@ -1,5 +1,6 @@
 """The tally: what every input is reduced to, and what every figure is computed from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -37,6 +38,11 @@ class Cases:
             pred=np.array([POSITIVE, POSITIVE, NEGATIVE, NEGATIVE], dtype=np.int8),
             count=np.array([counts.tp, counts.fp, counts.fn, counts.tn], dtype=np.float64),
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cases"]) -> "Cases":
+        names = parts[0].columns()
+        return cls(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in names})
 
     def __len__(self) -> int:
         return len(self.truth)

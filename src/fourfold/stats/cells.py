@@ -39,15 +39,15 @@ class Cells:
         largest[largest == 0] = largest.max()
         return cls(totals, np.bincount(cell, cases.mass * cases.weight, size), largest.repeat(2))
 
-    def draws(self, confidence: Confidence) -> Array:
+    def draws(self, confidence: Confidence, inflation: float = 1.0) -> Array:
         """Seeded draws of the cells, one row for each cell.
 
-        A cell is a gamma with the mean and variance of its sum, plus its share of two unseen
-        cases. Four unweighted cells thus follow Dirichlet(counts + 1/2), up to their scale.
+        A cell is a gamma with the mean and variance of its sum, plus half an unseen case.
+        Unweighted cells thus follow Dirichlet(counts + 1/2), up to their scale. With `inflation`,
+        they vary as they would in a sample that many times smaller.
         """
-        share = 2 / len(self.totals)
-        mean = self.totals + share * self.unseen
-        scale = (self.squares + share * self.unseen**2) / mean
+        mean = self.totals + inflation * self.unseen / 2
+        scale = inflation * (self.squares + inflation * self.unseen**2 / 2) / mean
         size = min(max(_DRAWS, round(_DRAWS_IN_A_TAIL / confidence.tail)), _MOST_DRAWS)
         random = np.random.default_rng(confidence.seed)
         return np.array([random.gamma(m / s, s, size) for m, s in zip(mean, scale, strict=True)])

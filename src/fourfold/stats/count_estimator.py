@@ -9,11 +9,13 @@ import numpy as np
 from fourfold.stats import losses
 from fourfold.stats.cases import Cases
 from fourfold.stats.cells import Cells, cell_of, central_limits
-from fourfold.stats.counts import Counts, Table
+from fourfold.stats.clusters import Clusters
+from fourfold.stats.counts import Array, Counts, Table
 from fourfold.stats.estimate import Confidence, Estimate
 from fourfold.stats.metric import CountMetric, Parameters
 from fourfold.stats.proportions import Limits
 from fourfold.stats.registry import COUNT_METRICS
+from fourfold.stats.spread import designed
 from fourfold.stats.sweep import with_own_costs
 
 
@@ -40,7 +42,7 @@ class CountEstimator:
             return Estimate.undefined(metric.why_undefined(self.table, prevalence))
         with np.errstate(all="ignore"):
             method, (low, high) = self._interval(metric, prevalence)
-        estimate = Estimate.within(value, low, high, method, metric.bounds)
+        estimate = designed(Estimate.within(value, low, high, method, metric.bounds), self.cases)
         if estimate.low == estimate.high and not self.confidence.classic:
             # Narrower than a double can tell: round outwards, since nothing counted is certain.
             low, high = np.clip(np.nextafter(value, metric.bounds), *metric.bounds)
@@ -49,15 +51,32 @@ class CountEstimator:
 
     def _interval(self, metric: CountMetric, prevalence: float | None) -> tuple[str, Limits]:
         if metric.needs == "costs" and self.cases.cost is not None:
-            return "gamma", self._own_cost_limits(prevalence)
-        if has_formula(metric, prevalence):
-            return formula_interval(metric, self.table, self.confidence, prevalence)
-        values = metric.value(self._draws, self.parameters, prevalence)
-        return "dirichlet", central_limits(values, self.confidence)
+            parts, by_class = self._own_costs(prevalence), prevalence is not None
+            return "gamma", losses.mean_with_limits(parts, self.confidence, by_class)[1:]
+        inflation = self.inflation(metric, prevalence)
+        if self.cases.weight is None and has_formula(metric, prevalence):
+            table = self.table.scaled(1 / inflation)
+            return formula_interval(metric, table, self.confidence, prevalence)
+        draws = self._draws if inflation == 1 else self.cells.draws(self.confidence, inflation)
+        values = metric.value(Table(*draws), self.parameters, prevalence)
+        method = "dirichlet" if self.cases.weight is None else "gamma"
+        return method, central_limits(values, self.confidence)
+
+    def inflation(self, metric: CountMetric, prevalence: float | None) -> float:
+        """How many cases are worth one independent case, for this metric."""
+        if self.cases.cluster is None:
+            return 1.0
+        return float(
+            self._clusters.inflation_of(metric, self.parameters, prevalence, self.confidence)
+        )
 
     @cached_property
-    def _draws(self) -> Table:
-        return Table(*self.cells.draws(self.confidence))
+    def _clusters(self) -> Clusters:
+        return Clusters.of(self.cases, self.cell, self.cells.totals, self.cells.squares)
+
+    @cached_property
+    def _draws(self) -> Array:
+        return self.cells.draws(self.confidence)
 
     @cached_property
     def priced(self) -> Parameters:
@@ -66,13 +85,18 @@ class CountEstimator:
         _tp, fp, fn, _tn = np.bincount(self.cell, self.cases.weighted(self.cases.cost), 4)
         return with_own_costs(self.parameters, self.table, (fn, fp))
 
-    def _own_cost_limits(self, prevalence: float | None) -> Limits:
+    def _own_costs(self, prevalence: float | None) -> list[losses.Losses]:
         units = self.parameters.cost_fn, self.parameters.cost_fp
-        parts = [
+        return [
             losses.cost_losses(cases, cases.pred != cases.truth, unit)
             for cases, unit in zip(self.cases.by_class(prevalence), units, strict=True)
         ]
-        return losses.mean_with_limits(parts, self.confidence, prevalence is not None)[1:]
+
+    def own_cost_influence(self, prevalence: float | None) -> list[Array]:
+        parts = self._own_costs(prevalence)
+        return [
+            influence for _cases, influence in losses.loss_influence(parts, losses.mean_loss(parts))
+        ]
 
 
 def has_formula(metric: CountMetric, prevalence: float | None) -> bool:

@@ -85,7 +85,7 @@ def average_precision_limits(
 def logit_limits(value: float, variance: float, confidence: Confidence) -> Limits:
     if not 0 < value < 1:
         return value, value
-    reach = min(confidence.z * math.sqrt(variance) / (value * (1 - value)), 700)
+    reach = np.minimum(confidence.z * math.sqrt(variance) / (value * (1 - value)), 700)
     low, high = (value / (value + (1 - value) * math.exp(step)) for step in (reach, -reach))
     return low, high
 

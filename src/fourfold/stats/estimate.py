@@ -1,8 +1,9 @@
 """A figure with its uncertainty, and the settings that shape it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Estimate:
     @classmethod
     def within(
         cls, value: float, low: float, high: float, method: str, bounds: tuple[float, float]
-    ) -> "Estimate":
+    ) -> Self:
         """An estimate whose interval holds the value and stays within the metric's bounds."""
         if math.isnan(low) or math.isnan(high):
             return cls(float(value), method=method, reason="no_interval")
@@ -58,3 +59,13 @@ class Estimate:
     def __str__(self) -> str:
         limits = self.reason or f"{self.low:.4g} to {self.high:.4g}"
         return f"{self.value:.4g} ({limits})"
+
+
+@dataclass(frozen=True)
+class Difference(Estimate):
+    """Candidate minus baseline, with the two-sided p-value for there being no difference."""
+
+    p: float = math.nan
+
+    def with_p(self, p: float) -> Self:
+        return replace(self, p=float(p))

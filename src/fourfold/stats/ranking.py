@@ -81,3 +81,23 @@ class Ranking:
             replace(self.positives, cases=self.positives.cases.with_mass(prevalence)),
             replace(self.negatives, cases=self.negatives.cases.with_mass(1 - prevalence)),
         )
+
+    def with_unseen_positive(self) -> "Ranking":
+        """With one more positive, of the largest weight, where the heavy cases are."""
+        both = Cases.joined([side.cases for side in self.sides])
+        assert both.score is not None
+        assert both.weight is not None
+        order = np.lexsort([both.weight, both.score])
+        heaviness = both.weighted(both.weight)[order].cumsum()
+        typical = order[np.searchsorted(heaviness, heaviness[-1] / 2)]
+        unseen = replace(
+            both.take(np.array([typical])),
+            truth=np.array([True]),
+            weight=both.weight.max(keepdims=True),
+            count=None if both.count is None else np.ones(1),
+        )
+        positives = Cases.joined([self.positives.cases, unseen])
+        return Ranking(
+            Side(positives.take(np.argsort(np.asarray(positives.score), kind="stable"))),
+            self.negatives,
+        )

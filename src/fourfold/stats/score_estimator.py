@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,7 +16,7 @@ from fourfold.stats.estimate import Confidence, Estimate
 from fourfold.stats.metric import Metric
 from fourfold.stats.proportions import Limits
 from fourfold.stats.ranking import Ranking
-from fourfold.stats.spread import Spread, spread
+from fourfold.stats.spread import Spread, designed, spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +41,28 @@ class ScoreEstimator:
                 found = self.linearised(metric, prevalence)
                 if math.isinf(found.value):
                     return Estimate(found.value, found.value, found.value, found.method)
-                low, high = found.limits(self.spread(found.influence, prevalence))
+                low, high = self._limits(found, prevalence)
+                if self.ranking.positives.cases.weight is not None and found.method != "gamma":
+                    # A sample often lacks the heavy positive that would change everything.
+                    fuller = ScoreEstimator(self.ranking.with_unseen_positive(), self.confidence)
+                    with suppress(Unfit):
+                        more = fuller._limits(fuller.linearised(metric, prevalence), prevalence)
+                        low, high = np.minimum(low, more[0]), np.maximum(high, more[1])
         except Unfit as unfit:
             return Estimate.undefined(unfit.args[0])
-        return Estimate.within(found.value, low, high, found.method, metric.bounds)
+        estimate = Estimate.within(found.value, low, high, found.method, metric.bounds)
+        return designed(estimate, self.ranking.positives.cases)
 
-    def spread(self, influence: tuple[Array, ...], prevalence: float | None) -> Spread:
+    def _limits(self, found: Linearised, prevalence: float | None) -> Limits:
         sides = self.ranking.at_prevalence(prevalence).sides
-        parts = [(side.cases, u) for side, u in zip(sides, influence, strict=True)]
-        return spread(parts, self.confidence, by_class=prevalence is not None)
+        parts = [(side.cases, u) for side, u in zip(sides, found.influence, strict=True)]
+        variance = spread(parts, self.confidence, by_class=prevalence is not None)
+        return (math.nan, math.nan) if math.isnan(variance.inflation) else found.limits(variance)
 
     def linearised(self, metric: Metric, prevalence: float | None) -> Linearised:
         """Raises `Unfit` where the metric is undefined."""
+        if not any(side.total for side in self.ranking.sides):
+            raise Unfit("no_cases")
         for side, name in zip(self.ranking.sides, ("positives", "negatives"), strict=True):
             if not side.total and (prevalence is not None or name in metric.undefined_without):
                 raise Unfit(f"no_{name}")

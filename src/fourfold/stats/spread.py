@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.stats.cases import Cases
 from fourfold.stats.counts import Array, Values
-from fourfold.stats.estimate import Confidence
+from fourfold.stats.estimate import Confidence, Estimate
 
 # Cases, and for each row the change in the estimate for one more unit of its weight.
 Part = tuple[Cases, Array]
@@ -64,6 +65,14 @@ def inflation(
     freedom, position = np.unique(np.asarray(clusters) - 1.0, return_inverse=True)
     student = stdtrit(np.where(freedom > 0, freedom, math.nan), confidence.tail)[position]
     return effect * (student / confidence.z) ** 2
+
+
+def designed(estimate: Estimate, cases: Cases) -> Estimate:
+    """The estimate, saying so if clusters shaped its interval or left it without one."""
+    if cases.cluster is None:
+        return estimate
+    reason = estimate.reason and "too_few_clusters"
+    return replace(estimate, method=f"{estimate.method}_clustered", reason=reason)
 
 
 def effective_size(cases: Cases) -> float:

@@ -1,0 +1,85 @@
+"""A candidate against a baseline."""
+
+from collections.abc import Iterator
+
+from fourfold.i18n import N_, _
+from fourfold.report.answer import at_prevalence, threshold_sentence
+from fourfold.report.blocks import Document, Section, Sentence, Table
+from fourfold.report.indeterminate import SIDES
+from fourfold.report.measures import interval_title, name_of, names_of
+from fourfold.report.numbers import count, difference, difference_interval, figure, p_value, stated
+from fourfold.stats.registry import MAIN, METRICS
+
+HEADLINE = ("cost", *MAIN, "fbeta", "roc_auc", "average_precision")
+_CLAUSES = {
+    "better": N_("the candidate is better on {metrics}"),
+    "worse": N_("the candidate is worse on {metrics}"),
+    "not_shown": N_("no difference is shown on {metrics}"),
+}
+
+
+def conclusion_section(document: Document) -> Section:
+    return Section("answer", "", list(_conclusion(document)))
+
+
+def _conclusion(document: Document) -> Iterator[Sentence]:
+    for entry in document.get("at_prevalence") or [document]:
+        conclusions = document["conclusions"] | entry["conclusions"]
+        clauses = [
+            _(wording).format(metrics=names_of(names, document))
+            for conclusion, wording in _CLAUSES.items()
+            if (names := [name for name in HEADLINE if conclusions.get(name) == conclusion])
+        ]
+        sentence = _("Against the baseline, {clauses}.").format(clauses=_("; ").join(clauses))
+        yield Sentence(at_prevalence(entry.get("prevalence"), sentence), "lead")
+    for side, name in SIDES.items():
+        if "threshold" in document[side]:
+            text = threshold_sentence(document, document[side]["threshold"])
+            yield Sentence(_("{side}: {text}").format(side=_(name), text=text))
+
+
+def changes_section(document: Document) -> Section:
+    if "changes" not in document:
+        return Section("changes", "", [])
+    rows = [
+        [name, count(changed["gained"]), count(changed["lost"]), count(document["sample"][members])]
+        for members, name in (
+            ("positives", _("Truly positive")),
+            ("negatives", _("Truly negative")),
+        )
+        for changed in [document["changes"][members]]
+    ]
+    header = ["", _("Gained\n(only the candidate right)"), _("Lost\n(only the baseline right)")]
+    counts = [
+        [_(name), *map(count, document[side]["counts"].values())] for side, name in SIDES.items()
+    ]
+    cells = [_("True positives"), _("False positives"), _("False negatives"), _("True negatives")]
+    tables = [Table([*header, _("Cases")], rows, "lrrr"), Table(["", *cells], counts, "lrrrr")]
+    return Section("changes", _("Cases gained and lost"), tables)
+
+
+def differences_sections(document: Document) -> list[Section]:
+    sections = [Section("differences", _("Differences"), [_differences(document, document)])]
+    for entry in document.get("at_prevalence", ()):
+        title = _("At a prevalence of {prevalence}").format(prevalence=stated(entry["prevalence"]))
+        sections.append(Section("prevalence", title, [_differences(entry, document)], True))
+    return sections
+
+
+def _differences(figures: Document, document: Document) -> Table:
+    rows = []
+    for name in (*HEADLINE, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss"):
+        if found := figures["differences"].get(name):
+            metric = METRICS[name]
+            values = (figure(metric, figures[side]["metrics"][name]["value"]) for side in SIDES)
+            rows.append(
+                [
+                    name_of(metric, document),
+                    *values,
+                    difference(metric, found["value"]),
+                    difference_interval(metric, found),
+                    p_value(found["p"]),
+                ]
+            )
+    header = [_("Measure"), *map(_, SIDES.values()), _("Difference"), interval_title(document), "p"]
+    return Table(header, rows, "lrrrlr")
