@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs messages coverage
+.PHONY: demo test test-browser lint docs messages coverage
 
 $(BIN)/fourfold: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -13,10 +13,16 @@ $(BIN)/fourfold: pyproject.toml
 	touch $@
 
 demo: $(BIN)/fourfold
-	$(BIN)/fourfold evaluate examples/smear.csv --truth biopsy --pred smear
+	$(BIN)/fourfold evaluate examples/smear.csv --truth biopsy --pred smear -o report.html
+	@echo "The full report is in report.html."
 
 test: .venv/tools
 	$(BIN)/python -m pytest
+
+# Needs chromium and pdftotext on the PATH.
+test-browser: .venv/tools
+	$(BIN)/python -m pip install --quiet playwright==1.66.1
+	$(BIN)/python -m pytest tests/browser
 
 lint: .venv/tools
 	$(BIN)/ruff check .

@@ -14,6 +14,7 @@ from fourfold.analysis.document import sample_dict, with_prevalences
 from fourfold.analysis.figures import Figures, View
 from fourfold.analysis.gate import Key
 from fourfold.analysis.indeterminate import POLICIES, SIDE_BY_SIDE, three_by_two, under_policy
+from fourfold.analysis.measures import Measures
 from fourfold.analysis.result import Result
 from fourfold.analysis.rules import Rule
 from fourfold.analysis.scoring import Scoring
@@ -116,6 +117,9 @@ class Comparison(Result, Sides):
 
     def _inputs(self) -> tuple[Path, ...]:
         return self._tally.paths
+
+    def _sides(self) -> dict[str, Measures]:
+        return {"candidate": self._contrast.candidate, "baseline": self._contrast.baseline}
 
     def _judge(self) -> list[dict[str, Any]]:
         return gate.requirements(self._settings, self._contrast, self._groups)

@@ -54,6 +54,9 @@ class Evaluation(Result, Figures):
         """With `by`: each group's `key`, `counts` and metrics."""
         return tuple(View(part, key=dict(key)) for key, part in self._groups)
 
+    def _sides(self) -> dict[str, Measures]:
+        return {"candidate": self._measures}
+
     def _judge(self) -> list[dict[str, Any]]:
         return gate.requirements(self._settings, self._measures, self._groups)
 

@@ -6,9 +6,11 @@ import os
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from fourfold.analysis.document import SCHEMA_VERSION
+from fourfold.analysis.material import material
+from fourfold.analysis.measures import Measures
 from fourfold.analysis.rules import Outcome, worst
 from fourfold.analysis.saving import FORMATS, format_of, write_whole
 from fourfold.analysis.settings import Settings
@@ -17,10 +19,14 @@ from fourfold.errors import InputError
 from fourfold.i18n import LANGUAGES, _, language
 from fourfold.report.cautions import cautions
 from fourfold.report.markdown import write_markdown
+from fourfold.report.material import Material
 from fourfold.report.outline import outline
 from fourfold.report.plain import write_text
 from fourfold.report.requirements import requirements_section
 from fourfold.version import __version__
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,11 +62,15 @@ class Result:
             return copy.deepcopy(self._worded())
 
     def render(self, format: str = "text", *, lang: str | None = None, color: bool = False) -> str:
-        """The report as text, markdown or json. `color` adds terminal colours to text."""
+        """The report as text, markdown, json or html. `color` adds terminal colours to text."""
         with language(self._language(lang)):
             format = str(choice("format", format, FORMATS))
             if format == "json":
                 return json.dumps(self._worded(), indent=2, allow_nan=False) + "\n"
+            if format == "html":
+                from fourfold.report.html import write_html
+
+                return write_html(self._material())
             sections = outline(self._worded())
             return write_markdown(sections) if format == "markdown" else write_text(sections, color)
 
@@ -69,6 +79,29 @@ class Result:
         with language(self._language(lang)):
             target = Path(path).expanduser()
             write_whole(target, self.render(format_of(target), lang=lang), self._inputs())
+
+    def plot(self, kind: str, ax: "Axes | None" = None, *, lang: str | None = None) -> "Axes":
+        """Draw one of the report's charts on `ax`, or on a new figure that pyplot does not manage.
+
+        `kind` is matrix, icons, measures, differences, groups, prevalence, roc, precision_recall,
+        threshold, reliability or net_benefit, or a metric to follow along the thresholds.
+        """
+        from fourfold.analysis.plotting import plot
+
+        with language(self._language(lang)):
+            return plot(self._material(), kind, ax)
+
+    def _sides(self) -> dict[str, Measures]:
+        return {}
+
+    def _material(self) -> Material:
+        return material(self._worded(), self._sides())
+
+    def _repr_html_(self) -> str:
+        from fourfold.report.html import write_html
+
+        with language(self._settings.lang):
+            return write_html(self._material(), whole_page=False)
 
     def _judge(self) -> list[dict[str, Any]]:
         return []

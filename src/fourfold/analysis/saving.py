@@ -8,7 +8,14 @@ from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.text import printable
 
-_BY_EXTENSION = {".txt": "text", ".json": "json", ".md": "markdown", ".markdown": "markdown"}
+_BY_EXTENSION = {
+    ".html": "html",
+    ".htm": "html",
+    ".txt": "text",
+    ".json": "json",
+    ".md": "markdown",
+    ".markdown": "markdown",
+}
 FORMATS = tuple(dict.fromkeys(_BY_EXTENSION.values()))
 
 

@@ -12,6 +12,7 @@ from fourfold.analysis.values import as_number, refusal
 from fourfold.i18n import _
 from fourfold.stats.cases import Cases
 from fourfold.stats.counts import Array, Values
+from fourfold.stats.sweep import Sweep
 
 
 class Never(float):
@@ -55,6 +56,9 @@ class Scoring:
     def turned(self, scores: Values) -> Values:
         """From the user's scale to the one on which higher is positive, or back."""
         return 0.0 - scores if self.lower_is_positive else scores
+
+    def threshold_at(self, sweep: Sweep, entry: int) -> float:
+        return float(self.turned(sweep.thresholds[entry])) if entry else self.never
 
     def oriented(self, cases: Cases) -> Cases:
         return replace(cases, score=self.turned(cases.score))

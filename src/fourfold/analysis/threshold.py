@@ -1,7 +1,7 @@
 """Which threshold should this score have?"""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -10,6 +10,7 @@ from fourfold.analysis.document import estimate_dict, json_number
 from fourfold.analysis.evaluation import Evaluation
 from fourfold.analysis.gate import judgement
 from fourfold.analysis.loading import load
+from fourfold.analysis.material import along_thresholds
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.options import Column, ThresholdOptions, accepts
 from fourfold.analysis.outlook import Outlook, outlook
@@ -18,6 +19,7 @@ from fourfold.analysis.search import Search
 from fourfold.analysis.settings import Settings
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.report.material import Material
 from fourfold.stats.clusters import Clusters
 from fourfold.stats.count_estimator import has_formula
 from fourfold.stats.estimate import Estimate
@@ -66,7 +68,7 @@ class ThresholdChoice(Evaluation):
         return Objective(self._objective, self._apparent.value, self._outlook.expected)
 
     def _content(self) -> dict[str, Any]:
-        ends = sorted(_threshold(self._sweep, step, self._scoring) for step in self._outlook.steps)
+        ends = sorted(self._scoring.threshold_at(self._sweep, step) for step in self._outlook.steps)
         others = {"always": -np.inf} | ({"half": 0.5} if self._scoring.probabilities else {})
         values = self._search.values(Sweep.of(self._measures.ranking, np.array([*others.values()])))
         return super()._content() | {
@@ -91,6 +93,10 @@ class ThresholdChoice(Evaluation):
             value, rate = map(json_number, self._outlook.rules[position])
             requirements.append(judged | {"out_of_bag": {"value": value, "rate": rate}})
         return requirements
+
+    def _material(self) -> Material:
+        stops = partial(along_thresholds, self._measures, self._sweep, self._step)
+        return replace(super()._material(), along_thresholds=stops)
 
     def __repr__(self) -> str:
         return f"<ThresholdChoice: threshold={self.threshold!r} for {self._objective}>"
@@ -129,7 +135,7 @@ def choose_threshold(
             ),
             metric=objective.id,
         )
-    scoring = replace(measures.scoring, threshold=_threshold(sweep, step, measures.scoring))
+    scoring = replace(measures.scoring, threshold=measures.scoring.threshold_at(sweep, step))
     return ThresholdChoice(settings, tally, scoring, objective.id, step)
 
 
@@ -139,10 +145,6 @@ def _search(measures: Measures, objective: CountMetric, sweep: Sweep) -> Search:
     if cases.cluster is None or all(rule.on_value for rule in settings.rules):
         return search
     return search.within(Clusters.along(measures.scoring.oriented(cases), sweep))
-
-
-def _threshold(sweep: Sweep, step: int, scoring: Scoring) -> float:
-    return float(scoring.turned(sweep.thresholds[step])) if step else scoring.never
 
 
 def _objective(name: str | None, settings: Settings) -> CountMetric:

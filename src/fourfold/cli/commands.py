@@ -45,7 +45,7 @@ COMMANDS = {
         (
             "--tp 190 --fp 210 --fn 10 --tn 3590 --prevalence 0.5%",
             "results.csv --truth biopsy --pred smear --positive cancer",
-            "results.xlsx --cost-fn 10 --lang fr -o report.md",
+            "results.xlsx --cost-fn 10 --lang fr -o report.html",
             "preds.parquet --truth y --score p --threshold 0.3 --by region",
         ),
     ),

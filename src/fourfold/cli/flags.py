@@ -97,8 +97,13 @@ GROUPS: dict[str, tuple[Flag, ...]] = {
         Flag("sheet", N_("NAME"), N_("The workbook's sheet.")),
     ),
     N_("Output"): (
-        Flag("format", N_("FORMAT"), N_("text (default), json or markdown.")),
-        Flag("output", N_("FILE"), N_("Also save the report: .txt, .json or .md. Repeats."), True),
+        Flag("format", N_("FORMAT"), N_("text (default), json, markdown or html.")),
+        Flag(
+            "output",
+            N_("FILE"),
+            N_("Also save the report: .html, .md, .json or .txt. Repeats."),
+            True,
+        ),
         Flag("lang", "en|fr", N_("Language. Default: the locale's.")),
     ),
 }

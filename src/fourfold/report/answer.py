@@ -4,18 +4,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from fourfold.i18n import _, ngettext
-from fourfold.report.blocks import Document, Section, Sentence
+from fourfold.report.blocks import Document, Section, Sentence, Tone
 from fourfold.report.numbers import count, decimal, exact, percent, stated
 from fourfold.stats.counts import Table
 
 
 def answer_section(document: Document) -> Section:
-    return Section("answer", "", [Sentence(text, "lead") for text in answer(document)])
+    # A chosen threshold has its own opening.
+    tone: Tone = "plain" if "objective" in document else "lead"
+    blocks = [Sentence(text, tone) for text in answer(document)]
+    if "threshold" in document and "objective" not in document:
+        blocks.append(Sentence(threshold_sentence(document, document["threshold"])))
+    return Section("answer", "", blocks)
 
 
 def answer(document: Document) -> Iterator[str]:
-    if "threshold" in document and "objective" not in document:
-        yield threshold_sentence(document, document["threshold"])
     if "counts" in document:
         yield from _yes_and_no(document)
     if (auc := document["metrics"].get("roc_auc", {}).get("value")) is not None:
@@ -35,7 +38,8 @@ def threshold_sentence(document: Document, threshold: Any) -> str:
 def _yes_and_no(document: Document) -> Iterator[str]:
     stated_prevalences = document.get("at_prevalence", ())
     for figures in stated_prevalences or [document]:
-        if "cost" in figures["metrics"] and figures["metrics"]["cost"]["value"] is not None:
+        has_cost = figures["metrics"].get("cost", {}).get("value") is not None
+        if has_cost and document.get("objective", {}).get("name") != "cost":
             yield at_prevalence(figures.get("prevalence"), _cost(figures))
     yield from _found_and_right(Table(**document["counts"]), document["metrics"])
     for entry in stated_prevalences:

@@ -31,10 +31,36 @@ class Table:
     # One letter for each column: l or r.
     align: str
     # A compact table may be laid out in two halves, side by side.
-    kind: Literal["plain", "matrix", "compact"] = "plain"
+    kind: Literal["plain", "matrix", "compact", "explained"] = "plain"
 
 
-Block = Sentence | Item | Table
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    # The one piece of markup among the blocks: Matplotlib has escaped its text.
+    svg: str
+
+
+@dataclass(frozen=True)
+class Explorer:
+    """A slider: for each of its stops, a label and tables of the same shape."""
+
+    name: str
+    label: str
+    labels: Sequence[str]
+    frames: Sequence[Sequence[Table]]
+    start: int
+    note: str
+
+
+# Only a page shows the last three.
+Block = Sentence | Item | Table | Code | Chart | Explorer
 
 
 @dataclass(frozen=True)

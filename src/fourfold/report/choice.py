@@ -28,6 +28,8 @@ def _blocks(document: Document) -> Iterator[Block]:
         chosen = _("The best threshold for {metric} is {threshold}.").format(
             metric=in_a_sentence(values["metric"]), threshold=threshold
         )
+        if "requirements" in document:
+            chosen += " " + _("Only those that satisfy the rules were considered.")
         prevalence = next(iter(document["settings"].get("prevalence", ())), None)
         yield Sentence(at_prevalence(prevalence, chosen), "lead")
     else:

@@ -50,12 +50,17 @@ def changes_section(document: Document) -> Section:
         for changed in [document["changes"][members]]
     ]
     header = ["", _("Gained\n(only the candidate right)"), _("Lost\n(only the baseline right)")]
-    counts = [
-        [_(name), *map(count, document[side]["counts"].values())] for side, name in SIDES.items()
-    ]
+    table = Table([*header, _("Cases")], rows, "lrrr")
+    return Section("changes", _("Cases gained and lost"), [table])
+
+
+def counts_section(document: Document) -> Section:
+    """Both matrices, a line each."""
+    sides = [side for side in SIDES if "counts" in document[side]]
+    rows = [[_(SIDES[side]), *map(count, document[side]["counts"].values())] for side in sides]
     cells = [_("True positives"), _("False positives"), _("False negatives"), _("True negatives")]
-    tables = [Table([*header, _("Cases")], rows, "lrrr"), Table(["", *cells], counts, "lrrrr")]
-    return Section("changes", _("Cases gained and lost"), tables)
+    tables = [Table(["", *cells], rows, "lrrrr")] if rows else []
+    return Section("counts", _("Confusion matrices"), tables)
 
 
 def differences_sections(document: Document) -> list[Section]:

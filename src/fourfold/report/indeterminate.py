@@ -8,7 +8,7 @@ from fourfold.report.measures import name_of, names_of
 from fourfold.report.numbers import count, difference_with_limits, with_limits
 from fourfold.stats.registry import METRICS
 
-_POLICIES = {
+POLICIES = {
     "exclude": N_("Left out"),
     "positive": N_("As positive"),
     "negative": N_("As negative"),
@@ -45,15 +45,15 @@ def _blocks(document: Document) -> Iterator[Block]:
         corner = _(SIDES[side]) if compared else ""
         yield Table([corner, _("Truly positive"), _("Truly negative")], rows, "lrr")
     key, cell = ("differences", difference_with_limits) if compared else ("metrics", with_limits)
-    columns = [found["policies"][policy][key] for policy in _POLICIES]
+    columns = [found["policies"][policy][key] for policy in POLICIES]
     rows = [
         [name_of(METRICS[name], document), *(cell(METRICS[name], c[name], "\n") for c in columns)]
         for name in columns[0]
     ]
     corner = _("Difference") if compared else _("Measure")
-    yield Table([corner, *(_(wording) for wording in _POLICIES.values())], rows, "lllll")
+    yield Table([corner, *(_(wording) for wording in POLICIES.values())], rows, "lllll")
     yield Sentence(
         _('The rest of this report uses "{policy}". Choose with --indeterminate-as.').format(
-            policy=_(_POLICIES[found["policy"]])
+            policy=_(POLICIES[found["policy"]])
         )
     )

@@ -60,11 +60,19 @@ def cell_names(counts: Document) -> dict[str, str]:
     }
 
 
-def matrix(counts: Document) -> Table:
+def out_of(table: four.Table, size: int) -> dict[str, int]:
+    """The cells for this many cases, as whole numbers that add up class by class."""
+    positives = round(table.positives / table.total * size)
+    tp = round(table.tp / (table.positives or 1) * positives)
+    fp = round(table.fp / (table.negatives or 1) * (size - positives))
+    return {"tp": tp, "fp": fp, "fn": positives - tp, "tn": size - positives - fp}
+
+
+def matrix(counts: Document, name: str = "") -> Table:
     table = four.Table(**counts)
-    cell = {name: f"{count(counts[name])} {words}" for name, words in cell_names(counts).items()}
+    cell = {key: f"{count(counts[key])}\n{words}" for key, words in cell_names(counts).items()}
     return Table(
-        ["", _("Truly positive"), _("Truly negative"), _("Total")],
+        [name, _("Truly positive"), _("Truly negative"), _("Total")],
         [
             [_("Predicted positive"), cell["tp"], cell["fp"], count(table.predicted_positives)],
             [_("Predicted negative"), cell["fn"], cell["tn"], count(table.predicted_negatives)],
@@ -99,7 +107,7 @@ def explained(
         rows.append([*row, reason(estimate) if estimate["value"] is None else _(metric.meaning)])
     cases = [_("Cases")] if table else []
     header = [_("Measure"), _("Value"), interval_title(document), *cases, _("Meaning")]
-    return Table(header, rows, "lrlrl" if table else "lrll")
+    return Table(header, rows, "lrlrl" if table else "lrll", "explained")
 
 
 def measures_section(document: Document) -> Section:
@@ -113,16 +121,19 @@ def scores_section(document: Document) -> Section:
     return Section("scores", _("Over all thresholds"), [table] if table.rows else [], True)
 
 
+def other_names(document: Document) -> list[str]:
+    return [name for name in COUNT_METRICS if name in document["metrics"] and name not in MAIN]
+
+
 def others_section(document: Document) -> Section:
     metrics = document["metrics"]
     rows = [
         [
-            name_of(metric, document),
-            figure(metric, metrics[name]["value"]),
-            interval(metric, metrics[name], unit=False),
+            name_of(METRICS[name], document),
+            figure(METRICS[name], metrics[name]["value"]),
+            interval(METRICS[name], metrics[name], unit=False),
         ]
-        for name, metric in COUNT_METRICS.items()
-        if name in metrics and name not in MAIN
+        for name in other_names(document)
     ]
     table = Table([_("Measure"), _("Value"), _("Interval")], rows, "lrl", "compact")
     return Section("others", _("Other measures"), [table] if rows else [])

@@ -86,6 +86,8 @@ def exact(threshold: Any) -> str:
 
 def plain(value: float) -> str:
     """A number that the user gave."""
+    if value and not 1e-7 <= abs(value) < 1e12:
+        return f"{value:g}".translate(_symbols(current_language())[0])
     return _trimmed(_fixed(value, 10, (0,)))
 
 

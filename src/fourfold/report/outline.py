@@ -47,4 +47,5 @@ def _comparison(document: Document) -> list[Section]:
         requirements_section(document),
         *comparison.differences_sections(document),
         comparison.changes_section(document),
+        comparison.counts_section(document),
     ]

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from rich.cells import cell_len
@@ -43,6 +44,9 @@ def _styled(text: str, style: str) -> str:
 
 def _lines(block: Block) -> list[Line]:
     if isinstance(block, Table):
+        if block.kind == "matrix":
+            # A count and its name share a line.
+            block = replace(block, rows=[[c.replace("\n", " ", 1) for c in r] for r in block.rows])
         return list(_table(_in_halves(block)))
     if isinstance(block, Item):
         first, *rest = _wrapped(block.text, WIDTH - 2)

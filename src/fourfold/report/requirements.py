@@ -32,7 +32,7 @@ def requirements_section(document: Document) -> Section:
 def _blocks(document: Document) -> Iterator[Block]:
     shown = requirements = document["requirements"]
     if "objective" not in document:
-        yield _summary(document)
+        yield gate_sentence(document)
     if len(requirements) > _MOST_ROWS:
         shown = sorted(requirements, key=lambda r: _WORST_FIRST.index(r["outcome"]))[:_MOST_ROWS]
     yield _table(shown, document)
@@ -62,7 +62,7 @@ def _blocks(document: Document) -> Iterator[Block]:
             )
 
 
-def _summary(document: Document) -> Sentence:
+def gate_sentence(document: Document) -> Sentence:
     found = Counter(requirement["outcome"] for requirement in document["requirements"])
     if found["fail"]:
         return Sentence(_("The requirements are not met."), "fail")

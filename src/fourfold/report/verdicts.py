@@ -66,4 +66,4 @@ def _verdicts(figures: Document, sample: Document) -> Iterator[Sentence]:
 def _rule(judged: Document) -> str:
     limits = interval(METRICS[judged["metric"]], judged["estimate"], (judged["bound"],))
     text = f"{judged['rule']} {_(OUTCOMES[judged['outcome']])}"
-    return (f"{text} ({limits})" if limits else text).replace(" ", NO_BREAK)
+    return text.replace(" ", NO_BREAK) + (f" ({limits})" if limits else "")

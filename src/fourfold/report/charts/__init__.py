@@ -1,0 +1,1 @@
+"""Charts, drawn once with Matplotlib for both the HTML report and `result.plot`."""

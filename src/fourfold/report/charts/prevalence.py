@@ -1,0 +1,39 @@
+"""Precision and NPV against prevalence."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fourfold.i18n import _
+from fourfold.report.charts import style
+from fourfold.report.material import Material
+from fourfold.report.measures import name_of
+from fourfold.report.numbers import number, stated
+from fourfold.stats.counts import Values
+from fourfold.stats.registry import METRICS
+
+_NAMES = ("precision", "npv")
+
+
+def _log_odds(share: Values) -> Values:
+    return np.log10(share / (1 - share))
+
+
+def predictive_values(ax: Axes, material: Material) -> None:
+    here = _log_odds(material.prevalence)
+    left, right = min(-3, np.floor(here - 0.2)), max(1, np.ceil(here + 0.2))
+    grid = np.linspace(left, right, 61)
+    figures = [material.sides["candidate"].at_prevalence(1 / (1 + 10**-x), _NAMES) for x in grid]
+    at_here = material.sides["candidate"].at_prevalence(material.prevalence, _NAMES)
+    for name, look in zip(_NAMES, style.SERIES, strict=False):
+        value, low, high = ([number(f[name][k]) for f in figures] for k in ("value", "low", "high"))
+        ax.fill_between(grid, low, high, color=look["color"], alpha=0.2, linewidth=0)
+        ax.plot(grid, value, **look, linewidth=1.8, label=name_of(METRICS[name], material.document))
+        style.operating_point(ax, here, number(at_here[name]["value"]), look["color"], None)
+    ax.axvline(here, **style.REFERENCE)
+    style.frame(ax, _("Prevalence (log-odds scale)"))
+    decades = range(int(left), int(right) + 1, max(int(right - left) // 3, 1))
+    marks = [0.5 if not k else 10.0**k if k < 0 else 1 - 10.0**-k for k in decades]
+    style.ticks(ax.xaxis, map(_log_odds, marks), map(stated, marks))
+    style.round_ticks(ax.yaxis, 0, 1, stated)
+    ax.set(xlim=(left, right), ylim=(-0.02, 1.02))
+    style.legend(ax)

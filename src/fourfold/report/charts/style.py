@@ -1,0 +1,93 @@
+"""The look that all charts share. Everything is set on the Axes, never in Matplotlib's settings."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import MaxNLocator
+
+from fourfold.report.numbers import plain, stated
+
+# Okabe and Ito's blue and orange; the four cells also differ in lightness, for grey print.
+BLUE, ORANGE, PLUM, PALE = "#0072b2", "#e69f00", "#7a1f4d", "#d3d9df"
+INK, MUTED, RULE = "#1c2733", "#5b6876", "#e6eaee"
+CELL_COLORS = {"tp": BLUE, "fp": ORANGE, "fn": PLUM, "tn": PALE}
+SERIES: tuple[dict[str, Any], ...] = (
+    {"color": BLUE, "linestyle": "-"},
+    {"color": ORANGE, "linestyle": (0, (4, 1.5))},
+    {"color": PLUM, "linestyle": (0, (1, 1.2))},
+)
+REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": (0, (3, 3))}
+
+
+def text(**changes: Any) -> dict[str, Any]:
+    """Users' text must never be read as mathematics or TeX."""
+    return {"parse_math": False, "usetex": False, "fontsize": 9.5, "color": INK} | changes
+
+
+def frame(ax: Axes, x_label: str, y_label: str = "", grid: Any = "both") -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(PALE)
+    ax.tick_params(length=0, pad=5)
+    ax.grid(True, axis=grid, color=RULE, linewidth=0.8)
+    ax.set_axisbelow(True)
+    ax.set_xlabel(x_label, **text())
+    ax.set_ylabel(y_label, **text())
+
+
+def ticks(
+    axis: Axis, positions: Iterable[float], labels: Iterable[str], color: str = MUTED
+) -> None:
+    axis.set_ticks(list(positions), list(labels), **text(color=color, fontsize=9))
+
+
+def round_ticks(axis: Axis, low: float, high: float, label: Callable[[float], str]) -> None:
+    """Fixed labels, since a formatter would run later, outside the report's language."""
+    found = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
+    margin = (high - low) * 1e-9
+    rounded = [0.0 if abs(x) < margin else float(f"{x:.10g}") for x in found]
+    inside = [x for x in rounded if low - margin <= x <= high + margin]
+    ticks(axis, inside, map(label, inside))
+
+
+def tick_label(percent: bool) -> Callable[[float], str]:
+    return stated if percent else plain
+
+
+def unit_square(ax: Axes) -> None:
+    for axis in (ax.xaxis, ax.yaxis):
+        round_ticks(axis, 0, 1, stated)
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+
+
+def legend(ax: Axes, columns: int = 2, **placement: Any) -> None:
+    """Above the plot, where it can hide nothing."""
+    placement = {"loc": "lower left", "bbox_to_anchor": (0, 1.0)} | placement
+    if ax.get_legend_handles_labels()[0] or "handles" in placement:
+        box = ax.legend(
+            **placement,
+            ncols=columns,
+            frameon=False,
+            fontsize=9,
+            borderaxespad=0.2,
+            borderpad=0.2,
+            columnspacing=1.2,
+            handletextpad=0.5,
+        )
+        for entry in box.get_texts():
+            entry.set(**text(fontsize=9))
+
+
+def operating_point(ax: Axes, x: float, y: float, color: str, label: str | None) -> None:
+    ax.plot(
+        x,
+        y,
+        "o",
+        color=color,
+        markersize=8,
+        markeredgecolor=INK,
+        label=label,
+        zorder=5,
+        clip_on=False,
+    )

@@ -1,0 +1,157 @@
+"""The HTML report in a real browser: make test-browser"""
+
+import shutil
+import subprocess
+from functools import cache
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import fourfold as ff
+from tests.report.samples import IN_A_CHART, KINDS, MARKUP, alarms, result
+
+every_report = pytest.mark.parametrize(
+    ("kind", "lang"), [(kind, lang) for kind in KINDS for lang in ("en", "fr")]
+)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "install chromium"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@cache
+def html(kind, lang):
+    return result(kind).render("html", lang=lang)
+
+
+@pytest.fixture
+def opened(browser, write):
+    """Opens a report, and fails afterwards if it logged anything or asked for anything."""
+    pages, events = [], []
+
+    def open_report(kind, lang="en", **settings):
+        address, page = (
+            write(html(kind, lang), "report.html").as_uri(),
+            browser.new_page(**settings),
+        )
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda found: events.append(found))
+        page.on("request", lambda request: request.url == address or events.append(request.url))
+        page.goto(address)
+        pages.append(page)
+        return page
+
+    yield open_report
+    for page in pages:
+        page.close()
+    assert events == []
+
+
+def explored(page, name):
+    """The slider's label, its four counts, and its measures as numbers."""
+    explorer = page.locator(f"[data-explorer={name}]")
+    counts = explorer.locator(".matrix tr:not(:last-child) td:not(:last-child) span:first-child")
+    rows = [row.split("\t") for row in explorer.locator(".plain tbody tr").all_inner_texts()]
+    return (
+        explorer.locator("output").inner_text(),
+        [int(text.replace(",", "")) for text in counts.all_inner_texts()],
+        {row[0]: float(row[1].strip().rstrip("%")) for row in rows if "undefined" not in row[1]},
+    )
+
+
+@every_report
+def test_nothing_overflows_on_a_phone(opened, kind, lang):
+    page = opened(kind, lang, viewport={"width": 375, "height": 700})
+    overflowing = page.evaluate(
+        """[document.documentElement, ...document.querySelectorAll('.table')]
+            .filter(box => box.scrollWidth > box.clientWidth)
+            .map(box => box.innerText.slice(0, 80))"""
+    )
+    assert overflowing == []
+
+
+@every_report
+def test_no_text_of_a_chart_is_clipped(opened, kind, lang):
+    clipped = opened(kind, lang).evaluate(
+        """[...document.querySelectorAll('svg text')].filter(text => {
+            const a = text.getBoundingClientRect();
+            const b = text.ownerSVGElement.getBoundingClientRect();
+            const past = [b.left - a.left, a.right - b.right, b.top - a.top, a.bottom - b.bottom];
+            return Math.max(...past) > 1;
+        }).map(text => text.textContent)"""
+    )
+    assert clipped == []
+
+
+@every_report
+def test_the_first_printed_page_has_the_answer(opened, kind, lang):
+    printed = opened(kind, lang).pdf(prefer_css_page_size=True)
+    command = ["pdftotext", "-l", "1", "-layout", "-", "-"]
+    first = subprocess.check_output(command, input=printed).decode()
+    opening = result(kind).render(lang=lang).split()[:2]
+    assert " ".join(opening) in first
+    assert ("type II" in first, "\nF1 " in first) == (True, True)
+
+
+def test_markup_is_shown_as_text(opened):
+    page = opened("scores")
+    assert page.locator("img, b, i").count() == 0
+    assert MARKUP in page.locator(".ff-input").inner_text()
+    assert IN_A_CHART in page.locator("svg text").all_text_contents()
+
+
+def test_the_prevalence_slider_agrees_with_python(opened):
+    page = opened("counts")
+    seen = set()
+    for key in ("Home", "ArrowRight", "PageUp", "PageUp", "End"):
+        page.locator("[data-explorer=prevalence] input").press(key)
+        label, counts, measures = explored(page, "prevalence")
+        view, share = result("counts").at_prevalence(label), float(label.rstrip("%")) / 100
+        assert counts[:2] == pytest.approx(
+            [1e5 * share * 0.95, 1e5 * (1 - share) * 210 / 3800], abs=0.51
+        )
+        for name in ("Precision", "NPV", "F1", "Recall"):
+            assert measures[name] == pytest.approx(100 * view[name].value, abs=0.051)
+        seen.add(label)
+    assert len(seen) == 5
+
+
+def test_the_threshold_slider_agrees_with_python(opened):
+    page = opened("threshold")
+    assert float(explored(page, "threshold")[0]) == result("threshold").threshold
+    seen = set()
+    for key in ("ArrowLeft", "PageUp", "PageUp", "Home", "End"):
+        page.locator("[data-explorer=threshold] input").press(key)
+        label, counts, measures = explored(page, "threshold")
+        again = ff.evaluate("fire", score="<i>p", data=alarms(), positive=MARKUP, threshold=label)
+        assert counts == list(vars(again.counts).values())
+        assert measures["F1"] == pytest.approx(100 * again.at_prevalence(0.01).f1.value, abs=0.051)
+        seen.add(label)
+    assert (len(seen), label) == (5, "never")
+
+
+def test_the_page_is_complete_without_javascript(opened):
+    with_script, without = (opened("threshold", java_script_enabled=on) for on in (True, False))
+    assert (
+        without.locator("main").inner_text().split()
+        == with_script.locator("main").inner_text().split()
+    )
+    assert without.locator("input:visible").count() == 0
+
+
+def test_a_notebook_keeps_its_own_styles(browser):
+    host = "<h1>a</h1><p class='lead pass'>b</p><table><tr><td class=r>c</table><svg></svg>"
+    styles = """[document.body, ...document.querySelectorAll('#host *')].map(element => {
+        const style = getComputedStyle(element);
+        return [...style].filter(name => !/size|height|origin/.test(name)).map(name => style[name]);
+    })"""
+    page, found = browser.new_page(), []
+    for output in ("", result("scores")._repr_html_()):
+        page.set_content(f"<div id=host>{host}</div>{output}")
+        found.append(page.evaluate(styles))
+    page.close()
+    assert found[0] == found[1]
