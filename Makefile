@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-browser lint docs messages coverage
+.PHONY: demo test test-browser test-engines lint docs messages coverage bench
 
 $(BIN)/fourfold: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -24,6 +24,12 @@ test-browser: .venv/tools
 	$(BIN)/python -m pip install --quiet playwright==1.66.1
 	$(BIN)/python -m pytest tests/browser
 
+# Needs Java 17.
+test-engines: .venv/tools
+	$(BIN)/python -m pip install --quiet "dask[dataframe,distributed]==2026.11.0" \
+		narwhals-dask==0.1.0 pyspark==4.3.0
+	$(BIN)/python -m pytest tests/engines
+
 lint: .venv/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -41,3 +47,8 @@ messages: $(BIN)/fourfold
 
 coverage: $(BIN)/fourfold
 	$(BIN)/python -m benchmarks.coverage
+
+bench: .venv/tools
+	$(BIN)/python -m pip install --quiet rapidstats==0.4.2
+	$(BIN)/python -m compileall -q src
+	$(BIN)/python -m benchmarks.speed

@@ -5,6 +5,7 @@
 0.95
 """
 
+from fourfold import metrics
 from fourfold.analysis.compare import compare
 from fourfold.analysis.comparison import Comparison
 from fourfold.analysis.evaluate import evaluate, from_counts
@@ -31,5 +32,6 @@ __all__ = [
     "compare",
     "evaluate",
     "from_counts",
+    "metrics",
     "plan",
 ]

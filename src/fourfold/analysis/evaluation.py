@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fourfold.analysis import gate, groups
-from fourfold.analysis.document import sample_dict, with_prevalences
+from fourfold.analysis.document import json_number, sample_dict, with_prevalences
 from fourfold.analysis.figures import Figures, View
 from fourfold.analysis.gate import Key
 from fourfold.analysis.indeterminate import POLICIES, SIDE_BY_SIDE, three_by_two, under_policy
@@ -15,6 +15,7 @@ from fourfold.analysis.result import Result
 from fourfold.analysis.rules import Outcome
 from fourfold.analysis.scoring import Scoring
 from fourfold.sources.tally import Tally
+from fourfold.stats.discrimination import tied_share
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,6 +69,9 @@ class Evaluation(Result, Figures):
             content["verdicts"] = measures.verdicts_dict(prevalences)
             for entry in content.get("at_prevalence", ()):
                 entry["verdicts"] = measures.verdicts_dict((entry["prevalence"],))
+        if step := self._settings.resolution:
+            error = tied_share(measures.ranking) / 2
+            content["resolution"] = {"step": step, "roc_auc_error": json_number(error)}
         if self._settings.indeterminate_as:
             content["indeterminate"] = self._indeterminate()
         if self._groups:

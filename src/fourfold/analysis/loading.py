@@ -1,5 +1,6 @@
 """From a call's data and options to a tally."""
 
+import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -8,12 +9,22 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.settings import Options, given
-from fourfold.analysis.values import choice, needs, refusal, refuse_together, several, whole
+from fourfold.analysis.values import (
+    above_zero,
+    as_number,
+    choice,
+    needs,
+    refusal,
+    refuse_together,
+    several,
+    whole,
+)
 from fourfold.errors import InputError, RowsLeftOutWarning
 from fourfold.i18n import _
 from fourfold.report.ledger import left_out_sentence
 from fourfold.sources.read import read
 from fourfold.sources.request import AMOUNTS, LabelRules, Reading, Request, group_role
+from fourfold.sources.score_grid import ScoreGrid
 from fourfold.sources.spelling import spell
 from fourfold.sources.tally import Tally, tally
 
@@ -30,7 +41,9 @@ def load(
     roles |= {role: options[role] for role in AMOUNTS if role in options}
     roles |= {"cluster": options["cluster"]} if "cluster" in options else {}
     groups, names = _groups(options.get("by"), data)
-    request = Request(roles | groups, answers, _label_rules(options), _reading(options))
+    request = Request(
+        roles | groups, answers, _label_rules(options), _reading(options), _grid(options)
+    )
     policy = str(options.get("indeterminate_as", "exclude")).strip().lower()
     missing = choice("missing", options.get("missing"), ("drop", "error"))
     rows = read(data, request)
@@ -39,6 +52,8 @@ def load(
     for keyword in options.keys() & {"pred_positive", "pred_negative", "indeterminate"}:
         if loaded.cases.pred is None and loaded.cases.baseline is None:
             raise needs(keyword, "pred")
+    if request.grid and loaded.cases.score is None:
+        raise needs("resolution", "score")
     if options.keys() & {"require", "require_each"}:
         _refuse_abstaining(loaded.ledger["left_out"], options)
     _account_for_gaps(loaded.ledger, missing)
@@ -92,6 +107,17 @@ def _refuse_abstaining(left_out: dict[str, int], options: Options) -> None:
 def _label_rules(options: Options) -> LabelRules:
     labels: dict[str, Any] = {n: tuple(map(spell, several(options.get(n)))) for n in _LABEL_LISTS}
     return LabelRules(**labels, one_vs_rest=bool(options.get("one_vs_rest")))
+
+
+def _grid(options: Options) -> ScoreGrid | None:
+    if "resolution" not in options:
+        return None
+    threshold = as_number(options.get("threshold"))
+    return ScoreGrid(
+        above_zero("resolution", options["resolution"]),
+        -1 if options.get("lower_is_positive") else 1,
+        None if math.isnan(threshold) else threshold,
+    )
 
 
 def _reading(options: Options) -> Reading:

@@ -61,6 +61,8 @@ class Measures:
             return _("{metric} needs --score.")
         if metric.needs == "probabilities" and not self.scoring.probabilities:
             return _("{metric} needs scores that are the probability of a positive, from 0 to 1.")
+        if metric.needs == "probabilities" and self.settings.resolution:
+            return _("{metric} needs the exact scores. Leave out --resolution.")
         if metric.needs == "beta" and "beta" not in self.settings.supplied:
             return _("{metric} needs --beta.")
         if metric.needs == "costs" and "costs" not in self.settings.supplied:

@@ -69,6 +69,7 @@ class PredictionOptions(SourceOptions, total=False):
 
 class ThresholdOptions(VerdictOptions, SourceOptions, total=False):
     optimize: str | None
+    resolution: Number | None
 
 
 class CompareOptions(UseOptions, PredictionOptions, total=False):
@@ -76,7 +77,7 @@ class CompareOptions(UseOptions, PredictionOptions, total=False):
 
 
 class EvaluateOptions(VerdictOptions, PredictionOptions, total=False):
-    pass
+    resolution: Number | None
 
 
 P = ParamSpec("P")

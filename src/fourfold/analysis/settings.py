@@ -7,11 +7,11 @@ from typing import Any
 from fourfold.analysis.indeterminate import POLICIES
 from fourfold.analysis.rules import Rule
 from fourfold.analysis.values import (
+    above_zero,
     amount,
     choice,
     needs,
     proportion,
-    refusal,
     refuse_together,
     several,
     whole,
@@ -57,6 +57,7 @@ class Settings:
     rules: tuple[Rule, ...]
     group_rules: tuple[Rule, ...]
     allow_unproven: bool
+    resolution: float | None
     # None unless some label means indeterminate.
     indeterminate_as: str | None
 
@@ -85,6 +86,7 @@ class Settings:
             tuple(map(Rule.parse, several(options.get("require")))),
             tuple(map(Rule.parse, several(options.get("require_each")))),
             bool(options.get("allow_unproven")),
+            above_zero("resolution", options["resolution"]) if "resolution" in options else None,
             policy or ("exclude" if "indeterminate" in options else None),
         )
 
@@ -104,6 +106,7 @@ class Settings:
                 "prevalence": list(self.prevalences),
                 **{c: getattr(self.parameters, c) for c in _COSTS if c in self.supplied},
                 "lower_is_positive": self.lower_is_positive,
+                "resolution": self.resolution,
                 "require": [rule.text for rule in self.rules],
                 "require_each": [rule.text for rule in self.group_rules],
                 "indeterminate_as": self.indeterminate_as,
@@ -122,9 +125,8 @@ class Settings:
 def _parameters(options: Options) -> Parameters:
     for cost in _COSTS:
         refuse_together(options, cost, f"{cost}_column")
-    parameters = Parameters(*(amount(name, options.get(name, 1)) for name in Parameters._fields))
-    if not parameters.beta:
-        raise refusal("beta", options["beta"], _("above 0"))
+    costs = (amount(name, options.get(name, 1)) for name in _COSTS)
+    parameters = Parameters(above_zero("beta", options.get("beta", 1)), *costs)
     if not (parameters.cost_fn or parameters.cost_fp):
         raise InputError(_("--cost-fn and --cost-fp are both 0. Give at least one error a cost."))
     return parameters

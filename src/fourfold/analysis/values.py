@@ -76,6 +76,12 @@ def amount(keyword: str, value: Any) -> float:
     return number
 
 
+def above_zero(keyword: str, value: Any) -> float:
+    if not (number := amount(keyword, value)):
+        raise refusal(keyword, value, _("above 0"))
+    return number
+
+
 def whole(keyword: str, value: Any) -> int:
     _refuse_thousands(keyword, value, ",.")
     number = math.nan if isinstance(value, bool) or "%" in str(value) else as_number(value)

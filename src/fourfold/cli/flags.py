@@ -43,6 +43,7 @@ GROUPS: dict[str, tuple[Flag, ...]] = {
         Flag("threshold", NUMBER, N_("Alert from this score, or never. For probabilities: 0.5.")),
         Flag("baseline_threshold", NUMBER, N_("The same, for the baseline's scores.")),
         Flag("lower_is_positive", None, N_("Alert at or below the threshold instead.")),
+        Flag("resolution", NUMBER, N_("Floor scores to steps of this size, to save memory.")),
         Flag("optimize", N_("METRIC"), N_("What the threshold is best for. With costs: cost.")),
     ),
     N_("Labels"): (

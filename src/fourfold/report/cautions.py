@@ -7,7 +7,7 @@ from fourfold.report.blocks import Document, Item, Section
 from fourfold.report.groups import group_name
 from fourfold.report.indeterminate import SIDES
 from fourfold.report.measures import names_of
-from fourfold.report.numbers import count, number, percent
+from fourfold.report.numbers import count, decimal, number, percent, plain
 from fourfold.stats.counts import Table
 from fourfold.text import listed
 
@@ -97,6 +97,16 @@ def _scores(document: Document) -> Iterator[Caution]:
             "threshold on another sample."
         )
         yield "optimistic", message
+    if grid := document.get("resolution"):
+        message = _(
+            "The scores were floored to steps of {step}, which moves the AUC by at most {error}. "
+            "Counts at the threshold are exact, average precision is approximate, and the "
+            "measures of probabilities are left out. For less error, give a smaller --resolution."
+        )
+        yield (
+            "coarse_scores",
+            message.format(step=plain(grid["step"]), error=decimal(grid["roc_auc_error"])),
+        )
     if "roc_auc" in metrics and number(metrics["roc_auc"]["value"]) < 0.5:
         message = _(
             "The AUC is below 0.5, so the score ranks negatives first. Check the positive "

@@ -12,7 +12,7 @@ from fourfold.sources.numbers import BadCell, NumberReader, check_numbers
 from fourfold.sources.request import NUMBERS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Coded, Rows, check_distinct, read_numbers
 from fourfold.sources.spelling import spell
-from fourfold.stats.counting import count_zeros_and_ones
+from fourfold.stats.counting import as_booleans, count_zeros_and_ones
 from fourfold.stats.counts import Array
 from fourfold.text import quoted
 
@@ -132,6 +132,8 @@ def _counted(arrays: dict[str, Array], names: dict[str, str]) -> Rows | None:
 
 
 def _coded(role: str, name: str, array: Array) -> Coded:
+    if (ones := as_booleans(array)) is not None and ones.any() and not ones.all():
+        return Coded(ones.view(np.uint8), _spellings(np.array([0, 1], array.dtype)))
     if array.dtype.kind in "OT":
         try:
             column = Coded.of(array.tolist())

@@ -14,9 +14,9 @@ from typing import IO
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.sources.file import File
-from fourfold.sources.grid import Line, header_on, is_blank, no_header_found, read_grid
 from fourfold.sources.header import Header
 from fourfold.sources.limits import HEADER_SEARCH_LINES, LONGEST_LINE
+from fourfold.sources.lines import Line, header_on, is_blank, no_header_found, read_lines
 from fourfold.sources.progress import progress
 from fourfold.sources.request import Request
 from fourfold.sources.rows import Rows
@@ -144,4 +144,4 @@ def _read_line_by_line(file: File, path: Path, layout: _Layout, request: Request
                 ) from None
 
     with progress(file.name, lambda: done / size):
-        return read_grid(lines, layout.header, request, file.name, file.place)
+        return read_lines(lines, layout.header, request, file.name, file.place)

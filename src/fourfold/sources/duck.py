@@ -19,6 +19,7 @@ from fourfold.sources.numbers import BadCell, check_numbers
 from fourfold.sources.progress import progress
 from fourfold.sources.request import NUMBERS, SCORES, Request
 from fourfold.sources.rows import BATCH, Coded, Rows, collect, has_scores
+from fourfold.sources.score_grid import FARTHEST, SLACK, ScoreGrid
 from fourfold.sources.spelling import MISSING
 
 Connection = duckdb.DuckDBPyConnection
@@ -35,6 +36,7 @@ def connect(file: File) -> Iterator[Connection]:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
+            "enable_external_file_cache": False,
             "temp_directory": spill,
         }
         with duckdb.connect(config=settings) as database:
@@ -116,6 +118,8 @@ def read_columns(scan: Scan, header: Header, request: Request) -> Rows:
         if role in NUMBERS
     }
     with suppress(BadCell, duckdb.ConversionException):
+        if request.grid and "score" in marks:
+            return _read_on_a_grid(scan, header, marks, request.grid)
         return _read_plain_numbers(scan, header, marks)
     return collect(scan.records(values), header.picked, decimal)
 
@@ -128,6 +132,21 @@ def _decimal_mark(cells: list[Any], role: str) -> str:
             if len(decimals) != 3 or (whole == "0" and role in SCORES):
                 return ","
     return "."
+
+
+def _read_on_a_grid(scan: Scan, header: Header, marks: Mapping[str, str], grid: ScoreGrid) -> Rows:
+    values = {
+        role: _number(scan, role, at, marks[role]) if role in marks else scan.cells[at]
+        for role, at in header.positions.items()
+    }
+    turned = f"{grid.sign} * {values['score']}"
+    steps = f"{turned} / '{grid.step!r}'::DOUBLE + '{SLACK!r}'::DOUBLE"
+    keys = [sql for role, sql in values.items() if role != "score"]
+    keys += [f"CASE WHEN abs({steps}) < {FARTHEST} THEN floor({steps}) ELSE {turned} END"]
+    keys += [f"abs({steps}) < {FARTHEST}", *(f"{turned} >= '{cut!r}'::DOUBLE" for cut in grid.cuts)]
+    selection = ", ".join((values | {"score": f"{grid.sign} * min({turned})"}).values())
+    counted = scan.records(f"{selection}, count(*)", f"GROUP BY {', '.join(keys)}")
+    return collect(counted, header.picked, None, counted=True)
 
 
 def _read_plain_numbers(scan: Scan, header: Header, marks: Mapping[str, str]) -> Rows:

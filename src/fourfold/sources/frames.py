@@ -7,14 +7,17 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.sources.arrays import as_array, read_arrays
 from fourfold.sources.count_tables import read_count_table
 from fourfold.sources.header import Header, nested_column, require_header
+from fourfold.sources.limits import LARGEST_TALLY
 from fourfold.sources.numbers import BadCell
-from fourfold.sources.request import NUMBERS, Request
-from fourfold.sources.rows import Rows, collect, has_scores
+from fourfold.sources.request import NUMBERS, Request, keyword_of
+from fourfold.sources.rows import Rows, check_distinct, collect, has_scores
+from fourfold.sources.score_grid import FARTHEST, SLACK, ScoreGrid
+from fourfold.sources.spelling import spell
 
 
 def read_frame(data: Any, request: Request) -> Rows:
@@ -32,11 +35,18 @@ def read_frame(data: Any, request: Request) -> Rows:
     else:
         # Plain aliases, since each engine gives some characters in a name a meaning.
         aliases = {role: f"c{position}" for position, role in enumerate(picked)}
+        if frame.implementation.is_spark_like():  # which takes a dot in a name for a field
+            frame = nw.from_native(frame.to_native().toDF(*(f"n{at}" for at in range(len(labels)))))
         selected = frame.select(
             nw.nth(header.positions[role]).alias(alias) for role, alias in aliases.items()
         )
         _refuse_nested(selected, header)
-        if not arrays and not has_scores(picked):
+        if _is_distributed(frame) and arrays:
+            raise InputError(
+                _("With Dask or Spark, {option} must be the name of one of the frame's columns."),
+                option=option(keyword_of(next(iter(arrays)))),
+            )
+        if not arrays and (request.grid or _is_distributed(frame) or not has_scores(picked)):
             return _grouped(selected, header, request)
         columns = dict(zip(aliases, _columns(selected, aliases), strict=True))
     return read_arrays(replace(request, columns=columns | arrays), header.picked)
@@ -79,14 +89,59 @@ def _records(frame: Any) -> Iterable[tuple[Any, ...]]:
         return zip(*(as_array("data", column) for column in frame.values()), strict=True)
     if frame.implementation.is_duckdb():
         return frame.to_native().fetchall()  # type: ignore[no-any-return]
+    if frame.implementation.is_spark_like():
+        return frame.to_native().collect()  # type: ignore[no-any-return]
     eager = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
     return eager.iter_rows()
 
 
+def _is_distributed(frame: Any) -> bool:
+    return bool(frame.implementation.is_dask() or frame.implementation.is_spark_like())
+
+
+def _brought_back(counted: Any, header: Header) -> list[tuple[Any, ...]]:
+    records = list(_records(counted.head(LARGEST_TALLY + 1)))
+    if len(records) <= LARGEST_TALLY:
+        return records
+    for position, (role, name) in enumerate(header.picked.items()):
+        check_distinct(role, name, (spell(record[position]) for record in records), set())
+    if "score" in header.positions and not header.positions.keys() & {"baseline", "baseline_score"}:
+        message = _(
+            "There are more than 1,000,000 distinct scores, which is the limit with Dask or Spark. "
+            "Floor them to a grid with --resolution, for example 0.0001, or to a coarser one."
+        )
+    else:
+        message = _(
+            "The columns have more than 1,000,000 distinct combinations, which is the limit with "
+            "Dask or Spark. Round the numbers in them, or use yes/no predictions."
+        )
+    raise InputError(message)
+
+
+def _counted_on_a_grid(frame: Any, score: str, grid: ScoreGrid) -> Any:
+    names, turned = frame.collect_schema().names(), nw.col(score)
+    frame = frame.with_columns(turned.cast(nw.Float64) * grid.sign)
+    steps = turned / grid.step + SLACK
+    near = steps.abs() < FARTHEST
+    # Spark's floor gives an integer, so it must not see an infinity.
+    cell = nw.when(near).then(steps).otherwise(0.0).floor().cast(nw.Float64)
+    keys = {"cell": cell, "far": nw.when(near).then(0.0).otherwise(turned)}
+    keys |= {f"cut{position}": turned >= cut for position, cut in enumerate(grid.cuts)}
+    others = [name for name in names if name != score]
+    groups = frame.with_columns(**keys).group_by([*others, *keys], drop_null_keys=False)
+    return groups.agg(turned.min(), nw.len()).with_columns(turned * grid.sign).select(*names, "len")
+
+
 def _grouped(frame: Any, header: Header, request: Request) -> Rows:
-    counted = frame.group_by(frame.collect_schema().names(), drop_null_keys=False).agg(nw.len())
+    schema = frame.collect_schema()
+    score = dict(zip(header.positions, schema, strict=True)).get("score")
+    if request.grid and score and schema[score].is_numeric():
+        counted = _counted_on_a_grid(frame, score, request.grid)
+    else:
+        counted = frame.group_by(schema.names(), drop_null_keys=False).agg(nw.len())
+    records = _brought_back(counted, header) if _is_distributed(frame) else _records(counted)
     try:
-        return collect(_records(counted), header.picked, request.reading.decimal, counted=True)
+        return collect(records, header.picked, request.reading.decimal, counted=True)
     except BadCell as bad:
         raise bad.located(_("The data"), header.picked[bad.role]) from None
 

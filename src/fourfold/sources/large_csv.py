@@ -11,7 +11,8 @@ from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.numbers import BadCell
 from fourfold.sources.request import Request
-from fourfold.sources.rows import Rows
+from fourfold.sources.rows import Rows, has_scores
+from fourfold.stats.threads import cores
 
 _WINDOW = 1 << 20
 
@@ -32,6 +33,9 @@ def read_large_csv(
         f"compression = 'none', buffer_size = {8 * _WINDOW}, columns = {{{types}}})"
     )
     with connect(file) as database:
+        if not has_scores(header.positions):
+            # Left alone, DuckDB keeps text that it has read for as long as there is memory.
+            database.execute(f"SET threads = {cores()}; SET memory_limit = '{80 + 50 * cores()}MB'")
         scan = Scan(database, relation, cells, {})
         try:
             rows = read_columns(scan, header, request)

@@ -2,6 +2,8 @@
 
 MOST_LABELS = 1_000
 MOST_GROUPS = 10_000
+# Distinct rows that may come back from a cluster.
+LARGEST_TALLY = 1_000_000
 LONGEST_LINE = 16 * 2**20
 DEEPEST_JSON = 128
 LARGEST_WORKBOOK = 2**30

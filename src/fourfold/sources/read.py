@@ -23,6 +23,13 @@ _READING_OPTIONS = {
 
 def read(data: Any, request: Request) -> Rows:
     """`data` is a path, several paths, a frame, or None when the request holds the values."""
+    rows = _read(data, request)
+    if request.grid and "score" in rows.numbers and len(rows):
+        rows.numbers["score"] = request.grid.floored(rows.numbers["score"])
+    return rows
+
+
+def _read(data: Any, request: Request) -> Rows:
     paths = data if isinstance(data, list | tuple) and data else [data]
     if all(isinstance(path, str | os.PathLike) for path in paths):
         return _read_files([File(os.fsdecode(path)) for path in paths], request)

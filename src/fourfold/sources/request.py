@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from fourfold.sources.score_grid import ScoreGrid
+
 PREDICTIONS = ("pred", "baseline")
 LABELS = ("truth", *PREDICTIONS)
 SCORES = ("score", "baseline_score")
@@ -50,3 +52,4 @@ class Request:
     answers: tuple[str, ...] = ("pred",)
     labels: LabelRules = field(default_factory=LabelRules)
     reading: Reading = field(default_factory=Reading)
+    grid: ScoreGrid | None = None

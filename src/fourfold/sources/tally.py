@@ -15,8 +15,9 @@ from fourfold.sources.limits import LARGEST_TOTAL
 from fourfold.sources.request import LABELS, PREDICTIONS, SCORES, LabelRules, keyword_of
 from fourfold.sources.rows import Rows, has_scores
 from fourfold.sources.spelling import MISSING, label_key
-from fourfold.stats.cases import INDETERMINATE, POSITIVE, Cases
+from fourfold.stats.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
 from fourfold.stats.counts import Array
+from fourfold.stats.threads import by_blocks
 from fourfold.text import listed, quoted
 
 # In the order of the codes that `Cases` uses.
@@ -63,12 +64,13 @@ def tally(rows: Rows, rules: LabelRules, exclude_indeterminate: bool = True) -> 
     groups, group_column = _groups(rows, known, kept)
     cases = Cases(truth, **columns, **group_column, count=None if count is None else count[chosen])
     # A lone score needs no fixed order, since it is sorted anyway.
-    if not has_scores(rows.names) or columns.keys() & {
+    lone = rows.repeats is None and not columns.keys() & {
         "weight",
         "cost",
         "cluster",
         "baseline_score",
-    }:
+    }
+    if not (lone and has_scores(rows.names)):
         cases = cases.merged()
     return Tally(cases, ledger, groups, tuple(File(file["path"]).path for file in rows.files))
 
@@ -121,7 +123,10 @@ def _classes(rows: Rows, role: str, meanings: dict[str, Meaning]) -> Array:
         # A spelling has no meaning yet only if it is in no row that counts.
         return meanings.get(text) or ("missing" if label_key(text) in MISSING else "negative")
 
-    return np.array([_MEANINGS.index(meaning(text)) for text in spellings], np.int8).take(codes)
+    classes = np.array([_MEANINGS.index(meaning(text)) for text in spellings], np.int8)
+    if classes.tolist() == [NEGATIVE, POSITIVE]:
+        return codes.astype(np.int8)
+    return np.concatenate(by_blocks(lambda block: classes.take(codes[block]), len(codes)))
 
 
 def _left_out(rows: Rows, classes: dict[str, Array], exclude: bool) -> dict[str, Array]:

@@ -12,9 +12,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.sources.file import File
-from fourfold.sources.grid import Line, header_on, is_blank, no_header_found, read_grid
 from fourfold.sources.header import Header
 from fourfold.sources.limits import HEADER_SEARCH_LINES, LARGEST_WORKBOOK
+from fourfold.sources.lines import Line, header_on, is_blank, no_header_found, read_lines
 from fourfold.sources.numbers import StoredNumber
 from fourfold.sources.progress import progress
 from fourfold.sources.request import Request
@@ -50,7 +50,7 @@ def read_workbook(file: File, request: Request) -> Rows:
                 file=file.name, sheet=quoted(name), row=row
             )
 
-        rows = read_grid(
+        rows = read_lines(
             lambda: _lines(found.sheet, above), found.header, request, file.name, place
         )
     rows.files = [{"sheet": name, "skipped_lines": found.line - 1}]

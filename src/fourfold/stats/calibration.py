@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from fourfold.stats.counting import BLOCK
 from fourfold.stats.counts import Array, Values
 from fourfold.stats.ranking import Ranking
+from fourfold.stats.threads import BLOCK
 
 _MOST_STEPS, _LONGEST_STEP, _SETTLED = 500, 4.0, 1e-7
 # A fit to every nth case starts the full one close enough to need two or three passes.

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from fourfold.stats.counts import Array, Values
+from fourfold.stats.counts import Array, Table, Values
 from fourfold.stats.estimate import Confidence
-from fourfold.stats.ordering import ranks
+from fourfold.stats.ordering import run_starts
 from fourfold.stats.proportions import Limits, wilson
 from fourfold.stats.ranking import Ranking
 from fourfold.stats.roots import boundary
@@ -23,15 +23,39 @@ def roc_auc(ranking: Ranking) -> float:
     return min(doubled / (2 * positives.total * negatives.total), 1.0)
 
 
+def tied_share(ranking: Ranking) -> float:
+    """Of the pairs of a positive and a negative. Half of it bounds what ties do to the AUC."""
+    positives, negatives = ranking.sides
+    lower, no_higher = map(negatives.below, ranking.crossing)
+    return positives.cases.total(no_higher - lower) / (
+        positives.total * negatives.total or math.nan
+    )
+
+
+def partial_roc_auc(sweep: Table, most: float) -> float:
+    """The area up to a false positive rate, scaled so that chance gives 0.5 (McClish, 1989)."""
+    rate, recall = sweep.fp / sweep.fp[-1], sweep.tp / sweep.tp[-1]
+    end = np.searchsorted(rate, most, "right")
+    last = np.interp(most, rate[end - 1 : end + 1], recall[end - 1 : end + 1])
+    area = np.trapezoid(np.append(recall[:end], last), np.append(rate[:end], most))
+    return float(1 + (area - most**2 / 2) / (most - most**2 / 2)) / 2
+
+
 def roc_auc_influence(ranking: Ranking, auc: float) -> Influence:
     positives, negatives = ranking.sides
     lower, no_higher = ranking.crossing
-    beaten = (negatives.below(lower) + negatives.below(no_higher)) / (2 * negatives.total)
+    # Twice the negatives that each positive beats, and twice the positives that each negative does.
+    of_positives = np.add(negatives.below(lower), negatives.below(no_higher), dtype=np.float64)
     size, mass = len(negatives.cases), positives.cases.mass
     passed = np.bincount(lower, mass, size + 1)
-    passed += np.bincount(no_higher, mass, size + 1)
-    lost = passed.cumsum(out=passed)[:size] / (2 * positives.total)
-    return (beaten - auc) / positives.total, (1 - auc - lost) / negatives.total
+    passed += passed if no_higher is lower else np.bincount(no_higher, mass, size + 1)
+    pairs = 2 * positives.total * negatives.total
+    # In place, since these may be long.
+    of_positives -= 2 * negatives.total * auc
+    of_positives /= pairs
+    of_negatives = passed.cumsum(out=passed)[:size] - 2 * positives.total * (1 - auc)
+    of_negatives /= -pairs
+    return of_positives, of_negatives
 
 
 def roc_auc_limits(ranking: Ranking, auc: float, spread: Spread, confidence: Confidence) -> Limits:
@@ -51,7 +75,9 @@ def roc_auc_limits(ranking: Ranking, auc: float, spread: Spread, confidence: Con
 def _precision_terms(ranking: Ranking) -> tuple[Array, Array, Array]:
     """At each positive's score: tp, fp, and the end of its run of tied positives."""
     positives, negatives = ranking.sides
-    start, end = ranks(positives.scores, positives.scores)
+    starts = run_starts(positives.scores)
+    sizes = np.diff(starts, append=len(positives.scores))
+    start, end = starts.repeat(sizes), (starts + sizes).repeat(sizes)
     return positives.from_(start), negatives.from_(ranking.crossing[0]), end
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.stats.cases import Cases
 from fourfold.stats.counts import Array
-from fourfold.stats.ordering import ranks, sorted_by_class
+from fourfold.stats.ordering import ranks, ranks_past_ties, sorted_by_class
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,16 +51,19 @@ class Ranking:
     @classmethod
     def of(cls, cases: Cases, keep_rows: bool = False) -> "Ranking":
         assert cases.score is not None
+        scores = cases.score
         cases = replace(cases, pred=None, baseline=None, baseline_score=None, group=None)
         sides = []
         if not keep_rows and cases.columns().keys() == {"truth", "score"}:
             # Sorting values is several times faster than finding their order.
-            for truth, scores in zip((True, False), sorted_by_class(cases), strict=True):
-                sides.append(Side(Cases(np.broadcast_to(truth, len(scores)), score=scores)))
+            for truth, ordered in zip(
+                (True, False), sorted_by_class(cases.truth, scores), strict=True
+            ):
+                sides.append(Side(Cases(np.broadcast_to(truth, len(ordered)), score=ordered)))
             return cls(*sides)
         for members in (cases.truth, ~cases.truth):
             rows = np.flatnonzero(members)
-            rows = rows[np.argsort(cases.score[rows])]  # type: ignore[index]
+            rows = rows[np.argsort(scores[rows])]
             sides.append(Side(cases.take(rows), rows))
         return cls(*sides)
 
@@ -71,7 +74,8 @@ class Ranking:
     @cached_property
     def crossing(self) -> tuple[Array, Array]:
         """For each positive, how many rows of negatives score lower, and how many no higher."""
-        return ranks(self.negatives.scores, self.positives.scores)
+        lower = ranks(self.negatives.scores, self.positives.scores)
+        return lower, ranks_past_ties(self.negatives.scores, self.positives.scores, lower)
 
     def at_prevalence(self, prevalence: float | None) -> "Ranking":
         """With each class weighted to make up its share of another population."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.stats.counts import Array, Table, Values
 from fourfold.stats.metric import CountMetric, Parameters
-from fourfold.stats.ordering import ranks
+from fourfold.stats.ordering import ranks, run_starts
 from fourfold.stats.ranking import Ranking
 
 
@@ -26,7 +26,7 @@ class Sweep:
         at = distinct_scores(ranking) if at is None else at
         positives, negatives = ranking.sides
         missed, cleared = (
-            np.concatenate([[len(side.cases)], ranks(side.scores, at)[0][::-1]])
+            np.concatenate([[len(side.cases)], ranks(side.scores, at)[::-1]])
             for side in ranking.sides
         )
         table = Table.of(
@@ -75,7 +75,7 @@ class Sweep:
 def distinct_scores(ranking: Ranking) -> Array:
     merged = np.concatenate([side.scores for side in ranking.sides])
     merged.sort(kind="stable")  # which only has to merge two ordered runs
-    return np.compress(np.concatenate([[True], merged[1:] != merged[:-1]]), merged)
+    return merged[run_starts(merged)]
 
 
 def with_own_costs(

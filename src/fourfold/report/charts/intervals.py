@@ -12,7 +12,7 @@ from fourfold.report.charts import style
 from fourfold.report.groups import estimates_of, group_metrics, group_name, shown_groups
 from fourfold.report.material import Material
 from fourfold.report.measures import interval_title, name_of
-from fourfold.report.numbers import difference_with_limits, number, plain, with_limits
+from fourfold.report.numbers import difference, figure, number, plain
 from fourfold.stats.registry import MAIN, METRICS
 from fourfold.text import printable
 
@@ -30,17 +30,11 @@ def measures(ax: Axes, material: Material) -> None:
     labels = [name_of(METRICS[name], document) for name in names]
     estimates = [estimates_of(document)[name] for name in names]
     _dots(ax, material, labels, {"": estimates})
-    shown = difference_with_limits if material.compared else with_limits
-    left, right = ax.get_xlim()
+    shown = difference if material.compared else figure
     for row, (name, estimate) in enumerate(zip(names, estimates, strict=True)):
-        x = left if estimate["value"] is None else estimate["value"]
-        # All on the scale of the axis, and turned inwards near its ends.
-        metric, side = (
-            replace(METRICS[name], percent=True),
-            int(2.999 * (x - left) / (right - left)),
-        )
-        look = style.text(fontsize=8, color=style.MUTED, ha=("left", "center", "right")[side])
-        ax.text(x, row - 0.2, shown(metric, estimate), **look)
+        # In the unit of the axis, whatever the metric's usual one.
+        value = shown(replace(METRICS[name], percent=True), estimate["value"])
+        ax.text(1.03, row, value, transform=ax.get_yaxis_transform(), **style.text(va="center"))
 
 
 def groups(ax: Axes, material: Material) -> None:
@@ -79,8 +73,8 @@ def _dots(
         style.round_ticks(ax.xaxis, 0, 1, style.tick_label(percent=True))
     style.ticks(ax.yaxis, range(len(labels)), labels, style.INK)
     ax.spines["left"].set_visible(False)
-    ax.set(xlim=(left - room, right + room), ylim=(len(labels) - 0.5, -0.6))
+    ax.set(xlim=(left - room, right + room), ylim=(len(labels) - 0.5, -0.5))
 
 
-def _points(difference: float) -> str:
-    return "+" * (difference > 0) + plain(100 * difference)
+def _points(share: float) -> str:
+    return "+" * (share > 0) + plain(100 * share)

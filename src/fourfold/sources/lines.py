@@ -61,7 +61,7 @@ def no_header_found(lines: Sequence[list[str]], request: Request, source: str) -
     return missing_column(lines[best], request, source)
 
 
-def read_grid(
+def read_lines(
     lines: Callable[[], Iterable[Line]],
     header: Header,
     request: Request,

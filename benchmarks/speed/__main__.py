@@ -1,0 +1,14 @@
+"""Time fourfold beside its peers: python -m benchmarks.speed [arrays] [commands]
+
+The answers must agree. The tables go into docs/speed.md. All data are synthetic and seeded.
+"""
+
+import sys
+
+from benchmarks.pages import publish
+from benchmarks.speed import arrays, commands
+
+PARTS = {"arrays": arrays.measure, "commands": commands.measure}
+
+for name in sys.argv[1:] or PARTS:
+    publish("speed.md", name, PARTS[name]())

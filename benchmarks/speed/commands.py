@@ -1,0 +1,121 @@
+"""Whole commands, beside pandas with scikit-learn and a bare DuckDB query."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.pages import table
+from benchmarks.speed.arrays import SIZE, sample
+from benchmarks.speed.ratios import ratio
+
+# A child inherits its parent's peak memory, so a small process starts each command.
+STOPWATCH = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+out = subprocess.check_output(sys.argv[1:], text=True)
+unit = 1 if sys.platform == "darwin" else 1024
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
+print(json.dumps([time.perf_counter() - start, peak / 1e6, out]))
+"""
+PANDAS = "import sys, pandas; from sklearn import metrics as m; d = pandas.read_csv(sys.argv[1]); "
+PANDAS_LABELS = PANDAS + "m.classification_report(d.truth, d.pred); "
+PANDAS_LABELS += "print(*m.confusion_matrix(d.truth, d.pred).ravel()[::-1])"
+PANDAS_SCORES = PANDAS + "m.classification_report(d.truth, d.score >= 0.5); "
+PANDAS_SCORES += (
+    "print(m.roc_auc_score(d.truth, d.score), m.average_precision_score(d.truth, d.score))"
+)
+DUCKDB = "import sys, duckdb; duckdb.execute(sys.argv[2], [sys.argv[1]]).fetchnumpy()"
+GROUP, READ = (
+    "FROM read_csv(?) SELECT truth, pred, count(*) GROUP BY ALL",
+    "FROM read_csv(?) SELECT truth, score",
+)
+FOURFOLD = [Path(sys.executable).with_name("fourfold"), "evaluate"]
+
+
+def run(command, repeats=3):
+    """The best time, the worst peak of memory, and the output."""
+    timed = [sys.executable, "-c", STOPWATCH, *map(str, command)]
+    times, peaks, outputs = zip(
+        *(json.loads(subprocess.check_output(timed)) for _ in range(repeats)), strict=True
+    )
+    return min(times), max(peaks), outputs[0]
+
+
+def python(*arguments):
+    return run([sys.executable, "-c", *arguments], repeats=2)
+
+
+def row(name, ours, theirs=None, floor=None, aim=None, most_memory=None):
+    memory = f"{ours[1]:.0f}"
+    if most_memory:
+        memory = f"{memory if ours[1] < most_memory else f'**{memory}**'} ({most_memory:,})"
+    peer = [ratio(theirs[0], ours[0], aim), f"{theirs[1]:.0f}"] if theirs else ["", ""]
+    return [
+        name,
+        f"{ours[0]:.2f}",
+        peer[0],
+        f"{ours[0] / floor[0]:.1f}" if floor else "",
+        memory,
+        peer[1],
+    ]
+
+
+def cells(timed):
+    counts = json.loads(timed[2])["counts"]
+    return [counts[cell] for cell in ("tp", "fn", "fp", "tn")]
+
+
+def files(folder, prevalence):
+    path, (truth, pred, score) = folder / "cases.csv", sample(SIZE, prevalence)
+    columns = {
+        "id": np.arange(SIZE),
+        "truth": truth.astype(int),
+        "pred": pred.astype(int),
+        "score": score,
+    }
+    pl.DataFrame(columns).with_columns(site=pl.lit("north")).write_csv(path)
+    size = f"{path.stat().st_size / 1e6:.0f} MB, {prevalence:.0%} positive"
+
+    labels, theirs = (
+        run([*FOURFOLD, path, "--pred=pred", "--format=json"]),
+        python(PANDAS_LABELS, path),
+    )
+    assert cells(labels) == list(map(int, theirs[2].split()))
+    yield row(f"Labels, {size}", labels, theirs, python(DUCKDB, path, GROUP), 5, 400)
+
+    scores, theirs = (
+        run([*FOURFOLD, path, "--score=score", "--format=json"]),
+        python(PANDAS_SCORES, path),
+    )
+    found = [
+        json.loads(scores[2])["metrics"][name]["value"] for name in ("roc_auc", "average_precision")
+    ]
+    np.testing.assert_allclose(found, list(map(float, theirs[2].split())), rtol=1e-9)
+    yield row(f"Scores, {size}", scores, theirs, python(DUCKDB, path, READ), 3, 1000)
+
+    longer = folder / "longer.csv"
+    with path.open("rb") as source, longer.open("wb") as target:
+        target.write(header := source.readline())
+        for _ in range(10):
+            source.seek(len(header))
+            shutil.copyfileobj(source, target)
+    tenfold = run([*FOURFOLD, longer, "--pred=pred", "--format=json"], repeats=1)
+    assert cells(tenfold) == [10 * count for count in cells(labels)]
+    yield row(f"Labels, 100 million rows, {prevalence:.0%} positive", tenfold, most_memory=400)
+
+
+def measure():
+    counts = run([*FOURFOLD, "--tp=190", "--fp=210", "--fn=10", "--tn=3590"], repeats=7)
+    importing = run([sys.executable, "-c", "import sklearn.metrics"], repeats=7)
+    rows = [row("Four counts", counts, importing, python("import numpy"), 2)]
+    for prevalence in (0.05, 0.5):
+        with tempfile.TemporaryDirectory() as folder:
+            rows += files(Path(folder), prevalence)
+    header = ["Command", "Seconds", "Peer (aim)", "Over the floor", "Peak MB (aim)", "Peer's MB"]
+    return table(header, rows)

@@ -1,0 +1,40 @@
+"""Sharing work on long arrays among the cores. NumPy releases the GIL while it works."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Small enough that a block is still in the cache when it is read a second time.
+BLOCK = 1 << 17
+# Below this, starting threads costs more than it saves.
+LONG = 1 << 19
+_MOST_THREADS = 8
+
+
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, _MOST_THREADS)
+
+
+def in_parallel(work: Callable[[T], R], items: Sequence[T], size: int) -> list[R]:
+    """`size` is the number of elements at stake."""
+    if size < LONG or cores() == 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(cores()) as pool:
+        return list(pool.map(work, items))
+
+
+def by_blocks(work: Callable[[slice], R], size: int, block: int = BLOCK) -> list[R]:
+    """The result for each block, in order. The blocks are the same whatever the number of cores."""
+    if size <= block:
+        return [work(slice(0, size))]
+    blocks = [slice(start, min(start + block, size)) for start in range(0, size, block)]
+    edges = [len(blocks) * share // cores() for share in range(cores() + 1)]
+    runs = [blocks[start:end] for start, end in pairwise(edges)]
+    done = in_parallel(lambda run: [work(each) for each in run], runs, size)
+    return [result for run in done for result in run]

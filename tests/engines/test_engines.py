@@ -1,0 +1,116 @@
+"""Real Dask workers and a real Spark session, both on loopback: make test-engines"""
+
+import os
+import sys
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from pyspark.sql import SparkSession
+
+import fourfold as ff
+from fourfold.sources import frames
+from tests.documents import figures
+
+pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
+
+
+def on_dask():
+    settings = {"n_workers": 2, "threads_per_worker": 1, "processes": True}
+    with (
+        LocalCluster(host="127.0.0.1", dashboard_address=None, **settings) as cluster,
+        Client(cluster),
+    ):
+        yield lambda path: dd.read_parquet(path, split_row_groups=True)
+
+
+def on_spark():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        session = (
+            SparkSession.builder.master("local[2]")
+            .config("spark.driver.host", "127.0.0.1")
+            .config("spark.driver.bindAddress", "127.0.0.1")
+            .config("spark.ui.enabled", "false")
+            .config("spark.sql.shuffle.partitions", "4")
+            .getOrCreate()
+        )
+        yield lambda path: session.read.parquet(os.fspath(path)).repartition(3)
+        session.stop()
+
+
+@pytest.fixture(scope="module")
+def local():
+    random, size = np.random.default_rng(0), 20_000
+    truth = random.random(size) < 0.2
+    score = random.normal(size=size) + 1.5 * truth
+    frame = pd.DataFrame(
+        {
+            "ref.truth": np.where(truth, "Positif", "négatif "),
+            "new pred": pd.array(score > 1, dtype="boolean"),
+            "old": (score + random.normal(size=size) > 1).astype(int),
+            "score": score,
+            "rounded": score.round(1),
+            "site": random.choice(["NA", "EU", None], size),
+            "patient": random.integers(0, 300, size),
+            "w": random.choice([1.0, 50.0], size),
+        }
+    )
+    frame.loc[:9, "ref.truth"] = frame.loc[5:19, "new pred"] = None
+    frame.loc[20:24, "score"] = [np.nan, np.inf, -np.inf, 1e300, 0.29]
+    return frame
+
+
+@pytest.fixture(scope="module", params=[on_dask, on_spark])
+def spread(request, local, tmp_path_factory):
+    path = tmp_path_factory.mktemp("data") / "cases.parquet"
+    local.to_parquet(path, row_group_size=5000)
+    for read in request.param():
+        yield read(path)
+
+
+@pytest.mark.parametrize(
+    ("question", "options"),
+    [
+        (ff.evaluate, {"pred": "new pred"}),
+        (ff.evaluate, {"pred": "old", "by": "site", "weight": "w", "cluster": "patient"}),
+        (ff.evaluate, {"score": "score", "threshold": 0.777, "resolution": 0.01}),
+        (ff.evaluate, {"score": "score", "resolution": 0.1, "lower_is_positive": True}),
+        (ff.choose_threshold, {"score": "rounded", "cost_fn": 5, "cost_fp_column": "w"}),
+        (ff.choose_threshold, {"score": "score", "optimize": "f1", "resolution": 0.01}),
+        (ff.compare, {"pred": "new pred", "baseline": "old", "by": "site"}),
+    ],
+)
+def test_the_same_document_as_in_memory(spread, local, question, options):
+    found, expected = (question("ref.truth", data=data, **options) for data in (spread, local))
+    assert found.to_dict() == expected.to_dict()
+
+
+def test_exact_scores_and_a_grid_give_the_same_counts(spread, local):
+    exact, coarse = (
+        ff.evaluate("ref.truth", score="score", data=spread, threshold=0.777, resolution=step)
+        for step in (None, 0.1)
+    )
+    used = local.dropna(subset=["ref.truth", "score"])
+    assert exact.counts.tp == ((used["ref.truth"] == "Positif") & (used.score >= 0.777)).sum()
+    assert exact.counts == coarse.counts
+    error = figures(coarse)["resolution"]["roc_auc_error"]
+    assert 0 < abs(exact.roc_auc.value - coarse.roc_auc.value) <= error
+
+
+def test_only_the_tally_comes_back(spread, monkeypatch):
+    monkeypatch.setattr(frames, "LARGEST_TALLY", 300)
+    assert ff.evaluate("ref.truth", "old", data=spread).counts.total == 19_990
+    assert ff.evaluate("ref.truth", score="score", data=spread, resolution=0.1).roc_auc.value > 0.8
+    with pytest.raises(ff.InputError, match="resolution="):
+        ff.evaluate("ref.truth", score="score", data=spread)
+
+
+def test_bad_input(spread):
+    with pytest.raises(ff.InputError, match='Did you mean "old"'):
+        ff.evaluate("ref.truth", "olds", data=spread)
+    with pytest.raises(ff.InputError, match="must be the name"):
+        ff.evaluate("ref.truth", [1, 0], data=spread)
