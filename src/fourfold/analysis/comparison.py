@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -124,19 +124,21 @@ class Comparison(Result, Sides):
     def _judge(self) -> list[dict[str, Any]]:
         return gate.requirements(self._settings, self._contrast, self._groups)
 
-    def _content(self) -> dict[str, Any]:
+    def _content(self, in_groups: tuple[str, ...]) -> dict[str, Any]:
         content = {"input": self._tally.ledger} | self._figures(self._contrast)
         for side, scoring in zip(("candidate", "baseline"), self._scorings, strict=True):
             content[side] = scoring.to_dict() | content[side]
         if self._settings.indeterminate_as:
             content["indeterminate"] = self._indeterminate()
         if self._groups:
-            content["groups"] = [{"key": key} | self._figures(part) for key, part in self._groups]
+            content["groups"] = [
+                {"key": key} | self._figures(part, in_groups) for key, part in self._groups
+            ]
             content |= self._weak_groups()
         return content
 
-    def _figures(self, contrast: Contrast) -> dict[str, Any]:
-        figures = with_prevalences(contrast.to_dict, self._settings.prevalences)
+    def _figures(self, contrast: Contrast, only: tuple[str, ...] = ()) -> dict[str, Any]:
+        figures = with_prevalences(partial(contrast.to_dict, only=only), self._settings.prevalences)
         return {"sample": sample_dict(contrast.cases)} | figures
 
     def _weak_groups(self) -> dict[str, Any]:

@@ -56,7 +56,7 @@ class Contrast:
 
     def require(self, metric: Metric) -> None:
         self.candidate.require(metric)
-        if metric not in self.metrics_at(None):
+        if metric.id == "prevalence" or not self.baseline.applies(metric):
             raise InputError(
                 _(
                     "There is no difference in {metric}: the baseline lacks it. "

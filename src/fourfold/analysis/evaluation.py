@@ -1,7 +1,7 @@
 """The result of `evaluate` and `from_counts`."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +61,7 @@ class Evaluation(Result, Figures):
     def _judge(self) -> list[dict[str, Any]]:
         return gate.requirements(self._settings, self._measures, self._groups)
 
-    def _content(self) -> dict[str, Any]:
+    def _content(self, in_groups: tuple[str, ...]) -> dict[str, Any]:
         measures, prevalences = self._measures, self._settings.prevalences
         content: dict[str, Any] = {"input": self._tally.ledger} if self._tally.ledger else {}
         content |= self._scoring.to_dict() | self._figures(measures)
@@ -75,12 +75,14 @@ class Evaluation(Result, Figures):
         if self._settings.indeterminate_as:
             content["indeterminate"] = self._indeterminate()
         if self._groups:
-            content["groups"] = [{"key": key} | self._figures(part) for key, part in self._groups]
+            content["groups"] = [
+                {"key": key} | self._figures(part, in_groups) for key, part in self._groups
+            ]
             content |= {"weakest": self._weakest(), "gaps": groups.gaps(measures, self._groups)}
         return content
 
-    def _figures(self, measures: Measures) -> dict[str, Any]:
-        figures = with_prevalences(measures.to_dict, self._settings.prevalences)
+    def _figures(self, measures: Measures, only: tuple[str, ...] = ()) -> dict[str, Any]:
+        figures = with_prevalences(partial(measures.to_dict, only=only), self._settings.prevalences)
         return {"sample": sample_dict(measures.cases)} | figures
 
     def _weakest(self) -> dict[str, Key]:

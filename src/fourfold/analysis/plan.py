@@ -30,7 +30,7 @@ class Plan(Result):
     total: int
     _goals: tuple[dict[str, Any], ...]
 
-    def _content(self) -> dict[str, Any]:
+    def _content(self, in_groups: tuple[str, ...]) -> dict[str, Any]:
         sizes = {"positives": self.positives, "negatives": self.negatives, "total": self.total}
         return sizes | {"goals": list(self._goals)}
 

@@ -18,6 +18,7 @@ from fourfold.analysis.values import choice
 from fourfold.errors import InputError
 from fourfold.i18n import LANGUAGES, _, language
 from fourfold.report.cautions import cautions
+from fourfold.report.groups import GROUP_METRICS
 from fourfold.report.markdown import write_markdown
 from fourfold.report.material import Material
 from fourfold.report.outline import outline
@@ -34,24 +35,22 @@ class Result:
     _kind: ClassVar[str]
     _settings: Settings
 
-    def _content(self) -> dict[str, Any]:
+    def _content(self, in_groups: tuple[str, ...]) -> dict[str, Any]:
+        """`in_groups` names the metrics to give for each group; if empty, all of them."""
         raise NotImplementedError
 
-    @cached_property
-    def _document(self) -> dict[str, Any]:
-        """Everything that is the same in every language."""
-        return {
+    def _document(self, whole: bool = False) -> dict[str, Any]:
+        """A report shows only a few metrics of each group, so only JSON waits for the rest."""
+        document = {
             "schema": SCHEMA_VERSION,
             "kind": self._kind,
             "version": __version__,
             "level": self._settings.confidence.level,
             "settings": self._settings.to_dict(),
-            **self._content(),
+            **self._content(() if whole else GROUP_METRICS),
             **({"requirements": self._requirements} if self._requirements else {}),
         }
-
-    def _worded(self) -> dict[str, Any]:
-        return self._document | {"cautions": cautions(self._document)}
+        return document | {"cautions": cautions(document)}
 
     def _language(self, lang: str | None) -> str | None:
         return choice("lang", lang, LANGUAGES) or self._settings.lang
@@ -59,19 +58,19 @@ class Result:
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         """The JSON document as plain data. Its messages are in English unless `lang` is set."""
         with language(self._language(lang) or "en"):
-            return copy.deepcopy(self._worded())
+            return copy.deepcopy(self._document(whole=True))
 
     def render(self, format: str = "text", *, lang: str | None = None, color: bool = False) -> str:
         """The report as text, markdown, json or html. `color` adds terminal colours to text."""
         with language(self._language(lang)):
             format = str(choice("format", format, FORMATS))
             if format == "json":
-                return json.dumps(self._worded(), indent=2, allow_nan=False) + "\n"
+                return json.dumps(self._document(whole=True), indent=2, allow_nan=False) + "\n"
             if format == "html":
                 from fourfold.report.html import write_html
 
                 return write_html(self._material())
-            sections = outline(self._worded())
+            sections = outline(self._document())
             return write_markdown(sections) if format == "markdown" else write_text(sections, color)
 
     def save(self, path: str | os.PathLike[str], *, lang: str | None = None) -> None:
@@ -95,7 +94,7 @@ class Result:
         return {}
 
     def _material(self) -> Material:
-        return material(self._worded(), self._sides())
+        return material(self._document(), self._sides())
 
     def _repr_html_(self) -> str:
         from fourfold.report.html import write_html
@@ -129,7 +128,7 @@ class Result:
             if not self._requirements:
                 raise InputError(_("There is nothing to check. Give a rule with --require."))
             if not self.passed:
-                raise AssertionError(write_text([requirements_section(self._document)]).rstrip())
+                raise AssertionError(write_text([requirements_section(self._document())]).rstrip())
 
     def _inputs(self) -> tuple[Path, ...]:
         return ()

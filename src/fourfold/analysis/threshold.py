@@ -67,11 +67,11 @@ class ThresholdChoice(Evaluation):
     def objective(self) -> Objective:
         return Objective(self._objective, self._apparent.value, self._outlook.expected)
 
-    def _content(self) -> dict[str, Any]:
+    def _content(self, in_groups: tuple[str, ...]) -> dict[str, Any]:
         ends = sorted(self._scoring.threshold_at(self._sweep, step) for step in self._outlook.steps)
         others = {"always": -np.inf} | ({"half": 0.5} if self._scoring.probabilities else {})
         values = self._search.values(Sweep.of(self._measures.ranking, np.array([*others.values()])))
-        return super()._content() | {
+        return super()._content(in_groups) | {
             "objective": {
                 "name": self._objective,
                 "apparent": json_number(self._apparent.value),

@@ -11,6 +11,7 @@ from fourfold.stats.registry import METRICS
 from fourfold.text import printable
 
 MOST_GROUPS_SHOWN = 20
+GROUP_METRICS = ("recall", "specificity", "precision", "roc_auc", "average_precision")
 
 
 def group_name(key: Document) -> str:

@@ -1,6 +1,7 @@
 """Cases summed by truth and prediction, and plausible populations drawn from those sums."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -49,8 +50,20 @@ class Cells:
         mean = self.totals + inflation * self.unseen / 2
         scale = inflation * (self.squares + inflation * self.unseen**2 / 2) / mean
         size = min(max(_DRAWS, round(_DRAWS_IN_A_TAIL / confidence.tail)), _MOST_DRAWS)
-        random = np.random.default_rng(confidence.seed)
-        return np.array([random.gamma(m / s, s, size) for m, s in zip(mean, scale, strict=True)])
+        return _gammas(tuple(mean / scale), tuple(scale), size, confidence.seed)
+
+
+@lru_cache(maxsize=3)  # the metrics of a table share its draws
+def _gammas(shapes: tuple[float, ...], scales: tuple[float, ...], size: int, seed: int) -> Array:
+    draws, draw = np.empty((len(shapes), size)), _gamma if size == _DRAWS else _gamma.__wrapped__
+    for cell, (shape, scale) in enumerate(zip(shapes, scales, strict=True)):
+        np.multiply(draw(cell, shape, size, seed), scale, out=draws[cell])
+    return draws
+
+
+@lru_cache(maxsize=256)  # small groups often have a count in common
+def _gamma(cell: int, shape: float, size: int, seed: int) -> Array:
+    return np.random.default_rng([seed, cell]).standard_gamma(shape, size)
 
 
 def central_limits(draws: Values, confidence: Confidence) -> Limits:

@@ -20,7 +20,7 @@ from fourfold.stats.sweep import with_own_costs
 
 
 class CountEstimator:
-    """Holds what the metrics of one set of predictions share: its cells and their draws."""
+    """Holds what the metrics of one set of predictions share: its cells and its clusters."""
 
     def __init__(self, cases: Cases, parameters: Parameters, confidence: Confidence) -> None:
         assert cases.pred is not None
@@ -57,7 +57,7 @@ class CountEstimator:
         if self.cases.weight is None and has_formula(metric, prevalence):
             table = self.table.scaled(1 / inflation)
             return formula_interval(metric, table, self.confidence, prevalence)
-        draws = self._draws if inflation == 1 else self.cells.draws(self.confidence, inflation)
+        draws = self.cells.draws(self.confidence, inflation)
         values = metric.value(Table(*draws), self.parameters, prevalence)
         method = "dirichlet" if self.cases.weight is None else "gamma"
         return method, central_limits(values, self.confidence)
@@ -73,10 +73,6 @@ class CountEstimator:
     @cached_property
     def _clusters(self) -> Clusters:
         return Clusters.of(self.cases, self.cell, self.cells.totals, self.cells.squares)
-
-    @cached_property
-    def _draws(self) -> Array:
-        return self.cells.draws(self.confidence)
 
     @cached_property
     def priced(self) -> Parameters:

@@ -68,7 +68,7 @@ class PairedCounts:
                 method, (limits, p) = "tango", self._tango(terms, totals)
             else:
                 method = "gamma" if weighted else "dirichlet"
-                draws = between(self._draws if factor == 1 else self._inflated_draws(factor))
+                draws = between(self.cells.draws(self.confidence, factor))
                 limits, p = central_limits(draws, self.confidence), _p_from_draws(draws, value)
                 if terms and metric.follows and not weighted:
                     p = _score_test(terms, totals)
@@ -84,13 +84,6 @@ class PairedCounts:
     @cached_property
     def _clusters(self) -> Clusters:
         return Clusters.of(self.cases, self.cell, self.cells.totals, self.cells.squares)
-
-    @cached_property
-    def _draws(self) -> Array:
-        return self._inflated_draws(1.0)
-
-    def _inflated_draws(self, factor: float) -> Array:
-        return self.cells.draws(self.confidence, factor)
 
 
 def _p_from_draws(draws: Array, value: float) -> float:
