@@ -41,9 +41,10 @@ docs: $(BIN)/fourfold
 
 # Adds the messages that lack a translation to the French catalogue.
 messages: $(BIN)/fourfold
-	$(BIN)/pybabel -q extract --no-location --project fourfold -o .venv/fourfold.pot src
-	$(BIN)/pybabel -q update --no-fuzzy-matching --ignore-obsolete --width 100 -D fourfold \
-		-i .venv/fourfold.pot -d src/fourfold/locale
+	$(BIN)/pybabel -q extract --no-location --project fourfold --msgid-bugs-address "" \
+		-o .venv/fourfold.pot src
+	$(BIN)/pybabel -q update --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date \
+		--width 100 -D fourfold -i .venv/fourfold.pot -d src/fourfold/locale
 
 coverage: $(BIN)/fourfold
 	$(BIN)/python -m benchmarks.coverage

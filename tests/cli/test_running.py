@@ -35,6 +35,8 @@ def test_version_and_help(cli):
     assert (english.code, cli().code) == (0, 2)
     assert all(words in english.out for words in ("Examples:", "Setting of use", "--cost-fn"))
     assert "Contexte d'utilisation" in french.out
+    assert "Commandes" in cli("--lang=fr", "-h").out
+    assert not any(words in french.out for words in ("Show", "<bool>", "<list"))
 
 
 def test_every_keyword_is_a_flag():

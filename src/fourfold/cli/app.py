@@ -22,7 +22,7 @@ def build_app(run: Runner) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        add_help_option=False,
         help=_("Evaluate yes/no classifiers and diagnostic tests."),
         epilog=_examples([f"{name} {command.examples[0]}" for name, command in COMMANDS.items()])
         + "\n\n"
@@ -32,23 +32,48 @@ def build_app(run: Runner) -> typer.Typer:
         ),
     )
 
-    def start(version: bool = False, lang: str | None = None) -> None:
+    def start(version: bool = False, help: bool = False, lang: str | None = None) -> None:
         """`main` has already acted on the language, which it needs before anything is parsed."""
 
     start.__annotations__ = {
-        "version": Annotated[
-            bool,
-            typer.Option(
-                "--version", callback=_version, is_eager=True, help=_("Show the version.")
-            ),
-        ],
+        "version": _at_once(_version, _("Show the version."), "--version"),
+        "help": _help_option(),
         "lang": Annotated[str | None, typer.Option("--lang", hidden=True)],
     }
     app.callback()(start)
     for name, command in COMMANDS.items():
         epilog = _examples([f"{name} {example}" for example in command.examples])
-        app.command(name, help=_(command.summary), epilog=epilog)(_entry(command, run))
+        app.command(
+            name,
+            help=_description(command),
+            epilog=epilog,
+            add_help_option=False,
+            rich_help_panel=_("Commands"),
+        )(_entry(command, run))
     return app
+
+
+def _description(command: Command) -> str:
+    files = _("FILE is CSV, Parquet, JSON, JSON Lines or a workbook; - is CSV on standard input.")
+    return _(command.summary) + (f"\n\n{files}" if "data" in command.keywords else "")
+
+
+def _at_once(action: Callable[..., None], help: str, *names: str) -> Any:
+    """A switch that acts before the other options are looked at."""
+    return Annotated[
+        bool, typer.Option(*names, callback=action, is_eager=True, help=help, metavar=" ")
+    ]
+
+
+def _help_option() -> Any:
+    """Typer's own is in English only."""
+    return _at_once(_help, _("Show this help."), "--help", "-h")
+
+
+def _help(context: typer.Context, asked: bool) -> None:
+    if asked:
+        print(context.get_help())
+        raise typer.Exit
 
 
 def _version(asked: bool) -> None:
@@ -90,14 +115,11 @@ def _only(flag: Flag, values: list[str]) -> str:
 
 def _parameters(command: Command, flags: dict[Flag, str]) -> Iterator[inspect.Parameter]:
     if "data" in command.keywords:
-        files = typer.Argument(
-            metavar=_("FILE"),
-            help=_("CSV, Parquet, JSON, JSON Lines or a workbook; - is CSV on standard input."),
-            show_default=False,
-        )
+        files = typer.Argument(metavar=_("FILE"), hidden=True)
         yield inspect.Parameter(
             "data", _KEYWORD, default=None, annotation=Annotated[list[str] | None, files]
         )
+    yield inspect.Parameter("help", _KEYWORD, default=False, annotation=_help_option())
     for flag, group in flags.items():
         declaration = typer.Option(
             str(option(flag.keyword)),
