@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import norm, rankdata
 from sklearn import metrics
 
 import fourfold as ff
@@ -104,6 +105,20 @@ def test_edges(truth, score, name, expected):
         assert (math.isnan(estimate.value), estimate.reason) == (True, expected)
     else:
         assert estimate.value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("places", [2, 6, 15], ids=["many ties", "a few", "none"])
+def test_delong_on_a_long_sample_agrees_with_midranks(places):
+    random = np.random.default_rng(3)
+    truth = random.random(700_000) < 0.45
+    score = (random.normal(size=len(truth)) + truth).round(places)
+    ranks, m, n = rankdata(score), truth.sum(), (~truth).sum()
+    beaten = (ranks[truth] - rankdata(score[truth])) / n
+    beating = (ranks[~truth] - rankdata(score[~truth])) / m
+    error = np.sqrt(beaten.var(ddof=1) / m + beating.var(ddof=1) / n)
+    auc = ff.evaluate(truth, score=score, intervals="classic").roc_auc
+    assert auc.value == pytest.approx(beaten.mean(), rel=1e-12)
+    assert auc.high - auc.value == pytest.approx(norm.ppf(0.975) * error, rel=1e-9)
 
 
 def test_a_perfect_auc_is_not_certain():

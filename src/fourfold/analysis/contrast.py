@@ -97,7 +97,7 @@ class Contrast:
         ranking = self._rankings[side]
         found = ScoreEstimator(ranking, self.settings.confidence).linearised(metric, prevalence)
         influence = np.empty(len(self.cases))
-        for members, values in zip(ranking.sides, found.influence, strict=True):
+        for members, values in zip(ranking.sides, found.influence(), strict=True):
             influence[members.rows] = values
         return estimate, (influence[self.cases.truth], influence[~self.cases.truth])
 

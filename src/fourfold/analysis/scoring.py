@@ -13,6 +13,7 @@ from fourfold.i18n import _
 from fourfold.stats.cases import Cases
 from fourfold.stats.counts import Array, Values
 from fourfold.stats.sweep import Sweep
+from fourfold.stats.threads import by_blocks
 
 
 class Never(float):
@@ -36,10 +37,12 @@ class Scoring:
     def of(
         cls, cases: Cases, settings: Settings, threshold: Any, keyword: str = "threshold"
     ) -> "Scoring":
-        if cases.score is None:
+        if (scores := cases.score) is None:
             return cls()
         lower = settings.lower_is_positive
-        within_unit = bool(cases.score.min() >= 0 and cases.score.max() <= 1)
+        within_unit = all(
+            by_blocks(lambda rows: scores[rows].min() >= 0 and scores[rows].max() <= 1, len(scores))
+        )
         scoring = cls(None, lower, within_unit and not lower)
         if threshold is None:
             return replace(scoring, threshold=0.5 if within_unit and cases.pred is None else None)

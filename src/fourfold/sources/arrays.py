@@ -14,6 +14,7 @@ from fourfold.sources.rows import Coded, Rows, check_distinct, read_numbers
 from fourfold.sources.spelling import spell
 from fourfold.stats.counting import as_booleans, count_zeros_and_ones
 from fourfold.stats.counts import Array
+from fourfold.stats.threads import by_blocks
 from fourfold.text import quoted
 
 _SAMPLE, _FEW = 1_000, 8
@@ -176,7 +177,8 @@ def _numbers(array: Array, reader: NumberReader) -> Array:
     try:
         if array.dtype.kind in "biuf":
             # A copy, so that changing the array later cannot change a result.
-            numbers = array.astype(np.float64)
+            numbers = np.empty(len(array))
+            by_blocks(lambda block: np.copyto(numbers[block], array[block]), len(array))
             check_numbers(reader.role, numbers, array)
         else:
             numbers = read_numbers(array.tolist(), reader)

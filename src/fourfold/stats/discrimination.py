@@ -10,7 +10,8 @@ from fourfold.stats.ordering import run_starts
 from fourfold.stats.proportions import Limits, wilson
 from fourfold.stats.ranking import Ranking
 from fourfold.stats.roots import boundary
-from fourfold.stats.spread import Spread, effective_size
+from fourfold.stats.spread import Spread, effective_size, unbiased
+from fourfold.stats.threads import by_blocks
 
 # For the positives and for the negatives, as `spread.Part` defines it.
 Influence = tuple[Array, Array]
@@ -56,6 +57,31 @@ def roc_auc_influence(ranking: Ranking, auc: float) -> Influence:
     of_negatives = passed.cumsum(out=passed)[:size] - 2 * positives.total * (1 - auc)
     of_negatives /= -pairs
     return of_positives, of_negatives
+
+
+def delong_variance(ranking: Ranking, auc: float) -> float:
+    """What `spread` makes of that influence when each row is one independent case, but faster.
+
+    The negatives between two positives all have the same influence, so each run counts once.
+    """
+    m, n = (len(side.cases) for side in ranking.sides)
+    lower, no_higher = ranking.crossing
+    # At each edge, the negatives fall behind one more positive; or, with ties, one more half.
+    edges, step = (lower, 2) if no_higher is lower else (np.sort(np.r_[lower, no_higher]), 1)
+    centre = 2 * m * (1 - auc)
+
+    def of_positives(block: slice) -> float:
+        moved = lower[block] + no_higher[block] - 2 * n * auc
+        return float(np.einsum("i,i", moved, moved))
+
+    def of_negatives(block: slice) -> float:
+        runs = np.diff(edges[block], append=edges[block.stop] if block.stop < len(edges) else n)
+        moved = step * np.arange(block.start + 1.0, block.stop + 1) - centre
+        return float(np.einsum("i,i", moved * moved, runs))
+
+    squares = sum(by_blocks(of_positives, m)), sum(by_blocks(of_negatives, len(edges)))
+    unbiased_sum = unbiased(m) * squares[0] + unbiased(n) * (squares[1] + edges[0] * centre**2)
+    return float(unbiased_sum / (2.0 * m * n) ** 2)
 
 
 def roc_auc_limits(ranking: Ranking, auc: float, spread: Spread, confidence: Confidence) -> Limits:

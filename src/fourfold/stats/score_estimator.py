@@ -1,7 +1,7 @@
 """Estimates of the metrics that come from scores."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -24,9 +24,11 @@ class Linearised:
     """A value, each case's influence on it class by class, and how that gives its limits."""
 
     value: float
-    influence: tuple[Array, ...]
+    influence: Callable[[], Sequence[Array]]
     method: str
     limits: Callable[[Spread], Limits]
+    # A quicker way to the variance, for when each row is one independent case.
+    plain_variance: Callable[[], float] | None = None
 
 
 class ScoreEstimator:
@@ -55,7 +57,9 @@ class ScoreEstimator:
 
     def _limits(self, found: Linearised, prevalence: float | None) -> Limits:
         sides = self.ranking.at_prevalence(prevalence).sides
-        parts = [(side.cases, u) for side, u in zip(sides, found.influence, strict=True)]
+        if found.plain_variance and sides[0].cases.columns().keys() == {"truth", "score"}:
+            return found.limits(Spread(found.plain_variance()))
+        parts = [(side.cases, u) for side, u in zip(sides, found.influence(), strict=True)]
         variance = spread(parts, self.confidence, by_class=prevalence is not None)
         return (math.nan, math.nan) if math.isnan(variance.inflation) else found.limits(variance)
 
@@ -71,19 +75,22 @@ class ScoreEstimator:
 
 def _roc_auc(ranking: Ranking, confidence: Confidence) -> Linearised:
     value = discrimination.roc_auc(ranking)
-    influence = discrimination.roc_auc_influence(ranking, value)
+    influence = partial(discrimination.roc_auc_influence, ranking, value)
+    variance = partial(discrimination.delong_variance, ranking, value)
     if not confidence.classic:
         limits = partial(discrimination.roc_auc_limits, ranking, value, confidence=confidence)
-        return Linearised(value, influence, "delong_newcombe", limits)
+        return Linearised(value, influence, "delong_newcombe", limits, variance)
     # DeLong's variance needs two cases of each class.
     floor = 0.0 if min(side.cases.size for side in ranking.sides) > 1 else math.nan
-    return Linearised(value, influence, "delong", partial(_wald, value, floor, confidence))
+    return Linearised(
+        value, influence, "delong", partial(_wald, value, floor, confidence), variance
+    )
 
 
 def _average_precision(ranking: Ranking, confidence: Confidence) -> Linearised:
     value = discrimination.average_precision(ranking)
     limits = partial(discrimination.average_precision_limits, ranking, value, confidence=confidence)
-    influence = discrimination.average_precision_influence(ranking, value)
+    influence = partial(discrimination.average_precision_influence, ranking, value)
     return Linearised(value, influence, "logit_wilson", limits)
 
 
@@ -92,9 +99,9 @@ def _loss(
 ) -> Linearised:
     parts = [of(ranking.positives.cases, True), of(ranking.negatives.cases, False)]
     value = losses.mean_loss(parts)
-    influence = tuple(u for _cases, u in losses.loss_influence(parts, value))
+    influence = [u for _cases, u in losses.loss_influence(parts, value)]
     limits = partial(losses.loss_limits, parts, value, confidence=confidence)
-    return Linearised(value, influence, "gamma", limits)
+    return Linearised(value, lambda: influence, "gamma", limits)
 
 
 def _calibration(with_slope: bool, ranking: Ranking, confidence: Confidence) -> Linearised:
@@ -104,8 +111,8 @@ def _calibration(with_slope: bool, ranking: Ranking, confidence: Confidence) -> 
     floor = fit.model_variance if cases.weight is None else 0.0
     limits = partial(_wald, fit.value, floor, confidence)
     if confidence.classic and cases.weight is None and cases.cluster is None:
-        return Linearised(fit.value, fit.influence, "wald", lambda _spread: limits(Spread(0)))
-    return Linearised(fit.value, fit.influence, "sandwich", limits)
+        return Linearised(fit.value, lambda: fit.influence, "wald", lambda _: limits(Spread(0)))
+    return Linearised(fit.value, lambda: fit.influence, "sandwich", limits)
 
 
 def _wald(value: float, least_variance: float, confidence: Confidence, spread: Spread) -> Limits:

@@ -30,7 +30,7 @@ def spread(parts: Sequence[Part], confidence: Confidence, by_class: bool = False
     parts = [(cases, influence) for cases, influence in parts if len(cases)]
     if by_class:
         parts = [(cases, u - cases.total(u) / cases.total_mass) for cases, u in parts]
-    independent = sum(_unbiased(cases.size) * _squares(cases, u) for cases, u in parts)
+    independent = sum(unbiased(cases.size) * _squares(cases, u) for cases, u in parts)
     if parts[0][0].cluster is None:
         return Spread(independent)
     last = max(np.max(np.asarray(cases.cluster)) for cases, _u in parts)
@@ -42,8 +42,8 @@ def spread(parts: Sequence[Part], confidence: Confidence, by_class: bool = False
     counts = [int(np.count_nonzero(found)) for found in present]
     own = [float(total @ total) for total in sums]
     shared = float(np.sum(np.sum(sums, axis=0) ** 2)) - sum(own)
-    clustered = sum(_unbiased(n) * squares for n, squares in zip(counts, own, strict=True))
-    clustered += _unbiased(int(np.count_nonzero(np.any(present, axis=0)))) * shared
+    clustered = sum(unbiased(n) * squares for n, squares in zip(counts, own, strict=True))
+    clustered += unbiased(int(np.count_nonzero(np.any(present, axis=0)))) * shared
     worst = max(cases.size / n for (cases, _u), n in zip(parts, counts, strict=True))
     factor = float(inflation(clustered, independent, min(counts), worst, confidence))
     return Spread(independent * factor, factor)
@@ -87,5 +87,5 @@ def _squares(cases: Cases, influence: Array) -> float:
     return float(np.einsum("i,i", moved, moved if cases.count is None else moved * cases.count))
 
 
-def _unbiased(size: int) -> float:
+def unbiased(size: int) -> float:
     return size / max(size - 1, 1)
