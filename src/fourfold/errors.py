@@ -1,5 +1,6 @@
 """What fourfold raises and warns."""
 
+import errno
 import re
 from collections.abc import Iterable
 
@@ -49,3 +50,14 @@ def suggestion(typed: str, choices: Iterable[str]) -> str:
     """A question to append to a message, with its leading space; empty if nothing is close."""
     match = closest(typed, choices)
     return "" if match is None else " " + _("Did you mean {name}?").format(name=quoted(match))
+
+
+def cause_of(error: OSError) -> str:
+    """The system's own words are in English only."""
+    causes = {
+        errno.ENOENT: _("there is no such folder or file"),
+        errno.EACCES: _("permission is denied"),
+        errno.EISDIR: _("it is a folder"),
+        errno.ENOSPC: _("the disk is full"),
+    }
+    return causes.get(error.errno or 0) or str(error.strerror or error)

@@ -134,3 +134,17 @@ def test_saving_never_overwrites_an_input_or_leaves_a_draft(write, tmp_path, mon
     assert "Matrice de confusion" in (tmp_path / "r.MD").read_text(encoding="utf-8")
     assert source.read_text() == "truth,pred\n1,1\n0,0\n"
     assert len(list(tmp_path.iterdir())) == 4
+
+
+@pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
+@pytest.mark.parametrize(
+    ("content", "slip", "remedy", "hint"),
+    [
+        ("truth,pred,n\n1,1,5\n0,1,5\n1,0,5\n0,0,5", {}, {"count": "n"}, "--count"),
+        ("id,truth,pred\na,1,1\nb,,1\nc,,", {}, {"negative": ""}, "--negative"),
+        ("truth,score\n1,80%", {"threshold": 50}, {"threshold": "50%"}, "--threshold"),
+    ],
+)
+def test_a_likely_slip_gets_a_hint(write, content, slip, remedy, hint):
+    assert hint in str(ff.evaluate(data=write(content), **slip))
+    assert hint not in str(ff.evaluate(data=write(content), **remedy))

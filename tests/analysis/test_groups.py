@@ -84,3 +84,9 @@ def test_the_limit_on_groups():
     for by in (np.arange(10_001), [np.arange(10_001) % 100, np.arange(10_001) // 100]):
         with pytest.raises(ff.InputError, match="10,000 groups"):
             ff.evaluate(ones, ones, by=by)
+
+
+def test_a_number_is_one_group_however_it_is_written():
+    by = ["1", "1,0", "1.0", "1,5", "1.5", "1.10", "1.1"]
+    groups = ff.evaluate([1] * 7, [1] * 7, by=by).groups
+    assert [group.counts.tp for group in groups] == [3, 1, 1, 2]

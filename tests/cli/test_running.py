@@ -4,6 +4,7 @@ import pty
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -103,7 +104,22 @@ def test_standard_input_and_process_substitution(write):
     assert piped.splitlines()[:5] == fifo.splitlines()[:5]
 
 
-def test_a_long_read_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
+def test_redirected_input_is_not_overwritten(write):
+    path = write("truth,pred\n1,1\n", "in.txt")
+    with path.open() as stdin:
+        done = subprocess.run([*FOURFOLD, "-", "-o", path], stdin=stdin, capture_output=True)
+    assert (done.returncode, path.read_text()) == (2, "truth,pred\n1,1\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_is_no_crash():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*FOURFOLD, *SMEAR_FLAGS], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, b"disk is full" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_long_read_shows_progress_and_ctrl_c_leaves_nothing(tmp_path, stop):
     arguments = ["-", "-o", str(tmp_path / "report.md")]
     process, terminal = in_a_terminal(arguments, "stderr", TMPDIR=str(tmp_path))
     with process, terminal:
@@ -111,6 +127,6 @@ def test_a_long_read_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
         while b"standard input" not in shown:
             shown += terminal.read(1000)
         assert list(tmp_path.iterdir())
-        process.send_signal(signal.SIGINT)
+        process.send_signal(stop)
         process.wait(timeout=60)
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])

@@ -3,6 +3,8 @@
 import gzip
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import fourfold as ff
 from fourfold.sources import delimited
@@ -26,6 +28,9 @@ ORDINARY = {
     "padded quotes": text('"truth" , "pred"', '"{t}" ,  "{p}" '),
     "bars": text("truth | pred", "{t} | {p}"),
     "titles": 'sep=;\n"Study 5\n\nExport, March;2;3;4\n' + text("truth;pred", "{t};{p}"),
+    "a title with another line end": "Export\r\n" + text(),
+    "a title with stray quotes": '\ufeff"Study" 5\n\n' + text(end="\r\n"),
+    "a header with another line end": text(end="\r\n").replace("\r", "", 1),
     "a title that is a column's name": "Truth\n\n" + text(),
     "blank rows": text("a,truth,pred", "x,{t},{p}\n,,\n \t, ,\n", after="   \n,\n,,,,\n"),
     "separator-only rows": text("a,truth,pred", "x,{t},{p}\n,,\n\u00a0, ,"),
@@ -98,6 +103,13 @@ def test_reading_options(write):
         ("1,1\n1,2\n2,2\n", {"truth": "1", "pred": "2"}, "no_header=True"),
         (text("truth,pred,n", "{t},{p},1", after="1,1,-4\n"), {"count": "n"}, 'line 22.*"-4"'),
         (text("truth;pred;n", "{t};{p};1", after="1;1;1,200\n"), {"count": "n"}, "decimal="),
+        ("P1,1,2\nP2,2,2\n", {"truth": "1", "pred": "2"}, "no_header=True"),
+        ("truth,score,note\n1,0,9,\n0,0,2,\n", {}, "line 2: the row has 4 cells"),
+        ("age,truth,pred,note\n7,1,1,\n12,0,1,0,\n", {}, "line 3: the row has 5 cells"),
+        ('a,truth,pred\n",1,1\nx,0,0\n",0,1\nx,0,0\n', {}, "line 2: a cell opens a quote"),
+        ("truth;score\n1;1.200\n0;450\n", {}, "decimal="),
+        ("truth;score\n1;0.2\n0;nan(1)\n", {}, "line 3"),
+        (text("id,truth,pred", "x,{t},{p}", after="TOTAL :,1,1\n"), {}, "line 22.* is a total"),
         (text(), {"encoding": "klingon"}, "unknown"),
         ("", {}, "no rows"),
         (text().encode() + b"\xe9,1\n", {}, "encoding="),
@@ -112,3 +124,14 @@ def test_ambiguous_or_damaged_files(write, content, options, words):
 def test_a_last_line_longer_than_the_buffer_is_not_lost(write):
     path = write(text("truth,pred,a", "{t},{p},") + "1,1,\n" * 100_000 + "0,1," + "x" * 9 * 2**20)
     assert ff.evaluate(data=path).counts.fp == 3
+
+
+line_end = st.sampled_from(["\n", "\r\n", "\r"])
+title = st.sampled_from(["Title", "", " ", ",,", '"a,b"', '"a" b', 'a"b', '"a\nb"', "#x"])
+
+
+@given(st.booleans(), st.lists(st.tuples(title, line_end), max_size=3), line_end, line_end)
+def test_no_title_or_line_end_loses_a_row(write, bom, titles, header_end, end):
+    above = "\ufeff" * bom + "".join(map("".join, titles))
+    content = above + text(end=end).replace(end, header_end, 1)
+    assert ff.evaluate(data=write(content)).counts == COUNTS

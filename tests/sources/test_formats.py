@@ -79,6 +79,13 @@ def test_ordinary_json(write, content):
     assert ff.evaluate(data=write(gzip.compress(content.encode()), "a.jsonl.gz")).counts == COUNTS
 
 
+@pytest.mark.parametrize(("second", "decimal"), [("450", None), ('"450,0"', ",")])
+def test_a_json_number_has_no_thousands_separator(write, second, decimal):
+    content = f'{{"truth": 0, "score": 1.234}}\n{{"truth": 1, "score": {second}}}\n'
+    result = ff.evaluate(data=write(content, "a.jsonl"), decimal=decimal)
+    assert result.curve("roc")["threshold"][1:].tolist() == [450, 1.234]
+
+
 def test_a_json_field_that_first_appears_late(write):
     path = write(
         '{"truth": 1, "a": null}\n' * 50_000 + '{"truth": 1, "a": {"b/~": "yes"}}', "a.jsonl"
@@ -141,6 +148,16 @@ def test_a_merged_cell_holds_the_value_of_each_of_its_rows(tmp_path):
     assert ff.evaluate(data=tmp_path / "a.xlsx", count="n").counts == COUNTS
 
 
+def test_a_row_of_errors_in_a_sheet_is_counted(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["truth", "pred"], [1, 1], ["#N/A", "#REF!"], [0, 0]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    result = ff.evaluate(data=tmp_path / "a.xlsx")
+    assert result.to_dict()["input"]["files"][0]["empty_rows"] == 1
+    assert "1 row ignored" in " ".join(str(result).split())
+
+
 def test_tables_of_counts_add_up(write):
     result = ff.evaluate(data=write("fold,TN,fn,fp,tp\na,4,1,1,3\nb,4,1,1,3\nc,0,1,0,1\n"))
     assert result.counts == COUNTS
@@ -151,10 +168,7 @@ def test_tables_of_counts_add_up(write):
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ("x,3,3,3,3\na,1,1,1,1\nb,2,2,2,2", "row 1 of the table is a total"),
-        ("a,1,2,3,4\nTotal,1,2,3,4", "row 2 of the table is a total"),
-        ("a,1,1,1,1\nb,2,2,2,2\nTotal north,3,3,3,3\nc,1,0,0,1", "row 3 of the table is a total"),
-        ("a,1,,1,1", "empty cell"),
+        ("a,1,1,1,1\n\nSource: lab,,,,", "line 4.*empty cell"),
         ("a,1,-1,1,1", "not a count"),
     ],
 )

@@ -52,6 +52,10 @@ def test_readable_labels(truth, pred, options, expected):
         ("1/0", "1/0", {"one_vs_rest": True}, "needs positive="),
         ("1/0", "0,9/0,1", {}, "score="),
         ("1/0", "90%/10%", {}, "score="),
+        ("yes/no", "1/0", {"pred_positive": "yes", "one_vs_rest": True}, "not among the labels"),
+        ("sick/well", "high/high", {"positive": "sick", "pred_positive": "sick"}, "not among"),
+        ("a/b", "a/b", {"positive": "aa", "negative": "b", "one_vs_rest": True}, "not among"),
+        ("yes/oui/no", "yes/no/no", {"positive": "yes", "one_vs_rest": True}, '"oui"'),
         ("a/b/truth", "a/b/pred", {"positive": "a", "one_vs_rest": True}, "header"),
     ],
 )
@@ -76,3 +80,17 @@ def test_the_ledger_accounts_for_every_row_and_spelling():
 def test_a_flag_in_a_label_is_not_turned_into_a_keyword():
     with pytest.raises(ff.InputError, match='"--odd"'):
         ff.evaluate(["--odd", "b"], [1, 0])
+
+
+def test_an_indeterminate_truth_is_no_truth():
+    truth, options = ["oui", "non", "Non fait"], {"indeterminate": "non fait"}
+    with pytest.warns(ff.RowsLeftOutWarning, match="1 with no truth"):
+        results = [
+            ff.evaluate(truth, [1, 0, 1], **options),
+            ff.evaluate(truth, score=[0.9, 0.1, 0.8], **options),
+            ff.choose_threshold(truth, [0.9, 0.1, 0.8], cost_fn=2, **options),
+        ]
+    for result in results:
+        assert result.to_dict()["counts"] == {"tp": 1, "fp": 0, "fn": 0, "tn": 1}
+    with pytest.warns(ff.RowsLeftOutWarning, match="1 with an indeterminate"):
+        assert table("1/0/0", "1/-1/0", pred_positive=1, indeterminate=0) == (1, 0, 0, 1)

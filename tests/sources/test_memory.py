@@ -119,3 +119,34 @@ def test_lists_load_no_heavy_library():
     script = "import sys, fourfold; str(fourfold.evaluate([1, 0], [1, 1])); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"pandas", "polars", "pyarrow", "duckdb", "scipy", "matplotlib"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("resolution", [None, 0.25])
+@pytest.mark.parametrize(("threshold", "lower", "alerts"), [(0.7, False, 3), (0.1, True, 1)])
+def test_a_float32_is_at_the_threshold_that_it_prints_as(
+    tmp_path, resolution, threshold, lower, alerts
+):
+    columns = {"truth": [1] * 6, "score": np.array([0.9, 0.7, 0.7, 0.6, 0.11, 0.1], np.float32)}
+    pl.DataFrame(columns).write_parquet(tmp_path / "a.parquet")
+    options = {"threshold": threshold, "lower_is_positive": lower, "resolution": resolution}
+    for data in (columns, pd.DataFrame(columns), pl.LazyFrame(columns), tmp_path / "a.parquet"):
+        assert ff.evaluate(data=data, **options).counts.tp == alerts
+    assert columns["score"][1] == np.float32(0.7)
+    assert ff.evaluate([1], score=[float(np.float32(0.7))], threshold=0.7).counts.tp == 0
+
+
+def test_less_common_containers():
+    chunks = [
+        pa.table({"truth": pa.array(labels).dictionary_encode(), "pred": [1, 1]})
+        for labels in (["yes", "no"], ["no", "yes"])
+    ]
+    halves = pd.DataFrame({"truth": [1, 0], "pred": [1, 1], "n": np.array([2, 2], np.float16)})
+    for data, options in [
+        (pa.concat_tables(chunks), {}),
+        (pa.record_batch({"truth": [1, 0, 1, 0], "pred": [1] * 4}), {}),
+        ([{"truth": 1, "pred": 1}, {"pred": 1, "truth": 0, "note": ""}] * 2, {}),
+        (halves, {"count": "n"}),
+    ]:
+        assert ff.evaluate(data=data, **options).counts == ff.Counts(tp=2, fp=2, fn=0, tn=0)
+    with pytest.raises(ff.InputError, match='"pred" holds lists'):
+        ff.evaluate(data=pd.DataFrame({"truth": [1, 0], "pred": [[1], [0]]}))

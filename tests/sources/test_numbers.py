@@ -40,7 +40,9 @@ def test_numbers_as_people_write_them(cells, role, decimal, expected):
         (["1,200", "2,500"], "cost_fn_column"),
         (["1,200", "3.5"], "score"),
         (["1.200", "3,5"], "score"),
-        (["1,200", "950"], "score"),
+        (["1,234", "950"], "score"),
+        (["1,200", "45"], "score"),
+        (["1.200", "450"], "cost_fn_column"),
         (["1,200", "1,200,000"], "weight"),
     ],
 )

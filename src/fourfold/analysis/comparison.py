@@ -128,7 +128,8 @@ class Comparison(Result, Sides):
         content = {"input": self._tally.ledger} | self._figures(self._contrast)
         for side, scoring in zip(("candidate", "baseline"), self._scorings, strict=True):
             content[side] = scoring.to_dict() | content[side]
-        if self._settings.indeterminate_as:
+        has_answers = self._tally.cases.columns().keys() & {"pred", "baseline"}
+        if self._settings.indeterminate_as and has_answers:
             content["indeterminate"] = self._indeterminate()
         if self._groups:
             content["groups"] = [

@@ -72,7 +72,7 @@ class Evaluation(Result, Figures):
         if step := self._settings.resolution:
             error = tied_share(measures.ranking) / 2
             content["resolution"] = {"step": step, "roc_auc_error": json_number(error)}
-        if self._settings.indeterminate_as:
+        if self._settings.indeterminate_as and self._tally.cases.pred is not None:
             content["indeterminate"] = self._indeterminate()
         if self._groups:
             content["groups"] = [

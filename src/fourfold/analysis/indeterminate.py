@@ -14,9 +14,9 @@ SIDE_BY_SIDE = (*MAIN, "accuracy", "cost")
 
 def under_policy(cases: Cases, policy: str | None) -> Cases:
     """With `exclude`, a case that is indeterminate on either side is left out of both."""
-    if policy is None:
-        return cases
     answers = {side: a for side, a in cases.columns().items() if side in ("pred", "baseline")}
+    if policy is None or not answers:
+        return cases
     if policy == "exclude":
         clear = np.logical_and.reduce([answer != INDETERMINATE for answer in answers.values()])
         return cases.take(np.flatnonzero(clear))

@@ -42,14 +42,22 @@ def load(
     roles |= {"cluster": options["cluster"]} if "cluster" in options else {}
     groups, names = _groups(options.get("by"), data)
     request = Request(
-        roles | groups, answers, _label_rules(options), _reading(options), _grid(options)
+        roles | groups,
+        answers,
+        _label_rules(options),
+        _reading(options),
+        _grid(options),
+        _thresholds(options),
     )
     policy = str(options.get("indeterminate_as", "exclude")).strip().lower()
     missing = choice("missing", options.get("missing"), ("drop", "error"))
     rows = read(data, request)
     rows.names |= names
     loaded = tally(rows, request.labels, exclude_indeterminate=policy == "exclude")
-    for keyword in options.keys() & {"pred_positive", "pred_negative", "indeterminate"}:
+    for_predictions = {"pred_positive", "pred_negative", "indeterminate_as"}
+    if not loaded.ledger.get("labels", {}).get("truth", {}).get("missing"):
+        for_predictions.add("indeterminate")
+    for keyword in sorted(options.keys() & for_predictions):
         if loaded.cases.pred is None and loaded.cases.baseline is None:
             raise needs(keyword, "pred")
     if request.grid and loaded.cases.score is None:
@@ -109,14 +117,19 @@ def _label_rules(options: Options) -> LabelRules:
     return LabelRules(**labels, one_vs_rest=bool(options.get("one_vs_rest")))
 
 
+def _thresholds(options: Options) -> dict[str, float]:
+    keywords = {"score": "threshold", "baseline_score": "baseline_threshold"}
+    numbers = {role: as_number(options.get(keyword)) for role, keyword in keywords.items()}
+    return {role: number for role, number in numbers.items() if not math.isnan(number)}
+
+
 def _grid(options: Options) -> ScoreGrid | None:
     if "resolution" not in options:
         return None
-    threshold = as_number(options.get("threshold"))
     return ScoreGrid(
         above_zero("resolution", options["resolution"]),
         -1 if options.get("lower_is_positive") else 1,
-        None if math.isnan(threshold) else threshold,
+        _thresholds(options).get("score"),
     )
 
 

@@ -41,6 +41,7 @@ class VerdictOptions(UseOptions, total=False):
 class SourceOptions(TypedDict, total=False):
     positive: Labels
     negative: Labels
+    indeterminate: Labels
     one_vs_rest: bool
     missing: Literal["drop", "error"] | None
     count: Column
@@ -61,7 +62,6 @@ class PredictionOptions(SourceOptions, total=False):
     pred_positive: Labels
     pred_negative: Labels
     threshold: Number | None
-    indeterminate: Labels
     indeterminate_as: Literal["exclude", "positive", "negative", "wrong"] | None
     by: Column
     require_each: str | Iterable[str] | None

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, cause_of
 from fourfold.i18n import _
 from fourfold.text import printable
 
@@ -47,5 +47,5 @@ def write_whole(path: Path, text: str, inputs: Iterable[Path]) -> None:
         raise InputError(
             _('"{path}" cannot be written: {cause}. Check the folder.'),
             path=printable(path, 300),
-            cause=error.strerror,
+            cause=cause_of(error),
         ) from None

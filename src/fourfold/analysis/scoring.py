@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.analysis.document import json_number
 from fourfold.analysis.settings import Settings
-from fourfold.analysis.values import as_number, refusal
+from fourfold.analysis.values import as_number, refusal, refuse_thousands
 from fourfold.i18n import _
 from fourfold.stats.cases import Cases
 from fourfold.stats.counts import Array, Values
@@ -48,6 +48,7 @@ class Scoring:
             return replace(scoring, threshold=0.5 if within_unit and cases.pred is None else None)
         if str(threshold).strip().lower() in ("never", "jamais"):
             return replace(scoring, threshold=scoring.never)
+        refuse_thousands(keyword, threshold, ",", r"\d\d0")  # as printed, none ends with 0
         if math.isnan(number := as_number(threshold)):
             raise refusal(keyword, threshold, _('a number, or "never"'))
         return replace(scoring, threshold=number)

@@ -69,7 +69,7 @@ def proportion(keyword: str, value: Any) -> float:
 
 
 def amount(keyword: str, value: Any) -> float:
-    _refuse_thousands(keyword, value, ",")
+    refuse_thousands(keyword, value, ",")
     number = as_number(value)
     if not 0 <= number <= LARGEST_AMOUNT:
         raise refusal(keyword, value, _("a number from 0 to 10^50"))
@@ -83,7 +83,7 @@ def above_zero(keyword: str, value: Any) -> float:
 
 
 def whole(keyword: str, value: Any) -> int:
-    _refuse_thousands(keyword, value, ",.")
+    refuse_thousands(keyword, value, ",.")
     number = math.nan if isinstance(value, bool) or "%" in str(value) else as_number(value)
     if not (0 <= number <= LARGEST_COUNT and number.is_integer()):
         raise refusal(keyword, value, _("a whole number from 0 to 10^15"))
@@ -98,8 +98,8 @@ def choice(keyword: str, value: Any, choices: Sequence[str]) -> str | None:
     return chosen
 
 
-def _refuse_thousands(keyword: str, value: Any, marks: str) -> None:
-    if isinstance(value, str) and re.fullmatch(rf"\s*[1-9]\d{{0,2}}[{marks}]\d{{3}}\s*", value):
+def refuse_thousands(keyword: str, value: Any, marks: str, group: str = r"\d{3}") -> None:
+    if isinstance(value, str) and re.fullmatch(rf"\s*[1-9]\d{{0,2}}[{marks}]{group}\s*", value):
         raise InputError(
             _("{value} for {option} can be read in two ways. Drop the thousands separator."),
             value=quoted(value),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import fourfold as ff
 from fourfold.errors import InputError, option
 from fourfold.i18n import N_, _
+from fourfold.text import quoted
 
 _COUNTS = ("tp", "fp", "fn", "tn")
 
@@ -26,7 +27,13 @@ def _evaluate(**options: Any) -> ff.Evaluation:
     if not options.keys() & _COUNTS:
         return ff.evaluate(**options)
     if "data" in options:
-        raise InputError(_("Give either a file or the four counts, not both."))
+        raise InputError(
+            _(
+                "Give either a file or the four counts, not both. {stray} was taken for a file; "
+                "a value with a space in it needs quotes."
+            ),
+            stray=quoted(options["data"][0]),
+        )
     if absent := [name for name in _COUNTS if name not in options]:
         raise InputError(_("Give all four counts. Missing: {options}."), options=option(*absent))
     if idle := sorted(options.keys() - _keywords(ff.from_counts)):

@@ -51,7 +51,12 @@ GROUPS: dict[str, tuple[Flag, ...]] = {
         Flag("negative", LABEL, N_("The truth's negative label. Repeats."), True),
         Flag("pred_positive", LABEL, N_("The predictions' positive label. Repeats."), True),
         Flag("pred_negative", LABEL, N_("The predictions' negative label. Repeats."), True),
-        Flag("indeterminate", LABEL, N_("A prediction that is inconclusive. Repeats."), True),
+        Flag(
+            "indeterminate",
+            LABEL,
+            N_("An inconclusive prediction, or a truth that is unknown. Repeats."),
+            True,
+        ),
         Flag(
             "indeterminate_as", N_("POLICY"), N_("exclude (default), positive, negative or wrong.")
         ),

@@ -1,11 +1,12 @@
 """Running a command, and turning whatever happens into an exit code."""
 
 import os
+import signal
 import sys
 import traceback
 import warnings
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +16,7 @@ import fourfold as ff
 from fourfold.cli.app import build_app
 from fourfold.cli.commands import COMMANDS, Command
 from fourfold.cli.terminal import complain, tolerate_any_encoding, wants_color
-from fourfold.errors import suggestion
+from fourfold.errors import cause_of, suggestion
 from fourfold.i18n import LANGUAGES, _, language
 from fourfold.text import printable
 
@@ -25,7 +26,7 @@ DONE, FAILED, BAD_INPUT, UNSETTLED, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 70
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     tolerate_any_encoding()
-    with language(_language_in(arguments)):
+    with language(_language_in(arguments)), _tidy_on_termination():
         try:
             app = build_app(_run)
             code = app(arguments or ["--help"], prog_name="fourfold", standalone_mode=False)
@@ -42,6 +43,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
             traceback.print_exc()
             complain(_("This is a fault in fourfold, not in your model. Please report it."))
             return INTERNAL_ERROR
+
+
+@contextmanager
+def _tidy_on_termination() -> Iterator[None]:
+    """A cancelled CI job gets SIGTERM, which would leave the temporary files behind."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _language_in(arguments: list[str]) -> str | None:
@@ -89,7 +100,10 @@ def _print(report: str) -> None:
     try:
         sys.stdout.write(report)
         sys.stdout.flush()
-    except BrokenPipeError:
-        # A reader that stops early, as `head` does, must not change the exit code.
+    except OSError as error:
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A reader that stops early, as `head` does, must not change the exit code.
+        if not isinstance(error, BrokenPipeError):
+            message = _("The report cannot be printed: {cause}.")
+            raise ff.InputError(message, cause=cause_of(error)) from None

@@ -113,6 +113,12 @@ def _scores(document: Document) -> Iterator[Caution]:
             "label, and whether --lower-is-positive applies."
         )
         yield "score_reversed", message
+    if "brier" in metrics and number(document.get("threshold")) > 1:
+        message = _(
+            "All the scores are from 0 to 1, so none reaches the threshold. A percentage needs "
+            "its sign, as in --threshold 50%."
+        )
+        yield "threshold_out_of_reach", message
     if "counts" not in document:
         message = _(
             "The scores are not probabilities, so there is no default threshold, and no matrix, "

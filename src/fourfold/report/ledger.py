@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from fourfold.errors import option
 from fourfold.i18n import N_, _, ngettext
 from fourfold.report.blocks import Document, Section, Sentence
 from fourfold.report.numbers import count
@@ -52,14 +53,34 @@ def left_out_section(document: Document) -> Section:
     ledger = document.get("input")
     lost = ledger and ledger["used"] < ledger["rows"]
     blocks = [Sentence(left_out_sentence(document["input"]), "open")] if lost else []
+    for role, labels in ledger.get("labels", {}).items() if ledger else ():
+        if "" in labels.get("missing", ()) and labels["positive"] and not labels["negative"]:
+            hint = _(
+                "A column holds only positives and missing values, which were left out. If an "
+                'empty cell means no, say so with {option} "".'
+            )
+            flag = option("negative" if role == "truth" else "pred_negative")
+            blocks.append(Sentence(hint.format(option=flag)))
     return Section("left-out", "", blocks)
 
 
 def input_section(document: Document) -> Section:
     ledger = document.get("input")
     sentences = [" ".join(_reading(ledger)), *columns_read(ledger)] if ledger else []
+    # Not a caution, since those are the same whatever the source.
+    if ledger and "files" in ledger and "cases" not in ledger and _is_a_grid(document):
+        sentences.append(
+            _(
+                "The four cells have as many rows each. If a column says how many cases a row "
+                "stands for, name it with --count."
+            )
+        )
     sentences += design_sentences(document)
     return Section("input", _("Data"), [Sentence(text) for text in sentences])
+
+
+def _is_a_grid(document: Document) -> bool:
+    return "threshold" not in document and len(set(document.get("counts", {}).values())) == 1
 
 
 def design_sentences(document: Document) -> Iterator[str]:
@@ -98,6 +119,14 @@ def _file(file: Document) -> str:
             ngettext(
                 "{n} line skipped above the header", "{n} lines skipped above the header", skipped
             ).format(n=count(skipped))
+        )
+    if empty := file.get("empty_rows"):
+        details.append(
+            ngettext(
+                "{n} row ignored, being empty or all errors",
+                "{n} rows ignored, being empty or all errors",
+                empty,
+            ).format(n=count(empty))
         )
     return f"{name} ({', '.join(details)})" if details else name
 

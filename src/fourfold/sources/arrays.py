@@ -43,7 +43,8 @@ def read_arrays(request: Request, names: Mapping[str, str] | None = None) -> Row
         for role, array in arrays.items()
         if role in NUMBERS
     }
-    return Rows(names, text, numbers) if numbers else _grouped(Rows(names, text, {}))
+    narrow = {role: a.dtype.type for role, a in arrays.items() if a.dtype.char in "ef"}
+    return Rows(names, text, numbers, narrow=narrow) if numbers else _grouped(Rows(names, text, {}))
 
 
 def as_array(role: str, values: Any) -> Array:

@@ -1,6 +1,6 @@
 """Sources whose rows are whole tables: columns tp, fp, fn and tn."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,71 +11,63 @@ from fourfold.sources.header import COUNT_NAMES, Header
 from fourfold.sources.numbers import BadCell, NumberReader
 from fourfold.sources.request import LabelRules, Request
 from fourfold.sources.rows import Coded, Rows, read_numbers
-from fourfold.sources.spelling import spell
+from fourfold.sources.spelling import is_number, spell
+from fourfold.sources.totals import TableRow
 from fourfold.stats.counts import Array
-from fourfold.text import fold, quoted
+from fourfold.text import quoted
 
-_TOTAL_WORDS = {"total", "totals", "totaux", "subtotal", "sous-total"}
-_WHOLE_WORDS = {"all", "overall", "sum", "pooled", "tous", "toutes", "ensemble", "somme", "global"}
+# Where a row is, as a message names it, and all its cells.
+Placed = tuple[str, Sequence[Any]]
+
+
+def by_rank(records: Iterable[Sequence[Any]], source: str) -> Iterator[Placed]:
+    """For sources whose rows have no line number."""
+    for rank, record in enumerate(records, 1):
+        yield _("{file}, row {row}").format(file=source, row=rank), record
 
 
 def read_count_table(
-    records: Iterable[Sequence[Any]], header: Header, request: Request, source: str
+    records: Iterable[Placed], header: Header, request: Request, source: str
 ) -> Rows:
-    """Records hold every column, since any of them may say that a row is a total."""
     if request.labels != LabelRules():
         raise InputError(
             _("{source} is a table of counts: it has no labels for --positive and the like."),
             source=source,
         )
     table = list(records)
-    cells = {role: [row[at] for row in table] for role, at in header.positions.items()}
+    places = [place for place, _row in table]
+    cells = {role: [row[at] for _place, row in table] for role, at in header.positions.items()}
     counts = np.column_stack(
-        [_counts(cells.pop(cell), header.picked[cell], request, source) for cell in COUNT_NAMES]
+        [_counts(cells.pop(cell), header.picked[cell], places, request) for cell in COUNT_NAMES]
     )
-    _refuse_total(table, counts, source)
     text = {role: Coded.of([cell for cell in cells[role] for _ in COUNT_NAMES]) for role in cells}
     text["truth"] = Coded(np.tile([1, 0, 1, 0], len(table)), ["0", "1"])
     text["pred"] = Coded(np.tile([1, 1, 0, 0], len(table)), ["0", "1"])
     names = {role: header.picked.get(role, role) for role in ("truth", "pred", "count", *cells)}
-    return Rows(names, text, {"count": counts.ravel()}, table_rows=len(table))
+    rows = [TableRow(place, _captions(row)) for place, row in table]
+    return Rows(names, text, {"count": counts.ravel()}, table=rows)
 
 
-def _counts(cells: list[Any], name: str, request: Request, source: str) -> Array:
+def _captions(row: Sequence[Any]) -> tuple[str, ...]:
+    texts = (spell(cell).strip() for cell in row)
+    return tuple(text for text in texts if not is_number("".join(text.split())))
+
+
+def _counts(cells: list[Any], name: str, places: list[str], request: Request) -> Array:
     reader = NumberReader("count", name, request.reading.decimal)
     try:
         counts = read_numbers(cells, reader)
         reader.finish(counts)
     except BadCell as bad:
-        raise bad.located(source, name) from None
+        at = next((at for at, cell in enumerate(cells) if cell == bad.value), 0)
+        raise bad.located(places[at], name) from None
     if np.isnan(counts).any():
         raise InputError(
-            _("In {source}, column {name} has an empty cell. Write 0 where there is no case."),
-            source=source,
+            _(
+                "{place}: column {name} has an empty cell. Write 0 where there is no case, or "
+                "remove the row if it is a note."
+            ),
+            place=places[int(np.isnan(counts).argmax())],
             name=quoted(name),
         )
     return counts
-
-
-def _refuse_total(table: list[Sequence[Any]], counts: Array, source: str) -> None:
-    filled = counts.any(axis=1)
-    sums_the_rest = (2 * counts == counts.sum(axis=0)).all(axis=1) & filled
-    for position, row in enumerate(table if len(table) > 1 else []):
-        words = {word for cell in row for word in fold(spell(cell)).split()}
-        # Of two equal rows, either is the sum of the rest; only its name can tell.
-        by_sum = sums_the_rest[position] and (filled.sum() > 2 or words & _WHOLE_WORDS)
-        if by_sum or (words & _TOTAL_WORDS and _sums_neighbours(counts, position)):
-            raise InputError(
-                _(
-                    "In {source}, row {row} of the table is a total of other rows, whose cases "
-                    "would count twice. Remove the total."
-                ),
-                source=source,
-                row=position + 1,
-            )
-
-
-def _sums_neighbours(counts: Array, position: int) -> bool:
-    """Whether a row is the sum of a run of rows next to it, as a subtotal is."""
-    runs = (counts[:position][::-1].cumsum(axis=0), counts[position + 1 :].cumsum(axis=0))
-    return any((run == counts[position]).all(axis=1).any() for run in runs)

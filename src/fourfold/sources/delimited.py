@@ -3,7 +3,8 @@
 import csv
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -16,14 +17,22 @@ from fourfold.i18n import _
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.limits import HEADER_SEARCH_LINES, LONGEST_LINE
-from fourfold.sources.lines import Line, header_on, is_blank, no_header_found, read_lines
+from fourfold.sources.lines import (
+    Line,
+    filled,
+    header_on,
+    is_blank,
+    no_header_found,
+    ragged,
+    read_lines,
+)
 from fourfold.sources.progress import progress
-from fourfold.sources.request import Request
+from fourfold.sources.request import SCORES, Request
 from fourfold.sources.rows import Rows
 
 # The comma comes last, because it may be a decimal mark between the others.
 _DELIMITERS = "\t;|,"
-_HEAD_SIZE = 1 << 20
+_HEAD_SIZE, _FIRST_LINES = 1 << 20, 5_000
 # Below this size, loading DuckDB takes longer than reading the file.
 LARGE_FILE = 1 << 18
 
@@ -111,37 +120,63 @@ def _find_layout(file: File, path: Path, request: Request) -> _Layout:
 def _read_if_regular(file: File, path: Path, layout: _Layout, request: Request) -> Rows | None:
     from fourfold.sources.large_csv import read_large_csv
 
-    with path.open(encoding="utf-8-sig") as text:
+    # DuckDB lets pass some faults of a file's layout, which show in its first lines.
+    first = islice(_lines(file, path, layout, lambda _done: None), _FIRST_LINES)
+    deque(filled(first, layout.header, file.place), maxlen=0)
+    with path.open(encoding="utf-8", newline="") as text:
         above = list(islice(_text_lines(file, text), layout.above))
-    # DuckDB counts the lines to skip by its own rules for quotes.
-    if any(line.count('"') % 2 for line in above):
-        return None
-    return read_large_csv(file, path, layout.delimiter, layout.above, layout.header, request)
+    return read_large_csv(file, path, layout.delimiter, above, layout.header, request)
 
 
 def _read_line_by_line(file: File, path: Path, layout: _Layout, request: Request) -> Rows:
     """The reading that defines the result: it knows line numbers, blank rows and all line ends."""
-    size, done = path.stat().st_size, 0
-
-    def lines() -> Iterator[Line]:
-        nonlocal done
-        with path.open(encoding="utf-8-sig") as text:
-            reader = _reader(islice(_text_lines(file, text), layout.above, None), layout.delimiter)
-            number = layout.above + 1
-            try:
-                for cells in reader:
-                    yield number, cells
-                    number = layout.above + reader.line_num + 1
-                    if not number % 8192:
-                        done = os.lseek(text.fileno(), 0, os.SEEK_CUR)
-            except csv.Error:
-                raise InputError(
-                    _(
-                        "{place}: a cell opens a quote and does not close it at its end. "
-                        'Correct the row; a quote inside a cell is written twice ("").'
-                    ),
-                    place=file.place(number),
-                ) from None
-
-    with progress(file.name, lambda: done / size):
+    size, done = path.stat().st_size, [0]
+    with progress(file.name, lambda: done[-1] / size):
+        lines = partial(_lines, file, path, layout, done.append)
         return read_lines(lines, layout.header, request, file.name, file.place)
+
+
+def _lines(
+    file: File, path: Path, layout: _Layout, advance: Callable[[int], None]
+) -> Iterator[Line]:
+    width, number = len(layout.header.names), layout.above + 1
+    with path.open(encoding="utf-8-sig") as text:
+        reader = _reader(islice(_text_lines(file, text), layout.above, None), layout.delimiter)
+        try:
+            for cells in reader:
+                following = layout.above + reader.line_num + 1
+                if following > number + 1 and _holds_rows(cells, layout):
+                    raise csv.Error
+                if len(cells) > width and _splits_a_score(cells, layout):
+                    raise ragged((number, cells), layout.header, file.place)
+                yield number, cells
+                number = following
+                if not number % 8192:
+                    advance(os.lseek(text.fileno(), 0, os.SEEK_CUR))
+        except csv.Error:
+            raise InputError(
+                _(
+                    "{place}: a cell opens a quote and does not close it at its end. "
+                    'Correct the row; a quote inside a cell is written twice ("").'
+                ),
+                place=file.place(number),
+            ) from None
+
+
+def _holds_rows(cells: list[str], layout: _Layout) -> bool:
+    """Two cells that are each a lone quote, as ditto marks are, enclose the rows between them."""
+    delimiter, ends = layout.delimiter, (layout.delimiter, "\n")
+    return any("\n" in c and c.startswith(ends) and c.endswith(ends) for c in cells) and all(
+        line.count(delimiter) == len(layout.header.names) - 1
+        for line in delimiter.join(cells).split("\n")
+    )
+
+
+def _splits_a_score(cells: list[str], layout: _Layout) -> bool:
+    """Whether a row is too wide because of an unquoted decimal comma, as in 0,9."""
+    wanted = layout.header.positions
+    return layout.delimiter == "," and any(
+        cells[at].strip().lstrip("-").isdigit() and cells[at + 1].isdigit()
+        for role, at in wanted.items()
+        if role in SCORES and at + 1 not in wanted.values()
+    )

@@ -12,12 +12,12 @@ import duckdb
 import numpy as np
 
 from fourfold.i18n import _
-from fourfold.sources.count_tables import read_count_table
+from fourfold.sources.count_tables import by_rank, read_count_table
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
-from fourfold.sources.numbers import BadCell, check_numbers
+from fourfold.sources.numbers import BadCell, NumberReader, check_numbers
 from fourfold.sources.progress import progress
-from fourfold.sources.request import NUMBERS, SCORES, Request
+from fourfold.sources.request import NUMBERS, Request
 from fourfold.sources.rows import BATCH, Coded, Rows, collect, has_scores
 from fourfold.sources.score_grid import FARTHEST, SLACK, ScoreGrid
 from fourfold.sources.spelling import MISSING
@@ -88,7 +88,8 @@ class Scan:
 def read_scan(scan: Scan, header: Header, request: Request, file: File) -> Rows:
     """For sources whose rows have a rank but no line number."""
     if header.is_count_table:
-        return read_count_table(scan.records(", ".join(scan.cells)), header, request, file.name)
+        records = by_rank(scan.records(", ".join(scan.cells)), file.name)
+        return read_count_table(records, header, request, file.name)
     try:
         return read_columns(scan, header, request)
     except BadCell as bad:
@@ -113,25 +114,27 @@ def read_columns(scan: Scan, header: Header, request: Request) -> Rows:
         counted = scan.records(f"{values}, count(*)", "GROUP BY ALL")
         return collect(counted, header.picked, decimal, counted=True)
     marks = {
-        role: decimal or _decimal_mark([row[at] for row in first], role)
+        role: decimal or _decimal_mark({row[at] for row in first}, role)
         for at, role in enumerate(header.positions)
         if role in NUMBERS
     }
     with suppress(BadCell, duckdb.ConversionException):
-        if request.grid and "score" in marks:
+        if all(marks.values()) and request.grid and "score" in marks:
             return _read_on_a_grid(scan, header, marks, request.grid)
-        return _read_plain_numbers(scan, header, marks)
+        if all(marks.values()):
+            return _read_plain_numbers(scan, header, marks)
     return collect(scan.records(values), header.picked, decimal)
 
 
-def _decimal_mark(cells: list[Any], role: str) -> str:
-    """A comma only where one of the first cells cannot be read in another way."""
+def _decimal_mark(cells: set[Any], role: str) -> str:
+    """The mark that the first cells prove. Empty if it takes all the cells to tell."""
+    reader = NumberReader(role, "", None)
     for cell in cells:
-        if isinstance(cell, str) and "," in cell:
-            whole, _comma, decimals = cell.strip().partition(",")
-            if len(decimals) != 3 or (whole == "0" and role in SCORES):
-                return ","
-    return "."
+        with suppress(BadCell):
+            reader.read([cell or ""])
+        if reader.certain:
+            return next(iter(reader.certain))
+    return "" if reader.doubtful else "."
 
 
 def _read_on_a_grid(scan: Scan, header: Header, marks: Mapping[str, str], grid: ScoreGrid) -> Rows:
@@ -143,7 +146,10 @@ def _read_on_a_grid(scan: Scan, header: Header, marks: Mapping[str, str], grid: 
     steps = f"{turned} / '{grid.step!r}'::DOUBLE + '{SLACK!r}'::DOUBLE"
     keys = [sql for role, sql in values.items() if role != "score"]
     keys += [f"CASE WHEN abs({steps}) < {FARTHEST} THEN floor({steps}) ELSE {turned} END"]
-    keys += [f"abs({steps}) < {FARTHEST}", *(f"{turned} >= '{cut!r}'::DOUBLE" for cut in grid.cuts)]
+    keys += [
+        f"abs({steps}) < {FARTHEST}",
+        *(f"{turned} >= '{cut!r}'::DOUBLE" for cut in grid.engine_cuts),
+    ]
     selection = ", ".join((values | {"score": f"{grid.sign} * min({turned})"}).values())
     counted = scan.records(f"{selection}, count(*)", f"GROUP BY {', '.join(keys)}")
     return collect(counted, header.picked, None, counted=True)
@@ -179,8 +185,9 @@ def _number(scan: Scan, role: str, position: int, mark: str) -> str:
     odd = ["_", "+-"] + (["."] if mark == "," or role == "count" else [])
     suspect = " OR ".join(f"contains({cell}, '{text}')" for text in odd)
     digits = f"replace({cell}, ',', '.')" if mark == "," else cell
+    number = f"nullif(try_cast({digits} AS DOUBLE), 'nan')"
     return (
-        f"coalesce(CASE WHEN {suspect} THEN NULL ELSE try_cast({digits} AS DOUBLE) END, CAST("
+        f"coalesce(CASE WHEN {suspect} THEN NULL ELSE {number} END, CAST("
         f"CASE WHEN lower(trim(coalesce({cell}, ''))) IN ({_MISSING_WORDS}) THEN 'nan' "
         f"ELSE 'not a number: ' || {cell} END AS DOUBLE))"
     )

@@ -35,6 +35,11 @@ class File:
         return Path(self.given).expanduser().absolute()
 
     @property
+    def origin(self) -> Path:
+        """Standard input may be a file too, which a report must not overwrite."""
+        return Path("/dev/stdin") if self.given == "-" else self.path
+
+    @property
     def name(self) -> str:
         """As messages show it."""
         return _("standard input") if self.given == "-" else f'"{printable(self.given, 300)}"'
@@ -60,7 +65,10 @@ class File:
 
     def damaged(self, kind: str) -> InputError:
         return InputError(
-            _("{file} is damaged, cut short or not a {kind} file. Export or download it again."),
+            _(
+                "{file} is damaged, cut short or not in the {kind} format. Export it again, "
+                "or give it the extension of its real format."
+            ),
             file=self.name,
             kind=kind,
         )
@@ -69,7 +77,8 @@ class File:
         return InputError(
             _(
                 "{file} is not {encoding} text. Name its encoding with --encoding, for example "
-                "cp1252 for a CSV file from Excel on Windows, or utf-16."
+                "cp1252 for a CSV file from Excel on Windows, or utf-16. If it is not text, "
+                "unpack it or give it its format's extension."
             ),
             file=self.name,
             encoding=printable(encoding or "UTF-8"),

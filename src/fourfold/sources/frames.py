@@ -1,6 +1,7 @@
 """Data frames, through Narwhals: the grouping runs in the frame's own engine."""
 
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.sources.arrays import as_array, read_arrays
-from fourfold.sources.count_tables import read_count_table
+from fourfold.sources.count_tables import by_rank, read_count_table
 from fourfold.sources.header import Header, nested_column, require_header
 from fourfold.sources.limits import LARGEST_TALLY
 from fourfold.sources.numbers import BadCell
@@ -18,6 +19,8 @@ from fourfold.sources.request import NUMBERS, Request, keyword_of
 from fourfold.sources.rows import Rows, check_distinct, collect, has_scores
 from fourfold.sources.score_grid import FARTHEST, SLACK, ScoreGrid
 from fourfold.sources.spelling import spell
+
+_NARROW = {"Float16": np.float16, "Float32": np.float32}
 
 
 def read_frame(data: Any, request: Request) -> Rows:
@@ -29,7 +32,8 @@ def read_frame(data: Any, request: Request) -> Rows:
     header = _header([str(label) for label in labels], request, arrays, source)
     picked = {role: labels[position] for role, position in header.positions.items()}
     if header.is_count_table:
-        return read_count_table(_records(frame), header, request, source)
+        return read_count_table(by_rank(_records(frame), source), header, request, source)
+    narrow = {}
     if isinstance(frame, Mapping):
         columns = {role: frame[label] for role, label in picked.items()}
     else:
@@ -41,15 +45,18 @@ def read_frame(data: Any, request: Request) -> Rows:
             nw.nth(header.positions[role]).alias(alias) for role, alias in aliases.items()
         )
         _refuse_nested(selected, header)
+        kinds = dict(zip(picked, selected.collect_schema().dtypes(), strict=True))
+        narrow = {role: _NARROW[str(kind)] for role, kind in kinds.items() if str(kind) in _NARROW}
         if _is_distributed(frame) and arrays:
             raise InputError(
                 _("With Dask or Spark, {option} must be the name of one of the frame's columns."),
                 option=option(keyword_of(next(iter(arrays)))),
             )
         if not arrays and (request.grid or _is_distributed(frame) or not has_scores(picked)):
-            return _grouped(selected, header, request)
+            return replace(_grouped(selected, header, request), narrow=narrow)
         columns = dict(zip(aliases, _columns(selected, aliases), strict=True))
-    return read_arrays(replace(request, columns=columns | arrays), header.picked)
+    rows = read_arrays(replace(request, columns=columns | arrays), header.picked)
+    return replace(rows, narrow=rows.narrow | narrow)
 
 
 def _wrapped(data: Any) -> Any:
@@ -57,6 +64,12 @@ def _wrapped(data: Any) -> Any:
         return {name: data[name] for name in data.dtype.names}
     if isinstance(data, Mapping):
         return data
+    if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        return {name: [row.get(name) for row in data] for name in names}
+    if (arrow := sys.modules.get("pyarrow")) and isinstance(data, arrow.Table | arrow.RecordBatch):
+        # Arrow cannot group a column whose chunks each have a dictionary of their own.
+        data = arrow.table(data).unify_dictionaries()
     try:
         return nw.from_native(data)
     except nw.exceptions.DuplicateError:
@@ -81,6 +94,13 @@ def _header(names: list[str], request: Request, arrays: Mapping[str, Any], sourc
 def _refuse_nested(frame: Any, header: Header) -> None:
     for name, kind in zip(header.picked.values(), frame.collect_schema().dtypes(), strict=True):
         if kind.is_nested():
+            raise nested_column(name)
+
+
+def _refuse_nested_objects(frame: Any, header: Header) -> None:
+    """pandas gives lists no type of their own."""
+    for name, column in zip(header.picked.values(), frame.iter_columns(), strict=True):
+        if not all(isinstance(value, Hashable) for value in column):
             raise nested_column(name)
 
 
@@ -126,7 +146,7 @@ def _counted_on_a_grid(frame: Any, score: str, grid: ScoreGrid) -> Any:
     # Spark's floor gives an integer, so it must not see an infinity.
     cell = nw.when(near).then(steps).otherwise(0.0).floor().cast(nw.Float64)
     keys = {"cell": cell, "far": nw.when(near).then(0.0).otherwise(turned)}
-    keys |= {f"cut{position}": turned >= cut for position, cut in enumerate(grid.cuts)}
+    keys |= {f"cut{position}": turned >= cut for position, cut in enumerate(grid.engine_cuts)}
     others = [name for name in names if name != score]
     groups = frame.with_columns(**keys).group_by([*others, *keys], drop_null_keys=False)
     return groups.agg(turned.min(), nw.len()).with_columns(turned * grid.sign).select(*names, "len")
@@ -134,11 +154,17 @@ def _counted_on_a_grid(frame: Any, score: str, grid: ScoreGrid) -> Any:
 
 def _grouped(frame: Any, header: Header, request: Request) -> Rows:
     schema = frame.collect_schema()
+    if halves := [name for name, kind in schema.items() if str(kind) == "Float16"]:
+        frame = frame.with_columns(nw.col(halves).cast(nw.Float32))  # engines cannot group these
     score = dict(zip(header.positions, schema, strict=True)).get("score")
     if request.grid and score and schema[score].is_numeric():
         counted = _counted_on_a_grid(frame, score, request.grid)
     else:
-        counted = frame.group_by(schema.names(), drop_null_keys=False).agg(nw.len())
+        try:
+            counted = frame.group_by(schema.names(), drop_null_keys=False).agg(nw.len())
+        except TypeError:
+            _refuse_nested_objects(frame, header)
+            raise
     records = _brought_back(counted, header) if _is_distributed(frame) else _records(counted)
     try:
         return collect(records, header.picked, request.reading.decimal, counted=True)

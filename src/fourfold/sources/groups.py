@@ -14,8 +14,9 @@ from fourfold.text import fold, listed
 
 GroupKey = tuple[str | None, ...]
 
-# Tools write a column of whole numbers as 1.0, 2.0 once it has a gap.
-_WHOLE = re.compile(r"(-?\d+)(\.0+)?", re.ASCII)
+# Tools write a column of whole numbers as 1.0, 2.0 once it has a gap. 1,000 may be a thousand.
+_ZERO_DECIMALS = re.compile(r"(\.0+|,00?)$")
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")
 
 
 def check_group_count(names: Sequence[str], count: int) -> None:
@@ -39,15 +40,19 @@ def ordered_levels(
     frequency = np.bincount(codes, repeats, len(spellings))
     texts = [text.strip() for text in spellings]
     found = [texts[code] for code in np.flatnonzero(frequency) if texts[code]]
-    if all(_WHOLE.fullmatch(text) for text in found):
-        texts = [text.partition(".")[0] for text in texts]
-    elif all(text.lower() in ("true", "false") for text in found):
-        texts = [text.lower() for text in texts]
-    keys = [fold(text) for text in texts]
+    numeric = all(map(is_number, found))
+    if numeric:
+        # Not by value: as codes, 1.1 and 1.10 differ, and so do 01 and 1.
+        whole = all(_ZERO_DECIMALS.sub("", text).lstrip("-").isdigit() for text in found)
+        bare = [_ZERO_DECIMALS.sub("", text) for text in texts]
+        keys, texts = [_DECIMAL_COMMA.sub(".", text) for text in bare], bare if whole else texts
+    else:
+        if all(text.lower() in ("true", "false") for text in found):
+            texts = [text.lower() for text in texts]
+        keys = [fold(text) for text in texts]
     shown: dict[str, str] = {}
     for code in sorted(np.flatnonzero(frequency), key=lambda code: (-frequency[code], texts[code])):
         shown.setdefault(keys[code], texts[code])
-    numeric = all(is_number(key) for key in shown if key)
     order = sorted(
         shown,
         key=lambda key: (not key, float(key.replace(",", ".")) if numeric and key else 0, key),

@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from fourfold.sources.file import File
 from fourfold.sources.header import match_header, nested_column, require_header
 from fourfold.sources.json_shape import check_nesting, records_in
 from fourfold.sources.limits import LONGEST_LINE
-from fourfold.sources.request import LABELS, Request
+from fourfold.sources.request import LABELS, NUMBERS, Request
 from fourfold.sources.rows import Rows
 from fourfold.text import fold
 
@@ -41,7 +42,12 @@ def read_json(file: File, request: Request) -> Rows:
                 header = require_header(
                     [".".join(paths[0]) for paths in fields], request, file.name
                 )
-                cells = [f"coalesce({', '.join(map(_cell, paths))})" for paths in fields]
+                numeric = {at for role, at in header.positions.items() if role in NUMBERS}
+                as_number = partial(_number_cell, request.reading.decimal or ".")
+                cells = [
+                    f"coalesce({', '.join(map(as_number if at in numeric else _cell, paths))})"
+                    for at, paths in enumerate(fields)
+                ]
                 rows = read_scan(Scan(database, relation, cells, {}), header, request, file)
             except duckdb.InvalidInputException as error:
                 if "maximum_object_size" in str(error):
@@ -114,9 +120,18 @@ def _paths(record: dict[str, Any], above: FieldPath = ()) -> Iterator[FieldPath]
             yield (*above, key)
 
 
+def _pointer(path: FieldPath) -> str:
+    return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path))
+
+
 def _cell(path: FieldPath) -> str:
-    pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path)
-    return f"json_extract_string(json, {literal(pointer)})"
+    return f"json_extract_string(json, {_pointer(path)})"
+
+
+def _number_cell(mark: str, path: FieldPath) -> str:
+    """A JSON number is written with the user's mark, and never as if it had thousands."""
+    certain = rf"replace(regexp_replace({_cell(path)}, '\.\d{{3}}$', '\00'), '.', '{mark}')"
+    return f"if(json_type(json, {_pointer(path)}) = 'DOUBLE', {certain}, {_cell(path)})"
 
 
 def _malformed(file: File, path: Path, whole: bool) -> InputError:

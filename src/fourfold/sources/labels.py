@@ -9,6 +9,7 @@ from fourfold.i18n import _
 from fourfold.sources.limits import MOST_LABELS
 from fourfold.sources.request import LabelRules
 from fourfold.sources.spelling import KNOWN, MISSING, is_fraction, label_key
+from fourfold.sources.totals import says_total
 from fourfold.text import listed, quoted
 
 Meaning = Literal["negative", "positive", "indeterminate", "missing"]
@@ -43,7 +44,11 @@ def interpret(
     keys = {role: {text: label_key(text) for text in found} for role, found in spellings.items()}
     columns = []
     for role, found in keys.items():
-        aside = missing if role == "truth" else missing | unclear.keys()
+        aside = missing | unclear.keys()
+        if role == "truth":
+            # It means no truth, unless the truth needs it as a class, as with 0/1 against -1/0/1.
+            spare = len(set(found.values()) - aside) > 1
+            aside = aside - KNOWN.keys() if spare else missing
         labels = {key: text.strip() for text, key in sorted(found.items()) if key not in aside}
         check_label_count(role, names[role], labels)
         columns.append(_Column(role, names[role], labels))
@@ -52,7 +57,7 @@ def interpret(
     def meaning(role: str, key: str) -> Meaning:
         if key in classes[role]:
             return "positive" if classes[role][key] else "negative"
-        return "missing" if key in missing else "indeterminate"
+        return "missing" if key in missing or role == "truth" else "indeterminate"
 
     return {role: {text: meaning(role, key) for text, key in keys[role].items()} for role in keys}
 
@@ -79,10 +84,11 @@ def _classes(columns: list[_Column], rules: LabelRules) -> dict[str, Classes]:
     truth, *predictions = sorted(columns, key=lambda column: column.role != "truth")
     _refuse_repeated_header(columns)
     everywhere = {key: text for column in columns for key, text in column.labels.items()}
-    named = _named(rules.positive, rules.negative, everywhere, "positive", "negative")
-    pred_named = _named(
-        rules.pred_positive, rules.pred_negative, everywhere, "pred_positive", "pred_negative"
-    )
+    predicted = {key: text for column in predictions for key, text in column.labels.items()}
+    # Predictions in the truth's words may lack a class that the truth shows to be no slip.
+    predicted = everywhere if predicted.keys() <= truth.labels.keys() else predicted
+    named = _named(rules, everywhere, "positive", "negative")
+    pred_named = _named(rules, predicted, "pred_positive", "pred_negative")
     if rules.one_vs_rest and not (named or pred_named):
         raise InputError(_("--one-vs-rest needs --positive, to say which label is the one."))
     classes = {"truth": _complete(truth, named, rules) if named else _known_truth(truth)}
@@ -97,25 +103,24 @@ def _classes(columns: list[_Column], rules: LabelRules) -> dict[str, Classes]:
     return classes
 
 
-def _named(
-    positive: Iterable[str], negative: Iterable[str], found: Mapping[str, str], *keywords: str
-) -> Classes:
+def _named(rules: LabelRules, found: Mapping[str, str], *keywords: str) -> Classes:
     def as_found(labels: Iterable[str]) -> dict[str, str]:
         return {
             _TWINS[key] if key not in found and _TWINS.get(key) in found else key: text
             for key, text in _keys(labels).items()
         }
 
-    positives, negatives = as_found(positive), as_found(negative)
+    positives, negatives = (as_found(getattr(rules, keyword)) for keyword in keywords)
     _refuse_two_meanings(positives, negatives)
     # With both classes named, a label that is absent is a sample with one class, not a slip.
-    if not (positives and negatives):
+    swept_up = rules.one_vs_rest and found.keys() - positives.keys() - negatives.keys()
+    if swept_up or not (positives and negatives):
         for key, text in (positives or negatives).items():
             if key not in found:
                 raise InputError(
                     _(
-                        "{label}, given with {option}, is in no column. The labels are {found}."
-                        "{hint} If the sample has no such case, name the other class with {other}."
+                        "{label}, given with {option}, is not among the labels: {found}.{hint} "
+                        "If the sample has no such case, name all the others with {other}."
                     ),
                     label=quoted(text),
                     option=option(keywords[0] if positives else keywords[1]),
@@ -130,19 +135,29 @@ def _complete(column: _Column, named: Classes, rules: LabelRules) -> Classes:
     """The named classes, and the class of the labels that were not named."""
     others = column.labels.keys() - named.keys()
     sides = set(named.values())
-    if rules.one_vs_rest and True in sides:
-        return named | dict.fromkeys(others, False)
     if not others:
         return named
-    if len(others) == len(sides) == 1:
-        (other,) = others
-        # With "yes" named, "oui" is hardly the other class.
-        if other not in KNOWN or all(KNOWN.get(key) != KNOWN[other] for key in named):
-            return named | {other: not sides.pop()}
+    for total in filter(says_total, others):
+        raise InputError(
+            _("Column {name} holds {label}. Remove the totals, whose cases would count twice."),
+            name=quoted(column.name),
+            label=column.shown([total]),
+        )
+    rest = False if rules.one_vs_rest and True in sides else None
+    if rest is None and len(others) == len(sides) == 1:
+        rest = not sides.pop()
+    # With "yes" named, "oui" is hardly the other class.
+    taken = {KNOWN[key] for key, side in named.items() if key in KNOWN and side != rest}
+    if rest is not None:
+        doubtful = {key for key in others if KNOWN.get(key) in taken}
+        if not doubtful:
+            return named | dict.fromkeys(others, rest)
+        others = doubtful
     if column.role == "truth":
         message = _(
             "Column {name} also holds {labels}. Say what each is with --positive or --negative, "
-            "or count all other labels as negative with --one-vs-rest."
+            "leave its rows out with --indeterminate, or count all other labels as negative "
+            "with --one-vs-rest."
         )
     else:
         message = _(

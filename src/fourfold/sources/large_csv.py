@@ -1,5 +1,7 @@
 """The fast way through a large delimited file, which works only if the file is regular."""
 
+import shutil
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,22 +14,40 @@ from fourfold.sources.header import Header
 from fourfold.sources.numbers import BadCell
 from fourfold.sources.request import Request
 from fourfold.sources.rows import Rows, has_scores
+from fourfold.sources.totals import says_total
 from fourfold.stats.threads import cores
 
 _WINDOW = 1 << 20
 
 
 def read_large_csv(
-    file: File, path: Path, delimiter: str, above: int, header: Header, request: Request
+    file: File, path: Path, delimiter: str, above: list[str], header: Header, request: Request
 ) -> Rows | None:
-    """None if the file needs reading line by line, if only to say where its fault is."""
-    if _has_long_line(path):
+    """None if the file needs reading line by line, if only to say where its fault is.
+
+    `above` holds the lines before the first case, with their ends.
+    """
+    if _has_long_line(path) or _may_end_with_a_total(path, delimiter):
         return None
+    if len(above) <= 1:
+        return _read(file, path, delimiter, bool(above), header, request)
+    # Told to skip titles, DuckDB may skip the whole file; so it gets a copy without them.
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "cases"
+        with path.open("rb") as source, copy.open("wb") as target:
+            source.seek(len("".join(above).encode()))
+            shutil.copyfileobj(source, target, _WINDOW)
+        return _read(file, copy, delimiter, False, header, request)
+
+
+def _read(
+    file: File, path: Path, delimiter: str, has_header: bool, header: Header, request: Request
+) -> Rows | None:
     cells = [f"c{position}" for position in range(len(header.names))]
     types = ", ".join(f"{cell}: 'VARCHAR'" for cell in cells)
     # Every option is explicit: left to guess, DuckDB drops rows and overwrites columns.
     relation = (
-        f"read_csv({path_literal(path)}, auto_detect = false, header = false, skip = {above}, "
+        f"read_csv({path_literal(path)}, auto_detect = false, header = {has_header}, skip = 0, "
         f"delim = {literal(delimiter)}, quote = '\"', escape = '\"', comment = '', "
         "strict_mode = true, null_padding = false, hive_partitioning = false, "
         f"compression = 'none', buffer_size = {8 * _WINDOW}, columns = {{{types}}})"
@@ -50,7 +70,15 @@ def read_large_csv(
             return None
     # DuckDB keeps the quotes of a cell that is padded with several spaces.
     spellings = (text for column in rows.text.values() for text in column.spellings)
-    return None if any(text.lstrip().startswith('"') for text in spellings) else rows
+    padded = any(text.lstrip().startswith('"') for text in spellings)
+    return None if padded or not len(rows) else rows
+
+
+def _may_end_with_a_total(path: Path, delimiter: str) -> bool:
+    with path.open("rb") as stream:
+        stream.seek(max(path.stat().st_size - 4096, 0))
+        lines = stream.read().decode(errors="replace").splitlines()
+    return any(says_total(line.partition(delimiter)[0]) for line in lines)
 
 
 def _has_long_line(path: Path) -> bool:

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 
 from fourfold.errors import InputError
-from fourfold.i18n import _
+from fourfold.i18n import _, ngettext
 from fourfold.sources.count_tables import read_count_table
 from fourfold.sources.header import Header, likeness, looks_like_data, match_header, missing_column
-from fourfold.sources.numbers import BadCell
-from fourfold.sources.request import Request
+from fourfold.sources.numbers import BadCell, NumberReader
+from fourfold.sources.request import LABELS, SCORES, Request
 from fourfold.sources.rows import Rows, collect
+from fourfold.sources.spelling import is_number, label_key
+from fourfold.sources.totals import hints_at_total, repeats_the_rest, says_total, total_row
 
 # A line's number, from 1, and its cells.
 Line = tuple[int, list[str]]
@@ -24,7 +26,7 @@ def header_on(cells: list[str], request: Request, source: str) -> Header | None:
     if request.reading.no_header:
         return match_header(numbered(cells), request, source)
     header = match_header(cells, request, source)
-    if header and request.reading.skip is None and looks_like_data(cells):
+    if header and request.reading.skip is None and _may_be_a_case(header):
         raise InputError(
             _(
                 "In {source}, the line taken for the header looks like a case. Use --no-header if "
@@ -33,6 +35,10 @@ def header_on(cells: list[str], request: Request, source: str) -> Header | None:
             source=source,
         )
     return header
+
+
+def _may_be_a_case(header: Header) -> bool:
+    return looks_like_data(header.names) or all(map(is_number, header.picked.values()))
 
 
 def numbered(cells: Sequence[str]) -> list[str]:
@@ -69,36 +75,87 @@ def read_lines(
     place: Callable[[int], str],
 ) -> Rows:
     """`lines` starts again below the header each time it is called."""
-    records = _records(lines(), header, place)
     if header.is_count_table:
-        return read_count_table(records, header, request, source)
+        placed = ((place(number), cells) for number, cells in filled(lines(), header, place))
+        return read_count_table(placed, header, request, source)
+    pick, last = itemgetter(*header.positions.values()), (0, [""])
+
+    def picked() -> Iterator[tuple[str, ...]]:
+        nonlocal last
+        for last in filled(lines(), header, place):
+            yield pick(last[1])
+
     try:
-        picked = map(itemgetter(*header.positions.values()), records)
-        return collect(picked, header.picked, request.reading.decimal)
+        rows = collect(picked(), header.picked, request.reading.decimal)
     except BadCell as bad:
         at = header.positions[bad.role]
         found = (number for number, cells in lines() if cells[at : at + 1] == [bad.value])
         raise bad.located(next(map(place, found), source), header.picked[bad.role]) from None
+    title = last[1][0]
+    if says_total(title) and sum(cells[:1] == [title] for _number, cells in lines()) == 1:
+        raise total_row(place(last[0]))
+    if "count" in header.positions:
+        _refuse_counted_totals(lambda: filled(lines(), header, place), header, request, place)
+    return rows
 
 
-def _records(
-    lines: Iterable[Line], header: Header, place: Callable[[int], str]
-) -> Iterator[list[str]]:
+def _refuse_counted_totals(
+    lines: Callable[[], Iterable[Line]],
+    header: Header,
+    request: Request,
+    place: Callable[[int], str],
+) -> None:
+    first = next((number for number, cells in lines() if any(map(hints_at_total, cells))), None)
+    if first is None:
+        return
+    reader = NumberReader("count", "", request.reading.decimal)
+    answers = [at for role, at in header.positions.items() if role in (*LABELS, *SCORES)]
+    rows = (
+        (
+            any(map(hints_at_total, cells)),
+            tuple(label_key(cells[at]) for at in answers),
+            reader.read([cells[header.positions["count"]]])[0],
+        )
+        for _number, cells in lines()
+    )
+    if repeats_the_rest(rows):
+        raise total_row(place(first))
+
+
+def filled(lines: Iterable[Line], header: Header, place: Callable[[int], str]) -> Iterator[Line]:
+    """The lines that are not blank. One of the wrong width is refused."""
     width, first = len(header.names), next(iter(header.positions.values()))
     # Separators at the end of a line, in the header or below it, add no column.
     named = max(position for position, name in enumerate(header.names) if name.strip()) + 1
-    for number, cells in lines:
-        if len(cells) == width and cells[first].strip():
-            yield cells
-        elif not is_blank(cells):
-            if len(cells) < named or not is_blank(cells[width:]):
-                raise InputError(
-                    _(
-                        "{place}: the row has {found} cells where the header has {width}. Correct "
-                        "or remove it, or give the right separator with --delimiter."
-                    ),
-                    place=place(number),
-                    found=len(cells),
-                    width=width,
-                )
-            yield cells
+    ends_empty, overlong = False, None
+    for line in lines:
+        cells = line[1]
+        if len(cells) == width:
+            if not cells[first].strip() and is_blank(cells):
+                continue
+            ends_empty = ends_empty or not cells[-1]
+        elif is_blank(cells):
+            continue
+        elif len(cells) < named or not is_blank(cells[width:]):
+            raise ragged(line, header, place)
+        elif len(cells) > width and cells[width - 1]:
+            overlong = overlong or line
+        # Where other rows end with an empty cell, a stray separator may have pushed this one along.
+        if ends_empty and overlong:
+            raise ragged(overlong, header, place)
+        yield line
+
+
+def ragged(line: Line, header: Header, place: Callable[[int], str]) -> InputError:
+    return InputError(
+        ngettext(
+            "{place}: the row has {found} cell where the header has {width}. Correct "
+            "or remove it, or give the right separator with --delimiter.",
+            "{place}: the row has {found} cells where the header has {width}. Correct "
+            "or remove it, or give the right separator with --delimiter.",
+            len(line[1]),
+        ),
+        place=place(line[0]),
+        found=len(line[1]),
+        width=len(header.names),
+    )

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from fourfold.sources.spelling import MISSING
 from fourfold.stats.counts import Array
 from fourfold.text import fold, quoted
 
-_PLAIN = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:e([+-]?\d{1,4}))?", re.ASCII)
+_PLAIN = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:e([+-]?\d{1,9}))?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ',.])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
 # A decimal number, or a whole one with its thousands marked.
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
@@ -43,6 +44,13 @@ class BadCell(Exception):
         )
 
 
+def stored_as(kind: type[np.floating[Any]], number: float) -> float:
+    """The value of a narrow type that prints as this number; the number itself if none does."""
+    with np.errstate(over="ignore"):
+        stored = kind(number)
+    return float(stored) if float(str(stored)) == number else number
+
+
 def check_numbers(role: str, numbers: Array, written: Sequence[object] | Array) -> None:
     """Refuse what cannot be a count, weight or cost. NaN is a missing value."""
     if role in SCORES:
@@ -67,6 +75,7 @@ class NumberReader:
         # ...and of one in which it might mark thousands instead.
         self.doubtful: dict[str, str] = {}
         self.largest_doubtful = self.largest_whole = 0.0
+        self.has_trailing_zero = False
 
     def read(self, cells: Sequence[object]) -> Array:
         numbers = np.fromiter(map(self._number, cells), np.float64, len(cells))
@@ -90,10 +99,12 @@ class NumberReader:
     def _may_be_thousands(self, mark: str) -> bool:
         if mark in self.certain:
             return False
-        if mark == ".":
-            return self.role == "count"
-        # Among scores, only a neighbour such as 950 makes 1,200 look like thousands.
-        return self.role not in SCORES or self.largest_whole >= max(100, self.largest_doubtful)
+        if self.role == "count" or (mark == "," and self.role not in SCORES):
+            return True
+        # Else only its neighbours can tell: 950, or 45 where 1,200 would have been written 1,2.
+        return self.largest_whole >= (
+            10 if self.has_trailing_zero else max(100, self.largest_doubtful)
+        )
 
     def _number(self, cell: object) -> float:
         if not isinstance(cell, str) or isinstance(cell, StoredNumber):
@@ -129,6 +140,7 @@ class NumberReader:
             self.largest_whole = max(self.largest_whole, abs(number))
         elif _EITHER.fullmatch(text) or (self.role not in SCORES and text[-4:-3] == ","):
             self.doubtful.setdefault(mark, text)
+            self.has_trailing_zero |= text.endswith("0")
             self.largest_doubtful = max(self.largest_doubtful, abs(number))
         else:
             self.certain.setdefault(mark, text)

@@ -1,9 +1,11 @@
 """Parquet files. A field of a record is named `record.field`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import duckdb
+import numpy as np
 
 from fourfold.sources.duck import Scan, connect, literal, path_literal, read_scan
 from fourfold.sources.file import File
@@ -37,7 +39,9 @@ def read_parquet(file: File, request: Request) -> Rows:
                 if kind in _FLOATS
             }
             cells = [_as_text(sql, kind) for _name, sql, kind in fields]
-            return read_scan(Scan(database, relation, cells, floats), header, request, file)
+            rows = read_scan(Scan(database, relation, cells, floats), header, request, file)
+            narrow = (role for role, at in header.positions.items() if fields[at][2] == "float")
+            return replace(rows, narrow=dict.fromkeys(narrow, np.float32))
         except duckdb.InterruptException:
             raise
         except (duckdb.Error, UnicodeError):

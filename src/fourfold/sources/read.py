@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from fourfold.errors import InputError, option
+from fourfold.errors import InputError, cause_of, option
 from fourfold.i18n import _
 from fourfold.sources.arrays import read_arrays
 from fourfold.sources.file import File
+from fourfold.sources.numbers import stored_as
 from fourfold.sources.request import Request, keyword_of
 from fourfold.sources.rows import Rows
+from fourfold.sources.totals import refuse_total_among_tables
 
 _READING_OPTIONS = {
     "delimited": {"encoding", "delimiter", "decimal", "skip", "no_header"},
@@ -24,6 +26,8 @@ _READING_OPTIONS = {
 def read(data: Any, request: Request) -> Rows:
     """`data` is a path, several paths, a frame, or None when the request holds the values."""
     rows = _read(data, request)
+    if rows.table:
+        refuse_total_among_tables(rows.table, rows.numbers["count"].reshape(-1, 4))
     if request.grid and "score" in rows.numbers and len(rows):
         rows.numbers["score"] = request.grid.floored(rows.numbers["score"])
     return rows
@@ -35,10 +39,18 @@ def _read(data: Any, request: Request) -> Rows:
         return _read_files([File(os.fsdecode(path)) for path in paths], request)
     _refuse_idle_options(request, {"memory"})
     if data is None:
-        return read_arrays(request)
+        return _on_the_threshold(read_arrays(request), request)
     from fourfold.sources.frames import read_frame
 
-    return read_frame(data, request)
+    return _on_the_threshold(read_frame(data, request), request)
+
+
+def _on_the_threshold(rows: Rows, request: Request) -> Rows:
+    """A float32 that prints as 0.7 is at a threshold of 0.7, although it widens to 0.69999999."""
+    for role in rows.narrow.keys() & request.thresholds.keys():
+        scores, threshold = rows.numbers[role], request.thresholds[role]
+        scores[scores == stored_as(rows.narrow[role], threshold)] = threshold
+    return rows
 
 
 def _read_files(files: Sequence[File], request: Request) -> Rows:
@@ -60,18 +72,18 @@ def _read_files(files: Sequence[File], request: Request) -> Rows:
                     file=file.name,
                 )
             seen.add(real)
-            rows = _read_file(file, request)
+            rows = _on_the_threshold(_read_file(file, request), request)
         except OSError as error:
             raise InputError(
-                _("{file} cannot be read: {cause}."), file=file.name, cause=error.strerror or error
+                _("{file} cannot be read: {cause}."), file=file.name, cause=cause_of(error)
             ) from None
         details = rows.files[0] if rows.files else {}
         rows.files = [
             {"path": file.given, "format": file.format, "rows": rows.source_rows} | details
         ]
-        if parts and (rows.table_rows is None) != (parts[0].table_rows is None):
+        if parts and (rows.table is None) != (parts[0].table is None):
             raise InputError(_("Tables of counts and files of cases cannot be read together."))
-        if not parts and rows.table_rows is None:
+        if not parts and rows.table is None:
             # The other files must have the columns that the first one was found to have.
             request = replace(request, columns=rows.names)
         parts.append(rows)

@@ -53,3 +53,5 @@ class Request:
     labels: LabelRules = field(default_factory=LabelRules)
     reading: Reading = field(default_factory=Reading)
     grid: ScoreGrid | None = None
+    # For each role of a score, the threshold that the user gave.
+    thresholds: Mapping[str, float] = field(default_factory=dict)

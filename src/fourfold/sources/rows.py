@@ -14,6 +14,7 @@ from fourfold.sources.limits import MOST_GROUPS, MOST_LABELS
 from fourfold.sources.numbers import NumberReader
 from fourfold.sources.request import LABELS, NUMBERS, SCORES, keyword_of
 from fourfold.sources.spelling import MISSING, label_key, spell
+from fourfold.sources.totals import TableRow
 from fourfold.stats.counts import Array
 from fourfold.text import fold
 
@@ -54,15 +55,17 @@ class Rows:
     repeats: Array | None = None
     files: list[dict[str, Any]] = field(default_factory=list)
     # A table of counts has four entries for each of its rows.
-    table_rows: int | None = None
+    table: list[TableRow] | None = None
+    # The roles whose numbers were stored with fewer digits than a double's, and their type.
+    narrow: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.text["truth"].codes)
 
     @property
     def source_rows(self) -> int:
-        if self.table_rows is not None:
-            return self.table_rows
+        if self.table is not None:
+            return len(self.table)
         return len(self) if self.repeats is None else int(self.repeats.sum())
 
     @classmethod
@@ -81,7 +84,7 @@ class Rows:
             {role: np.concatenate([p.numbers[role] for p in parts]) for role in first.numbers},
             repeats,
             [file for part in parts for file in part.files],
-            None if first.table_rows is None else sum(part.source_rows for part in parts),
+            None if first.table is None else [row for part in parts for row in part.table or ()],
         )
 
 

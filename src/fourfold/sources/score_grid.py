@@ -32,6 +32,12 @@ class ScoreGrid:
         given = [] if self.threshold is None else [self.sign * self.threshold]
         return sorted({*given, self.sign * 0.5, low, math.nextafter(high, math.inf)})
 
+    @property
+    def engine_cuts(self) -> list[float]:
+        """An engine also keeps apart the float32 that stands for the threshold."""
+        with np.errstate(over="ignore"):
+            return sorted({*self.cuts, *map(float, np.array(self.cuts, np.float32))})
+
     def _cell(self, turned: Array) -> Array:
         with np.errstate(all="ignore"):
             steps = turned / self.step + SLACK

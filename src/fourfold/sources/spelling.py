@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.text import fold
 
-MISSING = frozenset({"", "nan", "null", "na", "n/a", "#n/a", "<na>"})
+MISSING = frozenset({"", "nan", "-nan", "null", "na", "n/a", "#n/a", "<na>"})
 KNOWN = {
     **dict.fromkeys(("1", "true", "yes", "y", "positive", "pos", "vrai", "oui", "positif"), True),
     **dict.fromkeys(("0", "false", "no", "n", "negative", "neg", "faux", "non", "negatif"), False),

@@ -72,7 +72,7 @@ def tally(rows: Rows, rules: LabelRules, exclude_indeterminate: bool = True) -> 
     }
     if not (lone and has_scores(rows.names)):
         cases = cases.merged()
-    return Tally(cases, ledger, groups, tuple(File(file["path"]).path for file in rows.files))
+    return Tally(cases, ledger, groups, tuple(File(file["path"]).origin for file in rows.files))
 
 
 def _refuse_no_rows(rows: Rows) -> None:
@@ -165,7 +165,7 @@ def _ledger(
     columns: dict[str, Any] = {role: name for role, name in rows.names.items() if ":" not in role}
     if by := [name for role, name in rows.names.items() if keyword_of(role) == "by"]:
         columns["by"] = by
-    if rows.table_rows is not None:
+    if rows.table is not None:
         return ledger | {"table_of_counts": True, "columns": {"by": by} if by else {}}
     ledger["columns"] = columns
     ledger["labels"] = {

@@ -54,6 +54,9 @@ def read_workbook(file: File, request: Request) -> Rows:
             lambda: _lines(found.sheet, above), found.header, request, file.name, place
         )
     rows.files = [{"sheet": name, "skipped_lines": found.line - 1}]
+    # The library gives #N/A and other errors as empty cells, so such rows must at least be counted.
+    if empty := (found.sheet.end or (0, 0))[0] + 1 - above - rows.source_rows:
+        rows.files[0]["empty_rows"] = empty
     return rows
 
 
