@@ -156,14 +156,15 @@ class Comparison(Result, Sides):
         return {"weakest": weakest, "gaps": gaps}
 
     def _indeterminate(self) -> dict[str, Any]:
-        cases, prevalence = self._tally.cases, next(iter(self._settings.prevalences), None)
+        cases, prevalences = self._tally.cases, self._settings.prevalences
         contrasts = {
             name: self._contrast.with_cases(under_policy(cases, name)) for name in POLICIES
         }
         policies = {
-            name: contrast.to_dict(None, SIDE_BY_SIDE) for name, contrast in contrasts.items()
+            name: with_prevalences(partial(contrast.to_dict, only=SIDE_BY_SIDE), prevalences)
+            for name, contrast in contrasts.items()
         }
-        unsettled = []
+        unsettled, prevalence = [], next(iter(prevalences), None)
         for metric in (m for m in self._contrast.metrics_at(None) if m.id in SIDE_BY_SIDE):
             found = [contrast.difference(metric, prevalence) for contrast in contrasts.values()]
             shown_signs = {(d.low > 0) - (d.high < 0) for d in found}

@@ -23,6 +23,9 @@ from fourfold.stats.ranking import Ranking
 from fourfold.stats.registry import METRICS
 from fourfold.stats.score_estimator import ScoreEstimator
 
+# Figures that are equal on paper can differ by this much.
+_ROUNDING = 5e-16
+
 
 def baseline_side(cases: Cases) -> Cases:
     return replace(cases, pred=cases.baseline, score=cases.baseline_score)
@@ -78,11 +81,13 @@ class Contrast:
         if math.isnan(value):
             undefined = [side.reason for side in (first, second) if math.isnan(side.value)]
             return Difference(value, reason=next(iter(undefined), "both_infinite"))
+        if abs(value) < _ROUNDING * max(abs(first.value), metric.bounds[0] < 0):
+            value = 0.0
         own_costs = metric.needs == "costs" and self.cases.cost is not None
         if isinstance(metric, CountMetric) and not own_costs:
             return self.paired.difference(metric, value, prevalence)
         if math.isinf(value):
-            return Difference(value, reason="no_interval")
+            return Difference(value, value, value, first.method)  # as for the infinite side itself
         with np.errstate(all="ignore"):
             sides = self._influenced(0, metric, prevalence), self._influenced(1, metric, prevalence)
             confidence = self.settings.confidence

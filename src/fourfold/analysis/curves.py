@@ -72,13 +72,17 @@ def _reliability(measures: Measures, prevalence: float | None) -> dict[str, Arra
     edges, cases, settings = reliability_edges(measures.ranking), measures.cases, measures.settings
     assert cases.score is not None
     bins = np.searchsorted(edges, cases.score, "right").astype(np.int8) - 1
-    rows = []
+    rows, shares = [], np.ones(len(cases))
+    if prevalence is not None:
+        sizes = np.array([cases.total(~cases.truth), cases.total(cases.truth)], np.float64)
+        with np.errstate(all="ignore"):
+            shares = ((1 - prevalence, prevalence) / sizes)[cases.truth.astype(np.int8)]
     for position in range(len(edges)):
         inside = bins == position
         alerting = replace(cases, pred=inside.view(np.int8) * np.int8(POSITIVE))
         estimator = CountEstimator(alerting, settings.parameters, settings.confidence)
         observed = estimator.estimate(COUNT_METRICS["precision"], prevalence)
-        members = cases.take(np.flatnonzero(inside))
-        mean = members.total(members.score) / members.total_mass
+        members, share = cases.take(np.flatnonzero(inside)), shares[inside]
+        mean = members.total(members.score * share) / members.total(share)
         rows.append((mean, observed.value, observed.low, observed.high, members.size))
     return dict(zip(("score", "observed", "low", "high", "cases"), np.array(rows).T, strict=True))

@@ -95,14 +95,13 @@ class Evaluation(Result, Figures):
         return {name: key for name, key in found.items() if key}
 
     def _indeterminate(self) -> dict[str, Any]:
-        cases = self._tally.cases
+        cases, prevalences = self._tally.cases, self._settings.prevalences
+        counted = {name: self._measures.with_cases(under_policy(cases, name)) for name in POLICIES}
         return {
             "policy": self._settings.indeterminate_as,
             "tables": {"candidate": three_by_two(cases, "pred")},
             "policies": {
-                name: self._measures.with_cases(under_policy(cases, name)).to_dict(
-                    None, SIDE_BY_SIDE
-                )
-                for name in POLICIES
+                name: with_prevalences(partial(measures.to_dict, only=SIDE_BY_SIDE), prevalences)
+                for name, measures in counted.items()
             },
         }

@@ -84,7 +84,8 @@ def _holm(
     doubtful = {at for at, judged in enumerate(family) if judged["outcome"] == "fail"}
     while doubtful and left > 1:
         level = min(1 - (1 - settings.confidence.level) / left, math.nextafter(1, 0))
-        stricter = replace(settings, confidence=replace(settings.confidence, level=level))
+        confidence = replace(settings.confidence, level=level, exact=True)
+        stricter = replace(settings, confidence=confidence)
         shown = {
             at
             for at in doubtful

@@ -12,7 +12,7 @@ from fourfold.analysis.gate import Key
 from fourfold.analysis.measures import Measures
 from fourfold.stats.cases import Cases
 from fourfold.stats.estimate import Estimate
-from fourfold.stats.metric import CountMetric, Metric
+from fourfold.stats.metric import Metric
 from fourfold.stats.proportions import difference_limits
 from fourfold.stats.registry import METRICS
 
@@ -49,7 +49,11 @@ def gaps(whole: Measures, groups: Sequence[tuple[Key, Measures]]) -> list[dict[s
             (at, e) for at, e in enumerate(estimates) if e.value < overall and e.high > e.value
         ]
         below.sort(key=lambda entry: (entry[1].value - overall) / (entry[1].high - entry[1].value))
-        for at, _estimate in below[:_MOST_GAPS]:
+        lowest = weakest([key for key, _part in groups], estimates)
+        # The report names the weakest, so that one is always put to the test.
+        for rank, (at, _estimate) in enumerate(below):
+            if rank >= _MOST_GAPS and groups[at][0] != lowest:
+                continue
             if _is_below_the_rest(metric, whole, groups[at][1], at, tried):
                 found.append({"metric": metric.id, "key": groups[at][0]})
     return found
@@ -59,9 +63,8 @@ def _is_below_the_rest(
     metric: Metric, whole: Measures, group: Measures, position: int, tried: int
 ) -> bool:
     confidence = whole.settings.confidence
-    # One-sided, and exact for proportions: far in the tail, Wilson's limit is too eager.
-    level = max(1 - 4 * confidence.tail / max(tried, 2), confidence.level)
-    strict = replace(confidence, level=level, classic=isinstance(metric, CountMetric))
+    level = max(1 - 4 * confidence.tail / max(tried, 2), confidence.level)  # one-sided
+    strict = replace(confidence, level=level, classic=False, exact=True)
     settings = replace(whole.settings, confidence=strict)
     rest = whole.cases.take(np.flatnonzero(whole.cases.group != position))
     first, second = (

@@ -83,7 +83,8 @@ class Measures:
             if isinstance(metric, CountMetric):
                 self._known[key] = self.from_counts.estimate(metric, key[1])
             else:
-                estimator = ScoreEstimator(self.ranking, self.settings.confidence)
+                floored = self.settings.resolution is not None
+                estimator = ScoreEstimator(self.ranking, self.settings.confidence, floored)
                 self._known[key] = estimator.estimate(metric, key[1])
         return self._known[key]
 

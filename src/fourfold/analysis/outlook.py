@@ -41,6 +41,8 @@ def outlook(
     value = float(search.values(tested.pooled())[0])
     expected = Estimate.undefined("too_few_cases")
     if tests and not math.isnan(value):
+        # Choosing can only flatter: doing better on new data is an accident of the resamples.
+        value = (min if search.objective.better == "higher" else max)(value, apparent.value)
         low, high = central_limits(search.values(tested), confidence)
         # Resamples cannot show errors that the sample lacks; the ordinary interval allows for them.
         low, high = np.fmin(low, apparent.low), np.fmax(high, apparent.high)
@@ -52,14 +54,19 @@ def outlook(
         values = values[~np.isnan(values)]
         rate = float(np.mean(rule.shortfall(values) <= 0)) if len(values) else math.nan
         held.append((float(search.values(tested.pooled(), metric)[0]), rate))
-    return Outlook(expected, _about_as_good(sweep, search, chosen, np.array(picks)), tuple(held))
+    similar = _about_as_good(sweep, search, chosen, np.array(picks), apparent)
+    return Outlook(expected, similar, tuple(held))
 
 
-def _about_as_good(sweep: Sweep, search: Search, chosen: int, picks: Array) -> tuple[int, int]:
+def _about_as_good(
+    sweep: Sweep, search: Search, chosen: int, picks: Array, apparent: Estimate
+) -> tuple[int, int]:
     if not len(picks):
         return chosen, chosen
     first, last = central_limits(picks, search.settings.confidence)
     steps = np.arange(min(first, chosen), max(last, chosen) + 1)
     between = sweep.at(steps)
-    steps = steps[search.at(steps).nearest(between, ~np.isnan(search.values(between)))]
+    values = search.values(between)
+    worse = values < apparent.low if search.objective.better == "higher" else values > apparent.high
+    steps = steps[search.at(steps).nearest(between, ~np.isnan(values) & ~worse)]
     return int(steps[0]), int(steps[-1])

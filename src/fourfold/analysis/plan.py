@@ -77,7 +77,10 @@ def plan(
     for goal in goals:
         needed[goal["metric"]] = max(needed[goal["metric"]], goal["cases"])
     for name in rates.keys() - needed.keys():
-        raise needs(name, "margin", "require")
+        raise InputError(
+            _("Nothing is asked of {option}. Add a --margin or a rule on it, or leave it out."),
+            option=option(name),
+        )
     if max(needed.values()) >= sample_size.MOST_CASES:
         raise InputError(_("That would take more than 10^12 cases. Ask for less."))
     positives, negatives = (needed.get(name, 0) for name in _CLASS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from fourfold.stats.sweep import Sweep
 # Values this close are equal in exact arithmetic. Sums of fractions carry more rounding.
 _TIE, _TIE_WITH_FRACTIONS = 1e-15, 1e-12
 _FAR = 1e300
+
+Judged = Literal["value", "worse limit", "better limit"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,29 +71,32 @@ class Search:
         """The entries that satisfy every rule, or else those that come nearest."""
         if not self.settings.rules:
             return eligible
-        shortfall = self._shortfall(sweep, on_limits=False)
+        shortfall = self._shortfall(sweep, "value")
         if (eligible & (shortfall == 0)).any():
             eligible = eligible & (shortfall == 0)
             # A limit can satisfy a rule only where the value does.
-            shortfall[eligible] = self.at(eligible)._shortfall(sweep.at(eligible), on_limits=True)
+            shortfall[eligible] = self.at(eligible)._shortfall(sweep.at(eligible), "worse limit")
+        elif (plausible := eligible & (self._shortfall(sweep, "better limit") == 0)).any():
+            eligible = plausible  # no rule fails there: the sample is only too small
         return np.asarray(eligible & (shortfall == shortfall[eligible].min()))
 
-    def _shortfall(self, sweep: Sweep, on_limits: bool) -> Array:
+    def _shortfall(self, sweep: Sweep, judged: Judged) -> Array:
         """The sum over the rules of the distance to the bound, relative to it if it is above 1."""
         total = np.zeros(len(sweep.thresholds))
         for rule in self.settings.rules:
             with np.errstate(all="ignore"):
-                gap = rule.shortfall(self._judged(sweep, rule, on_limits)) / max(abs(rule.bound), 1)
+                gap = rule.shortfall(self._judged(sweep, rule, judged)) / max(abs(rule.bound), 1)
             total += np.clip(np.where(np.isnan(gap), _FAR, gap), 0, _FAR)
         return total
 
-    def _judged(self, sweep: Sweep, rule: Rule, on_limits: bool) -> Array:
+    def _judged(self, sweep: Sweep, rule: Rule, judged: Judged) -> Array:
         metric = COUNT_METRICS[rule.metric]
         values = self.values(sweep, metric)
-        if rule.on_value or not on_limits:
+        if rule.on_value or judged == "value":
             return values
         table = sweep.table.scaled(1 / self.inflation.get(metric.id, 1))
         _method, (low, high) = formula_interval(
             metric, table, self.settings.confidence, self._at(metric)
         )
-        return np.asarray(np.minimum(low, values) if rule.at_least else np.maximum(high, values))
+        lower = rule.at_least == (judged == "worse limit")
+        return np.asarray(np.minimum(low, values) if lower else np.maximum(high, values))

@@ -175,9 +175,16 @@ def _check_rules(settings: Settings, weighted: bool) -> None:
                 rule=quoted(rule.text),
             )
         prevalence = next(iter(settings.prevalences), None)
-        if not rule.on_value and (
-            weighted or not has_formula(COUNT_METRICS[rule.metric], prevalence)
-        ):
+        if not rule.on_value and weighted:
+            raise InputError(
+                _(
+                    "With --weight, intervals need random draws, so {rule} cannot be tried at "
+                    "every threshold. Constrain the estimate instead, with {metric}.value."
+                ),
+                rule=quoted(rule.text),
+                metric=rule.metric,
+            )
+        if not rule.on_value and not has_formula(COUNT_METRICS[rule.metric], prevalence):
             raise InputError(
                 _(
                     "The interval for {rule} needs random draws, so it cannot be tried at every "

@@ -59,7 +59,7 @@ def proportion(keyword: str, value: Any) -> float:
     number = as_number(value)
     if 0 < number < 1:
         return number
-    if 1 <= number < 100 and "%" not in str(value):
+    if 1 < number < 100 and "%" not in str(value):
         raise InputError(
             _("{option} must be between 0 and 1. For a percentage, write {value}%."),
             option=option(keyword),

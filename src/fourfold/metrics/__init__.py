@@ -4,6 +4,8 @@ They have the signatures, label rules and values of scikit-learn 1.9. docs/sciki
 the few differences.
 """
 
+from typing import TYPE_CHECKING
+
 from fourfold.metrics._agreement import (
     accuracy_score,
     balanced_accuracy_score,
@@ -52,3 +54,11 @@ __all__ = [
     "roc_curve",
     "specificity_score",
 ]
+
+if not TYPE_CHECKING:  # a type checker would take it to mean that every name exists
+
+    def __getattr__(name: str) -> object:
+        raise AttributeError(
+            f"fourfold.metrics has no {name!r}. It covers scikit-learn's main functions for two "
+            "classes; import any other from sklearn.metrics."
+        )

@@ -52,7 +52,9 @@ def confusion(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike) ->
     weights = weights_for(truth, sample_weight)
     counts = count_zeros_and_ones(truth, pred) if weights is None else None
     if counts is not None:
-        no, yes = np.array([0, 1], np.result_type(truth, pred)).tolist()
+        # Each label is spelled as in the truth, if it is there.
+        no = (truth if counts.tn + counts.fp else pred).dtype.type(0).item()
+        yes = (truth if counts.tp + counts.fn else pred).dtype.type(1).item()
         cells = {
             (no, no): counts.tn,
             (no, yes): counts.fp,

@@ -29,7 +29,7 @@ def classification_report(
 ) -> Any:
     """A row for each label and for each average, as text or as a dict."""
     found = confusion(y_true, y_pred, sample_weight)
-    chosen = found.classes if labels is None else np.asarray(labels).tolist()
+    chosen = np.asarray(found.classes if labels is None else labels).tolist()
     if target_names is not None and len(target_names) != len(chosen):
         message = _("There are {labels} labels and {names} target_names. Give one name for each.")
         message = message.format(labels=len(chosen), names=len(target_names))

@@ -6,6 +6,7 @@ from typing import Any
 from fourfold.i18n import _, ngettext
 from fourfold.report.blocks import Document, Section, Sentence, Tone
 from fourfold.report.numbers import count, decimal, exact, percent, stated
+from fourfold.report.population import at_prevalence
 from fourfold.stats.counts import Table
 
 
@@ -15,7 +16,16 @@ def answer_section(document: Document) -> Section:
     blocks = [Sentence(text, tone) for text in answer(document)]
     if "threshold" in document and "objective" not in document:
         blocks.append(Sentence(threshold_sentence(document, document["threshold"])))
-    return Section("answer", "", blocks)
+    return Section("answer", "", [*blocks, *weights_note(document)])
+
+
+def weights_note(document: Document) -> Iterator[Sentence]:
+    if "weight" in document.get("input", {}).get("columns", {}):
+        sample = {name: count(size) for name, size in document["sample"].items()}
+        note = _(
+            "Counts are sums of weights. Cases checked: {positives} positive, {negatives} negative."
+        )
+        yield Sentence(note.format(**sample))
 
 
 def answer(document: Document) -> Iterator[str]:
@@ -55,14 +65,6 @@ def _yes_and_no(document: Document) -> Iterator[str]:
             )
 
 
-def at_prevalence(prevalence: float | None, sentence: str) -> str:
-    if prevalence is None:
-        return sentence
-    return _("At a prevalence of {prevalence}, {text}").format(
-        prevalence=stated(prevalence), text=sentence[0].lower() + sentence[1:]
-    )
-
-
 def _cost(figures: Document) -> str:
     return _(
         "Its errors cost {cost} per case, against {always} for always alerting and {never} for "
@@ -76,7 +78,10 @@ def _cost(figures: Document) -> str:
 
 def _found_and_right(table: Table, metrics: Document) -> Iterator[str]:
     if table.positives:
-        yield _("It finds {share} of the positives ({found} of {all}) and misses {missed}.").format(
+        found = _("It finds {share} of the positives ({found} of {all}) and misses {missed}.")
+        if not table.fn:
+            found = _("It finds {share} of the positives ({found} of {all}) and misses none.")
+        yield found.format(
             share=percent(metrics["recall"]["value"]),
             found=count(table.tp),
             all=count(table.positives),
@@ -85,11 +90,14 @@ def _found_and_right(table: Table, metrics: Document) -> Iterator[str]:
     else:
         yield _("No case is truly positive, so the share that it finds is unknown.")
     if table.predicted_positives:
-        yield ngettext(
+        right = ngettext(
             "{share} of its alerts are right ({right} of {all}); {wrong} is a false alarm.",
             "{share} of its alerts are right ({right} of {all}); {wrong} are false alarms.",
             table.fp,
-        ).format(
+        )
+        if not table.fp:
+            right = _("{share} of its alerts are right ({right} of {all}); none is a false alarm.")
+        yield right.format(
             share=percent(metrics["precision"]["value"]),
             right=count(table.tp),
             all=count(table.predicted_positives),

@@ -9,6 +9,7 @@ from fourfold.report.indeterminate import SIDES
 from fourfold.report.measures import names_of
 from fourfold.report.numbers import count, decimal, number, percent, plain
 from fourfold.stats.counts import Table
+from fourfold.stats.registry import METRICS
 from fourfold.text import listed
 
 Caution = tuple[str, str]
@@ -97,11 +98,13 @@ def _scores(document: Document) -> Iterator[Caution]:
             "threshold on another sample."
         )
         yield "optimistic", message
+        yield from _fixed_answers(document)
     if grid := document.get("resolution"):
         message = _(
             "The scores were floored to steps of {step}, which moves the AUC by at most {error}. "
-            "Counts at the threshold are exact, average precision is approximate, and the "
-            "measures of probabilities are left out. For less error, give a smaller --resolution."
+            "Counts at the threshold are exact, the intervals of the AUC and of average "
+            "precision allow for the steps, and the measures of probabilities are left out. "
+            "For less error, give a smaller --resolution."
         )
         yield (
             "coarse_scores",
@@ -131,6 +134,22 @@ def _scores(document: Document) -> Iterator[Caution]:
             "Use the Brier score, or keep the probabilities away from 0 and 1."
         )
         yield "certain_and_wrong", message
+
+
+def _fixed_answers(document: Document) -> Iterator[Caution]:
+    objective, counts = document["objective"], Table(**document["counts"])
+    if "requirements" in document or not counts.predicted_positives:
+        return
+    sign = 1 if METRICS[objective["name"]].better == "higher" else -1
+    expected = sign * number(objective["expected"]["value"])
+    if any(
+        sign * number(objective["alternatives"][way]) >= expected for way in ("always", "never")
+    ):
+        message = _(
+            "On new data, this threshold is expected to do no better than always or never "
+            "alerting. For this objective, the score is not shown to be of use."
+        )
+        yield "no_better_than_fixed_answer", message
 
 
 def _direction(document: Document) -> Iterator[Caution]:

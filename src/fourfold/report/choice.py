@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from fourfold.i18n import N_, _
-from fourfold.report.answer import at_prevalence, threshold_sentence
+from fourfold.report.answer import threshold_sentence
 from fourfold.report.blocks import Block, Document, Section, Sentence, Table
 from fourfold.report.measures import in_a_sentence, interval_title, name_of, reason
-from fourfold.report.numbers import exact, figure, interval
+from fourfold.report.numbers import exact, figure, interval, value_of
+from fourfold.report.population import at_prevalence, stated_prevalence
 from fourfold.stats.registry import METRICS
 
 _ALTERNATIVES = {
@@ -25,13 +26,13 @@ def _blocks(document: Document) -> Iterator[Block]:
     metric, expected = METRICS[objective["name"]], objective["expected"]
     values = {"threshold": threshold, "metric": name_of(metric, document)}
     if all(rule["outcome"] == "met" for rule in document.get("requirements", ())):
-        chosen = _("The best threshold for {metric} is {threshold}.").format(
-            metric=in_a_sentence(values["metric"]), threshold=threshold
-        )
+        chosen = _("The best threshold for {metric} is {threshold}.")
+        if document["threshold"] is None:
+            chosen = _("For {metric}, no threshold does better than never alerting.")
+        chosen = chosen.format(metric=in_a_sentence(values["metric"]), threshold=threshold)
         if "requirements" in document:
             chosen += " " + _("Only those that satisfy the rules were considered.")
-        prevalence = next(iter(document["settings"].get("prevalence", ())), None)
-        yield Sentence(at_prevalence(prevalence, chosen), "lead")
+        yield Sentence(at_prevalence(stated_prevalence(document), chosen), "lead")
     else:
         nearest = _("No threshold satisfies the rules on this data. The nearest is {threshold}.")
         yield Sentence(nearest.format(**values), "fail")
@@ -46,7 +47,7 @@ def _blocks(document: Document) -> Iterator[Block]:
     rows = [
         [
             _("Expected on new data"),
-            figure(metric, expected["value"]),
+            value_of(metric, expected),
             reason(expected) if expected["value"] is None else interval(metric, expected),
         ],
         [_("On this data (optimistic)"), figure(metric, objective["apparent"]), ""],

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from fourfold.i18n import N_, _
-from fourfold.report.answer import at_prevalence, threshold_sentence
+from fourfold.report.answer import threshold_sentence, weights_note
 from fourfold.report.blocks import Document, Section, Sentence, Table
 from fourfold.report.indeterminate import SIDES
-from fourfold.report.measures import interval_title, name_of, names_of
-from fourfold.report.numbers import count, difference, difference_interval, figure, p_value, stated
+from fourfold.report.measures import interval_title, name_of, names_of, sample_section
+from fourfold.report.numbers import count, figure, interval, p_value, stated, value_of
+from fourfold.report.population import at_prevalence
+from fourfold.stats import counts as four
 from fourfold.stats.registry import MAIN, METRICS
 
 HEADLINE = ("cost", *MAIN, "fbeta", "roc_auc", "average_precision")
@@ -19,7 +21,7 @@ _CLAUSES = {
 
 
 def conclusion_section(document: Document) -> Section:
-    return Section("answer", "", list(_conclusion(document)))
+    return Section("answer", "", [*_conclusion(document), *weights_note(document)])
 
 
 def _conclusion(document: Document) -> Iterator[Sentence]:
@@ -41,8 +43,9 @@ def _conclusion(document: Document) -> Iterator[Sentence]:
 def changes_section(document: Document) -> Section:
     if "changes" not in document:
         return Section("changes", "", [])
+    cases = four.Table(**document["candidate"]["counts"])
     rows = [
-        [name, count(changed["gained"]), count(changed["lost"]), count(document["sample"][members])]
+        [name, count(changed["gained"]), count(changed["lost"]), count(getattr(cases, members))]
         for members, name in (
             ("positives", _("Truly positive")),
             ("negatives", _("Truly negative")),
@@ -64,7 +67,8 @@ def counts_section(document: Document) -> Section:
 
 
 def differences_sections(document: Document) -> list[Section]:
-    sections = [Section("differences", _("Differences"), [_differences(document, document)])]
+    table = _differences(document, document)
+    sections = [sample_section("differences", _("Differences"), [table], document)]
     for entry in document.get("at_prevalence", ()):
         title = _("At a prevalence of {prevalence}").format(prevalence=stated(entry["prevalence"]))
         sections.append(Section("prevalence", title, [_differences(entry, document)], True))
@@ -81,8 +85,8 @@ def _differences(figures: Document, document: Document) -> Table:
                 [
                     name_of(metric, document),
                     *values,
-                    difference(metric, found["value"]),
-                    difference_interval(metric, found),
+                    value_of(metric, found),
+                    interval(metric, found),
                     p_value(found["p"]),
                 ]
             )

@@ -7,13 +7,13 @@ from fourfold.i18n import _
 from fourfold.report.blocks import Document, Explorer, Section, Sentence, Table
 from fourfold.report.indeterminate import SIDES
 from fourfold.report.material import Material
-from fourfold.report.measures import interval_title, matrix, name_of, out_of
-from fourfold.report.numbers import count, exact, figure, interval, percent, stated
+from fourfold.report.measures import interval_title, matrix, name_of, out_of, population_for
+from fourfold.report.numbers import count, exact, interval, percent, stated, value_of
 from fourfold.stats import counts as four
 from fourfold.stats.registry import MAIN, METRICS
 
 _SHOWN = (*MAIN, "alert_rate", "cost")
-_POPULATION = 100_000
+_POPULATION, _FEWEST_POSITIVES = 100_000, 100
 _PREVALENCES = (
     *(step / 10**places for places in (4, 3) for step in (1, 2, 3, 5, 7)),
     *(step / 100 for step in (*range(1, 10), *range(10, 100, 5), 99)),
@@ -52,13 +52,13 @@ def _prevalences(material: Material) -> Explorer:
     stops = sorted(
         {here, *(stop for stop in _PREVALENCES if not math.isclose(stop, here, rel_tol=0.02))}
     )
-    frames = []
+    frames, size = [], population_for(here, _POPULATION, _FEWEST_POSITIVES)
     for stop in stops:
         tables, columns = [], {}
         for side in sides:
             name = _(SIDES[side]) if material.compared else ""
             shares = four.Table.of(**material.figures(side)["counts"]).at_prevalence(stop)
-            tables.append(matrix(out_of(shares, _POPULATION), name))
+            tables.append(matrix(out_of(shares, size), name))
             columns[name or _("Value")] = material.sides[side].at_prevalence(stop, _SHOWN)
         frames.append([*tables, _measures(columns, material.document)])
     labels = [
@@ -68,7 +68,7 @@ def _prevalences(material: Material) -> Explorer:
     note = _(
         "Expected among {n} cases, if the prevalence is known and recall and specificity hold."
     )
-    note = note.format(n=count(_POPULATION))
+    note = note.format(n=count(size))
     return Explorer("prevalence", _("Prevalence"), labels, frames, stops.index(here), note)
 
 
@@ -79,6 +79,6 @@ def _measures(columns: Mapping[str, Document], document: Document) -> Table:
         metric, row = METRICS[name], [name_of(METRICS[name], document)]
         for estimate in (metrics[name] for metrics in columns.values()):
             limits = "" if estimate["low"] is None else interval(metric, estimate)
-            row += [figure(metric, estimate["value"]), limits]
+            row += [value_of(metric, estimate), limits]
         rows.append(row)
     return Table([_("Measure"), *header], rows, "l" + "rl" * len(columns))

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from fourfold.i18n import _
 from fourfold.report.blocks import Block, Document, Section, Sentence, Table
-from fourfold.report.measures import in_a_sentence, name_of
-from fourfold.report.numbers import count, difference_with_limits, number, with_limits
+from fourfold.report.measures import in_a_sentence, name_of, population_note
+from fourfold.report.numbers import count, number, with_limits
+from fourfold.report.population import estimates_of
 from fourfold.stats.registry import METRICS
 from fourfold.text import printable
 
@@ -14,16 +15,15 @@ MOST_GROUPS_SHOWN = 20
 GROUP_METRICS = ("recall", "specificity", "precision", "roc_auc", "average_precision")
 
 
-def group_name(key: Document) -> str:
-    return " / ".join(
-        _("(empty)") if value is None else printable(value, 40) for value in key.values()
-    )
+def group_name(key: Document, longest: int = 40) -> str:
+    parts = (_("(empty)") if value is None else value for value in key.values())
+    return " / ".join(printable(_shortened(part, longest)) for part in parts)
 
 
-def estimates_of(figures: Document) -> Document:
-    """What a group is judged on: its metrics, or in a comparison their differences."""
-    estimates: Document = figures.get("differences") or figures["metrics"]
-    return estimates
+def _shortened(name: str, longest: int) -> str:
+    """In the middle, since long names often differ only at their end."""
+    head = (longest - 3) // 2
+    return name if len(name) <= longest else f"{name[:head]}...{name[head + 3 - longest :]}"
 
 
 def group_metrics(document: Document) -> list[str]:
@@ -59,18 +59,18 @@ def groups_section(document: Document) -> Section:
 
 
 def _blocks(document: Document) -> Iterator[Block]:
-    cell = difference_with_limits if "differences" in document else with_limits
     metrics, groups = [METRICS[name] for name in group_metrics(document)], shown_groups(document)
 
     def row(name: str, figures: Document) -> list[str]:
         size = figures["sample"]["positives"] + figures["sample"]["negatives"]
-        return [name, count(size), *(cell(m, estimates_of(figures)[m.id]) for m in metrics)]
+        return [name, count(size), *(with_limits(m, estimates_of(figures)[m.id]) for m in metrics)]
 
     yield Table(
         [_("Group"), _("Cases"), *(name_of(metric, document) for metric in metrics)],
         [*(row(group_name(group["key"]), group) for group in groups), row(_("All"), document)],
         "lr" + "l" * len(metrics),
     )
+    yield from population_note(group_metrics(document), document)
     if len(groups) < len(document["groups"]):
         yield Sentence(
             _(
@@ -84,5 +84,14 @@ def _blocks(document: Document) -> Iterator[Block]:
         }
         sentence = _("The weakest group on {metric} is {group}.").format(**values)
         if {"metric": name, "key": key} not in document["gaps"]:
-            sentence += " " + _("Chance could explain that.")
+            sentence += " " + _without_a_gap(document, name, key)
         yield Sentence(sentence)
+
+
+def _without_a_gap(document: Document, name: str, key: Document) -> str:
+    group = next(group for group in document["groups"] if group["key"] == key)
+    if estimates_of(group)[name]["low"] is None:
+        return _("It has no interval, so nothing tells whether that is chance.")
+    if "differences" in document:
+        return _("The candidate is not shown to be worse there.")
+    return _("Chance could explain that.")

@@ -26,6 +26,7 @@ _TITLES = {
     "comparison": N_("Comparison of two tests"),
     "plan": N_("Size of a study"),
 }
+_PREVALENCES_ON_A_PAGE = 2
 _FLAG = re.compile(r"(?<= )(--[a-z-]{1,24})")
 
 
@@ -67,10 +68,13 @@ def _sections(material: Material, interactive: bool) -> Iterator[Section]:
         sections[:] = [section for section in sections if section.id not in ids]
         return found
 
-    yield from taken("policy", "left-out", "choice", "answer", "verdicts")
+    # The verdicts at many prevalences would fill that page by themselves.
+    verdicts_fit = len(document.get("at_prevalence", ())) <= _PREVALENCES_ON_A_PAGE
+    yield from taken("policy", "left-out", "choice", "answer", *["verdicts"] * verdicts_fit)
     if "requirements" in document and "objective" not in document:
         yield Section("gate", "", [gate_sentence(document)])
-    yield from taken("matrix", "counts", "measures", "differences", "requirements", "cautions")
+    yield from taken("matrix", "counts", "measures", "differences", "verdicts")
+    yield from taken("requirements", "cautions")
     charts = [
         Chart(plot.title, plot.caption, as_svg(kind, plot, material))
         for kind, plot in catalogue(material).items()

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from fourfold.i18n import N_, _
 from fourfold.report.blocks import Block, Document, Section, Sentence, Table
-from fourfold.report.measures import name_of, names_of
-from fourfold.report.numbers import count, difference_with_limits, with_limits
+from fourfold.report.measures import name_of, names_of, population_note
+from fourfold.report.numbers import count, number, with_limits
+from fourfold.report.population import estimates_of
 from fourfold.stats.registry import METRICS
 
 POLICIES = {
@@ -23,14 +24,27 @@ SIDES = {"candidate": N_("Candidate"), "baseline": N_("Baseline")}
 
 
 def policy_warning_section(document: Document) -> Section:
-    blocks = []
-    if names := document.get("indeterminate", {}).get("depends_on_policy"):
-        sentence = _(
-            "Which test wins depends on how indeterminate results are counted, for: {metrics}. "
-            "The four ways are set side by side below."
-        )
-        blocks.append(Sentence(sentence.format(metrics=names_of(names, document)), "open"))
-    return Section("policy", "", blocks)
+    names = document.get("indeterminate", {}).get("depends_on_policy")
+    if not names:
+        return Section("policy", "", [])
+    values = {name: [number(c[name]["value"]) for c in _by_policy(document)] for name in names}
+    flipped = [n for n, v in values.items() if any(x < 0 for x in v) and any(x > 0 for x in v)]
+    wordings = {
+        _(
+            "Which test wins depends on how indeterminate results are counted, for: {metrics}."
+        ): flipped,
+        _(
+            "Whether a difference is shown depends on how indeterminate results are counted, "
+            "for: {metrics}."
+        ): [name for name in names if name not in flipped],
+    }
+    said = [text.format(metrics=names_of(of, document)) for text, of in wordings.items() if of]
+    said.append(_("The four ways are set side by side below."))
+    return Section("policy", "", [Sentence(" ".join(said), "open")])
+
+
+def _by_policy(document: Document) -> list[Document]:
+    return [estimates_of(document["indeterminate"]["policies"][policy]) for policy in POLICIES]
 
 
 def indeterminate_section(document: Document) -> Section:
@@ -44,14 +58,17 @@ def _blocks(document: Document) -> Iterator[Block]:
         rows = [[_(_ANSWERS[answer]), *map(count, row.values())] for answer, row in table.items()]
         corner = _(SIDES[side]) if compared else ""
         yield Table([corner, _("Truly positive"), _("Truly negative")], rows, "lrr")
-    key, cell = ("differences", difference_with_limits) if compared else ("metrics", with_limits)
-    columns = [found["policies"][policy][key] for policy in POLICIES]
+    columns = _by_policy(document)
     rows = [
-        [name_of(METRICS[name], document), *(cell(METRICS[name], c[name], "\n") for c in columns)]
+        [
+            name_of(METRICS[name], document),
+            *(with_limits(METRICS[name], c[name], "\n") for c in columns),
+        ]
         for name in columns[0]
     ]
     corner = _("Difference") if compared else _("Measure")
     yield Table([corner, *(_(wording) for wording in POLICIES.values())], rows, "lllll")
+    yield from population_note(columns[0], document)
     yield Sentence(
         _('The rest of this report uses "{policy}". Choose with --indeterminate-as.').format(
             policy=_(POLICIES[found["policy"]])

@@ -85,7 +85,7 @@ def _is_a_grid(document: Document) -> bool:
 
 def design_sentences(document: Document) -> Iterator[str]:
     if "weight" in document.get("input", {}).get("columns", {}):
-        yield _("Counts are sums of weights, and the intervals allow for the weights.")
+        yield _("The figures and their intervals allow for the weights.")
     if clusters := document["sample"].get("clusters"):
         yield ngettext(
             "The intervals allow for the cases being in {n} cluster.",

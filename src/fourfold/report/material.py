@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from fourfold.report.blocks import Document
+from fourfold.report.population import stated_prevalence
 from fourfold.stats.counts import Array
 
 Curve = dict[str, Array]
@@ -28,6 +29,12 @@ class Material:
         figures: Document = self.document.get(side, self.document)
         return figures
 
+    def metrics(self, side: str) -> Document:
+        """At the stated prevalence, if there is one."""
+        there = self.document["at_prevalence"][0] if self.stated_prevalence else self.document
+        metrics: Document = self.figures(side)["metrics"] | there.get(side, there)["metrics"]
+        return metrics
+
     def having(self, metric: str) -> list[str]:
         return [side for side in self.sides if metric in self.figures(side)["metrics"]]
 
@@ -37,7 +44,8 @@ class Material:
 
     @property
     def stated_prevalence(self) -> float | None:
-        return next(iter(self.document["settings"].get("prevalence", ())), None)
+        """The one at which charts are drawn. With one class only, there is nothing to reweigh."""
+        return stated_prevalence(self.document) if self.has_both_classes else None
 
     @property
     def has_both_classes(self) -> bool:

@@ -1,10 +1,12 @@
 """The matrix and the tables of metrics."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator, Sequence
 
 from fourfold.i18n import N_, _, ngettext
-from fourfold.report.blocks import Block, Document, Section, Table
-from fourfold.report.numbers import count, figure, interval, plain, stated
+from fourfold.report.blocks import Block, Document, Section, Sentence, Table
+from fourfold.report.numbers import count, interval, plain, stated, value_of
+from fourfold.report.population import of_the_sample, stated_prevalence
 from fourfold.stats import counts as four
 from fourfold.stats.metric import Metric
 from fourfold.stats.registry import COUNT_METRICS, MAIN, METRICS, SCORE_METRICS
@@ -68,6 +70,12 @@ def out_of(table: four.Table, size: int) -> dict[str, int]:
     return {"tp": tp, "fp": fp, "fn": positives - tp, "tn": size - positives - fp}
 
 
+def population_for(prevalence: float, least: int, positives: int) -> int:
+    """`least` cases, or the first power of ten beyond it that holds that many positives."""
+    needed = round(math.log10(positives) - math.log10(prevalence), 9) if prevalence else 0
+    return max(least, int(10 ** min(math.ceil(needed), 15)))
+
+
 def matrix(counts: Document, name: str = "") -> Table:
     table = four.Table(**counts)
     cell = {key: f"{count(counts[key])}\n{words}" for key, words in cell_names(counts).items()}
@@ -98,7 +106,7 @@ def explained(
         metric, estimate = METRICS[name], metrics[name]
         row = [
             name_of(metric, document),
-            figure(metric, estimate["value"]),
+            value_of(metric, estimate),
             interval(metric, estimate),
         ]
         if table:
@@ -110,15 +118,32 @@ def explained(
     return Table(header, rows, "lrlrl" if table else "lrll", "explained")
 
 
+def sample_section(name: str, title: str, blocks: Sequence[Block], document: Document) -> Section:
+    """Beside a stated prevalence, the sample's own figures must say whose they are."""
+    needs_title = stated_prevalence(document) is not None
+    return Section(name, of_the_sample(title, document), blocks, needs_title)
+
+
+def population_note(names: Iterable[str], document: Document) -> Iterator[Sentence]:
+    """For a table of these metrics, taken from `estimates_of`."""
+    changed = [name for name in names if METRICS[name].depends_on_prevalence]
+    if changed and (prevalence := stated_prevalence(document)):
+        note = _("The figures for {metrics} are at a prevalence of {prevalence}.")
+        yield Sentence(
+            note.format(metrics=names_of(changed, document), prevalence=stated(prevalence))
+        )
+
+
 def measures_section(document: Document) -> Section:
     counts = document.get("counts")
     blocks = [explained(MAIN, document["metrics"], document, counts)] if counts else []
-    return Section("measures", _("Main measures"), blocks)
+    return sample_section("measures", _("Main measures"), blocks, document)
 
 
 def scores_section(document: Document) -> Section:
     table = explained(SCORE_METRICS, document["metrics"], document)
-    return Section("scores", _("Over all thresholds"), [table] if table.rows else [], True)
+    title = of_the_sample(_("Over all thresholds"), document)
+    return Section("scores", title, [table] if table.rows else [], needs_title=True)
 
 
 def other_names(document: Document) -> list[str]:
@@ -130,13 +155,13 @@ def others_section(document: Document) -> Section:
     rows = [
         [
             name_of(METRICS[name], document),
-            figure(METRICS[name], metrics[name]["value"]),
+            value_of(METRICS[name], metrics[name]),
             interval(METRICS[name], metrics[name], unit=False),
         ]
         for name in other_names(document)
     ]
     table = Table([_("Measure"), _("Value"), _("Interval")], rows, "lrl", "compact")
-    return Section("others", _("Other measures"), [table] if rows else [])
+    return sample_section("others", _("Other measures"), [table] if rows else [], document)
 
 
 def prevalence_sections(document: Document) -> list[Section]:

@@ -1,5 +1,6 @@
 """A paragraph for a paper's methods section, and the options that reproduce the run."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from typing import Any
@@ -80,6 +81,13 @@ def _decisions(document: Document) -> Iterator[str]:
             "That threshold was chosen on these data among all distinct scores (objective: "
             "{metric}); its value on new data was estimated by an out-of-bag bootstrap."
         ).format(metric=names_of([document["objective"]["name"]], document))
+        if rules := document["settings"].get("require"):
+            yield _("The search was constrained by {rules}.").format(rules=listed(rules, 20))
+    if step := document["settings"].get("resolution"):
+        yield _(
+            "Scores were first floored to steps of {step}, and the intervals of the AUC and of "
+            "average precision were widened to allow for it."
+        ).format(step=plain(step))
     if "cost" in document.get("candidate", document)["metrics"]:
         yield _("The cost of a miss is {miss}, and that of a false alarm is {alarm}.").format(
             miss=_cost(document, "cost_fn"), alarm=_cost(document, "cost_fp")
@@ -141,4 +149,5 @@ def command(document: Document) -> str:
         flag = "--" + keyword.replace("_", "-")
         for value in values if isinstance(values, list) else [values]:
             words += [flag] if value is True else [flag, "tab" if value == "\t" else str(value)]
-    return shlex.join(printable(word, 300) for word in words)
+    # Names match whatever their spaces, so a line break in a header can be typed as one.
+    return shlex.join(printable(re.sub(r"[\r\n]+", " ", word), 300) for word in words)

@@ -1,8 +1,9 @@
 """Numbers as the reader's language writes them. Rounding never makes a figure look exact."""
 
 import math
+from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from fourfold.i18n import _, current_language
@@ -11,7 +12,8 @@ from fourfold.stats.metric import Metric
 
 NO_BREAK = "\u00a0"
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
-_MOST_PLACES = 16
+_MOST_PLACES, _MOST_MORE = 16, 8
+_NOISE = 4e-16
 
 
 @cache
@@ -29,12 +31,12 @@ def number(value: Any) -> float:
 
 
 def _fixed(value: float, places: int, apart_from: tuple[float, ...], shift: int = 0) -> str:
-    """With more places if that is what it takes to tell the value from those in `apart_from`."""
+    """With more places if that is what keeps the value on its side of each of `apart_from`."""
     exact = Decimal(repr(float(value))).scaleb(shift)
     avoided = {Decimal(repr(float(other))).scaleb(shift) for other in apart_from} - {exact}
     while True:
         rounded = exact.quantize(Decimal(1).scaleb(-places), context=_EXACT)
-        if rounded not in avoided or places >= _MOST_PLACES:
+        if all((rounded - x) * (exact - x) > 0 for x in avoided) or places >= _MOST_PLACES:
             return f"{rounded + 0:,f}".translate(_symbols(current_language())[0])
         places += 1
 
@@ -48,6 +50,11 @@ def _percent_sign() -> str:
     return _symbols(current_language())[1]
 
 
+def _percent_places(share: float) -> int:
+    """One, or below 1% as many as two significant digits take."""
+    return max(-1 - Decimal(f"{share:.1e}").adjusted(), 1) if share else 1
+
+
 def count(value: float) -> str:
     """A number of cases, or a sum of weights."""
     return _fixed(value, 0, ()) if value == int(value) else _fixed(value, 1, (0,))
@@ -57,7 +64,7 @@ def percent(value: Any) -> str:
     """For a sentence: 95%, 47.5%, 99.97%."""
     if math.isnan(number(value)):
         return _("undefined")
-    return _trimmed(_fixed(value, 1, (0, 1, -1), 2)) + _percent_sign()
+    return _trimmed(_fixed(value, _percent_places(value), (0, 1, -1), 2)) + _percent_sign()
 
 
 def stated(value: float) -> str:
@@ -65,7 +72,9 @@ def stated(value: float) -> str:
     return _trimmed(_fixed(value, 10, (0, 1), 2)) + _percent_sign()
 
 
-def decimal(value: Any, apart_from: tuple[float, ...] = (), signed_unit: bool = False) -> str:
+def decimal(
+    value: Any, apart_from: tuple[float, ...] = (), signed_unit: bool = False, more: int = 0
+) -> str:
     """Three significant digits, or three places for a figure between -1 and 1."""
     value = number(value)
     if not math.isfinite(value):
@@ -74,7 +83,7 @@ def decimal(value: Any, apart_from: tuple[float, ...] = (), signed_unit: bool = 
         return f"{value:.2e}".translate(_symbols(current_language())[0])
     magnitude = math.floor(math.log10(abs(value))) if value else 2
     places = 3 if signed_unit else max(2 - magnitude, 0)
-    return _fixed(value, places, (*apart_from, *((-1, 1) if signed_unit else ())))
+    return _fixed(value, places + more, (*apart_from, *((-1, 1) if signed_unit else ())))
 
 
 def exact(threshold: Any) -> str:
@@ -92,12 +101,39 @@ def plain(value: float) -> str:
 
 
 def figure(
-    metric: Metric, value: Any, apart_from: tuple[float, ...] = (), unit: bool = True
+    metric: Metric, value: Any, apart_from: tuple[float, ...] = (), unit: bool = True, more: int = 0
 ) -> str:
-    """For a table: a metric's value, in its usual form."""
+    """For a table: a metric's value, in its usual form or with `more` places."""
+    # What differs from a bound only by rounding is judged as being on it.
+    value = next(
+        (x for x in apart_from if x and math.isclose(number(value), x, rel_tol=_NOISE)), value
+    )
     if metric.percent and math.isfinite(number(value)):
-        return _fixed(value, 1, (0, 1, -1, *apart_from), 2) + (_percent_sign() if unit else "")
-    return decimal(value, apart_from, signed_unit=metric.bounds[1] == 1)
+        digits = _fixed(value, _percent_places(value) + more, (0, 1, -1, *apart_from), 2)
+        return digits + (_percent_sign() if unit else "")
+    return decimal(value, apart_from, metric.bounds[1] == 1, more)
+
+
+def difference(
+    metric: Metric, value: Any, apart_from: tuple[float, ...] = (), unit: bool = True, more: int = 0
+) -> str:
+    """Signed, and never rounded to zero. A difference of percentages is in points."""
+    text = "+" * (number(value) > 0) + figure(metric, value, (0, *apart_from), False, more)
+    if unit and metric.percent and value is not None:
+        return _("{points} pt").format(points=text).replace(" ", NO_BREAK)
+    return text
+
+
+def _writer(metric: Metric, estimate: Document) -> Callable[..., str]:
+    """For an estimate or a difference, with the places that it takes to tell its limits apart."""
+    write = partial(difference if "p" in estimate else figure, metric)
+    low, high = estimate["low"], estimate["high"]
+    apart = (more for more in range(_MOST_MORE) if write(low, more=more) != write(high, more=more))
+    return partial(write, more=0 if low == high else next(apart, 0))
+
+
+def value_of(metric: Metric, estimate: Document, apart_from: tuple[float, ...] = ()) -> str:
+    return _writer(metric, estimate)(estimate["value"], apart_from)
 
 
 def span(low: str, high: str) -> str:
@@ -109,36 +145,14 @@ def interval(
 ) -> str:
     if estimate["low"] is None:
         return "" if estimate["value"] is None else _("no interval")
-    low = figure(metric, estimate["low"], apart_from, unit=False)
-    return span(low, figure(metric, estimate["high"], apart_from, unit))
+    write = partial(_writer(metric, estimate), apart_from=apart_from)
+    unit = unit and "p" not in estimate
+    return span(write(estimate["low"], unit=False), write(estimate["high"], unit=unit))
 
 
 def with_limits(metric: Metric, estimate: Document, separator: str = " ") -> str:
     limits = interval(metric, estimate, unit=False)
-    return figure(metric, estimate["value"]) + (f"{separator}({limits})" if limits else "")
-
-
-def difference(
-    metric: Metric, value: Any, apart_from: tuple[float, ...] = (), unit: bool = True
-) -> str:
-    """Signed, and never rounded to zero. A difference of percentages is in points."""
-    text = "+" * (number(value) > 0) + figure(metric, value, (0, *apart_from), unit=False)
-    if unit and metric.percent and value is not None:
-        return _("{points} pt").format(points=text).replace(" ", NO_BREAK)
-    return text
-
-
-def difference_interval(metric: Metric, found: Document, apart_from: tuple[float, ...] = ()) -> str:
-    if found["low"] is None:
-        return interval(metric, found)
-    return span(
-        *(difference(metric, found[end], apart_from, unit=False) for end in ("low", "high"))
-    )
-
-
-def difference_with_limits(metric: Metric, found: Document, separator: str = " ") -> str:
-    limits = difference_interval(metric, found)
-    return difference(metric, found["value"]) + (f"{separator}({limits})" if limits else "")
+    return value_of(metric, estimate) + (f"{separator}({limits})" if limits else "")
 
 
 def p_value(p: float | None) -> str:

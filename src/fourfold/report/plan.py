@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fourfold.i18n import _
+from fourfold.i18n import _, ngettext
 from fourfold.report.blocks import Block, Document, Section, Sentence, Table
 from fourfold.report.measures import name_of
 from fourfold.report.numbers import count, interval, percent, stated
@@ -15,10 +15,14 @@ def plan_section(document: Document) -> Section:
 
 
 def _blocks(document: Document) -> Iterator[Block]:
-    goals = document["goals"]
+    goals, positives, negatives = (document[key] for key in ("goals", "positives", "negatives"))
     needed = {
-        "recall": _("{n} truly positive").format(n=count(document["positives"])),
-        "specificity": _("{n} truly negative").format(n=count(document["negatives"])),
+        "recall": ngettext("{n} truly positive", "{n} truly positive", positives).format(
+            n=count(positives)
+        ),
+        "specificity": ngettext("{n} truly negative", "{n} truly negative", negatives).format(
+            n=count(negatives)
+        ),
     }
     classes = [text for name, text in needed.items() if any(g["metric"] == name for g in goals)]
     yield Sentence(_("Cases needed: {classes}.").format(classes=", ".join(classes)), "lead")

@@ -9,12 +9,11 @@ from fourfold.report.groups import group_name
 from fourfold.report.measures import interval_title
 from fourfold.report.numbers import (
     count,
-    difference,
-    difference_interval,
     figure,
     interval,
     percent,
     stated,
+    value_of,
 )
 from fourfold.report.verdicts import OUTCOMES
 from fourfold.stats.registry import METRICS
@@ -86,14 +85,13 @@ def _table(requirements: list[Document], document: Document) -> Table:
     scoped, rows = any(map(_scope, requirements)), []
     for requirement in requirements:
         metric, estimate = METRICS[requirement["metric"]], requirement["estimate"]
-        value, limits = (difference, difference_interval) if "p" in estimate else (figure, interval)
         rows.append(
             [
                 printable(requirement["rule"]),
                 *([_scope(requirement) or _("All")] if scoped else []),
                 _(OUTCOMES[requirement["outcome"]]) + "*" * ("unadjusted" in requirement),
-                value(metric, estimate["value"], (requirement["bound"],)),
-                limits(metric, estimate, (requirement["bound"],)),
+                value_of(metric, estimate, (requirement["bound"],)),
+                interval(metric, estimate, (requirement["bound"],)),
             ]
         )
     header = [_("Rule"), *[_("For")] * scoped, _("Outcome"), _("Value"), interval_title(document)]

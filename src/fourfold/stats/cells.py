@@ -38,17 +38,21 @@ class Cells:
         largest = np.zeros(size // 2)
         np.maximum.at(largest, cell // 2, cases.weight)
         largest[largest == 0] = largest.max()
+        if size > 4:
+            # Two tests seldom disagree, so the rows where they do may all be light by luck.
+            largest[1:3] = largest[:3].max()
         return cls(totals, np.bincount(cell, cases.mass * cases.weight, size), largest.repeat(2))
 
-    def draws(self, confidence: Confidence, inflation: float = 1.0) -> Array:
+    def draws(self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5) -> Array:
         """Seeded draws of the cells, one row for each cell.
 
-        A cell is a gamma with the mean and variance of its sum, plus half an unseen case.
+        A cell is a gamma with the mean and variance of its sum, plus `added` unseen cases.
         Unweighted cells thus follow Dirichlet(counts + 1/2), up to their scale. With `inflation`,
         they vary as they would in a sample that many times smaller.
         """
-        mean = self.totals + inflation * self.unseen / 2
-        scale = inflation * (self.squares + inflation * self.unseen**2 / 2) / mean
+        mean = self.totals + inflation * self.unseen * added
+        variance = inflation * (self.squares + inflation * self.unseen**2 * added)
+        scale = np.divide(variance, mean, out=np.ones_like(mean), where=mean > 0)
         size = min(max(_DRAWS, round(_DRAWS_IN_A_TAIL / confidence.tail)), _MOST_DRAWS)
         return _gammas(tuple(mean / scale), tuple(scale), size, confidence.seed)
 

@@ -93,7 +93,7 @@ class Clusters:
             involved = self.reaching(cells >= 0 if domain is None else domain)
             clustered = clustered * involved / np.maximum(involved - 1, 1)
             parts = [cells % 2 == 0, cells % 2 == 1] if domain is None else [domain]
-            parts = [part for part in parts if self.sizes[part].any()]
+            parts = [part for part in parts if self.sizes[part].any()] or parts
             counts = np.array([self.reaching(part) for part in parts])
             worst = np.max([self.sizes[part].sum(axis=0) for part in parts] / counts, axis=0)
             if domain is None and len(cells) == 4:

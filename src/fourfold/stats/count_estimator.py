@@ -18,6 +18,9 @@ from fourfold.stats.registry import COUNT_METRICS
 from fourfold.stats.spread import designed
 from fourfold.stats.sweep import with_own_costs
 
+# A whole case added to the right answers, then to the errors: for a proportion, Clopper-Pearson.
+_EXACT = np.array([[1, 0, 0, 1], [0, 1, 1, 0]])
+
 
 class CountEstimator:
     """Holds what the metrics of one set of predictions share: its cells and its clusters."""
@@ -57,10 +60,13 @@ class CountEstimator:
         if self.cases.weight is None and has_formula(metric, prevalence):
             table = self.table.scaled(1 / inflation)
             return formula_interval(metric, table, self.confidence, prevalence)
-        draws = self.cells.draws(self.confidence, inflation)
-        values = metric.value(Table(*draws), self.parameters, prevalence)
+        limits: list[float] = []
+        for added in _EXACT if self.confidence.exact else (0.5,):
+            table = Table(*self.cells.draws(self.confidence, inflation, added))
+            values = metric.value(table, self.parameters, prevalence)
+            limits += central_limits(values, self.confidence)
         method = "dirichlet" if self.cases.weight is None else "gamma"
-        return method, central_limits(values, self.confidence)
+        return method, (np.min(limits), np.max(limits))
 
     def inflation(self, metric: CountMetric, prevalence: float | None) -> float:
         """How many cases are worth one independent case, for this metric."""

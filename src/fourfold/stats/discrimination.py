@@ -113,6 +113,19 @@ def average_precision(ranking: Ranking) -> float:
     return min(ranking.positives.cases.total(tp / (tp + fp)) / ranking.positives.total, 1.0)
 
 
+def average_precision_range(ranking: Ranking) -> Limits:
+    """What it lies between, whatever the order of the cases that are tied."""
+    positives, negatives = ranking.sides
+    tp, fp, end = _precision_terms(ranking)
+    earlier_tp, earlier_fp = positives.from_(end), negatives.from_(ranking.crossing[1])
+    # At worst the tied positives come last, one by one: the mean of that precision is a logarithm.
+    tied = tp - earlier_tp
+    lost = np.where(fp > 0, fp / tied * np.log1p(tied / (earlier_tp + fp)), 0)
+    best = tp / (tp + earlier_fp)
+    low, high = (positives.cases.total(each) / positives.total for each in (1 - lost, best))
+    return low, high
+
+
 def average_precision_influence(ranking: Ranking, value: float) -> Influence:
     positives, negatives = ranking.sides
     tp, fp, end = _precision_terms(ranking)

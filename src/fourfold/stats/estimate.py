@@ -13,6 +13,8 @@ class Confidence:
     level: float = 0.95
     classic: bool = False
     seed: int = 0
+    # For the far tails that a test among many groups needs, where score intervals are too eager.
+    exact: bool = False
 
     @property
     def tail(self) -> float:

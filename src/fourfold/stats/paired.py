@@ -6,7 +6,7 @@ import numpy as np
 
 from fourfold.stats.counts import Values
 from fourfold.stats.estimate import Confidence
-from fourfold.stats.proportions import Limits
+from fourfold.stats.proportions import Limits, clopper_pearson
 from fourfold.stats.roots import boundary
 
 
@@ -26,6 +26,10 @@ def tango(gained: float, lost: float, size: float, confidence: Confidence) -> Li
         return (gained - lost - size * delta) ** 2 <= z2 * size * (2 * share + delta * (1 - delta))
 
     low, high = boundary(accepts, (gained - lost) / size, np.array([-1.0, 1.0]))
+    if confidence.exact:
+        # A net loss is shown to be no larger than the losses alone are; and likewise a gain.
+        least_gained, least_lost = clopper_pearson(np.array([gained, lost]), size, confidence)[0]
+        return min(low, least_gained), max(high, -least_lost)
     return low, high
 
 

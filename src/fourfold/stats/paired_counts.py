@@ -37,9 +37,9 @@ class PairedCounts:
         self.cells = Cells.of(cases, self.cell, 8)
 
     @property
-    def changes(self) -> dict[str, dict[str, int]]:
+    def changes(self) -> dict[str, dict[str, float]]:
         """The cases that only the candidate gets right, and those that only the baseline does."""
-        sizes = np.bincount(self.cell, self.cases.count, 8).astype(np.int64).tolist()
+        sizes = self.cells.totals.astype(np.int64 if self.cases.weight is None else float).tolist()
         return {
             "positives": {"gained": sizes[2], "lost": sizes[4]},
             "negatives": {"gained": sizes[5], "lost": sizes[3]},

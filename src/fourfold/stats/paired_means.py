@@ -15,6 +15,8 @@ from fourfold.stats.spread import spread
 
 # An estimate, and each case's influence on it, class by class.
 Influenced = tuple[Estimate, Sequence[Array]]
+# Fewer cases of a class than this say nothing of how two rankings vary together.
+_FEWEST = 5
 
 
 def linearised_difference(
@@ -36,13 +38,17 @@ def linearised_difference(
     if math.isnan(joint) or first.reason or second.reason:
         return Difference(value, reason=first.reason or second.reason or "too_few_clusters")
     own = variance(ours), variance(theirs)
+    fewest = min(members.size for members in classes)
     # A side with no variance at all owes that to a small sample, not to certainty.
-    if metric.id == "roc_auc" and cases.weight is None and (confidence.classic or max(own) > 0):
+    estimable = max(own) > 0 and (fewest >= _FEWEST or metric.needs != "scores")
+    if metric.id == "roc_auc" and cases.weight is None and (confidence.classic or estimable):
         method, reach = "delong", confidence.z * math.sqrt(joint)
         low, high = value - reach, value + reach
     else:
         scale = 2 * math.sqrt(own[0] * own[1])
-        correlation = float(np.clip((sum(own) - joint) / scale, -1, 1)) if scale else 0.0
+        correlation = (
+            float(np.clip((sum(own) - joint) / scale, -1, 1)) if scale and estimable else 0.0
+        )
         limits = ((side.value, side.low, side.high) for side in (first, second))
         method, (low, high) = "mover", difference_limits(next(limits), next(limits), correlation)
     reach = value - low if value > 0 else high - value

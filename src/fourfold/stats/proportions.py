@@ -10,6 +10,8 @@ Limits = tuple[Values, Values]
 
 def wilson(hits: Values, trials: Values, confidence: Confidence) -> Limits:
     """Wilson's (1927) score interval. It ends at exactly 0 with no hit, and 1 with no miss."""
+    if confidence.exact:
+        return clopper_pearson(hits, trials, confidence)
     z2 = confidence.z**2
     misses = trials - hits
     reach = z2 / 2 + np.sqrt(z2 * (hits * (misses / trials) + z2 / 4))

@@ -1,10 +1,12 @@
 """Intervals for likelihood ratios and the odds ratio."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from fourfold.stats.counts import Table, Values
 from fourfold.stats.estimate import Confidence
-from fourfold.stats.proportions import Limits
+from fourfold.stats.proportions import Limits, clopper_pearson, difference_limits
 from fourfold.stats.roots import boundary
 
 # Beyond the logarithm of any limit that counts of up to 10^15 can give.
@@ -16,6 +18,8 @@ def koopman(x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confiden
 
     The roots are bracketed, because the closed-form cubic loses precision at rare prevalence.
     """
+    if confidence.exact:
+        return _from_exact_limits(x1, n1, x2, n2, confidence)
     z2, p1, p2 = confidence.z**2, x1 / n1, x2 / n2
     misses = 4 * (n1 - x1) * (n2 - x2)
 
@@ -28,14 +32,36 @@ def koopman(x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confiden
         variance = q1 * np.maximum(1 - q1, 0) / n1 + ratio * q1 * np.maximum(1 - q2, 0) / n2
         return (p1 - ratio * p2) ** 2 <= z2 * variance
 
+    return _ratios_accepted(accepts, p1, p2)
+
+
+def _from_exact_limits(
+    x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confidence
+) -> Limits:
+    """The ratios r for which the interval of x1/n1 - r x2/n2 holds zero."""
+    first, second = ((x / n, *clopper_pearson(x, n, confidence)) for x, n in ((x1, n1), (x2, n2)))
+
+    def accepts(log_ratio: Values) -> Values:
+        ratio = np.exp(log_ratio)
+        low, high = difference_limits(
+            first, (ratio * second[0], ratio * second[1], ratio * second[2])
+        )
+        return (low <= 0) & (high >= 0)
+
+    return _ratios_accepted(accepts, first[0], second[0])
+
+
+def _ratios_accepted(accepts: Callable[[Values], Values], p1: Values, p2: Values) -> Limits:
     start = np.clip(np.log(p1 / p2), -_FAR, _FAR)
     far = np.multiply.outer([-_FAR, _FAR], np.ones_like(start))
     low, high = np.exp(boundary(accepts, start, far))
-    return np.where(x1 == 0, 0.0, low), np.where(x2 == 0, np.inf, high)
+    return np.where(p1 == 0, 0.0, low), np.where(p2 == 0, np.inf, high)
 
 
 def log_ratio(x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confidence) -> Limits:
     """The interval of Katz and others (1978) for (x1/n1) / (x2/n2); none if a numerator is 0."""
+    if confidence.exact:
+        return _from_exact_limits(x1, n1, x2, n2, confidence)
     variance = (1 - x1 / n1) / x1 + (1 - x2 / n2) / x2
     return _around(x1 / n1 / (x2 / n2), variance, confidence)
 

@@ -80,7 +80,7 @@ _FROM_COUNTS = (
         id="recall",
         name=N_("Recall (sensitivity)"),
         short_name=N_("Recall"),
-        meaning=N_("positives that are found"),
+        meaning=N_("positives found (sensitivity)"),
         definition="tp / (tp + fn)",
         aliases=(
             *("sensitivity", "true positive rate", "TPR", "hit rate"),
@@ -105,7 +105,7 @@ _FROM_COUNTS = (
         id="precision",
         name=N_("Precision (PPV)"),
         short_name=N_("Precision"),
-        meaning=N_("alerts that are right"),
+        meaning=N_("alerts that are right (PPV)"),
         definition="tp / (tp + fp)",
         aliases=("positive predictive value", "PPV", "valeur prédictive positive", "VPP"),
         undefined_without=("predicted_positives",),

@@ -32,8 +32,10 @@ class Linearised:
 
 
 class ScoreEstimator:
-    def __init__(self, ranking: Ranking, confidence: Confidence) -> None:
-        self.ranking, self.confidence = ranking, confidence
+    """With `floored`, ties may hide an order, and the intervals allow for any."""
+
+    def __init__(self, ranking: Ranking, confidence: Confidence, floored: bool = False) -> None:
+        self.ranking, self.confidence, self.floored = ranking, confidence, floored
 
     def estimate(self, metric: Metric, prevalence: float | None = None) -> Estimate:
         if not metric.depends_on_prevalence:
@@ -50,10 +52,20 @@ class ScoreEstimator:
                     with suppress(Unfit):
                         more = fuller._limits(fuller.linearised(metric, prevalence), prevalence)
                         low, high = np.minimum(low, more[0]), np.maximum(high, more[1])
+                if self.floored:
+                    down, up = self._hidden_by_ties(metric, prevalence, found.value)
+                    low, high = low + down, high + up
         except Unfit as unfit:
             return Estimate.undefined(unfit.args[0])
         estimate = Estimate.within(found.value, low, high, found.method, metric.bounds)
         return designed(estimate, self.ranking.positives.cases)
+
+    def _hidden_by_ties(self, metric: Metric, prevalence: float | None, value: float) -> Limits:
+        if metric.id == "roc_auc":
+            error = discrimination.tied_share(self.ranking) / 2
+            return -error, error
+        low, high = discrimination.average_precision_range(self.ranking.at_prevalence(prevalence))
+        return low - value, high - value
 
     def _limits(self, found: Linearised, prevalence: float | None) -> Limits:
         sides = self.ranking.at_prevalence(prevalence).sides

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 
 from fourfold.i18n import _
 from fourfold.report.charts import cells, intervals, prevalence, scores, thresholds
-from fourfold.report.groups import shown_groups
+from fourfold.report.groups import MOST_GROUPS_SHOWN, shown_groups
 from fourfold.report.material import Material
-from fourfold.report.numbers import percent, stated
+from fourfold.report.numbers import percent
 
 WIDTH, HEIGHT = 4.6, 3.5
 
@@ -48,11 +48,6 @@ def metric_plot(name: str) -> Plot:
 
 
 def _of_counts(material: Material) -> dict[str, Plot]:
-    title = _("Out of 1,000 cases")
-    if material.stated_prevalence and material.has_both_classes:
-        title = _("Out of 1,000 cases, at a prevalence of {prevalence}").format(
-            prevalence=stated(material.stated_prevalence)
-        )
     return {
         "matrix": Plot(
             _("Where the cases went"),
@@ -63,7 +58,7 @@ def _of_counts(material: Material) -> dict[str, Plot]:
             cells.matrix,
         ),
         "icons": Plot(
-            title,
+            _("Out of 1,000 cases"),
             _(
                 "Each square is a case. Blue and orange squares are the alerts, and only the blue "
                 "ones are right. When positives are rare, a small share of the many negatives can "
@@ -84,17 +79,20 @@ def _of_intervals(material: Material) -> dict[str, Plot]:
     else:
         kind, title = "measures", _("How sure each measure is")
         caption = _(
-            "The dot is the value in this sample. The bar covers the values that the data leave "
+            "The dot is the estimate. The bar covers the values that the data leave "
             "plausible: the more cases, the shorter it is."
         )
     plots = {kind: Plot(title, caption, intervals.measures)}
     if "groups" in material.document:
+        caption = _(
+            "Each group's value with its interval. Small groups have long bars, so a dot that "
+            "stands apart may be chance."
+        )
+        if len(material.document["groups"]) > MOST_GROUPS_SHOWN:
+            caption += " " + _("Only the weakest groups are drawn.")
         plots["groups"] = Plot(
             _("Group by group"),
-            _(
-                "Each group's value with its interval. Small groups have long bars, so a dot that "
-                "stands apart may be chance. Of more than 20 groups, the weakest are drawn."
-            ),
+            caption,
             intervals.groups,
             max(HEIGHT, 1 + 0.3 * len(shown_groups(material.document))),
         )
@@ -106,7 +104,7 @@ def _of_scores(material: Material) -> dict[str, Plot]:
         "roc": Plot(
             _("ROC curve"),
             _(
-                "Each point is a threshold: lowering it finds more positives (up) and raises more "
+                "Each point is a threshold: loosening it finds more positives (up) and raises more "
                 "false alarms (right). The dashed line is a coin toss."
             ),
             scores.roc,

@@ -12,7 +12,8 @@ from fourfold.i18n import _
 from fourfold.report.charts.style import CELL_COLORS, MUTED, legend, text
 from fourfold.report.material import Material
 from fourfold.report.measures import cell_names, out_of
-from fourfold.report.numbers import count, percent
+from fourfold.report.numbers import count, decimal, percent
+from fourfold.report.population import labelled
 from fourfold.stats.counts import Table
 
 _ACROSS, _DOWN = 40, 25
@@ -64,8 +65,7 @@ def matrix(ax: Axes, material: Material) -> None:
 
 
 def icons(ax: Axes, material: Material) -> None:
-    prevalence = material.stated_prevalence if material.has_both_classes else None
-    shares = Table.of(**material.figures()["counts"]).at_prevalence(prevalence)
+    shares = Table.of(**material.figures()["counts"]).at_prevalence(material.stated_prevalence)
     numbers = out_of(shares, _ACROSS * _DOWN)
     # In this order, the positives are together, and so are the alerts.
     wording = {
@@ -75,7 +75,7 @@ def icons(ax: Axes, material: Material) -> None:
         "tn": _("rightly cleared: {n}"),
     }
     corners = 0.78 * np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
-    first, handles = 0, []
+    first, slivers, handles = 0, 0, []
     for cell, label in wording.items():
         places = np.arange(first, first := first + numbers[cell])
         squares = [Path(corners + divmod(place, _DOWN), closed=True) for place in places]
@@ -83,8 +83,17 @@ def icons(ax: Axes, material: Material) -> None:
             ax.add_artist(
                 PathPatch(Path.make_compound_path(*squares), color=CELL_COLORS[cell], lw=0)
             )
-        shown = count(numbers[cell]) if numbers[cell] or not getattr(shares, cell) else "< 1"
+        expected = getattr(shares, cell) / shares.total * _ACROSS * _DOWN
+        shown = count(numbers[cell]) if numbers[cell] or not expected else decimal(expected)
+        if expected and not numbers[cell]:
+            # Part of a square, so that a rare cell is not taken for an empty one.
+            x, y = divmod(min(first, _ACROSS * _DOWN - 1), _DOWN)
+            sliver = Rectangle((x, y + 0.26 * slivers), 0.78, 0.26, zorder=3)
+            slivers += 1
+            ax.add_artist(sliver).set(color=CELL_COLORS[cell], lw=0)
         handles.append(Patch(color=CELL_COLORS[cell], label=label.format(n=shown)))
     ax.set(xlim=(0, _ACROSS), ylim=(_DOWN, 0), aspect="equal")
     ax.set_axis_off()
     legend(ax, handles=handles, handlelength=0.8)
+    where = labelled(_("1,000 cases"), material.stated_prevalence, ", ")
+    ax.text(_ACROSS / 2, _DOWN + 0.6, where, **text(ha="center", va="top", color=MUTED))

@@ -14,7 +14,11 @@ from fourfold.report.indeterminate import SIDES
 from fourfold.report.material import Curve, Material
 from fourfold.report.measures import name_of
 from fourfold.report.numbers import figure, number, stated
+from fourfold.report.population import labelled
+from fourfold.stats.counts import Table
 from fourfold.stats.registry import METRICS
+
+_LEAST_RISK_SHOWN = 0.05
 
 
 def _sides(
@@ -22,29 +26,33 @@ def _sides(
 ) -> Iterator[tuple[Curve, Document, dict[str, Any]]]:
     """For each side that has the curve: the curve, the side's figures, and its line's look."""
     for side in material.having(needs):
-        figures = material.figures(side)
+        figures = material.figures(side) | {"metrics": material.metrics(side)}
         name = _(SIDES[side]) if material.compared else _("Score")
         if needs != "brier":
             value = figure(METRICS[needs], figures["metrics"][needs]["value"])
             name = f"{name if material.compared else name_of(METRICS[needs], {})} {value}"
         look = style.SERIES[list(SIDES).index(side)] | {"label": name, "linewidth": 1.8}
-        yield material.sides[side].curve(kind, None), figures, look
+        yield material.sides[side].curve(kind, material.stated_prevalence), figures, look
 
 
 def _one_metric_against_another(
     ax: Axes, material: Material, kind: str, summary: str, x: str, y: str
 ) -> None:
-    for curve, figures, look in _sides(material, kind, summary):
+    for curve, _figures, look in _sides(material, kind, summary):
         across, up = thinned(curve[x], curve[y])
         if kind == "precision_recall" and len(up):
             # In steps from zero, so that the area under it is the average precision.
             across, up, look = np.r_[0, across], np.r_[up[0], up], look | {"drawstyle": "steps-pre"}
         ax.plot(across, up, **look)
-        if "counts" in figures:
-            point = (number(figures["metrics"][name]["value"]) for name in (x, y))
-            label = None if material.compared else _("Operating point")
-            style.operating_point(ax, next(point), next(point), look["color"], label)
-    style.frame(ax, *(_(METRICS[name].name) for name in (x, y)))
+    for side in material.having("recall"):
+        point = (number(material.metrics(side)[name]["value"]) for name in (x, y))
+        label = None if material.compared else _("Operating point")
+        if side not in material.having(summary):
+            label = _(SIDES[side])  # it has answers but no score, so this is all there is of it
+        color = style.SERIES[list(SIDES).index(side)]["color"]
+        style.operating_point(ax, next(point), next(point), color, label)
+    prevalence = material.stated_prevalence if METRICS[y].depends_on_prevalence else None
+    style.frame(ax, _(METRICS[x].name), labelled(_(METRICS[y].name), prevalence))
     style.unit_square(ax)
     style.legend(ax, 1 if kind == "precision_recall" and not material.compared else 2)
 
@@ -56,7 +64,8 @@ def roc(ax: Axes, material: Material) -> None:
 
 def precision_recall(ax: Axes, material: Material) -> None:
     side = material.sides[material.having("roc_auc")[0]]
-    ax.axhline(side.curve("precision_recall", None)["precision"][-1], **style.REFERENCE)
+    at_random = side.curve("precision_recall", material.stated_prevalence)["precision"][-1]
+    ax.axhline(at_random, **style.REFERENCE)
     _one_metric_against_another(
         ax, material, "precision_recall", "average_precision", "recall", "precision"
     )
@@ -79,7 +88,10 @@ def reliability(ax: Axes, material: Material) -> None:
             ax.axvline(
                 threshold**power, color=look["color"], linewidth=1, linestyle=":", label=label
             )
-    style.frame(ax, _("Predicted probability"), _("Share truly positive"))
+    across = _("Predicted probability")
+    if power != 1:
+        across = _("Predicted probability (square-root scales)")
+    style.frame(ax, across, labelled(_("Share truly positive"), material.stated_prevalence))
     for axis in (ax.xaxis, ax.yaxis):
         if power == 1:
             style.round_ticks(axis, 0, top, stated)
@@ -94,19 +106,26 @@ def reliability(ax: Axes, material: Material) -> None:
 def net_benefit(ax: Axes, material: Material) -> None:
     sides = list(_sides(material, "net_benefit", "brier"))
     first = sides[0][0]
-    top = max(
-        0.001, *(curve["net_benefit"].max() for curve, _f, _l in sides), first["always"].max()
-    )
+    top = max(*(curve["net_benefit"].max() for curve, _f, _l in sides), first["always"].max())
+    top = top if top > 0 else 0.001
+    bottom, right = -0.25 * top, _LEAST_RISK_SHOWN
     for curve, figures, look in sides:
         ax.plot(curve["threshold"], curve["net_benefit"], **look)
-        if 0 <= (threshold := number(figures.get("threshold"))) < 1:
-            height = float(np.interp(threshold, curve["threshold"], curve["net_benefit"]))
+        # Past the last risk at which the score is of any use, the curve has nothing to show.
+        useful = curve["threshold"][curve["net_benefit"] > top / 100]
+        right = max(right, 1.25 * useful.max() if len(useful) else 1)
+        if 0 <= (threshold := number(figures.get("threshold"))) < 1 and "counts" in figures:
+            table = Table.of(**figures["counts"]).at_prevalence(material.stated_prevalence)
+            height = (table.tp - table.fp * threshold / (1 - threshold)) / table.total
             label = None if material.compared else _("Operating point")
-            style.operating_point(ax, threshold, max(height, -0.25 * top), look["color"], label)
+            style.operating_point(ax, threshold, height, look["color"], label)
+            bottom, right = min(bottom, 1.1 * height), max(right, 1.1 * threshold)
+            top = max(top, height)
+    right = min(right, 1)
     ax.plot(first["threshold"], first["always"], **style.REFERENCE, label=_("Always alerting"))
     ax.axhline(0, color=style.INK, linewidth=0.9, label=_("Never alerting"))
-    style.frame(ax, _("Threshold"), _("Net benefit per case"))
-    style.round_ticks(ax.xaxis, 0, 1, stated)
-    style.round_ticks(ax.yaxis, -0.25 * top, 1.08 * top, style.tick_label(percent=False))
-    ax.set(xlim=(-0.02, 1), ylim=(-0.25 * top, 1.08 * top))
+    style.frame(ax, _("Threshold"), labelled(_("Net benefit per case"), material.stated_prevalence))
+    style.round_ticks(ax.xaxis, 0, right, stated)
+    style.round_ticks(ax.yaxis, bottom, 1.08 * top, style.tick_label(percent=False))
+    ax.set(xlim=(-0.02 * right, right), ylim=(bottom, 1.08 * top))
     style.legend(ax)

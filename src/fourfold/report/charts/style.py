@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, YAxis
 from matplotlib.ticker import MaxNLocator
 
 from fourfold.report.numbers import plain, stated
@@ -18,6 +18,7 @@ SERIES: tuple[dict[str, Any], ...] = (
     {"color": ORANGE, "linestyle": (0, (4, 1.5))},
     {"color": PLUM, "linestyle": (0, (1, 1.2))},
 )
+_CHARACTERS_ACROSS = 46
 REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": (0, (3, 3))}
 
 
@@ -44,11 +45,20 @@ def ticks(
 
 def round_ticks(axis: Axis, low: float, high: float, label: Callable[[float], str]) -> None:
     """Fixed labels, since a formatter would run later, outside the report's language."""
-    found = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
     margin = (high - low) * 1e-9
-    rounded = [0.0 if abs(x) < margin else float(f"{x:.10g}") for x in found]
-    inside = [x for x in rounded if low - margin <= x <= high + margin]
+    for bins in (5, 3, 2):
+        found = MaxNLocator(bins, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
+        rounded = [0.0 if abs(x) < margin else float(f"{x:.10g}") for x in found]
+        inside = [x for x in rounded if low - margin <= x <= high + margin]
+        longest = max((len(label(x)) for x in inside), default=1)
+        if isinstance(axis, YAxis) or len(inside) <= room_for(longest):
+            break
     ticks(axis, inside, map(label, inside))
+
+
+def room_for(characters: int) -> int:
+    """How many labels of that length fit side by side under a chart."""
+    return max(_CHARACTERS_ACROSS // (characters + 1), 1)
 
 
 def tick_label(percent: bool) -> Callable[[float], str]:

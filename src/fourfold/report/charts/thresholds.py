@@ -10,7 +10,8 @@ from fourfold.report.charts import style
 from fourfold.report.charts.thinning import thinned
 from fourfold.report.material import Material
 from fourfold.report.measures import name_of
-from fourfold.report.numbers import number, plain, stated
+from fourfold.report.numbers import number, plain
+from fourfold.report.population import labelled
 from fourfold.stats.counts import Array, Values
 from fourfold.stats.registry import METRICS
 
@@ -37,7 +38,8 @@ def objective_names(material: Material) -> tuple[str, ...]:
 
 def along_thresholds(ax: Axes, material: Material, names: tuple[str, ...] = ()) -> None:
     names, document = names or objective_names(material), material.document
-    prevalence = material.stated_prevalence if material.has_both_classes else None
+    changed = any(METRICS[name].depends_on_prevalence for name in names)
+    prevalence = material.stated_prevalence if changed else None
     chosen, heights = number(material.figures().get("threshold")), [0.0]
     for name, look in zip(names, style.SERIES, strict=False):
         curve = material.sides["candidate"].curve(name, prevalence)
@@ -47,23 +49,27 @@ def along_thresholds(ax: Axes, material: Material, names: tuple[str, ...] = ()) 
         ax.plot(
             x, y, **look, linewidth=1.8, drawstyle="steps-post", label=label if names[1:] else None
         )
+        if len(np.unique(x)) == 1:
+            ax.plot(x, y, "s", color=look["color"], markersize=5)  # a constant score makes no line
         heights += y.tolist()
-        if math.isfinite(chosen):
+        mark = None if names[1:] else _("Operating point")
+        if material.figures().get("threshold", chosen) is None:
+            edge = scale.ends[not document["settings"].get("lower_is_positive")]
+            style.operating_point(
+                ax, edge, curve[name][0], look["color"], mark and _("Never alerting")
+            )
+            heights += [curve[name][0]] * math.isfinite(curve[name][0])
+        elif math.isfinite(chosen):
             side = -1 if document["settings"].get("lower_is_positive") else 1
             step = np.count_nonzero(side * curve["threshold"] >= side * chosen) - 1
-            mark = None if names[1:] else _("Operating point")
             style.operating_point(ax, scale.place(chosen), curve[name][step], look["color"], mark)
     if (similar := document.get("threshold_range")) and similar["low"] != similar["high"]:
         ends = [scale.place(number(similar[end])) for end in ("low", "high")]
         low, high = np.clip(np.where(np.isnan(ends), scale.ends, ends), *scale.ends)
         ax.axvspan(low, high, color=style.BLUE, alpha=0.1, linewidth=0, label=_("About as good"))
     percent = METRICS[names[0]].percent
-    style.frame(
-        ax, _("Threshold (log scale)") if scale.log else _("Threshold"), "" if names[1:] else label
-    )
-    if prevalence:
-        where = _("at a prevalence of {prevalence}").format(prevalence=stated(prevalence))
-        ax.set_ylabel(ax.get_ylabel() + " " + where if names[1:] == () else where.capitalize())
+    across = _("Threshold (log scale)") if scale.log else _("Threshold")
+    style.frame(ax, across, labelled("" if names[1:] else label, prevalence))
     scale.apply(ax)
     bottom, top = min(heights), 1 if percent else max(heights) or 1
     style.round_ticks(ax.yaxis, bottom, top, style.tick_label(percent))
@@ -91,7 +97,9 @@ class _Scale:
     def apply(self, ax: Axes) -> None:
         low, high = self.ends
         if self.log:
-            decades = range(math.ceil(low), math.floor(high) + 1, int(high - low) // 7 + 1)
+            longest = len(plain(10.0 ** math.ceil(low))), len(plain(10.0 ** math.floor(high)))
+            stride = int(high - low) // style.room_for(max(longest)) + 1
+            decades = range(math.floor(high), math.ceil(low) - 1, -stride)
             style.ticks(ax.xaxis, decades, (plain(10.0**decade) for decade in decades))
         else:
             style.round_ticks(ax.xaxis, low, high, plain)
