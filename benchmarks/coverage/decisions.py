@@ -38,7 +38,7 @@ def paired_study():
     return metric_table(header, [*NAMES, "cost.diff (column)"], [paired(*s) for s in settings])
 
 
-def false_failures(positives, recall):
+def failures_of_an_equal(positives, recall):
     random, group = np.random.default_rng(0), np.arange(12).repeat(positives)
     adjusted = unadjusted = 0
     for _ in range(SAMPLES):
@@ -47,12 +47,33 @@ def false_failures(positives, recall):
         result = ff.compare(np.ones(len(group)), pred, baseline=baseline, **options)
         adjusted += not result.passed
         unadjusted += any(part.differences["recall"].high < 0 for part in result.groups)
-    return [f"{positives}, {recall}", *(f"{n / SAMPLES:.1%}" for n in (adjusted, unadjusted))]
+    return adjusted, unadjusted
+
+
+def failures_on_the_bound(positives, recall):
+    random, group = np.random.default_rng(0), np.arange(12).repeat(positives)
+    options = {"by": group, "require_each": f"recall>={recall}", "allow_unproven": True}
+    adjusted = unadjusted = 0
+    for _ in range(SAMPLES):
+        result = ff.evaluate(np.ones(len(group)), random.random(len(group)) < recall, **options)
+        adjusted += not result.passed
+        unadjusted += any(part.recall.high < recall for part in result.groups)
+    return adjusted, unadjusted
 
 
 def gate_study():
-    rows = [false_failures(*setting) for setting in ((20, 0.8), (100, 0.9), (500, 0.7))]
-    return table(["Positives in a group, recall", "Stopped", "Without Holm's adjustment"], rows)
+    studies = [
+        ("recall.diff>=0", failures_of_an_equal, [(20, 0.8), (100, 0.9), (500, 0.7)]),
+        ("recall>={}", failures_on_the_bound, [(10, 0.95), (30, 0.99), (500, 0.9)]),
+    ]
+    rows = [
+        [f"`{rule.format(recall)}`", recall, positives]
+        + [f"{stopped / SAMPLES:.1%}" for stopped in failures(positives, recall)]
+        for rule, failures, settings in studies
+        for positives, recall in settings
+    ]
+    header = ["Rule", "True recall", "Positives in a group", "Stopped", "Without Holm's adjustment"]
+    return table(header, rows)
 
 
 def power(recall, bound, wanted, intervals):

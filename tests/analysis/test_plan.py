@@ -58,7 +58,7 @@ def test_the_total_follows_the_scarcer_class():
         ({"recall": 0.9, "require": "f1>=0.5"}, "cannot be planned"),
         (
             {"recall": 0.9, "specificity": 0.9, "require": "recall>=0.5"},
-            "specificity= has no effect",
+            "Nothing is asked of specificity=",
         ),
         ({"recall": 0.5, "margin": 1e-9}, "10\\^12"),
         ({"recall": 0.5, "require": "recall>=0.499999999"}, "10\\^12"),

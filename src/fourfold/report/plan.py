@@ -17,10 +17,8 @@ def plan_section(document: Document) -> Section:
 def _blocks(document: Document) -> Iterator[Block]:
     goals, positives, negatives = (document[key] for key in ("goals", "positives", "negatives"))
     needed = {
-        "recall": ngettext("{n} truly positive", "{n} truly positive", positives).format(
-            n=count(positives)
-        ),
-        "specificity": ngettext("{n} truly negative", "{n} truly negative", negatives).format(
+        "recall": ngettext("{n} positive", "{n} positives", positives).format(n=count(positives)),
+        "specificity": ngettext("{n} negative", "{n} negatives", negatives).format(
             n=count(negatives)
         ),
     }
