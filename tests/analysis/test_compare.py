@@ -129,3 +129,57 @@ def test_when_the_policy_for_indeterminates_decides_it_is_said_first():
 def test_bad_input(options, words):
     with pytest.raises(ff.InputError, match=words):
         ff.compare([1, 0], **options)
+
+
+def test_a_weighted_lead_that_one_heavy_row_would_undo_is_not_shown():
+    negatives = {
+        "pred": [1, 1, 0, 0],
+        "baseline": [1, 0, 1, 0],
+        "count": [5, 2, 20, 40],
+        "weight": [50, 1, 1, 50],
+    }
+    found = ff.compare([0] * 4, **negatives).differences["specificity"]
+    assert found.value == pytest.approx(18 / 2272)
+    assert found.low < 0
+
+
+def test_gained_and_lost_are_sums_of_weights():
+    result = ff.compare([1, 1, 0], [1, 0, 0], baseline=[0, 1, 1], weight=[1, 2.5, 50])
+    assert validate(result.to_dict())["changes"] == {
+        "positives": {"gained": 1, "lost": 2.5},
+        "negatives": {"gained": 50, "lost": 0},
+    }
+
+
+@pytest.mark.parametrize("metric", ["roc_auc", "average_precision"])
+def test_two_positives_do_not_show_a_better_ranking(metric):
+    truth, negatives = [1, 1] + [0] * 100, list(range(100))
+    result = ff.compare(
+        truth, score=[95.5, 96.5, *negatives], baseline_score=[80.5, 81.5, *negatives]
+    )
+    assert result.differences[metric].low < 0 < result.differences[metric].value
+
+
+def test_an_infinite_log_loss_is_worse_than_a_finite_one():
+    options = {"baseline_score": [0.6, 0.6, 0.4], "require": "log_loss.diff<=0"}
+    assert ff.compare([1, 1, 0], score=[0.0, 0.9, 0.1], **options).outcome == "fail"
+
+
+def test_policies_follow_the_stated_prevalence():
+    result = ff.evaluate(
+        [1, 1, 1, 0, 0, 0],
+        ["1", "0", "unsure"] * 2,
+        count=[80, 10, 10, 10, 80, 10],
+        indeterminate="unsure",
+        indeterminate_as="negative",
+        prevalence=0.01,
+    )
+    policy = validate(result.to_dict())["indeterminate"]["policies"]["positive"]
+    precision = policy["at_prevalence"][0]["metrics"]["precision"]["value"]
+    assert precision == pytest.approx(0.009 / (0.009 + 0.2 * 0.99))
+    assert "4.3%" in str(result)
+
+
+def test_clusters_with_one_class_give_no_data():
+    options = {"cluster": [1, 1, 2, 3], "require": "youden>=0.1"}
+    assert ff.evaluate([1] * 4, [1, 0, 1, 1], **options).outcome == "no_data"

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import fourfold as ff
 from tests.documents import figures, validate
@@ -90,3 +91,24 @@ def test_a_number_is_one_group_however_it_is_written():
     by = ["1", "1,0", "1.0", "1,5", "1.5", "1.10", "1.1"]
     groups = ff.evaluate([1] * 7, [1] * 7, by=by).groups
     assert [group.counts.tp for group in groups] == [3, 1, 1, 2]
+
+
+@pytest.mark.parametrize(("size", "bound"), [(10, 0.95), (30, 0.99), (200, 0.9)])
+def test_among_twelve_groups_a_failure_takes_an_exact_test(size, bound):
+    for missed in range(0, size // 2, max(size // 40, 1)):
+        options = {"require_each": f"recall>={bound}", "allow_unproven": True}
+        result = sites([size - missed] + [size] * 11, [missed] + [0] * 11, **options)
+        assert result.passed == (stats.binom.cdf(size - missed, size, bound) > 0.025 / 12), missed
+
+
+def test_the_weakest_group_is_tested_even_when_others_are_more_clearly_low():
+    document = sites([2, *[600] * 6, 50_000], [18, *[400] * 6, 500]).to_dict()
+    assert {"metric": "recall", "key": {"group": "0"}} in document["gaps"]
+
+
+def test_groups_are_shown_at_the_stated_prevalence():
+    columns = {"truth": [1, 1, 0, 0] * 2, "pred": [1, 0] * 4, "site": [*"aaaabbbb"]}
+    counts = [90, 10, 10, 90, 80, 20, 20, 80]
+    text = str(ff.evaluate(data=columns | {"n": counts}, count="n", by="site", prevalence=0.01))
+    # 0.9 x 0.01 / (0.009 + 0.1 x 0.99), and 0.008 / (0.008 + 0.2 x 0.99).
+    assert ("8.3%" in text, "3.9%" in text) == (True, True)

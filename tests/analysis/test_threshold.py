@@ -180,3 +180,30 @@ def test_the_outlook_depends_on_the_seed_and_not_on_the_order():
 def test_bad_options(options, words):
     with pytest.raises(ff.InputError, match=words):
         ff.choose_threshold([1, 0], [0.5, 0.5], **options)
+
+
+@given(rows)
+def test_the_choice_fails_only_if_every_threshold_does(table):
+    truth, score, _cost = zip(*table, strict=True)
+    assume(len(set(truth)) == 2)
+    options = {"score": score, "require": ["recall>=0.8", "specificity>=0.8"]}
+    outcomes = {ff.evaluate(truth, threshold=cut, **options).outcome for cut in candidates(score)}
+    chosen = ff.choose_threshold(truth, optimize="youden", **options)
+    assert (chosen.outcome == "fail") == (outcomes == {"fail"})
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_new_data_is_never_expected_to_be_kinder(seed):
+    truth, score = binormal(120, seed)
+    objective = ff.choose_threshold(truth, score=score, optimize="f1").to_dict()["objective"]
+    assert objective["expected"]["value"] <= objective["apparent"]
+
+
+def test_a_useless_score_is_said_to_be_so():
+    def cautions(truth, score):
+        document = ff.choose_threshold(truth, score=score, cost_fn=1).to_dict()
+        return [caution["code"] for caution in document["cautions"]]
+
+    score = np.arange(200)
+    assert "no_better_than_fixed_answer" in cautions(score % 2, score)
+    assert "no_better_than_fixed_answer" not in cautions(score >= 100, score)

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import fourfold as ff
+from tests.documents import SMEAR
 from tests.report.samples import IN_A_CHART, KINDS, MARKUP, alarms, result
 
 every_report = pytest.mark.parametrize(
@@ -51,6 +52,11 @@ def opened(browser, write):
     assert events == []
 
 
+def first_page(page):
+    command = ["pdftotext", "-l", "1", "-layout", "-", "-"]
+    return subprocess.check_output(command, input=page.pdf(prefer_css_page_size=True)).decode()
+
+
 def explored(page, name):
     """The slider's label, its four counts, and its measures as numbers."""
     explorer = page.locator(f"[data-explorer={name}]")
@@ -89,11 +95,16 @@ def test_no_text_of_a_chart_is_clipped(opened, kind, lang):
 
 @every_report
 def test_the_first_printed_page_has_the_answer(opened, kind, lang):
-    printed = opened(kind, lang).pdf(prefer_css_page_size=True)
-    command = ["pdftotext", "-l", "1", "-layout", "-", "-"]
-    first = subprocess.check_output(command, input=printed).decode()
+    first = first_page(opened(kind, lang))
     opening = result(kind).render(lang=lang).split()[:2]
     assert " ".join(opening) in first
+    assert ("type II" in first, "\nF1 " in first) == (True, True)
+
+
+def test_many_prevalences_do_not_push_the_measures_off_it(browser):
+    page = browser.new_page()
+    page.set_content(ff.from_counts(**SMEAR, prevalence=[0.001, 0.01, 0.1]).render("html"))
+    first = first_page(page)
     assert ("type II" in first, "\nF1 " in first) == (True, True)
 
 

@@ -98,3 +98,15 @@ def test_long_arrays_stay_exact_on_any_number_of_cores(monkeypatch, cores, preva
     pred[-1] = 2
     with pytest.raises(ValueError, match="more than two"):
         metrics.confusion_matrix(truth, pred)
+
+
+@pytest.mark.parametrize("truth_type", [bool, int, float])
+@pytest.mark.parametrize("pred_type", [bool, int, float])
+def test_a_report_names_mixed_labels_as_scikit_learn_does(truth_type, pred_type):
+    arrays = np.array(TRUTH, truth_type), np.array(PRED, pred_type)
+    assert metrics.classification_report(*arrays) == theirs.classification_report(*arrays)
+
+
+def test_a_function_that_is_not_covered_points_to_scikit_learn():
+    with pytest.raises(AttributeError, match=r"sklearn\.metrics"):
+        metrics.make_scorer(metrics.f1_score)

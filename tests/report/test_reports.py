@@ -3,7 +3,7 @@ from markdown_it import MarkdownIt
 
 import fourfold as ff
 from fourfold.i18n import language
-from fourfold.report.numbers import count, decimal, figure, percent
+from fourfold.report.numbers import count, decimal, figure, interval, percent
 from fourfold.stats.registry import METRICS
 from tests.documents import ROOT, SMEAR
 
@@ -71,3 +71,10 @@ def test_control_characters_do_not_reach_the_terminal():
     text = ff.evaluate(["\x1b[2Jx", "n"], [1, 0], positive="\x1b[2Jx").render()
     assert "\x1b" not in text
     assert r"\x1b[2Jx" in text
+
+
+def test_small_shares_and_narrow_intervals_keep_their_digits():
+    assert [percent(value) for value in (0.00149, 0.00051)] == ["0.15%", "0.051%"]
+    narrow = {"value": 0.95, "low": 0.94987, "high": 0.95013}
+    assert interval(METRICS["recall"], narrow).split() == ["94.99", "to", "95.01%"]
+    assert figure(METRICS["recall"], 0.90048, apart_from=(0.9004,)) == "90.05%"

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import fourfold as ff
 from fourfold.sources import delimited
@@ -52,3 +53,15 @@ def test_every_engine_floors_alike(tmp_path, monkeypatch, lower):
     expected = figures(ff.evaluate(columns["truth"], score=score, **options))
     for name, data in sources(columns, tmp_path):
         assert figures(ff.evaluate(data=data, **options)) == expected, name
+
+
+@pytest.mark.parametrize("lean", [0.04, -0.04])
+def test_intervals_allow_for_the_order_that_a_grid_hides(lean):
+    random = np.random.default_rng(0)
+    truth = random.random(20_000) < 0.3
+    score = 0.05 + 0.1 * random.binomial(3, 0.3 + 0.4 * truth) + lean * truth
+    score += random.uniform(0, 0.005, len(truth))
+    result = ff.evaluate(truth, score=score, resolution=0.1)
+    assert result.roc_auc.low < roc_auc_score(truth, score) < result.roc_auc.high
+    found = result.average_precision
+    assert found.low < average_precision_score(truth, score) < found.high

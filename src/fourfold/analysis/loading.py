@@ -53,7 +53,7 @@ def load(
     missing = choice("missing", options.get("missing"), ("drop", "error"))
     rows = read(data, request)
     rows.names |= names
-    loaded = tally(rows, request.labels, exclude_indeterminate=policy == "exclude")
+    loaded = tally(rows, request.labels, policy == "exclude", on_a_grid=request.grid is not None)
     for_predictions = {"pred_positive", "pred_negative", "indeterminate_as"}
     if not loaded.ledger.get("labels", {}).get("truth", {}).get("missing"):
         for_predictions.add("indeterminate")

@@ -36,7 +36,7 @@ class Tally:
     paths: tuple[Path, ...] = ()
 
 
-def tally(rows: Rows, rules: LabelRules, exclude_indeterminate: bool = True) -> Tally:
+def tally(rows: Rows, rules: LabelRules, exclude_indeterminate: bool, on_a_grid: bool) -> Tally:
     if not len(rows):
         _refuse_no_rows(rows)
     count = _cases_per_entry(rows)
@@ -63,14 +63,9 @@ def tally(rows: Rows, rules: LabelRules, exclude_indeterminate: bool = True) -> 
     columns |= _design(rows, chosen, truth)
     groups, group_column = _groups(rows, known, kept)
     cases = Cases(truth, **columns, **group_column, count=None if count is None else count[chosen])
-    # A lone score needs no fixed order, since it is sorted anyway.
-    lone = rows.repeats is None and not columns.keys() & {
-        "weight",
-        "cost",
-        "cluster",
-        "baseline_score",
-    }
-    if not (lone and has_scores(rows.names)):
+    # A lone score needs no fixed order, since it is sorted anyway; but engines group a grid's.
+    lone = not columns.keys() & {"weight", "cost", "cluster", "baseline_score"}
+    if on_a_grid or rows.repeats is not None or not (lone and has_scores(rows.names)):
         cases = cases.merged()
     return Tally(cases, ledger, groups, tuple(File(file["path"]).origin for file in rows.files))
 
