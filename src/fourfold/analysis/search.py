@@ -76,9 +76,20 @@ class Search:
             eligible = eligible & (shortfall == 0)
             # A limit can satisfy a rule only where the value does.
             shortfall[eligible] = self.at(eligible)._shortfall(sweep.at(eligible), "worse limit")
-        elif (plausible := eligible & (self._shortfall(sweep, "better limit") == 0)).any():
-            eligible = plausible  # no rule fails there: the sample is only too small
+        elif (plausible := self._failing_no_rule(sweep, eligible)).any():
+            eligible = plausible  # the sample is only too small
         return np.asarray(eligible & (shortfall == shortfall[eligible].min()))
+
+    def _failing_no_rule(self, sweep: Sweep, eligible: Array) -> Array:
+        left = eligible.copy()
+        # The limits of a ratio are slow to find, so those rules see only what the others leave.
+        for rule in sorted(self.settings.rules, key=lambda r: COUNT_METRICS[r.metric].bounds[1]):
+            with np.errstate(all="ignore"):
+                limits = self.at(left)._judged(sweep.at(left), rule, "better limit")
+                left[left] = rule.shortfall(limits) <= 0
+            if not left.any():
+                break
+        return left
 
     def _shortfall(self, sweep: Sweep, judged: Judged) -> Array:
         """The sum over the rules of the distance to the bound, relative to it if it is above 1."""
