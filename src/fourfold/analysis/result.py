@@ -39,15 +39,23 @@ class Result:
         """`in_groups` names the metrics to give for each group; if empty, all of them."""
         raise NotImplementedError
 
+    @cached_property
+    def _contents(self) -> dict[tuple[str, ...], dict[str, Any]]:
+        """Each `_content` so far, which is the same for every language, format and chart."""
+        return {}
+
     def _document(self, whole: bool = False) -> dict[str, Any]:
         """A report shows only a few metrics of each group, so only JSON waits for the rest."""
+        in_groups = () if whole else GROUP_METRICS
+        if in_groups not in self._contents:
+            self._contents[in_groups] = self._content(in_groups)
         document = {
             "schema": SCHEMA_VERSION,
             "kind": self._kind,
             "version": __version__,
             "level": self._settings.confidence.level,
             "settings": self._settings.to_dict(),
-            **self._content(() if whole else GROUP_METRICS),
+            **self._contents[in_groups],
             **({"requirements": self._requirements} if self._requirements else {}),
         }
         return document | {"cautions": cautions(document)}
