@@ -10,7 +10,7 @@ from fourfold.analysis.values import as_number
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.stats.counts import Values
-from fourfold.stats.estimate import Estimate
+from fourfold.stats.estimate import ROUNDING, Estimate
 from fourfold.stats.registry import find_metric
 from fourfold.text import quoted
 
@@ -18,8 +18,6 @@ Outcome = Literal["pass", "fail", "unproven", "no_data"]
 
 _GRAMMAR = re.compile(r"([^<>=≥≤]+?)(\.diff)?(\.value)?\s*(>=|<=|≥|≤)([^<>=≥≤]+)", re.IGNORECASE)
 _LONGEST_RULE = 200
-# So that 0.1 + 0.2 is at most 0.3, as it is on paper.
-_ROUNDING = 4e-16
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ class Rule:
         """How far values are on the wrong side of the bound; not positive when they satisfy it."""
         gap = self.bound - values if self.at_least else values - self.bound
         # A difference carries the rounding of its terms, which may be far larger than it is.
-        return gap - _ROUNDING * max(abs(self.bound), self.on_difference * bool(self.bound))
+        return gap - ROUNDING * max(abs(self.bound), self.on_difference * bool(self.bound))
 
     def judge(self, estimate: Estimate) -> Outcome:
         if math.isnan(estimate.value):

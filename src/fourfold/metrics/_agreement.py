@@ -20,6 +20,12 @@ def _value(name: str, table: Table) -> float:
     return float(COUNT_METRICS[name].value(table, Parameters()))
 
 
+def _table(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike) -> Table:
+    """For a metric that is the same whichever label is the positive."""
+    found = confusion(y_true, y_pred, sample_weight)
+    return found.table(found.classes[-1])
+
+
 def _chosen(found: Confusion, labels: ArrayLike, y_true: ArrayLike) -> list[Any]:
     if labels is None:
         return found.classes
@@ -59,8 +65,7 @@ def accuracy_score(
     y_true: ArrayLike, y_pred: ArrayLike, *, normalize: bool = True, sample_weight: ArrayLike = None
 ) -> float:
     """The share of answers that are right, or their number."""
-    found = confusion(y_true, y_pred, sample_weight)
-    table = found.table(found.classes[-1])
+    table = _table(y_true, y_pred, sample_weight)
     return _value("accuracy", table) if normalize else float(table.tp + table.tn)
 
 
@@ -68,8 +73,7 @@ def balanced_accuracy_score(
     y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike = None, adjusted: bool = False
 ) -> float:
     """The mean recall of the classes in the truth. If `adjusted`, chance scores 0."""
-    found = confusion(y_true, y_pred, sample_weight)
-    table = found.table(found.classes[-1])
+    table = _table(y_true, y_pred, sample_weight)
     if table.positives and table.negatives:
         return _value("youden" if adjusted else "balanced_accuracy", table)
     value = _value("accuracy", table)
@@ -84,8 +88,7 @@ def matthews_corrcoef(
     y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike = None
 ) -> float:
     """The correlation between the prediction and the truth; 0 where either is constant."""
-    found = confusion(y_true, y_pred, sample_weight)
-    value = _value("mcc", found.table(found.classes[-1]))
+    value = _value("mcc", _table(y_true, y_pred, sample_weight))
     return 0.0 if math.isnan(value) else value
 
 

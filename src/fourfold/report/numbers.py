@@ -8,12 +8,12 @@ from typing import Any
 
 from fourfold.i18n import _, current_language
 from fourfold.report.blocks import Document
+from fourfold.stats.estimate import ROUNDING
 from fourfold.stats.metric import Metric
 
 NO_BREAK = "\u00a0"
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 _MOST_PLACES, _MOST_MORE = 16, 8
-_NOISE = 4e-16
 
 
 @cache
@@ -106,7 +106,7 @@ def figure(
     """For a table: a metric's value, in its usual form or with `more` places."""
     # What differs from a bound only by rounding is judged as being on it.
     value = next(
-        (x for x in apart_from if x and math.isclose(number(value), x, rel_tol=_NOISE)), value
+        (x for x in apart_from if x and math.isclose(number(value), x, rel_tol=ROUNDING)), value
     )
     if metric.percent and math.isfinite(number(value)):
         digits = _fixed(value, _percent_places(value) + more, (0, 1, -1, *apart_from), 2)

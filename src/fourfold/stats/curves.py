@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fourfold.stats.counts import Array
+from fourfold.stats.counts import Array, Values
 from fourfold.stats.ranking import Ranking
 from fourfold.stats.sweep import Sweep
 
@@ -10,15 +10,18 @@ _MOST_BINS, _FEWEST_IN_A_BIN = 10, 10
 _RISKS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 100) / 100])
 
 
+def benefit(tp: Values, fp: Values, risk: Values) -> Values:
+    return tp - fp * (risk / (1 - risk))
+
+
 def net_benefit(ranking: Ranking, prevalence: float | None) -> dict[str, Array]:
     """Vickers and Elkin's (2006) decision curve: true alerts less false ones at given odds."""
     table = Sweep.of(ranking, _RISKS).table.at_prevalence(prevalence)
     tp, fp, fn, tn = (cell[:0:-1] / table.total[0] for cell in table)
-    odds = _RISKS / (1 - _RISKS)
     return {
         "threshold": _RISKS.copy(),
-        "net_benefit": tp - fp * odds,
-        "always": tp + fn - (fp + tn) * odds,
+        "net_benefit": benefit(tp, fp, _RISKS),
+        "always": benefit(tp + fn, fp + tn, _RISKS),
     }
 
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Self
 
+# This near a bound, in proportion, a figure is on it: 0.1 + 0.2 is at most 0.3, as on paper.
+ROUNDING = 4e-16
+
 
 @dataclass(frozen=True)
 class Confidence:

@@ -16,6 +16,7 @@ from fourfold.report.measures import name_of
 from fourfold.report.numbers import figure, number, stated
 from fourfold.report.population import labelled
 from fourfold.stats.counts import Table
+from fourfold.stats.curves import benefit
 from fourfold.stats.registry import METRICS
 
 _LEAST_RISK_SHOWN = 0.05
@@ -116,7 +117,7 @@ def net_benefit(ax: Axes, material: Material) -> None:
         right = max(right, 1.25 * useful.max() if len(useful) else 1)
         if 0 <= (threshold := number(figures.get("threshold"))) < 1 and "counts" in figures:
             table = Table.of(**figures["counts"]).at_prevalence(material.stated_prevalence)
-            height = (table.tp - table.fp * threshold / (1 - threshold)) / table.total
+            height = benefit(table.tp, table.fp, threshold) / table.total
             label = None if material.compared else _("Operating point")
             style.operating_point(ax, threshold, height, look["color"], label)
             bottom, right = min(bottom, 1.1 * height), max(right, 1.1 * threshold)
