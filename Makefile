@@ -17,7 +17,7 @@ demo: $(BIN)/fourfold
 	@echo "The full report is in report.html."
 
 test: .venv/tools
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 # Needs chromium and pdftotext on the PATH.
 test-browser: .venv/tools
