@@ -1,7 +1,7 @@
 """Print docs/metrics.md from the registry: make docs"""
 
 from fourfold.i18n import _, language
-from fourfold.stats.metric import CountMetric
+from fourfold.model.metric import CountMetric
 from fourfold.stats.registry import METRICS
 
 INTRODUCTION = """\

@@ -13,8 +13,8 @@ from fourfold.analysis.evaluation import Evaluation
 from fourfold.analysis.plan import Plan, plan
 from fourfold.analysis.threshold import ThresholdChoice, choose_threshold
 from fourfold.errors import InputError, RowsLeftOutWarning
-from fourfold.stats.counts import Counts
-from fourfold.stats.estimate import Difference, Estimate
+from fourfold.model.confusion import Counts
+from fourfold.model.estimate import Difference, Estimate
 from fourfold.version import __version__
 
 __all__ = [

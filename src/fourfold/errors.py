@@ -3,12 +3,49 @@
 import errno
 import re
 from collections.abc import Iterable
+from typing import Literal
 
 from fourfold.i18n import _
 from fourfold.text import closest, quoted
 
 SWITCHES = {"one_vs_rest", "lower_is_positive", "no_header", "allow_unproven"}
 _FLAG = re.compile(r"--([a-z][a-z-]*[a-z])(?: (drop|error|never|classic)\b)?")
+
+# Programs rely on these, so none is renamed. docs/outputs.md says what each means.
+Code = Literal[
+    "invalid_input",
+    "bad_value",
+    "missing_option",
+    "conflicting_options",
+    "idle_option",
+    "bad_rule",
+    "unknown_metric",
+    "unavailable_metric",
+    "unknown_chart",
+    "unreachable_goal",
+    "unreadable_file",
+    "damaged_file",
+    "wrong_encoding",
+    "unknown_sheet",
+    "ambiguous_sheet",
+    "unwritable_output",
+    "no_header",
+    "missing_column",
+    "ambiguous_column",
+    "bad_column",
+    "misaligned_columns",
+    "bad_row",
+    "counted_twice",
+    "no_cases",
+    "ambiguous_labels",
+    "unknown_label",
+    "scores_as_labels",
+    "bad_number",
+    "ambiguous_number",
+    "missing_values",
+    "abstention",
+    "over_limit",
+]
 
 
 class Options(str):
@@ -29,10 +66,19 @@ def _as_keyword(flag: re.Match[str]) -> str:
 class InputError(ValueError):
     """Input that fourfold cannot use. The message names the cause and the remedy.
 
-    Options appear as Python keywords in `str(error)`, and as flags in `error.command_line`.
+    `code` is stable, and `option` is the keyword that would settle it, if one would. Options appear
+    as Python keywords in `str(error)`, and as flags in `error.command_line`.
     """
 
-    def __init__(self, message: str, /, **values: object) -> None:
+    def __init__(
+        self,
+        message: str,
+        code: Code = "invalid_input",
+        option: str | None = None,
+        /,
+        **values: object,
+    ) -> None:
+        self.code, self.option = code, option
         self.command_line = message.format(**values) if values else message
         # Users' own text is filled in afterwards, so it is never mistaken for a flag.
         message = _FLAG.sub(_as_keyword, message)

@@ -8,7 +8,7 @@ from scipy.stats import norm, rankdata
 from sklearn import metrics
 
 import fourfold as ff
-from fourfold.sources import delimited
+from fourfold.sources.readers import delimited
 from fourfold.stats.registry import SCORE_METRICS
 from tests.documents import figures, validate
 from tests.sources.containers import sources

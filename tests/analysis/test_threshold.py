@@ -8,10 +8,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import fourfold as ff
-from fourfold.stats.cases import Cases
-from fourfold.stats.ranking import Ranking
+from fourfold.model.cases import Cases
 from fourfold.stats.registry import COUNT_METRICS
-from fourfold.stats.resampling import resamples
+from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.scores.resampling import resamples
 from tests.documents import ROOT, validate
 
 ALARMS = [ROOT / "examples/alarms.csv", "--truth=fire", "--score=p"]

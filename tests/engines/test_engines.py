@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster
 from pyspark.sql import SparkSession
 
 import fourfold as ff
-from fourfold.sources import frames
+from fourfold.sources.readers import frames
 from tests.documents import figures
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")

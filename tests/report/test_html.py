@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 import fourfold as ff
 from fourfold.report.charts.thinning import thinned
-from fourfold.report.methods import METHODS, command
+from fourfold.report.sections.methods import METHODS, command
 from fourfold.stats.registry import COUNT_METRICS
 from tests.documents import DATA, ROOT, SMEAR, figures
 from tests.report.samples import KINDS, result

@@ -3,7 +3,7 @@ from markdown_it import MarkdownIt
 
 import fourfold as ff
 from fourfold.i18n import language
-from fourfold.report.numbers import count, decimal, figure, interval, percent
+from fourfold.report.notation import count, decimal, figure, interval, percent
 from fourfold.stats.registry import METRICS
 from tests.documents import ROOT, SMEAR
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fourfold as ff
-from fourfold.sources import delimited
+from fourfold.sources.readers import delimited
 from tests.documents import COUNTS, PAIRS
 
 

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from fourfold import InputError
-from fourfold.sources.numbers import BadCell, NumberReader
+from fourfold.sources.cells.numbers import BadCell, NumberReader
 
 
 def read(cells, role="score", decimal=None):

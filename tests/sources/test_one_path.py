@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fourfold as ff
-from fourfold.sources import delimited
+from fourfold.sources.readers import delimited
 from tests.documents import figures
 from tests.sources.containers import sources
 

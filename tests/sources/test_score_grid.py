@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import fourfold as ff
-from fourfold.sources import delimited
+from fourfold.sources.readers import delimited
 from tests.documents import figures, validate
 from tests.sources.containers import sources
 

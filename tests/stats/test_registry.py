@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import fourfold as ff
-from fourfold.stats.counts import Table
-from fourfold.stats.metric import Parameters
+from fourfold.model.confusion import Table
+from fourfold.model.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
 from tests.documents import SMEAR, limits, validate
 

@@ -20,8 +20,8 @@ from fourfold.analysis.rules import Rule
 from fourfold.analysis.scoring import Scoring
 from fourfold.analysis.values import proportion
 from fourfold.errors import InputError
+from fourfold.model.estimate import Difference
 from fourfold.sources.tally import Tally
-from fourfold.stats.estimate import Difference
 from fourfold.stats.registry import MAIN, find_metric
 
 

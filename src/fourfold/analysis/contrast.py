@@ -14,14 +14,14 @@ from fourfold.analysis.scoring import Scoring
 from fourfold.analysis.settings import Settings
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.stats.cases import Cases
-from fourfold.stats.estimate import Difference, Estimate
-from fourfold.stats.metric import CountMetric, Metric
-from fourfold.stats.paired_counts import PairedCounts
-from fourfold.stats.paired_means import Influenced, linearised_difference
-from fourfold.stats.ranking import Ranking
+from fourfold.model.cases import Cases
+from fourfold.model.estimate import Difference, Estimate
+from fourfold.model.metric import CountMetric, Metric
+from fourfold.stats.paired.influences import Influenced, linearised_difference
+from fourfold.stats.paired.joint_cells import PairedCounts
 from fourfold.stats.registry import METRICS
 from fourfold.stats.score_estimator import ScoreEstimator
+from fourfold.stats.scores.ranking import Ranking
 
 # Figures that are equal on paper can differ by this much.
 _ROUNDING = 5e-16

@@ -7,12 +7,12 @@ import numpy as np
 from fourfold.analysis.measures import Measures
 from fourfold.errors import InputError, suggestion
 from fourfold.i18n import _
-from fourfold.stats.cases import POSITIVE
+from fourfold.model.cases import POSITIVE
+from fourfold.model.confusion import Array
 from fourfold.stats.count_estimator import CountEstimator
-from fourfold.stats.counts import Array
-from fourfold.stats.curves import net_benefit, reliability_edges
 from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
-from fourfold.stats.sweep import Sweep
+from fourfold.stats.scores.risks import net_benefit, reliability_edges
+from fourfold.stats.scores.sweep import Sweep
 from fourfold.text import fold, quoted
 
 _PAIRS = {"roc": ("false_positive_rate", "recall"), "precision_recall": ("recall", "precision")}

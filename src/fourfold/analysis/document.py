@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.stats.cases import Cases
-from fourfold.stats.estimate import Estimate
+from fourfold.model.cases import Cases
+from fourfold.model.estimate import Estimate
 
 SCHEMA_VERSION = 1
 

@@ -11,9 +11,9 @@ from fourfold.analysis.settings import Settings
 from fourfold.analysis.values import needs, whole
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Counts
 from fourfold.sources.tally import Tally
-from fourfold.stats.cases import Cases
-from fourfold.stats.counts import Counts
 from fourfold.stats.registry import METRICS
 from fourfold.text import quoted
 

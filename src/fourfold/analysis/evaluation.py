@@ -15,7 +15,7 @@ from fourfold.analysis.result import Result
 from fourfold.analysis.rules import Outcome
 from fourfold.analysis.scoring import Scoring
 from fourfold.sources.tally import Tally
-from fourfold.stats.discrimination import tied_share
+from fourfold.stats.scores.discrimination import tied_share
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,8 +8,8 @@ from fourfold.analysis.curves import curve
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.values import proportion
 from fourfold.errors import InputError
-from fourfold.stats.counts import Array, Counts
-from fourfold.stats.estimate import Estimate
+from fourfold.model.confusion import Array, Counts
+from fourfold.model.estimate import Estimate
 from fourfold.stats.registry import MAIN, METRICS, find_metric
 
 

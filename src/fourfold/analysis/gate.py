@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self
 from fourfold.analysis.document import estimate_dict
 from fourfold.analysis.rules import Rule
 from fourfold.analysis.settings import Settings
-from fourfold.stats.estimate import Estimate
+from fourfold.model.estimate import Estimate
 from fourfold.stats.registry import METRICS
 
 Key = dict[str, str | None]

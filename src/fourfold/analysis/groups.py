@@ -10,10 +10,10 @@ import numpy as np
 
 from fourfold.analysis.gate import Key
 from fourfold.analysis.measures import Measures
-from fourfold.stats.cases import Cases
-from fourfold.stats.estimate import Estimate
-from fourfold.stats.metric import Metric
-from fourfold.stats.proportions import difference_limits
+from fourfold.model.cases import Cases
+from fourfold.model.estimate import Estimate
+from fourfold.model.metric import Metric
+from fourfold.stats.counts.proportions import difference_limits
 from fourfold.stats.registry import METRICS
 
 _MOST_GAPS = 5

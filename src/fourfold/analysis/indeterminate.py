@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.stats.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
+from fourfold.model.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
 from fourfold.stats.registry import MAIN
 
 POLICIES = ("exclude", "positive", "negative", "wrong")

@@ -21,11 +21,11 @@ from fourfold.analysis.values import (
 )
 from fourfold.errors import InputError, RowsLeftOutWarning
 from fourfold.i18n import _
-from fourfold.report.ledger import left_out_sentence
+from fourfold.report.sections.provenance import left_out_sentence
+from fourfold.sources.cells.spelling import spell
 from fourfold.sources.read import read
 from fourfold.sources.request import AMOUNTS, LabelRules, Reading, Request, group_role
 from fourfold.sources.score_grid import ScoreGrid
-from fourfold.sources.spelling import spell
 from fourfold.sources.tally import Tally, tally
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|"}

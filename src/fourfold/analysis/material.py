@@ -10,12 +10,12 @@ from fourfold.analysis.curves import curve
 from fourfold.analysis.document import estimate_dict
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.scoring import threshold_json
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Counts
+from fourfold.model.estimate import Estimate
 from fourfold.report.material import Material, SideMaterial
-from fourfold.stats.cases import Cases
-from fourfold.stats.counts import Counts
-from fourfold.stats.estimate import Estimate
 from fourfold.stats.registry import COUNT_METRICS
-from fourfold.stats.sweep import Sweep
+from fourfold.stats.scores.sweep import Sweep
 
 _STOPS_FOR_A_CLASS = 80
 

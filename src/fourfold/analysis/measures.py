@@ -14,15 +14,15 @@ from fourfold.analysis.scoring import Scoring
 from fourfold.analysis.settings import Settings
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.stats.cases import NEGATIVE, POSITIVE, Cases
+from fourfold.model.cases import NEGATIVE, POSITIVE, Cases
+from fourfold.model.confusion import Values
+from fourfold.model.estimate import Estimate
+from fourfold.model.metric import CountMetric, Metric
 from fourfold.stats.count_estimator import CountEstimator, formula_interval, has_formula
-from fourfold.stats.counts import Values
-from fourfold.stats.estimate import Estimate
-from fourfold.stats.metric import CountMetric, Metric
-from fourfold.stats.ranking import Ranking
 from fourfold.stats.registry import COUNT_METRICS, METRICS
 from fourfold.stats.sample_size import smallest
 from fourfold.stats.score_estimator import ScoreEstimator
+from fourfold.stats.scores.ranking import Ranking
 
 
 class Measures:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourfold.analysis.search import Search
-from fourfold.stats.cells import central_limits
-from fourfold.stats.counts import Array
-from fourfold.stats.estimate import Estimate
-from fourfold.stats.ranking import Ranking
+from fourfold.model.confusion import Array
+from fourfold.model.estimate import Estimate
+from fourfold.stats.counts.draws import central_limits
 from fourfold.stats.registry import COUNT_METRICS
-from fourfold.stats.resampling import coarse_steps, resamples
-from fourfold.stats.sweep import Sweep
+from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.scores.resampling import coarse_steps, resamples
+from fourfold.stats.scores.sweep import Sweep
 
 ROUNDS = 400
 

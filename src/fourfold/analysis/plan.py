@@ -12,8 +12,8 @@ from fourfold.analysis.settings import Settings
 from fourfold.analysis.values import needs, proportion
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
+from fourfold.model.estimate import Confidence
 from fourfold.stats import sample_size
-from fourfold.stats.estimate import Confidence
 from fourfold.text import quoted
 
 _CLASS = {"recall": "positives", "specificity": "negatives"}

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from fourfold.analysis.curves import kind_of
 from fourfold.errors import InputError, suggestion
 from fourfold.i18n import _
-from fourfold.report.charts.catalogue import catalogue, metric_plot
-from fourfold.report.charts.figures import drawn
+from fourfold.report.charts.drawing import drawn
+from fourfold.report.charts.gallery import catalogue, metric_plot
 from fourfold.report.material import Material
 from fourfold.stats.registry import COUNT_METRICS, find_metric
 from fourfold.text import quoted

@@ -17,13 +17,13 @@ from fourfold.analysis.settings import Settings
 from fourfold.analysis.values import choice
 from fourfold.errors import InputError
 from fourfold.i18n import LANGUAGES, _, language
-from fourfold.report.cautions import cautions
-from fourfold.report.groups import GROUP_METRICS
-from fourfold.report.markdown import write_markdown
 from fourfold.report.material import Material
 from fourfold.report.outline import outline
-from fourfold.report.plain import write_text
-from fourfold.report.requirements import requirements_section
+from fourfold.report.sections.advice import cautions
+from fourfold.report.sections.requirements import requirements_section
+from fourfold.report.sections.subgroups import GROUP_METRICS
+from fourfold.report.writers.markdown import write_markdown
+from fourfold.report.writers.plain import write_text
 from fourfold.version import __version__
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Result:
             if format == "json":
                 return json.dumps(self._document(whole=True), indent=2, allow_nan=False) + "\n"
             if format == "html":
-                from fourfold.report.html import write_html
+                from fourfold.report.writers.html import write_html
 
                 return write_html(self._material())
             sections = outline(self._document())
@@ -105,7 +105,7 @@ class Result:
         return material(self._document(), self._sides())
 
     def _repr_html_(self) -> str:
-        from fourfold.report.html import write_html
+        from fourfold.report.writers.html import write_html
 
         with language(self._settings.lang):
             return write_html(self._material(), whole_page=False)

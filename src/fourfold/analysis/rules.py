@@ -9,8 +9,8 @@ from typing import Literal
 from fourfold.analysis.values import as_number
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.stats.counts import Values
-from fourfold.stats.estimate import ROUNDING, Estimate
+from fourfold.model.confusion import Values
+from fourfold.model.estimate import ROUNDING, Estimate
 from fourfold.stats.registry import find_metric
 from fourfold.text import quoted
 

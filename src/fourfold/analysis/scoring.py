@@ -10,9 +10,9 @@ from fourfold.analysis.document import json_number
 from fourfold.analysis.settings import Settings
 from fourfold.analysis.values import as_number, refusal, refuse_thousands
 from fourfold.i18n import _
-from fourfold.stats.cases import Cases
-from fourfold.stats.counts import Array, Values
-from fourfold.stats.sweep import Sweep
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Array, Values
+from fourfold.stats.scores.sweep import Sweep
 from fourfold.stats.threads import by_blocks
 
 

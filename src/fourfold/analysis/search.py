@@ -8,12 +8,12 @@ import numpy as np
 
 from fourfold.analysis.rules import Rule
 from fourfold.analysis.settings import Settings
-from fourfold.stats.clusters import Clusters
+from fourfold.model.confusion import Array
+from fourfold.model.metric import CountMetric
 from fourfold.stats.count_estimator import formula_interval
-from fourfold.stats.counts import Array
-from fourfold.stats.metric import CountMetric
+from fourfold.stats.counts.cluster_sums import Clusters
 from fourfold.stats.registry import COUNT_METRICS
-from fourfold.stats.sweep import Sweep
+from fourfold.stats.scores.sweep import Sweep
 
 # Values this close are equal in exact arithmetic. Sums of fractions carry more rounding.
 _TIE, _TIE_WITH_FRACTIONS = 1e-15, 1e-12

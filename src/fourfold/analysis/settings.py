@@ -18,8 +18,8 @@ from fourfold.analysis.values import (
 )
 from fourfold.errors import SWITCHES, InputError
 from fourfold.i18n import LANGUAGES, _
-from fourfold.stats.estimate import Confidence
-from fourfold.stats.metric import Parameters
+from fourfold.model.estimate import Confidence
+from fourfold.model.metric import Parameters
 
 Options = Mapping[str, Any]
 

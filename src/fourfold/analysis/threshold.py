@@ -19,13 +19,13 @@ from fourfold.analysis.search import Search
 from fourfold.analysis.settings import Settings
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.model.estimate import Estimate
+from fourfold.model.metric import CountMetric
 from fourfold.report.material import Material
-from fourfold.stats.clusters import Clusters
 from fourfold.stats.count_estimator import has_formula
-from fourfold.stats.estimate import Estimate
-from fourfold.stats.metric import CountMetric
+from fourfold.stats.counts.cluster_sums import Clusters
 from fourfold.stats.registry import COUNT_METRICS, find_metric
-from fourfold.stats.sweep import Sweep
+from fourfold.stats.scores.sweep import Sweep
 from fourfold.text import quoted
 
 

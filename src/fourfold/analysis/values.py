@@ -7,8 +7,8 @@ from typing import Any
 
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.sources.limits import LARGEST_AMOUNT, LARGEST_COUNT
-from fourfold.sources.numbers import BadCell, NumberReader
+from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
+from fourfold.sources.cells.numbers import BadCell, NumberReader
 from fourfold.text import quoted
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.metrics._inputs import ArrayLike, Confusion, check_choice, confusion, warn_undefined
-from fourfold.stats.counts import Array, Table
-from fourfold.stats.metric import Parameters
+from fourfold.model.confusion import Array, Table
+from fourfold.model.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS
 from fourfold.text import listed
 

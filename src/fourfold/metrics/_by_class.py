@@ -16,8 +16,8 @@ from fourfold.metrics._inputs import (
     confusion,
     warn_undefined,
 )
-from fourfold.stats.counts import Array, Table
-from fourfold.stats.metric import Parameters
+from fourfold.model.confusion import Array, Table
+from fourfold.model.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS
 
 ZeroDivision = str | float

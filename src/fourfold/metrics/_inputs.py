@@ -9,8 +9,8 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.stats.counting import as_booleans, count_zeros_and_ones
-from fourfold.stats.counts import Array, Table
+from fourfold.model.confusion import Array, Table
+from fourfold.stats.counts.counting import as_booleans, count_zeros_and_ones
 from fourfold.text import listed, quoted
 
 ArrayLike = Any

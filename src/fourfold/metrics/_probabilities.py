@@ -17,7 +17,7 @@ from fourfold.metrics._inputs import (
     same_length,
     weights_for,
 )
-from fourfold.stats.counts import Array
+from fourfold.model.confusion import Array
 
 
 def _probabilities(y_proba: ArrayLike, truth: Array) -> Array:

@@ -19,11 +19,11 @@ from fourfold.metrics._inputs import (
     warn_undefined,
     weights_for,
 )
-from fourfold.stats.cases import Cases
-from fourfold.stats.counts import Array
-from fourfold.stats.discrimination import average_precision, partial_roc_auc, roc_auc
-from fourfold.stats.ranking import Ranking
-from fourfold.stats.sweep import Sweep, distinct_scores
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Array
+from fourfold.stats.scores.discrimination import average_precision, partial_roc_auc, roc_auc
+from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.scores.sweep import Sweep, distinct_scores
 
 _AVERAGES = ("micro", "macro", "samples", "weighted", None)
 

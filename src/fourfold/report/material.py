@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from fourfold.model.confusion import Array
 from fourfold.report.blocks import Document
 from fourfold.report.population import stated_prevalence
-from fourfold.stats.counts import Array
 
 Curve = dict[str, Array]
 

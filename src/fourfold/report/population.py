@@ -2,7 +2,7 @@
 
 from fourfold.i18n import _
 from fourfold.report.blocks import Document
-from fourfold.report.numbers import stated
+from fourfold.report.notation import stated
 
 
 def stated_prevalence(document: Document) -> float | None:

@@ -7,13 +7,13 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.model.confusion import Array
+from fourfold.sources.cells.numbers import BadCell, NumberReader
+from fourfold.sources.cells.spelling import is_number, spell
 from fourfold.sources.header import COUNT_NAMES, Header
-from fourfold.sources.numbers import BadCell, NumberReader
 from fourfold.sources.request import LabelRules, Request
 from fourfold.sources.rows import Coded, Rows, read_numbers
-from fourfold.sources.spelling import is_number, spell
 from fourfold.sources.totals import TableRow
-from fourfold.stats.counts import Array
 from fourfold.text import quoted
 
 # Where a row is, as a message names it, and all its cells.

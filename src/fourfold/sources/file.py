@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.sources.limits import LONGEST_LINE
+from fourfold.model.limits import LONGEST_LINE
 from fourfold.sources.progress import progress
 from fourfold.text import printable, quoted
 

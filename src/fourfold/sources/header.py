@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from fourfold.errors import InputError, option, suggestion
 from fourfold.i18n import _
-from fourfold.sources.request import Request, keyword_of
-from fourfold.sources.spelling import KNOWN, is_number, label_key
+from fourfold.sources.cells.spelling import KNOWN, is_number, label_key
+from fourfold.sources.request import PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.text import fold, listed, quoted
 
 CONVENTIONAL = {
@@ -41,7 +41,7 @@ def match_header(names: Sequence[str], request: Request, source: str) -> Header 
         if len(positions) > 1:
             _refuse_several(role, [names[position] for position in positions], source)
     header = Header(names, {role: positions[0] for role, positions in candidates.items()})
-    for role in ("pred", "score", "baseline", "baseline_score"):
+    for role in (*PREDICTIONS, *SCORES):
         if role in header.positions and header.positions[role] == header.positions["truth"]:
             raise InputError(
                 _("Column {name} is both the truth and {option}. Name two different columns."),

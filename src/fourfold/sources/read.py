@@ -7,9 +7,9 @@ from typing import Any
 
 from fourfold.errors import InputError, cause_of, option
 from fourfold.i18n import _
-from fourfold.sources.arrays import read_arrays
+from fourfold.sources.cells.numbers import stored_as
 from fourfold.sources.file import File
-from fourfold.sources.numbers import stored_as
+from fourfold.sources.readers.arrays import read_arrays
 from fourfold.sources.request import Request, keyword_of
 from fourfold.sources.rows import Rows
 from fourfold.sources.totals import refuse_total_among_tables
@@ -40,7 +40,7 @@ def _read(data: Any, request: Request) -> Rows:
     _refuse_idle_options(request, {"memory"})
     if data is None:
         return _on_the_threshold(read_arrays(request), request)
-    from fourfold.sources.frames import read_frame
+    from fourfold.sources.readers.frames import read_frame
 
     return _on_the_threshold(read_frame(data, request), request)
 
@@ -93,18 +93,18 @@ def _read_files(files: Sequence[File], request: Request) -> Rows:
 def _read_file(file: File, request: Request) -> Rows:
     # Each reader loads its own library.
     if file.format == "parquet":
-        from fourfold.sources.parquet import read_parquet
+        from fourfold.sources.readers.parquet import read_parquet
 
         return read_parquet(file, request)
     if file.format == "json":
-        from fourfold.sources.json_records import read_json
+        from fourfold.sources.readers.json_records import read_json
 
         return read_json(file, request)
     if file.format == "workbook":
-        from fourfold.sources.workbook import read_workbook
+        from fourfold.sources.readers.workbook import read_workbook
 
         return read_workbook(file, request)
-    from fourfold.sources.delimited import read_delimited
+    from fourfold.sources.readers.delimited import read_delimited
 
     return read_delimited(file, request)
 

@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from fourfold.options.slots import SLOTS
 from fourfold.sources.score_grid import ScoreGrid
 
-PREDICTIONS = ("pred", "baseline")
+PREDICTIONS = tuple(slot.pred for slot in SLOTS)
 LABELS = ("truth", *PREDICTIONS)
-SCORES = ("score", "baseline_score")
+SCORES = tuple(slot.score for slot in SLOTS)
 AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
 NUMBERS = (*SCORES, *AMOUNTS)
 

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.sources.groups import check_group_count
-from fourfold.sources.labels import check_label_count
-from fourfold.sources.limits import MOST_GROUPS, MOST_LABELS
-from fourfold.sources.numbers import NumberReader
+from fourfold.model.confusion import Array
+from fourfold.model.limits import MOST_GROUPS, MOST_LABELS
+from fourfold.sources.cells.labels import check_label_count
+from fourfold.sources.cells.numbers import NumberReader
+from fourfold.sources.cells.spelling import MISSING, label_key, spell
+from fourfold.sources.dimensions import check_group_count
 from fourfold.sources.request import LABELS, NUMBERS, SCORES, keyword_of
-from fourfold.sources.spelling import MISSING, label_key, spell
 from fourfold.sources.totals import TableRow
-from fourfold.stats.counts import Array
 from fourfold.text import fold
 
 BATCH = 50_000

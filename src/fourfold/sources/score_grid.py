@@ -10,7 +10,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from fourfold.stats.counts import Array
+from fourfold.model.confusion import Array
 
 # So that 0.29 is in the cell of 0.29, although 0.29 / 0.01 is just below 29.
 SLACK = 1e-9

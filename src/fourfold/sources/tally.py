@@ -8,15 +8,15 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.model.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
+from fourfold.model.confusion import Array
+from fourfold.model.limits import LARGEST_TOTAL
+from fourfold.sources.cells.labels import Meaning, interpret
+from fourfold.sources.cells.spelling import MISSING, label_key
+from fourfold.sources.dimensions import cross, ordered_levels
 from fourfold.sources.file import File
-from fourfold.sources.groups import cross, ordered_levels
-from fourfold.sources.labels import Meaning, interpret
-from fourfold.sources.limits import LARGEST_TOTAL
 from fourfold.sources.request import LABELS, PREDICTIONS, SCORES, LabelRules, keyword_of
 from fourfold.sources.rows import Rows, has_scores
-from fourfold.sources.spelling import MISSING, label_key
-from fourfold.stats.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
-from fourfold.stats.counts import Array
 from fourfold.stats.threads import by_blocks
 from fourfold.text import listed, quoted
 

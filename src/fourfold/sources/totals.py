@@ -11,7 +11,7 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.stats.counts import Array
+from fourfold.model.confusion import Array
 from fourfold.text import fold
 
 _TOTAL = re.compile(r"\b(grand |sub ?|sous )?tota(l|ls|ux)( general)?\b")

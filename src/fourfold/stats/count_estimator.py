@@ -6,17 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from fourfold.stats import losses
-from fourfold.stats.cases import Cases
-from fourfold.stats.cells import Cells, cell_of, central_limits
-from fourfold.stats.clusters import Clusters
-from fourfold.stats.counts import Array, Counts, Table
-from fourfold.stats.estimate import Confidence, Estimate
-from fourfold.stats.metric import CountMetric, Parameters
-from fourfold.stats.proportions import Limits
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Array, Counts, Limits, Table
+from fourfold.model.estimate import Confidence, Estimate
+from fourfold.model.metric import CountMetric, Parameters
+from fourfold.stats.counts.cluster_sums import Clusters
+from fourfold.stats.counts.draws import Cells, cell_of, central_limits
 from fourfold.stats.registry import COUNT_METRICS
+from fourfold.stats.scores import losses
+from fourfold.stats.scores.sweep import with_own_costs
 from fourfold.stats.spread import designed
-from fourfold.stats.sweep import with_own_costs
 
 # A whole case added to the right answers, then to the errors: for a proportion, Clopper-Pearson.
 _EXACT = np.array([[1, 0, 0, 1], [0, 1, 1, 0]])

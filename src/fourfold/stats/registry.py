@@ -9,11 +9,11 @@ import numpy as np
 
 from fourfold.errors import InputError, suggestion
 from fourfold.i18n import N_, _
-from fourfold.stats import ratios
-from fourfold.stats.counts import Table, Values
-from fourfold.stats.estimate import Confidence
-from fourfold.stats.metric import CountMetric, Fraction, Method, Metric, Parameters
-from fourfold.stats.proportions import Limits, clopper_pearson, newcombe, wilson
+from fourfold.model.confusion import Limits, Table, Values
+from fourfold.model.estimate import Confidence
+from fourfold.model.metric import CountMetric, Fraction, Method, Metric, Parameters
+from fourfold.stats.counts import ratios
+from fourfold.stats.counts.proportions import clopper_pearson, newcombe, wilson
 from fourfold.text import fold, quoted
 
 _UNBOUNDED = (0.0, math.inf)

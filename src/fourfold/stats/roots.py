@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fourfold.stats.counts import Values
+from fourfold.model.confusion import Values
 
 _BITS = 60
 

@@ -8,14 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from fourfold.stats import discrimination, losses
-from fourfold.stats.calibration import Calibration, Unfit
-from fourfold.stats.cases import Cases
-from fourfold.stats.counts import Array
-from fourfold.stats.estimate import Confidence, Estimate
-from fourfold.stats.metric import Metric
-from fourfold.stats.proportions import Limits
-from fourfold.stats.ranking import Ranking
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Array, Limits
+from fourfold.model.estimate import Confidence, Estimate
+from fourfold.model.metric import Metric
+from fourfold.stats.scores import discrimination, losses
+from fourfold.stats.scores.calibration import Calibration, Unfit
+from fourfold.stats.scores.ranking import Ranking
 from fourfold.stats.spread import Spread, designed, spread
 
 

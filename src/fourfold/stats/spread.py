@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.stats.cases import Cases
-from fourfold.stats.counts import Array, Values
-from fourfold.stats.estimate import Confidence, Estimate
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Array, Values
+from fourfold.model.estimate import Confidence, Estimate
 
 # Cases, and for each row the change in the estimate for one more unit of its weight.
 Part = tuple[Cases, Array]

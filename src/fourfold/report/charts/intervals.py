@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from fourfold.i18n import _
 from fourfold.report.blocks import Document
 from fourfold.report.charts import style
-from fourfold.report.groups import group_metrics, group_name, shown_groups
 from fourfold.report.material import Material
-from fourfold.report.measures import interval_title, name_of
-from fourfold.report.numbers import number, plain, value_of
+from fourfold.report.notation import number, plain, value_of
 from fourfold.report.population import estimates_of, labelled, stated_prevalence
+from fourfold.report.sections.subgroups import group_metrics, group_name, shown_groups
+from fourfold.report.sections.tables import interval_title, name_of
 from fourfold.stats.registry import MAIN, METRICS
 
 _LONGEST_NAME, _SHORTEST_NAME = 20, 9

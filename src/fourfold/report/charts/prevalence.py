@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fourfold.i18n import _
+from fourfold.model.confusion import Values
 from fourfold.report.charts import style
 from fourfold.report.material import Material
-from fourfold.report.measures import name_of
-from fourfold.report.numbers import number, stated
-from fourfold.stats.counts import Values
+from fourfold.report.notation import number, stated
+from fourfold.report.sections.tables import name_of
 from fourfold.stats.registry import METRICS
 
 _NAMES = ("precision", "npv")

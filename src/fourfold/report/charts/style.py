@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis, YAxis
 from matplotlib.ticker import MaxNLocator
 
-from fourfold.report.numbers import plain, stated
+from fourfold.report.notation import plain, stated
 
 # Okabe and Ito's blue and orange; the four cells also differ in lightness, for grey print.
 BLUE, ORANGE, PLUM, PALE = "#0072b2", "#e69f00", "#7a1f4d", "#d3d9df"

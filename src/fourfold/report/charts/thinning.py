@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fourfold.stats.counts import Array
+from fourfold.model.confusion import Array
 
 _COLUMNS = 500
 

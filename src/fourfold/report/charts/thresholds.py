@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fourfold.i18n import _
+from fourfold.model.confusion import Array, Values
 from fourfold.report.charts import style
 from fourfold.report.charts.thinning import thinned
 from fourfold.report.material import Material
-from fourfold.report.measures import name_of
-from fourfold.report.numbers import number, plain
+from fourfold.report.notation import number, plain
 from fourfold.report.population import labelled
-from fourfold.stats.counts import Array, Values
+from fourfold.report.sections.tables import name_of
 from fourfold.stats.registry import METRICS
 
 _DECADES, _FARTHEST = 5, 1e300

@@ -1,0 +1,1 @@
+"""The nouns that every floor shares. No statistics, input or wording."""

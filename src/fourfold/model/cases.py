@@ -1,0 +1,104 @@
+"""The tally: what every input is reduced to, and what every figure is computed from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.model.confusion import Array, Counts, Values
+
+NEGATIVE, POSITIVE, INDETERMINATE = 0, 1, 2
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Columns of equal length. A row stands for `count` identical cases (one if absent).
+
+    Yes/no predictions take a row for each distinct combination, usually a handful. Scores may
+    take a row for each case.
+    """
+
+    truth: Array
+    pred: Array | None = None
+    score: Array | None = None
+    baseline: Array | None = None
+    baseline_score: Array | None = None
+    weight: Array | None = None
+    # What getting this case wrong would cost, as a multiple of its class's cost.
+    cost: Array | None = None
+    cluster: Array | None = None
+    group: Array | None = None
+    count: Array | None = None
+
+    @classmethod
+    def of_counts(cls, counts: Counts) -> "Cases":
+        return cls(
+            truth=np.array([True, False, True, False]),
+            pred=np.array([POSITIVE, POSITIVE, NEGATIVE, NEGATIVE], dtype=np.int8),
+            count=np.array([counts.tp, counts.fp, counts.fn, counts.tn], dtype=np.float64),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cases"]) -> "Cases":
+        names = parts[0].columns()
+        return cls(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in names})
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def columns(self) -> dict[str, Array]:
+        present = ((name, getattr(self, name)) for name in self.__dataclass_fields__)
+        return {name: column for name, column in present if column is not None}
+
+    def take(self, rows: Array | slice) -> "Cases":
+        return Cases(**{name: column[rows] for name, column in self.columns().items()})
+
+    @cached_property
+    def mass(self) -> Array | None:
+        """What each row adds to a total. None when every row adds one."""
+        if self.weight is None:
+            return self.count
+        return self.weight if self.count is None else self.weight * self.count
+
+    @cached_property
+    def size(self) -> int:
+        """The number of cases, whatever their weights."""
+        return len(self) if self.count is None else int(self.count.sum())
+
+    @cached_property
+    def total_mass(self) -> float:
+        return float(len(self) if self.mass is None else self.mass.sum())
+
+    def weighted(self, values: Values) -> Values:
+        return values if self.mass is None else values * self.mass
+
+    def total(self, values: Values) -> float:
+        """The sum of a value over the cases, with their weights."""
+        return float(np.sum(self.weighted(values)))
+
+    def by_class(self, prevalence: float | None = None) -> list["Cases"]:
+        """The positives and the negatives; at a prevalence, weighted to make up their shares."""
+        classes = [self.take(np.flatnonzero(members)) for members in (self.truth, ~self.truth)]
+        if prevalence is None:
+            return classes
+        return [classes[0].with_mass(prevalence), classes[1].with_mass(1 - prevalence)]
+
+    def with_mass(self, mass: float) -> "Cases":
+        factor = mass / self.total_mass
+        weight = np.broadcast_to(factor, len(self)) if self.weight is None else self.weight * factor
+        return replace(self, weight=weight)
+
+    def merged(self) -> "Cases":
+        """Equal rows as one, in a fixed order, so sums do not depend on how the rows arrived."""
+        if not len(self):
+            return self
+        keys = replace(self, count=None).columns()
+        ordered = self.take(np.lexsort(list(keys.values())))
+        differs = np.zeros(len(self) - 1, dtype=bool)
+        for name in keys:
+            column = getattr(ordered, name)
+            differs |= column[1:] != column[:-1]
+        starts = np.flatnonzero(np.concatenate([[True], differs]))
+        count = np.ones(len(self)) if ordered.count is None else ordered.count
+        return replace(ordered.take(starts), count=np.add.reduceat(count, starts))

@@ -1,0 +1,256 @@
+"""Which labels are positive. Where they can be read two ways, the run stops and asks."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from fourfold.errors import InputError, option, suggestion
+from fourfold.i18n import _
+from fourfold.model.limits import MOST_LABELS
+from fourfold.sources.cells.spelling import KNOWN, MISSING, is_fraction, label_key
+from fourfold.sources.request import PREDICTIONS, SCORES, LabelRules
+from fourfold.sources.totals import says_total
+from fourfold.text import listed, quoted
+
+Meaning = Literal["negative", "positive", "indeterminate", "missing"]
+Classes = dict[str, bool]
+
+_SIGNS = {"+": True, "-": False}
+_SIGNED_ONES = {"1": True, "-1": False}
+_POLARITY = KNOWN | _SIGNS | _SIGNED_ONES
+# Python's True equals 1, so either may be named for the other.
+_TWINS = {"1": "true", "true": "1", "0": "false", "false": "0"}
+
+
+@dataclass(frozen=True)
+class _Column:
+    role: str
+    name: str
+    # One spelling for each label that needs a class.
+    labels: dict[str, str]
+
+    def shown(self, keys: Collection[str] | None = None) -> str:
+        return listed(self.labels[key] for key in sorted(self.labels if keys is None else keys))
+
+
+def interpret(
+    spellings: Mapping[str, Collection[str]], names: Mapping[str, str], rules: LabelRules
+) -> dict[str, dict[str, Meaning]]:
+    """For each role, the meaning of each spelling found in its column."""
+    unclear = _keys(rules.indeterminate)
+    named = _keys((*rules.positive, *rules.negative, *rules.pred_positive, *rules.pred_negative))
+    _refuse_two_meanings(unclear, named)
+    missing = MISSING - {*named, *unclear}
+    keys = {role: {text: label_key(text) for text in found} for role, found in spellings.items()}
+    columns = []
+    for role, found in keys.items():
+        aside = missing | unclear.keys()
+        if role == "truth":
+            # It means no truth, unless the truth needs it as a class, as with 0/1 against -1/0/1.
+            spare = len(set(found.values()) - aside) > 1
+            aside = aside - KNOWN.keys() if spare else missing
+        labels = {key: text.strip() for text, key in sorted(found.items()) if key not in aside}
+        check_label_count(role, names[role], labels)
+        columns.append(_Column(role, names[role], labels))
+    classes = _classes(columns, rules)
+
+    def meaning(role: str, key: str) -> Meaning:
+        if key in classes[role]:
+            return "positive" if classes[role][key] else "negative"
+        return "missing" if key in missing or role == "truth" else "indeterminate"
+
+    return {role: {text: meaning(role, key) for text, key in keys[role].items()} for role in keys}
+
+
+def check_label_count(role: str, name: str, keys: Collection[str]) -> None:
+    if len(keys) <= MOST_LABELS:
+        return
+    _refuse_scores(_Column(role, name, {key: key for key in keys}))
+    raise InputError(
+        _(
+            "Column {name} has more than 1,000 distinct labels, which is the limit. "
+            "Check that {option} names the right column."
+        ),
+        name=quoted(name),
+        option=option(role),
+    )
+
+
+def _keys(labels: Iterable[str]) -> dict[str, str]:
+    return {label_key(label): label for label in labels}
+
+
+def _classes(columns: list[_Column], rules: LabelRules) -> dict[str, Classes]:
+    truth, *predictions = sorted(columns, key=lambda column: column.role != "truth")
+    _refuse_repeated_header(columns)
+    everywhere = {key: text for column in columns for key, text in column.labels.items()}
+    predicted = {key: text for column in predictions for key, text in column.labels.items()}
+    # Predictions in the truth's words may lack a class that the truth shows to be no slip.
+    predicted = everywhere if predicted.keys() <= truth.labels.keys() else predicted
+    named = _named(rules, everywhere, "positive", "negative")
+    pred_named = _named(rules, predicted, "pred_positive", "pred_negative")
+    if rules.one_vs_rest and not (named or pred_named):
+        raise InputError(_("--one-vs-rest needs --positive, to say which label is the one."))
+    classes = {"truth": _complete(truth, named, rules) if named else _known_truth(truth)}
+    # In a comparison, the named predictions may be the words of one side only.
+    users = [column for column in predictions if column.labels.keys() & pred_named.keys()]
+    for column in predictions:
+        _refuse_scores(column, named | pred_named | classes["truth"])
+        if pred_named and (column in users or not users):
+            classes[column.role] = _complete(column, pred_named, rules)
+        else:
+            classes[column.role] = _like_truth(column, classes["truth"], named, rules)
+    return classes
+
+
+def _named(rules: LabelRules, found: Mapping[str, str], *keywords: str) -> Classes:
+    def as_found(labels: Iterable[str]) -> dict[str, str]:
+        return {
+            _TWINS[key] if key not in found and _TWINS.get(key) in found else key: text
+            for key, text in _keys(labels).items()
+        }
+
+    positives, negatives = (as_found(getattr(rules, keyword)) for keyword in keywords)
+    _refuse_two_meanings(positives, negatives)
+    # With both classes named, a label that is absent is a sample with one class, not a slip.
+    swept_up = rules.one_vs_rest and found.keys() - positives.keys() - negatives.keys()
+    if swept_up or not (positives and negatives):
+        for key, text in (positives or negatives).items():
+            if key not in found:
+                raise InputError(
+                    _(
+                        "{label}, given with {option}, is not among the labels: {found}.{hint} "
+                        "If the sample has no such case, name all the others with {other}."
+                    ),
+                    label=quoted(text),
+                    option=option(keywords[0] if positives else keywords[1]),
+                    other=option(keywords[1] if positives else keywords[0]),
+                    found=listed(sorted(found.values())),
+                    hint=suggestion(text, found.values()),
+                )
+    return dict.fromkeys(positives, True) | dict.fromkeys(negatives, False)
+
+
+def _complete(column: _Column, named: Classes, rules: LabelRules) -> Classes:
+    """The named classes, and the class of the labels that were not named."""
+    others = column.labels.keys() - named.keys()
+    sides = set(named.values())
+    if not others:
+        return named
+    for total in filter(says_total, others):
+        raise InputError(
+            _("Column {name} holds {label}. Remove the totals, whose cases would count twice."),
+            name=quoted(column.name),
+            label=column.shown([total]),
+        )
+    rest = False if rules.one_vs_rest and True in sides else None
+    if rest is None and len(others) == len(sides) == 1:
+        rest = not sides.pop()
+    # With "yes" named, "oui" is hardly the other class.
+    taken = {KNOWN[key] for key, side in named.items() if key in KNOWN and side != rest}
+    if rest is not None:
+        doubtful = {key for key in others if KNOWN.get(key) in taken}
+        if not doubtful:
+            return named | dict.fromkeys(others, rest)
+        others = doubtful
+    if column.role == "truth":
+        message = _(
+            "Column {name} also holds {labels}. Say what each is with --positive or --negative, "
+            "leave its rows out with --indeterminate, or count all other labels as negative "
+            "with --one-vs-rest."
+        )
+    else:
+        message = _(
+            "Column {name} also holds {labels}. Say what each is with --pred-positive, "
+            "--pred-negative or --indeterminate, or count them as negative with --one-vs-rest."
+        )
+    raise InputError(message, name=quoted(column.name), labels=column.shown(others))
+
+
+def _known(labels: Collection[str], signed_ones: bool) -> Classes | None:
+    for words in (KNOWN, _SIGNS, _SIGNED_ONES if signed_ones else KNOWN):
+        if all(key in words for key in labels):
+            return {key: words[key] for key in labels}
+    return None
+
+
+def _known_truth(truth: _Column) -> Classes:
+    classes = _known(truth.labels, signed_ones=True)
+    if classes is None:
+        raise InputError(
+            _(
+                "Column {name} holds {labels}, which can be read in more than one way. "
+                "Name the positive label with --positive."
+            ),
+            name=quoted(truth.name),
+            labels=truth.shown(),
+        )
+    return classes
+
+
+def _like_truth(column: _Column, truth: Classes, named: Classes, rules: LabelRules) -> Classes:
+    """Predictions without options of their own: the truth's labels, or else the known words."""
+    labels = column.labels.keys()
+    if named and labels & truth.keys():
+        if _same_labels(column, truth, named, rules):
+            return truth if labels <= truth.keys() else _complete(column, named, rules)
+    elif all(_POLARITY.get(key, side) == side for key, side in named.items()):
+        # Outlier detectors use -1 for the alert, so it is the negative only beside such a truth.
+        known = _known(labels, signed_ones="-1" in truth)
+        if known is not None:
+            return known
+    raise InputError(
+        _(
+            "Column {name} holds {labels}, which do not plainly match the truth's labels. "
+            "Name its positive label with --pred-positive, and any inconclusive one with "
+            "--indeterminate."
+        ),
+        name=quoted(column.name),
+        labels=column.shown(),
+    )
+
+
+def _same_labels(column: _Column, truth: Classes, named: Classes, rules: LabelRules) -> bool:
+    labels = column.labels.keys()
+    if labels == {"0", "1"} and len(truth) > 2 and not truth.get("1"):
+        return False  # beside grades 0, 1, 2, these may be two of the grades or a yes and a no
+    if labels <= truth.keys() or truth.keys() <= labels:
+        return True
+    # A class that the truth lacks may be predicted, but {0, 1} against {1, 2, 3} is another code.
+    return rules.one_vs_rest and named.keys() <= labels and _known(labels, True) is None
+
+
+def _refuse_scores(column: _Column, accounted_for: Collection[str] = ()) -> None:
+    fraction = next((k for k in column.labels if is_fraction(k) and k not in accounted_for), None)
+    if fraction and column.role != "truth":
+        raise InputError(
+            _(
+                "Column {name} holds numbers such as {value}, which are scores rather than "
+                "yes/no answers. Pass it with {option}."
+            ),
+            name=quoted(column.name),
+            value=quoted(column.labels[fraction]),
+            option=option(SCORES[PREDICTIONS.index(column.role)]),
+        )
+
+
+def _refuse_repeated_header(columns: list[_Column]) -> None:
+    keys = [label_key(column.name) for column in columns]
+    if len(set(keys)) > 1 and all(
+        key in column.labels and len(column.labels) > 2 and key not in KNOWN
+        for key, column in zip(keys, columns, strict=True)
+    ):
+        raise InputError(
+            _(
+                "The header ({names}) appears again among the rows, as when files are joined. "
+                "Remove the repeat, or pass the files separately."
+            ),
+            names=listed(column.name for column in columns),
+        )
+
+
+def _refuse_two_meanings(first: Mapping[str, str], second: Mapping[str, str]) -> None:
+    for key in first.keys() & second.keys():
+        raise InputError(
+            _("{label} is given two meanings. Name it only once."), label=quoted(first[key])
+        )

@@ -1,0 +1,146 @@
+"""Columns of scores, counts, weights and costs, as people write them."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.confusion import Array
+from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
+from fourfold.sources.cells.spelling import MISSING
+from fourfold.sources.request import SCORES
+from fourfold.text import fold, quoted
+
+_PLAIN = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:e([+-]?\d{1,9}))?", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ',.])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
+# A decimal number, or a whole one with its thousands marked.
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+_INFINITE = re.compile(r"[+-]?(inf|infinity|∞)")
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+class StoredNumber(str):
+    """The text of a cell that was stored as a number, so its point is surely a decimal point."""
+
+
+class BadCell(Exception):
+    """A value that its column cannot hold. The source that catches it knows where it is."""
+
+    def __init__(self, role: str, value: object, problem: str) -> None:
+        super().__init__(role, value, problem)
+        self.role, self.value, self.problem = role, value, problem
+
+    def located(self, place: str, name: str) -> InputError:
+        return InputError(
+            _("{place}, column {name}: {value} {problem}"),
+            place=place,
+            name=quoted(name),
+            value=quoted(self.value),
+            problem=self.problem,
+        )
+
+
+def stored_as(kind: type[np.floating[Any]], number: float) -> float:
+    """The value of a narrow type that prints as this number; the number itself if none does."""
+    with np.errstate(over="ignore"):
+        stored = kind(number)
+    return float(stored) if float(str(stored)) == number else number
+
+
+def check_numbers(role: str, numbers: Array, written: Sequence[object] | Array) -> None:
+    """Refuse what cannot be a count, weight or cost. NaN is a missing value."""
+    if role in SCORES:
+        return
+    if role == "count":
+        bad = (numbers < 0) | (numbers > LARGEST_COUNT) | (numbers > np.floor(numbers))
+        problem = _("is not a count. Use whole numbers from 0 to 10^15.")
+    else:
+        bad = (numbers < 0) | (numbers > LARGEST_AMOUNT)
+        problem = _("cannot be a weight or a cost. Use numbers from 0 to 10^50.")
+    if bad.any():
+        raise BadCell(role, written[int(bad.argmax())], problem)
+
+
+class NumberReader:
+    """Reads a column in batches. `finish` checks that it could be read in one way only."""
+
+    def __init__(self, role: str, name: str, decimal: str | None) -> None:
+        self.role, self.name, self.decimal = role, name, decimal
+        # By decimal mark, an example of a number read with it that has no other reading...
+        self.certain: dict[str, str] = {}
+        # ...and of one in which it might mark thousands instead.
+        self.doubtful: dict[str, str] = {}
+        self.largest_doubtful = self.largest_whole = 0.0
+        self.has_trailing_zero = False
+
+    def read(self, cells: Sequence[object]) -> Array:
+        numbers = np.fromiter(map(self._number, cells), np.float64, len(cells))
+        if not self.doubtful:
+            check_numbers(self.role, numbers, cells)
+        return numbers
+
+    def finish(self, numbers: Array) -> None:
+        for mark, example in self.doubtful.items():
+            if _OTHER_MARK[mark] in self.certain | self.doubtful or self._may_be_thousands(mark):
+                raise InputError(
+                    _(
+                        "In column {name}, {value} may have decimals or a thousands separator. "
+                        'Give the decimal mark with --decimal: "," or ".".'
+                    ),
+                    name=quoted(self.name),
+                    value=quoted(example),
+                )
+        check_numbers(self.role, numbers, numbers)
+
+    def _may_be_thousands(self, mark: str) -> bool:
+        if mark in self.certain:
+            return False
+        if self.role == "count" or (mark == "," and self.role not in SCORES):
+            return True
+        # Else only its neighbours can tell: 950, or 45 where 1,200 would have been written 1,2.
+        return self.largest_whole >= (
+            10 if self.has_trailing_zero else max(100, self.largest_doubtful)
+        )
+
+    def _number(self, cell: object) -> float:
+        if not isinstance(cell, str) or isinstance(cell, StoredNumber):
+            return float(cell)  # type: ignore[arg-type]
+        text = fold(cell)
+        if text in MISSING:
+            return math.nan
+        if _INFINITE.fullmatch(text):
+            return -math.inf if text[0] == "-" else math.inf
+        shift = -2 if text.endswith("%") else 0
+        plain = _PLAIN.fullmatch(self._without_thousands(text.removesuffix("%").rstrip()))
+        if not plain or (self.decimal and _OTHER_MARK[self.decimal] in plain[1]):
+            raise BadCell(self.role, cell, _("is not a number. Correct it, or leave it empty."))
+        # Moving the exponent keeps 91.5% the same double as 0.915.
+        number = float(f"{plain[1].replace(',', '.')}e{int(plain[2] or 0) + shift}")
+        if self.decimal is None:
+            self._note_mark(text, plain[1], number)
+        return number
+
+    def _without_thousands(self, text: str) -> str:
+        grouped = _GROUPED.fullmatch(text)
+        if not grouped or grouped[1] == self.decimal:
+            return text
+        if self.decimal is None and _EITHER.fullmatch(text):
+            return text
+        if grouped[1] in _OTHER_MARK:
+            self.certain.setdefault(_OTHER_MARK[grouped[1]], text)
+        return text.replace(grouped[1], "")
+
+    def _note_mark(self, text: str, digits: str, number: float) -> None:
+        mark = "," if "," in digits else "." if "." in digits else None
+        if mark is None:
+            self.largest_whole = max(self.largest_whole, abs(number))
+        elif _EITHER.fullmatch(text) or (self.role not in SCORES and text[-4:-3] == ","):
+            self.doubtful.setdefault(mark, text)
+            self.has_trailing_zero |= text.endswith("0")
+            self.largest_doubtful = max(self.largest_doubtful, abs(number))
+        else:
+            self.certain.setdefault(mark, text)

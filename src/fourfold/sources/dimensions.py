@@ -1,0 +1,76 @@
+"""Subgroups and clusters: which rows belong together."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.confusion import Array
+from fourfold.model.limits import MOST_GROUPS
+from fourfold.sources.cells.spelling import is_number
+from fourfold.text import fold, listed
+
+GroupKey = tuple[str | None, ...]
+
+# Tools write a column of whole numbers as 1.0, 2.0 once it has a gap. 1,000 may be a thousand.
+_ZERO_DECIMALS = re.compile(r"(\.0+|,00?)$")
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")
+
+
+def check_group_count(names: Sequence[str], count: int) -> None:
+    if count > MOST_GROUPS:
+        raise InputError(
+            _(
+                "Splitting by {names} gives more than 10,000 groups, which is the limit. "
+                "Give --by a coarser column."
+            ),
+            names=listed(names),
+        )
+
+
+def ordered_levels(
+    codes: Array, spellings: Sequence[str], repeats: Array | None
+) -> tuple[Array, list[str | None]]:
+    """Each row's level, and the levels in order with the empty one last.
+
+    Spellings that differ only in case, accents or spaces are one level, shown as the commonest.
+    """
+    frequency = np.bincount(codes, repeats, len(spellings))
+    texts = [text.strip() for text in spellings]
+    found = [texts[code] for code in np.flatnonzero(frequency) if texts[code]]
+    numeric = all(map(is_number, found))
+    if numeric:
+        # Not by value: as codes, 1.1 and 1.10 differ, and so do 01 and 1.
+        whole = all(_ZERO_DECIMALS.sub("", text).lstrip("-").isdigit() for text in found)
+        bare = [_ZERO_DECIMALS.sub("", text) for text in texts]
+        keys, texts = [_DECIMAL_COMMA.sub(".", text) for text in bare], bare if whole else texts
+    else:
+        if all(text.lower() in ("true", "false") for text in found):
+            texts = [text.lower() for text in texts]
+        keys = [fold(text) for text in texts]
+    shown: dict[str, str] = {}
+    for code in sorted(np.flatnonzero(frequency), key=lambda code: (-frequency[code], texts[code])):
+        shown.setdefault(keys[code], texts[code])
+    order = sorted(
+        shown,
+        key=lambda key: (not key, float(key.replace(",", ".")) if numeric and key else 0, key),
+    )
+    level = {key: position for position, key in enumerate(order)}
+    levels = np.array([level.get(key, 0) for key in keys], np.int32)[codes]
+    return levels, [shown[key] if key else None for key in order]
+
+
+def cross(
+    names: Sequence[str], columns: Sequence[tuple[Array, list[str | None]]]
+) -> tuple[Array, list[GroupKey]]:
+    """Each row's group among the combinations of levels that occur, and their keys in order."""
+    group, first = columns[0]
+    keys: list[GroupKey] = [(level,) for level in first]
+    check_group_count(names, len(keys))
+    for codes, levels in columns[1:]:
+        pairs, group = np.unique(group.astype(np.int64) * len(levels) + codes, return_inverse=True)
+        check_group_count(names, len(pairs))
+        keys = [(*keys[pair // len(levels)], levels[pair % len(levels)]) for pair in pairs]
+    return group, keys

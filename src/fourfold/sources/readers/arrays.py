@@ -1,0 +1,208 @@
+"""Lists, NumPy arrays, Series and anything else with `__array__`."""
+
+from collections.abc import Iterator, Mapping, Set
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+from fourfold.model.confusion import Array
+from fourfold.sources.cells.numbers import BadCell, NumberReader, check_numbers
+from fourfold.sources.cells.spelling import spell
+from fourfold.sources.request import NUMBERS, SCORES, Request, keyword_of
+from fourfold.sources.rows import Coded, Rows, check_distinct, read_numbers
+from fourfold.stats.counts.counting import as_booleans, count_zeros_and_ones
+from fourfold.stats.threads import by_blocks
+from fourfold.text import quoted
+
+_SAMPLE, _FEW = 1_000, 8
+
+
+def read_arrays(request: Request, names: Mapping[str, str] | None = None) -> Rows:
+    columns = request.columns
+    if "truth" not in columns or not columns.keys() & {"pred", "score"}:
+        raise InputError(_("Pass the truth and the predictions, or a table with --data."))
+    arrays = {role: as_array(role, values) for role, values in columns.items()}
+    for role, array in arrays.items():
+        if len(array) != len(arrays["truth"]):
+            raise InputError(
+                _("--truth has {expected} values and {option} has {found}. Give one per case."),
+                expected=len(arrays["truth"]),
+                option=option(keyword_of(role)),
+                found=len(array),
+            )
+    _refuse_reordered_index(columns)
+    names = {role: _name(role, values) for role, values in columns.items()} | dict(names or {})
+    if arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
+        return counted
+    text = {role: _coded(role, names[role], a) for role, a in arrays.items() if role not in NUMBERS}
+    numbers = {
+        role: _numbers(array, NumberReader(role, names[role], request.reading.decimal))
+        for role, array in arrays.items()
+        if role in NUMBERS
+    }
+    narrow = {role: a.dtype.type for role, a in arrays.items() if a.dtype.char in "ef"}
+    return Rows(names, text, numbers, narrow=narrow) if numbers else _grouped(Rows(names, text, {}))
+
+
+def as_array(role: str, values: Any) -> Array:
+    """One value for each case. Nulls are None or NaN."""
+    keyword = option(keyword_of(role))
+    if isinstance(values, str | bytes | PathLike):
+        raise InputError(
+            _("{option} is {value}, a name. Pass the file or frame that has it with --data."),
+            option=keyword,
+            value=quoted(values),
+        )
+    if isinstance(values, Iterator):
+        values = list(values)
+    try:
+        array = _converted(values)
+    except (ValueError, TypeError, RuntimeError):
+        array = np.asarray(None)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim == 2 and array.shape[1] == 2 and role in (*SCORES, "pred"):
+        raise InputError(
+            _(
+                "{option} has two columns, as predict_proba gives. Pass the positive class's "
+                "column as the score: usually [:, 1]."
+            ),
+            option=keyword,
+        )
+    if array.ndim != 1 or array.dtype.kind in "Vc":
+        raise _not_a_column(role)
+    return array
+
+
+def _converted(values: Any) -> Array:
+    if isinstance(values, Mapping | Set):
+        raise TypeError
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        return np.where(values.mask, None, values.data.astype(object))  # type: ignore[call-overload,no-any-return]
+    if hasattr(values, "detach"):
+        values = values.detach()  # a tensor that tracks gradients refuses to convert
+    array = np.asarray(values)
+    if array.dtype.kind in "US" and not hasattr(values, "__array__"):
+        return np.asarray(values, dtype=object)  # NumPy would spell NaN and numbers as text
+    return array
+
+
+def _not_a_column(role: str) -> InputError:
+    return InputError(
+        _("{option} must hold one plain value for each case: a list, an array or a Series."),
+        option=option(keyword_of(role)),
+    )
+
+
+def _name(role: str, values: Any) -> str:
+    name = getattr(values, "name", None)
+    if isinstance(name, str) and name:
+        return name
+    position = role.partition(":")[2]
+    return role if not position else "group" if position == "0" else f"group{int(position) + 1}"
+
+
+def _refuse_reordered_index(columns: Mapping[str, Any]) -> None:
+    indexed = [(role, v.index) for role, v in columns.items() if hasattr(v, "iloc")]
+    for role, index in indexed[1:]:
+        first_role, first = indexed[0]
+        if not index.equals(first) and index.isin(first).all() and first.isin(index).all():
+            raise InputError(
+                _(
+                    "{first} and {second} have the same index in another order. Align them with "
+                    ".reindex(), or pass .to_numpy() to pair them by position."
+                ),
+                first=option(keyword_of(first_role)),
+                second=option(keyword_of(role)),
+            )
+
+
+def _counted(arrays: dict[str, Array], names: dict[str, str]) -> Rows | None:
+    """The commonest input, zeros and ones, needs no code for each row."""
+    counts = count_zeros_and_ones(arrays["truth"], arrays["pred"])
+    if counts is None:
+        return None
+    repeats = np.array([counts.tp, counts.fp, counts.fn, counts.tn], np.float64)
+    text = {
+        role: Coded.of(np.array(pattern, arrays[role].dtype)[repeats > 0].tolist())
+        for role, pattern in (("truth", [1, 0, 1, 0]), ("pred", [1, 1, 0, 0]))
+    }
+    return Rows(names, text, {}, repeats[repeats > 0])
+
+
+def _coded(role: str, name: str, array: Array) -> Coded:
+    if (ones := as_booleans(array)) is not None and ones.any() and not ones.all():
+        return Coded(ones.view(np.uint8), _spellings(np.array([0, 1], array.dtype)))
+    if array.dtype.kind in "OT":
+        try:
+            column = Coded.of(array.tolist())
+        except TypeError:
+            raise _not_a_column(role) from None
+    else:
+        # A column of identifiers is refused on its first rows, before all of it is sorted.
+        first = np.unique(array[:_SAMPLE])
+        if len(first) > _SAMPLE // 2:
+            check_distinct(role, name, map(spell, np.unique(array[: 50 * _SAMPLE])), set())
+        column = _coded_by_comparison(array, first) or _coded_by_sorting(array)
+    check_distinct(role, name, column.spellings, set())
+    return column
+
+
+def _coded_by_comparison(array: Array, values: Array) -> Coded | None:
+    if len(values) > _FEW:
+        return None
+    codes, matched = np.zeros(len(array), np.uint8), 0
+    for code, value in enumerate(values):
+        equal = array == value if value == value else array != array
+        matched += int(np.count_nonzero(equal))
+        codes += equal.view(np.uint8) * np.uint8(code)
+    return Coded(codes, _spellings(values)) if matched == len(array) else None
+
+
+def _coded_by_sorting(array: Array) -> Coded:
+    values = np.unique(array)
+    return Coded(np.searchsorted(values, array), _spellings(values))
+
+
+def _spellings(values: Array) -> list[str]:
+    if values.dtype.kind == "M":
+        texts = np.datetime_as_string(values, unit="auto").tolist()
+        return ["" if text == "NaT" else text for text in texts]
+    return [spell(value) for value in values]
+
+
+def _numbers(array: Array, reader: NumberReader) -> Array:
+    try:
+        if array.dtype.kind in "biuf":
+            # A copy, so that changing the array later cannot change a result.
+            numbers = np.empty(len(array))
+            by_blocks(lambda block: np.copyto(numbers[block], array[block]), len(array))
+            check_numbers(reader.role, numbers, array)
+        else:
+            numbers = read_numbers(array.tolist(), reader)
+            reader.finish(numbers)
+    except TypeError:
+        raise _not_a_column(reader.role) from None
+    except BadCell as bad:
+        spelt = spell(bad.value)
+        row = next((at for at, cell in enumerate(array) if spell(cell) == spelt), None)
+        place = _("The data") if row is None else _("Position {row}").format(row=row)
+        raise bad.located(place, reader.name) from None
+    return numbers
+
+
+def _grouped(rows: Rows) -> Rows:
+    sizes = [max(len(column.spellings), 1) for column in rows.text.values()]
+    if np.prod(sizes, dtype=float) > 2**22:
+        return rows
+    combined = np.ravel_multi_index([column.codes for column in rows.text.values()], sizes)
+    repeats = np.bincount(combined)
+    found = np.flatnonzero(repeats)
+    text = {
+        role: Coded(codes, rows.text[role].spellings)
+        for role, codes in zip(rows.text, np.unravel_index(found, sizes), strict=True)
+    }
+    return Rows(rows.names, text, {}, repeats[found].astype(np.float64))

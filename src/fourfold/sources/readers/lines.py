@@ -1,0 +1,161 @@
+"""Lines of cells under a header: what delimited text and worksheets have in common."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
+
+from fourfold.errors import InputError
+from fourfold.i18n import _, ngettext
+from fourfold.sources.cells.numbers import BadCell, NumberReader
+from fourfold.sources.cells.spelling import is_number, label_key
+from fourfold.sources.count_tables import read_count_table
+from fourfold.sources.header import Header, likeness, looks_like_data, match_header, missing_column
+from fourfold.sources.request import LABELS, SCORES, Request
+from fourfold.sources.rows import Rows, collect
+from fourfold.sources.totals import hints_at_total, repeats_the_rest, says_total, total_row
+
+# A line's number, from 1, and its cells.
+Line = tuple[int, list[str]]
+
+
+def is_blank(cells: Sequence[str]) -> bool:
+    return not "".join(cells).strip()
+
+
+def header_on(cells: list[str], request: Request, source: str) -> Header | None:
+    if request.reading.no_header:
+        return match_header(numbered(cells), request, source)
+    header = match_header(cells, request, source)
+    if header and request.reading.skip is None and _may_be_a_case(header):
+        raise InputError(
+            _(
+                "In {source}, the line taken for the header looks like a case. Use --no-header if "
+                "there is none, or --skip with the number of lines above it (0 for none)."
+            ),
+            source=source,
+        )
+    return header
+
+
+def _may_be_a_case(header: Header) -> bool:
+    return looks_like_data(header.names) or all(map(is_number, header.picked.values()))
+
+
+def numbered(cells: Sequence[str]) -> list[str]:
+    return [str(position) for position in range(1, len(cells) + 1)]
+
+
+def no_header_found(lines: Sequence[list[str]], request: Request, source: str) -> InputError:
+    """The error for the line that is most likely meant as the header."""
+    if not lines:
+        return InputError(_("There are no rows in {source}. Check the export."), source=source)
+    if request.reading.no_header:
+        return missing_column(numbered(max(lines, key=len)), request, source)
+    widths = [sum(1 for cell in cells if cell.strip()) for cells in lines]
+    usual = Counter(width for width in widths if width > 1).most_common(1) or [(1, 0)]
+    best = max(
+        range(len(lines)), key=lambda at: (likeness(lines[at], request), widths[at] >= usual[0][0])
+    )
+    if looks_like_data(lines[best]):
+        return InputError(
+            _(
+                "There seems to be no header in {source}. With --no-header, the columns are "
+                "named 1, 2, and so on for --truth and --pred."
+            ),
+            source=source,
+        )
+    return missing_column(lines[best], request, source)
+
+
+def read_lines(
+    lines: Callable[[], Iterable[Line]],
+    header: Header,
+    request: Request,
+    source: str,
+    place: Callable[[int], str],
+) -> Rows:
+    """`lines` starts again below the header each time it is called."""
+    if header.is_count_table:
+        placed = ((place(number), cells) for number, cells in filled(lines(), header, place))
+        return read_count_table(placed, header, request, source)
+    pick, last = itemgetter(*header.positions.values()), (0, [""])
+
+    def picked() -> Iterator[tuple[str, ...]]:
+        nonlocal last
+        for last in filled(lines(), header, place):
+            yield pick(last[1])
+
+    try:
+        rows = collect(picked(), header.picked, request.reading.decimal)
+    except BadCell as bad:
+        at = header.positions[bad.role]
+        found = (number for number, cells in lines() if cells[at : at + 1] == [bad.value])
+        raise bad.located(next(map(place, found), source), header.picked[bad.role]) from None
+    title = last[1][0]
+    if says_total(title) and sum(cells[:1] == [title] for _number, cells in lines()) == 1:
+        raise total_row(place(last[0]))
+    if "count" in header.positions:
+        _refuse_counted_totals(lambda: filled(lines(), header, place), header, request, place)
+    return rows
+
+
+def _refuse_counted_totals(
+    lines: Callable[[], Iterable[Line]],
+    header: Header,
+    request: Request,
+    place: Callable[[int], str],
+) -> None:
+    first = next((number for number, cells in lines() if any(map(hints_at_total, cells))), None)
+    if first is None:
+        return
+    reader = NumberReader("count", "", request.reading.decimal)
+    answers = [at for role, at in header.positions.items() if role in (*LABELS, *SCORES)]
+    rows = (
+        (
+            any(map(hints_at_total, cells)),
+            tuple(label_key(cells[at]) for at in answers),
+            reader.read([cells[header.positions["count"]]])[0],
+        )
+        for _number, cells in lines()
+    )
+    if repeats_the_rest(rows):
+        raise total_row(place(first))
+
+
+def filled(lines: Iterable[Line], header: Header, place: Callable[[int], str]) -> Iterator[Line]:
+    """The lines that are not blank. One of the wrong width is refused."""
+    width, first = len(header.names), next(iter(header.positions.values()))
+    # Separators at the end of a line, in the header or below it, add no column.
+    named = max(position for position, name in enumerate(header.names) if name.strip()) + 1
+    ends_empty, overlong = False, None
+    for line in lines:
+        cells = line[1]
+        if len(cells) == width:
+            if not cells[first].strip() and is_blank(cells):
+                continue
+            ends_empty = ends_empty or not cells[-1]
+        elif is_blank(cells):
+            continue
+        elif len(cells) < named or not is_blank(cells[width:]):
+            raise ragged(line, header, place)
+        elif len(cells) > width and cells[width - 1]:
+            overlong = overlong or line
+        # Where other rows end with an empty cell, a stray separator may have pushed this one along.
+        if ends_empty and overlong:
+            raise ragged(overlong, header, place)
+        yield line
+
+
+def ragged(line: Line, header: Header, place: Callable[[int], str]) -> InputError:
+    return InputError(
+        ngettext(
+            "{place}: the row has {found} cell where the header has {width}. Correct "
+            "or remove it, or give the right separator with --delimiter.",
+            "{place}: the row has {found} cells where the header has {width}. Correct "
+            "or remove it, or give the right separator with --delimiter.",
+            len(line[1]),
+        ),
+        place=place(line[0]),
+        found=len(line[1]),
+        width=len(header.names),
+    )

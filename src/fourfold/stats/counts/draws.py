@@ -1,0 +1,78 @@
+"""Cases summed by truth and prediction, and plausible populations drawn from those sums."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Array, Limits, Values
+from fourfold.model.estimate import Confidence
+
+_DRAWS, _MOST_DRAWS, _DRAWS_IN_A_TAIL = 20_000, 2_000_000, 100
+
+
+def cell_of(truth: Array, pred: Array) -> Array:
+    """0 to 3 for tp, fp, fn and tn."""
+    cell: Array = 2 * (pred == 0).astype(np.int8) + ~truth
+    return cell
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """For each cell: the sum of its weights, of their squares, and the weight of an unseen case.
+
+    Even cells hold positives and odd ones negatives; each pair shares its predictions.
+    """
+
+    totals: Array
+    squares: Array
+    unseen: Array
+
+    @classmethod
+    def of(cls, cases: Cases, cell: Array, size: int = 4) -> "Cells":
+        totals = np.bincount(cell, cases.mass, size).astype(np.float64)
+        if cases.weight is None or not len(cases):
+            return cls(totals, totals, np.ones(size))
+        largest = np.zeros(size // 2)
+        np.maximum.at(largest, cell // 2, cases.weight)
+        largest[largest == 0] = largest.max()
+        if size > 4:
+            # Two tests seldom disagree, so the rows where they do may all be light by luck.
+            largest[1:3] = largest[:3].max()
+        return cls(totals, np.bincount(cell, cases.mass * cases.weight, size), largest.repeat(2))
+
+    def draws(self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5) -> Array:
+        """Seeded draws of the cells, one row for each cell.
+
+        A cell is a gamma with the mean and variance of its sum, plus `added` unseen cases.
+        Unweighted cells thus follow Dirichlet(counts + 1/2), up to their scale. With `inflation`,
+        they vary as they would in a sample that many times smaller.
+        """
+        mean = self.totals + inflation * self.unseen * added
+        variance = inflation * (self.squares + inflation * self.unseen**2 * added)
+        scale = np.divide(variance, mean, out=np.ones_like(mean), where=mean > 0)
+        size = min(max(_DRAWS, round(_DRAWS_IN_A_TAIL / confidence.tail)), _MOST_DRAWS)
+        return _gammas(tuple(mean / scale), tuple(scale), size, confidence.seed)
+
+
+@lru_cache(maxsize=3)  # the metrics of a table share its draws
+def _gammas(shapes: tuple[float, ...], scales: tuple[float, ...], size: int, seed: int) -> Array:
+    draws, draw = np.empty((len(shapes), size)), _gamma if size == _DRAWS else _gamma.__wrapped__
+    for cell, (shape, scale) in enumerate(zip(shapes, scales, strict=True)):
+        np.multiply(draw(cell, shape, size, seed), scale, out=draws[cell])
+    return draws
+
+
+@lru_cache(maxsize=256)  # small groups often have a count in common
+def _gamma(cell: int, shape: float, size: int, seed: int) -> Array:
+    return np.random.default_rng([seed, cell]).standard_gamma(shape, size)
+
+
+def central_limits(draws: Values, confidence: Confidence) -> Limits:
+    """The quantiles that leave a tail on each side. Infinite draws count; undefined ones do not."""
+    ordered = np.sort(draws[~np.isnan(draws)])
+    if not len(ordered):
+        return np.nan, np.nan
+    outside = int(confidence.tail * len(ordered))
+    return ordered[outside], ordered[-1 - outside]

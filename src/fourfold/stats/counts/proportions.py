@@ -1,0 +1,50 @@
+"""Intervals for a proportion, and for the difference of two independent ones."""
+
+import numpy as np
+
+from fourfold.model.confusion import Limits, Values
+from fourfold.model.estimate import Confidence
+
+
+def wilson(hits: Values, trials: Values, confidence: Confidence) -> Limits:
+    """Wilson's (1927) score interval. It ends at exactly 0 with no hit, and 1 with no miss."""
+    if confidence.exact:
+        return clopper_pearson(hits, trials, confidence)
+    z2 = confidence.z**2
+    misses = trials - hits
+    reach = z2 / 2 + np.sqrt(z2 * (hits * (misses / trials) + z2 / 4))
+    # The product of the two roots gives the lower one without subtracting near-equal numbers.
+    low = hits * (hits / trials) / (hits + reach)
+    return low, np.where(misses == 0, 1.0, (hits + reach) / (trials + z2))
+
+
+def clopper_pearson(hits: Values, trials: Values, confidence: Confidence) -> Limits:
+    """Clopper and Pearson's (1934) exact interval."""
+    from scipy.special import betainccinv, betaincinv
+
+    misses = trials - hits
+    return (
+        np.where(hits == 0, 0.0, betaincinv(hits, misses + 1, confidence.tail)),
+        np.where(misses == 0, 1.0, betainccinv(hits + 1, misses, confidence.tail)),
+    )
+
+
+def newcombe(x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confidence) -> Limits:
+    """Newcombe's (1998) hybrid score interval for x1/n1 - x2/n2."""
+    return difference_limits(
+        (x1 / n1, *wilson(x1, n1, confidence)), (x2 / n2, *wilson(x2, n2, confidence))
+    )
+
+
+def difference_limits(
+    first: tuple[Values, Values, Values],
+    second: tuple[Values, Values, Values],
+    correlation: float = 0.0,
+) -> Limits:
+    """Limits for first - second, from the value, low and high of each (Zou and Donner, 2008)."""
+    (a, a_low, a_high), (b, b_low, b_high) = first, second
+
+    def joined(x: Values, y: Values) -> Values:
+        return np.sqrt(np.maximum(x * x + y * y - 2 * correlation * x * y, 0))
+
+    return a - b - joined(a - a_low, b_high - b), a - b + joined(a_high - a, b - b_low)

@@ -1,0 +1,1 @@
+"""Differences between two classifiers on the same cases."""

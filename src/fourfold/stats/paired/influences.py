@@ -1,0 +1,57 @@
+"""Differences in the metrics that are linearised: those from scores, and the cost from a column."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Array
+from fourfold.model.estimate import Confidence, Difference, Estimate
+from fourfold.model.metric import Metric
+from fourfold.stats.counts.proportions import difference_limits
+from fourfold.stats.paired.discordance import two_sided
+from fourfold.stats.spread import spread
+
+# An estimate, and each case's influence on it, class by class.
+Influenced = tuple[Estimate, Sequence[Array]]
+# Fewer cases of a class than this say nothing of how two rankings vary together.
+_FEWEST = 5
+
+
+def linearised_difference(
+    metric: Metric,
+    sides: tuple[Influenced, Influenced],
+    cases: Cases,
+    prevalence: float | None,
+    confidence: Confidence,
+) -> Difference:
+    """DeLong's for the AUC. The others are skewed, so their own limits are combined instead."""
+    (first, ours), (second, theirs) = sides
+    value, classes = first.value - second.value, cases.by_class(prevalence)
+
+    def variance(influence: Sequence[Array]) -> float:
+        parts = list(zip(classes, influence, strict=True))
+        return spread(parts, confidence, prevalence is not None).variance
+
+    joint = variance([a - b for a, b in zip(ours, theirs, strict=True)])
+    if math.isnan(joint) or first.reason or second.reason:
+        return Difference(value, reason=first.reason or second.reason or "too_few_clusters")
+    own = variance(ours), variance(theirs)
+    fewest = min(members.size for members in classes)
+    # A side with no variance at all owes that to a small sample, not to certainty.
+    estimable = max(own) > 0 and (fewest >= _FEWEST or metric.needs != "scores")
+    if metric.id == "roc_auc" and cases.weight is None and (confidence.classic or estimable):
+        method, reach = "delong", confidence.z * math.sqrt(joint)
+        low, high = value - reach, value + reach
+    else:
+        scale = 2 * math.sqrt(own[0] * own[1])
+        correlation = (
+            float(np.clip((sum(own) - joint) / scale, -1, 1)) if scale and estimable else 0.0
+        )
+        limits = ((side.value, side.low, side.high) for side in (first, second))
+        method, (low, high) = "mover", difference_limits(next(limits), next(limits), correlation)
+    reach = value - low if value > 0 else high - value
+    p = two_sided(confidence.z * value / reach) if reach else float(value == 0)
+    method += "" if cases.cluster is None else "_clustered"
+    return Difference.within(value, low, high, method, metric.difference_bounds).with_p(p)

@@ -1,0 +1,145 @@
+"""Whether probabilities can be taken at face value: logistic regression on their logit."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.model.confusion import Array, Values
+from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.threads import BLOCK
+
+_MOST_STEPS, _LONGEST_STEP, _SETTLED = 500, 4.0, 1e-7
+# A fit to every nth case starts the full one close enough to need two or three passes.
+_WARM_UP_CASES = 20_000
+
+
+class Unfit(Exception):
+    """There is no finite fit. The argument is the reason's code."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    value: float
+    # The variance if the fitted curve is the true one and the cases are independent.
+    model_variance: float
+    influence: tuple[Array, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    ranking: Ranking
+
+    @cached_property
+    def _inner(self) -> list[slice]:
+        """Each class's rows of finite logit. A right 0 or 1 adds nothing to the likelihood."""
+        positives, negatives = (side.scores for side in self.ranking.sides)
+        if positives[0] == 0 or negatives[-1] == 1:
+            raise Unfit("certain_and_wrong")
+        inner = [
+            slice(0, np.searchsorted(positives, 1)),
+            slice(np.searchsorted(negatives, 0, "right"), None),
+        ]
+        if not (len(positives[inner[0]]) and len(negatives[inner[1]])):
+            raise Unfit("perfect_separation")
+        return inner
+
+    @cached_property
+    def _classes(self) -> list["_Class"]:
+        classes = []
+        for side, inner, outcome in zip(self.ranking.sides, self._inner, (1, 0), strict=True):
+            scores, mass = side.scores[inner], side.cases.mass
+            logits = np.log(scores / (1 - scores))
+            classes.append(_Class(logits, None if mass is None else mass[inner], outcome))
+        return classes
+
+    def fit(self, with_slope: bool) -> Fit:
+        """The slope; or else the intercept, with the slope fixed at 1."""
+        classes = self._classes
+        if with_slope:
+            (low1, high1), (low0, high0) = (each.logits[[0, -1]] for each in classes)
+            if low1 == high1 == low0 == high0:
+                raise Unfit("constant_scores")
+            if low1 >= high0 or low0 >= high1:
+                raise Unfit("perfect_separation")
+        line = np.array([0.0, 0.0 if with_slope else 1.0])
+        if sum(len(each.logits) for each in classes) > 10 * _WARM_UP_CASES:
+            line = _maximise([each.thinned() for each in classes], line, with_slope)[0]
+        line, inverse = _maximise(classes, line, with_slope)
+        row = inverse[int(with_slope)]
+        influence = []
+        for side, inner, each in zip(self.ranking.sides, self._inner, classes, strict=True):
+            influence.append(np.zeros(len(side.cases)))
+            for block in each.blocks():
+                logits = each.logits[block]
+                residuals = each.outcome - _logistic(line[0] + line[1] * logits)
+                influence[-1][inner][block] = residuals * (row[0] + row[1] * logits)
+        return Fit(line[int(with_slope)], row[int(with_slope)], (influence[0], influence[1]))
+
+
+@dataclass(frozen=True, eq=False)
+class _Class:
+    logits: Array
+    mass: Array | None
+    outcome: int
+
+    def blocks(self) -> list[slice]:
+        return [slice(start, start + BLOCK) for start in range(0, len(self.logits), BLOCK)]
+
+    def thinned(self) -> "_Class":
+        size = len(self.logits)
+        # The ends stay, so that the two classes overlap as they did.
+        rows = np.linspace(0, size - 1, min(size, _WARM_UP_CASES)).astype(int)
+        mass = np.ones(len(rows)) if self.mass is None else self.mass[rows]
+        return replace(self, logits=self.logits[rows], mass=mass * size / len(rows))
+
+
+def _logistic(values: Array) -> Values:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-values))
+
+
+def _derivatives(classes: list[_Class], line: Array) -> tuple[Array, Array]:
+    """The log-likelihood's gradient, and the information."""
+    sums = np.zeros(5)
+    for each in classes:
+        for block in each.blocks():
+            logits = each.logits[block]
+            fitted = _logistic(line[0] + line[1] * logits)
+            residuals, weights = each.outcome - fitted, fitted * (1 - fitted)
+            if each.mass is not None:
+                residuals, weights = residuals * each.mass[block], weights * each.mass[block]
+            moments = weights * logits
+            sums[:2] += residuals.sum(), np.einsum("i,i", residuals, logits)
+            sums[2:] += weights.sum(), moments.sum(), np.einsum("i,i", moments, logits)
+    return sums[:2], np.array([sums[2:4], sums[3:5]])
+
+
+def _maximise(classes: list[_Class], line: Array, with_slope: bool) -> tuple[Array, Array]:
+    """Newton's method. Gives the line, and the inverse of the information there."""
+    gradient, information = _derivatives(classes, line)
+    for _ in range(_MOST_STEPS):
+        inverse = _inverse(information, with_slope)
+        step = inverse @ gradient
+        if np.abs(step).max() <= _SETTLED * max(1, np.abs(line).max()):
+            return line + step, inverse
+        step *= min(1, _LONGEST_STEP * max(1, np.abs(line).max()) / np.abs(step).max())
+        rise = gradient @ step
+        for _ in range(60):
+            gradient, information = _derivatives(classes, line + step)
+            if gradient @ step >= -rise / 2 and information[0, 0] > 0:  # not far past the top
+                break
+            step /= 2
+        line = line + step
+    raise Unfit("no_convergence")
+
+
+def _inverse(information: Array, with_slope: bool) -> Array:
+    (a, b), (_b, c) = information
+    with np.errstate(all="ignore"):
+        inverse = (
+            np.array([[c, -b], [-b, a]]) / (a * c - b * b) if with_slope else np.diag([1 / a, 0])
+        )
+    if not (np.isfinite(inverse).all() and inverse[0, 0] > 0):
+        raise Unfit("no_convergence")
+    return inverse
