@@ -2,17 +2,22 @@
 
 import io
 import re
-import warnings
+from typing import Literal
 from xml.etree import ElementTree
 
-import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.textpath import text_to_path
 
 from fourfold.report.charts.gallery import WIDTH, Plot
+from fourfold.report.charts.isolation import default_settings, quiet_tick_labels
 from fourfold.report.material import Material
 
 _GEOMETRY = ("d", "x", "y", "width", "height", "transform")
+_POINTS_PER_INCH = 72
 
 
 class _StandaloneAxes(Axes):
@@ -23,23 +28,48 @@ class _StandaloneAxes(Axes):
         return picture.getvalue()
 
 
+class _PageRenderer(RendererSVG):
+    def get_text_width_height_descent(
+        self, s: str, prop: FontProperties, ismath: bool | Literal["TeX"]
+    ) -> tuple[float, float, float]:
+        """A character that only the browser's fonts have gets one em, and so no warning."""
+        font = get_font(findfont(prop))
+        known = "".join(c if font.get_char_index(ord(c)) else "\N{EM DASH}" for c in s)
+        return text_to_path.get_text_width_height_descent(known, prop, ismath)
+
+
+class _PageCanvas(FigureCanvasBase):
+    """Has the layout measure text with the renderer that will write it."""
+
+    def __init__(self, figure: Figure) -> None:
+        super().__init__(figure)
+        figure.set_dpi(_POINTS_PER_INCH)
+        self._picture = io.StringIO()
+        self._renderer = _PageRenderer(*figure.bbox.size, self._picture)  # type: ignore[no-untyped-call]
+
+    def get_renderer(self) -> RendererSVG:
+        return self._renderer
+
+    def svg(self) -> str:
+        self.figure.draw(self._renderer)
+        self._renderer.finalize()  # type: ignore[no-untyped-call]
+        return self._picture.getvalue()
+
+
 def drawn(plot: Plot, material: Material, ax: Axes | None = None) -> Axes:
     if ax is None:
         figure = Figure((WIDTH, plot.height), layout="constrained")
         ax = figure.add_subplot(axes_class=_StandaloneAxes)
-    plot.draw(ax, material)
+    with quiet_tick_labels(ax):
+        plot.draw(ax, material)
     return ax
 
 
 def as_svg(kind: str, plot: Plot, material: Material) -> str:
     """The same bytes whatever the user's Matplotlib settings, with its text left as text."""
-    defaults = {key: value for key, value in mpl.rcParamsDefault.items() if "backend" not in key}
-    picture = io.StringIO()
-    with mpl.rc_context(defaults), warnings.catch_warnings():
-        mpl.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": kind})
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # the browser has the fonts
-        drawn(plot, material).figure.canvas.print_figure(picture, format="svg")
-    return _for_a_page(picture.getvalue(), plot.title)
+    with default_settings({"svg.fonttype": "none", "svg.hashsalt": kind}):
+        svg = _PageCanvas(drawn(plot, material).figure.figure).svg()
+    return _for_a_page(svg, plot.title)
 
 
 def _for_a_page(svg: str, title: str) -> str:
