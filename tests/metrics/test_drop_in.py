@@ -12,7 +12,8 @@ from sklearn.model_selection import GridSearchCV
 
 import fourfold as ff
 from fourfold import metrics
-from fourfold.stats import ordering, threads
+from fourfold.stats import threads
+from fourfold.stats.scores import ordering
 from tests.documents import DATA, PRED, TRUTH, load
 
 
