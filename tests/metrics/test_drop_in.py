@@ -80,6 +80,23 @@ def test_refusals(function, arguments, options, words):
         function(*arguments, **options)
 
 
+@pytest.mark.parametrize(
+    ("function", "truth", "options", "code", "option"),
+    [
+        (metrics.recall_score, [2, 3], {}, "unknown_label", "pos_label"),
+        (metrics.roc_curve, [2, 3], {}, "ambiguous_labels", "pos_label"),
+        (metrics.recall_score, [2, 3], {"average": "mean"}, "bad_value", "average"),
+        (metrics.confusion_matrix, [2, 3], {"labels": [7]}, "unknown_label", "labels"),
+        (metrics.f1_score, [2, 3], {"sample_weight": [0, 0]}, "bad_number", "sample_weight"),
+        (metrics.recall_score, [2], {}, "misaligned_columns", None),
+    ],
+)
+def test_a_refusal_names_the_keyword_of_scikit_learn(function, truth, options, code, option):
+    with pytest.raises(ff.InputError) as caught:
+        function(truth, [2, 3], **options)
+    assert (caught.value.code, caught.value.option) == (code, option)
+
+
 @pytest.mark.parametrize("cores", [1, 2, 5])
 @pytest.mark.parametrize(("prevalence", "tied"), [(0.03, 0.0), (0.5, 0.01), (0.97, 0.9)])
 def test_long_arrays_stay_exact_on_any_number_of_cores(monkeypatch, cores, prevalence, tied):

@@ -32,7 +32,12 @@ def _chosen(found: Confusion, labels: ArrayLike, y_true: ArrayLike) -> list[Any]
     chosen: list[Any] = np.asarray(labels).tolist()
     in_truth = any(total and true in chosen for (true, _pred), total in found.cells.items())
     if not (in_truth or set(np.ravel(y_true).tolist()).intersection(chosen)):
-        raise InputError(_("None of the labels {labels} is in y_true."), labels=listed(chosen))
+        raise InputError(
+            _("None of the labels {labels} is in y_true."),
+            "unknown_label",
+            "labels",
+            labels=listed(chosen),
+        )
     return chosen
 
 
@@ -136,7 +141,11 @@ def class_likelihood_ratios(
     found = confusion(y_true, y_pred, sample_weight)
     chosen = _chosen(found, labels, y_true)
     if len(chosen) != 2:
-        raise InputError(_("Two classes are needed. Give labels=[negative, positive]."))
+        raise InputError(
+            _("Two classes are needed. Give labels=[negative, positive]."),
+            "ambiguous_labels",
+            "labels",
+        )
     (tn, fp), (fn, tp) = found.matrix(chosen)
     table, ratios = Table.of(tp, fp, fn, tn), []
     for name, key, divisor in (("lr_positive", "LR+", fp), ("lr_negative", "LR-", tn)):

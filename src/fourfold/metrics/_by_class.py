@@ -50,7 +50,7 @@ def averaged(
     if zero_division == zero_division:  # NaN is allowed too
         check_choice("zero_division", zero_division, ("warn", 0, 1))
     if not beta >= 0:
-        raise InputError(_("beta must be 0 or more."))
+        raise InputError(_("beta must be 0 or more."), "bad_value", "beta")
     metric = COUNT_METRICS["recall" if name == "fbeta" and math.isinf(beta) else name]
     with np.errstate(all="ignore"):
         values = [float(metric.formula(table, Parameters(beta))) for table in tables]

@@ -83,10 +83,11 @@ def column(values: ArrayLike, name: str) -> Array:
                 "{name} has several columns. Pass one: of predict_proba, [:, 1]. For multi-class "
                 "or multi-label problems, use scikit-learn."
             ),
+            "bad_column",
             name=name,
         )
     if array.ndim == 0 or not len(array):
-        raise InputError(_("There are no rows to evaluate. Pass at least one case."))
+        raise InputError(_("There are no rows to evaluate. Pass at least one case."), "no_cases")
     return array
 
 
@@ -94,6 +95,7 @@ def same_length(first: Array, second: Array) -> None:
     if len(first) != len(second):
         raise InputError(
             _("The arrays have different lengths, {first} and {second}. Give one per case."),
+            "misaligned_columns",
             first=len(first),
             second=len(second),
         )
@@ -105,7 +107,11 @@ def weights_for(truth: Array, sample_weight: ArrayLike) -> Array | None:
     weights = column(sample_weight, "sample_weight").astype(np.float64, copy=False)
     same_length(truth, weights)
     if not (weights.min() >= 0 and 0 < weights.max() < np.inf):
-        raise InputError(_("sample_weight must be finite, not negative, and not all zero."))
+        raise InputError(
+            _("sample_weight must be finite, not negative, and not all zero."),
+            "bad_number",
+            "sample_weight",
+        )
     return weights
 
 
@@ -129,13 +135,17 @@ def _in_order(found: list[Any]) -> list[Any]:
     if any(label is None or label != label for label in found):
         raise missing_values()
     if any(isinstance(label, float) and not label.is_integer() for label in found):
-        raise InputError(_("The labels are continuous numbers. Apply a threshold to them first."))
+        raise InputError(
+            _("The labels are continuous numbers. Apply a threshold to them first."),
+            "scores_as_labels",
+        )
     if len({isinstance(label, str) for label in found}) > 1:
-        raise InputError(_("The labels mix text and numbers. Use one kind."))
+        raise InputError(_("The labels mix text and numbers. Use one kind."), "bad_column")
     classes = sorted(set(found))
     if len(classes) > 2:
         raise InputError(
             _("There are more than two classes: {labels}. For multi-class, use scikit-learn."),
+            "ambiguous_labels",
             labels=listed(classes),
         )
     return classes
@@ -143,7 +153,8 @@ def _in_order(found: list[Any]) -> list[Any]:
 
 def missing_values() -> InputError:
     return InputError(
-        _("The input has NaN, missing or infinite values. fourfold.evaluate can account for them.")
+        _("The input has NaN, missing or infinite values. fourfold.evaluate can account for them."),
+        "missing_values",
     )
 
 
@@ -151,6 +162,8 @@ def check_positive(pos_label: Any, classes: list[Any]) -> None:
     if len(classes) == 2 and pos_label not in classes:
         raise InputError(
             _("pos_label={label} is not a valid label. The labels are {labels}."),
+            "unknown_label",
+            "pos_label",
             label=quoted(pos_label),
             labels=listed(classes),
         )
@@ -161,6 +174,8 @@ def implied_positive(classes: list[Any]) -> Any:
     if not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
         raise InputError(
             _("The labels are {labels}. Name the positive one with pos_label."),
+            "ambiguous_labels",
+            "pos_label",
             labels=listed(classes),
         )
     return 1
@@ -170,6 +185,8 @@ def check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
     if value not in choices:
         raise InputError(
             _("{option} must be {expected}, not {value}."),
+            "bad_value",
+            name,
             option=name,
             expected=_(" or ").join(map(repr, choices)),
             value=quoted(value),

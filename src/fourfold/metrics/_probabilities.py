@@ -28,7 +28,9 @@ def _probabilities(y_proba: ArrayLike, truth: Array) -> Array:
         values = column(values, "y_proba")
     same_length(truth, values)
     if not (values.min() >= 0 and values.max() <= 1):
-        raise InputError(_("y_proba must hold probabilities, from 0 to 1."))
+        raise InputError(
+            _("y_proba must hold probabilities, from 0 to 1."), "bad_number", "y_proba"
+        )
     if values.ndim == 2 and not np.allclose(
         values.sum(axis=1), 1, np.finfo(values.dtype).eps ** 0.5
     ):
@@ -39,7 +41,11 @@ def _probabilities(y_proba: ArrayLike, truth: Array) -> Array:
 def _has_second_label(found: Labels, labels: ArrayLike) -> Array:
     classes = found.classes if labels is None else labels_of(column(labels, "labels")).classes
     if len(classes) < 2 or not set(found.classes) <= set(classes):
-        raise InputError(_("Two classes are needed. Give labels=[negative, positive]."))
+        raise InputError(
+            _("Two classes are needed. Give labels=[negative, positive]."),
+            "ambiguous_labels",
+            "labels",
+        )
     return found.equal_to(classes[1])
 
 

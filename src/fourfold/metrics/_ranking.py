@@ -71,7 +71,7 @@ def roc_auc_score(
     check_choice("average", average, _AVERAGES)
     check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
     if max_fpr is not None and not 0 < max_fpr <= 1:
-        raise InputError(_("max_fpr must be above 0 and at most 1."))
+        raise InputError(_("max_fpr must be above 0 and at most 1."), "bad_value", "max_fpr")
     ranking = _ranking(labels_of(column(y_true, "y_true")).is_last, y_score, sample_weight)
     if not all(side.total for side in ranking.sides):
         warn_undefined("roc_auc", math.nan)

@@ -34,7 +34,7 @@ def classification_report(
         message = _("There are {labels} labels and {names} target_names. Give one name for each.")
         message = message.format(labels=len(chosen), names=len(target_names))
         if labels is None:
-            raise InputError(message)
+            raise InputError(message, "bad_value", "target_names")
         warnings.warn(message, stacklevel=2)
 
     def scores(average: str | None) -> dict[str, Any]:

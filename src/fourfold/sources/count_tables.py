@@ -1,6 +1,7 @@
 """Sources whose rows are whole tables: columns tp, fp, fn and tn."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from fourfold.model.confusion import Array
 from fourfold.sources.cells.numbers import BadCell, NumberReader
 from fourfold.sources.cells.spelling import is_number, spell
 from fourfold.sources.header import COUNT_NAMES, Header
-from fourfold.sources.request import LabelRules, Request
+from fourfold.sources.request import Request
 from fourfold.sources.rows import Coded, Rows, read_numbers
 from fourfold.sources.totals import TableRow
 from fourfold.text import quoted
@@ -29,9 +30,11 @@ def by_rank(records: Iterable[Sequence[Any]], source: str) -> Iterator[Placed]:
 def read_count_table(
     records: Iterable[Placed], header: Header, request: Request, source: str
 ) -> Rows:
-    if request.labels != LabelRules():
+    if given := [keyword for keyword, value in asdict(request.labels).items() if value]:
         raise InputError(
             _("{source} is a table of counts: it has no labels for --positive and the like."),
+            "idle_option",
+            given[0],
             source=source,
         )
     table = list(records)
@@ -67,6 +70,7 @@ def _counts(cells: list[Any], name: str, places: list[str], request: Request) ->
                 "{place}: column {name} has an empty cell. Write 0 where there is no case, or "
                 "remove the row if it is a note."
             ),
+            "missing_values",
             place=places[int(np.isnan(counts).argmax())],
             name=quoted(name),
         )

@@ -26,6 +26,8 @@ def check_group_count(names: Sequence[str], count: int) -> None:
                 "Splitting by {names} gives more than 10,000 groups, which is the limit. "
                 "Give --by a coarser column."
             ),
+            "over_limit",
+            "by",
             names=listed(names),
         )
 

@@ -61,7 +61,7 @@ class File:
             message = _("There is no file {file}. Check its name and folder.")
         else:
             return
-        raise InputError(message, file=self.name)
+        raise InputError(message, "unreadable_file", file=self.name)
 
     def damaged(self, kind: str) -> InputError:
         return InputError(
@@ -69,6 +69,7 @@ class File:
                 "{file} is damaged, cut short or not in the {kind} format. Export it again, "
                 "or give it the extension of its real format."
             ),
+            "damaged_file",
             file=self.name,
             kind=kind,
         )
@@ -80,6 +81,8 @@ class File:
                 "cp1252 for a CSV file from Excel on Windows, or utf-16. If it is not text, "
                 "unpack it or give it its format's extension."
             ),
+            "wrong_encoding",
+            "encoding",
             file=self.name,
             encoding=printable(encoding or "UTF-8"),
         )
@@ -87,6 +90,7 @@ class File:
     def line_too_long(self) -> InputError:
         return InputError(
             _("{file} has a line of more than 16 MB, which is the limit. Check its line ends."),
+            "over_limit",
             file=self.name,
         )
 
@@ -124,6 +128,8 @@ class File:
         except LookupError:
             raise InputError(
                 _("--encoding {name} is unknown. Try cp1252, latin-1, utf-16 or utf-8."),
+                "bad_value",
+                "encoding",
                 name=quoted(encoding),
             ) from None
         line = 0

@@ -45,6 +45,8 @@ def match_header(names: Sequence[str], request: Request, source: str) -> Header 
         if role in header.positions and header.positions[role] == header.positions["truth"]:
             raise InputError(
                 _("Column {name} is both the truth and {option}. Name two different columns."),
+                "conflicting_options",
+                role,
                 name=quoted(header.picked[role]),
                 option=option(role),
             )
@@ -61,14 +63,20 @@ def require_header(names: Sequence[str], request: Request, source: str) -> Heade
 def missing_column(names: Sequence[str], request: Request, source: str) -> InputError:
     role = next(role for role, found in _candidates(names, request).items() if not found)
     present = [name.strip() for name in names if name.strip()]
-    values = {"source": source, "names": listed(present, 15), "option": option(keyword_of(role))}
+    keyword = keyword_of(role)
+    values = {"source": source, "names": listed(present, 15), "option": option(keyword)}
     if role not in request.columns:
         return InputError(
-            _("In {source}, name the column for {option}. The columns are {names}."), **values
+            _("In {source}, name the column for {option}. The columns are {names}."),
+            "missing_column",
+            keyword,
+            **values,
         )
     wanted = str(request.columns[role])
     return InputError(
         _("There is no column {wanted} in {source} for {option}.{hint} The columns are {names}."),
+        "missing_column",
+        keyword,
         wanted=quoted(wanted),
         hint=suggestion(wanted, present[:1000]),
         **values,
@@ -78,6 +86,7 @@ def missing_column(names: Sequence[str], request: Request, source: str) -> Input
 def nested_column(name: str) -> InputError:
     return InputError(
         _("Column {name} holds lists or records. Give each case one plain value."),
+        "bad_column",
         name=quoted(name),
     )
 
@@ -124,11 +133,14 @@ def _refuse_several(role: str, names: list[str], source: str) -> None:
     if len(set(names)) < len(names) or role in COUNT_NAMES:
         raise InputError(
             _("In {source}, more than one column is named {name}. Rename or remove one of them."),
+            "ambiguous_column",
             source=source,
             name=quoted(names[0]),
         )
     raise InputError(
         _("In {source}, several columns could be meant: {names}. Name one exactly with {option}."),
+        "ambiguous_column",
+        keyword_of(role),
         source=source,
         names=listed(names),
         option=option(keyword_of(role)),

@@ -59,6 +59,8 @@ def _read_files(files: Sequence[File], request: Request) -> Rows:
         if not isinstance(column, str | int):
             raise InputError(
                 _("With a file, {option} must be the name of one of its columns."),
+                "bad_value",
+                keyword_of(role),
                 option=option(keyword_of(role)),
             )
     parts: list[Rows] = []
@@ -69,20 +71,26 @@ def _read_files(files: Sequence[File], request: Request) -> Rows:
             if (real := file.path.resolve()) in seen:
                 raise InputError(
                     _("{file} is given twice, so its cases would count twice. Give it once."),
+                    "counted_twice",
                     file=file.name,
                 )
             seen.add(real)
             rows = _on_the_threshold(_read_file(file, request), request)
         except OSError as error:
             raise InputError(
-                _("{file} cannot be read: {cause}."), file=file.name, cause=cause_of(error)
+                _("{file} cannot be read: {cause}."),
+                "unreadable_file",
+                file=file.name,
+                cause=cause_of(error),
             ) from None
         details = rows.files[0] if rows.files else {}
         rows.files = [
             {"path": file.given, "format": file.format, "rows": rows.source_rows} | details
         ]
         if parts and (rows.table is None) != (parts[0].table is None):
-            raise InputError(_("Tables of counts and files of cases cannot be read together."))
+            raise InputError(
+                _("Tables of counts and files of cases cannot be read together."), "invalid_input"
+            )
         if not parts and rows.table is None:
             # The other files must have the columns that the first one was found to have.
             request = replace(request, columns=rows.names)
@@ -115,5 +123,7 @@ def _refuse_idle_options(request: Request, formats: set[str]) -> None:
         if given and not any(keyword in _READING_OPTIONS[kind] for kind in formats):
             raise InputError(
                 _("{option} does not apply to this kind of input. Leave it out."),
+                "idle_option",
+                keyword,
                 option=option(keyword),
             )

@@ -45,6 +45,7 @@ def total_row(place: str) -> InputError:
             "{place}: this row is a total of other rows, whose cases would count twice. "
             "Remove the totals, or rename the row if it is not one."
         ),
+        "counted_twice",
         place=place,
     )
 

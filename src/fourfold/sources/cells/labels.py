@@ -71,6 +71,8 @@ def check_label_count(role: str, name: str, keys: Collection[str]) -> None:
             "Column {name} has more than 1,000 distinct labels, which is the limit. "
             "Check that {option} names the right column."
         ),
+        "over_limit",
+        role,
         name=quoted(name),
         option=option(role),
     )
@@ -90,7 +92,11 @@ def _classes(columns: list[_Column], rules: LabelRules) -> dict[str, Classes]:
     named = _named(rules, everywhere, "positive", "negative")
     pred_named = _named(rules, predicted, "pred_positive", "pred_negative")
     if rules.one_vs_rest and not (named or pred_named):
-        raise InputError(_("--one-vs-rest needs --positive, to say which label is the one."))
+        raise InputError(
+            _("--one-vs-rest needs --positive, to say which label is the one."),
+            "missing_option",
+            "positive",
+        )
     classes = {"truth": _complete(truth, named, rules) if named else _known_truth(truth)}
     # In a comparison, the named predictions may be the words of one side only.
     users = [column for column in predictions if column.labels.keys() & pred_named.keys()]
@@ -117,14 +123,17 @@ def _named(rules: LabelRules, found: Mapping[str, str], *keywords: str) -> Class
     if swept_up or not (positives and negatives):
         for key, text in (positives or negatives).items():
             if key not in found:
+                given, other = keywords if positives else keywords[::-1]
                 raise InputError(
                     _(
                         "{label}, given with {option}, is not among the labels: {found}.{hint} "
                         "If the sample has no such case, name all the others with {other}."
                     ),
+                    "unknown_label",
+                    given,
                     label=quoted(text),
-                    option=option(keywords[0] if positives else keywords[1]),
-                    other=option(keywords[1] if positives else keywords[0]),
+                    option=option(given),
+                    other=option(other),
                     found=listed(sorted(found.values())),
                     hint=suggestion(text, found.values()),
                 )
@@ -140,6 +149,7 @@ def _complete(column: _Column, named: Classes, rules: LabelRules) -> Classes:
     for total in filter(says_total, others):
         raise InputError(
             _("Column {name} holds {label}. Remove the totals, whose cases would count twice."),
+            "counted_twice",
             name=quoted(column.name),
             label=column.shown([total]),
         )
@@ -154,17 +164,21 @@ def _complete(column: _Column, named: Classes, rules: LabelRules) -> Classes:
             return named | dict.fromkeys(others, rest)
         others = doubtful
     if column.role == "truth":
+        keyword = "positive"
         message = _(
             "Column {name} also holds {labels}. Say what each is with --positive or --negative, "
             "leave its rows out with --indeterminate, or count all other labels as negative "
             "with --one-vs-rest."
         )
     else:
+        keyword = "pred_positive"
         message = _(
             "Column {name} also holds {labels}. Say what each is with --pred-positive, "
             "--pred-negative or --indeterminate, or count them as negative with --one-vs-rest."
         )
-    raise InputError(message, name=quoted(column.name), labels=column.shown(others))
+    raise InputError(
+        message, "ambiguous_labels", keyword, name=quoted(column.name), labels=column.shown(others)
+    )
 
 
 def _known(labels: Collection[str], signed_ones: bool) -> Classes | None:
@@ -182,6 +196,8 @@ def _known_truth(truth: _Column) -> Classes:
                 "Column {name} holds {labels}, which can be read in more than one way. "
                 "Name the positive label with --positive."
             ),
+            "ambiguous_labels",
+            "positive",
             name=quoted(truth.name),
             labels=truth.shown(),
         )
@@ -205,6 +221,8 @@ def _like_truth(column: _Column, truth: Classes, named: Classes, rules: LabelRul
             "Name its positive label with --pred-positive, and any inconclusive one with "
             "--indeterminate."
         ),
+        "ambiguous_labels",
+        "pred_positive",
         name=quoted(column.name),
         labels=column.shown(),
     )
@@ -223,14 +241,17 @@ def _same_labels(column: _Column, truth: Classes, named: Classes, rules: LabelRu
 def _refuse_scores(column: _Column, accounted_for: Collection[str] = ()) -> None:
     fraction = next((k for k in column.labels if is_fraction(k) and k not in accounted_for), None)
     if fraction and column.role != "truth":
+        keyword = SCORES[PREDICTIONS.index(column.role)]
         raise InputError(
             _(
                 "Column {name} holds numbers such as {value}, which are scores rather than "
                 "yes/no answers. Pass it with {option}."
             ),
+            "scores_as_labels",
+            keyword,
             name=quoted(column.name),
             value=quoted(column.labels[fraction]),
-            option=option(SCORES[PREDICTIONS.index(column.role)]),
+            option=option(keyword),
         )
 
 
@@ -245,6 +266,7 @@ def _refuse_repeated_header(columns: list[_Column]) -> None:
                 "The header ({names}) appears again among the rows, as when files are joined. "
                 "Remove the repeat, or pass the files separately."
             ),
+            "bad_row",
             names=listed(column.name for column in columns),
         )
 
@@ -252,5 +274,7 @@ def _refuse_repeated_header(columns: list[_Column]) -> None:
 def _refuse_two_meanings(first: Mapping[str, str], second: Mapping[str, str]) -> None:
     for key in first.keys() & second.keys():
         raise InputError(
-            _("{label} is given two meanings. Name it only once."), label=quoted(first[key])
+            _("{label} is given two meanings. Name it only once."),
+            "conflicting_options",
+            label=quoted(first[key]),
         )

@@ -37,6 +37,7 @@ class BadCell(Exception):
     def located(self, place: str, name: str) -> InputError:
         return InputError(
             _("{place}, column {name}: {value} {problem}"),
+            "bad_number",
             place=place,
             name=quoted(name),
             value=quoted(self.value),
@@ -91,6 +92,8 @@ class NumberReader:
                         "In column {name}, {value} may have decimals or a thousands separator. "
                         'Give the decimal mark with --decimal: "," or ".".'
                     ),
+                    "ambiguous_number",
+                    "decimal",
                     name=quoted(self.name),
                     value=quoted(example),
                 )

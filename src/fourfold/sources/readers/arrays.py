@@ -23,12 +23,18 @@ _SAMPLE, _FEW = 1_000, 8
 def read_arrays(request: Request, names: Mapping[str, str] | None = None) -> Rows:
     columns = request.columns
     if "truth" not in columns or not columns.keys() & {"pred", "score"}:
-        raise InputError(_("Pass the truth and the predictions, or a table with --data."))
+        raise InputError(
+            _("Pass the truth and the predictions, or a table with --data."),
+            "missing_option",
+            "pred" if "truth" in columns else "truth",
+        )
     arrays = {role: as_array(role, values) for role, values in columns.items()}
     for role, array in arrays.items():
         if len(array) != len(arrays["truth"]):
             raise InputError(
                 _("--truth has {expected} values and {option} has {found}. Give one per case."),
+                "misaligned_columns",
+                keyword_of(role),
                 expected=len(arrays["truth"]),
                 option=option(keyword_of(role)),
                 found=len(array),
@@ -49,11 +55,13 @@ def read_arrays(request: Request, names: Mapping[str, str] | None = None) -> Row
 
 def as_array(role: str, values: Any) -> Array:
     """One value for each case. Nulls are None or NaN."""
-    keyword = option(keyword_of(role))
+    keyword = keyword_of(role)
     if isinstance(values, str | bytes | PathLike):
         raise InputError(
             _("{option} is {value}, a name. Pass the file or frame that has it with --data."),
-            option=keyword,
+            "missing_option",
+            "data",
+            option=option(keyword),
             value=quoted(values),
         )
     if isinstance(values, Iterator):
@@ -70,7 +78,9 @@ def as_array(role: str, values: Any) -> Array:
                 "{option} has two columns, as predict_proba gives. Pass the positive class's "
                 "column as the score: usually [:, 1]."
             ),
-            option=keyword,
+            "bad_column",
+            keyword,
+            option=option(keyword),
         )
     if array.ndim != 1 or array.dtype.kind in "Vc":
         raise _not_a_column(role)
@@ -93,6 +103,8 @@ def _converted(values: Any) -> Array:
 def _not_a_column(role: str) -> InputError:
     return InputError(
         _("{option} must hold one plain value for each case: a list, an array or a Series."),
+        "bad_column",
+        keyword_of(role),
         option=option(keyword_of(role)),
     )
 
@@ -115,6 +127,8 @@ def _refuse_reordered_index(columns: Mapping[str, Any]) -> None:
                     "{first} and {second} have the same index in another order. Align them with "
                     ".reindex(), or pass .to_numpy() to pair them by position."
                 ),
+                "misaligned_columns",
+                keyword_of(role),
                 first=option(keyword_of(first_role)),
                 second=option(keyword_of(role)),
             )

@@ -159,6 +159,7 @@ def _lines(
                     "{place}: a cell opens a quote and does not close it at its end. "
                     'Correct the row; a quote inside a cell is written twice ("").'
                 ),
+                "bad_row",
                 place=file.place(number),
             ) from None
 

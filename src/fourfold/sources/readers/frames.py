@@ -48,9 +48,12 @@ def read_frame(data: Any, request: Request) -> Rows:
         kinds = dict(zip(picked, selected.collect_schema().dtypes(), strict=True))
         narrow = {role: _NARROW[str(kind)] for role, kind in kinds.items() if str(kind) in _NARROW}
         if _is_distributed(frame) and arrays:
+            keyword = keyword_of(next(iter(arrays)))
             raise InputError(
                 _("With Dask or Spark, {option} must be the name of one of the frame's columns."),
-                option=option(keyword_of(next(iter(arrays)))),
+                "bad_value",
+                keyword,
+                option=option(keyword),
             )
         if not arrays and (request.grid or _is_distributed(frame) or not has_scores(picked)):
             return replace(_grouped(selected, header, request), narrow=narrow)
@@ -74,11 +77,14 @@ def _wrapped(data: Any) -> Any:
         return nw.from_native(data)
     except nw.exceptions.DuplicateError:
         raise InputError(
-            _("In the data, more than one column has the same name. Rename or remove one of them.")
+            _("In the data, more than one column has the same name. Rename or remove one of them."),
+            "ambiguous_column",
         ) from None
     except TypeError:
         raise InputError(
             _("--data must be a path, a data frame or a dict of columns, not {kind}."),
+            "bad_value",
+            "data",
             kind=type(data).__name__,
         ) from None
 
@@ -126,16 +132,18 @@ def _brought_back(counted: Any, header: Header) -> list[tuple[Any, ...]]:
     for position, (role, name) in enumerate(header.picked.items()):
         check_distinct(role, name, (spell(record[position]) for record in records), set())
     if header.positions.keys() & {*PREDICTIONS[1:], *SCORES} == {"score"}:
+        keyword = "resolution"
         message = _(
             "There are more than 1,000,000 distinct scores, which is the limit with Dask or Spark. "
             "Floor them to a grid with --resolution, for example 0.0001, or to a coarser one."
         )
     else:
+        keyword = None
         message = _(
             "The columns have more than 1,000,000 distinct combinations, which is the limit with "
             "Dask or Spark. Round the numbers in them, or use yes/no predictions."
         )
-    raise InputError(message)
+    raise InputError(message, "over_limit", keyword)
 
 
 def _counted_on_a_grid(frame: Any, score: str, grid: ScoreGrid) -> Any:

@@ -101,7 +101,7 @@ def _fields(database: Connection, relation: str, file: File) -> list[list[FieldP
             record = json.loads(structure)
             if not isinstance(record, dict) and record != "NULL":
                 raise InputError(
-                    _("{file} must hold one JSON object for each case."), file=file.name
+                    _("{file} must hold one JSON object for each case."), "bad_row", file=file.name
                 )
             twice |= {(key,) for key in keys if len(keys) > len(record) and keys.count(key) > 1}
             seen = set()
@@ -112,7 +112,9 @@ def _fields(database: Connection, relation: str, file: File) -> list[list[FieldP
                     apart.add(key)
                 seen.add(key)
     if not spellings:
-        raise InputError(_("There are no rows in {source}. Check the export."), source=file.name)
+        raise InputError(
+            _("There are no rows in {source}. Check the export."), "no_cases", source=file.name
+        )
     fields: list[list[FieldPath]] = [[path] for path in sorted(twice)]
     for key, paths in spellings.items():
         fields += [[path] for path in paths] if key in apart else [list(paths)]
@@ -153,6 +155,7 @@ def _malformed(file: File, path: Path, whole: bool) -> InputError:
         line = error.lineno if whole else text.count("\n", 0, position) + 1
         return InputError(
             _("{place}: this is not valid JSON, or it is cut short. Correct or remove it."),
+            "damaged_file",
             place=file.place(line),
         )
     return file.damaged("JSON")

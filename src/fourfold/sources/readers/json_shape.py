@@ -49,6 +49,7 @@ def check_nesting(file: File, path: Path) -> Shape:
                 if depths.max() > DEEPEST_JSON:
                     raise InputError(
                         _("{file} is nested more than 128 levels deep, which is the limit."),
+                        "over_limit",
                         file=file.name,
                     )
                 top_values += int(np.count_nonzero((steps > 0) & (depths == 1)))
@@ -71,6 +72,7 @@ def records_in(document: Record, has_columns: Callable[[Record], bool], file: Fi
     if len(wanted) > 1:
         raise InputError(
             _("{file} holds several lists of records: {names}. Save the one to evaluate alone."),
+            "invalid_input",
             file=file.name,
             names=listed(wanted),
         )
@@ -86,6 +88,7 @@ def records_in(document: Record, has_columns: Callable[[Record], bool], file: Fi
     except (ValueError, TypeError):
         raise InputError(
             _("The columns of {file} differ in length. Give each one value for each case."),
+            "misaligned_columns",
             file=file.name,
         ) from None
     if not has_columns(document) and all(isinstance(value, dict) for value in document.values()):

@@ -32,6 +32,8 @@ def header_on(cells: list[str], request: Request, source: str) -> Header | None:
                 "In {source}, the line taken for the header looks like a case. Use --no-header if "
                 "there is none, or --skip with the number of lines above it (0 for none)."
             ),
+            "no_header",
+            "no_header",
             source=source,
         )
     return header
@@ -48,7 +50,9 @@ def numbered(cells: Sequence[str]) -> list[str]:
 def no_header_found(lines: Sequence[list[str]], request: Request, source: str) -> InputError:
     """The error for the line that is most likely meant as the header."""
     if not lines:
-        return InputError(_("There are no rows in {source}. Check the export."), source=source)
+        return InputError(
+            _("There are no rows in {source}. Check the export."), "no_cases", source=source
+        )
     if request.reading.no_header:
         return missing_column(numbered(max(lines, key=len)), request, source)
     widths = [sum(1 for cell in cells if cell.strip()) for cells in lines]
@@ -62,6 +66,8 @@ def no_header_found(lines: Sequence[list[str]], request: Request, source: str) -
                 "There seems to be no header in {source}. With --no-header, the columns are "
                 "named 1, 2, and so on for --truth and --pred."
             ),
+            "no_header",
+            "no_header",
             source=source,
         )
     return missing_column(lines[best], request, source)
@@ -155,6 +161,8 @@ def ragged(line: Line, header: Header, place: Callable[[int], str]) -> InputErro
             "or remove it, or give the right separator with --delimiter.",
             len(line[1]),
         ),
+        "bad_row",
+        "delimiter",
         place=place(line[0]),
         found=len(line[1]),
         width=len(header.names),

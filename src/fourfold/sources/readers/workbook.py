@@ -39,6 +39,7 @@ def read_workbook(file: File, request: Request) -> Rows:
             if "limit" in str(error):
                 raise InputError(
                     _("{file} has a sheet of more than 100 million cells. Save it as CSV."),
+                    "over_limit",
                     file=file.name,
                 ) from None
             raise file.damaged(file.path.suffix[1:].lower()) from None
@@ -69,6 +70,7 @@ def _check_size(file: File, stream: IO[bytes]) -> None:
     if size > LARGEST_WORKBOOK:
         raise InputError(
             _("{file} unpacks to more than 1 GB, which is the limit. Save the sheet as CSV."),
+            "over_limit",
             file=file.name,
         )
 
@@ -92,6 +94,8 @@ def _only_candidate(file: File, book: CalamineWorkbook, request: Request) -> _Ca
     if len(candidates) > 1:
         raise InputError(
             _("Several sheets of {file} have the columns: {names}. Choose one with --sheet."),
+            "ambiguous_sheet",
+            "sheet",
             file=file.name,
             names=listed(candidate.sheet.name for candidate in candidates),
         )
@@ -106,6 +110,8 @@ def _named_sheet(file: File, names: list[str], wanted: str) -> list[str]:
         return matches
     raise InputError(
         _("{file} has no sheet {name} for --sheet. Its sheets are {names}."),
+        "unknown_sheet",
+        "sheet",
         file=file.name,
         name=quoted(wanted),
         names=listed(names),
