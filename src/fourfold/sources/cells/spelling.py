@@ -1,7 +1,7 @@
 """When two cells hold the same label, and when a cell holds none."""
 
 import re
-from decimal import Decimal
+from decimal import ROUND_HALF_EVEN, Context, Decimal
 
 import numpy as np
 
@@ -14,6 +14,8 @@ KNOWN = {
 }
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
+# The caller's own context may round 101 and 102 to one label.
+_DIGITS = Context(prec=28, rounding=ROUND_HALF_EVEN, Emin=-9999, Emax=9999, traps=[])
 _NULL_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
 
 
@@ -34,7 +36,7 @@ def label_key(spelling: str) -> str:
     """What the spellings of one label share. Numbers are compared by value."""
     key = fold(spelling)
     if len(key) < 100 and _NUMBER.fullmatch(key):
-        return format((Decimal(key.replace(",", ".")) + 0).normalize(), "f")
+        return format(_DIGITS.plus(Decimal(key.replace(",", "."))).normalize(_DIGITS), "f")
     return key
 
 

@@ -1,16 +1,15 @@
 """CSV and its relatives."""
 
-import csv
+import importlib.util
 import os
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -37,6 +36,20 @@ _HEAD_SIZE, _FIRST_LINES = 1 << 20, 5_000
 LARGE_FILE = 1 << 18
 
 
+def _own_parser() -> Any:
+    """`csv` has one limit on a cell's size for the whole process; a new instance has its own."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec is not None
+    assert spec.loader is not None
+    parser = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(LONGEST_LINE)
+    return parser
+
+
+_csv = _own_parser()
+
+
 @dataclass(frozen=True)
 class _Layout:
     delimiter: str
@@ -47,7 +60,7 @@ class _Layout:
 
 
 def read_delimited(file: File, request: Request) -> Rows:
-    with file.as_utf8(request.reading.encoding) as path, _long_fields():
+    with file.as_utf8(request.reading.encoding) as path:
         layout = _find_layout(file, path, request)
         rows = None
         if path.stat().st_size >= LARGE_FILE and not layout.header.is_count_table:
@@ -58,15 +71,6 @@ def read_delimited(file: File, request: Request) -> Rows:
     return rows
 
 
-@contextmanager
-def _long_fields() -> Iterator[None]:
-    before = csv.field_size_limit(LONGEST_LINE)
-    try:
-        yield
-    finally:
-        csv.field_size_limit(before)
-
-
 def _text_lines(file: File, text: IO[str]) -> Iterator[str]:
     for line in iter(partial(text.readline, LONGEST_LINE + 2), ""):
         if len(line) > LONGEST_LINE + 1:
@@ -74,11 +78,11 @@ def _text_lines(file: File, text: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _reader(lines: Iterable[str], delimiter: str) -> "csv.Reader":  # type: ignore[name-defined]
+def _reader(lines: Iterable[str], delimiter: str) -> Any:
     # Strict, so that a stray quote cannot swallow rows; spaces after a closing quote are no fault.
     padding = re.compile(f'" +(?={re.escape(delimiter)}|$)')
     trimmed = (padding.sub('"', line) if '" ' in line else line for line in lines)
-    return csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
+    return _csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
 def _head(file: File, path: Path, request: Request) -> list[str]:
@@ -105,7 +109,7 @@ def _find_layout(file: File, path: Path, request: Request) -> _Layout:
             reader = _reader(head[start : start + 20], delimiter)
             try:
                 cells = next(reader)
-            except csv.Error:
+            except _csv.Error:
                 continue
             if header := header_on(cells, request, file.name):
                 height = 0 if reading.no_header else reader.line_num
@@ -146,14 +150,14 @@ def _lines(
             for cells in reader:
                 following = layout.above + reader.line_num + 1
                 if following > number + 1 and _holds_rows(cells, layout):
-                    raise csv.Error
+                    raise _csv.Error
                 if len(cells) > width and _splits_a_score(cells, layout):
                     raise ragged((number, cells), layout.header, file.place)
                 yield number, cells
                 number = following
                 if not number % 8192:
                     advance(os.lseek(text.fileno(), 0, os.SEEK_CUR))
-        except csv.Error:
+        except _csv.Error:
             raise InputError(
                 _(
                     "{place}: a cell opens a quote and does not close it at its end. "
