@@ -1,21 +1,34 @@
 """Flooring scores to a grid, so that an engine can hand back a tally and not every score.
 
-An engine groups by `cell` and `side`, and gives the lowest score of each group. Scores are turned
-first, so that a higher one is more likely positive.
+An engine turns the scores, groups them by the grid's `keys`, and turns back the lowest of each
+group.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fourfold.model.confusion import Array
 
 # So that 0.29 is in the cell of 0.29, although 0.29 / 0.01 is just below 29.
-SLACK = 1e-9
+_SLACK = 1e-9
 # Beyond this many steps, a double is its own cell.
-FARTHEST = 2.0**52
+_FARTHEST = 2.0**52
+
+
+class Operations(NamedTuple):
+    """What an engine does to a column of doubles, besides `*`, `/`, `+`, `<` and `>=` a number."""
+
+    abs: Callable[[Any], Any]
+    floor: Callable[[Any], Any]
+    where: Callable[[Any, Any, Any], Any]
+
+
+_NUMPY = Operations(np.abs, np.floor, np.where)
 
 
 @dataclass(frozen=True)
@@ -32,25 +45,36 @@ class ScoreGrid:
         given = [] if self.threshold is None else [self.sign * self.threshold]
         return sorted({*given, self.sign * 0.5, low, math.nextafter(high, math.inf)})
 
-    @property
-    def engine_cuts(self) -> list[float]:
-        """An engine also keeps apart the float32 that stands for the threshold."""
-        with np.errstate(over="ignore"):
-            return sorted({*self.cuts, *map(float, np.array(self.cuts, np.float32))})
+    def turned(self, scores: Any) -> Any:
+        """So that a higher score is more likely positive. Turning twice gives the scores back."""
+        return scores * self.sign
 
-    def _cell(self, turned: Array) -> Array:
+    def keys(self, turned: Any, engine: Operations) -> list[Any]:
+        """The columns on which an engine groups the turned scores."""
+        # It also keeps apart the float32 that stands for the threshold.
+        with np.errstate(over="ignore"):
+            cuts = sorted({*self.cuts, *map(float, np.array(self.cuts, np.float32))})
+        return self._keys(turned, engine, cuts)
+
+    def _keys(self, turned: Any, engine: Operations, cuts: list[float]) -> list[Any]:
+        """The number of the cell, the score if it is too far to have one, and each cut's side."""
         with np.errstate(all="ignore"):
-            steps = turned / self.step + SLACK
-        return np.where(np.abs(steps) < FARTHEST, np.floor(steps), np.nan)
+            steps = turned / self.step + _SLACK
+        near = engine.abs(steps) < _FARTHEST
+        # Spark's floor gives an integer, so it must not see an infinity.
+        cell = engine.floor(engine.where(near, steps, 0.0))
+        return [cell, engine.where(near, 0.0, turned), *(turned >= cut for cut in cuts)]
 
     def floored(self, scores: Array) -> Array:
         """Each score as the start of its cell, which is a threshold that alerts on all the cell."""
-        found, position = np.unique(self.sign * scores, return_inverse=True)
-        cell, side = self._cell(found), np.searchsorted(self.cuts, found, "right")
-        first = np.concatenate([[True], (cell[1:] != cell[:-1]) | (side[1:] != side[:-1])])
-        lowest, cell, side = found[first], cell[first], side[first]
+        found, position = np.unique(self.turned(scores), return_inverse=True)
+        keys = self._keys(found, _NUMPY, self.cuts)
+        first = np.r_[True, np.any([key[1:] != key[:-1] for key in keys], axis=0)]
+        lowest, cell, far, *sides = (column[first] for column in (found, *keys))
+        last_cut = np.r_[-np.inf, self.cuts][np.sum(sides, axis=0)]
         places = -int(Decimal(repr(self.step)).as_tuple().exponent)
         with np.errstate(all="ignore"):
-            start = np.maximum(np.round(cell * self.step, places), np.r_[-np.inf, self.cuts][side])
-        start = np.where((start <= lowest) & (self._cell(start) == cell), start, lowest)
-        return np.asarray(self.sign * start[first.cumsum() - 1][position] + 0.0)
+            start = np.maximum(np.round(cell * self.step, places), last_cut)
+        its_cell, its_far = self._keys(start, _NUMPY, [])
+        start = np.where((start <= lowest) & (its_cell == cell) & (its_far == far), start, lowest)
+        return np.asarray(self.turned(start[first.cumsum() - 1][position]) + 0.0)

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial, partialmethod
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from fourfold.sources.header import Header
 from fourfold.sources.progress import progress
 from fourfold.sources.request import NUMBERS, Request
 from fourfold.sources.rows import BATCH, Coded, Rows, collect, has_scores
-from fourfold.sources.score_grid import FARTHEST, SLACK, ScoreGrid
+from fourfold.sources.score_grid import Operations, ScoreGrid
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -137,20 +138,48 @@ def _decimal_mark(cells: set[Any], role: str) -> str:
     return "" if reader.doubtful else "."
 
 
+@dataclass(frozen=True)
+class _Sql:
+    """An expression that takes Python's operators."""
+
+    text: str
+
+    @staticmethod
+    def of(value: "_Sql | float") -> str:
+        # A bare literal would be a DECIMAL, and could not be infinite.
+        return value.text if isinstance(value, _Sql) else f"'{value!r}'::DOUBLE"
+
+    def _with(self, operator: str, number: float) -> "_Sql":
+        return _Sql(f"({self.text} {operator} {_Sql.of(number)})")
+
+    __mul__ = partialmethod(_with, "*")
+    __truediv__ = partialmethod(_with, "/")
+    __add__ = partialmethod(_with, "+")
+    __lt__ = partialmethod(_with, "<")
+    __ge__ = partialmethod(_with, ">=")
+
+
+def _call(function: str, *arguments: _Sql | float) -> _Sql:
+    return _Sql(f"{function}({', '.join(map(_Sql.of, arguments))})")
+
+
+_SQL = Operations(*(partial(_call, function) for function in ("abs", "floor", "if")))
+
+
 def _read_on_a_grid(scan: Scan, header: Header, marks: Mapping[str, str], grid: ScoreGrid) -> Rows:
     values = {
         role: _number(scan, role, at, marks[role]) if role in marks else scan.cells[at]
         for role, at in header.positions.items()
     }
-    turned = f"{grid.sign} * {values['score']}"
-    steps = f"{turned} / '{grid.step!r}'::DOUBLE + '{SLACK!r}'::DOUBLE"
-    keys = [sql for role, sql in values.items() if role != "score"]
-    keys += [f"CASE WHEN abs({steps}) < {FARTHEST} THEN floor({steps}) ELSE {turned} END"]
-    keys += [
-        f"abs({steps}) < {FARTHEST}",
-        *(f"{turned} >= '{cut!r}'::DOUBLE" for cut in grid.engine_cuts),
-    ]
-    selection = ", ".join((values | {"score": f"{grid.sign} * min({turned})"}).values())
+    values["score"] = grid.turned(_Sql(values["score"])).text
+    # In a query of their own, so that a score is not converted again for each key.
+    names = {role: f"r{position}" for position, role in enumerate(values)}
+    converted = ", ".join(f"{values[role]} AS {name}" for role, name in names.items())
+    scan = replace(scan, relation=f"(SELECT {converted} FROM {scan.relation})")
+    keys = [name for role, name in names.items() if role != "score"]
+    keys += [key.text for key in grid.keys(_Sql(names["score"]), _SQL)]
+    lowest = grid.turned(_call("min", _Sql(names["score"])))
+    selection = ", ".join((names | {"score": lowest.text}).values())
     counted = scan.records(f"{selection}, count(*)", f"GROUP BY {', '.join(keys)}")
     return collect(counted, header.picked, None, counted=True)
 

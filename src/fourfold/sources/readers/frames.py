@@ -18,9 +18,14 @@ from fourfold.sources.header import Header, nested_column, require_header
 from fourfold.sources.readers.arrays import as_array, read_arrays
 from fourfold.sources.request import NUMBERS, PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Rows, check_distinct, collect, has_scores
-from fourfold.sources.score_grid import FARTHEST, SLACK, ScoreGrid
+from fourfold.sources.score_grid import Operations, ScoreGrid
 
 _NARROW = {"Float16": np.float16, "Float32": np.float32}
+_NARWHALS = Operations(
+    abs=nw.Expr.abs,
+    floor=lambda column: column.floor().cast(nw.Float64),
+    where=lambda condition, then, otherwise: nw.when(condition).then(then).otherwise(otherwise),
+)
 
 
 def read_frame(data: Any, request: Request) -> Rows:
@@ -148,16 +153,12 @@ def _brought_back(counted: Any, header: Header) -> list[tuple[Any, ...]]:
 
 def _counted_on_a_grid(frame: Any, score: str, grid: ScoreGrid) -> Any:
     names, turned = frame.collect_schema().names(), nw.col(score)
-    frame = frame.with_columns(turned.cast(nw.Float64) * grid.sign)
-    steps = turned / grid.step + SLACK
-    near = steps.abs() < FARTHEST
-    # Spark's floor gives an integer, so it must not see an infinity.
-    cell = nw.when(near).then(steps).otherwise(0.0).floor().cast(nw.Float64)
-    keys = {"cell": cell, "far": nw.when(near).then(0.0).otherwise(turned)}
-    keys |= {f"cut{position}": turned >= cut for position, cut in enumerate(grid.engine_cuts)}
+    frame = frame.with_columns(grid.turned(turned.cast(nw.Float64)))
+    keys = {f"key{position}": key for position, key in enumerate(grid.keys(turned, _NARWHALS))}
     others = [name for name in names if name != score]
     groups = frame.with_columns(**keys).group_by([*others, *keys], drop_null_keys=False)
-    return groups.agg(turned.min(), nw.len()).with_columns(turned * grid.sign).select(*names, "len")
+    lowest = groups.agg(turned.min(), nw.len())
+    return lowest.with_columns(grid.turned(turned)).select(*names, "len")
 
 
 def _grouped(frame: Any, header: Header, request: Request) -> Rows:
