@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from functools import cache
 
 import numpy as np
 import pytest
@@ -51,40 +52,67 @@ def assert_same(found, expected):
         assert found == expected
 
 
+# Strategies are built once, since Hypothesis checks each new one before it draws from it.
+@cache
+def lists_of(elements, size):
+    return st.lists(elements, min_size=size, max_size=size)
+
+
+@cache
+def below(count):
+    return st.integers(0, count - 1)
+
+
+SCORES = [st.integers(-2, 2), st.floats(-1e9, 1e9)]
+WEIGHTS = [None, st.integers(1, 3), st.sampled_from([0, 0.25, 2.5])]
+PROBABILITIES = st.floats(0, 1)
+
+
 @st.composite
-def calls(draw, name):
-    pair, size = draw(st.sampled_from(PAIRS)), draw(st.integers(1, 12))
-    parameters = inspect.signature(getattr(ours, name)).parameters
+def calls(draw, name, parameters):
+    def one_of(choices):
+        return choices[draw(below(len(choices)))]
 
     def values(elements):
-        return draw(st.lists(elements, min_size=size, max_size=size))
+        return draw(lists_of(elements, size))
 
-    first, second = values(st.sampled_from(pair)), values(st.sampled_from(pair))
+    def labels():
+        return [pair[position] for position in values(below(2))]
+
+    pair, size = one_of(PAIRS), one_of(range(1, 13))
+    first = labels()
     if "y_score" in parameters:
-        second = values(draw(st.sampled_from([st.integers(-2, 2), st.floats(-1e9, 1e9)])))
-    if "y_proba" in parameters:
-        second = np.array(values(st.floats(0, 1)))
+        second = values(one_of(SCORES))
+    elif "y_proba" in parameters:
+        second = np.array(values(PROBABILITIES))
         second = np.column_stack([1 - second, second]) if draw(st.booleans()) else second
+    else:
+        second = labels()
     choices = OPTIONS | {
         "pos_label": [*pair],
         "labels": [None, list(pair), list(pair[::-1]), [pair[1]]],
         "average": ["micro", "macro", "weighted", None] + ["binary"] * ("y_pred" in parameters),
         "normalize": [None, "true", "pred", "all"] if name == "confusion_matrix" else [True, False],
-        "sample_weight": [None, values(st.integers(1, 3)), values(st.sampled_from([0, 0.25, 2.5]))],
+        "sample_weight": WEIGHTS,
     }
     options = {
-        key: draw(st.sampled_from(choices[key]))
+        key: one_of(choices[key])
         for key, parameter in parameters.items()
         if key in choices and (parameter.default is parameter.empty or draw(st.booleans()))
     }
-    return (draw(st.sampled_from([list, np.array]))(first), second), options
+    if options.get("sample_weight") is not None:
+        options["sample_weight"] = values(options["sample_weight"])
+    return (one_of([list, np.array])(first), second), options
+
+
+CALLS = {name: calls(name, inspect.signature(getattr(ours, name)).parameters) for name in SHARED}
 
 
 @pytest.mark.parametrize("name", SHARED)
 @settings(max_examples=120)
 @given(data=st.data())
 def test_values_and_types(name, data):
-    arguments, options = data.draw(calls(name))
+    arguments, options = data.draw(CALLS[name])
     found = outcome(getattr(ours, name), arguments, options)
     present = {*np.ravel(arguments[0]).tolist(), *np.ravel(arguments[1]).tolist()}
     if name == "confusion_matrix" and present <= {0, 1} and options.get("labels") is None:

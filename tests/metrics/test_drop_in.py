@@ -97,25 +97,24 @@ def test_a_refusal_names_the_keyword_of_scikit_learn(function, truth, options, c
     assert (caught.value.code, caught.value.option) == (code, option)
 
 
-@pytest.mark.parametrize("cores", [1, 2, 5])
 @pytest.mark.parametrize(("prevalence", "tied"), [(0.03, 0.0), (0.5, 0.01), (0.97, 0.9)])
-def test_long_arrays_stay_exact_on_any_number_of_cores(monkeypatch, cores, prevalence, tied):
-    for module in (threads, ordering):
-        monkeypatch.setattr(module, "cores", lambda: cores)
+def test_long_arrays_stay_exact_on_any_number_of_cores(monkeypatch, prevalence, tied):
     random, size = np.random.default_rng(0), 2 * threads.LONG + 12_345
     truth = random.random(size) < prevalence
     # Neighbouring doubles of both signs, which any rounding would merge.
     score = (1 + random.permutation(size) * 2.0**-52) * random.choice([-1, 1], size)
     edges = random.choice([-np.inf, -0.0, 0.0, 5e-324, 1.0, np.inf], size)
     score = np.where(random.random(size) < tied, edges, score)
-    pairs = stats.mannwhitneyu(score[truth], score[~truth]).statistic
-    assert ff.evaluate(truth, score=score).roc_auc.value == pairs / (truth.sum() * (~truth).sum())
+    auc = stats.mannwhitneyu(score[truth], score[~truth]).statistic / (truth.sum() * (~truth).sum())
     pred = (score > 0).astype(np.int64)
-    expected = np.bincount(2 * truth + pred).reshape(2, 2)
-    np.testing.assert_array_equal(metrics.confusion_matrix(truth.astype(np.int64), pred), expected)
-    pred[-1] = 2
-    with pytest.raises(ValueError, match="more than two"):
-        metrics.confusion_matrix(truth, pred)
+    expected = np.bincount(2 * truth + pred).reshape(2, 2).tolist()
+    for cores in (1, 2, 5):
+        for module in (threads, ordering):
+            monkeypatch.setattr(module, "cores", lambda cores=cores: cores)
+        assert ff.evaluate(truth, score=score).roc_auc.value == auc, cores
+        assert metrics.confusion_matrix(truth.astype(np.int64), pred).tolist() == expected, cores
+        with pytest.raises(ValueError, match="more than two"):
+            metrics.confusion_matrix(truth, np.append(pred[:-1], 2))
 
 
 @pytest.mark.parametrize("truth_type", [bool, int, float])

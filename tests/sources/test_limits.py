@@ -1,33 +1,50 @@
 """Each limit is a short refusal, in a process that cannot take more than 3 GB."""
 
 import gzip
+import io
+import multiprocessing
 import resource
-import subprocess
 import sys
 import zipfile
+import zlib
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
 
 import numpy as np
 import pytest
 
 import fourfold as ff
+from fourfold.cli import main
 
 MEGABYTE = 2**20
 
 
-def refusal(path, *options):
-    def cap():
-        if sys.platform == "linux":
-            resource.setrlimit(resource.RLIMIT_DATA, (3 * 2**30, 3 * 2**30))
+def cap():
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_DATA, (3 * 2**30, 3 * 2**30))
 
-    command = [sys.executable, "-m", "fourfold", "evaluate", path, *options]
-    run = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, check=False)
-    assert (run.returncode, run.stdout) == (2, ""), run.stderr
-    assert len(run.stderr) < 400
-    return run.stderr
+
+def run(*arguments):
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+        return main(list(arguments)), out.getvalue(), err.getvalue()
+
+
+@pytest.fixture(scope="module")
+def refusal():
+    """One process serves every test, since starting it takes longer than most refusals."""
+
+    def refused(path, *options):
+        code, out, err = capped.submit(run, "evaluate", str(path), *options).result()
+        assert (code, out) == (2, ""), err
+        assert len(err) < 400
+        return err
+
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), cap) as capped:
+        yield refused
 
 
 @pytest.mark.parametrize("ordinary_rows", [0, 100_000])
-def test_labels(write, ordinary_rows):
+def test_labels(write, refusal, ordinary_rows):
     rows = "1,1\n" * ordinary_rows + "".join(f"id{n},1\n" for n in range(300_000))
     assert "1,000 distinct labels" in refusal(write("truth,pred\n" + rows))
 
@@ -41,15 +58,15 @@ def test_labels_at_the_limit_and_one_past_it():
 
 @pytest.mark.parametrize("ordinary_rows", [0, 100_000])
 @pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.jsonl"])
-def test_a_long_line(write, name, ordinary_rows):
+def test_a_long_line(write, refusal, name, ordinary_rows):
     long = b"x" * (17 * MEGABYTE)
     content = b"truth,pred,note\n" + b"1,1,\n" * ordinary_rows + b"1,1," + long + b"\n"
     if name == "a.jsonl":
         content = b'{"truth":1,"pred":1}\n' * ordinary_rows + b'{"note":"' + long + b'"}\n'
-    assert "16 MB" in refusal(write(gzip.compress(content) if "gz" in name else content, name))
+    assert "16 MB" in refusal(write(gzip.compress(content, 1) if "gz" in name else content, name))
 
 
-def test_json_depth(write):
+def test_json_depth(write, refusal):
     def nested(depth):
         return write('{"truth":1,"pred":1,"x":' + "[" * depth + "]" * depth + "}\n", "a.jsonl")
 
@@ -58,18 +75,22 @@ def test_json_depth(write):
     assert "128 levels" in refusal(nested(1_000_000))
 
 
-def test_an_unpacked_workbook(tmp_path):
-    path = tmp_path / "a.xlsx"
-    with (
-        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open("xl/worksheets/sheet1.xml", "w") as sheet,
-    ):
+def test_an_unpacked_workbook(tmp_path, refusal):
+    path, spaces, packer = tmp_path / "a.xlsx", b" " * MEGABYTE, zlib.compressobj(wbits=-15)
+    # A block that refers to no other can be repeated, which spares compressing a gigabyte.
+    block = packer.compress(spaces) + packer.flush(zlib.Z_FULL_FLUSH)
+    sheet = zipfile.ZipInfo("xl/worksheets/sheet1.xml")
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(sheet, block * 1025 + packer.flush())
+        sheet.compress_type, sheet.file_size, sheet.CRC = zipfile.ZIP_DEFLATED, 1025 * MEGABYTE, 0
         for _ in range(1025):
-            sheet.write(b" " * MEGABYTE)
+            sheet.CRC = zlib.crc32(spaces, sheet.CRC)
+    with path.open("r+b") as file:
+        file.write(sheet.FileHeader())
     assert "1 GB" in refusal(path)
 
 
-def test_counts(write):
+def test_counts(write, refusal):
     largest = write(f"truth,pred,n\n1,1,{10**15}\n1,1,1\n")
     assert ff.evaluate(data=largest, count="n").counts.tp == 10**15 + 1
     assert "10^15" in refusal(write(f"truth,pred,n\n1,1,{10**15 + 1}\n"), "--count=n")

@@ -32,9 +32,9 @@ def test_every_container(tmp_path, monkeypatch, table, truth_words, pred_words, 
     expected = figures(ff.from_counts(**by_hand))
     columns = {"n": count, "pred": spelt(pred, pred_words), "truth": spelt(truth, truth_words)}
     for name, data in sources(columns, tmp_path):
-        result = ff.evaluate(data=data, count="n")
-        assert figures(result) == expected, name
-        ledger = result.to_dict()["input"]
+        document = ff.evaluate(data=data, count="n").to_dict()
+        ledger = document.pop("input")
+        assert document == expected, name
         assert ledger["rows"] == len(table) == ledger["used"] + sum(ledger["left_out"].values())
         assert ledger["left_out"]["missing_truth"] == truth.count(None), name
 
