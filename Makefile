@@ -38,10 +38,11 @@ lint: .venv/tools
 
 docs: $(BIN)/fourfold
 	$(BIN)/python scripts/metric_reference.py > docs/metrics.md
+	$(BIN)/python scripts/json_schema.py > src/fourfold/schema.json
 
 # Adds the messages that lack a translation to the French catalogue.
 messages: $(BIN)/fourfold
-	$(BIN)/pybabel -q extract --no-location --project fourfold --msgid-bugs-address "" \
+	$(BIN)/pybabel -q extract --no-location --sort-output --keyword Plural:1,2 --project fourfold --msgid-bugs-address "" \
 		-o .venv/fourfold.pot src
 	$(BIN)/pybabel -q update --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date \
 		--width 100 -D fourfold -i .venv/fourfold.pot -d src/fourfold/locale

@@ -7,7 +7,7 @@ from fourfold.stats.registry import METRICS
 INTRODUCTION = """\
 # Metric reference
 
-<!-- Written by `make docs` from src/fourfold/stats/registry.py. -->
+<!-- Written by `make docs` from the declarations in src/fourfold/stats. -->
 
 The id is the metric's key in JSON. An alias works wherever an id does, whatever its case, accents,
 spaces or hyphens. An *alert* is a positive prediction and an *all-clear* a negative one; n is the

@@ -29,8 +29,8 @@ def _closed(schema):
     if not isinstance(schema, dict):
         return schema
     closed = {key: _closed(part) for key, part in schema.items()}
-    if schema.get("type") == "object" and "properties" in schema and not schema.get("$comment"):
-        closed["unevaluatedProperties"] = False
+    if schema.get("type") == "object" and "properties" in schema:
+        closed["additionalProperties"] = False
     return closed
 
 

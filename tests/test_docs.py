@@ -10,6 +10,7 @@ import shutil
 import pytest
 
 import fourfold
+from scripts.json_schema import schema
 from scripts.metric_reference import page
 from tests.documents import ROOT
 
@@ -61,6 +62,10 @@ def test_docstrings():
     results = [doctest.testmod(module) for module in modules]
     assert sum(result.attempted for result in results) > 0
     assert sum(result.failed for result in results) == 0
+
+
+def test_the_schema_is_that_of_the_types():
+    assert (ROOT / "src/fourfold/schema.json").read_text() == schema(), "run: make docs"
 
 
 def test_the_metric_reference_is_current():

@@ -17,9 +17,9 @@ def messages_in_the_source():
     for path in SOURCE.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             name = getattr(getattr(node, "func", None), "id", None)
-            if name in ("_", "N_", "ngettext") and isinstance(node.args[0], ast.Constant):
+            if name in ("_", "N_", "ngettext", "Plural") and isinstance(node.args[0], ast.Constant):
                 first = node.args[0].value
-                yield (first, node.args[1].value) if name == "ngettext" else first
+                yield (first, node.args[1].value) if name not in ("_", "N_") else first
 
 
 def forms(text):

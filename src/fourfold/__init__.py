@@ -6,12 +6,10 @@
 """
 
 from fourfold import metrics
-from fourfold.analysis.compare import compare
-from fourfold.analysis.comparison import Comparison
-from fourfold.analysis.evaluate import evaluate, from_counts
-from fourfold.analysis.evaluation import Evaluation
-from fourfold.analysis.plan import Plan, plan
-from fourfold.analysis.threshold import ThresholdChoice, choose_threshold
+from fourfold.api.comparison import Comparison
+from fourfold.api.evaluation import Evaluation, ThresholdChoice
+from fourfold.api.functions import choose_threshold, compare, evaluate, from_counts, plan
+from fourfold.api.result import Plan
 from fourfold.errors import InputError, RowsLeftOutWarning
 from fourfold.model.confusion import Counts
 from fourfold.model.estimate import Difference, Estimate

@@ -8,8 +8,9 @@ from typing import Literal
 from fourfold.i18n import _
 from fourfold.text import closest, quoted
 
-SWITCHES = {"one_vs_rest", "lower_is_positive", "no_header", "allow_unproven"}
-_FLAG = re.compile(r"--([a-z][a-z-]*[a-z])(?: (drop|error|never|classic)\b)?")
+# The table of options adds each switch, and each flag with each of its words, as Python has them.
+IN_PYTHON: dict[str, str] = {}
+_FLAG = re.compile(r"(--[a-z][a-z-]*[a-z])( [a-z]+\b)?")
 
 # Programs rely on these, so none is renamed. docs/outputs.md says what each means.
 Code = Literal[
@@ -45,6 +46,7 @@ Code = Literal[
     "missing_values",
     "abstention",
     "over_limit",
+    "missing_library",
 ]
 
 
@@ -56,11 +58,14 @@ def option(*keywords: str, joined_by: str = ", ") -> Options:
     return Options(joined_by.join("--" + keyword.replace("_", "-") for keyword in keywords))
 
 
+def in_python(text: str) -> str:
+    """With its flags written as keywords."""
+    return _FLAG.sub(_as_keyword, text)
+
+
 def _as_keyword(flag: re.Match[str]) -> str:
-    keyword = flag[1].replace("-", "_")
-    if flag[2]:
-        return f'{keyword}="{flag[2]}"'
-    return f"{keyword}=True" if keyword in SWITCHES else f"{keyword}="
+    alone = IN_PYTHON.get(flag[1]) or flag[1][2:].replace("-", "_") + "="
+    return IN_PYTHON.get(flag[0]) or alone + (flag[2] or "")
 
 
 class InputError(ValueError):
@@ -81,10 +86,10 @@ class InputError(ValueError):
         self.code, self.option = code, option
         self.command_line = message.format(**values) if values else message
         # Users' own text is filled in afterwards, so it is never mistaken for a flag.
-        message = _FLAG.sub(_as_keyword, message)
+        message = in_python(message)
         for name, value in values.items():
             if isinstance(value, Options):
-                values[name] = _FLAG.sub(_as_keyword, value)
+                values[name] = in_python(value)
         super().__init__(message.format(**values) if values else message)
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 LANGUAGES = ("en", "fr")
 
@@ -60,3 +61,13 @@ def ngettext(singular: str, plural: str, number: float) -> str:
 def N_(message: str) -> str:
     """Mark a message for the catalogue. It is translated where it is shown."""
     return message
+
+
+class Plural(NamedTuple):
+    """The same for a message whose form follows the number `{n}`."""
+
+    one: str
+    many: str
+
+
+Phrase = str | Plural

@@ -4,11 +4,28 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
+
+import numpy as np
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Zero-width space, word joiner, byte-order mark, soft hyphen and direction marks.
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\u200e\u200f]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_NULL_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
+
+
+def spell(value: object) -> str:
+    """A value as a file would hold it. Every kind of null is the empty text."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if type(value).__name__ in _NULL_TYPES:
+        return ""
+    if isinstance(value, float | np.floating | Decimal) and value != value:
+        return ""
+    return str(value)
 
 
 def fold(text: str) -> str:

@@ -9,8 +9,6 @@ from pathlib import Path
 import pytest
 
 import fourfold as ff
-from fourfold.cli.commands import COMMANDS
-from fourfold.cli.flags import GROUPS
 from tests.documents import SMEAR, SMEAR_FLAGS
 
 FOURFOLD = [sys.executable, "-m", "fourfold", "evaluate"]
@@ -38,11 +36,6 @@ def test_version_and_help(cli):
     assert "Contexte d'utilisation" in french.out
     assert "Commandes" in cli("--lang=fr", "-h").out
     assert not any(words in french.out for words in ("Show", "<bool>", "<list"))
-
-
-def test_every_keyword_is_a_flag():
-    flags = {flag.keyword for group in GROUPS.values() for flag in group}
-    assert {name for c in COMMANDS.values() for name in c.keywords} - flags == {"data"}
 
 
 @pytest.mark.parametrize(

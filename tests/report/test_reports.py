@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -46,7 +48,7 @@ def test_rounding_never_makes_a_figure_look_exact():
     assert shown == ["99.97%", "99.999999%", "100%", "0.004%", "0%", "95%", "6.3%"]
     assert figure(METRICS["mcc"], 0.99996) == "0.99996"
     assert figure(METRICS["recall"], 0.89996, apart_from=(0.9,)) == "89.996%"
-    assert [decimal(v) for v in (1234.5, 0.05, "inf", None)] == [
+    assert [decimal(v) for v in (1234.5, 0.05, math.inf, math.nan)] == [
         "1,235",
         "0.0500",
         "inf",
@@ -75,6 +77,6 @@ def test_control_characters_do_not_reach_the_terminal():
 
 def test_small_shares_and_narrow_intervals_keep_their_digits():
     assert [percent(value) for value in (0.00149, 0.00051)] == ["0.15%", "0.051%"]
-    narrow = {"value": 0.95, "low": 0.94987, "high": 0.95013}
+    narrow = ff.Estimate(0.95, 0.94987, 0.95013)
     assert interval(METRICS["recall"], narrow).split() == ["94.99", "to", "95.01%"]
     assert figure(METRICS["recall"], 0.90048, apart_from=(0.9004,)) == "90.05%"

@@ -1,1 +1,1 @@
-"""One module for each question that fourfold answers, and the results they return."""
+"""From a sample to findings: every judgement, and no wording."""

@@ -1,17 +1,20 @@
 """The curves of a score, as columns of numbers."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from fourfold.analysis.measures import Measures
+from fourfold.analysis.measures import Measures, require
+from fourfold.analysis.rules import ref_of
+from fourfold.designs.estimator import Estimator
 from fourfold.errors import InputError, suggestion
 from fourfold.i18n import _
-from fourfold.model.cases import POSITIVE
-from fourfold.model.confusion import Array
-from fourfold.stats.count_estimator import CountEstimator
+from fourfold.model.confusion import Table
+from fourfold.model.findings import Curve, Probe
+from fourfold.model.metric import MetricRef
 from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
-from fourfold.stats.scores.risks import net_benefit, reliability_edges
+from fourfold.stats.scores.risks import benefit, net_benefit, reliability_edges
 from fourfold.stats.scores.sweep import Sweep
 from fourfold.text import fold, quoted
 
@@ -25,32 +28,35 @@ _ALIASES = {
 }
 
 
+def probe(measures: Measures) -> Probe:
+    return Probe(
+        partial(curve, measures),
+        lambda prevalence, names: measures.findings(names, prevalence),
+        partial(_benefit_at_the_threshold, measures),
+    )
+
+
 def kind_of(name: str) -> str:
     kind = fold(str(name)).replace("-", "_").replace(" ", "_")
     return _ALIASES.get(kind, kind)
 
 
-def curve(measures: Measures, name: str, prevalence: float | None) -> dict[str, Array]:
-    kind = kind_of(name)
+def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
+    kind, estimator = kind_of(name), measures.estimator
     if kind not in _KINDS:
         kind = _count_metric(name)
     needed = METRICS["brier" if kind in ("reliability", "net_benefit") else "roc_auc"]
-    # Any threshold will do to ask what else a metric needs.
-    with_counts = Measures(
-        measures.cases, measures.settings, replace(measures.scoring, threshold=0)
-    )
-    if message := with_counts.lacks(needed) or with_counts.lacks(METRICS.get(kind, needed)):
-        raise InputError(message, metric=kind)
+    for metric in (needed, METRICS.get(kind, needed)):
+        # Any threshold will do to ask what else a metric needs.
+        require(replace(measures.classifier, threshold=0), metric, measures.settings, kind)
     if kind == "net_benefit":
-        return net_benefit(measures.ranking, prevalence)
+        return net_benefit(estimator.ranking, prevalence)
     if kind == "reliability":
-        return _reliability(measures, prevalence)
-    sweep = Sweep.of(measures.ranking)
-    columns = {"threshold": measures.scoring.turned(sweep.thresholds)}
-    for metric in _PAIRS.get(kind, (kind,)):
-        columns[metric] = sweep.values(
-            COUNT_METRICS[metric], measures.settings.parameters, prevalence
-        )
+        return _reliability(estimator, prevalence)
+    sweep = Sweep.of(estimator.ranking)
+    columns = {"threshold": measures.classifier.turned(sweep.thresholds)}
+    for each in _PAIRS.get(kind, (kind,)):
+        columns[each] = sweep.values(ref_of(METRICS[each], measures.settings), prevalence)
     # Never alerting has no precision.
     return {name: column[kind == "precision_recall" :] for name, column in columns.items()}
 
@@ -61,15 +67,21 @@ def _count_metric(name: str) -> str:
     except (InputError, KeyError):
         raise InputError(
             _("There is no curve {name}.{hint} Choose {kinds}, or a metric from counts."),
+            "unknown_chart",
             name=quoted(name),
             hint=suggestion(str(name), (*_KINDS, *COUNT_METRICS)),
             kinds=", ".join(_KINDS),
         ) from None
 
 
-def _reliability(measures: Measures, prevalence: float | None) -> dict[str, Array]:
+def _benefit_at_the_threshold(measures: Measures, prevalence: float | None) -> float:
+    table: Table = measures.estimator.from_counts.table.at_prevalence(prevalence)
+    return float(benefit(table.tp, table.fp, measures.classifier.cut) / table.total)
+
+
+def _reliability(estimator: Estimator, prevalence: float | None) -> Curve:
     """A bin's share of positives is the precision of alerting on that bin alone."""
-    edges, cases, settings = reliability_edges(measures.ranking), measures.cases, measures.settings
+    edges, cases = reliability_edges(estimator.ranking), estimator.scored()
     assert cases.score is not None
     bins = np.searchsorted(edges, cases.score, "right").astype(np.int8) - 1
     rows, shares = [], np.ones(len(cases))
@@ -79,9 +91,8 @@ def _reliability(measures: Measures, prevalence: float | None) -> dict[str, Arra
             shares = ((1 - prevalence, prevalence) / sizes)[cases.truth.astype(np.int8)]
     for position in range(len(edges)):
         inside = bins == position
-        alerting = replace(cases, pred=inside.view(np.int8) * np.int8(POSITIVE))
-        estimator = CountEstimator(alerting, settings.parameters, settings.confidence)
-        observed = estimator.estimate(COUNT_METRICS["precision"], prevalence)
+        alerting = estimator.answering(inside.view(np.int8))
+        observed = alerting.estimate(MetricRef(METRICS["precision"]), prevalence)
         members, share = cases.take(np.flatnonzero(inside)), shares[inside]
         mean = members.total(members.score * share) / members.total(share)
         rows.append((mean, observed.value, observed.low, observed.high, members.size))

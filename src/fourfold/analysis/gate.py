@@ -3,96 +3,63 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Protocol, Self
 
-from fourfold.analysis.document import estimate_dict
-from fourfold.analysis.rules import Rule
-from fourfold.analysis.settings import Settings
-from fourfold.model.estimate import Estimate
-from fourfold.stats.registry import METRICS
-
-Key = dict[str, str | None]
+from fourfold.analysis.rules import parse_rules
+from fourfold.analysis.study import Study
+from fourfold.model.finding import Judgement
+from fourfold.model.rule import Rule
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
 
 
-class Judgeable(Protocol):
-    def for_rule(self, rule: Rule, prevalence: float | None) -> Estimate: ...
-
-    def more_cases(self, rule: Rule, prevalence: float | None) -> dict[str, int] | None: ...
-
-    def with_settings(self, settings: Settings) -> Self: ...
-
-
-def judgement(rule: Rule, estimate: Estimate, prevalence: float | None) -> dict[str, Any]:
-    return {
-        "rule": rule.text,
-        "prevalence": prevalence,
-        "outcome": rule.judge(estimate),
-        "metric": rule.metric,
-        "bound": rule.bound,
-        "estimate": estimate_dict(estimate),
-    }
-
-
-def requirements(
-    settings: Settings, whole: Judgeable, groups: Sequence[tuple[Key, Judgeable]]
-) -> list[dict[str, Any]]:
+def requirements(study: Study, settings: Settings) -> list[Judgement]:
     judged = []
-    for rule in settings.rules:
+    for rule in parse_rules(settings[opt.REQUIRE], settings):
+        judged += [_judged(rule, at, study) for at in _prevalences(rule, settings)]
+    for rule in parse_rules(settings[opt.REQUIRE_EACH], settings):
         for prevalence in _prevalences(rule, settings):
-            judged.append(_requirement(rule, prevalence, None, whole))
-    for rule in settings.group_rules:
-        for prevalence in _prevalences(rule, settings):
-            judged += in_every_group(rule, prevalence, groups, settings)
+            judged += in_every_group(rule, prevalence, study)
     return judged
 
 
-def in_every_group(
-    rule: Rule,
-    prevalence: float | None,
-    groups: Sequence[tuple[Key, Judgeable]],
-    settings: Settings,
-) -> list[dict[str, Any]]:
-    family = [_requirement(rule, prevalence, key, part) for key, part in groups]
-    if not rule.on_value:
-        _holm(family, [part for _key, part in groups], rule, prevalence, settings)
-    return family
+def in_every_group(rule: Rule, prevalence: float | None, study: Study) -> list[Judgement]:
+    family = [_judged(rule, prevalence, group) for group in study.groups]
+    lucky = set() if rule.on_value else _not_surviving_holm(family, study.groups)
+    return [
+        replace(judged, outcome="unproven", fails_alone=True) if at in lucky else judged
+        for at, judged in enumerate(family)
+    ]
 
 
 def _prevalences(rule: Rule, settings: Settings) -> tuple[float | None, ...]:
-    stated = settings.prevalences if METRICS[rule.metric].depends_on_prevalence else ()
+    stated = settings[opt.PREVALENCE] if rule.ref.metric.depends_on_prevalence else ()
     return stated or (None,)
 
 
-def _requirement(
-    rule: Rule, prevalence: float | None, key: Key | None, measures: Judgeable
-) -> dict[str, Any]:
-    judged = judgement(rule, measures.for_rule(rule, prevalence), prevalence) | {"group": key}
-    if judged["outcome"] == "unproven" and (more := measures.more_cases(rule, prevalence)):
-        judged["more_needed"] = more
-    return judged
+def _judged(rule: Rule, prevalence: float | None, study: Study) -> Judgement:
+    found, more = study.finding(rule, prevalence), None
+    outcome = rule.judge(found.estimate)
+    if outcome == "pass" and found.classifier.tuned:
+        outcome = "met"
+    if outcome == "unproven" and not rule.on_difference:
+        more = study.sides[0].more_needed(rule, prevalence)
+    return Judgement(rule, found, outcome, more)
 
 
-def _holm(
-    family: list[dict[str, Any]],
-    groups: Sequence[Judgeable],
-    rule: Rule,
-    prevalence: float | None,
-    settings: Settings,
-) -> None:
-    """Holm's (1979) procedure through intervals. A failure that does not survive it is unproven."""
-    left = sum(judged["outcome"] != "no_data" for judged in family)
-    doubtful = {at for at, judged in enumerate(family) if judged["outcome"] == "fail"}
+def _not_surviving_holm(family: Sequence[Judgement], groups: Sequence[Study]) -> set[int]:
+    """Holm's (1979) procedure, through intervals."""
+    left = sum(judged.outcome != "no_data" for judged in family)
+    doubtful = {at for at, judged in enumerate(family) if judged.outcome == "fail"}
     while doubtful and left > 1:
-        level = min(1 - (1 - settings.confidence.level) / left, math.nextafter(1, 0))
-        confidence = replace(settings.confidence, level=level, exact=True)
-        stricter = replace(settings, confidence=confidence)
-        shown = {
-            at
-            for at in doubtful
-            if rule.judge(groups[at].with_settings(stricter).for_rule(rule, prevalence)) == "fail"
-        }
+        shown = {at for at in doubtful if _fails_among(left, family[at], groups[at])}
         if not shown:
-            for at in doubtful:
-                family[at] |= {"outcome": "unproven", "unadjusted": "fail"}
-            return
+            return doubtful
         doubtful, left = doubtful - shown, left - len(shown)
+    return set()
+
+
+def _fails_among(tests: int, judged: Judgement, group: Study) -> bool:
+    level = min(1 - (1 - group.confidence.level) / tests, math.nextafter(1, 0))
+    stricter = replace(group, confidence=replace(group.confidence, level=level, exact=True))
+    found = stricter.finding(judged.rule, judged.finding.prevalence)
+    return judged.rule.judge(found.estimate) == "fail"

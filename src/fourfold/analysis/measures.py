@@ -1,116 +1,70 @@
-"""The metrics of one set of cases, each computed when it is first asked for."""
+"""One classifier on one slice of the cases: which metrics it has, and what they are."""
 
 import math
-from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold.analysis.document import estimate_dict, json_number
-from fourfold.analysis.gate import judgement
-from fourfold.analysis.rules import Rule, worst
-from fourfold.analysis.scoring import Scoring
-from fourfold.analysis.settings import Settings
+from fourfold.analysis.rules import has_costs, ref_of, verdict_rules
+from fourfold.designs.estimator import Estimator
 from fourfold.errors import InputError
-from fourfold.i18n import _
-from fourfold.model.cases import NEGATIVE, POSITIVE, Cases
-from fourfold.model.confusion import Values
-from fourfold.model.estimate import Estimate
-from fourfold.model.metric import CountMetric, Metric
-from fourfold.stats.count_estimator import CountEstimator, formula_interval, has_formula
-from fourfold.stats.registry import COUNT_METRICS, METRICS
+from fourfold.i18n import N_, _
+from fourfold.model.cases import NEGATIVE, POSITIVE
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Counts, Values
+from fourfold.model.figures import FixedAnswers, Performance
+from fourfold.model.finding import Finding, Judgement, MoreNeeded, Verdict
+from fourfold.model.metric import CountMetric, Metric, MetricRef
+from fourfold.model.rule import Rule
+from fourfold.model.sample import Slice
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.stats.counts.formulas import formula_interval, has_formula
+from fourfold.stats.registry import METRICS
 from fourfold.stats.sample_size import smallest
-from fourfold.stats.score_estimator import ScoreEstimator
-from fourfold.stats.scores.ranking import Ranking
 
 
+def lacks(classifier: Classifier, metric: Metric, settings: Settings) -> tuple[str, str] | None:
+    """What would have to be given for the metric to exist: a message, and the option."""
+    if isinstance(metric, CountMetric) and not classifier.has_answers:
+        message = N_("{metric} needs --threshold, since the scores are not probabilities.")
+        return message, "threshold"
+    if metric.needs in ("scores", "probabilities") and classifier.score is None:
+        return N_("{metric} needs --score."), "score"
+    if metric.needs == "probabilities" and not classifier.probabilities:
+        message = N_("{metric} needs scores that are the probability of a positive, from 0 to 1.")
+        return message, "score"
+    if metric.needs == "probabilities" and classifier.step:
+        return N_("{metric} needs the exact scores. Leave out --resolution."), "resolution"
+    if metric.needs == "beta" and opt.BETA not in settings:
+        return N_("{metric} needs --beta."), "beta"
+    if metric.needs == "costs" and not has_costs(settings):
+        return N_("{metric} needs --cost-fn or --cost-fp."), "cost_fn"
+    return None
+
+
+def require(classifier: Classifier, metric: Metric, settings: Settings, name: str = "") -> None:
+    if lacking := lacks(classifier, metric, settings):
+        message, keyword = lacking
+        raise InputError(_(message), "unavailable_metric", keyword, metric=name or metric.id)
+
+
+@dataclass(frozen=True, eq=False)
 class Measures:
-    def __init__(self, cases: Cases, settings: Settings, scoring: Scoring) -> None:
-        self.cases, self.settings, self.scoring = cases, settings, scoring
-        self.has_counts = cases.pred is not None or scoring.threshold is not None
-        self._known: dict[tuple[str, float | None], Estimate] = {}
+    estimator: Estimator
+    settings: Settings
+    slice: Slice
 
-    def with_settings(self, settings: Settings) -> "Measures":
-        return Measures(self.cases, settings, self.scoring)
-
-    def with_cases(self, cases: Cases) -> "Measures":
-        return Measures(cases, self.settings, self.scoring)
-
-    @cached_property
-    def decided(self) -> Cases:
-        """The cases with their yes/no answers."""
-        self.require(METRICS["recall"])
-        if self.cases.pred is not None:
-            return self.cases
-        return replace(self.cases, pred=self.scoring.alerts(self.cases))
-
-    @cached_property
-    def from_counts(self) -> CountEstimator:
-        return CountEstimator(self.decided, self.settings.parameters, self.settings.confidence)
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        return Ranking.of(self.scoring.oriented(self.cases))
-
-    def lacks(self, metric: Metric) -> str | None:
-        """What would have to be given for the metric to exist."""
-        if isinstance(metric, CountMetric) and not self.has_counts:
-            return _("{metric} needs --threshold, since the scores are not probabilities.")
-        if metric.needs in ("scores", "probabilities") and self.cases.score is None:
-            return _("{metric} needs --score.")
-        if metric.needs == "probabilities" and not self.scoring.probabilities:
-            return _("{metric} needs scores that are the probability of a positive, from 0 to 1.")
-        if metric.needs == "probabilities" and self.settings.resolution:
-            return _("{metric} needs the exact scores. Leave out --resolution.")
-        if metric.needs == "beta" and "beta" not in self.settings.supplied:
-            return _("{metric} needs --beta.")
-        if metric.needs == "costs" and "costs" not in self.settings.supplied:
-            return _("{metric} needs --cost-fn or --cost-fp.")
-        return None
+    @property
+    def classifier(self) -> Classifier:
+        return self.estimator.classifier
 
     def applies(self, metric: Metric) -> bool:
-        return self.lacks(metric) is None
+        return lacks(self.classifier, metric, self.settings) is None
 
     def require(self, metric: Metric) -> None:
-        if message := self.lacks(metric):
-            raise InputError(message, metric=metric.id)
-
-    def estimate(self, metric: Metric, prevalence: float | None = None) -> Estimate:
-        self.require(metric)
-        key = metric.id, prevalence if metric.depends_on_prevalence else None
-        if key not in self._known:
-            if isinstance(metric, CountMetric):
-                self._known[key] = self.from_counts.estimate(metric, key[1])
-            else:
-                floored = self.settings.resolution is not None
-                estimator = ScoreEstimator(self.ranking, self.settings.confidence, floored)
-                self._known[key] = estimator.estimate(metric, key[1])
-        return self._known[key]
-
-    def for_rule(self, rule: Rule, prevalence: float | None) -> Estimate:
-        return self.estimate(METRICS[rule.metric], prevalence)
-
-    def more_cases(self, rule: Rule, prevalence: float | None) -> dict[str, int] | None:
-        """How much larger a sample with the same rates would have to be to settle the rule."""
-        metric = COUNT_METRICS.get(rule.metric)
-        if metric is None or self.cases.weight is not None or not has_formula(metric, prevalence):
-            return None
-        size, counted = self.cases.size, self.from_counts
-        per_case = counted.table.scaled(1 / size / counted.inflation(metric, prevalence))
-
-        def settles(cases: Values) -> Values:
-            table, confidence = per_case.scaled(cases), self.settings.confidence
-            with np.errstate(all="ignore"):
-                _method, limits = formula_interval(metric, table, confidence, prevalence)
-            gaps = [rule.shortfall(limit) for limit in limits]
-            return np.logical_or(np.max(gaps) <= 0, np.min(gaps) > 0)
-
-        most = 1e6 * size
-        if not settles(most):
-            return None
-        more = int(smallest(settles, float(size), most)) - size
-        return {"cases": more, "positives": math.ceil(more * counted.table.positives / size)}
+        require(self.classifier, metric, self.settings)
 
     def metrics_at(self, prevalence: float | None) -> list[Metric]:
         """Those of the sample, or those that change at a stated prevalence."""
@@ -120,38 +74,72 @@ class Measures:
             if self.applies(metric) and (prevalence is None or metric.depends_on_prevalence)
         ]
 
-    def to_dict(
-        self, prevalence: float | None = None, only: tuple[str, ...] = ()
-    ) -> dict[str, Any]:
-        document: dict[str, Any] = {}
-        if prevalence is None and self.has_counts:
-            document["counts"] = vars(self.from_counts.counts).copy()
-        document["metrics"] = {
-            metric.id: estimate_dict(self.estimate(metric, prevalence))
-            for metric in self.metrics_at(prevalence)
-            if metric.id in only or not only
-        }
-        if "cost" in document["metrics"]:
-            document["cost_if"] = self._cost_of_fixed_answers(prevalence)
-        return document
+    @property
+    def counts(self) -> Counts:
+        self.require(METRICS["recall"])
+        return self.estimator.from_counts.counts
 
-    def _cost_of_fixed_answers(self, prevalence: float | None) -> dict[str, Any]:
-        costs = {}
-        for name, answer in (("always", POSITIVE), ("never", NEGATIVE)):
-            cases = replace(self.cases, pred=np.full(len(self.cases), answer, np.int8))
-            fixed = CountEstimator(cases, self.settings.parameters, self.settings.confidence)
-            cost = COUNT_METRICS["cost"].value(fixed.table, fixed.priced, prevalence)
-            costs[name] = json_number(cost)
-        return costs
+    def finding(self, metric: Metric | MetricRef, prevalence: float | None = None) -> Finding:
+        ref = metric if isinstance(metric, MetricRef) else ref_of(metric, self.settings)
+        self.require(ref.metric)
+        estimate = self.estimator.estimate(ref, prevalence)
+        return Finding(self.classifier, self.slice, prevalence, ref, estimate)
 
-    def verdicts_dict(self, prevalences: tuple[float, ...]) -> dict[str, Any]:
+    def findings(self, names: Iterable[str], prevalence: float | None) -> dict[str, Finding]:
+        metrics = filter(self.applies, map(METRICS.__getitem__, names))
+        return {metric.id: self.finding(metric, prevalence) for metric in metrics}
+
+    def performance(self, prevalence: float | None, only: Collection[str] = ()) -> Performance:
+        names = (m.id for m in self.metrics_at(prevalence) if m.id in only or not only)
+        found = self.findings(names, prevalence)
+        return Performance(
+            self.classifier,
+            found,
+            self.counts if prevalence is None and self.classifier.has_answers else None,
+            self._fixed_answers(found["cost"]) if "cost" in found else None,
+        )
+
+    def _fixed_answers(self, found: Finding) -> FixedAnswers:
+        size = len(self.estimator.cases)
+        always, never = (
+            self.estimator.answering(np.full(size, answer, np.int8))
+            for answer in (POSITIVE, NEGATIVE)
+        )
+        return FixedAnswers(*(each.value(found.ref, found.prevalence) for each in (always, never)))
+
+    def verdicts(self, prevalences: tuple[float, ...]) -> dict[str, Verdict]:
         """Judged at every one of these prevalences, or at the sample's if there is none."""
-        verdicts = {}
-        for name, rules in self.settings.verdict_rules.items():
-            judged = [
-                judgement(rule, self.estimate(METRICS[rule.metric], prevalence), prevalence)
-                for prevalence in prevalences or (None,)
-                for rule in rules
-            ]
-            verdicts[name] = {"outcome": worst(j["outcome"] for j in judged), "rules": judged}
-        return verdicts
+
+        def judged(rule: Rule, prevalence: float | None) -> Judgement:
+            found = self.finding(rule.ref, prevalence)
+            return Judgement(rule, found, rule.judge(found.estimate))
+
+        return {
+            name: Verdict(
+                tuple(judged(rule, at) for at in prevalences or (None,) for rule in rules)
+            )
+            for name, rules in verdict_rules(self.settings).items()
+        }
+
+    def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None:
+        """How much larger a sample with the same rates would have to be to settle the rule."""
+        metric, estimator = rule.ref.metric, self.estimator
+        if not isinstance(metric, CountMetric):
+            return None
+        if not (estimator.design.has_formulas and has_formula(metric, prevalence)):
+            return None
+        size, counted = estimator.cases.size, estimator.from_counts
+        per_case = counted.table.scaled(1 / size / counted.inflation(rule.ref, prevalence))
+
+        def settles(cases: Values) -> Values:
+            table = per_case.scaled(cases)
+            with np.errstate(all="ignore"):
+                _method, limits = formula_interval(metric, table, estimator.confidence, prevalence)
+            gaps = [rule.shortfall(limit) for limit in limits]
+            return np.logical_or(np.max(gaps) <= 0, np.min(gaps) > 0)
+
+        most = 1e6 * size
+        if not settles(most):
+            return None
+        more = int(smallest(settles, float(size), most)) - size
+        return MoreNeeded(more, math.ceil(more * counted.table.positives / size))

@@ -1,76 +1,86 @@
-"""Rules such as `recall>=0.9`, and how an estimate is judged by one."""
+"""Reading the metrics and rules that a user names, with their parameters."""
 
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
 
-from fourfold.analysis.values import as_number
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.confusion import Values
-from fourfold.model.estimate import ROUNDING, Estimate
+from fourfold.model.metric import Metric, MetricRef, Parameters
+from fourfold.model.rule import Rule
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.options.parsers import as_number
 from fourfold.stats.registry import find_metric
 from fourfold.text import quoted
-
-Outcome = Literal["pass", "fail", "unproven", "no_data"]
 
 _GRAMMAR = re.compile(r"([^<>=≥≤]+?)(\.diff)?(\.value)?\s*(>=|<=|≥|≤)([^<>=≥≤]+)", re.IGNORECASE)
 _LONGEST_RULE = 200
 
 
-@dataclass(frozen=True)
-class Rule:
-    text: str
-    metric: str
-    at_least: bool
-    bound: float
-    on_value: bool = False
-    on_difference: bool = False
-
-    @classmethod
-    def parse(cls, text: str) -> "Rule":
-        text = str(text).strip()
-        parts = _GRAMMAR.fullmatch(text) if len(text) <= _LONGEST_RULE else None
-        if not parts or math.isnan(bound := as_number(parts[5])):
-            raise InputError(
-                _(
-                    '{rule} is not a rule. Write a metric, >= or <=, and a number: "recall>=0.9". '
-                    "A shell needs the quotes."
-                ),
-                rule=quoted(text),
-            )
-        metric = find_metric(parts[1])
-        low, high = metric.difference_bounds if parts[2] else metric.bounds
-        if not (low <= bound <= high and math.isfinite(bound)):
-            raise InputError(
-                _(
-                    "In {rule}, the bound must be from {low:g} to {high:g}. "
-                    "A percentage needs its sign, as in 5%."
-                ),
-                rule=quoted(text),
-                low=low,
-                high=high,
-            )
-        return cls(text, metric.id, parts[4] in (">=", "≥"), bound, bool(parts[3]), bool(parts[2]))
-
-    def shortfall(self, values: Values) -> Values:
-        """How far values are on the wrong side of the bound; not positive when they satisfy it."""
-        gap = self.bound - values if self.at_least else values - self.bound
-        # A difference carries the rounding of its terms, which may be far larger than it is.
-        return gap - ROUNDING * max(abs(self.bound), self.on_difference * bool(self.bound))
-
-    def judge(self, estimate: Estimate) -> Outcome:
-        if math.isnan(estimate.value):
-            return "no_data"
-        ends = (estimate.value,) if self.on_value else (estimate.low, estimate.high)
-        if all(self.shortfall(end) <= 0 for end in ends):
-            return "pass"
-        return "fail" if all(self.shortfall(end) > 0 for end in ends) else "unproven"
+def ref_of(metric: Metric, settings: Settings) -> MetricRef:
+    """With the parameters that it takes from the options."""
+    if metric.needs == "beta":
+        return MetricRef(metric, Parameters(beta=settings[opt.BETA] or 1.0))
+    if metric.needs == "costs":
+        miss, alarm = (
+            1.0 if c is None else c for c in (settings[opt.COST_FN], settings[opt.COST_FP])
+        )
+        return MetricRef(metric, Parameters(cost_fn=miss, cost_fp=alarm))
+    return MetricRef(metric)
 
 
-def worst(outcomes: Iterable[Outcome]) -> Outcome:
-    found = set(outcomes)
-    order: tuple[Outcome, ...] = ("fail", "no_data", "unproven")
-    return next((outcome for outcome in order if outcome in found), "pass")
+def has_costs(settings: Settings) -> bool:
+    return any(cost in settings for cost in opt.COSTS)
+
+
+def check_priorities(settings: Settings) -> None:
+    """What can be refused before any row is read."""
+    if settings[opt.COST_FN] == settings[opt.COST_FP] == 0:
+        message = _("--cost-fn and --cost-fp are both 0. Give at least one error a cost.")
+        raise InputError(message, "bad_value", "cost_fn")
+    for option in (opt.REQUIRE, opt.REQUIRE_EACH):
+        parse_rules(settings[option], settings, option.name)
+
+
+def parse_rules(texts: Iterable[str], settings: Settings, keyword: str = "require") -> list[Rule]:
+    return [_rule(text, settings, keyword) for text in texts]
+
+
+def verdict_rules(settings: Settings) -> dict[str, list[Rule]]:
+    # The likelihood ratio is there because at low prevalence a coin toss has a high NPV.
+    rules = {
+        "rule_out": (f"npv>={settings[opt.TARGET_NPV]!r}", "lr_negative<=0.2"),
+        "rule_in": (f"precision>={settings[opt.TARGET_PRECISION]!r}", "lr_positive>=5"),
+    }
+    return {name: parse_rules(texts, settings) for name, texts in rules.items()}
+
+
+def _rule(text: str, settings: Settings, keyword: str) -> Rule:
+    parts = _GRAMMAR.fullmatch(text) if len(text) <= _LONGEST_RULE else None
+    if not parts or math.isnan(bound := as_number(parts[5])):
+        raise InputError(
+            _(
+                '{rule} is not a rule. Write a metric, >= or <=, and a number: "recall>=0.9". '
+                "A shell needs the quotes."
+            ),
+            "bad_rule",
+            keyword,
+            rule=quoted(text),
+        )
+    metric = find_metric(parts[1], keyword)
+    low, high = metric.difference_bounds if parts[2] else metric.bounds
+    if not (low <= bound <= high and math.isfinite(bound)):
+        raise InputError(
+            _(
+                "In {rule}, the bound must be from {low:g} to {high:g}. "
+                "A percentage needs its sign, as in 5%."
+            ),
+            "bad_rule",
+            keyword,
+            rule=quoted(text),
+            low=low,
+            high=high,
+        )
+    ref = ref_of(metric, settings)
+    return Rule(text, ref, parts[4] in (">=", "≥"), bound, bool(parts[3]), bool(parts[2]))

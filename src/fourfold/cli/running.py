@@ -3,8 +3,8 @@
 import os
 import signal
 import sys
+import threading
 import traceback
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import pairwise
@@ -13,11 +13,13 @@ from typing import Any
 import typer
 
 import fourfold as ff
-from fourfold.cli.app import build_app
-from fourfold.cli.commands import COMMANDS, Command
+from fourfold.api.client import without_warnings
+from fourfold.cli.calling import call
+from fourfold.cli.parser import build_app
 from fourfold.cli.terminal import complain, tolerate_any_encoding, wants_color
 from fourfold.errors import cause_of, suggestion
 from fourfold.i18n import LANGUAGES, _, language
+from fourfold.options.commands import COMMANDS, Command
 from fourfold.text import printable
 
 DONE, FAILED, BAD_INPUT, UNSETTLED, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 70, 130
@@ -48,6 +50,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 @contextmanager
 def _tidy_on_termination() -> Iterator[None]:
     """A cancelled CI job gets SIGTERM, which would leave the temporary files behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
@@ -80,15 +85,8 @@ def _usage(error: typer.TyperException) -> str:
 
 def _run(command: Command, options: dict[str, Any]) -> int:
     output_format, paths = options.pop("format", "text"), options.pop("output", ())
-    if "data" in command.keywords and not options.keys() & {"data", "tp", "fp", "fn", "tn"}:
-        raise ff.InputError(
-            _("Give a file, or the four counts --tp, --fp, --fn and --tn.")
-            if "tp" in command.keywords
-            else _("Give the file to read.")
-        )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ff.RowsLeftOutWarning)  # the report says it first
-        result = command.call(**options)
+    with without_warnings():
+        result = call(command, options)
     report = result.render(output_format, color=wants_color())
     for path in paths:
         result.save(path)
@@ -106,4 +104,4 @@ def _print(report: str) -> None:
         # A reader that stops early, as `head` does, must not change the exit code.
         if not isinstance(error, BrokenPipeError):
             message = _("The report cannot be printed: {cause}.")
-            raise ff.InputError(message, cause=cause_of(error)) from None
+            raise ff.InputError(message, "unwritable_output", cause=cause_of(error)) from None

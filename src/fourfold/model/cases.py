@@ -1,4 +1,4 @@
-"""The tally: what every input is reduced to, and what every figure is computed from."""
+"""The tally, as one classifier sees it: what every figure is computed from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fourfold.model.confusion import Array, Counts, Values
+from fourfold.model.confusion import Array, Values
 
 NEGATIVE, POSITIVE, INDETERMINATE = 0, 1, 2
 
@@ -22,22 +22,11 @@ class Cases:
     truth: Array
     pred: Array | None = None
     score: Array | None = None
-    baseline: Array | None = None
-    baseline_score: Array | None = None
     weight: Array | None = None
     # What getting this case wrong would cost, as a multiple of its class's cost.
     cost: Array | None = None
     cluster: Array | None = None
-    group: Array | None = None
     count: Array | None = None
-
-    @classmethod
-    def of_counts(cls, counts: Counts) -> "Cases":
-        return cls(
-            truth=np.array([True, False, True, False]),
-            pred=np.array([POSITIVE, POSITIVE, NEGATIVE, NEGATIVE], dtype=np.int8),
-            count=np.array([counts.tp, counts.fp, counts.fn, counts.tn], dtype=np.float64),
-        )
 
     @classmethod
     def joined(cls, parts: Sequence["Cases"]) -> "Cases":
@@ -88,17 +77,3 @@ class Cases:
         factor = mass / self.total_mass
         weight = np.broadcast_to(factor, len(self)) if self.weight is None else self.weight * factor
         return replace(self, weight=weight)
-
-    def merged(self) -> "Cases":
-        """Equal rows as one, in a fixed order, so sums do not depend on how the rows arrived."""
-        if not len(self):
-            return self
-        keys = replace(self, count=None).columns()
-        ordered = self.take(np.lexsort(list(keys.values())))
-        differs = np.zeros(len(self) - 1, dtype=bool)
-        for name in keys:
-            column = getattr(ordered, name)
-            differs |= column[1:] != column[:-1]
-        starts = np.flatnonzero(np.concatenate([[True], differs]))
-        count = np.ones(len(self)) if ordered.count is None else ordered.count
-        return replace(ordered.take(starts), count=np.add.reduceat(count, starts))

@@ -1,9 +1,11 @@
 """A figure with its uncertainty, and the settings that shape it."""
 
 import math
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Self
+from typing import Any, Self
 
 # This near a bound, in proportion, a figure is on it: 0.1 + 0.2 is at most 0.3, as on paper.
 ROUNDING = 4e-16
@@ -28,11 +30,26 @@ class Confidence:
         return -NormalDist().inv_cdf(self.tail)
 
 
-@dataclass(frozen=True)
+def _on_values(operation: Callable[[Any, Any], Any]) -> Callable[["Estimate", Any], Any]:
+    return lambda self, other: operation(
+        self.value, other.value if isinstance(other, Estimate) else other
+    )
+
+
+def _reflected(operation: Callable[[Any, Any], Any]) -> Callable[["Estimate", Any], Any]:
+    return lambda self, other: operation(other, self.value)
+
+
+@dataclass(frozen=True, eq=False)
 class Estimate:
     """A value and its two-sided interval.
 
-    Whatever is undefined is NaN, and `reason` is a stable code that says why.
+    Whatever is undefined is NaN, and `reason` is a stable code that says why. It compares, rounds
+    and does arithmetic as its value; but two estimates are equal only if their limits are too.
+
+    >>> recall = Estimate(0.95, 0.91, 0.97)
+    >>> recall > 0.9, round(1 - recall, 2)
+    (True, 0.05)
     """
 
     value: float
@@ -58,6 +75,42 @@ class Estimate:
     def __float__(self) -> float:
         return self.value
 
+    __lt__, __le__ = _on_values(operator.lt), _on_values(operator.le)
+    __gt__, __ge__ = _on_values(operator.gt), _on_values(operator.ge)
+    __add__, __radd__ = _on_values(operator.add), _reflected(operator.add)
+    __sub__, __rsub__ = _on_values(operator.sub), _reflected(operator.sub)
+    __mul__, __rmul__ = _on_values(operator.mul), _reflected(operator.mul)
+    __truediv__, __rtruediv__ = _on_values(operator.truediv), _reflected(operator.truediv)
+    __floordiv__, __rfloordiv__ = _on_values(operator.floordiv), _reflected(operator.floordiv)
+    __mod__, __rmod__ = _on_values(operator.mod), _reflected(operator.mod)
+    __pow__, __rpow__ = _on_values(operator.pow), _reflected(operator.pow)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Estimate):
+            return self.value == other
+        return type(other) is type(self) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __neg__(self) -> float:
+        return -self.value
+
+    def __pos__(self) -> float:
+        return self.value
+
+    def __abs__(self) -> float:
+        return abs(self.value)
+
+    def __int__(self) -> int:
+        return int(self.value)
+
+    def __trunc__(self) -> int:
+        return int(self.value)
+
+    def __round__(self, places: int | None = None) -> Any:
+        return round(self.value, places)
+
     def __format__(self, specification: str) -> str:
         return format(self.value, specification) if specification else str(self)
 
@@ -66,9 +119,9 @@ class Estimate:
         return f"{self.value:.4g} ({limits})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Difference(Estimate):
-    """Candidate minus baseline, with the two-sided p-value for there being no difference."""
+    """One classifier's figure less another's, with the two-sided p-value for no difference."""
 
     p: float = math.nan
 

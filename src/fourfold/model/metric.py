@@ -1,13 +1,13 @@
 """What is declared about a metric."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from fourfold.model.confusion import Limits, Table, Values
-from fourfold.model.estimate import Confidence
+from fourfold.model.estimate import Confidence, Estimate
 
 Margin = Literal["positives", "negatives", "predicted_positives", "predicted_negatives"]
 Fraction = Callable[[Table], tuple[Values, Values]]
@@ -28,9 +28,11 @@ class Method(NamedTuple):
     limits: Callable[[Table, Confidence], Limits]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Metric:
-    id: str
+    # Both are set by `Declared`.
+    id: str = ""
+    home: type = object
     name: str
     meaning: str
     definition: str
@@ -49,8 +51,19 @@ class Metric:
     def difference_bounds(self) -> tuple[float, float]:
         return self.bounds[0] - self.bounds[1], self.bounds[1] - self.bounds[0]
 
+    def applied(self, prevalence: float | None) -> float | None:
+        """The prevalence, if it changes this metric."""
+        return prevalence if self.depends_on_prevalence else None
 
-@dataclass(frozen=True, kw_only=True)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _declared, (self.home, self.id)  # its formulas cannot be pickled
+
+
+def _declared(home: type, name: str) -> Any:
+    return declared_in(home)[name]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class CountMetric(Metric):
     formula: Callable[[Table, Parameters], Values]
     fraction: Fraction | None = None
@@ -76,3 +89,39 @@ class CountMetric(Metric):
             if getattr(table, margin) == 0:
                 return f"no_{margin}"
         return "no_cases"
+
+
+@dataclass(frozen=True)
+class MetricRef:
+    """A metric with its parameters, such as F-beta with its beta."""
+
+    metric: Metric
+    parameters: Parameters = Parameters()  # noqa: RUF009
+
+    @property
+    def id(self) -> str:
+        return self.metric.id
+
+    @property
+    def of_counts(self) -> CountMetric:
+        assert isinstance(self.metric, CountMetric)
+        return self.metric
+
+
+class Declared:
+    """A metric as an attribute of results, which editors and type checkers can then see."""
+
+    def __init__(self, metric: Metric) -> None:
+        self.metric = metric
+        self.__doc__ = f"{metric.name}: {metric.definition}."
+
+    def __set_name__(self, home: type, name: str) -> None:
+        self.metric = replace(self.metric, id=name, home=home)
+
+    def __get__(self, result: Any, _owner: type | None = None) -> Estimate:
+        found: Any = self if result is None else result._attribute(self.metric.id)
+        return found  # type: ignore[no-any-return]
+
+
+def declared_in(home: type) -> dict[str, Any]:
+    return {name: each.metric for name, each in vars(home).items() if isinstance(each, Declared)}

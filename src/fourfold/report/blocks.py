@@ -1,11 +1,14 @@
 """The few kinds of thing that a report is made of. Their text is plain: writers escape it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
-# The JSON document of a result, or a part of it.
-Document = dict[str, Any]
+from fourfold.report.table_cells import Cell
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 Tone = Literal["plain", "lead", "detail", "pass", "fail", "open"]
 
 
@@ -27,11 +30,15 @@ class Table:
     """The first cell of a row names it. A line break in a cell sets a note below its text."""
 
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[Cell]]
     # One letter for each column: l or r.
     align: str
     # A compact table may be laid out in two halves, side by side.
     kind: Literal["plain", "matrix", "compact", "explained"] = "plain"
+
+    @property
+    def texts(self) -> list[list[str]]:
+        return [[str(cell) for cell in row] for row in self.rows]
 
 
 @dataclass(frozen=True)
@@ -41,10 +48,12 @@ class Code:
 
 @dataclass(frozen=True)
 class Chart:
+    kind: str
     title: str
     caption: str
-    # The one piece of markup among the blocks: Matplotlib has escaped its text.
-    svg: str
+    draw: Callable[["Axes"], None]
+    # In inches.
+    height: float = 3.5
 
 
 @dataclass(frozen=True)

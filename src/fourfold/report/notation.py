@@ -4,12 +4,11 @@ import math
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache, partial
-from typing import Any
 
 from fourfold.i18n import _, current_language
-from fourfold.model.estimate import ROUNDING
+from fourfold.model.classifier import Never
+from fourfold.model.estimate import ROUNDING, Difference, Estimate
 from fourfold.model.metric import Metric
-from fourfold.report.blocks import Document
 
 NO_BREAK = "\u00a0"
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -23,11 +22,6 @@ def _symbols(language: str) -> tuple[dict[int, str], str]:
 
     marks = {ord("."): get_decimal_symbol(language), ord(","): get_group_symbol(language)}
     return marks, format_percent(0, locale=language)[1:]
-
-
-def number(value: Any) -> float:
-    """A figure of the JSON document, where NaN is null and infinity is text."""
-    return math.nan if value is None else float(value)
 
 
 def _fixed(value: float, places: int, apart_from: tuple[float, ...], shift: int = 0) -> str:
@@ -60,9 +54,9 @@ def count(value: float) -> str:
     return _fixed(value, 0, ()) if value == int(value) else _fixed(value, 1, (0,))
 
 
-def percent(value: Any) -> str:
+def percent(value: float) -> str:
     """For a sentence: 95%, 47.5%, 99.97%."""
-    if math.isnan(number(value)):
+    if math.isnan(value):
         return _("undefined")
     return _trimmed(_fixed(value, _percent_places(value), (0, 1, -1), 2)) + _percent_sign()
 
@@ -73,10 +67,9 @@ def stated(value: float) -> str:
 
 
 def decimal(
-    value: Any, apart_from: tuple[float, ...] = (), signed_unit: bool = False, more: int = 0
+    value: float, apart_from: tuple[float, ...] = (), signed_unit: bool = False, more: int = 0
 ) -> str:
     """Three significant digits, or three places for a figure between -1 and 1."""
-    value = number(value)
     if not math.isfinite(value):
         return _("undefined") if math.isnan(value) else str(value)
     if value and not 1e-6 <= abs(value) < 1e12 and not signed_unit:
@@ -86,11 +79,13 @@ def decimal(
     return _fixed(value, places + more, (*apart_from, *((-1, 1) if signed_unit else ())))
 
 
-def exact(threshold: Any) -> str:
+def exact(threshold: float | None) -> str:
     """Every digit and no grouping, so that it is the same threshold when it is typed back."""
-    if threshold is None:
+    if threshold is None or isinstance(threshold, Never):
         return _("never")
-    return repr(float(threshold)).removesuffix(".0").translate(_symbols(current_language())[0])
+    return (
+        repr(float(threshold) + 0.0).removesuffix(".0").translate(_symbols(current_language())[0])
+    )
 
 
 def plain(value: float) -> str:
@@ -101,39 +96,45 @@ def plain(value: float) -> str:
 
 
 def figure(
-    metric: Metric, value: Any, apart_from: tuple[float, ...] = (), unit: bool = True, more: int = 0
+    metric: Metric,
+    value: float,
+    apart_from: tuple[float, ...] = (),
+    unit: bool = True,
+    more: int = 0,
 ) -> str:
     """For a table: a metric's value, in its usual form or with `more` places."""
     # What differs from a bound only by rounding is judged as being on it.
-    value = next(
-        (x for x in apart_from if x and math.isclose(number(value), x, rel_tol=ROUNDING)), value
-    )
-    if metric.percent and math.isfinite(number(value)):
+    value = next((x for x in apart_from if x and math.isclose(value, x, rel_tol=ROUNDING)), value)
+    if metric.percent and math.isfinite(value):
         digits = _fixed(value, _percent_places(value) + more, (0, 1, -1, *apart_from), 2)
         return digits + (_percent_sign() if unit else "")
     return decimal(value, apart_from, metric.bounds[1] == 1, more)
 
 
 def difference(
-    metric: Metric, value: Any, apart_from: tuple[float, ...] = (), unit: bool = True, more: int = 0
+    metric: Metric,
+    value: float,
+    apart_from: tuple[float, ...] = (),
+    unit: bool = True,
+    more: int = 0,
 ) -> str:
     """Signed, and never rounded to zero. A difference of percentages is in points."""
-    text = "+" * (number(value) > 0) + figure(metric, value, (0, *apart_from), False, more)
-    if unit and metric.percent and value is not None:
+    text = "+" * (value > 0) + figure(metric, value, (0, *apart_from), False, more)
+    if unit and metric.percent and not math.isnan(value):
         return _("{points} pt").format(points=text).replace(" ", NO_BREAK)
     return text
 
 
-def _writer(metric: Metric, estimate: Document) -> Callable[..., str]:
+def _writer(metric: Metric, estimate: Estimate) -> Callable[..., str]:
     """For an estimate or a difference, with the places that it takes to tell its limits apart."""
-    write = partial(difference if "p" in estimate else figure, metric)
-    low, high = estimate["low"], estimate["high"]
+    write = partial(difference if isinstance(estimate, Difference) else figure, metric)
+    low, high = estimate.low, estimate.high
     apart = (more for more in range(_MOST_MORE) if write(low, more=more) != write(high, more=more))
-    return partial(write, more=0 if low == high else next(apart, 0))
+    return partial(write, more=0 if not low < high else next(apart, 0))
 
 
-def value_of(metric: Metric, estimate: Document, apart_from: tuple[float, ...] = ()) -> str:
-    return _writer(metric, estimate)(estimate["value"], apart_from)
+def value_of(metric: Metric, estimate: Estimate, apart_from: tuple[float, ...] = ()) -> str:
+    return _writer(metric, estimate)(estimate.value, apart_from)
 
 
 def span(low: str, high: str) -> str:
@@ -141,21 +142,16 @@ def span(low: str, high: str) -> str:
 
 
 def interval(
-    metric: Metric, estimate: Document, apart_from: tuple[float, ...] = (), unit: bool = True
+    metric: Metric, estimate: Estimate, apart_from: tuple[float, ...] = (), unit: bool = True
 ) -> str:
-    if estimate["low"] is None:
-        return "" if estimate["value"] is None else _("no interval")
+    if math.isnan(estimate.low):
+        return "" if math.isnan(estimate.value) else _("no interval")
     write = partial(_writer(metric, estimate), apart_from=apart_from)
-    unit = unit and "p" not in estimate
-    return span(write(estimate["low"], unit=False), write(estimate["high"], unit=unit))
+    unit = unit and not isinstance(estimate, Difference)
+    return span(write(estimate.low, unit=False), write(estimate.high, unit=unit))
 
 
-def with_limits(metric: Metric, estimate: Document, separator: str = " ") -> str:
-    limits = interval(metric, estimate, unit=False)
-    return value_of(metric, estimate) + (f"{separator}({limits})" if limits else "")
-
-
-def p_value(p: float | None) -> str:
-    if p is None:
+def p_value(p: float) -> str:
+    if math.isnan(p):
         return ""
     return "<" + _fixed(0.001, 3, ()) if p < 0.001 else _fixed(p, 3, (0.05,))

@@ -10,12 +10,12 @@ from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.sources.cells.numbers import BadCell, NumberReader
-from fourfold.sources.cells.spelling import is_number, spell
+from fourfold.sources.cells.spelling import is_number
 from fourfold.sources.header import COUNT_NAMES, Header
 from fourfold.sources.request import Request
 from fourfold.sources.rows import Coded, Rows, read_numbers
 from fourfold.sources.totals import TableRow
-from fourfold.text import quoted
+from fourfold.text import quoted, spell
 
 # Where a row is, as a message names it, and all its cells.
 Placed = tuple[str, Sequence[Any]]

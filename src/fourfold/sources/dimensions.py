@@ -12,8 +12,6 @@ from fourfold.model.limits import MOST_GROUPS
 from fourfold.sources.cells.spelling import is_number
 from fourfold.text import fold, listed
 
-GroupKey = tuple[str | None, ...]
-
 # Tools write a column of whole numbers as 1.0, 2.0 once it has a gap. 1,000 may be a thousand.
 _ZERO_DECIMALS = re.compile(r"(\.0+|,00?)$")
 _DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")
@@ -66,13 +64,13 @@ def ordered_levels(
 
 def cross(
     names: Sequence[str], columns: Sequence[tuple[Array, list[str | None]]]
-) -> tuple[Array, list[GroupKey]]:
-    """Each row's group among the combinations of levels that occur, and their keys in order."""
+) -> tuple[Array, list[tuple[int, ...]]]:
+    """Each row's group among the combinations of levels that occur, and those in order."""
     group, first = columns[0]
-    keys: list[GroupKey] = [(level,) for level in first]
+    keys: list[tuple[int, ...]] = [(level,) for level in range(len(first))]
     check_group_count(names, len(keys))
     for codes, levels in columns[1:]:
         pairs, group = np.unique(group.astype(np.int64) * len(levels) + codes, return_inverse=True)
         check_group_count(names, len(pairs))
-        keys = [(*keys[pair // len(levels)], levels[pair % len(levels)]) for pair in pairs]
+        keys = [(*keys[pair // len(levels)], int(pair % len(levels))) for pair in pairs]
     return group, keys

@@ -12,11 +12,11 @@ from fourfold.model.confusion import Array
 from fourfold.model.limits import MOST_GROUPS, MOST_LABELS
 from fourfold.sources.cells.labels import check_label_count
 from fourfold.sources.cells.numbers import NumberReader
-from fourfold.sources.cells.spelling import MISSING, label_key, spell
+from fourfold.sources.cells.spelling import MISSING, label_key
 from fourfold.sources.dimensions import check_group_count
 from fourfold.sources.request import LABELS, NUMBERS, SCORES, keyword_of
 from fourfold.sources.totals import TableRow
-from fourfold.text import fold
+from fourfold.text import fold, spell
 
 BATCH = 50_000
 _READABLE = (str, float, int, np.number, np.bool_)

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array, Values
-from fourfold.model.estimate import Confidence, Estimate
+from fourfold.model.estimate import Confidence
 
 # Cases, and for each row the change in the estimate for one more unit of its weight.
 Part = tuple[Cases, Array]
@@ -22,17 +21,20 @@ class Spread(NamedTuple):
     inflation: float = 1.0
 
 
-def spread(parts: Sequence[Part], confidence: Confidence, by_class: bool = False) -> Spread:
-    """The linearised variance. With `by_class`, each part's share of the population is fixed.
+def centred(parts: Sequence[Part]) -> list[Part]:
+    """For when each part's share of the population is fixed."""
+    return [(cases, u - cases.total(u) / cases.total_mass) for cases, u in parts if len(cases)]
 
-    For an AUC this is DeLong's variance, and Obuchowski's when there are clusters.
-    """
+
+def independent_variance(parts: Sequence[Part]) -> float:
+    """The linearised variance, which for an AUC is DeLong's."""
+    return sum(unbiased(cases.size) * _squares(cases, u) for cases, u in parts if len(cases))
+
+
+def clustered_spread(parts: Sequence[Part], confidence: Confidence) -> Spread:
+    """The same over clusters, which for an AUC is Obuchowski's."""
     parts = [(cases, influence) for cases, influence in parts if len(cases)]
-    if by_class:
-        parts = [(cases, u - cases.total(u) / cases.total_mass) for cases, u in parts]
-    independent = sum(unbiased(cases.size) * _squares(cases, u) for cases, u in parts)
-    if parts[0][0].cluster is None:
-        return Spread(independent)
+    independent = independent_variance(parts)
     last = max(np.max(np.asarray(cases.cluster)) for cases, _u in parts)
     sums, present = [], []
     for cases, influence in parts:
@@ -65,14 +67,6 @@ def inflation(
     freedom, position = np.unique(np.asarray(clusters) - 1.0, return_inverse=True)
     student = stdtrit(np.where(freedom > 0, freedom, math.nan), confidence.tail)[position]
     return effect * (student / confidence.z) ** 2
-
-
-def designed(estimate: Estimate, cases: Cases) -> Estimate:
-    """The estimate, saying so if clusters shaped its interval or left it without one."""
-    if cases.cluster is None:
-        return estimate
-    reason = estimate.reason and "too_few_clusters"
-    return replace(estimate, method=f"{estimate.method}_clustered", reason=reason)
 
 
 def effective_size(cases: Cases) -> float:

@@ -9,8 +9,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import fourfold as ff
+from fourfold.report.blocks import Chart
 from fourfold.report.charts.drawing import as_svg
-from fourfold.report.charts.gallery import Plot
 from tests.documents import SMEAR
 
 USERS = {"axes.facecolor": "red", "font.size": 14, "svg.hashsalt": "theirs", "savefig.dpi": 40}
@@ -29,12 +29,12 @@ def png(result):
 def chart(meanwhile=lambda: None):
     """An SVG during whose drawing another thread runs `meanwhile`."""
 
-    def draw(ax, _material):
+    def draw(ax):
         with ThreadPoolExecutor(1) as pool:
             pool.submit(meanwhile).result(timeout=60)
         ax.plot([0, 1])
 
-    return as_svg("line", Plot("", "", draw), None)
+    return as_svg(Chart("line", "", "", draw))
 
 
 def test_pages_and_plots_on_threads_are_those_made_alone():

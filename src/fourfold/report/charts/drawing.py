@@ -12,12 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
 
-from fourfold.report.charts.gallery import WIDTH, Plot
-from fourfold.report.charts.isolation import default_settings, quiet_tick_labels
-from fourfold.report.material import Material
+from fourfold.report.blocks import Chart
+from fourfold.report.charts.isolation import default_settings
 
 _GEOMETRY = ("d", "x", "y", "width", "height", "transform")
-_POINTS_PER_INCH = 72
+_WIDTH, _POINTS_PER_INCH = 4.6, 72
 
 
 class _StandaloneAxes(Axes):
@@ -56,20 +55,19 @@ class _PageCanvas(FigureCanvasBase):
         return self._picture.getvalue()
 
 
-def drawn(plot: Plot, material: Material, ax: Axes | None = None) -> Axes:
+def drawn(chart: Chart, ax: Axes | None = None) -> Axes:
     if ax is None:
-        figure = Figure((WIDTH, plot.height), layout="constrained")
+        figure = Figure((_WIDTH, chart.height), layout="constrained")
         ax = figure.add_subplot(axes_class=_StandaloneAxes)
-    with quiet_tick_labels(ax):
-        plot.draw(ax, material)
+    chart.draw(ax)
     return ax
 
 
-def as_svg(kind: str, plot: Plot, material: Material) -> str:
+def as_svg(chart: Chart) -> str:
     """The same bytes whatever the user's Matplotlib settings, with its text left as text."""
-    with default_settings({"svg.fonttype": "none", "svg.hashsalt": kind}):
-        svg = _PageCanvas(drawn(plot, material).figure.figure).svg()
-    return _for_a_page(svg, plot.title)
+    with default_settings({"svg.fonttype": "none", "svg.hashsalt": chart.kind}):
+        svg = _PageCanvas(drawn(chart).figure.figure).svg()
+    return _for_a_page(svg, chart.title)
 
 
 def _for_a_page(svg: str, title: str) -> str:

@@ -5,15 +5,11 @@ permanent whatever another thread did in between. Even iterating over rcParams e
 """
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter
 
 _LOCK = threading.Lock()
 _SETTINGS_BY_THREAD: dict[int, dict[Any, Any]] = {}
@@ -42,29 +38,3 @@ def default_settings(changes: Mapping[str, Any]) -> Iterator[None]:
         finally:
             mpl.rcParams.__class__ = usual
             _SETTINGS_BY_THREAD.clear()
-
-
-@contextmanager
-def quiet_tick_labels(ax: Axes) -> Iterator[None]:
-    """Stands in for `Axis.set_ticklabels`, which enters `catch_warnings`, on these axes only."""
-    for axis in (ax.xaxis, ax.yaxis):
-        vars(axis)["set_ticklabels"] = partial(_label_ticks, axis)
-    try:
-        yield
-    finally:
-        for axis in (ax.xaxis, ax.yaxis):
-            del vars(axis)["set_ticklabels"]
-
-
-def _label_ticks(axis: Axis, labels: Iterable[str], *, minor: bool = False, **style: Any) -> None:
-    positions = axis.get_ticklocs(minor=minor)
-    set_formatter = axis.set_minor_formatter if minor else axis.set_major_formatter
-    set_formatter(FuncFormatter(partial(_label_at, dict(zip(positions, labels, strict=True)))))
-    for tick in (axis.get_minor_ticks if minor else axis.get_major_ticks)(len(positions)):
-        tick.label1.update(style)
-        tick.label2.update(style)
-
-
-def _label_at(labels: Mapping[float, str], position: float, _index: int | None) -> str:
-    """Not a lambda, so that the figure can be pickled."""
-    return labels.get(position, "")

@@ -9,21 +9,21 @@ from matplotlib.patches import Patch, PathPatch, Rectangle
 from matplotlib.path import Path
 
 from fourfold.i18n import _
-from fourfold.model.confusion import Table
+from fourfold.model.confusion import Counts, Table
+from fourfold.model.findings import SampleFindings
 from fourfold.report.charts.style import CELL_COLORS, MUTED, legend, text
-from fourfold.report.material import Material
+from fourfold.report.names import cell_names
 from fourfold.report.notation import count, decimal, percent
-from fourfold.report.population import labelled
-from fourfold.report.sections.tables import cell_names, out_of
+from fourfold.report.population import drawn_at, labelled, out_of
 
 _ACROSS, _DOWN = 40, 25
 
 
-def matrix(ax: Axes, material: Material) -> None:
-    counts = material.figures()["counts"]
-    table, names = Table(**counts), cell_names(counts)
+def matrix(found: SampleFindings, ax: Axes) -> None:
+    table = found.overall.first.table
+    names = cell_names(Counts(**table._asdict()))
     centred = partial(text, ha="center", va="center")
-    for position, (cell, number) in enumerate(counts.items()):
+    for position, (cell, number) in enumerate(table._asdict().items()):
         x, y = position % 2, position // 2
         total = table.negatives if x else table.positives
         of = _("{share} of negatives") if x else _("{share} of positives")
@@ -64,9 +64,9 @@ def matrix(ax: Axes, material: Material) -> None:
     ax.set_axis_off()
 
 
-def icons(ax: Axes, material: Material) -> None:
-    shares = Table.of(**material.figures()["counts"]).at_prevalence(material.stated_prevalence)
-    numbers = out_of(shares, _ACROSS * _DOWN)
+def icons(found: SampleFindings, ax: Axes) -> None:
+    shares = Table.of(*found.overall.first.table).at_prevalence(drawn_at(found))
+    numbers = vars(out_of(shares, _ACROSS * _DOWN))
     # In this order, the positives are together, and so are the alerts.
     wording = {
         "fn": _("missed: {n}"),
@@ -95,5 +95,5 @@ def icons(ax: Axes, material: Material) -> None:
     ax.set(xlim=(0, _ACROSS), ylim=(_DOWN, 0), aspect="equal")
     ax.set_axis_off()
     legend(ax, handles=handles, handlelength=0.8)
-    where = labelled(_("1,000 cases"), material.stated_prevalence, ", ")
+    where = labelled(_("1,000 cases"), drawn_at(found), ", ")
     ax.text(_ACROSS / 2, _DOWN + 0.6, where, **text(ha="center", va="top", color=MUTED))

@@ -5,11 +5,11 @@ from matplotlib.axes import Axes
 
 from fourfold.i18n import _
 from fourfold.model.confusion import Values
+from fourfold.model.findings import SampleFindings
 from fourfold.report.charts import style
-from fourfold.report.material import Material
-from fourfold.report.notation import number, stated
-from fourfold.report.sections.tables import name_of
-from fourfold.stats.registry import METRICS
+from fourfold.report.names import name_of
+from fourfold.report.notation import stated
+from fourfold.report.population import prevalence_shown
 
 _NAMES = ("precision", "npv")
 
@@ -18,17 +18,21 @@ def _log_odds(share: Values) -> Values:
     return np.log10(share / (1 - share))
 
 
-def predictive_values(ax: Axes, material: Material) -> None:
-    here = _log_odds(material.prevalence)
+def predictive_values(found: SampleFindings, ax: Axes) -> None:
+    metrics_at = found.probes[found.overall.first.classifier.slot].metrics
+    here = _log_odds(prevalence_shown(found))
     left, right = min(-3, np.floor(here - 0.2)), max(1, np.ceil(here + 0.2))
     grid = np.linspace(left, right, 61)
-    figures = [material.sides["candidate"].at_prevalence(1 / (1 + 10**-x), _NAMES) for x in grid]
-    at_here = material.sides["candidate"].at_prevalence(material.prevalence, _NAMES)
+    figures = [metrics_at(1 / (1 + 10**-x), _NAMES) for x in grid]
+    at_here = metrics_at(prevalence_shown(found), _NAMES)
     for name, look in zip(_NAMES, style.SERIES, strict=False):
-        value, low, high = ([number(f[name][k]) for f in figures] for k in ("value", "low", "high"))
+        estimates = [each[name].estimate for each in figures]
+        value, low, high = (
+            [getattr(e, key) for e in estimates] for key in ("value", "low", "high")
+        )
         ax.fill_between(grid, low, high, color=look["color"], alpha=0.2, linewidth=0)
-        ax.plot(grid, value, **look, linewidth=1.8, label=name_of(METRICS[name], material.document))
-        style.operating_point(ax, here, number(at_here[name]["value"]), look["color"], None)
+        ax.plot(grid, value, **look, linewidth=1.8, label=name_of(at_here[name].ref))
+        style.operating_point(ax, here, at_here[name].value, look["color"], None)
     ax.axvline(here, **style.REFERENCE)
     style.frame(ax, _("Prevalence (log-odds scale)"))
     decades = range(int(left), int(right) + 1, max(int(right - left) // 3, 1))

@@ -1,11 +1,12 @@
 """The look that all charts share. Everything is set on the Axes, never in Matplotlib's settings."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, YAxis
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from fourfold.report.notation import plain, stated
 
@@ -40,7 +41,17 @@ def frame(ax: Axes, x_label: str, y_label: str = "", grid: Any = "both") -> None
 def ticks(
     axis: Axis, positions: Iterable[float], labels: Iterable[str], color: str = MUTED
 ) -> None:
-    axis.set_ticks(list(positions), list(labels), **text(color=color, fontsize=9))
+    """Not through `set_ticklabels`, which changes the warning filters of every thread."""
+    places = list(positions)
+    axis.set_ticks(places)
+    axis.set_major_formatter(FuncFormatter(partial(_at, dict(zip(places, labels, strict=True)))))
+    for tick in axis.get_major_ticks(len(places)):
+        tick.label1.update(text(color=color, fontsize=9))
+
+
+def _at(labels: dict[float, str], position: float, _index: int | None) -> str:
+    """Not a lambda, so that the figure can be pickled."""
+    return labels.get(position, "")
 
 
 def round_ticks(axis: Axis, low: float, high: float, label: Callable[[float], str]) -> None:

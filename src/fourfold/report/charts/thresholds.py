@@ -6,70 +6,62 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fourfold.i18n import _
+from fourfold.model.classifier import Never
 from fourfold.model.confusion import Array, Values
+from fourfold.model.findings import SampleFindings
+from fourfold.model.metric import MetricRef
 from fourfold.report.charts import style
 from fourfold.report.charts.thinning import thinned
-from fourfold.report.material import Material
-from fourfold.report.notation import number, plain
-from fourfold.report.population import labelled
-from fourfold.report.sections.tables import name_of
+from fourfold.report.names import name_of
+from fourfold.report.notation import plain
+from fourfold.report.population import drawn_at, labelled
 from fourfold.stats.registry import METRICS
 
 _DECADES, _FARTHEST = 5, 1e300
 
 
-def objective_names(material: Material) -> tuple[str, ...]:
+def _followed(found: SampleFindings) -> tuple[MetricRef, ...]:
     """The objective and what constrains it; else the cost; else the usual trade-off."""
-    document = material.document
-    if "objective" not in document:
-        has_cost = "cost" in material.figures()["metrics"]
-        return ("cost",) if has_cost else ("recall", "specificity", "precision")
-    names = [
-        document["objective"]["name"],
-        *(r["metric"] for r in document.get("requirements", ())),
-    ]
-    alike = (
-        n
-        for n in dict.fromkeys(names)
-        if n == names[0] or METRICS[n].percent & METRICS[names[0]].percent
-    )
-    return tuple(alike)[: len(style.SERIES)]
+    if not found.choice:
+        if cost := found.overall.first.metrics.get("cost"):
+            return (cost.ref,)
+        return tuple(MetricRef(METRICS[name]) for name in ("recall", "specificity", "precision"))
+    objective = found.choice.apparent.ref
+    ruled = (judged.rule.ref for judged in found.requirements)
+    alike = (ref for ref in ruled if ref.metric.percent and objective.metric.percent)
+    return tuple(dict.fromkeys([objective, *alike]))[: len(style.SERIES)]
 
 
-def along_thresholds(ax: Axes, material: Material, names: tuple[str, ...] = ()) -> None:
-    names, document = names or objective_names(material), material.document
-    changed = any(METRICS[name].depends_on_prevalence for name in names)
-    prevalence = material.stated_prevalence if changed else None
-    chosen, heights = number(material.figures().get("threshold")), [0.0]
-    for name, look in zip(names, style.SERIES, strict=False):
-        curve = material.sides["candidate"].curve(name, prevalence)
-        scale = _Scale(curve["threshold"], chosen)
-        x, y = thinned(scale.place(curve["threshold"]), curve[name])
-        label = name_of(METRICS[name], document)
+def along_thresholds(found: SampleFindings, ax: Axes, refs: tuple[MetricRef, ...] = ()) -> None:
+    refs, classifier = refs or _followed(found), found.overall.first.classifier
+    prevalence = drawn_at(found) if any(ref.metric.depends_on_prevalence for ref in refs) else None
+    chosen, heights = classifier.cut, [0.0]
+    for ref, look in zip(refs, style.SERIES, strict=False):
+        curve, label = found.probes[classifier.slot].curve(ref.id, prevalence), name_of(ref)
+        thresholds, values = curve["threshold"], curve[ref.id]
+        scale = _Scale(thresholds, chosen)
+        x, y = thinned(scale.place(thresholds), values)
         ax.plot(
-            x, y, **look, linewidth=1.8, drawstyle="steps-post", label=label if names[1:] else None
+            x, y, **look, linewidth=1.8, drawstyle="steps-post", label=label if refs[1:] else None
         )
         if len(np.unique(x)) == 1:
             ax.plot(x, y, "s", color=look["color"], markersize=5)  # a constant score makes no line
         heights += y.tolist()
-        mark = None if names[1:] else _("Operating point")
-        if material.figures().get("threshold", chosen) is None:
-            edge = scale.ends[not document["settings"].get("lower_is_positive")]
-            style.operating_point(
-                ax, edge, curve[name][0], look["color"], mark and _("Never alerting")
-            )
-            heights += [curve[name][0]] * math.isfinite(curve[name][0])
+        mark = None if refs[1:] else _("Operating point")
+        if isinstance(classifier.threshold, Never):
+            edge = scale.ends[not classifier.lower_is_positive]
+            style.operating_point(ax, edge, values[0], look["color"], mark and _("Never alerting"))
+            heights += [values[0]] * math.isfinite(values[0])
         elif math.isfinite(chosen):
-            side = -1 if document["settings"].get("lower_is_positive") else 1
-            step = np.count_nonzero(side * curve["threshold"] >= side * chosen) - 1
-            style.operating_point(ax, scale.place(chosen), curve[name][step], look["color"], mark)
-    if (similar := document.get("threshold_range")) and similar["low"] != similar["high"]:
-        ends = [scale.place(number(similar[end])) for end in ("low", "high")]
+            step = np.count_nonzero(classifier.turned(thresholds) >= classifier.turned(chosen)) - 1
+            style.operating_point(ax, scale.place(chosen), values[step], look["color"], mark)
+    if found.choice and len(set(map(repr, found.choice.similar))) > 1:
+        ends = [scale.place(end) for end in found.choice.similar]
         low, high = np.clip(np.where(np.isnan(ends), scale.ends, ends), *scale.ends)
         ax.axvspan(low, high, color=style.BLUE, alpha=0.1, linewidth=0, label=_("About as good"))
-    percent = METRICS[names[0]].percent
+    percent = refs[0].metric.percent
     across = _("Threshold (log scale)") if scale.log else _("Threshold")
-    style.frame(ax, across, labelled("" if names[1:] else label, prevalence))
+    style.frame(ax, across, labelled("" if refs[1:] else label, prevalence))
     scale.apply(ax)
     bottom, top = min(heights), 1 if percent else max(heights) or 1
     style.round_ticks(ax.yaxis, bottom, top, style.tick_label(percent))

@@ -1,88 +1,86 @@
 """The first lines of a report, for someone who has never heard of recall."""
 
+import math
 from collections.abc import Iterator
-from typing import Any
 
 from fourfold.i18n import _, ngettext
-from fourfold.model.confusion import Table
-from fourfold.report.blocks import Document, Section, Sentence, Tone
+from fourfold.model.classifier import Classifier, Never
+from fourfold.model.figures import Performance
+from fourfold.model.findings import SampleFindings
+from fourfold.report.blocks import Section, Sentence, Tone
 from fourfold.report.notation import count, decimal, exact, percent, stated
 from fourfold.report.population import at_prevalence
+from fourfold.report.sections.provenance import design_sentences
 
 
-def answer_section(document: Document) -> Section:
+def answer_section(found: SampleFindings) -> Section:
     # A chosen threshold has its own opening.
-    tone: Tone = "plain" if "objective" in document else "lead"
-    blocks = [Sentence(text, tone) for text in answer(document)]
-    if "threshold" in document and "objective" not in document:
-        blocks.append(Sentence(threshold_sentence(document, document["threshold"])))
-    return Section("answer", "", [*blocks, *weights_note(document)])
+    tone: Tone = "plain" if found.choice else "lead"
+    blocks = [Sentence(text, tone) for text in _answer(found)]
+    classifier = found.overall.first.classifier
+    if classifier.threshold is not None and not found.choice:
+        blocks.append(Sentence(threshold_sentence(classifier)))
+    blocks += map(Sentence, design_sentences(found, beside_the_answer=True))
+    return Section("answer", "", blocks)
 
 
-def weights_note(document: Document) -> Iterator[Sentence]:
-    if "weight" in document.get("input", {}).get("columns", {}):
-        sample = {name: count(size) for name, size in document["sample"].items()}
-        note = _(
-            "Counts are sums of weights. Cases checked: {positives} positive, {negatives} negative."
-        )
-        yield Sentence(note.format(**sample))
-
-
-def answer(document: Document) -> Iterator[str]:
-    if "counts" in document:
-        yield from _yes_and_no(document)
-    if (auc := document["metrics"].get("roc_auc", {}).get("value")) is not None:
+def _answer(found: SampleFindings) -> Iterator[str]:
+    side = found.overall.first
+    if side.counts:
+        yield from _yes_and_no(found)
+    if "roc_auc" in side.metrics and not math.isnan(auc := side.metrics["roc_auc"].value):
         yield _("Its score ranks a positive above a negative {share} of the time.").format(
             share=percent(auc)
         )
 
 
-def threshold_sentence(document: Document, threshold: Any) -> str:
-    if threshold is None:
+def threshold_sentence(classifier: Classifier) -> str:
+    if isinstance(classifier.threshold, Never):
         return _("With the threshold at never, no case is an alert.")
-    if document["settings"].get("lower_is_positive"):
-        return _("A score of {threshold} or less is an alert.").format(threshold=exact(threshold))
-    return _("A score of {threshold} or more is an alert.").format(threshold=exact(threshold))
+    threshold = exact(classifier.threshold)
+    if classifier.lower_is_positive:
+        return _("A score of {threshold} or less is an alert.").format(threshold=threshold)
+    return _("A score of {threshold} or more is an alert.").format(threshold=threshold)
 
 
-def _yes_and_no(document: Document) -> Iterator[str]:
-    stated_prevalences = document.get("at_prevalence", ())
-    for figures in stated_prevalences or [document]:
-        has_cost = figures["metrics"].get("cost", {}).get("value") is not None
-        if has_cost and document.get("objective", {}).get("name") != "cost":
-            yield at_prevalence(figures.get("prevalence"), _cost(figures))
-    yield from _found_and_right(Table(**document["counts"]), document["metrics"])
-    for entry in stated_prevalences:
-        precision, npv = (entry["metrics"][name]["value"] for name in ("precision", "npv"))
-        if precision is not None and npv is not None:
+def _yes_and_no(found: SampleFindings) -> Iterator[str]:
+    if not (found.choice and found.choice.apparent.ref.id == "cost"):
+        for figures in found.overall.populations:
+            yield from (at_prevalence(figures.prevalence, text) for text in _cost(figures.first))
+    yield from _found_and_right(found.overall.first)
+    for figures in found.overall.at_prevalence:
+        precision, npv = (figures.first.metrics[name].value for name in ("precision", "npv"))
+        if figures.prevalence and not math.isnan(precision + npv):
             yield _(
                 "At a prevalence of {prevalence}, {precision} of its alerts and {npv} of its "
                 "all-clears would be right."
             ).format(
-                prevalence=stated(entry["prevalence"]),
+                prevalence=stated(figures.prevalence),
                 precision=percent(precision),
                 npv=percent(npv),
             )
 
 
-def _cost(figures: Document) -> str:
-    return _(
-        "Its errors cost {cost} per case, against {always} for always alerting and {never} for "
-        "never alerting."
-    ).format(
-        cost=decimal(figures["metrics"]["cost"]["value"]),
-        always=decimal(figures["cost_if"]["always"]),
-        never=decimal(figures["cost_if"]["never"]),
-    )
+def _cost(side: Performance) -> Iterator[str]:
+    if side.cost_if and not math.isnan(cost := side.metrics["cost"].value):
+        yield _(
+            "Its errors cost {cost} per case, against {always} for always alerting and {never} for "
+            "never alerting."
+        ).format(
+            cost=decimal(cost),
+            always=decimal(side.cost_if.always),
+            never=decimal(side.cost_if.never),
+        )
 
 
-def _found_and_right(table: Table, metrics: Document) -> Iterator[str]:
+def _found_and_right(side: Performance) -> Iterator[str]:
+    table, metrics = side.table, side.metrics
     if table.positives:
         found = _("It finds {share} of the positives ({found} of {all}) and misses {missed}.")
         if not table.fn:
             found = _("It finds {share} of the positives ({found} of {all}) and misses none.")
         yield found.format(
-            share=percent(metrics["recall"]["value"]),
+            share=percent(metrics["recall"].value),
             found=count(table.tp),
             all=count(table.positives),
             missed=count(table.fn),
@@ -98,7 +96,7 @@ def _found_and_right(table: Table, metrics: Document) -> Iterator[str]:
         if not table.fp:
             right = _("{share} of its alerts are right ({right} of {all}); none is a false alarm.")
         yield right.format(
-            share=percent(metrics["precision"]["value"]),
+            share=percent(metrics["precision"].value),
             right=count(table.tp),
             all=count(table.predicted_positives),
             wrong=count(table.fp),

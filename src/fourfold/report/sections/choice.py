@@ -1,14 +1,18 @@
 """The threshold that was chosen, and what to expect of it."""
 
+import math
 from collections.abc import Iterator
 
 from fourfold.i18n import N_, _
-from fourfold.report.blocks import Block, Document, Section, Sentence, Table
-from fourfold.report.notation import exact, figure, interval, value_of
-from fourfold.report.population import at_prevalence, stated_prevalence
+from fourfold.model.classifier import Never
+from fourfold.model.estimate import Estimate
+from fourfold.model.findings import Choice, SampleFindings
+from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.names import interval_title, name_of, names_of, reason
+from fourfold.report.notation import exact
+from fourfold.report.population import at_prevalence
 from fourfold.report.sections.answer import threshold_sentence
-from fourfold.report.sections.tables import in_a_sentence, interval_title, name_of, reason
-from fourfold.stats.registry import METRICS
+from fourfold.report.table_cells import Cell, Interval, Value
 
 _ALTERNATIVES = {
     "half": N_("Threshold 0.5"),
@@ -17,44 +21,41 @@ _ALTERNATIVES = {
 }
 
 
-def choice_section(document: Document) -> Section:
-    return Section("choice", "", list(_blocks(document)) if "objective" in document else [])
+def choice_section(found: SampleFindings) -> Section:
+    return Section("choice", "", list(_blocks(found, found.choice)) if found.choice else [])
 
 
-def _blocks(document: Document) -> Iterator[Block]:
-    objective, threshold = document["objective"], exact(document["threshold"])
-    metric, expected = METRICS[objective["name"]], objective["expected"]
-    values = {"threshold": threshold, "metric": name_of(metric, document)}
-    if all(rule["outcome"] == "met" for rule in document.get("requirements", ())):
+def _blocks(found: SampleFindings, choice: Choice) -> Iterator[Block]:
+    classifier, ref = found.overall.first.classifier, choice.apparent.ref
+    threshold = exact(classifier.threshold)
+    if found.outcome == "pass":
         chosen = _("The best threshold for {metric} is {threshold}.")
-        if document["threshold"] is None:
+        if isinstance(classifier.threshold, Never):
             chosen = _("For {metric}, no threshold does better than never alerting.")
-        chosen = chosen.format(metric=in_a_sentence(values["metric"]), threshold=threshold)
-        if "requirements" in document:
+        chosen = chosen.format(metric=names_of([ref]), threshold=threshold)
+        if found.requirements:
             chosen += " " + _("Only those that satisfy the rules were considered.")
-        yield Sentence(at_prevalence(stated_prevalence(document), chosen), "lead")
+        yield Sentence(at_prevalence(found.stated_prevalence, chosen), "lead")
     else:
         nearest = _("No threshold satisfies the rules on this data. The nearest is {threshold}.")
-        yield Sentence(nearest.format(**values), "fail")
-    yield Sentence(threshold_sentence(document, document["threshold"]))
-    low, high = (exact(document["threshold_range"][end]) for end in ("low", "high"))
+        yield Sentence(nearest.format(threshold=threshold), "fail")
+    yield Sentence(threshold_sentence(classifier))
+    low, high = map(exact, choice.similar)
     if low != high:
         yield Sentence(
             _(
                 "Thresholds from {low} to {high} are about as good: resamples chose among them."
             ).format(low=low, high=high)
         )
-    rows = [
-        [
-            _("Expected on new data"),
-            value_of(metric, expected),
-            reason(expected) if expected["value"] is None else interval(metric, expected),
-        ],
-        [_("On this data (optimistic)"), figure(metric, objective["apparent"]), ""],
-    ]
-    rows += [
-        [_(wording), figure(metric, objective["alternatives"][name]), ""]
-        for name, wording in _ALTERNATIVES.items()
-        if name in objective["alternatives"]
-    ]
-    yield Table(["", values["metric"], interval_title(document)], rows, "lrl")
+    yield Table(["", name_of(ref), interval_title(found)], _rows(choice), "lrl")
+
+
+def _rows(choice: Choice) -> list[list[Cell]]:
+    metric, expected = choice.expected.metric, choice.expected.estimate
+    limits = reason(expected) if math.isnan(expected.value) else Interval(metric, expected)
+    others = {_("On this data (optimistic)"): choice.apparent.value}
+    for name, wording in _ALTERNATIVES.items():
+        if name in choice.alternatives:
+            others[_(wording)] = choice.alternatives[name]
+    rows: list[list[Cell]] = [[n, Value(metric, Estimate(v)), ""] for n, v in others.items()]
+    return [[_("Expected on new data"), Value(metric, expected), limits], *rows]

@@ -1,18 +1,22 @@
 """A candidate against a baseline."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from fourfold.i18n import N_, _
-from fourfold.model import confusion as four
-from fourfold.report.blocks import Document, Section, Sentence, Table
-from fourfold.report.notation import count, figure, interval, p_value, stated, value_of
-from fourfold.report.population import at_prevalence
-from fourfold.report.sections.answer import threshold_sentence, weights_note
-from fourfold.report.sections.policies import SIDES
-from fourfold.report.sections.tables import interval_title, name_of, names_of, sample_section
-from fourfold.stats.registry import MAIN, METRICS
+from fourfold.model.estimate import Difference, Estimate
+from fourfold.model.figures import Figures
+from fourfold.model.findings import SampleFindings
+from fourfold.report.blocks import Section, Sentence, Table
+from fourfold.report.names import about, interval_title, name_of, names_of, side_name
+from fourfold.report.population import at_prevalence, titled
+from fourfold.report.sections.answer import threshold_sentence
+from fourfold.report.sections.provenance import design_sentences
+from fourfold.report.sections.tables import matrix, sample_section
+from fourfold.report.table_cells import Cell, Count, Interval, PValue, Value
+from fourfold.stats.registry import MAIN
 
-HEADLINE = ("cost", *MAIN, "fbeta", "roc_auc", "average_precision")
+_HEADLINE = ("cost", *MAIN, "fbeta", "roc_auc", "average_precision")
 _CLAUSES = {
     "better": N_("the candidate is better on {metrics}"),
     "worse": N_("the candidate is worse on {metrics}"),
@@ -20,75 +24,71 @@ _CLAUSES = {
 }
 
 
-def conclusion_section(document: Document) -> Section:
-    return Section("answer", "", [*_conclusion(document), *weights_note(document)])
+def conclusion_section(found: SampleFindings) -> Section:
+    notes = map(Sentence, design_sentences(found, beside_the_answer=True))
+    return Section("answer", "", [*_conclusion(found), *notes])
 
 
-def _conclusion(document: Document) -> Iterator[Sentence]:
-    for entry in document.get("at_prevalence") or [document]:
-        conclusions = document["conclusions"] | entry["conclusions"]
+def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
+    for figures in found.overall.populations:
+        there = {**found.overall.differences, **figures.differences}
+        headline = [there[name] for name in _HEADLINE if name in there]
         clauses = [
-            _(wording).format(metrics=names_of(names, document))
+            _(wording).format(metrics=names_of(refs))
             for conclusion, wording in _CLAUSES.items()
-            if (names := [name for name in HEADLINE if conclusions.get(name) == conclusion])
+            if (refs := [each.ref for each in headline if each.conclusion == conclusion])
         ]
         sentence = _("Against the baseline, {clauses}.").format(clauses=_("; ").join(clauses))
-        yield Sentence(at_prevalence(entry.get("prevalence"), sentence), "lead")
-    for side, name in SIDES.items():
-        if "threshold" in document[side]:
-            text = threshold_sentence(document, document[side]["threshold"])
-            yield Sentence(_("{side}: {text}").format(side=_(name), text=text))
+        yield Sentence(at_prevalence(figures.prevalence, sentence), "lead")
+    for side in found.overall.performances:
+        if side.classifier.threshold is not None:
+            yield Sentence(about(side.classifier, threshold_sentence(side.classifier)))
 
 
-def changes_section(document: Document) -> Section:
-    if "changes" not in document:
+def changes_section(found: SampleFindings) -> Section:
+    if not (changes := found.overall.changes):
         return Section("changes", "", [])
-    cases = four.Table(**document["candidate"]["counts"])
-    rows = [
-        [name, count(changed["gained"]), count(changed["lost"]), count(getattr(cases, members))]
-        for members, name in (
-            ("positives", _("Truly positive")),
-            ("negatives", _("Truly negative")),
+    cases = found.overall.first.table
+    rows: list[list[Cell]] = [
+        [name, Count(change.gained), Count(change.lost), Count(size)]
+        for name, change, size in (
+            (_("Truly positive"), changes.positives, cases.positives),
+            (_("Truly negative"), changes.negatives, cases.negatives),
         )
-        for changed in [document["changes"][members]]
     ]
     header = ["", _("Gained\n(only the candidate right)"), _("Lost\n(only the baseline right)")]
     table = Table([*header, _("Cases")], rows, "lrrr")
     return Section("changes", _("Cases gained and lost"), [table])
 
 
-def counts_section(document: Document) -> Section:
-    """Both matrices, a line each."""
-    sides = [side for side in SIDES if "counts" in document[side]]
-    rows = [[_(SIDES[side]), *map(count, document[side]["counts"].values())] for side in sides]
-    cells = [_("True positives"), _("False positives"), _("False negatives"), _("True negatives")]
-    tables = [Table(["", *cells], rows, "lrrrr")] if rows else []
+def counts_section(found: SampleFindings, roomy: bool) -> Section:
+    """Both matrices: whole, or a line each."""
+    sides = {side_name(s.classifier): s.counts for s in found.overall.performances if s.counts}
+    tables = [matrix(counts, name) for name, counts in sides.items()]
+    if sides and not roomy:
+        cells = _("True positives"), _("False positives"), _("False negatives"), _("True negatives")
+        rows: list[list[Cell]] = [
+            [name, *map(Count, vars(c).values())] for name, c in sides.items()
+        ]
+        tables = [Table(["", *cells], rows, "lrrrr")]
     return Section("counts", _("Confusion matrices"), tables)
 
 
-def differences_sections(document: Document) -> list[Section]:
-    table = _differences(document, document)
-    sections = [sample_section("differences", _("Differences"), [table], document)]
-    for entry in document.get("at_prevalence", ()):
-        title = _("At a prevalence of {prevalence}").format(prevalence=stated(entry["prevalence"]))
-        sections.append(Section("prevalence", title, [_differences(entry, document)], True))
-    return sections
+def differences_sections(found: SampleFindings) -> Iterator[Section]:
+    yield sample_section("differences", _("Differences"), [_table(found.overall, found)], found)
+    for figures in found.overall.at_prevalence:
+        yield Section("prevalence", titled(figures.prevalence), [_table(figures, found)], True)
 
 
-def _differences(figures: Document, document: Document) -> Table:
-    rows = []
-    for name in (*HEADLINE, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss"):
-        if found := figures["differences"].get(name):
-            metric = METRICS[name]
-            values = (figure(metric, figures[side]["metrics"][name]["value"]) for side in SIDES)
-            rows.append(
-                [
-                    name_of(metric, document),
-                    *values,
-                    value_of(metric, found),
-                    interval(metric, found),
-                    p_value(found["p"]),
-                ]
-            )
-    header = [_("Measure"), *map(_, SIDES.values()), _("Difference"), interval_title(document), "p"]
-    return Table(header, rows, "lrrrlr")
+def _table(figures: Figures, found: SampleFindings) -> Table:
+    rows: list[list[Cell]] = []
+    for name in (*_HEADLINE, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss"):
+        if each := figures.differences.get(name):
+            metric, difference = each.metric, cast(Difference, each.estimate)
+            own = (Value(metric, Estimate(s.metrics[name].value)) for s in figures.performances)
+            between = Value(metric, difference), Interval(metric, difference), PValue(difference.p)
+            rows.append([name_of(each.ref), *own, *between])
+    sides = (side_name(side.classifier) for side in figures.performances)
+    return Table(
+        [_("Measure"), *sides, _("Difference"), interval_title(found), "p"], rows, "lrrrlr"
+    )

@@ -4,13 +4,16 @@ import math
 from collections.abc import Mapping
 
 from fourfold.i18n import _
-from fourfold.model import confusion as four
-from fourfold.report.blocks import Document, Explorer, Section, Sentence, Table
-from fourfold.report.material import Material
-from fourfold.report.notation import count, exact, interval, percent, stated, value_of
-from fourfold.report.sections.policies import SIDES
-from fourfold.report.sections.tables import interval_title, matrix, name_of, out_of, population_for
-from fourfold.stats.registry import MAIN, METRICS
+from fourfold.model.confusion import Table as FourCells
+from fourfold.model.figures import ByMetric
+from fourfold.model.findings import Choice, SampleFindings
+from fourfold.report.blocks import Explorer, Section, Sentence, Table
+from fourfold.report.names import interval_title, name_of, side_name
+from fourfold.report.notation import count, exact, percent, stated
+from fourfold.report.population import drawn_at, out_of, population_for, prevalence_shown
+from fourfold.report.sections.tables import matrix
+from fourfold.report.table_cells import Cell, Interval, Value
+from fourfold.stats.registry import MAIN
 
 _SHOWN = (*MAIN, "alert_rate", "cost")
 _POPULATION, _FEWEST_POSITIVES = 100_000, 100
@@ -20,51 +23,47 @@ _PREVALENCES = (
 )
 
 
-def explorer_sections(material: Material) -> list[Section]:
+def explorer_sections(found: SampleFindings) -> list[Section]:
     note = Sentence(_("For exploration only: nothing else in the report changes."), "detail")
     sections = []
-    if material.along_thresholds:
-        names = tuple(dict.fromkeys((material.document["objective"]["name"], *_SHOWN)))
-        explorer = _thresholds(material.along_thresholds(names), material.document)
+    if found.choice:
+        explorer = _thresholds(found, found.choice)
         sections.append(Section("explore", _("Explore: another threshold"), [note, explorer]))
-    if material.having("recall") and material.has_both_classes:
+    if found.overall.having("recall") and found.overall.size.has_both_classes:
         title = _("Explore: another prevalence")
-        sections.append(Section("explore", title, [note, _prevalences(material)]))
+        sections.append(Section("explore", title, [note, _prevalences(found)]))
     return sections
 
 
-def _thresholds(entries: list[Document], document: Document) -> Explorer:
+def _thresholds(found: SampleFindings, choice: Choice) -> Explorer:
+    stops = choice.along(tuple(dict.fromkeys((choice.apparent.ref.id, *_SHOWN))))
     frames = [
-        [matrix(entry["counts"]), _measures({_("Value"): entry["metrics"]}, document)]
-        for entry in entries
+        [matrix(stop.counts), _measures({_("Value"): stop.metrics}, found)]
+        for stop in stops
+        if stop.counts
     ]
-    thresholds = [entry["threshold"] for entry in entries]
-    start = thresholds.index(document["threshold"])
-    note = ""
-    for prevalence in document["settings"].get("prevalence", ()):
+    labels, note = [exact(stop.classifier.threshold) for stop in stops], ""
+    if prevalence := found.stated_prevalence:
         note = _("The matrix is the sample's; the measures are at a prevalence of {prevalence}.")
         note = note.format(prevalence=stated(prevalence))
-    return Explorer("threshold", _("Threshold"), [*map(exact, thresholds)], frames, start, note)
+    start = labels.index(exact(found.overall.first.classifier.threshold))
+    return Explorer("threshold", _("Threshold"), labels, frames, start, note)
 
 
-def _prevalences(material: Material) -> Explorer:
-    here, sides = material.prevalence, material.having("recall")
+def _prevalences(found: SampleFindings) -> Explorer:
+    here = prevalence_shown(found)
     stops = sorted(
         {here, *(stop for stop in _PREVALENCES if not math.isclose(stop, here, rel_tol=0.02))}
     )
     frames, size = [], population_for(here, _POPULATION, _FEWEST_POSITIVES)
     for stop in stops:
         tables, columns = [], {}
-        for side in sides:
-            name = _(SIDES[side]) if material.compared else ""
-            shares = four.Table.of(**material.figures(side)["counts"]).at_prevalence(stop)
-            tables.append(matrix(out_of(shares, size), name))
-            columns[name or _("Value")] = material.sides[side].at_prevalence(stop, _SHOWN)
-        frames.append([*tables, _measures(columns, material.document)])
-    labels = [
-        percent(stop) if stop == here and not material.stated_prevalence else stated(stop)
-        for stop in stops
-    ]
+        for side in found.overall.having("recall"):
+            name = side_name(side.classifier) if found.overall.compared else ""
+            tables.append(matrix(out_of(FourCells.of(*side.table).at_prevalence(stop), size), name))
+            columns[name or _("Value")] = found.probes[side.classifier.slot].metrics(stop, _SHOWN)
+        frames.append([*tables, _measures(columns, found)])
+    labels = [percent(s) if s == here and not drawn_at(found) else stated(s) for s in stops]
     note = _(
         "Expected among {n} cases, if the prevalence is known and recall and specificity hold."
     )
@@ -72,13 +71,13 @@ def _prevalences(material: Material) -> Explorer:
     return Explorer("prevalence", _("Prevalence"), labels, frames, stops.index(here), note)
 
 
-def _measures(columns: Mapping[str, Document], document: Document) -> Table:
-    header = [title for name in columns for title in (name, interval_title(document))]
+def _measures(columns: Mapping[str, ByMetric], found: SampleFindings) -> Table:
+    header = [title for name in columns for title in (name, interval_title(found))]
     rows = []
-    for name in next(iter(columns.values())):
-        metric, row = METRICS[name], [name_of(METRICS[name], document)]
-        for estimate in (metrics[name] for metrics in columns.values()):
-            limits = "" if estimate["low"] is None else interval(metric, estimate)
-            row += [value_of(metric, estimate), limits]
+    for across in zip(*(metrics.values() for metrics in columns.values()), strict=True):
+        row: list[Cell] = [name_of(across[0].ref)]
+        for each in across:
+            limits = "" if math.isnan(each.estimate.low) else Interval(each.metric, each.estimate)
+            row += [Value(each.metric, each.estimate), limits]
         rows.append(row)
     return Table([_("Measure"), *header], rows, "l" + "rl" * len(columns))

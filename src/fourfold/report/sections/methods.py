@@ -5,16 +5,22 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
+from fourfold.errors import option
 from fourfold.i18n import N_, _, ngettext
-from fourfold.report.blocks import Code, Document, Section, Sentence
+from fourfold.model.figures import ByMetric
+from fourfold.model.findings import SampleFindings
+from fourfold.model.metric import MetricRef
+from fourfold.options import table as opt
+from fourfold.options.checking import recorded
+from fourfold.report.blocks import Code, Section, Sentence
+from fourfold.report.names import about, names_of
 from fourfold.report.notation import count, plain, stated
 from fourfold.report.sections.answer import threshold_sentence
-from fourfold.report.sections.policies import POLICIES, SIDES
+from fourfold.report.sections.policies import POLICIES
 from fourfold.report.sections.provenance import design_sentences, left_out_sentence
-from fourfold.report.sections.tables import names_of
 from fourfold.text import listed, printable, quoted
+from fourfold.version import __version__
 
-_COMMANDS = {"evaluation": "evaluate", "threshold": "threshold", "comparison": "compare"}
 METHODS = {
     "wilson": N_("Wilson's score method"),
     "clopper_pearson": N_("the Clopper–Pearson method"),
@@ -38,116 +44,101 @@ METHODS = {
 }
 
 
-def methods_section(document: Document) -> Section:
-    sentences = [*_cases(document), *_decisions(document), *_intervals(document)]
+def methods_section(found: SampleFindings) -> Section:
+    sentences = [*_cases(found), *_decisions(found), *_intervals(found)]
     version = _("The analysis used fourfold {version}, with these options:")
-    sentences.append(version.format(version=document["version"]))
-    return Section(
-        "methods", _("Methods"), [Sentence(" ".join(sentences)), Code(command(document))]
-    )
+    sentences.append(version.format(version=__version__))
+    return Section("methods", _("Methods"), [Sentence(" ".join(sentences)), Code(_command(found))])
 
 
-def _cases(document: Document) -> Iterator[str]:
-    sample, ledger = document["sample"], document.get("input", {})
-    size = sample["positives"] + sample["negatives"]
+def _cases(found: SampleFindings) -> Iterator[str]:
+    size = found.overall.size
     yield ngettext(
         "The analysis covers {n} case (truly positive: {positives}; truly negative: {negatives}).",
         "The analysis covers {n} cases (truly positive: {positives}; truly negative: {negatives}).",
-        size,
-    ).format(
-        n=count(size), positives=count(sample["positives"]), negatives=count(sample["negatives"])
-    )
-    if ledger:
-        lost = ledger["used"] < ledger["rows"]
-        yield left_out_sentence(ledger) if lost else _("No row was left out.")
-    if labels := ledger.get("labels", {}).get("truth", {}).get("positive"):
-        yield _("The positive class is {labels} in the column {name}.").format(
-            labels=listed(labels), name=quoted(ledger["columns"]["truth"])
-        )
-    if "indeterminate" in document:
-        policy = _(POLICIES[document["indeterminate"]["policy"]])
+        size.total,
+    ).format(n=count(size.total), positives=count(size.positives), negatives=count(size.negatives))
+    if ledger := found.ledger:
+        yield left_out_sentence(ledger) if ledger.lost else _("No row was left out.")
+        if "truth" in ledger.labels and (labels := ledger.labels["truth"].positive):
+            yield _("The positive class is {labels} in the column {name}.").format(
+                labels=listed(labels), name=quoted(ledger.columns["truth"])
+            )
+    if found.indeterminate:
+        policy = _(POLICIES[found.indeterminate.policy])
         yield _('Indeterminate results follow the policy "{policy}".').format(policy=policy)
 
 
-def _decisions(document: Document) -> Iterator[str]:
-    if "threshold" in document:
-        yield threshold_sentence(document, document["threshold"])
-    for side, name in SIDES.items():
-        if "threshold" in document.get(side, {}):
-            text = threshold_sentence(document, document[side]["threshold"])
-            yield _("{side}: {text}").format(side=_(name), text=text)
-    if "objective" in document:
+def _decisions(found: SampleFindings) -> Iterator[str]:
+    for classifier in (side.classifier for side in found.overall.performances):
+        if classifier.threshold is not None:
+            text = threshold_sentence(classifier)
+            yield about(classifier, text) if found.overall.compared else text
+    if found.choice:
         yield _(
             "That threshold was chosen on these data among all distinct scores (objective: "
             "{metric}); its value on new data was estimated by an out-of-bag bootstrap."
-        ).format(metric=names_of([document["objective"]["name"]], document))
-        if rules := document["settings"].get("require"):
+        ).format(metric=names_of([found.choice.apparent.ref]))
+        if rules := found.settings[opt.REQUIRE]:
             yield _("The search was constrained by {rules}.").format(rules=listed(rules, 20))
-    if step := document["settings"].get("resolution"):
+    if found.resolution:
         yield _(
             "Scores were first floored to steps of {step}, and the intervals of the AUC and of "
             "average precision were widened to allow for it."
-        ).format(step=plain(step))
-    if "cost" in document.get("candidate", document)["metrics"]:
+        ).format(step=plain(found.resolution.step))
+    if cost := found.overall.first.metrics.get("cost"):
+        columns = found.ledger.columns if found.ledger else {}
+        miss, alarm = (
+            quoted(columns[f"{name}_column"])
+            if f"{name}_column" in columns
+            else plain(getattr(cost.ref.parameters, name))
+            for name in ("cost_fn", "cost_fp")
+        )
         yield _("The cost of a miss is {miss}, and that of a false alarm is {alarm}.").format(
-            miss=_cost(document, "cost_fn"), alarm=_cost(document, "cost_fp")
+            miss=miss, alarm=alarm
         )
 
 
-def _cost(document: Document, keyword: str) -> str:
-    column = document.get("input", {}).get("columns", {}).get(f"{keyword}_column")
-    return quoted(column) if column else plain(document["settings"].get(keyword, 1))
-
-
-def _intervals(document: Document) -> Iterator[str]:
-    key = "differences" if "differences" in document else "metrics"
+def _intervals(found: SampleFindings) -> Iterator[str]:
     wording = _("Two-sided {level} intervals use {methods}.")
-    if key == "differences":
+    if found.overall.compared:
         wording = _("Two-sided {level} intervals for the paired differences use {methods}.")
-    yield wording.format(
-        level=stated(document["level"]), methods=_by_method(document[key], document)
-    )
-    if stated_ones := document.get("at_prevalence"):
+    yield wording.format(level=stated(found.level), methods=_by_method(found.overall.leading))
+    if found.overall.at_prevalence:
         yield _("At a stated prevalence ({prevalences}), they use {methods}.").format(
-            prevalences=_("; ").join(stated(entry["prevalence"]) for entry in stated_ones),
-            methods=_by_method(stated_ones[0][key], document),
+            prevalences=_("; ").join(map(stated, found.settings[opt.PREVALENCE])),
+            methods=_by_method(found.overall.at_prevalence[0].leading),
         )
-    yield from design_sentences(document)
-    if "require_each" in document["settings"]:
+    yield from design_sentences(found)
+    if found.settings[opt.REQUIRE_EACH]:
         yield _("Failures across groups were adjusted by Holm's method.")
 
 
-def _by_method(estimates: Document, document: Document) -> str:
-    names: dict[str, list[str]] = {}
-    for name, estimate in estimates.items():
-        if estimate["method"]:
-            names.setdefault(estimate["method"].removesuffix("_clustered"), []).append(name)
-    clauses = (
-        f"{_(METHODS[method])} ({names_of(found, document)})" for method, found in names.items()
-    )
+def _by_method(findings: ByMetric) -> str:
+    refs: dict[str, list[MetricRef]] = {}
+    for each in findings.values():
+        if method := each.estimate.method:
+            refs.setdefault(method.removesuffix("_clustered"), []).append(each.ref)
+    clauses = (f"{_(METHODS[method])} ({names_of(of)})" for method, of in refs.items())
     return _("; ").join(clauses) or _("no interval")
 
 
-def command(document: Document) -> str:
+def _command(found: SampleFindings) -> str:
     """Columns that were not in a file are named as they were in memory, for a file to be given."""
-    ledger, options = document.get("input", {}), dict[str, Any]()
-    files = [file["path"] for file in ledger.get("files", ())] or ([_("FILE")] if ledger else [])
-    options |= ledger["columns"] | ledger.get("options", {}) if ledger else document["counts"]
-    if "objective" in document:
-        options["optimize"] = document["objective"]["name"]
+    options: dict[str, Any] = {}
+    files = []
+    if ledger := found.ledger:
+        files = [file.path for file in ledger.files] or [_("FILE")]
+        options |= {**ledger.columns, **ledger.options}
     else:
-        sides = {"threshold": document.get("candidate", document)}
-        sides["baseline_threshold"] = document.get("baseline", {})
-        for keyword, side in sides.items():
-            if "threshold" in side:
-                options[keyword] = "never" if side["threshold"] is None else side["threshold"]
-    options |= document["settings"] | (
-        {} if document["level"] == 0.95 else {"level": document["level"]}
-    )
-    words = ["fourfold", _COMMANDS[document["kind"]], *files]
+        options |= vars(found.overall.first.counts)
+    options |= {**found.implied, **recorded(found.settings, "settings")}
+    if found.level != opt.LEVEL.default:
+        options["level"] = found.level
+    words = ["fourfold", found.command, *files]
     for keyword, values in options.items():
-        flag = "--" + keyword.replace("_", "-")
         for value in values if isinstance(values, list) else [values]:
-            words += [flag] if value is True else [flag, "tab" if value == "\t" else str(value)]
+            words.append(option(keyword))
+            words += [] if value is True else ["tab" if value == "\t" else str(value)]
     # Names match whatever their spaces, so a line break in a header can be typed as one.
     return shlex.join(printable(re.sub(r"[\r\n]+", " ", word), 300) for word in words)

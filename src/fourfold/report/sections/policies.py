@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from fourfold.i18n import N_, _
-from fourfold.report.blocks import Block, Document, Section, Sentence, Table
-from fourfold.report.notation import count, number, with_limits
-from fourfold.report.population import estimates_of
-from fourfold.report.sections.tables import name_of, names_of, population_note
-from fourfold.stats.registry import METRICS
+from fourfold.model.findings import Indeterminates, SampleFindings
+from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.names import name_of, names_of, side_name
+from fourfold.report.population import population_note
+from fourfold.report.table_cells import Cell, Count, ValueAndInterval
 
 POLICIES = {
     "exclude": N_("Left out"),
@@ -20,57 +20,52 @@ _ANSWERS = {
     "indeterminate": N_("Indeterminate"),
     "negative": N_("Predicted negative"),
 }
-SIDES = {"candidate": N_("Candidate"), "baseline": N_("Baseline")}
 
 
-def policy_warning_section(document: Document) -> Section:
-    names = document.get("indeterminate", {}).get("depends_on_policy")
-    if not names:
+def policy_warning_section(found: SampleFindings) -> Section:
+    if not (found.indeterminate and found.indeterminate.unsettled):
         return Section("policy", "", [])
-    values = {name: [number(c[name]["value"]) for c in _by_policy(document)] for name in names}
-    flipped = [n for n, v in values.items() if any(x < 0 for x in v) and any(x > 0 for x in v)]
+    unsettled, flipped = found.indeterminate.unsettled, found.indeterminate.flipped
     wordings = {
         _(
             "Which test wins depends on how indeterminate results are counted, for: {metrics}."
-        ): flipped,
+        ): list(flipped),
         _(
             "Whether a difference is shown depends on how indeterminate results are counted, "
             "for: {metrics}."
-        ): [name for name in names if name not in flipped],
+        ): [ref for ref in unsettled if ref not in flipped],
     }
-    said = [text.format(metrics=names_of(of, document)) for text, of in wordings.items() if of]
+    said = [text.format(metrics=names_of(refs)) for text, refs in wordings.items() if refs]
     said.append(_("The four ways are set side by side below."))
     return Section("policy", "", [Sentence(" ".join(said), "open")])
 
 
-def _by_policy(document: Document) -> list[Document]:
-    return [estimates_of(document["indeterminate"]["policies"][policy]) for policy in POLICIES]
-
-
-def indeterminate_section(document: Document) -> Section:
-    blocks = list(_blocks(document)) if "indeterminate" in document else []
+def indeterminate_section(found: SampleFindings) -> Section:
+    blocks = list(_blocks(found, found.indeterminate)) if found.indeterminate else []
     return Section("indeterminate", _("Indeterminate results"), blocks, needs_title=True)
 
 
-def _blocks(document: Document) -> Iterator[Block]:
-    found, compared = document["indeterminate"], "differences" in document
-    for side, table in found["tables"].items():
-        rows = [[_(_ANSWERS[answer]), *map(count, row.values())] for answer, row in table.items()]
-        corner = _(SIDES[side]) if compared else ""
-        yield Table([corner, _("Truly positive"), _("Truly negative")], rows, "lrr")
-    columns = _by_policy(document)
+def _blocks(found: SampleFindings, unclear: Indeterminates) -> Iterator[Block]:
+    compared = found.overall.compared
+    for side in found.overall.performances:
+        if table := unclear.tables.get(side.classifier.slot):
+            rows: list[list[Cell]] = [
+                [_(_ANSWERS[answer]), Count(row.positives), Count(row.negatives)]
+                for answer, row in vars(table).items()
+            ]
+            corner = side_name(side.classifier) if compared else ""
+            yield Table([corner, _("Truly positive"), _("Truly negative")], rows, "lrr")
+    columns = [figures.in_use for figures in unclear.policies.values()]
+    refs = [each.ref for each in columns[0].values()]
     rows = [
-        [
-            name_of(METRICS[name], document),
-            *(with_limits(METRICS[name], c[name], "\n") for c in columns),
-        ]
-        for name in columns[0]
+        [name_of(ref), *(ValueAndInterval(ref.metric, c[ref.id].estimate, "\n") for c in columns)]
+        for ref in refs
     ]
     corner = _("Difference") if compared else _("Measure")
-    yield Table([corner, *(_(wording) for wording in POLICIES.values())], rows, "lllll")
-    yield from population_note(columns[0], document)
+    yield Table([corner, *(_(POLICIES[policy]) for policy in unclear.policies)], rows, "lllll")
+    yield from population_note(refs, found)
     yield Sentence(
         _('The rest of this report uses "{policy}". Choose with --indeterminate-as.').format(
-            policy=_(POLICIES[found["policy"]])
+            policy=_(POLICIES[unclear.policy])
         )
     )

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from fourfold.errors import option
-from fourfold.i18n import N_, _, ngettext
-from fourfold.report.blocks import Document, Section, Sentence
+from fourfold.i18n import N_, Plural, _, ngettext
+from fourfold.model.findings import SampleFindings
+from fourfold.model.ledger import FileRead, Ledger
+from fourfold.report.blocks import Section, Sentence
+from fourfold.report.names import dimension_names, group_name, side_name
 from fourfold.report.notation import count
 from fourfold.text import listed, printable, quoted
 
@@ -33,28 +36,38 @@ _MEANINGS = {
 _MOST_FILES = 5
 
 
-def left_out_sentence(ledger: Document) -> str:
-    lost = ledger["rows"] - ledger["used"]
-    reasons = (_(_REASONS[why]).format(n=count(n)) for why, n in ledger["left_out"].items() if n)
+def part_section(found: SampleFindings) -> Section:
+    """A part of a result may be handed on without the rest, so it says what it is."""
+    said, where = [], found.overall.slice
+    if found.alone:
+        said.append(_("Only one side of a comparison: {side}.").format(side=side_name(found.alone)))
+    if where.dimensions:
+        sentence = _("Only one group, by {names}: {group}.")
+        said.append(sentence.format(names=dimension_names(where), group=group_name(where)))
+    return Section("part", "", [Sentence(text) for text in said])
+
+
+def left_out_sentence(ledger: Ledger) -> str:
+    left_out = vars(ledger.left_out).items()
+    reasons = (_(_REASONS[why]).format(n=count(n)) for why, n in left_out if n)
     sentence = ngettext(
         "{lost} row of {rows} was left out: {reasons}.",
         "{lost} rows of {rows} were left out: {reasons}.",
-        lost,
-    ).format(lost=count(lost), rows=count(ledger["rows"]), reasons=", ".join(reasons))
-    if cases := ledger.get("cases"):
-        lost = cases["rows"] - cases["used"]
+        ledger.lost,
+    ).format(lost=count(ledger.lost), rows=count(ledger.rows), reasons=", ".join(reasons))
+    if cases := ledger.cases:
         sentence += " " + ngettext(
-            "That is {lost} case of {cases}.", "That is {lost} cases of {cases}.", lost
-        ).format(lost=count(lost), cases=count(cases["rows"]))
+            "That is {lost} case of {cases}.", "That is {lost} cases of {cases}.", cases.lost
+        ).format(lost=count(cases.lost), cases=count(cases.rows))
     return sentence
 
 
-def left_out_section(document: Document) -> Section:
-    ledger = document.get("input")
-    lost = ledger and ledger["used"] < ledger["rows"]
-    blocks = [Sentence(left_out_sentence(document["input"]), "open")] if lost else []
-    for role, labels in ledger.get("labels", {}).items() if ledger else ():
-        if "" in labels.get("missing", ()) and labels["positive"] and not labels["negative"]:
+def left_out_section(found: SampleFindings) -> Section:
+    if not (ledger := found.ledger):
+        return Section("left-out", "", [])
+    blocks = [Sentence(left_out_sentence(ledger), "open")] if ledger.lost else []
+    for role, labels in ledger.labels.items():
+        if labels.may_be_tick_boxes:
             hint = _(
                 "A column holds only positives and missing values, which were left out. If an "
                 'empty cell means no, say so with {option} "".'
@@ -64,46 +77,39 @@ def left_out_section(document: Document) -> Section:
     return Section("left-out", "", blocks)
 
 
-def input_section(document: Document) -> Section:
-    ledger = document.get("input")
-    sentences = [" ".join(_reading(ledger)), *columns_read(ledger)] if ledger else []
+def input_section(found: SampleFindings) -> Section:
+    ledger = found.ledger
+    sentences = [" ".join(_reading(ledger)), *_columns_read(ledger)] if ledger else []
     # Not a caution, since those are the same whatever the source.
-    if ledger and "files" in ledger and "cases" not in ledger and _is_a_grid(document):
+    if found.may_lack_counts:
         sentences.append(
             _(
                 "The four cells have as many rows each. If a column says how many cases a row "
                 "stands for, name it with --count."
             )
         )
-    sentences += design_sentences(document)
+    sentences += design_sentences(found)
     return Section("input", _("Data"), [Sentence(text) for text in sentences])
 
 
-def _is_a_grid(document: Document) -> bool:
-    return "threshold" not in document and len(set(document.get("counts", {}).values())) == 1
+def design_sentences(found: SampleFindings, beside_the_answer: bool = False) -> Iterator[str]:
+    for note in found.design:
+        if note.beside_the_answer == beside_the_answer:
+            phrase = note.phrase
+            text = ngettext(*phrase, note.counts["n"]) if isinstance(phrase, Plural) else _(phrase)
+            yield text.format(**{name: count(n) for name, n in note.counts.items()})
 
 
-def design_sentences(document: Document) -> Iterator[str]:
-    if "weight" in document.get("input", {}).get("columns", {}):
-        yield _("The figures and their intervals allow for the weights.")
-    if clusters := document["sample"].get("clusters"):
-        yield ngettext(
-            "The intervals allow for the cases being in {n} cluster.",
-            "The intervals allow for the cases being in {n} clusters.",
-            clusters,
-        ).format(n=count(clusters))
-
-
-def _reading(ledger: Document) -> Iterator[str]:
-    rows, files = ledger["rows"], ledger.get("files", [])
+def _reading(ledger: Ledger) -> Iterator[str]:
+    rows, files = ledger.rows, ledger.files
     yield ngettext("{rows} row read, {used} used.", "{rows} rows read, {used} used.", rows).format(
-        rows=count(rows), used=count(ledger["used"])
+        rows=count(rows), used=count(ledger.used)
     )
-    if ledger.get("table_of_counts"):
+    if ledger.table_of_counts:
         yield _("Each row is a table of counts; they were added up.")
-    if cases := ledger.get("cases"):
-        yield ngettext("That makes {n} case.", "That makes {n} cases.", cases["used"]).format(
-            n=count(cases["used"])
+    if cases := ledger.cases:
+        yield ngettext("That makes {n} case.", "That makes {n} cases.", cases.used).format(
+            n=count(cases.used)
         )
     if files:
         shown = [_file(file) for file in files[:_MOST_FILES]]
@@ -111,16 +117,16 @@ def _reading(ledger: Document) -> Iterator[str]:
         yield _("Source: {files}.").format(files=", ".join(shown))
 
 
-def _file(file: Document) -> str:
-    name = _("standard input") if file["path"] == "-" else printable(file["path"], 200)
-    details = [_("sheet {name}").format(name=quoted(file["sheet"]))] if "sheet" in file else []
-    if skipped := file.get("skipped_lines"):
+def _file(file: FileRead) -> str:
+    name = _("standard input") if file.path == "-" else printable(file.path, 200)
+    details = [_("sheet {name}").format(name=quoted(file.sheet))] if file.sheet else []
+    if skipped := file.skipped_lines:
         details.append(
             ngettext(
                 "{n} line skipped above the header", "{n} lines skipped above the header", skipped
             ).format(n=count(skipped))
         )
-    if empty := file.get("empty_rows"):
+    if empty := file.empty_rows:
         details.append(
             ngettext(
                 "{n} row ignored, being empty or all errors",
@@ -131,11 +137,11 @@ def _file(file: Document) -> str:
     return f"{name} ({', '.join(details)})" if details else name
 
 
-def columns_read(ledger: Document) -> Iterator[str]:
-    for role, name in ledger["columns"].items():
+def _columns_read(ledger: Ledger) -> Iterator[str]:
+    for role, name in ledger.columns.items():
         if role not in _ROLES:
             continue
-        labels = ledger["labels"].get(role, {})
+        labels = vars(ledger.labels[role]) if role in ledger.labels else {}
         meanings = [
             _(wording).format(labels=listed(labels[meaning]))
             for meaning, wording in _MEANINGS.items()

@@ -1,113 +1,112 @@
 """The user's rules, and how each fared."""
 
-from collections import Counter
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 from fourfold.i18n import _, ngettext
-from fourfold.report.blocks import Block, Document, Section, Sentence, Table
-from fourfold.report.notation import (
-    count,
-    figure,
-    interval,
-    percent,
-    stated,
-    value_of,
-)
-from fourfold.report.sections.subgroups import group_name
-from fourfold.report.sections.tables import interval_title
+from fourfold.model.finding import Judgement, MoreNeeded
+from fourfold.model.findings import Findings
+from fourfold.options import table as opt
+from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.names import group_name, interval_title
+from fourfold.report.notation import count, figure, percent, stated
 from fourfold.report.sections.verdicts import OUTCOMES
-from fourfold.stats.registry import METRICS
+from fourfold.report.table_cells import Cell, Interval, Value
 from fourfold.text import printable
 
 _MOST_ROWS, _MOST_ADVICE = 24, 3
 _WORST_FIRST = ("fail", "no_data", "unproven", "pass", "met")
 
 
-def requirements_section(document: Document) -> Section:
-    blocks = list(_blocks(document)) if "requirements" in document else []
+def requirements_section(found: Findings, with_outcome: bool = True) -> Section:
+    outcome = gate_section(found).blocks if with_outcome else []
+    blocks = [*outcome, *_blocks(found)] if found.requirements else []
     return Section("requirements", _("Requirements"), blocks)
 
 
-def _blocks(document: Document) -> Iterator[Block]:
-    shown = requirements = document["requirements"]
-    if "objective" not in document:
-        yield gate_sentence(document)
-    if len(requirements) > _MOST_ROWS:
-        shown = sorted(requirements, key=lambda r: _WORST_FIRST.index(r["outcome"]))[:_MOST_ROWS]
-    yield _table(shown, document)
-    if len(shown) < len(requirements):
+def gate_section(found: Findings) -> Section:
+    """A rule that a threshold was chosen to meet is no gate."""
+    is_gate = any(not judged.finding.classifier.tuned for judged in found.requirements)
+    return Section("gate", "", [_gate_sentence(found)] if is_gate else [])
+
+
+def _blocks(found: Findings) -> Iterator[Block]:
+    shown: Sequence[Judgement] = found.requirements
+    if len(shown) > _MOST_ROWS:
+        shown = sorted(shown, key=lambda judged: _WORST_FIRST.index(judged.outcome))[:_MOST_ROWS]
+    yield _table(shown, found)
+    if len(shown) < len(found.requirements):
         yield Sentence(
             _(
                 "These are {shown} of {all} checks, worst first. The JSON output has them all."
-            ).format(shown=count(len(shown)), all=count(len(requirements)))
+            ).format(shown=count(len(shown)), all=count(len(found.requirements)))
         )
-    if any("unadjusted" in requirement for requirement in shown):
+    if any(judged.fails_alone for judged in shown):
         yield Sentence(
             _("* Alone it would fail, but among so many groups that may be chance (Holm).")
         )
-    for requirement in [r for r in shown if "more_needed" in r][:_MOST_ADVICE]:
-        yield Sentence(_advice(requirement))
-    for requirement in shown:
-        if (resampled := requirement.get("out_of_bag", {})).get("rate") is not None:
+    advice = [_advice(judged, judged.more_needed) for judged in shown if judged.more_needed]
+    yield from map(Sentence, advice[:_MOST_ADVICE])
+    for judged in shown:
+        if (resampled := judged.out_of_bag) and not math.isnan(resampled.rate):
             yield Sentence(
                 _(
                     "{rule} held for the cases left out in {rate} of resamples; "
                     "expect {value} on new data."
                 ).format(
-                    rule=printable(requirement["rule"]),
-                    rate=percent(resampled["rate"]),
-                    value=figure(METRICS[requirement["metric"]], resampled["value"]),
+                    rule=printable(judged.rule.text),
+                    rate=percent(resampled.rate),
+                    value=figure(judged.finding.metric, resampled.value),
                 )
             )
 
 
-def gate_sentence(document: Document) -> Sentence:
-    found = Counter(requirement["outcome"] for requirement in document["requirements"])
-    if found["fail"]:
+def _gate_sentence(found: Findings) -> Sentence:
+    if found.outcome == "fail":
         return Sentence(_("The requirements are not met."), "fail")
-    if found["no_data"]:
+    if found.outcome == "no_data":
         return Sentence(_("No requirement fails, but there is no data to judge them all."), "open")
-    if found["unproven"] and document["settings"].get("allow_unproven"):
+    if found.outcome == "unproven" and found.settings[opt.ALLOW_UNPROVEN]:
         return Sentence(_("No requirement fails. Not all are proven, which is allowed."), "pass")
-    if found["unproven"]:
+    if found.outcome == "unproven":
         return Sentence(_("No requirement fails, but not all are proven."), "open")
     return Sentence(_("The requirements are met."), "pass")
 
 
-def _scope(requirement: Document) -> str:
-    parts = [group_name(requirement["group"])] if requirement["group"] else []
-    if requirement["prevalence"] is not None:
-        parts.append(_("prevalence {share}").format(share=stated(requirement["prevalence"])))
+def _scope(judged: Judgement) -> str:
+    where, prevalence = judged.finding.slice, judged.finding.prevalence
+    parts = [group_name(where)] if where.dimensions else []
+    if prevalence is not None:
+        parts.append(_("prevalence {share}").format(share=stated(prevalence)))
     return ", ".join(parts)
 
 
-def _table(requirements: list[Document], document: Document) -> Table:
-    scoped, rows = any(map(_scope, requirements)), []
-    for requirement in requirements:
-        metric, estimate = METRICS[requirement["metric"]], requirement["estimate"]
-        rows.append(
-            [
-                printable(requirement["rule"]),
-                *([_scope(requirement) or _("All")] if scoped else []),
-                _(OUTCOMES[requirement["outcome"]]) + "*" * ("unadjusted" in requirement),
-                value_of(metric, estimate, (requirement["bound"],)),
-                interval(metric, estimate, (requirement["bound"],)),
-            ]
-        )
-    header = [_("Rule"), *[_("For")] * scoped, _("Outcome"), _("Value"), interval_title(document)]
+def _table(judgements: Sequence[Judgement], found: Findings) -> Table:
+    scoped = any(map(_scope, judgements))
+    rows: list[list[Cell]] = [
+        [
+            printable(judged.rule.text),
+            *([_scope(judged) or _("All")] if scoped else []),
+            _(OUTCOMES[judged.outcome]) + "*" * judged.fails_alone,
+            Value(judged.finding.metric, judged.finding.estimate, (judged.rule.bound,)),
+            Interval(judged.finding.metric, judged.finding.estimate, (judged.rule.bound,)),
+        ]
+        for judged in judgements
+    ]
+    header = [_("Rule"), *[_("For")] * scoped, _("Outcome"), _("Value"), interval_title(found)]
     return Table(header, rows, "l" * scoped + "llrl")
 
 
-def _advice(requirement: Document) -> str:
-    more, scope = requirement["more_needed"], _scope(requirement)
+def _advice(judged: Judgement, more: MoreNeeded) -> str:
+    scope = _scope(judged)
     return ngettext(
         "If the estimate holds, about {cases} more case would settle {rule} "
         "(positives among them: {positives}).",
         "If the estimate holds, about {cases} more cases would settle {rule} "
         "(positives among them: {positives}).",
-        more["cases"],
+        more.cases,
     ).format(
-        cases=count(more["cases"]),
-        positives=count(more["positives"]),
-        rule=printable(requirement["rule"]) + (f" [{scope}]" if scope else ""),
+        cases=count(more.cases),
+        positives=count(more.positives),
+        rule=printable(judged.rule.text) + (f" [{scope}]" if scope else ""),
     )

@@ -3,43 +3,47 @@
 from collections.abc import Iterator
 
 from fourfold.i18n import _, ngettext
-from fourfold.report.blocks import Block, Document, Section, Sentence, Table
-from fourfold.report.notation import count, interval, percent, stated
-from fourfold.report.sections.tables import name_of
+from fourfold.model.estimate import Estimate
+from fourfold.model.findings import Goal, PlanFindings
+from fourfold.model.metric import MetricRef
+from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.names import name_of
+from fourfold.report.notation import count, percent, stated
+from fourfold.report.table_cells import Cell, Count, Interval, StatedShare
 from fourfold.stats.registry import METRICS
 from fourfold.text import printable
 
 
-def plan_section(document: Document) -> Section:
-    return Section("answer", "", list(_blocks(document)))
+def plan_section(found: PlanFindings) -> Section:
+    return Section("answer", "", list(_blocks(found)))
 
 
-def _blocks(document: Document) -> Iterator[Block]:
-    goals, positives, negatives = (document[key] for key in ("goals", "positives", "negatives"))
+def _blocks(found: PlanFindings) -> Iterator[Block]:
+    goals, positives, negatives = found.goals, found.positives, found.negatives
     needed = {
         "recall": ngettext("{n} positive", "{n} positives", positives).format(n=count(positives)),
         "specificity": ngettext("{n} negative", "{n} negatives", negatives).format(
             n=count(negatives)
         ),
     }
-    classes = [text for name, text in needed.items() if any(g["metric"] == name for g in goals)]
+    classes = [text for name, text in needed.items() if any(g.metric == name for g in goals)]
     yield Sentence(_("Cases needed: {classes}.").format(classes=", ".join(classes)), "lead")
-    for prevalence in document["settings"].get("prevalence", ()):
+    if found.prevalence:
         sentence = _(
             "At a prevalence of {prevalence}, that takes {total} cases in all, on average. "
             "Go on until each class has its number."
         )
         yield Sentence(
-            sentence.format(prevalence=stated(prevalence), total=count(document["total"]))
+            sentence.format(prevalence=stated(found.prevalence), total=count(found.total))
         )
-    level = stated(document["level"])
+    level = stated(found.level)
     header = [_("Goal"), _("Expected"), _("Cases"), _("{level} interval then").format(level=level)]
-    rows = [
+    rows: list[list[Cell]] = [
         [
-            _goal(goal, document),
-            stated(goal["expected"]),
-            count(goal["cases"]),
-            interval(METRICS[goal["metric"]], goal),
+            _goal(goal),
+            StatedShare(goal.expected),
+            Count(goal.cases),
+            Interval(METRICS[goal.metric], Estimate(goal.expected, goal.low, goal.high)),
         ]
         for goal in goals
     ]
@@ -47,11 +51,11 @@ def _blocks(document: Document) -> Iterator[Block]:
     yield Sentence(_("This assumes independent cases. Several from one patient count for less."))
 
 
-def _goal(goal: Document, document: Document) -> str:
-    if "rule" in goal:
+def _goal(goal: Goal) -> str:
+    if goal.margin is None:
         return _("Prove {rule}, with a power of {power}").format(
-            rule=printable(goal["rule"]), power=percent(goal["power"])
+            rule=printable(goal.rule), power=percent(goal.power or 0)
         )
     return _("{metric}, with a margin of {margin}").format(
-        metric=name_of(METRICS[goal["metric"]], document), margin=stated(goal["margin"])
+        metric=name_of(MetricRef(METRICS[goal.metric])), margin=stated(goal.margin)
     )

@@ -1,97 +1,84 @@
 """The table of subgroups."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fourfold.i18n import _
-from fourfold.report.blocks import Block, Document, Section, Sentence, Table
-from fourfold.report.notation import count, number, with_limits
-from fourfold.report.population import estimates_of
-from fourfold.report.sections.tables import in_a_sentence, name_of, population_note
-from fourfold.stats.registry import METRICS
-from fourfold.text import printable
+from fourfold.model.figures import Figures
+from fourfold.model.finding import Finding
+from fourfold.model.findings import SampleFindings
+from fourfold.model.metric import MetricRef
+from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.names import dimension_names, group_name, name_of, names_of
+from fourfold.report.notation import count
+from fourfold.report.population import population_note
+from fourfold.report.table_cells import Cell, Count, ValueAndInterval
 
 MOST_GROUPS_SHOWN = 20
-GROUP_METRICS = ("recall", "specificity", "precision", "roc_auc", "average_precision")
 
 
-def group_name(key: Document, longest: int = 40) -> str:
-    parts = (_("(empty)") if value is None else value for value in key.values())
-    return " / ".join(printable(_shortened(part, longest)) for part in parts)
-
-
-def _shortened(name: str, longest: int) -> str:
-    """In the middle, since long names often differ only at their end."""
-    head = (longest - 3) // 2
-    return name if len(name) <= longest else f"{name[:head]}...{name[head + 3 - longest :]}"
-
-
-def group_metrics(document: Document) -> list[str]:
-    present = estimates_of(document)
+def group_metrics(found: SampleFindings) -> list[MetricRef]:
+    present = found.overall.leading
     third = "roc_auc" if "roc_auc" in present else "precision"
     names = (
         ("recall", "specificity", third) if "recall" in present else (third, "average_precision")
     )
-    return list(names)
+    return [present[name].ref for name in names]
 
 
-def shown_groups(document: Document) -> list[Document]:
+def shown_groups(found: SampleFindings) -> Sequence[Figures]:
     """All of them in order; or, if they are many, those with a gap and then the weakest."""
-    groups: list[Document] = document["groups"]
-    if len(groups) <= MOST_GROUPS_SHOWN:
-        return groups
-    first = group_metrics(document)[0]
-    named = [gap["key"] for gap in document["gaps"]] + list(document["weakest"].values())
+    if len(found.groups) <= MOST_GROUPS_SHOWN:
+        return found.groups
+    first = group_metrics(found)[0].id
+    named = {each.slice for each in (*found.gaps, *found.weakest)}
 
-    def rank(group: Document) -> tuple[bool, float]:
-        value = number(estimates_of(group)[first]["value"])
-        return group["key"] not in named, math.inf if math.isnan(value) else value
+    def rank(group: Figures) -> tuple[bool, float]:
+        value = group.in_use[first].value
+        return group.slice not in named, math.inf if math.isnan(value) else value
 
-    return sorted(groups, key=rank)[:MOST_GROUPS_SHOWN]
+    return sorted(found.groups, key=rank)[:MOST_GROUPS_SHOWN]
 
 
-def groups_section(document: Document) -> Section:
-    if "groups" not in document:
+def groups_section(found: SampleFindings) -> Section:
+    if not found.groups:
         return Section("groups", "", [])
-    names = " / ".join(map(printable, document["groups"][0]["key"]))
-    title = _("Differences by {names}") if "differences" in document else _("By {names}")
-    return Section("groups", title.format(names=names), list(_blocks(document)), needs_title=True)
+    title = _("Differences by {names}") if found.overall.compared else _("By {names}")
+    title = title.format(names=dimension_names(found.groups[0].slice))
+    return Section("groups", title, list(_blocks(found)), needs_title=True)
 
 
-def _blocks(document: Document) -> Iterator[Block]:
-    metrics, groups = [METRICS[name] for name in group_metrics(document)], shown_groups(document)
+def _blocks(found: SampleFindings) -> Iterator[Block]:
+    refs, groups = group_metrics(found), shown_groups(found)
 
-    def row(name: str, figures: Document) -> list[str]:
-        size = figures["sample"]["positives"] + figures["sample"]["negatives"]
-        return [name, count(size), *(with_limits(m, estimates_of(figures)[m.id]) for m in metrics)]
+    def row(name: str, figures: Figures) -> list[Cell]:
+        cells = (ValueAndInterval(ref.metric, figures.in_use[ref.id].estimate) for ref in refs)
+        return [name, Count(figures.size.total), *cells]
 
     yield Table(
-        [_("Group"), _("Cases"), *(name_of(metric, document) for metric in metrics)],
-        [*(row(group_name(group["key"]), group) for group in groups), row(_("All"), document)],
-        "lr" + "l" * len(metrics),
+        [_("Group"), _("Cases"), *map(name_of, refs)],
+        [*(row(group_name(group.slice), group) for group in groups), row(_("All"), found.overall)],
+        "lr" + "l" * len(refs),
     )
-    yield from population_note(group_metrics(document), document)
-    if len(groups) < len(document["groups"]):
+    yield from population_note(refs, found)
+    if len(groups) < len(found.groups):
         yield Sentence(
             _(
                 "These are the {shown} weakest of {all} groups. The JSON output has them all."
-            ).format(shown=count(len(groups)), all=count(len(document["groups"])))
+            ).format(shown=count(len(groups)), all=count(len(found.groups)))
         )
-    for name, key in document["weakest"].items():
-        values = {
-            "metric": in_a_sentence(name_of(METRICS[name], document)),
-            "group": group_name(key),
-        }
-        sentence = _("The weakest group on {metric} is {group}.").format(**values)
-        if {"metric": name, "key": key} not in document["gaps"]:
-            sentence += " " + _without_a_gap(document, name, key)
+    for lowest in found.weakest:
+        sentence = _("The weakest group on {metric} is {group}.").format(
+            metric=names_of([lowest.ref]), group=group_name(lowest.slice)
+        )
+        if not any((gap.ref, gap.slice) == (lowest.ref, lowest.slice) for gap in found.gaps):
+            sentence += " " + _without_a_gap(lowest)
         yield Sentence(sentence)
 
 
-def _without_a_gap(document: Document, name: str, key: Document) -> str:
-    group = next(group for group in document["groups"] if group["key"] == key)
-    if estimates_of(group)[name]["low"] is None:
+def _without_a_gap(lowest: Finding) -> str:
+    if math.isnan(lowest.estimate.low):
         return _("It has no interval, so nothing tells whether that is chance.")
-    if "differences" in document:
+    if lowest.against:
         return _("The candidate is not shown to be worse there.")
     return _("Chance could explain that.")

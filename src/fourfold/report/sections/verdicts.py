@@ -1,11 +1,14 @@
 """What a negative and a positive can be trusted for."""
 
+import math
 from collections.abc import Iterator
 
 from fourfold.i18n import N_, _
-from fourfold.report.blocks import Document, Section, Sentence, Tone
+from fourfold.model.figures import ByMetric, Figures
+from fourfold.model.finding import Judgement
+from fourfold.model.findings import SampleFindings
+from fourfold.report.blocks import Section, Sentence, Tone
 from fourfold.report.notation import NO_BREAK, interval, percent, stated
-from fourfold.stats.registry import METRICS
 
 _QUESTIONS = {
     "rule_out": N_("Can a negative be trusted, as screening needs?"),
@@ -26,44 +29,38 @@ OUTCOMES = {
 }
 
 
-def tone_of(outcome: str) -> Tone:
+def _tone_of(outcome: str) -> Tone:
     return "pass" if outcome in ("pass", "met") else "fail" if outcome == "fail" else "open"
 
 
-def verdicts_section(document: Document) -> Section:
+def verdicts_section(found: SampleFindings) -> Section:
     blocks = [
         sentence
-        for figures in document.get("at_prevalence") or [document]
-        if "verdicts" in figures
-        for sentence in _verdicts(figures, document["metrics"])
+        for figures in found.overall.populations
+        if figures.first.verdicts
+        for sentence in _verdicts(figures, found.overall.first.metrics)
     ]
     return Section("verdicts", _("Verdicts"), blocks)
 
 
-def _verdicts(figures: Document, sample: Document) -> Iterator[Sentence]:
-    values = {
-        "missed": percent(sample["false_negative_rate"]["value"]),
-        "alerts": percent(figures["metrics"]["alert_rate"]["value"]),
-    }
-    if (
-        sample["recall"]["value"] is not None
-        and figures["metrics"]["alert_rate"]["value"] is not None
-    ):
-        prevalence = figures.get("prevalence")
-        shown = stated(prevalence) if prevalence else percent(sample["prevalence"]["value"])
+def _verdicts(figures: Figures, sample: ByMetric) -> Iterator[Sentence]:
+    missed, alerts = sample["false_negative_rate"].value, figures.first.metrics["alert_rate"].value
+    if not math.isnan(missed + alerts):
+        prevalence = figures.prevalence
+        shown = stated(prevalence) if prevalence else percent(sample["prevalence"].value)
         yield Sentence(
             _(
                 "With {prevalence} of cases positive, it alerts on {alerts} and misses {missed} "
                 "of the positives."
-            ).format(prevalence=shown, **values)
+            ).format(prevalence=shown, missed=percent(missed), alerts=percent(alerts))
         )
-    for name, verdict in figures["verdicts"].items():
-        outcome = verdict["outcome"]
-        yield Sentence(f"{_(_QUESTIONS[name])} {_(_ANSWERS[outcome])}", tone_of(outcome))
-        yield Sentence(_("; ").join(map(_rule, verdict["rules"])), "detail")
+    for name, verdict in figures.first.verdicts.items():
+        outcome = verdict.outcome
+        yield Sentence(f"{_(_QUESTIONS[name])} {_(_ANSWERS[outcome])}", _tone_of(outcome))
+        yield Sentence(_("; ").join(map(_rule, verdict.judgements)), "detail")
 
 
-def _rule(judged: Document) -> str:
-    limits = interval(METRICS[judged["metric"]], judged["estimate"], (judged["bound"],))
-    text = f"{judged['rule']} {_(OUTCOMES[judged['outcome']])}"
+def _rule(judged: Judgement) -> str:
+    limits = interval(judged.finding.metric, judged.finding.estimate, (judged.rule.bound,))
+    text = f"{judged.rule.text} {_(OUTCOMES[judged.outcome])}"
     return text.replace(" ", NO_BREAK) + (f" ({limits})" if limits else "")

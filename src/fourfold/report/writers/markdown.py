@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from fourfold.report.blocks import Block, Item, Section, Sentence, Table
+from fourfold.report.formats import Job, Writer
+from fourfold.report.outline import brief
 
 # Only what would act as markup, so that `false_positive_rate<=0.1` stays readable as source.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#>]|^[+-](?= )|(?<=^\d)[.)](?= )")
@@ -12,7 +14,7 @@ _ENTITIES = re.compile(r"&|<(?!=)|:(?=//)|(?<=www)\.")
 _NOTIFIES = re.compile(r"(@(?=\w)|#(?=\d))")
 
 
-def write_markdown(sections: Sequence[Section]) -> str:
+def _markdown(sections: Sequence[Section]) -> str:
     parts = []
     for section in sections:
         if section.title:
@@ -36,7 +38,14 @@ def _block(block: Block) -> str:
         strong = "" if block.tone in ("plain", "detail") else "**"
         return f"{strong}{_escaped(block.text)}{strong}\n\n"
     if isinstance(block, Table):
-        header, *rows = ([_escaped(cell) for cell in row] for row in [block.header, *block.rows])
+        header, *rows = ([_escaped(cell) for cell in row] for row in [block.header, *block.texts])
         rule = [":--" if side == "l" else "--:" for side in block.align]
         return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *rows]) + "\n"
     return ""
+
+
+def _write(job: Job) -> bytes:
+    return _markdown(brief(job.findings)).encode()
+
+
+WRITER = Writer("markdown", (".md", ".markdown"), _write)

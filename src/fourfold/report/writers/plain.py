@@ -8,6 +8,8 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 from fourfold.report.blocks import Block, Item, Section, Sentence, Table
+from fourfold.report.formats import Job, Writer
+from fourfold.report.outline import brief
 
 WIDTH = 80
 _GAP = "  "
@@ -44,10 +46,11 @@ def _styled(text: str, style: str) -> str:
 
 def _lines(block: Block) -> list[Line]:
     if isinstance(block, Table):
+        rows = block.texts
         if block.kind == "matrix":
             # A count and its name share a line.
-            block = replace(block, rows=[[c.replace("\n", " ", 1) for c in r] for r in block.rows])
-        return list(_table(_in_halves(block)))
+            rows = [[cell.replace("\n", " ", 1) for cell in row] for row in rows]
+        return list(_table(_in_halves(replace(block, rows=rows))))
     if isinstance(block, Item):
         first, *rest = _wrapped(block.text, WIDTH - 2)
         return [(f"- {first}", ""), *((f"  {line}", "") for line in rest)]
@@ -67,7 +70,7 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 
 def _widths(table: Table) -> list[int]:
-    columns = zip(table.header, *table.rows, strict=True)
+    columns = zip(table.header, *table.texts, strict=True)
     return [max(cell_len(line) for cell in cells for line in cell.split("\n")) for cells in columns]
 
 
@@ -88,7 +91,7 @@ def _in_halves(table: Table) -> Table:
 def _fitted(table: Table) -> list[int]:
     """Narrow the widest columns first, breaking no word or number while there is another way."""
     widths = _widths(table)
-    columns = zip(table.header, *table.rows, strict=True)
+    columns = zip(table.header, *table.texts, strict=True)
     words = [
         max(cell_len(word) for cell in cells for word in cell.replace("\n", " ").split(" "))
         for cells in columns
@@ -104,7 +107,7 @@ def _fitted(table: Table) -> list[int]:
 
 def _table(table: Table) -> Iterator[Line]:
     widths = _fitted(table)
-    for position, row in enumerate([table.header, *table.rows]):
+    for position, row in enumerate([table.header, *table.texts]):
         cells = [_wrapped(cell, width) for cell, width in zip(row, widths, strict=True)]
         for parts in zip_longest(*cells, fillvalue=""):
             padded = []
@@ -112,3 +115,10 @@ def _table(table: Table) -> Iterator[Line]:
                 padding = " " * (width - cell_len(part))
                 padded.append(part + padding if side == "l" else padding + part)
             yield _GAP.join(padded), "" if position else "bold"
+
+
+def _write(job: Job) -> bytes:
+    return write_text(brief(job.findings), job.color).encode()
+
+
+WRITER = Writer("text", (".txt",), _write)

@@ -1,7 +1,6 @@
 """Columns of scores, counts, weights and costs, as people write them."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,16 +10,10 @@ from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
+from fourfold.numerals import EITHER, OTHER_MARK, numeral
 from fourfold.sources.cells.spelling import MISSING
 from fourfold.sources.request import SCORES
 from fourfold.text import fold, quoted
-
-_PLAIN = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:e([+-]?\d{1,9}))?", re.ASCII)
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ',.])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
-# A decimal number, or a whole one with its thousands marked.
-_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
-_INFINITE = re.compile(r"[+-]?(inf|infinity|∞)")
-_OTHER_MARK = {".": ",", ",": "."}
 
 
 class StoredNumber(str):
@@ -86,7 +79,7 @@ class NumberReader:
 
     def finish(self, numbers: Array) -> None:
         for mark, example in self.doubtful.items():
-            if _OTHER_MARK[mark] in self.certain | self.doubtful or self._may_be_thousands(mark):
+            if OTHER_MARK[mark] in self.certain | self.doubtful or self._may_be_thousands(mark):
                 raise InputError(
                     _(
                         "In column {name}, {value} may have decimals or a thousands separator. "
@@ -115,33 +108,20 @@ class NumberReader:
         text = fold(cell)
         if text in MISSING:
             return math.nan
-        if _INFINITE.fullmatch(text):
-            return -math.inf if text[0] == "-" else math.inf
-        shift = -2 if text.endswith("%") else 0
-        plain = _PLAIN.fullmatch(self._without_thousands(text.removesuffix("%").rstrip()))
-        if not plain or (self.decimal and _OTHER_MARK[self.decimal] in plain[1]):
+        found = numeral(text, self.decimal)
+        if found is None:
             raise BadCell(self.role, cell, _("is not a number. Correct it, or leave it empty."))
-        # Moving the exponent keeps 91.5% the same double as 0.915.
-        number = float(f"{plain[1].replace(',', '.')}e{int(plain[2] or 0) + shift}")
-        if self.decimal is None:
-            self._note_mark(text, plain[1], number)
-        return number
-
-    def _without_thousands(self, text: str) -> str:
-        grouped = _GROUPED.fullmatch(text)
-        if not grouped or grouped[1] == self.decimal:
-            return text
-        if self.decimal is None and _EITHER.fullmatch(text):
-            return text
-        if grouped[1] in _OTHER_MARK:
-            self.certain.setdefault(_OTHER_MARK[grouped[1]], text)
-        return text.replace(grouped[1], "")
+        if found.thousands in OTHER_MARK:
+            self.certain.setdefault(OTHER_MARK[found.thousands], text)
+        if self.decimal is None and found.digits:
+            self._note_mark(text, found.digits, found.value)
+        return found.value
 
     def _note_mark(self, text: str, digits: str, number: float) -> None:
         mark = "," if "," in digits else "." if "." in digits else None
         if mark is None:
             self.largest_whole = max(self.largest_whole, abs(number))
-        elif _EITHER.fullmatch(text) or (self.role not in SCORES and text[-4:-3] == ","):
+        elif EITHER.fullmatch(text) or (self.role not in SCORES and text[-4:-3] == ","):
             self.doubtful.setdefault(mark, text)
             self.has_trailing_zero |= text.endswith("0")
             self.largest_doubtful = max(self.largest_doubtful, abs(number))

@@ -3,8 +3,6 @@
 import re
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 
-import numpy as np
-
 from fourfold.text import fold
 
 MISSING = frozenset({"", "nan", "-nan", "null", "na", "n/a", "#n/a", "<na>"})
@@ -16,20 +14,6 @@ KNOWN = {
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
 # The caller's own context may round 101 and 102 to one label.
 _DIGITS = Context(prec=28, rounding=ROUND_HALF_EVEN, Emin=-9999, Emax=9999, traps=[])
-_NULL_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
-
-
-def spell(value: object) -> str:
-    """A value as a file would hold it. Every kind of null is the empty text."""
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    if type(value).__name__ in _NULL_TYPES:
-        return ""
-    if isinstance(value, float | np.floating | Decimal) and value != value:
-        return ""
-    return str(value)
 
 
 def label_key(spelling: str) -> str:

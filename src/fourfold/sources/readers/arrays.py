@@ -10,12 +10,11 @@ from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.sources.cells.numbers import BadCell, NumberReader, check_numbers
-from fourfold.sources.cells.spelling import spell
 from fourfold.sources.request import NUMBERS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Coded, Rows, check_distinct, read_numbers
 from fourfold.stats.counts.counting import as_booleans, count_zeros_and_ones
 from fourfold.stats.threads import by_blocks
-from fourfold.text import quoted
+from fourfold.text import quoted, spell
 
 _SAMPLE, _FEW = 1_000, 8
 

@@ -12,13 +12,13 @@ from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.limits import LARGEST_TALLY
 from fourfold.sources.cells.numbers import BadCell
-from fourfold.sources.cells.spelling import spell
 from fourfold.sources.count_tables import by_rank, read_count_table
 from fourfold.sources.header import Header, nested_column, require_header
 from fourfold.sources.readers.arrays import as_array, read_arrays
 from fourfold.sources.request import NUMBERS, PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Rows, check_distinct, collect, has_scores
 from fourfold.sources.score_grid import Operations, ScoreGrid
+from fourfold.text import spell
 
 _NARROW = {"Float16": np.float16, "Float32": np.float32}
 _NARWHALS = Operations(

@@ -8,7 +8,7 @@ import numpy as np
 from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array, Table, Values
 from fourfold.model.estimate import Confidence
-from fourfold.model.metric import CountMetric, Parameters
+from fourfold.model.metric import MetricRef
 from fourfold.stats.scores.sweep import Sweep
 from fourfold.stats.spread import inflation
 
@@ -16,7 +16,7 @@ _TINY = 1e-30
 
 
 @dataclass(frozen=True, eq=False)
-class Clusters:
+class ClusterSums:
     """Each array starts with the cells' axes, and may end with one for thresholds."""
 
     totals: Array
@@ -28,7 +28,7 @@ class Clusters:
     reaching: Callable[[Array], Values]
 
     @classmethod
-    def of(cls, cases: Cases, cell: Array, totals: Array, squares: Array) -> "Clusters":
+    def of(cls, cases: Cases, cell: Array, totals: Array, squares: Array) -> "ClusterSums":
         found, cluster = np.unique(np.asarray(cases.cluster), return_inverse=True)
         shape = len(found), len(totals)
         sums = np.bincount(cluster * shape[1] + cell, cases.mass, shape[0] * shape[1]).reshape(
@@ -40,7 +40,7 @@ class Clusters:
         )
 
     @classmethod
-    def along(cls, cases: Cases, sweep: Sweep) -> "Clusters":
+    def along(cls, cases: Cases, sweep: Sweep) -> "ClusterSums":
         """At every entry of a sweep of unweighted cases, following each cluster as it changes."""
         steps, scores = len(sweep.thresholds), np.asarray(cases.score)
         step = steps - np.searchsorted(sweep.thresholds[:0:-1], scores, "right")
@@ -102,13 +102,9 @@ class Clusters:
         return inflation(clustered, independent, counts.min(axis=0), worst, confidence)
 
     def inflation_of(
-        self,
-        metric: CountMetric,
-        parameters: Parameters,
-        prevalence: float | None,
-        confidence: Confidence,
+        self, ref: MetricRef, prevalence: float | None, confidence: Confidence
     ) -> Values:
-        domain = None
+        metric, parameters, domain = ref.of_counts, ref.parameters, None
         if metric.fraction and prevalence is None:
             domain = metric.fraction(Table(*np.eye(4)))[1] > 0
         return self.inflation(

@@ -30,17 +30,10 @@ class Cells:
     unseen: Array
 
     @classmethod
-    def of(cls, cases: Cases, cell: Array, size: int = 4) -> "Cells":
+    def of(cls, cases: Cases, cell: Array, size: int) -> "Cells":
+        """As if every case had a weight of 1."""
         totals = np.bincount(cell, cases.mass, size).astype(np.float64)
-        if cases.weight is None or not len(cases):
-            return cls(totals, totals, np.ones(size))
-        largest = np.zeros(size // 2)
-        np.maximum.at(largest, cell // 2, cases.weight)
-        largest[largest == 0] = largest.max()
-        if size > 4:
-            # Two tests seldom disagree, so the rows where they do may all be light by luck.
-            largest[1:3] = largest[:3].max()
-        return cls(totals, np.bincount(cell, cases.mass * cases.weight, size), largest.repeat(2))
+        return cls(totals, totals, np.ones(size))
 
     def draws(self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5) -> Array:
         """Seeded draws of the cells, one row for each cell.

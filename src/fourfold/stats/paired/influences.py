@@ -1,17 +1,15 @@
 """Differences in the metrics that are linearised: those from scores, and the cost from a column."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array
 from fourfold.model.estimate import Confidence, Difference, Estimate
 from fourfold.model.metric import Metric
 from fourfold.stats.counts.proportions import difference_limits
 from fourfold.stats.paired.discordance import two_sided
-from fourfold.stats.spread import spread
 
 # An estimate, and each case's influence on it, class by class.
 Influenced = tuple[Estimate, Sequence[Array]]
@@ -22,26 +20,22 @@ _FEWEST = 5
 def linearised_difference(
     metric: Metric,
     sides: tuple[Influenced, Influenced],
-    cases: Cases,
-    prevalence: float | None,
+    variance: Callable[[Sequence[Array]], float],
     confidence: Confidence,
+    *,
+    smaller_class: int,
+    symmetric: bool,
 ) -> Difference:
-    """DeLong's for the AUC. The others are skewed, so their own limits are combined instead."""
+    """DeLong's if it is `symmetric`. Where it is skewed, each side's own limits are combined."""
     (first, ours), (second, theirs) = sides
-    value, classes = first.value - second.value, cases.by_class(prevalence)
-
-    def variance(influence: Sequence[Array]) -> float:
-        parts = list(zip(classes, influence, strict=True))
-        return spread(parts, confidence, prevalence is not None).variance
-
+    value = first.value - second.value
     joint = variance([a - b for a, b in zip(ours, theirs, strict=True)])
     if math.isnan(joint) or first.reason or second.reason:
         return Difference(value, reason=first.reason or second.reason or "too_few_clusters")
     own = variance(ours), variance(theirs)
-    fewest = min(members.size for members in classes)
     # A side with no variance at all owes that to a small sample, not to certainty.
-    estimable = max(own) > 0 and (fewest >= _FEWEST or metric.needs != "scores")
-    if metric.id == "roc_auc" and cases.weight is None and (confidence.classic or estimable):
+    estimable = max(own) > 0 and (smaller_class >= _FEWEST or metric.needs != "scores")
+    if symmetric and (confidence.classic or estimable):
         method, reach = "delong", confidence.z * math.sqrt(joint)
         low, high = value - reach, value + reach
     else:
@@ -53,5 +47,4 @@ def linearised_difference(
         method, (low, high) = "mover", difference_limits(next(limits), next(limits), correlation)
     reach = value - low if value > 0 else high - value
     p = two_sided(confidence.z * value / reach) if reach else float(value == 0)
-    method += "" if cases.cluster is None else "_clustered"
     return Difference.within(value, low, high, method, metric.difference_bounds).with_p(p)

@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array, Limits, Values
 from fourfold.model.estimate import Confidence
-from fourfold.stats.spread import Part, Spread, spread
+from fourfold.stats.spread import Part, Spread
 
 
 class Losses(NamedTuple):
@@ -43,14 +43,6 @@ def loss_limits(
         _gamma_quantile(mean, spread.variance, -confidence.z),
         _gamma_quantile(mean + unseen, spread.variance + unseen**2, confidence.z),
     )
-
-
-def mean_with_limits(
-    parts: Sequence[Losses], confidence: Confidence, by_class: bool
-) -> tuple[float, float, float]:
-    mean = mean_loss(parts)
-    variance = spread(loss_influence(parts, mean), confidence, by_class)
-    return mean, *loss_limits(parts, mean, variance, confidence)
 
 
 def brier_losses(cases: Cases, positive: bool) -> Losses:

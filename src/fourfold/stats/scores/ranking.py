@@ -52,7 +52,7 @@ class Ranking:
     def of(cls, cases: Cases, keep_rows: bool = False) -> "Ranking":
         assert cases.score is not None
         scores = cases.score
-        cases = replace(cases, pred=None, baseline=None, baseline_score=None, group=None)
+        cases = replace(cases, pred=None)
         sides = []
         if not keep_rows and cases.columns().keys() == {"truth", "score"}:
             # Sorting values is several times faster than finding their order.

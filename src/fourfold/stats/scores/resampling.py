@@ -1,10 +1,10 @@
 """Bootstrap samples of scored cases, and the cases that each leaves out.
 
-The cases are first summed into a few thousand cells, so a round's cost does not grow with them.
+The cases are first summed into a few thousand bins, so a round's cost does not grow with them.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,6 @@ from fourfold.stats.scores.ranking import Ranking, Side
 from fourfold.stats.scores.sweep import Sweep
 
 _MOST_THRESHOLDS, _QUANTILES, _IN_A_TAIL, _NEIGHBOURS = 3000, 400, 60, 50
-_ROWS_KEPT_APART = 5000
 # A case is drawn a Poisson(1) number of times. If it is drawn at all, its further draws have:
 _LEFT_OUT = math.exp(-1)
 _EXTRA_MEAN = 1 / (1 - _LEFT_OUT) - 1
@@ -35,27 +34,22 @@ def coarse_steps(ranking: Ranking, sweep: Sweep, chosen: int) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class _Cells:
-    """One class: each cell's first alerting entry, its size, and its sums of weights and costs."""
+class Bins:
+    """One class: each bin's first alerting entry, its size, and its sums of weights and costs."""
 
     step: Array
     size: Array
     mass: Array
     cost: Array | None
-    cluster: Array | None
+    # A row of the class that is in each bin.
+    member: Array
 
     @classmethod
-    def of(cls, side: Side, thresholds: Array) -> "_Cells":
+    def of(cls, side: Side, thresholds: Array, kept_apart: Sequence[Array]) -> "Bins":
         cases = side.cases
         step = len(thresholds) - np.searchsorted(thresholds[:0:-1], side.scores, "right")
-        keys = [step] if cases.cluster is None else [step, cases.cluster]
-        if cases.cluster is None:
-            # Cases in a cell are resampled as if alike, so their amounts must be about equal.
-            amounts = [column for column in (cases.weight, cases.cost) if column is not None]
-            many = len(cases) > _ROWS_KEPT_APART
-            keys += [np.frexp(column)[1] if many else column for column in amounts]
         cell = np.zeros(len(cases), np.int64)
-        for key in keys:
+        for key in (step, *kept_apart):
             levels, level = np.unique(key, return_inverse=True)
             cell = cell * len(levels) + level
         _found, first, cell = np.unique(cell, return_index=True, return_inverse=True)
@@ -65,14 +59,11 @@ class _Cells:
             np.bincount(cell, cases.count).astype(np.int64),
             np.bincount(cell, mass),
             None if cases.cost is None else np.bincount(cell, mass * cases.cost),
-            None if cases.cluster is None else cases.cluster[first],
+            first,
         )
 
-    def shares(self, random: np.random.Generator, drawn: Array | None) -> tuple[Array, Array]:
-        """How much of each cell is in the bag, and how much is left out."""
-        if drawn is not None:
-            times = drawn[self.cluster]
-            return times, times == 0
+    def drawn_one_by_one(self, random: np.random.Generator) -> tuple[Array, Array]:
+        """How much of each bin is in the bag, and how much is left out."""
         left_out = random.binomial(self.size, _LEFT_OUT)
         kept = self.size - left_out
         # The sum of the further draws, as the negative binomial with their mean and variance.
@@ -86,32 +77,15 @@ class _Cells:
         return by_step[:-1].cumsum(), by_step[:0:-1].cumsum()[::-1]
 
 
-def resamples(
-    ranking: Ranking, thresholds: Array, rounds: int, seed: int
-) -> Iterator[tuple[Sweep, Sweep]]:
-    """For each round, the sweep of the bag and that of the rest. Clusters are drawn whole."""
-    random, steps = np.random.default_rng(seed), len(thresholds)
-    positives, negatives = (_Cells.of(side, thresholds) for side in ranking.sides)
-    clusters = None
-    if positives.cluster is not None and negatives.cluster is not None:
-        clusters = np.union1d(positives.cluster, negatives.cluster)
-
-    def sweep(of_positives: Array, of_negatives: Array) -> Sweep:
-        tp, fn = positives.split(of_positives * positives.mass, steps)
-        fp, tn = negatives.split(of_negatives * negatives.mass, steps)
-        costs = None
-        if positives.cost is not None and negatives.cost is not None:
-            costs = (
-                positives.split(of_positives * positives.cost, steps)[1],
-                negatives.split(of_negatives * negatives.cost, steps)[0],
-            )
-        return Sweep(thresholds, Table(tp, fp, fn, tn), costs)
-
-    for _ in range(rounds):
-        drawn = None
-        if clusters is not None:
-            drawn = np.bincount(random.choice(clusters, len(clusters)), minlength=clusters[-1] + 1)
-        bag, rest = zip(
-            positives.shares(random, drawn), negatives.shares(random, drawn), strict=True
+def sweep_of(bins: Sequence[Bins], shares: Sequence[Array], thresholds: Array) -> Sweep:
+    """Of these shares of each bin of the positives and of the negatives."""
+    (positives, negatives), (of_positives, of_negatives), steps = bins, shares, len(thresholds)
+    tp, fn = positives.split(of_positives * positives.mass, steps)
+    fp, tn = negatives.split(of_negatives * negatives.mass, steps)
+    costs = None
+    if positives.cost is not None and negatives.cost is not None:
+        costs = (
+            positives.split(of_positives * positives.cost, steps)[1],
+            negatives.split(of_negatives * negatives.cost, steps)[0],
         )
-        yield sweep(*bag), sweep(*rest)
+    return Sweep(thresholds, Table(tp, fp, fn, tn), costs)

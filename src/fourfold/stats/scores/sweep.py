@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourfold.model.confusion import Array, Table, Values
-from fourfold.model.metric import CountMetric, Parameters
+from fourfold.model.metric import MetricRef, Parameters
 from fourfold.stats.scores.ordering import ranks, run_starts
 from fourfold.stats.scores.ranking import Ranking
 
@@ -64,12 +64,9 @@ class Sweep:
     def _of_columns(cls, thresholds: Array, *sums: Array) -> "Sweep":
         return cls(thresholds, Table(*sums[:4]), (sums[4], sums[5]) if sums[4:] else None)
 
-    def values(
-        self, metric: CountMetric, parameters: Parameters, prevalence: float | None
-    ) -> Array:
-        prevalence = prevalence if metric.depends_on_prevalence else None
-        priced = with_own_costs(parameters, self.table, self.error_costs)
-        return np.asarray(metric.value(self.table, priced, prevalence))
+    def values(self, ref: MetricRef, prevalence: float | None) -> Array:
+        priced = with_own_costs(ref.parameters, self.table, self.error_costs)
+        return np.asarray(ref.of_counts.value(self.table, priced, ref.metric.applied(prevalence)))
 
 
 def distinct_scores(ranking: Ranking) -> Array:

@@ -1,0 +1,67 @@
+"""Is the candidate better than the baseline?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold.analysis import groups
+from fourfold.analysis.questions.evaluate import Evaluate
+from fourfold.analysis.questions.question import SampleQuestion
+from fourfold.analysis.rules import parse_rules
+from fourfold.analysis.scoring import with_thresholds
+from fourfold.analysis.study import Study
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.findings import Indeterminates, SampleFindings
+from fourfold.model.sample import Sample
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+
+
+class Compare(SampleQuestion):
+    kind = "comparison"
+
+    @staticmethod
+    def check(settings: Settings) -> None:
+        if opt.BASELINE not in settings and opt.BASELINE_SCORE not in settings:
+            message = _("Name what to compare with: --baseline, or --baseline-score.")
+            raise InputError(message, "missing_option", "baseline")
+
+    @classmethod
+    def of(cls, sample: Sample, settings: Settings) -> "Compare":
+        study = Study.of(with_thresholds(sample, settings), settings)
+        if not study.contrast.metrics_at(None):
+            raise InputError(
+                _(
+                    "One side has yes/no answers and the other has scores that are not "
+                    "probabilities. Give those a threshold with --threshold or "
+                    "--baseline-threshold."
+                ),
+                "missing_option",
+                "baseline_threshold" if study.sides[0].classifier.has_answers else "threshold",
+            )
+        for rule in parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings):
+            study.subject_of(rule).require(rule.ref.metric)
+        return cls(settings, study)
+
+    def side(self, position: int) -> Evaluate:
+        return Evaluate(self.settings, self.study.only(position), self.whole or self)
+
+    def _find(self) -> SampleFindings:
+        found = super()._find()
+        return replace(
+            found,
+            gaps=groups.worse_than_the_other(self.study),
+            indeterminate=found.indeterminate and _with_what_depends_on_it(found.indeterminate),
+        )
+
+
+def _with_what_depends_on_it(found: Indeterminates) -> Indeterminates:
+    unsettled, flipped = [], []
+    for under_each in zip(*(each.in_use.values() for each in found.policies.values()), strict=True):
+        shown_signs = {(d.estimate.low > 0) - (d.estimate.high < 0) for d in under_each}
+        if {-1, 1} <= {np.sign(difference.value) for difference in under_each}:
+            flipped.append(under_each[0].ref)
+        if len(shown_signs) > 1 or under_each[0].ref in flipped:
+            unsettled.append(under_each[0].ref)
+    return replace(found, unsettled=tuple(unsettled), flipped=tuple(flipped))

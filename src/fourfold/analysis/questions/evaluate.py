@@ -1,0 +1,62 @@
+"""How good is this classifier?"""
+
+from dataclasses import replace
+
+from fourfold.analysis import groups
+from fourfold.analysis.questions.question import SampleQuestion
+from fourfold.analysis.rules import parse_rules
+from fourfold.analysis.scoring import with_thresholds
+from fourfold.analysis.study import Study
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.figures import Figures
+from fourfold.model.findings import Resolution, SampleFindings
+from fourfold.model.sample import Sample
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.stats.scores.discrimination import tied_share
+from fourfold.text import quoted
+
+
+class Evaluate(SampleQuestion):
+    kind = "evaluation"
+
+    @classmethod
+    def of(cls, sample: Sample, settings: Settings) -> "Evaluate":
+        """A rule that can never be judged is refused now, not when it is first asked about."""
+        study = Study.of(with_thresholds(sample, settings), settings)
+        for option in (opt.REQUIRE, opt.REQUIRE_EACH):
+            for rule in parse_rules(settings[option], settings):
+                if rule.on_difference:
+                    raise InputError(
+                        _("{rule} is about a difference, which only compare has."),
+                        "bad_rule",
+                        option.name,
+                        rule=quoted(rule.text),
+                    )
+                study.sides[0].require(rule.ref.metric)
+        return cls(settings, study)
+
+    def _find(self) -> SampleFindings:
+        found, measures, resolution = super()._find(), self.study.sides[0], None
+        if step := measures.classifier.step:
+            resolution = Resolution(step, tied_share(measures.estimator.ranking) / 2)
+        return replace(
+            found,
+            overall=self._with_verdicts(found.overall) if self.study.has_answers else found.overall,
+            gaps=groups.below_the_rest(self.study),
+            resolution=resolution,
+            may_lack_counts=self._may_lack_counts(),
+        )
+
+    def _with_verdicts(self, figures: Figures) -> Figures:
+        stated = tuple(each.prevalence for each in figures.populations if each.prevalence)
+        judged = replace(figures.first, verdicts=self.study.sides[0].verdicts(stated))
+        at_each = tuple(map(self._with_verdicts, figures.at_prevalence))
+        return replace(figures, performances=(judged,), at_prevalence=at_each)
+
+    def _may_lack_counts(self) -> bool:
+        measures, ledger = self.study.sides[0], self.study.sample.ledger
+        if not ledger or not ledger.files or ledger.cases or measures.classifier.pred is None:
+            return False
+        return self.whole is None and len(set(vars(measures.counts).values())) == 1

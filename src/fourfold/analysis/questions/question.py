@@ -1,0 +1,128 @@
+"""What the questions have in common."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Self, cast, get_args
+
+from fourfold.analysis import gate, groups
+from fourfold.analysis.cautions import cautions
+from fourfold.analysis.curves import probe
+from fourfold.analysis.indeterminate import three_by_two
+from fourfold.analysis.lazy import Lazy
+from fourfold.analysis.study import Study
+from fourfold.model.finding import Judgement
+from fourfold.model.findings import Findings, Indeterminates, Policy, SampleFindings
+from fourfold.model.sample import WHOLE
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.options.slots import SLOTS
+from fourfold.stats.registry import MAIN
+
+_SIDE_BY_SIDE = (*MAIN, "accuracy", "cost")
+_OF_A_GROUP = ("recall", "specificity", "precision", "roc_auc", "average_precision")
+
+
+@dataclass(eq=False, repr=False)
+class Question(Lazy):
+    kind: ClassVar[str]
+    settings: Settings
+
+    def findings(self, complete: bool = False) -> Findings:
+        """A report shows only a few metrics of each group, so only data wait for all of them."""
+        raise NotImplementedError
+
+    @cached_property
+    def requirements(self) -> tuple[Judgement, ...]:
+        return ()
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return ()
+
+
+@dataclass(eq=False, repr=False)
+class SampleQuestion(Question):
+    """A question about a sample, or about one group or one classifier of a `whole` question."""
+
+    study: Study
+    whole: "SampleQuestion | None" = None
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return self.study.sample.paths
+
+    @cached_property
+    def requirements(self) -> tuple[Judgement, ...]:
+        if self.whole is None:
+            return tuple(gate.requirements(self.study, self.settings))
+        # As judged among the other groups, and not afresh.
+        return tuple(filter(self._concerns, self.whole.requirements))
+
+    def _concerns(self, judged: Judgement) -> bool:
+        if self.study.slice not in (WHOLE, judged.finding.slice):
+            return False
+        return self.study.alone is None or not (self.study.alone or judged.rule.on_difference)
+
+    def groups(self) -> list[Self]:
+        return [replace(self, study=group, whole=self.whole or self) for group in self.study.groups]
+
+    def at_prevalence(self, prevalence: float) -> "SampleQuestion":
+        settings = self.settings.having(opt.PREVALENCE, (prevalence,))
+        whole = self.whole and self.whole.at_prevalence(prevalence)
+        return replace(self, settings=settings, whole=whole)
+
+    def findings(self, complete: bool = False) -> SampleFindings:
+        if not (complete and self.study.groups):
+            return self._brief
+        return self._complete
+
+    @cached_property
+    def _brief(self) -> SampleFindings:
+        found = self._find()
+        return replace(found, cautions=cautions(found))
+
+    @cached_property
+    def _complete(self) -> SampleFindings:
+        prevalences = self.settings[opt.PREVALENCE]
+        return replace(self._brief, groups=tuple(g.figures(prevalences) for g in self.study.groups))
+
+    def _find(self) -> SampleFindings:
+        study, prevalences = self.study, self.settings[opt.PREVALENCE]
+        return SampleFindings(
+            kind=self.kind,
+            settings=self.settings,
+            level=study.confidence.level,
+            requirements=self.requirements,
+            overall=study.figures(prevalences),
+            ledger=study.sample.ledger,
+            design=study.design.describe(study.size),
+            probes={side.classifier.slot: probe(side) for side in study.sides},
+            command="compare" if len(study.sample.classifiers) > 1 else "evaluate",
+            implied=self._thresholds(),
+            alone=None if study.alone is None else study.sides[0].classifier,
+            groups=tuple(group.figures(prevalences, _OF_A_GROUP) for group in study.groups),
+            weakest=groups.weakest(study),
+            indeterminate=self._indeterminates(),
+        )
+
+    def _thresholds(self) -> dict[str, Any]:
+        given = zip(SLOTS, self.study.sample.classifiers, strict=False)
+        return {
+            slot.threshold: each.threshold for slot, each in given if each.threshold is not None
+        }
+
+    def _indeterminates(self) -> Indeterminates | None:
+        study, slots = self.study, [side.classifier.slot for side in self.study.sides]
+        tables = {
+            each.slot: three_by_two(study.sample.cases, each.pred, study.design.weighting.amount)
+            for each in study.sample.classifiers
+            if study.policy and each.slot in slots and each.pred is not None
+        }
+        if not tables:
+            return None
+        policies = {
+            name: replace(study, policy=name).figures(self.settings[opt.PREVALENCE], _SIDE_BY_SIDE)
+            for name in get_args(Policy)
+        }
+        return Indeterminates(cast(Policy, study.policy), tables, policies)

@@ -1,0 +1,174 @@
+"""Which threshold should this score have?"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from fourfold.analysis.measures import Measures
+from fourfold.analysis.outlook import Outlook, along_thresholds, outlook
+from fourfold.analysis.questions.evaluate import Evaluate
+from fourfold.analysis.rules import has_costs, parse_rules, ref_of
+from fourfold.analysis.scoring import with_thresholds
+from fourfold.analysis.search import Search
+from fourfold.analysis.study import Study
+from fourfold.designs.design import Design
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.classifier import Classifier
+from fourfold.model.finding import Finding, Judgement
+from fourfold.model.findings import Choice, SampleFindings
+from fourfold.model.metric import CountMetric, MetricRef
+from fourfold.model.rule import Rule
+from fourfold.model.sample import Sample
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.stats.counts.formulas import has_formula
+from fourfold.stats.registry import COUNT_METRICS, find_metric
+from fourfold.stats.scores.sweep import Sweep
+from fourfold.text import quoted
+
+
+@dataclass(eq=False, repr=False)
+class ChooseThreshold(Evaluate):
+    kind = "threshold"
+    # The entry of the sweep that was chosen.
+    step: int = 0
+
+    @staticmethod
+    def check(settings: Settings) -> None:
+        _objective(settings)
+        if len(settings[opt.PREVALENCE]) > 1:
+            message = _("A threshold is chosen for one population. Give --prevalence once.")
+            raise InputError(message, "bad_value", "prevalence")
+        for rule in parse_rules(settings[opt.REQUIRE], settings):
+            _check_rule(rule, settings)
+
+    @classmethod
+    def of(cls, sample: Sample, settings: Settings) -> "ChooseThreshold":
+        (scored,) = with_thresholds(sample, settings).classifiers
+
+        def study(classifier: Classifier) -> Study:
+            return Study.of(replace(sample, classifiers=(classifier,)), settings)
+
+        trial = cls(settings, study(replace(scored, threshold=scored.never)))
+        for ref in (trial.objective, *(rule.ref for rule in trial.search.rules)):
+            trial.measures.require(ref.metric)
+        if (step := trial.search.best(trial.sweep)) is None:
+            raise InputError(
+                _(
+                    "{metric} is undefined at every threshold, because the truth has one class or "
+                    "the scores are all equal. Add cases, or give --optimize another metric."
+                ),
+                "unavailable_metric",
+                "optimize",
+                metric=trial.objective.id,
+            )
+        chosen = replace(scored.at_entry(trial.sweep.thresholds, step), tuned=True)
+        return cls(settings, study(chosen), step=step)
+
+    @property
+    def measures(self) -> Measures:
+        return self.study.sides[0]
+
+    @property
+    def objective(self) -> MetricRef:
+        return _objective(self.settings)
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return Sweep.of(self.measures.estimator.ranking)
+
+    @cached_property
+    def search(self) -> Search:
+        settings = self.settings
+        return Search.of(
+            self.objective,
+            parse_rules(settings[opt.REQUIRE], settings),
+            next(iter(settings[opt.PREVALENCE]), None),
+            self.measures.estimator,
+            self.sweep,
+        )
+
+    @cached_property
+    def apparent(self) -> Finding:
+        return self.measures.finding(self.objective, self.search.prevalence)
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        estimator, apparent = self.measures.estimator, self.apparent.estimate
+        return outlook(estimator, self.sweep, self.search, self.step, apparent)
+
+    @cached_property
+    def requirements(self) -> tuple[Judgement, ...]:
+        judged = []
+        for position, rule in enumerate(self.search.rules):
+            found = self.measures.finding(rule.ref, self.search.prevalence)
+            outcome, resampled = rule.judge(found.estimate), self.outlook.rules[position]
+            outcome = "met" if outcome == "pass" else outcome
+            judged.append(Judgement(rule, found, outcome, out_of_bag=resampled))
+        return tuple(judged)
+
+    def at_prevalence(self, prevalence: float) -> Evaluate:
+        """The threshold stays the one that was chosen, for which another may now be better."""
+        return Evaluate(self.settings.having(opt.PREVALENCE, (prevalence,)), self.study)
+
+    def _find(self) -> SampleFindings:
+        classifier, ranking = self.measures.classifier, self.measures.estimator.ranking
+        others = {"always": -np.inf} | ({"half": 0.5} if classifier.probabilities else {})
+        values = self.search.values(Sweep.of(ranking, np.array([*others.values()])))
+        ends = (classifier.at_entry(self.sweep.thresholds, step) for step in self.outlook.steps)
+        low, high = sorted(end.threshold for end in ends if end.threshold is not None)
+        choice = Choice(
+            self.apparent,
+            replace(self.apparent, estimate=self.outlook.expected),
+            dict(zip([*others, "never"], map(float, values[::-1]), strict=True)),
+            (low, high),
+            partial(along_thresholds, self.measures, self.sweep, self.step, self.search.prevalence),
+        )
+        implied = {opt.OPTIMIZE.name: self.objective.id}
+        return replace(super()._find(), choice=choice, command="threshold", implied=implied)
+
+
+def _objective(settings: Settings) -> MetricRef:
+    name = settings[opt.OPTIMIZE]
+    if name is None and not has_costs(settings):
+        raise InputError(
+            _(
+                "Say what the threshold should be best for: give the errors' costs with --cost-fn "
+                "and --cost-fp, or a metric such as f1 or youden with --optimize."
+            ),
+            "missing_option",
+            "optimize",
+        )
+    metric = find_metric("cost" if name is None else name, "optimize")
+    if not isinstance(metric, CountMetric) or metric.better is None:
+        raise InputError(
+            _("A threshold cannot be best for {metric}. Give --optimize one of: {names}."),
+            "bad_value",
+            "optimize",
+            metric=metric.id,
+            names=", ".join(name for name, known in COUNT_METRICS.items() if known.better),
+        )
+    return ref_of(metric, settings)
+
+
+def _check_rule(rule: Rule, settings: Settings) -> None:
+    metric, prevalence = rule.ref.metric, next(iter(settings[opt.PREVALENCE]), None)
+    if not isinstance(metric, CountMetric) or rule.on_difference:
+        message = _("{rule} does not depend on the threshold. Give --require a metric from counts.")
+    elif rule.on_value:
+        return
+    elif not Design.of(settings).has_formulas:
+        message = _(
+            "With --weight, intervals need random draws, so {rule} cannot be tried at "
+            "every threshold. Constrain the estimate instead, with {metric}.value."
+        )
+    elif not has_formula(metric, prevalence):
+        message = _(
+            "The interval for {rule} needs random draws, so it cannot be tried at every "
+            "threshold. Constrain the estimate instead, with {metric}.value."
+        )
+    else:
+        return
+    raise InputError(message, "bad_rule", "require", rule=quoted(rule.text), metric=metric.id)

@@ -1,0 +1,1 @@
+"""The public functions and results: the only place that knows all the steps."""

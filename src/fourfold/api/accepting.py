@@ -1,0 +1,61 @@
+"""Giving a public function its signature and its help, from the table of options."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar, get_args
+
+from fourfold.errors import in_python, suggestion
+from fourfold.i18n import language
+from fourfold.model.settings import Option
+from fourfold.options import table as opt
+from fourfold.options.commands import options_of
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_DATA = """data: a path, a list of paths, a data frame or a dict of columns = None
+    The table whose columns the other keywords name."""
+
+
+def with_options(function: Callable[P, R]) -> Callable[P, R]:
+    """For a function with `**options: Unpack[...]`. Its errors are then worded in `lang`."""
+    options, own = options_of(function.__name__), inspect.signature(function)
+    *parameters, gathered = own.parameters.values()
+    kinds = get_args(gathered.annotation)[0].__annotations__
+    parameters += [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None if options[name].value else False,
+            annotation=kind,
+        )
+        for name, kind in kinds.items()
+    ]
+    signature = own.replace(parameters=parameters)
+
+    @functools.wraps(function)
+    def checked(*arguments: P.args, **keywords: P.kwargs) -> R:
+        for name in keywords.keys() - signature.parameters.keys():
+            hint = suggestion(name, signature.parameters)
+            raise TypeError(f"{function.__name__}() has no keyword {name!r}.{hint}")
+        lang = keywords.get("lang")
+        with language(None if lang is None else opt.LANG.parse("lang", lang)):
+            return function(*arguments, **keywords)
+
+    entries = [_entry(option, signature.parameters[name]) for name, option in options.items()]
+    entries = [_DATA] * ("data" in signature.parameters) + entries
+    checked.__doc__ = "\n".join([inspect.getdoc(function) or "", "\nKeywords\n--------", *entries])
+    checked.__signature__ = signature  # type: ignore[attr-defined]
+    return checked
+
+
+def _entry(option: Option[Any], parameter: inspect.Parameter) -> str:
+    kind = inspect.formatannotation(parameter.annotation).replace("collections.abc.", "")
+    if parameter.annotation is Any:
+        kind = "a column's name, or its values" if option.column else "a label"
+        kind += ", or a list of them" * option.repeats
+    default = None if option.default == () else option.default
+    shown = "" if parameter.default is parameter.empty else f" = {default!r}"
+    meaning = in_python(option.help).replace("Repeats.", "May be a list.")
+    return f"{option.name}: {kind}{shown}\n    {meaning}"

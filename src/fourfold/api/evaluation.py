@@ -1,0 +1,87 @@
+"""The results about one classifier."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+from fourfold.analysis.curves import curve
+from fourfold.analysis.questions.question import SampleQuestion
+from fourfold.analysis.questions.threshold import ChooseThreshold
+from fourfold.api.assessment import Assessment
+from fourfold.errors import InputError
+from fourfold.model.confusion import Array, Counts
+from fourfold.model.estimate import Estimate
+from fourfold.options.parsers import proportion
+from fourfold.stats.registry import METRICS, Metrics, find_metric
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Assessment[SampleQuestion], Metrics):
+    """How good a classifier is, how sure that is, and what it can be trusted for.
+
+    Metrics are attributes, `result.recall`, and items under any alias: `result["sensibilité"]`.
+    """
+
+    @property
+    def counts(self) -> Counts:
+        """The sample's four counts."""
+        return self._measures.counts
+
+    def __getitem__(self, name: str) -> Estimate:
+        metric = find_metric(name)
+        if metric.id == "prevalence" and (stated := self._prevalence) is not None:
+            return Estimate(stated, stated, stated, "stated")
+        return self._measures.finding(metric, self._prevalence).estimate
+
+    def _attribute(self, name: str) -> Estimate:
+        try:
+            return self[name]
+        except InputError as absent:
+            raise AttributeError(str(absent)) from None
+
+    def __dir__(self) -> list[str]:
+        absent = {name for name, metric in METRICS.items() if not self._measures.applies(metric)}
+        return [name for name in super().__dir__() if name not in absent]
+
+    # Without this, Python would iterate by calling __getitem__ with 0, 1, 2...
+    __iter__: Any = None
+
+    def at_prevalence(self, prevalence: float | str) -> "Evaluation":
+        """The same recall and specificity, in a population with this share of positives."""
+        share = proportion("prevalence", prevalence)
+        return Evaluation(self._question.at_prevalence(share), share)
+
+    @property
+    def groups(self) -> tuple["Evaluation", ...]:
+        """With `by`: the evaluation of each group, with its `key`."""
+        return tuple(Evaluation(group, self._prevalence) for group in self._question.groups())
+
+    def curve(self, kind: str) -> dict[str, Array]:
+        """The columns of a curve, as arrays of equal length.
+
+        `kind` is roc, precision_recall, reliability, net_benefit, or the name of a metric to follow
+        along the thresholds.
+        """
+        return curve(self._measures, kind, self._prevalence)
+
+
+@dataclass(frozen=True)
+class Objective:
+    """What was optimised: its value on the data that chose the threshold, and on new data."""
+
+    name: str
+    apparent: float
+    expected: Estimate
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ThresholdChoice(Evaluation):
+    """The chosen `threshold`, the evaluation at it, and what to expect of its `objective`."""
+
+    @property
+    def objective(self) -> Objective:
+        choice = cast(ChooseThreshold, self._question)
+        return Objective(choice.apparent.ref.id, choice.apparent.value, choice.outlook.expected)
+
+    def __repr__(self) -> str:
+        objective = cast(ChooseThreshold, self._question).objective
+        return f"<ThresholdChoice: threshold={self.threshold!r} for {objective.id}>"

@@ -1,0 +1,154 @@
+"""The questions that a program can ask."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack
+
+from fourfold.analysis.questions.compare import Compare
+from fourfold.analysis.questions.evaluate import Evaluate
+from fourfold.analysis.questions.plan import PlanStudy
+from fourfold.analysis.questions.threshold import ChooseThreshold
+from fourfold.analysis.rules import check_priorities
+from fourfold.api.accepting import with_options
+from fourfold.api.comparison import Comparison
+from fourfold.api.evaluation import Evaluation, ThresholdChoice
+from fourfold.api.keywords import (
+    Column,
+    CompareOptions,
+    EvaluateOptions,
+    IntervalOptions,
+    Number,
+    ThresholdOptions,
+    VerdictOptions,
+)
+from fourfold.api.loading import load
+from fourfold.api.result import Plan
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.confusion import Counts
+from fourfold.model.sample import Sample
+from fourfold.model.settings import Settings
+from fourfold.options.checking import settings_of
+from fourfold.options.parsers import whole
+from fourfold.options.slots import SLOTS
+
+
+def _settings(keywords: Mapping[str, Any]) -> Settings:
+    settings = settings_of(keywords)
+    check_priorities(settings)
+    return settings
+
+
+@with_options
+def evaluate(
+    truth: Column = None,
+    pred: Column = None,
+    *,
+    score: Column = None,
+    data: Any = None,
+    **options: Unpack[EvaluateOptions],
+) -> Evaluation:
+    """Evaluate yes/no predictions, or scores at a threshold, against the truth.
+
+    `truth`, `pred` and `score` are lists, arrays or Series; with `data` (a path, a list of paths or
+    a frame) they name its columns. Every other keyword is the command line's option of that name.
+
+    >>> evaluate([1, 1, 0, 0], [1, 0, 0, 0]).recall.value
+    0.5
+    """
+    keywords = {"truth": truth, "pred": pred, "score": score, **options}
+    settings = _settings(keywords)
+    return Evaluation(Evaluate.of(load(data, keywords, settings), settings))
+
+
+@with_options
+def from_counts(
+    *,
+    tp: float | str,
+    fp: float | str,
+    fn: float | str,
+    tn: float | str,
+    **options: Unpack[VerdictOptions],
+) -> Evaluation:
+    """Evaluate a test from its true and false positives and negatives.
+
+    >>> smear = from_counts(tp=190, fp=210, fn=10, tn=3590)
+    >>> round(smear.at_prevalence("0.5%").precision, 3)
+    0.08
+    """
+    counts = Counts(tp=whole("tp", tp), fp=whole("fp", fp), fn=whole("fn", fn), tn=whole("tn", tn))
+    if not counts.total:
+        raise InputError(_("All four counts are 0. Give at least one case."), "no_cases")
+    return Evaluation(Evaluate.of(Sample.of_counts(counts, SLOTS[0].name), _settings(options)))
+
+
+@with_options
+def choose_threshold(
+    truth: Column = None,
+    score: Column = None,
+    *,
+    data: Any = None,
+    **options: Unpack[ThresholdOptions],
+) -> ThresholdChoice:
+    """Find the threshold with the lowest cost, or the best value of the metric `optimize`.
+
+    Every distinct score is tried, and so is never alerting. The fewest alerts win a tie. Rules in
+    `require` constrain the search. The other arguments are those of `evaluate`.
+
+    >>> choose_threshold([0, 1, 0, 1], [0.1, 0.2, 0.3, 0.9], cost_fn=10).threshold
+    0.2
+    """
+    keywords = {"truth": truth, "score": score, **options}
+    settings = _settings(keywords)
+    ChooseThreshold.check(settings)
+    sample = load(data, keywords, settings, scores_only=True)
+    return ThresholdChoice(ChooseThreshold.of(sample, settings))
+
+
+@with_options
+def compare(
+    truth: Column = None,
+    pred: Column = None,
+    *,
+    score: Column = None,
+    baseline: Column = None,
+    baseline_score: Column = None,
+    data: Any = None,
+    **options: Unpack[CompareOptions],
+) -> Comparison:
+    """Compare a candidate (`pred` or `score`) with a `baseline` or `baseline_score`, case by case.
+
+    A row that either side lacks is left out of both. The other arguments are those of `evaluate`.
+
+    >>> compare([1, 1, 0], [1, 1, 0], baseline=[1, 0, 0]).differences["recall"].value
+    0.5
+    """
+    keywords = {"truth": truth, "pred": pred, "score": score}
+    keywords |= {"baseline": baseline, "baseline_score": baseline_score, **options}
+    settings = _settings(keywords)
+    Compare.check(settings)
+    return Comparison(Compare.of(load(data, keywords, settings), settings))
+
+
+@with_options
+def plan(
+    *,
+    recall: Number | None = None,
+    specificity: Number | None = None,
+    margin: Number | None = None,
+    require: str | Iterable[str] | None = None,
+    power: Number | None = None,
+    prevalence: Number | None = None,
+    **options: Unpack[IntervalOptions],
+) -> Plan:
+    """Size a study from the `recall` or `specificity` that you expect.
+
+    With `margin`, the interval will be at most twice that wide. With `require`, each rule will pass
+    with probability `power` (0.8 unless given). With `prevalence`, `total` is the number of cases
+    to examine to find those of each class.
+
+    >>> plan(recall=0.95, margin=0.03, prevalence=0.05)
+    <Plan: positives=215, negatives=4085, total=4300>
+    """
+    expected = {"recall": recall, "specificity": specificity, "prevalence": prevalence}
+    goals = {"margin": margin, "require": require, "power": power}
+    return Plan(PlanStudy.of(_settings({**expected, **goals, **options})))

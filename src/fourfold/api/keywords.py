@@ -1,0 +1,74 @@
+"""The keywords of the public functions, for editors and type checkers."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, TypedDict
+
+# Text is read as people type it: "0.5%", "0,5 %".
+Number = float | str
+# A column's name when there is `data`, or else the values themselves.
+Column = Any
+# One label, or a list of them.
+Labels = Any
+
+
+class IntervalOptions(TypedDict, total=False):
+    level: Number | None
+    intervals: Literal["default", "classic"] | None
+    lang: str | None
+
+
+class UseOptions(IntervalOptions, total=False):
+    prevalence: Number | Iterable[Number] | None
+    cost_fn: Number | None
+    cost_fp: Number | None
+    beta: Number | None
+    seed: int | str | None
+    require: str | Iterable[str] | None
+    allow_unproven: bool
+
+
+class VerdictOptions(UseOptions, total=False):
+    target_npv: Number | None
+    target_precision: Number | None
+
+
+class SourceOptions(TypedDict, total=False):
+    positive: Labels
+    negative: Labels
+    indeterminate: Labels
+    one_vs_rest: bool
+    missing: Literal["drop", "error"] | None
+    count: Column
+    weight: Column
+    cluster: Column
+    cost_fn_column: Column
+    cost_fp_column: Column
+    lower_is_positive: bool
+    encoding: str | None
+    delimiter: str | None
+    decimal: str | None
+    skip: int | str | None
+    no_header: bool
+    sheet: str | int | None
+
+
+class PredictionOptions(SourceOptions, total=False):
+    pred_positive: Labels
+    pred_negative: Labels
+    threshold: Number | None
+    indeterminate_as: Literal["exclude", "positive", "negative", "wrong"] | None
+    by: Column
+    require_each: str | Iterable[str] | None
+
+
+class ThresholdOptions(VerdictOptions, SourceOptions, total=False):
+    optimize: str | None
+    resolution: Number | None
+
+
+class CompareOptions(UseOptions, PredictionOptions, total=False):
+    baseline_threshold: Number | None
+
+
+class EvaluateOptions(VerdictOptions, PredictionOptions, total=False):
+    resolution: Number | None

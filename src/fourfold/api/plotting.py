@@ -1,0 +1,36 @@
+"""Finding the chart that `result.plot` asks for."""
+
+from contextlib import suppress
+
+from matplotlib.axes import Axes
+
+from fourfold.analysis.curves import kind_of
+from fourfold.analysis.rules import ref_of
+from fourfold.errors import InputError, suggestion
+from fourfold.i18n import _
+from fourfold.model.findings import Findings, SampleFindings
+from fourfold.report.charts.drawing import drawn
+from fourfold.report.charts.gallery import gallery, metric_chart
+from fourfold.stats.registry import COUNT_METRICS, find_metric
+from fourfold.text import quoted
+
+_ALIASES = {"confusion": "matrix", "confusion_matrix": "matrix", "icon_array": "icons"}
+
+
+def plot(found: Findings, name: str, ax: Axes | None) -> Axes:
+    charts = (
+        {chart.kind: chart for chart in gallery(found)} if isinstance(found, SampleFindings) else {}
+    )
+    chart = charts.get(_ALIASES.get(kind_of(name), kind_of(name)))
+    if chart is None and "threshold" in charts and isinstance(found, SampleFindings):
+        with suppress(InputError, KeyError):
+            chart = metric_chart(found, ref_of(COUNT_METRICS[find_metric(name).id], found.settings))
+    if chart is None:
+        raise InputError(
+            _("This result has no chart {name}.{hint} It has: {kinds}."),
+            "unknown_chart",
+            name=quoted(name),
+            hint=suggestion(str(name), charts),
+            kinds=", ".join(charts) or "-",
+        )
+    return drawn(chart, ax)

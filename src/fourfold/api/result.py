@@ -1,0 +1,176 @@
+"""What every result can do: become a document, a table, a report or a file."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from fourfold.analysis.questions.plan import PlanStudy
+from fourfold.analysis.questions.question import Question
+from fourfold.api.exporting import data_frame
+from fourfold.api.saving import write_whole
+from fourfold.errors import InputError
+from fourfold.i18n import _, language
+from fourfold.model.estimate import Estimate
+from fourfold.model.rule import Outcome, worst
+from fourfold.model.sample import Key
+from fourfold.options import table as opt
+from fourfold.report.document import document
+from fourfold.report.formats import Job, Writer, writer_for, writer_named
+from fourfold.report.long_table import flat_dict, long_table
+from fourfold.report.sections.advice import message_of
+from fourfold.report.sections.requirements import requirements_section
+from fourfold.report.writers.plain import write_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Q = TypeVar("Q", bound=Question, covariant=True)
+
+
+@dataclass(frozen=True)
+class Caution:
+    """Something that could mislead a reader. `code` is stable; `message` may be reworded."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """How a rule fared: overall or in a `group`, in the sample or at a `prevalence`."""
+
+    rule: str
+    outcome: Outcome
+    metric: str
+    bound: float
+    estimate: Estimate
+    group: Key | None
+    prevalence: float | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Generic[Q]):
+    _question: Q
+    # The prevalence of `at_prevalence`, at which its attributes and tables are.
+    _prevalence: float | None = None
+
+    def _language(self, lang: str | None = None) -> str | None:
+        return self._question.settings[opt.LANG] if lang is None else opt.LANG.parse("lang", lang)
+
+    def to_dict(self, lang: str | None = None) -> dict[str, Any]:
+        """The JSON document as plain data. Its messages are in English unless `lang` is set."""
+        with language(self._language(lang) or "en"):
+            return document(self._question.findings(complete=True))
+
+    def to_frame(self, backend: Literal["pandas", "polars", "arrow"] | None = None) -> Any:
+        """Every estimate as a row: classifier, groups, prevalence, metric, value, limits, method.
+
+        It is a pandas frame if pandas is installed, and else a Polars frame or an Arrow table.
+        """
+        with language(self._language()):
+            table = long_table(self._question.findings(complete=True), self._prevalence)
+            return data_frame(table, backend)
+
+    def to_flat_dict(self) -> dict[str, float]:
+        """Every finite figure under a plain name, as `mlflow.log_metrics` takes them."""
+        return flat_dict(self._question.findings(complete=True), self._prevalence)
+
+    def _written(self, writer: Writer, color: bool = False, embedded: bool = False) -> bytes:
+        return writer.write(Job(self._question.findings(writer.complete), color, embedded))
+
+    def render(self, format: str = "text", *, lang: str | None = None, color: bool = False) -> str:
+        """The report as text, markdown, json or html. `color` adds terminal colours to text."""
+        with language(self._language(lang)):
+            return self._written(writer_named(format), color).decode()
+
+    def save(self, path: str | os.PathLike[str], *, lang: str | None = None) -> None:
+        """Write the report, whole or not at all, in the format that the extension names."""
+        with language(self._language(lang)):
+            target = Path(path).expanduser()
+            write_whole(target, self._written(writer_for(target)), self._question.paths)
+
+    def plot(self, kind: str, ax: "Axes | None" = None, *, lang: str | None = None) -> "Axes":
+        """Draw one of the report's charts on `ax`, or on a new figure that pyplot does not manage.
+
+        `kind` is matrix, icons, measures, differences, groups, prevalence, roc, precision_recall,
+        threshold, reliability or net_benefit, or a metric to follow along the thresholds.
+        """
+        from fourfold.api.plotting import plot
+
+        with language(self._language(lang)):
+            return plot(self._question.findings(), kind, ax)
+
+    @property
+    def cautions(self) -> tuple[Caution, ...]:
+        """What could mislead a reader of these figures, each with its `code` and `message`."""
+        with language(self._language()):
+            return tuple(Caution(c.code, message_of(c)) for c in self._question.findings().cautions)
+
+    @property
+    def requirements(self) -> tuple[Requirement, ...]:
+        """Each rule's `outcome`, with the `estimate` that it was judged on."""
+        return tuple(
+            Requirement(
+                judged.rule.text,
+                judged.outcome,
+                judged.rule.ref.id,
+                judged.rule.bound,
+                judged.finding.estimate,
+                judged.finding.slice.key or None,
+                judged.finding.prevalence,
+            )
+            for judged in self._question.requirements
+        )
+
+    @property
+    def outcome(self) -> Outcome:
+        """The worst outcome among the requirements; "pass" if there is none."""
+        return worst(judged.outcome for judged in self._question.requirements)
+
+    @property
+    def passed(self) -> bool:
+        """Whether the requirements hold, or are merely unproven under `allow_unproven`."""
+        allowed = self._question.settings[opt.ALLOW_UNPROVEN]
+        return self.outcome == "pass" or (self.outcome == "unproven" and allowed)
+
+    def check(self) -> None:
+        """Raise an AssertionError that lists the requirements, unless they hold."""
+        __tracebackhide__ = True  # pytest then points at the caller
+        with language(self._language()):
+            if not self._question.requirements:
+                message = _("There is nothing to check. Give a rule with --require.")
+                raise InputError(message, "missing_option", "require")
+            if not self.passed:
+                section = requirements_section(self._question.findings())
+                raise AssertionError(write_text([section]).rstrip())
+
+    def __str__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        with language(self._language()):
+            return self._written(writer_named("html"), embedded=True).decode()
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(str(self))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan(Result[PlanStudy]):
+    """The numbers of `positives` and `negatives` that a study needs, and its `total` size."""
+
+    @property
+    def positives(self) -> int:
+        return self._question.found.positives
+
+    @property
+    def negatives(self) -> int:
+        return self._question.found.negatives
+
+    @property
+    def total(self) -> int:
+        return self._question.found.total
+
+    def __repr__(self) -> str:
+        return f"<Plan: positives={self.positives}, negatives={self.negatives}, total={self.total}>"

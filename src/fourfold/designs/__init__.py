@@ -1,0 +1,1 @@
+"""How the cases were sampled, which decides every interval."""

@@ -1,0 +1,73 @@
+"""Cases that come several from one patient, slide or user."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold.designs.design import Design
+from fourfold.designs.independent import Draw, E, IndependentCases
+from fourfold.i18n import Plural
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Array
+from fourfold.model.estimate import Confidence
+from fourfold.model.figures import SampleSize
+from fourfold.model.findings import Note
+from fourfold.stats.counts.cluster_sums import ClusterSums
+from fourfold.stats.counts.draws import Cells
+from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.scores.resampling import Bins
+from fourfold.stats.scores.sweep import Sweep
+from fourfold.stats.spread import Part, Spread, clustered_spread
+
+
+def applied_to(design: Design) -> Design:
+    return replace(design, dependence=Clusters())
+
+
+class Clusters(IndependentCases):
+    def sums(self, cases: Cases, cell: Array, cells: Cells) -> ClusterSums:
+        return ClusterSums.of(cases, cell, cells.totals, cells.squares)
+
+    def sums_along(self, cases: Cases, sweep: Sweep) -> ClusterSums:
+        return ClusterSums.along(cases, sweep)
+
+    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Spread:
+        return clustered_spread(parts, confidence)
+
+    def marked(self, estimate: E) -> E:
+        if estimate.method is None:
+            return estimate
+        reason = estimate.reason and "too_few_clusters"
+        return replace(estimate, method=f"{estimate.method}_clustered", reason=reason)
+
+    def bootstrap(self, ranking: Ranking, thresholds: Array) -> tuple[list[Bins], Draw]:
+        """Clusters are drawn whole."""
+        bins, of_bins = [], []
+        for side in ranking.sides:
+            cluster = np.asarray(side.cases.cluster)
+            bins.append(Bins.of(side, thresholds, [cluster]))
+            of_bins.append(cluster[bins[-1].member])
+        every = np.union1d(of_bins[0], of_bins[1])
+
+        def draw(random: np.random.Generator) -> list[tuple[Array, Array]]:
+            drawn = np.bincount(random.choice(every, len(every)), minlength=every[-1] + 1)
+            return [(times, times == 0) for times in (drawn[cluster] for cluster in of_bins)]
+
+        return bins, draw
+
+    def size(self, cases: Cases) -> SampleSize:
+        cluster = np.asarray(cases.cluster)
+        return replace(
+            super().size(cases),
+            clusters=len(np.unique(cluster)),
+            clusters_with_positives=len(np.unique(cluster[cases.truth])),
+            clusters_with_negatives=len(np.unique(cluster[~cases.truth])),
+        )
+
+    def describe(self, size: SampleSize) -> list[Note]:
+        allowed_for = Plural(
+            "The intervals allow for the cases being in {n} cluster.",
+            "The intervals allow for the cases being in {n} clusters.",
+        )
+        return [Note(allowed_for, {"n": size.clusters or 0})]

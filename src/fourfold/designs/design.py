@@ -1,0 +1,78 @@
+"""A design: whole estimates and differences, resamples, and its own description."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+
+import numpy as np
+
+from fourfold.designs.estimator import Estimator
+from fourfold.designs.independent import EqualWeights, IndependentCases
+from fourfold.designs.pairing import PairedEstimator
+from fourfold.model.cases import Cases
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Array
+from fourfold.model.estimate import Confidence
+from fourfold.model.figures import SampleSize
+from fourfold.model.findings import Note
+from fourfold.model.settings import Settings
+from fourfold.options.table import OPTIONS
+from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.scores.resampling import sweep_of
+from fourfold.stats.scores.sweep import Sweep
+from fourfold.stats.spread import Part, Spread, centred
+
+
+@dataclass(frozen=True)
+class Design:
+    """What a case stands for and what it shares with others are apart, so that the two compose.
+
+    A design that changes the estimates themselves is a subclass, with its own `estimator`.
+    """
+
+    weighting: EqualWeights = field(default_factory=EqualWeights)
+    dependence: IndependentCases = field(default_factory=IndependentCases)
+
+    @staticmethod
+    def of(settings: Settings) -> "Design":
+        design = Design()
+        for option in OPTIONS.values():
+            if option.design and option in settings:
+                design = import_module(f"fourfold.designs.{option.design}").applied_to(design)
+        return design
+
+    @property
+    def has_formulas(self) -> bool:
+        """Whether the usual intervals hold, if only at a smaller effective size."""
+        return self.weighting.has_formulas
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the four counts say all that there is to know."""
+        return self == Design()
+
+    def estimator(self, cases: Cases, classifier: Classifier, confidence: Confidence) -> Estimator:
+        return Estimator(self, cases, classifier, confidence)
+
+    def paired(self, first: Estimator, second: Estimator) -> PairedEstimator:
+        return PairedEstimator(self, first, second)
+
+    def spread(self, parts: Sequence[Part], confidence: Confidence, by_class: bool) -> Spread:
+        """With `by_class`, each part's share of the population is fixed."""
+        return self.dependence.spread(centred(parts) if by_class else parts, confidence)
+
+    def resamples(
+        self, ranking: Ranking, thresholds: Array, rounds: int, seed: int
+    ) -> Iterator[tuple[Sweep, Sweep]]:
+        """For each round of a bootstrap, the sweep of the bag and that of the rest."""
+        random = np.random.default_rng(seed)
+        bins, draw = self.dependence.bootstrap(ranking, thresholds)
+        for _ in range(rounds):
+            bag, rest = zip(*draw(random), strict=True)
+            yield sweep_of(bins, bag, thresholds), sweep_of(bins, rest, thresholds)
+
+    def size(self, cases: Cases) -> SampleSize:
+        return self.dependence.size(cases)
+
+    def describe(self, size: SampleSize) -> tuple[Note, ...]:
+        return *self.weighting.describe(size), *self.dependence.describe(size)

@@ -1,0 +1,54 @@
+"""One classifier's estimates on one set of cases, each computed when it is first asked for."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from fourfold.designs.from_counts import CountEstimator
+from fourfold.designs.from_scores import ScoreEstimator
+from fourfold.model.cases import Cases
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Array
+from fourfold.model.estimate import Confidence, Estimate
+from fourfold.model.metric import MetricRef
+from fourfold.stats.scores.linearised import ScoreMetric
+from fourfold.stats.scores.ranking import Ranking
+
+if TYPE_CHECKING:
+    from fourfold.designs.design import Design
+
+
+class Estimator:
+    def __init__(
+        self, design: "Design", cases: Cases, classifier: Classifier, confidence: Confidence
+    ) -> None:
+        self.design, self.cases = design, cases
+        self.classifier, self.confidence = classifier, confidence
+        self._known: dict[tuple[MetricRef, float | None], Estimate] = {}
+
+    def answering(self, answers: Array) -> CountEstimator:
+        """Of the same cases, were these the answers."""
+        return CountEstimator(self.design, replace(self.cases, pred=answers), self.confidence)
+
+    @cached_property
+    def from_counts(self) -> CountEstimator:
+        return self.answering(self.classifier.answers())
+
+    def scored(self) -> Cases:
+        """The cases with their scores, turned so that a higher one is more likely positive."""
+        return replace(self.cases, score=self.classifier.turned(self.classifier.score))
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking.of(self.scored())
+
+    def estimate(self, ref: MetricRef, prevalence: float | None = None) -> Estimate:
+        key = ref, ref.metric.applied(prevalence)
+        if key not in self._known:
+            if isinstance(ref.metric, ScoreMetric):
+                from_scores = ScoreEstimator(self.design, self.ranking, self.confidence)
+                floored = self.classifier.step is not None
+                self._known[key] = from_scores.estimate(ref.metric, key[1], floored)
+            else:
+                self._known[key] = self.from_counts.estimate(*key)
+        return self._known[key]

@@ -1,0 +1,138 @@
+"""One classifier's metrics less another's, on the same cases."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fourfold.designs.estimator import Estimator
+from fourfold.designs.from_scores import ScoreEstimator
+from fourfold.model.confusion import Array, Values
+from fourfold.model.estimate import Difference
+from fourfold.model.figures import Change, Changes
+from fourfold.model.metric import MetricRef
+from fourfold.stats.counts.cluster_sums import ClusterSums
+from fourfold.stats.counts.draws import Cells, central_limits
+from fourfold.stats.paired import joint_cells
+from fourfold.stats.paired.influences import Influenced, linearised_difference
+from fourfold.stats.scores.linearised import ScoreMetric
+from fourfold.stats.scores.ranking import Ranking
+
+if TYPE_CHECKING:
+    from fourfold.designs.design import Design
+
+# Figures that are equal on paper can differ by this much.
+_ROUNDING = 5e-16
+
+
+class PairedEstimator:
+    def __init__(self, design: "Design", first: Estimator, second: Estimator) -> None:
+        self.design, self.sides = design, (first, second)
+        self.cases, self.confidence = first.cases, first.confidence
+        self._known: dict[tuple[MetricRef, float | None], Difference] = {}
+
+    @property
+    def changes(self) -> Changes:
+        sizes = [self.design.weighting.amount(total) for total in self._cells.totals]
+        return Changes(Change(sizes[2], sizes[4]), Change(sizes[5], sizes[3]))
+
+    def difference(self, ref: MetricRef, prevalence: float | None = None) -> Difference:
+        key = ref, ref.metric.applied(prevalence)
+        if key not in self._known:
+            self._known[key] = self._difference(*key)
+        return self._known[key]
+
+    def _difference(self, ref: MetricRef, prevalence: float | None) -> Difference:
+        first, second = (side.estimate(ref, prevalence) for side in self.sides)
+        value = first.value - second.value
+        if math.isnan(value):
+            undefined = [side.reason for side in (first, second) if math.isnan(side.value)]
+            return Difference(value, reason=next(iter(undefined), "both_infinite"))
+        if abs(value) < _ROUNDING * max(abs(first.value), ref.metric.bounds[0] < 0):
+            value = 0.0
+        if not (
+            isinstance(ref.metric, ScoreMetric) or self.sides[0].from_counts.has_own_costs(ref)
+        ):
+            return self.design.dependence.marked(self._from_counts(ref, value, prevalence))
+        if math.isinf(value):
+            return Difference(value, value, value, first.method)  # as for the infinite side itself
+        with np.errstate(all="ignore"):
+            return self.design.dependence.marked(self._linearised(ref, prevalence))
+
+    def _from_counts(self, ref: MetricRef, value: float, prevalence: float | None) -> Difference:
+        metric, confidence = ref.of_counts, self.confidence
+
+        def between(cells: Array) -> Values:
+            first, second = (table.at_prevalence(prevalence) for table in joint_cells.tables(cells))
+            return metric.formula(first, ref.parameters) - metric.formula(second, ref.parameters)
+
+        terms, factor = None, 1.0
+        if metric.fraction and prevalence is None:
+            terms = joint_cells.terms_of(metric.fraction)
+        if self._sums is not None:
+            domain = None if terms is None else terms[0][1] + terms[1][1] > 0
+            factor = float(self._sums.inflation(between, domain, confidence))
+            if math.isnan(factor):
+                return Difference(value, reason="too_few_clusters")
+        totals, terms = self._cells.totals / factor, terms if self.design.has_formulas else None
+        with np.errstate(all="ignore"):
+            if terms and (terms[0][1] == terms[1][1]).all():
+                method, (limits, p) = "tango", joint_cells.tango(terms, totals, confidence)
+            else:
+                method = self.design.weighting.draws
+                draws = between(self._cells.draws(confidence, factor))
+                limits, p = (
+                    central_limits(draws, confidence),
+                    joint_cells.p_from_draws(draws, value),
+                )
+                if terms and metric.follows:
+                    p = joint_cells.score_test(terms, totals)
+        return Difference.within(value, *limits, method, metric.difference_bounds).with_p(p)
+
+    def _linearised(self, ref: MetricRef, prevalence: float | None) -> Difference:
+        classes = self.cases.by_class(prevalence)
+
+        def variance(influence: Sequence[Array]) -> float:
+            parts = list(zip(classes, influence, strict=True))
+            return self.design.spread(parts, self.confidence, prevalence is not None).variance
+
+        symmetric = isinstance(ref.metric, ScoreMetric) and ref.metric.symmetric
+        return linearised_difference(
+            ref.metric,
+            (self._influenced(0, ref, prevalence), self._influenced(1, ref, prevalence)),
+            variance,
+            self.confidence,
+            smaller_class=min(members.size for members in classes),
+            symmetric=symmetric and self.design.has_formulas,
+        )
+
+    def _influenced(self, side: int, ref: MetricRef, prevalence: float | None) -> Influenced:
+        """The influences are in the order of the cases, so that the two sides' line up."""
+        estimate = self.sides[side].estimate(ref, prevalence)
+        if not isinstance(ref.metric, ScoreMetric):
+            return estimate, self.sides[side].from_counts.own_cost_influence(ref, prevalence)
+        ranking, influence = self._rankings[side], np.empty(len(self.cases))
+        from_scores = ScoreEstimator(self.design, ranking, self.confidence)
+        found = from_scores.linearised(ref.metric, prevalence)
+        for members, values in zip(ranking.sides, found.influence(), strict=True):
+            influence[members.rows] = values
+        return estimate, (influence[self.cases.truth], influence[~self.cases.truth])
+
+    @cached_property
+    def _rankings(self) -> list[Ranking]:
+        return [Ranking.of(side.scored(), keep_rows=True) for side in self.sides]
+
+    @cached_property
+    def _cell(self) -> Array:
+        first, second = (side.from_counts.answers for side in self.sides)
+        return joint_cells.joint_cell(self.cases.truth, first, second)
+
+    @cached_property
+    def _cells(self) -> Cells:
+        return self.design.weighting.cells(self.cases, self._cell, 8)
+
+    @cached_property
+    def _sums(self) -> ClusterSums | None:
+        return self.design.dependence.sums(self.cases, self._cell, self._cells)

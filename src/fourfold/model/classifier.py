@@ -1,0 +1,75 @@
+"""A classifier: its answers or scores, and how its scores become answers."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fourfold.model.confusion import Array, Values
+
+
+class Never(float):
+    """The threshold that never alerts. It compares as infinity, but even that score stays out."""
+
+    def __repr__(self) -> str:
+        return "never"
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    # Its place in the question, such as "baseline", and what the data call it.
+    slot: str
+    name: str
+    pred: Array | None = None
+    score: Array | None = None
+    threshold: float | None = None
+    lower_is_positive: bool = False
+    probabilities: bool = False
+    # The size of the steps, if its scores were floored to a grid.
+    step: float | None = None
+    # Whether its threshold was chosen on these very cases.
+    tuned: bool = False
+
+    @property
+    def has_answers(self) -> bool:
+        return self.pred is not None or self.threshold is not None
+
+    @property
+    def never(self) -> Never:
+        return Never(self.turned(math.inf))
+
+    @property
+    def cut(self) -> float:
+        """The threshold as a place among the scores; NaN if there is none, or it never alerts."""
+        has_none = self.threshold is None or isinstance(self.threshold, Never)
+        return math.nan if has_none else float(self.threshold or 0)
+
+    def turned(self, scores: Values) -> Values:
+        """From the user's scale to the one on which higher is positive, or back."""
+        return 0.0 - scores if self.lower_is_positive else scores
+
+    def at_entry(self, thresholds: Array, entry: int) -> "Classifier":
+        """With the threshold of that entry of a sweep."""
+        threshold = float(self.turned(thresholds[entry])) if entry else self.never
+        return replace(self, threshold=threshold)
+
+    def answers(self) -> Array:
+        if self.pred is not None:
+            return self.pred
+        assert self.score is not None
+        assert self.threshold is not None
+        if isinstance(self.threshold, Never):
+            return np.zeros(len(self.score), np.int8)
+        compare = np.less_equal if self.lower_is_positive else np.greater_equal
+        return np.asarray(compare(self.score, self.threshold)).view(np.int8)
+
+    def columns(self) -> dict[str, Array]:
+        both = {"pred": self.pred, "score": self.score}
+        return {name: column for name, column in both.items() if column is not None}
+
+    def take(self, rows: Array) -> "Classifier":
+        return replace(
+            self,
+            pred=None if self.pred is None else self.pred[rows],
+            score=None if self.score is None else self.score[rows],
+        )

@@ -1,0 +1,105 @@
+"""What is found of one slice of the cases."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Counts, Table
+from fourfold.model.finding import Finding, Verdict
+from fourfold.model.sample import Slice
+
+ByMetric = Mapping[str, Finding]
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    """Numbers of cases used, whatever their weights."""
+
+    positives: int
+    negatives: int
+    clusters: int | None = None
+    clusters_with_positives: int | None = None
+    clusters_with_negatives: int | None = None
+
+    @property
+    def total(self) -> int:
+        return self.positives + self.negatives
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.positives and self.negatives)
+
+
+@dataclass(frozen=True)
+class FixedAnswers:
+    """The figure that always alerting gives, and never alerting."""
+
+    always: float
+    never: float
+
+
+@dataclass(frozen=True)
+class Change:
+    """The cases that only the first classifier gets right, and only the second."""
+
+    gained: float
+    lost: float
+
+
+@dataclass(frozen=True)
+class Changes:
+    positives: Change
+    negatives: Change
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """Of one classifier. At a stated prevalence, it holds only what that changes."""
+
+    classifier: Classifier
+    metrics: ByMetric
+    counts: Counts | None = None
+    cost_if: FixedAnswers | None = None
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
+
+    @property
+    def table(self) -> Table:
+        assert self.counts is not None
+        return Table(**vars(self.counts))
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    slice: Slice
+    prevalence: float | None
+    size: SampleSize
+    performances: tuple[Performance, ...]
+    differences: ByMetric = field(default_factory=dict)
+    changes: Changes | None = None
+    at_prevalence: tuple["Figures", ...] = ()
+
+    @property
+    def compared(self) -> bool:
+        return len(self.performances) > 1
+
+    @property
+    def first(self) -> Performance:
+        return self.performances[0]
+
+    def having(self, metric: str) -> list[Performance]:
+        return [side for side in self.performances if metric in side.metrics]
+
+    @property
+    def leading(self) -> ByMetric:
+        """What the question is about: the metrics, or in a comparison their differences."""
+        return self.differences if self.compared else self.first.metrics
+
+    @property
+    def in_use(self) -> ByMetric:
+        """The same, at the first stated prevalence if there is one."""
+        return {**self.leading, **self.populations[0].leading}
+
+    @property
+    def populations(self) -> tuple["Figures", ...]:
+        """The figures at each stated prevalence, or else at the sample's."""
+        return self.at_prevalence or (self,)

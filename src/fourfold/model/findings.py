@@ -1,0 +1,143 @@
+"""All that a question found. The JSON and every report are made from this alone."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from fourfold.i18n import Phrase
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Array
+from fourfold.model.figures import ByMetric, Figures, Performance
+from fourfold.model.finding import Caution, Finding, Judgement
+from fourfold.model.ledger import Ledger
+from fourfold.model.metric import MetricRef
+from fourfold.model.rule import Outcome, worst
+from fourfold.model.settings import Settings
+
+Policy = Literal["exclude", "positive", "negative", "wrong"]
+Curve = dict[str, Array]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Findings:
+    kind: str
+    settings: Settings
+    level: float
+    requirements: tuple[Judgement, ...] = ()
+    cautions: tuple[Caution, ...] = ()
+
+    @property
+    def outcome(self) -> Outcome:
+        return worst(judgement.outcome for judgement in self.requirements)
+
+
+@dataclass(frozen=True)
+class ByClass:
+    positives: float
+    negatives: float
+
+
+@dataclass(frozen=True)
+class ThreeByTwo:
+    positive: ByClass
+    indeterminate: ByClass
+    negative: ByClass
+
+
+@dataclass(frozen=True, eq=False)
+class Indeterminates:
+    policy: Policy
+    # By the classifier's slot.
+    tables: Mapping[str, ThreeByTwo]
+    policies: Mapping[Policy, Figures]
+    # In a comparison: the metrics whose conclusion depends on the policy; and whose winner does.
+    unsettled: tuple[MetricRef, ...] = ()
+    flipped: tuple[MetricRef, ...] = ()
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """The grid that the scores were floored to, and the most that it moves the AUC."""
+
+    step: float
+    roc_auc_error: float
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """A chosen threshold's objective, and the thresholds that are about as good."""
+
+    apparent: Finding
+    expected: Finding
+    # The objective with other thresholds: always, never and, for probabilities, half.
+    alternatives: Mapping[str, float]
+    similar: tuple[float, float]
+    # These metrics at other thresholds, rising.
+    along: Callable[[tuple[str, ...]], list[Performance]]
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """What charts and sliders show of a classifier, computed only when they ask."""
+
+    curve: Callable[[str, float | None], Curve]
+    metrics: Callable[[float, tuple[str, ...]], ByMetric]
+    net_benefit: Callable[[float | None], float]
+
+
+@dataclass(frozen=True)
+class Note:
+    """What a design says of itself: beside the answer, or with the account of the data."""
+
+    phrase: Phrase
+    counts: Mapping[str, int] = field(default_factory=dict)
+    beside_the_answer: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SampleFindings(Findings):
+    overall: Figures
+    ledger: Ledger | None
+    design: tuple[Note, ...]
+    # By the classifier's slot.
+    probes: Mapping[str, Probe]
+    # The command that gives these findings, and the options that it worked out for itself.
+    command: str
+    implied: Mapping[str, Any]
+    # If these are the findings on one of several classifiers: that one.
+    alone: Classifier | None = None
+    groups: tuple[Figures, ...] = ()
+    # For each metric watched, the lowest group; and those that are low beyond chance.
+    weakest: tuple[Finding, ...] = ()
+    gaps: tuple[Finding, ...] = ()
+    indeterminate: Indeterminates | None = None
+    resolution: Resolution | None = None
+    choice: Choice | None = None
+    # Whether the rows look like a table whose column of counts was not named.
+    may_lack_counts: bool = False
+
+    @property
+    def stated_prevalence(self) -> float | None:
+        """Where there is room for only one, it is the first."""
+        return self.overall.populations[0].prevalence
+
+
+@dataclass(frozen=True)
+class Goal:
+    metric: str
+    expected: float
+    cases: int
+    low: Annotated[float, "Of the interval, with that many cases."]
+    high: float
+    margin: float | None = None
+    rule: str | None = None
+    power: float | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PlanFindings(Findings):
+    positives: int
+    negatives: int
+    total: int
+    prevalence: float | None
+    goals: tuple[Goal, ...]

@@ -1,0 +1,64 @@
+"""The account of every row that was read. These records are the JSON's `input` as they stand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    missing_truth: int
+    missing_prediction: int
+    indeterminate: int
+
+
+@dataclass(frozen=True)
+class Account:
+    """rows = used + all of left_out."""
+
+    rows: int
+    used: int
+    left_out: LeftOut
+
+    @property
+    def lost(self) -> int:
+        return self.rows - self.used
+
+
+@dataclass(frozen=True)
+class FileRead:
+    path: str
+    format: str
+    rows: int
+    delimiter: str | None = None
+    sheet: str | None = None
+    skipped_lines: int | None = None
+    empty_rows: Annotated[int, "In a sheet: rows that are empty or hold only errors."] = 0
+
+
+@dataclass(frozen=True)
+class Spellings:
+    """The spellings of a column of labels, by what each means."""
+
+    positive: tuple[str, ...]
+    negative: tuple[str, ...]
+    indeterminate: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+
+    @property
+    def may_be_tick_boxes(self) -> bool:
+        return "" in self.missing and bool(self.positive) and not self.negative
+
+
+@dataclass(frozen=True)
+class Ledger(Account):
+    """Whatever depends on the source. rows = used + all of left_out."""
+
+    columns: Annotated[Mapping[str, str | list[str]], "The column that each option stood for."]
+    cases: Annotated[Account | None, "The same in cases, when a row stands for several."] = None
+    files: tuple[FileRead, ...] = ()
+    table_of_counts: bool = False
+    labels: Mapping[str, Spellings] = field(default_factory=dict)
+    options: Annotated[Mapping[str, Any], "Those given about labels and reading."] = field(
+        default_factory=dict
+    )

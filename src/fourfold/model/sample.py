@@ -1,0 +1,97 @@
+"""The tally: what every input is reduced to."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from fourfold.model.cases import NEGATIVE, POSITIVE, Cases
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Array, Counts
+from fourfold.model.ledger import Ledger
+
+Key = dict[str, str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension:
+    """A column that splits the cases. Its levels are in order, and None is the empty one."""
+
+    name: str
+    levels: tuple[str | None, ...]
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The cases that are at one level of each of these dimensions. With none, all the cases."""
+
+    dimensions: tuple[Dimension, ...] = ()
+    positions: tuple[int, ...] = ()
+
+    @property
+    def key(self) -> Key:
+        places = zip(self.dimensions, self.positions, strict=True)
+        return {dimension.name: dimension.levels[at] for dimension, at in places}
+
+
+WHOLE = Slice()
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The cases, indeterminate ones included, and what each classifier made of them."""
+
+    # The truth, and each row's count, weight, cost and cluster.
+    cases: Cases
+    classifiers: tuple[Classifier, ...]
+    # The slices that occur, in order, and each row's position among them.
+    slices: tuple[Slice, ...] = ()
+    slice_of: Array | None = None
+    ledger: Ledger | None = None
+    # Absolute, so that they are not overwritten even after a change of directory.
+    paths: tuple[Path, ...] = ()
+
+    @classmethod
+    def of_counts(cls, counts: Counts, slot: str) -> "Sample":
+        cells = np.array([counts.tp, counts.fp, counts.fn, counts.tn], np.float64)
+        pred = np.array([POSITIVE, POSITIVE, NEGATIVE, NEGATIVE], np.int8)
+        cases = Cases(np.array([True, False, True, False]), count=cells)
+        return cls(cases, (Classifier(slot, "pred", pred),))
+
+    def take(self, rows: Array) -> "Sample":
+        return replace(
+            self,
+            cases=self.cases.take(rows),
+            classifiers=tuple(classifier.take(rows) for classifier in self.classifiers),
+            slice_of=None if self.slice_of is None else self.slice_of[rows],
+        )
+
+    def split(self) -> list["Sample"]:
+        """The cases of each slice."""
+        if self.slice_of is None:
+            return []
+        order = np.argsort(self.slice_of, kind="stable")
+        edges = np.searchsorted(self.slice_of[order], np.arange(len(self.slices) + 1))
+        unsplit = replace(self, slices=(), slice_of=None)
+        return [unsplit.take(order[start:end]) for start, end in pairwise(edges)]
+
+    def without(self, position: int) -> "Sample":
+        """The cases of all the other slices together."""
+        others = np.flatnonzero(self.slice_of != position)
+        return replace(self, slices=(), slice_of=None).take(others)
+
+    def merged(self) -> "Sample":
+        """Equal rows as one, in a fixed order, so sums do not depend on how the rows arrived."""
+        truth, *amounts = replace(self.cases, count=None).columns().values()
+        answers = [column for each in self.classifiers for column in each.columns().values()]
+        keys = [truth, *answers, *amounts, *([] if self.slice_of is None else [self.slice_of])]
+        order = np.lexsort(keys)
+        differs = np.zeros(len(order) - 1, dtype=bool)
+        for key in keys:
+            ordered = key[order]
+            differs |= ordered[1:] != ordered[:-1]
+        starts = np.flatnonzero(np.concatenate([[True], differs]))
+        count = np.ones(len(order)) if self.cases.count is None else self.cases.count[order]
+        first = self.take(order[starts])
+        return replace(first, cases=replace(first.cases, count=np.add.reduceat(count, starts)))

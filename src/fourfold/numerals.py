@@ -1,0 +1,36 @@
+"""One number as people write it: 0,9 or 91.5% or 1 200."""
+
+import math
+import re
+from typing import NamedTuple
+
+_PLAIN = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:e([+-]?\d{1,9}))?", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ',.])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
+# A decimal number, or a whole one with its thousands marked.
+EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+_INFINITE = re.compile(r"[+-]?(inf|infinity|∞)")
+OTHER_MARK = {".": ",", ",": "."}
+
+
+class Numeral(NamedTuple):
+    value: float
+    # As written, with the decimal mark; and what marked its thousands.
+    digits: str = ""
+    thousands: str = ""
+
+
+def numeral(text: str, decimal: str | None = None) -> Numeral | None:
+    """Of folded text. With no `decimal` mark to go by, 1,200 is 1.2."""
+    if _INFINITE.fullmatch(text):
+        return Numeral(-math.inf if text[0] == "-" else math.inf)
+    shift = -2 if text.endswith("%") else 0
+    text, thousands = text.removesuffix("%").rstrip(), ""
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and grouped[1] != decimal and (decimal or not EITHER.fullmatch(text)):
+        text, thousands = text.replace(grouped[1], ""), grouped[1]
+    plain = _PLAIN.fullmatch(text)
+    if not plain or (decimal and OTHER_MARK[decimal] in plain[1]):
+        return None
+    # Moving the exponent keeps 91.5% the same double as 0.915.
+    value = float(f"{plain[1].replace(',', '.')}e{int(plain[2] or 0) + shift}")
+    return Numeral(value, plain[1], thousands)

@@ -1,0 +1,64 @@
+"""From the keywords of a call to its settings, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+from fourfold.model.estimate import Confidence
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+
+
+def given(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that the user set."""
+    return {
+        name: value
+        for name, value in keywords.items()
+        if value is not None
+        and not (value is False and opt.OPTIONS[name].value is None)
+        and not (isinstance(value, list | tuple) and not value)
+    }
+
+
+def settings_of(keywords: Mapping[str, Any]) -> Settings:
+    keywords = given(keywords)
+    options = [each for name, each in opt.OPTIONS.items() if name in keywords]
+    for each in options:
+        if each.needs and keywords.keys().isdisjoint(each.needs):
+            raise idle_without(each.name, *each.needs)
+        for other in keywords.keys() & each.excludes:
+            raise InputError(
+                _("{first} and {second} cannot be used together. Leave one out."),
+                "conflicting_options",
+                other,
+                first=option(each.name),
+                second=option(other),
+            )
+    values = {o.name: o.parse(o.name, keywords[o.name]) for o in options if not o.column}
+    if opt.INDETERMINATE.name in values:
+        values.setdefault(opt.INDETERMINATE_AS.name, "exclude")
+    return Settings(values, frozenset(keywords))
+
+
+def idle_without(keyword: str, *others: str) -> InputError:
+    return InputError(
+        _("{option} has no effect without {others}. Add that, or leave it out."),
+        "missing_option",
+        others[0],
+        option=option(keyword),
+        others=option(*others, joined_by=_(" or ")),
+    )
+
+
+def confidence_of(settings: Settings) -> Confidence:
+    return Confidence(settings[opt.LEVEL], settings[opt.INTERVALS] == "classic", settings[opt.SEED])
+
+
+def recorded(settings: Settings, place: str) -> dict[str, Any]:
+    """The values that differ from their defaults, by keyword, for that part of the JSON."""
+    return {
+        name: list(settings[each]) if each.repeats else settings[each]
+        for name, each in opt.OPTIONS.items()
+        if each.recorded == place and settings[each] != each.default
+    }

@@ -1,0 +1,64 @@
+"""Every command: the functions that it calls, and how its help introduces it."""
+
+from typing import Any, NamedTuple
+
+from fourfold.i18n import N_
+from fourfold.model.settings import Option
+from fourfold.options.table import OPTIONS
+
+
+class Command(NamedTuple):
+    # Public functions. It calls the first, unless it is given an option that only another has.
+    functions: tuple[str, ...]
+    summary: str
+    examples: tuple[str, ...]
+
+    def takes(self, option: Option[Any]) -> bool:
+        return not option.functions or any(name in option.functions for name in self.functions)
+
+    @property
+    def reads_files(self) -> bool:
+        return self.takes(OPTIONS["truth"])
+
+
+def options_of(function: str) -> dict[str, Option[Any]]:
+    return {name: option for name, option in OPTIONS.items() if function in option.functions}
+
+
+COMMANDS = {
+    "evaluate": Command(
+        ("evaluate", "from_counts"),
+        N_("Say how good a classifier or test is, how sure that is, and what it is fit for."),
+        (
+            "--tp 190 --fp 210 --fn 10 --tn 3590 --prevalence 0.5%",
+            "results.csv --truth biopsy --pred smear --positive cancer",
+            "results.xlsx --cost-fn 10 --lang fr -o report.html",
+            "preds.parquet --truth y --score p --threshold 0.3 --by region",
+        ),
+    ),
+    "threshold": Command(
+        ("choose_threshold",),
+        N_("Choose the threshold for a score, and say what to expect of it on new data."),
+        (
+            "alarms.csv --truth fire --score p --cost-fn 200 --cost-fp 1",
+            'preds.csv --optimize specificity --require "recall>=0.95"',
+            "payments.csv --truth fraud --cost-fn-column amount --cost-fp 5",
+        ),
+    ),
+    "compare": Command(
+        ("compare",),
+        N_("Say whether a candidate is better than a baseline on the same cases."),
+        (
+            'preds.csv --truth y --pred new --baseline old --require "recall.diff>=-0.02"',
+            "preds.csv --truth y --score p --baseline-score p_old --by region",
+        ),
+    ),
+    "plan": Command(
+        ("plan",),
+        N_("Say how many cases a study needs."),
+        (
+            "--recall 0.95 --margin 0.03 --prevalence 5%",
+            '--recall 0.95 --require "recall>=0.9" --power 90%',
+        ),
+    ),
+}

@@ -1,0 +1,142 @@
+"""Reading the value of one option, as typed or as a Python object."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+from fourfold.model.classifier import Never
+from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
+from fourfold.numerals import numeral
+from fourfold.text import fold, quoted, spell
+
+T = TypeVar("T")
+Parser = Callable[[str, Any], T]
+
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|"}
+
+
+def several(value: Any) -> tuple[Any, ...]:
+    """The values of an option that repeats, whether it was given none, one or a list."""
+    if value is None:
+        return ()
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        return (value,)
+    return (value,) if getattr(value, "ndim", 1) == 0 else tuple(value)
+
+
+def as_number(value: Any) -> float:
+    """NaN for anything that is not a number."""
+    if isinstance(value, str):
+        return found.value if (found := numeral(fold(value))) else math.nan
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def refusal(keyword: str, value: Any, expected: str) -> InputError:
+    return InputError(
+        _("{option} must be {expected}, not {value}."),
+        "bad_value",
+        keyword,
+        option=option(keyword),
+        expected=expected,
+        value=quoted(value),
+    )
+
+
+def proportion(keyword: str, value: Any) -> float:
+    number = as_number(value)
+    if 0 < number < 1:
+        return number
+    if 1 < number < 100 and "%" not in str(value):
+        raise InputError(
+            _("{option} must be between 0 and 1. For a percentage, write {value}%."),
+            "bad_value",
+            keyword,
+            option=option(keyword),
+            value=str(value).strip(),
+        )
+    raise refusal(keyword, value, _("strictly between 0 and 1, such as 0.05 or 5%"))
+
+
+def amount(keyword: str, value: Any) -> float:
+    refuse_thousands(keyword, value, ",")
+    number = as_number(value)
+    if not 0 <= number <= LARGEST_AMOUNT:
+        raise refusal(keyword, value, _("a number from 0 to 10^50"))
+    return number
+
+
+def above_zero(keyword: str, value: Any) -> float:
+    if not (number := amount(keyword, value)):
+        raise refusal(keyword, value, _("above 0"))
+    return number
+
+
+def whole(keyword: str, value: Any) -> int:
+    refuse_thousands(keyword, value, ",.")
+    number = math.nan if isinstance(value, bool) or "%" in str(value) else as_number(value)
+    if not (0 <= number <= LARGEST_COUNT and number.is_integer()):
+        raise refusal(keyword, value, _("a whole number from 0 to 10^15"))
+    return int(number)
+
+
+def choice(keyword: str, value: Any, choices: Sequence[str]) -> str:
+    if (chosen := str(value).strip().lower()) not in choices:
+        raise refusal(keyword, value, _(" or ").join(map(quoted, choices)))
+    return chosen
+
+
+def one_of(*choices: str) -> Parser[str]:
+    return lambda keyword, value: choice(keyword, value, choices)
+
+
+def each(parse: Parser[T]) -> Parser[tuple[T, ...]]:
+    return lambda keyword, values: tuple(parse(keyword, value) for value in several(values))
+
+
+def proportions(keyword: str, values: Any) -> tuple[float, ...]:
+    return tuple(dict.fromkeys(each(proportion)(keyword, values)))
+
+
+def text(_keyword: str, value: Any) -> str:
+    return str(value)
+
+
+def trimmed(_keyword: str, value: Any) -> str:
+    return str(value).strip()
+
+
+def label(_keyword: str, value: Any) -> str:
+    return spell(value)
+
+
+def threshold(keyword: str, value: Any) -> float:
+    if str(value).strip().lower() in ("never", "jamais"):
+        return Never(math.inf)
+    refuse_thousands(keyword, value, ",", r"\d\d0")  # as printed, none ends with 0
+    if math.isnan(number := as_number(value)):
+        raise refusal(keyword, value, _('a number, or "never"'))
+    return number
+
+
+def delimiter(keyword: str, value: Any) -> str:
+    character = _DELIMITER_NAMES.get(str(value).lower(), str(value))
+    if len(character) != 1 or character in '"\r\n\0':
+        raise refusal(keyword, character, _('one character, or "tab"'))
+    return character
+
+
+def refuse_thousands(keyword: str, value: Any, marks: str, group: str = r"\d{3}") -> None:
+    if isinstance(value, str) and re.fullmatch(rf"\s*[1-9]\d{{0,2}}[{marks}]{group}\s*", value):
+        raise InputError(
+            _("{value} for {option} can be read in two ways. Drop the thousands separator."),
+            "ambiguous_number",
+            keyword,
+            value=quoted(value),
+            option=option(keyword),
+        )

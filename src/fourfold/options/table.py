@@ -1,0 +1,274 @@
+"""Every option, declared once. Flags, help, checks and the JSON's `settings` derive from this."""
+
+from typing import get_args
+
+from fourfold.i18n import LANGUAGES, N_
+from fourfold.model.findings import Policy
+from fourfold.options import parsers as parse
+from fourfold.options.panel import Panel
+
+_EVALUATE, _COUNTS, _THRESHOLD = ("evaluate",), ("from_counts",), ("choose_threshold",)
+_COMPARE, _PLAN = ("compare",), ("plan",)
+_ANSWERS = _EVALUATE + _COMPARE
+_ROWS = _ANSWERS + _THRESHOLD
+_VERDICTS = _EVALUATE + _COUNTS + _THRESHOLD
+_CASES = _ROWS + _COUNTS
+_ALL = _CASES + _PLAN
+
+_LABEL, _SHARE, _NUMBER, _RULE = N_("LABEL"), N_("SHARE"), N_("NUMBER"), N_("RULE")
+
+_counts = Panel(N_("Four counts, instead of a file"), {"functions": _COUNTS})
+TP = _counts.add("tp", parse.whole, 0, "N", N_("True positives: positives that it found."))
+FP = _counts.add("fp", parse.whole, 0, "N", N_("False positives: false alarms."))
+FN = _counts.add("fn", parse.whole, 0, "N", N_("False negatives: positives that it missed."))
+TN = _counts.add("tn", parse.whole, 0, "N", N_("True negatives: negatives that it cleared."))
+
+_study = Panel(N_("The study"), {"functions": _PLAN})
+RECALL = _study.add("recall", parse.proportion, None, _SHARE, N_("The recall that you expect."))
+SPECIFICITY = _study.add(
+    "specificity", parse.proportion, None, _SHARE, N_("The specificity that you expect.")
+)
+MARGIN = _study.add(
+    "margin", parse.proportion, None, _SHARE, N_("Half the width that the interval may have.")
+)
+POWER = _study.add(
+    "power",
+    parse.proportion,
+    0.8,
+    _SHARE,
+    N_("Chance of proving each rule. Default: 0.8."),
+    needs=("require",),
+)
+
+_columns = Panel(N_("Columns"), {"functions": _ROWS})
+TRUTH = _columns.column("truth", N_("The true class. Default: y_true, truth, label or actual."))
+PRED = _columns.column(
+    "pred",
+    N_("The answer. Default: y_pred, pred, prediction or predicted."),
+    functions=_ANSWERS,
+    excludes=("threshold",),
+)
+SCORE = _columns.column("score", N_("The score. Default: y_score, score or probability."))
+BASELINE = _columns.column(
+    "baseline",
+    N_("The answers to compare with."),
+    functions=_COMPARE,
+    excludes=("baseline_threshold",),
+)
+BASELINE_SCORE = _columns.column(
+    "baseline_score", N_("The scores to compare with."), functions=_COMPARE
+)
+COUNT = _columns.column("count", N_("How many cases each row stands for."))
+WEIGHT = _columns.column(
+    "weight", N_("Sampling weight: 50 if 1 case in 50 was checked."), design="weighted"
+)
+CLUSTER = _columns.column(
+    "cluster", N_("The patient, or other unit whose rows are alike."), design="clustered"
+)
+BY = _columns.column(
+    "by", N_("Also report on each subgroup. Repeats."), functions=_ANSWERS, repeats=True
+)
+
+_scores = Panel(N_("Scores"), {"functions": _ROWS})
+THRESHOLD = _scores.add(
+    "threshold",
+    parse.threshold,
+    None,
+    _NUMBER,
+    N_("Alert from this score, or never. For probabilities: 0.5."),
+    functions=_ANSWERS,
+    words=("never",),
+)
+BASELINE_THRESHOLD = _scores.add(
+    "baseline_threshold",
+    parse.threshold,
+    None,
+    _NUMBER,
+    N_("The same, for the baseline's scores."),
+    functions=_COMPARE,
+    words=("never",),
+)
+LOWER_IS_POSITIVE = _scores.switch(
+    "lower_is_positive", N_("Alert at or below the threshold instead."), recorded="settings"
+)
+RESOLUTION = _scores.add(
+    "resolution",
+    parse.above_zero,
+    None,
+    _NUMBER,
+    N_("Floor scores to steps of this size, to save memory."),
+    functions=_EVALUATE + _THRESHOLD,
+    recorded="settings",
+)
+OPTIMIZE = _scores.add(
+    "optimize",
+    parse.text,
+    None,
+    N_("METRIC"),
+    N_("What the threshold is best for. With costs: cost."),
+    functions=_THRESHOLD,
+)
+
+_labels = Panel(N_("Labels"), {"functions": _ROWS, "recorded": "input"})
+_LABELS = parse.each(parse.label)
+POSITIVE = _labels.repeated("positive", _LABELS, _LABEL, N_("The truth's positive label. Repeats."))
+NEGATIVE = _labels.repeated("negative", _LABELS, _LABEL, N_("The truth's negative label. Repeats."))
+PRED_POSITIVE = _labels.repeated(
+    "pred_positive",
+    _LABELS,
+    _LABEL,
+    N_("The predictions' positive label. Repeats."),
+    functions=_ANSWERS,
+)
+PRED_NEGATIVE = _labels.repeated(
+    "pred_negative",
+    _LABELS,
+    _LABEL,
+    N_("The predictions' negative label. Repeats."),
+    functions=_ANSWERS,
+)
+INDETERMINATE = _labels.repeated(
+    "indeterminate",
+    _LABELS,
+    _LABEL,
+    N_("An inconclusive prediction, or a truth that is unknown. Repeats."),
+)
+INDETERMINATE_AS = _labels.choice(
+    "indeterminate_as",
+    get_args(Policy),
+    None,
+    N_("exclude (default), positive, negative or wrong."),
+    value=N_("POLICY"),
+    functions=_ANSWERS,
+    needs=("indeterminate",),
+    recorded="settings",
+)
+ONE_VS_REST = _labels.switch("one_vs_rest", N_("Count every label but the positive as negative."))
+MISSING = _labels.choice(
+    "missing",
+    ("drop", "error"),
+    None,
+    N_("Leave out rows with a missing value (default), or stop."),
+)
+
+_use = Panel(N_("Setting of use"), {"functions": _CASES, "recorded": "settings"})
+PREVALENCE = _use.repeated(
+    "prevalence",
+    parse.proportions,
+    _SHARE,
+    N_("Share of positives where it is used: 0.5%. Repeats."),
+    functions=_ALL,
+)
+COST_FN = _use.add(
+    "cost_fn",
+    parse.amount,
+    None,
+    _NUMBER,
+    N_("Cost of a miss. Of two costs, one left out is 1."),
+    excludes=("cost_fn_column",),
+)
+COST_FP = _use.add(
+    "cost_fp",
+    parse.amount,
+    None,
+    _NUMBER,
+    N_("Cost of a false alarm."),
+    excludes=("cost_fp_column",),
+)
+COST_FN_COLUMN = _use.column("cost_fn_column", N_("Cost of missing each case."), functions=_ROWS)
+COST_FP_COLUMN = _use.column(
+    "cost_fp_column", N_("Cost of a false alarm on each case."), functions=_ROWS
+)
+BETA = _use.add(
+    "beta",
+    parse.above_zero,
+    None,
+    _NUMBER,
+    N_("Add F-beta, where recall counts beta times as much as precision."),
+)
+
+_rules = Panel(N_("Requirements and verdicts"), {"functions": _CASES, "recorded": "settings"})
+_RULES = parse.each(parse.trimmed)
+REQUIRE = _rules.repeated(
+    "require",
+    _RULES,
+    _RULE,
+    N_('Such as "recall>=0.9", judged on the interval. Repeats.'),
+    functions=_ALL,
+)
+REQUIRE_EACH = _rules.repeated(
+    "require_each",
+    _RULES,
+    _RULE,
+    N_("The same, in every group of --by. Repeats."),
+    functions=_ANSWERS,
+    needs=("by",),
+)
+ALLOW_UNPROVEN = _rules.switch(
+    "allow_unproven", N_("Exit with 0 when a rule is unproven."), needs=("require", "require_each")
+)
+TARGET_NPV = _rules.add(
+    "target_npv",
+    parse.proportion,
+    0.95,
+    _SHARE,
+    N_("NPV needed to trust a negative. Default: 0.95."),
+    functions=_VERDICTS,
+)
+TARGET_PRECISION = _rules.add(
+    "target_precision",
+    parse.proportion,
+    0.95,
+    _SHARE,
+    N_("Precision needed to trust a positive. Default: 0.95."),
+    functions=_VERDICTS,
+)
+
+_intervals = Panel(N_("Intervals"), {"functions": _ALL, "recorded": "settings"})
+LEVEL = _intervals.add(
+    "level", parse.proportion, 0.95, _SHARE, N_("Confidence level. Default: 0.95."), recorded=None
+)
+INTERVALS = _intervals.choice(
+    "intervals",
+    ("default", "classic"),
+    "default",
+    N_("classic gives what MedCalc, epiR and pROC print."),
+)
+SEED = _intervals.add(
+    "seed", parse.whole, 0, "N", N_("Seed of the random draws. Default: 0."), functions=_CASES
+)
+
+_reading = Panel(N_("Reading files"), {"functions": _ROWS, "recorded": "input"})
+ENCODING = _reading.add(
+    "encoding", parse.text, None, N_("NAME"), N_("Text encoding, such as cp1252. Default: UTF-8.")
+)
+DELIMITER = _reading.add(
+    "delimiter",
+    parse.delimiter,
+    None,
+    N_("CHARACTER"),
+    N_("Separator, or tab. Default: that of the header."),
+)
+DECIMAL = _reading.choice(
+    "decimal", (".", ","), None, N_("Decimal mark, where numbers can be read in two ways.")
+)
+SKIP = _reading.add(
+    "skip", parse.whole, None, "N", N_("Lines to ignore before looking for the header.")
+)
+NO_HEADER = _reading.switch(
+    "no_header", N_("There is no header; columns are named 1, 2, and so on.")
+)
+SHEET = _reading.add("sheet", parse.text, None, N_("NAME"), N_("The workbook's sheet."))
+
+_output = Panel(N_("Output"), {"functions": ()})
+FORMAT = _output.add("format", parse.text, "text", N_("FORMAT"), N_("{formats}. Default: text."))
+OUTPUT = _output.repeated(
+    "output", parse.each(parse.text), N_("FILE"), N_("Also save the report: {extensions}. Repeats.")
+)
+LANG = _output.choice(
+    "lang", LANGUAGES, None, N_("Language. Default: the locale's."), functions=_ALL
+)
+
+PANELS = (_counts, _study, _columns, _scores, _labels, _use, _rules, _intervals, _reading, _output)
+OPTIONS = {option.name: option for panel in PANELS for option in panel.options}
+COSTS = (COST_FN, COST_FP, COST_FN_COLUMN, COST_FP_COLUMN)

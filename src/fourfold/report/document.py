@@ -1,0 +1,169 @@
+"""Findings as the JSON document, whose types are in `shapes`."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import MISSING, fields, is_dataclass
+from typing import Any, cast
+
+from fourfold.model.classifier import Never
+from fourfold.model.estimate import Estimate
+from fourfold.model.figures import Figures, Performance
+from fourfold.model.finding import Judgement
+from fourfold.model.findings import Choice, Findings, Indeterminates, PlanFindings, SampleFindings
+from fourfold.options.checking import recorded
+from fourfold.report import shapes
+from fourfold.report.sections.advice import message_of
+from fourfold.version import __version__
+
+
+def document(found: Findings) -> dict[str, Any]:
+    head: shapes.Head = {
+        "schema": 1,
+        "kind": found.kind,
+        "version": __version__,
+        "level": found.level,
+        "settings": recorded(found.settings, "settings"),
+    }
+    body = _plan(found) if isinstance(found, PlanFindings) else _sample(cast(SampleFindings, found))
+    tail: shapes.Tail = {
+        "cautions": [{"code": each.code, "message": message_of(each)} for each in found.cautions]
+    }
+    if found.requirements:
+        tail = {"requirements": [*map(_required, found.requirements)], **tail}
+    return {key: _plain(value) for key, value in {**head, **body, **tail}.items()}
+
+
+def _plain(value: Any) -> Any:
+    """Strict JSON has no NaN or infinity."""
+    if isinstance(value, float):
+        if math.isnan(value) or isinstance(value, Never):
+            return None
+        return str(float(value)) if math.isinf(value) else float(value) + 0.0
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Estimate):
+        return {k: _plain(v) for k, v in vars(value).items() if v is not None or k != "reason"}
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if is_dataclass(value):
+        return {
+            field.name: _plain(each)
+            for field in fields(value)
+            if (each := getattr(value, field.name))
+            != (field.default if field.default_factory is MISSING else field.default_factory())
+        }
+    return [_plain(each) for each in value]
+
+
+def _plan(found: PlanFindings) -> shapes.Body:
+    return {
+        "positives": found.positives,
+        "negatives": found.negatives,
+        "total": found.total,
+        "goals": found.goals,
+    }
+
+
+def _sample(found: SampleFindings) -> shapes.Body:
+    body: shapes.Body = {}
+    if key := found.overall.slice.key:
+        body["part"] = {"key": key}
+    if found.alone:
+        body.setdefault("part", {})["classifier"] = found.alone.slot
+    if found.ledger:
+        body["input"] = found.ledger
+    body["sample"] = found.overall.size
+    body.update(cast(shapes.Body, _figures(found.overall, with_thresholds=True)))
+    if found.resolution:
+        body["resolution"] = found.resolution
+    if found.indeterminate:
+        body["indeterminate"] = _indeterminate(found.indeterminate, found.overall.compared)
+    if found.groups:
+        body["groups"] = [
+            {"key": g.slice.key, "sample": g.size, **_figures(g)} for g in found.groups
+        ]
+        body["weakest"] = {lowest.ref.id: lowest.slice.key for lowest in found.weakest}
+        body["gaps"] = [{"metric": gap.ref.id, "key": gap.slice.key} for gap in found.gaps]
+    if found.choice:
+        body["objective"] = _objective(found.choice)
+        body["threshold_range"] = {"low": found.choice.similar[0], "high": found.choice.similar[1]}
+    return body
+
+
+def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Figures:
+    shown: shapes.Figures = {}
+    if figures.prevalence is not None:
+        shown["prevalence"] = figures.prevalence
+    sides = [_side(each, with_thresholds) for each in figures.performances]
+    if figures.compared:
+        shown["candidate"], shown["baseline"] = sides
+        if figures.changes:
+            shown["changes"] = figures.changes
+        differences = figures.differences.items()
+        shown["differences"] = {name: found.estimate for name, found in differences}
+        shown["conclusions"] = {name: f.conclusion for name, f in differences if f.conclusion}
+    else:
+        shown.update(cast(shapes.Figures, sides[0]))
+    if figures.at_prevalence:
+        shown["at_prevalence"] = [_figures(each) for each in figures.at_prevalence]
+    return shown
+
+
+def _side(performance: Performance, with_threshold: bool) -> shapes.Side:
+    side: shapes.Side = {}
+    if with_threshold and performance.classifier.threshold is not None:
+        side["threshold"] = performance.classifier.threshold
+    if performance.counts:
+        side["counts"] = performance.counts
+    side["metrics"] = {name: found.estimate for name, found in performance.metrics.items()}
+    if performance.cost_if:
+        side["cost_if"] = performance.cost_if
+    if performance.verdicts:
+        side["verdicts"] = {
+            name: {"outcome": verdict.outcome, "rules": [*map(_judged, verdict.judgements)]}
+            for name, verdict in performance.verdicts.items()
+        }
+    return side
+
+
+def _judged(judgement: Judgement) -> shapes.Judged:
+    return {
+        "rule": judgement.rule.text,
+        "prevalence": judgement.finding.prevalence,
+        "outcome": judgement.outcome,
+        "metric": judgement.rule.ref.id,
+        "bound": judgement.rule.bound,
+        "estimate": judgement.finding.estimate,
+    }
+
+
+def _required(judgement: Judgement) -> shapes.Required:
+    required = cast(shapes.Required, _judged(judgement))
+    required["group"] = judgement.finding.slice.key or None
+    if judgement.more_needed:
+        required["more_needed"] = judgement.more_needed
+    if judgement.fails_alone:
+        required["unadjusted"] = "fail"
+    if judgement.out_of_bag:
+        required["out_of_bag"] = judgement.out_of_bag
+    return required
+
+
+def _indeterminate(found: Indeterminates, compared: bool) -> shapes.Indeterminate:
+    shown: shapes.Indeterminate = {
+        "policy": found.policy,
+        "tables": found.tables,
+        "policies": {name: _figures(figures) for name, figures in found.policies.items()},
+    }
+    if compared:
+        shown["depends_on_policy"] = [ref.id for ref in found.unsettled]
+    return shown
+
+
+def _objective(choice: Choice) -> shapes.Objective:
+    return {
+        "name": choice.apparent.ref.id,
+        "apparent": choice.apparent.value,
+        "expected": choice.expected.estimate,
+        "alternatives": choice.alternatives,
+    }

@@ -1,0 +1,88 @@
+"""What a report calls metrics, classifiers, groups and cells."""
+
+from collections.abc import Iterable
+
+from fourfold.i18n import N_, _, ngettext
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Counts
+from fourfold.model.estimate import Estimate
+from fourfold.model.findings import Findings
+from fourfold.model.metric import MetricRef
+from fourfold.model.sample import Slice
+from fourfold.report.notation import plain, stated
+from fourfold.text import printable
+
+_SLOTS = {"candidate": N_("Candidate"), "baseline": N_("Baseline")}
+_REASONS = {
+    "no_positives": N_("there is no positive case"),
+    "no_negatives": N_("there is no negative case"),
+    "no_predicted_positives": N_("it raised no alert"),
+    "no_predicted_negatives": N_("it gave no all-clear"),
+    "no_cases": N_("there is no case"),
+    "perfect_separation": N_("the scores separate the classes perfectly"),
+    "constant_scores": N_("all the scores are equal"),
+    "certain_and_wrong": N_("a probability of exactly 0 or 1 was wrong"),
+    "no_convergence": N_("the fit does not settle"),
+    "too_few_cases": N_("there are too few cases to resample"),
+    "too_few_clusters": N_("there are too few clusters"),
+    "no_interval": N_("the method has no interval for these data"),
+}
+
+
+def reason(estimate: Estimate) -> str:
+    return _(_REASONS[estimate.reason or "no_interval"])
+
+
+def side_name(classifier: Classifier) -> str:
+    return _(_SLOTS[classifier.slot])
+
+
+def about(classifier: Classifier, text: str) -> str:
+    return _("{side}: {text}").format(side=side_name(classifier), text=text)
+
+
+def name_of(ref: MetricRef) -> str:
+    if ref.metric.needs == "beta":
+        return f"{_(ref.metric.name)} ({plain(ref.parameters.beta)})"
+    return _(ref.metric.short_name or ref.metric.name)
+
+
+def names_of(refs: Iterable[MetricRef]) -> str:
+    """For the middle of a sentence."""
+    *others, last = (_without_capital(name_of(ref)) for ref in refs)
+    return _("{others} and {last}").format(others=", ".join(others), last=last) if others else last
+
+
+def _without_capital(name: str) -> str:
+    """Unless it is an acronym or a person's name."""
+    keeps = not name[1:2].islower() or name.startswith(("Youden", "Brier"))
+    return name if keeps else name[0].lower() + name[1:]
+
+
+def interval_title(found: Findings) -> str:
+    return _("{level} interval").format(level=stated(found.level))
+
+
+def group_name(where: Slice, longest: int = 40) -> str:
+    parts = (_("(empty)") if value is None else value for value in where.key.values())
+    return " / ".join(printable(_shortened(part, longest)) for part in parts)
+
+
+def dimension_names(where: Slice) -> str:
+    return " / ".join(printable(dimension.name) for dimension in where.dimensions)
+
+
+def _shortened(name: str, longest: int) -> str:
+    """In the middle, since long names often differ only at their end."""
+    head = (longest - 3) // 2
+    return name if len(name) <= longest else f"{name[:head]}...{name[head + 3 - longest :]}"
+
+
+def cell_names(counts: Counts) -> dict[str, str]:
+    tp, fp, fn, tn = counts.tp, counts.fp, counts.fn, counts.tn
+    return {
+        "tp": ngettext("true positive", "true positives", tp),
+        "fp": ngettext("false positive\n(type I error)", "false positives\n(type I errors)", fp),
+        "fn": ngettext("false negative\n(type II error)", "false negatives\n(type II errors)", fn),
+        "tn": ngettext("true negative", "true negatives", tn),
+    }

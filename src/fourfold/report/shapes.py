@@ -1,0 +1,144 @@
+"""The JSON document as types, from which `make docs` writes schema.json.
+
+A dataclass among them is an object whose fields are absent while they have their default. Text in
+`Annotated` is a description. Keys are only ever added.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
+
+from fourfold.model.confusion import Counts
+from fourfold.model.estimate import Estimate
+from fourfold.model.figures import Changes, FixedAnswers, SampleSize
+from fourfold.model.finding import Conclusion, MoreNeeded, OutOfBag
+from fourfold.model.findings import Goal, Policy, Resolution, ThreeByTwo
+from fourfold.model.ledger import Ledger
+from fourfold.model.rule import Outcome
+
+Key = Annotated[Mapping[str, str | None], "A group's value in each --by column."]
+Threshold = Annotated[float, "A threshold; null is never."]
+
+
+class Judged(TypedDict):
+    rule: str
+    prevalence: float | None
+    outcome: Annotated[Outcome, "met: it holds on the data that chose the threshold."]
+    metric: str
+    bound: float
+    estimate: Estimate
+
+
+class Required(Judged):
+    group: Key | None
+    more_needed: NotRequired[MoreNeeded]
+    unadjusted: NotRequired[Annotated[Literal["fail"], "It would fail but for Holm's adjustment."]]
+    out_of_bag: NotRequired[OutOfBag]
+
+
+class Verdict(TypedDict):
+    outcome: Outcome
+    rules: Sequence[Judged]
+
+
+class Side(TypedDict, total=False):
+    """The figures of one classifier."""
+
+    threshold: Threshold
+    counts: Counts
+    metrics: Annotated[Mapping[str, Estimate], "By metric id."]
+    cost_if: FixedAnswers
+    verdicts: Annotated[Mapping[str, Verdict], "rule_out and rule_in."]
+
+
+class Figures(Side, total=False):
+    """What is said of all the cases, of a group, at a prevalence or under a policy."""
+
+    key: Key
+    prevalence: float
+    sample: SampleSize
+    candidate: Side
+    baseline: Side
+    changes: Changes
+    differences: Annotated[Mapping[str, Estimate], "Candidate minus baseline."]
+    conclusions: Mapping[str, Conclusion]
+    at_prevalence: Annotated[Sequence["Figures"], "What depends on prevalence, at each stated one."]
+
+
+class Gap(TypedDict):
+    metric: str
+    key: Key
+
+
+class Indeterminate(TypedDict):
+    policy: Policy
+    tables: Annotated[Mapping[str, ThreeByTwo], "Of the candidate, and of a baseline."]
+    policies: Mapping[str, Figures]
+    depends_on_policy: NotRequired[Sequence[str]]
+
+
+class Objective(TypedDict):
+    name: str
+    apparent: float
+    expected: Estimate
+    alternatives: Annotated[Mapping[str, float], "always, never and, for probabilities, half."]
+
+
+class ThresholdRange(TypedDict):
+    """Thresholds that are about as good."""
+
+    low: Threshold
+    high: Threshold
+
+
+class Part(TypedDict, total=False):
+    """The document is only of this group, or this side, of a larger result."""
+
+    key: Key
+    classifier: str
+
+
+class Caution(TypedDict):
+    code: str
+    message: str
+
+
+class Head(TypedDict):
+    schema: Literal[1]
+    kind: str
+    version: Annotated[str, "The version of fourfold."]
+    level: float
+    settings: Annotated[Mapping[str, Any], "The options that differ from their defaults."]
+
+
+class Tail(TypedDict):
+    requirements: NotRequired[Sequence[Required]]
+    cautions: Sequence[Caution]
+
+
+class Body(Figures, total=False):
+    part: Part
+    input: Ledger
+    resolution: Resolution
+    indeterminate: Indeterminate
+    groups: Annotated[Sequence[Figures], "Sorted by key, null last."]
+    weakest: Annotated[Mapping[str, Key], "The group with the lowest value, by metric."]
+    gaps: Annotated[Sequence[Gap], "Groups that are weak beyond what chance explains."]
+    objective: Objective
+    threshold_range: ThresholdRange
+    positives: int
+    negatives: int
+    total: int
+    goals: Sequence[Goal]
+
+
+class Document(Head, Body, Tail):
+    """A fourfold result. Keys that do not apply are absent. Later releases may add keys."""
+
+
+# The keys that each kind always has.
+KINDS = {
+    "evaluation": ("sample", "metrics"),
+    "threshold": ("sample", "metrics", "counts", "threshold", "objective"),
+    "comparison": ("sample", "candidate", "baseline", "differences"),
+    "plan": ("positives", "negatives", "total"),
+}

@@ -1,0 +1,46 @@
+"""The ledger: what became of every row, and what each column and label was taken for."""
+
+import numpy as np
+
+from fourfold.model.confusion import Array
+from fourfold.model.ledger import Account, FileRead, Ledger, LeftOut, Spellings
+from fourfold.sources.cells.labels import Meaning
+from fourfold.sources.request import keyword_of
+from fourfold.sources.rows import Rows
+
+_LISTED: tuple[Meaning, ...] = ("positive", "negative", "indeterminate", "missing")
+
+
+def ledger_of(
+    rows: Rows,
+    count: Array | None,
+    left_out: dict[str, Array],
+    meanings: dict[str, dict[str, Meaning]],
+) -> Ledger:
+    def account(total: float, amounts: Array | None) -> Account:
+        reasons = {
+            reason: int(np.count_nonzero(mask) if amounts is None else amounts[mask].sum())
+            for reason, mask in left_out.items()
+        }
+        return Account(int(total), int(total) - sum(reasons.values()), LeftOut(**reasons))
+
+    of_cases = rows.table is None
+    columns: dict[str, str | list[str]] = {
+        role: name for role, name in rows.names.items() if of_cases and ":" not in role
+    }
+    if by := [name for role, name in rows.names.items() if keyword_of(role) == "by"]:
+        columns["by"] = by
+    return Ledger(
+        **vars(account(rows.source_rows, rows.repeats)),
+        columns=columns,
+        cases=None if count is None else account(count.sum(), count),
+        files=tuple(FileRead(**file) for file in rows.files),
+        table_of_counts=not of_cases,
+        labels={role: _spellings(found) for role, found in meanings.items() if of_cases},
+    )
+
+
+def _spellings(found: dict[str, Meaning]) -> Spellings:
+    return Spellings(
+        *(tuple(sorted({text.strip() for text in found if found[text] == m})) for m in _LISTED)
+    )

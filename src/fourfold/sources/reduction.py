@@ -1,0 +1,201 @@
+"""The one path from any source's rows to a sample, with a ledger that accounts for every row."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Array
+from fourfold.model.limits import LARGEST_TOTAL
+from fourfold.model.sample import Dimension, Sample, Slice
+from fourfold.options.slots import SLOTS
+from fourfold.sources.accounting import ledger_of
+from fourfold.sources.cells.labels import Meaning, interpret
+from fourfold.sources.cells.spelling import MISSING, label_key
+from fourfold.sources.dimensions import cross, ordered_levels
+from fourfold.sources.file import File
+from fourfold.sources.request import LABELS, PREDICTIONS, SCORES, LabelRules, keyword_of
+from fourfold.sources.rows import Rows
+from fourfold.stats.threads import by_blocks
+from fourfold.text import listed, quoted
+
+# In the order of the codes that `Cases` uses.
+_MEANINGS: tuple[Meaning, ...] = get_args(Meaning)
+_MISSING = _MEANINGS.index("missing")
+
+
+def reduced(rows: Rows, rules: LabelRules, exclude_indeterminate: bool, on_a_grid: bool) -> Sample:
+    if not len(rows):
+        _refuse_no_rows(rows)
+    count = _cases_per_entry(rows)
+    # A row with a count or weight of zero is no case, so its labels settle nothing.
+    real = _real_entries(rows)
+    meanings = _meanings(rows, rules, real)
+    classes = {role: _classes(rows, role, meanings[role]) for role in meanings}
+    left_out = _left_out(rows, classes, exclude_indeterminate)
+    ledger = ledger_of(rows, count if "count" in rows.numbers else None, left_out, meanings)
+    known = ~left_out["missing_truth"] if real is None else real & ~left_out["missing_truth"]
+    kept = known & ~left_out["missing_prediction"]
+    if not (kept & ~left_out["indeterminate"]).any():
+        raise InputError(
+            _(
+                "No case is left to evaluate: every row lacks its truth or its answer, or counts "
+                "for zero. Check the columns {names}."
+            ),
+            "no_cases",
+            names=listed(rows.names.values()),
+        )
+    chosen = slice(None) if kept.all() else np.flatnonzero(kept)
+    truth = classes.pop("truth")[chosen] == POSITIVE
+    answers = {role: column[chosen] for role, column in classes.items()}
+    answers |= {role: rows.numbers[role][chosen] for role in SCORES if role in rows.numbers}
+    amounts = _design(rows, chosen, truth)
+    sample = Sample(
+        Cases(truth, **amounts, count=None if count is None else count[chosen]),
+        _classifiers(answers, rows.names),
+        *_slices(rows, known, kept),
+        ledger=ledger,
+        paths=tuple(File(file.path).origin for file in ledger.files),
+    )
+    # A lone score needs no fixed order, since it is sorted anyway; but engines group a grid's.
+    lone = not amounts and answers.keys() & SCORES == {SCORES[0]}
+    return sample if lone and rows.repeats is None and not on_a_grid else sample.merged()
+
+
+def _classifiers(answers: dict[str, Array], names: dict[str, str]) -> tuple[Classifier, ...]:
+    found = []
+    for slot in SLOTS:
+        if roles := [role for role in (slot.pred, slot.score) if role in answers]:
+            pred, score = answers.get(slot.pred), answers.get(slot.score)
+            found.append(Classifier(slot.name, names[roles[0]], pred, score))
+    if len({each.name for each in found}) < len(found):
+        return tuple(replace(each, name=each.slot) for each in found)
+    return tuple(found)
+
+
+def _refuse_no_rows(rows: Rows) -> None:
+    if not rows.files:
+        raise InputError(_("There are no rows to evaluate. Pass at least one case."), "no_cases")
+    raise InputError(
+        _("{file} has a header but no rows. Check that the export is complete."),
+        "no_cases",
+        file=", ".join(quoted(file["path"]) for file in rows.files[:3]),
+    )
+
+
+def _cases_per_entry(rows: Rows) -> Array | None:
+    count = rows.numbers.get("count")
+    if count is None:
+        return rows.repeats
+    _refuse_gaps(rows, "count", np.isnan(count) & _has_label(rows))
+    count = np.nan_to_num(count) * (1 if rows.repeats is None else rows.repeats)
+    if count.sum() > LARGEST_TOTAL:
+        raise InputError(
+            _("The counts add up to more than 9 x 10^15, which is the limit."), "over_limit"
+        )
+    return np.asarray(count)
+
+
+def _has_label(rows: Rows) -> Array:
+    codes, spellings = rows.text["truth"]
+    return np.array([bool(text.strip()) for text in spellings])[codes]
+
+
+def _real_entries(rows: Rows) -> Array | None:
+    amounts = [rows.numbers[role] != 0 for role in ("count", "weight") if role in rows.numbers]
+    return np.logical_and.reduce(amounts) if amounts else None
+
+
+def _meanings(rows: Rows, rules: LabelRules, real: Array | None) -> dict[str, dict[str, Meaning]]:
+    found = {}
+    for role in LABELS:
+        if role in rows.text:
+            codes, spellings = rows.text[role]
+            if real is not None:
+                spellings = [spellings[code] for code in np.unique(codes[real])]
+            found[role] = spellings
+    return interpret(found, rows.names, rules)
+
+
+def _classes(rows: Rows, role: str, meanings: dict[str, Meaning]) -> Array:
+    codes, spellings = rows.text[role]
+
+    def meaning(text: str) -> Meaning:
+        # A spelling has no meaning yet only if it is in no row that counts.
+        return meanings.get(text) or ("missing" if label_key(text) in MISSING else "negative")
+
+    classes = np.array([_MEANINGS.index(meaning(text)) for text in spellings], np.int8)
+    if classes.tolist() == [NEGATIVE, POSITIVE]:
+        return codes.astype(np.int8)
+    return np.concatenate(by_blocks(lambda block: classes.take(codes[block]), len(codes)))
+
+
+def _left_out(rows: Rows, classes: dict[str, Array], exclude: bool) -> dict[str, Array]:
+    no_truth = classes["truth"] == _MISSING
+    no_answer, unclear = np.zeros((2, len(rows)), dtype=bool)
+    for role in classes.keys() & PREDICTIONS:
+        no_answer |= classes[role] == _MISSING
+        unclear |= (classes[role] == INDETERMINATE) & exclude
+    for role in rows.numbers.keys() & SCORES:
+        no_answer |= np.isnan(rows.numbers[role])
+    return {
+        "missing_truth": no_truth,
+        "missing_prediction": no_answer & ~no_truth,
+        "indeterminate": unclear & ~(no_truth | no_answer),
+    }
+
+
+def _design(rows: Rows, chosen: Array | slice, truth: Array) -> dict[str, Array]:
+    """The weight, cost and cluster of each case, where they are asked for."""
+    columns = {}
+    if "weight" in rows.numbers:
+        columns["weight"] = rows.numbers["weight"][chosen]
+        _refuse_gaps(rows, "weight", np.isnan(columns["weight"]))
+    # A positive can only be missed and a negative only raise a false alarm.
+    for role, concerned in (("cost_fn_column", truth), ("cost_fp_column", ~truth)):
+        if role in rows.numbers:
+            amounts = rows.numbers[role][chosen]
+            _refuse_gaps(rows, role, np.isnan(amounts) & concerned)
+            columns["cost"] = np.where(concerned, amounts, columns.get("cost", 1.0))
+    if "cluster" in rows.text:
+        codes, spellings = rows.text["cluster"]
+        columns["cluster"], levels = ordered_levels(codes[chosen], spellings, None)
+        _refuse_gaps(rows, "cluster", np.array([_is_gap(level) for level in levels]))
+    return columns
+
+
+def _is_gap(level: str | None) -> bool:
+    return level is None or level.casefold() in MISSING
+
+
+def _slices(rows: Rows, known: Array, kept: Array) -> tuple[tuple[Slice, ...], Array | None]:
+    """A group in which the model never answered still exists, so that it cannot pass unseen."""
+    roles = [role for role in rows.text if keyword_of(role) == "by"]
+    if not roles:
+        return (), None
+    names = [rows.names[role] for role in roles]
+    if len(set(names)) < len(names):
+        raise InputError(_("--by names the same column twice. Name it once."), "bad_value", "by")
+    repeats = None if rows.repeats is None else rows.repeats[known]
+    levels = [
+        ordered_levels(rows.text[role].codes[known], rows.text[role].spellings, repeats)
+        for role in roles
+    ]
+    group, keys = cross(names, levels)
+    dimensions = tuple(
+        Dimension(n, tuple(found)) for n, (_at, found) in zip(names, levels, strict=True)
+    )
+    return tuple(Slice(dimensions, key) for key in keys), group[kept[known]]
+
+
+def _refuse_gaps(rows: Rows, role: str, gaps: Array) -> None:
+    if gaps.any():
+        raise InputError(
+            _("Column {name} has no value in some rows that need one. Fill them or remove them."),
+            "missing_values",
+            name=quoted(rows.names[role]),
+        )

@@ -1,0 +1,33 @@
+"""What a metric from scores must give for any design to find its interval."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from fourfold.model.confusion import Array, Limits
+from fourfold.model.estimate import Confidence
+from fourfold.model.metric import Metric
+from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.spread import Spread
+
+
+@dataclass(frozen=True, eq=False)
+class Linearised:
+    """A value, each case's influence on it class by class, and how that gives its limits."""
+
+    value: float
+    influence: Callable[[], Sequence[Array]]
+    method: str
+    limits: Callable[[Spread], Limits]
+    # A quicker way to the variance, for when each row is one independent case.
+    plain_variance: Callable[[], float] | None = None
+    # For a fitted coefficient: its variance if the model is true and the cases are independent.
+    model_variance: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ScoreMetric(Metric):
+    linearise: Callable[[Ranking, Confidence], Linearised]
+    # How far down and up its value could move, were the tied scores put in some order.
+    hidden_by_ties: Callable[[Ranking, float], Limits] | None = None
+    # Whether the difference of two is near enough to normal for DeLong's interval.
+    symmetric: bool = False

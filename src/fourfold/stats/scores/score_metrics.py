@@ -1,0 +1,151 @@
+"""Every metric that comes from scores, declared once."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fourfold.i18n import N_
+from fourfold.model.cases import Cases
+from fourfold.model.confusion import Limits
+from fourfold.model.estimate import Confidence
+from fourfold.model.metric import Declared
+from fourfold.stats.scores import discrimination, losses
+from fourfold.stats.scores.calibration import Calibration
+from fourfold.stats.scores.linearised import Linearised, ScoreMetric
+from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.spread import Spread
+
+
+def _from_scores(**facts: Any) -> Declared:
+    return Declared(ScoreMetric(**facts))
+
+
+def _roc_auc(ranking: Ranking, confidence: Confidence) -> Linearised:
+    value = discrimination.roc_auc(ranking)
+    influence = partial(discrimination.roc_auc_influence, ranking, value)
+    variance = partial(discrimination.delong_variance, ranking, value)
+    if not confidence.classic:
+        limits = partial(discrimination.roc_auc_limits, ranking, value, confidence=confidence)
+        return Linearised(value, influence, "delong_newcombe", limits, variance)
+    # DeLong's variance needs two cases of each class.
+    centre = value if min(side.cases.size for side in ranking.sides) > 1 else math.nan
+    return Linearised(value, influence, "delong", partial(_wald, centre, confidence), variance)
+
+
+def _average_precision(ranking: Ranking, confidence: Confidence) -> Linearised:
+    value = discrimination.average_precision(ranking)
+    limits = partial(discrimination.average_precision_limits, ranking, value, confidence=confidence)
+    influence = partial(discrimination.average_precision_influence, ranking, value)
+    return Linearised(value, influence, "logit_wilson", limits)
+
+
+def _loss(
+    of: Callable[[Cases, bool], losses.Losses], ranking: Ranking, confidence: Confidence
+) -> Linearised:
+    parts = [of(ranking.positives.cases, True), of(ranking.negatives.cases, False)]
+    value = losses.mean_loss(parts)
+    influence = [u for _cases, u in losses.loss_influence(parts, value)]
+    limits = partial(losses.loss_limits, parts, value, confidence=confidence)
+    return Linearised(value, lambda: influence, "gamma", limits)
+
+
+def _calibration(with_slope: bool, ranking: Ranking, confidence: Confidence) -> Linearised:
+    fit = Calibration(ranking).fit(with_slope)
+    limits = partial(_wald, fit.value, confidence)
+    return Linearised(
+        fit.value, lambda: fit.influence, "sandwich", limits, model_variance=fit.model_variance
+    )
+
+
+def _wald(value: float, confidence: Confidence, spread: Spread) -> Limits:
+    reach = confidence.z * np.sqrt(spread.variance)
+    return value - reach, value + reach
+
+
+def _roc_auc_ties(ranking: Ranking, _value: float) -> Limits:
+    error = discrimination.tied_share(ranking) / 2
+    return -error, error
+
+
+def _average_precision_ties(ranking: Ranking, value: float) -> Limits:
+    low, high = discrimination.average_precision_range(ranking)
+    return low - value, high - value
+
+
+class ScoreMetrics:
+    roc_auc = _from_scores(
+        name=N_("Area under the ROC curve"),
+        short_name=N_("ROC AUC"),
+        meaning=N_("ranking; 0.5 is a coin toss"),
+        definition="P(positive's score > negative's) + P(tie) / 2",
+        aliases=("AUC", "AUROC", "c-statistic", "ASC", "aire sous la courbe"),
+        percent=False,
+        undefined_without=("positives", "negatives"),
+        needs="scores",
+        linearise=_roc_auc,
+        hidden_by_ties=_roc_auc_ties,
+        symmetric=True,
+    )
+    average_precision = _from_scores(
+        name=N_("Average precision"),
+        meaning=N_("precision along the ranking"),
+        definition="mean, over the positives, of the precision at their score",
+        aliases=("AP", "précision moyenne"),
+        percent=False,
+        undefined_without=("positives",),
+        depends_on_prevalence=True,
+        needs="scores",
+        linearise=_average_precision,
+        hidden_by_ties=_average_precision_ties,
+    )
+    brier = _from_scores(
+        name=N_("Brier score"),
+        meaning=N_("squared error; 0 is perfect"),
+        definition="mean of (p - y)²",
+        aliases=("Brier score", "score de Brier"),
+        percent=False,
+        better="lower",
+        depends_on_prevalence=True,
+        needs="probabilities",
+        linearise=partial(_loss, losses.brier_losses),
+    )
+    log_loss = _from_scores(
+        name=N_("Log loss"),
+        meaning=N_("mean surprise; 0 is perfect"),
+        definition="mean of -ln(probability given to the true class), without clipping",
+        aliases=("cross-entropy", "entropie croisée", "perte logarithmique"),
+        percent=False,
+        bounds=(0.0, math.inf),
+        better="lower",
+        depends_on_prevalence=True,
+        needs="probabilities",
+        linearise=partial(_loss, losses.log_losses),
+    )
+    calibration_intercept = _from_scores(
+        name=N_("Calibration intercept"),
+        meaning=N_("below 0: risks are too high"),
+        definition="a in logit P(y = 1) = a + logit p",
+        aliases=("calibration in the large", "biais de calibration", "ordonnée de calibration"),
+        percent=False,
+        bounds=(-math.inf, math.inf),
+        better=None,
+        undefined_without=("positives", "negatives"),
+        depends_on_prevalence=True,
+        needs="probabilities",
+        linearise=partial(_calibration, False),
+    )
+    calibration_slope = _from_scores(
+        name=N_("Calibration slope"),
+        meaning=N_("below 1: risks too extreme"),
+        definition="b in logit P(y = 1) = a + b logit p",
+        aliases=("pente de calibration",),
+        percent=False,
+        bounds=(-math.inf, math.inf),
+        better=None,
+        undefined_without=("positives", "negatives"),
+        needs="probabilities",
+        linearise=partial(_calibration, True),
+    )
