@@ -17,6 +17,7 @@ demo: $(BIN)/fourfold
 	@echo "The full report is in report.html."
 
 test: .venv/tools
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 # Needs chromium and pdftotext on the PATH.

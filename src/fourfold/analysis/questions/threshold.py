@@ -102,11 +102,10 @@ class ChooseThreshold(Evaluate):
     @cached_property
     def requirements(self) -> tuple[Judgement, ...]:
         judged = []
-        for position, rule in enumerate(self.search.rules):
+        for rule in self.search.rules:
             found = self.measures.finding(rule.ref, self.search.prevalence)
-            outcome, resampled = rule.judge(found.estimate), self.outlook.rules[position]
-            outcome = "met" if outcome == "pass" else outcome
-            judged.append(Judgement(rule, found, outcome, out_of_bag=resampled))
+            outcome = rule.judge(found.estimate)
+            judged.append(Judgement(rule, found, "met" if outcome == "pass" else outcome))
         return tuple(judged)
 
     def at_prevalence(self, prevalence: float) -> Evaluate:
@@ -126,8 +125,14 @@ class ChooseThreshold(Evaluate):
             (low, high),
             partial(along_thresholds, self.measures, self.sweep, self.step, self.search.prevalence),
         )
-        implied = {opt.OPTIMIZE.name: self.objective.id}
-        return replace(super()._find(), choice=choice, command="threshold", implied=implied)
+        resampled = zip(self.requirements, self.outlook.rules, strict=True)
+        return replace(
+            super()._find(),
+            requirements=tuple(replace(judged, out_of_bag=held) for judged, held in resampled),
+            choice=choice,
+            command="threshold",
+            implied={opt.OPTIMIZE.name: self.objective.id},
+        )
 
 
 def _objective(settings: Settings) -> MetricRef:
