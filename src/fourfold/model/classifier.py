@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,21 @@ class Never(float):
 
     def __repr__(self) -> str:
         return "never"
+
+
+class Censored(NamedTuple):
+    """A result that is only known to be past a limit, such as <0.05."""
+
+    text: str
+    limit: float
+    below: bool
+    # Whether it may be the limit itself, as with <=0.05.
+    inclusive: bool = False
+
+    @property
+    def score(self) -> float:
+        """It ranks just past the limit."""
+        return math.nextafter(self.limit, -math.inf if self.below else math.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +45,7 @@ class Classifier:
     step: float | None = None
     # Whether its threshold was chosen on these very cases.
     tuned: bool = False
+    censored: tuple[Censored, ...] = ()
 
     @property
     def has_answers(self) -> bool:

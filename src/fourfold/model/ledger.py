@@ -51,6 +51,15 @@ class Spellings:
 
 
 @dataclass(frozen=True)
+class PastLimits:
+    """The rows whose score is only known to be below or above a limit, such as <0.05."""
+
+    below: int
+    above: int
+    spellings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Ledger(Account):
     """Whatever depends on the source. rows = used + all of left_out."""
 
@@ -59,6 +68,7 @@ class Ledger(Account):
     files: tuple[FileRead, ...] = ()
     table_of_counts: bool = False
     labels: Mapping[str, Spellings] = field(default_factory=dict)
+    censored: Mapping[str, PastLimits] = field(default_factory=dict)
     options: Annotated[Mapping[str, Any], "Those given about labels and reading."] = field(
         default_factory=dict
     )
