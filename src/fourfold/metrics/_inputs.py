@@ -80,8 +80,9 @@ def column(values: ArrayLike, name: str) -> Array:
     if array.ndim > 1:
         raise InputError(
             _(
-                "{name} has several columns. Pass one: of predict_proba, [:, 1]. For multi-class "
-                "or multi-label problems, use scikit-learn."
+                "{name} has several columns. Pass one: of predict_proba, [:, 1] for the label that "
+                "sorts last, or [:, 0] if pos_label is the other. For multi-class or multi-label "
+                "problems, use scikit-learn."
             ),
             "bad_column",
             name=name,
@@ -173,7 +174,10 @@ def implied_positive(classes: list[Any]) -> Any:
     """1, for the labels that scikit-learn reads without being told."""
     if not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
         raise InputError(
-            _("The labels are {labels}. Name the positive one with pos_label."),
+            _(
+                "The labels are {labels}. Name the positive one with pos_label: the one that a "
+                "higher score makes more likely."
+            ),
             "ambiguous_labels",
             "pos_label",
             labels=listed(classes),

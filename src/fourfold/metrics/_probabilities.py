@@ -18,6 +18,7 @@ from fourfold.metrics._inputs import (
     weights_for,
 )
 from fourfold.model.confusion import Array
+from fourfold.text import quoted
 
 
 def _probabilities(y_proba: ArrayLike, truth: Array) -> Array:
@@ -39,13 +40,26 @@ def _probabilities(y_proba: ArrayLike, truth: Array) -> Array:
 
 
 def _has_second_label(found: Labels, labels: ArrayLike) -> Array:
-    classes = found.classes if labels is None else labels_of(column(labels, "labels")).classes
+    given = None if labels is None else column(labels, "labels")
+    classes = found.classes if given is None else labels_of(given).classes
     if len(classes) < 2 or not set(found.classes) <= set(classes):
         raise InputError(
-            _("Two classes are needed. Give labels=[negative, positive]."),
+            _(
+                "Two classes are needed. Give both in labels, sorted: y_proba, or its second "
+                "column, is the probability of the label that sorts last. To choose the positive "
+                "yourself, pass y_true as booleans with labels=[False, True]."
+            ),
             "ambiguous_labels",
             "labels",
         )
+    if given is not None and given.tolist() != classes:
+        message = _(
+            "The order of labels is ignored: y_proba, or its second column, is taken as the "
+            "probability of {last}, which sorts last. If it is that of {first}, pass 1 - y_proba. "
+            "Give labels={labels}."
+        )
+        first, last = map(quoted, classes)
+        warnings.warn(message.format(first=first, last=last, labels=classes), stacklevel=3)
     return found.equal_to(classes[1])
 
 
@@ -83,7 +97,10 @@ def log_loss(
     sample_weight: ArrayLike = None,
     labels: ArrayLike = None,
 ) -> float:
-    """The mean, or sum, of -ln(probability given to the true label), clipped to stay finite."""
+    """The mean, or sum, of -ln(probability given to the true label), clipped to stay finite.
+
+    `y_proba` is the probability of the label that sorts last, whatever the order of `labels`.
+    """
     truth = column(y_true, "y_true")
     second, values = _has_second_label(labels_of(truth), labels), _probabilities(y_proba, truth)
     of_first, of_second = values.T if values.ndim == 2 else (1 - values, values)

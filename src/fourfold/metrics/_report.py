@@ -10,6 +10,7 @@ from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.metrics._by_class import ZeroDivision, averaged, support, tables_for
 from fourfold.metrics._inputs import ArrayLike, confusion
+from fourfold.text import listed
 
 _COLUMNS = {"precision": "precision", "recall": "recall", "f1-score": "f1"}
 
@@ -31,8 +32,11 @@ def classification_report(
     found = confusion(y_true, y_pred, sample_weight)
     chosen = np.asarray(found.classes if labels is None else labels).tolist()
     if target_names is not None and len(target_names) != len(chosen):
-        message = _("There are {labels} labels and {names} target_names. Give one name for each.")
-        message = message.format(labels=len(chosen), names=len(target_names))
+        message = _(
+            "There are {labels} labels and {names} target_names. Give one name for each, in this "
+            "order: {order}."
+        )
+        message = message.format(labels=len(chosen), names=len(target_names), order=listed(chosen))
         if labels is None:
             raise InputError(message, "bad_value", "target_names")
         warnings.warn(message, stacklevel=2)
