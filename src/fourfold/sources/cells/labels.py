@@ -1,5 +1,6 @@
 """Which labels are positive. Where they can be read two ways, the run stops and asks."""
 
+import shlex
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +8,7 @@ from typing import Literal
 from fourfold.errors import InputError, option, suggestion
 from fourfold.i18n import _
 from fourfold.model.limits import MOST_LABELS
-from fourfold.sources.cells.spelling import KNOWN, MISSING, is_fraction, label_key
+from fourfold.sources.cells.spelling import KNOWN, MISSING, is_fraction, is_number, label_key
 from fourfold.sources.request import PREDICTIONS, SCORES, LabelRules
 from fourfold.sources.totals import says_total
 from fourfold.text import listed, quoted
@@ -28,6 +29,10 @@ class _Column:
     name: str
     # One spelling for each label that needs a class.
     labels: dict[str, str]
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(self.labels) and all(map(is_number, self.labels))
 
     def shown(self, keys: Collection[str] | None = None) -> str:
         return listed(self.labels[key] for key in sorted(self.labels if keys is None else keys))
@@ -90,6 +95,10 @@ def _classes(columns: list[_Column], rules: LabelRules) -> dict[str, Classes]:
     # Predictions in the truth's words may lack a class that the truth shows to be no slip.
     predicted = everywhere if predicted.keys() <= truth.labels.keys() else predicted
     named = _named(rules, everywhere, "positive", "negative")
+    coded = [each for each in predictions if _may_hold_codes(each, truth, named, rules)]
+    if coded:
+        # Nor is it a slip to name a class of the truth that is never predicted.
+        predicted = {key: key for key in named} | predicted
     pred_named = _named(rules, predicted, "pred_positive", "pred_negative")
     if rules.one_vs_rest and not (named or pred_named):
         raise InputError(
@@ -100,13 +109,68 @@ def _classes(columns: list[_Column], rules: LabelRules) -> dict[str, Classes]:
     classes = {"truth": _complete(truth, named, rules) if named else _known_truth(truth)}
     # In a comparison, the named predictions may be the words of one side only.
     users = [column for column in predictions if column.labels.keys() & pred_named.keys()]
+    if pred_named.items() <= named.items():
+        users += coded
     for column in predictions:
         _refuse_scores(column, named | pred_named | classes["truth"])
         if pred_named and (column in users or not users):
             classes[column.role] = _complete(column, pred_named, rules)
         else:
+            if column in coded:
+                _refuse_codes_or_answers(column, predictions, classes["truth"], named, rules)
             classes[column.role] = _like_truth(column, classes["truth"], named, rules)
     return classes
+
+
+def _may_hold_codes(column: _Column, truth: _Column, named: Classes, rules: LabelRules) -> bool:
+    """Whether its numbers may stand for classes of the truth's scheme that the sample lacks."""
+    seen = truth.labels.keys() | named.keys()
+    one_sided = seen == named.keys() and len(set(named.values())) == 1
+    open_ended = bool(named) and (rules.one_vs_rest or one_sided)
+    return open_ended and column.is_numeric and any(map(is_number, seen))
+
+
+def _refuse_codes_or_answers(
+    column: _Column, predictions: list[_Column], truth: Classes, named: Classes, rules: LabelRules
+) -> None:
+    """Zeros and ones, where reading them as classes and as yes/no gives different answers."""
+    labels = column.labels.keys()
+    if not labels <= {"0", "1"} or labels & named.keys():
+        return
+    if labels & truth.keys() and _same_labels(column, truth, named, rules):
+        return
+    positives = [key for key, side in named.items() if side]
+    if all(KNOWN[key] == (not positives) for key in labels):
+        return
+    if not positives:
+        raise _unmatched(column)
+    if any(each.is_numeric and each.labels.keys() - {"0", "1"} for each in predictions):
+        message = _(
+            "Column {name} holds {labels}, which may be classes like the truth's, or yes/no "
+            "answers. If they are classes, give {remedy}. If 1 means yes, write them as yes and "
+            "no, since --pred-positive applies to both classifiers."
+        )
+    else:
+        message = _(
+            "Column {name} holds {labels}, which may be classes like the truth's, or yes/no "
+            "answers. If they are classes, give {remedy}. If 1 means yes, name 1 with "
+            "--pred-positive."
+        )
+    values = {"name": quoted(column.name), "labels": column.shown()}
+    flags, keywords = _naming(positives, len(labels) > 1 and not rules.one_vs_rest)
+    error = InputError(message, "ambiguous_labels", "pred_positive", remedy=keywords, **values)
+    error.command_line = message.format(remedy=flags, **values)
+    raise error
+
+
+def _naming(positives: list[str], with_rest: bool) -> tuple[str, str]:
+    """The options that name these predictions, as typed in a shell and in Python."""
+    flags = " ".join(f"--pred-positive {shlex.quote(key)}" for key in positives)
+    given = ", ".join(key if is_number(key) else repr(key) for key in positives)
+    keywords = f"pred_positive={given}" if len(positives) == 1 else f"pred_positive=[{given}]"
+    if with_rest:
+        return f"{flags} --one-vs-rest", f"{keywords}, one_vs_rest=True"
+    return flags, keywords
 
 
 def _named(rules: LabelRules, found: Mapping[str, str], *keywords: str) -> Classes:
@@ -215,7 +279,11 @@ def _like_truth(column: _Column, truth: Classes, named: Classes, rules: LabelRul
         known = _known(labels, signed_ones="-1" in truth)
         if known is not None:
             return known
-    raise InputError(
+    raise _unmatched(column)
+
+
+def _unmatched(column: _Column) -> InputError:
+    return InputError(
         _(
             "Column {name} holds {labels}, which do not plainly match the truth's labels. "
             "Name its positive label with --pred-positive, and any inconclusive one with "
