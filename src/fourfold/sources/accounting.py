@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
-from fourfold.model.ledger import Account, FileRead, Ledger, LeftOut, Spellings
+from fourfold.model.ledger import Account, FileRead, Ledger, LeftOut, PastLimits, Spellings
 from fourfold.sources.cells.labels import Meaning
 from fourfold.sources.request import keyword_of
 from fourfold.sources.rows import Rows
@@ -16,6 +17,7 @@ def ledger_of(
     count: Array | None,
     left_out: dict[str, Array],
     meanings: dict[str, dict[str, Meaning]],
+    censored: dict[str, dict[Censored, int]],
 ) -> Ledger:
     def account(total: float, amounts: Array | None) -> Account:
         reasons = {
@@ -37,7 +39,14 @@ def ledger_of(
         files=tuple(FileRead(**file) for file in rows.files),
         table_of_counts=not of_cases,
         labels={role: _spellings(found) for role, found in meanings.items() if of_cases},
+        censored={role: _past_limits(tally) for role, tally in censored.items() if tally},
     )
+
+
+def _past_limits(tally: dict[Censored, int]) -> PastLimits:
+    below = sum(rows for result, rows in tally.items() if result.below)
+    spellings = tuple(sorted(result.text for result in tally))
+    return PastLimits(below, sum(tally.values()) - below, spellings)
 
 
 def _spellings(found: dict[str, Meaning]) -> Spellings:

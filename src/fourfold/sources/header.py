@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from fourfold.errors import InputError, option, suggestion
 from fourfold.i18n import _
+from fourfold.sources.cells.numbers import split_sign
 from fourfold.sources.cells.spelling import KNOWN, is_number, label_key
 from fourfold.sources.request import PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.text import fold, listed, quoted
@@ -97,7 +98,7 @@ def likeness(names: Sequence[str], request: Request) -> int:
 
 
 def looks_like_data(cells: Sequence[str]) -> bool:
-    keys = [label_key(cell) for cell in cells if cell.strip()]
+    keys = [label_key(split_sign(cell)[1]) for cell in cells if cell.strip()]
     return all(key in KNOWN or is_number(key) for key in keys)
 
 

@@ -29,7 +29,10 @@ def read(data: Any, request: Request) -> Rows:
     if rows.table:
         refuse_total_among_tables(rows.table, rows.numbers["count"].reshape(-1, 4))
     if request.grid and "score" in rows.numbers and len(rows):
-        rows.numbers["score"] = request.grid.floored(rows.numbers["score"])
+        scores = rows.numbers["score"]
+        if "score" in rows.limits:
+            scores = request.grid.clear_of_limits(scores, rows.limits["score"].sides)
+        rows.numbers["score"] = request.grid.floored(scores)
     return rows
 
 

@@ -1,5 +1,6 @@
 """The one path from any source's rows to a sample, with a ledger that accounts for every row."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import get_args
 
@@ -8,7 +9,7 @@ import numpy as np
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
-from fourfold.model.classifier import Classifier
+from fourfold.model.classifier import Censored, Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.limits import LARGEST_TOTAL
 from fourfold.model.sample import Dimension, Sample, Slice
@@ -37,9 +38,11 @@ def reduced(rows: Rows, rules: LabelRules, exclude_indeterminate: bool, on_a_gri
     meanings = _meanings(rows, rules, real)
     classes = {role: _classes(rows, role, meanings[role]) for role in meanings}
     left_out = _left_out(rows, classes, exclude_indeterminate)
-    ledger = ledger_of(rows, count if "count" in rows.numbers else None, left_out, meanings)
     known = ~left_out["missing_truth"] if real is None else real & ~left_out["missing_truth"]
     kept = known & ~left_out["missing_prediction"]
+    censored = {role: rows.limits[role].tally(kept, rows.repeats) for role in sorted(rows.limits)}
+    counted = count if "count" in rows.numbers else None
+    ledger = ledger_of(rows, counted, left_out, meanings, censored)
     if not (kept & ~left_out["indeterminate"]).any():
         raise InputError(
             _(
@@ -56,7 +59,7 @@ def reduced(rows: Rows, rules: LabelRules, exclude_indeterminate: bool, on_a_gri
     amounts = _design(rows, chosen, truth)
     sample = Sample(
         Cases(truth, **amounts, count=None if count is None else count[chosen]),
-        _classifiers(answers, rows.names),
+        _classifiers(answers, rows.names, censored),
         *_slices(rows, known, kept),
         ledger=ledger,
         paths=tuple(File(file.path).origin for file in ledger.files),
@@ -66,15 +69,26 @@ def reduced(rows: Rows, rules: LabelRules, exclude_indeterminate: bool, on_a_gri
     return sample if lone and rows.repeats is None and not on_a_grid else sample.merged()
 
 
-def _classifiers(answers: dict[str, Array], names: dict[str, str]) -> tuple[Classifier, ...]:
+def _classifiers(
+    answers: dict[str, Array], names: dict[str, str], censored: dict[str, dict[Censored, int]]
+) -> tuple[Classifier, ...]:
     found = []
     for slot in SLOTS:
         if roles := [role for role in (slot.pred, slot.score) if role in answers]:
             pred, score = answers.get(slot.pred), answers.get(slot.score)
-            found.append(Classifier(slot.name, names[roles[0]], pred, score))
+            limits = _one_of_each(censored.get(slot.score, ()))
+            found.append(Classifier(slot.name, names[roles[0]], pred, score, censored=limits))
     if len({each.name for each in found}) < len(found):
         return tuple(replace(each, name=each.slot) for each in found)
     return tuple(found)
+
+
+def _one_of_each(results: Iterable[Censored]) -> tuple[Censored, ...]:
+    """From the lowest, each in its shortest spelling."""
+    found: dict[tuple[float, bool, bool], Censored] = {}
+    for each in sorted(results, key=lambda each: (len(each.text), each.text)):
+        found.setdefault((each.limit, not each.below, each.inclusive), each)
+    return tuple(found[key] for key in sorted(found))
 
 
 def _refuse_no_rows(rows: Rows) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
 from fourfold.model.limits import MOST_GROUPS, MOST_LABELS
 from fourfold.sources.cells.labels import check_label_count
@@ -45,6 +46,52 @@ class Coded(NamedTuple):
         return cls(np.concatenate(codes), list(positions))
 
 
+class Limits(NamedTuple):
+    """A column's results past a limit: each entry's position in `results`, or -1 if it is none."""
+
+    codes: Array
+    results: list[Censored]
+
+    @classmethod
+    def among(
+        cls, cells: Mapping[str, Sequence[Any]], *readers: NumberReader
+    ) -> dict[str, "Limits"]:
+        """Of columns that have been read. A score cannot tell, since a number may equal it."""
+        found = {}
+        for reader in readers:
+            if reader.censored:
+                codes, spellings = Coded.of(cells[reader.role])
+                results = [reader.censored.get(text.strip()) for text in spellings]
+                past = np.array([result is not None for result in results])
+                moved = np.where(past, past.cumsum() - 1, -1).astype(np.int32)
+                found[reader.role] = cls(moved[codes], [each for each in results if each])
+        return found
+
+    @classmethod
+    def joined(cls, role: str, parts: Iterable["Rows"]) -> "Limits":
+        positions: dict[Censored, int] = {}
+        codes = []
+        for part in parts:
+            found = part.limits.get(role) or cls(np.full(len(part), -1), [])
+            moved = [positions.setdefault(result, len(positions)) for result in found.results]
+            codes.append(np.array([*moved, -1], np.int32)[found.codes])
+        return cls(np.concatenate(codes), list(positions))
+
+    @property
+    def sides(self) -> Array:
+        """For each entry, -1 below a limit, 1 above one, and else 0."""
+        return np.array([*(-1 if each.below else 1 for each in self.results), 0])[self.codes]
+
+    def tally(self, kept: Array, repeats: Array | None) -> dict[Censored, int]:
+        """The number of rows of each result that is among the entries kept."""
+        chosen = kept & (self.codes >= 0)
+        weights = None if repeats is None else repeats[chosen]
+        tally: Counter[Censored] = Counter()
+        for code, rows in enumerate(np.bincount(self.codes[chosen], weights).tolist()):
+            tally[self.results[code]] += int(rows)
+        return +tally
+
+
 @dataclass(eq=False)
 class Rows:
     """Columns by role. An entry stands for `repeats` rows of the source (one if absent)."""
@@ -58,6 +105,8 @@ class Rows:
     table: list[TableRow] | None = None
     # The roles whose numbers were stored with fewer digits than a double's, and their type.
     narrow: dict[str, Any] = field(default_factory=dict)
+    # The roles of scores that have results past a limit.
+    limits: dict[str, Limits] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.text["truth"].codes)
@@ -85,6 +134,11 @@ class Rows:
             repeats,
             [file for part in parts for file in part.files],
             None if first.table is None else [row for part in parts for row in part.table or ()],
+            limits={
+                role: Limits.joined(role, parts)
+                for role in SCORES
+                if any(role in part.limits for part in parts)
+            },
         )
 
 
@@ -122,7 +176,8 @@ def collect(
         for role, column in text.items():
             check_distinct(role, names[role], column.spellings, seen[role])
         numbers = {role: read_numbers(cells[role], reader) for role, reader in readers.items()}
-        parts.append(Rows(dict(names), text, numbers, repeats))
+        limits = Limits.among(cells, *readers.values())
+        parts.append(Rows(dict(names), text, numbers, repeats, limits=limits))
     rows = Rows.joined(parts)
     for role, reader in readers.items():
         reader.finish(rows.numbers[role])

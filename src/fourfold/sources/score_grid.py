@@ -65,6 +65,10 @@ class ScoreGrid:
         cell = engine.floor(engine.where(near, steps, 0.0))
         return [cell, engine.where(near, 0.0, turned), *(turned >= cut for cut in cuts)]
 
+    def clear_of_limits(self, scores: Array, sides: Array) -> Array:
+        """Results past a limit, moved so that the slack cannot put <5 in the cell of 5."""
+        return np.asarray(scores + sides * (1000 * _SLACK * self.step))
+
     def floored(self, scores: Array) -> Array:
         """Each score as the start of its cell, which is a threshold that alerts on all the cell."""
         found, position = np.unique(self.turned(scores), return_inverse=True)

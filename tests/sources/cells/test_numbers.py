@@ -54,7 +54,7 @@ def test_a_mark_that_may_be_for_thousands(cells, role):
 @pytest.mark.parametrize(
     ("cell", "role", "decimal"),
     [
-        *((cell, "score", None) for cell in ("<0,05", "1_0", "1,2,3", "12 5", "5 €", "--1")),
+        *((cell, "score", None) for cell in ("ND", "1_0", "1,2,3", "12 5", "5 €", "--1")),
         *((cell, "count", None) for cell in ("-1", "2.5", "inf", "1e16")),
         ("-0.1", "weight", None),
         ("0,5", "score", "."),

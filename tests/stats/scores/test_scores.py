@@ -71,7 +71,7 @@ def test_every_container_gives_the_same_figures(tmp_path, monkeypatch, large):
 @pytest.mark.parametrize("early", ["0,25", "0.25"])
 @pytest.mark.parametrize(
     ("late", "words"),
-    [("91,5 %", None), ("0.915", None), ("<0,05", "line 60002"), ("1_0", "line 60002")],
+    [("91,5 %", None), ("0.915", None), ("ND", "line 60002"), ("1_0", "line 60002")],
 )
 def test_a_late_cell_is_read_as_an_early_one_would_be(write, early, late, words):
     path = write("truth;score\n" + f"0;{early}\n" * 60_000 + f"1;{late}\n")

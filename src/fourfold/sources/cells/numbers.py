@@ -1,6 +1,7 @@
 """Columns of scores, counts, weights and costs, as people write them."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,12 +9,17 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
 from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
 from fourfold.numerals import EITHER, OTHER_MARK, numeral
 from fourfold.sources.cells.spelling import MISSING
 from fourfold.sources.request import SCORES
 from fourfold.text import fold, quoted
+
+# Folding takes the stroke off "not less than" and its like, which would turn them round.
+_STRUCK = re.compile("[\u226e-\u2271\u0338]")
+_SIGN = re.compile("([<>]=?|[≤≥⩽⩾≦≧]) ?")
 
 
 class StoredNumber(str):
@@ -45,6 +51,13 @@ def stored_as(kind: type[np.floating[Any]], number: float) -> float:
     return float(stored) if float(str(stored)) == number else number
 
 
+def split_sign(cell: str) -> tuple[str, str]:
+    """The sign of a result past a limit, if the cell has one, and the rest as folded text."""
+    text = fold(cell)
+    found = _SIGN.match(text)
+    return (found[1], text[found.end() :]) if found and not _STRUCK.search(cell) else ("", text)
+
+
 def check_numbers(role: str, numbers: Array, written: Sequence[object] | Array) -> None:
     """Refuse what cannot be a count, weight or cost. NaN is a missing value."""
     if role in SCORES:
@@ -70,6 +83,8 @@ class NumberReader:
         self.doubtful: dict[str, str] = {}
         self.largest_doubtful = self.largest_whole = 0.0
         self.has_trailing_zero = False
+        # The results past a limit, by their text.
+        self.censored: dict[str, Censored] = {}
 
     def read(self, cells: Sequence[object]) -> Array:
         numbers = np.fromiter(map(self._number, cells), np.float64, len(cells))
@@ -105,24 +120,36 @@ class NumberReader:
     def _number(self, cell: object) -> float:
         if not isinstance(cell, str) or isinstance(cell, StoredNumber):
             return float(cell)  # type: ignore[arg-type]
-        text = fold(cell)
-        if text in MISSING:
+        sign, text = split_sign(cell)
+        if text in MISSING and not sign:
             return math.nan
         found = numeral(text, self.decimal)
-        if found is None:
-            raise BadCell(self.role, cell, _("is not a number. Correct it, or leave it empty."))
+        if found is None or (sign and (self.role not in SCORES or math.isinf(found.value))):
+            raise BadCell(self.role, cell, self._not_a_number())
         if found.thousands in OTHER_MARK:
             self.certain.setdefault(OTHER_MARK[found.thousands], text)
         if self.decimal is None and found.digits:
-            self._note_mark(text, found.digits, found.value)
-        return found.value
+            self._note_mark(sign, text, found.digits, found.value)
+        if not sign:
+            return found.value
+        result = Censored(cell.strip(), found.value, sign[0] in "<≤⩽≦", sign not in ("<", ">"))
+        self.censored[result.text] = result
+        return result.score
 
-    def _note_mark(self, text: str, digits: str, number: float) -> None:
+    def _not_a_number(self) -> str:
+        if self.role not in SCORES:
+            return _("is not a number. Correct it, or leave it empty.")
+        return _(
+            "is not a number. Correct it, and write a result under or over a limit as {under} or "
+            ">50. An empty cell leaves the row out."
+        ).format(under="<0,05" if self.decimal == "," else "<0.05")
+
+    def _note_mark(self, sign: str, text: str, digits: str, number: float) -> None:
         mark = "," if "," in digits else "." if "." in digits else None
         if mark is None:
             self.largest_whole = max(self.largest_whole, abs(number))
         elif EITHER.fullmatch(text) or (self.role not in SCORES and text[-4:-3] == ","):
-            self.doubtful.setdefault(mark, text)
+            self.doubtful.setdefault(mark, sign + text)
             self.has_trailing_zero |= text.endswith("0")
             self.largest_doubtful = max(self.largest_doubtful, abs(number))
         else:

@@ -11,7 +11,7 @@ from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.sources.cells.numbers import BadCell, NumberReader, check_numbers
 from fourfold.sources.request import NUMBERS, SCORES, Request, keyword_of
-from fourfold.sources.rows import Coded, Rows, check_distinct, read_numbers
+from fourfold.sources.rows import Coded, Limits, Rows, check_distinct, read_numbers
 from fourfold.stats.counts.counting import as_booleans, count_zeros_and_ones
 from fourfold.stats.threads import by_blocks
 from fourfold.text import quoted, spell
@@ -43,13 +43,14 @@ def read_arrays(request: Request, names: Mapping[str, str] | None = None) -> Row
     if arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
         return counted
     text = {role: _coded(role, names[role], a) for role, a in arrays.items() if role not in NUMBERS}
-    numbers = {
-        role: _numbers(array, NumberReader(role, names[role], request.reading.decimal))
-        for role, array in arrays.items()
-        if role in NUMBERS
-    }
+    decimal = request.reading.decimal
+    readers = [NumberReader(role, names[role], decimal) for role in arrays if role in NUMBERS]
+    if not readers:
+        return _grouped(Rows(names, text, {}))
+    numbers = {reader.role: _numbers(arrays[reader.role], reader) for reader in readers}
+    cells = {reader.role: arrays[reader.role].tolist() for reader in readers if reader.censored}
     narrow = {role: a.dtype.type for role, a in arrays.items() if a.dtype.char in "ef"}
-    return Rows(names, text, numbers, narrow=narrow) if numbers else _grouped(Rows(names, text, {}))
+    return Rows(names, text, numbers, narrow=narrow, limits=Limits.among(cells, *readers))
 
 
 def as_array(role: str, values: Any) -> Array:
@@ -117,20 +118,52 @@ def _name(role: str, values: Any) -> str:
 
 
 def _refuse_reordered_index(columns: Mapping[str, Any]) -> None:
-    indexed = [(role, v.index) for role, v in columns.items() if hasattr(v, "iloc")]
-    for role, index in indexed[1:]:
-        first_role, first = indexed[0]
-        if not index.equals(first) and index.isin(first).all() and first.isin(index).all():
-            raise InputError(
-                _(
-                    "{first} and {second} have the same index in another order. Align them with "
-                    ".reindex(), or pass .to_numpy() to pair them by position."
-                ),
-                "misaligned_columns",
-                keyword_of(role),
-                first=option(keyword_of(first_role)),
-                second=option(keyword_of(role)),
-            )
+    distinct: dict[str, Any] = {}
+    for role, values in columns.items():
+        if not hasattr(values, "iloc"):
+            continue
+        index = values.index
+        others = {seen: other for seen, other in distinct.items() if not index.equals(other)}
+        for seen, other in others.items():
+            if _out_of_line(other, index):
+                raise InputError(
+                    _(
+                        "The indexes of {first} and {second} have ids in common, but in another "
+                        "order. Align them with .reindex(), or pass .to_numpy() to pair them by "
+                        "position."
+                    ),
+                    "misaligned_columns",
+                    keyword_of(role),
+                    first=option(keyword_of(seen)),
+                    second=option(keyword_of(role)),
+                )
+        # The ids 0, 1, 2 equal the default index, but it cannot stand for them.
+        if all(_is_default(distinct[seen]) for seen in distinct.keys() - others.keys()):
+            distinct[role] = index
+
+
+def _is_default(index: Any) -> bool:
+    """Whether pandas numbered the rows itself, as in a new Series of predictions."""
+    is_range = type(index).__name__ == "RangeIndex"
+    return is_range and (index.name, index.start, index.step) == (None, 0, 1)
+
+
+def _out_of_line(first: Any, second: Any) -> bool:
+    flat = [first.to_flat_index(), second.to_flat_index()]
+    if str(first.dtype) != str(second.dtype):
+        flat = [index.astype(object) for index in flat]
+    try:
+        codes, ids = flat[0].append(flat[1]).factorize()
+    except TypeError:
+        return False  # lists are no ids
+    left, right = codes.reshape(2, -1)
+    # A missing id has the code -1, and is in common with nothing.
+    shared = np.bincount(left + 1, minlength=len(ids) + 1) > 0
+    shared &= np.bincount(right + 1, minlength=len(ids) + 1) > 0
+    shared[0] = False
+    if (_is_default(first) or _is_default(second)) and not shared[codes + 1].all():
+        return False
+    return bool(((left != right) & (shared[left + 1] | shared[right + 1])).any())
 
 
 def _counted(arrays: dict[str, Array], names: dict[str, str]) -> Rows | None:

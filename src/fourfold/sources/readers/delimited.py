@@ -14,6 +14,7 @@ from typing import IO, Any
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.limits import HEADER_SEARCH_LINES, LONGEST_LINE
+from fourfold.sources.cells.numbers import split_sign
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.progress import progress
@@ -178,10 +179,10 @@ def _holds_rows(cells: list[str], layout: _Layout) -> bool:
 
 
 def _splits_a_score(cells: list[str], layout: _Layout) -> bool:
-    """Whether a row is too wide because of an unquoted decimal comma, as in 0,9."""
+    """Whether a row is too wide because of an unquoted decimal comma, as in 0,9 or <0,05."""
     wanted = layout.header.positions
     return layout.delimiter == "," and any(
-        cells[at].strip().lstrip("-").isdigit() and cells[at + 1].isdigit()
+        split_sign(cells[at])[1].lstrip("-").isdigit() and cells[at + 1].isdigit()
         for role, at in wanted.items()
         if role in SCORES and at + 1 not in wanted.values()
     )
