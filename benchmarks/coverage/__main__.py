@@ -4,8 +4,10 @@ The tables go into docs/coverage.md. All data are synthetic and seeded.
 """
 
 import sys
+import warnings
 
-from benchmarks.coverage import counts, decisions, designs, scores, threshold
+import fourfold as ff
+from benchmarks.coverage import cautions, counts, decisions, designs, scores, threshold
 from benchmarks.pages import publish
 
 STUDIES = {
@@ -17,8 +19,11 @@ STUDIES = {
     "weights": designs.weight_study,
     "paired": decisions.paired_study,
     "gate": decisions.gate_study,
+    "readers": decisions.readers_study,
+    "cautions": cautions.study,
     "plan": decisions.plan_study,
 }
 
+warnings.simplefilter("ignore", ff.CautionWarning)
 for name in sys.argv[1:] or STUDIES:
     publish("coverage.md", name, STUDIES[name]())

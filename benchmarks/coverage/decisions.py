@@ -4,6 +4,7 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+from scipy import special
 
 import fourfold as ff
 from benchmarks.coverage import binormal
@@ -38,42 +39,67 @@ def paired_study():
     return metric_table(header, [*NAMES, "cost.diff (column)"], [paired(*s) for s in settings])
 
 
-def failures_of_an_equal(positives, recall):
-    random, group = np.random.default_rng(0), np.arange(12).repeat(positives)
-    adjusted = unadjusted = 0
-    for _ in range(SAMPLES):
-        pred, baseline = random.random((2, len(group))) < recall
-        options = {"by": group, "require_each": "recall.diff>=0", "allow_unproven": True}
-        result = ff.compare(np.ones(len(group)), pred, baseline=baseline, **options)
-        adjusted += not result.passed
-        unadjusted += any(part.differences["recall"].high < 0 for part in result.groups)
-    return adjusted, unadjusted
+def stops(make):
+    """The share of runs that the gate stops, and of those that some group stops by itself."""
+    random = np.random.default_rng(0)
+    runs = [make(random).requirements for _ in range(SAMPLES)]
+    failures = [[each.group for each in run if each.outcome == "fail"] for run in runs]
+    return [f"{np.mean(list(map(test, failures))):.1%}" for test in (bool, any)]
 
 
-def failures_on_the_bound(positives, recall):
-    random, group = np.random.default_rng(0), np.arange(12).repeat(positives)
-    options = {"by": group, "require_each": f"recall>={recall}", "allow_unproven": True}
-    adjusted = unadjusted = 0
-    for _ in range(SAMPLES):
-        result = ff.evaluate(np.ones(len(group)), random.random(len(group)) < recall, **options)
-        adjusted += not result.passed
-        unadjusted += any(part.recall.high < recall for part in result.groups)
-    return adjusted, unadjusted
+def against_a_baseline(positives, recall, loss, correlation):
+    group = np.arange(12).repeat(positives)
+
+    def make(random):
+        ease = random.normal(size=len(group))
+        pred = binormal.correlated(random, ease, correlation) < special.ndtri(recall - loss)
+        options = {"baseline": ease < special.ndtri(recall), "require_each": "recall.diff>=0"}
+        return ff.compare(np.ones(len(group)), pred, by=group, **options)
+
+    model = f"{100 * loss:.0f} points under {recall}" if loss else f"Equal, at {recall}"
+    return ["`recall.diff>=0`", f"{model}; ρ = {correlation}", positives, *stops(make)]
+
+
+def against_a_bound(positives, recall, loss):
+    group = np.arange(12).repeat(positives)
+
+    def make(random):
+        pred = random.random(len(group)) < recall - loss
+        return ff.evaluate(np.ones(len(group)), pred, by=group, require_each=f"recall>={recall}")
+
+    model = f"{100 * loss:.0f} points under" if loss else "On the bound"
+    return [f"`recall>={recall}`", model, positives, *stops(make)]
 
 
 def gate_study():
-    studies = [
-        ("recall.diff>=0", failures_of_an_equal, [(20, 0.8), (100, 0.9), (500, 0.7)]),
-        ("recall>={}", failures_on_the_bound, [(10, 0.95), (30, 0.99), (500, 0.9)]),
-    ]
+    equal = [(20, 0.8, 0, 0), (150, 0.9, 0, 0), (150, 0.9, 0, 0.9), (500, 0.7, 0, 0)]
+    worse = [(150, 0.9, 0.03, correlation) for correlation in (0.9, 0.6, 0)]
+    bounds = [(10, 0.95, 0), (30, 0.99, 0), (500, 0.9, 0), (150, 0.9, 0.03)]
+    rows = [against_a_baseline(*setting) for setting in (*equal, *worse)]
+    rows += [against_a_bound(*setting) for setting in bounds]
+    return table(["Rule", "True recall", "Positives in a group", "Stopped", "By one group"], rows)
+
+
+def gaps_between_readers(cases, lower, cluster):
+    random, truth, gaps = np.random.default_rng(0), np.arange(cases) % 2 == 0, 0
+    options = {"by": np.repeat(["a", "b"], cases)}
+    options["cluster"] = np.tile(np.arange(cases), 2) if cluster else None
+    for _ in range(SAMPLES // 2):
+        ease = random.normal(size=cases)
+        cuts = special.ndtri(0.8), special.ndtri(0.8 - lower * truth)
+        pred = [truth == (binormal.correlated(random, ease, 0.97) < cut) for cut in cuts]
+        result = ff.evaluate(np.tile(truth, 2), np.concatenate(pred), **options)
+        gaps += "group_gap" in [caution.code for caution in result.cautions]
+    return f"{gaps / (SAMPLES // 2):.1%}"
+
+
+def readers_study():
     rows = [
-        [f"`{rule.format(recall)}`", recall, positives]
-        + [f"{stopped / SAMPLES:.1%}" for stopped in failures(positives, recall)]
-        for rule, failures, settings in studies
-        for positives, recall in settings
+        [f"{cases} cases, recall 0.8 and {0.8 - lower:.1f}"]
+        + [gaps_between_readers(cases, lower, cluster) for cluster in (True, False)]
+        for cases, lower in ((40, 0), (200, 0), (1000, 0), (200, 0.1))
     ]
-    header = ["Rule", "True recall", "Positives in a group", "Stopped", "Without Holm's adjustment"]
-    return table(header, rows)
+    return table(["Two readers", "With `--cluster`", "Without"], rows)
 
 
 def power(recall, bound, wanted, intervals):

@@ -4,11 +4,14 @@ The answers must agree. The tables go into docs/speed.md. All data are synthetic
 """
 
 import sys
+import warnings
 
+import fourfold as ff
 from benchmarks.pages import publish
 from benchmarks.speed import arrays, commands
 
 PARTS = {"arrays": arrays.measure, "commands": commands.measure}
 
+warnings.simplefilter("ignore", ff.CautionWarning)
 for name in sys.argv[1:] or PARTS:
     publish("speed.md", name, PARTS[name]())

@@ -10,12 +10,13 @@ from fourfold.api.comparison import Comparison
 from fourfold.api.evaluation import Evaluation, ThresholdChoice
 from fourfold.api.functions import choose_threshold, compare, evaluate, from_counts, plan
 from fourfold.api.result import Plan
-from fourfold.errors import InputError, RowsLeftOutWarning
+from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
 from fourfold.model.confusion import Counts
 from fourfold.model.estimate import Difference, Estimate
 from fourfold.version import __version__
 
 __all__ = [
+    "CautionWarning",
     "Comparison",
     "Counts",
     "Difference",

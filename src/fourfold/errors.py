@@ -97,10 +97,21 @@ class RowsLeftOutWarning(UserWarning):
     """Some rows did not count. `result.to_dict()["input"]` says how many, and why."""
 
 
+class CautionWarning(UserWarning):
+    """The answer may be wrong, as the data are not what they seem. `result.cautions` has it too."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+
+
 def suggestion(typed: str, choices: Iterable[str]) -> str:
-    """A question to append to a message, with its leading space; empty if nothing is close."""
-    match = closest(typed, choices)
-    return "" if match is None else " " + _("Did you mean {name}?").format(name=quoted(match))
+    """A question to append to a message, with its leading space; empty unless `typed` is a slip."""
+    return did_you_mean(closest(typed, list(choices)))
+
+
+def did_you_mean(name: str | None) -> str:
+    return " " + _("Did you mean {name}?").format(name=quoted(name)) if name else ""
 
 
 def cause_of(error: OSError) -> str:

@@ -1,9 +1,8 @@
 """Users' text: how it is compared, and how it is shown without acting on a terminal."""
 
-import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 import numpy as np
@@ -13,6 +12,9 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\u200e\u200f]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _NULL_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
+# Letters, digits and signs. A hyphen that joins nothing is a sign: -1, HER2-.
+_WORD = re.compile(r"[^\W\d_]+|\.?\d+|(?<![^\W_])-|-(?![^\W_])|[^\w\s'.-]")
+_SOUND_ALIKE = ("aeiouy", "csz", "mn")
 
 
 def spell(value: object) -> str:
@@ -55,8 +57,55 @@ def listed(texts: Iterable[object], most: int = 8) -> str:
     return shown if len(texts) <= most else f"{shown}, ... (+{len(texts) - most})"
 
 
-def closest(typed: str, choices: Iterable[str]) -> str | None:
-    """The choice that `typed` is most likely a slip for."""
-    by_form = {fold(choice[:100]): choice for choice in choices}
-    matches = difflib.get_close_matches(fold(typed[:100]), by_form, n=1)
-    return by_form[matches[0]] if matches else None
+def closest(
+    typed: str, choices: Iterable[str] | Mapping[str, str], *, abbreviations: bool = False
+) -> str | None:
+    """The one choice that `typed` is a slip for. To look alike is not enough: fdr is not fpr.
+
+    A mapping gives what each spelling stands for. `abbreviations` is for fourfold's own names:
+    among a user's, "count" is not short for "country", nor "harm" for "harmless".
+    """
+    meanings = choices if isinstance(choices, Mapping) else {each: each for each in choices}
+    words = _WORD.findall(fold(typed))
+    joined, same, near = _joined(words), set(), set()
+    for spelling, meaning in meanings.items():
+        known = _WORD.findall(fold(spelling))
+        if _joined(known) == joined:
+            same.add(meaning)
+        elif len(known) == len(words) and all(
+            a == b or _is_mistyped(a, b) or (abbreviations and _is_short_for(a, b))
+            for a, b in zip(words, known, strict=True)
+        ):
+            near.add(meaning)
+    matches = same or near
+    return matches.pop() if words and len(matches) == 1 else None
+
+
+def _joined(words: list[str]) -> str:
+    """Numbers stay apart, for 1-2 is not 12."""
+    return "".join(word if word.isalpha() else f" {word} " for word in words)
+
+
+def _is_short_for(typed: str, word: str) -> bool:
+    return len(typed) >= 3 and typed.isalpha() and word.startswith(typed)
+
+
+def _is_mistyped(typed: str, word: str) -> bool:
+    """By one letter, and not where one letter makes another word: atypical, macro, stage IIIb."""
+    short, long = sorted((typed, word), key=len)
+    both = typed + word
+    if len(short) < 3 or len(long) < 4 or not (both.isascii() and both.isalpha()):
+        return False
+    if typed[0] != word[0] or set(both) <= set("ivx"):
+        return False
+    at = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
+    if short == long[:-1]:
+        return long[-1] in ("s", short[-1]) or (long[-1] == "e" and len(long) >= 5)
+    if short == long[:at] + long[at + 1 :]:
+        return typed == short or len(word) >= 5
+    if len(short) != len(long) or at == len(long) - 1:
+        return False
+    if short == long[:at] + long[at + 1] + long[at] + long[at + 2 :]:
+        return True
+    alike = any(short[at] in group and long[at] in group for group in _SOUND_ALIKE)
+    return alike and at >= 2 and len(word) >= 6 and short[at + 1 :] == long[at + 1 :]

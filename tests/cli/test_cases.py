@@ -2,7 +2,11 @@ import pytest
 
 from tests.documents import DATA, load
 
-CASES = load("cases/cases.json")
+CASES = [
+    case | {"folder": folder}
+    for folder in ("cases", "studies")
+    for case in load(f"{folder}/cases.json")
+]
 
 
 def at(document, path):
@@ -17,8 +21,8 @@ def at(document, path):
 
 
 @pytest.fixture(autouse=True)
-def _in_the_cases_folder(monkeypatch):
-    monkeypatch.chdir(DATA / "cases")
+def _in_its_folder(monkeypatch, case):
+    monkeypatch.chdir(DATA / case["folder"])
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])
@@ -30,6 +34,11 @@ def test_case(cli, case):
     for path, expected in case.get("expect", {}).items():
         close = pytest.approx(expected, rel=1e-6) if isinstance(expected, float) else expected
         assert at(run.json, path) == close, path
+    for path, (low, high) in case.get("between", {}).items():
+        assert low <= at(run.json, path) <= high, path
+    codes = {caution["code"] for caution in run.json["cautions"]} if run.out else set()
+    assert codes >= set(case.get("cautions", ()))
+    assert codes.isdisjoint(case.get("no_cautions", ()))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])

@@ -1,8 +1,13 @@
-"""What could mislead the reader of these findings."""
+"""What could mislead the reader of these findings. `doubts` has those that undermine them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from fourfold.analysis.doubts import reversal
+from fourfold.analysis.study import Study
+from fourfold.designs.estimator import Estimator
 from fourfold.model.figures import Performance, SampleSize
 from fourfold.model.finding import Caution
 from fourfold.model.findings import SampleFindings
@@ -12,14 +17,18 @@ _FEW, _FEW_CLUSTERS = 30, 20
 _REVERSED = -0.25
 
 
-def cautions(found: SampleFindings) -> tuple[Caution, ...]:
-    overall = found.overall
-    listed = [*_gaps(found), *_sizes(overall.size)]
-    if not overall.compared:
-        listed += [*_tuning(found), *_of_a_classifier(overall.first), *_of_the_counts(found)]
-    for side in overall.performances if overall.compared else ():
-        listed += [replace(each, classifier=side.classifier) for each in _of_a_classifier(side)]
-    return tuple(listed)
+def cautions(found: SampleFindings, study: Study) -> tuple[Caution, ...]:
+    """Those that undermine the answer come first."""
+    overall, listed = found.overall, [*_gaps(found), *_sizes(found.overall.size)]
+    listed += [doubt for doubt in study.doubts if doubt.classifier is None]
+    listed += () if overall.compared else _tuning(found)
+    for side, measures in zip(overall.performances, study.sides, strict=True):
+        own = {each.code: each for each in _of_a_classifier(side, measures.estimator, study)}
+        own |= {d.code: d for d in study.doubts if d.classifier and d.concerns(side.classifier)}
+        whose = side.classifier if overall.compared else None
+        listed += [replace(each, classifier=whose) for each in own.values()]
+    listed += () if overall.compared else _of_the_counts(found)
+    return tuple(sorted(listed, key=lambda caution: not caution.undermines))
 
 
 def _gaps(found: SampleFindings) -> Iterator[Caution]:
@@ -42,26 +51,20 @@ def _sizes(size: SampleSize) -> Iterator[Caution]:
 def _tuning(found: SampleFindings) -> Iterator[Caution]:
     if found.overall.first.classifier.tuned:
         yield Caution("optimistic")
-    choice = found.choice
-    if choice and not found.requirements and found.overall.first.table.predicted_positives:
-        sign = 1 if choice.expected.metric.better == "higher" else -1
-        fixed = (choice.alternatives[way] for way in ("always", "never"))
-        if any(sign * value >= sign * choice.expected.value for value in fixed):
-            yield Caution("no_better_than_fixed_answer")
     if grid := found.resolution:
         yield Caution("coarse_scores", {"step": grid.step, "error": grid.roc_auc_error})
 
 
-def _of_a_classifier(side: Performance) -> Iterator[Caution]:
+def _of_a_classifier(side: Performance, estimator: Estimator, study: Study) -> Iterator[Caution]:
     metrics = side.metrics
     if "roc_auc" in metrics and metrics["roc_auc"].value < 0.5:
-        yield Caution("score_reversed")
-    if "brier" in metrics and side.classifier.cut > 1:
-        yield Caution("threshold_out_of_reach")
+        yield Caution("score_reversed", reversal(study, estimator))
     if not side.classifier.has_answers:
         yield Caution("no_threshold")
     if "log_loss" in metrics and metrics["log_loss"].value == float("inf"):
-        yield Caution("certain_and_wrong")
+        cases = estimator.cases
+        wrong = cases.take(np.flatnonzero(side.classifier.score == ~cases.truth))
+        yield Caution("certain_and_wrong", {"n": wrong.size})
     youden = metrics.get("youden")
     if youden and (youden.estimate.high < 0 or youden.value <= _REVERSED):
         yield Caution("classes_reversed")

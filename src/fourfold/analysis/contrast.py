@@ -1,19 +1,19 @@
 """The differences between two classifiers on the same cases."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.rules import ref_of
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.estimate import Estimate
-from fourfold.model.finding import Conclusion, Finding
+from fourfold.model.finding import Caution, Conclusion, Finding, Reach
 from fourfold.model.metric import Metric, MetricRef
 
 
 class Contrast:
-    def __init__(self, first: Measures, second: Measures) -> None:
-        self.first, self.second = first, second
+    def __init__(self, first: Measures, second: Measures, doubts: Sequence[Caution]) -> None:
+        self.first, self.second, self.doubts = first, second, doubts
         self.paired = first.estimator.design.paired(first.estimator, second.estimator)
 
     def applies(self, metric: Metric) -> bool:
@@ -49,18 +49,18 @@ class Contrast:
             ref,
             difference,
             self.second.classifier,
-            _conclusion(ref.metric, difference),
+            self._conclusion(ref.metric, difference),
         )
 
     def findings(self, prevalence: float | None, only: Collection[str]) -> dict[str, Finding]:
         metrics = (m for m in self.metrics_at(prevalence) if m.id in only or not only)
         return {metric.id: self.finding(metric, prevalence) for metric in metrics}
 
-
-def _conclusion(metric: Metric, difference: Estimate) -> Conclusion | None:
-    """The interval decides."""
-    if metric.better is None:
-        return None
-    if not (difference.low > 0 or difference.high < 0):
-        return "not_shown"
-    return "better" if (difference.low > 0) == (metric.better == "higher") else "worse"
+    def _conclusion(self, metric: Metric, difference: Estimate) -> Conclusion | None:
+        """The interval decides."""
+        if metric.better is None:
+            return None
+        doubted = any(doubt.reaches(Reach.NO_WINNER, metric) for doubt in self.doubts)
+        if doubted or not (difference.low > 0 or difference.high < 0):
+            return "not_shown"
+        return "better" if (difference.low > 0) == (metric.better == "higher") else "worse"

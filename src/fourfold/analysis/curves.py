@@ -1,5 +1,6 @@
 """The curves of a score, as columns of numbers."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -10,16 +11,24 @@ from fourfold.analysis.rules import ref_of
 from fourfold.designs.estimator import Estimator
 from fourfold.errors import InputError, suggestion
 from fourfold.i18n import _
-from fourfold.model.confusion import Table
 from fourfold.model.findings import Curve, Probe
 from fourfold.model.metric import MetricRef
 from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
-from fourfold.stats.scores.risks import benefit, net_benefit, reliability_edges
+from fourfold.stats.scores.risks import (
+    RISKS,
+    benefit,
+    net_benefit,
+    prevalence_shift,
+    reliability_edges,
+    shifted,
+)
 from fourfold.stats.scores.sweep import Sweep
 from fourfold.text import fold, quoted
 
 _PAIRS = {"roc": ("false_positive_rate", "recall"), "precision_recall": ("recall", "precision")}
 _KINDS = (*_PAIRS, "reliability", "net_benefit")
+# The prevalence that the usual grid of risks suits.
+_USUAL = 0.1
 _ALIASES = {
     "pr": "precision_recall",
     "calibration": "reliability",
@@ -32,7 +41,7 @@ def probe(measures: Measures) -> Probe:
     return Probe(
         partial(curve, measures),
         lambda prevalence, names: measures.findings(names, prevalence),
-        partial(_benefit_at_the_threshold, measures),
+        partial(_decisions, measures),
     )
 
 
@@ -74,9 +83,18 @@ def _count_metric(name: str) -> str:
         ) from None
 
 
-def _benefit_at_the_threshold(measures: Measures, prevalence: float | None) -> float:
-    table: Table = measures.estimator.from_counts.table.at_prevalence(prevalence)
-    return float(benefit(table.tp, table.fp, measures.classifier.cut) / table.total)
+def _decisions(measures: Measures, prevalence: float | None) -> tuple[Curve, float, float]:
+    """A risk is one in the population, so at a stated prevalence the probabilities move with it."""
+    ranking, risks, shift = measures.estimator.ranking, RISKS, 0.0
+    if prevalence is not None:
+        shift = prevalence_shift(ranking, prevalence)
+        risks = np.union1d(RISKS, shifted(RISKS, min(np.log(prevalence / _USUAL), 0)))
+    risk = height = math.nan
+    if 0 <= measures.classifier.cut < 1:
+        table = measures.estimator.from_counts.table.at_prevalence(prevalence)
+        risk = float(shifted(measures.classifier.cut, shift)) if shift else measures.classifier.cut
+        height = float(benefit(table.tp, table.fp, risk) / table.total)
+    return net_benefit(ranking, prevalence, risks, shift), risk, height
 
 
 def _reliability(estimator: Estimator, prevalence: float | None) -> Curve:

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fourfold.analysis.rules import parse_rules
+from fourfold.analysis.rules import parse_rules, verdict_rules
 from fourfold.analysis.study import Study
-from fourfold.model.finding import Judgement
+from fourfold.model.finding import Judgement, Reach, Verdict
 from fourfold.model.rule import Rule
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
@@ -18,8 +18,50 @@ def requirements(study: Study, settings: Settings) -> list[Judgement]:
         judged += [_judged(rule, at, study) for at in _prevalences(rule, settings)]
     for rule in parse_rules(settings[opt.REQUIRE_EACH], settings):
         for prevalence in _prevalences(rule, settings):
-            judged += in_every_group(rule, prevalence, study)
+            family = in_every_group(rule, prevalence, study)
+            judged += [*family, *_refuted_by_all(family, study)]
+    return [unless_undermined(each, study) for each in judged]
+
+
+def verdicts(study: Study, prevalences: tuple[float, ...]) -> dict[str, Verdict]:
+    """Judged at every one of these prevalences, or at the sample's if there is none."""
+    classifier = study.sides[0].classifier
+    doubts = (each.code for each in study.doubts if each.undermines and each.concerns(classifier))
+    undermined_by = next(doubts, None)
+
+    def judged(rule: Rule, prevalence: float | None) -> Judgement:
+        found = study.finding(rule, prevalence)
+        return Judgement(rule, found, rule.judge(found.estimate))
+
+    return {
+        name: Verdict(
+            tuple(judged(rule, at) for at in prevalences or (None,) for rule in rules),
+            undermined_by,
+        )
+        for name, rules in verdict_rules(study.settings).items()
+    }
+
+
+def unless_undermined(judged: Judgement, study: Study) -> Judgement:
+    """A failure stands, since to call it unproven could let a run through."""
+    rule, found = judged.rule, judged.finding
+    for doubt in study.doubts if judged.outcome in ("pass", "met") else ():
+        involved = rule.on_difference or doubt.concerns(found.classifier)
+        reach = Reach.NO_WINNER if rule.on_difference else Reach.VOIDS
+        if involved and doubt.reaches(reach, found.metric):
+            return replace(judged, outcome="unproven", undermined_by=doubt.code)
     return judged
+
+
+def _refuted_by_all(family: Sequence[Judgement], study: Study) -> list[Judgement]:
+    """If a mean of the groups breaks a rule, one of them does, although none shows it alone."""
+    rule, prevalence = family[0].rule, family[0].finding.prevalence
+    is_a_mean = rule.ref.metric.pooled_by in ("truth", *["answers"] * (not rule.on_difference))
+    if not is_a_mean or prevalence or any(judged.outcome == "fail" for judged in family):
+        return []
+    overall = _judged(rule, prevalence, study)
+    refuted = overall.outcome == "fail" and _fails_among(1, overall, study)
+    return [replace(overall, pooled=True)] if refuted else []
 
 
 def in_every_group(rule: Rule, prevalence: float | None, study: Study) -> list[Judgement]:

@@ -67,11 +67,16 @@ def _is_below(metric: Metric, study: Study, position: int, tried: int) -> bool:
     confidence = study.confidence
     level = max(1 - 4 * confidence.tail / max(tried, 2), confidence.level)  # one-sided
     strict = replace(confidence, level=level, classic=False, exact=True)
-    first, second = (
-        replace(study, sample=sample, confidence=strict).leading.finding(metric).estimate
+    group, rest = (
+        replace(study, sample=sample, confidence=strict).sides[0]
         for sample in (study.groups[position].sample, study.sample.without(position))
     )
+    first, second = group.finding(metric), rest.finding(metric)
+    if math.isnan(first.estimate.low + second.estimate.low):
+        return False
     _low, high = difference_limits(
-        (first.value, first.low, first.high), (second.value, second.low, second.high)
+        (first.value, first.estimate.low, first.estimate.high),
+        (second.value, second.estimate.low, second.estimate.high),
+        study.design.dependence.correlation(group.estimator, rest.estimator, first.ref),
     )
     return bool(high < 0)

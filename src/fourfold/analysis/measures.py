@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourfold.analysis.rules import has_costs, ref_of, verdict_rules
+from fourfold.analysis.rules import has_costs, ref_of
 from fourfold.designs.estimator import Estimator
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
@@ -14,7 +14,7 @@ from fourfold.model.cases import NEGATIVE, POSITIVE
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Counts, Values
 from fourfold.model.figures import FixedAnswers, Performance
-from fourfold.model.finding import Finding, Judgement, MoreNeeded, Verdict
+from fourfold.model.finding import Finding, MoreNeeded
 from fourfold.model.metric import CountMetric, Metric, MetricRef
 from fourfold.model.rule import Rule
 from fourfold.model.sample import Slice
@@ -106,20 +106,6 @@ class Measures:
             for answer in (POSITIVE, NEGATIVE)
         )
         return FixedAnswers(*(each.value(found.ref, found.prevalence) for each in (always, never)))
-
-    def verdicts(self, prevalences: tuple[float, ...]) -> dict[str, Verdict]:
-        """Judged at every one of these prevalences, or at the sample's if there is none."""
-
-        def judged(rule: Rule, prevalence: float | None) -> Judgement:
-            found = self.finding(rule.ref, prevalence)
-            return Judgement(rule, found, rule.judge(found.estimate))
-
-        return {
-            name: Verdict(
-                tuple(judged(rule, at) for at in prevalences or (None,) for rule in rules)
-            )
-            for name, rules in verdict_rules(self.settings).items()
-        }
 
     def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None:
         """How much larger a sample with the same rates would have to be to settle the rule."""

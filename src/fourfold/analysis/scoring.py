@@ -2,39 +2,131 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from fourfold.analysis.asked import Asked, asked
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+from fourfold.model.cases import INDETERMINATE, POSITIVE
 from fourfold.model.classifier import Classifier, Never
+from fourfold.model.confusion import Array
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.options.checking import idle_without
-from fourfold.options.slots import SLOTS
+from fourfold.options.checking import conflict, idle_without
+from fourfold.options.slots import SLOTS, Slot
 from fourfold.stats.threads import by_blocks
+from fourfold.text import quoted
 
 
 def with_thresholds(sample: Sample, settings: Settings) -> Sample:
-    if settings[opt.LOWER_IS_POSITIVE] and all(each.score is None for each in sample.classifiers):
-        keywords = [slot.score for slot in SLOTS[: len(sample.classifiers)]]
-        raise idle_without(opt.LOWER_IS_POSITIVE.name, *keywords)
+    columns, slots = (
+        sample.ledger.columns if sample.ledger else {},
+        SLOTS[: len(sample.classifiers)],
+    )
+    names = {slot: str(columns[slot.score]) for slot in slots if slot.score in columns}
+    for idle in (opt.LOWER_IS_POSITIVE, opt.SCORE_TYPE):
+        if idle in settings and not names:
+            raise idle_without(idle.name, *(slot.score for slot in slots))
+    wishes = asked(settings, names)
     classifiers = (
-        _with_threshold(classifier, settings[opt.OPTIONS[slot.threshold]], settings)
-        for classifier, slot in zip(sample.classifiers, SLOTS, strict=False)
+        _settled(classifier, slot, wishes[slot], settings)
+        for classifier, slot in zip(sample.classifiers, slots, strict=True)
     )
     return replace(sample, classifiers=tuple(classifiers))
 
 
-def _with_threshold(classifier: Classifier, given: float | None, settings: Settings) -> Classifier:
-    if (scores := classifier.score) is None:
+def all_within(scores: Array, low: float, high: float) -> bool:
+    def within(rows: slice) -> bool:
+        return bool(scores[rows].min(initial=low) >= low and scores[rows].max(initial=low) <= high)
+
+    return all(by_blocks(within, len(scores)))
+
+
+def _settled(classifier: Classifier, slot: Slot, wish: Asked, settings: Settings) -> Classifier:
+    kind, threshold = settings[opt.SCORE_TYPE], wish.threshold
+    if kind == "confidence" and classifier.score is not None:
+        classifier = _from_confidence(classifier, slot, wish, settings)
+        if threshold is not None:
+            classifier = replace(classifier, pred=None)
+    if classifier.pred is not None and threshold is not None:
+        raise conflict(slot.pred, wish.keyword)
+    if classifier.score is None:
         return classifier
-    lower = settings[opt.LOWER_IS_POSITIVE]
-    within_unit = all(
-        by_blocks(lambda rows: scores[rows].min() >= 0 and scores[rows].max() <= 1, len(scores))
-    )
+    within_unit = kind != "measurement" and all_within(classifier.score, 0, 1)
+    if kind == "probability" and not within_unit:
+        raise InputError(
+            _("Not all the scores are from 0 to 1, so --score-type probability does not apply."),
+            "bad_value",
+            "score_type",
+        )
+    # A limit of detection belongs to a measurement.
+    like_probabilities = within_unit and (kind is not None or not classifier.censored)
+    by_default = threshold is None and like_probabilities and classifier.pred is None
     classifier = replace(
         classifier,
-        lower_is_positive=lower,
-        probabilities=within_unit and not lower,
+        assumed_threshold=by_default,
+        lower_is_positive=wish.lower_is_positive,
+        probabilities=like_probabilities and not wish.lower_is_positive,
         step=settings[opt.RESOLUTION],
     )
-    if given is None and within_unit and classifier.pred is None:
-        given = 0.5
-    return replace(classifier, threshold=classifier.never if isinstance(given, Never) else given)
+    if isinstance(threshold, Never):
+        threshold = classifier.never
+    classifier = replace(classifier, threshold=0.5 if by_default else threshold)
+    _refuse_a_threshold_past_a_limit(classifier, wish.keyword)
+    return classifier
+
+
+def _from_confidence(
+    classifier: Classifier, slot: Slot, wish: Asked, settings: Settings
+) -> Classifier:
+    """From the probability of the label that was predicted to that of a positive."""
+    for other in (opt.RESOLUTION, opt.ONE_VS_REST):
+        if other in settings:
+            raise conflict("score_type", other.name)
+    if wish.lower_is_positive:
+        given = (
+            opt.LOWER_IS_POSITIVE
+            if opt.LOWER_IS_POSITIVE in settings
+            else opt.LOWER_IS_POSITIVE_FOR
+        )
+        raise conflict("score_type", given.name)
+    scores, pred = np.asarray(classifier.score), classifier.pred
+    if pred is None:
+        raise InputError(
+            _("--score-type confidence needs the predicted labels. Name them with {option}."),
+            "missing_option",
+            slot.pred,
+            option=option(slot.pred),
+        )
+    if not all_within(scores, 0.5, 1) or (pred == INDETERMINATE).any():
+        raise InputError(
+            _(
+                "--score-type confidence needs two labels, and scores from 0.5 to 1. Otherwise, "
+                "give the probability of a positive to {option}."
+            ),
+            "bad_value",
+            "score_type",
+            option=option(slot.score),
+        )
+    # Rounded, so that 1 - 0.9 is at a threshold of 0.1.
+    return replace(classifier, score=np.where(pred == POSITIVE, scores, np.round(1 - scores, 15)))
+
+
+def _refuse_a_threshold_past_a_limit(classifier: Classifier, keyword: str) -> None:
+    if classifier.threshold is None:
+        return
+    for result in classifier.censored:
+        if not replace(classifier, censored=(result,)).can_cut(
+            classifier.turned(classifier.threshold)
+        ):
+            raise InputError(
+                _(
+                    "Nothing tells on which side of the threshold {value} is. Give {option} a "
+                    "value within the range that was measured."
+                ),
+                "bad_value",
+                keyword,
+                value=quoted(result.text),
+                option=option(keyword),
+            )

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from fourfold.designs.estimator import Estimator
+from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.estimate import Confidence
 from fourfold.model.metric import MetricRef
@@ -28,6 +29,7 @@ class Search:
     prevalence: float | None
     confidence: Confidence
     whole_numbers: bool
+    classifier: Classifier
     # With clusters: for the metric of each rule, its inflation at every entry of the sweep.
     inflation: Mapping[MetricRef, Array]
 
@@ -50,7 +52,9 @@ class Search:
                 for ref in on_limits
             }
         whole_numbers = estimator.cases.columns().keys().isdisjoint({"weight", "cost"})
-        return cls(objective, rules, prevalence, confidence, whole_numbers, inflation)
+        return cls(
+            objective, rules, prevalence, confidence, whole_numbers, estimator.classifier, inflation
+        )
 
     def at(self, entries: Array) -> "Search":
         """For these entries of the sweep."""
@@ -67,6 +71,9 @@ class Search:
         """The first entry, so the fewest alerts, among the best. None if none has a value."""
         values = self.values(sweep)
         eligible = ~np.isnan(values)
+        if self.classifier.censored:
+            alerts_on_all = np.arange(len(values)) == len(values) - 1
+            eligible &= self.classifier.can_cut(sweep.thresholds) | alerts_on_all
         if not eligible.any():
             return None
         eligible = self.nearest(sweep, eligible)
@@ -89,6 +96,13 @@ class Search:
         elif (plausible := self._failing_no_rule(sweep, eligible)).any():
             eligible = plausible  # the sample is only too small
         return np.asarray(eligible & (shortfall == shortfall[eligible].min()))
+
+    def unmet_at(self, sweep: Sweep, entry: int) -> list[Rule]:
+        entries = np.array([entry])
+        search, there = self.at(entries), sweep.at(entries)
+        with np.errstate(all="ignore"):
+            judged = [(rule, search._judged(there, rule, "worse limit")[0]) for rule in self.rules]
+        return [rule for rule, value in judged if not rule.shortfall(value) <= 0]
 
     def _failing_no_rule(self, sweep: Sweep, eligible: Array) -> Array:
         left = eligible.copy()

@@ -11,7 +11,7 @@ from fourfold.analysis.measures import Measures
 from fourfold.designs.design import Design
 from fourfold.model.estimate import Confidence
 from fourfold.model.figures import Figures, SampleSize
-from fourfold.model.finding import Finding
+from fourfold.model.finding import Caution, Finding
 from fourfold.model.rule import Rule
 from fourfold.model.sample import WHOLE, Sample, Slice
 from fourfold.model.settings import Settings
@@ -32,6 +32,8 @@ class Study(Lazy):
     slice: Slice = WHOLE
     # The position of a classifier that is looked at by itself.
     alone: int | None = None
+    # What was found amiss with all the cases, before any answer.
+    doubts: tuple[Caution, ...] = ()
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "Study":
@@ -56,7 +58,7 @@ class Study(Lazy):
 
     @cached_property
     def contrast(self) -> Contrast:
-        return Contrast(*self.sides)
+        return Contrast(self.sides[0], self.sides[1], self.doubts)
 
     @property
     def compared(self) -> bool:

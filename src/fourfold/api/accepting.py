@@ -2,14 +2,15 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ParamSpec, TypeVar, get_args
 
-from fourfold.errors import in_python, suggestion
+from fourfold.errors import did_you_mean, in_python
 from fourfold.i18n import language
 from fourfold.model.settings import Option
 from fourfold.options import table as opt
 from fourfold.options.commands import options_of
+from fourfold.options.synonyms import option_meant
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -37,7 +38,7 @@ def with_options(function: Callable[P, R]) -> Callable[P, R]:
     @functools.wraps(function)
     def checked(*arguments: P.args, **keywords: P.kwargs) -> R:
         for name in keywords.keys() - signature.parameters.keys():
-            hint = suggestion(name, signature.parameters)
+            hint = _instead_of(name, signature.parameters)
             raise TypeError(f"{function.__name__}() has no keyword {name!r}.{hint}")
         lang = keywords.get("lang")
         with language(None if lang is None else opt.LANG.parse("lang", lang)):
@@ -48,6 +49,13 @@ def with_options(function: Callable[P, R]) -> Callable[P, R]:
     checked.__doc__ = "\n".join([inspect.getdoc(function) or "", "\nKeywords\n--------", *entries])
     checked.__signature__ = signature  # type: ignore[attr-defined]
     return checked
+
+
+def _instead_of(keyword: str, offered: Iterable[str]) -> str:
+    """Where an unknown keyword belongs, or else the one of this function that means the same."""
+    if keyword in opt.OPTIONS and (functions := opt.OPTIONS[keyword].functions):
+        return f" It is a keyword of {', '.join(f'{name}()' for name in functions)}."
+    return did_you_mean(option_meant(keyword, offered))
 
 
 def _entry(option: Option[Any], parameter: inspect.Parameter) -> str:

@@ -2,6 +2,7 @@
 
 from typing import TypeVar
 
+from fourfold.analysis import gate
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.api.result import Result
@@ -32,7 +33,7 @@ class Assessment(Result[Q]):
     @property
     def verdicts(self) -> dict[str, Outcome]:
         """Whether a negative can be trusted (`rule_out`) and a positive can (`rule_in`)."""
-        verdicts = self._measures.verdicts(self._question.settings[opt.PREVALENCE])
+        verdicts = gate.verdicts(self._question.study, self._question.settings[opt.PREVALENCE])
         return {name: verdict.outcome for name, verdict in verdicts.items()}
 
     def __repr__(self) -> str:

@@ -22,6 +22,7 @@ from fourfold.api.keywords import (
 )
 from fourfold.api.loading import load
 from fourfold.api.result import Plan
+from fourfold.api.warning import warned
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.confusion import Counts
@@ -57,7 +58,7 @@ def evaluate(
     """
     keywords = {"truth": truth, "pred": pred, "score": score, **options}
     settings = _settings(keywords)
-    return Evaluation(Evaluate.of(load(data, keywords, settings), settings))
+    return Evaluation(warned(Evaluate.of(load(data, keywords, settings), settings)))
 
 
 @with_options
@@ -78,7 +79,9 @@ def from_counts(
     counts = Counts(tp=whole("tp", tp), fp=whole("fp", fp), fn=whole("fn", fn), tn=whole("tn", tn))
     if not counts.total:
         raise InputError(_("All four counts are 0. Give at least one case."), "no_cases")
-    return Evaluation(Evaluate.of(Sample.of_counts(counts, SLOTS[0].name), _settings(options)))
+    return Evaluation(
+        warned(Evaluate.of(Sample.of_counts(counts, SLOTS[0].name), _settings(options)))
+    )
 
 
 @with_options
@@ -101,7 +104,7 @@ def choose_threshold(
     settings = _settings(keywords)
     ChooseThreshold.check(settings)
     sample = load(data, keywords, settings, scores_only=True)
-    return ThresholdChoice(ChooseThreshold.of(sample, settings))
+    return ThresholdChoice(warned(ChooseThreshold.of(sample, settings)))
 
 
 @with_options
@@ -126,7 +129,7 @@ def compare(
     keywords |= {"baseline": baseline, "baseline_score": baseline_score, **options}
     settings = _settings(keywords)
     Compare.check(settings)
-    return Comparison(Compare.of(load(data, keywords, settings), settings))
+    return Comparison(warned(Compare.of(load(data, keywords, settings), settings)))
 
 
 @with_options

@@ -1,6 +1,6 @@
 """The keywords of the public functions, for editors and type checkers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypedDict
 
 # Text is read as people type it: "0.5%", "0,5 %".
@@ -35,6 +35,8 @@ class VerdictOptions(UseOptions, total=False):
 class SourceOptions(TypedDict, total=False):
     positive: Labels
     negative: Labels
+    pred_positive: Labels
+    pred_negative: Labels
     indeterminate: Labels
     one_vs_rest: bool
     missing: Literal["drop", "error"] | None
@@ -44,6 +46,8 @@ class SourceOptions(TypedDict, total=False):
     cost_fn_column: Column
     cost_fp_column: Column
     lower_is_positive: bool
+    lower_is_positive_for: str | Iterable[str] | None
+    score_type: Literal["probability", "measurement", "confidence"] | None
     encoding: str | None
     delimiter: str | None
     decimal: str | None
@@ -53,15 +57,15 @@ class SourceOptions(TypedDict, total=False):
 
 
 class PredictionOptions(SourceOptions, total=False):
-    pred_positive: Labels
-    pred_negative: Labels
     threshold: Number | None
+    threshold_for: Mapping[str, Number] | str | Iterable[str] | None
     indeterminate_as: Literal["exclude", "positive", "negative", "wrong"] | None
     by: Column
     require_each: str | Iterable[str] | None
 
 
 class ThresholdOptions(VerdictOptions, SourceOptions, total=False):
+    pred: Column
     optimize: str | None
     resolution: Number | None
 

@@ -1,15 +1,13 @@
 """From a call's data and options to a sample."""
 
-import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
-from fourfold.errors import InputError, RowsLeftOutWarning
+from fourfold.analysis.asked import ScoreNames, asked
+from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.classifier import Never
 from fourfold.model.ledger import Ledger, LeftOut
@@ -17,26 +15,13 @@ from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.checking import idle_without, recorded
-from fourfold.options.slots import SLOTS
-from fourfold.report.sections.provenance import left_out_sentence
+from fourfold.options.slots import SLOTS, Slot
 from fourfold.sources.read import read
 from fourfold.sources.reduction import reduced
 from fourfold.sources.request import LabelRules, Reading, Request, group_role
 from fourfold.sources.score_grid import ScoreGrid
 
 T = TypeVar("T", LabelRules, Reading)
-
-_warns = ContextVar("warns", default=True)
-
-
-@contextmanager
-def without_warnings() -> Iterator[None]:
-    """For a client that shows the report, which says the same. The filters are every thread's."""
-    token = _warns.set(False)
-    try:
-        yield
-    finally:
-        _warns.reset(token)
 
 
 def load(
@@ -48,14 +33,21 @@ def load(
         for name, option in opt.OPTIONS.items()
         if option.column and option is not opt.BY and _is_given(name, keywords, settings)
     }
-    thresholds = _thresholds(settings)
+    wishes = asked(settings, _score_names(columns))
+    cuts = {slot.score: wish.threshold for slot, wish in wishes.items()}
+    thresholds = {
+        role: at for role, at in cuts.items() if not (at is None or isinstance(at, Never))
+    }
+    first, step = wishes[SLOTS[0]], settings[opt.RESOLUTION]
     request = Request(
         columns | groups,
         # A threshold is for a score, so beside one no column is taken for predictions.
-        ("score",) if scores_only or opt.THRESHOLD in settings else ("pred", "score"),
+        ("score",) if scores_only or first.threshold is not None else ("pred", "score"),
         _gathered(LabelRules, settings),
         _gathered(Reading, settings),
-        _grid(settings, thresholds.get("score")),
+        ScoreGrid(step, -1 if first.lower_is_positive else 1, thresholds.get("score"))
+        if step
+        else None,
         thresholds,
     )
     rows = read(data, request)
@@ -65,9 +57,6 @@ def load(
     assert sample.ledger
     _refuse_idle_options(sample, sample.ledger, settings)
     _refuse_gaps(sample.ledger.left_out, settings)
-    if sample.ledger.lost and _warns.get():
-        # The user's call is above the public function and its wrapper.
-        warnings.warn(left_out_sentence(sample.ledger), RowsLeftOutWarning, stacklevel=4)
     return replace(sample, ledger=replace(sample.ledger, options=recorded(settings, "input")))
 
 
@@ -96,16 +85,14 @@ def _groups(by: Any, data: Any) -> tuple[dict[str, Any], dict[str, str]]:
     )
 
 
-def _thresholds(settings: Settings) -> dict[str, float]:
-    given = {slot.score: settings[opt.OPTIONS[slot.threshold]] for slot in SLOTS}
-    return {role: at for role, at in given.items() if not (at is None or isinstance(at, Never))}
-
-
-def _grid(settings: Settings, threshold: float | None) -> ScoreGrid | None:
-    step = settings[opt.RESOLUTION]
-    return (
-        ScoreGrid(step, -1 if settings[opt.LOWER_IS_POSITIVE] else 1, threshold) if step else None
-    )
+def _score_names(columns: Mapping[str, Any]) -> ScoreNames:
+    """As far as they are known before the data are read."""
+    names: dict[Slot, str | None] = {} if SLOTS[0].pred in columns else {SLOTS[0]: None}
+    for slot in (slot for slot in SLOTS if slot.score in columns):
+        column = columns[slot.score]
+        name = column if isinstance(column, str | int) else getattr(column, "name", None)
+        names[slot] = slot.score if name in (None, "") else str(name)
+    return names
 
 
 def _refuse_idle_options(sample: Sample, ledger: Ledger, settings: Settings) -> None:

@@ -18,7 +18,7 @@ from fourfold.options import table as opt
 from fourfold.report.document import document
 from fourfold.report.formats import Job, Writer, writer_for, writer_named
 from fourfold.report.long_table import flat_dict, long_table
-from fourfold.report.sections.advice import message_of
+from fourfold.report.sections.advice import doubts_section, message_of
 from fourfold.report.sections.requirements import requirements_section
 from fourfold.report.writers.plain import write_text
 
@@ -34,6 +34,8 @@ class Caution:
 
     code: str
     message: str
+    # Whether it puts the answer itself in doubt.
+    undermines: bool
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,10 @@ class Result(Generic[Q]):
     def cautions(self) -> tuple[Caution, ...]:
         """What could mislead a reader of these figures, each with its `code` and `message`."""
         with language(self._language()):
-            return tuple(Caution(c.code, message_of(c)) for c in self._question.findings().cautions)
+            return tuple(
+                Caution(c.code, message_of(c), c.undermines)
+                for c in self._question.findings().cautions
+            )
 
     @property
     def requirements(self) -> tuple[Requirement, ...]:
@@ -142,8 +147,9 @@ class Result(Generic[Q]):
                 message = _("There is nothing to check. Give a rule with --require.")
                 raise InputError(message, "missing_option", "require")
             if not self.passed:
-                section = requirements_section(self._question.findings())
-                raise AssertionError(write_text([section]).rstrip())
+                found = self._question.findings()
+                sections = doubts_section(found), requirements_section(found)
+                raise AssertionError(write_text([s for s in sections if s.blocks]).rstrip())
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")

@@ -17,9 +17,11 @@ from fourfold.api.client import without_warnings
 from fourfold.cli.calling import call
 from fourfold.cli.parser import build_app
 from fourfold.cli.terminal import complain, tolerate_any_encoding, wants_color
-from fourfold.errors import cause_of, suggestion
+from fourfold.errors import cause_of, did_you_mean, option
 from fourfold.i18n import LANGUAGES, _, language
 from fourfold.options.commands import COMMANDS, Command
+from fourfold.options.synonyms import option_meant
+from fourfold.options.table import OPTIONS
 from fourfold.text import printable
 
 DONE, FAILED, BAD_INPUT, UNSETTLED, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 70, 130
@@ -71,7 +73,7 @@ def _usage(error: typer.TyperException) -> str:
     name = printable(getattr(error, "option_name", ""))
     if hasattr(error, "possibilities"):
         message = _("There is no option {option} here.").format(option=name)
-        message += suggestion(name, error.possibilities or ())
+        message += _instead_of(name, getattr(error, "ctx", None))
     elif name and "requires" in error.message:
         message = _("{option} needs a value.").format(option=name)
     elif name:
@@ -81,6 +83,17 @@ def _usage(error: typer.TyperException) -> str:
     else:
         message = printable(error.format_message(), 300)
     return message + " " + _("See --help.")
+
+
+def _instead_of(flag: str, context: typer.Context | None) -> str:
+    """Where an unknown flag belongs, or else the flag of this command that means the same."""
+    for known in OPTIONS.values():
+        if flag == option(known.name):
+            names = ", ".join(name for name, command in COMMANDS.items() if command.takes(known))
+            return " " + _("It is an option of: {commands}.").format(commands=names)
+    here = [name for each in context.command.params for name in each.opts] if context else []
+    meant = option_meant(flag.lstrip("-"), [name[2:] for name in here if name.startswith("--")])
+    return did_you_mean(meant and option(meant))
 
 
 def _run(command: Command, options: dict[str, Any]) -> int:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.designs.design import Design
+from fourfold.designs.estimator import Estimator
 from fourfold.designs.independent import Draw, E, IndependentCases
 from fourfold.i18n import Plural
 from fourfold.model.cases import Cases
@@ -13,12 +14,16 @@ from fourfold.model.confusion import Array
 from fourfold.model.estimate import Confidence
 from fourfold.model.figures import SampleSize
 from fourfold.model.findings import Note
+from fourfold.model.metric import MetricRef
 from fourfold.stats.counts.cluster_sums import ClusterSums
 from fourfold.stats.counts.draws import Cells
 from fourfold.stats.scores.ranking import Ranking
 from fourfold.stats.scores.resampling import Bins
 from fourfold.stats.scores.sweep import Sweep
 from fourfold.stats.spread import Part, Spread, clustered_spread
+
+# Fewer clusters in common say nothing of how two groups vary together.
+_FEWEST_SHARED = 10
 
 
 def applied_to(design: Design) -> Design:
@@ -34,6 +39,20 @@ class Clusters(IndependentCases):
 
     def spread(self, parts: Sequence[Part], confidence: Confidence) -> Spread:
         return clustered_spread(parts, confidence)
+
+    def correlation(self, first: Estimator, second: Estimator, ref: MetricRef) -> float:
+        """Readers of the same cases share their clusters, and so most of their luck."""
+        clusters = [np.asarray(side.cases.cluster) for side in (first, second)]
+        if len(np.intersect1d(clusters[0], clusters[1])) < _FEWEST_SHARED:
+            return 0.0
+        size = max(int(cluster.max()) for cluster in clusters) + 1
+        ours, theirs = (_cluster_influence(side, ref, size) for side in (first, second))
+        shared = np.count_nonzero(ours * theirs)
+        if shared < _FEWEST_SHARED:
+            return 0.0
+        # Shrunk, since the next cluster may be the one on which they part.
+        correlation = ours @ theirs / np.sqrt((ours @ ours) * (theirs @ theirs))
+        return float(min(correlation, correlation * (shared - 2) / shared))
 
     def marked(self, estimate: E) -> E:
         if estimate.method is None:
@@ -71,3 +90,9 @@ class Clusters(IndependentCases):
             "The intervals allow for the cases being in {n} clusters.",
         )
         return [Note(allowed_for, {"n": size.clusters or 0})]
+
+
+def _cluster_influence(estimator: Estimator, ref: MetricRef, size: int) -> Array:
+    parts = zip(estimator.cases.by_class(), estimator.influence(ref), strict=True)
+    sums = [np.bincount(np.asarray(cases.cluster), cases.weighted(u), size) for cases, u in parts]
+    return np.asarray(sums[0] + sums[1])

@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from fourfold.designs.from_counts import CountEstimator
 from fourfold.designs.from_scores import ScoreEstimator
 from fourfold.model.cases import Cases
@@ -41,6 +43,27 @@ class Estimator:
     @cached_property
     def ranking(self) -> Ranking:
         return Ranking.of(self.scored())
+
+    @cached_property
+    def _ranking_of_rows(self) -> Ranking:
+        return Ranking.of(self.scored(), keep_rows=True)
+
+    def influence(self, ref: MetricRef, prevalence: float | None = None) -> list[Array]:
+        """Of each positive and each negative, in the order of the cases."""
+        if not isinstance(ref.metric, ScoreMetric):
+            return self.from_counts.influence(ref, prevalence)
+        ranking, influence = self._ranking_of_rows, np.empty(len(self.cases))
+        from_scores = ScoreEstimator(self.design, ranking, self.confidence)
+        found = from_scores.linearised(ref.metric, prevalence)
+        for members, values in zip(ranking.sides, found.influence(), strict=True):
+            influence[members.rows] = values
+        return [influence[self.cases.truth], influence[~self.cases.truth]]
+
+    def value(self, ref: MetricRef) -> float:
+        """In the sample. For a count metric, without the cost of its interval."""
+        if isinstance(ref.metric, ScoreMetric):
+            return self.estimate(ref).value
+        return self.from_counts.value(ref, None)
 
     def estimate(self, ref: MetricRef, prevalence: float | None = None) -> Estimate:
         key = ref, ref.metric.applied(prevalence)

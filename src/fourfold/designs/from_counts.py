@@ -96,6 +96,11 @@ class CountEstimator:
             for cases, unit in zip(self.cases.by_class(prevalence), units, strict=True)
         ]
 
-    def own_cost_influence(self, ref: MetricRef, prevalence: float | None) -> list[Array]:
+    def influence(self, ref: MetricRef, prevalence: float | None) -> list[Array]:
+        """For a proportion in the sample, or a cost from a column."""
+        if fraction := ref.of_counts.fraction:
+            hits, trials = fraction(Table(*np.eye(4)))
+            of_cells = (hits - self.value(ref, None) * trials) / fraction(self.table)[1]
+            return [of_cells[self.cell[rows]] for rows in (self.cases.truth, ~self.cases.truth)]
         parts = self._own_costs(ref, prevalence)
         return [u for _cases, u in losses.loss_influence(parts, losses.mean_loss(parts))]

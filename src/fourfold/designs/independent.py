@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -11,12 +11,16 @@ from fourfold.model.confusion import Array
 from fourfold.model.estimate import Confidence, Estimate
 from fourfold.model.figures import SampleSize
 from fourfold.model.findings import Note
+from fourfold.model.metric import MetricRef
 from fourfold.stats.counts.cluster_sums import ClusterSums
 from fourfold.stats.counts.draws import Cells
 from fourfold.stats.scores.ranking import Ranking
 from fourfold.stats.scores.resampling import Bins
 from fourfold.stats.scores.sweep import Sweep
 from fourfold.stats.spread import Part, Spread, independent_variance
+
+if TYPE_CHECKING:
+    from fourfold.designs.estimator import Estimator
 
 E = TypeVar("E", bound=Estimate)
 # One round: for each class, how much of each bin is in the bag and how much is left out.
@@ -61,6 +65,10 @@ class IndependentCases:
 
     def spread(self, parts: Sequence[Part], confidence: Confidence) -> Spread:
         return Spread(independent_variance(parts))
+
+    def correlation(self, first: "Estimator", second: "Estimator", ref: MetricRef) -> float:
+        """Of a metric on two sets of cases that have no row in common."""
+        return 0.0
 
     def marked(self, estimate: E) -> E:
         """The estimate, saying so if this shaped its interval or left it without one."""

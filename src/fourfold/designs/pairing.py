@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fourfold.designs.estimator import Estimator
-from fourfold.designs.from_scores import ScoreEstimator
 from fourfold.model.confusion import Array, Values
 from fourfold.model.estimate import Difference
 from fourfold.model.figures import Change, Changes
@@ -16,9 +15,8 @@ from fourfold.model.metric import MetricRef
 from fourfold.stats.counts.cluster_sums import ClusterSums
 from fourfold.stats.counts.draws import Cells, central_limits
 from fourfold.stats.paired import joint_cells
-from fourfold.stats.paired.influences import Influenced, linearised_difference
+from fourfold.stats.paired.influences import linearised_difference
 from fourfold.stats.scores.linearised import ScoreMetric
-from fourfold.stats.scores.ranking import Ranking
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
@@ -98,31 +96,18 @@ class PairedEstimator:
             parts = list(zip(classes, influence, strict=True))
             return self.design.spread(parts, self.confidence, prevalence is not None).variance
 
+        first, second = (
+            (s.estimate(ref, prevalence), s.influence(ref, prevalence)) for s in self.sides
+        )
         symmetric = isinstance(ref.metric, ScoreMetric) and ref.metric.symmetric
         return linearised_difference(
             ref.metric,
-            (self._influenced(0, ref, prevalence), self._influenced(1, ref, prevalence)),
+            (first, second),
             variance,
             self.confidence,
             smaller_class=min(members.size for members in classes),
             symmetric=symmetric and self.design.has_formulas,
         )
-
-    def _influenced(self, side: int, ref: MetricRef, prevalence: float | None) -> Influenced:
-        """The influences are in the order of the cases, so that the two sides' line up."""
-        estimate = self.sides[side].estimate(ref, prevalence)
-        if not isinstance(ref.metric, ScoreMetric):
-            return estimate, self.sides[side].from_counts.own_cost_influence(ref, prevalence)
-        ranking, influence = self._rankings[side], np.empty(len(self.cases))
-        from_scores = ScoreEstimator(self.design, ranking, self.confidence)
-        found = from_scores.linearised(ref.metric, prevalence)
-        for members, values in zip(ranking.sides, found.influence(), strict=True):
-            influence[members.rows] = values
-        return estimate, (influence[self.cases.truth], influence[~self.cases.truth])
-
-    @cached_property
-    def _rankings(self) -> list[Ranking]:
-        return [Ranking.of(side.scored(), keep_rows=True) for side in self.sides]
 
     @cached_property
     def _cell(self) -> Array:

@@ -39,6 +39,8 @@ class Classifier:
     pred: Array | None = None
     score: Array | None = None
     threshold: float | None = None
+    # Whether that is 0.5 only because the scores were taken for probabilities.
+    assumed_threshold: bool = False
     lower_is_positive: bool = False
     probabilities: bool = False
     # The size of the steps, if its scores were floored to a grid.
@@ -67,8 +69,22 @@ class Classifier:
 
     def at_entry(self, thresholds: Array, entry: int) -> "Classifier":
         """With the threshold of that entry of a sweep."""
-        threshold = float(self.turned(thresholds[entry])) if entry else self.never
-        return replace(self, threshold=threshold)
+        turned = thresholds[entry]
+        if entry == len(thresholds) - 1 and not self.can_cut(turned):
+            turned = -math.inf  # the same answers, by a threshold that can be told
+        threshold = float(self.turned(turned)) if entry else self.never
+        return replace(self, threshold=threshold, assumed_threshold=False)
+
+    def can_cut(self, turned: Values) -> Values:
+        """Whether every result past a limit is surely on one side of these turned thresholds."""
+        can = np.full(np.shape(turned), True)
+        for result in self.censored:
+            limit = self.turned(result.limit)
+            if result.below != self.lower_is_positive:
+                can &= turned > limit if result.inclusive else turned >= limit
+            else:
+                can &= turned <= (limit if result.inclusive else self.turned(result.score))
+        return can | np.isinf(turned)
 
     def answers(self) -> Array:
         if self.pred is not None:

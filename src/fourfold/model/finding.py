@@ -2,15 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any, Literal
 
 from fourfold.model.classifier import Classifier
 from fourfold.model.estimate import Estimate
-from fourfold.model.metric import Metric, MetricRef
+from fourfold.model.metric import CountMetric, Metric, MetricRef
 from fourfold.model.rule import Outcome, Rule, worst
 from fourfold.model.sample import Slice
 
 Conclusion = Literal["better", "worse", "not_shown"]
+# The figures that come from the yes/no answers, and those that come from the scores.
+Aspect = Literal["answers", "scores"]
+
+
+class Reach(IntEnum):
+    """How far a caution goes. Each step adds to those before it."""
+
+    ADVISES = 0
+    # It comes before the answer, which is qualified, and no verdict says yes.
+    UNDERMINES = 1
+    # Neither of two classifiers wins, and no rule on their difference passes.
+    NO_WINNER = 2
+    # The figures are not about what they seem to be, so no rule passes.
+    VOIDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +74,25 @@ class Judgement:
     # Whether it would fail, but for the allowance for many groups.
     fails_alone: bool = False
     out_of_bag: OutOfBag | None = None
+    # Whether it is a rule for each group that all of them together refute.
+    pooled: bool = False
+    # The code of the caution but for which it would pass.
+    undermined_by: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
     judgements: tuple[Judgement, ...]
+    undermined_by: str | None = None
+
+    @property
+    def at_face_value(self) -> Outcome:
+        return worst(judgement.outcome for judgement in self.judgements)
 
     @property
     def outcome(self) -> Outcome:
-        return worst(judgement.outcome for judgement in self.judgements)
+        withheld = self.undermined_by and self.at_face_value == "pass"
+        return "unproven" if withheld else self.at_face_value
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,3 +101,16 @@ class Caution:
     values: Mapping[str, Any] = field(default_factory=dict)
     # Among several classifiers, the one that it is about.
     classifier: Classifier | None = None
+    reach: Reach = Reach.ADVISES
+    aspects: tuple[Aspect, ...] = ("answers", "scores")
+
+    @property
+    def undermines(self) -> bool:
+        return self.reach >= Reach.UNDERMINES
+
+    def reaches(self, reach: Reach, metric: Metric) -> bool:
+        aspect = "answers" if isinstance(metric, CountMetric) else "scores"
+        return self.reach >= reach and aspect in self.aspects
+
+    def concerns(self, classifier: Classifier) -> bool:
+        return self.classifier is None or self.classifier.slot == classifier.slot

@@ -8,9 +8,9 @@ from fourfold.i18n import Phrase
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.figures import ByMetric, Figures, Performance
-from fourfold.model.finding import Caution, Finding, Judgement
+from fourfold.model.finding import Caution, Finding, Judgement, Reach
 from fourfold.model.ledger import Ledger
-from fourfold.model.metric import MetricRef
+from fourfold.model.metric import Metric, MetricRef
 from fourfold.model.rule import Outcome, worst
 from fourfold.model.settings import Settings
 
@@ -29,6 +29,9 @@ class Findings:
     @property
     def outcome(self) -> Outcome:
         return worst(judgement.outcome for judgement in self.requirements)
+
+    def doubts(self, reach: Reach, metric: Metric) -> bool:
+        return any(caution.reaches(reach, metric) for caution in self.cautions)
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,8 @@ class Probe:
 
     curve: Callable[[str, float | None], Curve]
     metrics: Callable[[float, tuple[str, ...]], ByMetric]
-    net_benefit: Callable[[float | None], float]
+    # The decision curve, and the risk and net benefit at its own threshold.
+    decisions: Callable[[float | None], tuple[Curve, float, float]]
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,8 @@ class SampleFindings(Findings):
     choice: Choice | None = None
     # Whether the rows look like a table whose column of counts was not named.
     may_lack_counts: bool = False
+    # Of the pairs of a positive and a negative, the share whose scores are equal.
+    tied_share: float = 0.0
 
     @property
     def stated_prevalence(self) -> float | None:

@@ -44,6 +44,9 @@ class Metric:
     depends_on_prevalence: bool = False
     # The margins whose emptiness can leave it undefined, the most telling first.
     undefined_without: tuple[Margin, ...] = ()
+    # Whether its overall value is a mean of the groups', with weights that come from the truth
+    # alone, so that the same holds for a difference, or from the answers too.
+    pooled_by: Literal["truth", "answers"] | None = None
     # What the user must supply for the metric to exist.
     needs: Literal["beta", "costs", "scores", "probabilities"] | None = None
 

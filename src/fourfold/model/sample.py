@@ -51,6 +51,8 @@ class Sample:
     ledger: Ledger | None = None
     # Absolute, so that they are not overwritten even after a change of directory.
     paths: tuple[Path, ...] = ()
+    # If each row of the source was a whole table: its positives, its negatives and its slice.
+    tables: Array | None = None
 
     @classmethod
     def of_counts(cls, counts: Counts, slot: str) -> "Sample":

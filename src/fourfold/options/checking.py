@@ -28,13 +28,7 @@ def settings_of(keywords: Mapping[str, Any]) -> Settings:
         if each.needs and keywords.keys().isdisjoint(each.needs):
             raise idle_without(each.name, *each.needs)
         for other in keywords.keys() & each.excludes:
-            raise InputError(
-                _("{first} and {second} cannot be used together. Leave one out."),
-                "conflicting_options",
-                other,
-                first=option(each.name),
-                second=option(other),
-            )
+            raise conflict(each.name, other)
     values = {o.name: o.parse(o.name, keywords[o.name]) for o in options if not o.column}
     if opt.INDETERMINATE.name in values:
         values.setdefault(opt.INDETERMINATE_AS.name, "exclude")
@@ -48,6 +42,16 @@ def idle_without(keyword: str, *others: str) -> InputError:
         others[0],
         option=option(keyword),
         others=option(*others, joined_by=_(" or ")),
+    )
+
+
+def conflict(first: str, second: str) -> InputError:
+    return InputError(
+        _("{first} and {second} cannot be used together. Leave one out."),
+        "conflicting_options",
+        second,
+        first=option(first),
+        second=option(second),
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from fourfold.errors import InputError, option
@@ -122,6 +122,19 @@ def threshold(keyword: str, value: Any) -> float:
     if math.isnan(number := as_number(value)):
         raise refusal(keyword, value, _('a number, or "never"'))
     return number
+
+
+def named_thresholds(keyword: str, values: Any) -> tuple[tuple[str, float], ...]:
+    """From a dict, or from texts such as crp=24."""
+    if isinstance(values, Mapping):
+        return tuple((str(name), threshold(keyword, value)) for name, value in values.items())
+    pairs = []
+    for value in several(values):
+        name, _sign, number = str(value).rpartition("=")
+        if not name.strip():
+            raise refusal(keyword, value, _("a column and its threshold, such as crp=24"))
+        pairs.append((name, threshold(keyword, number)))
+    return tuple(pairs)
 
 
 def delimiter(keyword: str, value: Any) -> str:

@@ -45,15 +45,12 @@ TRUTH = _columns.column("truth", N_("The true class. Default: y_true, truth, lab
 PRED = _columns.column(
     "pred",
     N_("The answer. Default: y_pred, pred, prediction or predicted."),
-    functions=_ANSWERS,
-    excludes=("threshold",),
 )
 SCORE = _columns.column("score", N_("The score. Default: y_score, score or probability."))
 BASELINE = _columns.column(
     "baseline",
     N_("The answers to compare with."),
     functions=_COMPARE,
-    excludes=("baseline_threshold",),
 )
 BASELINE_SCORE = _columns.column(
     "baseline_score", N_("The scores to compare with."), functions=_COMPARE
@@ -91,6 +88,29 @@ BASELINE_THRESHOLD = _scores.add(
 LOWER_IS_POSITIVE = _scores.switch(
     "lower_is_positive", N_("Alert at or below the threshold instead."), recorded="settings"
 )
+THRESHOLD_FOR = _scores.repeated(
+    "threshold_for",
+    parse.named_thresholds,
+    N_("NAME=VALUE"),
+    N_("The threshold of one score, named by its column. Repeats."),
+    functions=_ANSWERS,
+)
+LOWER_IS_POSITIVE_FOR = _scores.repeated(
+    "lower_is_positive_for",
+    parse.each(parse.text),
+    N_("NAME"),
+    N_("A score, named by its column, that is lower in positives. Repeats."),
+    excludes=("lower_is_positive",),
+    recorded="settings",
+)
+SCORE_TYPE = _scores.choice(
+    "score_type",
+    ("probability", "measurement", "confidence"),
+    None,
+    N_("probability, measurement, or confidence: the probability of the label in --pred."),
+    value=N_("TYPE"),
+    recorded="settings",
+)
 RESOLUTION = _scores.add(
     "resolution",
     parse.above_zero,
@@ -118,14 +138,12 @@ PRED_POSITIVE = _labels.repeated(
     _LABELS,
     _LABEL,
     N_("The predictions' positive label. Repeats."),
-    functions=_ANSWERS,
 )
 PRED_NEGATIVE = _labels.repeated(
     "pred_negative",
     _LABELS,
     _LABEL,
     N_("The predictions' negative label. Repeats."),
-    functions=_ANSWERS,
 )
 INDETERMINATE = _labels.repeated(
     "indeterminate",

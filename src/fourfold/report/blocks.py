@@ -9,7 +9,7 @@ from fourfold.report.table_cells import Cell
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Tone = Literal["plain", "lead", "detail", "pass", "fail", "open"]
+Tone = Literal["plain", "lead", "detail", "pass", "fail", "open", "doubt"]
 
 
 @dataclass(frozen=True)

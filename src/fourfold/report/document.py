@@ -8,7 +8,7 @@ from typing import Any, cast
 from fourfold.model.classifier import Never
 from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Figures, Performance
-from fourfold.model.finding import Judgement
+from fourfold.model.finding import Caution, Judgement, Verdict
 from fourfold.model.findings import Choice, Findings, Indeterminates, PlanFindings, SampleFindings
 from fourfold.options.checking import recorded
 from fourfold.report import shapes
@@ -25,9 +25,7 @@ def document(found: Findings) -> dict[str, Any]:
         "settings": recorded(found.settings, "settings"),
     }
     body = _plan(found) if isinstance(found, PlanFindings) else _sample(cast(SampleFindings, found))
-    tail: shapes.Tail = {
-        "cautions": [{"code": each.code, "message": message_of(each)} for each in found.cautions]
-    }
+    tail: shapes.Tail = {"cautions": [*map(_caution, found.cautions)]}
     if found.requirements:
         tail = {"requirements": [*map(_required, found.requirements)], **tail}
     return {key: _plain(value) for key, value in {**head, **body, **tail}.items()}
@@ -53,6 +51,13 @@ def _plain(value: Any) -> Any:
             != (field.default if field.default_factory is MISSING else field.default_factory())
         }
     return [_plain(each) for each in value]
+
+
+def _caution(caution: Caution) -> shapes.Caution:
+    shown: shapes.Caution = {"code": caution.code, "message": message_of(caution)}
+    if caution.undermines:
+        shown["undermines"] = True
+    return shown
 
 
 def _plan(found: PlanFindings) -> shapes.Body:
@@ -113,17 +118,26 @@ def _side(performance: Performance, with_threshold: bool) -> shapes.Side:
     side: shapes.Side = {}
     if with_threshold and performance.classifier.threshold is not None:
         side["threshold"] = performance.classifier.threshold
+    if with_threshold and performance.classifier.lower_is_positive:
+        side["lower_is_positive"] = True
     if performance.counts:
         side["counts"] = performance.counts
     side["metrics"] = {name: found.estimate for name, found in performance.metrics.items()}
     if performance.cost_if:
         side["cost_if"] = performance.cost_if
     if performance.verdicts:
-        side["verdicts"] = {
-            name: {"outcome": verdict.outcome, "rules": [*map(_judged, verdict.judgements)]}
-            for name, verdict in performance.verdicts.items()
-        }
+        side["verdicts"] = {name: _verdict(each) for name, each in performance.verdicts.items()}
     return side
+
+
+def _verdict(verdict: Verdict) -> shapes.Verdict:
+    shown: shapes.Verdict = {
+        "outcome": verdict.outcome,
+        "rules": [*map(_judged, verdict.judgements)],
+    }
+    if verdict.undermined_by:
+        shown["undermined_by"] = verdict.undermined_by
+    return shown
 
 
 def _judged(judgement: Judgement) -> shapes.Judged:
@@ -146,6 +160,10 @@ def _required(judgement: Judgement) -> shapes.Required:
         required["unadjusted"] = "fail"
     if judgement.out_of_bag:
         required["out_of_bag"] = judgement.out_of_bag
+    if judgement.pooled:
+        required["pooled"] = True
+    if judgement.undermined_by:
+        required["undermined_by"] = judgement.undermined_by
     return required
 
 

@@ -7,7 +7,7 @@ from fourfold.i18n import _
 from fourfold.model.findings import Findings, PlanFindings, SampleFindings
 from fourfold.report.blocks import Section
 from fourfold.report.sections import differences, policies, tables
-from fourfold.report.sections.advice import cautions_section
+from fourfold.report.sections.advice import cautions_section, doubts_section
 from fourfold.report.sections.answer import answer_section
 from fourfold.report.sections.choice import choice_section
 from fourfold.report.sections.explorers import explorer_sections
@@ -36,7 +36,7 @@ def full(found: Findings, interactive: bool) -> list[Section]:
 
 
 def _sections(found: SampleFindings, roomy: bool) -> Iterator[Section]:
-    yield part_section(found)
+    yield from (doubts_section(found), part_section(found))
     yield policies.policy_warning_section(found)
     yield left_out_section(found)
     requirements = requirements_section(found, with_outcome=not roomy)
@@ -66,7 +66,8 @@ def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
 
     # The verdicts at many prevalences would fill that page by themselves.
     verdicts_fit = len(found.overall.at_prevalence) <= _PREVALENCES_ON_A_PAGE
-    yield from taken("part", "policy", "left-out", "choice", "answer", *["verdicts"] * verdicts_fit)
+    yield from taken("doubts", "part", "policy", "left-out", "choice", "answer")
+    yield from taken(*["verdicts"] * verdicts_fit)
     yield gate_section(found)
     yield from taken("matrix", "counts", "measures", "differences", "verdicts")
     yield from taken("requirements", "cautions")

@@ -33,17 +33,21 @@ class Required(Judged):
     more_needed: NotRequired[MoreNeeded]
     unadjusted: NotRequired[Annotated[Literal["fail"], "It would fail but for Holm's adjustment."]]
     out_of_bag: NotRequired[OutOfBag]
+    pooled: NotRequired[Annotated[bool, "All the groups together refute a rule for each."]]
+    undermined_by: NotRequired[Annotated[str, "The caution but for which it would pass."]]
 
 
 class Verdict(TypedDict):
     outcome: Outcome
     rules: Sequence[Judged]
+    undermined_by: NotRequired[Annotated[str, "The caution that stops it from passing."]]
 
 
 class Side(TypedDict, total=False):
     """The figures of one classifier."""
 
     threshold: Threshold
+    lower_is_positive: bool
     counts: Counts
     metrics: Annotated[Mapping[str, Estimate], "By metric id."]
     cost_if: FixedAnswers
@@ -100,6 +104,7 @@ class Part(TypedDict, total=False):
 class Caution(TypedDict):
     code: str
     message: str
+    undermines: NotRequired[Annotated[bool, "It puts the answer itself in doubt."]]
 
 
 class Head(TypedDict):
@@ -121,7 +126,9 @@ class Body(Figures, total=False):
     resolution: Resolution
     indeterminate: Indeterminate
     groups: Annotated[Sequence[Figures], "Sorted by key, null last."]
-    weakest: Annotated[Mapping[str, Key], "The group with the lowest value, by metric."]
+    weakest: Annotated[
+        Mapping[str, Key], "By metric, the group with the lowest value or difference."
+    ]
     gaps: Annotated[Sequence[Gap], "Groups that are weak beyond what chance explains."]
     objective: Objective
     threshold_range: ThresholdRange

@@ -64,9 +64,20 @@ def reduced(rows: Rows, rules: LabelRules, exclude_indeterminate: bool, on_a_gri
         ledger=ledger,
         paths=tuple(File(file.path).origin for file in ledger.files),
     )
+    if rows.table is not None:
+        sample = replace(sample, tables=_tables(sample, np.flatnonzero(kept) // 4))
     # A lone score needs no fixed order, since it is sorted anyway; but engines group a grid's.
     lone = not amounts and answers.keys() & SCORES == {SCORES[0]}
     return sample if lone and rows.repeats is None and not on_a_grid else sample.merged()
+
+
+def _tables(sample: Sample, source_row: Array) -> Array:
+    """The positives, the negatives and the slice of each row of a table of counts."""
+    _rows, first, row = np.unique(source_row, return_index=True, return_inverse=True)
+    truth, count = sample.cases.truth, sample.cases.count
+    classes = [np.bincount(row, count * members) for members in (truth, ~truth)]
+    slices = np.zeros(len(first)) if sample.slice_of is None else sample.slice_of[first]
+    return np.column_stack([*classes, slices])
 
 
 def _classifiers(

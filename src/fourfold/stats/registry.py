@@ -2,13 +2,13 @@
 
 import re
 
-from fourfold.errors import InputError, suggestion
+from fourfold.errors import InputError, did_you_mean
 from fourfold.i18n import _
 from fourfold.model.metric import CountMetric, Metric, declared_in
 from fourfold.stats.counts.count_metrics import CountMetrics
 from fourfold.stats.scores.linearised import ScoreMetric
 from fourfold.stats.scores.score_metrics import ScoreMetrics
-from fourfold.text import fold, quoted
+from fourfold.text import closest, fold, quoted
 
 
 class Metrics(CountMetrics, ScoreMetrics):
@@ -35,12 +35,12 @@ def find_metric(name: str, keyword: str | None = None) -> Metric:
     """The metric with this id or alias, whatever the case, accents and separators."""
     if metric := _BY_NAME.get(_key(str(name))):
         return metric
-    names = [known for metric in METRICS.values() for known in (*metric.aliases, metric.id)]
+    names = {known: each.id for each in METRICS.values() for known in (*each.aliases, each.id)}
     raise InputError(
         _("There is no metric {name}.{hint}"),
         "unknown_metric",
         keyword,
         name=quoted(name),
-        hint=suggestion(str(name), names)
+        hint=did_you_mean(closest(str(name), names, abbreviations=True))
         or " " + _("Choose from: {names}.").format(names=", ".join(METRICS)),
     )

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis import groups
+from fourfold.analysis.doubts import examined
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.scoring import with_thresholds
-from fourfold.analysis.study import Study
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.findings import Indeterminates, SampleFindings
@@ -29,7 +29,7 @@ class Compare(SampleQuestion):
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "Compare":
-        study = Study.of(with_thresholds(sample, settings), settings)
+        study = examined(with_thresholds(sample, settings), settings)
         if not study.contrast.metrics_at(None):
             raise InputError(
                 _(

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from fourfold.analysis import groups
+from fourfold.analysis import gate, groups
+from fourfold.analysis.doubts import examined
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.scoring import with_thresholds
-from fourfold.analysis.study import Study
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.figures import Figures
@@ -24,7 +24,7 @@ class Evaluate(SampleQuestion):
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "Evaluate":
         """A rule that can never be judged is refused now, not when it is first asked about."""
-        study = Study.of(with_thresholds(sample, settings), settings)
+        study = examined(with_thresholds(sample, settings), settings)
         for option in (opt.REQUIRE, opt.REQUIRE_EACH):
             for rule in parse_rules(settings[option], settings):
                 if rule.on_difference:
@@ -39,19 +39,21 @@ class Evaluate(SampleQuestion):
 
     def _find(self) -> SampleFindings:
         found, measures, resolution = super()._find(), self.study.sides[0], None
+        tied = 0.0 if measures.classifier.score is None else tied_share(measures.estimator.ranking)
         if step := measures.classifier.step:
-            resolution = Resolution(step, tied_share(measures.estimator.ranking) / 2)
+            resolution = Resolution(step, tied / 2)
         return replace(
             found,
             overall=self._with_verdicts(found.overall) if self.study.has_answers else found.overall,
             gaps=groups.below_the_rest(self.study),
             resolution=resolution,
+            tied_share=tied,
             may_lack_counts=self._may_lack_counts(),
         )
 
     def _with_verdicts(self, figures: Figures) -> Figures:
         stated = tuple(each.prevalence for each in figures.populations if each.prevalence)
-        judged = replace(figures.first, verdicts=self.study.sides[0].verdicts(stated))
+        judged = replace(figures.first, verdicts=gate.verdicts(self.study, stated))
         at_each = tuple(map(self._with_verdicts, figures.at_prevalence))
         return replace(figures, performances=(judged,), at_prevalence=at_each)
 

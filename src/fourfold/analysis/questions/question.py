@@ -80,7 +80,7 @@ class SampleQuestion(Question):
     @cached_property
     def _brief(self) -> SampleFindings:
         found = self._find()
-        return replace(found, cautions=cautions(found))
+        return replace(found, cautions=cautions(found, self.study))
 
     @cached_property
     def _complete(self) -> SampleFindings:
@@ -109,7 +109,9 @@ class SampleQuestion(Question):
     def _thresholds(self) -> dict[str, Any]:
         given = zip(SLOTS, self.study.sample.classifiers, strict=False)
         return {
-            slot.threshold: each.threshold for slot, each in given if each.threshold is not None
+            slot.threshold: each.threshold
+            for slot, each in given
+            if each.threshold is not None and not each.assumed_threshold
         }
 
     def _indeterminates(self) -> Indeterminates | None:

@@ -5,17 +5,18 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from fourfold.analysis.doubts import examined
+from fourfold.analysis.fixed_answer import fixed_answer
+from fourfold.analysis.gate import unless_undermined
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.outlook import Outlook, along_thresholds, outlook
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.rules import has_costs, parse_rules, ref_of
 from fourfold.analysis.scoring import with_thresholds
 from fourfold.analysis.search import Search
-from fourfold.analysis.study import Study
 from fourfold.designs.design import Design
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.classifier import Classifier
 from fourfold.model.finding import Finding, Judgement
 from fourfold.model.findings import Choice, SampleFindings
 from fourfold.model.metric import CountMetric, MetricRef
@@ -38,6 +39,11 @@ class ChooseThreshold(Evaluate):
     @staticmethod
     def check(settings: Settings) -> None:
         _objective(settings)
+        if opt.PRED in settings and settings[opt.SCORE_TYPE] != "confidence":
+            message = _(
+                "Here, --pred serves only --score-type confidence. Add that, or leave it out."
+            )
+            raise InputError(message, "missing_option", "score_type")
         if len(settings[opt.PREVALENCE]) > 1:
             message = _("A threshold is chosen for one population. Give --prevalence once.")
             raise InputError(message, "bad_value", "prevalence")
@@ -46,12 +52,9 @@ class ChooseThreshold(Evaluate):
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "ChooseThreshold":
-        (scored,) = with_thresholds(sample, settings).classifiers
-
-        def study(classifier: Classifier) -> Study:
-            return Study.of(replace(sample, classifiers=(classifier,)), settings)
-
-        trial = cls(settings, study(replace(scored, threshold=scored.never)))
+        scored = replace(with_thresholds(sample, settings).classifiers[0], pred=None)
+        never = replace(scored, threshold=scored.never, assumed_threshold=False)
+        trial = cls(settings, examined(replace(sample, classifiers=(never,)), settings))
         for ref in (trial.objective, *(rule.ref for rule in trial.search.rules)):
             trial.measures.require(ref.metric)
         if (step := trial.search.best(trial.sweep)) is None:
@@ -65,7 +68,16 @@ class ChooseThreshold(Evaluate):
                 metric=trial.objective.id,
             )
         chosen = replace(scored.at_entry(trial.sweep.thresholds, step), tuned=True)
-        return cls(settings, study(chosen), step=step)
+        study = replace(trial.study, sample=replace(sample, classifiers=(chosen,)))
+        choice = cls(settings, study, step=step)
+        # Neither depends on the threshold, and each takes a sort.
+        choice.measures.estimator.ranking = trial.measures.estimator.ranking
+        choice.sweep = trial.sweep
+        if useless := fixed_answer(
+            choice.measures, choice.search, choice.sweep, lambda: choice.outlook.expected.value
+        ):
+            study.doubts += (useless,)
+        return choice
 
     @property
     def measures(self) -> Measures:
@@ -106,7 +118,7 @@ class ChooseThreshold(Evaluate):
             found = self.measures.finding(rule.ref, self.search.prevalence)
             outcome = rule.judge(found.estimate)
             judged.append(Judgement(rule, found, "met" if outcome == "pass" else outcome))
-        return tuple(judged)
+        return tuple(unless_undermined(each, self.study) for each in judged)
 
     def at_prevalence(self, prevalence: float) -> Evaluate:
         """The threshold stays the one that was chosen, for which another may now be better."""

@@ -9,7 +9,7 @@ from fourfold.model.metric import MetricRef
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import intervals, matrix, prevalence, score_curves, thresholds
 from fourfold.report.notation import percent
-from fourfold.report.population import prevalence_shown
+from fourfold.report.population import drawn_at, of_the_sample, prevalence_shown
 from fourfold.report.sections.subgroups import MOST_GROUPS_SHOWN, shown_groups
 
 
@@ -43,7 +43,7 @@ def metric_chart(found: SampleFindings, ref: MetricRef) -> Chart:
 def _of_counts(found: SampleFindings) -> Iterator[Chart]:
     yield Chart(
         "matrix",
-        _("Where the cases went"),
+        of_the_sample(_("Where the cases went"), found),
         _(
             "Each column is a true class, split by what was predicted. The bar under a cell "
             "is its share of that column. The top right and bottom left cells are errors."
@@ -81,8 +81,17 @@ def _of_intervals(found: SampleFindings) -> Iterator[Chart]:
             "Each group's value with its interval. Small groups have long bars, so a dot that "
             "stands apart may be chance."
         )
+        if found.overall.compared:
+            caption = _(
+                "In each group, the candidate's value less the baseline's, with its interval. "
+                "Small groups have long bars, so a dot that stands apart may be chance."
+            )
         if len(found.groups) > MOST_GROUPS_SHOWN:
-            caption += " " + _("Only the weakest groups are drawn.")
+            caption += " " + (
+                _("Only the groups in which the candidate gains least are drawn.")
+                if found.overall.compared
+                else _("Only the weakest groups are drawn.")
+            )
         yield Chart(
             "groups",
             _("Group by group"),
@@ -131,12 +140,11 @@ def _of_scores(found: SampleFindings) -> Iterator[Chart]:
             ),
             partial(score_curves.reliability, found),
         )
-        yield Chart(
-            "net_benefit",
-            _("Decision curve"),
-            _(
-                "Choose the risk at which you would act. The score is worth using where its curve "
-                "is above those of always and never alerting."
-            ),
-            partial(score_curves.net_benefit, found),
+        caption = _(
+            "Choose the risk at which you would act. The score is worth using where its curve "
+            "is above those of always and never alerting."
         )
+        if drawn_at(found):
+            caption += " " + _("Each score is read as the risk that it means at that prevalence.")
+        draw = partial(score_curves.net_benefit, found)
+        yield Chart("net_benefit", _("Decision curve"), caption, draw)

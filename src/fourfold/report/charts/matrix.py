@@ -60,7 +60,11 @@ def matrix(found: SampleFindings, ax: Axes) -> None:
             rotation_mode="anchor",
             **centred(fontsize=8.5),
         )
-    ax.set(xlim=(-0.14, 2), ylim=(2, -0.18))
+    bottom = 2.0
+    if found.stated_prevalence:
+        note = _("In the sample, not at the stated prevalence")
+        ax.text(1, (bottom := 2.16) - 0.07, note, **centred(color=MUTED, fontsize=8.5))
+    ax.set(xlim=(-0.14, 2), ylim=(bottom, -0.18))
     ax.set_axis_off()
 
 

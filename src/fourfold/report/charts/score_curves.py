@@ -29,19 +29,22 @@ def _look(found: SampleFindings, side: Performance) -> dict[str, Any]:
     return style.SERIES[found.overall.performances.index(side)]
 
 
+def _line(found: SampleFindings, side: Performance, summary: str) -> dict[str, Any]:
+    compared = found.overall.compared
+    name = side_name(side.classifier) if compared else _("Score")
+    if summary != "brier":
+        shown = _metrics(found, side)[summary]
+        name = f"{name if compared else name_of(shown.ref)} {figure(shown.metric, shown.value)}"
+    return _look(found, side) | {"label": name, "linewidth": 1.8}
+
+
 def _sides(
     found: SampleFindings, kind: str, needs: str
 ) -> Iterator[tuple[Curve, Performance, dict[str, Any]]]:
     """For each side that has the curve: the curve, the side's figures, and its line's look."""
-    compared = found.overall.compared
     for side in found.overall.having(needs):
-        name = side_name(side.classifier) if compared else _("Score")
-        if needs != "brier":
-            summary = _metrics(found, side)[needs]
-            value = figure(summary.metric, summary.value)
-            name = f"{name if compared else name_of(summary.ref)} {value}"
-        look = _look(found, side) | {"label": name, "linewidth": 1.8}
-        yield found.probes[side.classifier.slot].curve(kind, drawn_at(found)), side, look
+        curve = found.probes[side.classifier.slot].curve(kind, drawn_at(found))
+        yield curve, side, _line(found, side, needs)
 
 
 def _one_metric_against_another(
@@ -113,26 +116,36 @@ def reliability(found: SampleFindings, ax: Axes) -> None:
 
 
 def net_benefit(found: SampleFindings, ax: Axes) -> None:
-    sides = list(_sides(found, "net_benefit", "brier"))
-    first = sides[0][0]
-    top = max(*(curve["net_benefit"].max() for curve, _f, _l in sides), first["always"].max())
+    prevalence, sides = drawn_at(found), found.overall.having("brier")
+    drawn = [found.probes[side.classifier.slot].decisions(prevalence) for side in sides]
+    first = drawn[0][0]
+    top = max(*(curve["net_benefit"].max() for curve, _r, _h in drawn), first["always"].max())
     top = top if top > 0 else 0.001
-    bottom, right = -0.25 * top, _LEAST_RISK_SHOWN
-    for curve, side, look in sides:
+    bottom, right = -0.25 * top, min(_LEAST_RISK_SHOWN, 10 * (prevalence or 1))
+    for side, (curve, risk, height) in zip(sides, drawn, strict=True):
+        look = _line(found, side, "brier")
         ax.plot(curve["threshold"], curve["net_benefit"], **look)
         # Past the last risk at which the score is of any use, the curve has nothing to show.
         useful = curve["threshold"][curve["net_benefit"] > top / 100]
+        if prevalence and len(useful):
+            # With rare positives, one stray case far to the right would squeeze out the rest.
+            harmful = curve["threshold"][
+                (curve["net_benefit"] < 0) & (curve["threshold"] > useful[0])
+            ]
+            useful = useful[useful < harmful.min(initial=1)]
         right = max(right, 1.25 * useful.max() if len(useful) else 1)
-        if 0 <= (threshold := side.classifier.cut) < 1:
-            height = found.probes[side.classifier.slot].net_benefit(drawn_at(found))
+        if not np.isnan(risk):
             label = None if found.overall.compared else _("Operating point")
-            style.operating_point(ax, threshold, height, look["color"], label)
-            bottom, right = min(bottom, 1.1 * height), max(right, 1.1 * threshold)
+            style.operating_point(ax, risk, height, look["color"], label)
+            bottom, right = min(bottom, 1.1 * height), max(right, 1.1 * risk)
             top = max(top, height)
     right = min(right, 1)
     ax.plot(first["threshold"], first["always"], **style.REFERENCE, label=_("Always alerting"))
     ax.axhline(0, color=style.INK, linewidth=0.9, label=_("Never alerting"))
-    style.frame(ax, _("Threshold"), labelled(_("Net benefit per case"), drawn_at(found)))
+    across = (
+        labelled(_("Risk at which you would act"), prevalence) if prevalence else _("Threshold")
+    )
+    style.frame(ax, across, labelled(_("Net benefit per case"), prevalence))
     style.round_ticks(ax.xaxis, 0, right, stated)
     style.round_ticks(ax.yaxis, bottom, 1.08 * top, style.tick_label(percent=False))
     ax.set(xlim=(-0.02 * right, right), ylim=(bottom, 1.08 * top))

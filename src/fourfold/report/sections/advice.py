@@ -1,16 +1,18 @@
 """The words of each caution, and what to do about it."""
 
+import shlex
 from collections.abc import Callable, Sequence
 
+from fourfold.errors import option
 from fourfold.i18n import _, ngettext
 from fourfold.model.finding import Caution
-from fourfold.model.findings import Findings
+from fourfold.model.findings import Findings, SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Slice
-from fourfold.report.blocks import Item, Section
+from fourfold.report.blocks import Item, Section, Sentence
 from fourfold.report.names import about, group_name, names_of
 from fourfold.report.notation import count, decimal, percent, plain
-from fourfold.text import listed
+from fourfold.text import listed, printable, quoted
 
 # By code, which is the function's name. Each takes the caution's values.
 _WORDINGS: dict[str, Callable[..., str]] = {}
@@ -26,9 +28,28 @@ def message_of(caution: Caution) -> str:
     return about(caution.classifier, message) if caution.classifier else message
 
 
-def cautions_section(found: Findings) -> Section:
-    items = [Item(message_of(caution)) for caution in found.cautions]
-    return Section("cautions", _("Cautions"), items, needs_title=True)
+def doubts_section(found: Findings) -> Section:
+    doubts = (message_of(caution) for caution in found.cautions if caution.undermines)
+    said = [Sentence(_("Caution. {message}").format(message=text), "doubt") for text in doubts]
+    return Section("doubts", "", said)
+
+
+def beside_the_answer(found: SampleFindings) -> list[Caution]:
+    """They leave the answer standing, but a reader who stops there must have them."""
+    codes = ("groups_may_repeat_cases", *["miscalibrated"] * found.overall.compared)
+    return [each for each in found.cautions if each.code in codes and not each.undermines]
+
+
+def cautions_section(found: SampleFindings) -> Section:
+    said = beside_the_answer(found)
+    rest = (each for each in found.cautions if not each.undermines and each not in said)
+    return Section("cautions", _("Cautions"), [Item(message_of(each)) for each in rest], True)
+
+
+def at_face_value(sentence: str) -> str:
+    return _("At face value, which the caution above puts in doubt: {text}").format(
+        text=sentence[0].lower() + sentence[1:]
+    )
 
 
 @_wording
@@ -82,10 +103,119 @@ def optimistic() -> str:
 
 
 @_wording
-def no_better_than_fixed_answer() -> str:
+def no_better_than_fixed_answer(
+    objective: MetricRef,
+    answer: str | None = None,
+    share: float = 1.0,
+    rule: str | None = None,
+    members: str | None = None,
+    needed: int = 0,
+    present: int = 0,
+) -> str:
+    if answer is None:
+        return _(
+            "On new data, this threshold is expected to do no better than always or never "
+            "alerting. For this objective, the score is not shown to be of use."
+        )
+    if answer == "positive":
+        effect = _(
+            "This threshold alerts on {share} of the negatives, so it does little more than always "
+            "alerting."
+        )
+    else:
+        effect = _(
+            "This threshold misses {share} of the positives, so it does little more than never "
+            "alerting."
+        )
+    if rule is None:
+        cause = _(
+            "That is what {metric} asks for here. Check the costs, or constrain the search with "
+            "--require."
+        )
+    elif members == "positives":
+        cause = _(
+            "The rule {rule} forced it: with {present} positives, it leaves little room for "
+            "misses. About {needed} positives would leave more; or else relax the rule."
+        )
+    elif members == "negatives":
+        cause = _(
+            "The rule {rule} forced it: with {present} negatives, it leaves little room for "
+            "false alarms. About {needed} negatives would leave more; or else relax the rule."
+        )
+    else:
+        cause = _("The rule {rule} forced it. Relax the rule, or find a better score.")
+    return f"{effect} {cause}".format(
+        share=percent(share),
+        metric=names_of([objective]),
+        rule=printable(rule),
+        needed=count(needed),
+        present=count(present),
+    )
+
+
+@_wording
+def miscalibrated(expected: float, observed: float, lower: bool, by_default: bool) -> str:
+    if lower:
+        evidence = _(
+            "The scores are not probabilities of a negative: where they average {expected}, "
+            "{observed} of the cases are negative."
+        ).format(expected=percent(1 - expected), observed=percent(1 - observed))
+    else:
+        evidence = _(
+            "The scores are not the probabilities that they are taken for: where they average "
+            "{expected}, {observed} of the cases are positive."
+        ).format(expected=percent(expected), observed=percent(observed))
+    if by_default:
+        return f"{evidence} " + _(
+            "So the default threshold of 0.5 may mean nothing. Give a threshold, or say what they "
+            "are with --score-type measurement or --score-type probability."
+        )
+    return f"{evidence} " + _(
+        "Do not read them as risks. If they were never meant as such, give "
+        "--score-type measurement."
+    )
+
+
+@_wording
+def score_is_confidence(guessed: str | None, pred: str | None) -> str:
+    said = [
+        _(
+            "No score is below 0.5, so it looks like the probability of the predicted label, as "
+            "Weka, PyCaret and Hugging Face save it, and not that of a positive."
+        )
+    ]
+    if guessed:
+        said.append(
+            _(
+                "Column {name} was taken for the truth, but may be the model's own answer: name "
+                "the truth with --truth."
+            ).format(name=quoted(guessed))
+        )
+    if pred:
+        said.append(_("Name the predicted labels with {option}.").format(option=option(pred)))
+    said.append(
+        _(
+            "Give --score-type confidence to turn it into the probability of a positive, or "
+            "--score-type probability if it is that already."
+        )
+    )
+    return " ".join(said)
+
+
+@_wording
+def rows_repeat_cases(times: int) -> str:
     return _(
-        "On new data, this threshold is expected to do no better than always or never "
-        "alerting. For this objective, the score is not shown to be of use."
+        "The same numbers of positives and negatives come back in {times} rows, so these look like "
+        "one sample under several thresholds or models, and adding them counts each case {times} "
+        "times. Name the column that tells the rows apart with --by."
+    ).format(times=count(times))
+
+
+@_wording
+def groups_may_repeat_cases() -> str:
+    return _(
+        "Every group has the same numbers of positives and negatives. If they are the same cases, "
+        "read each group's own figures, and not those that add them up."
     )
 
 
@@ -100,7 +230,12 @@ def coarse_scores(step: float, error: float) -> str:
 
 
 @_wording
-def score_reversed() -> str:
+def score_reversed(name: str | None) -> str:
+    if name:
+        return _(
+            "The AUC is below 0.5, so the score ranks negatives first. If it is lower in "
+            "positives, give --lower-is-positive-for {name}"
+        ).format(name=shlex.quote(printable(name, 300)))
     return _(
         "The AUC is below 0.5, so the score ranks negatives first. Check the positive "
         "label, and whether --lower-is-positive applies."
@@ -124,11 +259,14 @@ def no_threshold() -> str:
 
 
 @_wording
-def certain_and_wrong() -> str:
-    return _(
-        "A probability of exactly 0 or 1 was wrong, which makes the log loss infinite. "
-        "Use the Brier score, or keep the probabilities away from 0 and 1."
-    )
+def certain_and_wrong(n: int) -> str:
+    return ngettext(
+        "In {n} case, a probability of exactly 0 or 1 was wrong, which makes the log loss "
+        "infinite. Use the Brier score, or keep the probabilities away from 0 and 1.",
+        "In {n} cases, a probability of exactly 0 or 1 was wrong, which makes the log loss "
+        "infinite. Use the Brier score, or keep the probabilities away from 0 and 1.",
+        n,
+    ).format(n=count(n))
 
 
 @_wording

@@ -6,32 +6,49 @@ from collections.abc import Iterator
 from fourfold.i18n import _, ngettext
 from fourfold.model.classifier import Classifier, Never
 from fourfold.model.figures import Performance
+from fourfold.model.finding import Reach
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence, Tone
 from fourfold.report.notation import count, decimal, exact, percent, stated
 from fourfold.report.population import at_prevalence
+from fourfold.report.sections.advice import at_face_value, beside_the_answer, message_of
 from fourfold.report.sections.provenance import design_sentences
+
+# Fewer cannot move the AUC as it is printed.
+_TIES_THAT_SHOW = 0.001
 
 
 def answer_section(found: SampleFindings) -> Section:
-    # A chosen threshold has its own opening.
-    tone: Tone = "plain" if found.choice else "lead"
-    blocks = [Sentence(text, tone) for text in _answer(found)]
-    classifier = found.overall.first.classifier
-    if classifier.threshold is not None and not found.choice:
-        blocks.append(Sentence(threshold_sentence(classifier)))
-    blocks += map(Sentence, design_sentences(found, beside_the_answer=True))
-    return Section("answer", "", blocks)
-
-
-def _answer(found: SampleFindings) -> Iterator[str]:
     side = found.overall.first
-    if side.counts:
-        yield from _yes_and_no(found)
-    if "roc_auc" in side.metrics and not math.isnan(auc := side.metrics["roc_auc"].value):
-        yield _("Its score ranks a positive above a negative {share} of the time.").format(
-            share=percent(auc)
+    blocks: list[Sentence] = []
+    for name, sentences in (("recall", _yes_and_no), ("roc_auc", _ranking)):
+        said = list(sentences(found)) if name in side.metrics else []
+        doubted = bool(said) and found.doubts(Reach.UNDERMINES, side.metrics[name].metric)
+        # A chosen threshold has its own opening.
+        if doubted and not found.choice and not any(block.tone == "plain" for block in blocks):
+            said[0] = at_face_value(said[0])
+        tone: Tone = "plain" if found.choice or doubted else "lead"
+        blocks += [Sentence(text, tone) for text in said]
+    if side.classifier.threshold is not None and not found.choice:
+        blocks.append(Sentence(threshold_sentence(side.classifier)))
+    return Section("answer", "", [*blocks, *notes(found)])
+
+
+def notes(found: SampleFindings) -> Iterator[Sentence]:
+    yield from (Sentence(message_of(caution), "open") for caution in beside_the_answer(found))
+    yield from map(Sentence, design_sentences(found, beside_the_answer=True))
+
+
+def _ranking(found: SampleFindings) -> Iterator[str]:
+    if math.isnan(auc := found.overall.first.metrics["roc_auc"].value):
+        return
+    sentence = _("Its score ranks a positive above a negative {share} of the time.")
+    if found.tied_share >= _TIES_THAT_SHOW:
+        sentence = _(
+            "Its score ranks a positive above a negative {share} of the time, counting each tie as "
+            "half ({tied} of the pairs are tied)."
         )
+    yield sentence.format(share=percent(auc), tied=percent(found.tied_share))
 
 
 def threshold_sentence(classifier: Classifier) -> str:
@@ -47,7 +64,10 @@ def _yes_and_no(found: SampleFindings) -> Iterator[str]:
     if not (found.choice and found.choice.apparent.ref.id == "cost"):
         for figures in found.overall.populations:
             yield from (at_prevalence(figures.prevalence, text) for text in _cost(figures.first))
-    yield from _found_and_right(found.overall.first)
+    finds, is_right = _found_and_right(found.overall.first)
+    yield finds
+    in_the_sample = found.stated_prevalence and found.overall.first.table.predicted_positives
+    yield _("In the sample, {text}").format(text=is_right) if in_the_sample else is_right
     for figures in found.overall.at_prevalence:
         precision, npv = (figures.first.metrics[name].value for name in ("precision", "npv"))
         if figures.prevalence and not math.isnan(precision + npv):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fourfold.i18n import N_, _
 from fourfold.model.classifier import Never
 from fourfold.model.estimate import Estimate
+from fourfold.model.finding import Reach
 from fourfold.model.findings import Choice, SampleFindings
 from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.names import interval_title, name_of, names_of, reason
@@ -28,14 +29,19 @@ def choice_section(found: SampleFindings) -> Section:
 def _blocks(found: SampleFindings, choice: Choice) -> Iterator[Block]:
     classifier, ref = found.overall.first.classifier, choice.apparent.ref
     threshold = exact(classifier.threshold)
-    if found.outcome == "pass":
+    doubted = found.doubts(Reach.UNDERMINES, ref.metric)
+    if all(judged.outcome == "met" or judged.undermined_by for judged in found.requirements):
         chosen = _("The best threshold for {metric} is {threshold}.")
         if isinstance(classifier.threshold, Never):
             chosen = _("For {metric}, no threshold does better than never alerting.")
+        elif doubted:
+            chosen = _("The search for {metric} ends at a threshold of {threshold}, but see above.")
         chosen = chosen.format(metric=names_of([ref]), threshold=threshold)
-        if found.requirements:
+        if found.requirements and not doubted:
             chosen += " " + _("Only those that satisfy the rules were considered.")
-        yield Sentence(at_prevalence(found.stated_prevalence, chosen), "lead")
+        yield Sentence(
+            at_prevalence(found.stated_prevalence, chosen), "plain" if doubted else "lead"
+        )
     else:
         nearest = _("No threshold satisfies the rules on this data. The nearest is {threshold}.")
         yield Sentence(nearest.format(threshold=threshold), "fail")

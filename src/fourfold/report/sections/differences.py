@@ -6,12 +6,13 @@ from typing import cast
 from fourfold.i18n import N_, _
 from fourfold.model.estimate import Difference, Estimate
 from fourfold.model.figures import Figures
+from fourfold.model.finding import Finding, Reach
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence, Table
 from fourfold.report.names import about, interval_title, name_of, names_of, side_name
 from fourfold.report.population import at_prevalence, titled
-from fourfold.report.sections.answer import threshold_sentence
-from fourfold.report.sections.provenance import design_sentences
+from fourfold.report.sections.advice import at_face_value
+from fourfold.report.sections.answer import notes, threshold_sentence
 from fourfold.report.sections.tables import matrix, sample_section
 from fourfold.report.table_cells import Cell, Count, Interval, PValue, Value
 from fourfold.stats.registry import MAIN
@@ -25,24 +26,40 @@ _CLAUSES = {
 
 
 def conclusion_section(found: SampleFindings) -> Section:
-    notes = map(Sentence, design_sentences(found, beside_the_answer=True))
-    return Section("answer", "", [*_conclusion(found), *notes])
+    return Section("answer", "", [*_conclusion(found), *notes(found)])
 
 
 def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
     for figures in found.overall.populations:
         there = {**found.overall.differences, **figures.differences}
-        headline = [there[name] for name in _HEADLINE if name in there]
-        clauses = [
-            _(wording).format(metrics=names_of(refs))
-            for conclusion, wording in _CLAUSES.items()
-            if (refs := [each.ref for each in headline if each.conclusion == conclusion])
-        ]
-        sentence = _("Against the baseline, {clauses}.").format(clauses=_("; ").join(clauses))
-        yield Sentence(at_prevalence(figures.prevalence, sentence), "lead")
-    for side in found.overall.performances:
-        if side.classifier.threshold is not None:
-            yield Sentence(about(side.classifier, threshold_sentence(side.classifier)))
+        # The probabilities are news only where they differ.
+        differing = ["brier"] * ("brier" in there and there["brier"].conclusion != "not_shown")
+        headline = [there[name] for name in (*_HEADLINE, *differing) if name in there]
+        standing = [each for each in headline if not found.doubts(Reach.NO_WINNER, each.metric)]
+        doubted = [each for each in standing if found.doubts(Reach.UNDERMINES, each.metric)]
+        if sound := [each for each in standing if each not in doubted]:
+            yield Sentence(at_prevalence(figures.prevalence, _against(sound)), "lead")
+        if doubted:
+            yield Sentence(at_face_value(at_prevalence(figures.prevalence, _against(doubted))))
+    differences = found.overall.differences
+    headline = [differences[name] for name in _HEADLINE if name in differences]
+    if void := [each.ref for each in headline if found.doubts(Reach.NO_WINNER, each.metric)]:
+        sentence = _("Given the caution above, there is no conclusion on {metrics}.")
+        yield Sentence(sentence.format(metrics=names_of(void)))
+    for classifier in (side.classifier for side in found.overall.performances):
+        if classifier.threshold is not None:
+            yield Sentence(about(classifier, threshold_sentence(classifier)))
+        elif classifier.lower_is_positive:
+            yield Sentence(about(classifier, _("A lower score points to a positive.")))
+
+
+def _against(differences: list[Finding]) -> str:
+    clauses = [
+        _(wording).format(metrics=names_of(refs))
+        for conclusion, wording in _CLAUSES.items()
+        if (refs := [each.ref for each in differences if each.conclusion == conclusion])
+    ]
+    return _("Against the baseline, {clauses}.").format(clauses=_("; ").join(clauses))
 
 
 def changes_section(found: SampleFindings) -> Section:
@@ -58,7 +75,7 @@ def changes_section(found: SampleFindings) -> Section:
     ]
     header = ["", _("Gained\n(only the candidate right)"), _("Lost\n(only the baseline right)")]
     table = Table([*header, _("Cases")], rows, "lrrr")
-    return Section("changes", _("Cases gained and lost"), [table])
+    return sample_section("changes", _("Cases gained and lost"), [table], found)
 
 
 def counts_section(found: SampleFindings, roomy: bool) -> Section:
@@ -71,7 +88,7 @@ def counts_section(found: SampleFindings, roomy: bool) -> Section:
             [name, *map(Count, vars(c).values())] for name, c in sides.items()
         ]
         tables = [Table(["", *cells], rows, "lrrrr")]
-    return Section("counts", _("Confusion matrices"), tables)
+    return sample_section("counts", _("Confusion matrices"), tables, found)
 
 
 def differences_sections(found: SampleFindings) -> Iterator[Section]:

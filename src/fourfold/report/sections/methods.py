@@ -74,6 +74,8 @@ def _decisions(found: SampleFindings) -> Iterator[str]:
         if classifier.threshold is not None:
             text = threshold_sentence(classifier)
             yield about(classifier, text) if found.overall.compared else text
+    if found.settings[opt.SCORE_TYPE] == "confidence":
+        yield _("The probability of the predicted label was turned into that of a positive.")
     if found.choice:
         yield _(
             "That threshold was chosen on these data among all distinct scores (objective: "
@@ -111,7 +113,10 @@ def _intervals(found: SampleFindings) -> Iterator[str]:
         )
     yield from design_sentences(found)
     if found.settings[opt.REQUIRE_EACH]:
-        yield _("Failures across groups were adjusted by Holm's method.")
+        yield _(
+            "Failures across groups were adjusted by Holm's method, and a rule on a mean of the "
+            "groups was also tested on all of them together."
+        )
 
 
 def _by_method(findings: ByMetric) -> str:

@@ -6,7 +6,7 @@ from fourfold.i18n import N_, _
 from fourfold.model.findings import Indeterminates, SampleFindings
 from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.names import name_of, names_of, side_name
-from fourfold.report.population import population_note
+from fourfold.report.population import of_the_sample, population_note
 from fourfold.report.table_cells import Cell, Count, ValueAndInterval
 
 POLICIES = {
@@ -54,6 +54,8 @@ def _blocks(found: SampleFindings, unclear: Indeterminates) -> Iterator[Block]:
                 for answer, row in vars(table).items()
             ]
             corner = side_name(side.classifier) if compared else ""
+            if found.stated_prevalence:
+                corner = of_the_sample(corner or _("Cases"), found)
             yield Table([corner, _("Truly positive"), _("Truly negative")], rows, "lrr")
     columns = [figures.in_use for figures in unclear.policies.values()]
     refs = [each.ref for each in columns[0].values()]

@@ -147,6 +147,15 @@ def _columns_read(ledger: Ledger) -> Iterator[str]:
             for meaning, wording in _MEANINGS.items()
             if labels.get(meaning)
         ]
+        if past := ledger.censored.get(role):
+            meanings.append(
+                _(
+                    "results past a limit ({labels}) rank just beyond it: {below} below, "
+                    "{above} above"
+                ).format(
+                    labels=listed(past.spellings), below=count(past.below), above=count(past.above)
+                )
+            )
         yield _("{role}: {details}.").format(
             role=_(_ROLES[role]), details=_("; ").join([quoted(name), *meanings])
         )

@@ -27,6 +27,7 @@ def requirements_section(found: Findings, with_outcome: bool = True) -> Section:
 def gate_section(found: Findings) -> Section:
     """A rule that a threshold was chosen to meet is no gate."""
     is_gate = any(not judged.finding.classifier.tuned for judged in found.requirements)
+    is_gate |= found.outcome == "unproven" and found.settings[opt.ALLOW_UNPROVEN]
     return Section("gate", "", [_gate_sentence(found)] if is_gate else [])
 
 
@@ -45,6 +46,15 @@ def _blocks(found: Findings) -> Iterator[Block]:
         yield Sentence(
             _("* Alone it would fail, but among so many groups that may be chance (Holm).")
         )
+    for judged in (judged for judged in shown if judged.pooled):
+        yield Sentence(
+            _(
+                "No group alone is shown to break {rule}, but all of them together do, so at least "
+                "one does."
+            ).format(rule=printable(judged.rule.text))
+        )
+    if any(judged.undermined_by for judged in shown):
+        yield Sentence(_("** It would pass, but for the caution above."))
     advice = [_advice(judged, judged.more_needed) for judged in shown if judged.more_needed]
     yield from map(Sentence, advice[:_MOST_ADVICE])
     for judged in shown:
@@ -67,7 +77,10 @@ def _gate_sentence(found: Findings) -> Sentence:
     if found.outcome == "no_data":
         return Sentence(_("No requirement fails, but there is no data to judge them all."), "open")
     if found.outcome == "unproven" and found.settings[opt.ALLOW_UNPROVEN]:
-        return Sentence(_("No requirement fails. Not all are proven, which is allowed."), "pass")
+        return Sentence(
+            _("The run goes through, since nothing is shown to fail; but not all is proven."),
+            "open",
+        )
     if found.outcome == "unproven":
         return Sentence(_("No requirement fails, but not all are proven."), "open")
     return Sentence(_("The requirements are met."), "pass")
@@ -87,7 +100,9 @@ def _table(judgements: Sequence[Judgement], found: Findings) -> Table:
         [
             printable(judged.rule.text),
             *([_scope(judged) or _("All")] if scoped else []),
-            _(OUTCOMES[judged.outcome]) + "*" * judged.fails_alone,
+            _(OUTCOMES[judged.outcome])
+            + "*" * judged.fails_alone
+            + "**" * bool(judged.undermined_by),
             Value(judged.finding.metric, judged.finding.estimate, (judged.rule.bound,)),
             Interval(judged.finding.metric, judged.finding.estimate, (judged.rule.bound,)),
         ]

@@ -4,15 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 
 from fourfold.i18n import _
+from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Figures
 from fourfold.model.finding import Finding
 from fourfold.model.findings import SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.report.blocks import Block, Section, Sentence, Table
-from fourfold.report.names import dimension_names, group_name, name_of, names_of
+from fourfold.report.names import dimension_names, group_name, name_of, names_of, side_name
 from fourfold.report.notation import count
 from fourfold.report.population import population_note
-from fourfold.report.table_cells import Cell, Count, ValueAndInterval
+from fourfold.report.table_cells import Cell, Count, Value, ValueAndInterval
 
 MOST_GROUPS_SHOWN = 20
 
@@ -49,31 +50,49 @@ def groups_section(found: SampleFindings) -> Section:
 
 
 def _blocks(found: SampleFindings) -> Iterator[Block]:
-    refs, groups = group_metrics(found), shown_groups(found)
+    refs, groups, compared = group_metrics(found), shown_groups(found), found.overall.compared
+    named = [*((group_name(group.slice), group) for group in groups), (_("All"), found.overall)]
+    yield from (_side_by_side(ref, named) for ref in refs) if compared else [_table(refs, named)]
+    yield from population_note(refs, found)
+    if len(groups) < len(found.groups):
+        sentence = _("These are the {shown} weakest of {all} groups. The JSON output has them all.")
+        if compared:
+            sentence = _(
+                "These are the {shown} groups, of {all}, in which the candidate gains least. "
+                "The JSON output has them all."
+            )
+        yield Sentence(sentence.format(shown=count(len(groups)), all=count(len(found.groups))))
+    for lowest in found.weakest:
+        sentence = _("The weakest group on {metric} is {group}.")
+        if compared and lowest.value < 0:
+            sentence = _("Against the baseline, the candidate loses most on {metric} in {group}.")
+        elif compared:
+            sentence = _("Against the baseline, the candidate gains least on {metric} in {group}.")
+        sentence = sentence.format(metric=names_of([lowest.ref]), group=group_name(lowest.slice))
+        if not any((gap.ref, gap.slice) == (lowest.ref, lowest.slice) for gap in found.gaps):
+            sentence += " " + _without_a_gap(lowest)
+        yield Sentence(sentence)
 
+
+def _table(refs: Sequence[MetricRef], named: Sequence[tuple[str, Figures]]) -> Table:
     def row(name: str, figures: Figures) -> list[Cell]:
         cells = (ValueAndInterval(ref.metric, figures.in_use[ref.id].estimate) for ref in refs)
         return [name, Count(figures.size.total), *cells]
 
-    yield Table(
-        [_("Group"), _("Cases"), *map(name_of, refs)],
-        [*(row(group_name(group.slice), group) for group in groups), row(_("All"), found.overall)],
-        "lr" + "l" * len(refs),
-    )
-    yield from population_note(refs, found)
-    if len(groups) < len(found.groups):
-        yield Sentence(
-            _(
-                "These are the {shown} weakest of {all} groups. The JSON output has them all."
-            ).format(shown=count(len(groups)), all=count(len(found.groups)))
-        )
-    for lowest in found.weakest:
-        sentence = _("The weakest group on {metric} is {group}.").format(
-            metric=names_of([lowest.ref]), group=group_name(lowest.slice)
-        )
-        if not any((gap.ref, gap.slice) == (lowest.ref, lowest.slice) for gap in found.gaps):
-            sentence += " " + _without_a_gap(lowest)
-        yield Sentence(sentence)
+    header = [_("Group"), _("Cases"), *map(name_of, refs)]
+    return Table(header, [row(*each) for each in named], "lr" + "l" * len(refs))
+
+
+def _side_by_side(ref: MetricRef, named: Sequence[tuple[str, Figures]]) -> Table:
+    def row(name: str, figures: Figures) -> list[Cell]:
+        there = figures.populations[0] if ref.metric.depends_on_prevalence else figures
+        own = (Value(ref.metric, Estimate(s.metrics[ref.id].value)) for s in there.performances)
+        difference = ValueAndInterval(ref.metric, there.differences[ref.id].estimate)
+        return [name, Count(figures.size.total), *own, difference]
+
+    sides = (side_name(side.classifier) for side in named[0][1].performances)
+    header = [name_of(ref), _("Cases"), *sides, _("Difference")]
+    return Table(header, [row(*each) for each in named], "lrrrl")
 
 
 def _without_a_gap(lowest: Finding) -> str:

@@ -32,7 +32,9 @@ def matrix(counts: Counts, name: str = "") -> Table:
 
 def matrix_section(found: SampleFindings) -> Section:
     counts = found.overall.first.counts
-    return Section("matrix", _("Confusion matrix"), [matrix(counts)] if counts else [])
+    return sample_section(
+        "matrix", _("Confusion matrix"), [matrix(counts)] if counts else [], found
+    )
 
 
 def _explained(

@@ -56,7 +56,10 @@ def _verdicts(figures: Figures, sample: ByMetric) -> Iterator[Sentence]:
         )
     for name, verdict in figures.first.verdicts.items():
         outcome = verdict.outcome
-        yield Sentence(f"{_(_QUESTIONS[name])} {_(_ANSWERS[outcome])}", _tone_of(outcome))
+        answer, tone = _(_ANSWERS[outcome]), _tone_of(outcome)
+        if verdict.undermined_by:
+            answer, tone = _("No verdict, given the caution above."), "open"
+        yield Sentence(f"{_(_QUESTIONS[name])} {answer}", tone)
         yield Sentence(_("; ").join(map(_rule, verdict.judgements)), "detail")
 
 

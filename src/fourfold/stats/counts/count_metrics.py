@@ -22,7 +22,9 @@ def _from_counts(**facts: Any) -> Declared:
 
 
 def _proportion(fraction: Fraction, **facts: Any) -> Declared:
+    tp, fp, fn, tn = fraction(Table(*np.eye(4)))[1]
     return _from_counts(
+        pooled_by="truth" if (tp, fp) == (fn, tn) else "answers",
         formula=lambda t, _p: np.divide(*fraction(t)),
         fraction=fraction,
         default=Method("wilson", lambda t, c: wilson(*fraction(t), c)),
@@ -130,6 +132,7 @@ class CountMetrics:
         formula=lambda t, _p: 2 * t.tp / (2 * t.tp + t.fp + t.fn),
         fraction=lambda t: (2 * t.tp, 2 * t.tp + t.fp + t.fn),
         default=Method("wilson_mapped", _f1_limits),
+        pooled_by="answers",
         undefined_without=("positives",),
         depends_on_prevalence=True,
     )
@@ -139,6 +142,7 @@ class CountMetrics:
         definition="(1 + β²) tp / ((1 + β²) tp + β² fn + fp)",
         aliases=("F-beta score",),
         formula=_fbeta,
+        pooled_by="answers",
         undefined_without=("positives",),
         depends_on_prevalence=True,
         needs="beta",
@@ -300,5 +304,6 @@ class CountMetrics:
         better="lower",
         percent=False,
         depends_on_prevalence=True,
+        pooled_by="truth",
         needs="costs",
     )

@@ -15,6 +15,8 @@ from fourfold.stats.paired.discordance import two_sided
 Influenced = tuple[Estimate, Sequence[Array]]
 # Fewer cases of a class than this say nothing of how two rankings vary together.
 _FEWEST = 5
+# A variance this small beside another is only rounding.
+_NONE = 1e-20
 
 
 def linearised_difference(
@@ -35,14 +37,20 @@ def linearised_difference(
     own = variance(ours), variance(theirs)
     # A side with no variance at all owes that to a small sample, not to certainty.
     estimable = max(own) > 0 and (smaller_class >= _FEWEST or metric.needs != "scores")
+    # No case tells the two apart, but those unseen might.
+    alike = joint < _NONE * max(own) and not confidence.classic
     if symmetric and (confidence.classic or estimable):
         method, reach = "delong", confidence.z * math.sqrt(joint)
+        if alike:
+            reach = (1 - confidence.tail ** (1 / smaller_class)) / 2
         low, high = value - reach, value + reach
     else:
         scale = 2 * math.sqrt(own[0] * own[1])
         correlation = (
             float(np.clip((sum(own) - joint) / scale, -1, 1)) if scale and estimable else 0.0
         )
+        if alike:
+            correlation = min(correlation, 1 - 1 / max(smaller_class, 1))
         limits = ((side.value, side.low, side.high) for side in (first, second))
         method, (low, high) = "mover", difference_limits(next(limits), next(limits), correlation)
     reach = value - low if value > 0 else high - value

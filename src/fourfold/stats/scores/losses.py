@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array, Limits, Values
 from fourfold.model.estimate import Confidence
-from fourfold.stats.spread import Part, Spread
+from fourfold.stats.spread import Part, Spread, effective_size
 
 
 class Losses(NamedTuple):
@@ -39,8 +39,11 @@ def loss_limits(
         if len(part.cases)
     )
     unseen *= spread.inflation / _mass(parts)
+    # However alike the losses seen, so few cases may all have missed a share that lose nothing.
+    squares = sum(p.cases.total_mass**2 / effective_size(p.cases) for p in parts if len(p.cases))
+    least = mean * confidence.tail ** (spread.inflation * squares / _mass(parts) ** 2)
     return (
-        _gamma_quantile(mean, spread.variance, -confidence.z),
+        min(_gamma_quantile(mean, spread.variance, -confidence.z), least),
         _gamma_quantile(mean + unseen, spread.variance + unseen**2, confidence.z),
     )
 

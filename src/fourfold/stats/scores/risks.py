@@ -7,21 +7,53 @@ from fourfold.stats.scores.ranking import Ranking
 from fourfold.stats.scores.sweep import Sweep
 
 _MOST_BINS, _FEWEST_IN_A_BIN = 10, 10
-_RISKS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 100) / 100])
+RISKS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 100) / 100])
 
 
 def benefit(tp: Values, fp: Values, risk: Values) -> Values:
     return tp - fp * (risk / (1 - risk))
 
 
-def net_benefit(ranking: Ranking, prevalence: float | None) -> dict[str, Array]:
-    """Vickers and Elkin's (2006) decision curve: true alerts less false ones at given odds."""
-    table = Sweep.of(ranking, _RISKS).table.at_prevalence(prevalence)
+def shifted(risks: Values, log_odds: float) -> Values:
+    factor = np.exp(log_odds)
+    return risks * factor / (1 - risks + risks * factor)
+
+
+def prevalence_shift(ranking: Ranking, prevalence: float) -> float:
+    """The log odds that move probabilities from the sample's prevalence to another.
+
+    None are needed if they fit that one better, as a model of the population does in a
+    case-control study.
+    """
+
+    def log_odds(share: float) -> float:
+        with np.errstate(divide="ignore"):
+            return float(np.log(share) - np.log1p(-share))
+
+    def misfit(sample: Ranking) -> float:
+        mass = sum(side.total for side in sample.sides)
+        mean = sum(side.cases.total(side.scores) for side in sample.sides) / mass
+        return abs(log_odds(min(mean, 1)) - log_odds(sample.positives.total / mass))
+
+    if misfit(ranking.at_prevalence(prevalence)) < misfit(ranking):
+        return 0.0
+    return log_odds(prevalence) - float(np.log(ranking.positives.total / ranking.negatives.total))
+
+
+def net_benefit(
+    ranking: Ranking, prevalence: float | None, risks: Array = RISKS, shift: float = 0.0
+) -> dict[str, Array]:
+    """Vickers and Elkin's (2006) decision curve: true alerts less false ones at given odds.
+
+    A case is an alert when its probability, moved by `shift`, is at least the risk.
+    """
+    cuts = shifted(risks, -shift) if shift else risks
+    table = Sweep.of(ranking, cuts).table.at_prevalence(prevalence)
     tp, fp, fn, tn = (cell[:0:-1] / table.total[0] for cell in table)
     return {
-        "threshold": _RISKS.copy(),
-        "net_benefit": benefit(tp, fp, _RISKS),
-        "always": benefit(tp + fn, fp + tn, _RISKS),
+        "threshold": risks.copy(),
+        "net_benefit": benefit(tp, fp, risks),
+        "always": benefit(tp + fn, fp + tn, risks),
     }
 
 

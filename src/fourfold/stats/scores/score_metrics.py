@@ -110,6 +110,7 @@ class ScoreMetrics:
         better="lower",
         depends_on_prevalence=True,
         needs="probabilities",
+        pooled_by="truth",
         linearise=partial(_loss, losses.brier_losses),
     )
     log_loss = _from_scores(
@@ -122,6 +123,7 @@ class ScoreMetrics:
         better="lower",
         depends_on_prevalence=True,
         needs="probabilities",
+        pooled_by="truth",
         linearise=partial(_loss, losses.log_losses),
     )
     calibration_intercept = _from_scores(

@@ -1,0 +1,157 @@
+"""How often each caution that undermines an answer fires: on sound data, and on its fault."""
+
+import warnings
+
+import numpy as np
+from scipy import special
+
+import fourfold as ff
+from benchmarks.coverage import binormal
+from benchmarks.pages import table
+
+SAMPLES, THRESHOLD_SAMPLES = 1000, 300
+
+
+def probabilities(random, size, prevalence, auc=0.85, model_prevalence=None):
+    truth, raw = binormal.sample(random, size, prevalence, auc)
+    return truth, binormal.probabilities(raw, model_prevalence or prevalence, auc)
+
+
+def scored(size, prevalence, auc=0.85, change=lambda p: p, **options):
+    def run(random):
+        truth, p = probabilities(random, size, prevalence, auc, options.get("prevalence"))
+        ff.evaluate(data={"truth": truth, "score": change(p)}, **options)
+
+    return run
+
+
+def shifted(log_odds, slope=1):
+    return lambda p: special.expit(slope * special.logit(p) + log_odds)
+
+
+def repeated_patients(random):
+    truth, p = probabilities(random, 60, 0.3)
+    ff.evaluate(truth.repeat(8), score=p.repeat(8), cluster=np.arange(60).repeat(8))
+
+
+def checked_in_part(random):
+    truth, p = probabilities(random, 10_000, 0.03)
+    kept = (p > 0.1) | (random.random(len(p)) < 0.03)
+    ff.evaluate(truth[kept], score=p[kept], weight=np.where(p > 0.1, 1, 1 / 0.03)[kept])
+
+
+def marker(size, auc, in_units=lambda raw: 10 * raw):
+    def run(random):
+        truth, raw = binormal.sample(random, size, 0.3, auc)
+        ff.evaluate(truth, score=in_units(raw))
+
+    return run
+
+
+def answers(size, recall, specificity):
+    def run(random):
+        truth = random.random(size) < 0.3
+        ff.evaluate(truth, random.random(size) < np.where(truth, recall, 1 - specificity))
+
+    return run
+
+
+def saved_by_a_tool(size, **names):
+    def run(random):
+        truth, p = probabilities(random, size, 0.3)
+        ff.evaluate(data={"y": truth, "Label": p >= 0.5, "Score": np.maximum(p, 1 - p)}, **names)
+
+    return run
+
+
+def sites(rows, size):
+    def run(random):
+        counts = random.multinomial(size, [0.25, 0.1, 0.05, 0.6], rows)
+        ff.evaluate(data=dict(zip(("tp", "fp", "fn", "tn"), counts.T, strict=True)))
+
+    return run
+
+
+def sweep(random):
+    truth, p = probabilities(random, 100, 0.3)
+    rows = [vars(ff.evaluate(truth, p >= cut).counts) for cut in (0.3, 0.5, 0.7)]
+    ff.evaluate(data=rows)
+
+
+def chosen(size, prevalence, auc, outlier=False, **options):
+    def run(random):
+        truth, raw = binormal.sample(random, size, prevalence, auc)
+        raw[truth.argmax()] -= 9 * outlier
+        ff.choose_threshold(truth, 10 * raw, **options)
+
+    return run
+
+
+def concentration(raw):
+    return np.minimum(0.03 * np.exp(0.5 * raw), 0.9)
+
+
+SCREENING = {"optimize": "specificity", "require": "recall>=0.9"}
+SOUND = {
+    "Calibrated, 40 cases": scored(40, 0.3),
+    "Calibrated, 400 cases": scored(400, 0.3),
+    "Calibrated, 5,000 cases, 1% positive": scored(5000, 0.01),
+    "Calibrated, 60 cases, 90% positive, AUC 0.65": scored(60, 0.9, 0.65),
+    "A little off (log odds +0.3), 2,000 cases": scored(2000, 0.3, change=shifted(0.3)),
+    "Case-control, with `--prevalence 2%`": scored(400, 0.5, prevalence=0.02),
+    "60 patients of 8 rows, with `--cluster`": repeated_patients,
+    "Alerts and 3% of the rest, with `--weight`": checked_in_part,
+    "A marker of no use (AUC 0.5), 200 cases": marker(200, 0.5),
+    "Answers of no use, 200 cases": answers(200, 0.4, 0.6),
+    "Tables of 2 sites of 100 cases": sites(2, 100),
+    "Tables of 3 sites of 30 cases": sites(3, 30),
+    "Threshold by cost, 500 cases": chosen(500, 0.2, 0.85, cost_fn=5),
+    "Threshold for `recall>=0.9`, 1,000 cases": chosen(1000, 0.2, 0.85, **SCREENING),
+}
+FAULTY = {
+    "miscalibrated": {
+        "A concentration under 1, 60 cases": marker(60, 0.85, concentration),
+        "Log odds +1.5, 200 cases": scored(200, 0.3, change=shifted(1.5)),
+        "Three times too extreme, 1,000 cases": scored(1000, 0.3, change=shifted(0, 3)),
+    },
+    "score_reversed": {
+        "AUC 0.15, 40 cases": marker(40, 0.15),
+        "AUC 0.3, 200 cases": marker(200, 0.3),
+    },
+    "classes_reversed": {"Recall and specificity 0.2, 60 cases": answers(60, 0.2, 0.2)},
+    "score_is_confidence": {
+        "Every column named, 60 cases": saved_by_a_tool(60, truth="y", pred="Label", score="Score"),
+        "No column named, 60 cases": saved_by_a_tool(60),
+        "Only the truth named, 200 cases": saved_by_a_tool(200, truth="y"),
+    },
+    "rows_repeat_cases": {"Three thresholds on 100 cases": sweep},
+    "no_better_than_fixed_answer": {
+        "`recall>=0.9`, 40 positives, one very low": chosen(200, 0.2, 0.85, True, **SCREENING),
+        "By cost, a score of no use": chosen(300, 0.2, 0.5, cost_fn=2),
+    },
+}
+
+
+def fired(run, code=None):
+    """The share of samples with that caution, or with any."""
+    random, times = np.random.default_rng(0), 0
+    samples = THRESHOLD_SAMPLES if run.__qualname__.startswith("chosen") else SAMPLES
+    for _ in range(samples):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ff.CautionWarning)
+            run(random)
+        codes = {each.message.code for each in caught}
+        times += code in codes if code else bool(codes)
+    return times / samples
+
+
+def study():
+    rates = {name: fired(run) for name, run in SOUND.items()}
+    sound = [[name, f"{r:.1%}" if r <= 0.02 else f"**{r:.1%}**"] for name, r in rates.items()]
+    faulty = [
+        [name, f"`{code}`", f"{fired(run, code):.1%}"]
+        for code, runs in FAULTY.items()
+        for name, run in runs.items()
+    ]
+    tables = table(["Sound data", "Any fires"], sound), table(["Fault", "Caution", "Fires"], faulty)
+    return "\n\n".join(tables)

@@ -1,0 +1,140 @@
+"""The cautions that undermine an answer: the data are not what they were taken for.
+
+They are found once, on all the cases, and hold for every part of the result.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold.analysis.miscalibration import miscalibration
+from fourfold.analysis.rules import ref_of
+from fourfold.analysis.scoring import all_within
+from fourfold.analysis.study import Study
+from fourfold.designs.estimator import Estimator
+from fourfold.model.cases import NEGATIVE, POSITIVE
+from fourfold.model.finding import Aspect, Caution, Reach
+from fourfold.model.sample import Sample
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.options.slots import SLOTS
+from fourfold.stats.registry import METRICS
+from fourfold.text import fold
+
+# One-sided, so that a classifier at chance is called reversed in 1 sample in 100.
+_REVERSED_LEVEL = 0.98
+# Below this AUC, a score that is always high hardly ranks, as is usual for a confidence.
+_HARDLY_RANKS = 0.7
+# Rows this small may have the same positives and negatives by chance.
+_FEWEST_IN_A_TABLE, _FEWEST_IN_EACH_OF_SEVERAL = 5, 10
+
+
+def examined(sample: Sample, settings: Settings) -> Study:
+    study = Study.of(sample, settings)
+    found = list(_repeated_cases(sample))
+    for side in study.sides:
+        own = _of_a_classifier(study, side.estimator)
+        found += [replace(caution, classifier=side.classifier) for caution in own]
+    study.doubts = tuple(found)
+    return study
+
+
+def _repeated_cases(sample: Sample) -> Iterator[Caution]:
+    if sample.tables is None:
+        return
+    tables = Counter(map(tuple, sample.tables.tolist()))
+    times, smallest = set(tables.values()), min(p + n for p, n, _slice in tables)
+    alike = len({(p, n) for p, n, _slice in tables}) == 1
+    if smallest < (_FEWEST_IN_A_TABLE if alike else _FEWEST_IN_EACH_OF_SEVERAL):
+        return
+    if len(times) == 1 and min(times) > 1:
+        yield Caution("rows_repeat_cases", {"times": min(times)}, reach=Reach.VOIDS)
+    elif alike and len(tables) > 1:
+        yield Caution("groups_may_repeat_cases")
+
+
+def _of_a_classifier(study: Study, estimator: Estimator) -> Iterator[Caution]:
+    classifier, settled = estimator.classifier, opt.SCORE_TYPE in study.settings
+    of_the_score: tuple[Aspect, ...] = Caution.aspects if classifier.pred is None else ("scores",)
+    if classifier.probabilities and not settled and _is_confidence(study, estimator):
+        guessed = _guessed_truth(study)
+        slot = next(slot for slot in SLOTS if slot.name == classifier.slot)
+        values = {"guessed": guessed, "pred": slot.pred if classifier.pred is None else None}
+        aspects = Caution.aspects if guessed else of_the_score
+        yield Caution("score_is_confidence", values, reach=Reach.VOIDS, aspects=aspects)
+        return
+    if classifier.probabilities and classifier.cut > 1:
+        yield Caution("threshold_out_of_reach", reach=Reach.VOIDS, aspects=("answers",))
+    if classifier.score is not None and _below_chance(study, estimator, "roc_auc", 0.5):
+        values = reversal(study, estimator)
+        yield Caution("score_reversed", values, reach=Reach.NO_WINNER, aspects=of_the_score)
+        if classifier.pred is None:
+            return
+    elif not settled and (classifier.probabilities or classifier.assumed_threshold):
+        yield from _miscalibrated(study, estimator)
+    if classifier.has_answers and _below_chance(study, estimator, "youden", 0):
+        yield Caution("classes_reversed", reach=Reach.NO_WINNER, aspects=("answers",))
+
+
+def reversal(study: Study, estimator: Estimator) -> dict[str, str | None]:
+    """Among several classifiers, the name by which to turn this one alone."""
+    classifier, ledger = estimator.classifier, study.sample.ledger
+    if len(study.sample.classifiers) == 1 or classifier.lower_is_positive or not ledger:
+        return {"name": None}
+    columns = {slot.name: ledger.columns.get(slot.score) for slot in SLOTS}
+    unique = len(set(columns.values())) == len(columns)
+    return {"name": str(columns[classifier.slot]) if unique else classifier.slot}
+
+
+def _below_chance(study: Study, estimator: Estimator, name: str, chance: float) -> bool:
+    ref = ref_of(METRICS[name], study.settings)
+    if not estimator.value(ref) < chance:
+        return False
+    confidence = replace(study.confidence, level=_REVERSED_LEVEL, classic=False)
+    strict = study.design.estimator(estimator.cases, estimator.classifier, confidence)
+    return strict.estimate(ref).high < chance
+
+
+def _miscalibrated(study: Study, estimator: Estimator) -> Iterator[Caution]:
+    """In a case-control study, sound probabilities fit the stated prevalence and not the sample."""
+    off = miscalibration(estimator, None)
+    stated = study.settings[opt.PREVALENCE] if study.size.has_both_classes else ()
+    if off is None or not all(miscalibration(estimator, prevalence) for prevalence in stated):
+        return
+    classifier = estimator.classifier
+    # Scores of only 0 and 1 are answers, which any threshold between them tells apart.
+    low, high = sorted(classifier.turned(np.array([0.0, 1.0])))
+    ordered = (side.scores for side in estimator.ranking.sides)
+    graded = any(
+        scores.searchsorted(low, "right") < scores.searchsorted(high) for scores in ordered
+    )
+    undermines = classifier.assumed_threshold and graded
+    values = {**off._asdict(), "lower": classifier.lower_is_positive, "by_default": undermines}
+    reach = Reach.UNDERMINES if undermines else Reach.ADVISES
+    yield Caution("miscalibrated", values, reach=reach, aspects=("answers",))
+
+
+def _guessed_truth(study: Study) -> str | None:
+    ledger = study.sample.ledger
+    return str(ledger.columns["truth"]) if ledger and opt.TRUTH not in study.settings else None
+
+
+def _is_confidence(study: Study, estimator: Estimator) -> bool:
+    scores, pred = np.asarray(estimator.classifier.score), estimator.classifier.pred
+    if not len(scores) or scores[0] < 0.5 or not all_within(scores, 0.5, 1):
+        return False
+    if scores.min() == scores.max():
+        return False
+    if pred is not None and (pred == POSITIVE).any():
+        return bool(scores[pred == NEGATIVE].max(initial=0) > scores[pred == POSITIVE].min())
+    guessed = _guessed_truth(study)
+    if pred is None and guessed and fold(guessed) == "label" and study.size.has_both_classes:
+        return True  # the name that these tools give to their own answer
+    # With few negatives, sound probabilities may all be high.
+    off = miscalibration(estimator, None)
+    if off is None or off.observed > off.expected:
+        return False
+    auc = estimator.value(ref_of(METRICS["roc_auc"], study.settings))
+    return pred is not None or bool(guessed) or auc < _HARDLY_RANKS

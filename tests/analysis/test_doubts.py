@@ -1,0 +1,225 @@
+"""Cautions that undermine the answer."""
+
+import html
+import re
+import warnings
+
+import numpy as np
+import pytest
+from scipy import special
+
+import fourfold as ff
+from tests.documents import validate
+
+
+def calibrated(size=600, prevalence=0.3, shift=2.0, seed=0, model_prevalence=None):
+    random = np.random.default_rng(seed)
+    truth = random.random(size) < prevalence
+    raw = random.normal(size=size) + shift * truth
+    prior = special.logit(model_prevalence or prevalence)
+    return truth, special.expit(prior + shift * raw - shift**2 / 2)
+
+
+def undermining(result):
+    return [caution.code for caution in result.cautions if caution.undermines]
+
+
+def codes(result):
+    return [caution.code for caution in result.cautions]
+
+
+TRUTH, P = calibrated()
+SWEEP = {"cut": [3, 5, 7], "tp": [990, 985, 980], "fp": [9, 6, 3], "fn": [10, 15, 20]}
+SWEEP["tn"] = [991, 994, 997]
+FAULTS = {
+    "miscalibrated": lambda **o: ff.evaluate(TRUTH, score=0.45 + 0.1 * TRUTH + P / 100, **o),
+    "score_reversed": lambda **o: ff.evaluate(TRUTH, TRUTH, score=1 - P, **o),
+    "classes_reversed": lambda **o: ff.from_counts(tp=10, fp=90, fn=90, tn=10, **o),
+    "threshold_out_of_reach": lambda **o: ff.evaluate(TRUTH, score=P, threshold=50, **o),
+    "score_is_confidence": lambda **o: ff.evaluate(TRUTH, TRUTH, score=np.maximum(P, 1 - P), **o),
+    "rows_repeat_cases": lambda **o: ff.evaluate(data=SWEEP, **o),
+    "no_better_than_fixed_answer": lambda: ff.choose_threshold(TRUTH, P, optimize="specificity"),
+}
+
+
+@pytest.mark.parametrize("code", FAULTS)
+def test_it_is_a_warning_comes_first_and_stops_every_yes(code):
+    with pytest.warns(ff.CautionWarning) as caught:
+        result = FAULTS[code]()
+    assert [(each.message.code, each.filename) for each in caught] == [(code, __file__)]
+    assert "--" not in str(caught[0].message)
+    document = validate(result.to_dict())
+    assert (document["cautions"][0]["code"], document["cautions"][0]["undermines"]) == (code, True)
+    assert undermining(result) == [code]
+    assert "pass" not in result.verdicts.values()
+    assert {verdict["undermined_by"] for verdict in document["verdicts"].values()} == {code}
+    assert result.render().startswith("Caution. ")
+    assert result.render("markdown", lang="fr").startswith("**Attention. ")
+    assert "Yes." not in result.render()
+
+
+@pytest.mark.parametrize("code", ["miscalibrated", "score_reversed", "rows_repeat_cases"])
+def test_those_verdicts_would_have_said_yes(code):
+    rules = FAULTS[code]().to_dict()["verdicts"]["rule_out"]["rules"]
+    assert [rule["outcome"] for rule in rules] == ["pass", "pass"]
+
+
+def test_it_opens_the_page_and_holds_for_every_part():
+    result = FAULTS["miscalibrated"](by=np.arange(len(P)) % 2)
+    first = re.search(r"<p [^>]*>(.*?)</p>", result.groups[0]._repr_html_(), re.S)[1]
+    assert html.unescape(first).startswith("Caution. The scores are not the probabilities")
+    for part in (result.groups[1], result.at_prevalence(0.3)):
+        assert (undermining(part), part.verdicts["rule_out"]) == (["miscalibrated"], "unproven")
+
+
+@pytest.mark.parametrize(
+    ("code", "rule", "outcome"),
+    [
+        ("rows_repeat_cases", "recall>=0.9", "unproven"),
+        ("rows_repeat_cases", "recall>=0.999", "fail"),
+        ("threshold_out_of_reach", "fpr<=0.05", "unproven"),
+        ("threshold_out_of_reach", "roc_auc>=0.7", "pass"),
+        ("score_is_confidence", "roc_auc>=0.2", "unproven"),
+        ("score_is_confidence", "recall>=0.9", "pass"),
+        # What 0.5 gives is a fact, whatever the scores are.
+        ("miscalibrated", "recall>=0.9", "pass"),
+    ],
+)
+def test_no_rule_passes_on_figures_that_are_not_what_they_seem(code, rule, outcome):
+    assert FAULTS[code](require=rule).outcome == outcome
+
+
+@pytest.mark.parametrize("kind", ["scores", "answers"])
+def test_a_reversed_side_neither_loses_nor_passes(kind):
+    sound, turned = (P * 9, -P * 9) if kind == "scores" else (P > 0.5, P < 0.5)
+    first, second, metric = (
+        ("score", "baseline_score", "roc_auc")
+        if kind == "scores"
+        else ("pred", "baseline", "recall")
+    )
+    rule = f"{metric}.diff>=0"
+    ahead = ff.compare(TRUTH, **{first: sound, second: turned}, require=rule)
+    behind = ff.compare(TRUTH, **{first: turned, second: sound}, require=rule)
+    assert (ahead.outcome, behind.outcome) == ("unproven", "fail")
+    for result in (ahead, behind):
+        assert set(result.to_dict()["conclusions"].values()) == {"not_shown"}
+        assert not re.search("is (better|worse)", " ".join(result.render().split()))
+    assert (undermining(ahead.candidate), len(undermining(ahead.baseline))) == ([], 1)
+    with pytest.raises(AssertionError, match=r"(?s)^Caution\. Baseline.*but for the caution"):
+        ahead.check()
+
+
+def test_the_remedy_for_a_reversed_side_can_be_pasted(cli, write):
+    rows = "".join(f"{int(t)},{p},{-p}\n" for t, p in zip(TRUTH, P * 9, strict=True))
+    arguments = [
+        "compare",
+        write("truth,a,b (g/L)\n" + rows),
+        "--score=a",
+        "--baseline-score=b (g/L)",
+    ]
+    message = cli(*arguments, "--format=json").json["cautions"][0]["message"]
+    assert message.endswith("--lower-is-positive-for 'b (g/L)'")
+
+
+def test_an_auc_just_under_a_half_only_advises():
+    result = ff.evaluate([1, 1, 0, 0, 0], score=[2, 3, 1, 4, 5])
+    assert ("score_reversed" in codes(result), undermining(result)) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("options", "listed", "undermines"),
+    [
+        ({}, True, True),
+        ({"resolution": 0.01}, True, True),
+        ({"weight": 1 + np.arange(600) % 3}, True, True),
+        ({"cluster": np.arange(600) // 3}, True, True),
+        ({"threshold": 0.05}, True, False),
+        ({"score_type": "probability"}, False, False),
+        ({"score_type": "measurement"}, False, False),
+    ],
+)
+def test_a_concentration_is_no_probability(options, listed, undermines):
+    result = ff.evaluate(TRUTH, score=P / 8, **options)
+    assert ("miscalibrated" in codes(result), bool(undermining(result))) == (listed, undermines)
+
+
+def test_nor_is_one_that_is_lower_in_positives():
+    assert undermining(ff.evaluate(TRUTH, score=(1 - P) / 8, lower_is_positive=True)) == [
+        "miscalibrated"
+    ]
+    assert undermining(ff.evaluate(TRUTH, score=1 - P, lower_is_positive=True)) == []
+
+
+def test_sound_scores_are_left_in_peace():
+    truth, of_the_population = calibrated(prevalence=0.5, model_prevalence=0.01)
+    assert undermining(ff.evaluate(truth, score=of_the_population)) == ["miscalibrated"]
+    few, p = calibrated(25, seed=4)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        ff.evaluate(truth, score=of_the_population, prevalence=0.01)
+        ff.evaluate(TRUTH, score=P, prevalence=0.01)
+        ff.evaluate(TRUTH, score=(P > 0.5) * 1.0)
+        ff.evaluate(few.repeat(40), score=p.repeat(40), cluster=np.arange(25).repeat(40))
+        for seed in range(20):
+            truth, score = calibrated(60, 0.9, 0.5, seed)
+            ff.evaluate(data={"truth": truth, "score": score})
+
+
+def test_a_comparison_says_when_only_the_probabilities_differ():
+    ruined = special.expit(special.logit(P) + 2)
+    cuts = {"threshold": special.expit(2), "baseline_threshold": 0.5}
+    answer = " ".join(
+        str(ff.compare(TRUTH, score=ruined, baseline_score=P, **cuts)).split("\n\n")[0].split()
+    )
+    assert answer.startswith("Against the baseline, the candidate is worse on Brier score;")
+    assert "Candidate: The scores are not the probabilities" in answer
+
+
+def test_a_confidence_is_noticed_without_the_predictions_and_by_threshold():
+    confidence = np.maximum(P, 1 - P)
+    assert undermining(ff.evaluate(TRUTH, score=confidence)) == ["score_is_confidence"]
+    assert "score_is_confidence" in undermining(
+        ff.choose_threshold(TRUTH, confidence, optimize="f1")
+    )
+    guessed = ff.evaluate(data={"label": P > 0.5, "score": confidence}, require="recall>=0.9")
+    assert (guessed.recall, guessed.outcome) == (1, "unproven")
+
+
+def test_rows_repeat_cases_unless_by_tells_them_apart():
+    assert undermining(ff.evaluate(data=SWEEP, by="cut")) == []
+    assert "same cases" in " ".join(str(ff.evaluate(data=SWEEP, by="cut")).split("\n\n")[0].split())
+    sites = {"site": list("aabb"), "tp": [9, 7, 18, 15], "fn": [1, 3, 2, 5]}
+    sites |= {"fp": [5, 2, 9, 4], "tn": [15, 18, 31, 36]}
+    for by in (None, "site"):
+        assert undermining(ff.evaluate(data=sites, by=by)) == ["rows_repeat_cases"]
+    one_case_each = {"tp": [1, 0, 0, 0], "fn": [0, 1, 0, 0], "fp": [0, 0, 1, 0], "tn": [0, 0, 0, 1]}
+    assert undermining(ff.evaluate(data=one_case_each)) == []
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_a_useless_threshold_names_its_rule_and_the_sample_that_would_help(lower):
+    score = np.r_[-99, np.arange(74) + 100, np.arange(150)] * (-1 if lower else 1)
+    rules = ["precision.value>=0.1", "recall>=0.95"]
+    choice = ff.choose_threshold(
+        np.arange(225) < 75, score, optimize="specificity", require=rules, lower_is_positive=lower
+    )
+    needed = ff.plan(recall=0.975, require="recall>=0.95").positives
+    message = choice.cautions[0].message
+    assert "recall>=0.95 forced it: with 75 positives" in message
+    assert f"About {needed} positives" in message
+    assert "best" not in choice.render()
+
+
+@pytest.mark.parametrize(
+    "options", [{"optimize": "precision"}, {"cost_fn": 10**6}, {"cost_fp": 10**6}]
+)
+def test_any_objective_can_end_at_a_fixed_answer(options):
+    score = np.r_[1000, -1000, np.arange(98) + 50, 999, -999, np.arange(98)]
+    choice = ff.choose_threshold(np.arange(200) < 100, score, **options)
+    assert undermining(choice) == ["no_better_than_fixed_answer"]
+
+
+def test_a_budget_of_alerts_that_finds_many_is_no_fixed_answer():
+    truth, p = calibrated(20_000)
+    choice = ff.choose_threshold(truth, p, optimize="recall", require="alert_rate.value<=0.01")
+    assert (choice.recall < 0.05, undermining(choice)) == (True, [])
