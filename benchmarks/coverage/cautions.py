@@ -17,9 +17,9 @@ def probabilities(random, size, prevalence, auc=0.85, model_prevalence=None):
     return truth, binormal.probabilities(raw, model_prevalence or prevalence, auc)
 
 
-def scored(size, prevalence, auc=0.85, change=lambda p: p, **options):
+def scored(size, share, auc=0.85, change=lambda p: p, **options):
     def run(random):
-        truth, p = probabilities(random, size, prevalence, auc, options.get("prevalence"))
+        truth, p = probabilities(random, size, share, auc, options.get("prevalence"))
         ff.evaluate(data={"truth": truth, "score": change(p)}, **options)
 
     return run
