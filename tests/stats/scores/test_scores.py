@@ -203,6 +203,6 @@ def test_bad_input(options, words):
 
 def test_curves_that_do_not_exist():
     result = ff.evaluate([1, 0], score=[3, 2])
-    for kind, words in (("rok", '"roc"'), ("reliability", "probability"), ("cost", "cost_fn=")):
+    for kind, words in (("rocc", '"roc"'), ("reliability", "probability"), ("cost", "cost_fn=")):
         with pytest.raises(ff.InputError, match=words):
             result.curve(kind)
