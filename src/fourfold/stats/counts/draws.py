@@ -53,7 +53,9 @@ class Cells:
 def _gammas(shapes: tuple[float, ...], scales: tuple[float, ...], size: int, seed: int) -> Array:
     draws, draw = np.empty((len(shapes), size)), _gamma if size == _DRAWS else _gamma.__wrapped__
     for cell, (shape, scale) in enumerate(zip(shapes, scales, strict=True)):
-        np.multiply(draw(cell, shape, size, seed), scale, out=draws[cell])
+        # Too few clusters leave the shape undefined, and NaN would miss the cache every time.
+        unscaled = np.nan if np.isnan(shape) else draw(cell, shape, size, seed)
+        np.multiply(unscaled, scale, out=draws[cell])
     return draws
 
 

@@ -20,6 +20,18 @@ def wilson(hits: Values, trials: Values, confidence: Confidence) -> Limits:
 
 def clopper_pearson(hits: Values, trials: Values, confidence: Confidence) -> Limits:
     """Clopper and Pearson's (1934) exact interval."""
+    if np.ndim(hits) != 1 or np.shape(hits) != np.shape(trials):
+        return _beta_limits(hits, trials, confidence)
+    # Along a sweep, a class's counts stay the same until its next case, and each limit is slow.
+    hits, trials = np.asarray(hits), np.asarray(trials)
+    new = np.ones(len(hits), bool)
+    new[1:] = (hits[1:] != hits[:-1]) | (trials[1:] != trials[:-1])
+    low, high = (np.asarray(limit) for limit in _beta_limits(hits[new], trials[new], confidence))
+    run = new.cumsum() - 1
+    return low[run], high[run]
+
+
+def _beta_limits(hits: Values, trials: Values, confidence: Confidence) -> Limits:
     from scipy.special import betainccinv, betaincinv
 
     misses = trials - hits

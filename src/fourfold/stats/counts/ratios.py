@@ -1,6 +1,7 @@
 """Intervals for likelihood ratios and the odds ratio."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,18 @@ def koopman(x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confiden
 
     The roots are bracketed, because the closed-form cubic loses precision at rare prevalence.
     """
+    single = all(isinstance(count, float) for count in (x1, n1, x2, n2))
+    return (_koopman_of_one if single else _koopman)(x1, n1, x2, n2, confidence)
+
+
+# The predictive values at every prevalence follow from the same two ratios.
+@lru_cache(maxsize=256, typed=True)
+def _koopman_of_one(x1: float, n1: float, x2: float, n2: float, confidence: Confidence) -> Limits:
+    low, high = _koopman(x1, n1, x2, n2, confidence)
+    return np.float64(low), np.float64(high)
+
+
+def _koopman(x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confidence) -> Limits:
     if confidence.exact:
         return _from_exact_limits(x1, n1, x2, n2, confidence)
     z2, p1, p2 = confidence.z**2, x1 / n1, x2 / n2
