@@ -5,8 +5,9 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -18,7 +19,7 @@ from fourfold.cli.calling import call
 from fourfold.cli.parser import build_app
 from fourfold.cli.terminal import complain, tolerate_any_encoding, wants_color
 from fourfold.errors import cause_of, did_you_mean, option
-from fourfold.i18n import LANGUAGES, _, language
+from fourfold.i18n import LANGUAGES, _, current_language, language
 from fourfold.options.commands import COMMANDS, Command
 from fourfold.options.synonyms import option_meant
 from fourfold.options.table import OPTIONS
@@ -32,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     tolerate_any_encoding()
     with language(_language_in(arguments)), _tidy_on_termination():
         try:
-            app = build_app(_run)
+            app = _app(current_language())
             code = app(arguments or ["--help"], prog_name="fourfold", standalone_mode=False)
             return int(code or DONE) if arguments else BAD_INPUT
         except ff.InputError as error:
@@ -47,6 +48,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             traceback.print_exc()
             complain(_("This is a fault in fourfold, not in your model. Please report it."))
             return INTERNAL_ERROR
+
+
+@cache
+def _app(code: str) -> Callable[..., Any]:
+    """Typer's own call would build the parser anew each time, and replace `sys.excepthook`."""
+    with language(code):
+        return typer.main.get_command(build_app(_run))
 
 
 @contextmanager
