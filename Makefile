@@ -16,9 +16,11 @@ demo: $(BIN)/fourfold
 	$(BIN)/fourfold evaluate examples/smear.csv --truth biopsy --pred smear -o report.html
 	@echo "The full report is in report.html."
 
+# Every core has a worker, so BLAS needs no threads. Bytecode keeps pytest's rewritten asserts.
 test: .venv/tools
 	$(BIN)/python -m compileall -q src
-	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+		$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 # Needs chromium and pdftotext on the PATH.
 test-browser: .venv/tools

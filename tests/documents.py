@@ -4,7 +4,7 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 
 import fourfold as ff
 
@@ -39,7 +39,8 @@ _VALIDATOR = Draft202012Validator(_closed(SCHEMA))
 
 
 def validate(document):
-    json.dumps(document, allow_nan=False)
+    # The validator would take a tuple for a list.
+    assert json.loads(json.dumps(document, allow_nan=False)) == document
     _VALIDATOR.validate(document)
     return document
 

@@ -83,7 +83,8 @@ def test_two_scores_and_weights_stay_paired_through_a_large_file(write):
     random = np.random.default_rng(0)
     truth, first, weight = random.integers(0, 2, 500_000), *random.random((2, 500_000)).round(4)
     second = (1 - first).round(4)
-    rows = "".join(map("{},{},{},{}\n".format, truth, first, second, weight))
+    columns = (column.tolist() for column in (truth, first, second, weight))
+    rows = "".join(map("{},{},{},{}\n".format, *columns))
     path = write("truth,score,old,w\n" + rows)
     assert path.stat().st_size > 8 * delimited.LARGE_FILE
     from_file = ff.compare(data=path, baseline_score="old", weight="w")

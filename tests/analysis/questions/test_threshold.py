@@ -117,12 +117,12 @@ def test_alternatives_by_hand():
         (["recall>=0.95", "precision>=0.9"], 1, "fail"),
     ],
 )
-def test_constraints_and_exit_codes(cli, rules, code, outcome):
+def test_constraints_and_exit_codes(cli, tmp_path, rules, code, outcome):
     arguments = ["threshold", *ALARMS, "--optimize=youden", *(f"--require={r}" for r in rules)]
-    run = cli(*arguments, "--format=json")
+    run = cli(*arguments, "--format=json", "-o", tmp_path / "report.txt")
     assert run.code == code
     assert outcome in [requirement["outcome"] for requirement in run.json["requirements"]]
-    assert ("The nearest is" in cli(*arguments).out) == bool(code)
+    assert ("The nearest is" in (tmp_path / "report.txt").read_text("utf-8")) == bool(code)
 
 
 def test_the_expected_cost_of_a_useless_score_is_that_of_guessing():

@@ -86,14 +86,16 @@ def test_degenerate_results_still_give_a_page(make):
         ["compare", *ALARMS, "--baseline-score=p_old", "--baseline-threshold=never"],
     ],
 )
-def test_the_methods_command_reproduces_the_run(cli, arguments, monkeypatch):
+def test_the_methods_command_reproduces_the_run(cli, arguments, monkeypatch, tmp_path):
     monkeypatch.setattr(gallery, "gallery", lambda _found: [])  # the charts take most of the time
-    command = html.unescape(re.search("<pre>(.*)</pre>", cli(*arguments, "--format=html").out)[1])
-    first = cli(*arguments, "--format=json").json
+    first = cli(*arguments, "--format=json", "-o", tmp_path / "page.html").json
+    page = (tmp_path / "page.html").read_text("utf-8")
+    command = html.unescape(re.search("<pre>(.*)</pre>", page)[1])
     assert cli(*shlex.split(command)[1:], "--format=json").json == first
 
 
-def test_the_methods_paragraph():
+def test_the_methods_paragraph(monkeypatch):
+    monkeypatch.setattr(gallery, "gallery", lambda _found: [])
     with pytest.warns(ff.RowsLeftOutWarning):
         found = ff.evaluate(
             ["ill", "well", None], score=[0.9, 0.1, 0.5], positive="ill", threshold=0.3
