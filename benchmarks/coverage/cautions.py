@@ -64,9 +64,10 @@ def saved_by_a_tool(size, **names):
     return run
 
 
-def sites(rows, size):
+def sites(rows, size, equal=True):
     def run(random):
-        counts = random.multinomial(size, [0.25, 0.1, 0.05, 0.6], rows)
+        sizes = [size] * rows if equal else random.poisson(size, rows)
+        counts = random.multinomial(sizes, [0.25, 0.1, 0.05, 0.6])
         ff.evaluate(data=dict(zip(("tp", "fp", "fn", "tn"), counts.T, strict=True)))
 
     return run
@@ -98,12 +99,15 @@ SOUND = {
     "Calibrated, 5,000 cases, 1% positive": scored(5000, 0.01),
     "Calibrated, 60 cases, 90% positive, AUC 0.65": scored(60, 0.9, 0.65),
     "A little off (log odds +0.3), 2,000 cases": scored(2000, 0.3, change=shifted(0.3)),
+    "Twice too timid, as forests are, 2,000 cases": scored(2000, 0.5, 0.95, shifted(0, 0.5)),
+    "Calibrated, 400 cases, 85% positive, AUC 0.7": scored(400, 0.85, 0.7),
     "Case-control, with `--prevalence 2%`": scored(400, 0.5, prevalence=0.02),
     "60 patients of 8 rows, with `--cluster`": repeated_patients,
     "Alerts and 3% of the rest, with `--weight`": checked_in_part,
     "A marker of no use (AUC 0.5), 200 cases": marker(200, 0.5),
     "Answers of no use, 200 cases": answers(200, 0.4, 0.6),
-    "Tables of 2 sites of 100 cases": sites(2, 100),
+    "Tables of 2 sites of about 100 cases": sites(2, 100, equal=False),
+    "Tables of 2 sites of exactly 100 cases": sites(2, 100),
     "Tables of 3 sites of 30 cases": sites(3, 30),
     "Threshold by cost, 500 cases": chosen(500, 0.2, 0.85, cost_fn=5),
     "Threshold for `recall>=0.9`, 1,000 cases": chosen(1000, 0.2, 0.85, **SCREENING),
@@ -112,7 +116,6 @@ FAULTY = {
     "miscalibrated": {
         "A concentration under 1, 60 cases": marker(60, 0.85, concentration),
         "Log odds +1.5, 200 cases": scored(200, 0.3, change=shifted(1.5)),
-        "Three times too extreme, 1,000 cases": scored(1000, 0.3, change=shifted(0, 3)),
     },
     "score_reversed": {
         "AUC 0.15, 40 cases": marker(40, 0.15),
@@ -123,6 +126,11 @@ FAULTY = {
         "Every column named, 60 cases": saved_by_a_tool(60, truth="y", pred="Label", score="Score"),
         "No column named, 60 cases": saved_by_a_tool(60),
         "Only the truth named, 200 cases": saved_by_a_tool(200, truth="y"),
+    },
+    "threshold_off_scale": {
+        "Percentages cut at 0.5, 200 cases": scored(
+            200, 0.3, change=lambda p: 100 * p, threshold=0.5
+        )
     },
     "rows_repeat_cases": {"Three thresholds on 100 cases": sweep},
     "no_better_than_fixed_answer": {

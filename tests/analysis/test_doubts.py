@@ -36,6 +36,7 @@ FAULTS = {
     "score_reversed": lambda **o: ff.evaluate(TRUTH, TRUTH, score=1 - P, **o),
     "classes_reversed": lambda **o: ff.from_counts(tp=10, fp=90, fn=90, tn=10, **o),
     "threshold_out_of_reach": lambda **o: ff.evaluate(TRUTH, score=P, threshold=50, **o),
+    "threshold_off_scale": lambda **o: ff.evaluate(TRUTH, score=100 * P, threshold="50%", **o),
     "score_is_confidence": lambda **o: ff.evaluate(TRUTH, TRUTH, score=np.maximum(P, 1 - P), **o),
     "rows_repeat_cases": lambda **o: ff.evaluate(data=SWEEP, **o),
     "no_better_than_fixed_answer": lambda: ff.choose_threshold(TRUTH, P, optimize="specificity"),
@@ -67,7 +68,7 @@ def test_those_verdicts_would_have_said_yes(code):
 def test_it_opens_the_page_and_holds_for_every_part():
     result = FAULTS["miscalibrated"](by=np.arange(len(P)) % 2)
     first = re.search(r"<p [^>]*>(.*?)</p>", result.groups[0]._repr_html_(), re.S)[1]
-    assert html.unescape(first).startswith("Caution. The scores are not the probabilities")
+    assert html.unescape(first).startswith("Caution. The scores do not behave as probabilities")
     for part in (result.groups[1], result.at_prevalence(0.3)):
         assert (undermining(part), part.verdicts["rule_out"]) == (["miscalibrated"], "unproven")
 
@@ -79,6 +80,7 @@ def test_it_opens_the_page_and_holds_for_every_part():
         ("rows_repeat_cases", "recall>=0.999", "fail"),
         ("threshold_out_of_reach", "fpr<=0.05", "unproven"),
         ("threshold_out_of_reach", "roc_auc>=0.7", "pass"),
+        ("threshold_off_scale", "recall>=0.9", "unproven"),
         ("score_is_confidence", "roc_auc>=0.2", "unproven"),
         ("score_is_confidence", "recall>=0.9", "pass"),
         # What 0.5 gives is a fact, whatever the scores are.
@@ -119,6 +121,36 @@ def test_the_remedy_for_a_reversed_side_can_be_pasted(cli, write):
     ]
     message = cli(*arguments, "--format=json").json["cautions"][0]["message"]
     assert message.endswith("--lower-is-positive-for 'b (g/L)'")
+
+
+def test_the_remedy_in_a_warning_is_python():
+    with pytest.warns(ff.CautionWarning, match="lower_is_positive_for='baseline_score'$"):
+        ff.compare(TRUTH, score=9 * P, baseline_score=-9 * P)
+
+
+def test_a_share_is_no_threshold_for_percentages_but_is_for_a_concentration():
+    assert undermining(ff.evaluate(TRUTH, score=100 * P, threshold=0.5)) == ["threshold_off_scale"]
+    assert undermining(ff.evaluate(TRUTH, score=100 * P, threshold=50)) == []
+    assert undermining(ff.evaluate(TRUTH, score=100 * P**4, threshold=0.5)) == []
+
+
+def test_timid_probabilities_that_are_right_on_average_leave_the_threshold_alone():
+    truth, p = calibrated(4000, 0.5, 3)
+    result = ff.evaluate(truth, score=special.expit(special.logit(p) / 3))
+    assert ("miscalibrated" in codes(result), undermining(result)) == (True, [])
+
+
+def test_readers_with_no_cluster_are_asked_for_it_before_the_totals():
+    rows = {
+        "truth": np.tile(TRUTH, 3),
+        "pred": np.tile(P > 0.5, 3),
+        "by": np.repeat([1, 2, 3], 600),
+    }
+    assert "--cluster" in str(ff.evaluate(**rows)).split("\n\n")[0]
+    assert "groups_may_repeat_cases" not in codes(ff.evaluate(**rows).groups[0])
+    assert "groups_may_repeat_cases" not in codes(
+        ff.evaluate(**rows, cluster=np.arange(1800) % 600)
+    )
 
 
 def test_an_auc_just_under_a_half_only_advises():
@@ -172,12 +204,15 @@ def test_a_comparison_says_when_only_the_probabilities_differ():
         str(ff.compare(TRUTH, score=ruined, baseline_score=P, **cuts)).split("\n\n")[0].split()
     )
     assert answer.startswith("Against the baseline, the candidate is worse on Brier score;")
-    assert "Candidate: The scores are not the probabilities" in answer
+    assert "Candidate: The scores do not behave as probabilities" in answer
 
 
 def test_a_confidence_is_noticed_without_the_predictions_and_by_threshold():
     confidence = np.maximum(P, 1 - P)
-    assert undermining(ff.evaluate(TRUTH, score=confidence)) == ["score_is_confidence"]
+    assert undermining(ff.evaluate(TRUTH, score=confidence))[0] == "score_is_confidence"
+    mostly_positive, p = calibrated(1000, 0.8)
+    found = ff.evaluate(mostly_positive, score=np.maximum(p, 1 - p))
+    assert undermining(found) == ["score_is_confidence"]
     assert "score_is_confidence" in undermining(
         ff.choose_threshold(TRUTH, confidence, optimize="f1")
     )

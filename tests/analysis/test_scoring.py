@@ -97,6 +97,13 @@ def test_what_is_no_confidence_between_two_labels_is_refused(changes, words):
         ff.evaluate(**CONFIDENCE | changes)
 
 
+def test_a_confidence_can_be_compared_with_a_plain_probability():
+    result = ff.compare(
+        **CONFIDENCE | {"data": SAVED | {"p": [0.8, 0.1, 0.05, 0.4]}}, baseline_score="p"
+    )
+    assert result.differences["brier"] == pytest.approx(0)
+
+
 def test_only_a_confidence_gives_threshold_a_use_for_predictions():
     with pytest.raises(ff.InputError, match='score_type="confidence"'):
         ff.choose_threshold("y", "Score", pred="Label", data=SAVED, cost_fn=2)

@@ -11,6 +11,7 @@ from fourfold.designs.estimator import Estimator
 from fourfold.model.figures import Performance, SampleSize
 from fourfold.model.finding import Caution
 from fourfold.model.findings import SampleFindings
+from fourfold.options.slots import SLOTS
 
 _FEW, _FEW_CLUSTERS = 30, 20
 # Youden's index below which even a small sample suggests swapped classes.
@@ -19,16 +20,30 @@ _REVERSED = -0.25
 
 def cautions(found: SampleFindings, study: Study) -> tuple[Caution, ...]:
     """Those that undermine the answer come first."""
-    overall, listed = found.overall, [*_gaps(found), *_sizes(found.overall.size)]
+    overall, listed = (
+        found.overall,
+        [*_alike_groups(found, study), *_gaps(found), *_sizes(found.overall.size)],
+    )
     listed += [doubt for doubt in study.doubts if doubt.classifier is None]
     listed += () if overall.compared else _tuning(found)
     for side, measures in zip(overall.performances, study.sides, strict=True):
-        own = {each.code: each for each in _of_a_classifier(side, measures.estimator, study)}
-        own |= {d.code: d for d in study.doubts if d.classifier and d.concerns(side.classifier)}
+        own = {d.code: d for d in study.doubts if d.classifier and d.concerns(side.classifier)}
+        for each in _of_a_classifier(side, measures.estimator, study):
+            own.setdefault(each.code, each)
         whose = side.classifier if overall.compared else None
         listed += [replace(each, classifier=whose) for each in own.values()]
     listed += () if overall.compared else _of_the_counts(found)
     return tuple(sorted(listed, key=lambda caution: not caution.undermines))
+
+
+def _alike_groups(found: SampleFindings, study: Study) -> Iterator[Caution]:
+    """Readers, models or thresholds, if no cluster says which rows are one case."""
+    sizes = {group.size for group in found.groups}
+    if len(found.groups) < 2 or len(sizes) > 1:
+        return
+    size = sizes.pop()
+    if size.clusters is None and size.has_both_classes and size.total >= _FEW:
+        yield Caution("groups_may_repeat_cases", {"tables": study.sample.tables is not None})
 
 
 def _gaps(found: SampleFindings) -> Iterator[Caution]:
@@ -60,7 +75,7 @@ def _of_a_classifier(side: Performance, estimator: Estimator, study: Study) -> I
     if "roc_auc" in metrics and metrics["roc_auc"].value < 0.5:
         yield Caution("score_reversed", reversal(study, estimator))
     if not side.classifier.has_answers:
-        yield Caution("no_threshold")
+        yield Caution("no_threshold", {"first": side.classifier.slot == SLOTS[0].name})
     if "log_loss" in metrics and metrics["log_loss"].value == float("inf"):
         cases = estimator.cases
         wrong = cases.take(np.flatnonzero(side.classifier.score == ~cases.truth))

@@ -6,6 +6,7 @@ They are found once, on all the cases, and hold for every part of the result.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from fourfold.analysis.scoring import all_within
 from fourfold.analysis.study import Study
 from fourfold.designs.estimator import Estimator
 from fourfold.model.cases import NEGATIVE, POSITIVE
+from fourfold.model.classifier import Percentage
 from fourfold.model.finding import Aspect, Caution, Reach
+from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
@@ -27,6 +30,11 @@ from fourfold.text import fold
 _REVERSED_LEVEL = 0.98
 # Below this AUC, a score that is always high hardly ranks, as is usual for a confidence.
 _HARDLY_RANKS = 0.7
+_JUST_ABOVE_A_HALF, _CROWD = 0.55, 6
+# A threshold that recognises less than this of a class is no sensible default.
+_LOPSIDED = 1 / 3
+# Scores above this are no shares, even with a percentage sign.
+_NO_SHARE = 2
 # Rows this small may have the same positives and negatives by chance.
 _FEWEST_IN_A_TABLE, _FEWEST_IN_EACH_OF_SEVERAL = 5, 10
 
@@ -51,29 +59,34 @@ def _repeated_cases(sample: Sample) -> Iterator[Caution]:
         return
     if len(times) == 1 and min(times) > 1:
         yield Caution("rows_repeat_cases", {"times": min(times)}, reach=Reach.VOIDS)
-    elif alike and len(tables) > 1:
-        yield Caution("groups_may_repeat_cases")
 
 
 def _of_a_classifier(study: Study, estimator: Estimator) -> Iterator[Caution]:
     classifier, settled = estimator.classifier, opt.SCORE_TYPE in study.settings
     of_the_score: tuple[Aspect, ...] = Caution.aspects if classifier.pred is None else ("scores",)
-    if classifier.probabilities and not settled and _is_confidence(study, estimator):
+    slot = next(slot for slot in SLOTS if slot.name == classifier.slot)
+    confidence = classifier.probabilities and not settled and _is_confidence(study, estimator)
+    if confidence:
         guessed = _guessed_truth(study)
-        slot = next(slot for slot in SLOTS if slot.name == classifier.slot)
-        values = {"guessed": guessed, "pred": slot.pred if classifier.pred is None else None}
+        to_name = (slot.pred, slot.score) if classifier.pred is None else ()
         aspects = Caution.aspects if guessed else of_the_score
+        values: dict[str, Any] = {"guessed": guessed, "to_name": to_name}
         yield Caution("score_is_confidence", values, reach=Reach.VOIDS, aspects=aspects)
-        return
+    if not settled and _is_for_another_scale(estimator):
+        values = {"keyword": slot.threshold, "threshold": classifier.cut}
+        yield Caution("threshold_off_scale", values, reach=Reach.VOIDS, aspects=("answers",))
     if classifier.probabilities and classifier.cut > 1:
         yield Caution("threshold_out_of_reach", reach=Reach.VOIDS, aspects=("answers",))
-    if classifier.score is not None and _below_chance(study, estimator, "roc_auc", 0.5):
+    # Predictions that the scores do not order leave no doubt of what they are.
+    explained = confidence and classifier.pred is not None
+    scored = classifier.score is not None and not explained
+    if scored and _below_chance(study, estimator, "roc_auc", 0.5):
         values = reversal(study, estimator)
         yield Caution("score_reversed", values, reach=Reach.NO_WINNER, aspects=of_the_score)
         if classifier.pred is None:
             return
-    elif not settled and (classifier.probabilities or classifier.assumed_threshold):
-        yield from _miscalibrated(study, estimator)
+    elif not (settled or confidence) and (classifier.probabilities or classifier.assumed_threshold):
+        yield from _miscalibrated(study, estimator, slot.threshold)
     if classifier.has_answers and _below_chance(study, estimator, "youden", 0):
         yield Caution("classes_reversed", reach=Reach.NO_WINNER, aspects=("answers",))
 
@@ -97,7 +110,7 @@ def _below_chance(study: Study, estimator: Estimator, name: str, chance: float) 
     return strict.estimate(ref).high < chance
 
 
-def _miscalibrated(study: Study, estimator: Estimator) -> Iterator[Caution]:
+def _miscalibrated(study: Study, estimator: Estimator, keyword: str) -> Iterator[Caution]:
     """In a case-control study, sound probabilities fit the stated prevalence and not the sample."""
     off = miscalibration(estimator, None)
     stated = study.settings[opt.PREVALENCE] if study.size.has_both_classes else ()
@@ -110,10 +123,33 @@ def _miscalibrated(study: Study, estimator: Estimator) -> Iterator[Caution]:
     graded = any(
         scores.searchsorted(low, "right") < scores.searchsorted(high) for scores in ordered
     )
-    undermines = classifier.assumed_threshold and graded
-    values = {**off._asdict(), "lower": classifier.lower_is_positive, "by_default": undermines}
+    undermines = (
+        classifier.assumed_threshold and graded and (off.on_average or _lopsided(estimator))
+    )
+    values: dict[str, Any] = {"expected": off.expected, "observed": off.observed}
+    values |= {"lower": classifier.lower_is_positive, "keyword": keyword if undermines else None}
     reach = Reach.UNDERMINES if undermines else Reach.ADVISES
     yield Caution("miscalibrated", values, reach=reach, aspects=("answers",))
+
+
+def _lopsided(estimator: Estimator) -> bool:
+    rates = (estimator.value(MetricRef(METRICS[name])) for name in ("recall", "specificity"))
+    return any(rate < _LOPSIDED for rate in rates)
+
+
+def _is_for_another_scale(estimator: Estimator) -> bool:
+    """A threshold from 0 to 1, for scores that run from 0 to 100."""
+    classifier = estimator.classifier
+    if classifier.score is None or not 0 < classifier.cut <= 1 or classifier.probabilities:
+        return False
+    if all_within(classifier.score, 0, _NO_SHARE) or not all_within(classifier.score, 0, 100):
+        return False
+    if isinstance(classifier.threshold, Percentage):
+        return True
+    # A concentration may span as much, but then the low class is mostly under the threshold.
+    low = estimator.cases.truth == classifier.lower_is_positive
+    above = estimator.cases.total(low & (classifier.score > 1))
+    return above > estimator.cases.total(low) / 2 and not all_within(classifier.score, 0, 50)
 
 
 def _guessed_truth(study: Study) -> str | None:
@@ -132,6 +168,10 @@ def _is_confidence(study: Study, estimator: Estimator) -> bool:
     guessed = _guessed_truth(study)
     if pred is None and guessed and fold(guessed) == "label" and study.size.has_both_classes:
         return True  # the name that these tools give to their own answer
+    if pred is None and study.size.has_both_classes:
+        crowd = estimator.cases.take(np.flatnonzero(scores < _JUST_ABOVE_A_HALF))
+        if crowd.size >= _CROWD:
+            return True  # scores that were not folded at 0.5 would spill under it
     # With few negatives, sound probabilities may all be high.
     off = miscalibration(estimator, None)
     if off is None or off.observed > off.expected:

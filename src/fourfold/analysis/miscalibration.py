@@ -34,6 +34,8 @@ class Miscalibration(NamedTuple):
 
     expected: float
     observed: float
+    # Whether all the cases together are off too, and not only too timid or too bold.
+    on_average: bool
 
 
 def miscalibration(estimator: Estimator, prevalence: float | None) -> Miscalibration | None:
@@ -49,11 +51,14 @@ def miscalibration(estimator: Estimator, prevalence: float | None) -> Miscalibra
             masses[row, band] = cases.total_mass
             sums[row, band] = cases.total(cases.score) + offset * cases.total_mass
     scale = np.ones(2) if prevalence is None else (prevalence, 1 - prevalence) / masses.sum(axis=1)
+    everyone = scale @ masses.sum(axis=1)
+    mean = float(np.clip(scale @ sums.sum(axis=1) / everyone, 0, 1))
+    on_average = _beyond(scale[0] * masses[0].sum() / everyone, mean, _FACTOR)
     suspects = []
     for start, end in _RANGES:
         inside = masses[:, start:end].sum(axis=1)
         mass = scale @ inside
-        large = mass >= _OF_THE_CASES * (scale @ masses.sum(axis=1))
+        large = mass >= _OF_THE_CASES * everyone
         if not mass or not (large or inside[0] > _OF_THE_POSITIVES * masses[0].sum()):
             continue
         observed = scale[0] * inside[0] / mass
@@ -61,10 +66,12 @@ def miscalibration(estimator: Estimator, prevalence: float | None) -> Miscalibra
         # Floored scores stand for any up to a step higher.
         expected = float(np.clip(observed, floor, min(floor + slack, 1)))
         if (_beyond(observed, expected, _FACTOR) and abs(observed - expected) >= _GAP) or (
-            mass == scale @ masses.sum(axis=1) and _beyond(observed, expected, _FACTOR_OF_ALL)
+            mass == everyone and _beyond(observed, expected, _FACTOR_OF_ALL)
         ):
             surprise = mass * (observed - expected) ** 2 / max(expected * (1 - expected), 1e-9)
-            suspects.append((surprise, start, end, Miscalibration(expected, float(observed))))
+            suspects.append(
+                (surprise, start, end, Miscalibration(expected, float(observed), on_average))
+            )
     for _surprise, start, end, off in sorted(suspects, reverse=True)[:_MOST_TESTED]:
         share = _share_of_positives(estimator, masses, slice(start, end), prevalence)
         if _beyond(

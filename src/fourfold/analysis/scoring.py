@@ -29,11 +29,20 @@ def with_thresholds(sample: Sample, settings: Settings) -> Sample:
         if idle in settings and not names:
             raise idle_without(idle.name, *(slot.score for slot in slots))
     wishes = asked(settings, names)
+    # Beside a confidence, a score with no predictions that goes under 0.5 is plainly not one.
+    mixed = any(each.pred is not None and each.score is not None for each in sample.classifiers)
     classifiers = (
-        _settled(classifier, slot, wishes[slot], settings)
+        _settled(
+            classifier, slot, wishes[slot], settings, not (mixed and _is_plain_score(classifier))
+        )
         for classifier, slot in zip(sample.classifiers, slots, strict=True)
     )
     return replace(sample, classifiers=tuple(classifiers))
+
+
+def _is_plain_score(classifier: Classifier) -> bool:
+    scores = classifier.score
+    return classifier.pred is None and scores is not None and not all_within(scores, 0.5, 1)
 
 
 def all_within(scores: Array, low: float, high: float) -> bool:
@@ -43,9 +52,11 @@ def all_within(scores: Array, low: float, high: float) -> bool:
     return all(by_blocks(within, len(scores)))
 
 
-def _settled(classifier: Classifier, slot: Slot, wish: Asked, settings: Settings) -> Classifier:
+def _settled(
+    classifier: Classifier, slot: Slot, wish: Asked, settings: Settings, is_confidence: bool
+) -> Classifier:
     kind, threshold = settings[opt.SCORE_TYPE], wish.threshold
-    if kind == "confidence" and classifier.score is not None:
+    if kind == "confidence" and classifier.score is not None and is_confidence:
         classifier = _from_confidence(classifier, slot, wish, settings)
         if threshold is not None:
             classifier = replace(classifier, pred=None)

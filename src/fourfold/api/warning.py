@@ -1,5 +1,7 @@
 """Telling a program what the top of the report tells a reader."""
 
+import re
+import shlex
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +16,8 @@ from fourfold.report.sections.provenance import left_out_sentence
 
 Q = TypeVar("Q", bound=SampleQuestion)
 
+# A remedy may end with a column's name, quoted for a shell.
+_LAST_NAME = re.compile(r"(?<=_for=) (.+)$")
 # The user's call is above the public function and its wrapper.
 _CALLER = 4
 _warns = ContextVar("warns", default=True)
@@ -37,5 +41,6 @@ def warned(question: Q) -> Q:
         warnings.warn(left_out_sentence(ledger), RowsLeftOutWarning, stacklevel=_CALLER)
     for doubt in (doubt for doubt in study.doubts if doubt.undermines):
         message = message_of(doubt if study.compared else replace(doubt, classifier=None))
-        warnings.warn(CautionWarning(in_python(message), doubt.code), stacklevel=_CALLER)
+        message = _LAST_NAME.sub(lambda name: repr(shlex.split(name[1])[0]), in_python(message))
+        warnings.warn(CautionWarning(message, doubt.code), stacklevel=_CALLER)
     return question

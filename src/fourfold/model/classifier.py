@@ -16,6 +16,10 @@ class Never(float):
         return "never"
 
 
+class Percentage(float):
+    """A threshold that was typed with its sign, and so is meant for scores from 0 to 1."""
+
+
 class Censored(NamedTuple):
     """A result that is only known to be past a limit, such as <0.05."""
 

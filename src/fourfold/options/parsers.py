@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.classifier import Never
+from fourfold.model.classifier import Never, Percentage
 from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
 from fourfold.numerals import numeral
 from fourfold.text import fold, quoted, spell
@@ -121,7 +121,7 @@ def threshold(keyword: str, value: Any) -> float:
     refuse_thousands(keyword, value, ",", r"\d\d0")  # as printed, none ends with 0
     if math.isnan(number := as_number(value)):
         raise refusal(keyword, value, _('a number, or "never"'))
-    return number
+    return Percentage(number) if "%" in str(value) else number
 
 
 def named_thresholds(keyword: str, values: Any) -> tuple[tuple[str, float], ...]:

@@ -76,7 +76,7 @@ class ChooseThreshold(Evaluate):
         if useless := fixed_answer(
             choice.measures, choice.search, choice.sweep, lambda: choice.outlook.expected.value
         ):
-            study.doubts += (useless,)
+            study.doubts += (replace(useless, classifier=chosen),)
         return choice
 
     @property

@@ -11,9 +11,11 @@ from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Slice
 from fourfold.report.blocks import Item, Section, Sentence
 from fourfold.report.names import about, group_name, names_of
-from fourfold.report.notation import count, decimal, percent, plain
+from fourfold.report.notation import count, decimal, exact, percent, plain
 from fourfold.text import listed, printable, quoted
 
+# It cannot be told from a balanced design, so it only advises, but before the totals.
+_BEFORE = "groups_may_repeat_cases"
 # By code, which is the function's name. Each takes the caution's values.
 _WORDINGS: dict[str, Callable[..., str]] = {}
 
@@ -31,18 +33,23 @@ def message_of(caution: Caution) -> str:
 def doubts_section(found: Findings) -> Section:
     doubts = (message_of(caution) for caution in found.cautions if caution.undermines)
     said = [Sentence(_("Caution. {message}").format(message=text), "doubt") for text in doubts]
+    said += [Sentence(message_of(c), "open") for c in found.cautions if c.code == _BEFORE]
     return Section("doubts", "", said)
 
 
 def beside_the_answer(found: SampleFindings) -> list[Caution]:
-    """They leave the answer standing, but a reader who stops there must have them."""
-    codes = ("groups_may_repeat_cases", *["miscalibrated"] * found.overall.compared)
+    """They leave a comparison's answer standing, but a reader who stops there must have them."""
+    codes = ("miscalibrated", "group_gap") if found.overall.compared else ()
     return [each for each in found.cautions if each.code in codes and not each.undermines]
 
 
 def cautions_section(found: SampleFindings) -> Section:
     said = beside_the_answer(found)
-    rest = (each for each in found.cautions if not each.undermines and each not in said)
+    rest = (
+        each
+        for each in found.cautions
+        if not each.undermines and each not in said and each.code != _BEFORE
+    )
     return Section("cautions", _("Cautions"), [Item(message_of(each)) for each in rest], True)
 
 
@@ -127,10 +134,12 @@ def no_better_than_fixed_answer(
             "This threshold misses {share} of the positives, so it does little more than never "
             "alerting."
         )
-    if rule is None:
+    if rule is None and objective.metric.needs == "costs":
+        cause = _("At these costs, that is the cheapest. Check them.")
+    elif rule is None:
         cause = _(
-            "That is what {metric} asks for here. Check the costs, or constrain the search with "
-            "--require."
+            "Nothing else was asked for than {metric}. Weigh both errors with --cost-fn, or add a "
+            "rule with --require."
         )
     elif members == "positives":
         cause = _(
@@ -154,22 +163,16 @@ def no_better_than_fixed_answer(
 
 
 @_wording
-def miscalibrated(expected: float, observed: float, lower: bool, by_default: bool) -> str:
-    if lower:
-        evidence = _(
-            "The scores are not probabilities of a negative: where they average {expected}, "
-            "{observed} of the cases are negative."
-        ).format(expected=percent(1 - expected), observed=percent(1 - observed))
-    else:
-        evidence = _(
-            "The scores are not the probabilities that they are taken for: where they average "
-            "{expected}, {observed} of the cases are positive."
-        ).format(expected=percent(expected), observed=percent(observed))
-    if by_default:
+def miscalibrated(expected: float, observed: float, lower: bool, keyword: str | None) -> str:
+    evidence = _(
+        "The scores do not behave as probabilities: among cases whose scores average {score}, "
+        "{observed} are positive."
+    ).format(score=decimal(1 - expected if lower else expected), observed=percent(observed))
+    if keyword:
         return f"{evidence} " + _(
-            "So the default threshold of 0.5 may mean nothing. Give a threshold, or say what they "
+            "So the default threshold of 0.5 may not suit them. Give {option}, or say what they "
             "are with --score-type measurement or --score-type probability."
-        )
+        ).format(option=option(keyword))
     return f"{evidence} " + _(
         "Do not read them as risks. If they were never meant as such, give "
         "--score-type measurement."
@@ -177,7 +180,7 @@ def miscalibrated(expected: float, observed: float, lower: bool, by_default: boo
 
 
 @_wording
-def score_is_confidence(guessed: str | None, pred: str | None) -> str:
+def score_is_confidence(guessed: str | None, to_name: tuple[str, ...]) -> str:
     said = [
         _(
             "No score is below 0.5, so it looks like the probability of the predicted label, as "
@@ -191,14 +194,17 @@ def score_is_confidence(guessed: str | None, pred: str | None) -> str:
                 "the truth with --truth."
             ).format(name=quoted(guessed))
         )
-    if pred:
-        said.append(_("Name the predicted labels with {option}.").format(option=option(pred)))
-    said.append(
-        _(
+    if to_name:
+        remedy = _(
+            "If so, name both columns with {options}, and give --score-type confidence. If not, "
+            "give --score-type probability or --score-type measurement."
+        ).format(options=option(*to_name, joined_by=_(" and ")))
+    else:
+        remedy = _(
             "Give --score-type confidence to turn it into the probability of a positive, or "
             "--score-type probability if it is that already."
         )
-    )
+    said.append(remedy)
     return " ".join(said)
 
 
@@ -212,11 +218,25 @@ def rows_repeat_cases(times: int) -> str:
 
 
 @_wording
-def groups_may_repeat_cases() -> str:
+def groups_may_repeat_cases(tables: bool) -> str:
+    if tables:
+        return _(
+            "Every group has the same numbers of positives and negatives. If they are the same "
+            "cases, read only the table of groups: the other figures count each case several times."
+        )
     return _(
         "Every group has the same numbers of positives and negatives. If they are the same cases, "
-        "read each group's own figures, and not those that add them up."
+        "name the column of cases with --cluster, or the intervals will be too narrow."
     )
+
+
+@_wording
+def threshold_off_scale(keyword: str, threshold: float) -> str:
+    return _(
+        "The threshold is {threshold}, but the scores seem to run from 0 to 100. If they are "
+        "percentages, give {option} {rescaled}, with no sign; "
+        "if not, give --score-type measurement."
+    ).format(threshold=exact(threshold), option=option(keyword), rescaled=plain(100 * threshold))
 
 
 @_wording
@@ -251,7 +271,12 @@ def threshold_out_of_reach() -> str:
 
 
 @_wording
-def no_threshold() -> str:
+def no_threshold(first: bool) -> str:
+    if not first:
+        return _(
+            "The scores are not probabilities, so there is no default threshold, and nothing from "
+            "counts to compare. Give a threshold with --baseline-threshold."
+        )
     return _(
         "The scores are not probabilities, so there is no default threshold, and no matrix, "
         "cost or verdict. Give one with --threshold, or choose one with fourfold threshold."

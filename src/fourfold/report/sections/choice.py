@@ -12,6 +12,7 @@ from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.names import interval_title, name_of, names_of, reason
 from fourfold.report.notation import exact
 from fourfold.report.population import at_prevalence
+from fourfold.report.sections.advice import at_face_value
 from fourfold.report.sections.answer import threshold_sentence
 from fourfold.report.table_cells import Cell, Interval, Value
 
@@ -34,6 +35,8 @@ def _blocks(found: SampleFindings, choice: Choice) -> Iterator[Block]:
         chosen = _("The best threshold for {metric} is {threshold}.")
         if isinstance(classifier.threshold, Never):
             chosen = _("For {metric}, no threshold does better than never alerting.")
+            if found.doubts(Reach.NO_WINNER, ref.metric):
+                chosen = at_face_value(chosen)
         elif doubted:
             chosen = _("The search for {metric} ends at a threshold of {threshold}, but see above.")
         chosen = chosen.format(metric=names_of([ref]), threshold=threshold)

@@ -58,7 +58,8 @@ def _verdicts(figures: Figures, sample: ByMetric) -> Iterator[Sentence]:
         outcome = verdict.outcome
         answer, tone = _(_ANSWERS[outcome]), _tone_of(outcome)
         if verdict.undermined_by:
-            answer, tone = _("No verdict, given the caution above."), "open"
+            withheld = _("No verdict, given the caution above.")
+            answer, tone = _("At face value, no.") if outcome == "fail" else withheld, "open"
         yield Sentence(f"{_(_QUESTIONS[name])} {answer}", tone)
         yield Sentence(_("; ").join(map(_rule, verdict.judgements)), "detail")
 
