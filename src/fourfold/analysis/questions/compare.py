@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis import groups
-from fourfold.analysis.doubts import examined
+from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules

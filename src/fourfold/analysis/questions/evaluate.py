@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fourfold.analysis import gate, groups
-from fourfold.analysis.doubts import examined
+from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.scoring import with_thresholds

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, cast, get_args
 
 from fourfold.analysis import gate, groups
-from fourfold.analysis.cautions import cautions
+from fourfold.analysis.caveats.cautions import cautions
 from fourfold.analysis.curves import probe
 from fourfold.analysis.indeterminate import three_by_two
 from fourfold.analysis.lazy import Lazy

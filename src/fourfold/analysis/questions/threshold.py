@@ -5,8 +5,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from fourfold.analysis.doubts import examined
-from fourfold.analysis.fixed_answer import fixed_answer
+from fourfold.analysis.caveats.doubts import examined
+from fourfold.analysis.caveats.fixed_answer import fixed_answer
 from fourfold.analysis.gate import unless_undermined
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.outlook import Outlook, along_thresholds, outlook

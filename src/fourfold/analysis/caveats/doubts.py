@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.analysis.miscalibration import miscalibration
+from fourfold.analysis.caveats.miscalibration import miscalibration
 from fourfold.analysis.rules import ref_of
 from fourfold.analysis.scoring import all_within
 from fourfold.analysis.study import Study

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.analysis.doubts import reversal
+from fourfold.analysis.caveats.doubts import reversal
 from fourfold.analysis.study import Study
 from fourfold.designs.estimator import Estimator
 from fourfold.model.figures import Performance, SampleSize

@@ -1,0 +1,1 @@
+"""The checks on whether an answer could mislead."""
