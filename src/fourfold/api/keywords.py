@@ -40,6 +40,7 @@ class SourceOptions(TypedDict, total=False):
     indeterminate: Labels
     one_vs_rest: bool
     missing: Literal["drop", "error"] | None
+    missing_value: Labels
     count: Column
     weight: Column
     cluster: Column
@@ -75,4 +76,5 @@ class CompareOptions(UseOptions, PredictionOptions, total=False):
 
 
 class EvaluateOptions(VerdictOptions, PredictionOptions, total=False):
+    truth_in: Literal["rows", "columns"] | None
     resolution: Number | None

@@ -169,6 +169,13 @@ MISSING = _labels.choice(
     N_("Leave out rows with a missing value (default), or stop."),
 )
 
+MISSING_VALUE = _labels.repeated(
+    "missing_value",
+    _LABELS,
+    N_("TEXT"),
+    N_("A code, such as 999, for a missing truth, answer or score. Repeats."),
+)
+
 _use = Panel(N_("Setting of use"), {"functions": _CASES, "recorded": "settings"})
 PREVALENCE = _use.repeated(
     "prevalence",
@@ -277,6 +284,14 @@ NO_HEADER = _reading.switch(
     "no_header", N_("There is no header; columns are named 1, 2, and so on.")
 )
 SHEET = _reading.add("sheet", parse.text, None, N_("NAME"), N_("The workbook's sheet."))
+
+TRUTH_IN = _reading.choice(
+    "truth_in",
+    ("rows", "columns"),
+    None,
+    N_("In a printed 2x2 table, the side that is the truth."),
+    functions=_EVALUATE,
+)
 
 _output = Panel(N_("Output"), {"functions": ()})
 FORMAT = _output.add("format", parse.text, "text", N_("FORMAT"), N_("{formats}. Default: text."))

@@ -33,6 +33,7 @@ class LabelRules:
     pred_negative: tuple[str, ...] = ()
     indeterminate: tuple[str, ...] = ()
     one_vs_rest: bool = False
+    missing_value: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Reading:
     skip: int | None = None
     no_header: bool = False
     sheet: str | None = None
+    missing_value: tuple[str, ...] = ()
+    truth_in: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,10 +12,10 @@ from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
 from fourfold.model.limits import MOST_GROUPS, MOST_LABELS
 from fourfold.sources.cells.labels import check_label_count
-from fourfold.sources.cells.numbers import NumberReader
+from fourfold.sources.cells.numbers import NumberReader, stored_as
 from fourfold.sources.cells.spelling import MISSING, label_key
 from fourfold.sources.dimensions import check_group_count
-from fourfold.sources.request import LABELS, NUMBERS, SCORES, keyword_of
+from fourfold.sources.request import LABELS, NUMBERS, SCORES, Reading, Request, keyword_of
 from fourfold.sources.totals import TableRow
 from fourfold.text import fold, spell
 
@@ -142,6 +142,14 @@ class Rows:
         )
 
 
+def on_the_threshold(rows: Rows, request: Request) -> Rows:
+    """A float32 that prints as 0.7 is at a threshold of 0.7, although it widens to 0.69999999."""
+    for role in rows.narrow.keys() & request.thresholds.keys():
+        scores, threshold = rows.numbers[role], request.thresholds[role]
+        scores[scores == stored_as(rows.narrow[role], threshold)] = threshold
+    return rows
+
+
 def has_scores(roles: Iterable[str]) -> bool:
     """Scores are read row by row, since grouping them costs more than sorting them."""
     return any(role in SCORES for role in roles)
@@ -150,7 +158,7 @@ def has_scores(roles: Iterable[str]) -> bool:
 def collect(
     records: Iterable[Sequence[Any]],
     names: Mapping[str, str],
-    decimal: str | None,
+    reading: Reading,
     *,
     counted: bool = False,
 ) -> Rows:
@@ -158,7 +166,9 @@ def collect(
 
     They are read in batches, so that a column past a limit is refused before memory fills up.
     """
-    readers = {role: NumberReader(role, names[role], decimal) for role in names if role in NUMBERS}
+    readers = {
+        role: NumberReader.of(role, names[role], reading) for role in names if role in NUMBERS
+    }
     seen: dict[str, set[str]] = {role: set() for role in names if role not in NUMBERS}
     parts = [
         Rows(dict(names), dict.fromkeys(seen, Coded.of([])), {r: np.zeros(0) for r in readers})

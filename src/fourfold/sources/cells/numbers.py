@@ -14,7 +14,7 @@ from fourfold.model.confusion import Array
 from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
 from fourfold.numerals import EITHER, OTHER_MARK, numeral
 from fourfold.sources.cells.spelling import MISSING
-from fourfold.sources.request import SCORES
+from fourfold.sources.request import SCORES, Reading
 from fourfold.text import fold, quoted
 
 # Folding takes the stroke off "not less than" and its like, which would turn them round.
@@ -85,6 +85,10 @@ class NumberReader:
         self.has_trailing_zero = False
         # The results past a limit, by their text.
         self.censored: dict[str, Censored] = {}
+
+    @classmethod
+    def of(cls, role: str, name: str, reading: Reading) -> "NumberReader":
+        return cls(role, name, reading.decimal)
 
     def read(self, cells: Sequence[object]) -> Array:
         numbers = np.fromiter(map(self._number, cells), np.float64, len(cells))

@@ -43,8 +43,9 @@ def read_arrays(request: Request, names: Mapping[str, str] | None = None) -> Row
     if arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
         return counted
     text = {role: _coded(role, names[role], a) for role, a in arrays.items() if role not in NUMBERS}
-    decimal = request.reading.decimal
-    readers = [NumberReader(role, names[role], decimal) for role in arrays if role in NUMBERS]
+    readers = [
+        NumberReader.of(role, names[role], request.reading) for role in arrays if role in NUMBERS
+    ]
     if not readers:
         return _grouped(Rows(names, text, {}))
     numbers = {reader.role: _numbers(arrays[reader.role], reader) for reader in readers}

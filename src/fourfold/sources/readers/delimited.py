@@ -5,6 +5,7 @@ import os
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -70,6 +71,15 @@ def read_delimited(file: File, request: Request) -> Rows:
             rows = _read_line_by_line(file, path, layout, request)
     rows.files = [{"delimiter": layout.delimiter, "skipped_lines": layout.skipped}]
     return rows
+
+
+def first_lines(file: File, request: Request) -> Iterator[tuple[dict[str, Any], list[list[str]]]]:
+    """The top of the file as cells, split on each separator in turn, with the ledger's details."""
+    with file.as_utf8(request.reading.encoding) as path:
+        head = _head(file, path, request)
+    for delimiter in request.reading.delimiter or _DELIMITERS:
+        with suppress(_csv.Error):
+            yield {"delimiter": delimiter}, list(_reader(head, delimiter))
 
 
 def _text_lines(file: File, text: IO[str]) -> Iterator[str]:

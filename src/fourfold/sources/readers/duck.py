@@ -19,7 +19,7 @@ from fourfold.sources.count_tables import by_rank, read_count_table
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.progress import progress
-from fourfold.sources.request import NUMBERS, Request
+from fourfold.sources.request import NUMBERS, Reading, Request
 from fourfold.sources.rows import BATCH, Coded, Rows, collect, has_scores
 from fourfold.sources.score_grid import Operations, ScoreGrid
 
@@ -109,11 +109,11 @@ def read_columns(scan: Scan, header: Header, request: Request) -> Rows:
     collect(
         (tuple(row[at] for at, _role in labels) for row in first),
         {role: header.picked[role] for _at, role in labels},
-        decimal,
+        request.reading,
     )
     if not has_scores(header.positions):
         counted = scan.records(f"{values}, count(*)", "GROUP BY ALL")
-        return collect(counted, header.picked, decimal, counted=True)
+        return collect(counted, header.picked, request.reading, counted=True)
     marks = {
         role: decimal or _decimal_mark({row[at] for row in first}, role)
         for at, role in enumerate(header.positions)
@@ -124,7 +124,7 @@ def read_columns(scan: Scan, header: Header, request: Request) -> Rows:
             return _read_on_a_grid(scan, header, marks, request.grid)
         if all(marks.values()):
             return _read_plain_numbers(scan, header, marks)
-    return collect(scan.records(values), header.picked, decimal)
+    return collect(scan.records(values), header.picked, request.reading)
 
 
 def _decimal_mark(cells: set[Any], role: str) -> str:
@@ -181,7 +181,7 @@ def _read_on_a_grid(scan: Scan, header: Header, marks: Mapping[str, str], grid: 
     lowest = grid.turned(_call("min", _Sql(names["score"])))
     selection = ", ".join((names | {"score": lowest.text}).values())
     counted = scan.records(f"{selection}, count(*)", f"GROUP BY {', '.join(keys)}")
-    return collect(counted, header.picked, None, counted=True)
+    return collect(counted, header.picked, Reading(), counted=True)
 
 
 def _read_plain_numbers(scan: Scan, header: Header, marks: Mapping[str, str]) -> Rows:
@@ -198,7 +198,7 @@ def _read_plain_numbers(scan: Scan, header: Header, marks: Mapping[str, str]) ->
     lists = dict(zip(marks, columns[len(text_roles) :], strict=True))
     sizes = [len(numbers) for numbers in next(iter(lists.values()))]
     names = {role: header.picked[role] for role in text_roles}
-    rows = collect(((*key, 1) for key in keys), names, None, counted=True)
+    rows = collect(((*key, 1) for key in keys), names, Reading(), counted=True)
     numbers = {role: np.concatenate([np.zeros(0), *column]) for role, column in lists.items()}
     for role, column in numbers.items():
         check_numbers(role, column, column)

@@ -176,7 +176,7 @@ def _grouped(frame: Any, header: Header, request: Request) -> Rows:
             raise
     records = _brought_back(counted, header) if _is_distributed(frame) else _records(counted)
     try:
-        return collect(records, header.picked, request.reading.decimal, counted=True)
+        return collect(records, header.picked, request.reading, counted=True)
     except BadCell as bad:
         raise bad.located(_("The data"), header.picked[bad.role]) from None
 

@@ -92,7 +92,7 @@ def read_lines(
             yield pick(last[1])
 
     try:
-        rows = collect(picked(), header.picked, request.reading.decimal)
+        rows = collect(picked(), header.picked, request.reading)
     except BadCell as bad:
         at = header.positions[bad.role]
         found = (number for number, cells in lines() if cells[at : at + 1] == [bad.value])

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
@@ -61,6 +61,20 @@ def read_workbook(file: File, request: Request) -> Rows:
     return rows
 
 
+def first_lines(file: File, request: Request) -> Iterator[tuple[dict[str, Any], list[list[str]]]]:
+    """The top of each sheet as cells, with the ledger's details."""
+    with file.open() as stream, CalamineWorkbook.from_filelike(stream) as book:
+        for name in _sheet_names(file, book, request):
+            lines = _lines(book.get_sheet_by_name(name), request.reading.skip or 0)
+            yield {"sheet": name}, [cells for _line, cells in islice(lines, HEADER_SEARCH_LINES)]
+
+
+def _sheet_names(file: File, book: CalamineWorkbook, request: Request) -> list[str]:
+    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    wanted = request.reading.sheet
+    return names if wanted is None else _named_sheet(file, names, wanted)
+
+
 def _check_size(file: File, stream: IO[bytes]) -> None:
     size = file.path.stat().st_size
     if zipfile.is_zipfile(stream):
@@ -76,11 +90,8 @@ def _check_size(file: File, stream: IO[bytes]) -> None:
 
 
 def _only_candidate(file: File, book: CalamineWorkbook, request: Request) -> _Candidate:
-    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    if (wanted := request.reading.sheet) is not None:
-        names = _named_sheet(file, names, wanted)
     candidates, seen = [], []
-    for name in names:
+    for name in _sheet_names(file, book, request):
         sheet = book.get_sheet_by_name(name)
         for line, cells in islice(_lines(sheet, request.reading.skip or 0), HEADER_SEARCH_LINES):
             if is_blank(cells):
