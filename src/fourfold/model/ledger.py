@@ -33,7 +33,9 @@ class FileRead:
     delimiter: str | None = None
     sheet: str | None = None
     skipped_lines: int | None = None
-    empty_rows: Annotated[int, "In a sheet: rows that are empty or hold only errors."] = 0
+    empty_rows: Annotated[int, "In a sheet: rows that are empty."] = 0
+    hidden_rows: Annotated[int, "Among the rows read: those hidden or filtered out."] = 0
+    hidden_sheet: bool = False
 
 
 @dataclass(frozen=True)

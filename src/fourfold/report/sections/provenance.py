@@ -119,7 +119,8 @@ def _reading(ledger: Ledger) -> Iterator[str]:
 
 def _file(file: FileRead) -> str:
     name = _("standard input") if file.path == "-" else printable(file.path, 200)
-    details = [_("sheet {name}").format(name=quoted(file.sheet))] if file.sheet else []
+    sheet = _("hidden sheet {name}") if file.hidden_sheet else _("sheet {name}")
+    details = [sheet.format(name=quoted(file.sheet))] if file.sheet else []
     if skipped := file.skipped_lines:
         details.append(
             ngettext(
@@ -128,11 +129,17 @@ def _file(file: FileRead) -> str:
         )
     if empty := file.empty_rows:
         details.append(
+            ngettext("{n} row ignored, being empty", "{n} rows ignored, being empty", empty).format(
+                n=count(empty)
+            )
+        )
+    if hidden := file.hidden_rows:
+        details.append(
             ngettext(
-                "{n} row ignored, being empty or all errors",
-                "{n} rows ignored, being empty or all errors",
-                empty,
-            ).format(n=count(empty))
+                "{n} hidden or filtered row included",
+                "{n} hidden or filtered rows included",
+                hidden,
+            ).format(n=count(hidden))
         )
     return f"{name} ({', '.join(details)})" if details else name
 

@@ -2,12 +2,19 @@
 
 import datetime
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -17,34 +24,38 @@ from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.progress import progress
 from fourfold.sources.readers.lines import Line, header_on, is_blank, no_header_found, read_lines
-from fourfold.sources.request import Request
+from fourfold.sources.readers.sheet_survey import DAMAGE, Survey, surveyor_of
+from fourfold.sources.request import LABELS, SCORES, Request
 from fourfold.sources.rows import Rows
 from fourfold.text import fold, listed, quoted
+
+# The library takes 32 bytes for each cell of a sheet's rectangle, however few hold anything.
+_MOST_EMPTY_CELLS = 10_000_000
+_EMPTY_FOR_EACH_FILLED = 20
+# Both are missing. They differ so that a user who names #N/A as a label does not name #REF! too.
+_NOT_AVAILABLE, _OTHER_ERROR = "#N/A", "NaN"
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    cells: CalamineSheet
+    survey: Survey
+    hidden: bool
 
 
 @dataclass(frozen=True)
 class _Candidate:
-    sheet: CalamineSheet
+    sheet: _Sheet
     header: Header
     line: int
 
 
 def read_workbook(file: File, request: Request) -> Rows:
-    with file.open() as stream, progress(file.name, lambda: None):
-        try:
-            _check_size(file, stream)
-            with CalamineWorkbook.from_filelike(stream) as book:
-                found = _only_candidate(file, book, request)
-        except (CalamineError, zipfile.BadZipFile) as error:
-            if "limit" in str(error):
-                raise InputError(
-                    _("{file} has a sheet of more than 100 million cells. Save it as CSV."),
-                    "over_limit",
-                    file=file.name,
-                ) from None
-            raise file.damaged(file.path.suffix[1:].lower()) from None
-        name = found.sheet.name
+    with progress(file.name, lambda: None):
+        found = _only_candidate(file, request)
+        sheet, name = found.sheet, found.sheet.cells.name
         above = found.line - 1 if request.reading.no_header else found.line
+        answers = [at for role, at in found.header.positions.items() if role in (*LABELS, *SCORES)]
 
         def place(row: int) -> str:
             return _("{file}, sheet {sheet}, row {row}").format(
@@ -52,21 +63,96 @@ def read_workbook(file: File, request: Request) -> Rows:
             )
 
         rows = read_lines(
-            lambda: _lines(found.sheet, above), found.header, request, file.name, place
+            lambda: _lines(sheet, above, answers), found.header, request, file.name, place
         )
-    rows.files = [{"sheet": name, "skipped_lines": found.line - 1}]
-    # The library gives #N/A and other errors as empty cells, so such rows must at least be counted.
-    if empty := (found.sheet.end or (0, 0))[0] + 1 - above - rows.source_rows:
-        rows.files[0]["empty_rows"] = empty
+        rows.files = [_details(sheet) | {"skipped_lines": found.line - 1}]
+        if empty := _end(sheet)[0] + 1 - above - rows.source_rows:
+            rows.files[0]["empty_rows"] = empty
+        if hidden := _hidden_rows(sheet, above):
+            rows.files[0]["hidden_rows"] = hidden
     return rows
 
 
 def first_lines(file: File, request: Request) -> Iterator[tuple[dict[str, Any], list[list[str]]]]:
     """The top of each sheet as cells, with the ledger's details."""
-    with file.open() as stream, CalamineWorkbook.from_filelike(stream) as book:
-        for name in _sheet_names(file, book, request):
-            lines = _lines(book.get_sheet_by_name(name), request.reading.skip or 0)
-            yield {"sheet": name}, [cells for _line, cells in islice(lines, HEADER_SEARCH_LINES)]
+    for sheet in _sheets(file, request):
+        lines = _lines(sheet, request.reading.skip or 0)
+        yield _details(sheet), [cells for _line, cells in islice(lines, HEADER_SEARCH_LINES)]
+
+
+def _details(sheet: _Sheet) -> dict[str, Any]:
+    return {"sheet": sheet.cells.name} | ({"hidden_sheet": True} if sheet.hidden else {})
+
+
+def _hidden_rows(sheet: _Sheet, above: int) -> int:
+    stop = _end(sheet)[0] + 1
+    hidden = {
+        row for rows in sheet.survey.hidden for row in range(rows.start, min(rows.stop, stop))
+    }
+    lines = _lines(sheet, above) if hidden else ()
+    return sum(line - 1 in hidden and not is_blank(cells) for line, cells in lines)
+
+
+def _sheets(file: File, request: Request) -> Iterator[_Sheet]:
+    """Each is surveyed before the library loads it, since that could exhaust the memory."""
+    with _as_input_errors(file), file.open() as stream:
+        _check_size(file, stream)
+        surveyor = surveyor_of(stream)
+        loaded = [survey() for survey in surveyor.sheets] if surveyor.all_at_once else []
+        _refuse_stray_cells(file, loaded)
+        stream.seek(0)
+        with CalamineWorkbook.from_filelike(stream) as book:
+            for name in _sheet_names(file, book, request):
+                rank = book.sheet_names.index(name)
+                if not surveyor.all_at_once:
+                    loaded.append(surveyor.sheets[rank]())
+                    _refuse_stray_cells(file, loaded)
+                survey = loaded[rank if surveyor.all_at_once else -1]
+                hidden = book.sheets_metadata[rank].visible != SheetVisibleEnum.Visible
+                yield _Sheet(book.get_sheet_by_name(name), survey, hidden)
+
+
+@contextmanager
+def _as_input_errors(file: File) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (CalamineError, *DAMAGE) as error:
+        if isinstance(error, CalamineError) and "limit" in str(error):
+            raise InputError(
+                _("{file} has a sheet of more than 100 million cells. Save it as CSV."),
+                "over_limit",
+                file=file.name,
+            ) from None
+        raise file.damaged(file.path.suffix[1:].lower()) from None
+
+
+def _refuse_stray_cells(file: File, surveys: Sequence[Survey]) -> None:
+    def excess(survey: Survey) -> int:
+        return max(survey.area - _EMPTY_FOR_EACH_FILLED * survey.cells, 0)
+
+    if sum(map(excess, surveys)) > _MOST_EMPTY_CELLS:
+        worst = max(surveys, key=excess)
+        raise InputError(
+            _(
+                "In {file}, sheet {sheet} is almost empty but reaches as far as {cells}, which "
+                "would take too much memory. Delete what lies beyond the data, even a space, or "
+                "save the data as CSV."
+            ),
+            "over_limit",
+            file=file.name,
+            sheet=quoted(worst.name),
+            cells=", ".join(dict.fromkeys(map(_cell_name, (worst.lowest, worst.rightmost)))),
+        )
+
+
+def _cell_name(cell: tuple[int, int]) -> str:
+    letters, left = "", cell[1] + 1
+    while left:
+        left, letter = divmod(left - 1, 26)
+        letters = chr(ord("A") + letter) + letters
+    return f"{letters}{cell[0] + 1}"
 
 
 def _sheet_names(file: File, book: CalamineWorkbook, request: Request) -> list[str]:
@@ -89,10 +175,9 @@ def _check_size(file: File, stream: IO[bytes]) -> None:
         )
 
 
-def _only_candidate(file: File, book: CalamineWorkbook, request: Request) -> _Candidate:
+def _only_candidate(file: File, request: Request) -> _Candidate:
     candidates, seen = [], []
-    for name in _sheet_names(file, book, request):
-        sheet = book.get_sheet_by_name(name)
+    for sheet in _sheets(file, request):
         for line, cells in islice(_lines(sheet, request.reading.skip or 0), HEADER_SEARCH_LINES):
             if is_blank(cells):
                 continue
@@ -108,7 +193,7 @@ def _only_candidate(file: File, book: CalamineWorkbook, request: Request) -> _Ca
             "ambiguous_sheet",
             "sheet",
             file=file.name,
-            names=listed(candidate.sheet.name for candidate in candidates),
+            names=listed(candidate.sheet.cells.name for candidate in candidates),
         )
     return candidates[0]
 
@@ -129,18 +214,44 @@ def _named_sheet(file: File, names: list[str], wanted: str) -> list[str]:
     )
 
 
-def _lines(sheet: CalamineSheet, above: int) -> Iterator[Line]:
+def _end(sheet: _Sheet) -> tuple[int, int]:
+    """The last row and column. The library leaves some errors out of its own."""
+    ends = [(each.rows.stop - 1, each.columns.stop - 1) for each in sheet.survey.errors]
+    rows, columns = zip(sheet.cells.end or (-1, -1), *ends, strict=True)
+    return max(rows), max(columns)
+
+
+def _texts(sheet: _Sheet, answers: Collection[int]) -> Iterator[list[str]]:
+    """Each row from the first, with its errors, which the library gives as empty cells."""
+    errors: dict[int, list[tuple[range, str]]] = {}
+    for rows, columns, not_available in sheet.survey.errors:
+        text = _NOT_AVAILABLE if not_available else _OTHER_ERROR
+        for row in rows:
+            errors.setdefault(row, []).append((columns, text))
+    (bottom, right), start = _end(sheet), sheet.cells.start
+    margin = [""] * (start[1] if start else 0)
+    stored = chain(sheet.cells.iter_rows() if start else (), repeat(()))
+    for row, values in enumerate(islice(stored, bottom + 1)):
+        cells = margin + [_text(value) for value in values]
+        cells += [""] * (right + 1 - len(cells))
+        if row in errors:
+            marks = {column: text for columns, text in errors[row] for column in columns}
+            others = [text for column, text in enumerate(cells) if column not in marks]
+            # An error at the side of an empty row must not make a case of its unticked boxes.
+            if is_blank(others) and marks.keys().isdisjoint(answers):
+                marks |= dict.fromkeys(answers, _OTHER_ERROR)
+            cells = [marks.get(column, text) for column, text in enumerate(cells)]
+        yield cells
+
+
+def _lines(sheet: _Sheet, above: int, answers: Collection[int] = ()) -> Iterator[Line]:
     """Rows as text, numbered and aligned as the spreadsheet shows them."""
-    if sheet.start is None:
-        return
-    margin = [""] * sheet.start[1]
     # A cell merged down over several rows holds the value of each of them.
     merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _right) in sheet.cells.merged_cell_ranges or ():
         merged.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[str, int]] = {}
-    for row, values in enumerate(sheet.iter_rows()):
-        cells = margin + [_text(value) for value in values]
+    for row, cells in enumerate(_texts(sheet, answers)):
         filled = not is_blank(cells)
         for column, (text, bottom) in carried.items():
             if filled and row <= bottom:

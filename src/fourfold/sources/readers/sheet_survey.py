@@ -1,0 +1,329 @@
+"""What python-calamine does not tell of a sheet: its errors, hidden rows and size once loaded."""
+
+import posixpath
+import re
+import struct
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import IO, NamedTuple
+from xml.parsers import expat
+
+# What a damaged file raises here.
+DAMAGE = (
+    *(expat.ExpatError, zipfile.BadZipFile, zlib.error, struct.error),
+    *(LookupError, ValueError, EOFError, RuntimeError),
+)
+
+_OLE = bytes.fromhex("d0cf11e0a1b11ae1")
+_LAST_SECTOR = 0xFFFFFFFA
+_NOT_AVAILABLE = 0x2A
+_ERROR_TEXT = re.compile(r"#N/[AD]|#[^#\s]+[!?]|Err ?:\d+")
+# Some programs write control characters, which XML forbids and the library lets through.
+_CONTROLS_AS_SPACES = bytes(32 if 0 < byte < 32 else byte for byte in range(256))
+
+Attributes = dict[str, str]
+
+
+class Errors(NamedTuple):
+    rows: range
+    columns: range
+    # Whether they are #N/A, rather than another error.
+    not_available: bool
+
+
+@dataclass
+class Survey:
+    """Rows and columns count from 0."""
+
+    name: str
+    errors: list[Errors] = field(default_factory=list)
+    hidden: list[range] = field(default_factory=list)
+    # How many cells are written in the file; the first row; the lowest and the rightmost cell.
+    cells: int = 0
+    top: int = 0
+    lowest: tuple[int, int] = (-1, -1)
+    rightmost: tuple[int, int] = (-1, -1)
+
+    def add(self, row: int, column: int) -> None:
+        if row < self.top or not self.cells:
+            self.top = row
+        self.cells += 1
+        if row >= self.lowest[0]:
+            self.lowest = row, column
+        if column >= self.rightmost[1]:
+            self.rightmost = row, column
+
+    def add_error(self, row: int, column: int, not_available: bool) -> None:
+        self.errors.append(Errors(range(row, row + 1), range(column, column + 1), not_available))
+
+    @property
+    def area(self) -> int:
+        return (self.lowest[0] + 1 - self.top) * (self.rightmost[1] + 1)
+
+
+class Surveyor(NamedTuple):
+    # In the workbook's order. Each reads its sheet when it is called.
+    sheets: Sequence[Callable[[], Survey]]
+    # Whether the library loads every sheet as it opens the file.
+    all_at_once: bool
+
+
+def surveyor_of(stream: IO[bytes]) -> Surveyor:
+    """Like the library, it goes by the content and not by the extension."""
+    if stream.read(len(_OLE)) == _OLE:
+        stream.seek(0)
+        return Surveyor(_xls_sheets(_xls_stream(stream.read())), True)
+    archive = zipfile.ZipFile(stream)
+    members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
+
+    def part(name: str) -> IO[bytes]:
+        return archive.open(members[name.lower()])
+
+    if "content.xml" in members:
+        return Surveyor([partial(_as_it_is, each) for each in _ods(part("content.xml"))], True)
+    usual: list[str] = [name for name in ("xl/workbook.xml", "xl/workbook.bin") if name in members]
+    book = (usual or [at for at, kind in _links(part, "").values() if kind == "officeDocument"])[0]
+    names, read = (_xlsb_names, _xlsb) if book.endswith(".bin") else (_xlsx_names, _xlsx)
+    links = _links(part, book)
+
+    def survey(name: str, link: str) -> Survey:
+        return read(Survey(name), part(links[link][0]))
+
+    return Surveyor([partial(survey, name, link) for name, link in names(part(book))], False)
+
+
+def _as_it_is(survey: Survey) -> Survey:
+    return survey
+
+
+@cache
+def _local(name: str) -> str:
+    return name.rpartition(":")[2]
+
+
+def _parse(parser: expat.XMLParserType, part: IO[bytes]) -> None:
+    with part:
+        while chunk := part.read(1 << 20):
+            parser.Parse(chunk.translate(_CONTROLS_AS_SPACES))
+
+
+def _elements(part: IO[bytes], wanted: str) -> list[Attributes]:
+    found = []
+
+    def start(tag: str, attributes: Attributes) -> None:
+        if _local(tag) == wanted:
+            found.append({_local(name): value for name, value in attributes.items()})
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    _parse(parser, part)
+    return found
+
+
+def _links(part: Callable[[str], IO[bytes]], owner: str) -> dict[str, tuple[str, str]]:
+    """By id, the path and the kind of each part that `owner` refers to."""
+    folder, name = posixpath.split(owner)
+    links = {}
+    for link in _elements(part(posixpath.join(folder, "_rels", f"{name}.rels")), "Relationship"):
+        base = "" if link["Target"].startswith("xl/") else folder
+        path = posixpath.normpath(posixpath.join(base, link["Target"])).lstrip("/")
+        links[link["Id"]] = path, posixpath.basename(link.get("Type", ""))
+    return links
+
+
+def _xlsx_names(part: IO[bytes]) -> Iterator[tuple[str, str]]:
+    return ((sheet["name"], sheet["id"]) for sheet in _elements(part, "sheet"))
+
+
+@cache
+def _column_at(letters: str) -> int:
+    return sum(26**at * (ord(each) - 64) for at, each in enumerate(letters.upper()[::-1])) - 1
+
+
+def _xlsx(survey: Survey, part: IO[bytes]) -> Survey:
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    row = column = -1
+
+    def start(tag: str, attributes: Attributes) -> None:
+        nonlocal row, column
+        tag = _local(tag)
+        if tag == "c":
+            if place := attributes.get("r"):
+                letters = place.rstrip("0123456789")
+                row, column = int(place[len(letters) :]) - 1, _column_at(letters)
+            else:
+                column += 1
+            if attributes.get("t") == "e":
+                survey.add_error(row, column, False)
+                parser.CharacterDataHandler, parser.EndElementHandler = name_error, end_error
+        elif tag == "v" or tag == "is":
+            survey.add(row, column)
+        elif tag == "row":
+            row, column = int(attributes.get("r", row + 2)) - 1, -1
+            if attributes.get("hidden") in ("1", "true"):
+                survey.hidden.append(range(row, row + 1))
+
+    def name_error(text: str) -> None:
+        if text == "#N/A":
+            survey.errors[-1] = survey.errors[-1]._replace(not_available=True)
+
+    def end_error(tag: str) -> None:
+        if _local(tag) == "c":
+            parser.CharacterDataHandler = parser.EndElementHandler = None
+
+    parser.StartElementHandler = start
+    _parse(parser, part)
+    return survey
+
+
+def _ods(part: IO[bytes]) -> list[Survey]:
+    surveys: list[Survey] = []
+    survey, rows, columns = Survey(""), range(0), range(0)
+    cell: Attributes = {}
+    shown: list[str] = []
+
+    def start(tag: str, attributes: Attributes) -> None:
+        nonlocal survey, rows, columns, cell
+        if tag in ("table:table-cell", "table:covered-table-cell"):
+            repeats = int(attributes.get("table:number-columns-repeated", 1))
+            cell, columns = attributes, range(columns.stop, columns.stop + repeats)
+            if any(name.endswith(("value", "value-type", "formula")) for name in cell):
+                survey.add(rows.start, columns.start)
+                survey.add(rows.stop - 1, columns.stop - 1)
+        elif tag == "table:table-row":
+            repeats = int(attributes.get("table:number-rows-repeated", 1))
+            rows, columns = range(rows.stop, rows.stop + repeats), range(0)
+            if attributes.get("table:visibility", "visible") != "visible":
+                survey.hidden.append(rows)
+        elif tag == "table:table":
+            survey, rows = Survey(attributes.get("table:name", "")), range(0)
+            if "table:name" in attributes:
+                surveys.append(survey)
+        shown[:] = shown if tag == "text:span" else ()
+
+    def end(tag: str) -> None:
+        if tag in ("table:table-cell", "table:covered-table-cell"):
+            text = "".join(shown).strip()
+            # OpenOffice stores an error as the number 0, and only its text tells.
+            if "error" in (cell.get("calcext:value-type"), cell.get("office:value-type")) or (
+                "table:formula" in cell and _ERROR_TEXT.fullmatch(text)
+            ):
+                survey.errors.append(Errors(rows, columns, text in ("#N/A", "#N/D")))
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler = shown.append
+    _parse(parser, part)
+    return surveys
+
+
+def _xlsb_records(part: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """[MS-XLSB] 2.1.4: a type and a size, each at seven bits a byte."""
+    with part:
+        data, at = part.read(), 0
+
+    def number() -> int:
+        nonlocal at
+        value = 0
+        for shift in (0, 7, 14, 21):
+            value |= (data[at] & 0x7F) << shift
+            at += 1
+            if data[at - 1] < 0x80:
+                break
+        return value
+
+    while at < len(data):
+        kind, size = number(), number()
+        at += size
+        yield kind, data[at - size : at]
+
+
+def _xlsb_names(part: IO[bytes]) -> Iterator[tuple[str, str]]:
+    for kind, body in _xlsb_records(part):
+        if kind == 156 and (length := struct.unpack_from("<i", body, 8)[0]) >= 0:  # BrtBundleSh
+            end = 12 + 2 * length
+            yield body[end + 4 :].decode("utf-16le", "replace"), body[12:end].decode("utf-16le")
+
+
+def _xlsb(survey: Survey, part: IO[bytes]) -> Survey:
+    row = 0
+    for kind, body in _xlsb_records(part):
+        if kind == 0:  # BrtRowHdr
+            row = int.from_bytes(body[:4], "little")
+            if body[11] & 0x10:
+                survey.hidden.append(range(row, row + 1))
+        elif 2 <= kind <= 11 or kind == 62:  # a cell with a value
+            survey.add(row, column := int.from_bytes(body[:4], "little"))
+            if kind in (3, 11):  # BrtCellError, BrtFmlaError
+                survey.add_error(row, column, body[8] == _NOT_AVAILABLE)
+    return survey
+
+
+def _xls_stream(file: bytes) -> bytes:
+    """[MS-CFB]: the workbook is a chain of sectors in a small file system."""
+
+    def numbers(data: bytes) -> list[int]:
+        return [number for (number,) in struct.iter_unpack("<I", data[: len(data) // 4 * 4])]
+
+    def chain(data: bytes, size: int, following: list[int], at: int) -> bytes:
+        found = bytearray()
+        while at <= _LAST_SECTOR and len(found) < len(data):  # a damaged chain may loop
+            found += data[at * size : (at + 1) * size].ljust(size)
+            at = following[at]
+        return bytes(found)
+
+    size = 4096 if file[30] == 12 else 512
+    sectors, most = file[size:], len(file) // size
+    directory, _, cutoff, small_table, _, more = numbers(file[48:72])
+    tables = numbers(file[76:512])
+    while more <= _LAST_SECTOR and len(tables) < most:
+        *listed, more = numbers(sectors[more * size : (more + 1) * size])
+        tables += listed
+    table = numbers(b"".join(sectors[at * size : (at + 1) * size] for at in tables[:most]))
+    read = partial(chain, sectors, size, table)
+    entries = list(struct.iter_unpack("<64s52xII4x", read(directory)))
+    streams = {
+        name.decode("utf-16le", "replace").split("\0")[0].lower(): at for name, *at in entries
+    }
+    first, length = streams.get("workbook") or streams["book"]
+    if length >= cutoff:
+        return read(first)
+    return chain(read(entries[0][1]), 64, numbers(read(small_table)), first)
+
+
+def _xls_records(data: bytes, at: int) -> Iterator[tuple[int, bytes]]:
+    """[MS-XLS] 2.1.4: those after the BOF at `at`, up to the EOF, or the BOF of a chart."""
+    at += 4 + struct.unpack_from("<HH", data, at)[1]
+    while at + 4 <= len(data):
+        kind, size = struct.unpack_from("<HH", data, at)
+        if kind in (0x0A, 0x809):
+            return
+        at += 4 + size
+        yield kind, data[at - size : at]
+
+
+def _xls_sheets(data: bytes) -> list[Callable[[], Survey]]:
+    return [partial(_xls, data, body) for kind, body in _xls_records(data, 0) if kind == 0x85]
+
+
+def _xls(data: bytes, entry: bytes) -> Survey:
+    # Before Excel 97, no byte told how the name is encoded.
+    name = entry[7:].removeprefix(b"\0").decode("latin-1")
+    survey = Survey(entry[8:].decode("utf-16le", "replace") if entry[7:8] == b"\1" else name)
+    for kind, body in _xls_records(data, int.from_bytes(entry[:4], "little")):
+        if kind == 0x208 and body[12] & 0x20:  # Row
+            row = int.from_bytes(body[:2], "little")
+            survey.hidden.append(range(row, row + 1))
+        elif kind in (0x06, 0xBD, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E):  # a cell with a value
+            row, column = struct.unpack_from("<HH", body)
+            for offset in range(len(body) // 6 - 1 if kind == 0xBD else 1):  # MulRk has several
+                survey.add(row, column + offset)
+            if kind == 0x205 and body[7]:  # BoolErr
+                survey.add_error(row, column, body[6] == _NOT_AVAILABLE)
+            elif kind == 0x06 and body[6] == 2 and body[12:14] == b"\xff\xff":  # Formula
+                survey.add_error(row, column, body[8] == _NOT_AVAILABLE)
+    return survey
