@@ -2,13 +2,12 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from fourfold.analysis.questions.plan import PlanStudy
 from fourfold.analysis.questions.question import Question
 from fourfold.api.exporting import data_frame
-from fourfold.api.saving import write_whole
+from fourfold.api.saving import expanded, write_whole
 from fourfold.errors import InputError
 from fourfold.i18n import _, language
 from fourfold.model.estimate import Estimate
@@ -89,7 +88,7 @@ class Result(Generic[Q]):
     def save(self, path: str | os.PathLike[str], *, lang: str | None = None) -> None:
         """Write the report, whole or not at all, in the format that the extension names."""
         with language(self._language(lang)):
-            target = Path(path).expanduser()
+            target = expanded(path)
             write_whole(target, self._written(writer_for(target)), self._question.paths)
 
     def plot(self, kind: str, ax: "Axes | None" = None, *, lang: str | None = None) -> "Axes":
