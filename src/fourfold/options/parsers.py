@@ -9,7 +9,7 @@ from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.classifier import Never, Percentage
 from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
-from fourfold.numerals import numeral
+from fourfold.numerals import numeral, ratio
 from fourfold.text import fold, quoted, spell
 
 T = TypeVar("T")
@@ -48,11 +48,17 @@ def refusal(keyword: str, value: Any, expected: str) -> InputError:
     )
 
 
+def as_share(value: Any) -> float:
+    """A number, which may also be typed 1/200 or 5‰. NaN for anything else."""
+    found = ratio(fold(value)) if isinstance(value, str) else None
+    return as_number(value) if found is None else found
+
+
 def proportion(keyword: str, value: Any) -> float:
-    number = as_number(value)
+    number = as_share(value)
     if 0 < number < 1:
         return number
-    if 1 < number < 100 and "%" not in str(value):
+    if 1 < as_number(value) < 100 and "%" not in str(value):
         raise InputError(
             _("{option} must be between 0 and 1. For a percentage, write {value}%."),
             "bad_value",

@@ -1,0 +1,33 @@
+import pytest
+
+import fourfold as ff
+from fourfold.options.parsers import proportion
+
+
+@pytest.mark.parametrize(
+    ("typed", "share"),
+    [
+        ("1/200", 0.005),
+        ("5‰", 0.005),
+        ("0,7 ‰", 0.0007),
+        ("2.5 / 100 000", 0.000025),
+        ("1/1,000,000", 0.000001),
+    ],
+)
+def test_a_share_as_a_fraction_or_per_thousand(typed, share):
+    assert proportion("prevalence", typed) == share
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["1/100,000", "1/2.000", "1/0", "3/2", "1/2/3", "1/2%", "1/2‰", "-1/-2", "1/inf", "2000‰", "‰"],
+)
+def test_what_is_no_share(typed):
+    with pytest.raises(ff.InputError, match="strictly between 0 and 1"):
+        proportion("prevalence", typed)
+
+
+@pytest.mark.parametrize("cell", ["1/2", "5‰"])
+def test_a_cell_is_no_share(write, cell):
+    with pytest.raises(ff.InputError, match="not a number"):
+        ff.evaluate(data=write(f"truth,score\n1,{cell}\n0,0.1\n"))
