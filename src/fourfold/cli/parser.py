@@ -8,6 +8,7 @@ import typer
 
 import fourfold as ff
 from fourfold.api.client import all_writers
+from fourfold.cli.printing import show
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.settings import Option
@@ -73,13 +74,13 @@ def _help_option() -> Any:
 
 def _help(context: typer.Context, asked: bool) -> None:
     if asked:
-        print(context.get_help())
+        show(lambda: context.get_help() + "\n")
         raise typer.Exit
 
 
 def _version(asked: bool) -> None:
     if asked:
-        print(f"fourfold {ff.__version__}")
+        show(lambda: f"fourfold {ff.__version__}\n")
         raise typer.Exit
 
 

@@ -1,10 +1,13 @@
-"""Writing to streams that may lack colours or accents."""
+"""Writing to streams that may lack colours or accents, or be closed."""
 
 import codecs
 import io
 import os
 import sys
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, suppress
+from typing import TextIO
 
 _IN_ASCII = {"«": '"', "»": '"', "’": "'", "–": "-", "œ": "oe", "±": "+/-", "×": "x"}
 _IN_ASCII |= {"≥": ">=", "≤": "<="}
@@ -17,17 +20,37 @@ def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
     return _IN_ASCII.get(character, bare or ascii(character)[1:-1]), error.start + 1
 
 
-def tolerate_any_encoding() -> None:
+@contextmanager
+def usable_streams() -> Iterator[None]:
     codecs.register_error("nearest_ascii", _nearest_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="nearest_ascii")
+    with redirect_stderr(sys.stderr or io.StringIO()):
+        try:
+            yield
+        finally:
+            write_error("")  # a warning may be stuck in the buffer
+
+
+def discard(stream: TextIO) -> None:
+    """Else Python tries again to flush it on exit, fails, and changes the exit code."""
+    with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def wants_color() -> bool:
     refused = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return sys.stdout.isatty() and not refused
+    return sys.stdout is not None and sys.stdout.isatty() and not refused
+
+
+def write_error(text: str) -> None:
+    try:
+        sys.stderr.write(text)
+        sys.stderr.flush()
+    except OSError:
+        discard(sys.stderr)
 
 
 def complain(message: str) -> None:
-    print("fourfold: " + message.replace("\u00a0", " ").replace("\u202f", " "), file=sys.stderr)
+    write_error("fourfold: " + message.replace("\u00a0", " ").replace("\u202f", " ") + "\n")

@@ -28,6 +28,8 @@ class Option(Generic[T]):
     excludes: tuple[str, ...] = ()
     # Whether it names a column of the data, or is the column itself.
     column: bool = False
+    # Whether it names a file, which --config then looks for beside its own.
+    path: bool = False
     # Where the JSON records a value other than the default.
     recorded: Literal["settings", "input"] | None = None
     # The module of `designs` that it calls for.

@@ -296,7 +296,14 @@ TRUTH_IN = _reading.choice(
 _output = Panel(N_("Output"), {"functions": ()})
 FORMAT = _output.add("format", parse.text, "text", N_("FORMAT"), N_("{formats}. Default: text."))
 OUTPUT = _output.repeated(
-    "output", parse.each(parse.text), N_("FILE"), N_("Also save the report: {extensions}. Repeats.")
+    "output",
+    parse.each(parse.text),
+    N_("FILE"),
+    N_("Also save the report: {extensions}. Repeats."),
+    path=True,
+)
+CONFIG = _output.add(
+    "config", parse.text, None, N_("FILE"), N_("Read options from a TOML file. Flags override it.")
 )
 LANG = _output.choice(
     "lang", LANGUAGES, None, N_("Language. Default: the locale's."), functions=_ALL

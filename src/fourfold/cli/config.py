@@ -1,0 +1,129 @@
+"""--config: a TOML file, read into what the same flags would have given."""
+
+import re
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from fourfold.api.saving import expanded
+from fourfold.errors import InputError, cause_of, did_you_mean
+from fourfold.i18n import LANGUAGES, _
+from fourfold.model.settings import Option
+from fourfold.options import table as opt
+from fourfold.options.commands import COMMANDS, Command
+from fourfold.options.synonyms import option_meant
+from fourfold.text import printable, quoted
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        message = _("{file} cannot be read: {cause}.")
+        raise InputError(
+            message, "unreadable_file", "config", file=_name(path), cause=cause_of(error)
+        ) from None
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"), parse_float=Decimal)
+    except UnicodeDecodeError:
+        message = _("{file} is not UTF-8 text, as TOML must be. Save it as UTF-8.")
+        raise InputError(message, "wrong_encoding", "config", file=_name(path)) from None
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
+        raise InputError(
+            _(
+                "{file}, line {line}: this is not valid TOML. Give each key once, and put text "
+                'in quotes: require = ["recall>=0.9"].'
+            ),
+            "damaged_file",
+            "config",
+            file=_name(path),
+            line=place[1] if place else content.rstrip().count(b"\n") + 1,
+        ) from None
+
+
+def language_of(config: dict[str, Any]) -> str | None:
+    """Read ahead, so that the file's own faults are worded in it."""
+    code = str(config.get("lang")).strip().lower()
+    return code if code in LANGUAGES else None
+
+
+def options_in(config: dict[str, Any], path: Path, command: Command) -> dict[str, Any]:
+    options = {}
+    for key, value in config.items():
+        flag = _flag(key, value, path, command)
+        if flag.name in options:
+            message = _("In {file}, {key} is given twice. Give it once.")
+            raise InputError(message, "bad_value", "config", file=_name(path), key=quoted(key))
+        options[flag.name] = _value(flag, key, value, path)
+    return {name: value for name, value in options.items() if value not in (False, [])}
+
+
+def _name(path: Path) -> str:
+    return f'"{printable(path, 300)}"'
+
+
+def _flag(key: str, value: Any, path: Path, command: Command) -> Option[Any]:
+    flag, hint = opt.OPTIONS.get(key.replace("-", "_")), ""
+    if isinstance(value, dict) and flag is not opt.THRESHOLD_FOR:
+        message = _("In {file}, {key} is a table. Write each option at the top, as key = value.")
+    elif flag is opt.CONFIG:
+        message = _("In {file}, {key} names another file of options. Put them all in one.")
+    elif flag and command.takes(flag):
+        return flag
+    else:
+        message = _("In {file}, {key} is not an option of this command.{hint}")
+        hint = _instead_of(key, flag, command)
+    raise InputError(message, "bad_value", "config", file=_name(path), key=quoted(key), hint=hint)
+
+
+def _instead_of(key: str, flag: Option[Any] | None, command: Command) -> str:
+    if flag:
+        names = ", ".join(name for name, other in COMMANDS.items() if other.takes(flag))
+        return " " + _("It is an option of: {commands}.").format(commands=names)
+    here = [o.name for o in opt.OPTIONS.values() if command.takes(o) and o is not opt.CONFIG]
+    meant = option_meant(key.lstrip("-"), here)
+    return did_you_mean(meant and meant.replace("_", "-"))
+
+
+def _value(flag: Option[Any], key: str, value: Any, path: Path) -> bool | str | list[str]:
+    """As the parser gives it: a switch, a text, or the texts of a flag that repeats."""
+    is_label = flag.parse is opt.POSITIVE.parse
+    if (value is False and not is_label) or (value is True and not flag.value):
+        return bool(value)
+    if isinstance(value, dict):
+        return [_threshold(name, each, key, path) for name, each in value.items()]
+    kinds = (str,) if flag.path else (str, int, Decimal, *[bool] * is_label)
+    values = value if flag.repeats and isinstance(value, list) else [value]
+    if not flag.value or any(type(each) not in kinds or "\0" in str(each) for each in values):
+        message = _("In {file}, {key} must be {expected}.")
+        details = {"file": _name(path), "key": quoted(key), "expected": _expected(flag)}
+        raise InputError(message, "bad_value", flag.name, **details)
+    texts = [str(each).lower() if isinstance(each, bool) else str(each) for each in values]
+    if flag.path:
+        texts = [text if text == "-" else str(path.parent / expanded(text)) for text in texts]
+    return texts if flag.repeats else texts[0]
+
+
+def _expected(flag: Option[Any]) -> str:
+    if not flag.value:
+        return _("true or false, without quotes")
+    one = _("a file's name in quotes") if flag.path else _("a text in quotes or a number")
+    return _("{one}, or a list of those").format(one=one) if flag.repeats else one
+
+
+def _threshold(name: str, value: Any, key: str, path: Path) -> str:
+    """Every line under [threshold-for] falls into it, even a rule that was meant for the top."""
+    try:
+        opt.THRESHOLD.parse(key, str(value))
+    except InputError:
+        raise InputError(
+            _("In {file}, {name} in the table {key} is no threshold. Put other options above it."),
+            "bad_value",
+            "threshold_for",
+            file=_name(path),
+            name=quoted(name),
+            key=quoted(key),
+        ) from None
+    return f"{name}={value}"
