@@ -11,6 +11,24 @@ KNOWN = {
     **dict.fromkeys(("0", "false", "no", "n", "negative", "neg", "faux", "non", "negatif"), False),
 }
 
+
+def _pair(positives: str, negatives: str) -> dict[str, bool]:
+    """Each positive word is also negated, with a space, a hyphen or neither."""
+    words = positives.split()
+    negated = [f"{no}{gap}{w}" for no in ("non", "not") for gap in (" ", "-", "") for w in words]
+    return dict.fromkeys(words, True) | dict.fromkeys([*negatives.split(), *negated], False)
+
+
+# A laboratory's words count only in a column that keeps to one of these: beside yes and no,
+# "absent" may be a patient who did not come, and beside "positive", "reactive" a benign node.
+# They stay out of KNOWN, for they also name columns, and --positive may name either side.
+VOCABULARIES = (
+    KNOWN | _pair("detected detecte detectee", "undetected"),
+    _pair("reactive reactif", "unreactive"),
+    _pair("present presente", "absent absente"),
+    _pair("malade", "sain saine"),
+)
+
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
 # The caller's own context may round 101 and 102 to one label.
 _DIGITS = Context(prec=28, rounding=ROUND_HALF_EVEN, Emin=-9999, Emax=9999, traps=[])
