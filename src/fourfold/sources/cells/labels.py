@@ -8,7 +8,14 @@ from typing import Literal
 from fourfold.errors import InputError, option, suggestion
 from fourfold.i18n import _
 from fourfold.model.limits import MOST_LABELS
-from fourfold.sources.cells.spelling import KNOWN, MISSING, is_fraction, is_number, label_key
+from fourfold.sources.cells.spelling import (
+    KNOWN,
+    MISSING,
+    VOCABULARIES,
+    is_fraction,
+    is_number,
+    label_key,
+)
 from fourfold.sources.request import PREDICTIONS, SCORES, LabelRules
 from fourfold.sources.totals import says_total
 from fourfold.text import listed, quoted
@@ -246,7 +253,7 @@ def _complete(column: _Column, named: Classes, rules: LabelRules) -> Classes:
 
 
 def _known(labels: Collection[str], signed_ones: bool) -> Classes | None:
-    for words in (KNOWN, _SIGNS, _SIGNED_ONES if signed_ones else KNOWN):
+    for words in (*VOCABULARIES, _SIGNS, _SIGNED_ONES if signed_ones else KNOWN):
         if all(key in words for key in labels):
             return {key: words[key] for key in labels}
     return None
@@ -277,9 +284,17 @@ def _like_truth(column: _Column, truth: Classes, named: Classes, rules: LabelRul
     elif all(_POLARITY.get(key, side) == side for key, side in named.items()):
         # Outlier detectors use -1 for the alert, so it is the negative only beside such a truth.
         known = _known(labels, signed_ones="-1" in truth)
-        if known is not None:
+        if known is not None and not _against_the_words(labels, named):
             return known
     raise _unmatched(column)
+
+
+def _against_the_words(labels: Collection[str], named: Classes) -> bool:
+    """Beside --positive absent, "yes" is absent, but "detected" may be either."""
+    turned = any(
+        words.get(key, side) != side for words in VOCABULARIES for key, side in named.items()
+    )
+    return turned and not all(key in _POLARITY for key in labels)
 
 
 def _unmatched(column: _Column) -> InputError:
