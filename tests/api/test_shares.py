@@ -31,3 +31,8 @@ def test_what_is_no_share(typed):
 def test_a_cell_is_no_share(write, cell):
     with pytest.raises(ff.InputError, match="not a number"):
         ff.evaluate(data=write(f"truth,score\n1,{cell}\n0,0.1\n"))
+
+
+def test_the_bound_of_a_rule():
+    result = ff.from_counts(tp=9, fp=1, fn=1, tn=999, require=["fpr<=5‰", "recall>=19/20"])
+    assert [each.bound for each in result.requirements] == [0.005, 0.95]

@@ -10,7 +10,7 @@ from fourfold.model.metric import Metric, MetricRef, Parameters
 from fourfold.model.rule import Rule
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.options.parsers import as_number
+from fourfold.options.parsers import as_share
 from fourfold.stats.registry import find_metric
 from fourfold.text import quoted
 
@@ -58,7 +58,7 @@ def verdict_rules(settings: Settings) -> dict[str, list[Rule]]:
 
 def _rule(text: str, settings: Settings, keyword: str) -> Rule:
     parts = _GRAMMAR.fullmatch(text) if len(text) <= _LONGEST_RULE else None
-    if not parts or math.isnan(bound := as_number(parts[5])):
+    if not parts or math.isnan(bound := as_share(parts[5])):
         raise InputError(
             _(
                 '{rule} is not a rule. Write a metric, >= or <=, and a number: "recall>=0.9". '
