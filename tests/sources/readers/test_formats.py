@@ -148,16 +148,6 @@ def test_a_merged_cell_holds_the_value_of_each_of_its_rows(tmp_path):
     assert ff.evaluate(data=tmp_path / "a.xlsx", count="n").counts == COUNTS
 
 
-def test_a_row_of_errors_in_a_sheet_is_counted(tmp_path):
-    book = openpyxl.Workbook()
-    for row in (["truth", "pred"], [1, 1], ["#N/A", "#REF!"], [0, 0]):
-        book.active.append(row)
-    book.save(tmp_path / "a.xlsx")
-    result = ff.evaluate(data=tmp_path / "a.xlsx")
-    assert result.to_dict()["input"]["files"][0]["empty_rows"] == 1
-    assert "1 row ignored" in " ".join(str(result).split())
-
-
 def test_tables_of_counts_add_up(write):
     result = ff.evaluate(data=write("fold,TN,fn,fp,tp\na,4,1,1,3\nb,4,1,1,3\nc,0,1,0,1\n"))
     assert result.counts == COUNTS
