@@ -5,15 +5,20 @@
 0.95
 """
 
-from fourfold import metrics
-from fourfold.api.comparison import Comparison
-from fourfold.api.evaluation import Evaluation, ThresholdChoice
-from fourfold.api.functions import choose_threshold, compare, evaluate, from_counts, plan
-from fourfold.api.result import Plan
-from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
-from fourfold.model.confusion import Counts
-from fourfold.model.estimate import Difference, Estimate
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from fourfold.version import __version__
+
+if TYPE_CHECKING:
+    from fourfold import metrics
+    from fourfold.api.comparison import Comparison
+    from fourfold.api.evaluation import Evaluation, ThresholdChoice
+    from fourfold.api.functions import choose_threshold, compare, evaluate, from_counts, plan
+    from fourfold.api.result import Plan
+    from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
+    from fourfold.model.confusion import Counts
+    from fourfold.model.estimate import Difference, Estimate
 
 __all__ = [
     "CautionWarning",
@@ -34,3 +39,27 @@ __all__ = [
     "metrics",
     "plan",
 ]
+
+# Loaded on first use, so that the command line can handle Ctrl-C before NumPy is imported.
+_HOMES = {
+    "api.comparison": ("Comparison",),
+    "api.evaluation": ("Evaluation", "ThresholdChoice"),
+    "api.functions": ("choose_threshold", "compare", "evaluate", "from_counts", "plan"),
+    "api.result": ("Plan",),
+    "errors": ("CautionWarning", "InputError", "RowsLeftOutWarning"),
+    "model.confusion": ("Counts",),
+    "model.estimate": ("Difference", "Estimate"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "metrics":
+            return import_module("fourfold.metrics")
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"fourfold.{home}"), name))
+        raise AttributeError(f"module 'fourfold' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -55,7 +55,7 @@ def test_ctrl_c_during_the_imports():
     script = (
         "import signal, sys\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "sys.addaudithook(lambda event, details: event == 'import' and details[0] == 'typer'"
+        "sys.addaudithook(lambda event, details: event == 'import' and details[0] == 'numpy'"
         " and signal.raise_signal(signal.SIGINT))\n"
         "from fourfold.cli import main\n"
         "sys.exit(main(['--version']))"
