@@ -22,7 +22,7 @@ TABLE = "tp,fp,fn,tn\n1,2,3,4\n"
         ("truth,test\n1,1\n", {}, "missing_column", "pred"),
         (CASES, {"by": "site"}, "missing_column", "by"),
         ("truth,label,pred\n1,1,1\n", {}, "ambiguous_column", "truth"),
-        ("truth,pred,pred\n1,1,1\n", {}, "ambiguous_column", None),
+        ("truth,pred,pred\n1,1,0\n", {}, "ambiguous_column", None),
         (CASES + "1\n", {}, "bad_row", "delimiter"),
         (CASES + '"1,1\n', {}, "bad_row", None),
         (CASES + "Total,2\n", {}, "counted_twice", None),

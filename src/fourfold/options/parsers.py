@@ -15,7 +15,14 @@ from fourfold.text import fold, quoted, spell
 T = TypeVar("T")
 Parser = Callable[[str, Any], T]
 
-_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|"}
+_DELIMITER_NAMES = {
+    "tab": "\t",
+    "\\t": "\t",
+    "comma": ",",
+    "semicolon": ";",
+    "bar": "|",
+    "space": " ",
+}
 
 
 def several(value: Any) -> tuple[Any, ...]:

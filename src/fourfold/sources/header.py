@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
 
 from fourfold.errors import InputError, option, suggestion
 from fourfold.i18n import _
 from fourfold.sources.cells.numbers import split_sign
 from fourfold.sources.cells.spelling import KNOWN, is_number, label_key
 from fourfold.sources.request import PREDICTIONS, SCORES, Request, keyword_of
-from fourfold.text import fold, listed, quoted
+from fourfold.text import closest, fold, listed, quoted
 
 CONVENTIONAL = {
     "truth": ("y_true", "truth", "label", "actual"),
@@ -16,6 +18,9 @@ CONVENTIONAL = {
     "score": ("y_score", "score", "probability"),
 }
 COUNT_NAMES = {"tp": ("tp", "vp"), "fp": ("fp",), "fn": ("fn",), "tn": ("tn", "vn")}
+# A file that is appended to another brings its byte-order mark along.
+AROUND_A_NAME = '\ufeff" \t'
+_MOST_LISTED = 15
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,8 @@ class Header:
     names: Sequence[str]
     # For each role, the position of its column.
     positions: dict[str, int]
+    # Positions of a wanted column and of another of its name, which must be equal on every row.
+    twins: tuple[tuple[int, int], ...] = ()
 
     @property
     def picked(self) -> dict[str, str]:
@@ -32,18 +39,45 @@ class Header:
     def is_count_table(self) -> bool:
         return "tp" in self.positions
 
+    @cached_property
+    def telling_names(self) -> frozenset[str]:
+        """Those that a row has if it repeats the header. None, if a case could have them all."""
+        names = _bare(self.names)
+        return names if len(names) > 1 and not looks_like_data(list(names)) else frozenset()
 
-def match_header(names: Sequence[str], request: Request, source: str) -> Header | None:
-    """None if a wanted column is absent. Raises if one can be found in two ways."""
+    def is_repeated_by(self, cells: Sequence[str]) -> bool:
+        return bool(self.telling_names) and _bare(cells) == self.telling_names
+
+    def after_row_names(self) -> "Header":
+        positions = {role: at + 1 for role, at in self.positions.items()}
+        return Header(["", *self.names], positions, tuple((a + 1, b + 1) for a, b in self.twins))
+
+
+def _bare(cells: Sequence[str]) -> frozenset[str]:
+    return frozenset(cell.strip(AROUND_A_NAME).lower() for cell in cells) - {""}
+
+
+def match_header(
+    names: Sequence[str], request: Request, source: str, *, twins: bool = False
+) -> Header | None:
+    """None if a wanted column is absent. Raises if one can be found in two ways.
+
+    A reader that compares the header's `twins` on every row may allow them.
+    """
     candidates = _candidates(names, request)
     if not all(candidates.values()):
         return None
     for role, positions in candidates.items():
-        if len(positions) > 1:
-            _refuse_several(role, [names[position] for position in positions], source)
-    header = Header(names, {role: positions[0] for role, positions in candidates.items()})
+        found = [names[position] for position in positions]
+        if len({name.strip() for name in found} if twins else found) > 1:
+            _refuse_several(role, found, source)
+    header = Header(
+        names,
+        {role: positions[0] for role, positions in candidates.items()},
+        tuple((first, other) for first, *others in candidates.values() for other in others),
+    )
     for role in (*PREDICTIONS, *SCORES):
-        if role in header.positions and header.positions[role] == header.positions["truth"]:
+        if role in header.positions and header.positions[role] == header.positions.get("truth"):
             raise InputError(
                 _("Column {name} is both the truth and {option}. Name two different columns."),
                 "conflicting_options",
@@ -65,7 +99,9 @@ def missing_column(names: Sequence[str], request: Request, source: str) -> Input
     role = next(role for role, found in _candidates(names, request).items() if not found)
     present = [name.strip() for name in names if name.strip()]
     keyword = keyword_of(role)
-    values = {"source": source, "names": listed(present, 15), "option": option(keyword)}
+    sought = [str(request.columns[role])] if role in request.columns else CONVENTIONAL[role]
+    shown = _likeliest_first(present, sought) if len(present) > _MOST_LISTED else present
+    values = {"source": source, "names": listed(shown, _MOST_LISTED), "option": option(keyword)}
     if role not in request.columns:
         return InputError(
             _("In {source}, name the column for {option}. The columns are {names}."),
@@ -82,6 +118,19 @@ def missing_column(names: Sequence[str], request: Request, source: str) -> Input
         hint=suggestion(wanted, present[:1000]),
         **values,
     )
+
+
+def _likeliest_first(names: list[str], sought: Sequence[str]) -> list[str]:
+    slips = {closest(each, names[:1000]) for each in sought}
+    keys = [fold(each)[:100] for each in sought]
+
+    def nearness(name: str) -> tuple[bool, bool, float]:
+        folded = fold(name)[:100]
+        ratio = max(SequenceMatcher(None, key, folded).ratio() for key in keys)
+        holds = any(key in folded for key in keys)
+        return name in slips, holds, ratio if holds or ratio >= 0.6 else 0
+
+    return sorted(names, key=nearness, reverse=True)
 
 
 def nested_column(name: str) -> InputError:
@@ -112,6 +161,8 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
     for role, column in request.columns.items():
         exact = [position for position, name in enumerate(names) if name == str(column)]
         named[role] = exact or among([fold(str(column))])
+    if not request.answers:
+        return named
     taken = {position for positions in named.values() for position in positions}
 
     def conventional(role: str) -> list[int]:
@@ -130,14 +181,18 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
     return {"truth": everything.pop("truth"), **everything}
 
 
+def named_twice(name: str, source: str) -> InputError:
+    return InputError(
+        _("In {source}, more than one column is named {name}. Rename or remove one of them."),
+        "ambiguous_column",
+        source=source,
+        name=quoted(name),
+    )
+
+
 def _refuse_several(role: str, names: list[str], source: str) -> None:
     if len(set(names)) < len(names) or role in COUNT_NAMES:
-        raise InputError(
-            _("In {source}, more than one column is named {name}. Rename or remove one of them."),
-            "ambiguous_column",
-            source=source,
-            name=quoted(names[0]),
-        )
+        raise named_twice(names[0], source)
     raise InputError(
         _("In {source}, several columns could be meant: {names}. Name one exactly with {option}."),
         "ambiguous_column",

@@ -1,6 +1,7 @@
 """The one path from any source's rows to a sample, with a ledger that accounts for every row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import get_args
 
@@ -15,6 +16,7 @@ from fourfold.model.limits import LARGEST_TOTAL
 from fourfold.model.sample import Dimension, Sample, Slice
 from fourfold.options.slots import SLOTS
 from fourfold.sources.accounting import ledger_of
+from fourfold.sources.cells.gaps import DECIDING, kind_of
 from fourfold.sources.cells.labels import Meaning, interpret
 from fourfold.sources.cells.spelling import MISSING, label_key
 from fourfold.sources.dimensions import cross, ordered_levels
@@ -179,17 +181,18 @@ def _design(rows: Rows, chosen: Array | slice, truth: Array) -> dict[str, Array]
     columns = {}
     if "weight" in rows.numbers:
         columns["weight"] = rows.numbers["weight"][chosen]
-        _refuse_gaps(rows, "weight", np.isnan(columns["weight"]))
+        _refuse_gaps(rows, "weight", np.isnan(columns["weight"]), chosen)
     # A positive can only be missed and a negative only raise a false alarm.
     for role, concerned in (("cost_fn_column", truth), ("cost_fp_column", ~truth)):
         if role in rows.numbers:
             amounts = rows.numbers[role][chosen]
-            _refuse_gaps(rows, role, np.isnan(amounts) & concerned)
+            _refuse_gaps(rows, role, np.isnan(amounts) & concerned, chosen)
             columns["cost"] = np.where(concerned, amounts, columns.get("cost", 1.0))
     if "cluster" in rows.text:
         codes, spellings = rows.text["cluster"]
         columns["cluster"], levels = ordered_levels(codes[chosen], spellings, None)
-        _refuse_gaps(rows, "cluster", np.array([_is_gap(level) for level in levels]))
+        gaps = np.array([_is_gap(level) for level in levels])
+        _refuse_gaps(rows, "cluster", gaps[columns["cluster"]], chosen)
     return columns
 
 
@@ -217,10 +220,44 @@ def _slices(rows: Rows, known: Array, kept: Array) -> tuple[tuple[Slice, ...], A
     return tuple(Slice(dimensions, key) for key in keys), group[kept[known]]
 
 
-def _refuse_gaps(rows: Rows, role: str, gaps: Array) -> None:
-    if gaps.any():
-        raise InputError(
-            _("Column {name} has no value in some rows that need one. Fill them or remove them."),
-            "missing_values",
-            name=quoted(rows.names[role]),
+def _refuse_gaps(rows: Rows, role: str, gaps: Array, chosen: Array | slice = slice(None)) -> None:
+    """`gaps` marks some of the chosen entries."""
+    if not gaps.any():
+        return
+    place = _first_place(rows, np.arange(len(rows))[chosen][gaps])
+    if place:
+        message = _(
+            "{place}: column {name} has no value, and this row needs one. Fill or remove it, and "
+            "any other like it."
         )
+    else:
+        message = _(
+            "Column {name} has no value in some rows that need one. Fill them or remove them."
+        )
+    raise InputError(message, "missing_values", place=place, name=quoted(rows.names[role]))
+
+
+def _first_place(rows: Rows, entries: Array) -> str | None:
+    """Of a row like one of these entries. Dask and Spark have no order to give one by."""
+    roles = [role for role in DECIDING if role in rows.text or role in rows.numbers]
+    faulty = set(_kinds(rows, roles, entries))
+    for gap in rows.gaps:
+        if tuple(gap.kinds.get(role) for role in roles) in faulty:
+            return gap.place
+    if rows.ungrouped:
+        with suppress(InputError):
+            each = rows.ungrouped()
+            for row, kinds in enumerate(_kinds(each, roles, np.arange(len(each)))):
+                if kinds in faulty:
+                    return _("Position {row}").format(row=row)
+    return None
+
+
+def _kinds(rows: Rows, roles: list[str], entries: Array) -> Iterator[tuple[str | None, ...]]:
+    def column(role: str) -> Iterator[str]:
+        if role in rows.numbers:
+            return (kind_of(role, number) for number in rows.numbers[role][entries])
+        codes, spellings = rows.text[role]
+        return map([kind_of(role, text) for text in spellings].__getitem__, codes[entries])
+
+    return zip(*map(column, roles), strict=True)

@@ -1,7 +1,7 @@
 """The wanted columns of any source, before their labels are interpreted."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,11 +11,18 @@ import numpy as np
 from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
 from fourfold.model.limits import MOST_GROUPS, MOST_LABELS
+from fourfold.sources.cells.gaps import GAP, Gap, kind_of
 from fourfold.sources.cells.labels import check_label_count
-from fourfold.sources.cells.numbers import NumberReader, stored_as
+from fourfold.sources.cells.numbers import (
+    NumberReader,
+    as_stored,
+    check_numbers,
+    coded_numbers,
+    stored_as,
+)
 from fourfold.sources.cells.spelling import MISSING, label_key
 from fourfold.sources.dimensions import check_group_count
-from fourfold.sources.request import LABELS, NUMBERS, SCORES, Reading, Request, keyword_of
+from fourfold.sources.request import AMOUNTS, LABELS, NUMBERS, SCORES, Reading, Request, keyword_of
 from fourfold.sources.totals import TableRow
 from fourfold.text import fold, spell
 
@@ -92,6 +99,13 @@ class Limits(NamedTuple):
         return +tally
 
 
+class Marked(NamedTuple):
+    """The rows of a file with a cell that hints at a total, and the place of the first."""
+
+    place: str
+    rows: "Rows"
+
+
 @dataclass(eq=False)
 class Rows:
     """Columns by role. An entry stands for `repeats` rows of the source (one if absent)."""
@@ -107,9 +121,23 @@ class Rows:
     narrow: dict[str, Any] = field(default_factory=dict)
     # The roles of scores that have results past a limit.
     limits: dict[str, Limits] = field(default_factory=dict)
+    # For numbers that were text, what they show of their decimal mark. `settle` judges it.
+    readers: dict[str, NumberReader] = field(default_factory=dict)
+    marked: list[Marked] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    # For data in memory: reads it again, with an entry for each row.
+    ungrouped: Callable[[], "Rows"] | None = None
 
     def __len__(self) -> int:
-        return len(self.text["truth"].codes)
+        return len(next(iter([*(c.codes for c in self.text.values()), *self.numbers.values()])))
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether a count, weight, cost or cluster is missing, needed or not."""
+        clusters = self.text["cluster"].spellings if "cluster" in self.text else ()
+        return any(kind_of("cluster", text) == GAP for text in clusters) or any(
+            np.isnan(self.numbers[role]).any() for role in self.numbers.keys() & AMOUNTS
+        )
 
     @property
     def source_rows(self) -> int:
@@ -139,11 +167,31 @@ class Rows:
                 for role in SCORES
                 if any(role in part.limits for part in parts)
             },
+            readers={
+                role: NumberReader.joined(found)
+                for role in first.numbers
+                if (found := [part.readers[role] for part in parts if role in part.readers])
+            },
+            marked=[each for part in parts for each in part.marked],
+            gaps=[gap for part in parts for gap in part.gaps],
         )
 
 
 def on_the_threshold(rows: Rows, request: Request) -> Rows:
-    """A float32 that prints as 0.7 is at a threshold of 0.7, although it widens to 0.69999999."""
+    """A float32 that prints as 0.7 is at a threshold of 0.7, although it widens to 0.69999999.
+
+    A code for a missing score is matched in the same way, and first.
+    """
+    if codes := coded_numbers(request.reading.missing_value, request.reading.decimal):
+        for role in rows.numbers.keys() & SCORES:
+            kinds = [rows.narrow[role]] if role in rows.narrow else []
+            coded = np.isin(rows.numbers[role], list(as_stored(codes, *kinds)))
+            if role in rows.limits:
+                coded &= rows.limits[role].codes < 0
+            rows.numbers[role][coded] = np.nan
+    for each in rows.marked:
+        each.rows.narrow = rows.narrow
+        on_the_threshold(each.rows, request)
     for role in rows.narrow.keys() & request.thresholds.keys():
         scores, threshold = rows.numbers[role], request.thresholds[role]
         scores[scores == stored_as(rows.narrow[role], threshold)] = threshold
@@ -165,6 +213,7 @@ def collect(
     """Gather records that hold a cell for each role and then, if `counted`, a number of rows.
 
     They are read in batches, so that a column past a limit is refused before memory fills up.
+    A number that can be read in two ways is left for `settle`, as another file may tell which.
     """
     readers = {
         role: NumberReader.of(role, names[role], reading) for role in names if role in NUMBERS
@@ -190,7 +239,9 @@ def collect(
         parts.append(Rows(dict(names), text, numbers, repeats, limits=limits))
     rows = Rows.joined(parts)
     for role, reader in readers.items():
-        reader.finish(rows.numbers[role])
+        if not reader.doubt:
+            check_numbers(role, rows.numbers[role], rows.numbers[role])
+    rows.readers = readers
     return rows
 
 

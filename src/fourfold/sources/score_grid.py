@@ -37,6 +37,8 @@ class ScoreGrid:
     # -1 when a lower score is more likely positive.
     sign: int = 1
     threshold: float | None = None
+    # Scores that an engine must not group with any other: the codes for a missing one.
+    apart: tuple[float, ...] = ()
 
     @property
     def cuts(self) -> list[float]:
@@ -54,6 +56,8 @@ class ScoreGrid:
         # It also keeps apart the float32 that stands for the threshold.
         with np.errstate(over="ignore"):
             cuts = sorted({*self.cuts, *map(float, np.array(self.cuts, np.float32))})
+        for code in map(self.turned, self.apart):
+            cuts += [code, math.nextafter(code, math.inf)]
         return self._keys(turned, engine, cuts)
 
     def _keys(self, turned: Any, engine: Operations, cuts: list[float]) -> list[Any]:

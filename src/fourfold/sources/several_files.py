@@ -1,14 +1,21 @@
-"""Files whose rows add up."""
+"""Files whose rows add up, and the checks that take all their rows."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from fourfold.errors import InputError, cause_of, option
 from fourfold.i18n import _
+from fourfold.sources.cells.numbers import BadCell
+from fourfold.sources.cells.spelling import label_key
 from fourfold.sources.dispatch import read_file, refuse_idle_options
 from fourfold.sources.file import File
-from fourfold.sources.request import Request, keyword_of
+from fourfold.sources.request import LABELS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Rows, on_the_threshold
+from fourfold.sources.totals import repeats_the_rest, total_row
 
 
 def read_files(files: Sequence[File], request: Request) -> Rows:
@@ -53,4 +60,44 @@ def read_files(files: Sequence[File], request: Request) -> Rows:
             # The other files must have the columns that the first one was found to have.
             request = replace(request, columns=rows.names)
         parts.append(rows)
-    return Rows.joined(parts)
+    rows = settle(Rows.joined(parts), request)
+    # Only some of the files may have totals.
+    for part in parts if len(parts) > 1 else ():
+        _refuse_counted_totals(part, request)
+    return rows
+
+
+def settle(rows: Rows, request: Request) -> Rows:
+    """Refuse what no part of the rows could show alone."""
+    for role, reader in rows.readers.items():
+        try:
+            reader.finish(rows.numbers[role])
+        except BadCell as bad:
+            raise bad.located(_("The data"), reader.name) from None
+    _refuse_counted_totals(rows, request)
+    return rows
+
+
+def _refuse_counted_totals(rows: Rows, request: Request) -> None:
+    if rows.marked:
+        marked = Rows.joined([each.rows for each in rows.marked])
+        if repeats_the_rest(_by_answer(marked, request), _by_answer(rows, request)):
+            raise total_row(rows.marked[0].place)
+
+
+def _by_answer(rows: Rows, request: Request) -> Counter[Any]:
+    """The number of cases with each truth and answer."""
+    columns = []
+    for role in filter(rows.text.__contains__, LABELS):
+        codes, spellings = rows.text[role]
+        columns.append(np.array([label_key(text) for text in spellings], object)[codes])
+    for role in filter(rows.numbers.__contains__, SCORES):
+        scores = rows.numbers[role]
+        # An engine may have grouped them already.
+        scores = request.grid.floored(scores) if request.grid and role == "score" else scores
+        columns.append(np.where(np.isnan(scores), "", scores.astype(object)))
+    counts = np.nan_to_num(rows.numbers["count"]) * (1 if rows.repeats is None else rows.repeats)
+    cases: Counter[Any] = Counter()
+    for count, *answers in zip(counts.tolist(), *columns, strict=True):
+        cases[tuple(answers)] += int(count)
+    return cases

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from fourfold.text import fold
 _TOTAL = re.compile(r"\b(grand |sub ?|sous )?tota(l|ls|ux)( general)?\b")
 # These also name real things (ALL is a leukaemia, ensemble a model), so the sums must agree too.
 _WHOLE = re.compile(r"\b(all|overall|sum|pooled|tous|toutes|ensemble|somme|global)\b")
+# For an engine to search with: it matches at least the cells that hint at a total.
+ANY_HINT = f"(?i)tota|{_WHOLE.pattern}"
 _MOST_SUSPECTS = 100
 
 
@@ -35,6 +37,7 @@ def says_total(cell: str) -> bool:
     return _TOTAL.fullmatch(_words(cell)) is not None
 
 
+@lru_cache(maxsize=1024)
 def hints_at_total(cell: str) -> bool:
     return bool(_TOTAL.search(_words(cell)) or _WHOLE.search(_words(cell)))
 
@@ -91,13 +94,8 @@ def _sums_its_kind(names: list[set[str]], counts: Array, at: int) -> bool:
     return sum(members) > 1 and bool((counts[members].sum(axis=0) == counts[at]).all())
 
 
-def repeats_the_rest(rows: Iterable[tuple[bool, tuple[str, ...], float]]) -> bool:
-    """Whether the marked rows hold the others' cases again, once or more, answer by answer.
-
-    A row is its mark, its answers and its count.
-    """
-    sums: dict[bool, Counter[tuple[str, ...]]] = {True: Counter(), False: Counter()}
-    for marked, answers, count in rows:
-        sums[marked][answers] += int(count) if count > 0 else 0
-    times = sums[True].total() // max(sums[False].total(), 1)
-    return times > 0 and sums[True] == Counter({key: times * n for key, n in sums[False].items()})
+def repeats_the_rest(marked: Counter[Any], everything: Counter[Any]) -> bool:
+    """Whether the marked rows hold the others' cases again, once or more, answer by answer."""
+    rest = everything - marked
+    times = marked.total() // max(rest.total(), 1)
+    return times > 0 and +marked == Counter({key: times * n for key, n in rest.items()})

@@ -127,7 +127,7 @@ def test_reading_options(write, assert_read_by):
         (text(after="1,1,1\n"), {}, "line 22"),
         (text(after='"1,1\n0,0\n'), {}, "line 22: a cell opens a quote"),
         (text("a,truth,pred", '"x,{t},{p}'), {}, "line 2: a cell opens a quote"),
-        (text("truth,pred,pred", "{t},{p},{p}"), {}, 'more than one column is named "pred"'),
+        (text("truth,pred,pred", "{t},{p},{t}"), {}, 'more than one column is named "pred"'),
         (text("truth,label,pred", "{t},{t},{p}"), {}, '"truth", "label".*truth='),
         ("Title\n" + text("biopsy;smear", "{t};{p}"), {}, 'truth=.*"biopsy", "smear"'),
         (text(), {"truth": "pred", "pred": "pred"}, "two different columns"),
@@ -162,10 +162,7 @@ def test_ambiguous_or_damaged_files(write, content, options, words):
         ("Total,1,1,9\n", "is a total"),
     ],
 )
-def test_a_fault_past_the_first_lines_is_placed_by_the_line_reader(
-    write, monkeypatch, assert_read_by, row, words
-):
-    monkeypatch.setattr(delimited, "_FIRST_LINES", 10)
+def test_a_fault_is_placed_by_the_line_reader(write, assert_read_by, row, words):
     with pytest.raises(ff.InputError, match=f"line 22.*{words}"):
         ff.evaluate(data=write(text("id,truth,pred,n", "x,{t},{p},1", after=row)), count="n")
     assert_read_by(HANDED_BACK)

@@ -8,6 +8,7 @@ from typing import Literal
 from fourfold.errors import InputError, option, suggestion
 from fourfold.i18n import _
 from fourfold.model.limits import MOST_LABELS
+from fourfold.sources.cells.numbers import NO_NUMBER
 from fourfold.sources.cells.spelling import (
     KNOWN,
     MISSING,
@@ -52,15 +53,18 @@ def interpret(
     unclear = _keys(rules.indeterminate)
     named = _keys((*rules.positive, *rules.negative, *rules.pred_positive, *rules.pred_negative))
     _refuse_two_meanings(unclear, named)
-    missing = MISSING - {*named, *unclear}
+    codes = _keys(rules.missing_value)
+    _refuse_two_meanings(codes, named | unclear)
     keys = {role: {text: label_key(text) for text in found} for role, found in spellings.items()}
-    columns = []
+    columns, missing = [], {}
     for role, found in keys.items():
-        aside = missing | unclear.keys()
+        marks = _marks_of_no_number(set(found.values()) - MISSING - {*codes, *unclear})
+        missing[role] = (MISSING | marks | codes.keys()) - {*named, *unclear}
+        aside = missing[role] | unclear.keys()
         if role == "truth":
             # It means no truth, unless the truth needs it as a class, as with 0/1 against -1/0/1.
             spare = len(set(found.values()) - aside) > 1
-            aside = aside - KNOWN.keys() if spare else missing
+            aside = missing[role] | (unclear.keys() - KNOWN.keys() if spare else set())
         labels = {key: text.strip() for text, key in sorted(found.items()) if key not in aside}
         check_label_count(role, names[role], labels)
         columns.append(_Column(role, names[role], labels))
@@ -69,9 +73,15 @@ def interpret(
     def meaning(role: str, key: str) -> Meaning:
         if key in classes[role]:
             return "positive" if classes[role][key] else "negative"
-        return "missing" if key in missing or role == "truth" else "indeterminate"
+        return "missing" if key in missing[role] or role == "truth" else "indeterminate"
 
     return {role: {text: meaning(role, key) for text, key in keys[role].items()} for role in keys}
+
+
+def _marks_of_no_number(keys: set[str]) -> frozenset[str]:
+    """Beside a single number, such a mark may be the other class."""
+    others = keys - NO_NUMBER
+    return NO_NUMBER if len(others) > 1 and all(map(is_number, others)) else frozenset()
 
 
 def check_label_count(role: str, name: str, keys: Collection[str]) -> None:

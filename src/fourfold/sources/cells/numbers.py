@@ -13,13 +13,15 @@ from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
 from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
 from fourfold.numerals import EITHER, OTHER_MARK, numeral
-from fourfold.sources.cells.spelling import MISSING
+from fourfold.sources.cells.spelling import MISSING, label_key
 from fourfold.sources.request import SCORES, Reading
 from fourfold.text import fold, quoted
 
 # Folding takes the stroke off "not less than" and its like, which would turn them round.
 _STRUCK = re.compile("[\u226e-\u2271\u0338]")
 _SIGN = re.compile("([<>]=?|[≤≥⩽⩾≦≧]) ?")
+# What SAS, Stata, Weka and Orange write for a number that is missing.
+NO_NUMBER = frozenset(".?")
 
 
 class StoredNumber(str):
@@ -51,6 +53,19 @@ def stored_as(kind: type[np.floating[Any]], number: float) -> float:
     return float(stored) if float(str(stored)) == number else number
 
 
+def coded_numbers(codes: Sequence[str], decimal: str | None) -> set[float]:
+    """The values of the codes for a missing score that are numbers."""
+    found = (numeral(fold(code), decimal) or numeral(fold(code)) for code in codes)
+    return {each.value for each in found if each}
+
+
+def as_stored(numbers: set[float], *kinds: type[np.floating[Any]]) -> set[float]:
+    """The numbers, and what each narrow type makes of those that it can hold."""
+    with np.errstate(over="ignore"):
+        stored = {float(kind(number)) for kind in kinds for number in numbers}
+    return numbers | {number for number in stored if number and math.isfinite(number)}
+
+
 def split_sign(cell: str) -> tuple[str, str]:
     """The sign of a result past a limit, if the cell has one, and the rest as folded text."""
     text = fold(cell)
@@ -75,8 +90,12 @@ def check_numbers(role: str, numbers: Array, written: Sequence[object] | Array) 
 class NumberReader:
     """Reads a column in batches. `finish` checks that it could be read in one way only."""
 
-    def __init__(self, role: str, name: str, decimal: str | None) -> None:
+    def __init__(
+        self, role: str, name: str, decimal: str | None, codes: Sequence[str] = ()
+    ) -> None:
         self.role, self.name, self.decimal = role, name, decimal
+        # The codes for a missing value, as text and as numbers.
+        self.codes, self.coded = {label_key(code) for code in codes}, coded_numbers(codes, decimal)
         # By decimal mark, an example of a number read with it that has no other reading...
         self.certain: dict[str, str] = {}
         # ...and of one in which it might mark thousands instead.
@@ -88,27 +107,46 @@ class NumberReader:
 
     @classmethod
     def of(cls, role: str, name: str, reading: Reading) -> "NumberReader":
-        return cls(role, name, reading.decimal)
+        return cls(role, name, reading.decimal, reading.missing_value if role in SCORES else ())
+
+    @classmethod
+    def joined(cls, parts: Sequence["NumberReader"]) -> "NumberReader":
+        """What several parts of a column show of its decimal mark."""
+        whole = cls(parts[0].role, parts[0].name, parts[0].decimal)
+        for part in reversed(parts):
+            whole.certain |= part.certain
+            whole.doubtful |= part.doubtful
+        whole.largest_doubtful = max(part.largest_doubtful for part in parts)
+        whole.largest_whole = max(part.largest_whole for part in parts)
+        whole.has_trailing_zero = any(part.has_trailing_zero for part in parts)
+        return whole
 
     def read(self, cells: Sequence[object]) -> Array:
-        numbers = np.fromiter(map(self._number, cells), np.float64, len(cells))
+        numbers = np.fromiter(map(self.number, cells), np.float64, len(cells))
         if not self.doubtful:
             check_numbers(self.role, numbers, cells)
         return numbers
 
-    def finish(self, numbers: Array) -> None:
+    @property
+    def doubt(self) -> str | None:
+        """A number that can be read in two ways, for all that the column has shown."""
         for mark, example in self.doubtful.items():
             if OTHER_MARK[mark] in self.certain | self.doubtful or self._may_be_thousands(mark):
-                raise InputError(
-                    _(
-                        "In column {name}, {value} may have decimals or a thousands separator. "
-                        'Give the decimal mark with --decimal: "," or ".".'
-                    ),
-                    "ambiguous_number",
-                    "decimal",
-                    name=quoted(self.name),
-                    value=quoted(example),
-                )
+                return example
+        return None
+
+    def finish(self, numbers: Array) -> None:
+        if example := self.doubt:
+            raise InputError(
+                _(
+                    "In column {name}, {value} may have decimals or a thousands separator. "
+                    'Give the decimal mark with --decimal: "," or ".".'
+                ),
+                "ambiguous_number",
+                "decimal",
+                name=quoted(self.name),
+                value=quoted(example),
+            )
         check_numbers(self.role, numbers, numbers)
 
     def _may_be_thousands(self, mark: str) -> bool:
@@ -121,13 +159,18 @@ class NumberReader:
             10 if self.has_trailing_zero else max(100, self.largest_doubtful)
         )
 
-    def _number(self, cell: object) -> float:
+    def number(self, cell: object) -> float:
         if not isinstance(cell, str) or isinstance(cell, StoredNumber):
-            return float(cell)  # type: ignore[arg-type]
+            number = float(cell)  # type: ignore[arg-type]
+            return math.nan if number in self.coded else number
         sign, text = split_sign(cell)
-        if text in MISSING and not sign:
+        if (text in MISSING or text in NO_NUMBER) and not sign:
             return math.nan
         found = numeral(text, self.decimal)
+        if self.codes and (
+            found.value in self.coded if found and not sign else label_key(cell) in self.codes
+        ):
+            return math.nan
         if found is None or (sign and (self.role not in SCORES or math.isinf(found.value))):
             raise BadCell(self.role, cell, self._not_a_number())
         if found.thousands in OTHER_MARK:

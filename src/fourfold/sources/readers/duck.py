@@ -2,10 +2,9 @@
 
 import glob
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial, partialmethod
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +12,38 @@ import duckdb
 import numpy as np
 
 from fourfold.i18n import _
-from fourfold.sources.cells.numbers import BadCell, NumberReader, check_numbers
-from fourfold.sources.cells.spelling import MISSING
+from fourfold.sources.cells.gaps import DECIDING, first_gaps
+from fourfold.sources.cells.in_sql import (
+    NO_MARK,
+    SQL,
+    Sql,
+    as_number,
+    call,
+    mark_of,
+    note_signs,
+    rough_kind,
+    sign_of_mark,
+)
+from fourfold.sources.cells.in_sql import literal as literal
+from fourfold.sources.cells.numbers import (
+    BadCell,
+    NumberReader,
+    check_numbers,
+)
 from fourfold.sources.count_tables import by_rank, read_count_table
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.progress import progress
 from fourfold.sources.request import NUMBERS, Reading, Request
-from fourfold.sources.rows import BATCH, Coded, Rows, collect, has_scores
-from fourfold.sources.score_grid import Operations, ScoreGrid
+from fourfold.sources.rows import BATCH, Coded, Marked, Rows, collect, has_scores
+from fourfold.sources.score_grid import ScoreGrid
+from fourfold.sources.totals import ANY_HINT, hints_at_total
 
 Connection = duckdb.DuckDBPyConnection
 
 _FIRST_ROWS = 20_000
-_MISSING_WORDS = ", ".join(f"'{word}'" for word in sorted(MISSING))
+# Searching more columns than this for the word "total" would take too long.
+_MOST_SEARCHED = 200
 
 
 @contextmanager
@@ -59,10 +76,6 @@ def connect(file: File) -> Iterator[Connection]:
                 raise
 
 
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
 def path_literal(path: Path) -> str:
     return literal(glob.escape(str(path)))
 
@@ -91,18 +104,78 @@ def read_scan(scan: Scan, header: Header, request: Request, file: File) -> Rows:
     if header.is_count_table:
         records = by_rank(scan.records(", ".join(scan.cells)), file.name)
         return read_count_table(records, header, request, file.name)
+
+    def place(row: int) -> str:
+        return _("{file}, row {row}").format(file=file.name, row=row)
+
     try:
-        return read_columns(scan, header, request)
+        return with_places(read_columns(scan, header, request), scan, header, request, place)
     except BadCell as bad:
         cells = scan.records(scan.value(bad.role, header.positions[bad.role]))
         rows = (row for row, (cell,) in enumerate(cells, 1) if cell == bad.value)
-        places = (_("{file}, row {row}").format(file=file.name, row=row) for row in rows)
-        raise bad.located(next(places, file.name), header.picked[bad.role]) from None
+        raise bad.located(next(map(place, rows), file.name), header.picked[bad.role]) from None
+
+
+def with_places(
+    rows: Rows, scan: Scan, header: Header, request: Request, place: Callable[[int], str]
+) -> Rows:
+    """With the rows that may have to be refused later on: those with gaps, and totals."""
+    values = {role: scan.value(role, at) for role, at in header.positions.items()}
+    if rows.has_gaps:
+        values_at = {role: at for at, role in enumerate(filter(values.__contains__, DECIDING))}
+        cells = [values[role] for role in values_at]
+        keys = [rough_kind(role, values[role], request.reading) for role in values_at]
+        records = ((row, found) for row, _n, *found in _firsts(scan, cells, keys))
+        rows.gaps = list(first_gaps(records, values_at, request.reading, place))
+    if may_have_totals(scan, header):
+        hints = [f"if({_hints(cell)}, {cell}, NULL)" for cell in _captions(scan, header)]
+        cells = [*values.values(), *hints]
+        marked = [
+            (row, (*found[: len(values)], repeats))
+            for row, repeats, *found in _firsts(
+                scan, cells, cells, f"coalesce({', '.join(hints)}) NOTNULL"
+            )
+            if any(hints_at_total(cell or "") for cell in found[len(values) :])
+        ]
+        if marked:
+            totals = collect(
+                (r for _row, r in marked), header.picked, request.reading, counted=True
+            )
+            rows.marked = [Marked(place(marked[0][0]), totals)]
+    return rows
+
+
+def may_have_totals(scan: Scan, header: Header) -> bool:
+    if "count" not in header.positions or not (captions := _captions(scan, header)):
+        return False
+    hinting = _hints(f"concat_ws(' ', {', '.join(captions)})")
+    return bool(list(scan.records("1", f"WHERE {hinting} LIMIT 1")))
+
+
+def _captions(scan: Scan, header: Header) -> list[str]:
+    numbers = {*scan.floats, *(at for role, at in header.positions.items() if role in NUMBERS)}
+    return [cell for at, cell in enumerate(scan.cells) if at not in numbers][:_MOST_SEARCHED]
+
+
+def _hints(text: str) -> str:
+    return f"regexp_matches({text}, {literal(ANY_HINT)})"
+
+
+def _firsts(
+    scan: Scan, cells: list[str], keys: list[str], condition: str = "true"
+) -> Iterator[tuple[Any, ...]]:
+    """For each value of the keys: the rank of its first row, its number of rows, and that row."""
+    named = [f"{sql} AS v{at}" for at, sql in enumerate([*cells, *keys])]
+    ranked = f"SELECT row_number() OVER () AS n, {condition} AS kept, {', '.join(named)}"
+    firsts = ", ".join(f"arg_min_null(v{at}, n)" for at in range(len(cells)))
+    groups = ", ".join(f"v{at}" for at in range(len(cells), len(named)))
+    return replace(scan, relation=f"({ranked} FROM {scan.relation})").records(
+        f"min(n), count(*), {firsts}", f"WHERE kept GROUP BY {groups} ORDER BY 1"
+    )
 
 
 def read_columns(scan: Scan, header: Header, request: Request) -> Rows:
     values = ", ".join(scan.value(role, at) for role, at in header.positions.items())
-    decimal = request.reading.decimal
     # A wrong column shows in the first rows, before millions of distinct values are grouped.
     first = list(scan.records(values, f"LIMIT {_FIRST_ROWS}"))
     labels = [(at, role) for at, role in enumerate(header.positions) if role not in NUMBERS]
@@ -114,109 +187,121 @@ def read_columns(scan: Scan, header: Header, request: Request) -> Rows:
     if not has_scores(header.positions):
         counted = scan.records(f"{values}, count(*)", "GROUP BY ALL")
         return collect(counted, header.picked, request.reading, counted=True)
-    marks = {
-        role: decimal or _decimal_mark({row[at] for row in first}, role)
+    cells = {
+        role: {row[at] for row in first}
         for at, role in enumerate(header.positions)
         if role in NUMBERS
     }
+    rows = _read_converted(scan, header, request, cells)
+    if rows is None and _add_later_marks(scan, header, request, cells):
+        rows = _read_converted(scan, header, request, cells)
+    return collect(scan.records(values), header.picked, request.reading) if rows is None else rows
+
+
+def _read_converted(
+    scan: Scan, header: Header, request: Request, cells: Mapping[str, set[Any]]
+) -> Rows | None:
+    """With the decimal marks that `cells` prove. None if a number needs judgement."""
+    readers = {role: _shown(role, header, request, found) for role, found in cells.items()}
+    if not all(map(mark_of, readers.values())):
+        return None
     with suppress(BadCell, duckdb.ConversionException):
-        if all(marks.values()) and request.grid and "score" in marks:
-            return _read_on_a_grid(scan, header, marks, request.grid)
-        if all(marks.values()):
-            return _read_plain_numbers(scan, header, marks)
-    return collect(scan.records(values), header.picked, request.reading)
+        if request.grid and "score" in readers:
+            return _read_on_a_grid(scan, header, readers, request.grid)
+        return _read_plain_numbers(scan, header, readers)
+    return None
 
 
-def _decimal_mark(cells: set[Any], role: str) -> str:
-    """The mark that the first cells prove. Empty if it takes all the cells to tell."""
-    reader = NumberReader(role, "", None)
-    for cell in cells:
+def _add_later_marks(
+    scan: Scan, header: Header, request: Request, cells: Mapping[str, set[Any]]
+) -> bool:
+    """Whether a column that starts with whole numbers has decimals further down."""
+    added = False
+    for role, found in cells.items():
+        at = header.positions[role]
+        if at not in scan.floats and mark_of(_shown(role, header, request, found)) == NO_MARK:
+            marked = f"WHERE regexp_matches({scan.cells[at]}, '[.,][0-9]') LIMIT {_FIRST_ROWS}"
+            found.update(later := [cell for (cell,) in scan.records(scan.cells[at], marked)])
+            added = added or bool(later)
+    return added
+
+
+def _shown(role: str, header: Header, request: Request, cells: set[Any]) -> NumberReader:
+    """A reader that has seen these cells, or enough of them to be sure of the mark."""
+    reader = NumberReader.of(role, header.picked[role], request.reading)
+    for cell in () if reader.decimal else cells:
         with suppress(BadCell):
-            reader.read([cell or ""])
+            reader.number(cell or "")
         if reader.certain:
-            return next(iter(reader.certain))
-    return "" if reader.doubtful else "."
+            break
+    return reader
 
 
-@dataclass(frozen=True)
-class _Sql:
-    """An expression that takes Python's operators."""
+def _converted(
+    scan: Scan, header: Header, readers: Mapping[str, NumberReader]
+) -> tuple[Scan, dict[str, str], str]:
+    """A query of their own, so that a number is converted once; and each role's name in it.
 
-    text: str
-
-    @staticmethod
-    def of(value: "_Sql | float") -> str:
-        # A bare literal would be a DECIMAL, and could not be infinite.
-        return value.text if isinstance(value, _Sql) else f"'{value!r}'::DOUBLE"
-
-    def _with(self, operator: str, number: float) -> "_Sql":
-        return _Sql(f"({self.text} {operator} {_Sql.of(number)})")
-
-    __mul__ = partialmethod(_with, "*")
-    __truediv__ = partialmethod(_with, "/")
-    __add__ = partialmethod(_with, "+")
-    __lt__ = partialmethod(_with, "<")
-    __ge__ = partialmethod(_with, ">=")
-
-
-def _call(function: str, *arguments: _Sql | float) -> _Sql:
-    return _Sql(f"{function}({', '.join(map(_Sql.of, arguments))})")
-
-
-_SQL = Operations(*(partial(_call, function) for function in ("abs", "floor", "if")))
+    The last is an aggregate for `note_signs`: of each column, what else bears on its decimal mark.
+    """
+    names = {role: f"r{position}" for position, role in enumerate(header.positions)}
+    selection, signs = [], []
+    for role, at in header.positions.items():
+        name = names[role]
+        if role not in readers:
+            selection.append(f"coalesce({scan.cells[at]}, '') AS {name}")
+            continue
+        reader = readers[role]
+        if at in scan.floats:
+            selection.append(f"coalesce({scan.floats[at]}, 'nan') AS {name}")
+            signs.append("NULL")
+        else:
+            cell = scan.cells[at]
+            selection += [f"{as_number(cell, reader)} AS {name}", f"{cell} AS {name}_text"]
+            signs.append(sign_of_mark(name, f"{name}_text", reader))
+    relation = f"(SELECT {', '.join(selection)} FROM {scan.relation})"
+    return replace(scan, relation=relation), names, ", ".join(signs)
 
 
-def _read_on_a_grid(scan: Scan, header: Header, marks: Mapping[str, str], grid: ScoreGrid) -> Rows:
-    values = {
-        role: _number(scan, role, at, marks[role]) if role in marks else scan.cells[at]
-        for role, at in header.positions.items()
-    }
-    values["score"] = grid.turned(_Sql(values["score"])).text
-    # In a query of their own, so that a score is not converted again for each key.
-    names = {role: f"r{position}" for position, role in enumerate(values)}
-    converted = ", ".join(f"{values[role]} AS {name}" for role, name in names.items())
-    scan = replace(scan, relation=f"(SELECT {converted} FROM {scan.relation})")
+def _read_on_a_grid(
+    scan: Scan, header: Header, readers: dict[str, NumberReader], grid: ScoreGrid
+) -> Rows:
+    scan, names, signs = _converted(scan, header, readers)
+    turned = grid.turned(Sql(names["score"]))
     keys = [name for role, name in names.items() if role != "score"]
-    keys += [key.text for key in grid.keys(_Sql(names["score"]), _SQL)]
-    lowest = grid.turned(_call("min", _Sql(names["score"])))
-    selection = ", ".join((names | {"score": lowest.text}).values())
-    counted = scan.records(f"{selection}, count(*)", f"GROUP BY {', '.join(keys)}")
-    return collect(counted, header.picked, Reading(), counted=True)
+    keys += [key.text for key in grid.keys(turned, SQL)]
+    selection = ", ".join((names | {"score": grid.turned(call("min", turned)).text}).values())
+    found: list[set[Any]] = [set() for _reader in readers]
+
+    def counted() -> Iterator[tuple[Any, ...]]:
+        for record in scan.records(
+            f"{selection}, {signs}, count(*)", f"GROUP BY {', '.join(keys)}"
+        ):
+            for cells, cell in zip(found, record[len(names) :], strict=False):
+                cells.add(cell)
+            yield record
+
+    rows = collect(counted(), header.picked, Reading(), counted=True)
+    note_signs(readers, found)
+    return replace(rows, readers=readers)
 
 
-def _read_plain_numbers(scan: Scan, header: Header, marks: Mapping[str, str]) -> Rows:
-    """Let DuckDB convert the numbers. Any that needs judgement raises, to be read as text."""
+def _read_plain_numbers(scan: Scan, header: Header, readers: dict[str, NumberReader]) -> Rows:
+    scan, aliases, signs = _converted(scan, header, readers)
     text_roles = [role for role in header.positions if role not in NUMBERS]
-    selection = [f"coalesce({scan.cells[header.positions[role]]}, '')" for role in text_roles]
-    selection += [
-        f"list({_number(scan, role, header.positions[role], marks[role])})" for role in marks
-    ]
-    aliased = ", ".join(f"{sql} AS r{position}" for position, sql in enumerate(selection))
-    query = f"SELECT {aliased} FROM {scan.relation} GROUP BY ALL"
-    columns = list(scan.database.execute(query).fetchnumpy().values())
-    keys = zip(*(column.tolist() for column in columns[: len(text_roles)]), strict=True)
-    lists = dict(zip(marks, columns[len(text_roles) :], strict=True))
+    selection = [aliases[role] for role in text_roles]
+    groups = f"GROUP BY {', '.join(selection)}" if selection else "HAVING count(*) > 0"
+    selection += [f"list({aliases[role]}) AS list_{aliases[role]}" for role in readers]
+    query = f"SELECT {', '.join(selection)}, [{signs}]::VARCHAR[] FROM {scan.relation} {groups}"
+    *columns, found = scan.database.execute(query).fetchnumpy().values()
+    lists = dict(zip(readers, columns[len(text_roles) :], strict=True))
     sizes = [len(numbers) for numbers in next(iter(lists.values()))]
+    keys = zip(*(column.tolist() for column in columns[: len(text_roles)]), sizes, strict=True)
     names = {role: header.picked[role] for role in text_roles}
-    rows = collect(((*key, 1) for key in keys), names, Reading(), counted=True)
+    rows = collect(keys, names, Reading(), counted=True)
     numbers = {role: np.concatenate([np.zeros(0), *column]) for role, column in lists.items()}
     for role, column in numbers.items():
         check_numbers(role, column, column)
+    note_signs(readers, zip(*(each.tolist() for each in found), strict=True))
     text = {role: Coded(c.codes.repeat(sizes), c.spellings) for role, c in rows.text.items()}
-    return replace(rows, names=header.picked, text=text, numbers=numbers, repeats=None)
-
-
-def _number(scan: Scan, role: str, position: int, mark: str) -> str:
-    if position in scan.floats:
-        return f"coalesce({scan.floats[position]}, 'nan')"
-    cell = scan.cells[position]
-    # DuckDB would read 1_0 as ten; and 1.000 may be a thousand where it is a count.
-    odd = ["_", "+-"] + (["."] if mark == "," or role == "count" else [])
-    suspect = " OR ".join(f"contains({cell}, '{text}')" for text in odd)
-    digits = f"replace({cell}, ',', '.')" if mark == "," else cell
-    number = f"nullif(try_cast({digits} AS DOUBLE), 'nan')"
-    return (
-        f"coalesce(CASE WHEN {suspect} THEN NULL ELSE {number} END, CAST("
-        f"CASE WHEN lower(trim(coalesce({cell}, ''))) IN ({_MISSING_WORDS}) THEN 'nan' "
-        f"ELSE 'not a number: ' || {cell} END AS DOUBLE))"
-    )
+    return Rows(header.picked, text, numbers, readers=readers)

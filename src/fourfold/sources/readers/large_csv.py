@@ -1,94 +1,162 @@
 """The fast way through a large delimited file, which works only if the file is regular."""
 
+import re
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import duckdb
 import numpy as np
 
+from fourfold.sources.cells.boundaries import Survey, survey
 from fourfold.sources.cells.numbers import BadCell
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
-from fourfold.sources.readers.duck import Scan, connect, literal, path_literal, read_columns
-from fourfold.sources.request import Request
+from fourfold.sources.readers.duck import (
+    Connection,
+    Scan,
+    connect,
+    literal,
+    may_have_totals,
+    path_literal,
+    read_columns,
+    with_places,
+)
+from fourfold.sources.readers.layout import Layout
+from fourfold.sources.request import SCORES, Request
 from fourfold.sources.rows import Rows, has_scores
 from fourfold.sources.totals import says_total
 from fourfold.stats.threads import cores
 
-_WINDOW = 1 << 20
+_BUFFER = 1 << 23
 
 
 def read_large_csv(
-    file: File, path: Path, delimiter: str, above: list[str], header: Header, request: Request
+    file: File, path: Path, layout: Layout, start: int, request: Request
 ) -> Rows | None:
     """None if the file needs reading line by line, if only to say where its fault is.
 
-    `above` holds the lines before the first case, with their ends.
+    The first case is at the byte `start`.
     """
-    if _has_long_line(path) or _may_end_with_a_total(path, delimiter):
+    header, found = layout.header, _surveyed(path, layout, start)
+    if found is None:
         return None
-    if len(above) <= 1:
-        return _read(file, path, delimiter, bool(above), header, request)
-    # Told to skip titles, DuckDB may skip the whole file; so it gets a copy without them.
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder) / "cases"
-        with path.open("rb") as source, copy.open("wb") as target:
-            source.seek(len("".join(above).encode()))
-            shutil.copyfileobj(source, target, _WINDOW)
-        return _read(file, copy, delimiter, False, header, request)
-
-
-def _read(
-    file: File, path: Path, delimiter: str, has_header: bool, header: Header, request: Request
-) -> Rows | None:
-    cells = [f"c{position}" for position in range(len(header.names))]
-    types = ", ".join(f"{cell}: 'VARCHAR'" for cell in cells)
-    # Every option is explicit: left to guess, DuckDB drops rows and overwrites columns.
-    relation = (
-        f"read_csv({path_literal(path)}, auto_detect = false, header = {has_header}, skip = 0, "
-        f"delim = {literal(delimiter)}, quote = '\"', escape = '\"', comment = '', "
-        "strict_mode = true, null_padding = false, hive_partitioning = false, "
-        f"compression = 'none', buffer_size = {8 * _WINDOW}, columns = {{{types}}})"
-    )
-    with connect(file) as database:
+    with connect(file) as database, _scan(database, path, layout, start, found) as scan:
         if not has_scores(header.positions):
             # Left alone, DuckDB keeps text that it has read for as long as there is memory.
             database.execute(f"SET threads = {cores()}; SET memory_limit = '{80 + 50 * cores()}MB'")
-        scan = Scan(database, relation, cells, {})
         try:
             rows = read_columns(scan, header, request)
             if _may_have_blank_rows(rows):
                 # Only now are the other columns worth reading.
-                filled = rf"regexp_matches(concat({', '.join(cells)}), '[^\s\p{{Z}}]')"
-                scan = replace(scan, relation=f"(SELECT * FROM {relation} WHERE {filled})")
-                rows = read_columns(scan, header, request)
+                rows = read_columns(_without_blank_rows(scan, header), header, request)
+            rows = with_places(rows, scan, header, request, lambda n: file.place(layout.above + n))
         except duckdb.InterruptException:
             raise
         except (duckdb.Error, BadCell):
             return None
-    # DuckDB keeps the quotes of a cell that is padded with several spaces.
-    spellings = (text for column in rows.text.values() for text in column.spellings)
-    padded = any(text.lstrip().startswith('"') for text in spellings)
-    return None if padded or not len(rows) else rows
+    misplaced = (rows.gaps or rows.marked) and found.lines != found.rows
+    return None if misplaced or not len(rows) else rows
 
 
-def _may_end_with_a_total(path: Path, delimiter: str) -> bool:
-    with path.open("rb") as stream:
-        stream.seek(max(path.stat().st_size - 4096, 0))
-        lines = stream.read().decode(errors="replace").splitlines()
+@contextmanager
+def regular_scan(
+    database: Connection, path: Path, layout: Layout, start: int
+) -> Iterator[Scan | None]:
+    """The rows that are not blank, for a query of the caller's own."""
+    found = _surveyed(path, layout, start)
+    if found is None:
+        yield None
+        return
+    with _scan(database, path, layout, start, found) as scan:
+        try:
+            doubtful = may_have_totals(scan, layout.header)
+        except duckdb.InvalidInputException:
+            doubtful = True
+        yield None if doubtful else _without_blank_rows(scan, layout.header)
+
+
+def _surveyed(path: Path, layout: Layout, start: int) -> Survey | None:
+    width, suspect = len(layout.header.names), partial(_may_repeat_the_header, layout)
+    found = survey(path, start, layout.delimiter, width, suspect)
+    if found is None or not found.rows or _may_end_with_a_total(found.tail, layout.delimiter):
+        return None
+    return found
+
+
+@contextmanager
+def _scan(
+    database: Connection, path: Path, layout: Layout, start: int, found: Survey
+) -> Iterator[Scan]:
+    with tempfile.TemporaryDirectory() as folder:
+        if layout.above > 1:
+            # Told to skip titles, DuckDB may skip the whole file; so it gets a copy without them.
+            with path.open("rb") as source, (path := Path(folder) / "cases").open("wb") as target:
+                source.seek(start)
+                shutil.copyfileobj(source, target)
+        cells = [f"c{position}" for position in range(len(layout.header.names))]
+        types = ", ".join(f"{cell}: 'VARCHAR'" for cell in cells)
+        # Every option is explicit: left to guess, DuckDB drops rows and overwrites columns.
+        relation = (
+            f"read_csv({path_literal(path)}, auto_detect = false, header = {layout.above == 1}, "
+            f"skip = 0, delim = {literal(layout.delimiter)}, quote = '\"', escape = '\"', "
+            "comment = '', strict_mode = true, null_padding = false, hive_partitioning = false, "
+            f"compression = 'none', buffer_size = {_BUFFER}, columns = {{{types}}})"
+        )
+        if faults := " OR ".join(_faults(layout, found)):
+            sound = f"CASE WHEN {faults} THEN error('irregular row') ELSE true END"
+            relation = f"(SELECT * FROM {relation} WHERE {sound})"
+        yield Scan(database, relation, cells, {})
+
+
+def _faults(layout: Layout, found: Survey) -> Iterator[str]:
+    """Conditions on a row that the line reader may refuse."""
+    header = layout.header
+    for first, second in header.twins:
+        yield f"trim(coalesce(c{first}, '')) != trim(coalesce(c{second}, ''))"
+    if found.spare and layout.delimiter == ",":
+        wanted = {*header.positions.values(), len(header.names)}
+        for role, at in header.positions.items():
+            if role in SCORES and at + 1 not in wanted:
+                whole = rf"regexp_full_match(c{at}, '[^\d.]*\d+\s*')"
+                yield rf"({whole} AND regexp_full_match(c{at + 1}, ' *\d+'))"
+
+
+def _without_blank_rows(scan: Scan, header: Header) -> Scan:
+    first = scan.cells[next(iter(header.positions.values()))]
+    filled = rf"regexp_matches(concat({', '.join(scan.cells)}), '[^\s\p{{Z}}]')"
+    kept = f"CASE WHEN {first} >= '!' AND {first} < '~' THEN true ELSE {filled} END"
+    return replace(scan, relation=f"(SELECT * FROM {scan.relation} WHERE {kept})")
+
+
+def _may_end_with_a_total(tail: bytes, delimiter: str) -> bool:
+    start = max(tail.rfind(end, 0, max(len(tail) - 4096, 0)) for end in (b"\n", b"\r")) + 1
+    lines = tail[start:].decode(errors="replace").splitlines()
     return any(says_total(line.partition(delimiter)[0]) for line in lines)
 
 
-def _has_long_line(path: Path) -> bool:
-    """DuckDB drops a last line that is longer than its buffer, and says nothing."""
-    with path.open("rb") as stream:
-        for offset in range(0, path.stat().st_size, _WINDOW):
-            stream.seek(offset)
-            if len(stream.readline(_WINDOW)) == _WINDOW:
-                return True
-    return False
+def _may_repeat_the_header(layout: Layout, text: bytes) -> bool:
+    names = " ".join(layout.header.telling_names)
+    words = set(re.findall(b"[a-z0-9]+", names.encode())) or set(names.encode().split())
+    # One letter that is absent settles it, far sooner than a search for a word.
+    letters = (bytes([letter]) for letter in sorted(set(b"".join(words)), reverse=True))
+    if not words or not all(letter in text or letter.upper() in text for letter in letters):
+        return False
+    lines = [text.lower()]
+    if not all(word in lines[0] for word in sorted(words, key=len, reverse=True)):
+        return False
+    lines = lines[0].splitlines()
+    for word in words:
+        lines = [line for line in lines if word in line]
+    return any(
+        layout.header.is_repeated_by(line.decode(errors="replace").split(layout.delimiter))
+        or b'"' in line
+        for line in lines
+    )
 
 
 def _may_have_blank_rows(rows: Rows) -> bool:

@@ -2,17 +2,28 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 
 from fourfold.errors import InputError
 from fourfold.i18n import _, ngettext
-from fourfold.sources.cells.numbers import BadCell, NumberReader
-from fourfold.sources.cells.spelling import is_number, label_key
+from fourfold.sources.cells.gaps import first_gaps
+from fourfold.sources.cells.numbers import BadCell
+from fourfold.sources.cells.spelling import is_number
 from fourfold.sources.count_tables import read_count_table
-from fourfold.sources.header import Header, likeness, looks_like_data, match_header, missing_column
-from fourfold.sources.request import LABELS, SCORES, Request
-from fourfold.sources.rows import Rows, collect
-from fourfold.sources.totals import hints_at_total, repeats_the_rest, says_total, total_row
+from fourfold.sources.header import (
+    AROUND_A_NAME,
+    Header,
+    likeness,
+    looks_like_data,
+    match_header,
+    missing_column,
+    named_twice,
+)
+from fourfold.sources.request import Request
+from fourfold.sources.rows import Marked, Rows, collect
+from fourfold.sources.totals import hints_at_total, says_total, total_row
+from fourfold.text import listed
 
 # A line's number, from 1, and its cells.
 Line = tuple[int, list[str]]
@@ -25,7 +36,7 @@ def is_blank(cells: Sequence[str]) -> bool:
 def header_on(cells: list[str], request: Request, source: str) -> Header | None:
     if request.reading.no_header:
         return match_header(numbered(cells), request, source)
-    header = match_header(cells, request, source)
+    header = match_header(cells, request, source, twins=True)
     if header and request.reading.skip is None and _may_be_a_case(header):
         raise InputError(
             _(
@@ -84,7 +95,9 @@ def read_lines(
     if header.is_count_table:
         placed = ((place(number), cells) for number, cells in filled(lines(), header, place))
         return read_count_table(placed, header, request, source)
-    pick, last = itemgetter(*header.positions.values()), (0, [""])
+    # With a spare cell, since one position alone would not give a tuple.
+    positions, last = list(header.positions.values()), (0, [""])
+    pick = itemgetter(*positions, positions[0])
 
     def picked() -> Iterator[tuple[str, ...]]:
         nonlocal last
@@ -100,40 +113,29 @@ def read_lines(
     title = last[1][0]
     if says_total(title) and sum(cells[:1] == [title] for _number, cells in lines()) == 1:
         raise total_row(place(last[0]))
+    if rows.has_gaps:
+        rows.gaps = list(
+            first_gaps(filled(lines(), header, place), header.positions, request.reading, place)
+        )
     if "count" in header.positions:
-        _refuse_counted_totals(lambda: filled(lines(), header, place), header, request, place)
+        hinting = (
+            line for line in filled(lines(), header, place) if any(map(hints_at_total, line[1]))
+        )
+        if first := next(hinting, None):
+            records = (pick(cells) for _number, cells in chain([first], hinting))
+            rows.marked = [
+                Marked(place(first[0]), collect(records, header.picked, request.reading))
+            ]
     return rows
 
 
-def _refuse_counted_totals(
-    lines: Callable[[], Iterable[Line]],
-    header: Header,
-    request: Request,
-    place: Callable[[int], str],
-) -> None:
-    first = next((number for number, cells in lines() if any(map(hints_at_total, cells))), None)
-    if first is None:
-        return
-    reader = NumberReader("count", "", request.reading.decimal)
-    answers = [at for role, at in header.positions.items() if role in (*LABELS, *SCORES)]
-    rows = (
-        (
-            any(map(hints_at_total, cells)),
-            tuple(label_key(cells[at]) for at in answers),
-            reader.read([cells[header.positions["count"]]])[0],
-        )
-        for _number, cells in lines()
-    )
-    if repeats_the_rest(rows):
-        raise total_row(place(first))
-
-
 def filled(lines: Iterable[Line], header: Header, place: Callable[[int], str]) -> Iterator[Line]:
-    """The lines that are not blank. One of the wrong width is refused."""
+    """The lines that are not blank. One of the wrong width is refused, as is a second header."""
     width, first = len(header.names), next(iter(header.positions.values()))
     # Separators at the end of a line, in the header or below it, add no column.
     named = max(position for position, name in enumerate(header.names) if name.strip()) + 1
     ends_empty, overlong = False, None
+    names, twins = header.telling_names, header.twins
     for line in lines:
         cells = line[1]
         if len(cells) == width:
@@ -149,7 +151,24 @@ def filled(lines: Iterable[Line], header: Header, place: Callable[[int], str]) -
         # Where other rows end with an empty cell, a stray separator may have pushed this one along.
         if ends_empty and overlong:
             raise ragged(overlong, header, place)
+        if cells[first].strip(AROUND_A_NAME).lower() in names and header.is_repeated_by(cells):
+            raise _header_again(place(line[0]), header)
+        for one, other in twins:
+            if cells[one].strip() != cells[other].strip():
+                raise named_twice(header.names[one], place(line[0]))
         yield line
+
+
+def _header_again(place: str, header: Header) -> InputError:
+    return InputError(
+        _(
+            "{place}: the header ({names}) appears again among the rows, as when files are joined. "
+            "Pass the files separately, or remove the repeat if its columns are in the same order."
+        ),
+        "bad_row",
+        place=place,
+        names=listed(header.picked.values()),
+    )
 
 
 def ragged(line: Line, header: Header, place: Callable[[int], str]) -> InputError:
