@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -25,9 +26,39 @@ def spell(value: object) -> str:
         return value.decode(errors="backslashreplace")
     if type(value).__name__ in _NULL_TYPES:
         return ""
-    if isinstance(value, float | np.floating | Decimal) and value != value:
-        return ""
+    if isinstance(value, float | np.floating):
+        # NumPy gives a narrow type's shortest digits, but in a notation of its own.
+        is_exact = isinstance(value, float) or (value.is_integer() and abs(float(value)) < 2**53)
+        return "" if value != value else str(float(value if is_exact else str(value)) + 0.0)
+    if isinstance(value, Decimal):
+        return "" if value.is_nan() else format(value, "f")
+    if isinstance(value, datetime | timedelta):
+        return _spell_time(value, getattr(value, "nanosecond", getattr(value, "nanoseconds", 0)))
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        if np.isnat(value):
+            return ""
+        if np.datetime_data(value.dtype)[0] not in ("Y", "M", "generic"):
+            coarse = value.astype(f"{value.dtype.kind}8[us]")
+            if isinstance(plain := coarse.item(), datetime | timedelta):
+                finer = np.datetime_data(value.dtype)[0] == "ns"
+                return _spell_time(plain, int(value.astype(np.int64)) % 1000 if finer else 0)
     return str(value)
+
+
+def _spell_time(value: datetime | timedelta, nanoseconds: int) -> str:
+    """A midnight is its date. An instant is in UTC, since some containers keep no zone."""
+    zone = ""
+    if isinstance(value, timedelta):
+        text = timedelta.__str__(value)
+    elif value.utcoffset() is not None:
+        text, zone = datetime.isoformat(value.astimezone(UTC), " ")[:-6], "+00:00"
+    elif value.time() == time() and not nanoseconds:
+        text = str(value.date())
+    else:
+        text = datetime.isoformat(value, " ")
+    if nanoseconds:
+        text += f"{'' if '.' in text else '.000000'}{nanoseconds:03}"
+    return text + zone
 
 
 def fold(text: str) -> str:

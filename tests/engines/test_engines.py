@@ -2,10 +2,14 @@
 
 import os
 import sys
+from datetime import UTC, datetime
+from decimal import Decimal
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from distributed import Client, LocalCluster
 from pyspark.sql import SparkSession
@@ -65,11 +69,15 @@ def local():
 
 
 @pytest.fixture(scope="module", params=[on_dask, on_spark])
-def spread(request, local, tmp_path_factory):
+def read(request):
+    yield from request.param()
+
+
+@pytest.fixture(scope="module")
+def spread(read, local, tmp_path_factory):
     path = tmp_path_factory.mktemp("data") / "cases.parquet"
     local.to_parquet(path, row_group_size=5000)
-    for read in request.param():
-        yield read(path)
+    return read(path)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +115,36 @@ def test_only_the_tally_comes_back(spread, monkeypatch):
     assert ff.evaluate("ref.truth", score="score", data=spread, resolution=0.1).roc_auc.value > 0.8
     with pytest.raises(ff.InputError, match="resolution="):
         ff.evaluate("ref.truth", score="score", data=spread)
+
+
+def test_typed_values(read, tmp_path):
+    columns = {
+        "y": [1, 0],
+        "n": [Decimal("30.000"), Decimal("450.000")],
+        "dose": pa.array([0.1, 0.1], pa.float32()),
+        "at": [datetime(2024, 3, 1, tzinfo=UTC)] * 2,
+        "p": [1, 1],
+    }
+    pq.write_table(pa.table(columns), path := tmp_path / "a.parquet")
+    result = ff.evaluate("y", "p", count="n", by=["dose", "at"], decimal=",", data=read(path))
+    assert result.counts == ff.Counts(tp=30, fp=450, fn=0, tn=0)
+    assert '"0.1"' in result.render("json")
+    assert '"2024-03-01 00:00:00+00:00"' in result.render("json")
+
+
+def test_the_field_of_a_struct(read, tmp_path):
+    pq.write_table(pa.table({"y": [1, 0], "m": [{"a.b": {"p": 1}}] * 2}), path := tmp_path / "a")
+    if isinstance(frame := read(path), dd.DataFrame):
+        pytest.skip("Dask reads a struct as objects")
+    assert ff.evaluate("y", "m.a.b.p", data=frame).counts == ff.Counts(tp=1, fp=1, fn=0, tn=0)
+
+
+@pytest.mark.parametrize("name", ["c0", "len", "site"])
+def test_a_named_dask_index(name):
+    frame = pd.DataFrame({"y": [1, 1, 0], "p": [1, 0, 0]}, pd.Index([0, 1, 1], name=name))
+    spread = dd.from_pandas(frame, npartitions=2)
+    assert ff.evaluate("y", "p", data=spread).counts == ff.Counts(tp=1, fp=0, fn=1, tn=1)
+    assert ff.evaluate("y", name, data=spread).counts == ff.Counts(tp=1, fp=1, fn=1, tn=0)
 
 
 def test_bad_input(spread):

@@ -7,6 +7,7 @@ LARGEST_TALLY = 1_000_000
 LONGEST_LINE = 16 * 2**20
 DEEPEST_JSON = 128
 LARGEST_WORKBOOK = 2**30
+LARGEST_ARRAYS = 2**30
 LARGEST_COUNT = 10**15
 # Below 2^53, so that sums of counts are exact in a double.
 LARGEST_TOTAL = 9 * 10**15

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from fourfold.errors import InputError, option
-from fourfold.i18n import _
+from fourfold.i18n import N_, _
 from fourfold.sources.file import File
 from fourfold.sources.request import Request
 from fourfold.sources.rows import Rows
@@ -12,13 +12,96 @@ _READING_OPTIONS = {
     "delimited": {"encoding", "delimiter", "decimal", "skip", "no_header", "truth_in"},
     "workbook": {"decimal", "skip", "no_header", "sheet", "truth_in"},
     "json": {"encoding", "decimal"},
-    "parquet": {"decimal"},
-    "memory": {"decimal"},
+    **{kind: {"encoding", "decimal"} for kind in ("spss", "stata", "sas")},
+    **{kind: {"decimal"} for kind in ("parquet", "npz", "arrow", "memory")},
+}
+
+_PACKED = N_("{file} is compressed or an archive ({kind}). Unpack it first.")
+_EXPORT = N_(
+    "{file} is in the {kind} format, which fourfold does not read. Export its table as CSV."
+)
+_ONE_ARRAY = N_(
+    "{file} is a single {kind} array, with no name. Save the columns together, as in "
+    'numpy.savez("cases.npz", y_true=..., y_pred=...).'
+)
+_PICKLE = N_(
+    "{file} is a {kind} file, which can run code and is never loaded. If you trust it, load it in "
+    "Python, and pass the data to fourfold or save it as CSV."
+)
+_NOT_READ = {
+    extension: (kind, message)
+    for message, kinds in {
+        _ONE_ARRAY: {"NumPy": ".npy"},
+        _PICKLE: {"pickle": ".pkl .pickle .joblib", "PyTorch": ".pt .pth"},
+        _PACKED: {
+            "ZIP": ".zip",
+            "tar": ".tar .tgz",
+            "7-Zip": ".7z",
+            "RAR": ".rar",
+            "bzip2": ".bz2",
+            "xz": ".xz",
+            "Zstandard": ".zst",
+        },
+        _EXPORT: {
+            "R": ".rds .rdata .rda",
+            "HDF5": ".h5 .hdf5 .hdf",
+            "MATLAB": ".mat",
+            "Word": ".docx .doc",
+            "OpenDocument Text": ".odt",
+            "PDF": ".pdf",
+            "SQLite": ".sqlite .sqlite3",
+            "DuckDB": ".duckdb",
+            "Access": ".mdb .accdb",
+            "ORC": ".orc",
+            "Avro": ".avro",
+            "Numbers": ".numbers",
+            "SAS XPORT": ".xpt",
+            "SPSS Portable": ".por",
+            "jamovi": ".omv",
+            "JASP": ".jasp",
+        },
+    }.items()
+    for kind, extensions in kinds.items()
+    for extension in extensions.split()
 }
 
 
 def read_file(file: File, request: Request) -> Rows:
+    _refuse_unread_format(file)
+    try:
+        return _read(file, request)
+    except MemoryError:
+        raise file.out_of_memory() from None
+
+
+def _refuse_unread_format(file: File) -> None:
+    kind, message = _NOT_READ.get(file.extension, ("", ""))
+    # Matrices in text are also named .mat.
+    if file.extension == ".mat" and b"\0" not in _start(file):
+        return
+    # Parquet that is compressed inside is often named .gz too.
+    is_binary = file.format not in ("delimited", "json")
+    if is_binary and file.given.lower().endswith(".gz") and _start(file).startswith(b"\x1f\x8b"):
+        kind, message = "gzip", _PACKED
+    if message:
+        raise InputError(_(message), "unreadable_file", file=file.name, kind=kind)
+
+
+def _start(file: File) -> bytes:
+    with file.open() as stream:
+        return stream.read(512)
+
+
+def _read(file: File, request: Request) -> Rows:
     # Each reader loads its own library.
+    if file.format in ("npz", "arrow"):
+        from fourfold.sources.readers.column_files import read_arrow, read_npz
+
+        return (read_npz if file.format == "npz" else read_arrow)(file, request)
+    if file.format in ("spss", "stata", "sas"):
+        from fourfold.sources.readers.statistical import read_statistical
+
+        return read_statistical(file, request)
     if file.format == "parquet":
         from fourfold.sources.readers.parquet import read_parquet
 

@@ -1,8 +1,12 @@
 """A file given by the user, and its text as plain UTF-8 on disk."""
 
+import errno
 import gzip
+import importlib
 import io
+import os
 import re
+import stat
 import sys
 import tempfile
 import zlib
@@ -22,6 +26,11 @@ _FORMATS = {
     **dict.fromkeys((".parquet", ".pq"), "parquet"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
+    ".npz": "npz",
+    **dict.fromkeys((".feather", ".arrow"), "arrow"),
+    **dict.fromkeys((".sav", ".zsav"), "spss"),
+    ".dta": "stata",
+    ".sas7bdat": "sas",
 }
 _CHUNK = 1 << 20
 
@@ -32,7 +41,8 @@ class File:
 
     @property
     def path(self) -> Path:
-        return Path(self.given).expanduser().absolute()
+        # Path.expanduser raises on ~$book.csv, which names no user.
+        return Path(os.path.expanduser(self.given)).absolute()  # noqa: PTH111
 
     @property
     def origin(self) -> Path:
@@ -45,23 +55,64 @@ class File:
         return _("standard input") if self.given == "-" else f'"{printable(self.given, 300)}"'
 
     @property
+    def extension(self) -> str:
+        return Path(self.given.lower().removesuffix(".gz")).suffix
+
+    @property
     def format(self) -> str:
-        return _FORMATS.get(Path(self.given.lower().removesuffix(".gz")).suffix, "delimited")
+        return _FORMATS.get(self.extension, "delimited")
 
     @property
     def is_json_lines(self) -> bool:
         return self.given.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
 
     def check(self) -> None:
+        if problem := self._problem():
+            raise InputError(problem, "unreadable_file", file=self.name)
+
+    def _problem(self) -> str | None:
         if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", self.given):
-            message = _("{file} is a URL, and fourfold never uses the network. Download it first.")
-        elif self.given != "-" and self.path.is_dir():
-            message = _("{file} is a directory. Name the files in it instead.")
-        elif self.given != "-" and not self.path.exists():
-            message = _("There is no file {file}. Check its name and folder.")
-        else:
-            return
-        raise InputError(message, "unreadable_file", file=self.name)
+            return _("{file} is a URL, and fourfold never uses the network. Download it first.")
+        if self.given == "-":
+            if sys.stdin is None or sys.stdin.closed:
+                return _("Standard input is closed. Pipe the data in, or name a file.")
+            return None
+        try:
+            if stat.S_ISDIR(self.path.stat().st_mode):
+                return _("{file} is a directory. Name the files in it instead.")
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return _("There is no file {file}. Check its name and folder.")
+        except OSError as error:
+            if error.errno != errno.ELOOP:
+                raise
+            return _("{file} leads to a loop of symbolic links. Name the real file.")
+        return None
+
+    def library(self, name: str, extra: str) -> Any:
+        """The optional library that reads this file's format."""
+        try:
+            return importlib.import_module(name)
+        except ImportError:
+            raise InputError(
+                _(
+                    "Reading {file} needs {library}. In fourfold's folder, run: "
+                    'pip install ".[{extra}]"'
+                ),
+                "missing_library",
+                file=self.name,
+                library=name,
+                extra=extra,
+            ) from None
+
+    def out_of_memory(self) -> InputError:
+        return InputError(
+            _(
+                "There is not enough memory to read {file}. Free some, or if it has scores, floor "
+                "them to a grid with --resolution."
+            ),
+            "over_limit",
+            file=self.name,
+        )
 
     def damaged(self, kind: str) -> InputError:
         return InputError(
@@ -98,13 +149,24 @@ class File:
         return _("{file}, line {line}").format(file=self.name, line=line)
 
     @contextmanager
+    def under_a_plain_name(self) -> Iterator[Path]:
+        """The path, or a link to it if its name is not UTF-8, which is all that DuckDB takes."""
+        self.open().close()  # the system says why it cannot be opened; DuckDB would not
+        if not re.search("[\ud800-\udfff]", str(self.path)):
+            yield self.path
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            (link := Path(folder) / "link").symlink_to(self.path)
+            yield link
+
+    @contextmanager
     def as_utf8(self, encoding: str | None, limit_lines: bool = True) -> Iterator[Path]:
         """The file itself if it is plain UTF-8, else a copy that lasts as long as the block."""
         gzipped = self.given.lower().endswith(".gz")
         try:
             with ExitStack() as stack:
                 if self.given != "-" and self.path.is_file() and not (gzipped or encoding):
-                    yield self.path
+                    yield stack.enter_context(self.under_a_plain_name())
                     return
                 raw = sys.stdin.buffer if self.given == "-" else stack.enter_context(self.open())
                 copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "text"

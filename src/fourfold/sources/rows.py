@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ from fourfold.sources.totals import TableRow
 from fourfold.text import fold, spell
 
 BATCH = 50_000
-_READABLE = (str, float, int, np.number, np.bool_)
+_READABLE = (str, float, int, np.number, np.bool_, Decimal)
 
 
 class Coded(NamedTuple):

@@ -1,5 +1,6 @@
 """Files whose rows add up, and the checks that take all their rows."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,7 +34,7 @@ def read_files(files: Sequence[File], request: Request) -> Rows:
     for file in files:
         try:
             file.check()
-            if (real := file.path.resolve()) in seen:
+            if (real := os.path.realpath(file.path)) in seen:
                 raise InputError(
                     _("{file} is given twice, so its cases would count twice. Give it once."),
                     "counted_twice",

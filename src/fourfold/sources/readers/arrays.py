@@ -19,22 +19,27 @@ from fourfold.text import quoted, spell
 _SAMPLE, _FEW = 1_000, 8
 
 
-def read_arrays(request: Request, names: Mapping[str, str] | None = None) -> Rows:
+def read_arrays(
+    request: Request, names: Mapping[str, str] | None = None, file: str | None = None
+) -> Rows:
+    """`file` is the name of the file that the arrays were read from, if any."""
     columns = request.columns
-    if "truth" not in columns or not columns.keys() & {"pred", "score"}:
+    if request.answers and ("truth" not in columns or not columns.keys() & {"pred", "score"}):
         raise InputError(
             _("Pass the truth and the predictions, or a table with --data."),
             "missing_option",
             "pred" if "truth" in columns else "truth",
         )
     arrays = {role: as_array(role, values) for role, values in columns.items()}
+    first = "truth" if "truth" in arrays else next(iter(arrays))
     for role, array in arrays.items():
-        if len(array) != len(arrays["truth"]):
+        if len(array) != len(arrays[first]):
             raise InputError(
-                _("--truth has {expected} values and {option} has {found}. Give one per case."),
+                _("{first} has {expected} values and {option} has {found}. Give one per case."),
                 "misaligned_columns",
                 keyword_of(role),
-                expected=len(arrays["truth"]),
+                first=option(keyword_of(first)),
+                expected=len(arrays[first]),
                 option=option(keyword_of(role)),
                 found=len(array),
             )
@@ -48,9 +53,9 @@ def read_arrays(request: Request, names: Mapping[str, str] | None = None) -> Row
     ]
     if not readers:
         return _grouped(Rows(names, text, {}))
-    numbers = {reader.role: _numbers(arrays[reader.role], reader) for reader in readers}
+    numbers = {reader.role: _numbers(arrays[reader.role], reader, file) for reader in readers}
     cells = {reader.role: arrays[reader.role].tolist() for reader in readers if reader.censored}
-    narrow = {role: a.dtype.type for role, a in arrays.items() if a.dtype.char in "ef"}
+    narrow = {role: kind for role in numbers if (kind := _narrow_type(arrays[role]))}
     return Rows(names, text, numbers, narrow=narrow, limits=Limits.among(cells, *readers))
 
 
@@ -68,7 +73,7 @@ def as_array(role: str, values: Any) -> Array:
     if isinstance(values, Iterator):
         values = list(values)
     try:
-        array = _converted(values)
+        array = _converted(values, role not in NUMBERS)
     except (ValueError, TypeError, RuntimeError):
         array = np.asarray(None)
     if array.ndim == 2 and array.shape[1] == 1:
@@ -88,17 +93,59 @@ def as_array(role: str, values: Any) -> Array:
     return array
 
 
-def _converted(values: Any) -> Array:
+def _converted(values: Any, exact: bool) -> Array:
+    """`exact` is for labels and ids, which must keep every digit and their time zone."""
     if isinstance(values, Mapping | Set):
         raise TypeError
     if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        if values.dtype.kind in "fmM":
+            return np.where(values.mask, np.array(None, values.dtype), values.data)
         return np.where(values.mask, None, values.data.astype(object))  # type: ignore[call-overload,no-any-return]
-    if hasattr(values, "detach"):
-        values = values.detach()  # a tensor that tracks gradients refuses to convert
+    values = _plain(values)
+    kind = getattr(values, "dtype", getattr(values, "type", None))
+    # Polars cannot give NumPy its widest integers; nor can it, or Arrow, give a zone.
+    is_zoned = getattr(kind, "time_zone", None) or getattr(kind, "tz", None)
+    if type(kind).__name__ in ("Int128", "UInt128") or (exact and is_zoned):
+        return _objects(values)
     array = np.asarray(values)
     if array.dtype.kind in "US" and not hasattr(values, "__array__"):
         return np.asarray(values, dtype=object)  # NumPy would spell NaN and numbers as text
-    return array
+    # Beside a null, integers have become doubles.
+    rounded = exact and array is not values and array.dtype == float and (abs(array) >= 2**53).any()
+    return _objects(values) if rounded else array
+
+
+def _plain(values: Any) -> Any:
+    """Without the wrappers that NumPy refuses or misreads."""
+    if hasattr(values, "columns") and getattr(values, "shape", ())[1:] == (1,):
+        if hasattr(values, "iloc"):
+            values = values.iloc[:, 0]
+        else:
+            values = values.to_series() if hasattr(values, "to_series") else values[0]
+    if hasattr(values, "detach"):
+        values = values.detach()  # a tensor that tracks gradients refuses to convert
+    if hasattr(getattr(getattr(values, "dtype", None), "pyarrow_dtype", None), "index_type"):
+        values = getattr(values, "array", values).__arrow_array__()
+    if hasattr(getattr(values, "type", None), "index_type"):
+        values = values.cast(values.type.value_type)  # else a null takes a value of the dictionary
+    return values
+
+
+def _objects(values: Any) -> Array:
+    if hasattr(values, "to_pylist"):
+        values = values.to_pylist()
+    elif hasattr(values, "astype"):
+        values = values.astype(object)
+    elif hasattr(values, "to_list"):
+        values = values.to_list()
+    return np.asarray(values, dtype=object)
+
+
+def _narrow_type(array: Array) -> type | None:
+    """Beside a None, NumPy's scalars are objects."""
+    kinds = set(map(type, array)) if array.dtype == object else {array.dtype.type}
+    narrow = kinds & {np.float16, np.float32}
+    return narrow.pop() if len(narrow) == 1 else None
 
 
 def _not_a_column(role: str) -> InputError:
@@ -215,13 +262,10 @@ def _coded_by_sorting(array: Array) -> Coded:
 
 
 def _spellings(values: Array) -> list[str]:
-    if values.dtype.kind == "M":
-        texts = np.datetime_as_string(values, unit="auto").tolist()
-        return ["" if text == "NaT" else text for text in texts]
     return [spell(value) for value in values]
 
 
-def _numbers(array: Array, reader: NumberReader) -> Array:
+def _numbers(array: Array, reader: NumberReader, file: str | None) -> Array:
     try:
         if array.dtype.kind in "biuf":
             # A copy, so that changing the array later cannot change a result.
@@ -237,6 +281,8 @@ def _numbers(array: Array, reader: NumberReader) -> Array:
         spelt = spell(bad.value)
         row = next((at for at, cell in enumerate(array) if spell(cell) == spelt), None)
         place = _("The data") if row is None else _("Position {row}").format(row=row)
+        if file:
+            place = file if row is None else _("{file}, row {row}").format(file=file, row=row + 1)
         raise bad.located(place, reader.name) from None
     return numbers
 

@@ -12,15 +12,16 @@ from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.limits import LARGEST_TALLY
 from fourfold.sources.cells.numbers import BadCell
+from fourfold.sources.cells.stored import respell
 from fourfold.sources.count_tables import by_rank, read_count_table
-from fourfold.sources.header import Header, nested_column, require_header
+from fourfold.sources.header import Header, match_header, nested_column, require_header
 from fourfold.sources.readers.arrays import as_array, read_arrays
+from fourfold.sources.readers.frame_columns import NARROW, addressable, exact
 from fourfold.sources.request import NUMBERS, PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Rows, check_distinct, collect, has_scores
 from fourfold.sources.score_grid import Operations, ScoreGrid
 from fourfold.text import spell
 
-_NARROW = {"Float16": np.float16, "Float32": np.float32}
 _NARWHALS = Operations(
     abs=nw.Expr.abs,
     floor=lambda column: column.floor().cast(nw.Float64),
@@ -28,43 +29,71 @@ _NARWHALS = Operations(
 )
 
 
-def read_frame(data: Any, request: Request) -> Rows:
-    """Columns are named, or passed beside the frame as arrays."""
-    source = _("the data")
+def read_frame(data: Any, request: Request, file: str | None = None) -> Rows:
+    """Columns are named, or passed beside the frame as arrays. `file` is where it came from."""
+    source = file or _("the data")
     frame = _wrapped(data)
-    labels = list(frame if isinstance(frame, Mapping) else frame.collect_schema().names())
     arrays = {role: v for role, v in request.columns.items() if not isinstance(v, str | int)}
-    header = _header([str(label) for label in labels], request, arrays, source)
-    picked = {role: labels[position] for role, position in header.positions.items()}
-    if header.is_count_table:
-        return read_count_table(by_rank(_records(frame), source), header, request, source)
-    narrow = {}
     if isinstance(frame, Mapping):
-        columns = {role: frame[label] for role, label in picked.items()}
-    else:
-        # Plain aliases, since each engine gives some characters in a name a meaning.
-        aliases = {role: f"c{position}" for position, role in enumerate(picked)}
-        if frame.implementation.is_spark_like():  # which takes a dot in a name for a field
-            frame = nw.from_native(frame.to_native().toDF(*(f"n{at}" for at in range(len(labels)))))
-        selected = frame.select(
-            nw.nth(header.positions[role]).alias(alias) for role, alias in aliases.items()
+        header = _header([str(label) for label in frame], len(frame), request, source)
+        return read_picked(dict(enumerate(frame.values())), header, request, file)
+    own = len(frame.collect_schema())
+    frame, names, columns = addressable(frame)
+    header = _header(names, own, request, source)
+    if header.is_count_table:
+        table = _selected(frame, columns[: len(header.names)])
+        rows = read_count_table(by_rank(_records(table), source), header, request, source)
+        kinds = [str(kind) for kind in table.collect_schema().dtypes()]
+        narrow = {r: NARROW[kinds[at]] for r, at in header.positions.items() if kinds[at] in NARROW}
+        respell(rows.text, narrow)
+        return rows
+    if _is_distributed(frame) and arrays:
+        keyword = keyword_of(next(iter(arrays)))
+        raise InputError(
+            _("With Dask or Spark, {option} must be the name of one of the frame's columns."),
+            "bad_value",
+            keyword,
+            option=option(keyword),
         )
-        _refuse_nested(selected, header)
-        kinds = dict(zip(picked, selected.collect_schema().dtypes(), strict=True))
-        narrow = {role: _NARROW[str(kind)] for role, kind in kinds.items() if str(kind) in _NARROW}
-        if _is_distributed(frame) and arrays:
-            keyword = keyword_of(next(iter(arrays)))
-            raise InputError(
-                _("With Dask or Spark, {option} must be the name of one of the frame's columns."),
-                "bad_value",
-                keyword,
-                option=option(keyword),
-            )
-        if not arrays and (request.grid or _is_distributed(frame) or not has_scores(picked)):
-            return replace(_grouped(selected, header, request), narrow=narrow)
-        columns = dict(zip(aliases, _columns(selected, aliases), strict=True))
-    rows = read_arrays(replace(request, columns=columns | arrays), header.picked)
+    selected = _selected(frame, [columns[at] for at in header.positions.values()])
+    _refuse_nested(selected, header)
+    aliases = dict(zip(header.positions, selected.collect_schema().names(), strict=True))
+    selected, restores = exact(selected, aliases)
+    if not arrays and (request.grid or _is_distributed(frame) or not has_scores(aliases)):
+        rows = _grouped(selected, header, request, file)
+    else:
+        values = dict(zip(aliases, _columns(selected, aliases), strict=True))
+        rows = read_arrays(replace(request, columns=values | arrays), header.picked, file)
+    respell(rows.text, restores)
+    kinds = [str(kind) for kind in selected.collect_schema().dtypes()]
+    narrow = {r: NARROW[kind] for r, kind in zip(aliases, kinds, strict=True) if kind in NARROW}
     return replace(rows, narrow=rows.narrow | narrow)
+
+
+def read_picked(
+    columns: Mapping[int, Any], header: Header, request: Request, file: str | None
+) -> Rows:
+    """From columns by their position in the header. Those that it does not pick may be absent."""
+    if not header.is_count_table:
+        picked = {role: columns[at] for role, at in header.positions.items()}
+        arrays = {role: v for role, v in request.columns.items() if role not in picked}
+        return read_arrays(replace(request, columns=picked | arrays), header.picked, file)
+    source = file or _("the data")
+    table = {at: as_array("data", column) for at, column in columns.items()}
+    if len(lengths := set(map(len, table.values()))) > 1:
+        raise InputError(
+            _("The columns of {file} differ in length. Give each one value for each case."),
+            "misaligned_columns",
+            file=source,
+        )
+    blank = [None] * lengths.pop()
+    records = zip(*(table.get(at, blank) for at in range(len(header.names))), strict=True)
+    return read_count_table(by_rank(records, source), header, request, source)
+
+
+def _selected(frame: Any, columns: list[nw.Expr]) -> Any:
+    """Under plain aliases, since each engine gives some characters in a name a meaning."""
+    return frame.select(column.alias(f"c{at}") for at, column in enumerate(columns))
 
 
 def _wrapped(data: Any) -> Any:
@@ -75,9 +104,8 @@ def _wrapped(data: Any) -> Any:
     if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
         names = dict.fromkeys(name for row in data for name in row)
         return {name: [row.get(name) for row in data] for name in names}
-    if (arrow := sys.modules.get("pyarrow")) and isinstance(data, arrow.Table | arrow.RecordBatch):
-        # Arrow cannot group a column whose chunks each have a dictionary of their own.
-        data = arrow.table(data).unify_dictionaries()
+    if (arrow := sys.modules.get("pyarrow")) and isinstance(data, arrow.RecordBatch):
+        data = arrow.table(data)
     try:
         return nw.from_native(data)
     except nw.exceptions.DuplicateError:
@@ -94,11 +122,16 @@ def _wrapped(data: Any) -> Any:
         ) from None
 
 
-def _header(names: list[str], request: Request, arrays: Mapping[str, Any], source: str) -> Header:
-    """Arrays take the place of columns, under names that the frame cannot have."""
-    stand_ins = {role: f"\0{role}" for role in arrays}
-    wanted = replace(request, columns={**request.columns, **stand_ins})
-    header = require_header([*names, *stand_ins.values()], wanted, source)
+def _header(names: list[str], own: int, request: Request, source: str) -> Header:
+    """The names past the frame's `own` count only if those are not enough.
+
+    Arrays take the place of columns, under names that the frame cannot have.
+    """
+    arrays = {r: f"\0{r}" for r, v in request.columns.items() if not isinstance(v, str | int)}
+    wanted = replace(request, columns={**request.columns, **arrays})
+    if match_header([*names[:own], *arrays.values()], wanted, source):
+        names = names[:own]
+    header = require_header([*names, *arrays.values()], wanted, source)
     return Header(names, {r: at for r, at in header.positions.items() if r not in arrays})
 
 
@@ -116,8 +149,6 @@ def _refuse_nested_objects(frame: Any, header: Header) -> None:
 
 
 def _records(frame: Any) -> Iterable[tuple[Any, ...]]:
-    if isinstance(frame, Mapping):
-        return zip(*(as_array("data", column) for column in frame.values()), strict=True)
     if frame.implementation.is_duckdb():
         return frame.to_native().fetchall()  # type: ignore[no-any-return]
     if frame.implementation.is_spark_like():
@@ -161,7 +192,9 @@ def _counted_on_a_grid(frame: Any, score: str, grid: ScoreGrid) -> Any:
     return lowest.with_columns(grid.turned(turned)).select(*names, "len")
 
 
-def _grouped(frame: Any, header: Header, request: Request) -> Rows:
+def _grouped(frame: Any, header: Header, request: Request, file: str | None) -> Rows:
+    if frame.implementation.is_pandas_like():  # whose index may have a column's name
+        frame = nw.from_native(frame.to_native().reset_index(drop=True))
     schema = frame.collect_schema()
     if halves := [name for name, kind in schema.items() if str(kind) == "Float16"]:
         frame = frame.with_columns(nw.col(halves).cast(nw.Float32))  # engines cannot group these
@@ -178,7 +211,7 @@ def _grouped(frame: Any, header: Header, request: Request) -> Rows:
     try:
         return collect(records, header.picked, request.reading, counted=True)
     except BadCell as bad:
-        raise bad.located(_("The data"), header.picked[bad.role]) from None
+        raise bad.located(file or _("The data"), header.picked[bad.role]) from None
 
 
 def _columns(frame: Any, aliases: Mapping[str, str]) -> list[Any]:
@@ -188,11 +221,11 @@ def _columns(frame: Any, aliases: Mapping[str, str]) -> list[Any]:
     columns = []
     for role, alias in aliases.items():
         series = eager.get_column(alias)
-        # Only a pandas Series has an index to check against those passed beside the frame.
+        # NumPy would make 1.0 of the label 1 beside a null. A pandas Series keeps its index.
         if eager.implementation.is_pandas_like():
             columns.append(series.to_native())
-        elif role not in NUMBERS and series.null_count():
+        elif role not in NUMBERS and series.null_count() and not series.dtype.is_temporal():
             columns.append(np.array(series.to_list(), dtype=object))
         else:
-            columns.append(series.to_numpy())
+            columns.append(series.to_native())
     return columns

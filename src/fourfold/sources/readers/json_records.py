@@ -4,8 +4,8 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.limits import LONGEST_LINE
 from fourfold.sources.file import File
-from fourfold.sources.header import match_header, nested_column, require_header
+from fourfold.sources.header import COUNT_NAMES, match_header, nested_column, require_header
 from fourfold.sources.readers.duck import (
     Connection,
     Scan,
@@ -24,12 +24,15 @@ from fourfold.sources.readers.duck import (
     path_literal,
     read_scan,
 )
-from fourfold.sources.readers.json_shape import check_nesting, records_in
+from fourfold.sources.readers.json_shape import Record, check_nesting, records_by_line, records_in
 from fourfold.sources.request import LABELS, NUMBERS, Request
 from fourfold.sources.rows import Rows
 from fourfold.text import fold
 
 FieldPath = tuple[str, ...]
+
+# DuckDB parses 2,048 records at once, at some 400 bytes for each field, wanted or not.
+_WIDE = 200
 
 
 def read_json(file: File, request: Request) -> Rows:
@@ -37,25 +40,34 @@ def read_json(file: File, request: Request) -> Rows:
         file.as_utf8(request.reading.encoding, file.is_json_lines) as path,
         tempfile.TemporaryDirectory() as scratch,
     ):
-        path, is_array = _as_records(file, path, Path(scratch) / "records", request)
+        path, is_array, is_wide = _as_records(file, path, Path(scratch) / "records", request)
+        narrow = Path(scratch) / "narrow"
+        fields = _narrowed(file, path, narrow, request) if is_wide else None
         relation = (
-            f"read_json_objects({path_literal(path)}, compression = 'uncompressed', "
+            f"read_json_objects({path_literal(narrow if fields else path)}, "
             f"format = '{'array' if is_array else 'unstructured'}', hive_partitioning = false, "
-            f"maximum_object_size = {LONGEST_LINE})"
+            f"compression = 'uncompressed', maximum_object_size = {LONGEST_LINE})"
         )
         with connect(file) as database:
             try:
-                fields = _fields(database, relation, file)
+                fields = fields or _fields(_outlines(database, relation, file), file)
                 header = require_header(
                     [".".join(paths[0]) for paths in fields], request, file.name
                 )
-                numeric = {at for role, at in header.positions.items() if role in NUMBERS}
+                numeric = {
+                    at for r, at in header.positions.items() if r in (*NUMBERS, *COUNT_NAMES)
+                }
                 as_number = partial(_number_cell, request.reading.decimal or ".")
+                groups = (at for role, at in header.positions.items() if role not in LABELS)
+                sql: dict[int, Callable[[FieldPath], str]] = dict.fromkeys(groups, _group_cell)
+                sql |= dict.fromkeys(numeric, as_number)
                 cells = [
-                    f"coalesce({', '.join(map(as_number if at in numeric else _cell, paths))})"
+                    f"coalesce({', '.join(map(sql.get(at, _text), paths))})"
                     for at, paths in enumerate(fields)
                 ]
                 rows = read_scan(Scan(database, relation, cells, {}), header, request, file)
+            except duckdb.OutOfMemoryException:
+                raise file.out_of_memory() from None
             except duckdb.InvalidInputException as error:
                 if "maximum_object_size" in str(error):
                     raise file.line_too_long() from None
@@ -66,8 +78,8 @@ def read_json(file: File, request: Request) -> Rows:
     return rows
 
 
-def _as_records(file: File, path: Path, copy: Path, request: Request) -> tuple[Path, bool]:
-    """A file that DuckDB can read as records, and whether it has them in an array."""
+def _as_records(file: File, path: Path, copy: Path, request: Request) -> tuple[Path, bool, bool]:
+    """A file that DuckDB can read as records; whether they are in an array, and are wide."""
     shape = check_nesting(file, path)
     if shape.opening == "{" and shape.top_values == 1:
         try:
@@ -79,43 +91,85 @@ def _as_records(file: File, path: Path, copy: Path, request: Request) -> tuple[P
             names = [".".join(field) for field in _paths(record)]
             return match_header(names, request, file.name) is not None
 
+        records = records_in(document, has_columns, file)
         with copy.open("w") as lines:
-            lines.writelines(json.dumps(r) + "\n" for r in records_in(document, has_columns, file))
-        return copy, False
+            lines.writelines(json.dumps(record) + "\n" for record in records)
+        return copy, False, max(map(len, records), default=0) > _WIDE
     if shape.has_bom:
         with path.open(encoding="utf-8-sig") as text, copy.open("w", encoding="utf-8") as target:
             shutil.copyfileobj(text, target)
         path = copy
-    return path, shape.opening == "["
+    is_array = shape.opening == "["
+    return path, is_array, not is_array and shape.texts > _WIDE * shape.top_values
 
 
-def _fields(database: Connection, relation: str, file: File) -> list[list[FieldPath]]:
-    """Every field of any record. Spellings of a name that no record has together are one field."""
+def _narrowed(file: File, path: Path, copy: Path, request: Request) -> list[list[FieldPath]] | None:
+    """All the fields, with the wanted ones copied. None leaves an irregular file to DuckDB."""
+
+    def outlines() -> Iterator[tuple[Record, list[str]]]:
+        last = None
+        for record in records_by_line(path):
+            keys = list(record)
+            if keys != last or dict in map(type, record.values()):
+                yield record, keys
+                last = None if dict in map(type, record.values()) else keys
+
+    try:
+        fields = _fields(outlines(), file)
+    except ValueError:
+        return None
+    header = require_header([".".join(paths[0]) for paths in fields], request, file.name)
+    if header.is_count_table:
+        return None
+    wanted = [field for at in header.positions.values() for field in fields[at]]
+    with copy.open("w") as lines:
+        lines.writelines(json.dumps(_only(r, wanted)) + "\n" for r in records_by_line(path))
+    return fields
+
+
+def _only(value: Any, wanted: list[FieldPath]) -> Any:
+    if () in wanted or not isinstance(value, dict):
+        return value
+    keys = {path[0] for path in wanted if path[0] in value}
+    return {key: _only(value[key], [p[1:] for p in wanted if p[0] == key]) for key in keys}
+
+
+def _outlines(
+    database: Connection, relation: str, file: File
+) -> Iterator[tuple[Record, list[str]]]:
+    """A record of each shape, and its keys as they are written."""
     shapes = database.execute(
         f"SELECT DISTINCT json_structure(json), json_keys(json) FROM {relation} ORDER BY ALL"
     )
-    spellings: dict[str, dict[FieldPath, None]] = {}
-    apart, twice = set(), set()
     while batch := shapes.fetchmany(1000):
         for structure, keys in batch:
-            record = json.loads(structure)
-            if not isinstance(record, dict) and record != "NULL":
+            if isinstance(record := json.loads(structure), dict):
+                yield record, keys
+            elif record != "NULL":
                 raise InputError(
                     _("{file} must hold one JSON object for each case."), "bad_row", file=file.name
                 )
-            twice |= {(key,) for key in keys if len(keys) > len(record) and keys.count(key) > 1}
-            seen = set()
-            for path in _paths(record) if isinstance(record, dict) else ():
-                key = fold(".".join(path))
-                spellings.setdefault(key, {})[path] = None
-                if key in seen:
-                    apart.add(key)
-                seen.add(key)
+
+
+def _fields(outlines: Iterable[tuple[Record, list[str]]], file: File) -> list[list[FieldPath]]:
+    """Every field of any record. Spellings of a name that no record has together are one field."""
+    spellings: dict[str, dict[FieldPath, None]] = {}
+    apart, twice, folded = set(), set(), cache(fold)
+    for record, keys in outlines:
+        if len(keys) > len(record):
+            twice |= {(key,) for key in keys if keys.count(key) > 1}
+        seen = set()
+        for path in _paths(record):
+            key = folded(".".join(path))
+            spellings.setdefault(key, {})[path] = None
+            if key in seen:
+                apart.add(key)
+            seen.add(key)
     if not spellings:
         raise InputError(
             _("There are no rows in {source}. Check the export."), "no_cases", source=file.name
         )
-    fields: list[list[FieldPath]] = [[path] for path in sorted(twice)]
+    fields: list[list[FieldPath]] = [[path] for path in sorted(twice)] * 2
     for key, paths in spellings.items():
         fields += [[path] for path in paths] if key in apart else [list(paths)]
     return fields
@@ -133,14 +187,24 @@ def _pointer(path: FieldPath) -> str:
     return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path))
 
 
-def _cell(path: FieldPath) -> str:
+def _text(path: FieldPath) -> str:
     return f"json_extract_string(json, {_pointer(path)})"
+
+
+def _group_cell(path: FieldPath) -> str:
+    """A bare NaN is a null, unlike the text "NaN"."""
+    is_number = f"json_type(json, {_pointer(path)}) = 'DOUBLE'"
+    is_nan = f"if({_text(path)} = 'NaN', {is_number}, false)"
+    return f"if({is_nan}, NULL, {_text(path)})"
 
 
 def _number_cell(mark: str, path: FieldPath) -> str:
     """A JSON number is written with the user's mark, and never as if it had thousands."""
-    certain = rf"replace(regexp_replace({_cell(path)}, '\.\d{{3}}$', '\00'), '.', '{mark}')"
-    return f"if(json_type(json, {_pointer(path)}) = 'DOUBLE', {certain}, {_cell(path)})"
+    certain = rf"replace(regexp_replace({_text(path)}, '\.\d{{3}}$', '\00'), '.', '{mark}')"
+    return (
+        f"CASE json_type(json, {_pointer(path)}) WHEN 'DOUBLE' THEN {certain} "
+        f"WHEN 'BOOLEAN' THEN if({_text(path)} = 'true', '1', '0') ELSE {_text(path)} END"
+    )
 
 
 def _malformed(file: File, path: Path, whole: bool) -> InputError:

@@ -1,7 +1,8 @@
 """The outline of a JSON file: how deep it goes, and where its records are."""
 
 import codecs
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,11 +26,13 @@ class Shape(NamedTuple):
     opening: str
     top_values: int
     has_bom: bool
+    # Keys and values in quotes.
+    texts: int
 
 
 def check_nesting(file: File, path: Path) -> Shape:
     """Check the limits before a parser, which would run out of stack, sees the file."""
-    depth = in_text = top_values = line = longest = 0
+    depth = in_text = top_values = line = longest = texts = 0
     with path.open("rb") as stream:
         start = stream.read(_CHUNK)
         opening = start.removeprefix(codecs.BOM_UTF8).lstrip()[:1].decode("latin-1")
@@ -53,12 +56,29 @@ def check_nesting(file: File, path: Path) -> Shape:
                         file=file.name,
                     )
                 top_values += int(np.count_nonzero((steps > 0) & (depths == 1)))
+                texts += bare.count(b'"') // 2
                 depth, in_text = depths[-1], quotes[-1]
             chunk = stream.read(_CHUNK)
     # A whole document on one line is usual; the limit is for a record.
     if longest > LONGEST_LINE and (top_values > 1 or file.is_json_lines):
         raise file.line_too_long()
-    return Shape(opening, top_values, start.startswith(codecs.BOM_UTF8))
+    return Shape(opening, top_values, start.startswith(codecs.BOM_UTF8), texts)
+
+
+def records_by_line(path: Path) -> Iterator[Record]:
+    """Raises ValueError unless each line is one object, with no key twice."""
+    with path.open(encoding="utf-8", newline="\n") as lines:
+        for line in lines:
+            if line.strip(" \t\r\n"):
+                if not isinstance(record := json.loads(line, object_pairs_hook=_record), dict):
+                    raise ValueError
+                yield record
+
+
+def _record(pairs: list[tuple[str, Any]]) -> Record:
+    if len(record := dict(pairs)) < len(pairs):
+        raise ValueError
+    return record
 
 
 def records_in(document: Record, has_columns: Callable[[Record], bool], file: File) -> list[Record]:

@@ -1,77 +1,112 @@
 """Parquet files. A field of a record is named `record.field`."""
 
+import struct
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
-import numpy as np
 
+from fourfold.sources.cells.durations import duration_units
+from fourfold.sources.cells.stored import (
+    NARROW,
+    RESTORE,
+    Restore,
+    duration_in,
+    number_sql,
+    respell,
+    text_sql,
+)
 from fourfold.sources.file import File
-from fourfold.sources.header import nested_column, require_header
-from fourfold.sources.readers.duck import Scan, connect, literal, path_literal, read_scan
-from fourfold.sources.request import Request
+from fourfold.sources.header import COUNT_NAMES, nested_column, require_header
+from fourfold.sources.readers.duck import (
+    Connection,
+    Scan,
+    connect,
+    literal,
+    path_literal,
+    read_scan,
+)
+from fourfold.sources.request import Request, keyword_of
 from fourfold.sources.rows import Rows
 
-_FLOATS, _NESTED = ("float", "double"), ("list", "array", "map")
+_NESTED = ("list", "array", "map")
+
+
+class _Field(NamedTuple):
+    name: str
+    sql: str
+    kind: str
 
 
 def read_parquet(file: File, request: Request) -> Rows:
-    path = path_literal(file.path)
-    with connect(file) as database:
+    with file.under_a_plain_name() as path, connect(file) as database:
         try:
-            names = _top_names(database, path)
-            aliases = [f"c{position}" for position in range(len(names))]
-            relation = f"read_parquet({path}, hive_partitioning = false) AS t({', '.join(aliases)})"
-            kinds = database.sql(f"SELECT * FROM {relation}").types
-            fields = [
-                field
-                for column in zip(names, aliases, kinds, strict=True)
-                for field in _fields(*column)
-            ]
-            header = require_header([name for name, _sql, _kind in fields], request, file.name)
-            for position in header.positions.values():
-                if fields[position][2] in _NESTED:
-                    raise nested_column(fields[position][0])
-            floats = {
-                position: f"CAST({sql} AS DOUBLE)"
-                for position, (_name, sql, kind) in enumerate(fields)
-                if kind in _FLOATS
-            }
-            cells = [_as_text(sql, kind) for _name, sql, kind in fields]
-            rows = read_scan(Scan(database, relation, cells, floats), header, request, file)
-            narrow = (role for role, at in header.positions.items() if fields[at][2] == "float")
-            return replace(rows, narrow=dict.fromkeys(narrow, np.float32))
+            return _read(database, path_literal(path), file, request)
         except duckdb.InterruptException:
             raise
+        except duckdb.OutOfMemoryException:
+            raise file.out_of_memory() from None
         except (duckdb.Error, UnicodeError):
             raise file.damaged("Parquet") from None
 
 
-def _top_names(database: duckdb.DuckDBPyConnection, path: str) -> list[str]:
-    """The names as stored. A relation would rename those that differ only in case."""
-    nodes = database.execute(f"SELECT name, num_children FROM parquet_schema({path})").fetchall()
-    names, inside = [], 0
-    for name, children in nodes[1:]:
-        if inside:
-            inside -= 1
-        else:
-            names.append(name)
-        inside += children or 0
-    return names
+def _read(database: Connection, path: str, file: File, request: Request) -> Rows:
+    relation, fields = _schema(database, path)
+    header = require_header([field.name for field in fields], request, file.name)
+    picked = {role: fields[at] for role, at in header.positions.items()}
+    for field in picked.values():
+        if field.kind in _NESTED:
+            raise nested_column(field.name)
+    numbers = {at: sql for at, f in enumerate(fields) if (sql := number_sql(f.sql, f.kind))}
+    cells = [text_sql(field.sql, field.kind) for field in fields]
+    for role, at in header.positions.items():
+        if role in COUNT_NAMES and at in numbers:
+            cells[at] = fields[at].sql
+    rows = read_scan(Scan(database, relation, cells, numbers), header, request, file)
+    restores = {role: RESTORE[f.kind] for role, f in picked.items() if f.kind in RESTORE}
+    respell(rows.text, restores | _durations(database, path, picked, file))
+    narrow = {role: NARROW[f.kind] for role, f in picked.items() if f.kind in NARROW}
+    return replace(rows, narrow=narrow)
 
 
-def _fields(name: str, sql: str, kind: Any) -> Iterator[tuple[str, str, str]]:
+def _schema(database: Connection, path: str) -> tuple[str, list[_Field]]:
+    """The names are as stored. A relation would rename those that differ only in case."""
+    query = f"SELECT name, num_children, logical_type FROM parquet_schema({path})"
+    nodes = iter(database.execute(query).fetchall()[1:])
+    trees = [_tree(node, nodes) for node in nodes]
+    aliases = [f"c{position}" for position in range(len(trees))]
+    relation = f"read_parquet({path}, hive_partitioning = false) AS t({', '.join(aliases)})"
+    kinds = database.sql(f"SELECT * FROM {relation}").types
+    columns = zip(trees, aliases, kinds, strict=True)
+    return relation, [f for tree, sql, kind in columns for f in _fields(tree[0], tree, sql, kind)]
+
+
+def _tree(node: Any, rest: Iterator[Any]) -> tuple[str, list[Any], str | None]:
+    name, children, logical = node
+    return name, [_tree(next(rest), rest) for _ in range(children or 0)], logical
+
+
+def _fields(name: str, tree: Any, sql: str, kind: Any) -> Iterator[_Field]:
+    _name, children, logical = tree
     if kind.id != "struct":
-        yield name, sql, kind.id
+        # DuckDB widens a float16 without saying so.
+        yield _Field(name, sql, "half" if logical == "Float16Type()" else kind.id)
         return
-    for child, child_kind in kind.children:
-        yield from _fields(
-            f"{name}.{child}", f"struct_extract({sql}, {literal(child)})", child_kind
-        )
+    for (child, child_kind), branch in zip(kind.children, children, strict=True):
+        inner = f"struct_extract({sql}, {literal(child)})"
+        yield from _fields(f"{name}.{child}", branch, inner, child_kind)
 
 
-def _as_text(sql: str, kind: str) -> str:
-    return (
-        f"CAST(nullif({sql}, 'nan') AS VARCHAR)" if kind in _FLOATS else f"CAST({sql} AS VARCHAR)"
-    )
+def _durations(
+    database: Connection, path: str, picked: dict[str, _Field], file: File
+) -> dict[str, Restore]:
+    groups = {r: f.name for r, f in picked.items() if keyword_of(r) == "by" and f.kind == "bigint"}
+    query = f"SELECT value FROM parquet_kv_metadata({path}) WHERE key = 'ARROW:schema'"
+    if not groups or not (stored := database.execute(query).fetchone()):
+        return {}
+    try:
+        units = duration_units(stored[0])
+    except (ValueError, IndexError, RecursionError, struct.error):
+        raise file.damaged("Parquet") from None
+    return {role: duration_in(units[name]) for role, name in groups.items() if name in units}

@@ -1,0 +1,82 @@
+"""Files that hold columns as they are in memory: NumPy's named arrays, and Arrow's tables."""
+
+import tokenize
+import zipfile
+import zlib
+
+import numpy as np
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.confusion import Array
+from fourfold.model.limits import LARGEST_ARRAYS
+from fourfold.sources.file import File
+from fourfold.sources.header import require_header
+from fourfold.sources.readers.frames import read_frame, read_picked
+from fourfold.sources.request import Request
+from fourfold.sources.rows import Rows
+from fourfold.text import quoted
+
+_BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_BROKEN_ARRAY = (ValueError, SyntaxError, tokenize.TokenError)
+
+
+def read_npz(file: File, request: Request) -> Rows:
+    with file.open() as stream:
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                members = [each for each in archive.infolist() if each.filename.endswith(".npy")]
+                if not members:
+                    raise file.damaged("NumPy .npz")
+                names = [each.filename.removesuffix(".npy") for each in members]
+                header = require_header(names, request, file.name)
+                wanted = {at: members[at] for at in header.positions.values()}
+                if sum(each.file_size for each in wanted.values()) > LARGEST_ARRAYS:
+                    raise InputError(
+                        _(
+                            "The arrays of {file} take more than 1 GB once unpacked, which is the "
+                            "limit. Save them as Parquet, or pass them in Python."
+                        ),
+                        "over_limit",
+                        file=file.name,
+                    )
+                columns = {at: _array(archive, each, file) for at, each in wanted.items()}
+        except InputError:
+            raise
+        except (*_BROKEN_ZIP, *_BROKEN_ARRAY):
+            raise file.damaged("NumPy .npz") from None
+    return read_picked(columns, header, request, file.name)
+
+
+def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, file: File) -> Array:
+    with archive.open(member) as stream:
+        try:
+            return np.lib.format.read_array(stream, allow_pickle=False)
+        except ValueError as error:
+            if not str(error).startswith("Object arrays"):
+                raise
+    raise InputError(
+        _(
+            "In {file}, array {name} holds pickled objects, which can run code and are never "
+            "loaded. Save it as numbers or text, for example with .astype(str)."
+        ),
+        "bad_column",
+        file=file.name,
+        name=quoted(member.filename.removesuffix(".npy")),
+    )
+
+
+def read_arrow(file: File, request: Request) -> Rows:
+    arrow = file.library("pyarrow", "arrow")
+    with file.open() as stream:
+        # Arrow's two layouts share the extension.
+        is_file = stream.read(6) == b"ARROW1"
+        stream.seek(0)
+        try:
+            table = (arrow.ipc.open_file if is_file else arrow.ipc.open_stream)(stream).read_all()
+            table.validate(full=True)
+        except MemoryError:
+            raise
+        except (arrow.ArrowException, OSError, UnicodeError):
+            raise file.damaged("Arrow") from None
+    return read_frame(table, request, file.name)

@@ -1,0 +1,66 @@
+"""The files of SPSS, Stata and SAS. A value that they declare missing is missing."""
+
+from typing import Any
+
+import numpy as np
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.sources.cells.value_labels import apply_value_labels
+from fourfold.sources.file import File
+from fourfold.sources.header import require_header
+from fourfold.sources.readers.frames import read_picked
+from fourfold.sources.request import Request
+from fourfold.sources.rows import Rows
+
+_PROGRAMS = {
+    "spss": ("SPSS", "read_sav"),
+    "stata": ("Stata", "read_dta"),
+    "sas": ("SAS", "read_sas7bdat"),
+}
+
+
+def read_statistical(file: File, request: Request) -> Rows:
+    names = _load(file, request, metadataonly=True)[1].column_names
+    header = require_header(names, request, file.name)
+    # Any column of a table of counts may show that a row is a total.
+    wanted = range(len(names)) if header.is_count_table else set(header.positions.values())
+    values, about = _load(file, request, usecols=[names[at] for at in wanted])
+    columns = {at: values[names[at]] for at in wanted}
+    for at in wanted:
+        if about.readstat_variable_types[names[at]] == "float":
+            columns[at] = _as_stored(columns[at])
+    rows = read_picked(columns, header, request, file.name)
+    labels = {
+        role: about.variable_value_labels.get(names[at], {})
+        for role, at in header.positions.items()
+    }
+    apply_value_labels(rows.text, labels, rows.names, request.labels)
+    return rows
+
+
+def _as_stored(values: list[Any]) -> Any:
+    """Stata's default type is a float32, which may also hold dates."""
+    is_number = all(value is None or isinstance(value, float) for value in values)
+    return np.array(values, np.float32) if is_number else values
+
+
+def _load(file: File, request: Request, **options: Any) -> Any:
+    library = file.library("pyreadstat", "stats")
+    program, function = _PROGRAMS[file.format]
+    read = getattr(library, function)
+    with file.open() as stream:
+        try:
+            return read(stream, output_format="dict", encoding=request.reading.encoding, **options)
+        except (library.ReadstatError, library.PyreadstatError, ValueError, OverflowError) as error:
+            if not any(word in str(error) for word in ("encoding", "character set", "codec")):
+                raise file.damaged(program) from None
+    raise InputError(
+        _(
+            "The text in {file} cannot be decoded. Name its encoding with --encoding, for example "
+            "cp1252 or utf-8."
+        ),
+        "wrong_encoding",
+        "encoding",
+        file=file.name,
+    )
