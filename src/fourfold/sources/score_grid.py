@@ -53,9 +53,10 @@ class ScoreGrid:
 
     def keys(self, turned: Any, engine: Operations) -> list[Any]:
         """The columns on which an engine groups the turned scores."""
-        # It also keeps apart the float32 that stands for the threshold.
+        # It also keeps apart the float16 or float32 that stands for the threshold.
         with np.errstate(over="ignore"):
-            cuts = sorted({*self.cuts, *map(float, np.array(self.cuts, np.float32))})
+            narrow = (float(kind(cut)) for cut in self.cuts for kind in (np.float16, np.float32))
+            cuts = sorted({*self.cuts, *narrow})
         for code in map(self.turned, self.apart):
             cuts += [code, math.nextafter(code, math.inf)]
         return self._keys(turned, engine, cuts)

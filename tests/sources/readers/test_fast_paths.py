@@ -115,7 +115,7 @@ def test_scores_are_grouped_in_the_engine_only_on_a_grid(monkeypatch, engine):
     assert fetched == []
     assert ff.evaluate(data=data, threshold=0.5, resolution=0.1).counts == COUNTS
     # Categories have no arithmetic.
-    assert entries_of(fetched) == [20 if "categorical" in engine else 4]
+    assert entries_of(fetched) == [4]
 
 
 @pytest.mark.parametrize("kind", [bool, np.int8, int, float])

@@ -28,6 +28,7 @@ NULLABLE = {
 def containers(column, folder):
     """Each as what `data=` takes, with the column as x beside a truth y and its opposite p."""
     rest = {"y": [1, 0, 1, 0][: len(column)], "p": [0, 1, 0, 1][: len(column)]}
+    rest["same"] = [1] * len(column)
     table = pa.table({"x": column, **rest})
     pq.write_table(table, folder / "a.parquet")
     with pa.ipc.new_file(folder / "a.feather", table.schema) as writer:
@@ -113,7 +114,7 @@ def test_the_names_of_groups(tmp_path, name):
 
 
 SCORES = {
-    "float16": (pa.float16(), [0.1, 0.05], 0.1),
+    "float16": (pa.float16(), [0.1, 0.095], 0.1),
     "float32": (pa.float32(), [0.7, 0.6], 0.7),
     "integers": (pa.int64(), [1200, 450], 1200),
     "booleans": (pa.bool_(), [True, False], 1),
@@ -129,7 +130,7 @@ def test_a_score_is_at_its_threshold(tmp_path, name):
     for container, data in containers(pa.array([*values, None], kind), tmp_path):
         for decimal, grid in [(None, None), (",", None), (None, ScoreGrid(0.01, 1, threshold))]:
             options = {"reading": Reading(decimal=decimal), "thresholds": {"score": threshold}}
-            rows = read(data, Request({"truth": "y", "score": "x"}, grid=grid, **options))
+            rows = read(data, Request({"truth": "same", "score": "x"}, grid=grid, **options))
             low, high, gap = np.sort(rows.numbers["score"])
             if not (low < high == threshold and np.isnan(gap)):
                 wrong[container, decimal, grid] = low, high, gap

@@ -22,6 +22,8 @@ _PROGRAMS = {
 
 def read_statistical(file: File, request: Request) -> Rows:
     names = _load(file, request, metadataonly=True)[1].column_names
+    if None in names:
+        raise file.damaged(_PROGRAMS[file.format][0])
     header = require_header(names, request, file.name)
     # Any column of a table of counts may show that a row is a total.
     wanted = range(len(names)) if header.is_count_table else set(header.positions.values())
