@@ -169,7 +169,7 @@ def _fields(outlines: Iterable[tuple[Record, list[str]]], file: File) -> list[li
         raise InputError(
             _("There are no rows in {source}. Check the export."), "no_cases", source=file.name
         )
-    fields: list[list[FieldPath]] = [[path] for path in sorted(twice)] * 2
+    fields: list[list[FieldPath]] = [[path] for path in sorted(twice) * 2]
     for key, paths in spellings.items():
         fields += [[path] for path in paths] if key in apart else [list(paths)]
     return fields
