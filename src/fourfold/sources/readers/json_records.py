@@ -122,8 +122,9 @@ def _narrowed(file: File, path: Path, copy: Path, request: Request) -> list[list
     if header.is_count_table:
         return None
     wanted = [field for at in header.positions.values() for field in fields[at]]
-    with copy.open("w") as lines:
-        lines.writelines(json.dumps(_only(r, wanted)) + "\n" for r in records_by_line(path))
+    with path.open("rb") as source, copy.open("w") as lines:
+        records = map(json.loads, filter(bytes.strip, source))
+        lines.writelines(json.dumps(_only(record, wanted)) + "\n" for record in records)
     return fields
 
 
