@@ -37,6 +37,8 @@ Code = Literal[
     "misaligned_columns",
     "bad_row",
     "counted_twice",
+    "repeated_id",
+    "unmatched_ids",
     "no_cases",
     "ambiguous_labels",
     "unknown_label",
@@ -93,6 +95,11 @@ class InputError(ValueError):
         super().__init__(message.format(**values) if values else message)
 
 
+def add_advice(error: InputError, sentence: str) -> None:
+    error.command_line += " " + sentence
+    error.args = (f"{error} {in_python(sentence)}",)
+
+
 class RowsLeftOutWarning(UserWarning):
     """Some rows did not count. `result.to_dict()["input"]` says how many, and why."""
 
@@ -121,5 +128,6 @@ def cause_of(error: OSError) -> str:
         errno.EACCES: _("permission is denied"),
         errno.EISDIR: _("it is a folder"),
         errno.ENOSPC: _("the disk is full"),
+        errno.ELOOP: _("its symbolic links form a loop"),
     }
     return causes.get(error.errno or 0) or str(error.strerror or error)

@@ -41,6 +41,8 @@ class SourceOptions(TypedDict, total=False):
     one_vs_rest: bool
     missing: Literal["drop", "error"] | None
     missing_value: Labels
+    truth_file: Any
+    id: str | int | Iterable[str | int] | None
     count: Column
     weight: Column
     cluster: Column

@@ -18,7 +18,7 @@ from fourfold.options.checking import idle_without, recorded
 from fourfold.options.slots import SLOTS, Slot
 from fourfold.sources.read import read
 from fourfold.sources.reduction import reduced
-from fourfold.sources.request import LabelRules, Reading, Request, group_role
+from fourfold.sources.request import LabelRules, Reading, Request, role_of
 from fourfold.sources.score_grid import ScoreGrid
 
 T = TypeVar("T", LabelRules, Reading)
@@ -31,8 +31,11 @@ def load(
     columns = {
         name: keywords[name]
         for name, option in opt.OPTIONS.items()
-        if option.column and option is not opt.BY and _is_given(name, keywords, settings)
+        if option.column and not option.repeats and _is_given(name, keywords, settings)
     }
+    if opt.ID in settings:
+        ids = keywords["id"] if isinstance(keywords["id"], list | tuple) else [keywords["id"]]
+        columns |= {role_of("id", position): column for position, column in enumerate(ids)}
     wishes = asked(settings, _score_names(columns))
     cuts = {slot.score: wish.threshold for slot, wish in wishes.items()}
     thresholds = {
@@ -49,8 +52,9 @@ def load(
         if step
         else None,
         thresholds,
+        drops_missing=settings[opt.MISSING] == "drop",
     )
-    rows = read(data, request)
+    rows = read(data, request, settings[opt.TRUTH_FILE])
     rows.names |= names
     excluding = settings[opt.INDETERMINATE_AS] in (None, "exclude")
     sample = reduced(rows, request.labels, excluding, on_a_grid=request.grid is not None)
@@ -80,8 +84,8 @@ def _groups(by: Any, data: Any) -> tuple[dict[str, Any], dict[str, str]]:
     elif not isinstance(by, list | tuple) or (data is None and np.ndim(by[0]) == 0):
         by = [by]
     return (
-        {group_role(position): column for position, column in enumerate(by)},
-        {group_role(position): name for position, name in enumerate(names)},
+        {role_of("by", position): column for position, column in enumerate(by)},
+        {role_of("by", position): name for position, name in enumerate(names)},
     )
 
 

@@ -56,7 +56,10 @@ def build_app(run: Runner) -> typer.Typer:
 
 
 def _description(command: Command) -> str:
-    files = _("FILE is CSV, Parquet, JSON, JSON Lines or a workbook; - is CSV on standard input.")
+    files = _(
+        "FILE is CSV, Parquet, JSON, JSON Lines, a workbook, Feather, .npz, SPSS, Stata or SAS; "
+        "- is CSV on standard input."
+    )
     return _(command.summary) + (f"\n\n{files}" if command.reads_files else "")
 
 

@@ -39,6 +39,16 @@ class FileRead:
 
 
 @dataclass(frozen=True)
+class Join:
+    """The truth came from a second source. A row is then a matched pair, or a row of one alone."""
+
+    id: Annotated[tuple[str, ...], "The columns by which rows were matched."]
+    matched: int
+    columns: Annotated[tuple[str, ...], "The columns that were taken from the truth's source."]
+    truth_file: FileRead | None = None
+
+
+@dataclass(frozen=True)
 class Spellings:
     """The spellings of a column of labels, by what each means."""
 
@@ -69,6 +79,8 @@ class Ledger(Account):
     cases: Annotated[Account | None, "The same in cases, when a row stands for several."] = None
     files: tuple[FileRead, ...] = ()
     table_of_counts: bool = False
+    truth_in: Annotated[str | None, "For a printed table: rows or columns."] = None
+    join: Join | None = None
     labels: Mapping[str, Spellings] = field(default_factory=dict)
     censored: Mapping[str, PastLimits] = field(default_factory=dict)
     options: Annotated[Mapping[str, Any], "Those given about labels and reading."] = field(

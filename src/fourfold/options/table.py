@@ -62,6 +62,19 @@ WEIGHT = _columns.column(
 CLUSTER = _columns.column(
     "cluster", N_("The patient, or other unit whose rows are alike."), design="clustered"
 )
+TRUTH_FILE = _columns.add(
+    "truth_file",
+    lambda _keyword, source: source,
+    None,
+    N_("FILE"),
+    N_("A second file that has the truth, joined on --id."),
+    needs=("id",),
+    recorded=None,
+    path=True,
+)
+ID = _columns.column(
+    "id", N_("What identifies a case in both files. Repeats."), needs=("truth_file",), repeats=True
+)
 BY = _columns.column(
     "by", N_("Also report on each subgroup. Repeats."), functions=_ANSWERS, repeats=True
 )

@@ -6,6 +6,7 @@ from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
 from fourfold.model.ledger import Account, FileRead, Ledger, LeftOut, PastLimits, Spellings
 from fourfold.sources.cells.labels import Meaning
+from fourfold.sources.cells.spelling import NO_ROW
 from fourfold.sources.request import keyword_of
 from fourfold.sources.rows import Rows
 
@@ -28,7 +29,9 @@ def ledger_of(
 
     of_cases = rows.table is None
     columns: dict[str, str | list[str]] = {
-        role: name for role, name in rows.names.items() if of_cases and ":" not in role
+        role: name
+        for role, name in rows.names.items()
+        if of_cases and not rows.truth_in and ":" not in role
     }
     if by := [name for role, name in rows.names.items() if keyword_of(role) == "by"]:
         columns["by"] = by
@@ -38,6 +41,8 @@ def ledger_of(
         cases=None if count is None else account(count.sum(), count),
         files=tuple(FileRead(**file) for file in rows.files),
         table_of_counts=not of_cases,
+        truth_in=rows.truth_in,
+        join=rows.join,
         labels={role: _spellings(found) for role, found in meanings.items() if of_cases},
         censored={role: _past_limits(tally) for role, tally in censored.items() if tally},
     )
@@ -50,6 +55,7 @@ def _past_limits(tally: dict[Censored, int]) -> PastLimits:
 
 
 def _spellings(found: dict[str, Meaning]) -> Spellings:
+    found = {text: meaning for text, meaning in found.items() if text != NO_ROW}
     return Spellings(
         *(tuple(sorted({text.strip() for text in found if found[text] == m})) for m in _LISTED)
     )

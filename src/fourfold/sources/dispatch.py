@@ -67,14 +67,14 @@ _NOT_READ = {
 
 
 def read_file(file: File, request: Request) -> Rows:
-    _refuse_unread_format(file)
+    refuse_unread_format(file)
     try:
         return _read(file, request)
     except MemoryError:
         raise file.out_of_memory() from None
 
 
-def _refuse_unread_format(file: File) -> None:
+def refuse_unread_format(file: File) -> None:
     kind, message = _NOT_READ.get(file.extension, ("", ""))
     # Matrices in text are also named .mat.
     if file.extension == ".mat" and b"\0" not in _start(file):

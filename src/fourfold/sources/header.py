@@ -161,15 +161,14 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
     for role, column in request.columns.items():
         exact = [position for position, name in enumerate(names) if name == str(column)]
         named[role] = exact or among([fold(str(column))])
-    if not request.answers:
-        return named
+    named = {role: found for role, found in named.items() if found or role not in request.optional}
     taken = {position for positions in named.values() for position in positions}
 
     def conventional(role: str) -> list[int]:
         return [position for position in among(CONVENTIONAL[role]) if position not in taken]
 
-    guessed = {} if "truth" in named else {"truth": conventional("truth")}
-    if not named.keys() & {"pred", "score"}:
+    guessed = {"truth": conventional("truth")} if request.has_truth and "truth" not in named else {}
+    if request.answers and not named.keys() & {"pred", "score"}:
         answers = {role: found for role in request.answers if (found := conventional(role))}
         guessed |= answers or {request.answers[0]: []}
     only_groups = all(keyword_of(role) == "by" for role in named)
@@ -177,8 +176,7 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
         counts = {cell: among(choices) for cell, choices in COUNT_NAMES.items()}
         if all(counts.values()):
             return counts | named
-    everything = guessed | named
-    return {"truth": everything.pop("truth"), **everything}
+    return dict(sorted((guessed | named).items(), key=lambda entry: entry[0] != "truth"))
 
 
 def named_twice(name: str, source: str) -> InputError:

@@ -1,32 +1,42 @@
 """From any source to its rows."""
 
-import os
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from fourfold.errors import InputError
+from fourfold.i18n import _
 from fourfold.sources.cells.numbers import as_stored, coded_numbers
 from fourfold.sources.dispatch import refuse_idle_options
-from fourfold.sources.file import File
-from fourfold.sources.readers.arrays import read_arrays
+from fourfold.sources.one_source import formats_of, read_source
 from fourfold.sources.request import SCORES, Request
-from fourfold.sources.rows import Rows, on_the_threshold
-from fourfold.sources.several_files import read_files, settle
+from fourfold.sources.rows import Rows
 from fourfold.sources.totals import refuse_total_among_tables
 
 
-def read(data: Any, request: Request) -> Rows:
+def read(data: Any, request: Request, truth_file: Any = None) -> Rows:
     """`data` is a path, several paths, a frame, or None when the request holds the values."""
     if request.grid:
         codes = coded_numbers(request.reading.missing_value, request.reading.decimal)
         apart = tuple(as_stored(codes, np.float32, np.float16))
         request = replace(request, grid=replace(request.grid, apart=apart))
-    rows = _read(data, request)
-    if not rows.files:
-        settle(rows, request).ungrouped = partial(
-            _ungrouped, data, request, rows.names.copy(), rows.source_rows
+    if truth_file is None:
+        refuse_idle_options(request, formats_of(data))
+        rows = read_source(data, request)
+        if not rows.files:
+            rows.ungrouped = partial(_ungrouped, data, request, rows.names.copy(), rows.source_rows)
+    else:
+        from fourfold.sources.joining.two_sources import read_joined
+
+        refuse_idle_options(request, formats_of(data) | formats_of(truth_file))
+        rows = read_joined(data, truth_file, request)
+    if request.reading.truth_in and not rows.truth_in:
+        raise InputError(
+            _("--truth-in is for a printed 2x2 table, and this is not one. Leave it out."),
+            "idle_option",
+            "truth_in",
         )
     if rows.table:
         refuse_total_among_tables(rows.table, rows.numbers["count"].reshape(-1, 4))
@@ -41,16 +51,4 @@ def read(data: Any, request: Request) -> Rows:
 def _ungrouped(data: Any, request: Request, names: dict[str, str], size: int) -> Rows:
     """Scores are never grouped, so a column of them keeps the rows apart."""
     columns = dict.fromkeys(SCORES, np.broadcast_to(0.0, size)) | names | dict(request.columns)
-    return _read(data, replace(request, columns=columns, grid=None))
-
-
-def _read(data: Any, request: Request) -> Rows:
-    paths = data if isinstance(data, list | tuple) and data else [data]
-    if all(isinstance(path, str | os.PathLike) for path in paths):
-        return read_files([File(os.fsdecode(path)) for path in paths], request)
-    refuse_idle_options(request, {"memory"})
-    if data is None:
-        return on_the_threshold(read_arrays(request), request)
-    from fourfold.sources.readers.frames import read_frame
-
-    return on_the_threshold(read_frame(data, request), request)
+    return read_source(data, replace(request, columns=columns, grid=None))

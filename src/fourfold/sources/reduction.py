@@ -18,7 +18,7 @@ from fourfold.options.slots import SLOTS
 from fourfold.sources.accounting import ledger_of
 from fourfold.sources.cells.gaps import DECIDING, kind_of
 from fourfold.sources.cells.labels import Meaning, interpret
-from fourfold.sources.cells.spelling import MISSING, label_key
+from fourfold.sources.cells.spelling import MISSING, NO_ROW, label_key
 from fourfold.sources.dimensions import cross, ordered_levels
 from fourfold.sources.file import File
 from fourfold.sources.request import LABELS, PREDICTIONS, SCORES, LabelRules, keyword_of
@@ -59,12 +59,13 @@ def reduced(rows: Rows, rules: LabelRules, exclude_indeterminate: bool, on_a_gri
     answers = {role: column[chosen] for role, column in classes.items()}
     answers |= {role: rows.numbers[role][chosen] for role in SCORES if role in rows.numbers}
     amounts = _design(rows, chosen, truth)
+    truth_file = rows.join and rows.join.truth_file
     sample = Sample(
         Cases(truth, **amounts, count=None if count is None else count[chosen]),
         _classifiers(answers, rows.names, censored),
         *_slices(rows, known, kept),
         ledger=ledger,
-        paths=tuple(File(file.path).origin for file in ledger.files),
+        paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
     )
     if rows.table is not None:
         sample = replace(sample, tables=_tables(sample, np.flatnonzero(kept) // 4))
@@ -208,6 +209,9 @@ def _slices(rows: Rows, known: Array, kept: Array) -> tuple[tuple[Slice, ...], A
     names = [rows.names[role] for role in roles]
     if len(set(names)) < len(names):
         raise InputError(_("--by names the same column twice. Name it once."), "bad_value", "by")
+    for codes, spellings in (rows.text[role] for role in roles):
+        if NO_ROW in spellings:
+            known = known & (codes != spellings.index(NO_ROW))
     repeats = None if rows.repeats is None else rows.repeats[known]
     levels = [
         ordered_levels(rows.text[role].codes[known], rows.text[role].spellings, repeats)

@@ -17,8 +17,9 @@ AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
 NUMBERS = (*SCORES, *AMOUNTS)
 
 
-def group_role(position: int) -> str:
-    return f"by:{position}"
+def role_of(keyword: str, position: int) -> str:
+    """For an option that names several columns."""
+    return f"{keyword}:{position}"
 
 
 def keyword_of(role: str) -> str:
@@ -59,3 +60,7 @@ class Request:
     grid: ScoreGrid | None = None
     # For each role of a score, the threshold that the user gave.
     thresholds: Mapping[str, float] = field(default_factory=dict)
+    # In a join, one source has the truth, and each may lack the columns that the other has.
+    has_truth: bool = True
+    optional: frozenset[str] = frozenset()
+    drops_missing: bool = False

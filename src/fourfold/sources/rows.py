@@ -1,7 +1,7 @@
 """The wanted columns of any source, before their labels are interpreted."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
@@ -11,6 +11,7 @@ import numpy as np
 
 from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
+from fourfold.model.ledger import Join
 from fourfold.model.limits import MOST_GROUPS, MOST_LABELS
 from fourfold.sources.cells.gaps import GAP, Gap, kind_of
 from fourfold.sources.cells.labels import check_label_count
@@ -128,6 +129,9 @@ class Rows:
     gaps: list[Gap] = field(default_factory=list)
     # For data in memory: reads it again, with an entry for each row.
     ungrouped: Callable[[], "Rows"] | None = None
+    # For a printed table, the side that is the truth.
+    truth_in: str | None = None
+    join: Join | None = None
 
     def __len__(self) -> int:
         return len(next(iter([*(c.codes for c in self.text.values()), *self.numbers.values()])))
@@ -145,6 +149,20 @@ class Rows:
         if self.table is not None:
             return len(self.table)
         return len(self) if self.repeats is None else int(self.repeats.sum())
+
+    def take(self, entries: Array, without: Collection[str] = ()) -> "Rows":
+        """Some of the entries and columns, with nothing about where they came from."""
+        text = {}
+        for role in (role for role in self.text if role not in without):
+            used, codes = np.unique(self.text[role].codes[entries], return_inverse=True)
+            text[role] = Coded(codes, [self.text[role].spellings[code] for code in used])
+        return Rows(
+            {role: name for role, name in self.names.items() if role not in without},
+            text,
+            {role: numbers[entries] for role, numbers in self.numbers.items()},
+            None if self.repeats is None else self.repeats[entries],
+            limits={r: Limits(c[entries], results) for r, (c, results) in self.limits.items()},
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Rows"]) -> "Rows":
@@ -175,6 +193,7 @@ class Rows:
             },
             marked=[each for part in parts for each in part.marked],
             gaps=[gap for part in parts for gap in part.gaps],
+            truth_in=first.truth_in,
         )
 
 

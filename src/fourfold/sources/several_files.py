@@ -3,16 +3,17 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError, cause_of, option
+from fourfold.errors import InputError, add_advice, cause_of, option
 from fourfold.i18n import _
 from fourfold.sources.cells.numbers import BadCell
 from fourfold.sources.cells.spelling import label_key
-from fourfold.sources.dispatch import read_file, refuse_idle_options
+from fourfold.sources.dispatch import read_file
 from fourfold.sources.file import File
 from fourfold.sources.request import LABELS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Rows, on_the_threshold
@@ -20,7 +21,6 @@ from fourfold.sources.totals import repeats_the_rest, total_row
 
 
 def read_files(files: Sequence[File], request: Request) -> Rows:
-    refuse_idle_options(request, {file.format for file in files})
     for role, column in request.columns.items():
         if not isinstance(column, str | int):
             raise InputError(
@@ -30,18 +30,19 @@ def read_files(files: Sequence[File], request: Request) -> Rows:
                 option=option(keyword_of(role)),
             )
     parts: list[Rows] = []
-    seen = set()
+    refuse_given_twice(files)
     for file in files:
         try:
             file.check()
-            if (real := os.path.realpath(file.path)) in seen:
-                raise InputError(
-                    _("{file} is given twice, so its cases would count twice. Give it once."),
-                    "counted_twice",
-                    file=file.name,
-                )
-            seen.add(real)
             rows = on_the_threshold(read_file(file, request), request)
+        except InputError as error:
+            lacking = error.code in ("missing_column", "conflicting_options")
+            if lacking and len(files) == 2 and request.has_truth:
+                add_advice(
+                    error,
+                    _("If one file has the truth and the other the answers, use --truth-file."),
+                )
+            raise
         except OSError as error:
             raise InputError(
                 _("{file} cannot be read: {cause}."),
@@ -53,6 +54,15 @@ def read_files(files: Sequence[File], request: Request) -> Rows:
         rows.files = [
             {"path": file.given, "format": file.format, "rows": rows.source_rows} | details
         ]
+        if len(files) > 1 and rows.truth_in:
+            raise InputError(
+                _(
+                    "{file} is a printed table, which is read alone. To add up several, give each "
+                    "a row under the columns tp, fp, fn and tn."
+                ),
+                "invalid_input",
+                file=file.name,
+            )
         if parts and (rows.table is None) != (parts[0].table is None):
             raise InputError(
                 _("Tables of counts and files of cases cannot be read together."), "invalid_input"
@@ -66,6 +76,19 @@ def read_files(files: Sequence[File], request: Request) -> Rows:
     for part in parts if len(parts) > 1 else ():
         _refuse_counted_totals(part, request)
     return rows
+
+
+def refuse_given_twice(files: Sequence[File]) -> None:
+    seen = set()
+    for file in files:
+        with suppress(ValueError):  # a name that no file can have
+            if (real := os.path.realpath(file.path)) in seen:
+                raise InputError(
+                    _("{file} is given twice, so its cases would count twice. Give it once."),
+                    "counted_twice",
+                    file=file.name,
+                )
+            seen.add(real)
 
 
 def settle(rows: Rows, request: Request) -> Rows:

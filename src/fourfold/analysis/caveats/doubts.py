@@ -154,7 +154,8 @@ def _is_for_another_scale(estimator: Estimator) -> bool:
 
 def _guessed_truth(study: Study) -> str | None:
     ledger = study.sample.ledger
-    return str(ledger.columns["truth"]) if ledger and opt.TRUTH not in study.settings else None
+    guessed = ledger and opt.TRUTH not in study.settings and ledger.columns.get("truth")
+    return str(guessed) if guessed else None
 
 
 def _is_confidence(study: Study, estimator: Estimator) -> bool:

@@ -60,7 +60,7 @@ def _cases(found: SampleFindings) -> Iterator[str]:
     ).format(n=count(size.total), positives=count(size.positives), negatives=count(size.negatives))
     if ledger := found.ledger:
         yield left_out_sentence(ledger) if ledger.lost else _("No row was left out.")
-        if "truth" in ledger.labels and (labels := ledger.labels["truth"].positive):
+        if "truth" in ledger.columns and (labels := ledger.labels["truth"].positive):
             yield _("The positive class is {labels} in the column {name}.").format(
                 labels=listed(labels), name=quoted(ledger.columns["truth"])
             )
@@ -134,6 +134,9 @@ def _command(found: SampleFindings) -> str:
     files = []
     if ledger := found.ledger:
         files = [file.path for file in ledger.files] or [_("FILE")]
+        if join := ledger.join:
+            options["truth_file"] = join.truth_file.path if join.truth_file else _("FILE")
+            options["id"] = list(join.id)
         options |= {**ledger.columns, **ledger.options}
     else:
         options |= vars(found.overall.first.counts)

@@ -102,9 +102,13 @@ def design_sentences(found: SampleFindings, beside_the_answer: bool = False) -> 
 
 def _reading(ledger: Ledger) -> Iterator[str]:
     rows, files = ledger.rows, ledger.files
-    yield ngettext("{rows} row read, {used} used.", "{rows} rows read, {used} used.", rows).format(
-        rows=count(rows), used=count(ledger.used)
-    )
+    if ledger.truth_in == "rows":
+        yield _("A printed table was read, with the truth in its rows.")
+    elif ledger.truth_in:
+        yield _("A printed table was read, with the truth in its columns.")
+    else:
+        read = ngettext("{rows} row read, {used} used.", "{rows} rows read, {used} used.", rows)
+        yield read.format(rows=count(rows), used=count(ledger.used))
     if ledger.table_of_counts:
         yield _("Each row is a table of counts; they were added up.")
     if cases := ledger.cases:
@@ -115,6 +119,13 @@ def _reading(ledger: Ledger) -> Iterator[str]:
         shown = [_file(file) for file in files[:_MOST_FILES]]
         shown += [f"... (+{len(files) - _MOST_FILES})"] * (len(files) > _MOST_FILES)
         yield _("Source: {files}.").format(files=", ".join(shown))
+    if join := ledger.join:
+        yield _("Taken from {source}: {columns}. Rows that match on {id}: {n}.").format(
+            source=_file(join.truth_file) if join.truth_file else _("a second table"),
+            columns=listed(join.columns),
+            id=listed(join.id),
+            n=count(join.matched),
+        )
 
 
 def _file(file: FileRead) -> str:
@@ -145,8 +156,8 @@ def _file(file: FileRead) -> str:
 
 
 def _columns_read(ledger: Ledger) -> Iterator[str]:
-    for role, name in ledger.columns.items():
-        if role not in _ROLES:
+    for role, name in (dict.fromkeys(ledger.labels) | dict(ledger.columns)).items():
+        if role not in _ROLES or (name is None and not ledger.truth_in):
             continue
         labels = vars(ledger.labels[role]) if role in ledger.labels else {}
         meanings = [
@@ -164,5 +175,6 @@ def _columns_read(ledger: Ledger) -> Iterator[str]:
                 )
             )
         yield _("{role}: {details}.").format(
-            role=_(_ROLES[role]), details=_("; ").join([quoted(name), *meanings])
+            role=_(_ROLES[role]),
+            details=_("; ").join([quoted(name)] * (name is not None) + meanings),
         )

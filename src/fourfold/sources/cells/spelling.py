@@ -5,7 +5,9 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal
 
 from fourfold.text import fold
 
-MISSING = frozenset({"", "nan", "-nan", "null", "na", "n/a", "#n/a", "<na>"})
+# In a join, the cell of a source that has no row for the id. An empty one could be a class.
+NO_ROW = "<no row>"
+MISSING = frozenset({"", "nan", "-nan", "null", "na", "n/a", "#n/a", "<na>", NO_ROW})
 KNOWN = {
     **dict.fromkeys(("1", "true", "yes", "y", "positive", "pos", "vrai", "oui", "positif"), True),
     **dict.fromkeys(("0", "false", "no", "n", "negative", "neg", "faux", "non", "negatif"), False),

@@ -1,6 +1,7 @@
 """CSV and its relatives."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -14,6 +15,7 @@ from fourfold.model.limits import HEADER_SEARCH_LINES, LONGEST_LINE
 from fourfold.sources.cells.splitting import BadQuote, out_of_line, split
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
+from fourfold.sources.printed.two_by_two import MOST_LINES, layout_or_table
 from fourfold.sources.progress import progress
 from fourfold.sources.readers.layout import DELIMITERS, Layout, find_layout, is_split_number
 from fourfold.sources.readers.lines import Line, ragged, read_lines
@@ -30,7 +32,12 @@ LARGE_FILE = 1 << 18
 
 def read_delimited(file: File, request: Request) -> Rows:
     with file.as_utf8(request.reading.encoding) as path:
-        layout = find_layout(file, _head(file, path, request), request)
+        head = _head(file, path, request)
+        layout = layout_or_table(
+            partial(find_layout, file, head, request), _as_cells(head, request), request, file.name
+        )
+        if isinstance(layout, Rows):
+            return layout
         rows = None
         if path.stat().st_size >= LARGE_FILE and not layout.header.is_count_table:
             from fourfold.sources.readers.large_csv import read_large_csv
@@ -61,13 +68,24 @@ def guarded_scan(
         yield None if scan is None else (scan, layout.header, layout.details)
 
 
-def first_lines(file: File, request: Request) -> Iterator[tuple[dict[str, Any], list[list[str]]]]:
-    """The top of the file as cells, split on each separator in turn, with the ledger's details."""
-    with file.as_utf8(request.reading.encoding) as path:
-        head = _head(file, path, request)
-    for delimiter in request.reading.delimiter or DELIMITERS:
-        with suppress(BadQuote):
-            yield {"delimiter": delimiter}, list(split(head, delimiter))
+def _as_cells(
+    head: list[str], request: Request
+) -> Iterator[tuple[dict[str, Any], list[list[str]]]]:
+    """Split on each separator in turn, if they are few enough lines for a printed table."""
+    lines = [line for line in head if line.strip()]
+    for delimiter in request.reading.delimiter or DELIMITERS + " ":
+        if not 0 < len(lines) <= MOST_LINES:
+            return
+        if delimiter != " ":
+            with suppress(BadQuote):
+                yield {"delimiter": delimiter}, list(split(lines, delimiter))
+            continue
+        for gap in (r"\s{2,}", r"\s+"):
+            table = [re.split(gap, line.strip()) for line in lines]
+            for line, cells in zip(lines, table, strict=True):
+                if line[0].isspace() and len(cells) < len(table[-1]):
+                    cells.insert(0, "")
+            yield {"delimiter": delimiter}, table
 
 
 def _text_lines(file: File, text: IO[str]) -> Iterator[str]:

@@ -32,7 +32,7 @@ _NARWHALS = Operations(
 def read_frame(data: Any, request: Request, file: str | None = None) -> Rows:
     """Columns are named, or passed beside the frame as arrays. `file` is where it came from."""
     source = file or _("the data")
-    frame = _wrapped(data)
+    frame = wrapped(data)
     arrays = {role: v for role, v in request.columns.items() if not isinstance(v, str | int)}
     if isinstance(frame, Mapping):
         header = _header([str(label) for label in frame], len(frame), request, source)
@@ -42,7 +42,7 @@ def read_frame(data: Any, request: Request, file: str | None = None) -> Rows:
     header = _header(names, own, request, source)
     if header.is_count_table:
         table = _selected(frame, columns[: len(header.names)])
-        rows = read_count_table(by_rank(_records(table), source), header, request, source)
+        rows = read_count_table(by_rank(records(table), source), header, request, source)
         kinds = [str(kind) for kind in table.collect_schema().dtypes()]
         narrow = {r: NARROW[kinds[at]] for r, at in header.positions.items() if kinds[at] in NARROW}
         respell(rows.text, narrow)
@@ -56,10 +56,25 @@ def read_frame(data: Any, request: Request, file: str | None = None) -> Rows:
             option=option(keyword),
         )
     selected = _selected(frame, [columns[at] for at in header.positions.values()])
+    return read_selected(selected, header, request, file)
+
+
+def wanted_columns(frame: Any, request: Request, source: str) -> tuple[Any, Header]:
+    own = len(frame.collect_schema())
+    frame, names, columns = addressable(frame)
+    header = _header(names, own, request, source)
+    selected = _selected(frame, [columns[at] for at in header.positions.values()])
     _refuse_nested(selected, header)
+    return selected, header
+
+
+def read_selected(selected: Any, header: Header, request: Request, file: str | None = None) -> Rows:
+    """The frame has the header's columns alone, in their order."""
+    _refuse_nested(selected, header)
+    arrays = {role: v for role, v in request.columns.items() if not isinstance(v, str | int)}
     aliases = dict(zip(header.positions, selected.collect_schema().names(), strict=True))
     selected, restores = exact(selected, aliases)
-    if not arrays and (request.grid or _is_distributed(frame) or not has_scores(aliases)):
+    if not arrays and (request.grid or _is_distributed(selected) or not has_scores(aliases)):
         rows = _grouped(selected, header, request, file)
     else:
         values = dict(zip(aliases, _columns(selected, aliases), strict=True))
@@ -76,7 +91,7 @@ def read_picked(
     """From columns by their position in the header. Those that it does not pick may be absent."""
     if not header.is_count_table:
         picked = {role: columns[at] for role, at in header.positions.items()}
-        arrays = {role: v for role, v in request.columns.items() if role not in picked}
+        arrays = {role: v for role, v in request.columns.items() if not isinstance(v, str | int)}
         return read_arrays(replace(request, columns=picked | arrays), header.picked, file)
     source = file or _("the data")
     table = {at: as_array("data", column) for at, column in columns.items()}
@@ -87,8 +102,8 @@ def read_picked(
             file=source,
         )
     blank = [None] * lengths.pop()
-    records = zip(*(table.get(at, blank) for at in range(len(header.names))), strict=True)
-    return read_count_table(by_rank(records, source), header, request, source)
+    found = zip(*(table.get(at, blank) for at in range(len(header.names))), strict=True)
+    return read_count_table(by_rank(found, source), header, request, source)
 
 
 def _selected(frame: Any, columns: list[nw.Expr]) -> Any:
@@ -96,7 +111,7 @@ def _selected(frame: Any, columns: list[nw.Expr]) -> Any:
     return frame.select(column.alias(f"c{at}") for at, column in enumerate(columns))
 
 
-def _wrapped(data: Any) -> Any:
+def wrapped(data: Any) -> Any:
     if isinstance(data, np.ndarray) and data.dtype.names:
         return {name: data[name] for name in data.dtype.names}
     if isinstance(data, Mapping):
@@ -148,7 +163,7 @@ def _refuse_nested_objects(frame: Any, header: Header) -> None:
             raise nested_column(name)
 
 
-def _records(frame: Any) -> Iterable[tuple[Any, ...]]:
+def records(frame: Any) -> Iterable[tuple[Any, ...]]:
     if frame.implementation.is_duckdb():
         return frame.to_native().fetchall()  # type: ignore[no-any-return]
     if frame.implementation.is_spark_like():
@@ -162,11 +177,11 @@ def _is_distributed(frame: Any) -> bool:
 
 
 def _brought_back(counted: Any, header: Header) -> list[tuple[Any, ...]]:
-    records = list(_records(counted.head(LARGEST_TALLY + 1)))
-    if len(records) <= LARGEST_TALLY:
-        return records
+    found = list(records(counted.head(LARGEST_TALLY + 1)))
+    if len(found) <= LARGEST_TALLY:
+        return found
     for position, (role, name) in enumerate(header.picked.items()):
-        check_distinct(role, name, (spell(record[position]) for record in records), set())
+        check_distinct(role, name, (spell(record[position]) for record in found), set())
     if header.positions.keys() & {*PREDICTIONS[1:], *SCORES} == {"score"}:
         keyword = "resolution"
         message = _(
@@ -207,9 +222,9 @@ def _grouped(frame: Any, header: Header, request: Request, file: str | None) -> 
         except TypeError:
             _refuse_nested_objects(frame, header)
             raise
-    records = _brought_back(counted, header) if _is_distributed(frame) else _records(counted)
+    found = _brought_back(counted, header) if _is_distributed(frame) else records(counted)
     try:
-        return collect(records, header.picked, request.reading, counted=True)
+        return collect(found, header.picked, request.reading, counted=True)
     except BadCell as bad:
         raise bad.located(file or _("The data"), header.picked[bad.role]) from None
 

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import duckdb
@@ -18,7 +19,7 @@ from fourfold.sources.cells.stored import (
     text_sql,
 )
 from fourfold.sources.file import File
-from fourfold.sources.header import COUNT_NAMES, nested_column, require_header
+from fourfold.sources.header import COUNT_NAMES, Header, nested_column, require_header
 from fourfold.sources.readers.duck import (
     Connection,
     Scan,
@@ -42,7 +43,10 @@ class _Field(NamedTuple):
 def read_parquet(file: File, request: Request) -> Rows:
     with file.under_a_plain_name() as path, connect(file) as database:
         try:
-            return _read(database, path_literal(path), file, request)
+            scan, header, restores, narrow = parquet_scan(database, path, file, request)
+            rows = read_scan(scan, header, request, file)
+            respell(rows.text, restores)
+            return replace(rows, narrow=narrow)
         except duckdb.InterruptException:
             raise
         except duckdb.OutOfMemoryException:
@@ -51,7 +55,11 @@ def read_parquet(file: File, request: Request) -> Rows:
             raise file.damaged("Parquet") from None
 
 
-def _read(database: Connection, path: str, file: File, request: Request) -> Rows:
+def parquet_scan(
+    database: Connection, plain: Path, file: File, request: Request
+) -> tuple[Scan, Header, dict[str, Restore], dict[str, Any]]:
+    """Then, by role: how to restore a label's value, and the type of a narrow number."""
+    path = path_literal(plain)
     relation, fields = _schema(database, path)
     header = require_header([field.name for field in fields], request, file.name)
     picked = {role: fields[at] for role, at in header.positions.items()}
@@ -63,11 +71,10 @@ def _read(database: Connection, path: str, file: File, request: Request) -> Rows
     for role, at in header.positions.items():
         if role in COUNT_NAMES and at in numbers:
             cells[at] = fields[at].sql
-    rows = read_scan(Scan(database, relation, cells, numbers), header, request, file)
     restores = {role: RESTORE[f.kind] for role, f in picked.items() if f.kind in RESTORE}
-    respell(rows.text, restores | _durations(database, path, picked, file))
+    restores |= _durations(database, path, picked, file)
     narrow = {role: NARROW[f.kind] for role, f in picked.items() if f.kind in NARROW}
-    return replace(rows, narrow=narrow)
+    return Scan(database, relation, cells, numbers), header, restores, narrow
 
 
 def _schema(database: Connection, path: str) -> tuple[str, list[_Field]]:

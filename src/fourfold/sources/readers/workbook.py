@@ -5,7 +5,8 @@ import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice, repeat
+from functools import partial
+from itertools import chain, filterfalse, islice, repeat
 from typing import IO, Any
 
 from python_calamine import (
@@ -22,6 +23,7 @@ from fourfold.model.limits import HEADER_SEARCH_LINES, LARGEST_WORKBOOK
 from fourfold.sources.cells.numbers import StoredNumber
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
+from fourfold.sources.printed.two_by_two import MOST_LINES, layout_or_table
 from fourfold.sources.progress import progress
 from fourfold.sources.readers.lines import Line, header_on, is_blank, no_header_found, read_lines
 from fourfold.sources.readers.sheet_survey import DAMAGE, Survey, surveyor_of
@@ -52,7 +54,11 @@ class _Candidate:
 
 def read_workbook(file: File, request: Request) -> Rows:
     with progress(file.name, lambda: None):
-        found = _only_candidate(file, request)
+        tops: list[tuple[dict[str, Any], list[list[str]]]] = []
+        search = partial(_only_candidate, file, request, tops)
+        found = layout_or_table(search, tops, request, file.name)
+        if isinstance(found, Rows):
+            return found
         sheet, name = found.sheet, found.sheet.cells.name
         above = found.line - 1 if request.reading.no_header else found.line
         answers = [at for role, at in found.header.positions.items() if role in (*LABELS, *SCORES)]
@@ -71,13 +77,6 @@ def read_workbook(file: File, request: Request) -> Rows:
         if hidden := _hidden_rows(sheet, above):
             rows.files[0]["hidden_rows"] = hidden
     return rows
-
-
-def first_lines(file: File, request: Request) -> Iterator[tuple[dict[str, Any], list[list[str]]]]:
-    """The top of each sheet as cells, with the ledger's details."""
-    for sheet in _sheets(file, request):
-        lines = _lines(sheet, request.reading.skip or 0)
-        yield _details(sheet), [cells for _line, cells in islice(lines, HEADER_SEARCH_LINES)]
 
 
 def _details(sheet: _Sheet) -> dict[str, Any]:
@@ -175,9 +174,15 @@ def _check_size(file: File, stream: IO[bytes]) -> None:
         )
 
 
-def _only_candidate(file: File, request: Request) -> _Candidate:
+def _only_candidate(file: File, request: Request, tops: list[Any]) -> _Candidate:
+    """`tops` gains the sheets that are short enough to be a printed table."""
     candidates, seen = [], []
     for sheet in _sheets(file, request):
+        if _end(sheet)[0] < HEADER_SEARCH_LINES:
+            lines = (cells for _line, cells in _lines(sheet, request.reading.skip or 0))
+            tops.append(
+                (_details(sheet), list(islice(filterfalse(is_blank, lines), MOST_LINES + 1)))
+            )
         for line, cells in islice(_lines(sheet, request.reading.skip or 0), HEADER_SEARCH_LINES):
             if is_blank(cells):
                 continue

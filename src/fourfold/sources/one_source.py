@@ -1,0 +1,32 @@
+"""The rows of one source: files, a frame, or the arrays of a request."""
+
+import os
+from typing import Any
+
+from fourfold.sources.file import File
+from fourfold.sources.readers.arrays import read_arrays
+from fourfold.sources.request import Request
+from fourfold.sources.rows import Rows, on_the_threshold
+from fourfold.sources.several_files import read_files, settle
+
+
+def files_of(data: Any) -> list[File]:
+    """Empty for data in memory."""
+    paths = data if isinstance(data, list | tuple) else [data]
+    if all(isinstance(path, str | os.PathLike) for path in paths):
+        return [File(os.fsdecode(path)) for path in paths]
+    return []
+
+
+def formats_of(data: Any) -> set[str]:
+    return {file.format for file in files_of(data)} or {"memory"}
+
+
+def read_source(data: Any, request: Request) -> Rows:
+    if files := files_of(data):
+        return read_files(files, request)
+    if data is None:
+        return settle(on_the_threshold(read_arrays(request), request), request)
+    from fourfold.sources.readers.frames import read_frame
+
+    return settle(on_the_threshold(read_frame(data, request), request), request)

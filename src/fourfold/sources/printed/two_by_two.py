@@ -1,0 +1,246 @@
+"""A two by two table as a textbook prints it: counts under their labels, with or without totals."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.confusion import Array
+from fourfold.sources.cells.numbers import BadCell, NumberReader
+from fourfold.sources.cells.spelling import label_key
+from fourfold.sources.printed.axes import Side, bare_labels, has_known_labels, side_named
+from fourfold.sources.request import Request
+from fourfold.sources.rows import Coded, Rows
+from fourfold.sources.totals import hints_at_total, says_total
+from fourfold.text import listed, quoted
+
+T = TypeVar("T")
+Grid = Sequence[Sequence[str]]
+# What the ledger says of a file's sheet or separator, and its first lines as cells.
+Reading = tuple[dict[str, Any], Grid]
+
+_COUNT = re.compile(r"(\d[\d\s.,']*%?)\s*(\(.*\))?")
+_RULE = re.compile(r"\s*|[\s:+]*[-=]{3}[-=\s:+]*")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+MOST_LINES, _WIDEST = 30, 12
+
+
+@dataclass(frozen=True)
+class _Axis:
+    labels: Sequence[str]
+    # The text that stands beside or above them.
+    titles: Sequence[str]
+
+    @property
+    def side(self) -> Side | None:
+        return side_named(self.labels, self.titles)
+
+    def holds(self, named: Iterable[str]) -> bool:
+        keys = set(map(label_key, (*self.labels, *bare_labels(self.labels))))
+        return any(label_key(label) in keys for label in named)
+
+
+@dataclass(frozen=True)
+class _Printed:
+    rows: _Axis
+    columns: _Axis
+    # Two or three rows of two or three cells; a third is for totals.
+    cells: Grid
+    has_corner: bool
+    # A title stands over both columns, as a merged cell does.
+    is_spanned: bool
+
+
+def layout_or_table(
+    find_layout: Callable[[], T], readings: Iterable[Reading], request: Request, source: str
+) -> T | Rows:
+    """Where a file's cases are, or else the rows of the table that it plainly is."""
+    try:
+        layout = find_layout()
+    except InputError as error:
+        may_be_one = error.code in ("missing_column", "no_header", "ambiguous_column")
+        if may_be_one and (rows := _read(readings, request, source, has_header=False)):
+            return rows
+        raise
+    return _read(readings, request, source, has_header=True) or layout
+
+
+def _read(
+    readings: Iterable[Reading], request: Request, source: str, has_header: bool
+) -> Rows | None:
+    if request.columns or "pred" not in request.answers or request.reading.no_header:
+        return None
+    found = [
+        (details, table)
+        for details, grid in readings
+        if (table := next(_tables(grid), None)) and _is_plain(table, request)
+        # Its titles, such as Actual and Predicted, may pass for a header.
+        if not has_header or (table.is_spanned and not table.has_corner)
+    ]
+    if len(sheets := [details["sheet"] for details, _table in found if "sheet" in details]) > 1:
+        raise InputError(
+            _("Several sheets of {file} hold a table: {names}. Choose one with --sheet."),
+            "ambiguous_sheet",
+            "sheet",
+            file=source,
+            names=listed(sheets),
+        )
+    return replace(_rows(found[0][1], request, source), files=[found[0][0]]) if found else None
+
+
+def _tables(grid: Grid) -> Iterator[_Printed]:
+    lines = [[cell.strip() for cell in line] for line in grid if not _RULE.fullmatch("".join(line))]
+    if len(lines) > MOST_LINES or any(any(line[_WIDEST:]) for line in lines):
+        return
+    lines = [[*line, *[""] * _WIDEST][:_WIDEST] for line in lines]
+    for top, header in enumerate(lines):
+        for left in range(_WIDEST - 4):
+            if table := _table_at(lines[:top], header, lines[top + 1 :], left):
+                yield table
+        if sum(bool(_COUNT.fullmatch(cell)) for cell in header) > 1:
+            return  # a title has no counts
+
+
+def _table_at(above: Grid, header: Sequence[str], below: Grid, left: int) -> _Printed | None:
+    """With its rows' labels in column `left`."""
+    labels, total = header[left + 1 : left + 3], header[left + 3]
+    over = above[-1] if above else [""] * _WIDEST
+    if not all(labels) or any(header[left + 4 :]) or (total and not _is_total(total)):
+        return None
+    of_rows, of_columns = list(header[: left + 1]), list(over[left + 1 :])
+    if "\\" in header[left]:
+        of_rows[-1], _slash, right = header[left].partition("\\")
+        of_columns.append(right)
+    elif below and not any(below[0][left + 1 :]):
+        # As pandas prints it: the corner names the columns, and the next line the rows.
+        of_rows, of_columns, below = list(below[0]), [*of_columns, *of_rows], below[1:]
+    elif "→" in header[left]:
+        of_columns.append(of_rows.pop())
+    has_totals = bool(total) or _is_total(over[left + 3])
+    body = [line for line in below if any(line[left + 1 :])]
+    cells = [[_count(cell) for cell in line[left + 1 : left + 3 + has_totals]] for line in body]
+    if len(body) not in (2, 3) or any(any(line[left + 3 + has_totals :]) for line in body):
+        return None
+    if len(body) == 3 and not any(map(_is_total, body[2][: left + 1])):
+        return None
+    names = [line[left] for line in body[:2]]
+    if not all([*names, *cells[0][:2], *cells[1][:2]]) or any(map(_is_total, (*names, *labels))):
+        return None
+    if any(cell and not _count(cell) for line in body for cell in line[left + 1 :]):
+        return None
+    of_rows += [cell for line in body[:2] for cell in line[:left]]
+    if any(over[left + 1 :]):
+        of_rows += over[: left + 1]
+    axes = _Axis(names, of_rows), _Axis(labels, of_columns)
+    return _Printed(*axes, cells, bool(header[left]), bool(over[left + 1]) and not over[left + 2])
+
+
+def _is_total(cell: str) -> bool:
+    return says_total(cell) or (len(cell.split()) == 1 and hints_at_total(cell))
+
+
+def _count(cell: str) -> str:
+    """Without a share or a note in brackets; empty if it is no number."""
+    return found[1].strip() if (found := _COUNT.fullmatch(cell)) else ""
+
+
+def _is_plain(table: _Printed, request: Request) -> bool:
+    """Two cases under three names look the same, so something must say that this is a table."""
+    axes, rules = (table.rows, table.columns), request.labels
+    if any(len(set(map(label_key, axis.labels))) < 2 for axis in axes):
+        return False
+    return (
+        not table.has_corner
+        or request.reading.truth_in is not None
+        or len(table.cells) + len(table.cells[0]) > 4
+        or table.columns.holds((*rules.positive, *rules.pred_positive, *table.rows.labels))
+        or has_known_labels(table.columns.labels)
+    )
+
+
+def _rows(table: _Printed, request: Request, source: str) -> Rows:
+    counts = _checked_counts(table, request, source)
+    truth_in, rules = _truth_in(table, request, source), request.labels
+    truth, pred = table.rows, table.columns
+    if truth_in == "columns":
+        truth, pred, counts = pred, truth, counts.T
+    named = (*rules.positive, *rules.negative, *rules.pred_positive, *rules.pred_negative)
+
+    def spellings(axis: _Axis) -> list[str]:
+        as_printed = set(map(label_key, axis.labels)) & set(map(label_key, named))
+        return list(axis.labels if as_printed else bare_labels(axis.labels))
+
+    text = {
+        "truth": Coded(np.array([0, 0, 1, 1]), spellings(truth)),
+        "pred": Coded(np.array([0, 1, 0, 1]), spellings(pred)),
+    }
+    names = {"truth": " / ".join(truth.labels), "pred": " / ".join(pred.labels), "count": "count"}
+    return Rows(names, text, {"count": counts.ravel()}, truth_in=truth_in)
+
+
+def _truth_in(table: _Printed, request: Request, source: str) -> str:
+    axes, rules = {"rows": table.rows, "columns": table.columns}, request.labels
+    other = {"rows": "columns", "columns": "rows"}
+    named = {
+        name if axis.side == "truth" else other[name] for name, axis in axes.items() if axis.side
+    }
+    if (given := request.reading.truth_in) and named == {other[given]}:
+        raise InputError(
+            _("The labels of {file} put the truth on the other side. Leave out --truth-in."),
+            "conflicting_options",
+            "truth_in",
+            file=source,
+        )
+    holding = {
+        name for name, axis in axes.items() if axis.holds((*rules.positive, *rules.negative))
+    }
+    for sides in ({given} if given else set(), named, holding):
+        if len(sides) == 1:
+            return sides.pop()
+    raise InputError(
+        _(
+            "{file} is a two by two table, with {rows} in its rows and {columns} in its columns. "
+            "Say which are the truth, with --truth-in rows or --truth-in columns."
+        ),
+        "missing_option",
+        "truth_in",
+        file=source,
+        rows=listed(table.rows.labels),
+        columns=listed(table.columns.labels),
+    )
+
+
+def _checked_counts(table: _Printed, request: Request, source: str) -> Array:
+    cells = [cell for row in table.cells for cell in row]
+    if not request.reading.decimal and any(cell.isdigit() for cell in cells):
+        # Beside whole numbers, 3,590 has no decimals.
+        cells = [re.sub("[.,]", "", c) if _THOUSANDS.fullmatch(c) else c for c in cells]
+    reader = NumberReader("count", table.columns.labels[0], request.reading.decimal)
+    try:
+        numbers = reader.read(cells)
+        reader.finish(numbers)
+    except BadCell as bad:
+        column = cells.index(str(bad.value)) % len(table.cells[0]) if bad.value in cells else 0
+        raise bad.located(source, [*table.columns.labels, "Total"][column]) from None
+    printed = numbers.reshape(len(table.cells), -1)
+    counts = printed[:2, :2]
+    sums = np.block(
+        [[counts, counts.sum(axis=1, keepdims=True)], [counts.sum(axis=0), counts.sum()]]
+    )
+    for (row, column), total in np.ndenumerate(printed):
+        if total != sums[row, column] and not np.isnan(total):
+            raise InputError(
+                _(
+                    "In {file}, a total is {printed} but its cells add up to {found}. Correct the "
+                    "one that was mistyped."
+                ),
+                "bad_row",
+                file=source,
+                printed=quoted(table.cells[row][column]),
+                found=f"{sums[row, column]:.0f}",
+            )
+    return counts
