@@ -18,6 +18,7 @@ def text(header, row, after=""):
 
 READ = {
     "R": text('"truth" "pred" "a b"', '"{n}" {t} {p} "c d"'),
+    "R, with a space after each line": text('"truth" "pred" ', '"{n}" {t} {p} '),
     "R with tabs": text('"truth"\t"pred"', '"case {n}"\t{t}\t{p}'),
     "R with commas": text('"x","truth","pred"', '"{n}",{x},{t},{p}'),
     "R without quotes": text("truth pred", "{n} {t} {p}"),

@@ -12,8 +12,10 @@ import numpy as np
 
 from fourfold.model.confusion import Array
 
-# Small enough for the processor's cache. DuckDB would drop a last line that outgrows its buffer.
-WINDOW = 1 << 18
+# Small enough that its arrays stay in the processor's cache, and are not mapped afresh each time.
+WINDOW = 120_000
+# DuckDB would drop a last line that outgrows its buffer, and say nothing.
+_LONGEST_ROW = 1 << 20
 _LF, _CR, _QUOTE, _SPACE = b'\n\r" '
 
 
@@ -28,28 +30,24 @@ class Survey:
     # The separators that end every row, past its last column.
     spare: int | None = None
     rows: int = 0
-    lines: int = 0
-    # The end of the text, without blank rows.
-    tail: bytes = b""
 
     def take(self, text: bytes) -> int:
         """Check the whole rows that the text starts with, and give their length."""
         size = (text.rfind(b"\n") + 1) or (text.rfind(b"\r") + 1)
+        if not size:
+            return 0
         data = np.frombuffer(text, np.uint8, size)
         ends, separators = data == _LF, data == self.separator
-        breaks = ends
         if b"\r" in text:
-            returns = data == _CR
-            ends = ends | returns
-            breaks = ends.copy()
-            breaks[1:] &= ~(returns[:-1] & ~returns[1:])
+            ends |= data == _CR
         if b'"' in text and (outside := _outside_quotes(data, ends, separators)) is not None:
             ends, separators = ends & outside, separators & outside
-            size = size - int(ends[::-1].argmax()) if ends.any() else 0
-        if not size or (self.separator == _SPACE and _is_padded(text)):
+            size = ends.tobytes().rfind(1) + 1
+        if self.separator == _SPACE and _is_padded(text):
             raise _Irregular
+        if not size:
+            return 0
         self._check_widths(ends[1:size] > ends[: size - 1], separators[1:size], separators[0])
-        self.lines += int(np.count_nonzero(breaks[:size]))
         return size
 
     def _check_widths(self, ends: Array, separators: Array, starts_empty: bool) -> None:
@@ -73,25 +71,25 @@ def survey(
     """Of the rows from the byte `start`. None unless both readers would split them alike."""
     if not delimiter.isascii():
         return None
-    found, blank = Survey(ord(delimiter), width), b' \t\r\n"' + delimiter.encode()
+    found, wanted = Survey(ord(delimiter), width), WINDOW
     with path.open("rb", buffering=0) as stream:
-        while stream.seek(start) >= 0 and (text := stream.read(WINDOW)):
-            is_last = len(text) < WINDOW
-            text = text.rstrip(b"\r\n") + b"\n" if is_last else text
+        while wanted <= _LONGEST_ROW:
+            stream.seek(start)
+            text = stream.read(wanted)
+            if is_last := len(text) < wanted:
+                text = text.rstrip(b"\r\n") + b"\n"
             try:
                 size = found.take(text)
                 if not text.isascii():
                     text[:size].decode()
             except (_Irregular, UnicodeError):
-                return None
-            if is_suspect(text) or (is_last and size < len(text)):
-                return None
-            if filled := text[:size].rstrip(blank):
-                found.tail = found.tail[-4096:] + b"\n" + filled if is_last else filled
-            if is_last:
                 break
-            start += size
-    return found
+            if is_suspect(text):
+                break
+            if is_last:
+                return found if size == len(text) else None
+            start, wanted = start + size, WINDOW if size else 4 * wanted
+    return None
 
 
 def _is_padded(text: bytes) -> bool:
@@ -100,22 +98,51 @@ def _is_padded(text: bytes) -> bool:
 
 def _outside_quotes(data: Array, ends: Array, separators: Array) -> Array | None:
     """None if no quote can open a cell, as with inch marks."""
-    quotes = np.flatnonzero(data == _QUOTE)
-    # The text ends with a line end, which so stands before its first byte too.
-    edges = ends | separators
-    loose = edges | (data == _SPACE)
-    if not loose[quotes - 1].any():
+    quotes, edges = _bits(data == _QUOTE), _bits(ends | separators)
+    loose = edges | _bits(data == _SPACE)
+    if not (quotes & _after(loose, first=1)).any():
         return None
-    opening, closing = quotes[::2], quotes[1::2]
-    opening, closing = opening[data[opening - 1] != _QUOTE], closing[data[closing + 1] != _QUOTE]
-    if not (edges[opening - 1].all() and edges[closing + 1].all()):
+    inside = _odd_so_far(quotes)
+    opening, closing = quotes & inside & ~_after(quotes), quotes & ~inside & ~_before(quotes)
+    if (opening & ~_after(edges, first=1) | closing & ~_before(edges)).any():
         raise _Irregular
-    lengths = np.diff(quotes, prepend=0, append=len(data))
-    outside = np.repeat(np.arange(len(lengths)) & 1 == 0, lengths)
     # Two ditto marks look like one cell of several lines that starts and ends with a separator.
-    opening = opening[: len(closing)]
-    if (dittos := loose[opening + 1] & loose[closing - 1]).any():
-        breaks = np.flatnonzero(ends)
-        if (breaks.searchsorted(opening[dittos]) != breaks.searchsorted(closing[dittos])).any():
+    if (starts := opening & _before(loose)).any() and (_bits(ends) & inside).any():
+        first, last = (np.flatnonzero(_mask(bits, len(data))) for bits in (opening, closing))
+        first, breaks = first[: len(last)], np.flatnonzero(ends)
+        dittos = _mask(starts, len(data))[first] & _mask(loose, len(data))[last - 1]
+        if (dittos & (breaks.searchsorted(first) != breaks.searchsorted(last))).any():
             raise _Irregular
-    return outside
+    return _mask(~inside, len(data))
+
+
+def _bits(mask: Array) -> Array:
+    """A bit for each byte of the text, so that one operation takes 64 of them."""
+    words = np.zeros(len(mask) // 64 + 1, "<u8")
+    words.view(np.uint8)[: (len(mask) + 7) // 8] = np.packbits(mask, bitorder="little")
+    return words
+
+
+def _mask(bits: Array, size: int) -> Array:
+    octets = bits.astype("<u8", copy=False).view(np.uint8)
+    return np.unpackbits(octets, count=size, bitorder="little").view(bool)
+
+
+def _after(bits: Array, first: int = 0) -> Array:
+    moved = bits << 1
+    moved[1:] |= bits[:-1] >> 63
+    moved[:1] |= first
+    return moved
+
+
+def _before(bits: Array) -> Array:
+    moved = bits >> 1
+    moved[:-1] |= bits[1:] << 63
+    return moved
+
+
+def _odd_so_far(bits: Array) -> Array:
+    for step in (1, 2, 4, 8, 16, 32):
+        bits = bits ^ (bits << step)
+    bits[1:] ^= -np.bitwise_xor.accumulate(bits[:-1] >> 63)
+    return bits

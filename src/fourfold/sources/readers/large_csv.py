@@ -1,12 +1,12 @@
 """The fast way through a large delimited file, which works only if the file is regular."""
 
+import io
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -32,7 +32,7 @@ from fourfold.sources.rows import Rows, has_scores
 from fourfold.sources.totals import says_total
 from fourfold.stats.threads import cores
 
-_BUFFER = 1 << 23
+_BUFFER, _TAIL = 1 << 23, 1 << 16
 
 
 def read_large_csv(
@@ -59,7 +59,7 @@ def read_large_csv(
             raise
         except (duckdb.Error, BadCell):
             return None
-    misplaced = (rows.gaps or rows.marked) and found.lines != found.rows
+    misplaced = (rows.gaps or rows.marked) and not _has_a_row_on_each_line(path, start, found.rows)
     return None if misplaced or not len(rows) else rows
 
 
@@ -81,11 +81,11 @@ def regular_scan(
 
 
 def _surveyed(path: Path, layout: Layout, start: int) -> Survey | None:
-    width, suspect = len(layout.header.names), partial(_may_repeat_the_header, layout)
-    found = survey(path, start, layout.delimiter, width, suspect)
-    if found is None or not found.rows or _may_end_with_a_total(found.tail, layout.delimiter):
+    if _may_end_with_a_total(path, layout.delimiter):
         return None
-    return found
+    header = layout.header
+    found = survey(path, start, layout.delimiter, len(header.names), _header_finder(layout))
+    return found if found and found.rows else None
 
 
 @contextmanager
@@ -133,30 +133,48 @@ def _without_blank_rows(scan: Scan, header: Header) -> Scan:
     return replace(scan, relation=f"(SELECT * FROM {scan.relation} WHERE {kept})")
 
 
-def _may_end_with_a_total(tail: bytes, delimiter: str) -> bool:
-    start = max(tail.rfind(end, 0, max(len(tail) - 4096, 0)) for end in (b"\n", b"\r")) + 1
-    lines = tail[start:].decode(errors="replace").splitlines()
-    return any(says_total(line.partition(delimiter)[0]) for line in lines)
+def _has_a_row_on_each_line(path: Path, start: int, rows: int) -> bool:
+    """Else a row's rank does not give its line number."""
+    with path.open("rb") as stream:
+        stream.seek(start)
+        lines = after_the_last = 0
+        with io.TextIOWrapper(stream, "latin-1") as text:
+            while chunk := text.read(_TAIL):
+                lines += chunk.count("\n")
+                filled = len(chunk.rstrip("\n"))
+                after_the_last = len(chunk) - filled + (0 if filled else after_the_last)
+    return lines - after_the_last + 1 == rows
 
 
-def _may_repeat_the_header(layout: Layout, text: bytes) -> bool:
-    names = " ".join(layout.header.telling_names)
-    words = set(re.findall(b"[a-z0-9]+", names.encode())) or set(names.encode().split())
-    # One letter that is absent settles it, far sooner than a search for a word.
-    letters = (bytes([letter]) for letter in sorted(set(b"".join(words)), reverse=True))
-    if not words or not all(letter in text or letter.upper() in text for letter in letters):
-        return False
-    lines = [text.lower()]
-    if not all(word in lines[0] for word in sorted(words, key=len, reverse=True)):
-        return False
-    lines = lines[0].splitlines()
-    for word in words:
-        lines = [line for line in lines if word in line]
-    return any(
-        layout.header.is_repeated_by(line.decode(errors="replace").split(layout.delimiter))
-        or b'"' in line
-        for line in lines
-    )
+def _may_end_with_a_total(path: Path, delimiter: str) -> bool:
+    with path.open("rb") as stream:
+        start = stream.seek(max(path.stat().st_size - _TAIL, 0))
+        lines = stream.read().decode(errors="replace").splitlines()
+    # The first may be cut. If no other is filled, the last row is further up.
+    filled = [line for line in lines[bool(start) :] if line.replace(delimiter, "").strip()]
+    return not filled or any(says_total(line.partition(delimiter)[0]) for line in filled[-50:])
+
+
+def _header_finder(layout: Layout) -> Callable[[bytes], bool]:
+    """Tells whether a line of some text may repeat the header."""
+    names = " ".join(layout.header.telling_names).encode()
+    words = sorted(re.findall(b"[a-z0-9]+", names) or names.split(), key=len, reverse=True)
+    letters = [bytes([letter]) for letter in sorted(set(b"".join(words)), reverse=True)]
+
+    def finds(text: bytes) -> bool:
+        # One letter that is absent settles it, far sooner than a search for a word.
+        if not words or not all(letter in text or letter.upper() in text for letter in letters):
+            return False
+        text = text.lower()
+        if not all(word in text for word in words):
+            return False
+        lines = text.splitlines()
+        for word in words:
+            lines = [line for line in lines if word in line]
+        cells = (line.decode(errors="replace").split(layout.delimiter) for line in lines)
+        return any(b'"' in line for line in lines) or any(map(layout.header.is_repeated_by, cells))
+
+    return finds
 
 
 def _may_have_blank_rows(rows: Rows) -> bool:

@@ -124,7 +124,7 @@ def _has_row_names(file: File, lines: list[str], layout: Layout, request: Reques
     """R starts each row with a name of its own, and writes nothing above them."""
     header, width = layout.header, len(layout.header.names)
     table = [cells for cells in _table(lines, layout.delimiter) if not is_blank(cells)]
-    wide = [cells for cells in table if len(cells) == width + 1]
+    wide = [row[: width + 1] for row in table if len(row) > width and is_blank(row[width + 1 :])]
     # One faulty row among them is to be refused with its own line number.
     if 2 * len(wide) <= len(table) or len({cells[0] for cells in wide}) < len(wide):
         return False
@@ -147,8 +147,8 @@ def _has_row_names(file: File, lines: list[str], layout: Layout, request: Reques
         _wanted(each, header) != _wanted(after_names, header) and _works(each, header, request)
         for each in _with_a_decimal_comma(wide)
     ):
-        blank = next(at for at, line in enumerate(lines) if line.strip(' \n",'))
-        raise ragged((layout.above + blank + 1, wide[0]), header, file.place)
+        first = next(at for at, line in enumerate(lines) if line.strip(' \n",'))
+        raise ragged((layout.above + first + 1, wide[0]), header, file.place)
     if ends_empty and as_they_are and not decided:
         raise InputError(
             _(
