@@ -1,4 +1,4 @@
-"""Time fourfold beside its peers: python -m benchmarks.speed [arrays] [commands]
+"""Time fourfold beside its peers: python -m benchmarks.speed [arrays] [commands] [joins]
 
 The answers must agree. The tables go into docs/speed.md. All data are synthetic and seeded.
 """
@@ -10,7 +10,7 @@ import fourfold as ff
 from benchmarks.pages import publish
 from benchmarks.speed import arrays, commands
 
-PARTS = {"arrays": arrays.measure, "commands": commands.measure}
+PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": commands.measure_joins}
 
 warnings.simplefilter("ignore", ff.CautionWarning)
 for name in sys.argv[1:] or PARTS:

@@ -35,6 +35,10 @@ GROUP, READ = (
     "FROM read_csv(?) SELECT truth, pred, count(*) GROUP BY ALL",
     "FROM read_csv(?) SELECT truth, score",
 )
+JOIN = (
+    "import sys, duckdb; print(duckdb.execute('FROM read_csv(?) JOIN read_csv(?) USING (id) ' "
+    "+ sys.argv[3], sys.argv[1:3]).fetchnumpy())"
+)
 FOURFOLD = [Path(sys.executable).with_name("fourfold"), "evaluate"]
 
 
@@ -108,6 +112,32 @@ def files(folder, prevalence):
     tenfold = run([*FOURFOLD, longer, "--pred=pred", "--format=json"], repeats=1)
     assert cells(tenfold) == [10 * count for count in cells(labels)]
     yield row(f"Labels, 100 million rows, {prevalence:.0%} positive", tenfold, most_memory=400)
+
+
+def joins(folder):
+    """The answers are shuffled, as two exports seldom share an order."""
+    (truth, pred, score), ids = sample(SIZE, 0.05), np.arange(SIZE)
+    paths = answers, truths = folder / "answers.csv", folder / "truths.csv"
+    pl.DataFrame({"id": ids, "truth": truth.astype(int)}).write_csv(truths)
+    columns = {"id": ids, "pred": pred.astype(int), "score": score}
+    pl.DataFrame(columns).sample(fraction=1, shuffle=True, seed=0).write_csv(answers)
+    command = [*FOURFOLD, answers, "--truth-file", truths, "--id=id", "--format=json"]
+    for name, flag, alerts, query in (
+        ("labels", "--pred=pred", pred, "SELECT truth, pred, count(*) GROUP BY ALL"),
+        ("scores", "--score=score", score >= 0.5, "SELECT truth, score"),
+    ):
+        ours, floor = run([*command, flag]), python(JOIN, *paths, query)
+        assert cells(ours) == np.bincount(2 * truth + alerts)[::-1].tolist()
+        over = ours[0] / floor[0]
+        found = row(f"Join, {name}", ours, most_memory=2000)
+        found[3] = f"{over:.1f} (2.5)" if over <= 2.5 else f"**{over:.1f}** (2.5)"
+        yield found
+
+
+def measure_joins():
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [[each[0], each[1], each[3], each[4]] for each in joins(Path(folder))]
+    return table(["Command", "Seconds", "Over a bare join (aim)", "Peak MB (aim)"], rows)
 
 
 def measure():

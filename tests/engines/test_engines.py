@@ -15,6 +15,7 @@ from distributed import Client, LocalCluster
 from pyspark.sql import SparkSession
 
 import fourfold as ff
+from fourfold.sources.joining import two_sources
 from fourfold.sources.readers import frames
 from tests.documents import figures
 
@@ -95,6 +96,27 @@ def spread(read, local, tmp_path_factory):
 def test_the_same_document_as_in_memory(spread, local, question, options):
     found, expected = (question("ref.truth", data=data, **options) for data in (spread, local))
     assert found.to_dict() == expected.to_dict()
+
+
+def test_a_join_stays_in_the_engine(read, local, tmp_path, monkeypatch):
+    cases = local.assign(key=np.arange(len(local)))
+    truths = cases[["key", "ref.truth", "site"]][30:]
+    answers = cases[["key", "old"]][:-7].astype({"key": str})
+    for name, frame in (("truths", truths), ("answers", answers)):
+        frame.to_parquet(tmp_path / name, row_group_size=5000, index=False)
+    options = {"truth": "ref.truth", "pred": "old", "id": "key", "by": "site", "missing": "drop"}
+    expected = ff.evaluate(data=answers.to_dict("list"), truth_file=truths, **options).to_dict()
+    assert expected["input"]["join"]["matched"] == len(local) - 37
+    monkeypatch.setattr(two_sources, "join_rows", None)
+    data, truth_file = read(tmp_path / "answers"), read(tmp_path / "truths")
+    assert ff.evaluate(data=data, truth_file=truth_file, **options).to_dict() == expected
+
+
+def test_totals_are_refused_beside_counts(read, tmp_path):
+    cells = {"site": ["a", "a", "Total", "Total"], "truth": [1, 0] * 2, "pred": [1, 0] * 2}
+    pd.DataFrame(cells | {"n": [3, 4] * 2}).to_parquet(tmp_path / "counts")
+    with pytest.raises(ff.InputError, match="count twice"):
+        ff.evaluate(data=read(tmp_path / "counts"), count="n")
 
 
 def test_exact_scores_and_a_grid_give_the_same_counts(spread, local):

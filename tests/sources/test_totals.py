@@ -1,6 +1,7 @@
 import pytest
 
 import fourfold as ff
+from tests.sources.containers import sources
 
 WOMEN, MEN = "F,A,10,2,1,50\nF,B,5,3,2,40\n", "M,A,1,2,3,4\nM,B,5,6,7,8\n"
 HEADER = "sex,site,tp,fp,fn,tn\n"
@@ -46,3 +47,15 @@ def test_a_total_is_not_swept_among_the_negatives():
     labels = ["sick", "well", "Total"]
     with pytest.raises(ff.InputError, match="Remove the totals"):
         ff.evaluate(labels, labels, count=[1, 2, 3], positive="sick", one_vs_rest=True)
+
+
+def test_totals_beside_counts_are_refused_in_every_container(tmp_path):
+    cases = {"truth": [1, 0, 1, 0] * 2, "pred": [1, 0, 0, 1] * 2, "n": [9, 8, 2, 1] * 2}
+    for name, data in sources({"site": ["Lyon"] * 4 + ["All sites"] * 4} | cases, tmp_path):
+        with pytest.raises(ff.InputError) as caught:
+            ff.evaluate(data=data, count="n")
+        assert caught.value.code == "counted_twice", name
+    # ALL is also a leukaemia.
+    other = {"site": ["AML"] * 4 + ["ALL"] * 4} | cases | {"n": [9, 8, 2, 1, 5, 5, 5, 5]}
+    for name, data in sources(other, tmp_path):
+        assert ff.evaluate(data=data, count="n").counts.total == 40, name

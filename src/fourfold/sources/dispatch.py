@@ -67,14 +67,17 @@ _NOT_READ = {
 
 
 def read_file(file: File, request: Request) -> Rows:
-    refuse_unread_format(file)
     try:
         return _read(file, request)
+    except InputError:
+        # Only now, since text is read whatever its extension.
+        _refuse_unread_format(file)
+        raise
     except MemoryError:
         raise file.out_of_memory() from None
 
 
-def refuse_unread_format(file: File) -> None:
+def _refuse_unread_format(file: File) -> None:
     kind, message = _NOT_READ.get(file.extension, ("", ""))
     # Matrices in text are also named .mat.
     if file.extension == ".mat" and b"\0" not in _start(file):
@@ -84,7 +87,7 @@ def refuse_unread_format(file: File) -> None:
     if is_binary and file.given.lower().endswith(".gz") and _start(file).startswith(b"\x1f\x8b"):
         kind, message = "gzip", _PACKED
     if message:
-        raise InputError(_(message), "unreadable_file", file=file.name, kind=kind)
+        raise InputError(_(message), "unreadable_file", file=file.name, kind=kind) from None
 
 
 def _start(file: File) -> bytes:

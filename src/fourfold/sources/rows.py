@@ -134,7 +134,7 @@ class Rows:
     join: Join | None = None
 
     def __len__(self) -> int:
-        return len(next(iter([*(c.codes for c in self.text.values()), *self.numbers.values()])))
+        return len([*(c.codes for c in self.text.values()), *self.numbers.values(), ()][0])
 
     @property
     def has_gaps(self) -> bool:

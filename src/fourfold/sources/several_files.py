@@ -81,14 +81,16 @@ def read_files(files: Sequence[File], request: Request) -> Rows:
 def refuse_given_twice(files: Sequence[File]) -> None:
     seen = set()
     for file in files:
+        real = file.given
         with suppress(ValueError):  # a name that no file can have
-            if (real := os.path.realpath(file.path)) in seen:
-                raise InputError(
-                    _("{file} is given twice, so its cases would count twice. Give it once."),
-                    "counted_twice",
-                    file=file.name,
-                )
-            seen.add(real)
+            real = os.path.realpath(file.path)
+        if real in seen:
+            raise InputError(
+                _("{file} is given twice, so its cases would count twice. Give it once."),
+                "counted_twice",
+                file=file.name,
+            )
+        seen.add(real)
 
 
 def settle(rows: Rows, request: Request) -> Rows:

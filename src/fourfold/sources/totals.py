@@ -16,9 +16,11 @@ from fourfold.text import fold
 
 _TOTAL = re.compile(r"\b(grand |sub ?|sous )?tota(l|ls|ux)( general)?\b")
 # These also name real things (ALL is a leukaemia, ensemble a model), so the sums must agree too.
-_WHOLE = re.compile(r"\b(all|overall|sum|pooled|tous|toutes|ensemble|somme|global)\b")
+_WHOLE = re.compile(r"\b(?:all|overall|sum|pooled|tous|toutes|ensemble|somme|global)\b")
 # For an engine to search with: it matches at least the cells that hint at a total.
 ANY_HINT = f"(?i)tota|{_WHOLE.pattern}"
+# Searching more columns than this would take too long.
+MOST_SEARCHED = 200
 _MOST_SUSPECTS = 100
 
 

@@ -99,14 +99,16 @@ def test_ids_are_read_without_a_truth(write, monkeypatch, large, others):
     monkeypatch.setattr(delimited, "LARGE_FILE", large)
     ids = [f"{n:05}" for n in range(1500)]
     file = File(str(write("id,p,label\n" + "".join(f"{each},0.5,1\n" for each in ids))))
-    rows = delimited.read_delimited(file, Request({"id:0": "id"} | others, answers=()))
+    rows = delimited.read_delimited(
+        file, Request({"id:0": "id"} | others, answers=(), has_truth=False)
+    )
     assert (len(rows), sorted(rows.text["id:0"].spellings)) == (1500, ids)
     assert rows.names == {"id:0": "id"} | others
 
 
 def test_a_scan_is_given_only_with_its_guards(write):
     def scanned(content):
-        request = Request({"id:0": "id", "score": "p"}, answers=())
+        request = Request({"id:0": "id", "score": "p"}, answers=(), has_truth=False)
         with (
             duckdb.connect() as database,
             delimited.guarded_scan(database, File(str(write(content))), request) as found,

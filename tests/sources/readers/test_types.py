@@ -181,5 +181,8 @@ def test_json_has_booleans_and_nan(write):
 
 
 def test_ids_are_read_without_a_truth_or_an_answer():
-    rows = read(None, Request({"id:0": ["a", "b"], "score": [0.5, 0.25]}, answers=()))
+    rows = read(
+        {"id": ["a", "b"], "score": [0.5, 0.25]},
+        Request({"id:0": "id"}, ("score",), has_truth=False),
+    )
     assert rows.numbers["score"].tolist() == [0.5, 0.25]

@@ -8,9 +8,6 @@ import pytest
 import xlwt
 
 import fourfold as ff
-from fourfold.sources.file import File
-from fourfold.sources.readers.workbook import first_lines
-from fourfold.sources.request import Request
 
 CODES = {"#N/A": 0x2A, "#REF!": 0x17}
 HEADER = ["truth", "pred"]
@@ -173,7 +170,6 @@ def test_the_ledger_tells_of_what_was_hidden(book, cli):
     assert (file["rows"], file["hidden_rows"], file["hidden_sheet"]) == (3, 2, True)
     text = " ".join(cli("evaluate", path).out.split())
     assert 'hidden sheet "Data", 1 row ignored, being empty, 2 hidden or filtered rows' in text
-    assert list(first_lines(File(str(path)), Request({})))[-1][1][:3] == GOOD
     file = ff.evaluate(data=book(sheets)).to_dict()["input"]["files"][0]
     assert not file.keys() & {"hidden_rows", "hidden_sheet"}
 

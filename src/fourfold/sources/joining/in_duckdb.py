@@ -9,7 +9,6 @@ import duckdb
 
 from fourfold.sources.cells.numbers import BadCell
 from fourfold.sources.cells.stored import Restore, respell
-from fourfold.sources.dispatch import refuse_unread_format
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.joining import ids
@@ -75,7 +74,7 @@ def join_files(
             raise
         except duckdb.OutOfMemoryException:
             raise truth_file.out_of_memory() from None
-        except (duckdb.Error, BadCell, _Irregular, OSError):
+        except (duckdb.Error, BadCell, _Irregular, OSError, UnicodeError):
             pass
     # Without the ids, a fault in a file is found and placed at little cost.
     found = read_files([truth_file], _without_ids(ids.of_the_truth(request)))
@@ -103,7 +102,6 @@ def _source(
 
 
 def _opened(database: Connection, stack: ExitStack, file: File, request: Request) -> _Source:
-    refuse_unread_format(file)
     details: dict[str, Any] = {}
     restores: Mapping[str, Restore] = {}
     narrow: Mapping[str, Any] = {}

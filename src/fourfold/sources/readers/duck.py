@@ -37,13 +37,11 @@ from fourfold.sources.progress import progress
 from fourfold.sources.request import NUMBERS, Reading, Request
 from fourfold.sources.rows import BATCH, Coded, Marked, Rows, collect, has_scores
 from fourfold.sources.score_grid import ScoreGrid
-from fourfold.sources.totals import ANY_HINT, hints_at_total
+from fourfold.sources.totals import ANY_HINT, MOST_SEARCHED, hints_at_total
 
 Connection = duckdb.DuckDBPyConnection
 
 _FIRST_ROWS = 20_000
-# Searching more columns than this for the word "total" would take too long.
-_MOST_SEARCHED = 200
 
 
 @contextmanager
@@ -154,7 +152,7 @@ def may_have_totals(scan: Scan, header: Header) -> bool:
 
 def _captions(scan: Scan, header: Header) -> list[str]:
     numbers = {*scan.floats, *(at for role, at in header.positions.items() if role in NUMBERS)}
-    return [cell for at, cell in enumerate(scan.cells) if at not in numbers][:_MOST_SEARCHED]
+    return [cell for at, cell in enumerate(scan.cells) if at not in numbers][:MOST_SEARCHED]
 
 
 def _hints(text: str) -> str:

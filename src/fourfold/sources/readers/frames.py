@@ -15,10 +15,11 @@ from fourfold.sources.cells.numbers import BadCell
 from fourfold.sources.cells.stored import respell
 from fourfold.sources.count_tables import by_rank, read_count_table
 from fourfold.sources.header import Header, match_header, nested_column, require_header
+from fourfold.sources.memory_totals import totals_in_arrays, totals_in_frame
 from fourfold.sources.readers.arrays import as_array, read_arrays
 from fourfold.sources.readers.frame_columns import NARROW, addressable, exact
 from fourfold.sources.request import NUMBERS, PREDICTIONS, SCORES, Request, keyword_of
-from fourfold.sources.rows import Rows, check_distinct, collect, has_scores
+from fourfold.sources.rows import Marked, Rows, check_distinct, collect, has_scores
 from fourfold.sources.score_grid import Operations, ScoreGrid
 from fourfold.text import spell
 
@@ -56,7 +57,18 @@ def read_frame(data: Any, request: Request, file: str | None = None) -> Rows:
             option=option(keyword),
         )
     selected = _selected(frame, [columns[at] for at in header.positions.values()])
-    return read_selected(selected, header, request, file)
+    rows = read_selected(selected, header, request, file)
+    if _may_have_totals(header, arrays):
+        marked = totals_in_frame(_selected(frame, columns), header, records)
+        if marked is not None:
+            rows.marked = [
+                Marked(file or _("The data"), read_selected(marked, header, request, file))
+            ]
+    return rows
+
+
+def _may_have_totals(header: Header, arrays: Mapping[str, Any]) -> bool:
+    return "count" in header.positions and not arrays
 
 
 def wanted_columns(frame: Any, request: Request, source: str) -> tuple[Any, Header]:
@@ -90,9 +102,16 @@ def read_picked(
 ) -> Rows:
     """From columns by their position in the header. Those that it does not pick may be absent."""
     if not header.is_count_table:
-        picked = {role: columns[at] for role, at in header.positions.items()}
         arrays = {role: v for role, v in request.columns.items() if not isinstance(v, str | int)}
-        return read_arrays(replace(request, columns=picked | arrays), header.picked, file)
+
+        def read(found: Mapping[int, Any]) -> Rows:
+            picked = {role: found[at] for role, at in header.positions.items()}
+            return read_arrays(replace(request, columns=picked | arrays), header.picked, file)
+
+        rows = read(columns)
+        if _may_have_totals(header, arrays) and (marked := totals_in_arrays(columns, header)):
+            rows.marked = [Marked(file or _("The data"), read(marked))]
+        return rows
     source = file or _("the data")
     table = {at: as_array("data", column) for at, column in columns.items()}
     if len(lengths := set(map(len, table.values()))) > 1:

@@ -25,8 +25,9 @@ def read_statistical(file: File, request: Request) -> Rows:
     if None in names:
         raise file.damaged(_PROGRAMS[file.format][0])
     header = require_header(names, request, file.name)
-    # Any column of a table of counts may show that a row is a total.
-    wanted = range(len(names)) if header.is_count_table else set(header.positions.values())
+    # Beside counts, any column may show that a row is a total.
+    has_counts = header.is_count_table or "count" in header.positions
+    wanted = range(len(names)) if has_counts else set(header.positions.values())
     values, about = _load(file, request, usecols=[names[at] for at in wanted])
     columns = {at: values[names[at]] for at in wanted}
     for at in wanted:
@@ -37,7 +38,8 @@ def read_statistical(file: File, request: Request) -> Rows:
         role: about.variable_value_labels.get(names[at], {})
         for role, at in header.positions.items()
     }
-    apply_value_labels(rows.text, labels, rows.names, request.labels)
+    for part in (rows, *(each.rows for each in rows.marked)):
+        apply_value_labels(part.text, labels, rows.names, request.labels)
     return rows
 
 
