@@ -154,6 +154,13 @@ def test_any_file_joins_a_frame(name, tmp_path):
     assert ff.evaluate(data=pl.DataFrame(ANSWERS), truth_file=truths, id="id").counts == COUNTS
 
 
+def test_the_truth_may_be_a_series():
+    truths = pd.Series(TRUTHS["truth"], pd.Index(TRUTHS["id"], name="id"))
+    assert ff.evaluate(data=pd.DataFrame(ANSWERS), truth_file=truths, id="id").counts == COUNTS
+    with pytest.raises(ff.InputError, match="truth_file= must be"):
+        ff.evaluate(data=ANSWERS, truth_file=[1, 0], id="id")
+
+
 def test_an_index_is_an_id_and_relations_may_be_of_two_connections():
     frames = [pd.DataFrame(columns) for columns in (ANSWERS, TRUTHS)]
     for make in (lambda frame: frame.set_index("id"), lambda f: duckdb.connect().from_df(f)):
@@ -182,7 +189,7 @@ def test_the_report_says_how_to_run_it_again_and_spares_the_truth(cli, write):
     truths = write('[{"id": 1, "y": 1}, {"id": 2, "y": 0}]', "truths.json")
     command = ["evaluate", write("id,y\n2,0\n1,1\n"), "--truth-file", truths, "--id", "id"]
     command += ["--truth", "y", "--pred", "y"]
-    assert 'Rows that match on "id": 2.' in " ".join(cli(*command).out.split())
+    assert 'match on "id", each counted as one row: 2.' in " ".join(cli(*command).out.split())
     page = cli(*command, "--format=html").out
     again = shlex.split(html.unescape(re.search("fourfold evaluate [^<]*", page)[0]))
     assert cli(*again[1:], "--format=json").json == cli(*command, "--format=json").json

@@ -30,6 +30,14 @@ CROSSTAB = pd.DataFrame(
             {},
         ),
         (CROSSTAB.to_csv(), {}),
+        (CROSSTAB.rename_axis(index="y_test").to_csv(), {}),
+        (",Disease present,Disease absent\nTest +,190,210\nTest -,10,3590\n", {}),
+        (";Test PCR +;Test PCR -\nTDR +;190;210\nTDR -;10;3590\n", {"truth_in": "columns"}),
+        (
+            ",Predicted 0,Predicted 1\nActual 0,190,10\nActual 1,210,3590\n",
+            {"positive": "Actual 0"},
+        ),
+        (",Pred a,Pred b\nActual a,190,10\nActual b,210,3590\n", {"positive": "Actual a"}),
         (CROSSTAB.to_string(), {}),
     ],
 )
@@ -49,7 +57,26 @@ def test_a_sheet(tmp_path):
     [
         (",yes,no\nyes,190,210\nno,10,3590\n", {}, "missing_option", "truth_in="),
         (",yes,no\nyes,190,210\nno,10,3590\n", {"positive": "yes"}, "missing_option", "truth_in="),
-        (CROSSTAB.to_csv(), {"truth_in": "columns"}, "conflicting_options", "other side"),
+        (
+            ";Test PCR +;Test PCR -\nTDR +;190;210\nTDR -;10;3590\n",
+            {},
+            "missing_option",
+            "truth_in=",
+        ),
+        (
+            ",Accuracy of the new reference test,\n,+,-\n+,1,2\n-,3,4\n",
+            {},
+            "missing_option",
+            "rows",
+        ),
+        (",Actual 1 (%),Actual 0 (%)\n1,95,6\n0,5,94\n", {}, "bad_number", "percentages"),
+        (
+            ",D+,D-\nUnclear,0,1\nT+,80,30\nT-,20,170\n",
+            {"truth_in": "columns"},
+            "missing_column",
+            "tp=",
+        ),
+        (CROSSTAB.to_string(), {"truth_in": "columns"}, "conflicting_options", "other side"),
         (FRENCH.replace("400", "401"), NAMED, "bad_row", "401"),
         (",Actual 1,Actual 0\n1,0.95,0.06\n0,0.05,0.94\n", {}, "bad_number", "0.95"),
         (",Actual 1,Actual 0\n1,95%,6%\n0,5%,94%\n", {}, "bad_number", "95%"),

@@ -134,7 +134,8 @@ class Rows:
     join: Join | None = None
 
     def __len__(self) -> int:
-        return len([*(c.codes for c in self.text.values()), *self.numbers.values(), ()][0])
+        columns = [*(column.codes for column in self.text.values()), *self.numbers.values()]
+        return len(columns[0]) if columns else 0
 
     @property
     def has_gaps(self) -> bool:

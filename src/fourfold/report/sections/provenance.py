@@ -66,6 +66,13 @@ def left_out_section(found: SampleFindings) -> Section:
     if not (ledger := found.ledger):
         return Section("left-out", "", [])
     blocks = [Sentence(left_out_sentence(ledger), "open")] if ledger.lost else []
+    # Not a caution, since those are the same whatever the source.
+    if found.may_lack_counts:
+        hint = _(
+            "The four cells have as many rows each. If a column says how many cases a row "
+            "stands for, name it with --count."
+        )
+        blocks.append(Sentence(hint, "open"))
     for role, labels in ledger.labels.items():
         if labels.may_be_tick_boxes:
             hint = _(
@@ -80,14 +87,6 @@ def left_out_section(found: SampleFindings) -> Section:
 def input_section(found: SampleFindings) -> Section:
     ledger = found.ledger
     sentences = [" ".join(_reading(ledger)), *_columns_read(ledger)] if ledger else []
-    # Not a caution, since those are the same whatever the source.
-    if found.may_lack_counts:
-        sentences.append(
-            _(
-                "The four cells have as many rows each. If a column says how many cases a row "
-                "stands for, name it with --count."
-            )
-        )
     sentences += design_sentences(found)
     return Section("input", _("Data"), [Sentence(text) for text in sentences])
 
@@ -120,7 +119,10 @@ def _reading(ledger: Ledger) -> Iterator[str]:
         shown += [f"... (+{len(files) - _MOST_FILES})"] * (len(files) > _MOST_FILES)
         yield _("Source: {files}.").format(files=", ".join(shown))
     if join := ledger.join:
-        yield _("Taken from {source}: {columns}. Rows that match on {id}: {n}.").format(
+        yield _(
+            "Taken from {source}: {columns}. Pairs that match on {id}, each counted as one "
+            "row: {n}."
+        ).format(
             source=_file(join.truth_file) if join.truth_file else _("a second table"),
             columns=listed(join.columns),
             id=listed(join.id),

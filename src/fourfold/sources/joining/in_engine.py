@@ -8,7 +8,7 @@ import narwhals as nw
 from fourfold.sources.header import Header
 from fourfold.sources.joining import ids
 from fourfold.sources.joining.ids import Id, Unmatched
-from fourfold.sources.readers.frames import read_selected, records, wanted_columns, wrapped
+from fourfold.sources.readers.frames import read_selected, records, wanted_columns
 from fourfold.sources.request import Request
 from fourfold.sources.rows import Rows, on_the_threshold
 from fourfold.sources.several_files import settle
@@ -16,10 +16,9 @@ from fourfold.text import spell
 
 
 def join_frames(
-    data: Any, truth_file: Any, request: Request, sources: tuple[str, str]
+    answers: Any, truths: Any, request: Request, sources: tuple[str, str]
 ) -> Rows | None:
     """None if they need to be joined in memory."""
-    answers, truths = wrapped(data), wrapped(truth_file)
     if not _share_an_engine(answers, truths):
         return None
     if isinstance(answers, nw.LazyFrame) or isinstance(truths, nw.LazyFrame):

@@ -16,6 +16,9 @@ from fourfold.sources.rows import Rows
 
 def read_joined(data: Any, truth_file: Any, request: Request) -> Rows:
     _refuse_arrays(data, request)
+    if hasattr(truth_file, "to_frame") and not hasattr(truth_file, "columns"):
+        name = request.columns.get("truth", "truth")
+        truth_file = truth_file.to_frame(name)  # a Series, with the ids in its index
     files, truth_files = files_of(data), files_of(truth_file)
     if len(truth_files) > 1 or any(f.given == "-" and f in files for f in truth_files):
         raise InputError(_("--truth-file takes one file of its own."), "bad_value", "truth_file")
@@ -28,10 +31,12 @@ def read_joined(data: Any, truth_file: Any, request: Request) -> Rows:
         from fourfold.sources.joining.in_duckdb import join_files
 
         rows = join_files(files, truth_files[0], request, sources)
-    elif not files and not truth_files:
+    elif not truth_files:
         from fourfold.sources.joining.in_engine import join_frames
+        from fourfold.sources.readers.frames import wrapped
 
-        rows = join_frames(data, truth_file, request, sources)
+        truths = wrapped(truth_file, "truth_file")
+        rows = None if files else join_frames(wrapped(data), truths, request, sources)
     if rows is None:
         truths = read_source(truth_file, ids.of_the_truth(request))
         answers = read_source(data, ids.of_the_answers(request, truths.names))

@@ -1,54 +1,87 @@
 """The labels along a printed table: which side they say they are, and which class."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from fourfold.sources.cells.spelling import KNOWN, label_key
+from fourfold.sources.cells.spelling import KNOWN, VOCABULARIES, label_key
 from fourfold.text import fold
 
 Side = Literal["truth", "pred"]
 
-_WORDS: dict[Side, re.Pattern[str]] = {
+_NAMING: dict[Side, re.Pattern[str]] = {
     "truth": re.compile(
-        r"(test de |ground )?(reference|truth)( test| standard)?|gold standard|actual(ly)?|y true"
-        r"|true(?= \S)|truly|real(ite)?|reel(le)?s?|reellement|vraiment|verite|observed|observee?s?"
+        r"\b(reference|truth|gold|actual(ly)?|y (true|test)|test (y|labels?)|true(?= \S)|truly"
+        r"|real(ite)?|reel(le)?s?|reellement|vraiment|verite)\b"
     ),
-    "pred": re.compile(r"(y )?pred(icted|ictions?|ite?s?)?|(index )?test|classified( as)?"),
+    "pred": re.compile(r"\b(pred(icted|ictions?|ite?s?|s)?|index test|classified)\b"),
 }
-_NAMING = {side: re.compile(rf"\b({words.pattern})\b") for side, words in _WORDS.items()}
+# A reference is a test too, and a disease may be predicted; so these count only face to face.
+_HINTING: dict[Side, re.Pattern[str]] = {
+    "truth": re.compile(r"\b(disease|diseased|condition|maladie|malades?)\b"),
+    "pred": re.compile(r"\btest\b"),
+}
+# A longer text is a caption, which may speak of either side.
+_LONGEST_TITLE = 4
+_SIGNS = {"+": True, "-": False}
 
 
-def _sides_in(text: str) -> set[Side]:
-    # The truth's words go first, since a reference test is no test.
-    rest, truths = _NAMING["truth"].subn("", fold(text).replace("_", " "))
-    found: dict[Side, object] = {"truth": truths, "pred": _NAMING["pred"].search(rest)}
-    return {side for side, named in found.items() if named}
+@dataclass(frozen=True)
+class Axis:
+    labels: Sequence[str]
+    # The text that stands beside or above them.
+    titles: Sequence[str]
+
+    @property
+    def side(self) -> Side | None:
+        return self._said(_NAMING)
+
+    @property
+    def hinted_side(self) -> Side | None:
+        return self._said(_HINTING)
+
+    def _said(self, words: dict[Side, re.Pattern[str]]) -> Side | None:
+        """By both labels, or else by the text around them. Text that names both says nothing."""
+        in_labels = set.intersection(*(_sides_in(label, words) for label in self.labels))
+        titles = (_sides_in(t, words) for t in self.titles if len(t.split()) <= _LONGEST_TITLE)
+        sides = in_labels or set.union(set(), *(each for each in titles if len(each) == 1))
+        return sides.pop() if len(sides) == 1 else None
+
+    @property
+    def bare(self) -> Sequence[str]:
+        """Without what both start or end with: "yes" for "Actual yes", and "+" for "Frottis +"."""
+        words = [re.findall(r"[^\W_]+|(?<!\w)-(?=\d)|[+−–-](?!\w)", each) for each in self.labels]
+        for _end in ("start", "end"):
+            pairs = zip(*words, strict=False)
+            shared = len(list(takewhile(lambda pair: fold(pair[0]) == fold(pair[1]), pairs)))
+            if shared < min(map(len, words)):
+                words = [each[shared:] for each in words]
+            words = [each[::-1] for each in words]
+        bare = [" ".join(each).replace("–", "-") for each in words]
+        was_known = all(class_of(each) is not None or each == "-1" for each in self.labels)
+        named = set.intersection(*(_sides_in(label, _NAMING) for label in self.labels))
+        return bare if all(bare) and not was_known and (named or _known(bare)) else self.labels
+
+    @property
+    def is_known(self) -> bool:
+        return _known(self.bare)
+
+    def holds(self, named: Iterable[str], as_printed: bool = False) -> bool:
+        keys = set(map(label_key, (*self.labels, *(() if as_printed else self.bare))))
+        return any(label_key(label) in keys for label in named)
 
 
-def side_named(labels: Sequence[str], titles: Sequence[str]) -> Side | None:
-    """What both labels say, or else the text around them. A text that names both says nothing."""
-    in_labels = set.intersection(*map(_sides_in, labels))
-    sides = in_labels or set.union(set(), *(s for s in map(_sides_in, titles) if len(s) == 1))
-    return sides.pop() if len(sides) == 1 else None
+def class_of(label: str) -> bool | None:
+    key = label_key(label)
+    return next((words[key] for words in (KNOWN, _SIGNS, *VOCABULARIES) if key in words), None)
 
 
-def has_known_labels(labels: Sequence[str]) -> bool:
-    return all(label_key(label) in (*KNOWN, "+", "-") for label in bare_labels(labels))
+def _known(labels: Sequence[str]) -> bool:
+    return all(class_of(label) is not None for label in labels)
 
 
-def bare_labels(labels: Sequence[str]) -> Sequence[str]:
-    """Without what both start or end with: "yes" for "Actual yes", and "+" for "Frottis +"."""
-    words = [re.findall(r"[^\W_]+|(?<!\w)-(?=\d)|[+−–-](?!\w)", label) for label in labels]
-    for _end in ("start", "end"):
-        pairs = zip(*words, strict=False)
-        shared = len(list(takewhile(lambda pair: fold(pair[0]) == fold(pair[1]), pairs)))
-        if shared < min(map(len, words)):
-            words = [each[shared:] for each in words]
-        words = [each[::-1] for each in words]
-    bare = [" ".join(each).replace("–", "-") for each in words]
-    known = all(label_key(label) in (*KNOWN, "+", "-") for label in bare)
-    was_known = all(label_key(label) in (*KNOWN, "+", "-", "-1") for label in labels)
-    named = set.intersection(*map(_sides_in, labels))
-    return bare if all(bare) and not was_known and (known or named) else labels
+def _sides_in(text: str, words: dict[Side, re.Pattern[str]]) -> set[Side]:
+    plain = re.sub(r"[_.]", " ", fold(text))
+    return {side for side, pattern in words.items() if pattern.search(plain)}

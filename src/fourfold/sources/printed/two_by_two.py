@@ -7,16 +7,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, add_advice
 from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.sources.cells.numbers import BadCell, NumberReader
 from fourfold.sources.cells.spelling import label_key
-from fourfold.sources.printed.axes import Side, bare_labels, has_known_labels, side_named
-from fourfold.sources.request import Request
+from fourfold.sources.printed.axes import Axis, class_of
+from fourfold.sources.request import LabelRules, Request
 from fourfold.sources.rows import Coded, Rows
 from fourfold.sources.totals import hints_at_total, says_total
-from fourfold.text import listed, quoted
+from fourfold.text import fold, listed, quoted
 
 T = TypeVar("T")
 Grid = Sequence[Sequence[str]]
@@ -30,29 +30,15 @@ MOST_LINES, _WIDEST = 30, 12
 
 
 @dataclass(frozen=True)
-class _Axis:
-    labels: Sequence[str]
-    # The text that stands beside or above them.
-    titles: Sequence[str]
-
-    @property
-    def side(self) -> Side | None:
-        return side_named(self.labels, self.titles)
-
-    def holds(self, named: Iterable[str]) -> bool:
-        keys = set(map(label_key, (*self.labels, *bare_labels(self.labels))))
-        return any(label_key(label) in keys for label in named)
-
-
-@dataclass(frozen=True)
 class _Printed:
-    rows: _Axis
-    columns: _Axis
+    rows: Axis
+    columns: Axis
     # Two or three rows of two or three cells; a third is for totals.
     cells: Grid
     has_corner: bool
     # A title stands over both columns, as a merged cell does.
     is_spanned: bool
+    says_percent: bool
 
 
 def layout_or_table(
@@ -63,16 +49,32 @@ def layout_or_table(
         layout = find_layout()
     except InputError as error:
         may_be_one = error.code in ("missing_column", "no_header", "ambiguous_column")
-        if may_be_one and (rows := _read(readings, request, source, has_header=False)):
+        kept = list(readings) if may_be_one else []
+        if rows := _read(kept, request, source, has_header=False):
             return rows
+        if _is_sought(request) and _has_a_few_counts(kept):
+            advice = _("For a 2x2 table in another layout, give --tp, --fp, --fn and --tn.")
+            add_advice(error, advice)
         raise
     return _read(readings, request, source, has_header=True) or layout
+
+
+def _is_sought(request: Request) -> bool:
+    return not (request.columns or request.reading.no_header) and "pred" in request.answers
+
+
+def _has_a_few_counts(readings: Iterable[Reading]) -> bool:
+    for _details, grid in readings:
+        counts = (re.findall(r"(?<![\w.])\d+(?![\w.])", " ".join(line)) for line in grid)
+        if 2 <= sum(len(found) > 1 and max(map(len, found)) > 1 for found in counts) <= 6:
+            return True
+    return False
 
 
 def _read(
     readings: Iterable[Reading], request: Request, source: str, has_header: bool
 ) -> Rows | None:
-    if request.columns or "pred" not in request.answers or request.reading.no_header:
+    if not _is_sought(request):
         return None
     found = [
         (details, table)
@@ -132,11 +134,23 @@ def _table_at(above: Grid, header: Sequence[str], below: Grid, left: int) -> _Pr
         return None
     if any(cell and not _count(cell) for line in body for cell in line[left + 1 :]):
         return None
+    if _are_counts(labels, names, over[left + 1 : left + 3]):
+        return None
     of_rows += [cell for line in body[:2] for cell in line[:left]]
     if any(over[left + 1 :]):
         of_rows += over[: left + 1]
-    axes = _Axis(names, of_rows), _Axis(labels, of_columns)
-    return _Printed(*axes, cells, bool(header[left]), bool(over[left + 1]) and not over[left + 2])
+    axes = Axis(names, of_rows), Axis(labels, of_columns)
+    spanned = bool(over[left + 1]) and not over[left + 2]
+    around = fold(" ".join(cell for line in (*above, header, names) for cell in line))
+    percent = re.search("%|percent|pourcent", around) and "(" not in body[0][left + 1]
+    return _Printed(*axes, cells, bool(header[left]), spanned, bool(percent))
+
+
+def _are_counts(labels: Sequence[str], of_rows: Sequence[str], over: Sequence[str]) -> bool:
+    """Whether the would-be labels are the first row of a table of three."""
+    if not all(map(_count, labels)) or set(labels) == set(of_rows):
+        return False
+    return not set(labels) <= {"0", "1", "2"} or (all(over) and len(set(over)) > 1)
 
 
 def _is_total(cell: str) -> bool:
@@ -158,49 +172,66 @@ def _is_plain(table: _Printed, request: Request) -> bool:
         or request.reading.truth_in is not None
         or len(table.cells) + len(table.cells[0]) > 4
         or table.columns.holds((*rules.positive, *rules.pred_positive, *table.rows.labels))
-        or has_known_labels(table.columns.labels)
+        or table.columns.is_known
     )
 
 
 def _rows(table: _Printed, request: Request, source: str) -> Rows:
     counts = _checked_counts(table, request, source)
-    truth_in, rules = _truth_in(table, request, source), request.labels
+    truth_in = _truth_in(table, request, source)
     truth, pred = table.rows, table.columns
     if truth_in == "columns":
         truth, pred, counts = pred, truth, counts.T
-    named = (*rules.positive, *rules.negative, *rules.pred_positive, *rules.pred_negative)
-
-    def spellings(axis: _Axis) -> list[str]:
-        as_printed = set(map(label_key, axis.labels)) & set(map(label_key, named))
-        return list(axis.labels if as_printed else bare_labels(axis.labels))
-
+    truths, preds = _spellings(truth, pred, request.labels)
     text = {
-        "truth": Coded(np.array([0, 0, 1, 1]), spellings(truth)),
-        "pred": Coded(np.array([0, 1, 0, 1]), spellings(pred)),
+        "truth": Coded(np.array([0, 0, 1, 1]), truths),
+        "pred": Coded(np.array([0, 1, 0, 1]), preds),
     }
     names = {"truth": " / ".join(truth.labels), "pred": " / ".join(pred.labels), "count": "count"}
     return Rows(names, text, {"count": counts.ravel()}, truth_in=truth_in)
 
 
+def _spellings(truth: Axis, pred: Axis, rules: LabelRules) -> tuple[list[str], list[str]]:
+    """Bare, unless an option names them as they are printed."""
+    of_truth, of_pred = (
+        (*rules.positive, *rules.negative),
+        (*rules.pred_positive, *rules.pred_negative),
+    )
+    preds = list(pred.labels if pred.holds(of_pred, as_printed=True) else pred.bare)
+    if not truth.holds(of_truth, as_printed=True):
+        return list(truth.bare), preds
+    printed = dict(zip(map(label_key, truth.bare), truth.labels, strict=True))
+    as_usual = all(
+        class_of(bare) == (label_key(label) in map(label_key, rules.positive))
+        for bare, label in printed.items()
+    )
+    # "Predicted 0" follows "Actual 0", as it would follow "0".
+    if not (of_pred or as_usual) and printed.keys() == set(map(label_key, preds)):
+        preds = [printed[label_key(label)] for label in preds]
+    return list(truth.labels), preds
+
+
 def _truth_in(table: _Printed, request: Request, source: str) -> str:
     axes, rules = {"rows": table.rows, "columns": table.columns}, request.labels
     other = {"rows": "columns", "columns": "rows"}
-    named = {
+    named = [
         name if axis.side == "truth" else other[name] for name, axis in axes.items() if axis.side
-    }
-    if (given := request.reading.truth_in) and named == {other[given]}:
+    ]
+    if (given := request.reading.truth_in) and named == [other[given]] * 2:
         raise InputError(
             _("The labels of {file} put the truth on the other side. Leave out --truth-in."),
             "conflicting_options",
             "truth_in",
             file=source,
         )
-    holding = {
+    holding = [
         name for name, axis in axes.items() if axis.holds((*rules.positive, *rules.negative))
-    }
-    for sides in ({given} if given else set(), named, holding):
-        if len(sides) == 1:
-            return sides.pop()
+    ]
+    hints = {axis.hinted_side: name for name, axis in axes.items()}
+    hinted = [hints["truth"]] if hints.keys() == {"truth", "pred"} and not named else []
+    for sides in ([given] if given else [], named, holding, hinted):
+        if len(set(sides)) == 1:
+            return sides[0]
     raise InputError(
         _(
             "{file} is a two by two table, with {rows} in its rows and {columns} in its columns. "
@@ -231,6 +262,16 @@ def _checked_counts(table: _Printed, request: Request, source: str) -> Array:
     sums = np.block(
         [[counts, counts.sum(axis=1, keepdims=True)], [counts.sum(axis=0), counts.sum()]]
     )
+    wholes = (sums[2, :2], sums[:2, 2], sums[2, 2:])
+    if table.says_percent and any(np.all(abs(each - 100) <= 1) for each in wholes):
+        raise InputError(
+            _(
+                "The cells of {file} seem to be percentages, which do not say how many cases "
+                "there are. Give the counts, in the file or with --tp, --fp, --fn and --tn."
+            ),
+            "bad_number",
+            file=source,
+        )
     for (row, column), total in np.ndenumerate(printed):
         if total != sums[row, column] and not np.isnan(total):
             raise InputError(

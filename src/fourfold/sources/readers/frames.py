@@ -130,7 +130,7 @@ def _selected(frame: Any, columns: list[nw.Expr]) -> Any:
     return frame.select(column.alias(f"c{at}") for at, column in enumerate(columns))
 
 
-def wrapped(data: Any) -> Any:
+def wrapped(data: Any, keyword: str = "data") -> Any:
     if isinstance(data, np.ndarray) and data.dtype.names:
         return {name: data[name] for name in data.dtype.names}
     if isinstance(data, Mapping):
@@ -149,9 +149,10 @@ def wrapped(data: Any) -> Any:
         ) from None
     except TypeError:
         raise InputError(
-            _("--data must be a path, a data frame or a dict of columns, not {kind}."),
+            _("{option} must be a path, a data frame or a dict of columns, not {kind}."),
             "bad_value",
-            "data",
+            keyword,
+            option=option(keyword),
             kind=type(data).__name__,
         ) from None
 
