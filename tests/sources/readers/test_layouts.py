@@ -113,7 +113,11 @@ def test_a_scan_is_given_only_with_its_guards(write):
             duckdb.connect() as database,
             delimited.guarded_scan(database, File(str(write(content))), request) as found,
         ):
-            return found and (list(found[0].records("*")), found[1].positions, found[2])
+            return found and (
+                list(found[0].without_blank_rows().records("*")),
+                found[1].positions,
+                found[2],
+            )
 
     assert scanned("Title\nid;p\n01;0,5\n;\n;1\n") == (
         [("01", "0,5"), (None, "1")],

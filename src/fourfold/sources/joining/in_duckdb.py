@@ -21,10 +21,10 @@ from fourfold.sources.rows import Rows, has_scores, on_the_threshold
 from fourfold.sources.several_files import read_files, refuse_given_twice, settle
 from fourfold.stats.threads import cores
 
-_MEMORY = 1_000_000_000
+_MEMORY = 1_250_000_000
 # Scores come back whole, and DuckDB cannot spill the lists that carry them.
 _FOR_EACH_SCORE = 24
-_BOTH, _ANSWERS, _TRUTHS = range(3)
+_BOTH, _ANSWERS, _TRUTHS, _BLANK = range(4)
 
 
 class _Irregular(Exception):
@@ -51,10 +51,15 @@ class _Source:
     query: str
     columns: _Columns
     files: list[dict[str, Any]]
+    scans: list[Scan]
 
     @property
     def size(self) -> int:
         return sum(file["rows"] for file in self.files)
+
+    def leave_out_blank_rows(self) -> None:
+        for file, scan in zip(self.files, self.scans, strict=True):
+            file["rows"] = scan.count()
 
 
 def join_files(
@@ -98,7 +103,8 @@ def _source(
             raise _Irregular
         request = replace(request, columns=parts[0].columns.names)
     query = " UNION ALL BY NAME ".join(part.query for part in parts)
-    return _Source(f"({query})", parts[0].columns, [part.files[0] for part in parts])
+    details, scans = [part.files[0] for part in parts], [part.scans[0] for part in parts]
+    return _Source(f"({query})", parts[0].columns, details, scans)
 
 
 def _opened(database: Connection, stack: ExitStack, file: File, request: Request) -> _Source:
@@ -122,11 +128,12 @@ def _opened(database: Connection, stack: ExitStack, file: File, request: Request
     numeric = frozenset(
         r for r, at in header.positions.items() if r in NUMBERS and at in scan.floats
     )
-    ((rows,),) = scan.records("count(*)")
+    rows = scan.size or scan.count()
     return _Source(
-        f"SELECT {', '.join(cells)} FROM {scan.relation}",
+        f"SELECT {', '.join(cells)}, {scan.filled} AS filled FROM {scan.relation}",
         _Columns(header.picked, numeric, restores, narrow),
         [{"path": file.given, "format": file.format, "rows": rows} | details],
+        [scan],
     )
 
 
@@ -151,6 +158,8 @@ def _joined(
         raise _Irregular
     _make_table(database, answers, truths, roles)
     sizes = dict(database.execute("SELECT side, count(*) FROM joined GROUP BY ALL").fetchall())
+    for source in (answers, truths) if _BLANK in sizes else ():
+        source.leave_out_blank_rows()
     matched, keys = sizes.get(_BOTH, 0), ", ".join(f'"{role}"' for role in roles)
     keyed = " AND ".join(f'"{role}" NOTNULL' for role in roles)
     repeats = f"GROUP BY {keys} HAVING count(*) > 1 ORDER BY {keys} LIMIT 1"
@@ -159,9 +168,13 @@ def _joined(
         matched + sizes.get(side, 0) == source.size
         for side, source in ((_ANSWERS, answers), (_TRUTHS, truths))
     ) and not _fetch(database, f"SELECT 1 FROM joined WHERE side != {_BOTH} AND {keyed} {repeats}")
-    for source, name in () if sound else zip((answers, truths), sources, strict=True):
-        for key in _fetch(database, f"SELECT {keys} FROM {source.query} WHERE {keyed} {repeats}"):
-            raise ids.repeated_id(key, name)
+    if not sound:
+        for source, name in zip((answers, truths), sources, strict=True):
+            for key in _fetch(
+                database, f"SELECT {keys} FROM {source.query} WHERE {keyed} {repeats}"
+            ):
+                raise ids.repeated_id(key, name)
+        raise _Irregular
     unmatched = []
     for side, name in zip((_ANSWERS, _TRUTHS), sources, strict=True):
         alone = f"FROM joined WHERE side = {side} AND {keyed}"
@@ -191,7 +204,8 @@ def _fetch(database: Connection, query: str) -> list[Any]:
 
 def _make_table(database: Connection, answers: _Source, truths: _Source, roles: list[str]) -> None:
     """An id is kept only where it matches none."""
-    side = f"if(t.found ISNULL, {_ANSWERS}, if(a.found ISNULL, {_TRUTHS}, {_BOTH}))"
+    side = f"if(t.filled ISNULL, {_ANSWERS}, if(a.filled ISNULL, {_TRUTHS}, {_BOTH}))"
+    side = f"if(coalesce(a.filled, t.filled), {side}, {_BLANK})"
     selection = [f"CAST({side} AS TINYINT) AS side"]
     selection += [f'if(side = {_BOTH}, NULL, coalesce(a."{r}", t."{r}")) AS "{r}"' for r in roles]
     for alias, source in (("a", answers), ("t", truths)):
@@ -200,8 +214,7 @@ def _make_table(database: Connection, answers: _Source, truths: _Source, roles: 
     # The limit stops a column that is no id from pairing every row with every other.
     database.execute(
         f"CREATE TEMP TABLE joined AS SELECT {', '.join(selection)} "
-        f"FROM (SELECT *, true AS found FROM {answers.query}) a "
-        f"FULL JOIN (SELECT *, true AS found FROM {truths.query}) t ON {equal} "
+        f"FROM {answers.query} a FULL JOIN {truths.query} t ON {equal} "
         f"LIMIT {answers.size + truths.size + 1}"
     )
 

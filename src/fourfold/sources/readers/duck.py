@@ -87,11 +87,20 @@ class Scan:
     cells: list[str]
     # For the columns that are stored as floating point, the SQL that gives the number itself.
     floats: Mapping[int, str]
+    # For text: the number of rows, blank ones included, and the SQL that is false for those.
+    size: int | None = None
+    filled: str = "true"
 
     def records(self, selection: str, rest: str = "") -> Iterator[tuple[Any, ...]]:
         result = self.database.execute(f"SELECT {selection} FROM {self.relation} {rest}")
         while batch := result.fetchmany(BATCH):
             yield from batch
+
+    def without_blank_rows(self) -> "Scan":
+        return replace(self, relation=f"(SELECT * FROM {self.relation} WHERE {self.filled})")
+
+    def count(self) -> int:
+        return int(next(self.without_blank_rows().records("count(*)"))[0])
 
     def value(self, role: str, position: int) -> str:
         return (self.floats.get(position) if role in NUMBERS else None) or self.cells[position]

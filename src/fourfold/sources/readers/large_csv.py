@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -53,7 +52,7 @@ def read_large_csv(
             rows = read_columns(scan, header, request)
             if _may_have_blank_rows(rows):
                 # Only now are the other columns worth reading.
-                rows = read_columns(_without_blank_rows(scan, header), header, request)
+                rows = read_columns(scan.without_blank_rows(), header, request)
             rows = with_places(rows, scan, header, request, lambda n: file.place(layout.above + n))
         except duckdb.InterruptException:
             raise
@@ -67,7 +66,7 @@ def read_large_csv(
 def regular_scan(
     database: Connection, path: Path, layout: Layout, start: int
 ) -> Iterator[Scan | None]:
-    """The rows that are not blank, for a query of the caller's own."""
+    """The rows, for a query of the caller's own."""
     found = _surveyed(path, layout, start)
     if found is None:
         yield None
@@ -77,7 +76,7 @@ def regular_scan(
             doubtful = may_have_totals(scan, layout.header)
         except duckdb.InvalidInputException:
             doubtful = True
-        yield None if doubtful else _without_blank_rows(scan, layout.header)
+        yield None if doubtful else scan
 
 
 def _surveyed(path: Path, layout: Layout, start: int) -> Survey | None:
@@ -110,7 +109,7 @@ def _scan(
         if faults := " OR ".join(_faults(layout, found)):
             sound = f"CASE WHEN {faults} THEN error('irregular row') ELSE true END"
             relation = f"(SELECT * FROM {relation} WHERE {sound})"
-        yield Scan(database, relation, cells, {})
+        yield Scan(database, relation, cells, {}, found.rows, _filled(cells, layout.header))
 
 
 def _faults(layout: Layout, found: Survey) -> Iterator[str]:
@@ -126,11 +125,10 @@ def _faults(layout: Layout, found: Survey) -> Iterator[str]:
                 yield rf"({whole} AND regexp_full_match(c{at + 1}, ' *\d+'))"
 
 
-def _without_blank_rows(scan: Scan, header: Header) -> Scan:
-    first = scan.cells[next(iter(header.positions.values()))]
-    filled = rf"regexp_matches(concat({', '.join(scan.cells)}), '[^\s\p{{Z}}]')"
-    kept = f"CASE WHEN {first} >= '!' AND {first} < '~' THEN true ELSE {filled} END"
-    return replace(scan, relation=f"(SELECT * FROM {scan.relation} WHERE {kept})")
+def _filled(cells: list[str], header: Header) -> str:
+    first = cells[next(iter(header.positions.values()))]
+    filled = rf"regexp_matches(concat({', '.join(cells)}), '[^\s\p{{Z}}]')"
+    return f"CASE WHEN {first} >= '!' AND {first} < '~' THEN true ELSE {filled} END"
 
 
 def _has_a_row_on_each_line(path: Path, start: int, rows: int) -> bool:
