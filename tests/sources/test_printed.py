@@ -77,6 +77,8 @@ def test_a_sheet(tmp_path):
             "tp=",
         ),
         (CROSSTAB.to_string(), {"truth_in": "columns"}, "conflicting_options", "other side"),
+        (FRENCH.replace(";10;", ";;"), NAMED, "missing_values", '"Frottis -" and "Cancer"'),
+        (FRENCH.replace("210", "about 210"), NAMED, "bad_number", "about 210"),
         (FRENCH.replace("400", "401"), NAMED, "bad_row", "401"),
         (",Actual 1,Actual 0\n1,0.95,0.06\n0,0.05,0.94\n", {}, "bad_number", "0.95"),
         (",Actual 1,Actual 0\n1,95%,6%\n0,5%,94%\n", {}, "bad_number", "95%"),

@@ -23,7 +23,7 @@ Grid = Sequence[Sequence[str]]
 # What the ledger says of a file's sheet or separator, and its first lines as cells.
 Reading = tuple[dict[str, Any], Grid]
 
-_COUNT = re.compile(r"(\d[\d\s.,']*%?)\s*(\(.*\))?")
+_COUNT = re.compile(r"(\d[\d\s.,']*(?:%|[eE]\+?\d+)?)\s*(\(.*\))?")
 _RULE = re.compile(r"\s*|[\s:+]*[-=]{3}[-=\s:+]*")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 MOST_LINES, _WIDEST = 30, 12
@@ -124,15 +124,16 @@ def _table_at(above: Grid, header: Sequence[str], below: Grid, left: int) -> _Pr
         of_columns.append(of_rows.pop())
     has_totals = bool(total) or _is_total(over[left + 3])
     body = [line for line in below if any(line[left + 1 :])]
-    cells = [[_count(cell) for cell in line[left + 1 : left + 3 + has_totals]] for line in body]
+    cells = [[_count(c) or c for c in line[left + 1 : left + 3 + has_totals]] for line in body]
     if len(body) not in (2, 3) or any(any(line[left + 3 + has_totals :]) for line in body):
         return None
     if len(body) == 3 and not any(map(_is_total, body[2][: left + 1])):
         return None
     names = [line[left] for line in body[:2]]
-    if not all([*names, *cells[0][:2], *cells[1][:2]]) or any(map(_is_total, (*names, *labels))):
+    if not all(names) or any(map(_is_total, (*names, *labels))):
         return None
-    if any(cell and not _count(cell) for line in body for cell in line[left + 1 :]):
+    # One faulty cell is refused later, by name.
+    if sum(not _count(cell) for row in cells[:2] for cell in row[:2]) > 1:
         return None
     if _are_counts(labels, names, over[left + 1 : left + 3]):
         return None
@@ -259,6 +260,14 @@ def _checked_counts(table: _Printed, request: Request, source: str) -> Array:
         raise bad.located(source, [*table.columns.labels, "Total"][column]) from None
     printed = numbers.reshape(len(table.cells), -1)
     counts = printed[:2, :2]
+    for row, column in np.argwhere(np.isnan(counts)):
+        raise InputError(
+            _("In {file}, the count for {row} and {column} is missing. If there is none, write 0."),
+            "missing_values",
+            file=source,
+            row=quoted(table.rows.labels[row]),
+            column=quoted(table.columns.labels[column]),
+        )
     sums = np.block(
         [[counts, counts.sum(axis=1, keepdims=True)], [counts.sum(axis=0), counts.sum()]]
     )
