@@ -74,3 +74,8 @@ def refusal(**options):
     with pytest.raises(ff.InputError) as caught:
         ff.evaluate(**options)
     return caught.value.code, caught.value.option
+
+
+def test_many_whole_numbers_as_predictions_point_to_the_score():
+    with pytest.raises(ff.InputError, match="If they are scores, pass it with score="):
+        ff.evaluate([1, 0, 1, 0, 1], [12, 3, 17, 5, 22])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from fourfold.errors import InputError, option, suggestion
+from fourfold.errors import InputError, add_advice, option, suggestion
 from fourfold.i18n import _
 from fourfold.model.limits import MOST_LABELS
 from fourfold.sources.cells.numbers import NO_NUMBER
@@ -308,7 +308,7 @@ def _against_the_words(labels: Collection[str], named: Classes) -> bool:
 
 
 def _unmatched(column: _Column) -> InputError:
-    return InputError(
+    error = InputError(
         _(
             "Column {name} holds {labels}, which do not plainly match the truth's labels. "
             "Name its positive label with --pred-positive, and any inconclusive one with "
@@ -319,6 +319,10 @@ def _unmatched(column: _Column) -> InputError:
         name=quoted(column.name),
         labels=column.shown(),
     )
+    if column.is_numeric and len(column.labels) > 3 and column.role in PREDICTIONS:
+        flag = option(SCORES[PREDICTIONS.index(column.role)])
+        add_advice(error, _("If they are scores, pass it with {option}.").format(option=flag))
+    return error
 
 
 def _same_labels(column: _Column, truth: Classes, named: Classes, rules: LabelRules) -> bool:
