@@ -52,6 +52,15 @@ def test_a_sheet(tmp_path):
     assert ff.evaluate(data=path).counts == SMEAR
 
 
+def test_cases_come_before_a_summary_on_another_sheet(tmp_path):
+    summary = [["", "Predicted", ""], ["", "yes", "no"], ["yes", 7, 3], ["no", 2, 8]]
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
+        pd.DataFrame(summary).to_excel(book, sheet_name="Summary", header=False, index=False)
+        pd.DataFrame({"truth": [1, 0], "pred": [1, 1]}).to_excel(book, sheet_name="Cases")
+    assert ff.evaluate(data=path).counts == ff.Counts(tp=1, fp=1, fn=0, tn=0)
+    assert ff.evaluate(data=path, sheet="Summary").counts == ff.Counts(tp=7, fp=2, fn=3, tn=8)
+
+
 @pytest.mark.parametrize(
     ("content", "options", "code", "words"),
     [

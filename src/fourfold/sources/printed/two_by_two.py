@@ -103,7 +103,7 @@ def _tables(grid: Grid) -> Iterator[_Printed]:
         for left in range(_WIDEST - 4):
             if table := _table_at(lines[:top], header, lines[top + 1 :], left):
                 yield table
-        if sum(bool(_COUNT.fullmatch(cell)) for cell in header) > 1:
+        if sum(bool(_count(cell)) for cell in header) > 1:
             return  # a title has no counts
 
 
@@ -160,7 +160,8 @@ def _is_total(cell: str) -> bool:
 
 def _count(cell: str) -> str:
     """Without a share or a note in brackets; empty if it is no number."""
-    return found[1].strip() if (found := _COUNT.fullmatch(cell)) else ""
+    found = _COUNT.fullmatch(cell) if len(cell) < 100 else None
+    return found[1].strip() if found else ""
 
 
 def _is_plain(table: _Printed, request: Request) -> bool:

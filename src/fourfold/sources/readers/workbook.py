@@ -200,6 +200,8 @@ def _only_candidate(file: File, request: Request, tops: list[Any]) -> _Candidate
             file=file.name,
             names=listed(candidate.sheet.cells.name for candidate in candidates),
         )
+    # A summary on another sheet does not take the place of the cases.
+    tops[:] = [top for top in tops if top[0] == _details(candidates[0].sheet)]
     return candidates[0]
 
 
