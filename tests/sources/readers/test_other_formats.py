@@ -1,6 +1,7 @@
 """NumPy, Arrow, SPSS and Stata files, and the formats that are only named."""
 
 import gzip
+import pickle
 import sys
 
 import numpy as np
@@ -150,7 +151,7 @@ def test_text_in_another_encoding_than_declared(tmp_path):
 )
 def test_a_format_that_is_not_read_is_named(write, name, words):
     with pytest.raises(ff.InputError, match=words):
-        ff.evaluate(data=write(gzip.compress(b"truth,pred\n1,1\n"), name))
+        ff.evaluate(data=write(gzip.compress(pickle.dumps({"truth": [1], "pred": [1]})), name))
 
 
 def test_names_that_only_look_like_such_a_format(tmp_path):
