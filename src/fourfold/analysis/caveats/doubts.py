@@ -18,7 +18,6 @@ from fourfold.designs.estimator import Estimator
 from fourfold.model.cases import NEGATIVE, POSITIVE
 from fourfold.model.classifier import Percentage
 from fourfold.model.finding import Aspect, Caution, Reach
-from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
@@ -87,7 +86,8 @@ def _of_a_classifier(study: Study, estimator: Estimator) -> Iterator[Caution]:
             return
     elif not (settled or confidence) and (classifier.probabilities or classifier.assumed_threshold):
         yield from _miscalibrated(study, estimator, slot.threshold)
-    if classifier.has_answers and _below_chance(study, estimator, "youden", 0):
+    suspect = classifier.has_answers and (classifier.pred is not None or sum(_rates(estimator)) < 1)
+    if suspect and _below_chance(study, estimator, "youden", 0):
         yield Caution("classes_reversed", reach=Reach.NO_WINNER, aspects=("answers",))
 
 
@@ -133,8 +133,17 @@ def _miscalibrated(study: Study, estimator: Estimator, keyword: str) -> Iterator
 
 
 def _lopsided(estimator: Estimator) -> bool:
-    rates = (estimator.value(MetricRef(METRICS[name])) for name in ("recall", "specificity"))
-    return any(rate < _LOPSIDED for rate in rates)
+    return any(rate < _LOPSIDED for rate in _rates(estimator))
+
+
+def _rates(estimator: Estimator) -> tuple[float, float]:
+    """A score's recall and specificity, from its ranking, which spares a pass over the cases."""
+    classifier, shares = estimator.classifier, []
+    for side in estimator.ranking.sides:
+        below = side.scores.searchsorted(classifier.turned(np.array(classifier.cut)))
+        mass = side.cases.total_mass
+        shares.append(side.cases.take(slice(0, below)).total_mass / mass if mass else np.nan)
+    return 1 - shares[0], shares[1]
 
 
 def _is_for_another_scale(estimator: Estimator) -> bool:
