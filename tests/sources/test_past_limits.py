@@ -11,9 +11,9 @@ from fourfold.model.ledger import PastLimits
 from fourfold.sources.cells.numbers import BadCell, NumberReader
 from fourfold.sources.read import read
 from fourfold.sources.readers import delimited, large_csv
-from fourfold.sources.reduction import reduced
 from fourfold.sources.request import Request
 from fourfold.sources.score_grid import ScoreGrid
+from fourfold.sources.tallying.reduction import reduced
 from tests.sources.containers import FRAMES, sources
 from tests.sources.spying import spy
 

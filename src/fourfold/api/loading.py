@@ -17,9 +17,9 @@ from fourfold.options import table as opt
 from fourfold.options.checking import idle_without, recorded
 from fourfold.options.slots import SLOTS, Slot
 from fourfold.sources.read import read
-from fourfold.sources.reduction import reduced
 from fourfold.sources.request import LabelRules, Reading, Request, role_of
 from fourfold.sources.score_grid import ScoreGrid
+from fourfold.sources.tallying.reduction import reduced
 
 T = TypeVar("T", LabelRules, Reading)
 

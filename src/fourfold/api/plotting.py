@@ -10,7 +10,8 @@ from fourfold.errors import InputError, suggestion
 from fourfold.i18n import _
 from fourfold.model.findings import Findings, SampleFindings
 from fourfold.report.charts.drawing import drawn
-from fourfold.report.charts.gallery import gallery, metric_chart
+from fourfold.report.charts.gallery import metric_chart
+from fourfold.report.outline import outline_of
 from fourfold.stats.registry import COUNT_METRICS, find_metric
 from fourfold.text import quoted
 
@@ -18,9 +19,7 @@ _ALIASES = {"confusion": "matrix", "confusion_matrix": "matrix", "icon_array": "
 
 
 def plot(found: Findings, name: str, ax: Axes | None) -> Axes:
-    charts = (
-        {chart.kind: chart for chart in gallery(found)} if isinstance(found, SampleFindings) else {}
-    )
+    charts = {chart.kind: chart for chart in outline_of(found).charts(found)}
     chart = charts.get(_ALIASES.get(kind_of(name), kind_of(name)))
     if chart is None and "threshold" in charts and isinstance(found, SampleFindings):
         with suppress(InputError, KeyError):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from fourfold.i18n import Phrase
 from fourfold.model.classifier import Classifier
@@ -20,6 +20,8 @@ Curve = dict[str, Array]
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Findings:
+    # The module of `report.kinds` that presents them.
+    outline: ClassVar[str]
     kind: str
     settings: Settings
     level: float
@@ -100,6 +102,7 @@ class Note:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SampleFindings(Findings):
+    outline = "sample_report"
     overall: Figures
     ledger: Ledger | None
     design: tuple[Note, ...]
@@ -142,6 +145,7 @@ class Goal:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PlanFindings(Findings):
+    outline = "plan_report"
     positives: int
     negatives: int
     total: int

@@ -9,9 +9,10 @@ from fourfold.model.classifier import Never
 from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Figures, Performance
 from fourfold.model.finding import Caution, Judgement, Verdict
-from fourfold.model.findings import Choice, Findings, Indeterminates, PlanFindings, SampleFindings
+from fourfold.model.findings import Choice, Findings, Indeterminates, SampleFindings
 from fourfold.options.checking import recorded
 from fourfold.report import shapes
+from fourfold.report.outline import outline_of
 from fourfold.report.sections.advice import message_of
 from fourfold.version import __version__
 
@@ -24,7 +25,7 @@ def document(found: Findings) -> dict[str, Any]:
         "level": found.level,
         "settings": recorded(found.settings, "settings"),
     }
-    body = _plan(found) if isinstance(found, PlanFindings) else _sample(cast(SampleFindings, found))
+    body = outline_of(found).body(found)
     tail: shapes.Tail = {"cautions": [*map(_caution, found.cautions)]}
     if found.requirements:
         tail = {"requirements": [*map(_required, found.requirements)], **tail}
@@ -60,16 +61,7 @@ def _caution(caution: Caution) -> shapes.Caution:
     return shown
 
 
-def _plan(found: PlanFindings) -> shapes.Body:
-    return {
-        "positives": found.positives,
-        "negatives": found.negatives,
-        "total": found.total,
-        "goals": found.goals,
-    }
-
-
-def _sample(found: SampleFindings) -> shapes.Body:
+def sample_body(found: SampleFindings) -> shapes.Body:
     body: shapes.Body = {}
     if key := found.overall.slice.key:
         body["part"] = {"key": key}

@@ -14,9 +14,9 @@ import pytest
 
 import fourfold as ff
 from fourfold.sources.read import read
-from fourfold.sources.reduction import reduced
 from fourfold.sources.request import Reading, Request
 from fourfold.sources.score_grid import ScoreGrid
+from fourfold.sources.tallying.reduction import reduced
 
 NULLABLE = {
     pa.int64(): pd.Int64Dtype(),

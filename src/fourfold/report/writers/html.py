@@ -5,21 +5,15 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from fourfold.i18n import N_, _, current_language
+from fourfold.i18n import current_language
 from fourfold.report.blocks import Explorer, Table
 from fourfold.report.formats import Job, Writer
-from fourfold.report.outline import full
+from fourfold.report.outline import full, outline_of
 from fourfold.version import __version__
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-_TITLES = {
-    "evaluation": N_("Evaluation of a yes/no test"),
-    "threshold": N_("Choice of a threshold"),
-    "comparison": N_("Comparison of two tests"),
-    "plan": N_("Size of a study"),
-}
 _FLAG = re.compile(r"(?<= )(--[a-z-]{1,24})")
 
 
@@ -27,7 +21,7 @@ def _write(job: Job) -> bytes:
     template = _environment().get_template("report.html" if job.embedded else "page.html")
     return template.render(
         lang=current_language(),
-        title=_(_TITLES[job.findings.kind]),
+        title=outline_of(job.findings).title(job.findings),
         version=__version__,
         sections=full(job.findings, interactive=not job.embedded),
     ).encode()

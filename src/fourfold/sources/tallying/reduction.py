@@ -15,7 +15,6 @@ from fourfold.model.confusion import Array
 from fourfold.model.limits import LARGEST_TOTAL
 from fourfold.model.sample import Dimension, Sample, Slice
 from fourfold.options.slots import SLOTS
-from fourfold.sources.accounting import ledger_of
 from fourfold.sources.cells.gaps import DECIDING, kind_of
 from fourfold.sources.cells.labels import Meaning, interpret
 from fourfold.sources.cells.spelling import MISSING, NO_ROW, label_key
@@ -23,6 +22,7 @@ from fourfold.sources.dimensions import cross, ordered_levels
 from fourfold.sources.file import File
 from fourfold.sources.request import LABELS, PREDICTIONS, SCORES, LabelRules, keyword_of
 from fourfold.sources.rows import Rows
+from fourfold.sources.tallying.accounting import ledger_of
 from fourfold.stats.threads import by_blocks
 from fourfold.text import listed, quoted
 

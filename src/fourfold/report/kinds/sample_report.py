@@ -1,0 +1,109 @@
+"""The report on one classifier or two: what it says, in order."""
+
+from collections.abc import Iterator
+
+from fourfold.i18n import N_, _
+from fourfold.model.findings import SampleFindings
+from fourfold.report.blocks import Chart, Section
+from fourfold.report.document import sample_body
+from fourfold.report.long_table import flat_estimates, folders_of, row_of, rows_of
+from fourfold.report.outline import Outline, Row
+from fourfold.report.sections import differences, policies, tables
+from fourfold.report.sections.advice import cautions_section, doubts_section
+from fourfold.report.sections.answer import answer_section
+from fourfold.report.sections.choice import choice_section
+from fourfold.report.sections.provenance import input_section, left_out_section, part_section
+from fourfold.report.sections.requirements import gate_section, requirements_section
+from fourfold.report.sections.subgroups import groups_section
+from fourfold.report.sections.verdicts import verdicts_section
+
+_TITLES = {
+    "evaluation": N_("Evaluation of a yes/no test"),
+    "threshold": N_("Choice of a threshold"),
+    "comparison": N_("Comparison of two tests"),
+}
+_PREVALENCES_ON_A_PAGE = 2
+
+
+def _sections(found: SampleFindings, roomy: bool) -> Iterator[Section]:
+    yield from (doubts_section(found), part_section(found))
+    yield policies.policy_warning_section(found)
+    yield left_out_section(found)
+    requirements = requirements_section(found, with_outcome=not roomy)
+    if found.overall.compared:
+        yield from (differences.conclusion_section(found), requirements)
+        yield from differences.differences_sections(found)
+        yield from (differences.changes_section(found), differences.counts_section(found, roomy))
+    else:
+        yield from (choice_section(found), answer_section(found), verdicts_section(found))
+        yield from (requirements, tables.matrix_section(found), tables.measures_section(found))
+        yield from (tables.scores_section(found), *tables.prevalence_sections(found))
+        yield tables.others_section(found, roomy)
+    yield from (groups_section(found), policies.indeterminate_section(found))
+    yield from (cautions_section(found), input_section(found))
+
+
+def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
+    """The conclusion, the matrix and the main measures come first, to fit one printed page."""
+    from fourfold.report.sections.explorers import explorer_sections
+    from fourfold.report.sections.methods import methods_section
+
+    sections = list(_sections(found, roomy=True))
+
+    def taken(*ids: str) -> list[Section]:
+        chosen = [section for name in ids for section in sections if section.id == name]
+        sections[:] = [section for section in sections if section.id not in ids]
+        return chosen
+
+    # The verdicts at many prevalences would fill that page by themselves.
+    verdicts_fit = len(found.overall.at_prevalence) <= _PREVALENCES_ON_A_PAGE
+    yield from taken("doubts", "part", "policy", "left-out", "choice", "answer")
+    yield from taken(*["verdicts"] * verdicts_fit)
+    yield gate_section(found)
+    yield from taken("matrix", "counts", "measures", "differences", "verdicts")
+    yield from taken("requirements", "cautions")
+    yield Section("charts", _("In pictures"), _charts(found))
+    data = taken("input")
+    yield from sections
+    yield from explorer_sections(found) if interactive else ()
+    yield from (*data, methods_section(found))
+
+
+def _charts(found: SampleFindings) -> list[Chart]:
+    from fourfold.report.charts.gallery import gallery
+
+    return gallery(found)
+
+
+def _rows(found: SampleFindings, only_at: float | None) -> Iterator[Row]:
+    yield from rows_of(found.overall, only_at)
+    if found.choice:
+        expected = row_of(found.choice.expected, False)
+        yield expected._replace(metric=f"{expected.metric}_on_new_data")
+    for group in found.groups:
+        yield from rows_of(group, only_at)
+
+
+def _flat(found: SampleFindings, only_at: float | None) -> dict[str, float]:
+    folders = {found.overall.slice: "", **folders_of([group.slice for group in found.groups])}
+    flat = flat_estimates(_rows(found, only_at), folders, only_at)
+    for figures in (found.overall, *found.groups):
+        for side in figures.performances:
+            name = folders[figures.slice] + f"{side.classifier.slot}/" * figures.compared
+            flat |= {
+                name + cell: n for cell, n in (vars(side.counts) if side.counts else {}).items()
+            }
+            if figures is found.overall:
+                flat[f"{name}threshold"] = side.classifier.cut
+    return flat
+
+
+OUTLINE = Outline[SampleFindings](
+    title=lambda found: _(_TITLES[found.kind]),
+    body=sample_body,
+    brief=lambda found: _sections(found, roomy=False),
+    full=_on_a_page,
+    charts=_charts,
+    rows=_rows,
+    flat=_flat,
+)

@@ -1,0 +1,1 @@
+"""From the rows of any source to a sample and its ledger."""
