@@ -1,5 +1,5 @@
 import sys
 
-from fourfold.cli import main
+from fourfold.cli import program
 
-sys.exit(main())
+sys.exit(program())

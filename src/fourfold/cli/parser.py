@@ -1,7 +1,8 @@
 """The Typer application, built from the tables of commands and flags in the current language."""
 
 import inspect
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -20,7 +21,9 @@ Runner = Callable[[Command, dict[str, Any]], int]
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
-def build_app(run: Runner) -> typer.Typer:
+def build_app(run: Runner, arguments: Sequence[str]) -> typer.Typer:
+    """Typer is slow to declare a flag, so it gets only those that the arguments may use."""
+    typed = {argument.partition("=")[0] for argument in arguments}
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -45,13 +48,14 @@ def build_app(run: Runner) -> typer.Typer:
     app.callback()(start)
     for name, command in COMMANDS.items():
         epilog = _examples([f"{name} {example}" for example in command.examples])
+        flags = _flags(command, typed) if name in typed else {}
         app.command(
             name,
             help=_description(command),
             epilog=epilog,
             add_help_option=False,
             rich_help_panel=_("Commands"),
-        )(_entry(command, run))
+        )(_entry(command, flags, run))
     return app
 
 
@@ -91,9 +95,18 @@ def _examples(lines: list[str]) -> str:
     return "\n\n".join([_("Examples:"), *(f"fourfold {line}" for line in lines)])
 
 
-def _entry(command: Command, run: Runner) -> Callable[..., int]:
-    flags = {flag: panel.title for panel in PANELS for flag in panel.options if command.takes(flag)}
+def _flags(command: Command, typed: set[str]) -> dict[Option[Any], str]:
+    """Each with its heading. A short flag may be -h, which shows them all."""
+    wants_all = "--help" in typed or any(re.match("-[^-\\d]", word) for word in typed)
+    return {
+        flag: panel.title
+        for panel in PANELS
+        for flag in panel.options
+        if command.takes(flag) and (wants_all or option(flag.name) in typed)
+    }
 
+
+def _entry(command: Command, flags: dict[Option[Any], str], run: Runner) -> Callable[..., int]:
     def entry(**parsed: Any) -> int:
         options = {name: value for name, value in parsed.items() if value}
         for flag in flags:

@@ -1,7 +1,6 @@
 """Running a command, and turning its outcome or its refusal into an exit code."""
 
-from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import typer
@@ -10,23 +9,26 @@ import fourfold as ff
 from fourfold.api.client import without_warnings
 from fourfold.api.saving import expanded, refuse_overwriting
 from fourfold.cli.calling import call
-from fourfold.cli.config import language_of, options_in, read_config
 from fourfold.cli.exit_codes import BAD_INPUT, DONE, FAILED, INTERRUPTED, UNSETTLED
 from fourfold.cli.parser import build_app
 from fourfold.cli.printing import show
 from fourfold.cli.terminal import complain, wants_color
 from fourfold.errors import did_you_mean, option
-from fourfold.i18n import _, current_language, language
+from fourfold.i18n import _, language
 from fourfold.options.commands import COMMANDS, Command
 from fourfold.options.synonyms import option_meant
 from fourfold.options.table import OPTIONS
 from fourfold.text import printable
 
+# The flags that may come before a command.
+_BEFORE_ONE = ["version", "lang"]
+
 
 def run(arguments: list[str], lang: str | None) -> int:
     """`lang` is the language that a flag chose, before or after the command."""
     try:
-        app = _app(current_language(), lang)
+        # Typer's own call would replace `sys.excepthook`.
+        app = typer.main.get_command(build_app(partial(_configured, lang), arguments))
         code = app(arguments or ["--help"], prog_name="fourfold", standalone_mode=False)
         return int(code or DONE) if arguments else BAD_INPUT
     except ff.InputError as error:
@@ -37,13 +39,6 @@ def run(arguments: list[str], lang: str | None) -> int:
         return BAD_INPUT
     except typer.Abort:
         return INTERRUPTED
-
-
-@cache
-def _app(code: str, lang: str | None) -> Callable[..., Any]:
-    """Typer's own call would build the parser anew each time, and replace `sys.excepthook`."""
-    with language(code):
-        return typer.main.get_command(build_app(partial(_configured, lang)))
 
 
 def _usage(error: typer.TyperException) -> str:
@@ -68,14 +63,17 @@ def _instead_of(flag: str, context: typer.Context | None) -> str:
         if flag == option(known.name):
             names = ", ".join(name for name, command in COMMANDS.items() if command.takes(known))
             return " " + _("It is an option of: {commands}.").format(commands=names)
-    here = [name for each in context.command.params for name in each.opts] if context else []
-    meant = option_meant(flag.lstrip("-"), [name[2:] for name in here if name.startswith("--")])
+    command = COMMANDS.get(context.info_name or "") if context else None
+    here = [n for n, each in OPTIONS.items() if command.takes(each)] if command else _BEFORE_ONE
+    meant = option_meant(flag.lstrip("-"), [*here, "help"])
     return did_you_mean(meant and option(meant))
 
 
 def _configured(lang: str | None, command: Command, flags: dict[str, Any]) -> int:
     if "config" not in flags:
         return _run(command, flags)
+    from fourfold.cli.config import language_of, options_in, read_config
+
     path = expanded(flags.pop("config"))
     config = read_config(path)
     with language(lang or language_of(config)):

@@ -1,5 +1,6 @@
 """The entry point. It imports little, so that it is in charge while the rest loads."""
 
+import gc
 import signal
 import sys
 import threading
@@ -12,6 +13,8 @@ from fourfold.cli.exit_codes import INTERNAL_ERROR, INTERRUPTED
 from fourfold.cli.terminal import complain, usable_streams, write_error
 from fourfold.i18n import LANGUAGES, _, language
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
@@ -20,6 +23,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _load_and_run(arguments, lang)
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def program() -> int:
+    """`main`, in a process of its own. Modules last to the end, so collecting them is waste."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    code = main()
+    gc.freeze()
+    return code
 
 
 def _language_in(arguments: list[str]) -> str | None:
