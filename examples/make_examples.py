@@ -45,6 +45,19 @@ def alarms():
     )
 
 
+def reviews():
+    """6,000 payments. Of those flagged, half were reviewed; of the others, 1 in 10."""
+    random = np.random.default_rng(3)
+    fraud = random.random(6000) < 0.08
+    logit = np.log(0.08 / 0.92) + 2.2 * (random.normal(size=6000) + 2.2 * fraud) - 2.2**2 / 2
+    p = (1 / (1 + np.exp(-logit))).round(4)
+    flagged = p >= 0.25
+    reviewed = random.random(6000) < np.where(flagged, 0.5, 0.1)
+    fraud = np.where(reviewed, fraud.astype(int).astype(str), "")
+    write("reviews.csv", {"fraud": fraud, "flagged": flagged.astype(int), "p": p})
+
+
 if __name__ == "__main__":
     smear()
     alarms()
+    reviews()

@@ -7,7 +7,7 @@ import sys
 import warnings
 
 import fourfold as ff
-from benchmarks.coverage import cautions, counts, decisions, designs, scores, threshold
+from benchmarks.coverage import cautions, counts, decisions, designs, labels, scores, threshold
 from benchmarks.pages import publish
 
 STUDIES = {
@@ -17,6 +17,8 @@ STUDIES = {
     "threshold": threshold.study,
     "clusters": designs.cluster_study,
     "weights": designs.weight_study,
+    "labels": labels.study,
+    "labelled_scores": labels.paired_study,
     "paired": decisions.paired_study,
     "gate": decisions.gate_study,
     "readers": decisions.readers_study,

@@ -53,11 +53,13 @@ def true_values(prevalence, auc, threshold=0, extremeness=1):
     }
 
 
-def comparison(truth, noises, prevalence, aucs, threshold, **options):
+def comparison(truth, noises, prevalence, aucs, threshold, labelled=None, **options):
     """Two calibrated scores, each with its predictions at the same point of the raw scale."""
     raw = [noise + separation(auc) * truth for noise, auc in zip(noises, aucs, strict=True)]
     scores = [probabilities(x, prevalence, auc) for x, auc in zip(raw, aucs, strict=True)]
     pred, baseline = (x >= threshold for x in raw)
+    if labelled is not None:
+        truth, options = np.where(labelled, truth, np.nan), options | {"partly_labelled": True}
     return ff.compare(
         truth, pred, score=scores[0], baseline=baseline, baseline_score=scores[1], **options
     )

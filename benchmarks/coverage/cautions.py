@@ -40,6 +40,17 @@ def checked_in_part(random):
     ff.evaluate(truth[kept], score=p[kept], weight=np.where(p > 0.1, 1, 1 / 0.03)[kept])
 
 
+def labelled(size, chance, **options):
+    """`chance` gives each case's chance of a label, from its probability and its site."""
+
+    def run(random):
+        (truth, p), site = probabilities(random, size, 0.3), random.integers(4, size=size)
+        truth = np.where(random.random(size) < chance(p, site), truth, np.nan)
+        ff.evaluate(truth, score=p, by=site, **options)
+
+    return run
+
+
 def marker(size, auc, in_units=lambda raw: 10 * raw):
     def run(random):
         truth, raw = binormal.sample(random, size, 0.3, auc)
@@ -104,6 +115,10 @@ SOUND = {
     "Case-control, with `--prevalence 2%`": scored(400, 0.5, prevalence=0.02),
     "60 patients of 8 rows, with `--cluster`": repeated_patients,
     "Alerts and 3% of the rest, with `--weight`": checked_in_part,
+    "A third of 300 cases labelled, at random": labelled(300, lambda p, site: 0.33),
+    "Alerts and a fifth of the rest, with `--partly-labelled`": labelled(
+        1000, lambda p, site: np.where(p >= 0.5, 0.9, 0.2), partly_labelled=True
+    ),
     "A marker of no use (AUC 0.5), 200 cases": marker(200, 0.5),
     "Answers of no use, 200 cases": answers(200, 0.4, 0.6),
     "Tables of 2 sites of about 100 cases": sites(2, 100, equal=False),
@@ -132,6 +147,19 @@ FAULTY = {
             200, 0.3, change=lambda p: 100 * p, threshold=0.5
         )
     },
+    "labels_depend_on_prediction": {
+        "70% of alerts labelled and 40% of the rest, 300 cases": labelled(
+            300, lambda p, site: np.where(p >= 0.5, 0.7, 0.4)
+        )
+    },
+    "labels_depend_on_more": {
+        "Labelled from a score of 0.2, cut at 0.5, 1,000 cases": labelled(
+            1000, lambda p, site: np.where(p >= 0.2, 0.6, 0.2), partly_labelled=True
+        ),
+        "One site of four labels twice as many, 1,000 cases": labelled(
+            1000, lambda p, site: np.where(site, 0.3, 0.6), partly_labelled=True
+        ),
+    },
     "rows_repeat_cases": {"Three thresholds on 100 cases": sweep},
     "no_better_than_fixed_answer": {
         "`recall>=0.9`, 40 positives, one very low": chosen(200, 0.2, 0.85, True, **SCREENING),
@@ -147,6 +175,7 @@ def fired(run, code=None):
     for _ in range(samples):
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ff.CautionWarning)
+            warnings.simplefilter("ignore", ff.RowsLeftOutWarning)
             run(random)
         codes = {each.message.code for each in caught}
         times += code in codes if code else bool(codes)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from fourfold.analysis.measures import Measures, require
+from fourfold.analysis.measures import Measures, require, require_labels
 from fourfold.analysis.rules import ref_of
 from fourfold.designs.estimator import Estimator
 from fourfold.errors import InputError, suggestion
@@ -58,6 +58,7 @@ def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
     for metric in (needed, METRICS.get(kind, needed)):
         # Any threshold will do to ask what else a metric needs.
         require(replace(measures.classifier, threshold=0), metric, measures.settings, kind)
+    require_labels(estimator)
     if kind == "net_benefit":
         return net_benefit(estimator.ranking, prevalence)
     if kind == "reliability":

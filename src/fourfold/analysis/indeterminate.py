@@ -24,6 +24,8 @@ def under_policy(sample: Sample, policy: str | None) -> Sample:
     instead: Any = {"positive": POSITIVE, "negative": NEGATIVE, "wrong": ~sample.cases.truth}[
         policy
     ]
+    if policy == "wrong" and sample.cases.labelled is not None:
+        instead = np.where(sample.cases.labelled, instead, INDETERMINATE)
 
     def decided(classifier: Classifier) -> Classifier:
         if (pred := classifier.pred) is None:

@@ -50,6 +50,18 @@ def require(classifier: Classifier, metric: Metric, settings: Settings, name: st
         raise InputError(_(message), "unavailable_metric", keyword, metric=name or metric.id)
 
 
+def require_labels(estimator: Estimator) -> None:
+    """For what is made from the cases themselves, and not from estimates."""
+    if estimator.unknown:
+        raise InputError(
+            _(
+                "Among cases of one kind, such as those predicted negative, none has a label, so "
+                "nothing tells what a threshold would miss. Label some of them, picked at random."
+            ),
+            "missing_values",
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Measures:
     estimator: Estimator
@@ -92,10 +104,11 @@ class Measures:
     def performance(self, prevalence: float | None, only: Collection[str] = ()) -> Performance:
         names = (m.id for m in self.metrics_at(prevalence) if m.id in only or not only)
         found = self.findings(names, prevalence)
+        counted = prevalence is None and self.classifier.has_answers and not self.estimator.unknown
         return Performance(
             self.classifier,
             found,
-            self.counts if prevalence is None and self.classifier.has_answers else None,
+            self.counts if counted else None,
             self._fixed_answers(found["cost"]) if "cost" in found else None,
         )
 

@@ -37,7 +37,17 @@ def with_thresholds(sample: Sample, settings: Settings) -> Sample:
         )
         for classifier, slot in zip(sample.classifiers, slots, strict=True)
     )
-    return replace(sample, classifiers=tuple(classifiers))
+    settled, unlabelled = tuple(classifiers), sample.unlabelled
+    if unlabelled:
+        alike = map(_settled_alike, unlabelled.classifiers, sample.classifiers, settled)
+        unlabelled = replace(unlabelled, classifiers=tuple(alike))
+    return replace(sample, classifiers=settled, unlabelled=unlabelled)
+
+
+def _settled_alike(others: Classifier, before: Classifier, after: Classifier) -> Classifier:
+    """The same classifier on other cases."""
+    score = others.score if after.score is before.score else _of_a_positive(others)
+    return replace(after, pred=None if after.pred is None else others.pred, score=score)
 
 
 def _is_plain_score(classifier: Classifier) -> bool:
@@ -120,8 +130,13 @@ def _from_confidence(
             "score_type",
             option=option(slot.score),
         )
+    return replace(classifier, score=_of_a_positive(classifier))
+
+
+def _of_a_positive(confident: Classifier) -> Array:
+    scores = np.asarray(confident.score)
     # Rounded, so that 1 - 0.9 is at a threshold of 0.1.
-    return replace(classifier, score=np.where(pred == POSITIVE, scores, np.round(1 - scores, 15)))
+    return np.where(confident.pred == POSITIVE, scores, np.round(1 - scores, 15))
 
 
 def _refuse_a_threshold_past_a_limit(classifier: Classifier, keyword: str) -> None:

@@ -46,6 +46,8 @@ class SourceOptions(TypedDict, total=False):
     count: Column
     weight: Column
     cluster: Column
+    partly_labelled: bool
+    labelled_by: Column
     cost_fn_column: Column
     cost_fp_column: Column
     lower_is_positive: bool

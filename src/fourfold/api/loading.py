@@ -17,7 +17,7 @@ from fourfold.options import table as opt
 from fourfold.options.checking import idle_without, recorded
 from fourfold.options.slots import SLOTS, Slot
 from fourfold.sources.read import read
-from fourfold.sources.request import LabelRules, Reading, Request, role_of
+from fourfold.sources.request import SPLITTING, LabelRules, Reading, Request, role_of
 from fourfold.sources.score_grid import ScoreGrid
 from fourfold.sources.tallying.reduction import reduced
 
@@ -27,7 +27,11 @@ T = TypeVar("T", LabelRules, Reading)
 def load(
     data: Any, keywords: Mapping[str, Any], settings: Settings, scores_only: bool = False
 ) -> Sample:
-    groups, names = _groups(keywords["by"], data) if opt.BY in settings else ({}, {})
+    groups: dict[str, Any] = {}
+    names: dict[str, str] = {}
+    for keyword in (each for each in SPLITTING if each in settings.given):
+        found = _groups(keyword, keywords[keyword], data)
+        groups, names = groups | found[0], names | found[1]
     columns = {
         name: keywords[name]
         for name, option in opt.OPTIONS.items()
@@ -53,11 +57,12 @@ def load(
         else None,
         thresholds,
         drops_missing=settings[opt.MISSING] == "drop",
+        keeps_unlabelled=settings[opt.PARTLY_LABELLED],
     )
     rows = read(data, request, settings[opt.TRUTH_FILE])
     rows.names |= names
-    excluding = settings[opt.INDETERMINATE_AS] in (None, "exclude")
-    sample = reduced(rows, request.labels, excluding, on_a_grid=request.grid is not None)
+    excluding = settings[opt.INDETERMINATE_AS] in (None, "exclude") and not scores_only
+    sample = reduced(rows, request, excluding)
     assert sample.ledger
     _refuse_idle_options(sample, sample.ledger, settings)
     _refuse_gaps(sample.ledger.left_out, settings)
@@ -74,7 +79,7 @@ def _gathered(kind: type[T], settings: Settings) -> T:
     return kind(**{field.name: settings[opt.OPTIONS[field.name]] for field in fields(kind)})
 
 
-def _groups(by: Any, data: Any) -> tuple[dict[str, Any], dict[str, str]]:
+def _groups(keyword: str, by: Any, data: Any) -> tuple[dict[str, Any], dict[str, str]]:
     """The columns by role, and the names of those that were passed in a dict."""
     names = []
     if hasattr(by, "columns") and hasattr(by, "__getitem__"):
@@ -84,8 +89,8 @@ def _groups(by: Any, data: Any) -> tuple[dict[str, Any], dict[str, str]]:
     elif not isinstance(by, list | tuple) or (data is None and np.ndim(by[0]) == 0):
         by = [by]
     return (
-        {role_of("by", position): column for position, column in enumerate(by)},
-        {role_of("by", position): name for position, name in enumerate(names)},
+        {role_of(keyword, position): column for position, column in enumerate(by)},
+        {role_of(keyword, position): name for position, name in enumerate(names)},
     )
 
 

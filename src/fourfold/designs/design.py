@@ -51,6 +51,10 @@ class Design:
         """Whether the four counts say all that there is to know."""
         return self == Design()
 
+    def weighed(self, cases: Cases) -> Cases:
+        """The same rows, each with the weight that it has in a total."""
+        return cases
+
     def estimator(self, cases: Cases, classifier: Classifier, confidence: Confidence) -> Estimator:
         return Estimator(self, cases, classifier, confidence)
 

@@ -28,6 +28,11 @@ class Estimator:
         self.classifier, self.confidence = classifier, confidence
         self._known: dict[tuple[MetricRef, float | None], Estimate] = {}
 
+    @property
+    def unknown(self) -> str | None:
+        """Why its cases do not stand for all those in question, if they do not."""
+        return None
+
     def answering(self, answers: Array) -> CountEstimator:
         """Of the same cases, were these the answers."""
         return CountEstimator(self.design, replace(self.cases, pred=answers), self.confidence)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from fourfold.model.confusion import Array, Counts, Limits, Table
 from fourfold.model.estimate import Confidence, Estimate
 from fourfold.model.metric import MetricRef
 from fourfold.stats.counts.cluster_sums import ClusterSums
-from fourfold.stats.counts.draws import cell_of, central_limits
+from fourfold.stats.counts.draws import Cells, Drawable, cell_of, central_limits
 from fourfold.stats.counts.formulas import formula_interval, has_formula
 from fourfold.stats.scores import losses
 from fourfold.stats.scores.sweep import with_own_costs
@@ -31,7 +31,7 @@ class CountEstimator:
         assert cases.pred is not None
         self.design, self.cases, self.confidence = design, cases, confidence
         self.answers, self.cell = cases.pred, cell_of(cases.truth, cases.pred)
-        self.cells = design.weighting.cells(cases, self.cell, 4)
+        self.cells: Drawable = design.weighting.cells(cases, self.cell, 4)
         self.table = Table.of(*self.cells.totals)
 
     @property
@@ -87,7 +87,7 @@ class CountEstimator:
 
     @cached_property
     def _sums(self) -> ClusterSums | None:
-        return self.design.dependence.sums(self.cases, self.cell, self.cells)
+        return self.design.dependence.sums(self.cases, self.cell, cast(Cells, self.cells))
 
     def _own_costs(self, ref: MetricRef, prevalence: float | None) -> list[losses.Losses]:
         units = ref.parameters.cost_fn, ref.parameters.cost_fp

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from fourfold.model.estimate import Difference
 from fourfold.model.figures import Change, Changes
 from fourfold.model.metric import MetricRef
 from fourfold.stats.counts.cluster_sums import ClusterSums
-from fourfold.stats.counts.draws import Cells, central_limits
+from fourfold.stats.counts.draws import Cells, Drawable, central_limits
 from fourfold.stats.paired import joint_cells
 from fourfold.stats.paired.influences import linearised_difference
 from fourfold.stats.scores.linearised import ScoreMetric
@@ -32,7 +32,7 @@ class PairedEstimator:
         self._known: dict[tuple[MetricRef, float | None], Difference] = {}
 
     @property
-    def changes(self) -> Changes:
+    def changes(self) -> Changes | None:
         sizes = [self.design.weighting.amount(total) for total in self._cells.totals]
         return Changes(Change(sizes[2], sizes[4]), Change(sizes[5], sizes[3]))
 
@@ -115,9 +115,9 @@ class PairedEstimator:
         return joint_cells.joint_cell(self.cases.truth, first, second)
 
     @cached_property
-    def _cells(self) -> Cells:
+    def _cells(self) -> Drawable:
         return self.design.weighting.cells(self.cases, self._cell, 8)
 
     @cached_property
     def _sums(self) -> ClusterSums | None:
-        return self.design.dependence.sums(self.cases, self._cell, self._cells)
+        return self.design.dependence.sums(self.cases, self._cell, cast(Cells, self._cells))

@@ -27,6 +27,9 @@ class Cases:
     cost: Array | None = None
     cluster: Array | None = None
     count: Array | None = None
+    # In a partly labelled sample. Where a case has no label, its truth means nothing.
+    labelled: Array | None = None
+    stratum: Array | None = None
 
     @classmethod
     def joined(cls, parts: Sequence["Cases"]) -> "Cases":

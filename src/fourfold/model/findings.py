@@ -9,6 +9,7 @@ from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.figures import ByMetric, Figures, Performance
 from fourfold.model.finding import Caution, Finding, Judgement, Reach
+from fourfold.model.labelling import Labelling
 from fourfold.model.ledger import Ledger
 from fourfold.model.metric import Metric, MetricRef
 from fourfold.model.rule import Outcome, worst
@@ -120,6 +121,7 @@ class SampleFindings(Findings):
     indeterminate: Indeterminates | None = None
     resolution: Resolution | None = None
     choice: Choice | None = None
+    labelling: Labelling | None = None
     # Whether the rows look like a table whose column of counts was not named.
     may_lack_counts: bool = False
     # Of the pairs of a positive and a negative, the share whose scores are equal.

@@ -9,6 +9,7 @@ import numpy as np
 from fourfold.model.cases import NEGATIVE, POSITIVE, Cases
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array, Counts
+from fourfold.model.labelling import Stratum
 from fourfold.model.ledger import Ledger
 
 Key = dict[str, str | None]
@@ -53,6 +54,10 @@ class Sample:
     paths: tuple[Path, ...] = ()
     # If each row of the source was a whole table: its positives, its negatives and its slice.
     tables: Array | None = None
+    # What each code of `cases.stratum` stands for.
+    strata: tuple[Stratum, ...] = ()
+    # The rows that were left out for want of a truth, if they have their answers.
+    unlabelled: "Sample | None" = None
 
     @classmethod
     def of_counts(cls, counts: Counts, slot: str) -> "Sample":

@@ -62,6 +62,19 @@ WEIGHT = _columns.column(
 CLUSTER = _columns.column(
     "cluster", N_("The patient, or other unit whose rows are alike."), design="clustered"
 )
+PARTLY_LABELLED = _columns.switch(
+    "partly_labelled",
+    N_("Keep the rows with no truth: who got a label depends on the prediction."),
+    excludes=("weight", "cluster"),
+    recorded="settings",
+    design="partly_labelled",
+)
+LABELLED_BY = _columns.column(
+    "labelled_by",
+    N_("What else decided who got a label, such as an earlier model. Repeats."),
+    needs=("partly_labelled",),
+    repeats=True,
+)
 TRUTH_FILE = _columns.add(
     "truth_file",
     lambda _keyword, source: source,

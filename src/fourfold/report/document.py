@@ -73,6 +73,8 @@ def sample_body(found: SampleFindings) -> shapes.Body:
     body.update(cast(shapes.Body, _figures(found.overall, with_thresholds=True)))
     if found.resolution:
         body["resolution"] = found.resolution
+    if found.labelling:
+        body["labelling"] = found.labelling
     if found.indeterminate:
         body["indeterminate"] = _indeterminate(found.indeterminate, found.overall.compared)
     if found.groups:

@@ -25,6 +25,7 @@ _REASONS = {
     "no_convergence": N_("the fit does not settle"),
     "too_few_cases": N_("there are too few cases to resample"),
     "too_few_clusters": N_("there are too few clusters"),
+    "unlabelled_stratum": N_("it depends on cases with no label"),
     "no_interval": N_("the method has no interval for these data"),
 }
 
@@ -33,8 +34,9 @@ def reason(estimate: Estimate) -> str:
     return _(_REASONS[estimate.reason or "no_interval"])
 
 
-def side_name(classifier: Classifier) -> str:
-    return _(_SLOTS[classifier.slot])
+def side_name(classifier: Classifier | str) -> str:
+    """Of a classifier, or of its slot."""
+    return _(_SLOTS[classifier if isinstance(classifier, str) else classifier.slot])
 
 
 def about(classifier: Classifier, text: str) -> str:

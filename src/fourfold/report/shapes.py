@@ -12,6 +12,7 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Changes, FixedAnswers, SampleSize
 from fourfold.model.finding import Conclusion, MoreNeeded, OutOfBag
 from fourfold.model.findings import Goal, Policy, Resolution, ThreeByTwo
+from fourfold.model.labelling import Labelling
 from fourfold.model.ledger import Ledger
 from fourfold.model.rule import Outcome
 
@@ -124,6 +125,7 @@ class Body(Figures, total=False):
     part: Part
     input: Ledger
     resolution: Resolution
+    labelling: Labelling
     indeterminate: Indeterminate
     groups: Annotated[Sequence[Figures], "Sorted by key, null last."]
     weakest: Annotated[

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.model.limits import MOST_GROUPS
@@ -17,15 +17,16 @@ _ZERO_DECIMALS = re.compile(r"(\.0+|,00?)$")
 _DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")
 
 
-def check_group_count(names: Sequence[str], count: int) -> None:
+def check_group_count(names: Sequence[str], count: int, keyword: str = "by") -> None:
     if count > MOST_GROUPS:
         raise InputError(
             _(
                 "Splitting by {names} gives more than 10,000 groups, which is the limit. "
-                "Give --by a coarser column."
+                "Give {option} a coarser column."
             ),
             "over_limit",
-            "by",
+            keyword,
+            option=option(keyword),
             names=listed(names),
         )
 
@@ -63,14 +64,14 @@ def ordered_levels(
 
 
 def cross(
-    names: Sequence[str], columns: Sequence[tuple[Array, list[str | None]]]
+    names: Sequence[str], columns: Sequence[tuple[Array, list[str | None]]], keyword: str
 ) -> tuple[Array, list[tuple[int, ...]]]:
     """Each row's group among the combinations of levels that occur, and those in order."""
     group, first = columns[0]
     keys: list[tuple[int, ...]] = [(level,) for level in range(len(first))]
-    check_group_count(names, len(keys))
+    check_group_count(names, len(keys), keyword)
     for codes, levels in columns[1:]:
         pairs, group = np.unique(group.astype(np.int64) * len(levels) + codes, return_inverse=True)
-        check_group_count(names, len(pairs))
+        check_group_count(names, len(pairs), keyword)
         keys = [(*keys[pair // len(levels)], int(pair % len(levels))) for pair in pairs]
     return group, keys

@@ -15,6 +15,8 @@ LABELS = ("truth", *PREDICTIONS)
 SCORES = tuple(slot.score for slot in SLOTS)
 AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
 NUMBERS = (*SCORES, *AMOUNTS)
+# The keywords whose columns split the cases by their levels.
+SPLITTING = ("by", "labelled_by")
 
 
 def role_of(keyword: str, position: int) -> str:
@@ -64,3 +66,4 @@ class Request:
     has_truth: bool = True
     optional: frozenset[str] = frozenset()
     drops_missing: bool = False
+    keeps_unlabelled: bool = False

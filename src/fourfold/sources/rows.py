@@ -24,7 +24,16 @@ from fourfold.sources.cells.numbers import (
 )
 from fourfold.sources.cells.spelling import MISSING, label_key
 from fourfold.sources.dimensions import check_group_count
-from fourfold.sources.request import AMOUNTS, LABELS, NUMBERS, SCORES, Reading, Request, keyword_of
+from fourfold.sources.request import (
+    AMOUNTS,
+    LABELS,
+    NUMBERS,
+    SCORES,
+    SPLITTING,
+    Reading,
+    Request,
+    keyword_of,
+)
 from fourfold.sources.totals import TableRow
 from fourfold.text import fold, spell
 
@@ -282,8 +291,8 @@ def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str
                 seen.add(key)
             if len(seen) > MOST_LABELS:
                 check_label_count(role, name, seen)
-    elif keyword_of(role) == "by":
+    elif keyword_of(role) in SPLITTING:
         for text in spellings:
             seen.add(fold(text))
             if len(seen) > MOST_GROUPS:
-                check_group_count([name], len(seen))
+                check_group_count([name], len(seen), keyword_of(role))

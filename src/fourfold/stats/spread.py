@@ -31,6 +31,24 @@ def independent_variance(parts: Sequence[Part]) -> float:
     return sum(unbiased(cases.size) * _squares(cases, u) for cases, u in parts if len(cases))
 
 
+def stratified_variance(parts: Sequence[Part]) -> float:
+    """For labels drawn within strata, whose own sizes are those of a random sample."""
+    size = 1 + max(int(np.asarray(cases.stratum).max(initial=0)) for cases, _u in parts)
+    labels, mass, sums, squares = np.zeros((4, size))
+    for cases, influence in parts:
+        stratum, moved = np.asarray(cases.stratum), cases.weighted(influence)
+        labels += np.bincount(stratum, cases.count, size)
+        mass += np.bincount(stratum, cases.mass, size)
+        sums += np.bincount(stratum, moved, size)
+        squares += np.bincount(stratum, moved * influence * cases.weight, size)
+    labels, present = np.maximum(labels, 1), labels > 0
+    # One label shows no spread, so it is set against the whole sample's mean, which is 0.
+    within = np.where(
+        labels > 1, (squares - sums**2 / labels) * labels / (labels - 1 + (labels == 1)), squares
+    )
+    return float(np.maximum(within, 0).sum() + (sums[present] ** 2 / mass[present]).sum())
+
+
 def clustered_spread(parts: Sequence[Part], confidence: Confidence) -> Spread:
     """The same over clusters, which for an AUC is Obuchowski's."""
     parts = [(cases, influence) for cases, influence in parts if len(cases)]

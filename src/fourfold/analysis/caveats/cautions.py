@@ -13,7 +13,7 @@ from fourfold.model.finding import Caution
 from fourfold.model.findings import SampleFindings
 from fourfold.options.slots import SLOTS
 
-_FEW, _FEW_CLUSTERS = 30, 20
+_FEW, _FEW_CLUSTERS, _FEW_LABELS = 30, 20, 10
 # Youden's index below which even a small sample suggests swapped classes.
 _REVERSED = -0.25
 
@@ -24,6 +24,7 @@ def cautions(found: SampleFindings, study: Study) -> tuple[Caution, ...]:
         found.overall,
         [*_alike_groups(found, study), *_gaps(found), *_sizes(found.overall.size)],
     )
+    listed += _thin_strata(found)
     listed += [doubt for doubt in study.doubts if doubt.classifier is None]
     listed += () if overall.compared else _tuning(found)
     for side, measures in zip(overall.performances, study.sides, strict=True):
@@ -61,6 +62,13 @@ def _sizes(size: SampleSize) -> Iterator[Caution]:
     positive, negative = size.clusters_with_positives, size.clusters_with_negatives
     if positive is not None and negative is not None and min(positive, negative) < _FEW_CLUSTERS:
         yield Caution("few_clusters", {"positive": positive, "negative": negative})
+
+
+def _thin_strata(found: SampleFindings) -> Iterator[Caution]:
+    strata = found.labelling.strata if found.labelling else ()
+    labels = [each.labelled for each in strata if 0 < 2 * each.labelled < each.cases]
+    if labels and min(labels) < _FEW_LABELS:
+        yield Caution("few_labels", {"n": min(labels)})
 
 
 def _tuning(found: SampleFindings) -> Iterator[Caution]:

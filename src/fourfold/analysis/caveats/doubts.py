@@ -41,6 +41,10 @@ _FEWEST_IN_A_TABLE, _FEWEST_IN_EACH_OF_SEVERAL = 5, 10
 def examined(sample: Sample, settings: Settings) -> Study:
     study = Study.of(sample, settings)
     found = list(_repeated_cases(sample))
+    if sample.unlabelled or sample.strata:
+        from fourfold.analysis.caveats.uneven_labels import uneven_labels
+
+        found += uneven_labels(study)
     for side in study.sides:
         own = _of_a_classifier(study, side.estimator)
         found += [replace(caution, classifier=side.classifier) for caution in own]

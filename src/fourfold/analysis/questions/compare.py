@@ -10,6 +10,7 @@ from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.scoring import with_thresholds
+from fourfold.analysis.stratifying import stratified
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.findings import Indeterminates, SampleFindings
@@ -29,7 +30,7 @@ class Compare(SampleQuestion):
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "Compare":
-        study = examined(with_thresholds(sample, settings), settings)
+        study = examined(stratified(with_thresholds(sample, settings), settings), settings)
         if not study.contrast.metrics_at(None):
             raise InputError(
                 _(

@@ -7,6 +7,7 @@ from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.scoring import with_thresholds
+from fourfold.analysis.stratifying import stratified
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.figures import Figures
@@ -24,7 +25,7 @@ class Evaluate(SampleQuestion):
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "Evaluate":
         """A rule that can never be judged is refused now, not when it is first asked about."""
-        study = examined(with_thresholds(sample, settings), settings)
+        study = examined(stratified(with_thresholds(sample, settings), settings), settings)
         for option in (opt.REQUIRE, opt.REQUIRE_EACH):
             for rule in parse_rules(settings[option], settings):
                 if rule.on_difference:
@@ -60,5 +61,7 @@ class Evaluate(SampleQuestion):
     def _may_lack_counts(self) -> bool:
         measures, ledger = self.study.sides[0], self.study.sample.ledger
         if not ledger or not ledger.files or ledger.cases or measures.classifier.pred is None:
+            return False
+        if self.study.sample.strata:
             return False
         return self.whole is None and len(set(vars(measures.counts).values())) == 1

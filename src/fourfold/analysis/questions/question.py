@@ -10,6 +10,7 @@ from fourfold.analysis.caveats.cautions import cautions
 from fourfold.analysis.curves import probe
 from fourfold.analysis.indeterminate import three_by_two
 from fourfold.analysis.lazy import Lazy
+from fourfold.analysis.stratifying import labelling
 from fourfold.analysis.study import Study
 from fourfold.model.finding import Judgement
 from fourfold.model.findings import Findings, Indeterminates, Policy, SampleFindings
@@ -104,6 +105,7 @@ class SampleQuestion(Question):
             groups=tuple(group.figures(prevalences, _OF_A_GROUP) for group in study.groups),
             weakest=groups.weakest(study),
             indeterminate=self._indeterminates(),
+            labelling=labelling(study),
         )
 
     def _thresholds(self) -> dict[str, Any]:
@@ -116,10 +118,13 @@ class SampleQuestion(Question):
 
     def _indeterminates(self) -> Indeterminates | None:
         study, slots = self.study, [side.classifier.slot for side in self.study.sides]
+        if not study.policy:
+            return None
+        cases = study.design.weighed(study.sample.cases)
         tables = {
-            each.slot: three_by_two(study.sample.cases, each.pred, study.design.weighting.amount)
+            each.slot: three_by_two(cases, each.pred, study.design.weighting.amount)
             for each in study.sample.classifiers
-            if study.policy and each.slot in slots and each.pred is not None
+            if each.slot in slots and each.pred is not None
         }
         if not tables:
             return None

@@ -8,14 +8,15 @@ import numpy as np
 from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.caveats.fixed_answer import fixed_answer
 from fourfold.analysis.gate import unless_undermined
-from fourfold.analysis.measures import Measures
+from fourfold.analysis.measures import Measures, require_labels
 from fourfold.analysis.outlook import Outlook, along_thresholds, outlook
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.rules import has_costs, parse_rules, ref_of
 from fourfold.analysis.scoring import with_thresholds
 from fourfold.analysis.search import Search
+from fourfold.analysis.stratifying import stratified
 from fourfold.designs.design import Design
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.finding import Finding, Judgement
 from fourfold.model.findings import Choice, SampleFindings
@@ -39,9 +40,11 @@ class ChooseThreshold(Evaluate):
     @staticmethod
     def check(settings: Settings) -> None:
         _objective(settings)
-        if opt.PRED in settings and settings[opt.SCORE_TYPE] != "confidence":
+        pred_serves = settings[opt.SCORE_TYPE] == "confidence" or settings[opt.PARTLY_LABELLED]
+        if opt.PRED in settings and not pred_serves:
             message = _(
-                "Here, --pred serves only --score-type confidence. Add that, or leave it out."
+                "Here, --pred serves only --score-type confidence and --partly-labelled. Add one, "
+                "or leave it out."
             )
             raise InputError(message, "missing_option", "score_type")
         if len(settings[opt.PREVALENCE]) > 1:
@@ -52,9 +55,11 @@ class ChooseThreshold(Evaluate):
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "ChooseThreshold":
-        scored = replace(with_thresholds(sample, settings).classifiers[0], pred=None)
+        sample = stratified(with_thresholds(sample, settings), settings, by_scores=False)
+        scored = replace(sample.classifiers[0], pred=None)
         never = replace(scored, threshold=scored.never, assumed_threshold=False)
         trial = cls(settings, examined(replace(sample, classifiers=(never,)), settings))
+        require_labels(trial.measures.estimator)
         for ref in (trial.objective, *(rule.ref for rule in trial.search.rules)):
             trial.measures.require(ref.metric)
         if (step := trial.search.best(trial.sweep)) is None:
@@ -178,7 +183,7 @@ def _check_rule(rule: Rule, settings: Settings) -> None:
         return
     elif not Design.of(settings).has_formulas:
         message = _(
-            "With --weight, intervals need random draws, so {rule} cannot be tried at "
+            "With {option}, the interval for {rule} cannot be tried at "
             "every threshold. Constrain the estimate instead, with {metric}.value."
         )
     elif not has_formula(metric, prevalence):
@@ -188,4 +193,7 @@ def _check_rule(rule: Rule, settings: Settings) -> None:
         )
     else:
         return
-    raise InputError(message, "bad_rule", "require", rule=quoted(rule.text), metric=metric.id)
+    design = option("partly_labelled" if settings[opt.PARTLY_LABELLED] else "weight")
+    raise InputError(
+        message, "bad_rule", "require", rule=quoted(rule.text), metric=metric.id, option=design
+    )

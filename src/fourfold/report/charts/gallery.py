@@ -31,7 +31,7 @@ def gallery(found: SampleFindings) -> list[Chart]:
                 partial(prevalence.predictive_values, found),
             )
         )
-    if overall.size.has_both_classes and overall.having("roc_auc"):
+    if any(side.metrics["roc_auc"].value >= 0 for side in overall.having("roc_auc")):
         charts += _of_scores(found)
     return charts
 

@@ -16,6 +16,7 @@ from fourfold.report.sections.provenance import input_section, left_out_section,
 from fourfold.report.sections.requirements import gate_section, requirements_section
 from fourfold.report.sections.subgroups import groups_section
 from fourfold.report.sections.verdicts import verdicts_section
+from fourfold.report.sections.who_was_labelled import labelling_section
 
 _TITLES = {
     "evaluation": N_("Evaluation of a yes/no test"),
@@ -39,6 +40,7 @@ def _sections(found: SampleFindings, roomy: bool) -> Iterator[Section]:
         yield from (requirements, tables.matrix_section(found), tables.measures_section(found))
         yield from (tables.scores_section(found), *tables.prevalence_sections(found))
         yield tables.others_section(found, roomy)
+    yield labelling_section(found)
     yield from (groups_section(found), policies.indeterminate_section(found))
     yield from (cautions_section(found), input_section(found))
 
@@ -61,7 +63,7 @@ def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
     yield from taken(*["verdicts"] * verdicts_fit)
     yield gate_section(found)
     yield from taken("matrix", "counts", "measures", "differences", "verdicts")
-    yield from taken("requirements", "cautions")
+    yield from taken("requirements", "labelling", "cautions")
     yield Section("charts", _("In pictures"), _charts(found))
     data = taken("input")
     yield from sections

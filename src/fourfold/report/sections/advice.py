@@ -1,7 +1,8 @@
 """The words of each caution, and what to do about it."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from fourfold.errors import option
 from fourfold.i18n import _, ngettext
@@ -215,6 +216,49 @@ def rows_repeat_cases(times: int) -> str:
         "one sample under several thresholds or models, and adding them counts each case {times} "
         "times. Name the column that tells the rows apart with --by."
     ).format(times=count(times))
+
+
+def _who_has_a_label(values: Mapping[str, Any]) -> str:
+    shares = {"share": percent(values["share"]), "rest": percent(values["rest"])}
+    if "group" in values:
+        said = _("{share} of those in {group} have a truth, against {rest} of the others.")
+        return said.format(group=group_name(values["group"]), **shares)
+    if "above" in values:
+        said = _(
+            "{share} of those that score over {score} have a truth, against {rest} of the others."
+        )
+        return said.format(score=decimal(values["above"]), **shares)
+    if values["whose"]:
+        said = _("{share} of the alerts of {name} have a truth, against {rest} of the other cases.")
+        return said.format(name=quoted(values["whose"]), **shares)
+    return _("{share} of the alerts have a truth, against {rest} of the other cases.").format(
+        **shares
+    )
+
+
+@_wording
+def labels_depend_on_prediction(**values: Any) -> str:
+    return _(
+        "The cases were not labelled evenly: {evidence} So the labelled rows alone give wrong "
+        "figures, above all for recall and specificity. Give --partly-labelled."
+    ).format(evidence=_who_has_a_label(values))
+
+
+@_wording
+def labels_depend_on_more(**values: Any) -> str:
+    return _(
+        "Even cases with the same prediction were not labelled evenly: {evidence} Name what "
+        "decided it with --labelled-by: a column of sites, of earlier decisions or of score bands."
+    ).format(evidence=_who_has_a_label(values))
+
+
+@_wording
+def few_labels(n: int) -> str:
+    return ngettext(
+        "In one kind of case, only {n} label stands for all the rest, so intervals are rough.",
+        "In one kind of case, only {n} labels stand for all the rest, so intervals are rough.",
+        n,
+    ).format(n=count(n))
 
 
 @_wording

@@ -13,6 +13,7 @@ from fourfold.report.notation import count, decimal, exact, percent, stated
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.advice import at_face_value, beside_the_answer, message_of
 from fourfold.report.sections.provenance import design_sentences
+from fourfold.report.sections.who_was_labelled import estimated_shares, true_rate_sentences
 
 # Fewer cannot move the AUC as it is printed.
 _TIES_THAT_SHOW = 0.001
@@ -36,6 +37,7 @@ def answer_section(found: SampleFindings) -> Section:
 
 def notes(found: SampleFindings) -> Iterator[Sentence]:
     yield from (Sentence(message_of(caution), "open") for caution in beside_the_answer(found))
+    yield from true_rate_sentences(found)
     yield from map(Sentence, design_sentences(found, beside_the_answer=True))
 
 
@@ -64,10 +66,15 @@ def _yes_and_no(found: SampleFindings) -> Iterator[str]:
     if not (found.choice and found.choice.apparent.ref.id == "cost"):
         for figures in found.overall.populations:
             yield from (at_prevalence(figures.prevalence, text) for text in _cost(figures.first))
-    finds, is_right = _found_and_right(found.overall.first)
+    side = found.overall.first
+    finds, is_right = estimated_shares(found) if found.labelling else _found_and_right(side)
     yield finds
-    in_the_sample = found.stated_prevalence and found.overall.first.table.predicted_positives
-    yield _("In the sample, {text}").format(text=is_right) if in_the_sample else is_right
+    in_the_sample = found.stated_prevalence and side.metrics["precision"].value >= 0
+    yield (
+        _("In the sample, {text}").format(text=is_right)
+        if in_the_sample
+        else is_right[0].upper() + is_right[1:]
+    )
     for figures in found.overall.at_prevalence:
         precision, npv = (figures.first.metrics[name].value for name in ("precision", "npv"))
         if figures.prevalence and not math.isnan(precision + npv):

@@ -13,7 +13,7 @@ from fourfold.report.names import about, interval_title, name_of, names_of, side
 from fourfold.report.population import at_prevalence, titled
 from fourfold.report.sections.advice import at_face_value
 from fourfold.report.sections.answer import notes, threshold_sentence
-from fourfold.report.sections.tables import matrix, sample_section
+from fourfold.report.sections.tables import counted_section, matrix, sample_section
 from fourfold.report.table_cells import Cell, Count, Interval, PValue, Value
 from fourfold.stats.registry import MAIN
 
@@ -63,7 +63,7 @@ def _against(differences: list[Finding]) -> str:
 
 
 def changes_section(found: SampleFindings) -> Section:
-    if not (changes := found.overall.changes):
+    if not (changes := found.overall.changes) or not found.overall.first.counts:
         return Section("changes", "", [])
     cases = found.overall.first.table
     rows: list[list[Cell]] = [
@@ -75,7 +75,7 @@ def changes_section(found: SampleFindings) -> Section:
     ]
     header = ["", _("Gained\n(only the candidate right)"), _("Lost\n(only the baseline right)")]
     table = Table([*header, _("Cases")], rows, "lrrr")
-    return sample_section("changes", _("Cases gained and lost"), [table], found)
+    return counted_section("changes", _("Cases gained and lost"), [table], found)
 
 
 def counts_section(found: SampleFindings, roomy: bool) -> Section:
@@ -88,7 +88,7 @@ def counts_section(found: SampleFindings, roomy: bool) -> Section:
             [name, *map(Count, vars(c).values())] for name, c in sides.items()
         ]
         tables = [Table(["", *cells], rows, "lrrrr")]
-    return sample_section("counts", _("Confusion matrices"), tables, found)
+    return counted_section("counts", _("Confusion matrices"), tables, found)
 
 
 def differences_sections(found: SampleFindings) -> Iterator[Section]:

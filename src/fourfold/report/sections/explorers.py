@@ -29,7 +29,10 @@ def explorer_sections(found: SampleFindings) -> list[Section]:
     if found.choice:
         explorer = _thresholds(found, found.choice)
         sections.append(Section("explore", _("Explore: another threshold"), [note, explorer]))
-    if found.overall.having("recall") and found.overall.size.has_both_classes:
+    if (
+        any(side.counts for side in found.overall.performances)
+        and found.overall.size.has_both_classes
+    ):
         title = _("Explore: another prevalence")
         sections.append(Section("explore", title, [note, _prevalences(found)]))
     return sections

@@ -40,6 +40,11 @@ METHODS = {
     "sandwich": N_("Wald's method with the larger of the model and sandwich variances"),
     "wald": N_("Wald's method"),
     "tango": N_("Tango's score method, with McNemar's test"),
+    "begg_greenes": N_(
+        "Begg and Greenes's correction, with Jeffreys's limits combined by variance estimates "
+        "recovery"
+    ),
+    "stratum_draws": N_("quantiles of Dirichlet draws within each kind of case"),
     "mover": N_("the method of variance estimates recovery"),
 }
 
@@ -58,6 +63,10 @@ def _cases(found: SampleFindings) -> Iterator[str]:
         "The analysis covers {n} cases (truly positive: {positives}; truly negative: {negatives}).",
         size.total,
     ).format(n=count(size.total), positives=count(size.positives), negatives=count(size.negatives))
+    if found.labelling:
+        yield _("They were chosen for labelling from {n} cases.").format(
+            n=count(sum(each.cases for each in found.labelling.strata))
+        )
     if ledger := found.ledger:
         yield left_out_sentence(ledger) if ledger.lost else _("No row was left out.")
         if "truth" in ledger.columns and (labels := ledger.labels["truth"].positive):

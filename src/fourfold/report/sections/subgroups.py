@@ -52,7 +52,12 @@ def groups_section(found: SampleFindings) -> Section:
 def _blocks(found: SampleFindings) -> Iterator[Block]:
     refs, groups, compared = group_metrics(found), shown_groups(found), found.overall.compared
     named = [*((group_name(group.slice), group) for group in groups), (_("All"), found.overall)]
-    yield from (_side_by_side(ref, named) for ref in refs) if compared else [_table(refs, named)]
+    size = _("Labelled") if found.labelling else _("Cases")
+    yield from (
+        (_side_by_side(ref, named, size) for ref in refs)
+        if compared
+        else [_table(refs, named, size)]
+    )
     yield from population_note(refs, found)
     if len(groups) < len(found.groups):
         sentence = _("These are the {shown} weakest of {all} groups. The JSON output has them all.")
@@ -74,16 +79,16 @@ def _blocks(found: SampleFindings) -> Iterator[Block]:
         yield Sentence(sentence)
 
 
-def _table(refs: Sequence[MetricRef], named: Sequence[tuple[str, Figures]]) -> Table:
+def _table(refs: Sequence[MetricRef], named: Sequence[tuple[str, Figures]], size: str) -> Table:
     def row(name: str, figures: Figures) -> list[Cell]:
         cells = (ValueAndInterval(ref.metric, figures.in_use[ref.id].estimate) for ref in refs)
         return [name, Count(figures.size.total), *cells]
 
-    header = [_("Group"), _("Cases"), *map(name_of, refs)]
+    header = [_("Group"), size, *map(name_of, refs)]
     return Table(header, [row(*each) for each in named], "lr" + "l" * len(refs))
 
 
-def _side_by_side(ref: MetricRef, named: Sequence[tuple[str, Figures]]) -> Table:
+def _side_by_side(ref: MetricRef, named: Sequence[tuple[str, Figures]], size: str) -> Table:
     def row(name: str, figures: Figures) -> list[Cell]:
         there = figures.populations[0] if ref.metric.depends_on_prevalence else figures
         own = (Value(ref.metric, Estimate(s.metrics[ref.id].value)) for s in there.performances)
@@ -91,7 +96,7 @@ def _side_by_side(ref: MetricRef, named: Sequence[tuple[str, Figures]]) -> Table
         return [name, Count(figures.size.total), *own, difference]
 
     sides = (side_name(side.classifier) for side in named[0][1].performances)
-    header = [name_of(ref), _("Cases"), *sides, _("Difference")]
+    header = [name_of(ref), size, *sides, _("Difference")]
     return Table(header, [row(*each) for each in named], "lrrrl")
 
 

@@ -32,8 +32,18 @@ def matrix(counts: Counts, name: str = "") -> Table:
 
 def matrix_section(found: SampleFindings) -> Section:
     counts = found.overall.first.counts
-    return sample_section(
+    return counted_section(
         "matrix", _("Confusion matrix"), [matrix(counts)] if counts else [], found
+    )
+
+
+def counted_section(
+    name: str, title: str, blocks: Sequence[Block], found: SampleFindings
+) -> Section:
+    if not found.labelling:
+        return sample_section(name, title, blocks, found)
+    return Section(
+        name, _("{title}, as estimated for all the cases").format(title=title), blocks, True
     )
 
 
@@ -63,7 +73,9 @@ def sample_section(
 
 def measures_section(found: SampleFindings) -> Section:
     side = found.overall.first
-    blocks = [_explained(MAIN, side, found, with_cases=True)] if side.counts else []
+    blocks = (
+        [_explained(MAIN, side, found, not found.labelling)] if "recall" in side.metrics else []
+    )
     return sample_section("measures", _("Main measures"), blocks, found)
 
 

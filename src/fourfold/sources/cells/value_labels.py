@@ -7,7 +7,7 @@ from typing import Any
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.sources.cells.spelling import KNOWN, label_key
-from fourfold.sources.request import LABELS, PREDICTIONS, LabelRules, keyword_of
+from fourfold.sources.request import LABELS, PREDICTIONS, SPLITTING, LabelRules, keyword_of
 from fourfold.text import quoted, spell
 
 # By the key of each code, its label.
@@ -24,7 +24,7 @@ def apply_value_labels(
     books = {
         role: _book(found)
         for role, found in labels.items()
-        if role in LABELS or keyword_of(role) == "by"
+        if role in LABELS or keyword_of(role) in SPLITTING
     }
     truth = books.get("truth", {})
     # Through the label, since a prediction may give the same class another code.

@@ -54,7 +54,12 @@ def _refuse_arrays(data: Any, request: Request) -> None:
         )
     names = [request.columns[role] for role in ids.id_roles(request)]
     if len(set(names)) < len(names):
-        raise InputError(_("--id names the same column twice. Name it once."), "bad_value", "id")
+        raise InputError(
+            _("{option} names the same column twice. Name it once."),
+            "bad_value",
+            "id",
+            option=option("id"),
+        )
 
 
 def _suit_duckdb(files: list[File]) -> bool:

@@ -1,5 +1,6 @@
 """Lists, NumPy arrays, Series and anything else with `__array__`."""
 
+import math
 from collections.abc import Iterator, Mapping, Set
 from os import PathLike
 from typing import Any
@@ -289,9 +290,12 @@ def _numbers(array: Array, reader: NumberReader, file: str | None) -> Array:
 
 def _grouped(rows: Rows) -> Rows:
     sizes = [max(len(column.spellings), 1) for column in rows.text.values()]
-    if np.prod(sizes, dtype=float) > 2**22:
+    if math.prod(sizes) > 2**22:
         return rows
-    combined = np.ravel_multi_index([column.codes for column in rows.text.values()], sizes)
+    combined = np.zeros(len(rows), np.min_scalar_type(math.prod(sizes)))
+    for column, levels in zip(rows.text.values(), sizes, strict=True):
+        combined *= levels
+        np.add(combined, column.codes, out=combined, casting="unsafe")
     repeats = np.bincount(combined)
     found = np.flatnonzero(repeats)
     text = {

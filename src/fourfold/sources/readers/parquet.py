@@ -28,7 +28,7 @@ from fourfold.sources.readers.duck import (
     path_literal,
     read_scan,
 )
-from fourfold.sources.request import Request, keyword_of
+from fourfold.sources.request import SPLITTING, Request, keyword_of
 from fourfold.sources.rows import Rows
 
 _NESTED = ("list", "array", "map")
@@ -108,7 +108,9 @@ def _fields(name: str, tree: Any, sql: str, kind: Any) -> Iterator[_Field]:
 def _durations(
     database: Connection, path: str, picked: dict[str, _Field], file: File
 ) -> dict[str, Restore]:
-    groups = {r: f.name for r, f in picked.items() if keyword_of(r) == "by" and f.kind == "bigint"}
+    groups = {
+        r: f.name for r, f in picked.items() if keyword_of(r) in SPLITTING and f.kind == "bigint"
+    }
     query = f"SELECT value FROM parquet_kv_metadata({path}) WHERE key = 'ARROW:schema'"
     if not groups or not (stored := database.execute(query).fetchone()):
         return {}

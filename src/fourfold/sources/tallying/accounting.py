@@ -7,7 +7,7 @@ from fourfold.model.confusion import Array
 from fourfold.model.ledger import Account, FileRead, Ledger, LeftOut, PastLimits, Spellings
 from fourfold.sources.cells.labels import Meaning
 from fourfold.sources.cells.spelling import NO_ROW
-from fourfold.sources.request import keyword_of
+from fourfold.sources.request import SPLITTING, keyword_of
 from fourfold.sources.rows import Rows
 
 _LISTED: tuple[Meaning, ...] = ("positive", "negative", "indeterminate", "missing")
@@ -33,8 +33,9 @@ def ledger_of(
         for role, name in rows.names.items()
         if of_cases and not rows.truth_in and ":" not in role
     }
-    if by := [name for role, name in rows.names.items() if keyword_of(role) == "by"]:
-        columns["by"] = by
+    for keyword in SPLITTING:
+        if names := [name for role, name in rows.names.items() if keyword_of(role) == keyword]:
+            columns[keyword] = names
     return Ledger(
         **vars(account(rows.source_rows, rows.repeats)),
         columns=columns,

@@ -7,11 +7,12 @@ from typing import get_args
 
 import numpy as np
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
 from fourfold.model.classifier import Censored, Classifier
 from fourfold.model.confusion import Array
+from fourfold.model.labelling import Stratum
 from fourfold.model.limits import LARGEST_TOTAL
 from fourfold.model.sample import Dimension, Sample, Slice
 from fourfold.options.slots import SLOTS
@@ -20,7 +21,15 @@ from fourfold.sources.cells.labels import Meaning, interpret
 from fourfold.sources.cells.spelling import MISSING, NO_ROW, label_key
 from fourfold.sources.dimensions import cross, ordered_levels
 from fourfold.sources.file import File
-from fourfold.sources.request import LABELS, PREDICTIONS, SCORES, LabelRules, keyword_of
+from fourfold.sources.request import (
+    LABELS,
+    PREDICTIONS,
+    SCORES,
+    SPLITTING,
+    LabelRules,
+    Request,
+    keyword_of,
+)
 from fourfold.sources.rows import Rows
 from fourfold.sources.tallying.accounting import ledger_of
 from fourfold.stats.threads import by_blocks
@@ -31,21 +40,23 @@ _MEANINGS: tuple[Meaning, ...] = get_args(Meaning)
 _MISSING = _MEANINGS.index("missing")
 
 
-def reduced(rows: Rows, rules: LabelRules, exclude_indeterminate: bool, on_a_grid: bool) -> Sample:
+def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample:
     if not len(rows):
         _refuse_no_rows(rows)
-    count = _cases_per_entry(rows)
+    partly = request.keeps_unlabelled
+    count = _cases_per_entry(rows, partly)
     # A row with a count or weight of zero is no case, so its labels settle nothing.
     real = _real_entries(rows)
-    meanings = _meanings(rows, rules, real)
+    meanings = _meanings(rows, request.labels, real)
     classes = {role: _classes(rows, role, meanings[role]) for role in meanings}
-    left_out = _left_out(rows, classes, exclude_indeterminate)
+    no_truth, no_answer, unclear = _gaps(rows, classes, exclude_indeterminate)
+    left_out = _left_out(np.zeros_like(no_truth) if partly else no_truth, no_answer, unclear)
     known = ~left_out["missing_truth"] if real is None else real & ~left_out["missing_truth"]
     kept = known & ~left_out["missing_prediction"]
     censored = {role: rows.limits[role].tally(kept, rows.repeats) for role in sorted(rows.limits)}
     counted = count if "count" in rows.numbers else None
     ledger = ledger_of(rows, counted, left_out, meanings, censored)
-    if not (kept & ~left_out["indeterminate"]).any():
+    if not (kept & ~unclear & ~no_truth).any():
         raise InputError(
             _(
                 "No case is left to evaluate: every row lacks its truth or its answer, or counts "
@@ -56,22 +67,59 @@ def reduced(rows: Rows, rules: LabelRules, exclude_indeterminate: bool, on_a_gri
         )
     chosen = slice(None) if kept.all() else np.flatnonzero(kept)
     truth = classes.pop("truth")[chosen] == POSITIVE
-    answers = {role: column[chosen] for role, column in classes.items()}
-    answers |= {role: rows.numbers[role][chosen] for role in SCORES if role in rows.numbers}
-    amounts = _design(rows, chosen, truth)
+    columns = classes | {role: rows.numbers[role] for role in SCORES if role in rows.numbers}
+    answers = {role: column[chosen] for role, column in columns.items()}
+    labelled = ~no_truth[chosen] if partly else None
+    amounts = _design(rows, chosen, truth, labelled)
     truth_file = rows.join and rows.join.truth_file
     sample = Sample(
-        Cases(truth, **amounts, count=None if count is None else count[chosen]),
+        Cases(truth, **amounts, count=None if count is None else count[chosen], labelled=labelled),
         _classifiers(answers, rows.names, censored),
-        *_slices(rows, known, kept),
+        *_slices(rows, "by", known, kept),
         ledger=ledger,
         paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
     )
+    if partly:
+        sample = _with_strata(sample, rows, kept)
+    elif ledger.left_out.missing_truth:
+        entries = no_truth & ~no_answer & (True if count is None else count > 0)
+        sample = replace(sample, unlabelled=_unlabelled(rows, columns, count, entries))
     if rows.table is not None:
         sample = replace(sample, tables=_tables(sample, np.flatnonzero(kept) // 4))
     # A lone score needs no fixed order, since it is sorted anyway; but engines group a grid's.
     lone = not amounts and answers.keys() & SCORES == {SCORES[0]}
-    return sample if lone and rows.repeats is None and not on_a_grid else sample.merged()
+    return sample if lone and rows.repeats is None and not request.grid else sample.merged()
+
+
+def _with_strata(sample: Sample, rows: Rows, kept: Array) -> Sample:
+    if rows.table is not None or rows.truth_in:
+        message = _("A table of counts has no unlabelled rows for --partly-labelled. Leave it out.")
+        raise InputError(message, "idle_option", "partly_labelled")
+    for role, (codes, spellings) in rows.text.items():
+        from_the_truth = keyword_of(role) in SPLITTING and NO_ROW in spellings
+        if from_the_truth and (codes[kept] == spellings.index(NO_ROW)).any():
+            raise InputError(
+                _(
+                    "Column {name} was taken from --truth-file, so the unlabelled rows lack it. "
+                    "With --partly-labelled, keep it only beside the predictions."
+                ),
+                "missing_values",
+                keyword_of(role),
+                name=quoted(rows.names[role]),
+            )
+    slices, stratum = _slices(rows, "labelled_by", kept, kept)
+    strata = tuple(Stratum(key=where.key) for where in slices)
+    return replace(sample, cases=replace(sample.cases, stratum=stratum), strata=strata)
+
+
+def _unlabelled(
+    rows: Rows, columns: dict[str, Array], count: Array | None, entries: Array
+) -> Sample | None:
+    if not len(chosen := np.flatnonzero(entries)):
+        return None
+    cases = Cases(np.zeros(len(chosen), bool), count=None if count is None else count[chosen])
+    answers = {role: column[chosen] for role, column in columns.items()}
+    return Sample(cases, _classifiers(answers, rows.names, {}))
 
 
 def _tables(sample: Sample, source_row: Array) -> Array:
@@ -115,11 +163,11 @@ def _refuse_no_rows(rows: Rows) -> None:
     )
 
 
-def _cases_per_entry(rows: Rows) -> Array | None:
+def _cases_per_entry(rows: Rows, every_row_counts: bool) -> Array | None:
     count = rows.numbers.get("count")
     if count is None:
         return rows.repeats
-    _refuse_gaps(rows, "count", np.isnan(count) & _has_label(rows))
+    _refuse_gaps(rows, "count", np.isnan(count) & (every_row_counts or _has_label(rows)))
     count = np.nan_to_num(count) * (1 if rows.repeats is None else rows.repeats)
     if count.sum() > LARGEST_TOTAL:
         raise InputError(
@@ -162,7 +210,8 @@ def _classes(rows: Rows, role: str, meanings: dict[str, Meaning]) -> Array:
     return np.concatenate(by_blocks(lambda block: classes.take(codes[block]), len(codes)))
 
 
-def _left_out(rows: Rows, classes: dict[str, Array], exclude: bool) -> dict[str, Array]:
+def _gaps(rows: Rows, classes: dict[str, Array], exclude: bool) -> tuple[Array, Array, Array]:
+    """The entries with no truth, those with no answer, and those whose answer is set aside."""
     no_truth = classes["truth"] == _MISSING
     no_answer, unclear = np.zeros((2, len(rows)), dtype=bool)
     for role in classes.keys() & PREDICTIONS:
@@ -170,6 +219,10 @@ def _left_out(rows: Rows, classes: dict[str, Array], exclude: bool) -> dict[str,
         unclear |= (classes[role] == INDETERMINATE) & exclude
     for role in rows.numbers.keys() & SCORES:
         no_answer |= np.isnan(rows.numbers[role])
+    return no_truth, no_answer, unclear
+
+
+def _left_out(no_truth: Array, no_answer: Array, unclear: Array) -> dict[str, Array]:
     return {
         "missing_truth": no_truth,
         "missing_prediction": no_answer & ~no_truth,
@@ -177,7 +230,9 @@ def _left_out(rows: Rows, classes: dict[str, Array], exclude: bool) -> dict[str,
     }
 
 
-def _design(rows: Rows, chosen: Array | slice, truth: Array) -> dict[str, Array]:
+def _design(
+    rows: Rows, chosen: Array | slice, truth: Array, labelled: Array | None
+) -> dict[str, Array]:
     """The weight, cost and cluster of each case, where they are asked for."""
     columns = {}
     if "weight" in rows.numbers:
@@ -187,6 +242,7 @@ def _design(rows: Rows, chosen: Array | slice, truth: Array) -> dict[str, Array]
     for role, concerned in (("cost_fn_column", truth), ("cost_fp_column", ~truth)):
         if role in rows.numbers:
             amounts = rows.numbers[role][chosen]
+            concerned = concerned if labelled is None else concerned & labelled
             _refuse_gaps(rows, role, np.isnan(amounts) & concerned, chosen)
             columns["cost"] = np.where(concerned, amounts, columns.get("cost", 1.0))
     if "cluster" in rows.text:
@@ -201,14 +257,17 @@ def _is_gap(level: str | None) -> bool:
     return level is None or level.casefold() in MISSING
 
 
-def _slices(rows: Rows, known: Array, kept: Array) -> tuple[tuple[Slice, ...], Array | None]:
+def _slices(
+    rows: Rows, keyword: str, known: Array, kept: Array
+) -> tuple[tuple[Slice, ...], Array | None]:
     """A group in which the model never answered still exists, so that it cannot pass unseen."""
-    roles = [role for role in rows.text if keyword_of(role) == "by"]
+    roles = [role for role in rows.text if keyword_of(role) == keyword]
     if not roles:
         return (), None
     names = [rows.names[role] for role in roles]
     if len(set(names)) < len(names):
-        raise InputError(_("--by names the same column twice. Name it once."), "bad_value", "by")
+        message = _("{option} names the same column twice. Name it once.")
+        raise InputError(message, "bad_value", keyword, option=option(keyword))
     for codes, spellings in (rows.text[role] for role in roles):
         if NO_ROW in spellings:
             known = known & (codes != spellings.index(NO_ROW))
@@ -217,7 +276,7 @@ def _slices(rows: Rows, known: Array, kept: Array) -> tuple[tuple[Slice, ...], A
         ordered_levels(rows.text[role].codes[known], rows.text[role].spellings, repeats)
         for role in roles
     ]
-    group, keys = cross(names, levels)
+    group, keys = cross(names, levels, keyword)
     dimensions = tuple(
         Dimension(n, tuple(found)) for n, (_at, found) in zip(names, levels, strict=True)
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Protocol
 
 import numpy as np
 
@@ -16,6 +17,13 @@ def cell_of(truth: Array, pred: Array) -> Array:
     """0 to 3 for tp, fp, fn and tn."""
     cell: Array = 2 * (pred == 0).astype(np.int8) + ~truth
     return cell
+
+
+class Drawable(Protocol):
+    @property
+    def totals(self) -> Array: ...
+
+    def draws(self, confidence: Confidence, inflation: float, added: Values = 0.5, /) -> Array: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +53,12 @@ class Cells:
         mean = self.totals + inflation * self.unseen * added
         variance = inflation * (self.squares + inflation * self.unseen**2 * added)
         scale = np.divide(variance, mean, out=np.ones_like(mean), where=mean > 0)
-        size = min(max(_DRAWS, round(_DRAWS_IN_A_TAIL / confidence.tail)), _MOST_DRAWS)
+        size = number_of_draws(confidence)
         return _gammas(tuple(mean / scale), tuple(scale), size, confidence.seed)
+
+
+def number_of_draws(confidence: Confidence) -> int:
+    return min(max(_DRAWS, round(_DRAWS_IN_A_TAIL / confidence.tail)), _MOST_DRAWS)
 
 
 @lru_cache(maxsize=3)  # the metrics of a table share its draws

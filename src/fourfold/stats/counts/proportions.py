@@ -41,6 +41,25 @@ def _beta_limits(hits: Values, trials: Values, confidence: Confidence) -> Limits
     )
 
 
+def jeffreys(hits: Values, trials: Values, confidence: Confidence) -> Limits:
+    """Jeffreys's interval, with the ends that Brown, Cai and DasGupta (2001) mend.
+
+    With no hit, the upper limit takes both tails; with one, so does the lower.
+    """
+    if confidence.exact:
+        return _beta_limits(hits, trials, confidence)
+    from scipy.special import betaincinv
+
+    def lower(x: Values) -> Values:
+        low = betaincinv(x + 0.5, trials - x + 0.5, confidence.tail)
+        low = np.where(x == 1, -np.expm1(np.log(confidence.level) / trials), low)
+        return np.where(
+            x == 0, 0.0, np.where(x == trials, (1 - confidence.level) ** (1 / trials), low)
+        )
+
+    return lower(hits), 1 - lower(trials - hits)
+
+
 def newcombe(x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confidence) -> Limits:
     """Newcombe's (1998) hybrid score interval for x1/n1 - x2/n2."""
     return difference_limits(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fourfold.model.confusion import Array
+from fourfold.model.confusion import Array, Limits
 from fourfold.model.estimate import Confidence, Difference, Estimate
 from fourfold.model.metric import Metric
 from fourfold.stats.counts.proportions import difference_limits
@@ -53,6 +53,10 @@ def linearised_difference(
             correlation = min(correlation, 1 - 1 / max(smaller_class, 1))
         limits = ((side.value, side.low, side.high) for side in (first, second))
         method, (low, high) = "mover", difference_limits(next(limits), next(limits), correlation)
-    reach = value - low if value > 0 else high - value
-    p = two_sided(confidence.z * value / reach) if reach else float(value == 0)
+    p = p_from_limits(value, (low, high), confidence)
     return Difference.within(value, low, high, method, metric.difference_bounds).with_p(p)
+
+
+def p_from_limits(value: float, limits: Limits, confidence: Confidence) -> float:
+    reach = value - limits[0] if value > 0 else limits[1] - value
+    return two_sided(confidence.z * value / reach) if reach else float(value == 0)

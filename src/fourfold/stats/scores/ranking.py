@@ -43,6 +43,10 @@ class Side:
         return self.cases.mass if amounts is None else self.cases.weighted(amounts)
 
 
+def _has_ties(ordered: Array) -> bool:
+    return bool((ordered[1:] == ordered[:-1]).any())
+
+
 @dataclass(frozen=True, eq=False)
 class Ranking:
     positives: Side
@@ -64,6 +68,9 @@ class Ranking:
         for members in (cases.truth, ~cases.truth):
             rows = np.flatnonzero(members)
             rows = rows[np.argsort(scores[rows])]
+            if cases.stratum is not None and _has_ties(scores[rows]):
+                # Their weights differ, and a sum must not depend on the order of the source.
+                rows = rows[np.lexsort([cases.stratum[rows], scores[rows]])]
             sides.append(Side(cases.take(rows), rows))
         return cls(*sides)
 

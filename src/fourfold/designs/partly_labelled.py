@@ -1,0 +1,187 @@
+"""Cases of which only some have a truth, and whose stratum decided the chance of getting one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.designs.design import Design
+from fourfold.designs.estimator import Estimator
+from fourfold.designs.from_counts import CountEstimator
+from fourfold.designs.independent import IndependentCases
+from fourfold.designs.pairing import PairedEstimator
+from fourfold.designs.weighted import SamplingWeights
+from fourfold.i18n import N_
+from fourfold.model.cases import NEGATIVE, POSITIVE, Cases
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Array, Limits, Table
+from fourfold.model.estimate import Confidence, Difference, Estimate
+from fourfold.model.figures import Changes, SampleSize
+from fourfold.model.findings import Note
+from fourfold.model.labelling import UNLABELLED
+from fourfold.model.metric import MetricRef
+from fourfold.stats.counts.draws import cell_of
+from fourfold.stats.counts.two_phase import Ratio, Strata
+from fourfold.stats.paired import joint_cells
+from fourfold.stats.paired.influences import p_from_limits
+from fourfold.stats.scores.linearised import ScoreMetric
+from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.spread import Part, Spread, stratified_variance
+
+_METHOD = "begg_greenes"
+# One more positive that weighs this share of them moves a limit by 1% of its reach or so.
+_NEGLIGIBLE = 1e-4
+
+
+def applied_to(_design: Design) -> Design:
+    return PartlyLabelled(StratumWeights(), TwoPhases())
+
+
+class StratumWeights(SamplingWeights):
+    draws = "stratum_draws"
+
+    def also_plausible(self, ranking: Ranking) -> list[Ranking]:
+        heaviest = max(np.asarray(side.cases.weight).max(initial=0) for side in ranking.sides)
+        matters = heaviest > _NEGLIGIBLE * ranking.positives.total
+        return super().also_plausible(ranking) if matters else []
+
+    def describe(self, size: SampleSize) -> list[Note]:
+        assumed = N_(
+            "Each labelled case stands for the unlabelled ones of its kind. That assumes that, "
+            "among cases of one kind, those to label were picked at random."
+        )
+        return [Note(assumed)]
+
+
+class TwoPhases(IndependentCases):
+    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Spread:
+        return Spread(stratified_variance(parts))
+
+
+class PartlyLabelled(Design):
+    def weighed(self, cases: Cases) -> Cases:
+        """A case with no label counts for nothing, and its like count for it."""
+        if cases.labelled is None:
+            return cases
+        stratum = np.asarray(cases.stratum)
+        sizes = np.bincount(stratum, cases.count)
+        labels = np.bincount(stratum, cases.weighted(cases.labelled))
+        weight = (sizes / np.maximum(labels, 1))[stratum] * cases.labelled
+        return replace(cases, weight=weight, labelled=None)
+
+    def estimator(self, cases: Cases, classifier: Classifier, confidence: Confidence) -> Estimator:
+        return StratifiedEstimator(self, cases, classifier, confidence)
+
+    def paired(self, first: Estimator, second: Estimator) -> PairedEstimator:
+        return StratifiedPair(self, first, second)
+
+
+class StratifiedEstimator(Estimator):
+    """Its `cases` are those with a label, weighted; `everyone` is all that it was given."""
+
+    def __init__(
+        self, design: Design, cases: Cases, classifier: Classifier, confidence: Confidence
+    ) -> None:
+        self.everyone, self.of_everyone = cases, classifier
+        stratum = np.asarray(cases.stratum)
+        self.sizes = np.bincount(stratum, cases.mass).astype(np.float64)
+        rows = np.arange(len(cases)) if cases.labelled is None else np.flatnonzero(cases.labelled)
+        labelled = cases.take(rows)
+        labels = np.bincount(stratum[rows], labelled.mass, len(self.sizes))
+        self.unlabelled = (self.sizes > 0) & (labels == 0)
+        if cases.labelled is not None:
+            weight = (self.sizes / np.maximum(labels, 1))[stratum[rows]]
+            labelled = replace(labelled, weight=weight, labelled=None)
+        super().__init__(design, labelled, classifier.take(rows), confidence)
+
+    @property
+    def unknown(self) -> str | None:
+        return UNLABELLED if self.unlabelled.any() else None
+
+    def can_answer(self, cases: Cases, answers: Array) -> Array:
+        """For each stratum, whether it has an alert, and an all-clear. The undecided are both."""
+        stratum, size = np.asarray(cases.stratum), len(self.sizes)
+        found = np.bincount(3 * stratum + answers, minlength=3 * size).reshape(size, 3) > 0
+        return np.asarray(found[:, [POSITIVE, NEGATIVE]] | found[:, 2:])
+
+    @cached_property
+    def answers_given(self) -> Array:
+        return self.can_answer(self.everyone, self.of_everyone.answers())
+
+    def strata(self, cell: Array, can_answer: Array) -> Strata:
+        possible, present = can_answer.repeat(2, axis=1), self.sizes > 0
+        place = np.asarray(self.cases.stratum) * possible.shape[1] + cell
+        seen = np.bincount(place, self.cases.count, possible.size).reshape(possible.shape)
+        return Strata(self.sizes[present], seen[present].astype(np.float64), possible[present])
+
+    def answering(self, answers: Array) -> CountEstimator:
+        can_answer = self.can_answer(self.cases, answers) | self.unlabelled[:, None]
+        return StratifiedCounts(self, answers, can_answer)
+
+    @cached_property
+    def from_counts(self) -> CountEstimator:
+        return StratifiedCounts(self, self.classifier.answers(), self.answers_given)
+
+    def estimate(self, ref: MetricRef, prevalence: float | None = None) -> Estimate:
+        if self.unknown and isinstance(ref.metric, ScoreMetric):
+            return Estimate.undefined(UNLABELLED)
+        return super().estimate(ref, prevalence)
+
+
+class StratifiedCounts(CountEstimator):
+    cells: Strata
+
+    def __init__(self, of: StratifiedEstimator, answers: Array, can_answer: Array) -> None:
+        self.design, self.confidence = of.design, of.confidence
+        self.cases, self.answers = replace(of.cases, pred=answers), answers
+        self.cell = cell_of(of.cases.truth, answers)
+        self.cells = of.strata(self.cell, can_answer)
+        self.table, self.unknown = Table.of(*self.cells.totals), of.unknown
+
+    def _ratio(self, ref: MetricRef, prevalence: float | None) -> Ratio | None:
+        fraction = ref.of_counts.fraction if prevalence is None else None
+        return Ratio.of(self.cells, *fraction(Table(*np.eye(4)))) if fraction else None
+
+    def value(self, ref: MetricRef, prevalence: float | None) -> float:
+        if not self.unknown:
+            return super().value(ref, prevalence)
+        return ratio.value if (ratio := self._ratio(ref, prevalence)) else math.nan
+
+    def estimate(self, ref: MetricRef, prevalence: float | None) -> Estimate:
+        if self.unknown and not self._ratio(ref, prevalence):
+            return Estimate.undefined(UNLABELLED)
+        return super().estimate(ref, prevalence)
+
+    def _interval(self, ref: MetricRef, prevalence: float | None) -> tuple[str, Limits]:
+        if ratio := self._ratio(ref, prevalence):
+            return _METHOD, ratio.limits(self.confidence, ref.metric.bounds)
+        return super()._interval(ref, prevalence)
+
+
+class StratifiedPair(PairedEstimator):
+    sides: tuple[StratifiedEstimator, StratifiedEstimator]
+
+    @property
+    def changes(self) -> Changes | None:
+        return None if np.isnan(self._cells.totals[2:6]).any() else super().changes
+
+    @cached_property
+    def _cells(self) -> Strata:
+        first, second = (side.answers_given for side in self.sides)
+        both = (first[:, :, None] & second[:, None, :]).reshape(-1, 4)
+        return self.sides[0].strata(self._cell, both)
+
+    def _difference(self, ref: MetricRef, prevalence: float | None) -> Difference:
+        """Where both have one denominator, the cases on which they agree may need no label."""
+        fraction = None if isinstance(ref.metric, ScoreMetric) else ref.of_counts.fraction
+        if fraction and prevalence is None:
+            (ours, trials), (theirs, others) = joint_cells.terms_of(fraction)
+            ratio = (trials == others).all() and Ratio.of(self._cells, ours - theirs, trials)
+            if ratio and not math.isnan(value := ratio.value):
+                bounds = ref.metric.difference_bounds
+                limits = ratio.limits(self.confidence, bounds)
+                found = Difference.within(value, *limits, _METHOD, bounds)
+                return found.with_p(p_from_limits(value, limits, self.confidence))
+        return super()._difference(ref, prevalence)
