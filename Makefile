@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-browser test-engines lint docs messages coverage bench
+.PHONY: demo test test-browser test-engines test-scikit-learn lint docs messages coverage bench
 
 $(BIN)/fourfold: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -32,6 +32,10 @@ test-engines: .venv/tools
 	$(BIN)/python -m pip install --quiet "dask[dataframe,distributed]==2026.11.0" \
 		narwhals-dask==0.1.0 pyspark==4.3.0
 	$(BIN)/python -m pytest tests/engines
+
+# scikit-learn's own tests, with fourfold's functions in place of its. Fails if under 95% pass.
+test-scikit-learn: .venv/tools
+	$(BIN)/python scripts/scikit_learn_suite.py
 
 lint: .venv/tools
 	$(BIN)/ruff check .

@@ -90,6 +90,18 @@ def long_arrays(prevalence):
     )
 
 
+def ten_classes():
+    random = np.random.default_rng(0)
+    truth, guess = random.integers(10, size=(2, SIZE))
+    pred = np.where(random.random(SIZE) < 0.8, truth, guess)
+    return rows(
+        {"`confusion_matrix`, int64, 10 classes": lambda: metrics.confusion_matrix(truth, pred)},
+        lambda: sklearn.confusion_matrix(truth, pred),
+        floor=lambda: (truth.view(np.uint8).max(), pred.view(np.uint8).max()),
+        aims=(20, None),
+    )
+
+
 def short_arrays():
     truth, pred, _score = (column.astype(np.int64) for column in sample(100_000, 0.05))
 
@@ -113,4 +125,4 @@ def short_arrays():
 
 def measure():
     header = ["Work", "ms", "scikit-learn (aim)", "rapidstats (aim)", "Over the floor", "Peak MB"]
-    return table(header, [*long_arrays(0.05), *long_arrays(0.5), *short_arrays()])
+    return table(header, [*long_arrays(0.05), *long_arrays(0.5), *ten_classes(), *short_arrays()])

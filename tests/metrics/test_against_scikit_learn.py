@@ -1,7 +1,6 @@
 """Each function gives what scikit-learn's does, or refuses what it refuses."""
 
 import inspect
-import warnings
 from functools import cache
 
 import numpy as np
@@ -11,8 +10,8 @@ from hypothesis import strategies as st
 from sklearn import metrics as theirs
 
 from fourfold import metrics as ours
+from tests.metrics.comparing import SHARED, assert_same, outcome
 
-SHARED = sorted(set(ours.__all__) - {"specificity_score", "npv_score"})
 PAIRS = [(0, 1), (False, True), (0.0, 1.0), (-1, 1), (1, 2), (2, 7), ("ham", "spam")]
 OPTIONS = {
     "beta": [0.0, 0.5, 2, np.inf],
@@ -25,31 +24,9 @@ OPTIONS = {
     "target_names": [None, ["a rather long name", "b"]],
     "max_fpr": [None, 0.1, 0.5, 1],
     "drop_intermediate": [False, True],
+    "k": [1, 2],
     "scale_by_half": ["auto", False],
 }
-
-
-def outcome(function, arguments, options):
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return function(*arguments, **options)
-        except ValueError:
-            return ValueError
-
-
-def assert_same(found, expected):
-    assert type(found) is type(expected)
-    if isinstance(expected, dict):
-        assert list(found) == list(expected)
-        assert_same(tuple(found.values()), tuple(expected.values()))
-    elif isinstance(expected, tuple):
-        for pair in zip(found, expected, strict=True):
-            assert_same(*pair)
-    elif isinstance(expected, np.ndarray | float):
-        np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-12, strict=True)
-    else:
-        assert found == expected
 
 
 # Strategies are built once, since Hypothesis checks each new one before it draws from it.
@@ -86,6 +63,8 @@ def calls(draw, name, parameters):
     elif "y_proba" in parameters:
         second = np.array(values(PROBABILITIES))
         second = np.column_stack([1 - second, second]) if draw(st.booleans()) else second
+    elif name == "auc":
+        first, second = sorted(values(SCORES[0]), reverse=draw(st.booleans())), values(SCORES[0])
     else:
         second = labels()
     choices = OPTIONS | {
@@ -95,6 +74,8 @@ def calls(draw, name, parameters):
         "normalize": [None, "true", "pred", "all"] if name == "confusion_matrix" else [True, False],
         "sample_weight": WEIGHTS,
     }
+    if name == "jaccard_score":
+        choices["zero_division"] = ["warn", 0, 1.0]
     options = {
         key: one_of(choices[key])
         for key, parameter in parameters.items()

@@ -1,39 +1,44 @@
-"""scikit-learn's metric functions, for two classes: `from fourfold import metrics`.
+"""scikit-learn's classification metrics: `from fourfold import metrics`.
 
-They have the signatures, label rules and values of scikit-learn 1.9. docs/scikit-learn.md lists
-the few differences.
+They have the signatures, label rules and values of scikit-learn 1.9, for two classes, many, or
+several labels a case. Any other name comes from scikit-learn, if it is installed.
+docs/scikit-learn.md lists the few differences.
 """
 
-from typing import TYPE_CHECKING
+from typing import Any
 
-from fourfold.metrics._agreement import (
+from fourfold.metrics._accuracy import (
     accuracy_score,
+    hamming_loss,
+    top_k_accuracy_score,
+    zero_one_loss,
+)
+from fourfold.metrics._agreement import (
     balanced_accuracy_score,
     class_likelihood_ratios,
     cohen_kappa_score,
-    confusion_matrix,
     matthews_corrcoef,
 )
 from fourfold.metrics._by_class import (
     f1_score,
     fbeta_score,
+    jaccard_score,
     npv_score,
     precision_recall_fscore_support,
     precision_score,
     recall_score,
     specificity_score,
 )
+from fourfold.metrics._curves import auc, det_curve, precision_recall_curve, roc_curve
+from fourfold.metrics._forwarding import from_scikit_learn as _from_scikit_learn
+from fourfold.metrics._matrices import confusion_matrix, multilabel_confusion_matrix
 from fourfold.metrics._probabilities import brier_score_loss, log_loss
-from fourfold.metrics._ranking import (
-    average_precision_score,
-    precision_recall_curve,
-    roc_auc_score,
-    roc_curve,
-)
+from fourfold.metrics._ranking import average_precision_score, roc_auc_score
 from fourfold.metrics._report import classification_report
 
 __all__ = [
     "accuracy_score",
+    "auc",
     "average_precision_score",
     "balanced_accuracy_score",
     "brier_score_loss",
@@ -41,10 +46,14 @@ __all__ = [
     "classification_report",
     "cohen_kappa_score",
     "confusion_matrix",
+    "det_curve",
     "f1_score",
     "fbeta_score",
+    "hamming_loss",
+    "jaccard_score",
     "log_loss",
     "matthews_corrcoef",
+    "multilabel_confusion_matrix",
     "npv_score",
     "precision_recall_curve",
     "precision_recall_fscore_support",
@@ -53,12 +62,10 @@ __all__ = [
     "roc_auc_score",
     "roc_curve",
     "specificity_score",
+    "top_k_accuracy_score",
+    "zero_one_loss",
 ]
 
-if not TYPE_CHECKING:  # a type checker would take it to mean that every name exists
 
-    def __getattr__(name: str) -> object:
-        raise AttributeError(
-            f"fourfold.metrics has no {name!r}. It covers scikit-learn's main functions for two "
-            "classes; import any other from sklearn.metrics."
-        )
+def __getattr__(name: str) -> Any:
+    return _from_scikit_learn(name, __all__)

@@ -1,107 +1,74 @@
-"""The confusion matrix, and the metrics that treat both labels at once."""
+"""Metrics that treat all the classes at once."""
 
 import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from fourfold.errors import InputError
-from fourfold.i18n import _
-from fourfold.metrics._inputs import ArrayLike, Confusion, check_choice, confusion, warn_undefined
+from fourfold.i18n import N_, _
+from fourfold.metrics._inputs import ArrayLike, bad_value, check_choice, warn, warn_undefined
+from fourfold.metrics._labels import check_two_classes
+from fourfold.metrics._tally import Confusion, confusion
 from fourfold.model.confusion import Array, Table
 from fourfold.model.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS
 from fourfold.text import listed
 
-_AXES = {"true": 1, "pred": 0, "all": None}
+# Kappa counts a disagreement as the distance between the two labels, to this power.
+_POWERS = {"linear": 1, "quadratic": 2, None: 0}
+_RANGES = {"LR+": (1, math.inf), "LR-": (0, 1)}
 
 
 def _value(name: str, table: Table) -> float:
     return float(COUNT_METRICS[name].value(table, Parameters()))
 
 
-def _table(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike) -> Table:
-    """For a metric that is the same whichever label is the positive."""
-    found = confusion(y_true, y_pred, sample_weight)
+def _table(found: Confusion) -> Table:
+    """Of two classes, for a metric that is the same whichever is the positive."""
     return found.table(found.classes[-1])
-
-
-def _chosen(found: Confusion, labels: ArrayLike, y_true: ArrayLike) -> list[Any]:
-    if labels is None:
-        return found.classes
-    chosen: list[Any] = np.asarray(labels).tolist()
-    in_truth = any(total and true in chosen for (true, _pred), total in found.cells.items())
-    if not (in_truth or set(np.ravel(y_true).tolist()).intersection(chosen)):
-        raise InputError(
-            _("None of the labels {labels} is in y_true."),
-            "unknown_label",
-            "labels",
-            labels=listed(chosen),
-        )
-    return chosen
-
-
-def confusion_matrix(
-    y_true: ArrayLike,
-    y_pred: ArrayLike,
-    *,
-    labels: ArrayLike = None,
-    sample_weight: ArrayLike = None,
-    normalize: str | None = None,
-) -> Array:
-    """True labels in rows and predicted ones in columns, in order: [[tn, fp], [fn, tp]].
-
-    >>> confusion_matrix([1, 1], [1, 1]).tolist()
-    [[0, 0], [0, 2]]
-    """
-    check_choice("normalize", normalize, (*_AXES, None))
-    found = confusion(y_true, y_pred, sample_weight)
-    binary = labels is None and set(found.classes) <= {0, 1}
-    whole = sample_weight is None or np.asarray(sample_weight).dtype.kind in "biu"
-    chosen = [0, 1] if binary else _chosen(found, labels, y_true)
-    matrix = np.array(found.matrix(chosen), np.int64 if whole else np.float64)
-    if normalize is None:
-        return matrix
-    totals = matrix.sum(axis=_AXES[normalize], keepdims=True)
-    return np.asarray(matrix / np.where(totals > 0, totals, 1))
-
-
-def accuracy_score(
-    y_true: ArrayLike, y_pred: ArrayLike, *, normalize: bool = True, sample_weight: ArrayLike = None
-) -> float:
-    """The share of answers that are right, or their number."""
-    table = _table(y_true, y_pred, sample_weight)
-    return _value("accuracy", table) if normalize else float(table.tp + table.tn)
 
 
 def balanced_accuracy_score(
     y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike = None, adjusted: bool = False
 ) -> float:
     """The mean recall of the classes in the truth. If `adjusted`, chance scores 0."""
-    table = _table(y_true, y_pred, sample_weight)
-    if table.positives and table.negatives:
+    found = confusion(y_true, y_pred, sample_weight)
+    if len(found.classes) == 2 and (table := _table(found)).positives and table.negatives:
         return _value("youden" if adjusted else "balanced_accuracy", table)
-    value = _value("accuracy", table)
-    if adjusted:
-        # Chance is already perfect with a single class.
-        value = math.nan if value == 1 else -math.inf
-    warn_undefined("balanced_accuracy", value)
-    return value
+    tables = found.tables(None)
+    present = tables.positives > 0
+    recalls = tables.tp[present] / tables.positives[present]
+    value, chance = float(recalls.mean()), 1 / len(recalls)
+    if len(recalls) == 1:
+        if adjusted:
+            # Chance is already perfect with a single class.
+            value = math.nan if value == 1 else -math.inf
+        warn_undefined("balanced_accuracy", value)
+        return value
+    if not present.all():
+        message = _("Classes that no case of y_true has are left out of the mean: {labels}.")
+        warn(message.format(labels=listed(found.classes[at] for at in np.flatnonzero(~present))))
+    return (value - chance) / (1 - chance) if adjusted else value
 
 
 def matthews_corrcoef(
     y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike = None
 ) -> float:
     """The correlation between the prediction and the truth; 0 where either is constant."""
-    value = _value("mcc", _table(y_true, y_pred, sample_weight))
-    return 0.0 if math.isnan(value) else value
-
-
-def _among(found: Confusion, labels: list[Any]) -> Table:
-    """The table of the cases that have those labels only. The last present is the positive."""
-    cells = {pair: total for pair, total in found.cells.items() if set(pair) <= set(labels)}
-    present = [label for label in labels if label in found.classes]
-    return found._replace(cells=cells).table(present[-1])
+    found = confusion(y_true, y_pred, sample_weight)
+    if len(found.classes) <= 2:
+        value = _value("mcc", _table(found))
+        return 0.0 if math.isnan(value) else value
+    # Gorodkin's R_K: the covariance and both variances are sums over the classes.
+    t = found.tables(None).scaled(1 / found.amounts.sum())
+    variances = (
+        (t.positives * t.negatives).sum(),
+        (t.predicted_positives * t.predicted_negatives).sum(),
+    )
+    spread = math.sqrt(variances[0] * variances[1])
+    return float(np.clip((t.tp * t.tn - t.fp * t.fn).sum() / spread, -1, 1)) if spread else 0.0
 
 
 def cohen_kappa_score(
@@ -113,14 +80,43 @@ def cohen_kappa_score(
     sample_weight: ArrayLike = None,
     replace_undefined_by: float = np.nan,
 ) -> float:
-    """Agreement beyond chance. With two classes, every choice of `weights` gives the same."""
-    check_choice("weights", weights, ("linear", "quadratic", None))
+    """Agreement beyond chance. With `weights`, labels that are further apart disagree more."""
+    check_choice("weights", weights, tuple(_POWERS))
     found = confusion(y1, y2, sample_weight)
-    value = _value("kappa", _among(found, _chosen(found, labels, y1)))
+    matrix = found.matrix(list(dict.fromkeys(found.chosen(labels))))
+    if len(matrix) == 2:  # where every choice of weights gives the same
+        (tn, fp), (fn, tp) = matrix.tolist()
+        value = _value("kappa", Table.of(tp, fp, fn, tn))
+    else:
+        value = _kappa(matrix, _POWERS[weights])
     if math.isnan(value):
         warn_undefined("kappa", replace_undefined_by)
         return replace_undefined_by
     return value
+
+
+def _kappa(matrix: Array, power: int) -> float:
+    rank = np.arange(float(len(matrix)))
+    distance = abs(rank[:, None] - rank)
+    cost = distance**power * (distance > 0)
+    by_chance = matrix.sum(axis=1) @ cost @ matrix.sum(axis=0)
+    if not by_chance:
+        return math.nan
+    return float((by_chance - matrix.sum() * np.vdot(cost, matrix)) / by_chance)
+
+
+def _replacements(given: Any) -> dict[str, Any]:
+    def allowed(value: Any, low: float, high: float) -> bool:
+        return isinstance(value, Real) and (math.isnan(value) or low <= float(value) <= high)
+
+    # The only number that is in both ranges is 1.
+    instead = given if isinstance(given, dict) else dict.fromkeys(_RANGES, given)
+    if instead.keys() != _RANGES.keys() or not all(
+        allowed(instead[key], *limits) for key, limits in _RANGES.items()
+    ):
+        expected = _('NaN, 1, or a dict with "LR+" (1 or more, or NaN) and "LR-" (0 to 1, or NaN)')
+        raise bad_value("replace_undefined_by", given, expected)
+    return instead
 
 
 def class_likelihood_ratios(
@@ -132,21 +128,17 @@ def class_likelihood_ratios(
     replace_undefined_by: float | dict[str, float] = np.nan,
 ) -> tuple[float, float]:
     """LR+ and LR-. `labels` is [negative, positive]. A division by zero counts as undefined."""
-    instead = replace_undefined_by
-    if not isinstance(instead, dict):
-        if not math.isnan(instead):
-            check_choice("replace_undefined_by", instead, (1.0,))
-        instead = {"LR+": instead, "LR-": instead}
-    check_choice("replace_undefined_by", sorted(instead), (["LR+", "LR-"],))
+    instead = _replacements(replace_undefined_by)
     found = confusion(y_true, y_pred, sample_weight)
-    chosen = _chosen(found, labels, y_true)
+    check_two_classes(found.classes, N_("For one against the rest, pass booleans."))
+    chosen = found.chosen(labels)
     if len(chosen) != 2:
         raise InputError(
             _("Two classes are needed. Give labels=[negative, positive]."),
             "ambiguous_labels",
             "labels",
         )
-    (tn, fp), (fn, tp) = found.matrix(chosen)
+    (tn, fp), (fn, tp) = found.matrix(chosen).tolist()
     table, ratios = Table.of(tp, fp, fn, tn), []
     for name, key, divisor in (("lr_positive", "LR+", fp), ("lr_negative", "LR-", tn)):
         ratios.append(_value(name, table) if divisor else float(instead[key]))

@@ -1,112 +1,111 @@
-"""scikit-learn's rules for labels and weights: values as they are, in sorted order."""
+"""Arrays, weights and options as scikit-learn takes them, and warnings as it gives them."""
 
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.confusion import Array, Table
-from fourfold.stats.counts.counting import as_booleans, count_zeros_and_ones
-from fourfold.text import listed, quoted
+from fourfold.model.confusion import Array
+from fourfold.text import quoted
 
 ArrayLike = Any
 
 
-class Labels(NamedTuple):
-    """The one or two labels in order, and for each case whether it has the last of them."""
-
-    classes: list[Any]
-    is_last: Array
-
-    def equal_to(self, label: Any) -> Array:
-        if label == self.classes[-1]:
-            return self.is_last
-        return ~self.is_last if label == self.classes[0] else np.zeros_like(self.is_last)
+class WrongTypeError(InputError, TypeError):
+    """Where scikit-learn raises a TypeError."""
 
 
-class Confusion(NamedTuple):
-    """The labels in order, and the total for each pair of a true and a predicted one."""
-
-    classes: list[Any]
-    cells: dict[tuple[Any, Any], float]
-    weighted: bool
-
-    def matrix(self, labels: Sequence[Any]) -> list[list[float]]:
-        return [[self.cells.get((true, predicted), 0) for predicted in labels] for true in labels]
-
-    def table(self, positive: Any) -> Table:
-        """That label against the rest."""
-        sums = [0.0] * 4
-        for (true, predicted), total in self.cells.items():
-            sums[2 * (predicted != positive) + (true != positive)] += total
-        return Table(*map(np.float64, sums))
+class UnsupportedError(InputError, NotImplementedError):
+    """Where scikit-learn raises a NotImplementedError."""
 
 
-def confusion(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike) -> Confusion:
-    truth, pred = column(y_true, "y_true"), column(y_pred, "y_pred")
-    same_length(truth, pred)
-    weights = weights_for(truth, sample_weight)
-    counts = count_zeros_and_ones(truth, pred) if weights is None else None
-    if counts is not None:
-        # Each label is spelled as in the truth, if it is there.
-        no = (truth if counts.tn + counts.fp else pred).dtype.type(0).item()
-        yes = (truth if counts.tp + counts.fn else pred).dtype.type(1).item()
-        cells = {
-            (no, no): counts.tn,
-            (no, yes): counts.fp,
-            (yes, no): counts.fn,
-            (yes, yes): counts.tp,
-        }
-        present = [no] * (counts.tp < len(truth)) + [yes] * (counts.tn < len(truth))
-        return Confusion(present, cells, weighted=False)
-    true, predicted = labels_of(truth), labels_of(pred)
-    classes = _in_order([*true.classes, *predicted.classes])
-    totals = np.bincount(2 * true.is_last.view(np.uint8) + predicted.is_last, weights, 4).tolist()
-    # With a single label its two entries share a key, and the second holds the cases.
-    pairs = [(true.classes[row], predicted.classes[at]) for row in (0, -1) for at in (0, -1)]
-    return Confusion(classes, dict(zip(pairs, totals, strict=True)), weights is not None)
+def is_sparse(values: ArrayLike) -> bool:
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and bool(sparse.issparse(values))
+
+
+def as_array(values: ArrayLike, name: str) -> Array:
+    """One dimension for a single column, and two for several."""
+    if type(values) is not np.ndarray:
+        if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+            raise missing_values()
+        try:
+            values = np.asarray(values.toarray() if is_sparse(values) else values)
+        except ValueError:
+            raise not_a_table(name) from None
+    array: Array = values
+    if array.ndim == 0 or not array.size:
+        raise no_cases(name)
+    if array.ndim > 2:
+        raise not_a_table(name)
+    return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
 
 
 def column(values: ArrayLike, name: str) -> Array:
-    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
-        raise missing_values()
-    array = np.asarray(values)
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
+    array = as_array(values, name)
     if array.ndim > 1:
         raise InputError(
-            _(
-                "{name} has several columns. Pass one: of predict_proba, [:, 1] for the label that "
-                "sorts last, or [:, 0] if pos_label is the other. For multi-class or multi-label "
-                "problems, use scikit-learn."
-            ),
+            _("{name} has several columns. Pass one, with a value for each case."),
             "bad_column",
             name=name,
         )
-    if array.ndim == 0 or not len(array):
-        raise InputError(_("There are no rows to evaluate. Pass at least one case."), "no_cases")
     return array
 
 
-def same_length(first: Array, second: Array) -> None:
-    if len(first) != len(second):
+def as_numbers(values: ArrayLike, name: str) -> Array:
+    array = as_array(values, name)
+    if array.dtype.kind in "biuf":
+        return array
+    try:
+        return array.astype(np.float64)
+    except (TypeError, ValueError):
+        raise InputError(
+            _("{name} must hold numbers, and none may be missing."), "bad_number", name, name=name
+        ) from None
+
+
+def same_length(first: ArrayLike, second: ArrayLike) -> None:
+    if first.shape[0] != second.shape[0]:
         raise InputError(
             _("The arrays have different lengths, {first} and {second}. Give one per case."),
             "misaligned_columns",
-            first=len(first),
-            second=len(second),
+            first=first.shape[0],
+            second=second.shape[0],
         )
 
 
-def weights_for(truth: Array, sample_weight: ArrayLike) -> Array | None:
+def same_shape(truth: ArrayLike, other: ArrayLike, name: str) -> None:
+    same_length(truth, other)
+    if truth.shape != other.shape:
+        raise InputError(
+            _(
+                "y_true has the shape {first}, and {name} {second}. Give both a column for each "
+                "label, or both a single column."
+            ),
+            "misaligned_columns",
+            name=name,
+            first=truth.shape,
+            second=other.shape,
+        )
+
+
+def weights_for(truth: ArrayLike, sample_weight: ArrayLike) -> Array | None:
     if sample_weight is None:
         return None
-    weights = column(sample_weight, "sample_weight").astype(np.float64, copy=False)
-    same_length(truth, weights)
+    size, weights = truth.shape[0], as_numbers(sample_weight, "sample_weight")
+    if weights.shape != (size,):
+        raise InputError(
+            _("sample_weight has the shape {shape}. Give one weight for each case: {size}."),
+            "misaligned_columns",
+            "sample_weight",
+            shape=weights.shape,
+            size=size,
+        )
+    weights = weights.astype(np.float64, copy=False)
     if not (weights.min() >= 0 and 0 < weights.max() < np.inf):
         raise InputError(
             _("sample_weight must be finite, not negative, and not all zero."),
@@ -116,40 +115,24 @@ def weights_for(truth: Array, sample_weight: ArrayLike) -> Array | None:
     return weights
 
 
-def labels_of(values: Array) -> Labels:
-    if (ones := as_booleans(values)) is not None:
-        count, (no, yes) = np.count_nonzero(ones), np.array([0, 1], values.dtype).tolist()
-        return Labels(
-            [no] * int(count < len(ones)) + [yes] * int(count > 0), ones if count else ~ones
-        )
-    try:
-        differs = values != values[0]
-        found = values[[0, differs.argmax()]].tolist()
-        third = differs & (values != found[1])
-    except TypeError:
-        raise missing_values() from None
-    classes = _in_order([*found, *values[np.flatnonzero(third)[:100]].tolist()])
-    return Labels(classes, values == classes[-1])
+def no_cases(name: str) -> InputError:
+    return InputError(
+        _("{name} is empty, or is not an array. Give it a value for each case."),
+        "no_cases",
+        name if name == "sample_weight" else None,
+        name=name,
+    )
 
 
-def _in_order(found: list[Any]) -> list[Any]:
-    if any(label is None or label != label for label in found):
-        raise missing_values()
-    if any(isinstance(label, float) and not label.is_integer() for label in found):
-        raise InputError(
-            _("The labels are continuous numbers. Apply a threshold to them first."),
-            "scores_as_labels",
-        )
-    if len({isinstance(label, str) for label in found}) > 1:
-        raise InputError(_("The labels mix text and numbers. Use one kind."), "bad_column")
-    classes = sorted(set(found))
-    if len(classes) > 2:
-        raise InputError(
-            _("There are more than two classes: {labels}. For multi-class, use scikit-learn."),
-            "ambiguous_labels",
-            labels=listed(classes),
-        )
-    return classes
+def not_a_table(name: str) -> InputError:
+    return InputError(
+        _(
+            "{name} is neither a column nor a table. If cases have several labels, pass a matrix "
+            "of 0 and 1 with a column for each label."
+        ),
+        "bad_column",
+        name=name,
+    )
 
 
 def missing_values() -> InputError:
@@ -159,49 +142,31 @@ def missing_values() -> InputError:
     )
 
 
-def check_positive(pos_label: Any, classes: list[Any]) -> None:
-    if len(classes) == 2 and pos_label not in classes:
-        raise InputError(
-            _("pos_label={label} is not a valid label. The labels are {labels}."),
-            "unknown_label",
-            "pos_label",
-            label=quoted(pos_label),
-            labels=listed(classes),
-        )
-
-
-def implied_positive(classes: list[Any]) -> Any:
-    """1, for the labels that scikit-learn reads without being told."""
-    if not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
-        raise InputError(
-            _(
-                "The labels are {labels}. Name the positive one with pos_label: the one that a "
-                "higher score makes more likely."
-            ),
-            "ambiguous_labels",
-            "pos_label",
-            labels=listed(classes),
-        )
-    return 1
+def bad_value(name: str, value: Any, expected: str) -> InputError:
+    return InputError(
+        _("{option} must be {expected}, not {value}."),
+        "bad_value",
+        name,
+        option=name,
+        expected=expected,
+        value=quoted(value),
+    )
 
 
 def check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
     if value not in choices:
-        raise InputError(
-            _("{option} must be {expected}, not {value}."),
-            "bad_value",
-            name,
-            option=name,
-            expected=_(" or ").join(map(repr, choices)),
-            value=quoted(value),
-        )
+        raise bad_value(name, value, _(" or ").join(map(repr, choices)))
 
 
-def warn_undefined(metric: str, instead: float) -> None:
-    """With scikit-learn's category if that is in use, so that existing filters still apply."""
-    category = getattr(sys.modules.get("sklearn.exceptions"), "UndefinedMetricWarning", UserWarning)
-    message = _("{metric} is ill-defined for these labels, and is set to {value}.")
+def warn(message: str, undefined: bool = False) -> None:
+    """At the user's call; in scikit-learn's category if that is in use, so that filters apply."""
+    theirs = sys.modules.get("sklearn.exceptions") if undefined else None
     level, frame = 2, sys._getframe(1)
-    while frame.f_back and frame.f_globals["__name__"].startswith("fourfold."):
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("fourfold."):
         level, frame = level + 1, frame.f_back
-    warnings.warn(message.format(metric=metric, value=instead), category, stacklevel=level)
+    warnings.warn(message, getattr(theirs, "UndefinedMetricWarning", UserWarning), stacklevel=level)
+
+
+def warn_undefined(metric: str, instead: float, remedy: str = "") -> None:
+    message = _("{metric} is ill-defined for these labels, and is set to {value}.")
+    warn(f"{message.format(metric=metric, value=instead)} {remedy}".strip(), undefined=True)

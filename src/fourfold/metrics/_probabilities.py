@@ -1,32 +1,38 @@
 """Losses of predicted probabilities."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
 from fourfold.errors import InputError
-from fourfold.i18n import _
+from fourfold.i18n import N_, _
+from fourfold.metrics._indicators import indicators
 from fourfold.metrics._inputs import (
     ArrayLike,
-    Labels,
+    as_array,
+    as_numbers,
     check_choice,
-    column,
-    implied_positive,
-    labels_of,
     same_length,
+    same_shape,
+    warn,
     weights_for,
 )
+from fourfold.metrics._labels import (
+    Labels,
+    check_two_classes,
+    column_labels,
+    given_labels,
+    implied_positive,
+    labels_of,
+)
 from fourfold.model.confusion import Array
-from fourfold.text import quoted
+from fourfold.text import listed, quoted
 
 
 def _probabilities(y_proba: ArrayLike, truth: Array) -> Array:
     """One column, or one for each label in order."""
-    values = np.asarray(y_proba)
+    values = as_numbers(y_proba, "y_proba")
     values = values if values.dtype.kind == "f" else values.astype(np.float64)
-    if values.ndim != 2 or values.shape[1] != 2:
-        values = column(values, "y_proba")
     same_length(truth, values)
     if not (values.min() >= 0 and values.max() <= 1):
         raise InputError(
@@ -35,14 +41,14 @@ def _probabilities(y_proba: ArrayLike, truth: Array) -> Array:
     if values.ndim == 2 and not np.allclose(
         values.sum(axis=1), 1, np.finfo(values.dtype).eps ** 0.5
     ):
-        warnings.warn(_("The rows of y_proba do not add up to 1."), stacklevel=3)
+        warn(_("The rows of y_proba do not add up to 1."))
     return values
 
 
-def _has_second_label(found: Labels, labels: ArrayLike) -> Array:
-    given = None if labels is None else column(labels, "labels")
-    classes = found.classes if given is None else labels_of(given).classes
-    if len(classes) < 2 or not set(found.classes) <= set(classes):
+def _classes(found: Labels, labels: ArrayLike, values: Array) -> list[Any]:
+    """Those that the probabilities are for. A single column is for the second of two."""
+    given, columns = given_labels(labels, found.classes), values.shape[1:] or (2,)
+    if columns == (2,) and len(set(given)) < 2:
         raise InputError(
             _(
                 "Two classes are needed. Give both in labels, sorted: y_proba, or its second "
@@ -52,15 +58,34 @@ def _has_second_label(found: Labels, labels: ArrayLike) -> Array:
             "ambiguous_labels",
             "labels",
         )
-    if given is not None and given.tolist() != classes:
+    classes = column_labels(found, labels, columns[0], "y_proba")
+    if given != classes and len(classes) == 2:
         message = _(
             "The order of labels is ignored: y_proba, or its second column, is taken as the "
             "probability of {last}, which sorts last. If it is that of {first}, pass 1 - y_proba. "
             "Give labels={labels}."
         )
         first, last = map(quoted, classes)
-        warnings.warn(message.format(first=first, last=last, labels=classes), stacklevel=3)
-    return found.equal_to(classes[1])
+        warn(message.format(first=first, last=last, labels=classes))
+    elif given != classes:
+        message = _(
+            "The order of labels is ignored: the columns of y_proba are taken to be for {labels}. "
+            "Put both in that order."
+        )
+        warn(message.format(labels=listed(classes)))
+    return classes
+
+
+def _outcomes(truth: Array, labels: ArrayLike, values: Array) -> Array:
+    """For each of a matrix of probabilities, whether the case has the label of its column."""
+    if truth.ndim == 1:
+        found = labels_of(truth)
+        return np.column_stack([found.equal_to(each) for each in _classes(found, labels, values)])
+    same_shape(truth, values, "y_proba")
+    if labels is not None:
+        numbers = list(range(truth.shape[1]))
+        check_choice("labels", given_labels(labels, numbers), (None, numbers))
+    return np.asarray(indicators(truth, "y_true"))
 
 
 def brier_score_loss(
@@ -72,21 +97,30 @@ def brier_score_loss(
     labels: ArrayLike = None,
     scale_by_half: bool | str = "auto",
 ) -> float:
-    """The mean squared error of the probability; twice that if not `scale_by_half`."""
+    """The mean squared error of the probabilities, summed over the classes.
+
+    By default it is halved for two classes, which makes it that of the positive's alone.
+    """
     check_choice("scale_by_half", scale_by_half, ("auto", True, False))
-    truth = column(y_true, "y_true")
-    found, probabilities = labels_of(truth), _probabilities(y_proba, truth).astype(np.float64)
-    if probabilities.ndim == 2:
-        second = _has_second_label(found, labels)
-        errors = ((probabilities[:, 0] - ~second) ** 2 + (probabilities[:, 1] - second) ** 2) / 2
+    truth = as_array(y_true, "y_true")
+    values = _probabilities(y_proba, truth).astype(np.float64, copy=False)
+    if values.ndim == 2 or truth.ndim == 2:
+        errors = values - _outcomes(truth, labels, values)
+        halves = np.einsum("ij,ij->i", errors, errors) / 2
     else:
-        if pos_label is None:
-            last = found.classes[-1]
-            known = isinstance(last, str) or found.classes in ([0], [-1])
-            pos_label = implied_positive(found.classes) if known else last
-        errors = (probabilities - found.equal_to(pos_label)) ** 2
-    mean = float(np.average(errors, weights=weights_for(truth, sample_weight)))
-    return mean if scale_by_half else 2 * mean
+        halves = (values - _is_positive(labels_of(truth), pos_label)) ** 2
+    mean = float(np.average(halves, weights=weights_for(truth, sample_weight)))
+    halved = values.shape[1:] in ((), (2,)) if scale_by_half == "auto" else scale_by_half
+    return mean if halved else 2 * mean
+
+
+def _is_positive(found: Labels, pos_label: Any) -> Array:
+    check_two_classes(found.classes, N_("Give y_proba a column for each, in that order."))
+    if pos_label is None:
+        last = found.classes[-1]
+        known = isinstance(last, str) or found.classes in ([0], [-1])
+        pos_label = implied_positive(found.classes) if known else last
+    return found.equal_to(pos_label)
 
 
 def log_loss(
@@ -99,13 +133,29 @@ def log_loss(
 ) -> float:
     """The mean, or sum, of -ln(probability given to the true label), clipped to stay finite.
 
-    `y_proba` is the probability of the label that sorts last, whatever the order of `labels`.
+    The columns of `y_proba` are for the labels in sorted order, whatever the order of `labels`.
+    A single one is the probability of the label that sorts last.
     """
-    truth = column(y_true, "y_true")
-    second, values = _has_second_label(labels_of(truth), labels), _probabilities(y_proba, truth)
-    of_first, of_second = values.T if values.ndim == 2 else (1 - values, values)
-    margin = np.finfo(values.dtype).eps
-    given = np.where(second, of_second, of_first).clip(margin, 1 - margin)
-    weights = weights_for(truth, sample_weight)
-    mean, mass = np.average(-np.log(given, dtype=np.float64), weights=weights, returned=True)
+    truth = as_array(y_true, "y_true")
+    values = _probabilities(y_proba, truth)
+    if truth.ndim == 2:
+        values = values if values.ndim == 2 else np.column_stack([1 - values, values])
+        losses = _surprise(values).sum(axis=1, where=_outcomes(truth, labels, values))
+    else:
+        found = labels_of(truth)
+        classes = _classes(found, labels, values)
+        if len(classes) == 2:
+            of_first, of_second = values.T if values.ndim == 2 else (1 - values, values)
+            losses = _surprise(np.where(found.equal_to(classes[1]), of_second, of_first))
+        else:
+            losses = _surprise(values[np.arange(len(values)), found.among(classes)])
+    mean, mass = np.average(losses, weights=weights_for(truth, sample_weight), returned=True)
     return float(mean if normalize else mean * mass)
+
+
+def _surprise(probabilities: Array) -> Array:
+    margin = np.finfo(probabilities.dtype).eps
+    losses: Array = probabilities.clip(margin, 1 - margin).astype(np.float64, copy=False)
+    # In place, since these may be long.
+    np.negative(np.log(losses, out=losses), out=losses)
+    return losses

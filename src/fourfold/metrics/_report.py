@@ -1,6 +1,5 @@
 """The table of precision, recall and F1 for each label."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,8 +7,12 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.metrics._by_class import ZeroDivision, averaged, support, tables_for
-from fourfold.metrics._inputs import ArrayLike, confusion
+from fourfold.metrics._averages import Parts, ZeroDivision, parts_of
+from fourfold.metrics._indicators import Indicators
+from fourfold.metrics._inputs import ArrayLike, warn
+from fourfold.metrics._labels import given_labels
+from fourfold.metrics._matrices import count_type
+from fourfold.metrics._tally import tally
 from fourfold.text import listed
 
 _COLUMNS = {"precision": "precision", "recall": "recall", "f1-score": "f1"}
@@ -29,8 +32,8 @@ def classification_report(
     zero_division: ZeroDivision = "warn",
 ) -> Any:
     """A row for each label and for each average, as text or as a dict."""
-    found = confusion(y_true, y_pred, sample_weight)
-    chosen = np.asarray(found.classes if labels is None else labels).tolist()
+    found = tally(y_true, y_pred, sample_weight)
+    chosen = given_labels(labels, found.classes)
     if target_names is not None and len(target_names) != len(chosen):
         message = _(
             "There are {labels} labels and {names} target_names. Give one name for each, in this "
@@ -39,32 +42,36 @@ def classification_report(
         message = message.format(labels=len(chosen), names=len(target_names), order=listed(chosen))
         if labels is None:
             raise InputError(message, "bad_value", "target_names")
-        warnings.warn(message, stacklevel=2)
+        warn(message)
 
-    def scores(average: str | None) -> dict[str, Any]:
-        tables = tables_for(found, chosen, None, average)
-        return {
-            key: averaged(name, tables, average, zero_division) for key, name in _COLUMNS.items()
-        }
+    def scores(parts: Parts) -> dict[str, Any]:
+        return {key: parts.score(name, zero_division) for key, name in _COLUMNS.items()}
 
-    each, cases = scores(None), support(found, tables_for(found, chosen, None, None))
-    names = map(str, chosen if target_names is None else target_names)
+    by_label = parts_of(found, chosen, None, None)
+    each, cases = scores(by_label), by_label.table.positives.astype(count_type(found))
+    names = map(str, np.asarray(chosen).tolist() if target_names is None else target_names)
     classes: list[Row] = [
         (name, {key: float(values[at]) for key, values in each.items()}, cases[at])
         for at, name in zip(range(len(chosen)), names, strict=False)
     ]
-    # Over every label, the micro average of each column is the accuracy.
-    micro = "accuracy" if set(chosen) >= set(found.classes) else "micro avg"
-    titles = {"micro": micro, "macro": "macro avg", "weighted": "weighted avg"}
+    titles = {average: f"{average} avg" for average in ("micro", "macro", "weighted")}
+    if isinstance(found, Indicators):
+        titles["samples"] = "samples avg"
+    elif set(chosen) >= set(found.classes):
+        # Over every class, the micro average of each column is the accuracy.
+        titles["micro"] = "accuracy"
     averages: list[Row] = [
-        (title, scores(average), cases.sum()) for average, title in titles.items()
+        (title, scores(parts_of(found, chosen, None, average)), cases.sum())
+        for average, title in titles.items()
     ]
     if not output_dict:
         return _as_text(classes, averages, digits)
     report: dict[str, Any] = {
         name: row | {"support": float(n)} for name, row, n in classes + averages
     }
-    return report | ({micro: report[micro]["precision"]} if micro == "accuracy" else {})
+    if titles["micro"] == "accuracy":
+        report["accuracy"] = report["accuracy"]["precision"]
+    return report
 
 
 def _as_text(classes: list[Row], averages: list[Row], digits: int) -> str:
