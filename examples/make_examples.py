@@ -57,7 +57,22 @@ def reviews():
     write("reviews.csv", {"fraud": fraud, "flagged": flagged.astype(int), "p": p})
 
 
+def studies():
+    """13 studies of one test. Those with a looser threshold find more, and clear fewer."""
+    random = np.random.default_rng(3)
+    positives, negatives = random.integers(15, 120, 13), random.integers(60, 400, 13)
+    looser, noise = random.normal(size=13), random.normal(size=(2, 13))
+    logits = np.array([[2.2], [1.5]]) + np.outer([0.5, -0.5], looser) + 0.4 * noise
+    tp, tn = random.binomial([positives, negatives], 1 / (1 + np.exp(-logits)))
+    names = [f"Study {letter}" for letter in "ABCDEFGHIJKLM"]
+    write(
+        "studies.csv",
+        {"study": names, "tp": tp, "fp": negatives - tn, "fn": positives - tp, "tn": tn},
+    )
+
+
 if __name__ == "__main__":
     smear()
     alarms()
     reviews()
+    studies()

@@ -7,7 +7,16 @@ import sys
 import warnings
 
 import fourfold as ff
-from benchmarks.coverage import cautions, counts, decisions, designs, labels, scores, threshold
+from benchmarks.coverage import (
+    cautions,
+    counts,
+    decisions,
+    designs,
+    labels,
+    scores,
+    studies,
+    threshold,
+)
 from benchmarks.pages import publish
 
 STUDIES = {
@@ -19,6 +28,8 @@ STUDIES = {
     "weights": designs.weight_study,
     "labels": labels.study,
     "labelled_scores": labels.paired_study,
+    "studies": studies.study,
+    "disagreement": studies.disagreement_study,
     "paired": decisions.paired_study,
     "gate": decisions.gate_study,
     "readers": decisions.readers_study,

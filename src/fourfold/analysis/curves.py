@@ -52,6 +52,9 @@ def kind_of(name: str) -> str:
 
 def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
     kind, estimator = kind_of(name), measures.estimator
+    if not estimator.design.adds_up:
+        message = _("With --study, curves are not pooled. Each study has its own, in groups.")
+        raise InputError(message, "unknown_chart", "study")
     if kind not in _KINDS:
         kind = _count_metric(name)
     needed = METRICS["brier" if kind in ("reliability", "net_benefit") else "roc_auc"]

@@ -57,6 +57,7 @@ def _refuted_by_all(family: Sequence[Judgement], study: Study) -> list[Judgement
     """If a mean of the groups breaks a rule, one of them does, although none shows it alone."""
     rule, prevalence = family[0].rule, family[0].finding.prevalence
     is_a_mean = rule.ref.metric.pooled_by in ("truth", *["answers"] * (not rule.on_difference))
+    is_a_mean &= study.design.adds_up
     if not is_a_mean or prevalence or any(judged.outcome == "fail" for judged in family):
         return []
     overall = _judged(rule, prevalence, study)

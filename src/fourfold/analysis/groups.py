@@ -46,7 +46,7 @@ def worse_than_the_other(study: Study) -> tuple[Finding, ...]:
 
 def below_the_rest(study: Study) -> tuple[Finding, ...]:
     """The groups shown to be below all the others together, allowing for how many were tried."""
-    gaps, metrics = [], _watched(study)
+    gaps, metrics = [], _watched(study) if study.design.adds_up else []
     for metric in metrics:
         overall, found = study.leading.finding(metric).value, _by_group(study, metric)
         tried = sum(not math.isnan(each.value) for each in found) * len(metrics)

@@ -80,7 +80,8 @@ class Study(Lazy):
     @cached_property
     def groups(self) -> list["Study"]:
         parts = zip(self.sample.split(), self.sample.slices, strict=True)
-        return [replace(self, sample=sample, slice=where) for sample, where in parts]
+        design = self.design.of_a_group
+        return [replace(self, sample=sample, design=design, slice=where) for sample, where in parts]
 
     def only(self, position: int) -> "Study":
         """One of its classifiers, on the same cases."""

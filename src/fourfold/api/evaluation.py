@@ -10,6 +10,7 @@ from fourfold.api.assessment import Assessment
 from fourfold.errors import InputError
 from fourfold.model.confusion import Array, Counts
 from fourfold.model.estimate import Estimate
+from fourfold.model.studies import BetweenStudies
 from fourfold.options.parsers import proportion
 from fourfold.stats.registry import METRICS, Metrics, find_metric
 
@@ -23,7 +24,7 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
 
     @property
     def counts(self) -> Counts:
-        """The sample's four counts."""
+        """The sample's four counts. With `study`, those of all the studies added up."""
         return self._measures.counts
 
     def __getitem__(self, name: str) -> Estimate:
@@ -52,8 +53,16 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
 
     @property
     def groups(self) -> tuple["Evaluation", ...]:
-        """With `by`: the evaluation of each group, with its `key`."""
+        """With `by` or `study`: the evaluation of each group, with its `key`."""
         return tuple(Evaluation(group, self._prevalence) for group in self._question.groups())
+
+    @property
+    def between_studies(self) -> BetweenStudies | None:
+        """With `study`: for `recall` and `specificity`, `tau` and the range in a `new_study`."""
+        from fourfold.analysis.across_studies import between_studies
+
+        study = self._question.study
+        return between_studies(study) if study.size.studies else None
 
     def curve(self, kind: str) -> dict[str, Array]:
         """The columns of a curve, as arrays of equal length.

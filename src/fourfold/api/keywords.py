@@ -80,5 +80,6 @@ class CompareOptions(UseOptions, PredictionOptions, total=False):
 
 
 class EvaluateOptions(VerdictOptions, PredictionOptions, total=False):
+    study: Column
     truth_in: Literal["rows", "columns"] | None
     resolution: Number | None

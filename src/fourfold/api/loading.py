@@ -17,7 +17,7 @@ from fourfold.options import table as opt
 from fourfold.options.checking import idle_without, recorded
 from fourfold.options.slots import SLOTS, Slot
 from fourfold.sources.read import read
-from fourfold.sources.request import SPLITTING, LabelRules, Reading, Request, role_of
+from fourfold.sources.request import CROSSED, LabelRules, Reading, Request, role_of
 from fourfold.sources.score_grid import ScoreGrid
 from fourfold.sources.tallying.reduction import reduced
 
@@ -29,7 +29,7 @@ def load(
 ) -> Sample:
     groups: dict[str, Any] = {}
     names: dict[str, str] = {}
-    for keyword in (each for each in SPLITTING if each in settings.given):
+    for keyword in (each for each in CROSSED if each in settings.given):
         found = _groups(keyword, keywords[keyword], data)
         groups, names = groups | found[0], names | found[1]
     columns = {

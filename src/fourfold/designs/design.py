@@ -32,6 +32,8 @@ class Design:
 
     weighting: EqualWeights = field(default_factory=EqualWeights)
     dependence: IndependentCases = field(default_factory=IndependentCases)
+    # Whether the whole is its groups' cases put together.
+    adds_up = True
 
     @staticmethod
     def of(settings: Settings) -> "Design":
@@ -54,6 +56,10 @@ class Design:
     def weighed(self, cases: Cases) -> Cases:
         """The same rows, each with the weight that it has in a total."""
         return cases
+
+    @property
+    def of_a_group(self) -> "Design":
+        return self
 
     def estimator(self, cases: Cases, classifier: Classifier, confidence: Confidence) -> Estimator:
         return Estimator(self, cases, classifier, confidence)

@@ -26,6 +26,7 @@ class Cases:
     # What getting this case wrong would cost, as a multiple of its class's cost.
     cost: Array | None = None
     cluster: Array | None = None
+    study: Array | None = None
     count: Array | None = None
     # In a partly labelled sample. Where a case has no label, its truth means nothing.
     labelled: Array | None = None

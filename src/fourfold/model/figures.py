@@ -20,6 +20,9 @@ class SampleSize:
     clusters: int | None = None
     clusters_with_positives: int | None = None
     clusters_with_negatives: int | None = None
+    studies: int | None = None
+    studies_with_positives: int | None = None
+    studies_with_negatives: int | None = None
 
     @property
     def total(self) -> int:

@@ -3,6 +3,7 @@
 MOST_LABELS = 1_000
 MOST_GROUPS = 10_000
 MOST_STRATA = 200
+MOST_STUDIES = 1_000
 # Distinct rows that may come back from a cluster.
 LARGEST_TALLY = 1_000_000
 LONGEST_LINE = 16 * 2**20

@@ -22,6 +22,7 @@ SYNONYMS = {
     "weight": "sample_weight poids",
     "cluster": "grappe",
     "by": "group group_by subgroup groupe par",
+    "study": "etude",
     "threshold": "cutoff cutpoint seuil",
     "baseline_threshold": "baseline_cutoff",
     "optimize": "optimiser objective",

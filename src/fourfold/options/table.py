@@ -91,6 +91,16 @@ ID = _columns.column(
 BY = _columns.column(
     "by", N_("Also report on each subgroup. Repeats."), functions=_ANSWERS, repeats=True
 )
+STUDY = _columns.column(
+    "study",
+    N_("The study or site of each row, to pool them without adding them up."),
+    functions=_EVALUATE,
+    excludes=(
+        *("by", "weight", "cluster", "partly_labelled"),
+        *("cost_fn_column", "cost_fp_column", "resolution"),
+    ),
+    design="pooled",
+)
 
 _scores = Panel(N_("Scores"), {"functions": _ROWS})
 THRESHOLD = _scores.add(
@@ -253,7 +263,7 @@ REQUIRE_EACH = _rules.repeated(
     _RULE,
     N_("The same, in every group of --by. Repeats."),
     functions=_ANSWERS,
-    needs=("by",),
+    needs=("by", "study"),
 )
 ALLOW_UNPROVEN = _rules.switch(
     "allow_unproven", N_("Exit with 0 when a rule is unproven."), needs=("require", "require_each")

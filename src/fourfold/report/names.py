@@ -26,6 +26,10 @@ _REASONS = {
     "too_few_cases": N_("there are too few cases to resample"),
     "too_few_clusters": N_("there are too few clusters"),
     "unlabelled_stratum": N_("it depends on cases with no label"),
+    "too_few_studies": N_("there are too few studies"),
+    "no_finite_fit": N_("a rate is 0% or 100% in every study"),
+    "not_pooled": N_("it is not pooled across studies"),
+    "held_fixed": N_("it is held fixed"),
     "no_interval": N_("the method has no interval for these data"),
 }
 

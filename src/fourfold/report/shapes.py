@@ -15,6 +15,7 @@ from fourfold.model.findings import Goal, Policy, Resolution, ThreeByTwo
 from fourfold.model.labelling import Labelling
 from fourfold.model.ledger import Ledger
 from fourfold.model.rule import Outcome
+from fourfold.model.studies import BetweenStudies
 
 Key = Annotated[Mapping[str, str | None], "A group's value in each --by column."]
 Threshold = Annotated[float, "A threshold; null is never."]
@@ -132,6 +133,7 @@ class Body(Figures, total=False):
         Mapping[str, Key], "By metric, the group with the lowest value or difference."
     ]
     gaps: Annotated[Sequence[Gap], "Groups that are weak beyond what chance explains."]
+    between_studies: BetweenStudies
     objective: Objective
     threshold_range: ThresholdRange
     positives: int

@@ -8,9 +8,9 @@ import numpy as np
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.confusion import Array
-from fourfold.model.limits import MOST_GROUPS
+from fourfold.model.limits import MOST_GROUPS, MOST_STUDIES
 from fourfold.sources.cells.spelling import is_number
-from fourfold.text import fold, listed
+from fourfold.text import fold, listed, quoted
 
 # Tools write a column of whole numbers as 1.0, 2.0 once it has a gap. 1,000 may be a thousand.
 _ZERO_DECIMALS = re.compile(r"(\.0+|,00?)$")
@@ -28,6 +28,19 @@ def check_group_count(names: Sequence[str], count: int, keyword: str = "by") -> 
             keyword,
             option=option(keyword),
             names=listed(names),
+        )
+
+
+def check_study_count(name: str, count: int) -> None:
+    if count > MOST_STUDIES:
+        raise InputError(
+            _(
+                "Column {name} has more than 1,000 studies, which is the limit. If they are "
+                "patients or the like, give it to --cluster instead."
+            ),
+            "over_limit",
+            "study",
+            name=quoted(name),
         )
 
 

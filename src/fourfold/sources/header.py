@@ -9,7 +9,7 @@ from fourfold.errors import InputError, option, suggestion
 from fourfold.i18n import _
 from fourfold.sources.cells.numbers import split_sign
 from fourfold.sources.cells.spelling import KNOWN, is_number, label_key
-from fourfold.sources.request import PREDICTIONS, SCORES, Request, keyword_of
+from fourfold.sources.request import PREDICTIONS, SCORES, SPLITTING, Request, keyword_of
 from fourfold.text import closest, fold, listed, quoted
 
 CONVENTIONAL = {
@@ -171,7 +171,7 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
     if request.answers and not named.keys() & {"pred", "score"}:
         answers = {role: found for role in request.answers if (found := conventional(role))}
         guessed |= answers or {request.answers[0]: []}
-    only_groups = all(keyword_of(role) == "by" for role in named)
+    only_groups = all(keyword_of(role) in SPLITTING for role in named)
     if only_groups and "pred" in request.answers and not all(guessed.values()):
         counts = {cell: among(choices) for cell, choices in COUNT_NAMES.items()}
         if all(counts.values()):

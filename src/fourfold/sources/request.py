@@ -15,8 +15,9 @@ LABELS = ("truth", *PREDICTIONS)
 SCORES = tuple(slot.score for slot in SLOTS)
 AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
 NUMBERS = (*SCORES, *AMOUNTS)
-# The keywords whose columns split the cases by their levels.
-SPLITTING = ("by", "labelled_by")
+# The keywords whose columns split the cases by their levels. The first two take several.
+CROSSED = ("by", "labelled_by")
+SPLITTING = (*CROSSED, "study")
 
 
 def role_of(keyword: str, position: int) -> str:

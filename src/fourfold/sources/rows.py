@@ -13,7 +13,7 @@ from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
 from fourfold.model.ledger import Join
 from fourfold.model.limits import MOST_GROUPS, MOST_LABELS
-from fourfold.sources.cells.gaps import GAP, Gap, kind_of
+from fourfold.sources.cells.gaps import GAP, UNITS, Gap, kind_of
 from fourfold.sources.cells.labels import check_label_count
 from fourfold.sources.cells.numbers import (
     NumberReader,
@@ -23,7 +23,7 @@ from fourfold.sources.cells.numbers import (
     stored_as,
 )
 from fourfold.sources.cells.spelling import MISSING, label_key
-from fourfold.sources.dimensions import check_group_count
+from fourfold.sources.dimensions import check_group_count, check_study_count
 from fourfold.sources.request import (
     AMOUNTS,
     LABELS,
@@ -148,9 +148,9 @@ class Rows:
 
     @property
     def has_gaps(self) -> bool:
-        """Whether a count, weight, cost or cluster is missing, needed or not."""
-        clusters = self.text["cluster"].spellings if "cluster" in self.text else ()
-        return any(kind_of("cluster", text) == GAP for text in clusters) or any(
+        """Whether a count, weight, cost, cluster or study is missing, needed or not."""
+        units = ((r, text) for r in UNITS if r in self.text for text in self.text[r].spellings)
+        return any(kind_of(*unit) == GAP for unit in units) or any(
             np.isnan(self.numbers[role]).any() for role in self.numbers.keys() & AMOUNTS
         )
 
@@ -291,6 +291,10 @@ def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str
                 seen.add(key)
             if len(seen) > MOST_LABELS:
                 check_label_count(role, name, seen)
+    elif role == "study":
+        for text in spellings:
+            seen.add(fold(text))
+            check_study_count(name, len(seen))
     elif keyword_of(role) in SPLITTING:
         for text in spellings:
             seen.add(fold(text))

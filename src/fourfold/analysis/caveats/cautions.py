@@ -13,7 +13,7 @@ from fourfold.model.finding import Caution
 from fourfold.model.findings import SampleFindings
 from fourfold.options.slots import SLOTS
 
-_FEW, _FEW_CLUSTERS, _FEW_LABELS = 30, 20, 10
+_FEW, _FEW_CLUSTERS, _FEW_LABELS, _FEW_STUDIES = 30, 20, 10, 5
 # Youden's index below which even a small sample suggests swapped classes.
 _REVERSED = -0.25
 
@@ -44,7 +44,8 @@ def _alike_groups(found: SampleFindings, study: Study) -> Iterator[Caution]:
         return
     size = sizes.pop()
     if size.clusters is None and size.has_both_classes and size.total >= _FEW:
-        yield Caution("groups_may_repeat_cases", {"tables": study.sample.tables is not None})
+        tables = study.sample.tables is not None or not study.design.adds_up
+        yield Caution("groups_may_repeat_cases", {"tables": tables})
 
 
 def _gaps(found: SampleFindings) -> Iterator[Caution]:
@@ -62,6 +63,9 @@ def _sizes(size: SampleSize) -> Iterator[Caution]:
     positive, negative = size.clusters_with_positives, size.clusters_with_negatives
     if positive is not None and negative is not None and min(positive, negative) < _FEW_CLUSTERS:
         yield Caution("few_clusters", {"positive": positive, "negative": negative})
+    studies = [n for n in (size.studies_with_positives, size.studies_with_negatives) if n]
+    if studies and min(studies) < _FEW_STUDIES:
+        yield Caution("few_studies", {"n": min(studies)})
 
 
 def _thin_strata(found: SampleFindings) -> Iterator[Caution]:
@@ -102,6 +106,6 @@ def _of_the_counts(found: SampleFindings) -> Iterator[Caution]:
     if table.tp + table.tn <= commoner:
         shares = {"accuracy": side.metrics["accuracy"].value, "commoner": commoner / table.total}
         yield Caution("accuracy_no_better_than_majority", shares)
-    if found.stated_prevalence is None and table.positives and table.negatives:
+    if found.stated_prevalence is None and table.positives > 0 and table.negatives > 0:
         prevalence = table.positives / table.total
         yield Caution("precision_depends_on_prevalence", {"prevalence": prevalence})

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.analysis.caveats.disagreement import disagreeing_rows
 from fourfold.analysis.caveats.miscalibration import miscalibration
 from fourfold.analysis.rules import ref_of
 from fourfold.analysis.scoring import all_within
@@ -40,7 +41,7 @@ _FEWEST_IN_A_TABLE, _FEWEST_IN_EACH_OF_SEVERAL = 5, 10
 
 def examined(sample: Sample, settings: Settings) -> Study:
     study = Study.of(sample, settings)
-    found = list(_repeated_cases(sample))
+    found = list(_repeated_cases(sample)) or list(disagreeing_rows(sample))
     if sample.unlabelled or sample.strata:
         from fourfold.analysis.caveats.uneven_labels import uneven_labels
 
@@ -55,7 +56,7 @@ def examined(sample: Sample, settings: Settings) -> Study:
 def _repeated_cases(sample: Sample) -> Iterator[Caution]:
     if sample.tables is None:
         return
-    tables = Counter(map(tuple, sample.tables.tolist()))
+    tables = Counter(map(tuple, sample.tables[:, :3].tolist()))
     times, smallest = set(tables.values()), min(p + n for p, n, _slice in tables)
     alike = len({(p, n) for p, n, _slice in tables}) == 1
     if smallest < (_FEWEST_IN_A_TABLE if alike else _FEWEST_IN_EACH_OF_SEVERAL):

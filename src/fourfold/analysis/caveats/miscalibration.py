@@ -90,7 +90,7 @@ def _share_of_positives(
     estimator: Estimator, masses: Array, bands: slice, prevalence: float | None
 ) -> Estimate:
     """It is the precision of alerting on those bands alone."""
-    design, classifier, cases = estimator.design, estimator.classifier, estimator.cases
+    design, classifier, cases = estimator.design.of_a_group, estimator.classifier, estimator.cases
     if design.is_plain:
         (tp, fp), (positives, negatives) = masses[:, bands].sum(axis=1), masses.sum(axis=1)
         table = Sample.of_counts(Counts(tp=tp, fp=fp, fn=positives - tp, tn=negatives - fp), "")

@@ -25,7 +25,12 @@ class Evaluate(SampleQuestion):
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "Evaluate":
         """A rule that can never be judged is refused now, not when it is first asked about."""
-        study = examined(stratified(with_thresholds(sample, settings), settings), settings)
+        sample = stratified(with_thresholds(sample, settings), settings)
+        if opt.STUDY in settings:
+            from fourfold.analysis.across_studies import check_poolable
+
+            check_poolable(sample, settings)
+        study = examined(sample, settings)
         for option in (opt.REQUIRE, opt.REQUIRE_EACH):
             for rule in parse_rules(settings[option], settings):
                 if rule.on_difference:
@@ -43,7 +48,7 @@ class Evaluate(SampleQuestion):
         tied = 0.0 if measures.classifier.score is None else tied_share(measures.estimator.ranking)
         if step := measures.classifier.step:
             resolution = Resolution(step, tied / 2)
-        return replace(
+        found = replace(
             found,
             overall=self._with_verdicts(found.overall) if self.study.has_answers else found.overall,
             gaps=groups.below_the_rest(self.study),
@@ -51,6 +56,11 @@ class Evaluate(SampleQuestion):
             tied_share=tied,
             may_lack_counts=self._may_lack_counts(),
         )
+        if self.study.size.studies:
+            from fourfold.analysis.across_studies import across_studies
+
+            return across_studies(found, self.study)
+        return found
 
     def _with_verdicts(self, figures: Figures) -> Figures:
         stated = tuple(each.prevalence for each in figures.populations if each.prevalence)

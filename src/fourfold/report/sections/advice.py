@@ -13,6 +13,7 @@ from fourfold.model.sample import Slice
 from fourfold.report.blocks import Item, Section, Sentence
 from fourfold.report.names import about, group_name, names_of
 from fourfold.report.notation import count, decimal, exact, percent, plain
+from fourfold.stats.registry import METRICS
 from fourfold.text import listed, printable, quoted
 
 # It cannot be told from a balanced design, so it only advises, but before the totals.
@@ -81,6 +82,17 @@ def few_clusters(positive: int, negative: int) -> str:
         "Few clusters have positives ({positive}) or negatives ({negative}), so the intervals "
         "are rough. More clusters help more than more cases in each."
     ).format(positive=count(positive), negative=count(negative))
+
+
+@_wording
+def few_studies(n: int) -> str:
+    return ngettext(
+        "Recall or specificity rests on {n} study, which cannot show how much studies differ. The "
+        "limits are therefore wide or absent; the table of studies has that study's own.",
+        "Recall or specificity rests on {n} studies, too few to show how much studies differ. The "
+        "limits are therefore wide or absent. More studies help more than larger ones.",
+        n,
+    ).format(n=count(n))
 
 
 @_wording
@@ -259,6 +271,23 @@ def few_labels(n: int) -> str:
         "In one kind of case, only {n} labels stand for all the rest, so intervals are rough.",
         n,
     ).format(n=count(n))
+
+
+@_wording
+def rows_disagree(metrics: Sequence[str], grouped: bool) -> str:
+    if grouped:
+        message = _(
+            "Within the groups, the rows differ in {metrics} by more than chance explains, so "
+            "adding them up gives intervals that are too narrow. Name the column that tells them "
+            "apart with another --by, or pool them with --study instead."
+        )
+    else:
+        message = _(
+            "The rows differ in {metrics} by more than chance explains, so adding them up gives "
+            "intervals that are too narrow. If they are studies or sites, name their column with "
+            "--study; if they are parts of one sample, with --by."
+        )
+    return message.format(metrics=names_of(MetricRef(METRICS[name]) for name in metrics))
 
 
 @_wording

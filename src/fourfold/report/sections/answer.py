@@ -65,7 +65,9 @@ def threshold_sentence(classifier: Classifier) -> str:
 def _yes_and_no(found: SampleFindings) -> Iterator[str]:
     if not (found.choice and found.choice.apparent.ref.id == "cost"):
         for figures in found.overall.populations:
-            yield from (at_prevalence(figures.prevalence, text) for text in _cost(figures.first))
+            yield from (
+                at_prevalence(figures.prevalence, text) for text in cost_sentences(figures.first)
+            )
     side = found.overall.first
     finds, is_right = estimated_shares(found) if found.labelling else _found_and_right(side)
     yield finds
@@ -88,7 +90,7 @@ def _yes_and_no(found: SampleFindings) -> Iterator[str]:
             )
 
 
-def _cost(side: Performance) -> Iterator[str]:
+def cost_sentences(side: Performance) -> Iterator[str]:
     if side.cost_if and not math.isnan(cost := side.metrics["cost"].value):
         yield _(
             "Its errors cost {cost} per case, against {always} for always alerting and {never} for "

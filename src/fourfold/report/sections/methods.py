@@ -39,6 +39,8 @@ METHODS = {
     "logit_wilson": N_("the outer limits of a logit interval and Wilson's"),
     "sandwich": N_("Wald's method with the larger of the model and sandwich variances"),
     "wald": N_("Wald's method"),
+    "logit_normal": N_("posterior quantiles"),
+    "bivariate": N_("draws from the normal law of the two typical log odds"),
     "tango": N_("Tango's score method, with McNemar's test"),
     "begg_greenes": N_(
         "Begg and Greenes's correction, with Jeffreys's limits combined by variance estimates "
@@ -121,7 +123,9 @@ def _intervals(found: SampleFindings) -> Iterator[str]:
             methods=_by_method(found.overall.at_prevalence[0].leading),
         )
     yield from design_sentences(found)
-    if found.settings[opt.REQUIRE_EACH]:
+    if found.settings[opt.REQUIRE_EACH] and opt.STUDY in found.settings:
+        yield _("Failures across studies were adjusted by Holm's method.")
+    elif found.settings[opt.REQUIRE_EACH]:
         yield _(
             "Failures across groups were adjusted by Holm's method, and a rule on a mean of the "
             "groups was also tested on all of them together."
@@ -131,7 +135,7 @@ def _intervals(found: SampleFindings) -> Iterator[str]:
 def _by_method(findings: ByMetric) -> str:
     refs: dict[str, list[MetricRef]] = {}
     for each in findings.values():
-        if method := each.estimate.method:
+        if (method := each.estimate.method) and each.estimate.reason != "held_fixed":
             refs.setdefault(method.removesuffix("_clustered"), []).append(each.ref)
     clauses = (f"{_(METHODS[method])} ({names_of(of)})" for method, of in refs.items())
     return _("; ").join(clauses) or _("no interval")

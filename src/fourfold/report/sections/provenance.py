@@ -25,6 +25,7 @@ _ROLES = {
     "count": N_("Count"),
     "weight": N_("Weight"),
     "cluster": N_("Cluster"),
+    "study": N_("Study"),
     "cost_fn_column": N_("Cost of a miss"),
     "cost_fp_column": N_("Cost of a false alarm"),
 }
@@ -108,7 +109,7 @@ def _reading(ledger: Ledger) -> Iterator[str]:
     else:
         read = ngettext("{rows} row read, {used} used.", "{rows} rows read, {used} used.", rows)
         yield read.format(rows=count(rows), used=count(ledger.used))
-    if ledger.table_of_counts:
+    if ledger.table_of_counts and "study" not in ledger.columns:
         yield _("Each row is a table of counts; they were added up.")
     if cases := ledger.cases:
         yield ngettext("That makes {n} case.", "That makes {n} cases.", cases.used).format(

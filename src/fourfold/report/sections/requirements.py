@@ -96,10 +96,11 @@ def _scope(judged: Judgement) -> str:
 
 def _table(judgements: Sequence[Judgement], found: Findings) -> Table:
     scoped = any(map(_scope, judgements))
+    whole = _("Typical study") if opt.STUDY in found.settings else _("All")
     rows: list[list[Cell]] = [
         [
             printable(judged.rule.text),
-            *([_scope(judged) or _("All")] if scoped else []),
+            *([_scope(judged) or whole] if scoped else []),
             _(OUTCOMES[judged.outcome])
             + "*" * judged.fails_alone
             + "**" * bool(judged.undermined_by),

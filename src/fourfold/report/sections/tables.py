@@ -47,7 +47,7 @@ def counted_section(
     )
 
 
-def _explained(
+def explained(
     names: Iterable[str], side: Performance, found: SampleFindings, with_cases: bool = False
 ) -> Table:
     """Metrics with their meaning."""
@@ -73,14 +73,12 @@ def sample_section(
 
 def measures_section(found: SampleFindings) -> Section:
     side = found.overall.first
-    blocks = (
-        [_explained(MAIN, side, found, not found.labelling)] if "recall" in side.metrics else []
-    )
+    blocks = [explained(MAIN, side, found, not found.labelling)] if "recall" in side.metrics else []
     return sample_section("measures", _("Main measures"), blocks, found)
 
 
 def scores_section(found: SampleFindings) -> Section:
-    table = _explained(SCORE_METRICS, found.overall.first, found)
+    table = explained(SCORE_METRICS, found.overall.first, found)
     title = of_the_sample(_("Over all thresholds"), found)
     return Section("scores", title, [table] if table.rows else [], needs_title=True)
 
@@ -93,12 +91,12 @@ def others_section(found: SampleFindings, roomy: bool) -> Section:
         for f in map(side.metrics.__getitem__, names)
     ]
     compact = Table([_("Measure"), _("Value"), _("Interval")], rows, "lrl", "compact")
-    table = _explained(names, side, found) if roomy else compact
+    table = explained(names, side, found) if roomy else compact
     return sample_section("others", _("Other measures"), [table] if names else [], found)
 
 
 def prevalence_sections(found: SampleFindings) -> Iterator[Section]:
     shown = (*MAIN, "fbeta", "accuracy", "alert_rate", "cost", *SCORE_METRICS)
     for figures in found.overall.at_prevalence:
-        table = _explained(shown, figures.first, found)
+        table = explained(shown, figures.first, found)
         yield Section("prevalence", titled(figures.prevalence), [table], needs_title=True)

@@ -1,4 +1,4 @@
-"""Where a count, weight, cost or cluster is missing.
+"""Where a count, weight, cost, cluster or study is missing.
 
 Whether a row needs one is known only once its labels have a meaning, when equal rows have been
 grouped. So a reader notes the first place of each kind of row that has a gap.
@@ -13,9 +13,10 @@ from fourfold.sources.cells.spelling import MISSING, label_key
 from fourfold.sources.request import AMOUNTS, LABELS, NUMBERS, Reading
 from fourfold.text import spell
 
-NEEDED = (*AMOUNTS, "cluster")
+UNITS = ("cluster", "study")
+NEEDED = (*AMOUNTS, *UNITS)
 # The roles that decide whether a row needs a value.
-DECIDING = (*LABELS, *NUMBERS, "cluster")
+DECIDING = (*LABELS, *NUMBERS, *UNITS)
 GAP = "gap"
 
 
@@ -28,7 +29,7 @@ def kind_of(role: str, value: Any) -> str:
     """All that matters of a spelling or a number."""
     if role in LABELS:
         return label_key(value)
-    if role == "cluster":
+    if role in UNITS:
         return GAP if value.strip().casefold() in MISSING else ""
     return GAP if value != value else "zero" if role in AMOUNTS and value == 0 else ""
 

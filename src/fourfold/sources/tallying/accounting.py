@@ -7,7 +7,7 @@ from fourfold.model.confusion import Array
 from fourfold.model.ledger import Account, FileRead, Ledger, LeftOut, PastLimits, Spellings
 from fourfold.sources.cells.labels import Meaning
 from fourfold.sources.cells.spelling import NO_ROW
-from fourfold.sources.request import SPLITTING, keyword_of
+from fourfold.sources.request import CROSSED, keyword_of
 from fourfold.sources.rows import Rows
 
 _LISTED: tuple[Meaning, ...] = ("positive", "negative", "indeterminate", "missing")
@@ -31,9 +31,9 @@ def ledger_of(
     columns: dict[str, str | list[str]] = {
         role: name
         for role, name in rows.names.items()
-        if of_cases and not rows.truth_in and ":" not in role
+        if role == "study" or (of_cases and not rows.truth_in and ":" not in role)
     }
-    for keyword in SPLITTING:
+    for keyword in CROSSED:
         if names := [name for role, name in rows.names.items() if keyword_of(role) == keyword]:
             columns[keyword] = names
     return Ledger(

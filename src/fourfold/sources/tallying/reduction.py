@@ -19,7 +19,7 @@ from fourfold.options.slots import SLOTS
 from fourfold.sources.cells.gaps import DECIDING, kind_of
 from fourfold.sources.cells.labels import Meaning, interpret
 from fourfold.sources.cells.spelling import MISSING, NO_ROW, label_key
-from fourfold.sources.dimensions import cross, ordered_levels
+from fourfold.sources.dimensions import check_study_count, cross, ordered_levels
 from fourfold.sources.file import File
 from fourfold.sources.request import (
     LABELS,
@@ -75,7 +75,7 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     sample = Sample(
         Cases(truth, **amounts, count=None if count is None else count[chosen], labelled=labelled),
         _classifiers(answers, rows.names, censored),
-        *_slices(rows, "by", known, kept),
+        *_slices(rows, "study" if "study" in rows.text else "by", known, kept),
         ledger=ledger,
         paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
     )
@@ -84,6 +84,8 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     elif ledger.left_out.missing_truth:
         entries = no_truth & ~no_answer & (True if count is None else count > 0)
         sample = replace(sample, unlabelled=_unlabelled(rows, columns, count, entries))
+    if "study" in rows.text:
+        sample = replace(sample, cases=replace(sample.cases, study=sample.slice_of))
     if rows.table is not None:
         sample = replace(sample, tables=_tables(sample, np.flatnonzero(kept) // 4))
     # A lone score needs no fixed order, since it is sorted anyway; but engines group a grid's.
@@ -123,12 +125,14 @@ def _unlabelled(
 
 
 def _tables(sample: Sample, source_row: Array) -> Array:
-    """The positives, the negatives and the slice of each row of a table of counts."""
+    """The positives, negatives, slice, tp and tn of each row of a table of counts."""
     _rows, first, row = np.unique(source_row, return_index=True, return_inverse=True)
     truth, count = sample.cases.truth, sample.cases.count
     classes = [np.bincount(row, count * members) for members in (truth, ~truth)]
     slices = np.zeros(len(first)) if sample.slice_of is None else sample.slice_of[first]
-    return np.column_stack([*classes, slices])
+    right = np.asarray(sample.classifiers[0].pred) == truth
+    hits = [np.bincount(row, count * (right & members)) for members in (truth, ~truth)]
+    return np.column_stack([*classes, slices, *hits])
 
 
 def _classifiers(
@@ -276,6 +280,11 @@ def _slices(
         ordered_levels(rows.text[role].codes[known], rows.text[role].spellings, repeats)
         for role in roles
     ]
+    if "study" in roles:
+        study, found = levels[0]
+        check_study_count(names[0], len(found))
+        gaps = np.array([_is_gap(level) for level in found])
+        _refuse_gaps(rows, "study", gaps[study], np.flatnonzero(known))
     group, keys = cross(names, levels, keyword)
     dimensions = tuple(
         Dimension(n, tuple(found)) for n, (_at, found) in zip(names, levels, strict=True)

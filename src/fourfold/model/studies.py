@@ -1,0 +1,49 @@
+"""What is found of several studies, beyond the figures of each."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fourfold.model.confusion import Table
+from fourfold.model.estimate import Estimate
+from fourfold.model.figures import Performance
+from fourfold.model.findings import SampleFindings
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How one rate varies from study to study."""
+
+    tau: Annotated[Estimate, "The standard deviation of the studies' log odds."]
+    new_study: Annotated[Estimate, "The true rate in a new study, with its prediction interval."]
+
+
+@dataclass(frozen=True)
+class BetweenStudies:
+    """The spread between the studies, and what to expect in a new one."""
+
+    recall: Variation
+    specificity: Variation
+    correlation: Annotated[float | None, "Of the two log odds. Only with classic intervals."] = None
+
+    @property
+    def by_metric(self) -> dict[str, Variation]:
+        return {"recall": self.recall, "specificity": self.specificity}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TypicalPerformance(Performance):
+    """Its `counts` add up the studies, but its table holds the typical study's shares."""
+
+    shares: Table
+
+    @property
+    def table(self) -> Table:
+        return self.shares
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StudiesFindings(SampleFindings):
+    """`overall` is the typical study, and `groups` has each one."""
+
+    outline = "studies_report"
+    between: BetweenStudies

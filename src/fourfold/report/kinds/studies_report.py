@@ -1,0 +1,162 @@
+"""The report on several studies. No figure in it comes from adding them up."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fourfold.i18n import _
+from fourfold.model.figures import Figures
+from fourfold.model.studies import StudiesFindings
+from fourfold.options import table as opt
+from fourfold.report import shapes
+from fourfold.report.blocks import Chart, Section, Sentence
+from fourfold.report.kinds import sample_report
+from fourfold.report.long_table import flat_estimates
+from fourfold.report.notation import count
+from fourfold.report.outline import Outline, Row
+from fourfold.report.population import out_of, population_for
+from fourfold.report.sections import between_studies, tables
+from fourfold.report.sections.advice import cautions_section, doubts_section
+from fourfold.report.sections.policies import indeterminate_section
+from fourfold.report.sections.provenance import input_section, left_out_section
+from fourfold.report.sections.requirements import requirements_section
+from fourfold.report.sections.verdicts import verdicts_section
+from fourfold.stats.registry import COUNT_METRICS, MAIN
+
+_OF_A_SAMPLE = sample_report.OUTLINE
+_POPULATION, _FEWEST_POSITIVES = 1000, 20
+
+
+def _without_scores(found: StudiesFindings) -> StudiesFindings:
+    """The typical study has no measure of scores, which one sentence says better than a table."""
+
+    def kept(figures: Figures) -> Figures:
+        metrics = {name: f for name, f in figures.leading.items() if name in COUNT_METRICS}
+        return replace(
+            figures,
+            performances=(replace(figures.first, metrics=metrics),),
+            at_prevalence=tuple(map(kept, figures.at_prevalence)),
+        )
+
+    return replace(found, overall=kept(found.overall))
+
+
+def _noted(section: Section, note: str) -> Section:
+    return replace(section, blocks=[*section.blocks, Sentence(note)]) if section.blocks else section
+
+
+def _sections(found: StudiesFindings, roomy: bool) -> Iterator[Section]:
+    found = _without_scores(found)
+    yield from (doubts_section(found), left_out_section(found))
+    yield between_studies.typical_answer_section(found)
+    yield _noted(
+        verdicts_section(found),
+        _("These verdicts are for the typical study. A new one may differ."),
+    )
+    requirements = requirements_section(found)
+    if found.settings[opt.REQUIRE]:
+        note = _("--require judges the typical study. A new one may differ.")
+        requirements = _noted(requirements, note)
+    yield from (requirements, between_studies.between_section(found))
+    yield between_studies.each_study_section(found)
+    if roomy:
+        yield Section("charts", _("In pictures"), _charts(found))
+    yield from _typical_study(found, roomy)
+    yield from tables.prevalence_sections(found)
+    yield _noted(
+        indeterminate_section(found),
+        _("These counts add up the studies; the measures are those of the typical one."),
+    )
+    yield cautions_section(found)
+
+
+def _typical_study(found: StudiesFindings, roomy: bool) -> Iterator[Section]:
+    side, where = found.overall.first, between_studies.typical_prevalence(found)
+    title = _("The typical study, at {where}").format(where=where)
+    blocks = [tables.explained(MAIN, side, found)]
+    if found.overall.size.has_both_classes:
+        size = population_for(side.metrics["prevalence"].value, _POPULATION, _FEWEST_POSITIVES)
+        corner = _("Out of {n} cases").format(n=count(size))
+        blocks.insert(0, tables.matrix(out_of(side.table, size), corner))
+    yield Section("measures", title, blocks, needs_title=True)
+    others = tables.others_section(found, roomy)
+    yield replace(others, title=_("Other measures"), needs_title=False)
+
+
+def _on_a_page(found: StudiesFindings, interactive: bool) -> Iterator[Section]:
+    from fourfold.report.sections.explorers import explorer_sections
+    from fourfold.report.sections.methods import methods_section
+
+    yield from _sections(found, roomy=True)
+    for section in explorer_sections(found) if interactive else ():
+        yield _noted(section, _("These figures are for the typical study."))
+    yield input_section(found)
+    methods = methods_section(found)
+    yield replace(methods, blocks=[Sentence(_model(found)), *methods.blocks])
+
+
+def _model(found: StudiesFindings) -> str:
+    if found.settings[opt.INTERVALS] == "classic":
+        model = _(
+            "The studies were pooled by the bivariate binomial model, with normal random effects "
+            "on the log odds of recall and specificity, fitted by maximum likelihood with "
+            "Laplace's approximation. Prediction intervals use Student's t, with two degrees of "
+            "freedom fewer than there are studies."
+        )
+    else:
+        model = _(
+            "Recall and specificity were each pooled by a binomial model with a normal random "
+            "effect on the log odds. The priors were Jeffreys's on the typical rate and, on tau, "
+            "an exponential with mean 2, cut at 6. Estimates are posterior medians."
+        )
+    return f"{model} " + _(
+        "No correction was added to zero cells. The other measures derive from the typical recall "
+        "and specificity, at {where} unless another is stated, which is taken as known."
+    ).format(where=between_studies.typical_prevalence(found))
+
+
+def _charts(found: StudiesFindings) -> list[Chart]:
+    from fourfold.report.charts.forest import charts_of_studies
+    from fourfold.report.charts.gallery import gallery
+
+    note = _("This is the typical study.")
+    if not found.stated_prevalence:
+        where = between_studies.typical_prevalence(found)
+        note = _("This is the typical study, at {where}.").format(where=where)
+    kinds = ("measures", "prevalence", *["icons"] * found.overall.size.has_both_classes)
+    of_the_typical = (chart for chart in gallery(_without_scores(found)) if chart.kind in kinds)
+    return [
+        *charts_of_studies(found),
+        *(replace(chart, caption=f"{note} {chart.caption}") for chart in of_the_typical),
+    ]
+
+
+def _body(found: StudiesFindings) -> shapes.Body:
+    return {**_OF_A_SAMPLE.body(found), "between_studies": found.between}
+
+
+def _between(found: StudiesFindings, only_at: float | None) -> Iterator[Row]:
+    name, whole = found.overall.first.classifier.name, found.overall.slice
+    for metric, each in found.between.by_metric.items():
+        yield Row(name, None, whole, only_at, f"{metric}_in_new_study", each.new_study)
+        yield Row(name, None, whole, only_at, f"{metric}_tau", each.tau)
+
+
+def _rows(found: StudiesFindings, only_at: float | None) -> list[Row]:
+    rows = [*_OF_A_SAMPLE.rows(found, only_at), *_between(found, only_at)]
+    return sorted(rows, key=lambda row: row.slice != found.overall.slice)
+
+
+def _flat(found: StudiesFindings, only_at: float | None) -> dict[str, float]:
+    between = flat_estimates(_between(found, only_at), {found.overall.slice: ""}, only_at)
+    return _OF_A_SAMPLE.flat(found, only_at) | between
+
+
+OUTLINE = Outline[StudiesFindings](
+    title=lambda _found: _("Evaluation of a yes/no test across studies"),
+    body=_body,
+    brief=lambda found: (*_sections(found, roomy=False), input_section(found)),
+    full=_on_a_page,
+    charts=_charts,
+    rows=_rows,
+    flat=_flat,
+)

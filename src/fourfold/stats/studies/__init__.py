@@ -1,0 +1,1 @@
+"""Rates that vary from one study to the next."""

@@ -1,0 +1,55 @@
+"""What is said and drawn of several studies."""
+
+import pytest
+
+import fourfold as ff
+from tests.documents import ROOT
+
+EXAMPLE = ROOT / "examples" / "studies.csv"
+
+
+@pytest.fixture(scope="module")
+def result():
+    return ff.evaluate(data=EXAMPLE, study="study", require="recall>=0.8", cost_fn=5)
+
+
+def test_no_added_count_is_passed_off_as_the_typical_studys(result):
+    text = " ".join(result.render().split())
+    assert text.startswith("In the typical study, it finds")
+    # The file has 672 true positives among 742 positives.
+    assert (result.counts.tp, result.counts.fn) == (672, 70)
+    assert [words for words in ("672", "742", "added up") if words in text] == []
+    assert "--require judges the typical study" in text
+    assert "Study K 49 235 67.3%" in text
+
+
+def test_the_spread_is_in_every_table(result, cli):
+    new = result.between_studies.recall.new_study
+    assert new.low < result.recall.low < result.recall.high < new.high
+    document = cli("evaluate", EXAMPLE, "--study", "study", "--format", "json").json
+    assert document["between_studies"]["recall"]["new_study"]["low"] == new.low
+    assert (document["input"]["columns"], len(document["groups"])) == ({"study": "study"}, 13)
+    assert result.to_flat_dict()["recall_in_new_study_low"] == new.low
+    frame = result.to_frame()
+    assert frame[frame.study.isna()].set_index("metric").low["recall_in_new_study"] == new.low
+
+
+def test_the_charts_show_each_study(result):
+    forest = result.plot("forest")
+    names = [label.get_text() for label in forest.get_yticklabels()]
+    assert names[-3:] == ["Study M", "Typical study", "In a new study"]
+    assert forest.collections[1].get_offsets()[0].tolist() == [95 / 100, 0]
+    points = result.plot("roc").collections[0].get_offsets()
+    assert points[0].tolist() == pytest.approx([62 / 222, 95 / 100])
+    with pytest.raises(ff.InputError, match="It has: forest, roc, icons, measures, prevalence"):
+        result.plot("matrix")
+
+
+def test_a_page_in_french_keeps_names_as_text():
+    data = {"s": ["<b>$a$", "b"], "tp": [0, 0], "fp": [3, 9], "fn": [0, 0], "tn": [20, 30]}
+    page = ff.evaluate(data=data, study="s").render("html", lang="fr")
+    assert "il reconnaît" in page
+    assert "Jeffreys" in page
+    assert "--study s" in page
+    assert "<b>$a$" not in page
+    assert "&lt;b&gt;$a$" in page
