@@ -54,7 +54,8 @@ messages: $(BIN)/fourfold
 	$(BIN)/pybabel -q update --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date \
 		--width 100 -D fourfold -i .venv/fourfold.pot -d src/fourfold/locale
 
-coverage: $(BIN)/fourfold
+coverage: .venv/tools
+	$(BIN)/python -m pip install --quiet ppi-python==0.2.3 judgy==0.1.0
 	$(BIN)/python -m benchmarks.coverage
 
 bench: .venv/tools

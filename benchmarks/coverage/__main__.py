@@ -13,6 +13,7 @@ from benchmarks.coverage import (
     decisions,
     designs,
     labels,
+    rates,
     scores,
     studies,
     threshold,
@@ -34,6 +35,9 @@ STUDIES = {
     "gate": decisions.gate_study,
     "readers": decisions.readers_study,
     "cautions": cautions.study,
+    "rate": rates.study,
+    "rate-designs": rates.design_study,
+    "rate-tools": rates.tools_study,
     "plan": decisions.plan_study,
 }
 

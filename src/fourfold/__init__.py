@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from fourfold.api.comparison import Comparison
     from fourfold.api.evaluation import Evaluation, ThresholdChoice
     from fourfold.api.functions import choose_threshold, compare, evaluate, from_counts, plan
+    from fourfold.api.rating.rate_function import TrueRate, true_rate
     from fourfold.api.result import Plan
     from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
     from fourfold.model.confusion import Counts
@@ -31,6 +32,7 @@ __all__ = [
     "Plan",
     "RowsLeftOutWarning",
     "ThresholdChoice",
+    "TrueRate",
     "__version__",
     "choose_threshold",
     "compare",
@@ -38,6 +40,7 @@ __all__ = [
     "from_counts",
     "metrics",
     "plan",
+    "true_rate",
 ]
 
 # Loaded on first use, so that the command line can handle Ctrl-C before NumPy is imported.
@@ -45,6 +48,7 @@ _HOMES = {
     "api.comparison": ("Comparison",),
     "api.evaluation": ("Evaluation", "ThresholdChoice"),
     "api.functions": ("choose_threshold", "compare", "evaluate", "from_counts", "plan"),
+    "api.rating.rate_function": ("TrueRate", "true_rate"),
     "api.result": ("Plan",),
     "errors": ("CautionWarning", "InputError", "RowsLeftOutWarning"),
     "model.confusion": ("Counts",),

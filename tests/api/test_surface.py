@@ -19,7 +19,7 @@ from fourfold.stats.registry import METRICS
 from tests.api.results import comparison, evaluation
 from tests.documents import DATA, ROOT, SMEAR
 
-FUNCTIONS = [ff.evaluate, ff.from_counts, ff.choose_threshold, ff.compare, ff.plan]
+FUNCTIONS = [ff.evaluate, ff.from_counts, ff.choose_threshold, ff.compare, ff.plan, ff.true_rate]
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)

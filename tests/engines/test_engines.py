@@ -132,6 +132,16 @@ def test_exact_scores_and_a_grid_give_the_same_counts(spread, local):
     assert 0 < abs(exact.roc_auc.value - coarse.roc_auc.value) <= error
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{"pred": "new pred", "by": "site"}, {"score": "score", "threshold": 1, "resolution": 0.1}],
+)
+def test_a_true_rate(spread, local, options):
+    counts = ff.Counts(tp=70, fn=30, fp=16, tn=84)
+    found, expected = (ff.true_rate(data=d, validation=counts, **options) for d in (spread, local))
+    assert found.to_dict() == expected.to_dict()
+
+
 def test_only_the_tally_comes_back(spread, monkeypatch):
     monkeypatch.setattr(frames, "LARGEST_TALLY", 300)
     assert ff.evaluate("ref.truth", "old", data=spread).counts.total == 19_990

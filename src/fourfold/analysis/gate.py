@@ -3,20 +3,42 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, ClassVar, Protocol
 
-from fourfold.analysis.rules import parse_rules, verdict_rules
+from fourfold.analysis.rules import Finder, parse_rules, verdict_rules
 from fourfold.analysis.study import Study
-from fourfold.model.finding import Judgement, Reach, Verdict
+from fourfold.model.estimate import Confidence
+from fourfold.model.finding import Caution, Finding, Judgement, MoreNeeded, Reach, Verdict
 from fourfold.model.rule import Rule
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
+from fourfold.stats.registry import find_metric
 
 
-def requirements(study: Study, settings: Settings) -> list[Judgement]:
+class Gated(Protocol):
+    """What rules are judged on: a dataclass, which `replace` gives another confidence."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    confidence: Confidence
+    doubts: tuple[Caution, ...]
+
+    @property
+    def groups(self) -> Sequence["Gated"]: ...
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether it is its groups' cases put together."""
+
+    def finding(self, rule: Rule, prevalence: float | None) -> Finding: ...
+
+    def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None: ...
+
+
+def requirements(study: Gated, settings: Settings, find: Finder = find_metric) -> list[Judgement]:
     judged = []
-    for rule in parse_rules(settings[opt.REQUIRE], settings):
+    for rule in parse_rules(settings[opt.REQUIRE], settings, find=find):
         judged += [_judged(rule, at, study) for at in _prevalences(rule, settings)]
-    for rule in parse_rules(settings[opt.REQUIRE_EACH], settings):
+    for rule in parse_rules(settings[opt.REQUIRE_EACH], settings, find=find):
         for prevalence in _prevalences(rule, settings):
             family = in_every_group(rule, prevalence, study)
             judged += [*family, *_refuted_by_all(family, study)]
@@ -42,7 +64,7 @@ def verdicts(study: Study, prevalences: tuple[float, ...]) -> dict[str, Verdict]
     }
 
 
-def unless_undermined(judged: Judgement, study: Study) -> Judgement:
+def unless_undermined(judged: Judgement, study: Gated) -> Judgement:
     """A failure stands, since to call it unproven could let a run through."""
     rule, found = judged.rule, judged.finding
     for doubt in study.doubts if judged.outcome in ("pass", "met") else ():
@@ -53,11 +75,11 @@ def unless_undermined(judged: Judgement, study: Study) -> Judgement:
     return judged
 
 
-def _refuted_by_all(family: Sequence[Judgement], study: Study) -> list[Judgement]:
+def _refuted_by_all(family: Sequence[Judgement], study: Gated) -> list[Judgement]:
     """If a mean of the groups breaks a rule, one of them does, although none shows it alone."""
     rule, prevalence = family[0].rule, family[0].finding.prevalence
     is_a_mean = rule.ref.metric.pooled_by in ("truth", *["answers"] * (not rule.on_difference))
-    is_a_mean &= study.design.adds_up
+    is_a_mean &= study.adds_up
     if not is_a_mean or prevalence or any(judged.outcome == "fail" for judged in family):
         return []
     overall = _judged(rule, prevalence, study)
@@ -65,7 +87,7 @@ def _refuted_by_all(family: Sequence[Judgement], study: Study) -> list[Judgement
     return [replace(overall, pooled=True)] if refuted else []
 
 
-def in_every_group(rule: Rule, prevalence: float | None, study: Study) -> list[Judgement]:
+def in_every_group(rule: Rule, prevalence: float | None, study: Gated) -> list[Judgement]:
     family = [_judged(rule, prevalence, group) for group in study.groups]
     lucky = set() if rule.on_value else _not_surviving_holm(family, study.groups)
     return [
@@ -79,17 +101,17 @@ def _prevalences(rule: Rule, settings: Settings) -> tuple[float | None, ...]:
     return stated or (None,)
 
 
-def _judged(rule: Rule, prevalence: float | None, study: Study) -> Judgement:
+def _judged(rule: Rule, prevalence: float | None, study: Gated) -> Judgement:
     found, more = study.finding(rule, prevalence), None
     outcome = rule.judge(found.estimate)
     if outcome == "pass" and found.classifier.tuned:
         outcome = "met"
     if outcome == "unproven" and not rule.on_difference:
-        more = study.sides[0].more_needed(rule, prevalence)
+        more = study.more_needed(rule, prevalence)
     return Judgement(rule, found, outcome, more)
 
 
-def _not_surviving_holm(family: Sequence[Judgement], groups: Sequence[Study]) -> set[int]:
+def _not_surviving_holm(family: Sequence[Judgement], groups: Sequence[Gated]) -> set[int]:
     """Holm's (1979) procedure, through intervals."""
     left = sum(judged.outcome != "no_data" for judged in family)
     doubtful = {at for at, judged in enumerate(family) if judged.outcome == "fail"}
@@ -101,7 +123,7 @@ def _not_surviving_holm(family: Sequence[Judgement], groups: Sequence[Study]) ->
     return set()
 
 
-def _fails_among(tests: int, judged: Judgement, group: Study) -> bool:
+def _fails_among(tests: int, judged: Judgement, group: Gated) -> bool:
     level = min(1 - (1 - group.confidence.level) / tests, math.nextafter(1, 0))
     stricter = replace(group, confidence=replace(group.confidence, level=level, exact=True))
     found = stricter.finding(judged.rule, judged.finding.prevalence)

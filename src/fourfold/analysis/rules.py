@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -16,6 +16,8 @@ from fourfold.text import quoted
 
 _GRAMMAR = re.compile(r"([^<>=≥≤]+?)(\.diff)?(\.value)?\s*(>=|<=|≥|≤)([^<>=≥≤]+)", re.IGNORECASE)
 _LONGEST_RULE = 200
+# From a name, and the option that gave it, to the metric.
+Finder = Callable[[str, str | None], Metric]
 
 
 def ref_of(metric: Metric, settings: Settings) -> MetricRef:
@@ -43,8 +45,10 @@ def check_priorities(settings: Settings) -> None:
         parse_rules(settings[option], settings, option.name)
 
 
-def parse_rules(texts: Iterable[str], settings: Settings, keyword: str = "require") -> list[Rule]:
-    return [_rule(text, settings, keyword) for text in texts]
+def parse_rules(
+    texts: Iterable[str], settings: Settings, keyword: str = "require", find: Finder = find_metric
+) -> list[Rule]:
+    return [_rule(text, settings, keyword, find) for text in texts]
 
 
 def verdict_rules(settings: Settings) -> dict[str, list[Rule]]:
@@ -56,7 +60,7 @@ def verdict_rules(settings: Settings) -> dict[str, list[Rule]]:
     return {name: parse_rules(texts, settings) for name, texts in rules.items()}
 
 
-def _rule(text: str, settings: Settings, keyword: str) -> Rule:
+def _rule(text: str, settings: Settings, keyword: str, find: Finder) -> Rule:
     parts = _GRAMMAR.fullmatch(text) if len(text) <= _LONGEST_RULE else None
     if not parts or math.isnan(bound := as_share(parts[5])):
         raise InputError(
@@ -68,7 +72,7 @@ def _rule(text: str, settings: Settings, keyword: str) -> Rule:
             keyword,
             rule=quoted(text),
         )
-    metric = find_metric(parts[1], keyword)
+    metric = find(parts[1], keyword)
     low, high = metric.difference_bounds if parts[2] else metric.bounds
     if not (low <= bound <= high and math.isfinite(bound)):
         raise InputError(

@@ -11,7 +11,7 @@ from fourfold.analysis.measures import Measures
 from fourfold.designs.design import Design
 from fourfold.model.estimate import Confidence
 from fourfold.model.figures import Figures, SampleSize
-from fourfold.model.finding import Caution, Finding
+from fourfold.model.finding import Caution, Finding, MoreNeeded
 from fourfold.model.rule import Rule
 from fourfold.model.sample import WHOLE, Sample, Slice
 from fourfold.model.settings import Settings
@@ -70,6 +70,10 @@ class Study(Lazy):
         return self.contrast if self.compared else self.sides[0]
 
     @property
+    def adds_up(self) -> bool:
+        return self.design.adds_up
+
+    @property
     def has_answers(self) -> bool:
         return all(side.classifier.has_answers for side in self.sides)
 
@@ -94,6 +98,9 @@ class Study(Lazy):
 
     def finding(self, rule: Rule, prevalence: float | None) -> Finding:
         return self.subject_of(rule).finding(rule.ref, prevalence)
+
+    def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None:
+        return self.sides[0].more_needed(rule, prevalence)
 
     def figures(self, prevalences: tuple[float, ...], only: Collection[str] = ()) -> Figures:
         """The sample's, with those at each stated prevalence. `only` names some of the metrics."""

@@ -32,7 +32,7 @@ class VerdictOptions(UseOptions, total=False):
     target_precision: Number | None
 
 
-class SourceOptions(TypedDict, total=False):
+class RowOptions(TypedDict, total=False):
     positive: Labels
     negative: Labels
     pred_positive: Labels
@@ -41,17 +41,11 @@ class SourceOptions(TypedDict, total=False):
     one_vs_rest: bool
     missing: Literal["drop", "error"] | None
     missing_value: Labels
-    truth_file: Any
-    id: str | int | Iterable[str | int] | None
     count: Column
     weight: Column
     cluster: Column
     partly_labelled: bool
-    labelled_by: Column
-    cost_fn_column: Column
-    cost_fp_column: Column
     lower_is_positive: bool
-    lower_is_positive_for: str | Iterable[str] | None
     score_type: Literal["probability", "measurement", "confidence"] | None
     encoding: str | None
     delimiter: str | None
@@ -59,6 +53,34 @@ class SourceOptions(TypedDict, total=False):
     skip: int | str | None
     no_header: bool
     sheet: str | int | None
+
+
+class SourceOptions(RowOptions, total=False):
+    truth_file: Any
+    id: str | int | Iterable[str | int] | None
+    labelled_by: Column
+    cost_fn_column: Column
+    cost_fp_column: Column
+    lower_is_positive_for: str | Iterable[str] | None
+
+
+class RateOptions(IntervalOptions, RowOptions, total=False):
+    alerts: Number | None
+    total: Number | None
+    tp: Number | None
+    fp: Number | None
+    fn: Number | None
+    tn: Number | None
+    truth: Column
+    truth_in: Literal["rows", "columns"] | None
+    by: Column
+    threshold: Number | None
+    resolution: Number | None
+    indeterminate_as: Literal["exclude", "positive", "negative"] | None
+    require: str | Iterable[str] | None
+    require_each: str | Iterable[str] | None
+    allow_unproven: bool
+    seed: int | str | None
 
 
 class PredictionOptions(SourceOptions, total=False):

@@ -1,6 +1,6 @@
 """From a call's data and options to a sample."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ from fourfold.options.checking import idle_without, recorded
 from fourfold.options.slots import SLOTS, Slot
 from fourfold.sources.read import read
 from fourfold.sources.request import CROSSED, LabelRules, Reading, Request, role_of
+from fourfold.sources.rows import Rows
 from fourfold.sources.score_grid import ScoreGrid
 from fourfold.sources.tallying.reduction import reduced
 
@@ -25,8 +26,14 @@ T = TypeVar("T", LabelRules, Reading)
 
 
 def load(
-    data: Any, keywords: Mapping[str, Any], settings: Settings, scores_only: bool = False
+    data: Any,
+    keywords: Mapping[str, Any],
+    settings: Settings,
+    scores_only: bool = False,
+    reduce: Callable[[Rows, Request, bool], Sample] = reduced,
+    **more: Any,
 ) -> Sample:
+    """`more` is the rest of the `Request`."""
     groups: dict[str, Any] = {}
     names: dict[str, str] = {}
     for keyword in (each for each in CROSSED if each in settings.given):
@@ -50,19 +57,20 @@ def load(
         columns | groups,
         # A threshold is for a score, so beside one no column is taken for predictions.
         ("score",) if scores_only or first.threshold is not None else ("pred", "score"),
-        _gathered(LabelRules, settings),
-        _gathered(Reading, settings),
+        gathered(LabelRules, settings),
+        gathered(Reading, settings),
         ScoreGrid(step, -1 if first.lower_is_positive else 1, thresholds.get("score"))
         if step
         else None,
         thresholds,
         drops_missing=settings[opt.MISSING] == "drop",
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
+        **more,
     )
     rows = read(data, request, settings[opt.TRUTH_FILE])
     rows.names |= names
     excluding = settings[opt.INDETERMINATE_AS] in (None, "exclude") and not scores_only
-    sample = reduced(rows, request, excluding)
+    sample = reduce(rows, request, excluding)
     assert sample.ledger
     _refuse_idle_options(sample, sample.ledger, settings)
     _refuse_gaps(sample.ledger.left_out, settings)
@@ -75,7 +83,7 @@ def _is_given(name: str, keywords: Mapping[str, Any], settings: Settings) -> boo
     return keywords.get(name) is not None if name in answers else name in settings.given
 
 
-def _gathered(kind: type[T], settings: Settings) -> T:
+def gathered(kind: type[T], settings: Settings) -> T:
     return kind(**{field.name: settings[opt.OPTIONS[field.name]] for field in fields(kind)})
 
 

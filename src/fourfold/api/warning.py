@@ -3,7 +3,7 @@
 import re
 import shlex
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -11,6 +11,8 @@ from typing import TypeVar
 
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.errors import CautionWarning, RowsLeftOutWarning, in_python
+from fourfold.model.finding import Caution
+from fourfold.model.ledger import Ledger
 from fourfold.report.sections.advice import message_of
 from fourfold.report.sections.provenance import left_out_sentence
 
@@ -35,12 +37,19 @@ def without_warnings() -> Iterator[None]:
 
 def warned(question: Q) -> Q:
     study = question.study
-    if not _warns.get():
-        return question
-    if (ledger := study.sample.ledger) and ledger.lost:
-        warnings.warn(left_out_sentence(ledger), RowsLeftOutWarning, stacklevel=_CALLER)
-    for doubt in (doubt for doubt in study.doubts if doubt.undermines):
-        message = message_of(doubt if study.compared else replace(doubt, classifier=None))
-        message = _LAST_NAME.sub(lambda name: repr(shlex.split(name[1])[0]), in_python(message))
-        warnings.warn(CautionWarning(message, doubt.code), stacklevel=_CALLER)
+    doubts = (d if study.compared else replace(d, classifier=None) for d in study.doubts)
+    warn_of([study.sample.ledger], doubts, _CALLER + 1)
     return question
+
+
+def warn_of(
+    ledgers: Iterable[Ledger | None], doubts: Iterable[Caution], depth: int = _CALLER
+) -> None:
+    if not _warns.get():
+        return
+    for ledger in (ledger for ledger in ledgers if ledger and ledger.lost):
+        warnings.warn(left_out_sentence(ledger), RowsLeftOutWarning, stacklevel=depth)
+    for doubt in (doubt for doubt in doubts if doubt.undermines):
+        message = message_of(doubt)
+        message = _LAST_NAME.sub(lambda name: repr(shlex.split(name[1])[0]), in_python(message))
+        warnings.warn(CautionWarning(message, doubt.code), stacklevel=depth)

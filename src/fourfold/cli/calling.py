@@ -6,15 +6,16 @@ import fourfold as ff
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.options.commands import Command, options_of
+from fourfold.options.table import ALERTS
 from fourfold.text import quoted
 
 _COUNTS = ("tp", "fp", "fn", "tn")
 
 
 def call(command: Command, options: dict[str, Any]) -> Any:
-    if options.keys() & _COUNTS:
+    if "from_counts" in command.functions and options.keys() & _COUNTS:
         return _from_counts(options)
-    if command.reads_files and "data" not in options:
+    if command.reads_files and "data" not in options and not command.takes(ALERTS):
         raise InputError(
             _("Give a file, or the four counts --tp, --fp, --fn and --tn.")
             if "from_counts" in command.functions

@@ -53,6 +53,14 @@ COMMANDS = {
             "preds.csv --truth y --score p --baseline-score p_old --by region",
         ),
     ),
+    "rate": Command(
+        ("true_rate",),
+        N_("Estimate the true share of positives among unlabelled cases, from a validation."),
+        (
+            "--alerts 180 --total 1000 --tp 90 --fn 10 --fp 10 --tn 190",
+            'traffic.csv --validation checked.csv --by week --require "rate<=10%"',
+        ),
+    ),
     "plan": Command(
         ("plan",),
         N_("Say how many cases a study needs."),

@@ -14,14 +14,29 @@ _ROWS = _ANSWERS + _THRESHOLD
 _VERDICTS = _EVALUATE + _COUNTS + _THRESHOLD
 _CASES = _ROWS + _COUNTS
 _ALL = _CASES + _PLAN
+_RATE = ("true_rate",)
 
 _LABEL, _SHARE, _NUMBER, _RULE = N_("LABEL"), N_("SHARE"), N_("NUMBER"), N_("RULE")
 
-_counts = Panel(N_("Four counts, instead of a file"), {"functions": _COUNTS})
+_counts = Panel(N_("Four counts, instead of a file"), {"functions": _COUNTS + _RATE})
 TP = _counts.add("tp", parse.whole, 0, "N", N_("True positives: positives that it found."))
 FP = _counts.add("fp", parse.whole, 0, "N", N_("False positives: false alarms."))
 FN = _counts.add("fn", parse.whole, 0, "N", N_("False negatives: positives that it missed."))
 TN = _counts.add("tn", parse.whole, 0, "N", N_("True negatives: negatives that it cleared."))
+
+_rate = Panel(N_("The cases and their validation"), {"functions": _RATE})
+ALERTS = _rate.add(
+    "alerts", parse.whole, 0, "N", N_("Cases flagged, instead of a file."), needs=("total",)
+)
+TOTAL = _rate.add("total", parse.whole, 0, "N", N_("Cases, flagged or not."), needs=("alerts",))
+VALIDATION = _rate.add(
+    "validation",
+    lambda _keyword, source: source,
+    None,
+    N_("FILE"),
+    N_("Other cases, with their truth. The four counts can stand for them."),
+    path=True,
+)
 
 _study = Panel(N_("The study"), {"functions": _PLAN})
 RECALL = _study.add("recall", parse.proportion, None, _SHARE, N_("The recall that you expect."))
@@ -41,12 +56,17 @@ POWER = _study.add(
 )
 
 _columns = Panel(N_("Columns"), {"functions": _ROWS})
-TRUTH = _columns.column("truth", N_("The true class. Default: y_true, truth, label or actual."))
+TRUTH = _columns.column(
+    "truth", N_("The true class. Default: y_true, truth, label or actual."), functions=_ROWS + _RATE
+)
 PRED = _columns.column(
     "pred",
     N_("The answer. Default: y_pred, pred, prediction or predicted."),
+    functions=_ROWS + _RATE,
 )
-SCORE = _columns.column("score", N_("The score. Default: y_score, score or probability."))
+SCORE = _columns.column(
+    "score", N_("The score. Default: y_score, score or probability."), functions=_ROWS + _RATE
+)
 BASELINE = _columns.column(
     "baseline",
     N_("The answers to compare with."),
@@ -55,12 +75,18 @@ BASELINE = _columns.column(
 BASELINE_SCORE = _columns.column(
     "baseline_score", N_("The scores to compare with."), functions=_COMPARE
 )
-COUNT = _columns.column("count", N_("How many cases each row stands for."))
+COUNT = _columns.column("count", N_("How many cases each row stands for."), functions=_ROWS + _RATE)
 WEIGHT = _columns.column(
-    "weight", N_("Sampling weight: 50 if 1 case in 50 was checked."), design="weighted"
+    "weight",
+    N_("Sampling weight: 50 if 1 case in 50 was checked."),
+    design="weighted",
+    functions=_ROWS + _RATE,
 )
 CLUSTER = _columns.column(
-    "cluster", N_("The patient, or other unit whose rows are alike."), design="clustered"
+    "cluster",
+    N_("The patient, or other unit whose rows are alike."),
+    design="clustered",
+    functions=_ROWS + _RATE,
 )
 PARTLY_LABELLED = _columns.switch(
     "partly_labelled",
@@ -68,6 +94,7 @@ PARTLY_LABELLED = _columns.switch(
     excludes=("weight", "cluster"),
     recorded="settings",
     design="partly_labelled",
+    functions=_ROWS + _RATE,
 )
 LABELLED_BY = _columns.column(
     "labelled_by",
@@ -89,7 +116,7 @@ ID = _columns.column(
     "id", N_("What identifies a case in both files. Repeats."), needs=("truth_file",), repeats=True
 )
 BY = _columns.column(
-    "by", N_("Also report on each subgroup. Repeats."), functions=_ANSWERS, repeats=True
+    "by", N_("Also report on each subgroup. Repeats."), functions=_ANSWERS + _RATE, repeats=True
 )
 STUDY = _columns.column(
     "study",
@@ -109,7 +136,7 @@ THRESHOLD = _scores.add(
     None,
     _NUMBER,
     N_("Alert from this score, or never. For probabilities: 0.5."),
-    functions=_ANSWERS,
+    functions=_ANSWERS + _RATE,
     words=("never",),
 )
 BASELINE_THRESHOLD = _scores.add(
@@ -122,7 +149,10 @@ BASELINE_THRESHOLD = _scores.add(
     words=("never",),
 )
 LOWER_IS_POSITIVE = _scores.switch(
-    "lower_is_positive", N_("Alert at or below the threshold instead."), recorded="settings"
+    "lower_is_positive",
+    N_("Alert at or below the threshold instead."),
+    functions=_ROWS + _RATE,
+    recorded="settings",
 )
 THRESHOLD_FOR = _scores.repeated(
     "threshold_for",
@@ -145,6 +175,7 @@ SCORE_TYPE = _scores.choice(
     None,
     N_("probability, measurement, or confidence: the probability of the label in --pred."),
     value=N_("TYPE"),
+    functions=_ROWS + _RATE,
     recorded="settings",
 )
 RESOLUTION = _scores.add(
@@ -153,7 +184,7 @@ RESOLUTION = _scores.add(
     None,
     _NUMBER,
     N_("Floor scores to steps of this size, to save memory."),
-    functions=_EVALUATE + _THRESHOLD,
+    functions=_EVALUATE + _THRESHOLD + _RATE,
     recorded="settings",
 )
 OPTIMIZE = _scores.add(
@@ -165,7 +196,7 @@ OPTIMIZE = _scores.add(
     functions=_THRESHOLD,
 )
 
-_labels = Panel(N_("Labels"), {"functions": _ROWS, "recorded": "input"})
+_labels = Panel(N_("Labels"), {"functions": _ROWS + _RATE, "recorded": "input"})
 _LABELS = parse.each(parse.label)
 POSITIVE = _labels.repeated("positive", _LABELS, _LABEL, N_("The truth's positive label. Repeats."))
 NEGATIVE = _labels.repeated("negative", _LABELS, _LABEL, N_("The truth's negative label. Repeats."))
@@ -193,7 +224,7 @@ INDETERMINATE_AS = _labels.choice(
     None,
     N_("exclude (default), positive, negative or wrong."),
     value=N_("POLICY"),
-    functions=_ANSWERS,
+    functions=_ANSWERS + _RATE,
     needs=("indeterminate",),
     recorded="settings",
 )
@@ -255,18 +286,21 @@ REQUIRE = _rules.repeated(
     _RULES,
     _RULE,
     N_('Such as "recall>=0.9", judged on the interval. Repeats.'),
-    functions=_ALL,
+    functions=_ALL + _RATE,
 )
 REQUIRE_EACH = _rules.repeated(
     "require_each",
     _RULES,
     _RULE,
     N_("The same, in every group of --by. Repeats."),
-    functions=_ANSWERS,
+    functions=_ANSWERS + _RATE,
     needs=("by", "study"),
 )
 ALLOW_UNPROVEN = _rules.switch(
-    "allow_unproven", N_("Exit with 0 when a rule is unproven."), needs=("require", "require_each")
+    "allow_unproven",
+    N_("Exit with 0 when a rule is unproven."),
+    functions=_CASES + _RATE,
+    needs=("require", "require_each"),
 )
 TARGET_NPV = _rules.add(
     "target_npv",
@@ -285,7 +319,7 @@ TARGET_PRECISION = _rules.add(
     functions=_VERDICTS,
 )
 
-_intervals = Panel(N_("Intervals"), {"functions": _ALL, "recorded": "settings"})
+_intervals = Panel(N_("Intervals"), {"functions": _ALL + _RATE, "recorded": "settings"})
 LEVEL = _intervals.add(
     "level", parse.proportion, 0.95, _SHARE, N_("Confidence level. Default: 0.95."), recorded=None
 )
@@ -296,10 +330,15 @@ INTERVALS = _intervals.choice(
     N_("classic gives what MedCalc, epiR and pROC print."),
 )
 SEED = _intervals.add(
-    "seed", parse.whole, 0, "N", N_("Seed of the random draws. Default: 0."), functions=_CASES
+    "seed",
+    parse.whole,
+    0,
+    "N",
+    N_("Seed of the random draws. Default: 0."),
+    functions=_CASES + _RATE,
 )
 
-_reading = Panel(N_("Reading files"), {"functions": _ROWS, "recorded": "input"})
+_reading = Panel(N_("Reading files"), {"functions": _ROWS + _RATE, "recorded": "input"})
 ENCODING = _reading.add(
     "encoding", parse.text, None, N_("NAME"), N_("Text encoding, such as cp1252. Default: UTF-8.")
 )
@@ -326,7 +365,7 @@ TRUTH_IN = _reading.choice(
     ("rows", "columns"),
     None,
     N_("In a printed 2x2 table, the side that is the truth."),
-    functions=_EVALUATE,
+    functions=_EVALUATE + _RATE,
 )
 
 _output = Panel(N_("Output"), {"functions": ()})
@@ -342,9 +381,21 @@ CONFIG = _output.add(
     "config", parse.text, None, N_("FILE"), N_("Read options from a TOML file. Flags override it.")
 )
 LANG = _output.choice(
-    "lang", LANGUAGES, None, N_("Language. Default: the locale's."), functions=_ALL
+    "lang", LANGUAGES, None, N_("Language. Default: the locale's."), functions=_ALL + _RATE
 )
 
-PANELS = (_counts, _study, _columns, _scores, _labels, _use, _rules, _intervals, _reading, _output)
+PANELS = (
+    _rate,
+    _counts,
+    _study,
+    _columns,
+    _scores,
+    _labels,
+    _use,
+    _rules,
+    _intervals,
+    _reading,
+    _output,
+)
 OPTIONS = {option.name: option for panel in PANELS for option in panel.options}
 COSTS = (COST_FN, COST_FP, COST_FN_COLUMN, COST_FP_COLUMN)

@@ -18,6 +18,7 @@ _REASONS = {
     "no_negatives": N_("there is no negative case"),
     "no_predicted_positives": N_("it raised no alert"),
     "no_predicted_negatives": N_("it gave no all-clear"),
+    "no_better_than_chance": N_("positives are flagged no more often than negatives"),
     "no_cases": N_("there is no case"),
     "perfect_separation": N_("the scores separate the classes perfectly"),
     "constant_scores": N_("all the scores are equal"),

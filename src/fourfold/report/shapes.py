@@ -14,6 +14,7 @@ from fourfold.model.finding import Conclusion, MoreNeeded, OutOfBag
 from fourfold.model.findings import Goal, Policy, Resolution, ThreeByTwo
 from fourfold.model.labelling import Labelling
 from fourfold.model.ledger import Ledger
+from fourfold.model.rates import Narrowed
 from fourfold.model.rule import Outcome
 from fourfold.model.studies import BetweenStudies
 
@@ -62,12 +63,23 @@ class Figures(Side, total=False):
     key: Key
     prevalence: float
     sample: SampleSize
+    cases: Annotated[int, "For a true rate: the unlabelled cases, whatever their weights."]
+    alerts: int
+    apparent: Annotated[Estimate, "The share of the cases that was flagged."]
+    rate: Annotated[Estimate, "The share of the cases that is truly positive."]
     candidate: Side
     baseline: Side
     changes: Changes
     differences: Annotated[Mapping[str, Estimate], "Candidate minus baseline."]
     conclusions: Mapping[str, Conclusion]
     at_prevalence: Annotated[Sequence["Figures"], "What depends on prevalence, at each stated one."]
+
+
+class Validation(Side):
+    """What a true rate rests on."""
+
+    sample: SampleSize
+    input: NotRequired[Ledger]
 
 
 class Gap(TypedDict):
@@ -134,6 +146,8 @@ class Body(Figures, total=False):
     ]
     gaps: Annotated[Sequence[Gap], "Groups that are weak beyond what chance explains."]
     between_studies: BetweenStudies
+    validation: Validation
+    narrowing: Annotated[Sequence[Narrowed], "The narrowest first."]
     objective: Objective
     threshold_range: ThresholdRange
     positives: int
@@ -151,5 +165,6 @@ KINDS = {
     "evaluation": ("sample", "metrics"),
     "threshold": ("sample", "metrics", "counts", "threshold", "objective"),
     "comparison": ("sample", "candidate", "baseline", "differences"),
+    "rate": ("apparent", "rate", "validation"),
     "plan": ("positives", "negatives", "total"),
 }

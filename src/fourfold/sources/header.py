@@ -168,6 +168,7 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
         return [position for position in among(CONVENTIONAL[role]) if position not in taken]
 
     guessed = {"truth": conventional("truth")} if request.has_truth and "truth" not in named else {}
+    guessed = {r: found for r, found in guessed.items() if found or r not in request.optional}
     if request.answers and not named.keys() & {"pred", "score"}:
         answers = {role: found for role in request.answers if (found := conventional(role))}
         guessed |= answers or {request.answers[0]: []}

@@ -23,7 +23,7 @@ def read(data: Any, request: Request, truth_file: Any = None) -> Rows:
         apart = tuple(as_stored(codes, np.float32, np.float16))
         request = replace(request, grid=replace(request.grid, apart=apart))
     if truth_file is None:
-        refuse_idle_options(request, formats_of(data))
+        refuse_idle_options(request, formats_of(data) | request.beside)
         rows = read_source(data, request)
         if not rows.files:
             rows.ungrouped = partial(_ungrouped, data, request, rows.names.copy(), rows.source_rows)

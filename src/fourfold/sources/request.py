@@ -66,5 +66,7 @@ class Request:
     # In a join, one source has the truth, and each may lack the columns that the other has.
     has_truth: bool = True
     optional: frozenset[str] = frozenset()
+    # The formats of another source that is read with the same options.
+    beside: frozenset[str] = frozenset()
     drops_missing: bool = False
     keeps_unlabelled: bool = False

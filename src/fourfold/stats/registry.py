@@ -21,19 +21,19 @@ METRICS: dict[str, Metric] = {**COUNT_METRICS, **SCORE_METRICS}
 MAIN = ("recall", "specificity", "precision", "npv", "f1")
 
 
-def _key(name: str) -> str:
+def metric_key(name: str) -> str:
     # A final minus sign is part of the name: LR-.
     return re.sub(r"[ _']|-(?!$)", "", fold(name))
 
 
 _BY_NAME = {
-    _key(name): metric for metric in METRICS.values() for name in (metric.id, *metric.aliases)
+    metric_key(name): metric for metric in METRICS.values() for name in (metric.id, *metric.aliases)
 }
 
 
 def find_metric(name: str, keyword: str | None = None) -> Metric:
     """The metric with this id or alias, whatever the case, accents and separators."""
-    if metric := _BY_NAME.get(_key(str(name))):
+    if metric := _BY_NAME.get(metric_key(str(name))):
         return metric
     names = {known: each.id for each in METRICS.values() for known in (*each.aliases, each.id)}
     raise InputError(

@@ -54,15 +54,7 @@ def _dots(
     refs: Sequence[MetricRef],
 ) -> None:
     reach = [0.0] if found.overall.compared else [0.0, 1.0]
-    for position, (name, estimates) in enumerate(series.items()):
-        shift, color = 0.32 * (position - (len(series) - 1) / 2), style.SERIES[position]["color"]
-        rows = [row + shift for row in range(len(labels))]
-        value, low, high = (
-            [getattr(e, key) for e in estimates] for key in ("value", "low", "high")
-        )
-        ax.hlines(rows, low, high, color=color, linewidth=2.2, alpha=0.6, capstyle="round")
-        ax.plot(value, rows, "os"[position], color=color, markersize=5.5, label=name or None)
-        reach += [x for x in (*value, *low, *high) if math.isfinite(x)]
+    reach += dots_and_bars(ax, labels, series)
     left, right = min(reach), max(reach)
     room = 0.04 * (right - left) or 0.01
     changed = any(ref.metric.depends_on_prevalence for ref in refs)
@@ -75,9 +67,27 @@ def _dots(
         title = _("Value and {interval}").format(interval=interval_title(found))
         style.frame(ax, labelled(title, prevalence), grid="x")
         style.round_ticks(ax.xaxis, 0, 1, style.tick_label(percent=True))
+    ax.set(xlim=(left - room, right + room))
+
+
+def dots_and_bars(
+    ax: Axes, labels: Sequence[str], series: dict[str, list[Estimate]]
+) -> list[float]:
+    """A row for each label. Gives every number that was drawn."""
+    reach: list[float] = []
+    for position, (name, estimates) in enumerate(series.items()):
+        shift, color = 0.32 * (position - (len(series) - 1) / 2), style.SERIES[position]["color"]
+        rows = [row + shift for row in range(len(labels))]
+        value, low, high = (
+            [getattr(e, key) for e in estimates] for key in ("value", "low", "high")
+        )
+        ax.hlines(rows, low, high, color=color, linewidth=2.2, alpha=0.6, capstyle="round")
+        ax.plot(value, rows, "os"[position], color=color, markersize=5.5, label=name or None)
+        reach += [x for x in (*value, *low, *high) if math.isfinite(x)]
     style.ticks(ax.yaxis, range(len(labels)), labels, style.INK)
     ax.spines["left"].set_visible(False)
-    ax.set(xlim=(left - room, right + room), ylim=(len(labels) - 0.5, -0.5))
+    ax.set(ylim=(len(labels) - 0.5, -0.5))
+    return reach
 
 
 def _points(share: float) -> str:

@@ -304,6 +304,62 @@ def groups_may_repeat_cases(tables: bool) -> str:
 
 
 @_wording
+def validation_conflicts(below: bool, bound: float, slices: Sequence[Slice]) -> str:
+    if below:
+        evidence = _(
+            "Fewer cases are flagged than false alarms alone would give ({bound} in the "
+            "validation)."
+        )
+    else:
+        evidence = _(
+            "More cases are flagged than if all were positive ({bound} in the validation)."
+        )
+    where = _("That is so in {groups}.").format(groups=listed(map(group_name, slices), 5))
+    remedy = _(
+        "So the validation does not hold for these cases. Check that the classifier, its threshold "
+        "and its positive label are the same in both, or validate it on some of these cases."
+    )
+    return " ".join([evidence.format(bound=percent(bound)), *[where] * bool(slices), remedy])
+
+
+@_wording
+def validation_undermined(cause: Caution) -> str:
+    return _("The validation is itself in doubt. {cause}").format(cause=message_of(cause))
+
+
+@_wording
+def validation_tuned() -> str:
+    return _(
+        "The threshold was chosen on the validation's own cases, so its recall and specificity are "
+        "optimistic, and the rate is biased. Evaluate that threshold on other cases."
+    )
+
+
+@_wording
+def scores_on_two_scales() -> str:
+    return _(
+        "Between the cases and the validation, one has scores from 0 to 1 and the other does not, "
+        "so one threshold cannot mean the same in both. Put them on one scale."
+    )
+
+
+@_wording
+def threshold_unchecked(threshold: float) -> str:
+    return _(
+        "Between the cases and the validation, one has yes/no answers and the other has scores. "
+        "The rate holds only if those answers came from the same threshold, {threshold}."
+    ).format(threshold=exact(threshold))
+
+
+@_wording
+def cases_have_truth(name: str) -> str:
+    return _(
+        "The cases have a truth in column {name}, which was not used. Evaluating them gives their "
+        "true rate with no other validation; add --partly-labelled if only some have it."
+    ).format(name=quoted(name))
+
+
+@_wording
 def threshold_off_scale(keyword: str, threshold: float) -> str:
     return _(
         "The threshold is {threshold}, but the scores seem to run from 0 to 100. If they are "

@@ -8,7 +8,7 @@ from typing import Any
 from fourfold.errors import option
 from fourfold.i18n import N_, _, ngettext
 from fourfold.model.figures import ByMetric
-from fourfold.model.findings import SampleFindings
+from fourfold.model.findings import Findings, SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.options import table as opt
 from fourfold.options.checking import recorded
@@ -153,10 +153,14 @@ def _command(found: SampleFindings) -> str:
         options |= {**ledger.columns, **ledger.options}
     else:
         options |= vars(found.overall.first.counts)
-    options |= {**found.implied, **recorded(found.settings, "settings")}
+    return command_line(found.command, files, options | dict(found.implied), found)
+
+
+def command_line(command: str, files: list[str], options: dict[str, Any], found: Findings) -> str:
+    options = options | recorded(found.settings, "settings")
     if found.level != opt.LEVEL.default:
         options["level"] = found.level
-    words = ["fourfold", found.command, *files]
+    words = ["fourfold", command, *files]
     for keyword, values in options.items():
         for value in values if isinstance(values, list) else [values]:
             words.append(option(keyword))

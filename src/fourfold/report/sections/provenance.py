@@ -1,11 +1,12 @@
 """What was read, and how."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fourfold.errors import option
 from fourfold.i18n import N_, Plural, _, ngettext
-from fourfold.model.findings import SampleFindings
+from fourfold.model.findings import Note, SampleFindings
 from fourfold.model.ledger import FileRead, Ledger
+from fourfold.model.sample import Slice
 from fourfold.report.blocks import Section, Sentence
 from fourfold.report.names import dimension_names, group_name, side_name
 from fourfold.report.notation import count
@@ -39,13 +40,17 @@ _MOST_FILES = 5
 
 def part_section(found: SampleFindings) -> Section:
     """A part of a result may be handed on without the rest, so it says what it is."""
-    said, where = [], found.overall.slice
+    said = []
     if found.alone:
         said.append(_("Only one side of a comparison: {side}.").format(side=side_name(found.alone)))
+    said += which_group(found.overall.slice)
+    return Section("part", "", [Sentence(text) for text in said])
+
+
+def which_group(where: Slice) -> Iterator[str]:
     if where.dimensions:
         sentence = _("Only one group, by {names}: {group}.")
-        said.append(sentence.format(names=dimension_names(where), group=group_name(where)))
-    return Section("part", "", [Sentence(text) for text in said])
+        yield sentence.format(names=dimension_names(where), group=group_name(where))
 
 
 def left_out_sentence(ledger: Ledger) -> str:
@@ -64,11 +69,14 @@ def left_out_sentence(ledger: Ledger) -> str:
 
 
 def left_out_section(found: SampleFindings) -> Section:
-    if not (ledger := found.ledger):
-        return Section("left-out", "", [])
+    blocks = left_out_blocks(found.ledger, found.may_lack_counts) if found.ledger else []
+    return Section("left-out", "", blocks)
+
+
+def left_out_blocks(ledger: Ledger, may_lack_counts: bool = False) -> list[Sentence]:
     blocks = [Sentence(left_out_sentence(ledger), "open")] if ledger.lost else []
     # Not a caution, since those are the same whatever the source.
-    if found.may_lack_counts:
+    if may_lack_counts:
         hint = _(
             "The four cells have as many rows each. If a column says how many cases a row "
             "stands for, name it with --count."
@@ -82,18 +90,25 @@ def left_out_section(found: SampleFindings) -> Section:
             )
             flag = option("negative" if role == "truth" else "pred_negative")
             blocks.append(Sentence(hint.format(option=flag)))
-    return Section("left-out", "", blocks)
+    return blocks
 
 
 def input_section(found: SampleFindings) -> Section:
-    ledger = found.ledger
-    sentences = [" ".join(_reading(ledger)), *_columns_read(ledger)] if ledger else []
+    sentences = ledger_sentences(found.ledger)
     sentences += design_sentences(found)
     return Section("input", _("Data"), [Sentence(text) for text in sentences])
 
 
+def ledger_sentences(ledger: Ledger | None) -> list[str]:
+    return [" ".join(_reading(ledger)), *_columns_read(ledger)] if ledger else []
+
+
 def design_sentences(found: SampleFindings, beside_the_answer: bool = False) -> Iterator[str]:
-    for note in found.design:
+    return note_sentences(found.design, beside_the_answer)
+
+
+def note_sentences(notes: Iterable[Note], beside_the_answer: bool = False) -> Iterator[str]:
+    for note in notes:
         if note.beside_the_answer == beside_the_answer:
             phrase = note.phrase
             text = ngettext(*phrase, note.counts["n"]) if isinstance(phrase, Plural) else _(phrase)

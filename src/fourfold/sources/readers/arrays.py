@@ -25,7 +25,8 @@ def read_arrays(
 ) -> Rows:
     """`file` is the name of the file that the arrays were read from, if any."""
     columns = request.columns
-    if names is None and ("truth" not in columns or not columns.keys() & {"pred", "score"}):
+    lacks_truth = "truth" not in {*columns, *request.optional}
+    if names is None and (lacks_truth or not columns.keys() & {"pred", "score"}):
         raise InputError(
             _("Pass the truth and the predictions, or a table with --data."),
             "missing_option",

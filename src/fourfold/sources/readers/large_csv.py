@@ -51,6 +51,8 @@ def read_large_csv(
         try:
             rows = read_columns(scan, header, request)
             if _may_have_blank_rows(rows):
+                if len(header.names) == 1:
+                    return None  # they are cases, unless they end the file
                 # Only now are the other columns worth reading.
                 rows = read_columns(scan.without_blank_rows(), header, request)
             rows = with_places(rows, scan, header, request, lambda n: file.place(layout.above + n))

@@ -136,10 +136,10 @@ def filled(lines: Iterable[Line], header: Header, place: Callable[[int], str]) -
     named = max(position for position, name in enumerate(header.names) if name.strip()) + 1
     ends_empty, overlong = False, None
     names, twins = header.telling_names, header.twins
-    for line in lines:
+    for line in _with_empty_cells(lines) if width == 1 else lines:
         cells = line[1]
         if len(cells) == width:
-            if not cells[first].strip() and is_blank(cells):
+            if not cells[first].strip() and width > 1 and is_blank(cells):
                 continue
             ends_empty = ends_empty or not cells[-1]
         elif is_blank(cells):
@@ -156,6 +156,18 @@ def filled(lines: Iterable[Line], header: Header, place: Callable[[int], str]) -
         for one, other in twins:
             if cells[one].strip() != cells[other].strip():
                 raise named_twice(header.names[one], place(line[0]))
+        yield line
+
+
+def _with_empty_cells(lines: Iterable[Line]) -> Iterator[Line]:
+    """In a lone column, a blank line above the last case is a case with no answer."""
+    blank: list[int] = []
+    for line in lines:
+        if is_blank(line[1]):
+            blank.append(line[0])
+            continue
+        yield from ((number, [""]) for number in blank)
+        blank.clear()
         yield line
 
 

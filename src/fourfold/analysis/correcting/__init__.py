@@ -1,0 +1,1 @@
+"""From an alert rate to a true rate, through a validation."""

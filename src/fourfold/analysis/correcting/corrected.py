@@ -1,0 +1,113 @@
+"""Unlabelled cases beside a validation: their apparent rate, their true rate, and their groups."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import get_args
+
+from fourfold.analysis.correcting.shares import AlertShare, Validation
+from fourfold.analysis.lazy import Lazy
+from fourfold.analysis.study import Study
+from fourfold.model.cases import POSITIVE
+from fourfold.model.confusion import Limits
+from fourfold.model.estimate import Confidence, Estimate
+from fourfold.model.finding import Caution, Finding
+from fourfold.model.metric import MetricRef
+from fourfold.model.rates import RATES, Narrowed, RateFigures, Source
+from fourfold.model.rule import Rule
+from fourfold.stats.counts import correction
+
+# Enough to halve an interval that rests on one sample alone.
+_TIMES = 4
+
+
+@dataclass(eq=False, repr=False)
+class Corrected(Lazy):
+    """`replace` gives one that computes its rates afresh."""
+
+    # Its truth is a stand-in, so only its alerts mean anything.
+    cases: Study
+    validation: Validation
+    confidence: Confidence
+    doubts: tuple[Caution, ...] = ()
+    adds_up = True
+
+    @cached_property
+    def groups(self) -> list["Corrected"]:
+        return [replace(self, cases=group) for group in self.cases.groups]
+
+    @cached_property
+    def alerts(self) -> AlertShare:
+        return AlertShare(self.cases.sides[0].estimator, "alert_rate")
+
+    @property
+    def _shares(self) -> dict[Source, AlertShare]:
+        shares = self.alerts, self.validation.recall, self.validation.false_alarms
+        return dict(zip(get_args(Source), shares, strict=True))
+
+    @property
+    def beats_chance(self) -> bool:
+        """At the level that was asked for, whatever this one's."""
+        shares = self.validation.recall, self.validation.false_alarms
+        usual = replace(self.cases.confidence, classic=False)
+        return bool(correction.beats_chance(*(share.bounded(usual) for share in shares)))
+
+    @cached_property
+    def rate(self) -> Estimate:
+        q, s, f = (share.estimate(self.confidence) for share in self._shares.values())
+        for share in (s, f, q):
+            if math.isnan(share.value):
+                return share
+        if s.value <= f.value:
+            return Estimate.undefined("no_better_than_chance")
+        value = float(correction.rogan_gladen(q.value, s.value, f.value))
+        method = "lang_reiczigel" if self._is_classic else "mover_fieller"
+        if lacking := q.reason or s.reason or f.reason:
+            return Estimate(value, method=method, reason=lacking)
+        low, high = self._limits() if self.beats_chance else (0, 1)
+        return Estimate.within(value, low, high, method, (0, 1))
+
+    @property
+    def _is_classic(self) -> bool:
+        """A test among many groups needs exact limits."""
+        return self.confidence.classic and not self.confidence.exact
+
+    def _limits(self, larger: Source | None = None) -> Limits:
+        sized = [(share, _TIMES if name == larger else 1) for name, share in self._shares.items()]
+        if self._is_classic:
+            q, s, f = (
+                (each.fraction[0] * times, each.fraction[1] * times) for each, times in sized
+            )
+            return correction.lang_reiczigel(q, s, f, self.confidence)
+        alerts, recall, alarms = (each.bounded(self.confidence, times) for each, times in sized)
+        return correction.corrected_limits(alerts, recall, alarms, self.validation.correlation)
+
+    def narrowing(self) -> list[Narrowed]:
+        """What each sample would give if it were larger, the narrowest first."""
+        if math.isnan(self.rate.low) or not self.beats_chance:
+            return []
+        validated = self.validation.study.size
+        sizes = self.cases.size.total, validated.positives, validated.negatives
+        found = []
+        for name, size in zip(self._shares, sizes, strict=True):
+            then = Estimate.within(self.rate.value, *self._limits(name), "", (0, 1))
+            found.append(Narrowed(name, size, _TIMES * size, then.low, then.high))
+        return sorted(found, key=lambda each: each.high - each.low)
+
+    def named(self, name: str) -> Finding:
+        estimate = self.rate if name == "rate" else self.alerts.estimate(self.confidence)
+        classifier = self.cases.sample.classifiers[0]
+        return Finding(classifier, self.cases.slice, None, MetricRef(RATES[name]), estimate)
+
+    def finding(self, rule: Rule, prevalence: float | None) -> Finding:
+        return self.named(rule.ref.id)
+
+    def more_needed(self, rule: Rule, prevalence: float | None) -> None:
+        """More cases alone seldom settle a rule; `narrowing` tells what would help."""
+
+    def figures(self) -> RateFigures:
+        counted = self.alerts.estimator.from_counts
+        flagged = replace(counted.cases, weight=None).total(counted.answers == POSITIVE)
+        return RateFigures(
+            counted.cases.size, int(flagged), self.named("apparent"), self.named("rate")
+        )

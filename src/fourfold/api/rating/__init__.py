@@ -1,0 +1,1 @@
+"""`true_rate`: its function, its two inputs and its result."""
