@@ -71,8 +71,24 @@ def studies():
     )
 
 
+def birds():
+    """600 recordings of five birds, with a model's answer and its probability for each."""
+    random = np.random.default_rng(3)
+    names = np.array(["blackbird", "robin", "starling", "thrush", "wren"])
+    shares = [0.35, 0.25, 0.05, 0.15, 0.2]
+    truth = random.choice(5, 600, p=shares)
+    likeness = 2.6 * np.eye(5)
+    likeness[3, 0], likeness[2, 0] = 1.5, 1.0  # thrushes and starlings sound like blackbirds
+    odds = shares * np.exp(1.5 * (likeness[truth] + random.normal(size=(600, 5))))
+    scores = (odds / odds.sum(axis=1, keepdims=True)).round(4)
+    columns = {"bird": names[truth], "heard": names[scores.argmax(axis=1)]}
+    columns["habitat"] = random.choice(["garden", "wood"], 600)
+    write("birds.csv", columns | {f"p_{name}": scores[:, at] for at, name in enumerate(names)})
+
+
 if __name__ == "__main__":
     smear()
     alarms()
     reviews()
     studies()
+    birds()

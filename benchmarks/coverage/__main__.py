@@ -9,6 +9,7 @@ import warnings
 import fourfold as ff
 from benchmarks.coverage import (
     cautions,
+    classes,
     counts,
     decisions,
     designs,
@@ -39,6 +40,9 @@ STUDIES = {
     "rate-designs": rates.design_study,
     "rate-tools": rates.tools_study,
     "plan": decisions.plan_study,
+    "few-classes": classes.few_study,
+    "many-classes": classes.many_study,
+    "class-designs": classes.design_study,
 }
 
 warnings.simplefilter("ignore", ff.CautionWarning)

@@ -12,6 +12,8 @@ from fourfold.version import __version__
 
 if TYPE_CHECKING:
     from fourfold import metrics
+    from fourfold.api.classes.class_function import evaluate_classes
+    from fourfold.api.classes.classification import ClassEvaluation
     from fourfold.api.comparison import Comparison
     from fourfold.api.evaluation import Evaluation, ThresholdChoice
     from fourfold.api.functions import choose_threshold, compare, evaluate, from_counts, plan
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CautionWarning",
+    "ClassEvaluation",
     "Comparison",
     "Counts",
     "Difference",
@@ -37,6 +40,7 @@ __all__ = [
     "choose_threshold",
     "compare",
     "evaluate",
+    "evaluate_classes",
     "from_counts",
     "metrics",
     "plan",
@@ -45,6 +49,8 @@ __all__ = [
 
 # Loaded on first use, so that the command line can handle Ctrl-C before NumPy is imported.
 _HOMES = {
+    "api.classes.class_function": ("evaluate_classes",),
+    "api.classes.classification": ("ClassEvaluation",),
     "api.comparison": ("Comparison",),
     "api.evaluation": ("Evaluation", "ThresholdChoice"),
     "api.functions": ("choose_threshold", "compare", "evaluate", "from_counts", "plan"),

@@ -20,6 +20,7 @@ from tests.api.results import comparison, evaluation
 from tests.documents import DATA, ROOT, SMEAR
 
 FUNCTIONS = [ff.evaluate, ff.from_counts, ff.choose_threshold, ff.compare, ff.plan, ff.true_rate]
+FUNCTIONS += [ff.evaluate_classes]
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)

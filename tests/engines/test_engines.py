@@ -91,6 +91,7 @@ def spread(read, local, tmp_path_factory):
         (ff.choose_threshold, {"score": "rounded", "cost_fn": 5, "cost_fp_column": "w"}),
         (ff.choose_threshold, {"score": "score", "optimize": "f1", "resolution": 0.01}),
         (ff.compare, {"pred": "new pred", "baseline": "old", "by": "site"}),
+        (ff.evaluate_classes, {"score": {"positif": "rounded", "négatif": "old"}, "weight": "w"}),
         (ff.evaluate, {"pred": "old", "partly_labelled": True, "labelled_by": "site"}),
     ],
 )

@@ -29,19 +29,19 @@ class Gated(Protocol):
     def adds_up(self) -> bool:
         """Whether it is its groups' cases put together."""
 
-    def finding(self, rule: Rule, prevalence: float | None) -> Finding: ...
+    def finding(self, rule: Rule, prevalence: float | None, /) -> Finding: ...
 
-    def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None: ...
+    def more_needed(self, rule: Rule, prevalence: float | None, /) -> MoreNeeded | None: ...
 
 
 def requirements(study: Gated, settings: Settings, find: Finder = find_metric) -> list[Judgement]:
     judged = []
     for rule in parse_rules(settings[opt.REQUIRE], settings, find=find):
-        judged += [_judged(rule, at, study) for at in _prevalences(rule, settings)]
+        judged += [judged_by(rule, at, study) for at in _prevalences(rule, settings)]
     for rule in parse_rules(settings[opt.REQUIRE_EACH], settings, find=find):
         for prevalence in _prevalences(rule, settings):
             family = in_every_group(rule, prevalence, study)
-            judged += [*family, *_refuted_by_all(family, study)]
+            judged += [*family, *refuted_by_all(family, study)]
     return [unless_undermined(each, study) for each in judged]
 
 
@@ -75,21 +75,25 @@ def unless_undermined(judged: Judgement, study: Gated) -> Judgement:
     return judged
 
 
-def _refuted_by_all(family: Sequence[Judgement], study: Gated) -> list[Judgement]:
+def refuted_by_all(family: Sequence[Judgement], study: Gated) -> list[Judgement]:
     """If a mean of the groups breaks a rule, one of them does, although none shows it alone."""
     rule, prevalence = family[0].rule, family[0].finding.prevalence
     is_a_mean = rule.ref.metric.pooled_by in ("truth", *["answers"] * (not rule.on_difference))
     is_a_mean &= study.adds_up
     if not is_a_mean or prevalence or any(judged.outcome == "fail" for judged in family):
         return []
-    overall = _judged(rule, prevalence, study)
+    overall = judged_by(rule, prevalence, study)
     refuted = overall.outcome == "fail" and _fails_among(1, overall, study)
     return [replace(overall, pooled=True)] if refuted else []
 
 
 def in_every_group(rule: Rule, prevalence: float | None, study: Gated) -> list[Judgement]:
-    family = [_judged(rule, prevalence, group) for group in study.groups]
-    lucky = set() if rule.on_value else _not_surviving_holm(family, study.groups)
+    return in_each(rule, prevalence, study.groups)
+
+
+def in_each(rule: Rule, prevalence: float | None, groups: Sequence[Gated]) -> list[Judgement]:
+    family = [judged_by(rule, prevalence, group) for group in groups]
+    lucky = set() if rule.on_value else _not_surviving_holm(family, groups)
     return [
         replace(judged, outcome="unproven", fails_alone=True) if at in lucky else judged
         for at, judged in enumerate(family)
@@ -101,7 +105,7 @@ def _prevalences(rule: Rule, settings: Settings) -> tuple[float | None, ...]:
     return stated or (None,)
 
 
-def _judged(rule: Rule, prevalence: float | None, study: Gated) -> Judgement:
+def judged_by(rule: Rule, prevalence: float | None, study: Gated) -> Judgement:
     found, more = study.finding(rule, prevalence), None
     outcome = rule.judge(found.estimate)
     if outcome == "pass" and found.classifier.tuned:

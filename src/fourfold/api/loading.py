@@ -1,12 +1,12 @@
 """From a call's data and options to a sample."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
-from fourfold.analysis.asked import ScoreNames, asked
+from fourfold.analysis.asked import Asked, ScoreNames, asked
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.classifier import Never
@@ -23,6 +23,7 @@ from fourfold.sources.score_grid import ScoreGrid
 from fourfold.sources.tallying.reduction import reduced
 
 T = TypeVar("T", LabelRules, Reading)
+S = TypeVar("S", bound=Sample)
 
 
 def load(
@@ -34,43 +35,68 @@ def load(
     **more: Any,
 ) -> Sample:
     """`more` is the rest of the `Request`."""
-    groups: dict[str, Any] = {}
-    names: dict[str, str] = {}
-    for keyword in (each for each in CROSSED if each in settings.given):
-        found = _groups(keyword, keywords[keyword], data)
-        groups, names = groups | found[0], names | found[1]
-    columns = {
-        name: keywords[name]
-        for name, option in opt.OPTIONS.items()
-        if option.column and not option.repeats and _is_given(name, keywords, settings)
-    }
-    if opt.ID in settings:
-        ids = keywords["id"] if isinstance(keywords["id"], list | tuple) else [keywords["id"]]
-        columns |= {role_of("id", position): column for position, column in enumerate(ids)}
+    columns, names = named_columns(data, keywords, settings)
     wishes = asked(settings, _score_names(columns))
-    cuts = {slot.score: wish.threshold for slot, wish in wishes.items()}
-    thresholds = {
-        role: at for role, at in cuts.items() if not (at is None or isinstance(at, Never))
-    }
+    thresholds = thresholds_of(wishes)
     first, step = wishes[SLOTS[0]], settings[opt.RESOLUTION]
-    request = Request(
-        columns | groups,
+    request = request_of(
+        columns,
+        settings,
         # A threshold is for a score, so beside one no column is taken for predictions.
-        ("score",) if scores_only or first.threshold is not None else ("pred", "score"),
-        gathered(LabelRules, settings),
-        gathered(Reading, settings),
-        ScoreGrid(step, -1 if first.lower_is_positive else 1, thresholds.get("score"))
+        answers=("score",) if scores_only or first.threshold is not None else ("pred", "score"),
+        grid=ScoreGrid(step, -1 if first.lower_is_positive else 1, thresholds.get("score"))
         if step
         else None,
-        thresholds,
-        drops_missing=settings[opt.MISSING] == "drop",
-        keeps_unlabelled=settings[opt.PARTLY_LABELLED],
+        thresholds=thresholds,
         **more,
     )
     rows = read(data, request, settings[opt.TRUTH_FILE])
     rows.names |= names
-    excluding = settings[opt.INDETERMINATE_AS] in (None, "exclude") and not scores_only
-    sample = reduce(rows, request, excluding)
+    return checked(reduce(rows, request, excludes_unclear(settings) and not scores_only), settings)
+
+
+def named_columns(
+    data: Any, keywords: Mapping[str, Any], settings: Settings, without: Collection[str] = ()
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """The columns by role, and the names of those that were passed in a dict."""
+    columns = {
+        name: keywords[name]
+        for name, option in opt.OPTIONS.items()
+        if option.column and not (option.repeats or name in without)
+        if _is_given(name, keywords, settings)
+    }
+    if opt.ID in settings:
+        ids = keywords["id"] if isinstance(keywords["id"], list | tuple) else [keywords["id"]]
+        columns |= {role_of("id", position): column for position, column in enumerate(ids)}
+    names: dict[str, str] = {}
+    for keyword in (each for each in CROSSED if each in settings.given):
+        found = _groups(keyword, keywords[keyword], data)
+        columns, names = columns | found[0], names | found[1]
+    return columns, names
+
+
+def request_of(columns: Mapping[str, Any], settings: Settings, **more: Any) -> Request:
+    return Request(
+        columns,
+        labels=gathered(LabelRules, settings),
+        reading=gathered(Reading, settings),
+        drops_missing=settings[opt.MISSING] == "drop",
+        keeps_unlabelled=settings[opt.PARTLY_LABELLED],
+        **more,
+    )
+
+
+def thresholds_of(wishes: Mapping[Slot, Asked]) -> dict[str, float]:
+    cuts = {slot.score: wish.threshold for slot, wish in wishes.items()}
+    return {role: at for role, at in cuts.items() if not (at is None or isinstance(at, Never))}
+
+
+def excludes_unclear(settings: Settings) -> bool:
+    return settings[opt.INDETERMINATE_AS] in (None, "exclude")
+
+
+def checked(sample: S, settings: Settings) -> S:
+    """With the options that it was read under, once none is idle and no gap lets a rule pass."""
     assert sample.ledger
     _refuse_idle_options(sample, sample.ledger, settings)
     _refuse_gaps(sample.ledger.left_out, settings)
@@ -88,7 +114,6 @@ def gathered(kind: type[T], settings: Settings) -> T:
 
 
 def _groups(keyword: str, by: Any, data: Any) -> tuple[dict[str, Any], dict[str, str]]:
-    """The columns by role, and the names of those that were passed in a dict."""
     names = []
     if hasattr(by, "columns") and hasattr(by, "__getitem__"):
         by = {name: by[name] for name in getattr(by, "column_names", by.columns)}

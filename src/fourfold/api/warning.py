@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.errors import CautionWarning, RowsLeftOutWarning, in_python
@@ -16,7 +16,10 @@ from fourfold.model.ledger import Ledger
 from fourfold.report.sections.advice import message_of
 from fourfold.report.sections.provenance import left_out_sentence
 
-Q = TypeVar("Q", bound=SampleQuestion)
+if TYPE_CHECKING:
+    from fourfold.analysis.questions.classify import Classify
+
+Q = TypeVar("Q", bound="SampleQuestion | Classify")
 
 # A remedy may end with a column's name, quoted for a shell.
 _LAST_NAME = re.compile(r"(?<=_for=) (.+)$")

@@ -11,7 +11,7 @@ from fourfold.errors import InputError, cause_of, did_you_mean
 from fourfold.i18n import LANGUAGES, _
 from fourfold.model.settings import Option
 from fourfold.options import table as opt
-from fourfold.options.commands import COMMANDS, Command
+from fourfold.options.commands import COMMANDS, Command, as_taken_by
 from fourfold.options.synonyms import option_meant
 from fourfold.text import printable, quoted
 
@@ -71,7 +71,7 @@ def _flag(key: str, value: Any, path: Path, command: Command) -> Option[Any]:
     elif flag is opt.CONFIG:
         message = _("In {file}, {key} names another file of options. Put them all in one.")
     elif flag and command.takes(flag):
-        return flag
+        return as_taken_by(command.functions[0], flag)
     else:
         message = _("In {file}, {key} is not an option of this command.{hint}")
         hint = _instead_of(key, flag, command)

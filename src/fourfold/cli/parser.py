@@ -13,7 +13,7 @@ from fourfold.cli.printing import show
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.settings import Option
-from fourfold.options.commands import COMMANDS, Command
+from fourfold.options.commands import COMMANDS, Command, as_taken_by
 from fourfold.options.table import PANELS
 
 Runner = Callable[[Command, dict[str, Any]], int]
@@ -99,7 +99,7 @@ def _flags(command: Command, typed: set[str]) -> dict[Option[Any], str]:
     """Each with its heading. A short flag may be -h, which shows them all."""
     wants_all = "--help" in typed or any(re.match("-[^-\\d]", word) for word in typed)
     return {
-        flag: panel.title
+        as_taken_by(command.functions[0], flag): panel.title
         for panel in PANELS
         for flag in panel.options
         if command.takes(flag) and (wants_all or option(flag.name) in typed)

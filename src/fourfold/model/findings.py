@@ -102,16 +102,24 @@ class Note:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SampleFindings(Findings):
-    outline = "sample_report"
-    overall: Figures
+class ReadFindings(Findings):
+    """Findings on cases that were read or counted."""
+
     ledger: Ledger | None
     design: tuple[Note, ...]
-    # By the classifier's slot.
-    probes: Mapping[str, Probe]
     # The command that gives these findings, and the options that it worked out for itself.
     command: str
     implied: Mapping[str, Any]
+    # Whether the rows look like a table whose column of counts was not named.
+    may_lack_counts: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SampleFindings(ReadFindings):
+    outline = "sample_report"
+    overall: Figures
+    # By the classifier's slot.
+    probes: Mapping[str, Probe]
     # If these are the findings on one of several classifiers: that one.
     alone: Classifier | None = None
     groups: tuple[Figures, ...] = ()
@@ -122,8 +130,6 @@ class SampleFindings(Findings):
     resolution: Resolution | None = None
     choice: Choice | None = None
     labelling: Labelling | None = None
-    # Whether the rows look like a table whose column of counts was not named.
-    may_lack_counts: bool = False
     # Of the pairs of a positive and a negative, the share whose scores are equal.
     tied_share: float = 0.0
 

@@ -8,6 +8,7 @@ from fourfold.i18n import _
 from fourfold.model.estimate import Confidence
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
+from fourfold.options.commands import as_taken_by
 
 
 def given(keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -21,9 +22,11 @@ def given(keywords: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def settings_of(keywords: Mapping[str, Any]) -> Settings:
+def settings_of(keywords: Mapping[str, Any], function: str | None = None) -> Settings:
     keywords = given(keywords)
-    options = [each for name, each in opt.OPTIONS.items() if name in keywords]
+    options = [
+        as_taken_by(function, each) for name, each in opt.OPTIONS.items() if name in keywords
+    ]
     for each in options:
         if each.needs and keywords.keys().isdisjoint(each.needs):
             raise idle_without(each.name, *each.needs)

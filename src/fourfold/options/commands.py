@@ -1,5 +1,6 @@
 """Every command: the functions that it calls, and how its help introduces it."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fourfold.i18n import N_
@@ -22,7 +23,32 @@ class Command(NamedTuple):
 
 
 def options_of(function: str) -> dict[str, Option[Any]]:
-    return {name: option for name, option in OPTIONS.items() if function in option.functions}
+    taken = (option for option in OPTIONS.values() if function in option.functions)
+    return {option.name: as_taken_by(function, option) for option in taken}
+
+
+def as_taken_by(function: str | None, option: Option[Any]) -> Option[Any]:
+    facts = _VARIANTS.get((function, option.name))
+    return replace(option, **facts) if facts else option
+
+
+# Where a function takes an option in a way of its own.
+_VARIANTS: dict[tuple[str | None, str], dict[str, Any]] = {
+    **{(name, "require_each"): {"needs": ("by",)} for name in ("compare", "rank", "true_rate")},
+    ("evaluate_classes", "score"): {
+        "repeats": True,
+        "help": N_("The scores of one class: a column named after it, or CLASS=COLUMN. Repeats."),
+    },
+    ("evaluate_classes", "require"): {
+        "help": N_('A rule on an average, such as "macro_f1>=0.8". Repeats.')
+    },
+    ("evaluate_classes", "require_each"): {
+        "needs": (),
+        "help": N_(
+            'A rule for each class, such as "recall>=0.8", in every group of --by. Repeats.'
+        ),
+    },
+}
 
 
 COMMANDS = {
@@ -59,6 +85,14 @@ COMMANDS = {
         (
             "--alerts 180 --total 1000 --tp 90 --fn 10 --fp 10 --tn 190",
             'traffic.csv --validation checked.csv --by week --require "rate<=10%"',
+        ),
+    ),
+    "classes": Command(
+        ("evaluate_classes",),
+        N_("Say how good a classifier is on any number of classes, and which it confuses."),
+        (
+            'preds.csv --truth y --pred guess --require-each "recall>=0.8"',
+            "preds.csv --truth y --score p_cat --score p_dog --score p_fox -o report.html",
         ),
     ),
     "plan": Command(

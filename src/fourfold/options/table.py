@@ -8,13 +8,18 @@ from fourfold.options import parsers as parse
 from fourfold.options.panel import Panel
 
 _EVALUATE, _COUNTS, _THRESHOLD = ("evaluate",), ("from_counts",), ("choose_threshold",)
-_COMPARE, _PLAN = ("compare",), ("plan",)
-_ANSWERS = _EVALUATE + _COMPARE
+_COMPARE, _PLAN, _RATE = ("compare",), ("plan",), ("true_rate",)
+_RANK, _CLASSES = ("rank",), ("evaluate_classes",)
+# Those that judge given yes/no answers; that read rows of two classes with a truth, or maybe with
+# none; and that read any rows.
+_ANSWERS = _EVALUATE + _COMPARE + _RANK
 _ROWS = _ANSWERS + _THRESHOLD
+_YES_NO = _ROWS + _RATE
+_ANY_ROWS = _YES_NO + _CLASSES
 _VERDICTS = _EVALUATE + _COUNTS + _THRESHOLD
 _CASES = _ROWS + _COUNTS
-_ALL = _CASES + _PLAN
-_RATE = ("true_rate",)
+_ANY_CASES = _ANY_ROWS + _COUNTS
+_ALL = _ANY_CASES + _PLAN
 
 _LABEL, _SHARE, _NUMBER, _RULE = N_("LABEL"), N_("SHARE"), N_("NUMBER"), N_("RULE")
 
@@ -55,17 +60,16 @@ POWER = _study.add(
     needs=("require",),
 )
 
-_columns = Panel(N_("Columns"), {"functions": _ROWS})
-TRUTH = _columns.column(
-    "truth", N_("The true class. Default: y_true, truth, label or actual."), functions=_ROWS + _RATE
-)
-PRED = _columns.column(
-    "pred",
-    N_("The answer. Default: y_pred, pred, prediction or predicted."),
-    functions=_ROWS + _RATE,
-)
-SCORE = _columns.column(
-    "score", N_("The score. Default: y_score, score or probability."), functions=_ROWS + _RATE
+_columns = Panel(N_("Columns"), {"functions": _ANY_ROWS})
+TRUTH = _columns.column("truth", N_("The true class. Default: y_true, truth, label or actual."))
+PRED = _columns.column("pred", N_("The answer. Default: y_pred, pred, prediction or predicted."))
+SCORE = _columns.column("score", N_("The score. Default: y_score, score or probability."))
+CLASSIFIER = _columns.column(
+    "classifier",
+    N_("Whose answer each row is, when a case has a row for each classifier."),
+    functions=_RANK,
+    needs=("id",),
+    excludes=("truth_file",),
 )
 BASELINE = _columns.column(
     "baseline",
@@ -75,18 +79,12 @@ BASELINE = _columns.column(
 BASELINE_SCORE = _columns.column(
     "baseline_score", N_("The scores to compare with."), functions=_COMPARE
 )
-COUNT = _columns.column("count", N_("How many cases each row stands for."), functions=_ROWS + _RATE)
+COUNT = _columns.column("count", N_("How many cases each row stands for."))
 WEIGHT = _columns.column(
-    "weight",
-    N_("Sampling weight: 50 if 1 case in 50 was checked."),
-    design="weighted",
-    functions=_ROWS + _RATE,
+    "weight", N_("Sampling weight: 50 if 1 case in 50 was checked."), design="weighted"
 )
 CLUSTER = _columns.column(
-    "cluster",
-    N_("The patient, or other unit whose rows are alike."),
-    design="clustered",
-    functions=_ROWS + _RATE,
+    "cluster", N_("The patient, or other unit whose rows are alike."), design="clustered"
 )
 PARTLY_LABELLED = _columns.switch(
     "partly_labelled",
@@ -94,13 +92,14 @@ PARTLY_LABELLED = _columns.switch(
     excludes=("weight", "cluster"),
     recorded="settings",
     design="partly_labelled",
-    functions=_ROWS + _RATE,
+    functions=_EVALUATE + _COMPARE + _THRESHOLD + _RATE,
 )
 LABELLED_BY = _columns.column(
     "labelled_by",
     N_("What else decided who got a label, such as an earlier model. Repeats."),
     needs=("partly_labelled",),
     repeats=True,
+    functions=_EVALUATE + _COMPARE + _THRESHOLD,
 )
 TRUTH_FILE = _columns.add(
     "truth_file",
@@ -111,12 +110,20 @@ TRUTH_FILE = _columns.add(
     needs=("id",),
     recorded=None,
     path=True,
+    functions=_ROWS + _CLASSES,
 )
 ID = _columns.column(
-    "id", N_("What identifies a case in both files. Repeats."), needs=("truth_file",), repeats=True
+    "id",
+    N_("What identifies a case in both files. Repeats."),
+    needs=("truth_file",),
+    repeats=True,
+    functions=_ROWS + _CLASSES,
 )
 BY = _columns.column(
-    "by", N_("Also report on each subgroup. Repeats."), functions=_ANSWERS + _RATE, repeats=True
+    "by",
+    N_("Also report on each subgroup. Repeats."),
+    repeats=True,
+    functions=_ANSWERS + _RATE + _CLASSES,
 )
 STUDY = _columns.column(
     "study",
@@ -151,7 +158,7 @@ BASELINE_THRESHOLD = _scores.add(
 LOWER_IS_POSITIVE = _scores.switch(
     "lower_is_positive",
     N_("Alert at or below the threshold instead."),
-    functions=_ROWS + _RATE,
+    functions=_YES_NO,
     recorded="settings",
 )
 THRESHOLD_FOR = _scores.repeated(
@@ -175,7 +182,7 @@ SCORE_TYPE = _scores.choice(
     None,
     N_("probability, measurement, or confidence: the probability of the label in --pred."),
     value=N_("TYPE"),
-    functions=_ROWS + _RATE,
+    functions=_YES_NO,
     recorded="settings",
 )
 RESOLUTION = _scores.add(
@@ -195,8 +202,15 @@ OPTIMIZE = _scores.add(
     N_("What the threshold is best for. With costs: cost."),
     functions=_THRESHOLD,
 )
+METRIC = _scores.repeated(
+    "metric",
+    parse.each(parse.trimmed),
+    N_("METRIC"),
+    N_("What to rank by: cost, roc_auc or balanced_accuracy unless given. Repeats, to show more."),
+    functions=_RANK,
+)
 
-_labels = Panel(N_("Labels"), {"functions": _ROWS + _RATE, "recorded": "input"})
+_labels = Panel(N_("Labels"), {"functions": _YES_NO, "recorded": "input"})
 _LABELS = parse.each(parse.label)
 POSITIVE = _labels.repeated("positive", _LABELS, _LABEL, N_("The truth's positive label. Repeats."))
 NEGATIVE = _labels.repeated("negative", _LABELS, _LABEL, N_("The truth's negative label. Repeats."))
@@ -234,6 +248,7 @@ MISSING = _labels.choice(
     ("drop", "error"),
     None,
     N_("Leave out rows with a missing value (default), or stop."),
+    functions=_ANY_ROWS,
 )
 
 MISSING_VALUE = _labels.repeated(
@@ -241,6 +256,14 @@ MISSING_VALUE = _labels.repeated(
     _LABELS,
     N_("TEXT"),
     N_("A code, such as 999, for a missing truth, answer or score. Repeats."),
+    functions=_ANY_ROWS,
+)
+KEEP_LABEL = _labels.repeated(
+    "keep_label",
+    _LABELS,
+    _LABEL,
+    N_("A class, such as NA, that would be read as a missing value. Repeats."),
+    functions=_CLASSES,
 )
 
 _use = Panel(N_("Setting of use"), {"functions": _CASES, "recorded": "settings"})
@@ -249,7 +272,7 @@ PREVALENCE = _use.repeated(
     parse.proportions,
     _SHARE,
     N_("Share of positives where it is used: 0.5%. Repeats."),
-    functions=_ALL,
+    functions=_CASES + _PLAN,
 )
 COST_FN = _use.add(
     "cost_fn",
@@ -286,21 +309,21 @@ REQUIRE = _rules.repeated(
     _RULES,
     _RULE,
     N_('Such as "recall>=0.9", judged on the interval. Repeats.'),
-    functions=_ALL + _RATE,
+    functions=_ALL,
 )
 REQUIRE_EACH = _rules.repeated(
     "require_each",
     _RULES,
     _RULE,
     N_("The same, in every group of --by. Repeats."),
-    functions=_ANSWERS + _RATE,
     needs=("by", "study"),
+    functions=_ANSWERS + _RATE + _CLASSES,
 )
 ALLOW_UNPROVEN = _rules.switch(
     "allow_unproven",
     N_("Exit with 0 when a rule is unproven."),
-    functions=_CASES + _RATE,
     needs=("require", "require_each"),
+    functions=_ANY_CASES,
 )
 TARGET_NPV = _rules.add(
     "target_npv",
@@ -319,7 +342,7 @@ TARGET_PRECISION = _rules.add(
     functions=_VERDICTS,
 )
 
-_intervals = Panel(N_("Intervals"), {"functions": _ALL + _RATE, "recorded": "settings"})
+_intervals = Panel(N_("Intervals"), {"functions": _ALL, "recorded": "settings"})
 LEVEL = _intervals.add(
     "level", parse.proportion, 0.95, _SHARE, N_("Confidence level. Default: 0.95."), recorded=None
 )
@@ -330,15 +353,10 @@ INTERVALS = _intervals.choice(
     N_("classic gives what MedCalc, epiR and pROC print."),
 )
 SEED = _intervals.add(
-    "seed",
-    parse.whole,
-    0,
-    "N",
-    N_("Seed of the random draws. Default: 0."),
-    functions=_CASES + _RATE,
+    "seed", parse.whole, 0, "N", N_("Seed of the random draws. Default: 0."), functions=_ANY_CASES
 )
 
-_reading = Panel(N_("Reading files"), {"functions": _ROWS + _RATE, "recorded": "input"})
+_reading = Panel(N_("Reading files"), {"functions": _ANY_ROWS, "recorded": "input"})
 ENCODING = _reading.add(
     "encoding", parse.text, None, N_("NAME"), N_("Text encoding, such as cp1252. Default: UTF-8.")
 )
@@ -381,7 +399,7 @@ CONFIG = _output.add(
     "config", parse.text, None, N_("FILE"), N_("Read options from a TOML file. Flags override it.")
 )
 LANG = _output.choice(
-    "lang", LANGUAGES, None, N_("Language. Default: the locale's."), functions=_ALL + _RATE
+    "lang", LANGUAGES, None, N_("Language. Default: the locale's."), functions=_ALL
 )
 
 PANELS = (

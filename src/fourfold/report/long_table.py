@@ -22,12 +22,12 @@ def long_table(found: Findings, only_at: float | None) -> dict[str, list[Any]]:
     rows = list(outline_of(found).rows(found, only_at))
     columns: dict[str, list[Any]] = {"classifier": [row.classifier for row in rows]}
     keys = [row.slice.key for row in rows]
-    for name in keys[-1]:
+    for name in max(keys, key=len):
         title = name
         while title in columns or title in _AFTER_THE_GROUPS:
             title += "_group"
         # A null is for all the cases, so the group of empty cells is the empty text.
-        columns[title] = [(key[name] or "") if key else None for key in keys]
+        columns[title] = [(key[name] or "") if name in key else None for key in keys]
     columns["prevalence"] = [row.prevalence for row in rows]
     columns["metric"] = [row.metric for row in rows]
     for name in ("value", "low", "high", "method"):

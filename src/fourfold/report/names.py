@@ -20,6 +20,8 @@ _REASONS = {
     "no_predicted_negatives": N_("it gave no all-clear"),
     "no_better_than_chance": N_("positives are flagged no more often than negatives"),
     "no_cases": N_("there is no case"),
+    "one_class": N_("the truth or the predictions have a single class"),
+    "several_labels": N_("a case may have several labels"),
     "perfect_separation": N_("the scores separate the classes perfectly"),
     "constant_scores": N_("all the scores are equal"),
     "certain_and_wrong": N_("a probability of exactly 0 or 1 was wrong"),
@@ -72,14 +74,14 @@ def interval_title(found: Findings) -> str:
 
 def group_name(where: Slice, longest: int = 40) -> str:
     parts = (_("(empty)") if value is None else value for value in where.key.values())
-    return " / ".join(printable(_shortened(part, longest)) for part in parts)
+    return " / ".join(printable(shortened(part, longest)) for part in parts)
 
 
 def dimension_names(where: Slice) -> str:
     return " / ".join(printable(dimension.name) for dimension in where.dimensions)
 
 
-def _shortened(name: str, longest: int) -> str:
+def shortened(name: str, longest: int) -> str:
     """In the middle, since long names often differ only at their end."""
     head = (longest - 3) // 2
     return name if len(name) <= longest else f"{name[:head]}...{name[head + 3 - longest :]}"

@@ -57,16 +57,33 @@ class Side(TypedDict, total=False):
     verdicts: Annotated[Mapping[str, Verdict], "rule_out and rule_in."]
 
 
+class OneClass(TypedDict):
+    """A class against all the others."""
+
+    label: str
+    sample: SampleSize
+    counts: Counts
+    metrics: Annotated[Mapping[str, Estimate], "By metric id."]
+
+
+class Confusion(TypedDict):
+    truth: str
+    predicted: str
+    count: float
+    share: Annotated[float, "Of the cases of the true class."]
+
+
 class Figures(Side, total=False):
     """What is said of all the cases, of a group, at a prevalence or under a policy."""
 
     key: Key
     prevalence: float
     sample: SampleSize
-    cases: Annotated[int, "For a true rate: the unlabelled cases, whatever their weights."]
+    cases: Annotated[int, "For a true rate or many classes: those used, whatever their weights."]
     alerts: int
     apparent: Annotated[Estimate, "The share of the cases that was flagged."]
     rate: Annotated[Estimate, "The share of the cases that is truly positive."]
+    classes: Annotated[Sequence[OneClass], "Sorted by label; with several to a case, by column."]
     candidate: Side
     baseline: Side
     changes: Changes
@@ -150,6 +167,10 @@ class Body(Figures, total=False):
     narrowing: Annotated[Sequence[Narrowed], "The narrowest first."]
     objective: Objective
     threshold_range: ThresholdRange
+    matrix: Annotated[
+        Sequence[Sequence[float]], "A row for each true class, a column for each predicted one."
+    ]
+    confusions: Annotated[Sequence[Confusion], "The ten commonest errors."]
     positives: int
     negatives: int
     total: int
@@ -166,5 +187,6 @@ KINDS = {
     "threshold": ("sample", "metrics", "counts", "threshold", "objective"),
     "comparison": ("sample", "candidate", "baseline", "differences"),
     "rate": ("apparent", "rate", "validation"),
+    "classes": ("cases", "classes", "metrics"),
     "plan": ("positives", "negatives", "total"),
 }

@@ -76,14 +76,14 @@ def match_header(
         {role: positions[0] for role, positions in candidates.items()},
         tuple((first, other) for first, *others in candidates.values() for other in others),
     )
-    for role in (*PREDICTIONS, *SCORES):
+    for role in (*PREDICTIONS, *SCORES.among(header.positions)):
         if role in header.positions and header.positions[role] == header.positions.get("truth"):
             raise InputError(
                 _("Column {name} is both the truth and {option}. Name two different columns."),
                 "conflicting_options",
-                role,
+                keyword_of(role),
                 name=quoted(header.picked[role]),
-                option=option(role),
+                option=option(keyword_of(role)),
             )
     return header
 
@@ -169,7 +169,7 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
 
     guessed = {"truth": conventional("truth")} if request.has_truth and "truth" not in named else {}
     guessed = {r: found for r, found in guessed.items() if found or r not in request.optional}
-    if request.answers and not named.keys() & {"pred", "score"}:
+    if request.answers and {"pred", "score"}.isdisjoint(map(keyword_of, named)):
         answers = {role: found for role in request.answers if (found := conventional(role))}
         guessed |= answers or {request.answers[0]: []}
     only_groups = all(keyword_of(role) in SPLITTING for role in named)

@@ -3,18 +3,29 @@
 A column's *role* is the keyword that names it: `truth`, `pred`, `weight`, and so on.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from fourfold.options.slots import SLOTS
 from fourfold.sources.score_grid import ScoreGrid
 
+
+class Roles(tuple[str, ...]):
+    """Keywords. It also holds the numbered roles of each, such as the scores of many classes."""
+
+    def __contains__(self, role: object) -> bool:
+        return super().__contains__(keyword_of(str(role)))
+
+    def among(self, roles: Iterable[str]) -> list[str]:
+        return [role for role in roles if role in self]
+
+
 PREDICTIONS = tuple(slot.pred for slot in SLOTS)
 LABELS = ("truth", *PREDICTIONS)
-SCORES = tuple(slot.score for slot in SLOTS)
+SCORES = Roles(slot.score for slot in SLOTS)
 AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
-NUMBERS = (*SCORES, *AMOUNTS)
+NUMBERS = Roles((*SCORES, *AMOUNTS))
 # The keywords whose columns split the cases by their levels. The first two take several.
 CROSSED = ("by", "labelled_by")
 SPLITTING = (*CROSSED, "study")
@@ -70,3 +81,5 @@ class Request:
     beside: frozenset[str] = frozenset()
     drops_missing: bool = False
     keeps_unlabelled: bool = False
+    # Whether the labels are any classes, rather than positive or negative.
+    of_classes: bool = False

@@ -213,7 +213,7 @@ def on_the_threshold(rows: Rows, request: Request) -> Rows:
     A code for a missing score is matched in the same way, and first.
     """
     if codes := coded_numbers(request.reading.missing_value, request.reading.decimal):
-        for role in rows.numbers.keys() & SCORES:
+        for role in SCORES.among(rows.numbers):
             kinds = [rows.narrow[role]] if role in rows.narrow else []
             coded = np.isin(rows.numbers[role], list(as_stored(codes, *kinds)))
             if role in rows.limits:

@@ -117,7 +117,7 @@ def _by_answer(rows: Rows, request: Request) -> Counter[Any]:
     for role in filter(rows.text.__contains__, LABELS):
         codes, spellings = rows.text[role]
         columns.append(np.array([label_key(text) for text in spellings], object)[codes])
-    for role in filter(rows.numbers.__contains__, SCORES):
+    for role in SCORES.among(rows.numbers):
         scores = rows.numbers[role]
         # An engine may have grouped them already.
         scores = request.grid.floored(scores) if request.grid and role == "score" else scores

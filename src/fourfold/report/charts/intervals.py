@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from fourfold.i18n import _
 from fourfold.model.estimate import Estimate
-from fourfold.model.findings import SampleFindings
+from fourfold.model.findings import Findings, SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.report.charts import style
 from fourfold.report.names import group_name, interval_title, name_of
@@ -25,7 +25,7 @@ def measures(found: SampleFindings, ax: Axes) -> None:
     present = found.overall.in_use
     shown = [present[name] for name in (*MAIN, "roc_auc", "average_precision") if name in present]
     refs = [each.ref for each in shown]
-    _dots(ax, found, [*map(name_of, refs)], {"": [each.estimate for each in shown]}, refs)
+    dots(ax, found, [*map(name_of, refs)], {"": [each.estimate for each in shown]}, refs)
     for row, each in enumerate(shown):
         # A difference is in the unit of the axis, whatever the metric's usual one.
         metric = replace(each.metric, percent=True) if each.against else each.metric
@@ -41,25 +41,26 @@ def groups(found: SampleFindings, ax: Axes) -> None:
         name_of(ref): [row.in_use[ref.id].estimate for row in (*shown, found.overall)]
         for ref in refs
     }
-    _dots(ax, found, [*labels, _("All")], series, refs)
+    dots(ax, found, [*labels, _("All")], series, refs)
     ax.axhline(len(labels) - 0.5, color=style.PALE, linewidth=1)
     style.legend(ax)
 
 
-def _dots(
+def dots(
     ax: Axes,
-    found: SampleFindings,
+    found: Findings,
     labels: Sequence[str],
     series: dict[str, list[Estimate]],
     refs: Sequence[MetricRef],
 ) -> None:
-    reach = [0.0] if found.overall.compared else [0.0, 1.0]
-    reach += dots_and_bars(ax, labels, series)
+    of_a_sample = found if isinstance(found, SampleFindings) else None
+    compared = of_a_sample is not None and of_a_sample.overall.compared
+    reach = ([0.0] if compared else [0.0, 1.0]) + dots_and_bars(ax, labels, series)
     left, right = min(reach), max(reach)
     room = 0.04 * (right - left) or 0.01
     changed = any(ref.metric.depends_on_prevalence for ref in refs)
-    prevalence = found.stated_prevalence if changed else None
-    if found.overall.compared:
+    prevalence = of_a_sample.stated_prevalence if of_a_sample and changed else None
+    if compared:
         style.frame(ax, labelled(_("Candidate minus baseline (points)"), prevalence), grid="x")
         ax.axvline(0, color=style.INK, linewidth=1)
         style.round_ticks(ax.xaxis, left - room, right + room, _points)

@@ -16,13 +16,13 @@ from fourfold.report.notation import count, decimal, exact, percent, plain
 from fourfold.stats.registry import METRICS
 from fourfold.text import listed, printable, quoted
 
-# It cannot be told from a balanced design, so it only advises, but before the totals.
-_BEFORE = "groups_may_repeat_cases"
+# These cannot be told from sound data, so they only advise, but before the totals.
+_BEFORE = ("groups_may_repeat_cases", "spellings_joined")
 # By code, which is the function's name. Each takes the caution's values.
 _WORDINGS: dict[str, Callable[..., str]] = {}
 
 
-def _wording(function: Callable[..., str]) -> Callable[..., str]:
+def wording(function: Callable[..., str]) -> Callable[..., str]:
     _WORDINGS[function.__name__] = function
     return function
 
@@ -35,7 +35,7 @@ def message_of(caution: Caution) -> str:
 def doubts_section(found: Findings) -> Section:
     doubts = (message_of(caution) for caution in found.cautions if caution.undermines)
     said = [Sentence(_("Caution. {message}").format(message=text), "doubt") for text in doubts]
-    said += [Sentence(message_of(c), "open") for c in found.cautions if c.code == _BEFORE]
+    said += [Sentence(message_of(c), "open") for c in found.cautions if c.code in _BEFORE]
     return Section("doubts", "", said)
 
 
@@ -45,12 +45,12 @@ def beside_the_answer(found: SampleFindings) -> list[Caution]:
     return [each for each in found.cautions if each.code in codes and not each.undermines]
 
 
-def cautions_section(found: SampleFindings) -> Section:
-    said = beside_the_answer(found)
+def cautions_section(found: Findings) -> Section:
+    said = beside_the_answer(found) if isinstance(found, SampleFindings) else []
     rest = (
         each
         for each in found.cautions
-        if not each.undermines and each not in said and each.code != _BEFORE
+        if not each.undermines and each not in said and each.code not in _BEFORE
     )
     return Section("cautions", _("Cautions"), [Item(message_of(each)) for each in rest], True)
 
@@ -61,7 +61,7 @@ def at_face_value(sentence: str) -> str:
     )
 
 
-@_wording
+@wording
 def group_gap(ref: MetricRef, slices: Sequence[Slice], compared: bool) -> str:
     if compared:
         message = _(
@@ -76,7 +76,7 @@ def group_gap(ref: MetricRef, slices: Sequence[Slice], compared: bool) -> str:
     return message.format(metric=names_of([ref]), groups=listed(map(group_name, slices), 5))
 
 
-@_wording
+@wording
 def few_clusters(positive: int, negative: int) -> str:
     return _(
         "Few clusters have positives ({positive}) or negatives ({negative}), so the intervals "
@@ -84,7 +84,7 @@ def few_clusters(positive: int, negative: int) -> str:
     ).format(positive=count(positive), negative=count(negative))
 
 
-@_wording
+@wording
 def few_studies(n: int) -> str:
     return ngettext(
         "Recall or specificity rests on {n} study, which cannot show how much studies differ. The "
@@ -95,7 +95,7 @@ def few_studies(n: int) -> str:
     ).format(n=count(n))
 
 
-@_wording
+@wording
 def few_positives(n: int) -> str:
     return ngettext(
         "The sample has {n} positive case: too few to say much about misses. Collect more.",
@@ -104,7 +104,7 @@ def few_positives(n: int) -> str:
     ).format(n=count(n))
 
 
-@_wording
+@wording
 def few_negatives(n: int) -> str:
     return ngettext(
         "The sample has {n} negative case: too few to say much about false alarms. Collect more.",
@@ -113,7 +113,7 @@ def few_negatives(n: int) -> str:
     ).format(n=count(n))
 
 
-@_wording
+@wording
 def optimistic() -> str:
     return _(
         "The threshold was chosen on this data, so the matrix, the measures and the verdicts "
@@ -122,7 +122,7 @@ def optimistic() -> str:
     )
 
 
-@_wording
+@wording
 def no_better_than_fixed_answer(
     objective: MetricRef,
     answer: str | None = None,
@@ -175,7 +175,7 @@ def no_better_than_fixed_answer(
     )
 
 
-@_wording
+@wording
 def miscalibrated(expected: float, observed: float, lower: bool, keyword: str | None) -> str:
     evidence = _(
         "The scores do not behave as probabilities: among cases whose scores average {score}, "
@@ -192,7 +192,7 @@ def miscalibrated(expected: float, observed: float, lower: bool, keyword: str | 
     )
 
 
-@_wording
+@wording
 def score_is_confidence(guessed: str | None, to_name: tuple[str, ...]) -> str:
     said = [
         _(
@@ -221,7 +221,7 @@ def score_is_confidence(guessed: str | None, to_name: tuple[str, ...]) -> str:
     return " ".join(said)
 
 
-@_wording
+@wording
 def rows_repeat_cases(times: int) -> str:
     return _(
         "The same numbers of positives and negatives come back in {times} rows, so these look like "
@@ -248,7 +248,7 @@ def _who_has_a_label(values: Mapping[str, Any]) -> str:
     )
 
 
-@_wording
+@wording
 def labels_depend_on_prediction(**values: Any) -> str:
     return _(
         "The cases were not labelled evenly: {evidence} So the labelled rows alone give wrong "
@@ -256,7 +256,7 @@ def labels_depend_on_prediction(**values: Any) -> str:
     ).format(evidence=_who_has_a_label(values))
 
 
-@_wording
+@wording
 def labels_depend_on_more(**values: Any) -> str:
     return _(
         "Even cases with the same prediction were not labelled evenly: {evidence} Name what "
@@ -264,7 +264,7 @@ def labels_depend_on_more(**values: Any) -> str:
     ).format(evidence=_who_has_a_label(values))
 
 
-@_wording
+@wording
 def few_labels(n: int) -> str:
     return ngettext(
         "In one kind of case, only {n} label stands for all the rest, so intervals are rough.",
@@ -273,7 +273,7 @@ def few_labels(n: int) -> str:
     ).format(n=count(n))
 
 
-@_wording
+@wording
 def rows_disagree(metrics: Sequence[str], grouped: bool) -> str:
     if grouped:
         message = _(
@@ -290,8 +290,13 @@ def rows_disagree(metrics: Sequence[str], grouped: bool) -> str:
     return message.format(metrics=names_of(MetricRef(METRICS[name]) for name in metrics))
 
 
-@_wording
-def groups_may_repeat_cases(tables: bool) -> str:
+@wording
+def groups_may_repeat_cases(tables: bool, classes: bool = False) -> str:
+    if classes:
+        return _(
+            "Every group has as many cases of each class. If they are the same cases, name the "
+            "column of cases with --cluster, or the intervals will be too narrow."
+        )
     if tables:
         return _(
             "Every group has the same numbers of positives and negatives. If they are the same "
@@ -303,7 +308,7 @@ def groups_may_repeat_cases(tables: bool) -> str:
     )
 
 
-@_wording
+@wording
 def validation_conflicts(below: bool, bound: float, slices: Sequence[Slice]) -> str:
     if below:
         evidence = _(
@@ -322,12 +327,12 @@ def validation_conflicts(below: bool, bound: float, slices: Sequence[Slice]) -> 
     return " ".join([evidence.format(bound=percent(bound)), *[where] * bool(slices), remedy])
 
 
-@_wording
+@wording
 def validation_undermined(cause: Caution) -> str:
     return _("The validation is itself in doubt. {cause}").format(cause=message_of(cause))
 
 
-@_wording
+@wording
 def validation_tuned() -> str:
     return _(
         "The threshold was chosen on the validation's own cases, so its recall and specificity are "
@@ -335,7 +340,7 @@ def validation_tuned() -> str:
     )
 
 
-@_wording
+@wording
 def scores_on_two_scales() -> str:
     return _(
         "Between the cases and the validation, one has scores from 0 to 1 and the other does not, "
@@ -343,7 +348,7 @@ def scores_on_two_scales() -> str:
     )
 
 
-@_wording
+@wording
 def threshold_unchecked(threshold: float) -> str:
     return _(
         "Between the cases and the validation, one has yes/no answers and the other has scores. "
@@ -351,7 +356,7 @@ def threshold_unchecked(threshold: float) -> str:
     ).format(threshold=exact(threshold))
 
 
-@_wording
+@wording
 def cases_have_truth(name: str) -> str:
     return _(
         "The cases have a truth in column {name}, which was not used. Evaluating them gives their "
@@ -359,7 +364,7 @@ def cases_have_truth(name: str) -> str:
     ).format(name=quoted(name))
 
 
-@_wording
+@wording
 def threshold_off_scale(keyword: str, threshold: float) -> str:
     return _(
         "The threshold is {threshold}, but the scores seem to run from 0 to 100. If they are "
@@ -368,7 +373,7 @@ def threshold_off_scale(keyword: str, threshold: float) -> str:
     ).format(threshold=exact(threshold), option=option(keyword), rescaled=plain(100 * threshold))
 
 
-@_wording
+@wording
 def coarse_scores(step: float, error: float) -> str:
     return _(
         "The scores were floored to steps of {step}, which moves the AUC by at most {error}. "
@@ -378,7 +383,7 @@ def coarse_scores(step: float, error: float) -> str:
     ).format(step=plain(step), error=decimal(error))
 
 
-@_wording
+@wording
 def score_reversed(name: str | None) -> str:
     if name:
         return _(
@@ -391,7 +396,7 @@ def score_reversed(name: str | None) -> str:
     )
 
 
-@_wording
+@wording
 def threshold_out_of_reach() -> str:
     return _(
         "All the scores are from 0 to 1, so none reaches the threshold. A percentage needs "
@@ -399,7 +404,7 @@ def threshold_out_of_reach() -> str:
     )
 
 
-@_wording
+@wording
 def no_threshold(first: bool) -> str:
     if not first:
         return _(
@@ -412,7 +417,7 @@ def no_threshold(first: bool) -> str:
     )
 
 
-@_wording
+@wording
 def certain_and_wrong(n: int) -> str:
     return ngettext(
         "In {n} case, a probability of exactly 0 or 1 was wrong, which makes the log loss "
@@ -423,7 +428,7 @@ def certain_and_wrong(n: int) -> str:
     ).format(n=count(n))
 
 
-@_wording
+@wording
 def classes_reversed() -> str:
     return _(
         "It alerts on negatives more often than on positives, so the classes may be "
@@ -431,7 +436,7 @@ def classes_reversed() -> str:
     )
 
 
-@_wording
+@wording
 def accuracy_no_better_than_majority(accuracy: float, commoner: float) -> str:
     return _(
         "Accuracy ({accuracy}) is no better than always giving the commoner answer "
@@ -439,7 +444,7 @@ def accuracy_no_better_than_majority(accuracy: float, commoner: float) -> str:
     ).format(accuracy=percent(accuracy), commoner=percent(commoner))
 
 
-@_wording
+@wording
 def precision_depends_on_prevalence(prevalence: float) -> str:
     return _(
         "Precision and NPV hold only where {prevalence} of cases are positive, as here. "

@@ -8,7 +8,7 @@ from typing import Any
 from fourfold.errors import option
 from fourfold.i18n import N_, _, ngettext
 from fourfold.model.figures import ByMetric
-from fourfold.model.findings import Findings, SampleFindings
+from fourfold.model.findings import Findings, ReadFindings, SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.options import table as opt
 from fourfold.options.checking import recorded
@@ -47,12 +47,23 @@ METHODS = {
         "recovery"
     ),
     "stratum_draws": N_("quantiles of Dirichlet draws within each kind of case"),
+    "joint_draws": N_(
+        "joint draws of the cells, widened to the jackknife's variance, allowing for one unseen "
+        "case and for the bias of small classes"
+    ),
+    "jackknife_beta": N_(
+        "a beta distribution with the jackknife's variance, allowing for one unseen case and for "
+        "the bias of small classes"
+    ),
     "mover": N_("the method of variance estimates recovery"),
 }
 
 
 def methods_section(found: SampleFindings) -> Section:
-    sentences = [*_cases(found), *_decisions(found), *_intervals(found)]
+    return with_the_options([*_cases(found), *_decisions(found), *_intervals(found)], found)
+
+
+def with_the_options(sentences: list[str], found: ReadFindings) -> Section:
     version = _("The analysis used fourfold {version}, with these options:")
     sentences.append(version.format(version=__version__))
     return Section("methods", _("Methods"), [Sentence(" ".join(sentences)), Code(_command(found))])
@@ -116,11 +127,11 @@ def _intervals(found: SampleFindings) -> Iterator[str]:
     wording = _("Two-sided {level} intervals use {methods}.")
     if found.overall.compared:
         wording = _("Two-sided {level} intervals for the paired differences use {methods}.")
-    yield wording.format(level=stated(found.level), methods=_by_method(found.overall.leading))
+    yield wording.format(level=stated(found.level), methods=by_method(found.overall.leading))
     if found.overall.at_prevalence:
         yield _("At a stated prevalence ({prevalences}), they use {methods}.").format(
             prevalences=_("; ").join(map(stated, found.settings[opt.PREVALENCE])),
-            methods=_by_method(found.overall.at_prevalence[0].leading),
+            methods=by_method(found.overall.at_prevalence[0].leading),
         )
     yield from design_sentences(found)
     if found.settings[opt.REQUIRE_EACH] and opt.STUDY in found.settings:
@@ -132,7 +143,7 @@ def _intervals(found: SampleFindings) -> Iterator[str]:
         )
 
 
-def _by_method(findings: ByMetric) -> str:
+def by_method(findings: ByMetric) -> str:
     refs: dict[str, list[MetricRef]] = {}
     for each in findings.values():
         if (method := each.estimate.method) and each.estimate.reason != "held_fixed":
@@ -141,7 +152,7 @@ def _by_method(findings: ByMetric) -> str:
     return _("; ").join(clauses) or _("no interval")
 
 
-def _command(found: SampleFindings) -> str:
+def _command(found: ReadFindings) -> str:
     """Columns that were not in a file are named as they were in memory, for a file to be given."""
     options: dict[str, Any] = {}
     files = []
@@ -151,7 +162,7 @@ def _command(found: SampleFindings) -> str:
             options["truth_file"] = join.truth_file.path if join.truth_file else _("FILE")
             options["id"] = list(join.id)
         options |= {**ledger.columns, **ledger.options}
-    else:
+    elif isinstance(found, SampleFindings):
         options |= vars(found.overall.first.counts)
     return command_line(found.command, files, options | dict(found.implied), found)
 

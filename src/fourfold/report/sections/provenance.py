@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from fourfold.errors import option
 from fourfold.i18n import N_, Plural, _, ngettext
-from fourfold.model.findings import Note, SampleFindings
+from fourfold.model.findings import Note, ReadFindings, SampleFindings
 from fourfold.model.ledger import FileRead, Ledger
 from fourfold.model.sample import Slice
 from fourfold.report.blocks import Section, Sentence
@@ -68,7 +68,7 @@ def left_out_sentence(ledger: Ledger) -> str:
     return sentence
 
 
-def left_out_section(found: SampleFindings) -> Section:
+def left_out_section(found: ReadFindings) -> Section:
     blocks = left_out_blocks(found.ledger, found.may_lack_counts) if found.ledger else []
     return Section("left-out", "", blocks)
 
@@ -93,7 +93,7 @@ def left_out_blocks(ledger: Ledger, may_lack_counts: bool = False) -> list[Sente
     return blocks
 
 
-def input_section(found: SampleFindings) -> Section:
+def input_section(found: ReadFindings) -> Section:
     sentences = ledger_sentences(found.ledger)
     sentences += design_sentences(found)
     return Section("input", _("Data"), [Sentence(text) for text in sentences])
@@ -103,7 +103,7 @@ def ledger_sentences(ledger: Ledger | None) -> list[str]:
     return [" ".join(_reading(ledger)), *_columns_read(ledger)] if ledger else []
 
 
-def design_sentences(found: SampleFindings, beside_the_answer: bool = False) -> Iterator[str]:
+def design_sentences(found: ReadFindings, beside_the_answer: bool = False) -> Iterator[str]:
     return note_sentences(found.design, beside_the_answer)
 
 
@@ -192,7 +192,8 @@ def _columns_read(ledger: Ledger) -> Iterator[str]:
                     labels=listed(past.spellings), below=count(past.below), above=count(past.above)
                 )
             )
+        names = [] if name is None else [listed(name) if isinstance(name, list) else quoted(name)]
         yield _("{role}: {details}.").format(
             role=_(_ROLES[role]),
-            details=_("; ").join([quoted(name)] * (name is not None) + meanings),
+            details=_("; ").join(names + meanings),
         )

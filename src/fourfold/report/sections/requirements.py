@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from fourfold.i18n import _, ngettext
+from fourfold.i18n import N_, _, ngettext
 from fourfold.model.finding import Judgement, MoreNeeded
 from fourfold.model.findings import Findings
 from fourfold.options import table as opt
@@ -16,6 +16,17 @@ from fourfold.text import printable
 
 _MOST_ROWS, _MOST_ADVICE = 24, 3
 _WORST_FIRST = ("fail", "no_data", "unproven", "pass", "met")
+_OF_GROUPS = (
+    N_("* Alone it would fail, but among so many groups that may be chance (Holm)."),
+    N_(
+        "No group alone is shown to break {rule}, but all of them together do, so at least one "
+        "does."
+    ),
+)
+_OF_CLASSES = (
+    N_("* Alone it would fail, but among so many checks that may be chance (Holm)."),
+    N_("No check alone is shown to break {rule}, but their mean does, so at least one does."),
+)
 
 
 def requirements_section(found: Findings, with_outcome: bool = True) -> Section:
@@ -34,6 +45,8 @@ def gate_section(found: Findings) -> Section:
 def _blocks(found: Findings) -> Iterator[Block]:
     shown: Sequence[Judgement] = found.requirements
     if len(shown) > _MOST_ROWS:
+        if found.kind == "classes":
+            shown = sorted(shown, key=_room)
         shown = sorted(shown, key=lambda judged: _WORST_FIRST.index(judged.outcome))[:_MOST_ROWS]
     yield _table(shown, found)
     if len(shown) < len(found.requirements):
@@ -42,17 +55,11 @@ def _blocks(found: Findings) -> Iterator[Block]:
                 "These are {shown} of {all} checks, worst first. The JSON output has them all."
             ).format(shown=count(len(shown)), all=count(len(found.requirements)))
         )
+    lucky, pooled = map(_, _OF_CLASSES if found.kind == "classes" else _OF_GROUPS)
     if any(judged.fails_alone for judged in shown):
-        yield Sentence(
-            _("* Alone it would fail, but among so many groups that may be chance (Holm).")
-        )
+        yield Sentence(lucky)
     for judged in (judged for judged in shown if judged.pooled):
-        yield Sentence(
-            _(
-                "No group alone is shown to break {rule}, but all of them together do, so at least "
-                "one does."
-            ).format(rule=printable(judged.rule.text))
-        )
+        yield Sentence(pooled.format(rule=printable(judged.rule.text)))
     if any(judged.undermined_by for judged in shown):
         yield Sentence(_("** It would pass, but for the caution above."))
     advice = [_advice(judged, judged.more_needed) for judged in shown if judged.more_needed]
@@ -69,6 +76,13 @@ def _blocks(found: Findings) -> Iterator[Block]:
                     value=figure(judged.finding.metric, resampled.value),
                 )
             )
+
+
+def _room(judged: Judgement) -> float:
+    """By how much its value is on the right side of the bound."""
+    return (
+        0.0 if judged.outcome == "no_data" else -float(judged.rule.shortfall(judged.finding.value))
+    )
 
 
 def _gate_sentence(found: Findings) -> Sentence:

@@ -32,7 +32,7 @@ _TWINS = {"1": "true", "true": "1", "0": "false", "false": "0"}
 
 
 @dataclass(frozen=True)
-class _Column:
+class LabelColumn:
     role: str
     name: str
     # One spelling for each label that needs a class.
@@ -50,15 +50,15 @@ def interpret(
     spellings: Mapping[str, Collection[str]], names: Mapping[str, str], rules: LabelRules
 ) -> dict[str, dict[str, Meaning]]:
     """For each role, the meaning of each spelling found in its column."""
-    unclear = _keys(rules.indeterminate)
-    named = _keys((*rules.positive, *rules.negative, *rules.pred_positive, *rules.pred_negative))
-    _refuse_two_meanings(unclear, named)
-    codes = _keys(rules.missing_value)
-    _refuse_two_meanings(codes, named | unclear)
+    unclear = by_key(rules.indeterminate)
+    named = by_key((*rules.positive, *rules.negative, *rules.pred_positive, *rules.pred_negative))
+    refuse_two_meanings(unclear, named)
+    codes = by_key(rules.missing_value)
+    refuse_two_meanings(codes, named | unclear)
     keys = {role: {text: label_key(text) for text in found} for role, found in spellings.items()}
     columns, missing = [], {}
     for role, found in keys.items():
-        marks = _marks_of_no_number(set(found.values()) - MISSING - {*codes, *unclear})
+        marks = marks_of_no_number(set(found.values()) - MISSING - {*codes, *unclear})
         missing[role] = (MISSING | marks | codes.keys()) - {*named, *unclear}
         aside = missing[role] | unclear.keys()
         if role == "truth":
@@ -67,7 +67,7 @@ def interpret(
             aside = missing[role] | (unclear.keys() - KNOWN.keys() if spare else set())
         labels = {key: text.strip() for text, key in sorted(found.items()) if key not in aside}
         check_label_count(role, names[role], labels)
-        columns.append(_Column(role, names[role], labels))
+        columns.append(LabelColumn(role, names[role], labels))
     classes = _classes(columns, rules)
 
     def meaning(role: str, key: str) -> Meaning:
@@ -78,7 +78,7 @@ def interpret(
     return {role: {text: meaning(role, key) for text, key in keys[role].items()} for role in keys}
 
 
-def _marks_of_no_number(keys: set[str]) -> frozenset[str]:
+def marks_of_no_number(keys: set[str]) -> frozenset[str]:
     """Beside a single number, such a mark may be the other class."""
     others = keys - NO_NUMBER
     return NO_NUMBER if len(others) > 1 and all(map(is_number, others)) else frozenset()
@@ -87,7 +87,7 @@ def _marks_of_no_number(keys: set[str]) -> frozenset[str]:
 def check_label_count(role: str, name: str, keys: Collection[str]) -> None:
     if len(keys) <= MOST_LABELS:
         return
-    _refuse_scores(_Column(role, name, {key: key for key in keys}))
+    _refuse_scores(LabelColumn(role, name, {key: key for key in keys}))
     raise InputError(
         _(
             "Column {name} has more than 1,000 distinct labels, which is the limit. "
@@ -100,13 +100,13 @@ def check_label_count(role: str, name: str, keys: Collection[str]) -> None:
     )
 
 
-def _keys(labels: Iterable[str]) -> dict[str, str]:
+def by_key(labels: Iterable[str]) -> dict[str, str]:
     return {label_key(label): label for label in labels}
 
 
-def _classes(columns: list[_Column], rules: LabelRules) -> dict[str, Classes]:
+def _classes(columns: list[LabelColumn], rules: LabelRules) -> dict[str, Classes]:
     truth, *predictions = sorted(columns, key=lambda column: column.role != "truth")
-    _refuse_repeated_header(columns)
+    refuse_repeated_header(columns)
     everywhere = {key: text for column in columns for key, text in column.labels.items()}
     predicted = {key: text for column in predictions for key, text in column.labels.items()}
     # Predictions in the truth's words may lack a class that the truth shows to be no slip.
@@ -139,7 +139,9 @@ def _classes(columns: list[_Column], rules: LabelRules) -> dict[str, Classes]:
     return classes
 
 
-def _may_hold_codes(column: _Column, truth: _Column, named: Classes, rules: LabelRules) -> bool:
+def _may_hold_codes(
+    column: LabelColumn, truth: LabelColumn, named: Classes, rules: LabelRules
+) -> bool:
     """Whether its numbers may stand for classes of the truth's scheme that the sample lacks."""
     seen = truth.labels.keys() | named.keys()
     one_sided = seen == named.keys() and len(set(named.values())) == 1
@@ -148,7 +150,11 @@ def _may_hold_codes(column: _Column, truth: _Column, named: Classes, rules: Labe
 
 
 def _refuse_codes_or_answers(
-    column: _Column, predictions: list[_Column], truth: Classes, named: Classes, rules: LabelRules
+    column: LabelColumn,
+    predictions: list[LabelColumn],
+    truth: Classes,
+    named: Classes,
+    rules: LabelRules,
 ) -> None:
     """Zeros and ones, where reading them as classes and as yes/no gives different answers."""
     labels = column.labels.keys()
@@ -194,11 +200,11 @@ def _named(rules: LabelRules, found: Mapping[str, str], *keywords: str) -> Class
     def as_found(labels: Iterable[str]) -> dict[str, str]:
         return {
             _TWINS[key] if key not in found and _TWINS.get(key) in found else key: text
-            for key, text in _keys(labels).items()
+            for key, text in by_key(labels).items()
         }
 
     positives, negatives = (as_found(getattr(rules, keyword)) for keyword in keywords)
-    _refuse_two_meanings(positives, negatives)
+    refuse_two_meanings(positives, negatives)
     # With both classes named, a label that is absent is a sample with one class, not a slip.
     swept_up = rules.one_vs_rest and found.keys() - positives.keys() - negatives.keys()
     if swept_up or not (positives and negatives):
@@ -221,7 +227,7 @@ def _named(rules: LabelRules, found: Mapping[str, str], *keywords: str) -> Class
     return dict.fromkeys(positives, True) | dict.fromkeys(negatives, False)
 
 
-def _complete(column: _Column, named: Classes, rules: LabelRules) -> Classes:
+def _complete(column: LabelColumn, named: Classes, rules: LabelRules) -> Classes:
     """The named classes, and the class of the labels that were not named."""
     others = column.labels.keys() - named.keys()
     sides = set(named.values())
@@ -257,9 +263,10 @@ def _complete(column: _Column, named: Classes, rules: LabelRules) -> Classes:
             "Column {name} also holds {labels}. Say what each is with --pred-positive, "
             "--pred-negative or --indeterminate, or count them as negative with --one-vs-rest."
         )
-    raise InputError(
+    error = InputError(
         message, "ambiguous_labels", keyword, name=quoted(column.name), labels=column.shown(others)
     )
+    raise _pointing_to_classes(error, column)
 
 
 def _known(labels: Collection[str], signed_ones: bool) -> Classes | None:
@@ -269,10 +276,10 @@ def _known(labels: Collection[str], signed_ones: bool) -> Classes | None:
     return None
 
 
-def _known_truth(truth: _Column) -> Classes:
+def _known_truth(truth: LabelColumn) -> Classes:
     classes = _known(truth.labels, signed_ones=True)
     if classes is None:
-        raise InputError(
+        error = InputError(
             _(
                 "Column {name} holds {labels}, which can be read in more than one way. "
                 "Name the positive label with --positive."
@@ -282,10 +289,19 @@ def _known_truth(truth: _Column) -> Classes:
             name=quoted(truth.name),
             labels=truth.shown(),
         )
+        raise _pointing_to_classes(error, truth)
     return classes
 
 
-def _like_truth(column: _Column, truth: Classes, named: Classes, rules: LabelRules) -> Classes:
+def _pointing_to_classes(error: InputError, column: LabelColumn) -> InputError:
+    if column.role == "truth" and len(column.labels) > 2:
+        advice = _("To evaluate every class, use {command}.")
+        error.command_line += " " + advice.format(command="fourfold classes")
+        error.args = (f"{error} {advice.format(command='evaluate_classes()')}",)
+    return error
+
+
+def _like_truth(column: LabelColumn, truth: Classes, named: Classes, rules: LabelRules) -> Classes:
     """Predictions without options of their own: the truth's labels, or else the known words."""
     labels = column.labels.keys()
     if named and labels & truth.keys():
@@ -307,7 +323,7 @@ def _against_the_words(labels: Collection[str], named: Classes) -> bool:
     return turned and not all(key in _POLARITY for key in labels)
 
 
-def _unmatched(column: _Column) -> InputError:
+def _unmatched(column: LabelColumn) -> InputError:
     error = InputError(
         _(
             "Column {name} holds {labels}, which do not plainly match the truth's labels. "
@@ -325,7 +341,7 @@ def _unmatched(column: _Column) -> InputError:
     return error
 
 
-def _same_labels(column: _Column, truth: Classes, named: Classes, rules: LabelRules) -> bool:
+def _same_labels(column: LabelColumn, truth: Classes, named: Classes, rules: LabelRules) -> bool:
     labels = column.labels.keys()
     if labels == {"0", "1"} and len(truth) > 2 and not truth.get("1"):
         return False  # beside grades 0, 1, 2, these may be two of the grades or a yes and a no
@@ -335,7 +351,7 @@ def _same_labels(column: _Column, truth: Classes, named: Classes, rules: LabelRu
     return rules.one_vs_rest and named.keys() <= labels and _known(labels, True) is None
 
 
-def _refuse_scores(column: _Column, accounted_for: Collection[str] = ()) -> None:
+def _refuse_scores(column: LabelColumn, accounted_for: Collection[str] = ()) -> None:
     fraction = next((k for k in column.labels if is_fraction(k) and k not in accounted_for), None)
     if fraction and column.role != "truth":
         keyword = SCORES[PREDICTIONS.index(column.role)]
@@ -352,7 +368,7 @@ def _refuse_scores(column: _Column, accounted_for: Collection[str] = ()) -> None
         )
 
 
-def _refuse_repeated_header(columns: list[_Column]) -> None:
+def refuse_repeated_header(columns: list[LabelColumn]) -> None:
     keys = [label_key(column.name) for column in columns]
     if len(set(keys)) > 1 and all(
         key in column.labels and len(column.labels) > 2 and key not in KNOWN
@@ -368,7 +384,7 @@ def _refuse_repeated_header(columns: list[_Column]) -> None:
         )
 
 
-def _refuse_two_meanings(first: Mapping[str, str], second: Mapping[str, str]) -> None:
+def refuse_two_meanings(first: Mapping[str, str], second: Mapping[str, str]) -> None:
     for key in first.keys() & second.keys():
         raise InputError(
             _("{label} is given two meanings. Name it only once."),

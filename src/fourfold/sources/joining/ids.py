@@ -33,7 +33,7 @@ def id_roles(request: Request) -> list[str]:
 
 def of_the_truth(request: Request) -> Request:
     """It is asked first for the columns that either may have, since it has the unanswered cases."""
-    columns = {r: c for r, c in request.columns.items() if r not in (*PREDICTIONS, *SCORES)}
+    columns = {r: c for r, c in request.columns.items() if r not in PREDICTIONS and r not in SCORES}
     optional = frozenset(columns) - {"truth", *id_roles(request)}
     return replace(request, columns=columns, answers=(), optional=optional, grid=None)
 

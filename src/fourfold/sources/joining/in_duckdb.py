@@ -182,9 +182,7 @@ def _joined(
         unmatched.append(Unmatched(name, _fetch(database, f"SELECT count(*) {alone}")[0][0], first))
     ids.check_matches(matched, unmatched, request)
     if has_scores(answers.columns.names):
-        room = _MEMORY + _FOR_EACH_SCORE * answers.size * len(
-            answers.columns.names.keys() & NUMBERS
-        )
+        room = _MEMORY + _FOR_EACH_SCORE * answers.size * len(NUMBERS.among(answers.columns.names))
         database.execute(f"SET memory_limit = '{room}B'")
     parts = [
         _read(database, side, [source.columns for source in present], request)

@@ -45,6 +45,8 @@ def layout_or_table(
     find_layout: Callable[[], T], readings: Iterable[Reading], request: Request, source: str
 ) -> T | Rows:
     """Where a file's cases are, or else the rows of the table that it plainly is."""
+    if request.of_classes:
+        return find_layout()
     try:
         layout = find_layout()
     except InputError as error:

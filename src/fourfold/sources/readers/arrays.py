@@ -26,7 +26,7 @@ def read_arrays(
     """`file` is the name of the file that the arrays were read from, if any."""
     columns = request.columns
     lacks_truth = "truth" not in {*columns, *request.optional}
-    if names is None and (lacks_truth or not columns.keys() & {"pred", "score"}):
+    if names is None and (lacks_truth or {"pred", "score"}.isdisjoint(map(keyword_of, columns))):
         raise InputError(
             _("Pass the truth and the predictions, or a table with --data."),
             "missing_option",

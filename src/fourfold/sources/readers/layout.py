@@ -184,10 +184,10 @@ def _works(table: Table, header: Header, request: Request, rare: bool = True) ->
     if any(map(is_blank, columns.values())):
         return False
     try:
-        for role in columns.keys() & {*NUMBERS, *COUNT_NAMES}:
+        for role in (*NUMBERS.among(columns), *columns.keys() & COUNT_NAMES):
             kind = "count" if role in COUNT_NAMES else role
             NumberReader.of(kind, "", request.reading).read(columns[role])
-        if "truth" in columns:
+        if "truth" in columns and not request.of_classes:
             labels = {role: set(columns[role]) for role in LABELS if role in columns}
             interpret(labels, header.picked, request.labels)
     except BadCell:

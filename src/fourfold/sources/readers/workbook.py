@@ -61,7 +61,9 @@ def read_workbook(file: File, request: Request) -> Rows:
             return found
         sheet, name = found.sheet, found.sheet.cells.name
         above = found.line - 1 if request.reading.no_header else found.line
-        answers = [at for role, at in found.header.positions.items() if role in (*LABELS, *SCORES)]
+        answers = [
+            at for role, at in found.header.positions.items() if role in LABELS or role in SCORES
+        ]
 
         def place(row: int) -> str:
             return _("{file}, sheet {sheet}, row {row}").format(

@@ -1,0 +1,1 @@
+"""Any number of classes: their study, their rules and their cautions."""

@@ -1,0 +1,1 @@
+"""`evaluate_classes` and its result."""

@@ -1,0 +1,156 @@
+"""From the data and options of `evaluate_classes` to a sample."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.api.loading import checked, named_columns, request_of
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+from fourfold.model.classes import ClassSample
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.sources.cells.spelling import is_number, label_key
+from fourfold.sources.read import read
+from fourfold.sources.readers.arrays import as_array
+from fourfold.sources.request import role_of
+from fourfold.sources.rows import Rows
+from fourfold.sources.tallying.classes.class_reduction import reduced_to_classes
+from fourfold.sources.tallying.classes.score_columns import classes_of
+from fourfold.sources.tallying.classes.several_labels import (
+    ROW_NUMBERS,
+    Matrix,
+    is_matrix,
+    reduced_to_label_sets,
+)
+from fourfold.sources.tallying.classes.vocabulary import check_class_count
+from fourfold.text import spell
+
+# A class may itself be called <=50K.
+_EQUALS = re.compile(r"(?<![<>!=])=(?!=)")
+
+
+class Scores(NamedTuple):
+    # Each is a column's name, or its values.
+    columns: list[Any]
+    # The class of each, where it was stated.
+    classes: list[str | None]
+    # The names of columns that came as values. Without those or classes, their order must tell.
+    names: list[str] | None = None
+
+
+def load_classes(data: Any, keywords: Mapping[str, Any], settings: Settings) -> ClassSample:
+    scores = _scores(keywords["score"]) if opt.SCORE in settings else Scores([], [])
+    check_class_count(len(scores.columns))
+    if is_matrix(keywords["truth"]):
+        sample = _several_labels(data, keywords, settings, scores)
+    elif is_matrix(keywords["pred"]):
+        message = _("--pred is a matrix. If it has a score for each class, pass it as --score.")
+        raise InputError(message, "bad_column", "score")
+    else:
+        rows = _read(data, keywords, settings, scores, {})
+        stated = [label for label in (*scores.classes, *(scores.names or ())) if label is not None]
+        codes = settings[opt.MISSING_VALUE]
+        of_scores = partial(_classes_of, scores, keywords["truth"], data, rows.names["truth"])
+        sample = reduced_to_classes(rows, codes, (*settings[opt.KEEP_LABEL], *stated), of_scores)
+    return checked(sample, settings)
+
+
+def _scores(score: Any) -> Scores:
+    if isinstance(score, Mapping):
+        return Scores(list(score.values()), [*map(spell, score)])
+    if is_matrix(score):
+        matrix = Matrix.of("score", score)
+        return Scores(matrix.columns, [None] * len(matrix.columns), matrix.names)
+    if not isinstance(score, list | tuple) or not all(isinstance(each, str) for each in score):
+        score = []
+    if len(score) < 2:
+        raise InputError(
+            _(
+                "Give --score a column for each class. For one class against the rest, use "
+                "fourfold evaluate."
+            ),
+            "bad_value",
+            "score",
+        )
+    parts = [_EQUALS.split(each, 1) for each in score]
+    return Scores([each[-1] for each in parts], [each[0] if each[1:] else None for each in parts])
+
+
+def _read(
+    data: Any, keywords: Mapping[str, Any], settings: Settings, scores: Scores, own: dict[str, Any]
+) -> Rows:
+    columns, names = named_columns(data, keywords, settings, without=["score"])
+    columns |= {role_of("score", at): column for at, column in enumerate(scores.columns)}
+    request = request_of(columns | own, settings, of_classes=True)
+    rows = read(data, request, settings[opt.TRUTH_FILE])
+    rows.names |= names
+    for at, column in enumerate(scores.columns):
+        if not isinstance(column, str | int):
+            rows.names[role_of("score", at)] = (
+                scores.names[at] if scores.names else f"score[{scores.classes[at] or at}]"
+            )
+    return rows
+
+
+def _classes_of(
+    scores: Scores, truth: Any, data: Any, name: str, names: list[str], true: dict[str, list[str]]
+) -> list[str]:
+    if not names:
+        return []
+    first = scores.columns[0]
+    if isinstance(first, str | int) or scores.names or scores.classes[0] is not None:
+        return classes_of(names, scores.classes, true)
+    if len(names) != len(true) or any(texts[1:] for texts in true.values()):
+        raise InputError(
+            _(
+                "--score has {columns} columns and the truth has {classes} classes, so they cannot "
+                "be paired by their order. Pass dict(zip(model.classes_, scores.T))."
+            ),
+            "misaligned_columns",
+            "score",
+            columns=len(names),
+            classes=len(true),
+        )
+    # As scikit-learn orders them: numbers by value, and text by its characters, so "10" < "2".
+    labels = [texts[0] for texts in true.values()]
+    if all(map(is_number, true)):
+        values = as_array("truth", data[name] if truth is None or isinstance(truth, str) else truth)
+        if not any(isinstance(value, str | bytes) for value in values[:1000].tolist()):
+            return sorted(labels, key=lambda label: float(label_key(label)))
+    return sorted(labels)
+
+
+def _several_labels(
+    data: Any, keywords: Mapping[str, Any], settings: Settings, scores: Scores
+) -> ClassSample:
+    for idle in (each for each in (opt.MISSING_VALUE, opt.KEEP_LABEL) if each in settings):
+        message = _("{option} does not apply to this kind of input. Leave it out.")
+        raise InputError(message, "idle_option", idle.name, option=option(idle.name))
+    if not is_matrix(keywords["pred"]):
+        raise InputError(
+            _(
+                "The truth is a matrix, so --pred must be a matrix of 0 and 1 too, such as scores "
+                ">= 0.5. If each case has one class, pass truth.argmax(axis=1) instead."
+            ),
+            "bad_column",
+            "pred",
+        )
+    truth = Matrix.of("truth", keywords["truth"])
+    pred = Matrix.of("pred", keywords["pred"]).like(truth, "pred")
+    names = truth.names or pred.names
+    labels = names or [*map(str, range(len(truth.columns)))]
+    if scores.columns:
+        stated = [label for label in scores.classes if label is not None] or scores.names
+        named = replace(truth, names=labels if scores.classes[0] else names)
+        ordered = Matrix(scores.columns, stated).like(named, "score")
+        scores = Scores(ordered.columns, [None] * len(ordered.columns), ordered.names)
+    # The first columns stand for the matrices, whose lengths and indexes are thus checked.
+    own = {"truth": truth.columns[0], "pred": pred.columns[0]}
+    own[ROW_NUMBERS] = np.arange(len(own["truth"]))
+    marks = truth.marks("truth"), pred.marks("pred")
+    return reduced_to_label_sets(_read(data, keywords, settings, scores, own), labels, *marks)

@@ -1,0 +1,113 @@
+"""Any number of classes: their tally, and what is found of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.model.confusion import Array, Counts
+from fourfold.model.figures import ByMetric, SampleSize
+from fourfold.model.findings import ReadFindings
+from fourfold.model.sample import Sample, Slice
+
+# What a case can be to a class that it involves. To every other class it is a true negative.
+FOUND, FALSE_ALARM, MISSED = range(3)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClassSample(Sample):
+    """Its truth and predictions are positions in `labels`, and its score has a column for each."""
+
+    labels: tuple[str, ...]
+    # Where a case may have several labels, they are positions among these rows of booleans instead.
+    label_sets: Array | None = None
+    # The positions of the classes that have no score of their own.
+    unscored: frozenset[int] = frozenset()
+    # The spellings within one column that were taken for one class.
+    joined: tuple[tuple[str, ...], ...] = ()
+
+    @property
+    def pred(self) -> Array:
+        return np.asarray(self.classifiers[0].pred)
+
+    def has(self, codes: Array, position: int) -> Array:
+        """Which of these truths or predictions include a class."""
+        found = codes == position if self.label_sets is None else self.label_sets[codes, position]
+        return np.asarray(found)
+
+    @cached_property
+    def involvements(self) -> tuple[Array, Array, Array]:
+        """Each row, class and what the first is to the second, in the order of the classes."""
+        truth, pred = self.cases.truth, self.pred
+        if self.label_sets is None:
+            right, wrong = np.flatnonzero(truth == pred), np.flatnonzero(truth != pred)
+            parts = [(right, truth[right]), (wrong, pred[wrong]), (wrong, truth[wrong])]
+        else:
+            true, said = self.label_sets[truth], self.label_sets[pred]
+            masks = (true & said, said & ~true, true & ~said)
+            parts = [(row, of) for row, of in map(np.nonzero, masks)]
+        row, of = (np.concatenate(column).astype(np.intp) for column in zip(*parts, strict=True))
+        outcome = np.repeat([FOUND, FALSE_ALARM, MISSED], [len(rows) for rows, _of in parts])
+        order = np.argsort(of, kind="stable")
+        return row[order], of[order], outcome[order]
+
+    def sums(self, amounts: Array | None) -> Array:
+        """Of an amount that each row has: for each outcome, its sum in each class."""
+        (row, of, outcome), size = self.involvements, len(self.labels)
+        found = np.bincount(
+            outcome * size + of, None if amounts is None else amounts[row], 3 * size
+        )
+        return found.reshape(3, size).astype(np.float64)
+
+    def matrix(self, amounts: Array | None) -> Array:
+        """A row for each true class, and a column for each predicted one."""
+        size = len(self.labels)
+        cell = self.cases.truth.astype(np.intp) * size + self.pred
+        return np.bincount(cell, amounts, size * size).reshape(size, size)
+
+
+@dataclass(frozen=True, eq=False)
+class AgainstTheRest:
+    """One class as the positives, and all the others as the negatives."""
+
+    label: str
+    slice: Slice
+    size: SampleSize
+    counts: Counts
+    metrics: ByMetric
+
+
+@dataclass(frozen=True, eq=False)
+class ClassFigures:
+    """Of all the cases, or of a group."""
+
+    slice: Slice
+    # Its positives are the cases that were answered rightly.
+    size: SampleSize
+    metrics: ByMetric
+    classes: tuple[AgainstTheRest, ...] = ()
+
+
+@dataclass(frozen=True)
+class Confusion:
+    truth: str
+    predicted: str
+    count: float
+    # Of the cases of the true class.
+    share: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClassFindings(ReadFindings):
+    outline = "class_report"
+    overall: ClassFigures
+    groups: tuple[ClassFigures, ...]
+    # None where a case may have several labels.
+    matrix: Array | None
+    # The commonest first.
+    confusions: tuple[Confusion, ...]
+    # For each macro average, the number of classes that it is over.
+    averaged: Mapping[str, int]
+    # As in a table whose column of counts was not named.
+    has_one_row_to_a_pair: bool

@@ -1,0 +1,147 @@
+"""What a report on classes says in words: the answer, the confusions and the methods."""
+
+import math
+from collections.abc import Iterator
+
+from fourfold.i18n import _, ngettext
+from fourfold.model.classes import AgainstTheRest, ClassFindings
+from fourfold.model.finding import Finding
+from fourfold.options import table as opt
+from fourfold.report.blocks import Item, Section, Sentence
+from fourfold.report.names import dimension_names, group_name, interval_title
+from fourfold.report.notation import count, interval, percent, stated
+from fourfold.report.sections.advice import at_face_value
+from fourfold.report.sections.provenance import design_sentences, left_out_sentence
+from fourfold.text import listed, quoted
+
+_MOST_CONFUSIONS = 5
+
+
+def hints_section(found: ClassFindings) -> Section:
+    """What the figures are of, and how the input may have been misread."""
+    said, where = [], found.overall.slice
+    if where.dimensions:
+        sentence = _("Only one group, by {names}: {group}.")
+        said.append(
+            Sentence(sentence.format(names=dimension_names(where), group=group_name(where)))
+        )
+    if found.has_one_row_to_a_pair:
+        hint = _(
+            "No pair of a true and a predicted class comes twice. If a column says how many cases "
+            "a row stands for, name it with --count."
+        )
+        said.append(Sentence(hint, "open"))
+    columns = found.ledger.labels.values() if found.ledger and found.ledger.lost else ()
+    words = {text for labels in columns for text in labels.missing if text[:1].isalpha()}
+    if words and opt.MISSING_VALUE not in found.settings:
+        hint = _("Read as missing: {labels}. If one is a class, name it with --keep-label.")
+        said.append(Sentence(hint.format(labels=listed(sorted(words)))))
+    return Section("part", "", said)
+
+
+def answer_section(found: ClassFindings) -> Section:
+    overall = found.overall
+    if not overall.size.total:
+        return Section("answer", "", [Sentence(_("No case was answered."), "lead")])
+    doubted = any(caution.undermines for caution in found.cautions)
+    first, *others = _answer(found)
+    blocks = [Sentence(at_face_value(first))] if doubted else [Sentence(first, "lead")]
+    blocks += [Sentence(text, "plain" if doubted else "lead") for text in others]
+    if opt.WEIGHT in found.settings:
+        note = _("Counts are sums of weights. Cases checked: {n}.")
+        blocks.append(Sentence(note.format(n=count(overall.size.total))))
+    if found.ledger and "pred" not in found.ledger.columns:
+        blocks.append(Sentence(_("The prediction is the class with the highest score.")))
+    return Section("answer", "", blocks)
+
+
+def _answer(found: ClassFindings) -> Iterator[str]:
+    metrics, classes = found.overall.metrics, found.overall.classes
+    if found.matrix is None:
+        sentence = _("It gets all {n} labels right in {share} of the cases{interval}.")
+    else:
+        sentence = ngettext(
+            "With {n} class, it gives the right one in {share} of the cases{interval}.",
+            "Among {n} classes, it gives the right one in {share} of the cases{interval}.",
+            len(classes),
+        )
+    yield sentence.format(n=count(len(classes)), **_told(metrics["accuracy"], found))
+    if len(true := [each for each in classes if each.size.positives]) < 2:
+        return
+    sentence = _("On average over the classes, it finds {share} of their cases{interval}.")
+    yield sentence.format(**_told(metrics["macro_recall"], found))
+    least = min(map(_recall, true))
+    lowest = [each.label for each in true if _recall(each) == least]
+    if len(lowest) < len(true):
+        yield _("In this sample, that share is lowest for {labels}: {share}.").format(
+            labels=listed(lowest, 3), share=percent(least)
+        )
+
+
+def _recall(one: AgainstTheRest) -> float:
+    return one.metrics["recall"].value
+
+
+def _told(finding: Finding, found: ClassFindings) -> dict[str, str]:
+    limits = _("{interval}: {limits}").format(
+        interval=interval_title(found), limits=interval(finding.metric, finding.estimate)
+    )
+    known = not math.isnan(finding.estimate.low)
+    return {"share": percent(finding.value), "interval": f" ({limits})" * known}
+
+
+def confusions_section(found: ClassFindings) -> Section:
+    items = [
+        Item(
+            ngettext(
+                "{truth} was taken for {predicted} in {n} case, {share} of that class.",
+                "{truth} was taken for {predicted} in {n} cases, {share} of that class.",
+                math.ceil(each.count),
+            ).format(
+                truth=quoted(each.truth),
+                predicted=quoted(each.predicted),
+                n=count(each.count),
+                share=percent(each.share),
+            )
+        )
+        for each in found.confusions[:_MOST_CONFUSIONS]
+    ]
+    return Section("confusions", _("Commonest confusions"), items, needs_title=True)
+
+
+def class_methods_section(found: ClassFindings) -> Section:
+    from fourfold.report.sections.methods import by_method, with_the_options
+
+    overall, ledger = found.overall, found.ledger
+    said = [
+        _(
+            "Each class was evaluated against all the others (classes: {classes}; cases: {cases})."
+        ).format(classes=count(len(overall.classes)), cases=count(overall.size.total)),
+        left_out_sentence(ledger) if ledger and ledger.lost else _("No row was left out."),
+    ]
+    if found.matrix is None:
+        said.append(_("A case may have several labels, and is right only if all of them are."))
+    if ledger and "pred" not in ledger.columns:
+        said.append(_("The prediction is the class with the highest score."))
+    of_a_class = {
+        name: finding
+        for each in overall.classes
+        for name, finding in each.metrics.items()
+        if finding.estimate.method
+    }
+    said += [
+        _("Each macro average is the mean over the classes in which its measure is defined."),
+        _("Two-sided {level} intervals use {methods}.").format(
+            level=stated(found.level), methods=by_method(overall.metrics)
+        ),
+        _("For each class, they use {methods}.").format(methods=by_method(of_a_class)),
+        *design_sentences(found),
+    ]
+    if found.settings[opt.REQUIRE_EACH]:
+        said.append(
+            _(
+                "Failures across classes or groups were adjusted by Holm's method, and a rule on "
+                "recall, precision, F1 or accuracy was also tested on their mean."
+            )
+        )
+    return with_the_options(said, found)

@@ -1,0 +1,150 @@
+"""The tables of a report on classes. However many those are, each table fits a screen."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from fourfold.i18n import _
+from fourfold.model.classes import AgainstTheRest, ClassFigures, ClassFindings
+from fourfold.model.finding import Finding
+from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.names import (
+    dimension_names,
+    group_name,
+    interval_title,
+    name_of,
+    reason,
+    shortened,
+)
+from fourfold.report.notation import count
+from fourfold.report.sections.subgroups import MOST_GROUPS_SHOWN
+from fourfold.report.table_cells import Cell, Count, Interval, Value, ValueAndInterval
+from fourfold.text import printable
+
+T = TypeVar("T", AgainstTheRest, ClassFigures)
+
+MOST_CLASSES_SHOWN = 20
+OF_A_GROUP = ("accuracy", "macro_recall", "macro_f1")
+_WIDEST_MATRIX, _LONGEST_LABEL, _ROOM = 12, 24, 80
+
+
+def class_name(one: AgainstTheRest, longest: int = _LONGEST_LABEL) -> str:
+    return printable(shortened(one.label, longest)) or _("(empty)")
+
+
+def _lowest(parts: Sequence[T], metric: str, most: int) -> Sequence[T]:
+    """All of them in order; or, if they are many, the weakest first."""
+
+    def rank(part: T) -> tuple[float, float]:
+        estimate = part.metrics[metric].estimate
+        return (math.inf, 0) if math.isnan(estimate.value) else (estimate.value, estimate.high)
+
+    return parts if len(parts) <= most else sorted(parts, key=rank)[:most]
+
+
+def shown_classes(found: ClassFindings) -> Sequence[AgainstTheRest]:
+    return _lowest(found.overall.classes, "f1", MOST_CLASSES_SHOWN)
+
+
+def shown_groups(found: ClassFindings) -> Sequence[ClassFigures]:
+    return _lowest(found.groups, "accuracy", MOST_GROUPS_SHOWN)
+
+
+def matrix_section(found: ClassFindings) -> Section:
+    title, classes = _("Confusion matrix"), found.overall.classes
+    if found.matrix is None:
+        return Section("class-matrix", title, [])
+    if len(classes) <= _WIDEST_MATRIX:
+        names = [class_name(each) for each in classes]
+        numbers = [str(at + 1) for at in range(len(names))]
+        numbered = [f"{number}. {name}" for number, name in zip(numbers, names, strict=True)]
+        for rows, columns in ((names, names), (numbered, numbers)):
+            table = _matrix(rows, columns, found.matrix.tolist())
+            cells = zip(table.header, *table.texts, strict=True)
+            if sum(2 + max(map(len, column)) for column in cells) <= _ROOM + 2:
+                note = _("Each row is a true class, split by what was predicted.")
+                return Section("class-matrix", title, [Sentence(note), table])
+    note = _("The matrix is too wide for a table. The JSON output has it in full.")
+    return Section("class-matrix", title, [Sentence(note)])
+
+
+def _matrix(names: list[str], columns: list[str], matrix: list[list[float]]) -> Table:
+    totals = [sum(column) for column in zip(*matrix, strict=True)]
+    named = zip([*names, _("Total")], [*matrix, totals], strict=True)
+    rows: list[list[Cell]] = [[name, *map(Count, row), Count(sum(row))] for name, row in named]
+    return Table([_("Truth"), *columns, _("Total")], rows, "l" + "r" * (len(columns) + 1))
+
+
+def averages_section(found: ClassFindings) -> Section:
+    rows: list[list[Cell]] = []
+    classes = len(found.overall.classes)
+    for name, each in found.overall.metrics.items():
+        metric, estimate, over = each.metric, each.estimate, found.averaged.get(name, classes)
+        meaning = _(metric.meaning)
+        if math.isnan(each.value):
+            meaning = reason(estimate)
+        elif name == "accuracy" and found.matrix is None:
+            meaning = _("cases whose labels are all right")
+        elif over < classes:
+            meaning = _("mean over {n} of the {all} classes").format(
+                n=count(over), all=count(classes)
+            )
+        if estimate.reason != "several_labels":
+            value, limits = Value(metric, estimate), Interval(metric, estimate)
+            rows.append([name_of(each.ref), value, limits, meaning])
+    header = [_("Measure"), _("Value"), interval_title(found), _("Meaning")]
+    return Section("measures", _("Main measures"), [Table(header, rows, "lrll", "explained")])
+
+
+def classes_section(found: ClassFindings) -> Section:
+    blocks = list(_class_by_class(found))
+    return Section("classes", _("Each class against the rest"), blocks, needs_title=True)
+
+
+def _class_by_class(found: ClassFindings) -> Iterator[Block]:
+    shown, every = shown_classes(found), found.overall.classes
+    if len(shown) < len(every):
+        sentence = _(
+            "These are the {shown} classes, of {all}, with the lowest F1. Being picked for that, "
+            "they may do better on new cases. The JSON output has them all."
+        )
+        yield Sentence(sentence.format(shown=count(len(shown)), all=count(len(every))))
+    yield _table(_("Class"), shown, class_name, ("recall", "precision", "f1"))
+    header = [_("Class"), _("Found"), _("Missed"), _("False alarms"), _("Rightly cleared")]
+    rows: list[list[Cell]] = [
+        [class_name(one), *map(Count, (one.counts.tp, one.counts.fn, one.counts.fp, one.counts.tn))]
+        for one in shown
+    ]
+    yield Table(header, rows, "lrrrr")
+    if ranked := [each for each in shown if "roc_auc" in each.metrics]:
+        yield _table(_("Class"), ranked, class_name, ("roc_auc", "average_precision"))
+
+
+def _table(
+    title: str, parts: Sequence[T], name: Callable[[T], str], metrics: Sequence[str]
+) -> Table:
+    def row(part: T) -> list[Cell]:
+        size = part.size.total if isinstance(part, ClassFigures) else part.size.positives
+        found: list[Finding] = [part.metrics[each] for each in metrics]
+        return [name(part), Count(size), *(ValueAndInterval(f.metric, f.estimate) for f in found)]
+
+    header = [title, _("Cases"), *(name_of(parts[0].metrics[each].ref) for each in metrics)]
+    return Table(header, [*map(row, parts)], "lr" + "l" * len(metrics))
+
+
+def name_of_group(group: ClassFigures, longest: int = 40) -> str:
+    return group_name(group.slice, longest) if group.slice.dimensions else _("All")
+
+
+def groups_section(found: ClassFindings) -> Section:
+    if not (shown := shown_groups(found)):
+        return Section("groups", "", [])
+    blocks: list[Block] = [_table(_("Group"), [*shown, found.overall], name_of_group, OF_A_GROUP)]
+    if len(shown) < len(found.groups):
+        sentence = _("These are the {shown} weakest of {all} groups. The JSON output has them all.")
+        blocks.append(
+            Sentence(sentence.format(shown=count(len(shown)), all=count(len(found.groups))))
+        )
+    blocks.append(Sentence(_("A group's averages are over the classes that occur in it.")))
+    title = _("By {names}").format(names=dimension_names(shown[0].slice))
+    return Section("groups", title, blocks, needs_title=True)

@@ -1,0 +1,1 @@
+"""From rows to a sample of any number of classes."""

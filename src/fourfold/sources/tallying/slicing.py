@@ -1,0 +1,72 @@
+"""The group, study or stratum of each entry."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+from fourfold.model.confusion import Array
+from fourfold.model.labelling import Stratum
+from fourfold.model.sample import Dimension, Sample, Slice
+from fourfold.sources.cells.spelling import NO_ROW
+from fourfold.sources.dimensions import check_study_count, cross, ordered_levels
+from fourfold.sources.request import (
+    SPLITTING,
+    keyword_of,
+)
+from fourfold.sources.rows import Rows
+from fourfold.sources.tallying.amounts import is_gap, refuse_gaps
+from fourfold.text import quoted
+
+
+def with_strata(sample: Sample, rows: Rows, kept: Array) -> Sample:
+    if rows.table is not None or rows.truth_in:
+        message = _("A table of counts has no unlabelled rows for --partly-labelled. Leave it out.")
+        raise InputError(message, "idle_option", "partly_labelled")
+    for role, (codes, spellings) in rows.text.items():
+        from_the_truth = keyword_of(role) in SPLITTING and NO_ROW in spellings
+        if from_the_truth and (codes[kept] == spellings.index(NO_ROW)).any():
+            raise InputError(
+                _(
+                    "Column {name} was taken from --truth-file, so the unlabelled rows lack it. "
+                    "With --partly-labelled, keep it only beside the predictions."
+                ),
+                "missing_values",
+                keyword_of(role),
+                name=quoted(rows.names[role]),
+            )
+    slices, stratum = slices_of(rows, "labelled_by", kept, kept)
+    strata = tuple(Stratum(key=where.key) for where in slices)
+    return replace(sample, cases=replace(sample.cases, stratum=stratum), strata=strata)
+
+
+def slices_of(
+    rows: Rows, keyword: str, known: Array, kept: Array
+) -> tuple[tuple[Slice, ...], Array | None]:
+    """A group in which the model never answered still exists, so that it cannot pass unseen."""
+    roles = [role for role in rows.text if keyword_of(role) == keyword]
+    if not roles:
+        return (), None
+    names = [rows.names[role] for role in roles]
+    if len(set(names)) < len(names):
+        message = _("{option} names the same column twice. Name it once.")
+        raise InputError(message, "bad_value", keyword, option=option(keyword))
+    for codes, spellings in (rows.text[role] for role in roles):
+        if NO_ROW in spellings:
+            known = known & (codes != spellings.index(NO_ROW))
+    repeats = None if rows.repeats is None else rows.repeats[known]
+    levels = [
+        ordered_levels(rows.text[role].codes[known], rows.text[role].spellings, repeats)
+        for role in roles
+    ]
+    if "study" in roles:
+        study, found = levels[0]
+        check_study_count(names[0], len(found))
+        gaps = np.array([is_gap(level) for level in found])
+        refuse_gaps(rows, "study", gaps[study], np.flatnonzero(known))
+    group, keys = cross(names, levels, keyword)
+    dimensions = tuple(
+        Dimension(n, tuple(found)) for n, (_at, found) in zip(names, levels, strict=True)
+    )
+    return tuple(Slice(dimensions, key) for key in keys), group[kept[known]]

@@ -1,0 +1,1 @@
+"""Averages over any number of classes, and their intervals."""
