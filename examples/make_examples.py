@@ -86,9 +86,21 @@ def birds():
     write("birds.csv", columns | {f"p_{name}": scores[:, at] for at, name in enumerate(names)})
 
 
+def models():
+    """800 customers, and four models' calibrated probabilities that each one leaves."""
+    random = np.random.default_rng(5)
+    churn, shared = random.random(800) < 0.25, random.normal(size=800)
+    columns = {"churn": churn.astype(int)}
+    for name, shift in {"tree": 1.0, "linear": 1.3, "forest": 1.75, "boosted": 1.85}.items():
+        signal = 0.8 * shared + 0.6 * random.normal(size=800) + shift * churn
+        columns[name] = (1 / (1 + 3 * np.exp(shift**2 / 2 - shift * signal))).round(4)
+    write("models.csv", columns)
+
+
 if __name__ == "__main__":
     smear()
     alarms()
     reviews()
     studies()
     birds()
+    models()

@@ -11,9 +11,9 @@ from fourfold.designs.design import Design
 from fourfold.designs.of_classes import AverageEstimator
 from fourfold.designs.weighted import SamplingWeights
 from fourfold.model.cases import Cases
-from fourfold.model.classes import ClassSample
 from fourfold.model.classifier import Classifier
 from fourfold.model.estimate import Confidence
+from fourfold.model.kinds.classes import ClassSample
 from fourfold.stats.classes.averages import AVERAGES
 
 SAMPLES = 600

@@ -57,7 +57,9 @@ class Options(str):
 
 
 def option(*keywords: str, joined_by: str = ", ") -> Options:
-    return Options(joined_by.join("--" + keyword.replace("_", "-") for keyword in keywords))
+    """Each may be numbered, as is the role of one column among several: score:2."""
+    flags = ("--" + keyword.partition(":")[0].replace("_", "-") for keyword in keywords)
+    return Options(joined_by.join(flags))
 
 
 def in_python(text: str) -> str:
@@ -85,7 +87,7 @@ class InputError(ValueError):
         /,
         **values: object,
     ) -> None:
-        self.code, self.option = code, option
+        self.code, self.option = code, option and option.partition(":")[0]
         self.command_line = message.format(**values) if values else message
         # Users' own text is filled in afterwards, so it is never mistaken for a flag.
         message = in_python(message)
@@ -95,9 +97,10 @@ class InputError(ValueError):
         super().__init__(message.format(**values) if values else message)
 
 
-def add_advice(error: InputError, sentence: str) -> None:
-    error.command_line += " " + sentence
-    error.args = (f"{error} {in_python(sentence)}",)
+def add_advice(error: InputError, sentence: str, **values: object) -> None:
+    advice = InputError(sentence, error.code, error.option, **values)
+    error.command_line += " " + advice.command_line
+    error.args = (f"{error} {advice}",)
 
 
 class RowsLeftOutWarning(UserWarning):

@@ -20,7 +20,7 @@ from tests.api.results import comparison, evaluation
 from tests.documents import DATA, ROOT, SMEAR
 
 FUNCTIONS = [ff.evaluate, ff.from_counts, ff.choose_threshold, ff.compare, ff.plan, ff.true_rate]
-FUNCTIONS += [ff.evaluate_classes]
+FUNCTIONS += [ff.evaluate_classes, ff.rank]
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)

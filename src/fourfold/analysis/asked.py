@@ -1,6 +1,6 @@
 """Which threshold and direction the options ask for each classifier."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from fourfold.errors import InputError, option
@@ -23,19 +23,24 @@ class Asked:
     lower_is_positive: bool
 
 
-def asked(settings: Settings, names: ScoreNames) -> dict[Slot, Asked]:
-    wishes = {
-        slot: Asked(
-            settings[opt.OPTIONS[slot.threshold]], slot.threshold, settings[opt.LOWER_IS_POSITIVE]
-        )
-        for slot in SLOTS
-    }
+def asked(
+    settings: Settings, names: ScoreNames, slots: Sequence[Slot] = SLOTS
+) -> dict[Slot, Asked]:
+    """Among many classifiers, --threshold is for each score that has none of its own."""
+    wishes = {}
+    for slot in slots:
+        applies = slot in names or not slot.is_numbered
+        threshold = settings[opt.OPTIONS[slot.threshold]] if applies else None
+        wishes[slot] = Asked(threshold, slot.threshold, settings[opt.LOWER_IS_POSITIVE])
     for name in settings[opt.LOWER_IS_POSITIVE_FOR]:
         for slot in _named(name, names, opt.LOWER_IS_POSITIVE_FOR.name):
             wishes[slot].lower_is_positive = True
     keyword = opt.THRESHOLD_FOR.name
     for name, threshold in settings[opt.THRESHOLD_FOR]:
-        for wish in (wishes[slot] for slot in _named(name, names, keyword)):
+        for slot in _named(name, names, keyword):
+            wish = wishes[slot]
+            if slot.is_numbered and wish.keyword != keyword:
+                wish.threshold = None
             if wish.threshold is not None and wish.keyword != keyword:
                 raise conflict(wish.keyword, keyword)
             if wish.threshold not in (None, threshold):

@@ -14,21 +14,20 @@ from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.checking import conflict, idle_without
-from fourfold.options.slots import SLOTS, Slot
+from fourfold.options.slots import Slot, slot_named
 from fourfold.stats.threads import by_blocks
 from fourfold.text import quoted
 
 
 def with_thresholds(sample: Sample, settings: Settings) -> Sample:
-    columns, slots = (
-        sample.ledger.columns if sample.ledger else {},
-        SLOTS[: len(sample.classifiers)],
-    )
-    names = {slot: str(columns[slot.score]) for slot in slots if slot.score in columns}
+    slots = [slot_named(each.slot) for each in sample.classifiers]
+    names = score_names(sample)
     for idle in (opt.LOWER_IS_POSITIVE, opt.SCORE_TYPE):
         if idle in settings and not names:
-            raise idle_without(idle.name, *(slot.score for slot in slots))
-    wishes = asked(settings, names)
+            raise idle_without(
+                idle.name, *(slot.score for slot in slots[: 1 if slots[0].is_numbered else None])
+            )
+    wishes = asked(settings, names, slots)
     # Beside a confidence, a score with no predictions that goes under 0.5 is plainly not one.
     mixed = any(each.pred is not None and each.score is not None for each in sample.classifiers)
     classifiers = (
@@ -42,6 +41,13 @@ def with_thresholds(sample: Sample, settings: Settings) -> Sample:
         alike = map(_settled_alike, unlabelled.classifiers, sample.classifiers, settled)
         unlabelled = replace(unlabelled, classifiers=tuple(alike))
     return replace(sample, classifiers=settled, unlabelled=unlabelled)
+
+
+def score_names(sample: Sample) -> dict[Slot, str]:
+    """What options call each score."""
+    columns = sample.ledger.columns if sample.ledger else {}
+    scored = ((slot_named(c.slot), c.name) for c in sample.classifiers if c.score is not None)
+    return {slot: name if slot.is_numbered else str(columns[slot.score]) for slot, name in scored}
 
 
 def _settled_alike(others: Classifier, before: Classifier, after: Classifier) -> Classifier:

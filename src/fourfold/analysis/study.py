@@ -93,6 +93,16 @@ class Study(Lazy):
         part._every_side = self._every_side
         return part
 
+    def apart(self) -> list["Study"]:
+        """Each classifier as if it were the only one."""
+        parts = []
+        for classifier, side in zip(self.sample.classifiers, self._every_side, strict=True):
+            doubts = tuple(doubt for doubt in self.doubts if doubt.concerns(classifier))
+            sample = replace(self.sample, classifiers=(classifier,))
+            parts.append(replace(self, sample=sample, doubts=doubts))
+            parts[-1]._every_side = (side,)
+        return parts
+
     def subject_of(self, rule: Rule) -> Measures | Contrast:
         return self.contrast if rule.on_difference else self.sides[0]
 

@@ -10,7 +10,7 @@ from fourfold.api.assessment import Assessment
 from fourfold.errors import InputError
 from fourfold.model.confusion import Array, Counts
 from fourfold.model.estimate import Estimate
-from fourfold.model.studies import BetweenStudies
+from fourfold.model.kinds.studies import BetweenStudies
 from fourfold.options.parsers import proportion
 from fourfold.stats.registry import METRICS, Metrics, find_metric
 
@@ -59,7 +59,7 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
     @property
     def between_studies(self) -> BetweenStudies | None:
         """With `study`: for `recall` and `specificity`, `tau` and the range in a `new_study`."""
-        from fourfold.analysis.across_studies import between_studies
+        from fourfold.analysis.sampling.across_studies import between_studies
 
         study = self._question.study
         return between_studies(study) if study.size.studies else None

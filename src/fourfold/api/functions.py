@@ -33,8 +33,8 @@ from fourfold.options.parsers import whole
 from fourfold.options.slots import SLOTS
 
 
-def _settings(keywords: Mapping[str, Any]) -> Settings:
-    settings = settings_of(keywords)
+def _settings(keywords: Mapping[str, Any], function: str | None = None) -> Settings:
+    settings = settings_of(keywords, function)
     check_priorities(settings)
     return settings
 
@@ -127,7 +127,7 @@ def compare(
     """
     keywords = {"truth": truth, "pred": pred, "score": score}
     keywords |= {"baseline": baseline, "baseline_score": baseline_score, **options}
-    settings = _settings(keywords)
+    settings = _settings(keywords, "compare")
     Compare.check(settings)
     return Comparison(warned(Compare.of(load(data, keywords, settings), settings)))
 

@@ -44,7 +44,6 @@ class RowOptions(TypedDict, total=False):
     count: Column
     weight: Column
     cluster: Column
-    partly_labelled: bool
     lower_is_positive: bool
     score_type: Literal["probability", "measurement", "confidence"] | None
     encoding: str | None
@@ -58,13 +57,18 @@ class RowOptions(TypedDict, total=False):
 class SourceOptions(RowOptions, total=False):
     truth_file: Any
     id: str | int | Iterable[str | int] | None
-    labelled_by: Column
     cost_fn_column: Column
     cost_fp_column: Column
     lower_is_positive_for: str | Iterable[str] | None
 
 
+class LabellingOptions(TypedDict, total=False):
+    partly_labelled: bool
+    labelled_by: Column
+
+
 class RateOptions(IntervalOptions, RowOptions, total=False):
+    partly_labelled: bool
     alerts: Number | None
     total: Number | None
     tp: Number | None
@@ -91,17 +95,22 @@ class PredictionOptions(SourceOptions, total=False):
     require_each: str | Iterable[str] | None
 
 
-class ThresholdOptions(VerdictOptions, SourceOptions, total=False):
+class ThresholdOptions(VerdictOptions, SourceOptions, LabellingOptions, total=False):
     pred: Column
     optimize: str | None
     resolution: Number | None
 
 
-class CompareOptions(UseOptions, PredictionOptions, total=False):
+class CompareOptions(UseOptions, PredictionOptions, LabellingOptions, total=False):
     baseline_threshold: Number | None
 
 
-class EvaluateOptions(VerdictOptions, PredictionOptions, total=False):
+class RankOptions(UseOptions, PredictionOptions, total=False):
+    classifier: Column
+    metric: str | Iterable[str] | None
+
+
+class EvaluateOptions(VerdictOptions, PredictionOptions, LabellingOptions, total=False):
     study: Column
     truth_in: Literal["rows", "columns"] | None
     resolution: Number | None

@@ -113,10 +113,14 @@ def gathered(kind: type[T], settings: Settings) -> T:
     return kind(**{field.name: settings[opt.OPTIONS[field.name]] for field in fields(kind)})
 
 
+def column_names(frame: Any) -> Any:
+    return getattr(frame, "column_names", frame.columns)
+
+
 def _groups(keyword: str, by: Any, data: Any) -> tuple[dict[str, Any], dict[str, str]]:
     names = []
     if hasattr(by, "columns") and hasattr(by, "__getitem__"):
-        by = {name: by[name] for name in getattr(by, "column_names", by.columns)}
+        by = {name: by[name] for name in column_names(by)}
     if isinstance(by, Mapping):
         names, by = list(map(str, by)), list(by.values())
     elif not isinstance(by, list | tuple) or (data is None and np.ndim(by[0]) == 0):

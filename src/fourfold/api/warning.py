@@ -18,8 +18,9 @@ from fourfold.report.sections.provenance import left_out_sentence
 
 if TYPE_CHECKING:
     from fourfold.analysis.questions.classify import Classify
+    from fourfold.analysis.questions.rank import Rank
 
-Q = TypeVar("Q", bound="SampleQuestion | Classify")
+Q = TypeVar("Q", bound="SampleQuestion | Classify | Rank")
 
 # A remedy may end with a column's name, quoted for a shell.
 _LAST_NAME = re.compile(r"(?<=_for=) (.+)$")

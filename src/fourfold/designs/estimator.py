@@ -64,11 +64,11 @@ class Estimator:
             influence[members.rows] = values
         return [influence[self.cases.truth], influence[~self.cases.truth]]
 
-    def value(self, ref: MetricRef) -> float:
-        """In the sample. For a count metric, without the cost of its interval."""
+    def value(self, ref: MetricRef, prevalence: float | None = None) -> float:
+        """For a count metric, without the cost of its interval."""
         if isinstance(ref.metric, ScoreMetric):
-            return self.estimate(ref).value
-        return self.from_counts.value(ref, None)
+            return self.estimate(ref, prevalence).value
+        return self.from_counts.value(ref, prevalence)
 
     def estimate(self, ref: MetricRef, prevalence: float | None = None) -> Estimate:
         key = ref, ref.metric.applied(prevalence)

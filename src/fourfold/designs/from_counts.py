@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 # A whole case added to the right answers, then to the errors: for a proportion, Clopper-Pearson.
 _EXACT = np.array([[1, 0, 0, 1], [0, 1, 1, 0]])
 
+# Of the total: what a cell is moved by, to see how a formula follows.
+_STEP = 1e-8
+
 
 class CountEstimator:
     """Holds what the metrics of one set of answers share: its cells and its clusters."""
@@ -97,10 +100,16 @@ class CountEstimator:
         ]
 
     def influence(self, ref: MetricRef, prevalence: float | None) -> list[Array]:
-        """For a proportion in the sample, or a cost from a column."""
-        if fraction := ref.of_counts.fraction:
+        if self.has_own_costs(ref):
+            parts = self._own_costs(ref, prevalence)
+            return [u for _cases, u in losses.loss_influence(parts, losses.mean_loss(parts))]
+        if (fraction := ref.of_counts.fraction) and prevalence is None:
             hits, trials = fraction(Table(*np.eye(4)))
             of_cells = (hits - self.value(ref, None) * trials) / fraction(self.table)[1]
-            return [of_cells[self.cell[rows]] for rows in (self.cases.truth, ~self.cases.truth)]
-        parts = self._own_costs(ref, prevalence)
-        return [u for _cases, u in losses.loss_influence(parts, losses.mean_loss(parts))]
+        else:
+            table = self.table.at_prevalence(prevalence)
+            step = _STEP * table.total
+            nudged = Table(*(np.array(table)[:, None] + step * np.eye(4, 5)))
+            values = ref.of_counts.value(nudged, ref.parameters, prevalence)
+            of_cells = (values[:4] - values[4]) / step
+        return [of_cells[self.cell[rows]] for rows in (self.cases.truth, ~self.cases.truth)]

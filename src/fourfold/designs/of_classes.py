@@ -9,9 +9,9 @@ import numpy as np
 from fourfold.designs.design import Design
 from fourfold.designs.from_counts import CountEstimator
 from fourfold.model.cases import POSITIVE, Cases
-from fourfold.model.classes import FALSE_ALARM, FOUND, MISSED, ClassSample
 from fourfold.model.confusion import Array
 from fourfold.model.estimate import Confidence, Estimate
+from fourfold.model.kinds.classes import FALSE_ALARM, FOUND, MISSED, ClassSample
 from fourfold.model.metric import Metric, MetricRef
 from fourfold.stats.classes.averages import Average
 from fourfold.stats.classes.joint_draws import Spreading, drawn_cells

@@ -17,8 +17,8 @@ from fourfold.model.confusion import Array, Table
 from fourfold.model.estimate import Confidence, Estimate
 from fourfold.model.figures import SampleSize
 from fourfold.model.findings import Note
+from fourfold.model.kinds.studies import BetweenStudies, Variation
 from fourfold.model.metric import CountMetric, MetricRef
-from fourfold.model.studies import BetweenStudies, Variation
 from fourfold.stats.counts.draws import central_limits
 from fourfold.stats.studies.typical import Rate, Typical
 

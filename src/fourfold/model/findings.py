@@ -87,7 +87,7 @@ class Probe:
     """What charts and sliders show of a classifier, computed only when they ask."""
 
     curve: Callable[[str, float | None], Curve]
-    metrics: Callable[[float, tuple[str, ...]], ByMetric]
+    metrics: Callable[[float | None, tuple[str, ...]], ByMetric]
     # The decision curve, and the risk and net benefit at its own threshold.
     decisions: Callable[[float | None], tuple[Curve, float, float]]
 

@@ -79,6 +79,7 @@ class Ledger(Account):
     cases: Annotated[Account | None, "The same in cases, when a row stands for several."] = None
     files: tuple[FileRead, ...] = ()
     table_of_counts: bool = False
+    long_form: Annotated[bool, "A case had a row for each classifier; those count as one."] = False
     truth_in: Annotated[str | None, "For a printed table: rows or columns."] = None
     join: Join | None = None
     labels: Mapping[str, Spellings] = field(default_factory=dict)

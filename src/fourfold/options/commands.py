@@ -35,6 +35,12 @@ def as_taken_by(function: str | None, option: Option[Any]) -> Option[Any]:
 # Where a function takes an option in a way of its own.
 _VARIANTS: dict[tuple[str | None, str], dict[str, Any]] = {
     **{(name, "require_each"): {"needs": ("by",)} for name in ("compare", "rank", "true_rate")},
+    ("rank", "pred"): {"repeats": True, "help": N_("The answers of one classifier. Repeats.")},
+    ("rank", "score"): {"repeats": True, "help": N_("The scores of one classifier. Repeats.")},
+    ("rank", "id"): {
+        "needs": ("classifier", "truth_file"),
+        "help": N_("What identifies a case, with --classifier or --truth-file. Repeats."),
+    },
     ("evaluate_classes", "score"): {
         "repeats": True,
         "help": N_("The scores of one class: a column named after it, or CLASS=COLUMN. Repeats."),
@@ -77,6 +83,14 @@ COMMANDS = {
         (
             'preds.csv --truth y --pred new --baseline old --require "recall.diff>=-0.02"',
             "preds.csv --truth y --score p --baseline-score p_old --by region",
+        ),
+    ),
+    "rank": Command(
+        ("rank",),
+        N_("Put many classifiers in order, and say which of them could be the best."),
+        (
+            "preds.csv --truth y --score forest --score boosted --pred rules",
+            "long.csv --classifier model --id case --metric average_precision",
         ),
     ),
     "rate": Command(

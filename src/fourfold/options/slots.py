@@ -8,9 +8,19 @@ class Slot(NamedTuple):
     pred: str
     score: str
     threshold: str
+    # Whether it is one of many, which share their keywords.
+    is_numbered: bool = False
 
 
 SLOTS = (
     Slot("candidate", "pred", "score", "threshold"),
     Slot("baseline", "baseline", "baseline_score", "baseline_threshold"),
 )
+
+
+def numbered(position: int | str) -> Slot:
+    return Slot(f"#{position}", f"pred:{position}", f"score:{position}", "threshold", True)
+
+
+def slot_named(name: str) -> Slot:
+    return next((slot for slot in SLOTS if slot.name == name), None) or numbered(name[1:])

@@ -11,6 +11,7 @@ from fourfold.model.figures import Figures, Performance
 from fourfold.model.finding import Caution, Judgement, Verdict
 from fourfold.model.findings import Choice, Findings, Indeterminates, SampleFindings
 from fourfold.options.checking import recorded
+from fourfold.options.slots import slot_named
 from fourfold.report import shapes
 from fourfold.report.outline import outline_of
 from fourfold.report.sections.advice import message_of
@@ -28,7 +29,7 @@ def document(found: Findings) -> dict[str, Any]:
     body = outline_of(found).body(found)
     tail: shapes.Tail = {"cautions": [*map(_caution, found.cautions)]}
     if found.requirements:
-        tail = {"requirements": [*map(_required, found.requirements)], **tail}
+        tail = {"requirements": [*map(required, found.requirements)], **tail}
     return {key: _plain(value) for key, value in {**head, **body, **tail}.items()}
 
 
@@ -66,11 +67,13 @@ def sample_body(found: SampleFindings) -> shapes.Body:
     if key := found.overall.slice.key:
         body["part"] = {"key": key}
     if found.alone:
-        body.setdefault("part", {})["classifier"] = found.alone.slot
+        body.setdefault("part", {})["classifier"] = (
+            found.alone.name if slot_named(found.alone.slot).is_numbered else found.alone.slot
+        )
     if found.ledger:
         body["input"] = found.ledger
     body["sample"] = found.overall.size
-    body.update(cast(shapes.Body, _figures(found.overall, with_thresholds=True)))
+    body.update(cast(shapes.Body, figures_of(found.overall, with_thresholds=True)))
     if found.resolution:
         body["resolution"] = found.resolution
     if found.labelling:
@@ -79,7 +82,7 @@ def sample_body(found: SampleFindings) -> shapes.Body:
         body["indeterminate"] = _indeterminate(found.indeterminate, found.overall.compared)
     if found.groups:
         body["groups"] = [
-            {"key": g.slice.key, "sample": g.size, **_figures(g)} for g in found.groups
+            {"key": g.slice.key, "sample": g.size, **figures_of(g)} for g in found.groups
         ]
         body["weakest"] = {lowest.ref.id: lowest.slice.key for lowest in found.weakest}
         body["gaps"] = [{"metric": gap.ref.id, "key": gap.slice.key} for gap in found.gaps]
@@ -89,7 +92,7 @@ def sample_body(found: SampleFindings) -> shapes.Body:
     return body
 
 
-def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Figures:
+def figures_of(figures: Figures, with_thresholds: bool = False) -> shapes.Figures:
     shown: shapes.Figures = {}
     if figures.prevalence is not None:
         shown["prevalence"] = figures.prevalence
@@ -104,7 +107,7 @@ def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Figures:
     else:
         shown.update(cast(shapes.Figures, sides[0]))
     if figures.at_prevalence:
-        shown["at_prevalence"] = [_figures(each) for each in figures.at_prevalence]
+        shown["at_prevalence"] = [figures_of(each) for each in figures.at_prevalence]
     return shown
 
 
@@ -145,7 +148,7 @@ def _judged(judgement: Judgement) -> shapes.Judged:
     }
 
 
-def _required(judgement: Judgement) -> shapes.Required:
+def required(judgement: Judgement) -> shapes.Required:
     required = cast(shapes.Required, _judged(judgement))
     required["group"] = judgement.finding.slice.key or None
     if judgement.more_needed:
@@ -165,7 +168,7 @@ def _indeterminate(found: Indeterminates, compared: bool) -> shapes.Indeterminat
     shown: shapes.Indeterminate = {
         "policy": found.policy,
         "tables": found.tables,
-        "policies": {name: _figures(figures) for name, figures in found.policies.items()},
+        "policies": {name: figures_of(figures) for name, figures in found.policies.items()},
     }
     if compared:
         shown["depends_on_policy"] = [ref.id for ref in found.unsettled]

@@ -9,7 +9,8 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.findings import Findings
 from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Slice
-from fourfold.report.notation import plain, stated
+from fourfold.options.table import LEVEL
+from fourfold.report.notation import percent, plain, stated
 from fourfold.text import printable
 
 _SLOTS = {"candidate": N_("Candidate"), "baseline": N_("Baseline")}
@@ -43,7 +44,11 @@ def reason(estimate: Estimate) -> str:
 
 def side_name(classifier: Classifier | str) -> str:
     """Of a classifier, or of its slot."""
-    return _(_SLOTS[classifier if isinstance(classifier, str) else classifier.slot])
+    if isinstance(classifier, str):
+        return _(_SLOTS[classifier])
+    if classifier.slot in _SLOTS:
+        return side_name(classifier.slot)
+    return printable(shortened(classifier.name, 40))
 
 
 def about(classifier: Classifier, text: str) -> str:
@@ -69,7 +74,8 @@ def _without_capital(name: str) -> str:
 
 
 def interval_title(found: Findings) -> str:
-    return _("{level} interval").format(level=stated(found.level))
+    write = stated if found.level == found.settings[LEVEL] else percent
+    return _("{level} interval").format(level=write(found.level))
 
 
 def group_name(where: Slice, longest: int = 40) -> str:

@@ -12,11 +12,11 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Changes, FixedAnswers, SampleSize
 from fourfold.model.finding import Conclusion, MoreNeeded, OutOfBag
 from fourfold.model.findings import Goal, Policy, Resolution, ThreeByTwo
+from fourfold.model.kinds.rates import Narrowed
+from fourfold.model.kinds.studies import BetweenStudies
 from fourfold.model.labelling import Labelling
 from fourfold.model.ledger import Ledger
-from fourfold.model.rates import Narrowed
 from fourfold.model.rule import Outcome
-from fourfold.model.studies import BetweenStudies
 
 Key = Annotated[Mapping[str, str | None], "A group's value in each --by column."]
 Threshold = Annotated[float, "A threshold; null is never."]
@@ -80,6 +80,7 @@ class Figures(Side, total=False):
     prevalence: float
     sample: SampleSize
     cases: Annotated[int, "For a true rate or many classes: those used, whatever their weights."]
+    classifiers: Annotated[Sequence["Contender"], "Best first."]
     alerts: int
     apparent: Annotated[Estimate, "The share of the cases that was flagged."]
     rate: Annotated[Estimate, "The share of the cases that is truly positive."]
@@ -97,6 +98,18 @@ class Validation(Side):
 
     sample: SampleSize
     input: NotRequired[Ledger]
+
+
+class Contender(Side):
+    name: str
+    could_be_best: Annotated[bool, "No other is shown to be better, allowing for their number."]
+    behind_best: Annotated[
+        Estimate, "Its gap to the first; positive, whichever way the metric goes."
+    ]
+    level: Annotated[float, "Of its intervals. The first one's is higher."]
+    at_prevalence: NotRequired[Sequence[Figures]]
+    outcome: NotRequired[Outcome]
+    requirements: NotRequired[Sequence[Required]]
 
 
 class Gap(TypedDict):
@@ -156,6 +169,7 @@ class Body(Figures, total=False):
     input: Ledger
     resolution: Resolution
     labelling: Labelling
+    metric: Annotated[str, "The one that orders the classifiers."]
     indeterminate: Indeterminate
     groups: Annotated[Sequence[Figures], "Sorted by key, null last."]
     weakest: Annotated[
@@ -186,6 +200,7 @@ KINDS = {
     "evaluation": ("sample", "metrics"),
     "threshold": ("sample", "metrics", "counts", "threshold", "objective"),
     "comparison": ("sample", "candidate", "baseline", "differences"),
+    "leaderboard": ("sample", "metric", "classifiers"),
     "rate": ("apparent", "rate", "validation"),
     "classes": ("cases", "classes", "metrics"),
     "plan": ("positives", "negatives", "total"),

@@ -76,8 +76,8 @@ def match_header(
         {role: positions[0] for role, positions in candidates.items()},
         tuple((first, other) for first, *others in candidates.values() for other in others),
     )
-    for role in (*PREDICTIONS, *SCORES.among(header.positions)):
-        if role in header.positions and header.positions[role] == header.positions.get("truth"):
+    for role in (*PREDICTIONS.among(header.positions), *SCORES.among(header.positions)):
+        if header.positions[role] == header.positions.get("truth"):
             raise InputError(
                 _("Column {name} is both the truth and {option}. Name two different columns."),
                 "conflicting_options",

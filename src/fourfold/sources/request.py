@@ -7,6 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.limits import MOST_CLASSIFIERS
 from fourfold.options.slots import SLOTS
 from fourfold.sources.score_grid import ScoreGrid
 
@@ -21,14 +24,30 @@ class Roles(tuple[str, ...]):
         return [role for role in roles if role in self]
 
 
-PREDICTIONS = tuple(slot.pred for slot in SLOTS)
-LABELS = ("truth", *PREDICTIONS)
+PREDICTIONS = Roles(slot.pred for slot in SLOTS)
+LABELS = Roles(("truth", *PREDICTIONS))
 SCORES = Roles(slot.score for slot in SLOTS)
 AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
 NUMBERS = Roles((*SCORES, *AMOUNTS))
 # The keywords whose columns split the cases by their levels. The first two take several.
 CROSSED = ("by", "labelled_by")
 SPLITTING = (*CROSSED, "study")
+
+
+def check_classifier_count(count: int) -> None:
+    if count < 2:
+        raise InputError(
+            _(
+                "A ranking needs two classifiers or more. Repeat --pred or --score, or name their "
+                "column with --classifier. For one, use fourfold evaluate."
+            ),
+            "missing_option",
+            "score",
+        )
+    if count > MOST_CLASSIFIERS:
+        raise InputError(
+            _("There are more than 200 classifiers, which is the limit."), "over_limit"
+        )
 
 
 def role_of(keyword: str, position: int) -> str:

@@ -32,6 +32,7 @@ from fourfold.sources.request import (
     SPLITTING,
     Reading,
     Request,
+    check_classifier_count,
     keyword_of,
 )
 from fourfold.sources.totals import TableRow
@@ -141,6 +142,8 @@ class Rows:
     # For a printed table, the side that is the truth.
     truth_in: str | None = None
     join: Join | None = None
+    # If a case had a row for each classifier: the names of those rows' columns.
+    long_form: dict[str, str] | None = None
 
     def __len__(self) -> int:
         columns = [*(column.codes for column in self.text.values()), *self.numbers.values()]
@@ -191,9 +194,14 @@ class Rows:
             repeats,
             [file for part in parts for file in part.files],
             None if first.table is None else [row for part in parts for row in part.table or ()],
+            narrow={
+                r: kind
+                for r, kind in first.narrow.items()
+                if all(p.narrow.get(r) is kind for p in parts)
+            },
             limits={
                 role: Limits.joined(role, parts)
-                for role in SCORES
+                for role in SCORES.among(first.numbers)
                 if any(role in part.limits for part in parts)
             },
             readers={
@@ -291,6 +299,9 @@ def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str
                 seen.add(key)
             if len(seen) > MOST_LABELS:
                 check_label_count(role, name, seen)
+    elif role == "classifier":
+        seen.update(map(fold, spellings))
+        check_classifier_count(max(len(seen), 2))
     elif role == "study":
         for text in spellings:
             seen.add(fold(text))

@@ -114,7 +114,7 @@ def _refuse_counted_totals(rows: Rows, request: Request) -> None:
 def _by_answer(rows: Rows, request: Request) -> Counter[Any]:
     """The number of cases with each truth and answer."""
     columns = []
-    for role in filter(rows.text.__contains__, LABELS):
+    for role in LABELS.among(rows.text):
         codes, spellings = rows.text[role]
         columns.append(np.array([label_key(text) for text in spellings], object)[codes])
     for role in SCORES.among(rows.numbers):

@@ -1,6 +1,6 @@
 """What could mislead the reader of these findings. `doubts` has those that undermine them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from fourfold.designs.estimator import Estimator
 from fourfold.model.figures import Performance, SampleSize
 from fourfold.model.finding import Caution
 from fourfold.model.findings import SampleFindings
+from fourfold.model.kinds.leaderboard import Board
 from fourfold.options.slots import SLOTS
 
 _FEW, _FEW_CLUSTERS, _FEW_LABELS, _FEW_STUDIES = 30, 20, 10, 5
@@ -27,14 +28,28 @@ def cautions(found: SampleFindings, study: Study) -> tuple[Caution, ...]:
     listed += _thin_strata(found)
     listed += [doubt for doubt in study.doubts if doubt.classifier is None]
     listed += () if overall.compared else _tuning(found)
-    for side, measures in zip(overall.performances, study.sides, strict=True):
-        own = {d.code: d for d in study.doubts if d.classifier and d.concerns(side.classifier)}
-        for each in _of_a_classifier(side, measures.estimator, study):
-            own.setdefault(each.code, each)
-        whose = side.classifier if overall.compared else None
-        listed += [replace(each, classifier=whose) for each in own.values()]
+    listed += _of_each(overall.performances, study)
     listed += () if overall.compared else _of_the_counts(found)
+    return _in_order(listed)
+
+
+def of_many(board: Board, study: Study) -> tuple[Caution, ...]:
+    listed = [*_sizes(board.size), *(doubt for doubt in study.doubts if doubt.classifier is None)]
+    return _in_order([*listed, *_of_each([each.figures.first for each in board.entries], study)])
+
+
+def _in_order(listed: list[Caution]) -> tuple[Caution, ...]:
     return tuple(sorted(listed, key=lambda caution: not caution.undermines))
+
+
+def _of_each(sides: Sequence[Performance], study: Study) -> Iterator[Caution]:
+    estimators = {each.classifier.slot: each.estimator for each in study.sides}
+    for side in sides:
+        own = {d.code: d for d in study.doubts if d.classifier and d.concerns(side.classifier)}
+        for each in _of_a_classifier(side, estimators[side.classifier.slot], study):
+            own.setdefault(each.code, each)
+        whose = side.classifier if len(sides) > 1 else None
+        yield from (replace(each, classifier=whose) for each in own.values())
 
 
 def _alike_groups(found: SampleFindings, study: Study) -> Iterator[Caution]:
@@ -87,7 +102,7 @@ def _of_a_classifier(side: Performance, estimator: Estimator, study: Study) -> I
     if "roc_auc" in metrics and metrics["roc_auc"].value < 0.5:
         yield Caution("score_reversed", reversal(study, estimator))
     if not side.classifier.has_answers:
-        yield Caution("no_threshold", {"first": side.classifier.slot == SLOTS[0].name})
+        yield Caution("no_threshold", {"first": side.classifier.slot != SLOTS[1].name})
     if "log_loss" in metrics and metrics["log_loss"].value == float("inf"):
         cases = estimator.cases
         wrong = cases.take(np.flatnonzero(side.classifier.score == ~cases.truth))

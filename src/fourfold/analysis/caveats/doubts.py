@@ -13,7 +13,7 @@ import numpy as np
 from fourfold.analysis.caveats.disagreement import disagreeing_rows
 from fourfold.analysis.caveats.miscalibration import miscalibration
 from fourfold.analysis.rules import ref_of
-from fourfold.analysis.scoring import all_within
+from fourfold.analysis.scoring import all_within, score_names
 from fourfold.analysis.study import Study
 from fourfold.designs.estimator import Estimator
 from fourfold.model.cases import NEGATIVE, POSITIVE
@@ -22,7 +22,7 @@ from fourfold.model.finding import Aspect, Caution, Reach
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.options.slots import SLOTS
+from fourfold.options.slots import slot_named
 from fourfold.stats.registry import METRICS
 from fourfold.text import fold
 
@@ -68,7 +68,7 @@ def _repeated_cases(sample: Sample) -> Iterator[Caution]:
 def _of_a_classifier(study: Study, estimator: Estimator) -> Iterator[Caution]:
     classifier, settled = estimator.classifier, opt.SCORE_TYPE in study.settings
     of_the_score: tuple[Aspect, ...] = Caution.aspects if classifier.pred is None else ("scores",)
-    slot = next(slot for slot in SLOTS if slot.name == classifier.slot)
+    slot = slot_named(classifier.slot)
     confidence = classifier.probabilities and not settled and _is_confidence(study, estimator)
     if confidence:
         guessed = _guessed_truth(study)
@@ -90,7 +90,9 @@ def _of_a_classifier(study: Study, estimator: Estimator) -> Iterator[Caution]:
         if classifier.pred is None:
             return
     elif not (settled or confidence) and (classifier.probabilities or classifier.assumed_threshold):
-        yield from _miscalibrated(study, estimator, slot.threshold)
+        yield from _miscalibrated(
+            study, estimator, "threshold_for" if slot.is_numbered else slot.threshold
+        )
     suspect = classifier.has_answers and (classifier.pred is not None or sum(_rates(estimator)) < 1)
     if suspect and _below_chance(study, estimator, "youden", 0):
         yield Caution("classes_reversed", reach=Reach.NO_WINNER, aspects=("answers",))
@@ -101,9 +103,9 @@ def reversal(study: Study, estimator: Estimator) -> dict[str, str | None]:
     classifier, ledger = estimator.classifier, study.sample.ledger
     if len(study.sample.classifiers) == 1 or classifier.lower_is_positive or not ledger:
         return {"name": None}
-    columns = {slot.name: ledger.columns.get(slot.score) for slot in SLOTS}
-    unique = len(set(columns.values())) == len(columns)
-    return {"name": str(columns[classifier.slot]) if unique else classifier.slot}
+    names = score_names(study.sample)
+    unique = len(set(names.values())) == len(names)
+    return {"name": names[slot_named(classifier.slot)] if unique else classifier.slot}
 
 
 def _below_chance(study: Study, estimator: Estimator, name: str, chance: float) -> bool:

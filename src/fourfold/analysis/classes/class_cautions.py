@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fourfold.analysis.classes.class_study import ClassStudy
-from fourfold.model.classes import AgainstTheRest
 from fourfold.model.confusion import Array
 from fourfold.model.finding import Caution, Reach
+from fourfold.model.kinds.classes import AgainstTheRest
 
 # The coverage of the averages is measured from this size of class.
 _FEW = 10

@@ -12,12 +12,12 @@ from fourfold.analysis.study import Study
 from fourfold.designs.design import Design
 from fourfold.designs.of_classes import AverageEstimator
 from fourfold.model.cases import Cases
-from fourfold.model.classes import FALSE_ALARM, FOUND, MISSED, AgainstTheRest, ClassSample
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.estimate import Confidence
 from fourfold.model.figures import ByMetric, SampleSize
 from fourfold.model.finding import Caution, Finding
+from fourfold.model.kinds.classes import FALSE_ALARM, FOUND, MISSED, AgainstTheRest, ClassSample
 from fourfold.model.metric import Metric, MetricRef
 from fourfold.model.rule import Rule
 from fourfold.model.sample import WHOLE, Dimension, Sample, Slice

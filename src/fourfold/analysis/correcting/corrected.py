@@ -12,8 +12,8 @@ from fourfold.model.cases import POSITIVE
 from fourfold.model.confusion import Limits
 from fourfold.model.estimate import Confidence, Estimate
 from fourfold.model.finding import Caution, Finding
+from fourfold.model.kinds.rates import RATES, Narrowed, RateFigures, Source
 from fourfold.model.metric import MetricRef
-from fourfold.model.rates import RATES, Narrowed, RateFigures, Source
 from fourfold.model.rule import Rule
 from fourfold.stats.counts import correction
 

@@ -10,10 +10,10 @@ from fourfold.analysis.classes import class_cautions, class_rules
 from fourfold.analysis.classes.class_study import ClassStudy
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.questions.question import Question
-from fourfold.model.classes import ClassFigures, ClassFindings, ClassSample, Confusion
 from fourfold.model.confusion import Array
 from fourfold.model.finding import Judgement
 from fourfold.model.findings import SampleFindings
+from fourfold.model.kinds.classes import ClassFigures, ClassFindings, ClassSample, Confusion
 from fourfold.model.sample import Slice
 from fourfold.model.settings import Settings
 

@@ -9,8 +9,8 @@ from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
+from fourfold.analysis.sampling.stratifying import stratified
 from fourfold.analysis.scoring import with_thresholds
-from fourfold.analysis.stratifying import stratified
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.findings import Indeterminates, SampleFindings

@@ -6,8 +6,8 @@ from fourfold.analysis import gate, groups
 from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
+from fourfold.analysis.sampling.stratifying import stratified
 from fourfold.analysis.scoring import with_thresholds
-from fourfold.analysis.stratifying import stratified
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.figures import Figures
@@ -19,6 +19,14 @@ from fourfold.stats.scores.discrimination import tied_share
 from fourfold.text import quoted
 
 
+def refuse_differences(settings: Settings) -> None:
+    for option in (opt.REQUIRE, opt.REQUIRE_EACH):
+        for rule in parse_rules(settings[option], settings):
+            if rule.on_difference:
+                message = _("{rule} is about a difference, which only compare has.")
+                raise InputError(message, "bad_rule", option.name, rule=quoted(rule.text))
+
+
 class Evaluate(SampleQuestion):
     kind = "evaluation"
 
@@ -27,20 +35,13 @@ class Evaluate(SampleQuestion):
         """A rule that can never be judged is refused now, not when it is first asked about."""
         sample = stratified(with_thresholds(sample, settings), settings)
         if opt.STUDY in settings:
-            from fourfold.analysis.across_studies import check_poolable
+            from fourfold.analysis.sampling.across_studies import check_poolable
 
             check_poolable(sample, settings)
         study = examined(sample, settings)
-        for option in (opt.REQUIRE, opt.REQUIRE_EACH):
-            for rule in parse_rules(settings[option], settings):
-                if rule.on_difference:
-                    raise InputError(
-                        _("{rule} is about a difference, which only compare has."),
-                        "bad_rule",
-                        option.name,
-                        rule=quoted(rule.text),
-                    )
-                study.sides[0].require(rule.ref.metric)
+        refuse_differences(settings)
+        for rule in parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings):
+            study.sides[0].require(rule.ref.metric)
         return cls(settings, study)
 
     def _find(self) -> SampleFindings:
@@ -57,7 +58,7 @@ class Evaluate(SampleQuestion):
             may_lack_counts=self._may_lack_counts(),
         )
         if self.study.size.studies:
-            from fourfold.analysis.across_studies import across_studies
+            from fourfold.analysis.sampling.across_studies import across_studies
 
             return across_studies(found, self.study)
         return found

@@ -10,7 +10,7 @@ from fourfold.analysis.caveats.cautions import cautions
 from fourfold.analysis.curves import probe
 from fourfold.analysis.indeterminate import three_by_two
 from fourfold.analysis.lazy import Lazy
-from fourfold.analysis.stratifying import labelling
+from fourfold.analysis.sampling.stratifying import labelling
 from fourfold.analysis.study import Study
 from fourfold.model.finding import Judgement
 from fourfold.model.findings import Findings, Indeterminates, Policy, SampleFindings

@@ -12,9 +12,9 @@ from fourfold.analysis.measures import Measures, require_labels
 from fourfold.analysis.outlook import Outlook, along_thresholds, outlook
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.rules import has_costs, parse_rules, ref_of
+from fourfold.analysis.sampling.stratifying import stratified
 from fourfold.analysis.scoring import with_thresholds
 from fourfold.analysis.search import Search
-from fourfold.analysis.stratifying import stratified
 from fourfold.designs.design import Design
 from fourfold.errors import InputError, option
 from fourfold.i18n import _

@@ -14,8 +14,8 @@ from fourfold.analysis.study import Study
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.finding import Judgement
+from fourfold.model.kinds.rates import RATES, RateFindings, Validated
 from fourfold.model.metric import Metric
-from fourfold.model.rates import RATES, RateFindings, Validated
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.stats.registry import metric_key

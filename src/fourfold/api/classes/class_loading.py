@@ -11,7 +11,7 @@ import numpy as np
 from fourfold.api.loading import checked, named_columns, request_of
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.classes import ClassSample
+from fourfold.model.kinds.classes import ClassSample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.sources.cells.spelling import is_number, label_key

@@ -10,9 +10,9 @@ from fourfold.api.evaluation import Evaluation
 from fourfold.api.result import Result
 from fourfold.errors import InputError, suggestion
 from fourfold.i18n import _, language
-from fourfold.model.classes import Confusion
 from fourfold.model.confusion import Array
 from fourfold.model.estimate import Estimate
+from fourfold.model.kinds.classes import Confusion
 from fourfold.model.sample import Key
 from fourfold.report.sections.classes import class_advice  # noqa: F401 (it words the cautions)
 from fourfold.sources.cells.spelling import label_key

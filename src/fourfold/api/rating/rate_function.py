@@ -11,7 +11,7 @@ from fourfold.api.rating.validating import has_rows, validation_of
 from fourfold.api.result import Result
 from fourfold.api.warning import warn_of
 from fourfold.model.estimate import Estimate
-from fourfold.model.rates import Rates
+from fourfold.model.kinds.rates import Rates
 from fourfold.model.sample import Key
 from fourfold.options.checking import given, settings_of
 
@@ -61,7 +61,7 @@ def true_rate(
     keywords |= {
         name: each for name, each in (("pred", pred), ("score", score)) if each is not None
     }
-    settings = settings_of(keywords)
+    settings = settings_of(keywords, "true_rate")
     EstimateRate.check(settings)
     check_cases(keywords, data, settings)
     validated = validation_of(keywords, data)

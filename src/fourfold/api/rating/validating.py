@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from fourfold.analysis.caveats.doubts import examined
+from fourfold.analysis.sampling.stratifying import stratified
 from fourfold.analysis.scoring import with_thresholds
-from fourfold.analysis.stratifying import stratified
 from fourfold.analysis.study import Study
 from fourfold.api.evaluation import Evaluation
 from fourfold.api.loading import load

@@ -9,8 +9,8 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
 from fourfold.i18n import _
-from fourfold.model.classes import AgainstTheRest, ClassFigures, ClassFindings
 from fourfold.model.confusion import Array
+from fourfold.model.kinds.classes import AgainstTheRest, ClassFigures, ClassFindings
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
 from fourfold.report.charts.intervals import dots

@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.model.estimate import Estimate
-from fourfold.model.studies import StudiesFindings
+from fourfold.model.kinds.studies import StudiesFindings
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
 from fourfold.report.names import group_name, interval_title, name_of

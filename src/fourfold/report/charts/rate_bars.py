@@ -3,11 +3,11 @@
 from matplotlib.axes import Axes
 
 from fourfold.i18n import _
-from fourfold.model.rates import RATES, RateFindings
+from fourfold.model.kinds.rates import RATES, RateFindings
 from fourfold.report.charts import style
 from fourfold.report.charts.intervals import dots_and_bars
 from fourfold.report.names import group_name, interval_title
-from fourfold.report.sections.true_share import groups_shown
+from fourfold.report.sections.sampling.true_share import groups_shown
 
 _LONGEST_NAME = 20
 

@@ -47,15 +47,19 @@ def _sides(
         yield curve, side, _line(found, side, needs)
 
 
+def draw_curve(ax: Axes, curve: Curve, x: str, y: str, look: dict[str, Any]) -> None:
+    across, up = thinned(curve[x], curve[y])
+    if y == "precision" and len(up):
+        # In steps from zero, so that the area under it is the average precision.
+        across, up, look = np.r_[0, across], np.r_[up[0], up], look | {"drawstyle": "steps-pre"}
+    ax.plot(across, up, **look)
+
+
 def _one_metric_against_another(
     ax: Axes, found: SampleFindings, kind: str, summary: str, x: str, y: str
 ) -> None:
     for curve, _side, look in _sides(found, kind, summary):
-        across, up = thinned(curve[x], curve[y])
-        if kind == "precision_recall" and len(up):
-            # In steps from zero, so that the area under it is the average precision.
-            across, up, look = np.r_[0, across], np.r_[up[0], up], look | {"drawstyle": "steps-pre"}
-        ax.plot(across, up, **look)
+        draw_curve(ax, curve, x, y, look)
     for side in found.overall.having("recall"):
         metrics = _metrics(found, side)
         label = None if found.overall.compared else _("Operating point")

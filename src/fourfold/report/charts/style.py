@@ -18,6 +18,9 @@ SERIES: tuple[dict[str, Any], ...] = (
     {"color": BLUE, "linestyle": "-"},
     {"color": ORANGE, "linestyle": (0, (4, 1.5))},
     {"color": PLUM, "linestyle": (0, (1, 1.2))},
+    {"color": "#009e73", "linestyle": (0, (5, 1.2, 1, 1.2))},
+    {"color": "#d55e00", "linestyle": (0, (2, 2))},
+    {"color": INK, "linestyle": (0, (3, 1, 1, 1, 1, 1))},
 )
 _CHARACTERS_ACROSS = 46
 REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": (0, (3, 3))}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from fourfold.i18n import _
-from fourfold.model.classes import ClassFigures, ClassFindings
+from fourfold.model.kinds.classes import ClassFigures, ClassFindings
 from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section
 from fourfold.report.long_table import flat_estimates, folders_of, row_of

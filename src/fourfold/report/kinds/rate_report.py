@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, cast
 
 from fourfold.i18n import N_, _
-from fourfold.model.rates import RateFigures, RateFindings
+from fourfold.model.kinds.rates import RateFigures, RateFindings
 from fourfold.options import table as opt
 from fourfold.report import shapes
 from fourfold.report.blocks import Block, Chart, Code, Section, Sentence, Table
@@ -13,12 +13,13 @@ from fourfold.report.long_table import flat_estimates, folders_of, row_of
 from fourfold.report.names import interval_title
 from fourfold.report.notation import count, stated
 from fourfold.report.outline import Outline, Row
-from fourfold.report.sections import provenance, true_share
+from fourfold.report.sections import provenance
 from fourfold.report.sections.advice import doubts_section
 from fourfold.report.sections.answer import threshold_sentence
 from fourfold.report.sections.policies import POLICIES
 from fourfold.report.sections.provenance import note_sentences
 from fourfold.report.sections.requirements import gate_section, requirements_section
+from fourfold.report.sections.sampling import true_share
 from fourfold.report.table_cells import Cell, Count, Interval, Value
 from fourfold.stats.registry import METRICS
 from fourfold.version import __version__

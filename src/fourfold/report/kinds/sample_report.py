@@ -14,9 +14,9 @@ from fourfold.report.sections.answer import answer_section
 from fourfold.report.sections.choice import choice_section
 from fourfold.report.sections.provenance import input_section, left_out_section, part_section
 from fourfold.report.sections.requirements import gate_section, requirements_section
+from fourfold.report.sections.sampling.who_was_labelled import labelling_section
 from fourfold.report.sections.subgroups import groups_section
 from fourfold.report.sections.verdicts import verdicts_section
-from fourfold.report.sections.who_was_labelled import labelling_section
 
 _TITLES = {
     "evaluation": N_("Evaluation of a yes/no test"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fourfold.i18n import _
 from fourfold.model.figures import Figures
-from fourfold.model.studies import StudiesFindings
+from fourfold.model.kinds.studies import StudiesFindings
 from fourfold.options import table as opt
 from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section, Sentence
@@ -14,11 +14,12 @@ from fourfold.report.long_table import flat_estimates
 from fourfold.report.notation import count
 from fourfold.report.outline import Outline, Row
 from fourfold.report.population import out_of, population_for
-from fourfold.report.sections import between_studies, tables
+from fourfold.report.sections import tables
 from fourfold.report.sections.advice import cautions_section, doubts_section
 from fourfold.report.sections.policies import indeterminate_section
 from fourfold.report.sections.provenance import input_section, left_out_section
 from fourfold.report.sections.requirements import requirements_section
+from fourfold.report.sections.sampling import between_studies
 from fourfold.report.sections.verdicts import verdicts_section
 from fourfold.stats.registry import COUNT_METRICS, MAIN
 

@@ -1,7 +1,7 @@
 """The words of each caution, and what to do about it."""
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from fourfold.errors import option
@@ -18,6 +18,7 @@ from fourfold.text import listed, printable, quoted
 
 # These cannot be told from sound data, so they only advise, but before the totals.
 _BEFORE = ("groups_may_repeat_cases", "spellings_joined")
+_MOST_ALIKE = 2
 # By code, which is the function's name. Each takes the caution's values.
 _WORDINGS: dict[str, Callable[..., str]] = {}
 
@@ -32,8 +33,24 @@ def message_of(caution: Caution) -> str:
     return about(caution.classifier, message) if caution.classifier else message
 
 
+def _briefly(cautions: Iterable[Caution]) -> Iterator[str]:
+    """What holds for many classifiers is said of a few, and the others are only named."""
+    alike: dict[str, list[Caution]] = {}
+    listed_in_full = []
+    for caution in cautions:
+        same = alike.setdefault(caution.code, []) if caution.classifier else []
+        same.append(caution)
+        listed_in_full += [caution] * (len(same) <= _MOST_ALIKE)
+    for caution in listed_in_full:
+        message, same = message_of(caution), alike.get(caution.code, [])
+        if (others := same[_MOST_ALIKE:]) and caution is same[_MOST_ALIKE - 1]:
+            names = listed((each.classifier.name for each in others if each.classifier), 10)
+            message = _("{text} (The same for {names}.)").format(text=message, names=names)
+        yield message
+
+
 def doubts_section(found: Findings) -> Section:
-    doubts = (message_of(caution) for caution in found.cautions if caution.undermines)
+    doubts = _briefly(caution for caution in found.cautions if caution.undermines)
     said = [Sentence(_("Caution. {message}").format(message=text), "doubt") for text in doubts]
     said += [Sentence(message_of(c), "open") for c in found.cautions if c.code in _BEFORE]
     return Section("doubts", "", said)
@@ -52,7 +69,7 @@ def cautions_section(found: Findings) -> Section:
         for each in found.cautions
         if not each.undermines and each not in said and each.code not in _BEFORE
     )
-    return Section("cautions", _("Cautions"), [Item(message_of(each)) for each in rest], True)
+    return Section("cautions", _("Cautions"), [*map(Item, _briefly(rest))], True)
 
 
 def at_face_value(sentence: str) -> str:

@@ -13,7 +13,7 @@ from fourfold.report.notation import count, decimal, exact, percent, stated
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.advice import at_face_value, beside_the_answer, message_of
 from fourfold.report.sections.provenance import design_sentences
-from fourfold.report.sections.who_was_labelled import estimated_shares, true_rate_sentences
+from fourfold.report.sections.sampling.who_was_labelled import estimated_shares, true_rate_sentences
 
 # Fewer cannot move the AUC as it is printed.
 _TIES_THAT_SHOW = 0.001

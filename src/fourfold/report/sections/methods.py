@@ -169,8 +169,8 @@ def _command(found: ReadFindings) -> str:
 
 def command_line(command: str, files: list[str], options: dict[str, Any], found: Findings) -> str:
     options = options | recorded(found.settings, "settings")
-    if found.level != opt.LEVEL.default:
-        options["level"] = found.level
+    if found.settings[opt.LEVEL] != opt.LEVEL.default:
+        options["level"] = found.settings[opt.LEVEL]
     words = ["fourfold", command, *files]
     for keyword, values in options.items():
         for value in values if isinstance(values, list) else [values]:

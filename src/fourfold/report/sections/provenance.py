@@ -23,6 +23,7 @@ _ROLES = {
     "score": N_("Score"),
     "baseline": N_("Baseline"),
     "baseline_score": N_("Baseline score"),
+    "classifier": N_("Classifier"),
     "count": N_("Count"),
     "weight": N_("Weight"),
     "cluster": N_("Cluster"),
@@ -126,6 +127,8 @@ def _reading(ledger: Ledger) -> Iterator[str]:
         yield read.format(rows=count(rows), used=count(ledger.used))
     if ledger.table_of_counts and "study" not in ledger.columns:
         yield _("Each row is a table of counts; they were added up.")
+    if ledger.long_form:
+        yield _("The rows of one case, one for each classifier, are counted as one.")
     if cases := ledger.cases:
         yield ngettext("That makes {n} case.", "That makes {n} cases.", cases.used).format(
             n=count(cases.used)

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from fourfold.sources.cells.numbers import NumberReader
 from fourfold.sources.cells.spelling import MISSING, label_key
-from fourfold.sources.request import AMOUNTS, LABELS, NUMBERS, Reading
+from fourfold.sources.request import AMOUNTS, LABELS, NUMBERS, Reading, Roles
 from fourfold.text import spell
 
 UNITS = ("cluster", "study")
 NEEDED = (*AMOUNTS, *UNITS)
 # The roles that decide whether a row needs a value.
-DECIDING = (*LABELS, *NUMBERS, *UNITS)
+DECIDING = Roles((*LABELS, *NUMBERS, *UNITS))
 GAP = "gap"
 
 

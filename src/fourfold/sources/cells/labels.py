@@ -17,7 +17,7 @@ from fourfold.sources.cells.spelling import (
     is_number,
     label_key,
 )
-from fourfold.sources.request import PREDICTIONS, SCORES, LabelRules
+from fourfold.sources.request import PREDICTIONS, SCORES, LabelRules, keyword_of
 from fourfold.sources.totals import says_total
 from fourfold.text import listed, quoted
 
@@ -336,7 +336,7 @@ def _unmatched(column: LabelColumn) -> InputError:
         labels=column.shown(),
     )
     if column.is_numeric and len(column.labels) > 3 and column.role in PREDICTIONS:
-        flag = option(SCORES[PREDICTIONS.index(column.role)])
+        flag = option(SCORES[PREDICTIONS.index(keyword_of(column.role))])
         add_advice(error, _("If they are scores, pass it with {option}.").format(option=flag))
     return error
 
@@ -354,7 +354,7 @@ def _same_labels(column: LabelColumn, truth: Classes, named: Classes, rules: Lab
 def _refuse_scores(column: LabelColumn, accounted_for: Collection[str] = ()) -> None:
     fraction = next((k for k in column.labels if is_fraction(k) and k not in accounted_for), None)
     if fraction and column.role != "truth":
-        keyword = SCORES[PREDICTIONS.index(column.role)]
+        keyword = SCORES[PREDICTIONS.index(keyword_of(column.role))]
         raise InputError(
             _(
                 "Column {name} holds numbers such as {value}, which are scores rather than "

@@ -80,7 +80,7 @@ def as_array(role: str, values: Any) -> Array:
         array = np.asarray(None)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
-    if array.ndim == 2 and array.shape[1] == 2 and role in (*SCORES, "pred"):
+    if array.ndim == 2 and array.shape[1] == 2 and (role in SCORES or keyword == "pred"):
         raise InputError(
             _(
                 "{option} has two columns, as predict_proba gives. Pass the positive class's "

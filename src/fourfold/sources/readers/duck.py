@@ -129,7 +129,7 @@ def with_places(
     """With the rows that may have to be refused later on: those with gaps, and totals."""
     values = {role: scan.value(role, at) for role, at in header.positions.items()}
     if rows.has_gaps:
-        values_at = {role: at for at, role in enumerate(filter(values.__contains__, DECIDING))}
+        values_at = {role: at for at, role in enumerate(DECIDING.among(values))}
         cells = [values[role] for role in values_at]
         keys = [rough_kind(role, values[role], request.reading) for role in values_at]
         records = ((row, found) for row, _n, *found in _firsts(scan, cells, keys))

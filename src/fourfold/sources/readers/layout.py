@@ -188,12 +188,12 @@ def _works(table: Table, header: Header, request: Request, rare: bool = True) ->
             kind = "count" if role in COUNT_NAMES else role
             NumberReader.of(kind, "", request.reading).read(columns[role])
         if "truth" in columns and not request.of_classes:
-            labels = {role: set(columns[role]) for role in LABELS if role in columns}
+            labels = {role: set(columns[role]) for role in LABELS.among(columns)}
             interpret(labels, header.picked, request.labels)
     except BadCell:
         return False
     except InputError as error:
         # A rare label may only come further down, but not one of a column of ids.
-        few = all(len(set(columns[role])) < len(table) for role in columns.keys() & LABELS)
+        few = all(len(set(columns[role])) < len(table) for role in LABELS.among(columns))
         return rare and few and error.code == "unknown_label"
     return True

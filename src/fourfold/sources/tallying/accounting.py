@@ -1,5 +1,7 @@
 """The ledger: what became of every row, and what each column and label was taken for."""
 
+from collections import Counter
+
 import numpy as np
 
 from fourfold.model.classifier import Censored
@@ -27,25 +29,32 @@ def ledger_of(
         }
         return Account(int(total), int(total) - sum(reasons.values()), LeftOut(**reasons))
 
-    of_cases = rows.table is None
+    of_cases, names = rows.table is None, rows.long_form or rows.names
     columns: dict[str, str | list[str]] = {
         role: name
-        for role, name in rows.names.items()
+        for role, name in names.items()
         if role == "study" or (of_cases and not rows.truth_in and ":" not in role)
     }
-    for keyword in CROSSED:
-        if names := [name for role, name in rows.names.items() if keyword_of(role) == keyword]:
-            columns[keyword] = names
+    for keyword in (*CROSSED, "pred", "score", *["id"] * bool(rows.long_form)):
+        if several := [name for role, name in names.items() if role.startswith(f"{keyword}:")]:
+            columns[keyword] = several
+    labels: dict[str, dict[str, Meaning]] = {}
+    for role, found in meanings.items() if of_cases else ():
+        labels.setdefault(keyword_of(role), {}).update(found)
+    past: dict[str, Counter[Censored]] = {}
+    for role, tally in censored.items():
+        past.setdefault(keyword_of(role), Counter()).update(tally)
     return Ledger(
         **vars(account(rows.source_rows, rows.repeats)),
         columns=columns,
         cases=None if count is None else account(count.sum(), count),
         files=tuple(FileRead(**file) for file in rows.files),
         table_of_counts=not of_cases,
+        long_form=bool(rows.long_form),
         truth_in=rows.truth_in,
         join=rows.join,
-        labels={role: _spellings(found) for role, found in meanings.items() if of_cases},
-        censored={role: _past_limits(tally) for role, tally in censored.items() if tally},
+        labels={role: _spellings(found) for role, found in labels.items()},
+        censored={role: _past_limits(tally) for role, tally in past.items() if tally},
     )
 
 

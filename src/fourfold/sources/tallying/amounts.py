@@ -85,7 +85,7 @@ def refuse_gaps(rows: Rows, role: str, gaps: Array, chosen: Array | slice = slic
 
 def _first_place(rows: Rows, entries: Array) -> str | None:
     """Of a row like one of these entries. Dask and Spark have no order to give one by."""
-    roles = [role for role in DECIDING if role in rows.text or role in rows.numbers]
+    roles = DECIDING.among([*rows.text, *rows.numbers])
     faulty = set(_kinds(rows, roles, entries))
     for gap in rows.gaps:
         if tuple(gap.kinds.get(role) for role in roles) in faulty:

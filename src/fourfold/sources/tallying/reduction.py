@@ -12,7 +12,7 @@ from fourfold.model.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
 from fourfold.model.classifier import Censored, Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.sample import Sample
-from fourfold.options.slots import SLOTS
+from fourfold.options.slots import SLOTS, numbered
 from fourfold.sources.cells.labels import Meaning, interpret
 from fourfold.sources.cells.spelling import MISSING, label_key
 from fourfold.sources.file import File
@@ -22,6 +22,7 @@ from fourfold.sources.request import (
     SCORES,
     LabelRules,
     Request,
+    keyword_of,
 )
 from fourfold.sources.rows import Rows
 from fourfold.sources.tallying.accounting import ledger_of
@@ -62,7 +63,7 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
         )
     chosen = slice(None) if kept.all() else np.flatnonzero(kept)
     truth = classes.pop("truth")[chosen] == POSITIVE
-    columns = classes | {role: rows.numbers[role] for role in SCORES if role in rows.numbers}
+    columns = classes | {role: rows.numbers[role] for role in SCORES.among(rows.numbers)}
     answers = {role: column[chosen] for role, column in columns.items()}
     labelled = ~no_truth[chosen] if partly else None
     amounts = amounts_of(rows, chosen, truth, labelled)
@@ -84,7 +85,8 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     if rows.table is not None:
         sample = replace(sample, tables=_tables(sample, np.flatnonzero(kept) // 4))
     # A lone score needs no fixed order, since it is sorted anyway; but engines group a grid's.
-    lone = not amounts and answers.keys() & SCORES == {SCORES[0]}
+    # Nor do many, since sorting by them all would take longer than ranking them.
+    lone = not amounts and set(map(keyword_of, SCORES.among(answers))) == {SCORES[0]}
     return sample if lone and rows.repeats is None and not request.grid else sample.merged()
 
 
@@ -113,7 +115,8 @@ def _classifiers(
     answers: dict[str, Array], names: dict[str, str], censored: dict[str, dict[Censored, int]]
 ) -> tuple[Classifier, ...]:
     found = []
-    for slot in SLOTS:
+    positions = {int(role.partition(":")[2]) for role in answers if ":" in role}
+    for slot in (*SLOTS, *map(numbered, sorted(positions))):
         if roles := [role for role in (slot.pred, slot.score) if role in answers]:
             pred, score = answers.get(slot.pred), answers.get(slot.score)
             limits = _one_of_each(censored.get(slot.score, ()))
@@ -143,12 +146,11 @@ def refuse_no_rows(rows: Rows) -> None:
 
 def _meanings(rows: Rows, rules: LabelRules, real: Array | None) -> dict[str, dict[str, Meaning]]:
     found = {}
-    for role in LABELS:
-        if role in rows.text:
-            codes, spellings = rows.text[role]
-            if real is not None:
-                spellings = [spellings[code] for code in np.unique(codes[real])]
-            found[role] = spellings
+    for role in sorted(LABELS.among(rows.text), key=lambda role: LABELS.index(keyword_of(role))):
+        codes, spellings = rows.text[role]
+        if real is not None:
+            spellings = [spellings[code] for code in np.unique(codes[real])]
+        found[role] = spellings
     return interpret(found, rows.names, rules)
 
 
@@ -169,10 +171,10 @@ def _gaps(rows: Rows, classes: dict[str, Array], exclude: bool) -> tuple[Array, 
     """The entries with no truth, those with no answer, and those whose answer is set aside."""
     no_truth = classes["truth"] == _MISSING
     no_answer, unclear = np.zeros((2, len(rows)), dtype=bool)
-    for role in classes.keys() & PREDICTIONS:
+    for role in PREDICTIONS.among(classes):
         no_answer |= classes[role] == _MISSING
         unclear |= (classes[role] == INDETERMINATE) & exclude
-    for role in rows.numbers.keys() & SCORES:
+    for role in SCORES.among(rows.numbers):
         no_answer |= np.isnan(rows.numbers[role])
     return no_truth, no_answer, unclear
 

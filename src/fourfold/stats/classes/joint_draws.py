@@ -12,9 +12,9 @@ from functools import cached_property
 
 import numpy as np
 
-from fourfold.model.classes import FALSE_ALARM, FOUND, MISSED, ClassSample
 from fourfold.model.confusion import Array, Limits
 from fourfold.model.estimate import Confidence
+from fourfold.model.kinds.classes import FALSE_ALARM, FOUND, MISSED, ClassSample
 from fourfold.stats.classes.averages import Average
 from fourfold.stats.counts.draws import central_limits
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from fourfold.i18n import _, ngettext
-from fourfold.model.classes import AgainstTheRest, ClassFindings
 from fourfold.model.finding import Finding
+from fourfold.model.kinds.classes import AgainstTheRest, ClassFindings
 from fourfold.options import table as opt
 from fourfold.report.blocks import Item, Section, Sentence
 from fourfold.report.names import dimension_names, group_name, interval_title

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from fourfold.i18n import _
-from fourfold.model.classes import AgainstTheRest, ClassFigures, ClassFindings
 from fourfold.model.finding import Finding
+from fourfold.model.kinds.classes import AgainstTheRest, ClassFigures, ClassFindings
 from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.names import (
     dimension_names,

@@ -9,9 +9,9 @@ import numpy as np
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.cases import Cases
-from fourfold.model.classes import ClassSample
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
+from fourfold.model.kinds.classes import ClassSample
 from fourfold.model.limits import MOST_CLASSES_IN_GROUPS
 from fourfold.options.slots import SLOTS
 from fourfold.sources.cells.labels import Meaning

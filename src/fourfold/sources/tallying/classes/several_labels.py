@@ -7,9 +7,9 @@ import numpy as np
 
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.classes import ClassSample
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
+from fourfold.model.kinds.classes import ClassSample
 from fourfold.options.slots import SLOTS
 from fourfold.sources.rows import Rows
 from fourfold.sources.tallying.classes.class_reduction import Tally, with_score_columns

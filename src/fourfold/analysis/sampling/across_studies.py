@@ -8,10 +8,10 @@ from fourfold.analysis.study import Study
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.findings import SampleFindings
+from fourfold.model.kinds.studies import BetweenStudies, StudiesFindings, TypicalPerformance
 from fourfold.model.metric import CountMetric
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
-from fourfold.model.studies import BetweenStudies, StudiesFindings, TypicalPerformance
 from fourfold.options import table as opt
 from fourfold.text import quoted
 

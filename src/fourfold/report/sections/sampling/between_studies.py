@@ -7,8 +7,8 @@ from fourfold.i18n import N_, _
 from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Figures
 from fourfold.model.finding import Reach
+from fourfold.model.kinds.studies import StudiesFindings
 from fourfold.model.metric import Metric, MetricRef
-from fourfold.model.studies import StudiesFindings
 from fourfold.options import table as opt
 from fourfold.report.blocks import Block, Section, Sentence, Table, Tone
 from fourfold.report.names import group_name, name_of, reason

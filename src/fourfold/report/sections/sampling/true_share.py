@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fourfold.i18n import N_, _
 from fourfold.model.estimate import Estimate
-from fourfold.model.rates import RATES, Narrowed, RateFigures, RateFindings
+from fourfold.model.kinds.rates import RATES, Narrowed, RateFigures, RateFindings
 from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.names import dimension_names, group_name, reason
 from fourfold.report.notation import count, interval, percent, stated

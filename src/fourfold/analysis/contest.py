@@ -1,0 +1,102 @@
+"""Which of many classifiers could be the best: those that no rival is shown to beat."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.analysis.study import Study
+from fourfold.designs.estimator import Estimator
+from fourfold.model.confusion import Array
+from fourfold.model.estimate import Difference
+from fourfold.model.finding import Reach
+from fourfold.model.metric import MetricRef
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """Positions are those of `studies`, each of one classifier."""
+
+    studies: Sequence[Study]
+    ref: MetricRef
+    prevalence: float | None
+
+    def _estimator(self, position: int) -> Estimator:
+        return self.studies[position].sides[0].estimator
+
+    @cached_property
+    def merits(self) -> Array:
+        """The metric, turned so that higher is better."""
+        values = [
+            self._estimator(at).value(self.ref, self.prevalence) for at in range(len(self.studies))
+        ]
+        return np.asarray(values) if self.ref.metric.better == "higher" else -np.asarray(values)
+
+    @cached_property
+    def order(self) -> list[int]:
+        """Best first, and an undefined value last. Equals stay in the order given."""
+        return [int(at) for at in np.argsort(-self.merits, kind="stable")]
+
+    def lead(self, ahead: int, behind: int) -> Difference:
+        if ahead == behind:
+            return Difference(0.0, 0.0, 0.0)
+        pair = [self._estimator(ahead), self._estimator(behind)]
+        first, second = pair if self.ref.metric.better == "higher" else pair[::-1]
+        return first.design.paired(first, second).difference(self.ref, self.prevalence)
+
+    @cached_property
+    def behind_best(self) -> list[Difference]:
+        return [self.lead(self.order[0], at) for at in range(len(self.studies))]
+
+    @cached_property
+    def could_be_best(self) -> frozenset[int]:
+        """A classifier whose figure is in doubt beats none, and is beaten by none."""
+        ranked = [at for at in self.order if not math.isnan(self.merits[at])]
+        sound = [at for at in ranked if not self._in_doubt(at)]
+        beaten = {at for at in sound[1:] if self._beats(sound[0], at)}
+        # The leader has the largest lead, but a rival that errs on the same cases has a surer one.
+        if left := [rank for rank, at in enumerate(sound) if rank > 1 and at not in beaten]:
+            surest = self._surest_rivals(sound[: left[-1] + 1])
+            rivals = ((sound[surest[rank]], sound[rank]) for rank in left if surest[rank])
+            beaten |= {at for rival, at in rivals if self._beats(rival, at)}
+        return frozenset(ranked) - beaten
+
+    def _in_doubt(self, position: int) -> bool:
+        doubts = self.studies[position].doubts
+        return any(doubt.reaches(Reach.NO_WINNER, self.ref.metric) for doubt in doubts)
+
+    def _beats(self, rival: int, position: int) -> bool:
+        is_first = rival == self.order[0]
+        lead = self.behind_best[position] if is_first else self.lead(rival, position)
+        chance = 1 - self.studies[0].confidence.level
+        return lead.value > 0 and lead.p / 2 < chance / (len(self.studies) - 1)
+
+    def _surest_rivals(self, positions: list[int]) -> Array:
+        """For each, the rank of the one whose lead has the largest z, were cases independent.
+
+        One product of matrices thus spares testing every pair.
+        """
+        cases = self._estimator(positions[0]).cases
+        classes = cases.by_class(self.prevalence)
+        ones = (np.ones(len(each)) if each.weight is None else each.weight for each in classes)
+        scale = np.sqrt(np.concatenate([c.weighted(w) for c, w in zip(classes, ones, strict=True)]))
+        moves = np.empty((len(positions), len(cases)))
+        for row, at in enumerate(positions):
+            moves[row] = np.concatenate(self._estimator(at).influence(self.ref, self.prevalence))
+        moves *= scale
+        with np.errstate(all="ignore"):
+            shared = moves @ moves.T
+            variance = np.add.outer(shared.diagonal(), shared.diagonal()) - 2 * shared
+            merits = self.merits[positions]
+            z = np.subtract.outer(merits, merits) / np.sqrt(np.maximum(variance, 0))
+        return np.asarray(np.nan_to_num(z).argmax(axis=0))
+
+    @cached_property
+    def as_reported(self) -> list[Study]:
+        """Being chosen flatters the first, so its intervals allow for how many were tried."""
+        studies, first = list(self.studies), self.studies[self.order[0]]
+        level = 1 - (1 - first.confidence.level) / len(studies)
+        studies[self.order[0]] = replace(first, confidence=replace(first.confidence, level=level))
+        return studies

@@ -1,0 +1,193 @@
+"""Which of these classifiers could be the best?"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from fourfold.analysis.caveats.cautions import of_many
+from fourfold.analysis.caveats.doubts import examined
+from fourfold.analysis.contest import Contest
+from fourfold.analysis.curves import probe
+from fourfold.analysis.indeterminate import under_policy
+from fourfold.analysis.measures import Measures
+from fourfold.analysis.questions.evaluate import Evaluate, refuse_differences
+from fourfold.analysis.questions.question import Question
+from fourfold.analysis.rules import has_costs, parse_rules, ref_of
+from fourfold.analysis.scoring import with_thresholds
+from fourfold.analysis.study import Study
+from fourfold.errors import InputError, add_advice
+from fourfold.i18n import _
+from fourfold.model.finding import Judgement
+from fourfold.model.findings import SampleFindings
+from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
+from fourfold.model.metric import Metric, MetricRef
+from fourfold.model.sample import Sample
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.options.checking import idle_without
+from fourfold.stats.registry import METRICS, find_metric
+from fourfold.text import quoted
+
+_BESIDE = ("recall", "specificity", "precision", "roc_auc", "average_precision")
+_FOR_CAUTIONS = ("youden", "log_loss")
+
+
+@dataclass(eq=False, repr=False)
+class Rank(Question):
+    """Of all the cases, or of one group of a `whole` question."""
+
+    kind = "leaderboard"
+    study: Study
+    whole: "Rank | None" = None
+    position: int = 0
+
+    @staticmethod
+    def check(settings: Settings) -> None:
+        refuse_differences(settings)
+        named = [find_metric(name, opt.METRIC.name) for name in settings[opt.METRIC]]
+        if named and named[0].better is None:
+            message = _(
+                "Neither a higher nor a lower {metric} is better. Rank by another --metric."
+            )
+            raise InputError(message, "bad_value", "metric", metric=named[0].id)
+
+    @classmethod
+    def of(cls, sample: Sample, settings: Settings) -> "Rank":
+        sample = under_policy(with_thresholds(sample, settings), settings[opt.INDETERMINATE_AS])
+        study = examined(sample, settings.having(opt.INDETERMINATE_AS, None))
+        question = cls(settings, study)
+        if opt.THRESHOLD in settings and all(each.score is None for each in sample.classifiers):
+            raise idle_without(opt.THRESHOLD.name, opt.SCORE.name)
+        rules = parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings)
+        for side in study.sides:
+            for ref in (question.refs[0], *(rule.ref for rule in rules)):
+                _require(side, ref.metric)
+        for ref in question.refs:
+            if not any(side.applies(ref.metric) for side in study.sides):
+                _require(study.sides[0], ref.metric)
+        if math.isnan(question.contest.merits[question.contest.order[0]]):
+            raise InputError(
+                _(
+                    "{metric} is undefined for every classifier, as when the truth has one class. "
+                    "Add cases, or rank by another --metric."
+                ),
+                "unavailable_metric",
+                "metric",
+                metric=question.refs[0].id,
+            )
+        return question
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return self.study.sample.paths
+
+    @cached_property
+    def refs(self) -> tuple[MetricRef, ...]:
+        scored = all(each.score is not None for each in self.study.sample.classifiers)
+        usual = "cost" if has_costs(self.settings) else "roc_auc" if scored else "balanced_accuracy"
+        metrics = dict.fromkeys(map(find_metric, self.settings[opt.METRIC] or (usual,)))
+        return tuple(ref_of(metric, self.settings) for metric in metrics)
+
+    @cached_property
+    def contest(self) -> Contest:
+        if self.whole:
+            studies = [each.groups[self.position] for each in self.whole.contest.studies]
+        else:
+            studies = self.study.apart()
+        stated = next(iter(self.settings[opt.PREVALENCE]), None)
+        return Contest(studies, self.refs[0], self.refs[0].metric.applied(stated))
+
+    @cached_property
+    def evaluations(self) -> list["Ranked"]:
+        """Of each classifier, in the order given."""
+        wholes = self.whole.evaluations if self.whole else [None] * len(self.contest.studies)
+        pairs = enumerate(zip(self.contest.as_reported, wholes, strict=True))
+        return [Ranked(self.settings, *pair, board=self, position=at) for at, pair in pairs]
+
+    @cached_property
+    def requirements(self) -> tuple[Judgement, ...]:
+        return self.evaluations[self.contest.order[0]].requirements
+
+    @cached_property
+    def groups(self) -> list["Rank"]:
+        return [Rank(self.settings, group, self, at) for at, group in enumerate(self.study.groups)]
+
+    def findings(self, complete: bool = False) -> RankFindings:
+        return self._complete if complete else self._brief
+
+    @cached_property
+    def _brief(self) -> RankFindings:
+        named = [ref.id for ref in self.refs]
+        board = self._board((*named, *_BESIDE, *_FOR_CAUTIONS))
+        shown = (
+            named if len(named) > 1 else [*named, *_BESIDE[: 3 if self.study.has_answers else None]]
+        )
+        present = {name for entry in board.entries for name in entry.metrics}
+        return RankFindings(
+            kind=self.kind,
+            settings=self.settings,
+            level=self.study.confidence.level,
+            requirements=self.requirements,
+            cautions=of_many(board, self.study),
+            ledger=self.study.sample.ledger,
+            design=self.study.design.describe(self.study.size),
+            command="rank",
+            implied=self.options,
+            refs=tuple(
+                ref_of(METRICS[name], self.settings)
+                for name in dict.fromkeys(shown)
+                if name in present
+            ),
+            prevalence=self.contest.prevalence,
+            overall=board,
+            groups=tuple(group._board((named[0],)) for group in self.groups),
+        )
+
+    @cached_property
+    def _complete(self) -> RankFindings:
+        groups = tuple(group._board(()) for group in self.groups)
+        return replace(self._brief, overall=self._board(()), groups=groups)
+
+    def _board(self, only: tuple[str, ...]) -> Board:
+        contest = self.contest
+
+        def entry(at: int) -> Entry:
+            study = self.evaluations[at].study
+            return Entry(
+                study.figures(self.settings[opt.PREVALENCE], only),
+                at in contest.could_be_best,
+                contest.behind_best[at],
+                study.confidence.level,
+                self.evaluations[at].requirements,
+                probe(study.sides[0]),
+            )
+
+        return Board(self.study.slice, self.study.size, tuple(map(entry, contest.order)))
+
+    @property
+    def options(self) -> dict[str, list[str]]:
+        thresholds = [
+            f"{each.name}={each.threshold!r}"
+            for each in self.study.sample.classifiers
+            if each.threshold is not None and not each.assumed_threshold
+        ]
+        return {"metric": [ref.id for ref in self.refs], "threshold_for": thresholds}
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Ranked(Evaluate):
+    board: Rank
+    position: int
+
+    def _find(self) -> SampleFindings:
+        alone, options = self.study.sides[0].classifier, self.board.options
+        return replace(super()._find(), alone=alone, command="rank", implied=options)
+
+
+def _require(side: Measures, metric: Metric) -> None:
+    try:
+        side.require(metric)
+    except InputError as error:
+        add_advice(error, _("That is the case of {name}."), name=quoted(side.classifier.name))
+        raise

@@ -1,0 +1,1 @@
+"""What some designs need before their estimates, and add to the findings after."""

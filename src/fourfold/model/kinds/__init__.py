@@ -1,0 +1,1 @@
+"""The nouns that belong to one kind of question."""

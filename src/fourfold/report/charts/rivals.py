@@ -1,0 +1,100 @@
+"""Many classifiers on one chart."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fourfold.i18n import _
+from fourfold.model.kinds.leaderboard import Entry, RankFindings
+from fourfold.options import table as opt
+from fourfold.report.blocks import Chart
+from fourfold.report.charts import style
+from fourfold.report.charts.score_curves import draw_curve
+from fourfold.report.names import name_of, shortened, side_name
+from fourfold.report.notation import figure
+from fourfold.report.population import labelled
+from fourfold.report.sections.standings import MOST_SHOWN
+from fourfold.stats.registry import METRICS
+
+_LONGEST_NAME = 18
+
+
+def rank_charts(found: RankFindings) -> Iterator[Chart]:
+    entries = found.overall.entries
+    caption = _(
+        "Filled dots could be the best. The classifiers are compared case by case, so one can be "
+        "shown to be behind although the bars overlap."
+    )
+    height = max(2.2, 1 + 0.28 * len(entries[:MOST_SHOWN]))
+    yield Chart("leaderboard", _("Leaderboard"), caption, partial(_intervals, found), height)
+    if not any(_has_curve(entry) for entry in entries[: len(style.SERIES)]):
+        return
+    cut = " " + _("Only the first {n} are drawn.").format(n=len(style.SERIES))
+    cut *= len(entries) > len(style.SERIES)
+    height = Chart.height + 0.1 * len(entries[: len(style.SERIES)])
+    yield Chart(
+        "roc",
+        _("ROC curves"),
+        _("Each line is a classifier, with its AUC. A dot is where it alerts today.") + cut,
+        partial(_curves, found, "roc", "roc_auc", "false_positive_rate", "recall"),
+        height,
+    )
+    yield Chart(
+        "precision_recall",
+        _("Precision against recall"),
+        _("Each line is a classifier, with its average precision.") + cut,
+        partial(_curves, found, "precision_recall", "average_precision", "recall", "precision"),
+        height,
+    )
+
+
+def _has_curve(entry: Entry) -> bool:
+    return "roc_auc" in entry.metrics and entry.metrics["roc_auc"].value >= 0
+
+
+def _name(entry: Entry) -> str:
+    return shortened(side_name(entry.classifier), _LONGEST_NAME)
+
+
+def _intervals(found: RankFindings, ax: Axes) -> None:
+    ref, entries = found.refs[0], found.overall.entries[:MOST_SHOWN]
+    estimates = [entry.metrics[ref.id].estimate for entry in entries]
+    for row, (entry, estimate) in enumerate(zip(entries, estimates, strict=True)):
+        color = style.BLUE if entry.could_be_best else style.MUTED
+        ax.hlines(row, estimate.low, estimate.high, color=color, linewidth=2.2, alpha=0.6)
+        face = color if entry.could_be_best else "white"
+        ax.plot(estimate.value, row, "o", color=color, markerfacecolor=face, markersize=6)
+        value = figure(ref.metric, estimate.value)
+        ax.text(1.03, row, value, transform=ax.get_yaxis_transform(), **style.text(va="center"))
+    reach = np.array([(each.value, each.low, each.high) for each in estimates])
+    reach = reach[np.isfinite(reach)] if np.isfinite(reach).any() else np.array([0, 1])
+    room = 0.04 * np.ptp(reach) or 0.01
+    left, right = reach.min() - room, reach.max() + room
+    style.frame(ax, labelled(name_of(ref), found.prevalence), grid="x")
+    style.round_ticks(ax.xaxis, left, right, style.tick_label(ref.metric.percent))
+    style.ticks(ax.yaxis, range(len(entries)), map(_name, entries), style.INK)
+    ax.spines["left"].set_visible(False)
+    ax.set(xlim=(left, right), ylim=(len(entries) - 0.5, -0.5))
+
+
+def _curves(found: RankFindings, kind: str, summary: str, x: str, y: str, ax: Axes) -> None:
+    prevalence = next(iter(found.settings[opt.PREVALENCE]), None)
+    if kind == "roc":
+        ax.plot([0, 1], [0, 1], **style.REFERENCE)
+    for rank, (entry, look) in enumerate(zip(found.overall.entries, style.SERIES, strict=False), 1):
+        label: str | None = f"{rank}. {_name(entry)}"
+        if _has_curve(entry):
+            area = figure(METRICS[summary], entry.metrics[summary].value)
+            line = look | {"label": f"{label} {area}", "linewidth": 1.6, "zorder": 3 - rank / 10}
+            draw_curve(ax, entry.probe.curve(kind, prevalence), x, y, line)
+            label = None
+        if entry.classifier.has_answers:
+            point = entry.probe.metrics(prevalence, (x, y))
+            style.operating_point(ax, point[x].value, point[y].value, look["color"], label)
+    style.frame(
+        ax, _(METRICS[x].name), labelled(_(METRICS[y].name), METRICS[y].applied(prevalence))
+    )
+    style.unit_square(ax)
+    style.legend(ax)

@@ -1,0 +1,138 @@
+"""The report on many classifiers."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fourfold.i18n import _
+from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
+from fourfold.model.rule import worst
+from fourfold.model.sample import Dimension, Slice
+from fourfold.report import shapes
+from fourfold.report.blocks import Chart, Section, Sentence
+from fourfold.report.document import figures_of, required
+from fourfold.report.long_table import flat_estimates, folders_of, rows_of
+from fourfold.report.names import names_of
+from fourfold.report.notation import count, stated
+from fourfold.report.outline import Outline, Row
+from fourfold.report.sections import standings
+from fourfold.report.sections.advice import cautions_section, doubts_section
+from fourfold.report.sections.provenance import (
+    design_sentences,
+    input_section,
+    left_out_section,
+    which_group,
+)
+from fourfold.report.sections.requirements import requirements_section
+
+
+def _sections(found: RankFindings) -> Iterator[Section]:
+    yield from (
+        doubts_section(found),
+        Section("part", "", [*map(Sentence, which_group(found.overall.slice))]),
+    )
+    yield from (left_out_section(found), standings.leader_section(found))
+    yield from (standings.standings_section(found), standings.beside_section(found))
+    yield standings.judged_section(found)
+    yield requirements_section(replace(found, level=found.overall.entries[0].level))
+    yield from (standings.group_boards_section(found), cautions_section(found))
+
+
+def _on_a_page(found: RankFindings, _interactive: bool) -> Iterator[Section]:
+    from fourfold.report.sections.methods import by_method, with_the_options
+
+    yield from _sections(found)
+    yield from (Section("charts", _("In pictures"), _charts(found)), input_section(found))
+    size, entries = found.overall.size, found.overall.entries
+    shown = {ref.id: entries[0].metrics.get(ref.id) for ref in found.refs}
+    sentences = [
+        _(
+            "{n} classifiers were ranked by {metric} on the same cases (truly positive: "
+            "{positives}; truly negative: {negatives}). One could be the best unless another beat "
+            "it in a one-sided paired test at {chance} divided by the number of its rivals. The "
+            "intervals of the first are widened in the same way (Bonferroni)."
+        ).format(
+            n=count(len(entries)),
+            metric=names_of(found.refs[:1]),
+            positives=count(size.positives),
+            negatives=count(size.negatives),
+            chance=stated(1 - found.level),
+        ),
+        _("Two-sided {level} intervals use {methods}.").format(
+            level=stated(found.level),
+            methods=by_method({name: each for name, each in shown.items() if each}),
+        ),
+    ]
+    yield with_the_options([*sentences, *design_sentences(found)], found)
+
+
+def _charts(found: RankFindings) -> list[Chart]:
+    from fourfold.report.charts.rivals import rank_charts
+
+    return list(rank_charts(found))
+
+
+def _entry(entry: Entry) -> shapes.Contender:
+    shown: shapes.Contender = {
+        "name": entry.classifier.name,
+        "could_be_best": entry.could_be_best,
+        "behind_best": entry.behind_best,
+        "level": entry.level,
+        **figures_of(entry.figures, with_thresholds=True),  # type: ignore[typeddict-item]
+    }
+    if entry.requirements:
+        shown["outcome"] = worst(judged.outcome for judged in entry.requirements)
+        shown["requirements"] = [*map(required, entry.requirements)]
+    return shown
+
+
+def _body(found: RankFindings) -> shapes.Body:
+    body: shapes.Body = {}
+    if key := found.overall.slice.key:
+        body["part"] = {"key": key}
+    if found.ledger:
+        body["input"] = found.ledger
+    body["sample"], body["metric"] = found.overall.size, found.refs[0].id
+    body["classifiers"] = [*map(_entry, found.overall.entries)]
+    if found.groups:
+        body["groups"] = [
+            {
+                "key": each.slice.key,
+                "sample": each.size,
+                "classifiers": [*map(_entry, each.entries)],
+            }
+            for each in found.groups
+        ]
+    return body
+
+
+def _of_a_board(found: RankFindings, board: Board, sides: dict[str, str]) -> Iterator[Row]:
+    for entry in board.entries:
+        name = entry.classifier.name
+        yield from (row._replace(side=sides[name]) for row in rows_of(entry.figures, None))
+        yield Row(
+            name, sides[name], board.slice, found.prevalence, "behind_best", entry.behind_best
+        )
+
+
+def _rows(found: RankFindings, _only_at: float | None) -> Iterator[Row]:
+    names = Dimension("classifier", tuple(each.classifier.name for each in found.overall.entries))
+    folders = folders_of([Slice((names,), (at,)) for at in range(len(names.levels))])
+    sides = {str(where.key[names.name]): name.split("/")[1] for where, name in folders.items()}
+    for board in (found.overall, *found.groups):
+        yield from _of_a_board(found, board, sides)
+
+
+def _flat(found: RankFindings, _only_at: float | None) -> dict[str, float]:
+    folders = {found.overall.slice: "", **folders_of([each.slice for each in found.groups])}
+    return flat_estimates(_rows(found, None), folders, None)
+
+
+OUTLINE = Outline[RankFindings](
+    title=lambda _found: _("Ranking of classifiers"),
+    body=_body,
+    brief=lambda found: [*_sections(found), input_section(found)],
+    full=_on_a_page,
+    charts=_charts,
+    rows=_rows,
+    flat=_flat,
+)

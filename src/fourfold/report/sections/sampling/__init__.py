@@ -1,0 +1,1 @@
+"""What is said of samples that are not one set of labelled cases."""

@@ -1,0 +1,175 @@
+"""A leaderboard: which classifiers could be the best, and how far behind the others are."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from fourfold.i18n import _, ngettext
+from fourfold.model.estimate import Estimate
+from fourfold.model.finding import Reach
+from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
+from fourfold.model.rule import worst
+from fourfold.options import table as opt
+from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.names import (
+    dimension_names,
+    group_name,
+    interval_title,
+    name_of,
+    names_of,
+    side_name,
+)
+from fourfold.report.notation import count, exact, figure, interval, percent, stated
+from fourfold.report.population import at_prevalence
+from fourfold.report.sections.advice import at_face_value
+from fourfold.report.sections.policies import POLICIES
+from fourfold.report.sections.provenance import design_sentences
+from fourfold.report.sections.verdicts import OUTCOMES
+from fourfold.report.table_cells import Cell, Count, Interval, Value
+
+MOST_SHOWN = 20
+_MOST_NAMED = 5
+
+
+def _named(entries: Sequence[Entry], most: int = _MOST_NAMED) -> str:
+    names = [side_name(entry.classifier) for entry in entries[:most]]
+    return ", ".join(names + [f"... (+{len(entries) - most})"] * (len(entries) > most))
+
+
+def leader_section(found: RankFindings) -> Section:
+    ref, entries = found.refs[0], found.overall.entries
+    first, rivals = entries[0], [entry for entry in entries[1:] if entry.could_be_best]
+    estimate = first.metrics[ref.id].estimate
+    values = {
+        "n": count(len(entries)),
+        "name": side_name(first.classifier),
+        "metric": names_of([ref]),
+        "value": figure(ref.metric, estimate.value),
+        "rivals": _named(rivals),
+    }
+    if rivals:
+        said = ngettext(
+            "Of {n} classifiers, {name} comes first on {metric} ({value}), but this one could "
+            "also be the best: {rivals}.",
+            "Of {n} classifiers, {name} comes first on {metric} ({value}), but any of these could "
+            "also be the best: {rivals}.",
+            len(rivals),
+        )
+    else:
+        said = _(
+            "Of {n} classifiers, {name} is the best on {metric} ({value}): each of the others is "
+            "behind by more than chance explains."
+        )
+    if any(math.isnan(entry.metrics[ref.id].value) for entry in entries):
+        said += " " + _("That leaves aside those for which it is undefined.")
+    said = at_prevalence(found.prevalence, said.format(**values))
+    doubted = found.doubts(Reach.UNDERMINES, ref.metric)
+    blocks = [Sentence(at_face_value(said)) if doubted else Sentence(said, "lead")]
+    blocks += map(Sentence, design_sentences(found, beside_the_answer=True))
+    return Section("answer", "", blocks)
+
+
+def standings_section(found: RankFindings) -> Section:
+    return Section("standings", _("Leaderboard"), list(_standings(found)))
+
+
+def _standings(found: RankFindings) -> Iterator[Block]:
+    ref, entries = found.refs[0], found.overall.entries
+    rows: list[list[Cell]] = []
+    for entry in entries[:MOST_SHOWN]:
+        estimate, behind = entry.metrics[ref.id].estimate, entry.behind_best
+        gap: list[Cell] = [Value(ref.metric, behind), Interval(ref.metric, behind)]
+        rows.append(
+            [
+                side_name(entry.classifier),
+                Value(ref.metric, estimate),
+                interval(ref.metric, estimate) + "*" * (entry is entries[0]),
+                *(["", ""] if entry is entries[0] else gap),
+                _("yes") if entry.could_be_best else _("no"),
+            ]
+        )
+    header = ["", name_of(ref), interval_title(found), _("Behind by"), _("Interval")]
+    yield Table([*header, _("Could\nbe best")], rows, "lrlrll")
+    note = _("* Coming first flatters it, so its intervals are at {level}.")
+    yield Sentence(note.format(level=percent(entries[0].level)))
+    if len(entries) > MOST_SHOWN:
+        note = _("These are the first {shown} of {all}. The JSON output has them all.")
+        yield Sentence(note.format(shown=count(MOST_SHOWN), all=count(len(entries))))
+
+
+def beside_section(found: RankFindings) -> Section:
+    """The other measures, each classifier's threshold, and how it fares under the rules."""
+    entries, refs = found.overall.entries[:MOST_SHOWN], found.refs[1:]
+    cut = any(entry.classifier.threshold is not None for entry in entries)
+    judged = bool(found.requirements)
+    rows: list[list[Cell]] = []
+    for entry in entries:
+        metrics = entry.metrics
+        values = (
+            Value(ref.metric, Estimate(metrics[ref.id].value)) if ref.id in metrics else ""
+            for ref in refs
+        )
+        outcome = _(OUTCOMES[worst(each.outcome for each in entry.requirements)])
+        rows.append(
+            [side_name(entry.classifier), *[_alerts_at(entry)] * cut, *values, *[outcome] * judged]
+        )
+    header = ["", *[_("Alerts at")] * cut, *map(name_of, refs), *[_("Rules")] * judged]
+    align = "l" + "l" * cut + "r" * len(refs) + "l" * judged
+    blocks: list[Block] = [Table(header, rows, align)] if len(header) > 1 else []
+    changed = [ref for ref in refs if ref.metric.depends_on_prevalence]
+    if changed and (prevalences := found.settings[opt.PREVALENCE]):
+        note = _("The figures for {metrics} are at a prevalence of {prevalence}.")
+        blocks.append(
+            Sentence(note.format(metrics=names_of(changed), prevalence=stated(prevalences[0])))
+        )
+    if policy := found.settings[opt.INDETERMINATE_AS]:
+        note = _('Indeterminate results follow the policy "{policy}".')
+        blocks.append(Sentence(note.format(policy=_(POLICIES[policy]))))
+    return Section("others", _("Other measures"), blocks)
+
+
+def _alerts_at(entry: Entry) -> str:
+    classifier = entry.classifier
+    if math.isnan(classifier.cut):
+        return "" if classifier.threshold is None else exact(classifier.threshold)
+    return ("≤" if classifier.lower_is_positive else "≥") + exact(classifier.threshold)
+
+
+def judged_section(found: RankFindings) -> Section:
+    name = side_name(found.overall.entries[0].classifier)
+    said = _("The outcome of the rules, and so the exit code, is that of {name}.").format(name=name)
+    return Section("judged", "", [Sentence(said)] if found.requirements else [])
+
+
+def group_boards_section(found: RankFindings) -> Section:
+    if not found.groups:
+        return Section("groups", "", [])
+    ref, leader = found.refs[0], found.overall.entries[0].classifier.slot
+
+    def keeps_the_leader(board: Board) -> bool:
+        contenders = [entry.classifier.slot for entry in board.entries if entry.could_be_best]
+        return leader in contenders or not contenders
+
+    def row(board: Board) -> list[Cell]:
+        first, *others = board.entries
+        value = first.metrics[ref.id].value
+        return [
+            group_name(board.slice),
+            Count(board.size.total),
+            "" if math.isnan(value) else side_name(first.classifier),
+            Value(ref.metric, Estimate(value)),
+            _named([entry for entry in others if entry.could_be_best], 3),
+        ]
+
+    boards = found.groups
+    if len(boards) > MOST_SHOWN:
+        boards = tuple(sorted(boards, key=keeps_the_leader)[:MOST_SHOWN])
+    header = [_("Group"), _("Cases"), _("First"), name_of(ref), _("Could also be best")]
+    blocks: list[Block] = [Table(header, [*map(row, boards)], "lrlrl")]
+    note = _("Each group is ranked by itself, so among many groups one may stand out by chance.")
+    if len(boards) < len(found.groups):
+        note += " " + _(
+            "These are {shown} of {all} groups, starting with those where the overall leader is "
+            "beaten. The JSON output has them all."
+        ).format(shown=count(len(boards)), all=count(len(found.groups)))
+    title = _("By {names}").format(names=dimension_names(boards[0].slice))
+    return Section("groups", title, [*blocks, Sentence(note)], needs_title=True)
