@@ -93,6 +93,7 @@ def spread(read, local, tmp_path_factory):
         (ff.compare, {"pred": "new pred", "baseline": "old", "by": "site"}),
         (ff.evaluate_classes, {"score": {"positif": "rounded", "négatif": "old"}, "weight": "w"}),
         (ff.evaluate, {"pred": "old", "partly_labelled": True, "labelled_by": "site"}),
+        (ff.evaluate, {"score": "rounded", "threshold": 1, "fold": "patient"}),
     ],
 )
 def test_the_same_document_as_in_memory(spread, local, question, options):

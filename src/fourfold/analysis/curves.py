@@ -66,6 +66,8 @@ def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
         return net_benefit(estimator.ranking, prevalence)
     if kind == "reliability":
         return _reliability(estimator, prevalence)
+    if kind in _PAIRS and (averaged := estimator.averaged_curve(kind, prevalence)):
+        return averaged
     sweep = Sweep.of(estimator.ranking)
     columns = {"threshold": measures.classifier.turned(sweep.thresholds)}
     for each in _PAIRS.get(kind, (kind,)):

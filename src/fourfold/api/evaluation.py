@@ -68,7 +68,7 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
         """The columns of a curve, as arrays of equal length.
 
         `kind` is roc, precision_recall, reliability, net_benefit, or the name of a metric to follow
-        along the thresholds.
+        along the thresholds. With folds, the first two are means over them, and have no thresholds.
         """
         return curve(self._measures, kind, self._prevalence)
 

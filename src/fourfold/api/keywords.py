@@ -92,6 +92,8 @@ class PredictionOptions(SourceOptions, total=False):
     threshold_for: Mapping[str, Number] | str | Iterable[str] | None
     indeterminate_as: Literal["exclude", "positive", "negative", "wrong"] | None
     by: Column
+    fold: Column
+    repeat: Column
     require_each: str | Iterable[str] | None
 
 

@@ -34,6 +34,8 @@ class Design:
     dependence: IndependentCases = field(default_factory=IndependentCases)
     # Whether the whole is its groups' cases put together.
     adds_up = True
+    # What every variance is multiplied by, for a dependence that the cases cannot show.
+    inflation = 1.0
 
     @staticmethod
     def of(settings: Settings) -> "Design":
@@ -69,7 +71,8 @@ class Design:
 
     def spread(self, parts: Sequence[Part], confidence: Confidence, by_class: bool) -> Spread:
         """With `by_class`, each part's share of the population is fixed."""
-        return self.dependence.spread(centred(parts) if by_class else parts, confidence)
+        found = self.dependence.spread(centred(parts) if by_class else parts, confidence)
+        return Spread(found.variance * self.inflation, found.inflation * self.inflation)
 
     def resamples(
         self, ranking: Ranking, thresholds: Array, rounds: int, seed: int

@@ -12,7 +12,9 @@ from fourfold.model.cases import Cases
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.estimate import Confidence, Estimate
+from fourfold.model.findings import Curve
 from fourfold.model.metric import MetricRef
+from fourfold.stats.scores.discrimination import tied_share
 from fourfold.stats.scores.linearised import ScoreMetric
 from fourfold.stats.scores.ranking import Ranking
 
@@ -48,6 +50,14 @@ class Estimator:
     @cached_property
     def ranking(self) -> Ranking:
         return Ranking.of(self.scored())
+
+    @property
+    def tied_share(self) -> float:
+        return tied_share(self.ranking)
+
+    def averaged_curve(self, kind: str, prevalence: float | None) -> Curve | None:
+        """The ROC or precision-recall curve, where the scores may not all be ranked together."""
+        return None
 
     @cached_property
     def _ranking_of_rows(self) -> Ranking:

@@ -86,7 +86,8 @@ class CountEstimator:
     def inflation(self, ref: MetricRef, prevalence: float | None) -> float:
         """How many cases are worth one independent case, for this metric."""
         sums = self._sums
-        return 1.0 if sums is None else float(sums.inflation_of(ref, prevalence, self.confidence))
+        shown = 1.0 if sums is None else float(sums.inflation_of(ref, prevalence, self.confidence))
+        return shown * self.design.inflation
 
     @cached_property
     def _sums(self) -> ClusterSums | None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from fourfold.designs.estimator import Estimator
+from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array, Values
 from fourfold.model.estimate import Difference
 from fourfold.model.figures import Change, Changes
@@ -66,12 +67,12 @@ class PairedEstimator:
             first, second = (table.at_prevalence(prevalence) for table in joint_cells.tables(cells))
             return metric.formula(first, ref.parameters) - metric.formula(second, ref.parameters)
 
-        terms, factor = None, 1.0
+        terms, factor = None, self.design.inflation
         if metric.fraction and prevalence is None:
             terms = joint_cells.terms_of(metric.fraction)
         if self._sums is not None:
             domain = None if terms is None else terms[0][1] + terms[1][1] > 0
-            factor = float(self._sums.inflation(between, domain, confidence))
+            factor *= float(self._sums.inflation(between, domain, confidence))
             if math.isnan(factor):
                 return Difference(value, reason="too_few_clusters")
         totals, terms = self._cells.totals / factor, terms if self.design.has_formulas else None
@@ -105,9 +106,12 @@ class PairedEstimator:
             (first, second),
             variance,
             self.confidence,
-            smaller_class=min(members.size for members in classes),
+            smaller_class=self._smaller_class(ref, classes),
             symmetric=symmetric and self.design.has_formulas,
         )
+
+    def _smaller_class(self, ref: MetricRef, classes: Sequence[Cases]) -> int:
+        return min(members.size for members in classes)
 
     @cached_property
     def _cell(self) -> Array:

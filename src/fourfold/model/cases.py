@@ -31,6 +31,10 @@ class Cases:
     # In a partly labelled sample. Where a case has no label, its truth means nothing.
     labelled: Array | None = None
     stratum: Array | None = None
+    # In a cross-validation. Once the counts are means over the repeats: over how many.
+    fold: Array | None = None
+    repeat: Array | None = None
+    averaged_over: Array | None = None
 
     @classmethod
     def joined(cls, parts: Sequence["Cases"]) -> "Cases":
@@ -56,7 +60,10 @@ class Cases:
 
     @cached_property
     def size(self) -> int:
-        """The number of cases, whatever their weights."""
+        """The number of cases, whatever their weights. A mean over repeats is rounded."""
+        if self.averaged_over is not None and len(self):
+            rows = np.rint(self.averaged_over * self.count).sum()
+            return max(round(float(rows / self.averaged_over[0])), 1)
         return len(self) if self.count is None else int(self.count.sum())
 
     @cached_property

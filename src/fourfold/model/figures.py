@@ -23,6 +23,9 @@ class SampleSize:
     studies: int | None = None
     studies_with_positives: int | None = None
     studies_with_negatives: int | None = None
+    # In a cross-validation, the cases and the folds are those of one repeat.
+    folds: int | None = None
+    repeats: int | None = None
 
     @property
     def total(self) -> int:

@@ -97,7 +97,7 @@ class Note:
     """What a design says of itself: beside the answer, or with the account of the data."""
 
     phrase: Phrase
-    counts: Mapping[str, int] = field(default_factory=dict)
+    counts: Mapping[str, float] = field(default_factory=dict)
     beside_the_answer: bool = False
 
 

@@ -52,7 +52,7 @@ class Sample:
     ledger: Ledger | None = None
     # Absolute, so that they are not overwritten even after a change of directory.
     paths: tuple[Path, ...] = ()
-    # If each row of the source was a whole table: its positives, negatives, slice, tp and tn.
+    # If each row of the source was a whole table: its positives, negatives, place, tp and tn.
     tables: Array | None = None
     # What each code of `cases.stratum` stands for.
     strata: tuple[Stratum, ...] = ()

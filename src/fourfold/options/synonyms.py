@@ -21,6 +21,8 @@ SYNONYMS = {
     "count": "effectif",
     "weight": "sample_weight poids",
     "cluster": "grappe",
+    "fold": "pli",
+    "repeat": "repetition",
     "by": "group group_by subgroup groupe par",
     "study": "etude",
     "threshold": "cutoff cutpoint seuil",

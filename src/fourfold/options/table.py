@@ -86,10 +86,22 @@ WEIGHT = _columns.column(
 CLUSTER = _columns.column(
     "cluster", N_("The patient, or other unit whose rows are alike."), design="clustered"
 )
+FOLD = _columns.column(
+    "fold",
+    N_("The fold of a cross-validation in which each case was tested."),
+    functions=_ANSWERS,
+    design="out_of_fold",
+)
+REPEAT = _columns.column(
+    "repeat",
+    N_("The repeat of a cross-validation. Repeats are averaged."),
+    functions=_ANSWERS,
+    design="out_of_fold",
+)
 PARTLY_LABELLED = _columns.switch(
     "partly_labelled",
     N_("Keep the rows with no truth: who got a label depends on the prediction."),
-    excludes=("weight", "cluster"),
+    excludes=("weight", "cluster", "fold", "repeat"),
     recorded="settings",
     design="partly_labelled",
     functions=_EVALUATE + _COMPARE + _THRESHOLD + _RATE,
@@ -130,7 +142,7 @@ STUDY = _columns.column(
     N_("The study or site of each row, to pool them without adding them up."),
     functions=_EVALUATE,
     excludes=(
-        *("by", "weight", "cluster", "partly_labelled"),
+        *("by", "weight", "cluster", "partly_labelled", "fold", "repeat"),
         *("cost_fn_column", "cost_fp_column", "resolution"),
     ),
     design="pooled",

@@ -172,7 +172,7 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
     if request.answers and {"pred", "score"}.isdisjoint(map(keyword_of, named)):
         answers = {role: found for role in request.answers if (found := conventional(role))}
         guessed |= answers or {request.answers[0]: []}
-    only_groups = all(keyword_of(role) in SPLITTING for role in named)
+    only_groups = all(keyword_of(role) in (*SPLITTING, "fold", "repeat") for role in named)
     if only_groups and "pred" in request.answers and not all(guessed.values()):
         counts = {cell: among(choices) for cell, choices in COUNT_NAMES.items()}
         if all(counts.values()):

@@ -29,6 +29,8 @@ LABELS = Roles(("truth", *PREDICTIONS))
 SCORES = Roles(slot.score for slot in SLOTS)
 AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
 NUMBERS = Roles((*SCORES, *AMOUNTS))
+# The roles that say which rows go together. Every case needs a value in them.
+UNITS = ("cluster", "study", "fold", "repeat")
 # The keywords whose columns split the cases by their levels. The first two take several.
 CROSSED = ("by", "labelled_by")
 SPLITTING = (*CROSSED, "study")

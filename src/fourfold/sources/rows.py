@@ -13,7 +13,7 @@ from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
 from fourfold.model.ledger import Join
 from fourfold.model.limits import MOST_GROUPS, MOST_LABELS
-from fourfold.sources.cells.gaps import GAP, UNITS, Gap, kind_of
+from fourfold.sources.cells.gaps import GAP, Gap, kind_of
 from fourfold.sources.cells.labels import check_label_count
 from fourfold.sources.cells.numbers import (
     NumberReader,
@@ -30,6 +30,7 @@ from fourfold.sources.request import (
     NUMBERS,
     SCORES,
     SPLITTING,
+    UNITS,
     Reading,
     Request,
     check_classifier_count,
@@ -151,7 +152,7 @@ class Rows:
 
     @property
     def has_gaps(self) -> bool:
-        """Whether a count, weight, cost, cluster or study is missing, needed or not."""
+        """Whether a count, weight, cost or one of the `UNITS` is missing, needed or not."""
         units = ((r, text) for r in UNITS if r in self.text for text in self.text[r].spellings)
         return any(kind_of(*unit) == GAP for unit in units) or any(
             np.isnan(self.numbers[role]).any() for role in self.numbers.keys() & AMOUNTS

@@ -57,7 +57,9 @@ def _alike_groups(found: SampleFindings, study: Study) -> Iterator[Caution]:
     sizes = {group.size for group in found.groups}
     if len(found.groups) < 2 or len(sizes) > 1:
         return
-    size = sizes.pop()
+    size, overall = sizes.pop(), found.overall.size
+    if (size.folds, size.repeats) != (overall.folds, overall.repeats):
+        return  # they are the folds or the repeats themselves
     if size.clusters is None and size.has_both_classes and size.total >= _FEW:
         tables = study.sample.tables is not None or not study.design.adds_up
         yield Caution("groups_may_repeat_cases", {"tables": tables})

@@ -46,6 +46,10 @@ def examined(sample: Sample, settings: Settings) -> Study:
         from fourfold.analysis.caveats.uneven_labels import uneven_labels
 
         found += uneven_labels(study)
+    if sample.cases.fold is not None:
+        from fourfold.analysis.caveats.unsound_folds import unsound_folds
+
+        found += unsound_folds(sample)
     for side in study.sides:
         own = _of_a_classifier(study, side.estimator)
         found += [replace(caution, classifier=side.classifier) for caution in own]

@@ -62,8 +62,9 @@ def uneven_labels(study: Study) -> Iterator[Caution]:
 def _by_prediction(study: Study, unlabelled: Sample) -> dict[str, Any] | None:
     parts, cases = (study.sample, unlabelled), study.sample.cases
     splits = [*_by_answer(parts), *_by_score(parts)]
-    # Labels may be missing for whole clusters at a time.
-    clusters = cases.size if cases.cluster is None else len(np.unique(cases.cluster))
+    # Labels may be missing for whole clusters at a time, and in every repeat.
+    size = study.design.size(cases)
+    clusters = size.clusters or size.total
     uneven = _uneven(splits, cases.size, unlabelled.cases.size, len(splits), cases.size / clusters)
     return next(iter(uneven), None)
 

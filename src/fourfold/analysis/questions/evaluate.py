@@ -15,7 +15,6 @@ from fourfold.model.findings import Resolution, SampleFindings
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.stats.scores.discrimination import tied_share
 from fourfold.text import quoted
 
 
@@ -46,7 +45,7 @@ class Evaluate(SampleQuestion):
 
     def _find(self) -> SampleFindings:
         found, measures, resolution = super()._find(), self.study.sides[0], None
-        tied = 0.0 if measures.classifier.score is None else tied_share(measures.estimator.ranking)
+        tied = 0.0 if measures.classifier.score is None else measures.estimator.tied_share
         if step := measures.classifier.step:
             resolution = Resolution(step, tied / 2)
         found = replace(

@@ -102,13 +102,18 @@ def _of_intervals(found: SampleFindings) -> Iterator[Chart]:
 
 
 def _of_scores(found: SampleFindings) -> Iterator[Chart]:
+    size = found.overall.size
+    mean = " " + _("The curve is the mean of those of the folds.") if size.folds else ""
+    if size.repeats and not size.folds:
+        mean = " " + _("The curve is the mean of those of the repeats.")
     yield Chart(
         "roc",
         _("ROC curve"),
         _(
             "Each point is a threshold: loosening it finds more positives (up) and raises more "
             "false alarms (right). The dashed line is a coin toss."
-        ),
+        )
+        + mean,
         partial(score_curves.roc, found),
     )
     yield Chart(
@@ -117,7 +122,8 @@ def _of_scores(found: SampleFindings) -> Iterator[Chart]:
         _(
             "Choose the share of positives to find along the bottom, and read the share of "
             "alerts that are then right. The dashed line is alerting at random."
-        ),
+        )
+        + mean,
         partial(score_curves.precision_recall, found),
     )
     if not found.overall.compared:

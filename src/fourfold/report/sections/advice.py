@@ -247,6 +247,37 @@ def rows_repeat_cases(times: int) -> str:
     ).format(times=count(times))
 
 
+@wording
+def folds_repeat_cases(times: int) -> str:
+    return _(
+        "The numbers of cases in the folds look like {times} repeats of a cross-validation. Then "
+        "each case counts {times} times, and the intervals are too narrow. Name the column of "
+        "repeats with --repeat, even if it has one value; or that of patients with --cluster."
+    ).format(times=count(times))
+
+
+@wording
+def clusters_span_folds(n: int) -> str:
+    return _(
+        "Some clusters ({n}) are in several folds. A model was then tested on clusters that it "
+        "had learnt from, which flatters it on new ones. Split by cluster, as GroupKFold does; "
+        "or, if the rows hold several repeats, name their column with --repeat."
+    ).format(n=count(n))
+
+
+@wording
+def folds_lack_a_class(n: int, folds: int) -> str:
+    if n == folds:
+        return _(
+            "No fold has both classes, as in leave-one-out. Scores are ranked only within a fold, "
+            "so there is no AUC or average precision. Use larger folds, stratified by class."
+        )
+    return _(
+        "The AUC and average precision leave out the folds that have only one class ({n} of "
+        "{folds}). Use larger folds, stratified by class."
+    ).format(n=count(n), folds=count(folds))
+
+
 def _who_has_a_label(values: Mapping[str, Any]) -> str:
     shares = {"share": percent(values["share"]), "rest": percent(values["rest"])}
     if "group" in values:

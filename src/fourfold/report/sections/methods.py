@@ -147,7 +147,8 @@ def by_method(findings: ByMetric) -> str:
     refs: dict[str, list[MetricRef]] = {}
     for each in findings.values():
         if (method := each.estimate.method) and each.estimate.reason != "held_fixed":
-            refs.setdefault(method.removesuffix("_clustered"), []).append(each.ref)
+            method = method.removesuffix("_folds").removesuffix("_clustered")
+            refs.setdefault(method, []).append(each.ref)
     clauses = (f"{_(METHODS[method])} ({names_of(of)})" for method, of in refs.items())
     return _("; ").join(clauses) or _("no interval")
 

@@ -28,6 +28,8 @@ _ROLES = {
     "weight": N_("Weight"),
     "cluster": N_("Cluster"),
     "study": N_("Study"),
+    "fold": N_("Fold"),
+    "repeat": N_("Repeat"),
     "cost_fn_column": N_("Cost of a miss"),
     "cost_fp_column": N_("Cost of a false alarm"),
 }

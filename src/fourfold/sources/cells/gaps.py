@@ -1,4 +1,4 @@
-"""Where a count, weight, cost, cluster or study is missing.
+"""Where a count, weight, cost, or one of the `UNITS` is missing.
 
 Whether a row needs one is known only once its labels have a meaning, when equal rows have been
 grouped. So a reader notes the first place of each kind of row that has a gap.
@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 
 from fourfold.sources.cells.numbers import NumberReader
 from fourfold.sources.cells.spelling import MISSING, label_key
-from fourfold.sources.request import AMOUNTS, LABELS, NUMBERS, Reading, Roles
+from fourfold.sources.request import AMOUNTS, LABELS, NUMBERS, UNITS, Reading, Roles
 from fourfold.text import spell
 
-UNITS = ("cluster", "study")
 NEEDED = (*AMOUNTS, *UNITS)
 # The roles that decide whether a row needs a value.
 DECIDING = Roles((*LABELS, *NUMBERS, *UNITS))

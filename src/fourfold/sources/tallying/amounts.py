@@ -7,12 +7,15 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array
 from fourfold.model.limits import LARGEST_TOTAL
 from fourfold.sources.cells.gaps import DECIDING, kind_of
 from fourfold.sources.cells.spelling import MISSING
 from fourfold.sources.dimensions import ordered_levels
+from fourfold.sources.request import UNITS
 from fourfold.sources.rows import Rows
+from fourfold.sources.tallying.repeats import refuse_unlike_repeats
 from fourfold.text import quoted
 
 
@@ -40,9 +43,9 @@ def real_entries(rows: Rows) -> Array | None:
 
 
 def amounts_of(
-    rows: Rows, chosen: Array | slice, truth: Array, labelled: Array | None
+    rows: Rows, chosen: Array | slice, truth: Array, labelled: Array | None, count: Array | None
 ) -> dict[str, Array]:
-    """The weight, cost and cluster of each case, where they are asked for."""
+    """The weight, cost, cluster, fold and repeat of each case, where they are asked for."""
     columns = {}
     if "weight" in rows.numbers:
         columns["weight"] = rows.numbers["weight"][chosen]
@@ -54,11 +57,16 @@ def amounts_of(
             concerned = concerned if labelled is None else concerned & labelled
             refuse_gaps(rows, role, np.isnan(amounts) & concerned, chosen)
             columns["cost"] = np.where(concerned, amounts, columns.get("cost", 1.0))
-    if "cluster" in rows.text:
-        codes, spellings = rows.text["cluster"]
-        columns["cluster"], levels = ordered_levels(codes[chosen], spellings, None)
+    # A study is a slice too, and gets its code from that.
+    for role in (role for role in UNITS if role in rows.text and role != "study"):
+        codes, spellings = rows.text[role]
+        columns[role], levels = ordered_levels(codes[chosen], spellings, None)
         gaps = np.array([is_gap(level) for level in levels])
-        refuse_gaps(rows, "cluster", gaps[columns["cluster"]], chosen)
+        refuse_gaps(rows, role, gaps[columns[role]], chosen)
+        if role == "repeat":
+            counted = None if count is None else count[chosen]
+            cases = Cases(truth, count=counted, repeat=columns[role])
+            refuse_unlike_repeats(cases, levels, rows.names[role])
     return columns
 
 

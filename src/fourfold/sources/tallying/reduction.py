@@ -66,7 +66,7 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     columns = classes | {role: rows.numbers[role] for role in SCORES.among(rows.numbers)}
     answers = {role: column[chosen] for role, column in columns.items()}
     labelled = ~no_truth[chosen] if partly else None
-    amounts = amounts_of(rows, chosen, truth, labelled)
+    amounts = amounts_of(rows, chosen, truth, labelled, count)
     truth_file = rows.join and rows.join.truth_file
     sample = Sample(
         Cases(truth, **amounts, count=None if count is None else count[chosen], labelled=labelled),
@@ -101,14 +101,16 @@ def _unlabelled(
 
 
 def _tables(sample: Sample, source_row: Array) -> Array:
-    """The positives, negatives, slice, tp and tn of each row of a table of counts."""
+    """The positives, negatives, place, tp and tn of each row of a table of counts."""
     _rows, first, row = np.unique(source_row, return_index=True, return_inverse=True)
     truth, count = sample.cases.truth, sample.cases.count
     classes = [np.bincount(row, count * members) for members in (truth, ~truth)]
-    slices = np.zeros(len(first)) if sample.slice_of is None else sample.slice_of[first]
+    splits = (sample.slice_of, sample.cases.fold, sample.cases.repeat)
+    keys = np.column_stack([0 * first, *(at[first] for at in splits if at is not None)])
+    place = np.unique(keys, axis=0, return_inverse=True)[1]
     right = np.asarray(sample.classifiers[0].pred) == truth
     hits = [np.bincount(row, count * (right & members)) for members in (truth, ~truth)]
-    return np.column_stack([*classes, slices, *hits])
+    return np.column_stack([*classes, place, *hits])
 
 
 def _classifiers(

@@ -91,7 +91,7 @@ class Tally:
         counted = count if "count" in rows.numbers else None
         ledger = ledger_of(rows, counted, self.left_out, missing, {})
         truth_file = rows.join and rows.join.truth_file
-        amounts = amounts_of(rows, chosen, truth, None)
+        amounts = amounts_of(rows, chosen, truth, None, count)
         sample = ClassSample(
             Cases(truth, **amounts, count=None if count is None else count[chosen]),
             (classifier,),

@@ -1,0 +1,207 @@
+"""Predictions from a cross-validation: a model for each fold, and perhaps several repeats."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.designs.design import Design
+from fourfold.designs.estimator import Estimator
+from fourfold.designs.independent import E, EqualWeights
+from fourfold.designs.pairing import PairedEstimator
+from fourfold.errors import InputError
+from fourfold.i18n import N_, Plural, _
+from fourfold.model.cases import Cases
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Array, Limits
+from fourfold.model.estimate import Confidence, Difference, Estimate
+from fourfold.model.figures import SampleSize
+from fourfold.model.findings import Curve, Note
+from fourfold.model.metric import MetricRef
+from fourfold.stats.counts.draws import Cells
+from fourfold.stats.scores.discrimination import tied_share
+from fourfold.stats.scores.linearised import ScoreMetric
+from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.scores.within_folds import FoldMean, fold_of, mean_curve, rankings_of, recounted
+
+
+def applied_to(design: Design) -> Design:
+    weighting = MeanCounts() if design.weighting == EqualWeights() else design.weighting
+    return OutOfFold(weighting, design.dependence)
+
+
+class MeanCounts(EqualWeights):
+    def amount(self, cases: float) -> float:
+        whole = round(float(cases))
+        return whole if math.isclose(cases, whole, rel_tol=1e-14) else float(cases)
+
+    def cells(self, cases: Cases, cell: Array, size: int) -> Cells:
+        """Summed as whole cases, so that the margins stay whole."""
+        repeats = _repeats(cases)
+        stacked = replace(cases, count=np.rint(np.asarray(cases.count) * repeats))
+        cells = super().cells(stacked, cell, size)
+        return replace(cells, totals=cells.totals / repeats, squares=cells.squares / repeats)
+
+
+class OutOfFold(Design):
+    # A case is tested once, but it also trains the other folds' models. See docs/coverage.md.
+    inflation = 2.0
+
+    def weighed(self, cases: Cases) -> Cases:
+        """The repeats together count as one."""
+        count = np.ones(len(cases)) if cases.count is None else cases.count
+        if cases.repeat is None or cases.averaged_over is not None:
+            return replace(cases, count=count)
+        repeats = _repeats(cases)
+        return replace(cases, count=count / repeats, averaged_over=np.full(len(cases), repeats))
+
+    def estimator(self, cases: Cases, classifier: Classifier, confidence: Confidence) -> Estimator:
+        return FoldEstimator(self, self.weighed(cases), classifier, confidence)
+
+    def paired(self, first: Estimator, second: Estimator) -> PairedEstimator:
+        return FoldPair(self, first, second)
+
+    def size(self, cases: Cases) -> SampleSize:
+        cases, repeats = self.weighed(cases), _repeats(cases)
+        positives, negatives = (members.size for members in cases.by_class())
+        folds = math.ceil(len(np.unique(fold_of(cases))) / repeats)
+        return replace(
+            super().size(cases),
+            positives=positives,
+            negatives=negatives,
+            folds=None if cases.fold is None else folds,
+            repeats=None if cases.repeat is None else repeats,
+        )
+
+    def describe(self, size: SampleSize) -> tuple[Note, ...]:
+        return *super().describe(size), *_notes(size, self.inflation)
+
+
+def _repeats(cases: Cases) -> int:
+    if cases.averaged_over is not None:
+        return int(cases.averaged_over.max(initial=1))
+    return 1 if cases.repeat is None else max(int(np.count_nonzero(np.bincount(cases.repeat))), 1)
+
+
+def _notes(size: SampleSize, inflation: float) -> Iterator[Note]:
+    about = N_("These figures are for the cross-validation's models, not for a final model.")
+    yield Note(about, beside_the_answer=True)
+    if (size.repeats or 1) > 1:
+        averaged = N_("Counts are means over {n} repeats, which add no case.")
+        yield Note(averaged, {"n": size.repeats or 1}, beside_the_answer=True)
+    if size.folds is None:
+        yield Note(N_("No fold was named, so any scores are ranked together within a repeat."))
+    else:
+        ranked = Plural(
+            "The cases are in {n} fold.",
+            "The cases are in {n} folds. Any AUC or average precision is a mean over the folds.",
+        )
+        yield Note(ranked, {"n": size.folds})
+    if size.repeats is None:
+        yield Note(N_("The folds are taken to be of one repeat, so that no case comes twice."))
+    inflated = N_(
+        "The models share their training data, so variances are multiplied by {factor}, an "
+        "empirical factor. The intervals are for those models' mean performance on new cases."
+    )
+    yield Note(inflated, {"factor": inflation})
+
+
+def _is_of_ranks(ref: MetricRef) -> bool:
+    """Probabilities and answers mean the same in every fold, so their metrics take all at once."""
+    return ref.metric.needs == "scores"
+
+
+def _marked(estimate: E) -> E:
+    if estimate.method is None or estimate.method.endswith("_folds"):
+        return estimate
+    return replace(estimate, method=f"{estimate.method}_folds")
+
+
+class FoldEstimator(Estimator):
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        return rankings_of(self.scored())
+
+    @property
+    def tied_share(self) -> float:
+        return float(np.mean([*map(tied_share, self.rankings)] or math.nan))
+
+    def averaged_curve(self, kind: str, prevalence: float | None) -> Curve:
+        if not self.rankings:
+            message = _("No fold has both classes, so there is no such curve. Use larger folds.")
+            raise InputError(message, "unavailable_metric", "fold")
+        return mean_curve(self.rankings, kind, prevalence)
+
+    def estimate(self, ref: MetricRef, prevalence: float | None = None) -> Estimate:
+        key = ref, ref.metric.applied(prevalence)
+        if _is_of_ranks(ref) and key not in self._known:
+            with np.errstate(all="ignore"):
+                self._known[key] = self._of_ranks(*key)
+        return _marked(super().estimate(ref, prevalence))
+
+    def _mean(self, ref: MetricRef, prevalence: float | None) -> FoldMean:
+        assert isinstance(ref.metric, ScoreMetric)
+        mean = FoldMean(ref.metric, self.rankings, prevalence, self.confidence)
+        return self._means.setdefault((ref, prevalence), mean)
+
+    @cached_property
+    def _means(self) -> dict[tuple[MetricRef, float | None], FoldMean]:
+        return {}
+
+    def value(self, ref: MetricRef, prevalence: float | None = None) -> float:
+        ranked = _is_of_ranks(ref) and self.rankings
+        return self._mean(ref, prevalence).value if ranked else super().value(ref, prevalence)
+
+    def _of_ranks(self, ref: MetricRef, prevalence: float | None) -> Estimate:
+        if not self.rankings:
+            return Estimate.undefined(self._why_unranked())
+        mean, folds = self._mean(ref, prevalence), len(self.rankings)
+        low, high = self._limits(mean)
+        # Each fold takes its share of the one case that a weighted sample may lack.
+        plausible = (
+            self.design.weighting.also_plausible(recounted(r, folds)) for r in self.rankings
+        )
+        for others in zip(*plausible, strict=True):
+            more = self._limits(replace(mean, rankings=[recounted(r, 1 / folds) for r in others]))
+            low, high = np.minimum(low, more[0]), np.maximum(high, more[1])
+        if self.classifier.step is not None:
+            down, up = mean.hidden_by_ties()
+            low, high = low + down, high + up
+        estimate = Estimate.within(mean.value, low, high, mean.method, ref.metric.bounds)
+        return self.design.dependence.marked(estimate)
+
+    def _limits(self, mean: FoldMean) -> Limits:
+        spread = self.design.spread(mean.parts, self.confidence, mean.prevalence is not None)
+        return (math.nan, math.nan) if math.isnan(spread.inflation) else mean.limits(spread)
+
+    def _why_unranked(self) -> str:
+        truth = self.cases.truth
+        if not truth.any():
+            return "no_positives" if len(truth) else "no_cases"
+        return "no_negatives" if truth.all() else "no_fold_with_both_classes"
+
+    def influence(self, ref: MetricRef, prevalence: float | None = None) -> list[Array]:
+        if not _is_of_ranks(ref):
+            return super().influence(ref, prevalence)
+        moved, truth = np.zeros(len(self.cases)), self.cases.truth
+        for at, (cases, influence) in enumerate(self._mean(ref, prevalence).parts):
+            rows = np.concatenate([np.asarray(r.sides[at].rows) for r in self.rankings])
+            moved[rows] = cases.weighted(influence)
+        classes = zip((truth, ~truth), self.cases.by_class(prevalence), strict=True)
+        return [moved[members] / np.asarray(cases.mass) for members, cases in classes]
+
+
+class FoldPair(PairedEstimator):
+    sides: tuple[FoldEstimator, FoldEstimator]
+
+    def difference(self, ref: MetricRef, prevalence: float | None = None) -> Difference:
+        return _marked(super().difference(ref, prevalence))
+
+    def _smaller_class(self, ref: MetricRef, classes: Sequence[Cases]) -> int:
+        """In independent cases. One that has no rank in its fold tells nothing of ranks."""
+        if _is_of_ranks(ref):
+            ranked = zip(*(ranking.sides for ranking in self.sides[0].rankings), strict=True)
+            classes = [Cases.joined([side.cases for side in sides]) for sides in ranked]
+        return math.ceil(super()._smaller_class(ref, classes) / self.design.inflation)
