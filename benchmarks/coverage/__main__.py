@@ -31,6 +31,7 @@ STUDIES = {
     "clusters": designs.cluster_study,
     "weights": designs.weight_study,
     "labels": labels.study,
+    "labelled_by": labels.sites_study,
     "labelled_scores": labels.paired_study,
     "studies": studies.study,
     "disagreement": studies.disagreement_study,

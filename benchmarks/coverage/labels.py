@@ -28,21 +28,20 @@ SETTINGS = {
 PAIRED = ["roc_auc", "average_precision", "brier", "recall.diff", "precision.diff", "roc_auc.diff"]
 
 
-def from_counts(size, prevalence, recall, specificity, *labels):
+def from_counts(size, prevalence, recall, specificity, *labels, sites=1):
     random, results = np.random.default_rng(0), []
     truth = Table.of(recall, 1 - specificity, 1 - recall, specificity).at_prevalence(prevalence)
-    for _ in range(SAMPLES):
+    for _ in range(SAMPLES if sites == 1 else SAMPLES // 5):
         counts = []
         for (positives, negatives), wanted in zip(
-            random.multinomial(size, truth).reshape(2, 2), labels, strict=True
+            random.multinomial(size, truth, sites).reshape(-1, 2), labels * sites, strict=True
         ):
             labelled = min(wanted, positives + negatives)
             found = random.hypergeometric(positives, negatives, labelled)
             counts += [found, labelled - found, positives + negatives - labelled]
-        answers = [1, 1, 1, 0, 0, 0]
-        result = ff.evaluate(
-            [1, 0, None] * 2, answers, count=counts, partly_labelled=True, cost_fn=10
-        )
+        answers, site = [1, 1, 1, 0, 0, 0] * sites, np.arange(sites).repeat(6)
+        options = {"partly_labelled": True, "labelled_by": site if sites > 1 else None}
+        result = ff.evaluate([1, 0, None] * 2 * sites, answers, count=counts, cost_fn=10, **options)
         results.append([result[name] for name in NAMES])
     return [
         coverage(estimates, COUNT_METRICS[name].value(truth, Parameters(cost_fn=10)))
@@ -53,6 +52,12 @@ def from_counts(size, prevalence, recall, specificity, *labels):
 def study():
     columns = [from_counts(*setting) for setting in SETTINGS.values()]
     return metric_table(["Prevalence; labels", *SETTINGS], NAMES, columns)
+
+
+def sites_study():
+    settings = {"30 sites; 5 + 10": (30, 5, 10), "4 sites; 20 + 50": (4, 20, 50)}
+    columns = [from_counts(300, 0.1, 0.75, 0.94, *s[1:], sites=s[0]) for s in settings.values()]
+    return metric_table(["Labels in each", *settings], NAMES, columns)
 
 
 def from_scores(size, prevalence, of_alerts, of_the_rest):

@@ -146,7 +146,9 @@ def test_only_the_disagreements_need_labels_for_a_difference_in_accuracy():
     assert result.differences["accuracy"] == pytest.approx((40 + 25 - 10 - 5) / 1000)
     assert 0 < result.differences["accuracy"].low < 0.05
     assert result.differences["recall"].reason == "unlabelled_stratum"
-    assert "No case of this kind has a label" in result.render("html")
+    assert "2 kinds of case have no label" in result.render("html")
+    said = " ".join(str(result).split())
+    assert said.startswith("Against the baseline, the candidate is better on accuracy; the labels")
 
 
 def test_a_threshold_is_chosen_on_the_weights_of_the_decisions_in_force(reviewed):
@@ -249,3 +251,35 @@ def test_refused_by_name(other):
 def test_an_unlabelled_row_needs_its_count():
     with pytest.raises(ff.InputError, match="has no value"):
         tally((8, 2, None), (1, 9, 50))
+
+
+def test_sites_that_are_alike_do_not_narrow_an_interval():
+    """Forty sites have 12 positives in 400 labels, one at most in each: as one stratum would."""
+    counts = [n for site in range(40) for n in (site < 12, 10 - (site < 12), 10**6)]
+    options = {"partly_labelled": True, "labelled_by": np.arange(40).repeat(3)}
+    result = ff.evaluate([1, 0, None] * 40, [0] * 120, count=np.array(counts), **options)
+    assert result.prevalence.low == pytest.approx(0.03 - distances(12, 400)[0], abs=5e-4)
+
+
+def test_gaps_that_may_mean_something_else():
+    with pytest.raises(ff.InputError, match="only positives and empty cells"):
+        tally((8, 0, 5), (1, 0, 50))
+    assert tally((8, 0, 5), (1, 0, 50), negative=0).precision == 1
+    with pytest.raises(ff.InputError, match="would undo"):
+        tally((8, 2, 5), (1, 9, 50), score=[0.9, 0.8, None, 0.4, 0.1, None])
+
+
+def test_a_validation_with_an_unlabelled_stratum_gives_no_rate():
+    validation = ff.evaluate(
+        [1, 0, 1, 0, None],
+        [*"1100?"],
+        count=[90, 10, 10, 190, 300],
+        partly_labelled=True,
+        indeterminate="?",
+        indeterminate_as="negative",
+    )
+    result = ff.true_rate(alerts=180, total=1000, validation=validation, require="rate<=20%")
+    assert (result.rate.reason, result.outcome) == ("unlabelled_stratum", "no_data")
+    assert "the true rate is unknown" in str(result)
+    assert "<html" in result.render("html")
+    validate(result.to_dict())

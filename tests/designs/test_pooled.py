@@ -180,3 +180,10 @@ def test_rows_that_disagree_are_not_added_in_silence():
         assert "rows_disagree" not in codes(ff.evaluate(data=data, **settled))
     # They differ in prevalence alone.
     assert "rows_disagree" not in codes(ff.evaluate(data=table([(90, 5, 10, 45), (9, 50, 1, 450)])))
+
+
+def test_one_study_at_two_thresholds_is_not_added_up():
+    data = table([(90, 60, 10, 140), (40, 4, 60, 196), (45, 9, 5, 80), (70, 30, 8, 250)])
+    assert (
+        codes(ff.evaluate(data=data | {"site": [*"aabc"]}, study="site"))[0] == "rows_repeat_cases"
+    )

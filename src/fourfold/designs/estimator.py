@@ -35,6 +35,9 @@ class Estimator:
         """Why its cases do not stand for all those in question, if they do not."""
         return None
 
+    def at(self, confidence: Confidence) -> "Estimator":
+        return self.design.estimator(self.cases, self.classifier, confidence)
+
     def answering(self, answers: Array) -> CountEstimator:
         """Of the same cases, were these the answers."""
         return CountEstimator(self.design, replace(self.cases, pred=answers), self.confidence)

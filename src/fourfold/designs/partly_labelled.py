@@ -52,7 +52,10 @@ class StratumWeights(SamplingWeights):
             "Each labelled case stands for the unlabelled ones of its kind. That assumes that, "
             "among cases of one kind, those to label were picked at random."
         )
-        return [Note(assumed)]
+        decided = N_(
+            "This assumes that only the kinds of case listed below decided who got a label."
+        )
+        return [Note(decided, beside_the_answer=True), Note(assumed)]
 
 
 class TwoPhases(IndependentCases):
@@ -99,6 +102,9 @@ class StratifiedEstimator(Estimator):
     @property
     def unknown(self) -> str | None:
         return UNLABELLED if self.unlabelled.any() else None
+
+    def at(self, confidence: Confidence) -> Estimator:
+        return self.design.estimator(self.everyone, self.of_everyone, confidence)
 
     def can_answer(self, cases: Cases, answers: Array) -> Array:
         """For each stratum, whether it has an alert, and an all-clear. The undecided are both."""

@@ -51,7 +51,11 @@ def _percent_places(share: float) -> int:
 
 def count(value: float) -> str:
     """A number of cases, or a sum of weights."""
-    return _fixed(value, 0, ()) if value == int(value) else _fixed(value, 1, (0,))
+    return (
+        _fixed(value, 0, ())
+        if math.isclose(value, round(value), rel_tol=1e-14)
+        else _fixed(value, 1, (0,))
+    )
 
 
 def percent(value: float) -> str:

@@ -230,3 +230,24 @@ def test_every_format_and_the_command_that_gives_it_again(cli, tmp_path):
     copy.write_bytes(files[1].read_bytes())
     with pytest.raises(ff.InputError):
         ff.true_rate(data=files[0], validation=copy, **options).save(copy)
+
+
+def test_an_outage_counted_as_negative_passes_no_rule():
+    options = {"indeterminate": "error", "indeterminate_as": "negative", "require": "rate<=10%"}
+    validation = {"truth": [1, 0, 1, 0], "pred": [1, 1, 0, 0], "n": [90, 10, 10, 190]}
+
+    def run(errors):
+        cases = {"pred": ["1", "0", "error"], "n": [70, 930 - errors, errors]}
+        return ff.true_rate(data=cases, validation=validation, count="n", **options)
+
+    assert (run(600).outcome, run(600).cautions[0].code) == ("unproven", "indeterminate_cases")
+    assert run(5).outcome == "pass"
+    assert "0.5% of the cases have an indeterminate result" in str(run(5))
+
+
+def test_classic_limits_that_are_cut_off_to_nothing_prove_nothing():
+    counts = ff.Counts(tp=90, fp=10, fn=10, tn=190)
+    result = ff.true_rate(
+        alerts=22_000, total=10**6, validation=counts, intervals="classic", require="rate<=0.1%"
+    )
+    assert (result.rate.reason, result.outcome) == ("no_interval", "unproven")

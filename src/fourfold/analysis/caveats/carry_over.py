@@ -7,26 +7,32 @@ import numpy as np
 
 from fourfold.analysis.correcting.corrected import Corrected
 from fourfold.analysis.scoring import all_within
+from fourfold.analysis.study import Study
 from fourfold.designs.estimator import Estimator
-from fourfold.model.cases import Cases
+from fourfold.model.cases import INDETERMINATE, Cases
+from fourfold.model.estimate import Confidence
 from fourfold.model.finding import Caution, Reach
-from fourfold.stats.counts.proportions import difference_limits
+from fourfold.stats.counts.proportions import difference_limits, wilson
 from fourfold.stats.registry import METRICS
 
 # The chance of a false alarm, for all the cases and again for all the groups.
 _RISK = 0.01
 # Fewer scores may all be from 0 to 1 by chance, and a smaller share may be a long tail.
 _FEWEST_SCORES, _MANY_OUTSIDE = 30, 0.25
+_MORE_UNCLEAR = 0.05
 
 
 def doubts_about(study: Corrected) -> tuple[Caution, ...]:
-    return *_of_the_validation(study), *_scales(study), *_conflicts(study)
+    return *_of_the_validation(study), *_scales(study), *_unclear(study), *_conflicts(study)
 
 
 def remarks_about(study: Corrected, truth_column: str | None) -> Iterator[Caution]:
     """What only advises."""
     if truth_column:
         yield Caution("cases_have_truth", {"name": truth_column})
+    share = _indeterminate_share(study.cases)[0]
+    if share > 0 and all(doubt.code != "indeterminate_cases" for doubt in study.doubts):
+        yield Caution("indeterminate_cases", {"share": share, "validated": None})
     sides = study.alerts.estimator.classifier, study.validation.estimator.classifier
     ledgers = study.cases.sample.ledger, study.validation.study.sample.ledger
     scored = [each for each in sides if each.pred is None]
@@ -37,13 +43,33 @@ def remarks_about(study: Corrected, truth_column: str | None) -> Iterator[Cautio
 def _of_the_validation(study: Corrected) -> Iterator[Caution]:
     classifier = study.validation.estimator.classifier
     for doubt in study.validation.study.doubts:
-        if doubt.concerns(classifier) and doubt.reaches(Reach.UNDERMINES, METRICS["recall"]):
-            # A threshold that was ill chosen is still the same one for the cases.
-            reach = Reach.UNDERMINES if doubt.code == "miscalibrated" else Reach.VOIDS
+        undermines = doubt.concerns(classifier) and doubt.reaches(
+            Reach.UNDERMINES, METRICS["recall"]
+        )
+        # A threshold that was ill chosen is still the same one for the cases.
+        if undermines and doubt.code != "miscalibrated":
             cause = replace(doubt, classifier=None)
-            yield Caution("validation_undermined", {"cause": cause}, reach=reach)
+            yield Caution("validation_undermined", {"cause": cause}, reach=Reach.VOIDS)
     if classifier.tuned:
         yield Caution("validation_tuned", reach=Reach.VOIDS)
+
+
+def _indeterminate_share(study: Study) -> tuple[float, float, float]:
+    """With its limits. A validation that is four counts does not tell."""
+    sample, confidence = study.sample, Confidence(1 - _RISK)
+    pred = sample.classifiers[0].pred
+    if sample.ledger is None or sample.tables is not None or pred is None:
+        return np.nan, np.nan, np.nan
+    share = sample.cases.total(pred == INDETERMINATE) / sample.cases.total_mass
+    return share, *wilson(share * sample.cases.size, sample.cases.size, confidence)
+
+
+def _unclear(study: Corrected) -> Iterator[Caution]:
+    """An outage gives many cases no verdict, and to count them as negative would hide that."""
+    cases, validated = map(_indeterminate_share, (study.cases, study.validation.study))
+    if cases[0] - validated[0] >= _MORE_UNCLEAR and difference_limits(cases, validated)[0] > 0:
+        values = {"share": cases[0], "validated": validated[0]}
+        yield Caution("indeterminate_cases", values, reach=Reach.VOIDS)
 
 
 def _scales(study: Corrected) -> Iterator[Caution]:

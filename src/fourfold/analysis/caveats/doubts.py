@@ -61,6 +61,11 @@ def _repeated_cases(sample: Sample) -> Iterator[Caution]:
     if sample.tables is None:
         return
     tables = Counter(map(tuple, sample.tables[:, :3].tolist()))
+    if sample.cases.study is not None:
+        sizable = (n for (*size, _at), n in tables.items() if min(size) >= _FEWEST_IN_A_TABLE)
+        if (most := max(sizable, default=1)) > 1:
+            yield Caution("rows_repeat_cases", {"times": most, "studies": True}, reach=Reach.VOIDS)
+        return
     times, smallest = set(tables.values()), min(p + n for p, n, _slice in tables)
     alike = len({(p, n) for p, n, _slice in tables}) == 1
     if smallest < (_FEWEST_IN_A_TABLE if alike else _FEWEST_IN_EACH_OF_SEVERAL):
@@ -117,8 +122,7 @@ def _below_chance(study: Study, estimator: Estimator, name: str, chance: float) 
     if not estimator.value(ref) < chance:
         return False
     confidence = replace(study.confidence, level=_REVERSED_LEVEL, classic=False)
-    strict = study.design.estimator(estimator.cases, estimator.classifier, confidence)
-    return strict.estimate(ref).high < chance
+    return estimator.at(confidence).estimate(ref).high < chance
 
 
 def _miscalibrated(study: Study, estimator: Estimator, keyword: str) -> Iterator[Caution]:

@@ -65,6 +65,8 @@ class Corrected(Lazy):
         if lacking := q.reason or s.reason or f.reason:
             return Estimate(value, method=method, reason=lacking)
         low, high = self._limits() if self.beats_chance else (0, 1)
+        if high <= 0 or low >= 1:
+            low = high = math.nan  # cut off at the bound, it would claim a certainty
         return Estimate.within(value, low, high, method, (0, 1))
 
     @property

@@ -40,8 +40,7 @@ class AlertShare:
     def _estimate(self, confidence: Confidence) -> Estimate:
         own, (hits, trials) = self.estimator, self.fraction
         if not (own.design.is_plain and trials):
-            at_this_level = own.design.estimator(own.cases, own.classifier, confidence)
-            return at_this_level.estimate(MetricRef(METRICS[self.metric]))
+            return own.at(confidence).estimate(MetricRef(METRICS[self.metric]))
         limits = clopper_pearson if confidence.classic else jeffreys
         low, high = limits(hits, trials, confidence)
         return Estimate.within(hits / trials, low, high, limits.__name__, (0, 1))

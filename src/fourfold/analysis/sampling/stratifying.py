@@ -81,7 +81,9 @@ def labelling(study: Study) -> Labelling | None:
         return Labelling(tuple(counted))
     seen = np.array([[each.positives, each.labelled - each.positives] for each in counted], float)
     sizes = np.array([each.cases for each in counted], float)
-    rate = Ratio(Strata(sizes, seen, np.full(seen.shape, True)), np.array([1, 0]), np.ones(2))
+    alerts = np.array([next(iter(each.answers.values()), None) == "positive" for each in counted])
+    cells = np.column_stack([alerts, ~alerts]).repeat(2, axis=1)
+    rate = Ratio(Strata(sizes, np.tile(seen, 2) * cells, cells), np.array([1, 0, 1, 0]), np.ones(4))
     more, narrowest = labels_to_halve(rate, study.confidence)
     if more is not None:
         counted = [replace(s, more_labels=int(n)) for s, n in zip(counted, more, strict=True)]

@@ -14,6 +14,7 @@ from fourfold.report.charts import style
 from fourfold.report.names import group_name, interval_title, name_of
 from fourfold.report.notation import plain, value_of
 from fourfold.report.population import labelled
+from fourfold.report.sections.sampling.who_was_labelled import instead_of_the_unknown
 from fourfold.report.sections.subgroups import group_metrics, shown_groups
 from fourfold.stats.registry import MAIN
 
@@ -23,7 +24,8 @@ _LONGEST_NAME, _SHORTEST_NAME = 20, 9
 def measures(found: SampleFindings, ax: Axes) -> None:
     """The main measures; in a comparison, their differences."""
     present = found.overall.in_use
-    shown = [present[name] for name in (*MAIN, "roc_auc", "average_precision") if name in present]
+    names = (*MAIN, *instead_of_the_unknown(present), "roc_auc", "average_precision")
+    shown = [present[name] for name in names if name in present]
     refs = [each.ref for each in shown]
     dots(ax, found, [*map(name_of, refs)], {"": [each.estimate for each in shown]}, refs)
     for row, each in enumerate(shown):

@@ -57,8 +57,8 @@ def doubts_section(found: Findings) -> Section:
 
 
 def beside_the_answer(found: SampleFindings) -> list[Caution]:
-    """They leave a comparison's answer standing, but a reader who stops there must have them."""
-    codes = ("miscalibrated", "group_gap") if found.overall.compared else ()
+    """They leave the answer standing, but a reader who stops there must have them."""
+    codes = ("miscalibrated", "group_gap") if found.overall.compared else ("few_studies",)
     return [each for each in found.cautions if each.code in codes and not each.undermines]
 
 
@@ -239,7 +239,12 @@ def score_is_confidence(guessed: str | None, to_name: tuple[str, ...]) -> str:
 
 
 @wording
-def rows_repeat_cases(times: int) -> str:
+def rows_repeat_cases(times: int, studies: bool = False) -> str:
+    if studies:
+        return _(
+            "A study has {times} rows with the same numbers of positives and negatives, as when it "
+            "reports several thresholds, so its cases count {times} times. Keep one row for each."
+        ).format(times=count(times))
     return _(
         "The same numbers of positives and negatives come back in {times} rows, so these look like "
         "one sample under several thresholds or models, and adding them counts each case {times} "
@@ -300,7 +305,8 @@ def _who_has_a_label(values: Mapping[str, Any]) -> str:
 def labels_depend_on_prediction(**values: Any) -> str:
     return _(
         "The cases were not labelled evenly: {evidence} So the labelled rows alone give wrong "
-        "figures, above all for recall and specificity. Give --partly-labelled."
+        "figures, above all for recall and specificity. Give --partly-labelled, and "
+        "--labelled-by if something else, such as an earlier model, chose the cases."
     ).format(evidence=_who_has_a_label(values))
 
 
@@ -310,6 +316,19 @@ def labels_depend_on_more(**values: Any) -> str:
         "Even cases with the same prediction were not labelled evenly: {evidence} Name what "
         "decided it with --labelled-by: a column of sites, of earlier decisions or of score bands."
     ).format(evidence=_who_has_a_label(values))
+
+
+@wording
+def indeterminate_cases(share: float, validated: float | None) -> str:
+    if validated is None:
+        return _(
+            "{share} of the cases have an indeterminate result. Check that the validation met as "
+            "many, and counted them in the same way."
+        ).format(share=percent(share))
+    return _(
+        "{share} of the cases have an indeterminate result, against {validated} in the validation, "
+        "so its recall and specificity do not carry over. Find out why, or run those cases again."
+    ).format(share=percent(share), validated=percent(validated))
 
 
 @wording

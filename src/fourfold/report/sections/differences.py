@@ -8,11 +8,13 @@ from fourfold.model.estimate import Difference, Estimate
 from fourfold.model.figures import Figures
 from fourfold.model.finding import Finding, Reach
 from fourfold.model.findings import SampleFindings
+from fourfold.model.labelling import UNLABELLED
 from fourfold.report.blocks import Section, Sentence, Table
 from fourfold.report.names import about, interval_title, name_of, names_of, side_name
 from fourfold.report.population import at_prevalence, titled
 from fourfold.report.sections.advice import at_face_value
 from fourfold.report.sections.answer import notes, threshold_sentence
+from fourfold.report.sections.sampling.who_was_labelled import instead_of_the_unknown
 from fourfold.report.sections.tables import counted_section, matrix, sample_section
 from fourfold.report.table_cells import Cell, Count, Interval, PValue, Value
 from fourfold.stats.registry import MAIN
@@ -22,6 +24,7 @@ _CLAUSES = {
     "better": N_("the candidate is better on {metrics}"),
     "worse": N_("the candidate is worse on {metrics}"),
     "not_shown": N_("no difference is shown on {metrics}"),
+    "unlabelled": N_("the labels tell nothing of {metrics}"),
 }
 
 
@@ -34,7 +37,11 @@ def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
         there = {**found.overall.differences, **figures.differences}
         # The probabilities are news only where they differ.
         differing = ["brier"] * ("brier" in there and there["brier"].conclusion != "not_shown")
-        headline = [there[name] for name in (*_HEADLINE, *differing) if name in there]
+        headline = [
+            there[name]
+            for name in (*_HEADLINE, *instead_of_the_unknown(there), *differing)
+            if name in there
+        ]
         standing = [each for each in headline if not found.doubts(Reach.NO_WINNER, each.metric)]
         doubted = [each for each in standing if found.doubts(Reach.UNDERMINES, each.metric)]
         if sound := [each for each in standing if each not in doubted]:
@@ -53,11 +60,15 @@ def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
             yield Sentence(about(classifier, _("A lower score points to a positive.")))
 
 
+def _outcome(difference: Finding) -> str | None:
+    return "unlabelled" if difference.estimate.reason == UNLABELLED else difference.conclusion
+
+
 def _against(differences: list[Finding]) -> str:
     clauses = [
         _(wording).format(metrics=names_of(refs))
         for conclusion, wording in _CLAUSES.items()
-        if (refs := [each.ref for each in differences if each.conclusion == conclusion])
+        if (refs := [each.ref for each in differences if _outcome(each) == conclusion])
     ]
     return _("Against the baseline, {clauses}.").format(clauses=_("; ").join(clauses))
 

@@ -86,7 +86,7 @@ def left_out_blocks(ledger: Ledger, may_lack_counts: bool = False) -> list[Sente
         )
         blocks.append(Sentence(hint, "open"))
     for role, labels in ledger.labels.items():
-        if labels.may_be_tick_boxes:
+        if labels.may_be_tick_boxes and ledger.lost:
             hint = _(
                 "A column holds only positives and missing values, which were left out. If an "
                 'empty cell means no, say so with {option} "".'

@@ -11,6 +11,7 @@ from fourfold.i18n import _
 from fourfold.model.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
 from fourfold.model.classifier import Censored, Classifier
 from fourfold.model.confusion import Array
+from fourfold.model.ledger import Ledger
 from fourfold.model.sample import Sample
 from fourfold.options.slots import SLOTS, numbered
 from fourfold.sources.cells.labels import Meaning, interpret
@@ -76,6 +77,7 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
         paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
     )
     if partly:
+        _refuse_false_gaps(ledger, request, _lack_one_answer(columns, no_truth & no_answer))
         sample = with_strata(sample, rows, kept)
     elif ledger.left_out.missing_truth:
         entries = no_truth & ~no_answer & (True if count is None else count > 0)
@@ -88,6 +90,42 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     # Nor do many, since sorting by them all would take longer than ranking them.
     lone = not amounts and set(map(keyword_of, SCORES.among(answers))) == {SCORES[0]}
     return sample if lone and rows.repeats is None and not request.grid else sample.merged()
+
+
+def _lack_one_answer(columns: dict[str, Array], entries: Array) -> bool:
+    """Whether one of these entries has some of its answers and scores."""
+    return any(
+        (~np.isnan(column[entries]) if role in SCORES else column[entries] != _MISSING).any()
+        for role, column in columns.items()
+    )
+
+
+def _refuse_false_gaps(ledger: Ledger, request: Request, lack_one_answer: bool) -> None:
+    """Where the unlabelled rows may not be what --partly-labelled takes them for."""
+    if (
+        "truth" in ledger.labels
+        and ledger.labels["truth"].may_be_tick_boxes
+        and not request.labels.negative
+    ):
+        raise InputError(
+            _(
+                "The truth holds only positives and empty cells. If an empty cell means no, give "
+                '--negative "" and leave out --partly-labelled. If every case that was checked is '
+                "positive, confirm it by naming the negative label with --negative."
+            ),
+            "ambiguous_labels",
+            "negative",
+        )
+    if lack_one_answer and not request.drops_missing:
+        raise InputError(
+            _(
+                "Some unlabelled rows have one answer or score and lack another, and to leave them "
+                "out would undo --partly-labelled. Use only the columns that every row has, or "
+                "give --missing drop."
+            ),
+            "missing_values",
+            "missing",
+        )
 
 
 def _unlabelled(

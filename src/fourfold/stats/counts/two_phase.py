@@ -43,7 +43,10 @@ class Strata:
         if key not in self._draws:
             random, size = np.random.default_rng(confidence.seed), number_of_draws(confidence)
             weight = self.possible * (self.sizes / np.maximum(self.labels, 1))[:, None]
-            known = self.seen + added * weight / np.maximum(weight.sum(axis=0), 1)
+            part = weight / np.maximum(weight.sum(axis=0), 1)
+            # With no prior of its own, a stratum varies enough only with two labels fewer.
+            kept = 1 - 2 * (1 - part.max(axis=1)) / np.maximum(self.labels, 3)
+            known = self.seen * kept[:, None] + added * part
             # Draws are asked only of what does not depend on a stratum that has no label.
             filled = np.where(self.labels[:, None] > 0, known, self.possible)
             cells = np.zeros((self.seen.shape[1], size))
@@ -86,9 +89,18 @@ class Ratio:
         That is Fieller's form of MOVER (Donner and Zou, 2012), on Jeffreys's limits for each share.
         """
         strata = self.strata
-        of_all = _share(strata.sizes, strata.sizes.sum(), confidence)
         within = _share(strata.seen, strata.labels[:, None], confidence)
+        low, high = self._limits(strata.sizes, strata.possible, within, confidence, bounds)
+        if len(np.unique(strata.possible, axis=0)) < len(strata.sizes):
+            # Many small strata each reach too little towards the middle, so they are also pooled.
+            more = self._limits(*_pooled(strata, confidence), confidence, bounds)
+            low, high = min(low, more[0]), max(high, more[1])
+        return low, high
 
+    def _limits(
+        self, sizes: Array, possible: Array, within: Share, confidence: Confidence, bounds: Limits
+    ) -> Limits:
+        of_all = _share(sizes, sizes.sum(), confidence)
         # At the lower limit the sum is above zero and must come down; at the upper, go up.
         way = np.array([[-1.0], [1.0]])
 
@@ -96,7 +108,7 @@ class Ratio:
             terms = way * (self.hits - ratio[:, None] * self.trials)
             means = terms @ within[0].T
             total = means @ of_all[0]
-            moves = strata.possible * (terms[:, None, :] - means[:, :, None])
+            moves = possible * (terms[:, None, :] - means[:, :, None])
             between = _reach_squared(means - total[:, None], of_all)
             return -total - np.sqrt(_reach_squared(moves, within) @ of_all[0] ** 2 + between)
 
@@ -112,6 +124,21 @@ class Ratio:
 def _share(hits: Array, trials: Values, confidence: Confidence) -> Share:
     share, (low, high) = hits / trials, jeffreys(hits, trials, confidence)
     return share, share - low, high - share
+
+
+def _pooled(strata: Strata, confidence: Confidence) -> tuple[Array, Array, Share]:
+    """Those that fill the same cells as one, at its effective size (Korn and Graubard, 1998)."""
+    possible, pool = np.unique(strata.possible, axis=0, return_inverse=True)
+    members = (pool == np.arange(len(possible))[:, None]) * strata.sizes
+    sizes, own = members.sum(axis=1), strata.seen / strata.labels[:, None]
+    part = members / sizes[:, None]
+    share = part @ own
+    variance = part**2 @ (own * (1 - own) / np.maximum(strata.labels - 1, 1)[:, None])
+    variance += np.maximum(part @ own**2 - share**2, 0) / sizes[:, None]
+    by_weights = 1 / (part**2 @ (1 / strata.labels))[:, None]
+    measured = (variance > 0) & ((members > 0).sum(axis=1) > 1)[:, None]
+    size = np.where(measured, share * (1 - share) / np.where(measured, variance, 1), by_weights)
+    return sizes, possible, _share(np.minimum(share, 1) * size, size, confidence)
 
 
 def _reach_squared(moves: Array, shares: Share) -> Array:

@@ -13,7 +13,7 @@ from fourfold.options import table as opt
 from fourfold.report.blocks import Block, Section, Sentence, Table, Tone
 from fourfold.report.names import group_name, name_of, reason
 from fourfold.report.notation import count, decimal, interval, percent, span, stated
-from fourfold.report.sections.advice import at_face_value
+from fourfold.report.sections.advice import at_face_value, beside_the_answer, message_of
 from fourfold.report.sections.answer import cost_sentences, threshold_sentence
 from fourfold.report.sections.subgroups import shown_groups
 from fourfold.report.table_cells import Cell, Count, Interval, ValueAndInterval
@@ -38,6 +38,7 @@ def typical_answer_section(found: StudiesFindings) -> Section:
     if found.doubts(Reach.UNDERMINES, METRICS["recall"]):
         said[0], tone = at_face_value(said[0]), "plain"
     blocks = [Sentence(text, tone) for text in said]
+    blocks += [Sentence(message_of(each), "open") for each in beside_the_answer(found)]
     estimates = (side.metrics[name].estimate for name in _TYPICAL)
     if lacking := [each for each in estimates if each.method and each.reason]:
         sentence = _(

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 
 from fourfold.i18n import N_, _, ngettext
+from fourfold.model.figures import ByMetric
 from fourfold.model.findings import SampleFindings
-from fourfold.model.labelling import Labelled, Labelling
+from fourfold.model.labelling import UNLABELLED, Labelled, Labelling
 from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.names import side_name
 from fourfold.report.notation import count, interval, percent
@@ -37,6 +38,14 @@ def estimated_shares(found: SampleFindings) -> Iterator[str]:
         yield _("about {share} of its alerts are right.").format(share=percent(precision))
 
 
+def instead_of_the_unknown(differences: ByMetric) -> list[str]:
+    """Labels on the disagreements alone tell the difference in accuracy, and little else."""
+    recall = differences.get("recall")
+    return (
+        ["accuracy"] if recall and recall.against and recall.estimate.reason == UNLABELLED else []
+    )
+
+
 def true_rate_sentences(found: SampleFindings) -> Iterator[Sentence]:
     if not found.labelling:
         return
@@ -54,14 +63,16 @@ def true_rate_sentences(found: SampleFindings) -> Iterator[Sentence]:
         )
     yield Sentence(sentence)
     if empty := [_kind(each, found) for each in strata if not each.labelled]:
-        names = _("; ").join([*empty[:3], *["..."] * (len(empty) > 3)])
-        yield Sentence(
-            _(
-                "No case of this kind has a label: {kinds}. Whatever depends on those is unknown "
-                "until some of them, picked at random, are labelled."
-            ).format(kinds=names),
-            "open",
+        sentence = _(
+            "One kind of case has no label at all ({kinds}). Whatever depends on it is unknown "
+            "until some of those cases, picked at random, are labelled."
         )
+        if len(empty) > 1:
+            sentence = _(
+                "{n} kinds of case have no label at all: see below. Whatever depends on them is "
+                "unknown until some cases of each, picked at random, are labelled."
+            )
+        yield Sentence(sentence.format(kinds=empty[0], n=count(len(empty))), "open")
 
 
 def labelling_section(found: SampleFindings) -> Section:
