@@ -21,9 +21,14 @@ Runner = Callable[[Command, dict[str, Any]], int]
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
-def build_app(run: Runner, arguments: Sequence[str]) -> typer.Typer:
-    """Typer is slow to declare a flag, so it gets only those that the arguments may use."""
-    typed = {argument.partition("=")[0] for argument in arguments}
+def typed_in(arguments: Sequence[str]) -> frozenset[str]:
+    """The words that may be commands or flags."""
+    words = (argument.partition("=")[0] for argument in arguments)
+    return frozenset(word for word in words if word in COMMANDS or re.match(r"-\D", word))
+
+
+def build_app(run: Runner, typed: frozenset[str]) -> typer.Typer:
+    """Typer is slow to declare a flag, so it gets only those that were typed."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -95,9 +100,12 @@ def _examples(lines: list[str]) -> str:
     return "\n\n".join([_("Examples:"), *(f"fourfold {line}" for line in lines)])
 
 
-def _flags(command: Command, typed: set[str]) -> dict[Option[Any], str]:
-    """Each with its heading. A short flag may be -h, which shows them all."""
-    wants_all = "--help" in typed or any(re.match("-[^-\\d]", word) for word in typed)
+def _flags(command: Command, typed: frozenset[str]) -> dict[Option[Any], str]:
+    """Each with its heading. The help shows them all, and short flags may be run together."""
+    wants_all = "--help" in typed or any(
+        not word.startswith("--") for word in typed - {*COMMANDS, "-o"}
+    )
+    typed |= {"--output"} if "-o" in typed else set()
     return {
         as_taken_by(command.functions[0], flag): panel.title
         for panel in PANELS

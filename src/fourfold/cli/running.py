@@ -1,6 +1,7 @@
 """Running a command, and turning its outcome or its refusal into an exit code."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 import typer
@@ -10,11 +11,11 @@ from fourfold.api.client import without_warnings
 from fourfold.api.saving import expanded, refuse_overwriting
 from fourfold.cli.calling import call
 from fourfold.cli.exit_codes import BAD_INPUT, DONE, FAILED, INTERRUPTED, UNSETTLED
-from fourfold.cli.parser import build_app
+from fourfold.cli.parser import build_app, typed_in
 from fourfold.cli.printing import show
 from fourfold.cli.terminal import complain, wants_color
 from fourfold.errors import did_you_mean, option
-from fourfold.i18n import _, language
+from fourfold.i18n import _, current_language, language
 from fourfold.options.commands import COMMANDS, Command
 from fourfold.options.synonyms import option_meant
 from fourfold.options.table import OPTIONS
@@ -27,8 +28,7 @@ _BEFORE_ONE = ["version", "lang"]
 def run(arguments: list[str], lang: str | None) -> int:
     """`lang` is the language that a flag chose, before or after the command."""
     try:
-        # Typer's own call would replace `sys.excepthook`.
-        app = typer.main.get_command(build_app(partial(_configured, lang), arguments))
+        app = _app(current_language(), lang, typed_in(arguments))
         code = app(arguments or ["--help"], prog_name="fourfold", standalone_mode=False)
         return int(code or DONE) if arguments else BAD_INPUT
     except ff.InputError as error:
@@ -39,6 +39,13 @@ def run(arguments: list[str], lang: str | None) -> int:
         return BAD_INPUT
     except typer.Abort:
         return INTERRUPTED
+
+
+@lru_cache(maxsize=256)
+def _app(code: str, lang: str | None, typed: frozenset[str]) -> Callable[..., Any]:
+    """Typer's own call would build the parser anew each time, and replace `sys.excepthook`."""
+    with language(code):
+        return typer.main.get_command(build_app(partial(_configured, lang), typed))
 
 
 def _usage(error: typer.TyperException) -> str:
