@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from fourfold.api.comparison import Comparison
     from fourfold.api.evaluation import Evaluation, ThresholdChoice
     from fourfold.api.functions import choose_threshold, compare, evaluate, from_counts, plan
-    from fourfold.api.ranking import Leaderboard, rank
+    from fourfold.api.leaderboards import Leaderboard, rank
     from fourfold.api.rating.rate_function import TrueRate, true_rate
     from fourfold.api.result import Plan
     from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
@@ -58,7 +58,7 @@ _HOMES = {
     "api.evaluation": ("Evaluation", "ThresholdChoice"),
     "api.functions": ("choose_threshold", "compare", "evaluate", "from_counts", "plan"),
     "api.rating.rate_function": ("TrueRate", "true_rate"),
-    "api.ranking": ("Leaderboard", "rank"),
+    "api.leaderboards": ("Leaderboard", "rank"),
     "api.result": ("Plan",),
     "errors": ("CautionWarning", "InputError", "RowsLeftOutWarning"),
     "model.confusion": ("Counts",),

@@ -97,10 +97,9 @@ class InputError(ValueError):
         super().__init__(message.format(**values) if values else message)
 
 
-def add_advice(error: InputError, sentence: str, **values: object) -> None:
-    advice = InputError(sentence, error.code, error.option, **values)
-    error.command_line += " " + advice.command_line
-    error.args = (f"{error} {advice}",)
+def add_advice(error: InputError, sentence: str) -> None:
+    error.command_line += " " + sentence
+    error.args = (f"{error} {in_python(sentence)}",)
 
 
 class RowsLeftOutWarning(UserWarning):

@@ -69,7 +69,7 @@ def test_a_flag_of_another_command_is_placed_and_never_corrected(cli, name):
 
 
 def test_a_flag_with_no_command(cli):
-    assert "It is an option of: evaluate." in cli("--tp=1").err
+    assert "It is an option of: evaluate, rate." in cli("--tp=1").err
 
 
 def test_no_option_is_taken_for_another_however_it_is_cased():

@@ -29,7 +29,7 @@ LEDGER = {"score": PastLimits(3, 1, ("< 0,05", "<0,05", "> 50"))}
 
 def sample_of(data, columns=None, grid=None):
     request = Request(columns or {}, ("score",), grid=grid)
-    return reduced(read(data, request), request.labels, True, on_a_grid=grid is not None)
+    return reduced(read(data, request), request, True)
 
 
 def summary(sample):

@@ -36,8 +36,9 @@ class Contest:
 
     @cached_property
     def order(self) -> list[int]:
-        """Best first, and an undefined value last. Equals stay in the order given."""
-        return [int(at) for at in np.argsort(-self.merits, kind="stable")]
+        """Best first, and an undefined value last. Equals go by name, whatever the order given."""
+        names = [study.sample.classifiers[0].name for study in self.studies]
+        return [int(at) for at in np.lexsort([np.array(names), -self.merits])]
 
     def lead(self, ahead: int, behind: int) -> Difference:
         if ahead == behind:
@@ -53,13 +54,13 @@ class Contest:
     @cached_property
     def could_be_best(self) -> frozenset[int]:
         """A classifier whose figure is in doubt beats none, and is beaten by none."""
-        ranked = [at for at in self.order if not math.isnan(self.merits[at])]
+        ranked = [at for at in self.order if self.merits[at] > -math.inf]
         sound = [at for at in ranked if not self._in_doubt(at)]
         beaten = {at for at in sound[1:] if self._beats(sound[0], at)}
         # The leader has the largest lead, but a rival that errs on the same cases has a surer one.
         if left := [rank for rank, at in enumerate(sound) if rank > 1 and at not in beaten]:
             surest = self._surest_rivals(sound[: left[-1] + 1])
-            rivals = ((sound[surest[rank]], sound[rank]) for rank in left if surest[rank])
+            rivals = ((sound[surest[rank]], sound[rank]) for rank in left)
             beaten |= {at for rival, at in rivals if self._beats(rival, at)}
         return frozenset(ranked) - beaten
 
@@ -74,24 +75,24 @@ class Contest:
         return lead.value > 0 and lead.p / 2 < chance / (len(self.studies) - 1)
 
     def _surest_rivals(self, positions: list[int]) -> Array:
-        """For each, the rank of the one whose lead has the largest z, were cases independent.
+        """For each, the rank of the rival, other than the first, whose lead has the largest z.
 
-        One product of matrices thus spares testing every pair.
+        Cases are taken as independent, and one product of matrices thus spares testing every pair.
         """
         cases = self._estimator(positions[0]).cases
         classes = cases.by_class(self.prevalence)
         ones = (np.ones(len(each)) if each.weight is None else each.weight for each in classes)
         scale = np.sqrt(np.concatenate([c.weighted(w) for c, w in zip(classes, ones, strict=True)]))
         moves = np.empty((len(positions), len(cases)))
-        for row, at in enumerate(positions):
-            moves[row] = np.concatenate(self._estimator(at).influence(self.ref, self.prevalence))
-        moves *= scale
         with np.errstate(all="ignore"):
+            for row, at in enumerate(positions):
+                influence = self._estimator(at).influence(self.ref, self.prevalence)
+                moves[row] = np.concatenate(influence) * scale
             shared = moves @ moves.T
             variance = np.add.outer(shared.diagonal(), shared.diagonal()) - 2 * shared
             merits = self.merits[positions]
             z = np.subtract.outer(merits, merits) / np.sqrt(np.maximum(variance, 0))
-        return np.asarray(np.nan_to_num(z).argmax(axis=0))
+        return np.asarray(1 + np.nan_to_num(z[1:]).argmax(axis=0))
 
     @cached_property
     def as_reported(self) -> list[Study]:

@@ -33,6 +33,10 @@ class Findings:
     def outcome(self) -> Outcome:
         return worst(judgement.outcome for judgement in self.requirements)
 
+    @property
+    def level_of_rules(self) -> float:
+        return self.level
+
     def doubts(self, reach: Reach, metric: Metric) -> bool:
         return any(caution.reaches(reach, metric) for caution in self.cautions)
 

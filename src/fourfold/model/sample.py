@@ -1,6 +1,7 @@
 """The tally: what every input is reduced to."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -56,6 +57,8 @@ class Sample:
     tables: Array | None = None
     # What each code of `cases.stratum` stands for.
     strata: tuple[Stratum, ...] = ()
+    # By slot, among many classifiers: the shares of the positives and negatives that it skipped.
+    skipped: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     # The rows that were left out for want of a truth, if they have their answers.
     unlabelled: "Sample | None" = None
 

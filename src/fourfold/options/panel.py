@@ -35,7 +35,7 @@ class Panel:
 
     def switch(self, name: str, help: str, **facts: Any) -> Option[bool]:
         IN_PYTHON[option(name)] = f"{name}=True"
-        return self.add(name, lambda _name, value: bool(value), False, None, help, **facts)
+        return self.add(name, parsers.switch, False, None, help, **facts)
 
     def choice(
         self, name: str, words: tuple[str, ...], default: D, help: str, **facts: Any

@@ -116,6 +116,13 @@ def proportions(keyword: str, values: Any) -> tuple[float, ...]:
     return tuple(dict.fromkeys(each(proportion)(keyword, values)))
 
 
+def switch(keyword: str, value: Any) -> bool:
+    """A name or "no" would count as true."""
+    if isinstance(value, str | list | tuple | dict | set):
+        raise refusal(keyword, value, _("True or False"))
+    return bool(value)
+
+
 def text(_keyword: str, value: Any) -> str:
     return str(value)
 

@@ -1,6 +1,7 @@
 """What a report calls metrics, classifiers, groups and cells."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from fourfold.i18n import N_, _, ngettext
 from fourfold.model.classifier import Classifier
@@ -49,7 +50,7 @@ def side_name(classifier: Classifier | str) -> str:
         return _(_SLOTS[classifier])
     if classifier.slot in _SLOTS:
         return side_name(classifier.slot)
-    return printable(shortened(classifier.name, 40))
+    return printable(classifier.name, 200)
 
 
 def about(classifier: Classifier, text: str) -> str:
@@ -74,22 +75,42 @@ def _without_capital(name: str) -> str:
     return name if keeps else name[0].lower() + name[1:]
 
 
-def interval_title(found: Findings) -> str:
-    write = stated if found.level == found.settings[LEVEL] else percent
-    return _("{level} interval").format(level=write(found.level))
+def interval_title(found: Findings, level: float | None = None) -> str:
+    level = level or found.level
+    write = stated if level == found.settings[LEVEL] else percent
+    return _("{level} interval").format(level=write(level))
 
 
 def group_name(where: Slice, longest: int = 40) -> str:
-    parts = (_("(empty)") if value is None else value for value in where.key.values())
-    return " / ".join(printable(shortened(part, longest)) for part in parts)
+    levels = zip(where.key.values(), where.dimensions, strict=True)
+    return " / ".join(
+        _("(empty)") if level is None else printable(shortened(level, longest, each.levels))
+        for level, each in levels
+    )
 
 
 def dimension_names(where: Slice) -> str:
     return " / ".join(printable(dimension.name) for dimension in where.dimensions)
 
 
-def shortened(name: str, longest: int) -> str:
-    """In the middle, since long names often differ only at their end."""
+def shortened(name: str, longest: int, among: Sequence[str | None] = ()) -> str:
+    """Where that would make it look like another, it keeps what differs, and its number."""
+    if (short := _without_its_middle(name, longest)) == name:
+        return name
+    twins = [o for o in among if o and o != name and _without_its_middle(o, longest) == short]
+    if not twins:
+        return short
+    number = f" ({among.index(name) + 1})"
+    room = max(longest - len(number) - 2, 4)
+    differs = next(
+        at for at, letters in enumerate(zip_longest(name, *twins)) if len({*letters}) > 1
+    )
+    start = max(differs - room // 2, 0)
+    return f"…{name[start : start + room]}…{number}"
+
+
+def _without_its_middle(name: str, longest: int) -> str:
+    """Since long names often differ only at their end."""
     head = (longest - 3) // 2
     return name if len(name) <= longest else f"{name[:head]}...{name[head + 3 - longest :]}"
 

@@ -192,7 +192,7 @@ def test_a_caution_on_many_is_said_briefly(wide):
         ({"score": ["top", "y"]}, "both the truth and score="),
         ({"score": NAMES, "metric": "prevalence"}, "Neither a higher nor a lower"),
         ({"score": NAMES, "require": "recall.diff>=0"}, "only compare has"),
-        ({"score": ["top", "w"], "metric": "f1"}, 'the case of "w"'),
+        ({"score": ["top", "w"], "metric": "f1"}, 'scores of "w" are not probabilities'),
         ({"score": NAMES, "threshold_for": "tpo=0.2"}, "not a score here"),
         ({"score": "top", "classifier": "site", "id": "w"}, "more than one row for"),
         ({"score": NAMES, "id": "w"}, "without classifier= or truth_file="),
@@ -201,3 +201,48 @@ def test_a_caution_on_many_is_said_briefly(wide):
 def test_refusals(wide, options, words):
     with pytest.raises(ff.InputError, match=words):
         ff.rank("y", data=wide, **options)
+
+
+def test_a_first_with_one_alert_hides_no_other_rival():
+    truth, rows = np.arange(400) < 100, np.arange(400)
+    pred = {"one": rows < 1, "good": (rows < 90) | (rows > 394), "bad": (rows < 90) | (rows > 299)}
+    assert contenders(ff.rank(truth, pred, metric="precision")) == ["one", "good"]
+
+
+def test_a_tie_does_not_depend_on_the_order_given():
+    truth, pred = [1] * 40 + [0] * 40, {"a": [1] * 40 + [0] * 40, "b": [1] * 80}
+    for order in (pred, dict(reversed(pred.items()))):
+        board = ff.rank(truth, order, metric="recall", require="specificity>=0.8")
+        assert (board.outcome, "a ties for first" in str(board)) == ("pass", True)
+
+
+def test_what_is_infinite_or_undefined_cannot_be_best(wide):
+    scores = {"top": wide.top, "sure": wide.top.round(), "surer": wide.close.round()}
+    board = ff.rank(wide.y, score=scores, metric="log_loss")
+    assert contenders(board) == ["top"]
+    one_class = ff.rank(wide.y, score=scores, by=wide.y).groups[0]
+    assert "They cannot be ranked here" in str(one_class)
+
+
+def test_skipping_the_hard_cases_wins_nothing(wide):
+    scores = {"shy": wide.top.where((wide.top >= 0.5) | (wide.y == 0)), "close": wide.close}
+    board = ff.rank(wide.y, score=scores, metric="recall")
+    missed = 1 - metrics.recall_score(wide.y, wide.top >= 0.5)
+    assert (board.cautions[0].code, board.cautions[0].undermines) == ("abstains", True)
+    assert board.cautions[0].message.startswith(
+        f"shy: It gave no answer on {missed:.1%} of the pos"
+    )
+
+
+def test_long_names_stay_distinct(wide):
+    names = [f"RandomForestClassifier(max_depth={k}, n_estimators=300, seed=0)" for k in (3, 5)]
+    board = ff.rank(wide.y, score=dict(zip(names, (wide.top, wide.weak), strict=True)))
+    first, second = (label.get_text() for label in board.plot("leaderboard").get_yticklabels())
+    assert ("depth=3" in first, "depth=5" in second) == (True, True)
+    rows = [line for line in str(ff.evaluate_classes(names, names)).splitlines() if "100" in line]
+    assert all(any(f"depth={k}" in row for row in rows) for k in (3, 5))
+
+
+def test_a_switch_takes_no_name(wide):
+    with pytest.raises(ff.InputError, match="True or False"):
+        ff.rank("y", score=NAMES, data=wide, lower_is_positive=["top"])

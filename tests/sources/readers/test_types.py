@@ -62,7 +62,7 @@ def containers(column, folder):
 
 def groups(data, answer):
     request = Request({"truth": "y", answer: "p", "by:0": "x"})
-    sample = reduced(read(data, request), request.labels, False, False)
+    sample = reduced(read(data, request), request, False)
     return list(sample.slices[0].dimensions[0].levels)
 
 

@@ -12,7 +12,7 @@ from fourfold.model.figures import Performance, SampleSize
 from fourfold.model.finding import Caution
 from fourfold.model.findings import SampleFindings
 from fourfold.model.kinds.leaderboard import Board
-from fourfold.options.slots import SLOTS
+from fourfold.options.slots import slot_named
 
 _FEW, _FEW_CLUSTERS, _FEW_LABELS, _FEW_STUDIES = 30, 20, 10, 5
 # Youden's index below which even a small sample suggests swapped classes.
@@ -104,7 +104,7 @@ def _of_a_classifier(side: Performance, estimator: Estimator, study: Study) -> I
     if "roc_auc" in metrics and metrics["roc_auc"].value < 0.5:
         yield Caution("score_reversed", reversal(study, estimator))
     if not side.classifier.has_answers:
-        yield Caution("no_threshold", {"first": side.classifier.slot != SLOTS[1].name})
+        yield Caution("no_threshold", {"slot": slot_named(side.classifier.slot)})
     if "log_loss" in metrics and metrics["log_loss"].value == float("inf"):
         cases = estimator.cases
         wrong = cases.take(np.flatnonzero(side.classifier.score == ~cases.truth))

@@ -35,6 +35,7 @@ _JUST_ABOVE_A_HALF, _CROWD = 0.55, 6
 _LOPSIDED = 1 / 3
 # Scores above this are no shares, even with a percentage sign.
 _NO_SHARE = 2
+_MANY_SKIPPED = 0.05
 # Rows this small may have the same positives and negatives by chance.
 _FEWEST_IN_A_TABLE, _FEWEST_IN_EACH_OF_SEVERAL = 5, 10
 
@@ -78,6 +79,7 @@ def _of_a_classifier(study: Study, estimator: Estimator) -> Iterator[Caution]:
     classifier, settled = estimator.classifier, opt.SCORE_TYPE in study.settings
     of_the_score: tuple[Aspect, ...] = Caution.aspects if classifier.pred is None else ("scores",)
     slot = slot_named(classifier.slot)
+    yield from _abstention(study, classifier.slot)
     confidence = classifier.probabilities and not settled and _is_confidence(study, estimator)
     if confidence:
         guessed = _guessed_truth(study)
@@ -105,6 +107,17 @@ def _of_a_classifier(study: Study, estimator: Estimator) -> Iterator[Caution]:
     suspect = classifier.has_answers and (classifier.pred is not None or sum(_rates(estimator)) < 1)
     if suspect and _below_chance(study, estimator, "youden", 0):
         yield Caution("classes_reversed", reach=Reach.NO_WINNER, aspects=("answers",))
+
+
+def _abstention(study: Study, slot: str) -> Iterator[Caution]:
+    """Cases that no classifier answered favour none."""
+    if not (skipped := study.sample.skipped):
+        return
+    own, least = np.array(skipped[slot]), np.min([*skipped.values()], axis=0)
+    if (own > least).any():
+        doubtful = (own - least).max() >= _MANY_SKIPPED and opt.MISSING not in study.settings
+        values = {"positives": own[0], "negatives": own[1]}
+        yield Caution("abstains", values, reach=Reach.UNDERMINES if doubtful else Reach.ADVISES)
 
 
 def reversal(study: Study, estimator: Estimator) -> dict[str, str | None]:

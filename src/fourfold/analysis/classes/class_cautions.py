@@ -1,6 +1,7 @@
 """What could mislead the reader of a report on classes."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -22,6 +23,8 @@ def doubts(study: ClassStudy) -> tuple[Caution, ...]:
     tally = study.tally
     if tally.label_sets is not None:
         return ()
+    if _joins_codes(study):
+        return (Caution("spellings_joined", {"spellings": study.sample.joined}, reach=Reach.VOIDS),)
     matrix, (true, said) = tally.matrix(tally.cases.count), study.numbers
     stray, avoided = (said > 0) & (true == 0), (true > 0) & (said == 0)
     pairs = [
@@ -45,6 +48,13 @@ def doubts(study: ClassStudy) -> tuple[Caution, ...]:
         "strays": _labels(study, stray),
     }
     return (Caution("labels_mismatched", values, reach=Reach.VOIDS),)
+
+
+def _joins_codes(study: ClassStudy) -> bool:
+    """As sections or versions, 1.1 and 1.10 differ; 1 and 1.0 hardly do."""
+    return any(
+        re.fullmatch(r"\d+\.\d*[1-9]0+", text) for texts in study.sample.joined for text in texts
+    )
 
 
 def _are_one(both: float, true: float, said: float) -> bool:
@@ -74,7 +84,7 @@ def _labels(study: ClassStudy, marked: Array) -> list[str]:
 
 def _of_the_classes(study: ClassStudy, classes: Sequence[AgainstTheRest]) -> Iterator[Caution]:
     true, said = study.numbers
-    if study.sample.joined:
+    if study.sample.joined and not _joins_codes(study):
         yield Caution("spellings_joined", {"spellings": study.sample.joined})
     marks = {
         "never_predicted": (true > 0) & (said == 0),

@@ -16,7 +16,7 @@ from fourfold.analysis.questions.question import Question
 from fourfold.analysis.rules import has_costs, parse_rules, ref_of
 from fourfold.analysis.scoring import with_thresholds
 from fourfold.analysis.study import Study
-from fourfold.errors import InputError, add_advice
+from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.finding import Judgement
 from fourfold.model.findings import SampleFindings
@@ -30,6 +30,8 @@ from fourfold.stats.registry import METRICS, find_metric
 from fourfold.text import quoted
 
 _BESIDE = ("recall", "specificity", "precision", "roc_auc", "average_precision")
+# These exist only if an option asks for them.
+_ASKED_FOR = ("cost", "fbeta")
 _FOR_CAUTIONS = ("youden", "log_loss")
 
 
@@ -66,11 +68,11 @@ class Rank(Question):
         for ref in question.refs:
             if not any(side.applies(ref.metric) for side in study.sides):
                 _require(study.sides[0], ref.metric)
-        if math.isnan(question.contest.merits[question.contest.order[0]]):
+        if not question.contest.merits[question.contest.order[0]] > -math.inf:
             raise InputError(
                 _(
-                    "{metric} is undefined for every classifier, as when the truth has one class. "
-                    "Add cases, or rank by another --metric."
+                    "{metric} is undefined or infinite for every classifier, as when the truth, or "
+                    "each fold, has only one class. Rank by another --metric."
                 ),
                 "unavailable_metric",
                 "metric",
@@ -119,7 +121,7 @@ class Rank(Question):
     @cached_property
     def _brief(self) -> RankFindings:
         named = [ref.id for ref in self.refs]
-        board = self._board((*named, *_BESIDE, *_FOR_CAUTIONS))
+        board = self._board((*named, *_BESIDE, *_ASKED_FOR, *_FOR_CAUTIONS))
         shown = (
             named if len(named) > 1 else [*named, *_BESIDE[: 3 if self.study.has_answers else None]]
         )
@@ -136,7 +138,7 @@ class Rank(Question):
             implied=self.options,
             refs=tuple(
                 ref_of(METRICS[name], self.settings)
-                for name in dict.fromkeys(shown)
+                for name in dict.fromkeys((*shown, *_ASKED_FOR))
                 if name in present
             ),
             prevalence=self.contest.prevalence,
@@ -189,5 +191,15 @@ def _require(side: Measures, metric: Metric) -> None:
     try:
         side.require(metric)
     except InputError as error:
-        add_advice(error, _("That is the case of {name}."), name=quoted(side.classifier.name))
-        raise
+        if error.option == "threshold":
+            message = _(
+                "The scores of {name} are not probabilities, so {metric} needs their threshold. "
+                "Give it with --threshold-for."
+            )
+        elif error.option == "score":
+            message = _("{name} has no scores, or no probabilities, so it has no {metric}.")
+        else:
+            raise
+        keyword = "threshold_for" if error.option == "threshold" else "metric"
+        name = quoted(side.classifier.name)
+        raise InputError(message, error.code, keyword, name=name, metric=metric.id) from None

@@ -47,3 +47,7 @@ class RankFindings(ReadFindings):
     prevalence: float | None
     overall: Board
     groups: tuple[Board, ...] = ()
+
+    @property
+    def level_of_rules(self) -> float:
+        return self.overall.entries[0].level

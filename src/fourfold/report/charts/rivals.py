@@ -18,14 +18,14 @@ from fourfold.report.population import labelled
 from fourfold.report.sections.standings import MOST_SHOWN
 from fourfold.stats.registry import METRICS
 
-_LONGEST_NAME = 18
+_LONGEST_NAME, _SHORT_NAME = 22, 10
 
 
 def rank_charts(found: RankFindings) -> Iterator[Chart]:
     entries = found.overall.entries
     caption = _(
-        "Filled dots could be the best. The classifiers are compared case by case, so one can be "
-        "shown to be behind although the bars overlap."
+        "A filled dot is a classifier that could be the best. They are compared case by case, so "
+        "one can be shown to be behind although the bars overlap."
     )
     height = max(2.2, 1 + 0.28 * len(entries[:MOST_SHOWN]))
     yield Chart("leaderboard", _("Leaderboard"), caption, partial(_intervals, found), height)
@@ -33,7 +33,7 @@ def rank_charts(found: RankFindings) -> Iterator[Chart]:
         return
     cut = " " + _("Only the first {n} are drawn.").format(n=len(style.SERIES))
     cut *= len(entries) > len(style.SERIES)
-    height = Chart.height + 0.1 * len(entries[: len(style.SERIES)])
+    height = Chart.height + 0.15 * len(entries[: len(style.SERIES)])
     yield Chart(
         "roc",
         _("ROC curves"),
@@ -54,8 +54,9 @@ def _has_curve(entry: Entry) -> bool:
     return "roc_auc" in entry.metrics and entry.metrics["roc_auc"].value >= 0
 
 
-def _name(entry: Entry) -> str:
-    return shortened(side_name(entry.classifier), _LONGEST_NAME)
+def _names(found: RankFindings) -> list[str]:
+    names = [side_name(entry.classifier) for entry in found.overall.entries[:MOST_SHOWN]]
+    return [shortened(name, _LONGEST_NAME, names) for name in names]
 
 
 def _intervals(found: RankFindings, ax: Axes) -> None:
@@ -74,17 +75,18 @@ def _intervals(found: RankFindings, ax: Axes) -> None:
     left, right = reach.min() - room, reach.max() + room
     style.frame(ax, labelled(name_of(ref), found.prevalence), grid="x")
     style.round_ticks(ax.xaxis, left, right, style.tick_label(ref.metric.percent))
-    style.ticks(ax.yaxis, range(len(entries)), map(_name, entries), style.INK)
+    style.ticks(ax.yaxis, range(len(entries)), _names(found), style.INK)
     ax.spines["left"].set_visible(False)
     ax.set(xlim=(left, right), ylim=(len(entries) - 0.5, -0.5))
 
 
 def _curves(found: RankFindings, kind: str, summary: str, x: str, y: str, ax: Axes) -> None:
     prevalence = next(iter(found.settings[opt.PREVALENCE]), None)
+    names = _names(found)
     if kind == "roc":
         ax.plot([0, 1], [0, 1], **style.REFERENCE)
     for rank, (entry, look) in enumerate(zip(found.overall.entries, style.SERIES, strict=False), 1):
-        label: str | None = f"{rank}. {_name(entry)}"
+        label: str | None = f"{rank}. {names[rank - 1]}"
         if _has_curve(entry):
             area = figure(METRICS[summary], entry.metrics[summary].value)
             line = look | {"label": f"{label} {area}", "linewidth": 1.6, "zorder": 3 - rank / 10}
@@ -97,4 +99,4 @@ def _curves(found: RankFindings, kind: str, summary: str, x: str, y: str, ax: Ax
         ax, _(METRICS[x].name), labelled(_(METRICS[y].name), METRICS[y].applied(prevalence))
     )
     style.unit_square(ax)
-    style.legend(ax)
+    style.legend(ax, 2 if max(map(len, names[: len(style.SERIES)])) <= _SHORT_NAME else 1)

@@ -1,7 +1,6 @@
 """The report on many classifiers."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from fourfold.i18n import _
 from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
@@ -33,7 +32,7 @@ def _sections(found: RankFindings) -> Iterator[Section]:
     yield from (left_out_section(found), standings.leader_section(found))
     yield from (standings.standings_section(found), standings.beside_section(found))
     yield standings.judged_section(found)
-    yield requirements_section(replace(found, level=found.overall.entries[0].level))
+    yield requirements_section(found)
     yield from (standings.group_boards_section(found), cautions_section(found))
 
 

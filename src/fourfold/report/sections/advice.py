@@ -10,6 +10,7 @@ from fourfold.model.finding import Caution
 from fourfold.model.findings import Findings, SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Slice
+from fourfold.options.slots import SLOTS, Slot
 from fourfold.report.blocks import Item, Section, Sentence
 from fourfold.report.names import about, group_name, names_of
 from fourfold.report.notation import count, decimal, exact, percent, plain
@@ -52,7 +53,11 @@ def _briefly(cautions: Iterable[Caution]) -> Iterator[str]:
 def doubts_section(found: Findings) -> Section:
     doubts = _briefly(caution for caution in found.cautions if caution.undermines)
     said = [Sentence(_("Caution. {message}").format(message=text), "doubt") for text in doubts]
-    said += [Sentence(message_of(c), "open") for c in found.cautions if c.code in _BEFORE]
+    said += [
+        Sentence(message_of(c), "open")
+        for c in found.cautions
+        if c.code in _BEFORE and not c.undermines
+    ]
     return Section("doubts", "", said)
 
 
@@ -332,6 +337,15 @@ def indeterminate_cases(share: float, validated: float | None) -> str:
 
 
 @wording
+def abstains(positives: float, negatives: float) -> str:
+    return _(
+        "It gave no answer on {positives} of the positives and {negatives} of the negatives, which "
+        "are left out for all. If those were its hard cases, that flatters it. Complete its "
+        "answers, or accept that with --missing drop."
+    ).format(positives=percent(positives), negatives=percent(negatives))
+
+
+@wording
 def few_labels(n: int) -> str:
     return ngettext(
         "In one kind of case, only {n} label stands for all the rest, so intervals are rough.",
@@ -472,8 +486,12 @@ def threshold_out_of_reach() -> str:
 
 
 @wording
-def no_threshold(first: bool) -> str:
-    if not first:
+def no_threshold(slot: Slot) -> str:
+    if slot.is_numbered:
+        return _(
+            "The scores are not probabilities, so they give no alerts without --threshold-for."
+        )
+    if slot != SLOTS[0]:
         return _(
             "The scores are not probabilities, so there is no default threshold, and nothing from "
             "counts to compare. Give a threshold with --baseline-threshold."

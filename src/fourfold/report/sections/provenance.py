@@ -44,7 +44,11 @@ _MOST_FILES = 5
 def part_section(found: SampleFindings) -> Section:
     """A part of a result may be handed on without the rest, so it says what it is."""
     said = []
-    if found.alone:
+    if found.alone and found.command == "rank":
+        said.append(
+            _("Only one classifier of a ranking: {name}.").format(name=side_name(found.alone))
+        )
+    elif found.alone:
         said.append(_("Only one side of a comparison: {side}.").format(side=side_name(found.alone)))
     said += which_group(found.overall.slice)
     return Section("part", "", [Sentence(text) for text in said])

@@ -123,7 +123,13 @@ def _table(judgements: Sequence[Judgement], found: Findings) -> Table:
         ]
         for judged in judgements
     ]
-    header = [_("Rule"), *[_("For")] * scoped, _("Outcome"), _("Value"), interval_title(found)]
+    header = [
+        _("Rule"),
+        *[_("For")] * scoped,
+        _("Outcome"),
+        _("Value"),
+        interval_title(found, found.level_of_rules),
+    ]
     return Table(header, rows, "l" * scoped + "llrl")
 
 

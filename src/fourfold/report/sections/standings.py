@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from fourfold.i18n import _, ngettext
+from fourfold.i18n import _
 from fourfold.model.estimate import Estimate
 from fourfold.model.finding import Reach
 from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
@@ -18,7 +18,7 @@ from fourfold.report.names import (
     names_of,
     side_name,
 )
-from fourfold.report.notation import count, exact, figure, interval, percent, stated
+from fourfold.report.notation import count, exact, figure, interval, percent, plain, stated
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.advice import at_face_value
 from fourfold.report.sections.policies import POLICIES
@@ -35,6 +35,14 @@ def _named(entries: Sequence[Entry], most: int = _MOST_NAMED) -> str:
     return ", ".join(names + [f"... (+{len(entries) - most})"] * (len(entries) > most))
 
 
+def _either(entries: Sequence[Entry]) -> str:
+    if len(entries) > _MOST_NAMED:
+        return _("any of {n} others").format(n=count(len(entries)))
+    if len(entries) < 2:
+        return _named(entries)
+    return _named(entries[:-1]) + _(" or ") + _named(entries[-1:])
+
+
 def leader_section(found: RankFindings) -> Section:
     ref, entries = found.refs[0], found.overall.entries
     first, rivals = entries[0], [entry for entry in entries[1:] if entry.could_be_best]
@@ -44,20 +52,25 @@ def leader_section(found: RankFindings) -> Section:
         "name": side_name(first.classifier),
         "metric": names_of([ref]),
         "value": figure(ref.metric, estimate.value),
-        "rivals": _named(rivals),
+        "rivals": _either(rivals),
     }
-    if rivals:
-        said = ngettext(
-            "Of {n} classifiers, {name} comes first on {metric} ({value}), but this one could "
-            "also be the best: {rivals}.",
-            "Of {n} classifiers, {name} comes first on {metric} ({value}), but any of these could "
-            "also be the best: {rivals}.",
-            len(rivals),
+    if not first.could_be_best:
+        said = _("They cannot be ranked here, since {metric} is undefined or infinite for all.")
+        return Section("answer", "", [Sentence(said.format(**values), "open")])
+    if entries[1].metrics[ref.id].value == estimate.value:
+        said = _(
+            "Of {n} classifiers, {name} ties for first on {metric} ({value}), and is listed first "
+            "only by its name. It or {rivals} could be the best."
+        )
+    elif rivals:
+        said = _(
+            "Of {n} classifiers, {name} comes first on {metric} ({value}), but {rivals} could also "
+            "be the best."
         )
     else:
         said = _(
-            "Of {n} classifiers, {name} is the best on {metric} ({value}): each of the others is "
-            "behind by more than chance explains."
+            "Of {n} classifiers, {name} is the best on {metric} ({value}): its lead is more than "
+            "chance explains."
         )
     if any(math.isnan(entry.metrics[ref.id].value) for entry in entries):
         said += " " + _("That leaves aside those for which it is undefined.")
@@ -121,6 +134,12 @@ def beside_section(found: RankFindings) -> Section:
         blocks.append(
             Sentence(note.format(metrics=names_of(changed), prevalence=stated(prevalences[0])))
         )
+    if cost := next((ref.parameters for ref in found.refs if ref.id == "cost"), None):
+        note = _("The cost of a miss is {miss}, and that of a false alarm is {alarm}.")
+        if not any(each in found.settings for each in (opt.COST_FN_COLUMN, opt.COST_FP_COLUMN)):
+            blocks.append(
+                Sentence(note.format(miss=plain(cost.cost_fn), alarm=plain(cost.cost_fp)))
+            )
     if policy := found.settings[opt.INDETERMINATE_AS]:
         note = _('Indeterminate results follow the policy "{policy}".')
         blocks.append(Sentence(note.format(policy=_(POLICIES[policy]))))

@@ -38,9 +38,9 @@ def ledger_of(
     for keyword in (*CROSSED, "pred", "score", *["id"] * bool(rows.long_form)):
         if several := [name for role, name in names.items() if role.startswith(f"{keyword}:")]:
             columns[keyword] = several
-    labels: dict[str, dict[str, Meaning]] = {}
+    labels: dict[str, list[tuple[str, Meaning]]] = {}
     for role, found in meanings.items() if of_cases else ():
-        labels.setdefault(keyword_of(role), {}).update(found)
+        labels.setdefault(keyword_of(role), []).extend(found.items())
     past: dict[str, Counter[Censored]] = {}
     for role, tally in censored.items():
         past.setdefault(keyword_of(role), Counter()).update(tally)
@@ -64,8 +64,9 @@ def _past_limits(tally: dict[Censored, int]) -> PastLimits:
     return PastLimits(below, sum(tally.values()) - below, spellings)
 
 
-def _spellings(found: dict[str, Meaning]) -> Spellings:
-    found = {text: meaning for text, meaning in found.items() if text != NO_ROW}
+def _spellings(found: list[tuple[str, Meaning]]) -> Spellings:
+    """Among many classifiers, one spelling may have two meanings."""
+    found = [(text.strip(), meaning) for text, meaning in found if text != NO_ROW]
     return Spellings(
-        *(tuple(sorted({text.strip() for text in found if found[text] == m})) for m in _LISTED)
+        *(tuple(sorted({text for text, meaning in found if meaning == m})) for m in _LISTED)
     )

@@ -12,6 +12,7 @@ from fourfold.sources.dimensions import ordered_levels
 from fourfold.sources.joining.ids import id_of
 from fourfold.sources.request import check_classifier_count, keyword_of, role_of
 from fourfold.sources.rows import Coded, Limits, Rows
+from fourfold.sources.tallying.reduction import refuse_no_rows
 from fourfold.text import quoted
 
 _ANSWERS = ("pred", "score")
@@ -19,6 +20,8 @@ _ANSWERS = ("pred", "score")
 
 def widened(rows: Rows) -> Rows:
     """Its answers are named by their classifiers, and are missing where one has no row."""
+    if not len(rows):
+        refuse_no_rows(rows)
     ids = [role for role in rows.text if keyword_of(role) == "id"]
     for role in (*ids, "classifier"):
         _refuse_blanks(rows, role)
@@ -31,8 +34,9 @@ def widened(rows: Rows) -> Rows:
     if (again := again if rows.repeats is None else again | (rows.repeats > 1)).any():
         raise InputError(
             _(
-                "The id {id} is on more than one row for {name}. Remove the repeats, or add with "
-                "--id the column that tells them apart."
+                "The id {id} is on more than one row for {name}. If those are repeats of a "
+                "cross-validation, name their column with --repeat. If they are different cases, "
+                "add with --id the column that tells them apart."
             ),
             "repeated_id",
             "id",
@@ -85,11 +89,17 @@ def _agreed(rows: Rows, role: str, case: Array, ids: list[str]) -> Array:
     entry[case] = np.arange(len(rows))
     entry[case[filled]] = np.flatnonzero(filled)
     if (differs := filled & (values != values[entry[case]])).any():
+        message = _(
+            "The rows with the id {id} do not agree on column {name}, so they are not one case. "
+            "Mend them, or add with --id the column that tells them apart."
+        )
+        if role != "truth":
+            message = _(
+                "The rows with the id {id} do not agree on column {name}, which must be the same "
+                "for every classifier."
+            )
         raise InputError(
-            _(
-                "The rows with the id {id} do not agree on column {name}, so they are not one "
-                "case. Mend them, or add with --id the column that tells them apart."
-            ),
+            message,
             "repeated_id",
             "id",
             id=_shown(rows, ids, differs),

@@ -63,7 +63,8 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
             names=listed(rows.names.values()),
         )
     chosen = slice(None) if kept.all() else np.flatnonzero(kept)
-    truth = classes.pop("truth")[chosen] == POSITIVE
+    true_class = classes.pop("truth")
+    truth = true_class[chosen] == POSITIVE
     columns = classes | {role: rows.numbers[role] for role in SCORES.among(rows.numbers)}
     answers = {role: column[chosen] for role, column in columns.items()}
     labelled = ~no_truth[chosen] if partly else None
@@ -82,6 +83,9 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     elif ledger.left_out.missing_truth:
         entries = no_truth & ~no_answer & (True if count is None else count > 0)
         sample = replace(sample, unlabelled=_unlabelled(rows, columns, count, entries))
+    if ledger.left_out.missing_prediction and any(":" in role for role in columns):
+        of_classes = [known & (true_class == code) for code in (POSITIVE, NEGATIVE)]
+        sample = replace(sample, skipped=_skipped(columns, of_classes, count))
     if "study" in rows.text:
         sample = replace(sample, cases=replace(sample.cases, study=sample.slice_of))
     if rows.table is not None:
@@ -94,10 +98,23 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
 
 def _lack_one_answer(columns: dict[str, Array], entries: Array) -> bool:
     """Whether one of these entries has some of its answers and scores."""
-    return any(
-        (~np.isnan(column[entries]) if role in SCORES else column[entries] != _MISSING).any()
-        for role, column in columns.items()
-    )
+    return not all(_is_missing(role, column[entries]).all() for role, column in columns.items())
+
+
+def _is_missing(role: str, column: Array) -> Array:
+    return np.asarray(np.isnan(column) if role in SCORES else column == _MISSING)
+
+
+def _skipped(
+    columns: dict[str, Array], of_classes: list[Array], count: Array | None
+) -> dict[str, tuple[float, float]]:
+    gaps: dict[str, Array] = {}
+    for role, column in columns.items():
+        slot = numbered(role.partition(":")[2]).name
+        gaps[slot] = _is_missing(role, column) | gaps.get(slot, False)
+    sizes = (rows * (1.0 if count is None else count) for rows in of_classes)
+    positives, negatives = (each / (each.sum() or 1) for each in sizes)
+    return {slot: (float(positives @ gap), float(negatives @ gap)) for slot, gap in gaps.items()}
 
 
 def _refuse_false_gaps(ledger: Ledger, request: Request, lack_one_answer: bool) -> None:

@@ -29,7 +29,7 @@ _WIDEST_MATRIX, _LONGEST_LABEL, _ROOM = 12, 24, 80
 
 
 def class_name(one: AgainstTheRest, longest: int = _LONGEST_LABEL) -> str:
-    return printable(shortened(one.label, longest)) or _("(empty)")
+    return printable(shortened(one.label, longest, one.slice.dimensions[-1].levels)) or _("(empty)")
 
 
 def _lowest(parts: Sequence[T], metric: str, most: int) -> Sequence[T]:
