@@ -30,6 +30,11 @@ ESTIMATE = {
         "method": {"type": ["string", "null"]},
         "reason": {"description": "Why the value or its limits are null.", "type": "string"},
         "p": {"description": "For a difference: the two-sided p-value.", **SIMPLE[float]},
+        "threshold": {"description": "For a metric with a parameter.", **SIMPLE[float]},
+        **{
+            rate: {"description": "At that threshold.", **SIMPLE[float]}
+            for rate in ("recall", "false_positive_rate", "precision")
+        },
     },
     "if": {"properties": {"low": {"type": "null"}}},
     "then": {"required": ["reason"]},

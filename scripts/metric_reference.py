@@ -2,6 +2,7 @@
 
 from fourfold.i18n import _, language
 from fourfold.model.metric import CountMetric
+from fourfold.stats.points.point_metrics import FAMILIES
 from fourfold.stats.registry import METRICS
 
 INTRODUCTION = """\
@@ -13,6 +14,16 @@ The id is the metric's key in JSON. An alias works wherever an id does, whatever
 spaces or hyphens. An *alert* is a positive prediction and an *all-clear* a negative one; n is the
 number of cases. [Methods](methods.md) describes the intervals.
 """
+WITH_A_PARAMETER = """\
+## Metrics with a parameter
+
+These need `--score`, and are computed when `--metric`, a rule or `result[...]` names them. Either
+side of the `@` takes its aliases, and a share may be a fraction: `sensitivity@fpr=0.01` and
+`recall@specificity=99%` both have the id `recall@fpr=1%`. Nothing is interpolated between
+thresholds, except that a tie at the end of a top or of a partial area counts in proportion.
+
+| Example | Definition | Depends on prevalence |
+|:--|:--|:--|"""
 NEEDS = {
     "beta": "`--beta`",
     "costs": "a cost",
@@ -41,7 +52,12 @@ def entry(metric):
 
 
 def page():
-    return "\n".join([INTRODUCTION, *(entry(metric) + "\n" for metric in METRICS.values())])
+    entries = (entry(metric) + "\n" for metric in METRICS.values())
+    families = (
+        f"| `{name}={f.example}` | {f.definition} | {'yes' if f.depends_on_prevalence else 'no'} |"
+        for name, f in FAMILIES.items()
+    )
+    return "\n".join([INTRODUCTION, *entries, WITH_A_PARAMETER, *families, ""])
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from benchmarks.coverage import (
     designs,
     folds,
     labels,
+    points,
     ranks,
     rates,
     scores,
@@ -26,6 +27,8 @@ from benchmarks.pages import publish
 STUDIES = {
     "counts": counts.study,
     "scores": scores.study,
+    "points": points.study,
+    "point-designs": points.design_study,
     "costs": scores.cost_study,
     "threshold": threshold.study,
     "clusters": designs.cluster_study,

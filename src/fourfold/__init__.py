@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
     from fourfold.model.confusion import Counts
     from fourfold.model.estimate import Difference, Estimate
+    from fourfold.model.kinds.operating_point import OperatingPoint
 
 __all__ = [
     "CautionWarning",
@@ -34,6 +35,7 @@ __all__ = [
     "Evaluation",
     "InputError",
     "Leaderboard",
+    "OperatingPoint",
     "Plan",
     "RowsLeftOutWarning",
     "ThresholdChoice",
@@ -63,6 +65,7 @@ _HOMES = {
     "errors": ("CautionWarning", "InputError", "RowsLeftOutWarning"),
     "model.confusion": ("Counts",),
     "model.estimate": ("Difference", "Estimate"),
+    "model.kinds.operating_point": ("OperatingPoint",),
 }
 
 if not TYPE_CHECKING:

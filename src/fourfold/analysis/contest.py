@@ -62,7 +62,15 @@ class Contest:
             surest = self._surest_rivals(sound[: left[-1] + 1])
             rivals = ((sound[surest[rank]], sound[rank]) for rank in left)
             beaten |= {at for rival, at in rivals if self._beats(rival, at)}
-        return frozenset(ranked) - beaten
+        return frozenset(ranked) - beaten | self._nearly_meeting(ranked)
+
+    def _nearly_meeting(self, ranked: list[int]) -> set[int]:
+        """Those that meet a metric's condition nowhere, unless the first is shown to meet it."""
+        if self.ref.metric.at is None or not ranked:
+            return set()
+        own = {at: self._estimator(at).estimate(self.ref, self.prevalence) for at in self.order}
+        unmet = {at for at, estimate in own.items() if estimate.reason == "condition_not_met"}
+        return set() if own[ranked[0]].low > 0 else unmet
 
     def _in_doubt(self, position: int) -> bool:
         doubts = self.studies[position].doubts

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fourfold.analysis.named import refusal, with_a_parameter
 from fourfold.analysis.rules import has_costs, ref_of
 from fourfold.designs.estimator import Estimator
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.i18n import N_, _
 from fourfold.model.cases import NEGATIVE, POSITIVE
 from fourfold.model.classifier import Classifier
@@ -21,7 +22,7 @@ from fourfold.model.sample import Slice
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.stats.counts.formulas import formula_interval, has_formula
-from fourfold.stats.registry import METRICS
+from fourfold.stats.registry import METRICS, find_metric
 from fourfold.stats.sample_size import smallest
 
 
@@ -32,6 +33,8 @@ def lacks(classifier: Classifier, metric: Metric, settings: Settings) -> tuple[s
         return message, "threshold"
     if metric.needs in ("scores", "probabilities") and classifier.score is None:
         return N_("{metric} needs --score."), "score"
+    if metric.at is not None:
+        return refusal(settings)
     if metric.needs == "probabilities" and not classifier.probabilities:
         message = N_("{metric} needs scores that are the probability of a positive, from 0 to 1.")
         return message, "score"
@@ -47,7 +50,8 @@ def lacks(classifier: Classifier, metric: Metric, settings: Settings) -> tuple[s
 def require(classifier: Classifier, metric: Metric, settings: Settings, name: str = "") -> None:
     if lacking := lacks(classifier, metric, settings):
         message, keyword = lacking
-        raise InputError(_(message), "unavailable_metric", keyword, metric=name or metric.id)
+        values = {"metric": name or metric.id, "option": option(keyword)}
+        raise InputError(_(message), "unavailable_metric", keyword, **values)
 
 
 def require_labels(estimator: Estimator) -> None:
@@ -82,7 +86,7 @@ class Measures:
         """Those of the sample, or those that change at a stated prevalence."""
         return [
             metric
-            for metric in METRICS.values()
+            for metric in (*METRICS.values(), *with_a_parameter(self.settings))
             if self.applies(metric) and (prevalence is None or metric.depends_on_prevalence)
         ]
 
@@ -98,7 +102,7 @@ class Measures:
         return Finding(self.classifier, self.slice, prevalence, ref, estimate)
 
     def findings(self, names: Iterable[str], prevalence: float | None) -> dict[str, Finding]:
-        metrics = filter(self.applies, map(METRICS.__getitem__, names))
+        metrics = filter(self.applies, (METRICS.get(name) or find_metric(name) for name in names))
         return {metric.id: self.finding(metric, prevalence) for metric in metrics}
 
     def performance(self, prevalence: float | None, only: Collection[str] = ()) -> Performance:

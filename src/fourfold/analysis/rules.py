@@ -14,7 +14,8 @@ from fourfold.options.parsers import as_share
 from fourfold.stats.registry import find_metric
 from fourfold.text import quoted
 
-_GRAMMAR = re.compile(r"([^<>=≥≤]+?)(\.diff)?(\.value)?\s*(>=|<=|≥|≤)([^<>=≥≤]+)", re.IGNORECASE)
+_NAME = r"[^<>=≥≤]+?|[^<>=≥≤@]+@[^<>=≥≤]+=[^<>=≥≤]+?"
+_GRAMMAR = re.compile(rf"({_NAME})(\.diff)?(\.value)?\s*(>=|<=|≥|≤)([^<>=≥≤]+)", re.IGNORECASE)
 _LONGEST_RULE = 200
 # From a name, and the option that gave it, to the metric.
 Finder = Callable[[str, str | None], Metric]
@@ -43,6 +44,8 @@ def check_priorities(settings: Settings) -> None:
         raise InputError(message, "bad_value", "cost_fn")
     for option in (opt.REQUIRE, opt.REQUIRE_EACH):
         parse_rules(settings[option], settings, option.name)
+    for name in settings[opt.METRIC]:
+        find_metric(name, opt.METRIC.name)
 
 
 def parse_rules(

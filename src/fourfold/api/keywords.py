@@ -94,6 +94,7 @@ class PredictionOptions(SourceOptions, total=False):
     by: Column
     fold: Column
     repeat: Column
+    metric: str | Iterable[str] | None
     require_each: str | Iterable[str] | None
 
 
@@ -109,7 +110,6 @@ class CompareOptions(UseOptions, PredictionOptions, LabellingOptions, total=Fals
 
 class RankOptions(UseOptions, PredictionOptions, total=False):
     classifier: Column
-    metric: str | Iterable[str] | None
 
 
 class EvaluateOptions(VerdictOptions, PredictionOptions, LabellingOptions, total=False):

@@ -77,6 +77,13 @@ class Estimator:
             influence[members.rows] = values
         return [influence[self.cases.truth], influence[~self.cases.truth]]
 
+    def jumps(self, ref: MetricRef, prevalence: float | None) -> bool:
+        """Whether ties near a metric's threshold make it move by jumps."""
+        if ref.metric.at is None or not isinstance(ref.metric, ScoreMetric):
+            return False
+        from_scores = ScoreEstimator(self.design, self.ranking, self.confidence)
+        return from_scores.linearised(ref.metric, prevalence).jumps()
+
     def value(self, ref: MetricRef, prevalence: float | None = None) -> float:
         """For a count metric, without the cost of its interval."""
         if isinstance(ref.metric, ScoreMetric):
@@ -88,8 +95,7 @@ class Estimator:
         if key not in self._known:
             if isinstance(ref.metric, ScoreMetric):
                 from_scores = ScoreEstimator(self.design, self.ranking, self.confidence)
-                floored = self.classifier.step is not None
-                self._known[key] = from_scores.estimate(ref.metric, key[1], floored)
+                self._known[key] = from_scores.estimate(ref.metric, key[1], self.classifier)
             else:
                 self._known[key] = self.from_counts.estimate(*key)
         return self._known[key]

@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fourfold.designs.at_a_threshold import placed
+from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Limits
 from fourfold.model.estimate import Confidence, Estimate
+from fourfold.model.kinds.operating_point import OperatingPoint
 from fourfold.stats.scores.calibration import Unfit
 from fourfold.stats.scores.linearised import Linearised, ScoreMetric
 from fourfold.stats.scores.ranking import Ranking
@@ -24,22 +27,23 @@ class ScoreEstimator:
     ranking: Ranking
     confidence: Confidence
 
-    def estimate(self, metric: ScoreMetric, prevalence: float | None, floored: bool) -> Estimate:
-        """With `floored`, ties may hide an order, and the interval allows for any."""
+    def estimate(self, metric: ScoreMetric, prevalence: float | None, of: Classifier) -> Estimate:
+        """In floored scores, ties may hide an order, and the interval allows for any."""
         try:
             with np.errstate(all="ignore"):
                 found = self.linearised(metric, prevalence)
                 if math.isinf(found.value):
                     return Estimate(found.value, found.value, found.value, found.method)
                 method, (low, high) = self._interval(metric, found, prevalence)
-                if floored and metric.hidden_by_ties:
+                if of.step is not None and metric.hidden_by_ties:
                     ranking = self.ranking.at_prevalence(prevalence)
                     down, up = metric.hidden_by_ties(ranking, found.value)
                     low, high = low + down, high + up
         except Unfit as unfit:
-            return Estimate.undefined(unfit.args[0])
+            return (Estimate if metric.at is None else OperatingPoint).undefined(unfit.args[0])
         estimate = Estimate.within(found.value, low, high, method, metric.bounds)
-        return self.design.dependence.marked(estimate)
+        estimate = self.design.dependence.marked(estimate)
+        return placed(estimate, found.point, of) if found.point else estimate
 
     def _interval(
         self, metric: ScoreMetric, found: Linearised, prevalence: float | None
@@ -49,10 +53,9 @@ class ScoreEstimator:
         if found.model_variance and self.confidence.classic and plain:
             return "wald", found.limits(Spread(found.model_variance))
         low, high = self._limits(found, prevalence)
-        # The gamma method has its own allowance for a case that the sample lacks.
-        others = (
-            self.design.weighting.also_plausible(self.ranking) if found.method != "gamma" else []
-        )
+        # These methods have their own allowance for a case that the sample lacks.
+        allowed = found.method in ("gamma", "profile_score")
+        others = [] if allowed else self.design.weighting.also_plausible(self.ranking)
         for other in (replace(self, ranking=ranking) for ranking in others):
             with suppress(Unfit):
                 more = other._limits(other.linearised(metric, prevalence), prevalence)

@@ -101,12 +101,14 @@ class PairedEstimator:
             (s.estimate(ref, prevalence), s.influence(ref, prevalence)) for s in self.sides
         )
         symmetric = isinstance(ref.metric, ScoreMetric) and ref.metric.symmetric
+        # One side can jump without the other, so then no case tells how they vary together.
+        jumps = any(side.jumps(ref, prevalence) for side in self.sides)
         return linearised_difference(
             ref.metric,
             (first, second),
             variance,
             self.confidence,
-            smaller_class=self._smaller_class(ref, classes),
+            smaller_class=0 if jumps else self._smaller_class(ref, classes),
             symmetric=symmetric and self.design.has_formulas,
         )
 

@@ -126,6 +126,8 @@ class SampleFindings(ReadFindings):
     probes: Mapping[str, Probe]
     # If these are the findings on one of several classifiers: that one.
     alone: Classifier | None = None
+    # The metrics of --metric.
+    named: tuple[MetricRef, ...] = ()
     groups: tuple[Figures, ...] = ()
     # For each metric watched, the lowest group; and those that are low beyond chance.
     weakest: tuple[Finding, ...] = ()

@@ -49,6 +49,8 @@ class Metric:
     pooled_by: Literal["truth", "answers"] | None = None
     # What the user must supply for the metric to exist.
     needs: Literal["beta", "costs", "scores", "probabilities"] | None = None
+    # The parameter that is part of its id and of its name: a share, or a whole number of cases.
+    at: float | None = None
 
     @property
     def difference_bounds(self) -> tuple[float, float]:

@@ -37,6 +37,12 @@ _VARIANTS: dict[tuple[str | None, str], dict[str, Any]] = {
     **{(name, "require_each"): {"needs": ("by",)} for name in ("compare", "rank", "true_rate")},
     ("rank", "pred"): {"repeats": True, "help": N_("The answers of one classifier. Repeats.")},
     ("rank", "score"): {"repeats": True, "help": N_("The scores of one classifier. Repeats.")},
+    ("rank", "metric"): {
+        "help": N_(
+            "What to rank by: cost, roc_auc or balanced_accuracy unless given. Repeats, to show "
+            "more."
+        )
+    },
     ("rank", "id"): {
         "needs": ("classifier", "truth_file"),
         "help": N_("What identifies a case, with --classifier or --truth-file. Repeats."),

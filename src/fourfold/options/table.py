@@ -218,8 +218,9 @@ METRIC = _scores.repeated(
     "metric",
     parse.each(parse.trimmed),
     N_("METRIC"),
-    N_("What to rank by: cost, roc_auc or balanced_accuracy unless given. Repeats, to show more."),
-    functions=_RANK,
+    N_("A metric to put first, such as recall@fpr=1% or precision@top=100. Repeats."),
+    functions=_ANSWERS,
+    recorded="settings",
 )
 
 _labels = Panel(N_("Labels"), {"functions": _YES_NO, "recorded": "input"})

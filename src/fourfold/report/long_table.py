@@ -9,12 +9,14 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Figures
 from fourfold.model.finding import Finding
 from fourfold.model.findings import Findings
+from fourfold.model.kinds.operating_point import OperatingPoint
 from fourfold.model.sample import Slice
 from fourfold.report.outline import Row, outline_of
 
 NUMBER_COLUMNS = ("prevalence", "value", "low", "high")
 _AFTER_THE_GROUPS = ("prevalence", "metric", "value", "low", "high", "method")
 _LONGEST_LEVEL = 40
+_FOR_TRACKERS = str.maketrans({"@": "_at_", "=": "_", "%": "pct"})
 
 
 def long_table(found: Findings, only_at: float | None) -> dict[str, list[Any]]:
@@ -48,7 +50,10 @@ def flat_estimates(
         name = folders[row.slice]
         if row.prevalence is not None and only_at is None:
             name += f"at_prevalence_{row.prevalence!r}/"
-        name += f"{row.side}/{row.metric}" if row.side else row.metric
+        metric = row.metric.translate(_FOR_TRACKERS)
+        name += f"{row.side}/{metric}" if row.side else metric
+        if isinstance(row.estimate, OperatingPoint):
+            flat[f"{name}_threshold"] = row.estimate.threshold
         flat |= {name: row.estimate.value}
         flat |= {f"{name}_low": row.estimate.low, f"{name}_high": row.estimate.high}
     return flat

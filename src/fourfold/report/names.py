@@ -11,7 +11,7 @@ from fourfold.model.findings import Findings
 from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Slice
 from fourfold.options.table import LEVEL
-from fourfold.report.notation import percent, plain, stated
+from fourfold.report.notation import count, percent, plain, stated
 from fourfold.text import printable
 
 _SLOTS = {"candidate": N_("Candidate"), "baseline": N_("Baseline")}
@@ -35,6 +35,11 @@ _REASONS = {
     "too_few_studies": N_("there are too few studies"),
     "no_finite_fit": N_("a rate is 0% or 100% in every study"),
     "not_pooled": N_("it is not pooled across studies"),
+    "too_few_negatives": N_("with so few negatives, the condition allows less than one error"),
+    "too_few_positives": N_("with so few positives, the condition allows less than one error"),
+    "too_few_for_top": N_("that top would hold every case"),
+    "condition_not_met": N_("no threshold meets the condition"),
+    "past_a_limit": N_("its threshold is outside the range that was measured"),
     "held_fixed": N_("it is held fixed"),
     "no_interval": N_("the method has no interval for these data"),
 }
@@ -60,6 +65,8 @@ def about(classifier: Classifier, text: str) -> str:
 def name_of(ref: MetricRef) -> str:
     if ref.metric.needs == "beta":
         return f"{_(ref.metric.name)} ({plain(ref.parameters.beta)})"
+    if (at := ref.metric.at) is not None:
+        return _(ref.metric.name).format(at=count(at) if isinstance(at, int) else stated(at))
     return _(ref.metric.short_name or ref.metric.name)
 
 

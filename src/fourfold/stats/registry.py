@@ -31,10 +31,18 @@ _BY_NAME = {
 }
 
 
+def _id_of(name: str) -> str:
+    return metric.id if (metric := _BY_NAME.get(metric_key(name))) else ""
+
+
 def find_metric(name: str, keyword: str | None = None) -> Metric:
     """The metric with this id or alias, whatever the case, accents and separators."""
     if metric := _BY_NAME.get(metric_key(str(name))):
         return metric
+    if "@" in str(name):
+        from fourfold.stats.points.point_metrics import point_metric
+
+        return point_metric(str(name), keyword, _id_of)
     names = {known: each.id for each in METRICS.values() for known in (*each.aliases, each.id)}
     raise InputError(
         _("There is no metric {name}.{hint}"),

@@ -6,6 +6,7 @@ import numpy as np
 
 from fourfold.analysis import groups
 from fourfold.analysis.caveats.doubts import examined
+from fourfold.analysis.named import named_metrics
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
@@ -43,6 +44,8 @@ class Compare(SampleQuestion):
             )
         for rule in parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings):
             study.subject_of(rule).require(rule.ref.metric)
+        for metric in named_metrics(settings):
+            study.contrast.require(metric)
         return cls(settings, study)
 
     def side(self, position: int) -> Evaluate:

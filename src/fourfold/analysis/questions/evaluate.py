@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from fourfold.analysis import gate, groups
 from fourfold.analysis.caveats.doubts import examined
+from fourfold.analysis.named import named_metrics
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.sampling.stratifying import stratified
@@ -41,6 +42,8 @@ class Evaluate(SampleQuestion):
         refuse_differences(settings)
         for rule in parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings):
             study.sides[0].require(rule.ref.metric)
+        for metric in named_metrics(settings):
+            study.sides[0].require(metric)
         return cls(settings, study)
 
     def _find(self) -> SampleFindings:

@@ -10,6 +10,8 @@ from fourfold.analysis.caveats.cautions import cautions
 from fourfold.analysis.curves import probe
 from fourfold.analysis.indeterminate import three_by_two
 from fourfold.analysis.lazy import Lazy
+from fourfold.analysis.named import named_metrics
+from fourfold.analysis.rules import ref_of
 from fourfold.analysis.sampling.stratifying import labelling
 from fourfold.analysis.study import Study
 from fourfold.model.finding import Judgement
@@ -90,6 +92,8 @@ class SampleQuestion(Question):
 
     def _find(self) -> SampleFindings:
         study, prevalences = self.study, self.settings[opt.PREVALENCE]
+        named = list(filter(study.leading.applies, named_metrics(self.settings)))
+        of_a_group = (*_OF_A_GROUP, *(metric.id for metric in named))
         return SampleFindings(
             kind=self.kind,
             settings=self.settings,
@@ -102,7 +106,8 @@ class SampleQuestion(Question):
             command="compare" if len(study.sample.classifiers) > 1 else "evaluate",
             implied=self._thresholds(),
             alone=None if study.alone is None else study.sides[0].classifier,
-            groups=tuple(group.figures(prevalences, _OF_A_GROUP) for group in study.groups),
+            named=tuple(ref_of(metric, self.settings) for metric in named),
+            groups=tuple(group.figures(prevalences, of_a_group) for group in study.groups),
             weakest=groups.weakest(study),
             indeterminate=self._indeterminates(),
             labelling=labelling(study),

@@ -26,7 +26,7 @@ from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.checking import idle_without
-from fourfold.stats.registry import METRICS, find_metric
+from fourfold.stats.registry import find_metric
 from fourfold.text import quoted
 
 _BESIDE = ("recall", "specificity", "precision", "roc_auc", "average_precision")
@@ -137,7 +137,7 @@ class Rank(Question):
             command="rank",
             implied=self.options,
             refs=tuple(
-                ref_of(METRICS[name], self.settings)
+                ref_of(find_metric(name), self.settings)
                 for name in dict.fromkeys((*shown, *_ASKED_FOR))
                 if name in present
             ),

@@ -27,7 +27,7 @@ def check_poolable(sample: Sample, settings: Settings) -> None:
             "threshold",
         )
     for rule in parse_rules(settings[opt.REQUIRE], settings):
-        if not isinstance(rule.ref.metric, CountMetric):
+        if not isinstance(rule.ref.metric, CountMetric) and rule.ref.metric.at is None:
             raise InputError(
                 _(
                     "With --study, measures of scores are not pooled, so {rule} cannot be judged. "

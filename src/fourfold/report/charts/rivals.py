@@ -11,6 +11,7 @@ from fourfold.model.kinds.leaderboard import Entry, RankFindings
 from fourfold.options import table as opt
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
+from fourfold.report.charts.marks import marked
 from fourfold.report.charts.score_curves import draw_curve
 from fourfold.report.names import name_of, shortened, side_name
 from fourfold.report.notation import figure
@@ -99,4 +100,6 @@ def _curves(found: RankFindings, kind: str, summary: str, x: str, y: str, ax: Ax
         ax, _(METRICS[x].name), labelled(_(METRICS[y].name), METRICS[y].applied(prevalence))
     )
     style.unit_square(ax)
-    style.legend(ax, 2 if max(map(len, names[: len(style.SERIES)])) <= _SHORT_NAME else 1)
+    has_marks = marked(ax, (e.metrics for e in found.overall.entries), x, y)
+    is_long = max(map(len, names[: len(style.SERIES)])) > _SHORT_NAME
+    style.legend(ax, 1 if has_marks or is_long else 2)

@@ -10,6 +10,7 @@ from fourfold.i18n import _
 from fourfold.model.figures import ByMetric, Performance
 from fourfold.model.findings import Curve, SampleFindings
 from fourfold.report.charts import style
+from fourfold.report.charts.marks import marked
 from fourfold.report.charts.thinning import thinned
 from fourfold.report.names import name_of, side_name
 from fourfold.report.notation import figure, stated
@@ -70,7 +71,10 @@ def _one_metric_against_another(
     prevalence = METRICS[y].applied(drawn_at(found))
     style.frame(ax, _(METRICS[x].name), labelled(_(METRICS[y].name), prevalence))
     style.unit_square(ax)
-    style.legend(ax, 1 if kind == "precision_recall" and not found.overall.compared else 2)
+    long = marked(ax, (_metrics(found, side) for side in found.overall.performances), x, y)
+    style.legend(
+        ax, 1 if long or (kind == "precision_recall" and not found.overall.compared) else 2
+    )
 
 
 def roc(found: SampleFindings, ax: Axes) -> None:

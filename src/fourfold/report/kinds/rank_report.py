@@ -15,6 +15,7 @@ from fourfold.report.notation import count, stated
 from fourfold.report.outline import Outline, Row
 from fourfold.report.sections import standings
 from fourfold.report.sections.advice import cautions_section, doubts_section
+from fourfold.report.sections.points.named_measures import thresholds_section
 from fourfold.report.sections.provenance import (
     design_sentences,
     input_section,
@@ -31,6 +32,7 @@ def _sections(found: RankFindings) -> Iterator[Section]:
     )
     yield from (left_out_section(found), standings.leader_section(found))
     yield from (standings.standings_section(found), standings.beside_section(found))
+    yield thresholds_section([e.figures for e in found.overall.entries[: standings.MOST_SHOWN]])
     yield standings.judged_section(found)
     yield requirements_section(found)
     yield from (standings.group_boards_section(found), cautions_section(found))

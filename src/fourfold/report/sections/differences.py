@@ -39,7 +39,7 @@ def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
         differing = ["brier"] * ("brier" in there and there["brier"].conclusion != "not_shown")
         headline = [
             there[name]
-            for name in (*_HEADLINE, *instead_of_the_unknown(there), *differing)
+            for name in _after_the_named(found, *instead_of_the_unknown(there), *differing)
             if name in there
         ]
         standing = [each for each in headline if not found.doubts(Reach.NO_WINNER, each.metric)]
@@ -49,7 +49,7 @@ def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
         if doubted:
             yield Sentence(at_face_value(at_prevalence(figures.prevalence, _against(doubted))))
     differences = found.overall.differences
-    headline = [differences[name] for name in _HEADLINE if name in differences]
+    headline = [differences[name] for name in _after_the_named(found) if name in differences]
     if void := [each.ref for each in headline if found.doubts(Reach.NO_WINNER, each.metric)]:
         sentence = _("Given the caution above, there is no conclusion on {metrics}.")
         yield Sentence(sentence.format(metrics=names_of(void)))
@@ -58,6 +58,10 @@ def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
             yield Sentence(about(classifier, threshold_sentence(classifier)))
         elif classifier.lower_is_positive:
             yield Sentence(about(classifier, _("A lower score points to a positive.")))
+
+
+def _after_the_named(found: SampleFindings, *more: str) -> list[str]:
+    return list(dict.fromkeys((*(ref.id for ref in found.named), *_HEADLINE, *more)))
 
 
 def _outcome(difference: Finding) -> str | None:
@@ -110,7 +114,9 @@ def differences_sections(found: SampleFindings) -> Iterator[Section]:
 
 def _table(figures: Figures, found: SampleFindings) -> Table:
     rows: list[list[Cell]] = []
-    for name in (*_HEADLINE, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss"):
+    for name in _after_the_named(
+        found, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss"
+    ):
         if each := figures.differences.get(name):
             metric, difference = each.metric, cast(Difference, each.estimate)
             own = (Value(metric, Estimate(s.metrics[name].value)) for s in figures.performances)

@@ -37,6 +37,7 @@ METHODS = {
     "delong": N_("DeLong's method"),
     "delong_newcombe": N_("the outer limits of DeLong's logit method and Newcombe's score method"),
     "logit_wilson": N_("the outer limits of a logit interval and Wilson's"),
+    "profile_score": N_("Wilson's method, profiled over the thresholds that could be the true one"),
     "sandwich": N_("Wald's method with the larger of the model and sandwich variances"),
     "wald": N_("Wald's method"),
     "logit_normal": N_("posterior quantiles"),

@@ -51,14 +51,15 @@ def groups_section(found: SampleFindings) -> Section:
 
 def _blocks(found: SampleFindings) -> Iterator[Block]:
     refs, groups, compared = group_metrics(found), shown_groups(found), found.overall.compared
+    asked = [ref for ref in found.named if ref not in refs]
     named = [*((group_name(group.slice), group) for group in groups), (_("All"), found.overall)]
     size = _("Labelled") if found.labelling else _("Cases")
     yield from (
-        (_side_by_side(ref, named, size) for ref in refs)
+        (_side_by_side(ref, named, size) for ref in (*asked, *refs))
         if compared
-        else [_table(refs, named, size)]
+        else [_table(each, named, size) for each in (asked, refs) if each]
     )
-    yield from population_note(refs, found)
+    yield from population_note([*asked, *refs], found)
     if len(groups) < len(found.groups):
         sentence = _("These are the {shown} weakest of {all} groups. The JSON output has them all.")
         if compared:

@@ -2,12 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fourfold.model.confusion import Array, Limits
 from fourfold.model.estimate import Confidence
 from fourfold.model.metric import Metric
 from fourfold.stats.scores.ranking import Ranking
 from fourfold.stats.spread import Spread
+
+
+class Point(NamedTuple):
+    """A place on the ROC and precision-recall curves."""
+
+    threshold: float
+    recall: float
+    false_positive_rate: float
+    precision: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +32,10 @@ class Linearised:
     plain_variance: Callable[[], float] | None = None
     # For a fitted coefficient: its variance if the model is true and the cases are independent.
     model_variance: float = 0.0
+    # Where one threshold gives the value.
+    point: Point | None = None
+    # Whether it moves by jumps, of which no influence tells.
+    jumps: Callable[[], bool] = lambda: False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,6 +1,6 @@
 """Scored cases, put in order once. A higher score is more likely positive."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -51,6 +51,8 @@ def _has_ties(ordered: Array) -> bool:
 class Ranking:
     positives: Side
     negatives: Side
+    # At a stated prevalence: the same cases, with the weights that they were sampled with.
+    sampled: "Ranking | None" = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, cases: Cases, keep_rows: bool = False) -> "Ranking":
@@ -91,6 +93,7 @@ class Ranking:
         return Ranking(
             replace(self.positives, cases=self.positives.cases.with_mass(prevalence)),
             replace(self.negatives, cases=self.negatives.cases.with_mass(1 - prevalence)),
+            sampled=self.sampled or self,
         )
 
     def with_unseen_positive(self) -> "Ranking":

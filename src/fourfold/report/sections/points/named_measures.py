@@ -1,0 +1,104 @@
+"""The measures of --metric, and the thresholds of those that have a parameter."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from fourfold.i18n import _
+from fourfold.model.classifier import Never
+from fourfold.model.estimate import Estimate
+from fourfold.model.figures import Figures
+from fourfold.model.finding import Finding, Reach
+from fourfold.model.findings import SampleFindings
+from fourfold.model.kinds.operating_point import OperatingPoint
+from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.names import interval_title, name_of, reason, side_name
+from fourfold.report.notation import exact, interval, value_of
+from fourfold.report.population import labelled
+from fourfold.report.sections.advice import at_face_value
+from fourfold.report.table_cells import Cell, Value
+from fourfold.stats.registry import METRICS
+
+_RATES = ("recall", "false_positive_rate", "precision")
+
+
+def named_section(found: SampleFindings) -> Section:
+    """What was asked for by name is the answer, so it comes first."""
+    sentences, overall = [], found.overall
+    for ref in found.named:
+        for figures in overall.populations if ref.metric.depends_on_prevalence else [overall]:
+            text = _sentence(figures.first.metrics[ref.id], found)
+            doubted = found.doubts(Reach.UNDERMINES, ref.metric)
+            sentences.append(Sentence(at_face_value(text)) if doubted else Sentence(text, "lead"))
+    return Section("named", "", sentences)
+
+
+def _name(each: Finding, separator: str) -> str:
+    return labelled(name_of(each.ref), each.prevalence, separator)
+
+
+def _undefined(name: str, estimate: Estimate) -> str:
+    return _("{metric}: undefined, since {reason}.").format(metric=name, reason=reason(estimate))
+
+
+def _sentence(each: Finding, found: SampleFindings) -> str:
+    metric, estimate, name = each.metric, each.estimate, _name(each, ", ")
+    if math.isnan(each.value):
+        return _undefined(name, estimate)
+    return _("{metric}: {value} ({interval}: {limits}).").format(
+        metric=name,
+        value=value_of(metric, estimate),
+        interval=interval_title(found),
+        limits=reason(estimate) if math.isnan(estimate.low) else interval(metric, estimate),
+    )
+
+
+def points_of(figures: Figures) -> list[Finding]:
+    """The metrics with a parameter: at each stated prevalence, for those that it changes."""
+    return [
+        each
+        for there in (figures, *figures.at_prevalence)
+        for side in there.performances
+        for each in side.metrics.values()
+        if each.metric.at is not None
+        and not (there.at_prevalence and each.metric.depends_on_prevalence)
+    ]
+
+
+def thresholds_section(of: Sequence[Figures], said: Sequence[str] = ()) -> Section:
+    """`said` are the ids of the metrics that already have their sentence."""
+    points = [each for figures in of for each in points_of(figures)]
+    ids = list(dict.fromkeys(each.ref.id for each in points))
+    points.sort(key=lambda each: ids.index(each.ref.id))
+    several = len(of) > 1 or of[0].compared
+    blocks = [*_table(points, several, bool(of[0].at_prevalence))]
+    for each in points:
+        if math.isnan(each.value) and each.ref.id not in said:
+            whose = f" ({side_name(each.classifier)})" * several
+            blocks.append(Sentence(_undefined(_name(each, ", ") + whose, each.estimate)))
+    return Section("points", _("Operating points"), blocks, needs_title=True)
+
+
+def _table(points: Sequence[Finding], several: bool, stated: bool) -> Iterator[Block]:
+    rows: list[list[Cell]] = []
+    for each in points:
+        if isinstance(point := each.estimate, OperatingPoint) and not math.isnan(point.value):
+            rates: list[Cell] = [Value(METRICS[n], Estimate(getattr(point, n))) for n in _RATES]
+            if stated and each.prevalence is None:
+                rates[-1] = ""  # the sample's precision would pass for the population's
+            sign = "≤" if each.classifier.lower_is_positive else "≥"
+            alerts = sign * (not isinstance(point.threshold, Never)) + exact(point.threshold)
+            whose = [side_name(each.classifier)] * several
+            rows.append([_name(each, "\n"), *whose, alerts, *rates])
+    if not rows:
+        return
+    header = [_("Measure"), *[""] * several, _("Alerts at"), _("Recall"), _("FPR"), _("Precision")]
+    yield Table(header, rows, "l" * several + "llrrr")
+    note = _(
+        "Each threshold was found on these cases, and may miss its condition on new ones. The "
+        "measures' intervals allow for the right threshold being unknown."
+    )
+    if any(isinstance(each.metric.at, int) for each in points):
+        note += " " + _("At the end of a top, tied cases count in proportion.")
+    if any(isinstance(getattr(each.estimate, "threshold", 0), Never) for each in points):
+        note += " " + _('With "never", no threshold finds a positive within the condition.')
+    yield Sentence(note)

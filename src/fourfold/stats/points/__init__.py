@@ -1,0 +1,1 @@
+"""Metrics with a parameter, such as the recall at 1% of false alarms."""
