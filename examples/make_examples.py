@@ -97,6 +97,22 @@ def models():
     write("models.csv", columns)
 
 
+def payments():
+    """12 weeks of payments. Frauds grow harder to see, and the south's honest ones look worse."""
+    random = np.random.default_rng(6)
+    day = np.arange(84).repeat(random.poisson(100, 84))
+    fraud, south = random.random(len(day)) < 0.1, random.random(len(day)) < 0.4
+    signal = random.normal(size=len(day)) + np.where(fraud, 3.1 - day / 80, 0.25 * south)
+    columns = {
+        "payment": [f"{number:05}" for number in range(1, len(day) + 1)],
+        "day": np.datetime64("2026-03-02") + day,
+        "region": np.where(south, "south", "north"),
+        "fraud": fraud.astype(int),
+        "p": (1 / (1 + 9 * np.exp(2.5**2 / 2 + 0.2 - 2.5 * signal))).round(4),
+    }
+    write("payments.csv", columns)
+
+
 if __name__ == "__main__":
     smear()
     alarms()
@@ -104,3 +120,4 @@ if __name__ == "__main__":
     studies()
     birds()
     models()
+    payments()

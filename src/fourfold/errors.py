@@ -45,6 +45,8 @@ Code = Literal[
     "scores_as_labels",
     "bad_number",
     "ambiguous_number",
+    "bad_date",
+    "ambiguous_date",
     "missing_values",
     "abstention",
     "over_limit",

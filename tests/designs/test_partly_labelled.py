@@ -91,7 +91,7 @@ def test_a_stratum_with_no_label(lang):
     result = ff.evaluate(truth, score=score, partly_labelled=True, cost_fn=2, prevalence=0.1)
     document = validate(result.to_dict())
     known = {name for name, found in document["metrics"].items() if found["value"] is not None}
-    assert (known, "counts" in document) == ({"precision", "alert_rate"}, False)
+    assert (known, "counts" in document) == ({"precision", "alert_rate", "alerts"}, False)
     assert result.roc_auc.reason == result.recall.reason == "unlabelled_stratum"
     assert "<svg" in result.render("html", lang=lang)
     with pytest.raises(ff.InputError, match="none has a label"):

@@ -101,6 +101,20 @@ def test_the_same_document_as_in_memory(spread, local, question, options):
     assert found.to_dict() == expected.to_dict()
 
 
+@pytest.mark.parametrize("kind", ["naive", "zoned", "text"])
+def test_dates_are_made_coarse_in_the_engine(read, local, tmp_path, monkeypatch, kind):
+    at = pd.Series(pd.date_range("2026-03-28 12:00", periods=len(local), freq="11s", unit="us"))
+    at = {"naive": at, "zoned": at.dt.tz_localize("UTC"), "text": at.dt.strftime("%d/%m/%Y %T")}[
+        kind
+    ]
+    local.assign(at=at).to_parquet(tmp_path / "dated", row_group_size=5000)
+    options = {"pred": "old", "time": "at", "period": "day"}
+    options["timezone"] = "Asia/Kolkata" if kind == "zoned" else None
+    expected = ff.evaluate("ref.truth", data=local.assign(at=at), **options).to_dict()
+    monkeypatch.setattr(frames, "LARGEST_TALLY", 2000)
+    assert ff.evaluate("ref.truth", data=read(tmp_path / "dated"), **options).to_dict() == expected
+
+
 def test_a_join_stays_in_the_engine(read, local, tmp_path, monkeypatch):
     cases = local.assign(key=np.arange(len(local)))
     truths = cases[["key", "ref.truth", "site"]][30:]

@@ -14,6 +14,8 @@ from fourfold.model.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
 from tests.documents import SMEAR, limits, validate
 
+# The others are rates, which the size of the sample does not change, and which are never certain.
+RATES = {name: metric for name, metric in COUNT_METRICS.items() if name != "alerts"}
 EVERYTHING = {"beta": 2, "cost_fn": 10}
 cell = st.one_of(st.integers(0, 3), st.integers(0, 200), st.sampled_from([10**9, 10**15]))
 tables = st.fixed_dictionaries(dict.fromkeys(Table._fields, cell)).filter(lambda t: any(t.values()))
@@ -28,7 +30,9 @@ tables = st.fixed_dictionaries(dict.fromkeys(Table._fields, cell)).filter(lambda
 def test_intervals_hold_the_value_and_stay_in_range(table, family, level, prevalence):
     result = ff.from_counts(**table, **EVERYTHING, intervals=family, level=level)
     view = result if prevalence is None else result.at_prevalence(prevalence)
-    for name, metric in COUNT_METRICS.items():
+    alerts = table["tp"] + table["fp"]
+    assert [view.alerts.value, *limits(view.alerts)] == [alerts] * 3
+    for name, metric in RATES.items():
         estimate = view[name]
         if math.isnan(estimate.low):
             assert estimate.reason
@@ -51,7 +55,7 @@ def test_a_higher_level_gives_a_wider_interval(table):
 @given(tables)
 def test_values_do_not_depend_on_the_scale(table):
     cells = Table.of(**table)
-    for metric in COUNT_METRICS.values():
+    for metric in RATES.values():
         once, scaled = (metric.value(t, Parameters(2, 10)) for t in (cells, cells.scaled(0.125)))
         assert scaled == pytest.approx(once, nan_ok=True)
 
@@ -67,7 +71,7 @@ def test_a_formula_gives_the_same_on_arrays(several):
 @given(st.tuples(*[st.integers(1, 50)] * 4))
 def test_the_declared_direction_and_dependence_on_prevalence(cells):
     tp, fp, fn, tn = cells
-    for metric in COUNT_METRICS.values():
+    for metric in RATES.values():
 
         def value(*table, prevalence=None, metric=metric):
             return metric.value(Table.of(*table), Parameters(2, 10), prevalence)

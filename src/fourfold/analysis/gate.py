@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, cast
 
 from fourfold.analysis.rules import Finder, parse_rules, verdict_rules
 from fourfold.analysis.study import Study
@@ -36,9 +36,12 @@ class Gated(Protocol):
 
 def requirements(study: Gated, settings: Settings, find: Finder = find_metric) -> list[Judgement]:
     judged = []
-    for rule in parse_rules(settings[opt.REQUIRE], settings, find=find):
+    overall = parse_rules(settings[opt.REQUIRE], settings, find=find)
+    for rule in (rule for rule in overall if not rule.relation):
         judged += [judged_by(rule, at, study) for at in _prevalences(rule, settings)]
-    for rule in parse_rules(settings[opt.REQUIRE_EACH], settings, find=find):
+    # A ratio or a gap can only be meant of each group.
+    of_each = [rule for rule in overall if rule.relation]
+    for rule in (*of_each, *parse_rules(settings[opt.REQUIRE_EACH], settings, find=find)):
         for prevalence in _prevalences(rule, settings):
             family = in_every_group(rule, prevalence, study)
             judged += [*family, *refuted_by_all(family, study)]
@@ -79,7 +82,7 @@ def refuted_by_all(family: Sequence[Judgement], study: Gated) -> list[Judgement]
     """If a mean of the groups breaks a rule, one of them does, although none shows it alone."""
     rule, prevalence = family[0].rule, family[0].finding.prevalence
     is_a_mean = rule.ref.metric.pooled_by in ("truth", *["answers"] * (not rule.on_difference))
-    is_a_mean &= study.adds_up
+    is_a_mean &= study.adds_up and not rule.relation
     if not is_a_mean or prevalence or any(judged.outcome == "fail" for judged in family):
         return []
     overall = judged_by(rule, prevalence, study)
@@ -88,16 +91,21 @@ def refuted_by_all(family: Sequence[Judgement], study: Gated) -> list[Judgement]
 
 
 def in_every_group(rule: Rule, prevalence: float | None, study: Gated) -> list[Judgement]:
-    return in_each(rule, prevalence, study.groups)
+    groups = cast(Study, study).set_against if rule.relation else study.groups
+    return in_each(rule, prevalence, groups)
 
 
 def in_each(rule: Rule, prevalence: float | None, groups: Sequence[Gated]) -> list[Judgement]:
     family = [judged_by(rule, prevalence, group) for group in groups]
-    lucky = set() if rule.on_value else _not_surviving_holm(family, groups)
+    lucky = set() if rule.on_value or _are_exact(family) else _not_surviving_holm(family, groups)
     return [
         replace(judged, outcome="unproven", fails_alone=True) if at in lucky else judged
         for at, judged in enumerate(family)
     ]
+
+
+def _are_exact(family: Sequence[Judgement]) -> bool:
+    return all(judged.finding.estimate.method == "exact" for judged in family)
 
 
 def _prevalences(rule: Rule, settings: Settings) -> tuple[float | None, ...]:
@@ -110,7 +118,7 @@ def judged_by(rule: Rule, prevalence: float | None, study: Gated) -> Judgement:
     outcome = rule.judge(found.estimate)
     if outcome == "pass" and found.classifier.tuned:
         outcome = "met"
-    if outcome == "unproven" and not rule.on_difference:
+    if outcome == "unproven" and not (rule.on_difference or rule.relation):
         more = study.more_needed(rule, prevalence)
     return Judgement(rule, found, outcome, more)
 

@@ -127,7 +127,7 @@ class Measures:
     def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None:
         """How much larger a sample with the same rates would have to be to settle the rule."""
         metric, estimator = rule.ref.metric, self.estimator
-        if not isinstance(metric, CountMetric):
+        if not isinstance(metric, CountMetric) or metric.is_amount:
             return None
         if not (estimator.design.has_formulas and has_formula(metric, prevalence)):
             return None

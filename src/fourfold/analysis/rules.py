@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Iterable
+from typing import cast, get_args
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.metric import Metric, MetricRef, Parameters
-from fourfold.model.rule import Rule
+from fourfold.model.rule import Relation, Rule
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.parsers import as_share
@@ -15,7 +16,9 @@ from fourfold.stats.registry import find_metric
 from fourfold.text import quoted
 
 _NAME = r"[^<>=≥≤]+?|[^<>=≥≤@]+@[^<>=≥≤]+=[^<>=≥≤]+?"
-_GRAMMAR = re.compile(rf"({_NAME})(\.diff)?(\.value)?\s*(>=|<=|≥|≤)([^<>=≥≤]+)", re.IGNORECASE)
+_GRAMMAR = re.compile(
+    rf"({_NAME})(\.diff|\.ratio|\.gap)?(\.value)?\s*(>=|<=|≥|≤)([^<>=≥≤]+)", re.IGNORECASE
+)
 _LONGEST_RULE = 200
 # From a name, and the option that gave it, to the metric.
 Finder = Callable[[str, str | None], Metric]
@@ -76,7 +79,25 @@ def _rule(text: str, settings: Settings, keyword: str, find: Finder) -> Rule:
             rule=quoted(text),
         )
     metric = find(parts[1], keyword)
-    low, high = metric.difference_bounds if parts[2] else metric.bounds
+    suffix = (parts[2] or "")[1:].lower()
+    relation = cast(Relation, suffix) if suffix in get_args(Relation) else None
+    low, high = (
+        (0, math.inf)
+        if suffix == "ratio"
+        else metric.difference_bounds
+        if suffix
+        else metric.bounds
+    )
+    if relation and opt.REFERENCE not in settings:
+        message = _(
+            "{rule} sets each group against another. In evaluate, name it with --reference."
+        )
+        raise InputError(message, "missing_option", "reference", rule=quoted(text))
+    if relation and not metric.has(relation):
+        message = _(
+            "{rule} has no meaning between groups. Use a rate, or the gap of a signed measure."
+        )
+        raise InputError(message, "bad_rule", keyword, rule=quoted(text))
     if not (low <= bound <= high and math.isfinite(bound)):
         raise InputError(
             _(
@@ -90,4 +111,6 @@ def _rule(text: str, settings: Settings, keyword: str, find: Finder) -> Rule:
             high=high,
         )
     ref = ref_of(metric, settings)
-    return Rule(text, ref, parts[4] in (">=", "≥"), bound, bool(parts[3]), bool(parts[2]))
+    return Rule(
+        text, ref, parts[4] in (">=", "≥"), bound, bool(parts[3]), suffix == "diff", relation
+    )

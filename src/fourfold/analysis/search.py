@@ -1,7 +1,7 @@
 """The best threshold along a sweep, among those that satisfy the rules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -32,6 +32,8 @@ class Search:
     classifier: Classifier
     # With clusters: for the metric of each rule, its inflation at every entry of the sweep.
     inflation: Mapping[MetricRef, Array]
+    # How far the groups are from the rules for each of them, at every entry of the sweep.
+    in_groups: Mapping[Judged, Array] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -43,7 +45,7 @@ class Search:
         sweep: Sweep,
     ) -> "Search":
         confidence, inflation = estimator.confidence, {}
-        on_limits = [rule.ref for rule in rules if not rule.on_value]
+        on_limits = [rule.ref for rule in rules if not (rule.on_value or rule.ref.metric.is_amount)]
         if on_limits and (
             sums := estimator.design.dependence.sums_along(estimator.scored(), sweep)
         ):
@@ -58,7 +60,15 @@ class Search:
 
     def at(self, entries: Array) -> "Search":
         """For these entries of the sweep."""
-        return replace(self, inflation={ref: f[entries] for ref, f in self.inflation.items()})
+        return replace(
+            self,
+            inflation={ref: factors[entries] for ref, factors in self.inflation.items()},
+            in_groups={judged: gaps[entries] for judged, gaps in self.in_groups.items()},
+        )
+
+    @property
+    def is_constrained(self) -> bool:
+        return bool(self.rules or self.in_groups)
 
     @property
     def maximises(self) -> bool:
@@ -86,13 +96,13 @@ class Search:
 
     def nearest(self, sweep: Sweep, eligible: Array) -> Array:
         """The entries that satisfy every rule, or else those that come nearest."""
-        if not self.rules:
+        if not self.is_constrained:
             return eligible
-        shortfall = self._shortfall(sweep, "value")
+        shortfall = self.shortfall(sweep, "value")
         if (eligible & (shortfall == 0)).any():
             eligible = eligible & (shortfall == 0)
             # A limit can satisfy a rule only where the value does.
-            shortfall[eligible] = self.at(eligible)._shortfall(sweep.at(eligible), "worse limit")
+            shortfall[eligible] = self.at(eligible).shortfall(sweep.at(eligible), "worse limit")
         elif (plausible := self._failing_no_rule(sweep, eligible)).any():
             eligible = plausible  # the sample is only too small
         return np.asarray(eligible & (shortfall == shortfall[eligible].min()))
@@ -105,7 +115,7 @@ class Search:
         return [rule for rule, value in judged if not rule.shortfall(value) <= 0]
 
     def _failing_no_rule(self, sweep: Sweep, eligible: Array) -> Array:
-        left = eligible.copy()
+        left = eligible & (self.in_groups.get("value", 0) == 0)
         # The limits of a ratio are slow to find, so those rules see only what the others leave.
         for rule in sorted(self.rules, key=lambda r: r.ref.metric.bounds[1]):
             with np.errstate(all="ignore"):
@@ -115,9 +125,9 @@ class Search:
                 break
         return left
 
-    def _shortfall(self, sweep: Sweep, judged: Judged) -> Array:
+    def shortfall(self, sweep: Sweep, judged: Judged) -> Array:
         """The sum over the rules of the distance to the bound, relative to it if it is above 1."""
-        total = np.zeros(len(sweep.thresholds))
+        total = np.zeros(len(sweep.thresholds)) + self.in_groups.get(judged, 0)
         for rule in self.rules:
             with np.errstate(all="ignore"):
                 gap = rule.shortfall(self._judged(sweep, rule, judged)) / max(abs(rule.bound), 1)
@@ -126,7 +136,7 @@ class Search:
 
     def _judged(self, sweep: Sweep, rule: Rule, judged: Judged) -> Array:
         metric, values = rule.ref.of_counts, self.values(sweep, rule.ref)
-        if rule.on_value or judged == "value":
+        if rule.on_value or judged == "value" or metric.is_amount:
             return values
         table = sweep.table.scaled(1 / self.inflation.get(rule.ref, 1))
         _method, (low, high) = formula_interval(

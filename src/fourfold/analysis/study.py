@@ -4,19 +4,26 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from fourfold.analysis.contrast import Contrast
+from fourfold.analysis.in_use.parity import all_related, reference_in, related
 from fourfold.analysis.indeterminate import under_policy
 from fourfold.analysis.lazy import Lazy
 from fourfold.analysis.measures import Measures
 from fourfold.designs.design import Design
+from fourfold.designs.estimator import Estimator
 from fourfold.model.estimate import Confidence
-from fourfold.model.figures import Figures, SampleSize
+from fourfold.model.figures import ByMetric, Figures, SampleSize
 from fourfold.model.finding import Caution, Finding, MoreNeeded
-from fourfold.model.rule import Rule
+from fourfold.model.kinds.in_use import Reference
+from fourfold.model.rule import Relation, Rule
 from fourfold.model.sample import WHOLE, Sample, Slice
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.checking import confidence_of
+
+_NO_ROWS = np.arange(0)
 
 
 @dataclass(eq=False, repr=False)
@@ -34,6 +41,8 @@ class Study(Lazy):
     alone: int | None = None
     # What was found amiss with all the cases, before any answer.
     doubts: tuple[Caution, ...] = ()
+    # For a group with --reference: the group that it is set against, which may have no case.
+    against: "Study | None" = None
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "Study":
@@ -85,7 +94,35 @@ class Study(Lazy):
     def groups(self) -> list["Study"]:
         parts = zip(self.sample.split(), self.sample.slices, strict=True)
         design = self.design.of_a_group
-        return [replace(self, sample=sample, design=design, slice=where) for sample, where in parts]
+        groups = {w: replace(self, sample=sample, design=design, slice=w) for sample, w in parts}
+        for where, other in self.reference.against.items() if self.reference else ():
+            group = groups[where]
+            group.against = groups.get(other) or replace(group, sample=group.sample.take(_NO_ROWS))
+        return list(groups.values())
+
+    @cached_property
+    def reference(self) -> Reference | None:
+        wanted = self.settings[opt.REFERENCE]
+        return (
+            reference_in(self.sample, wanted) if self.sample.slices and wanted is not None else None
+        )
+
+    @property
+    def set_against(self) -> list["Study"]:
+        return [group for group in self.groups if group.against]
+
+    @cached_property
+    def _other(self) -> Estimator:
+        assert self.against
+        theirs = self.against.sides[0].estimator
+        return theirs if theirs.confidence == self.confidence else theirs.at(self.confidence)
+
+    def related(
+        self, relation: Relation, prevalence: float | None, only: Collection[str] = ()
+    ) -> ByMetric:
+        if not self.against:
+            return {}
+        return all_related(self.sides[0], self._other, relation, prevalence, only)
 
     def only(self, position: int) -> "Study":
         """One of its classifiers, on the same cases."""
@@ -107,6 +144,8 @@ class Study(Lazy):
         return self.contrast if rule.on_difference else self.sides[0]
 
     def finding(self, rule: Rule, prevalence: float | None) -> Finding:
+        if rule.relation:
+            return related(self.sides[0], self._other, rule.ref, rule.relation, prevalence)
         return self.subject_of(rule).finding(rule.ref, prevalence)
 
     def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None:
@@ -125,4 +164,6 @@ class Study(Lazy):
             self.size,
             tuple(side.performance(prevalence, only) for side in self.sides),
             self.contrast.findings(prevalence, only) if self.compared else {},
+            ratios=self.related("ratio", prevalence, only),
+            gaps=self.related("gap", prevalence, only),
         )

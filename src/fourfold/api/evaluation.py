@@ -11,6 +11,7 @@ from fourfold.errors import InputError
 from fourfold.model.confusion import Array, Counts
 from fourfold.model.estimate import Estimate
 from fourfold.model.kinds.studies import BetweenStudies
+from fourfold.model.rule import Relation
 from fourfold.options.parsers import proportion
 from fourfold.stats.registry import METRICS, Metrics, find_metric
 
@@ -63,6 +64,21 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
 
         study = self._question.study
         return between_studies(study) if study.size.studies else None
+
+    @property
+    def ratios(self) -> dict[str, Estimate]:
+        """For a group, with `reference`: each metric over that of the reference group, by id."""
+        return self._related("ratio")
+
+    @property
+    def gaps(self) -> dict[str, Estimate]:
+        """For a group, with `reference`: each metric less that of the reference group, by id."""
+        return self._related("gap")
+
+    def _related(self, relation: Relation) -> dict[str, Estimate]:
+        study = self._question.study
+        found = {**study.related(relation, None), **study.related(relation, self._prevalence)}
+        return {name: each.estimate for name, each in found.items()}
 
     def curve(self, kind: str) -> dict[str, Array]:
         """The columns of a curve, as arrays of equal length.

@@ -101,7 +101,7 @@ def choose_threshold(
     0.2
     """
     keywords = {"truth": truth, "score": score, **options}
-    settings = _settings(keywords)
+    settings = _settings(keywords, "choose_threshold")
     ChooseThreshold.check(settings)
     sample = load(data, keywords, settings, scores_only=True)
     return ThresholdChoice(warned(ChooseThreshold.of(sample, settings)))

@@ -44,6 +44,10 @@ class RowOptions(TypedDict, total=False):
     count: Column
     weight: Column
     cluster: Column
+    time: Column
+    period: Literal["hour", "day", "week", "month", "quarter", "year"] | None
+    date_format: str | None
+    timezone: str | None
     lower_is_positive: bool
     score_type: Literal["probability", "measurement", "confidence"] | None
     encoding: str | None
@@ -101,6 +105,8 @@ class PredictionOptions(SourceOptions, total=False):
 class ThresholdOptions(VerdictOptions, SourceOptions, LabellingOptions, total=False):
     pred: Column
     optimize: str | None
+    by: Column
+    require_each: str | Iterable[str] | None
     resolution: Number | None
 
 
@@ -114,5 +120,6 @@ class RankOptions(UseOptions, PredictionOptions, total=False):
 
 class EvaluateOptions(VerdictOptions, PredictionOptions, LabellingOptions, total=False):
     study: Column
+    reference: Any
     truth_in: Literal["rows", "columns"] | None
     resolution: Number | None

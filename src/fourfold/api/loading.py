@@ -81,6 +81,8 @@ def request_of(columns: Mapping[str, Any], settings: Settings, **more: Any) -> R
         labels=gathered(LabelRules, settings),
         reading=gathered(Reading, settings),
         drops_missing=settings[opt.MISSING] == "drop",
+        period=settings[opt.PERIOD] or "day",
+        timezone=settings[opt.TIMEZONE],
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
         **more,
     )

@@ -95,8 +95,8 @@ class Result(Generic[Q]):
         """Draw one of the report's charts on `ax`, or on a new figure that pyplot does not manage.
 
         `kind` is matrix, icons, measures, differences, groups, prevalence, roc, precision_recall,
-        threshold, reliability, net_benefit, forest, rate, classes or leaderboard, or a metric to
-        follow along the thresholds.
+        threshold, reliability, net_benefit, forest, rate, classes, leaderboard, time or
+        reference, or a metric to follow along the thresholds.
         """
         from fourfold.api.plotting import plot
 

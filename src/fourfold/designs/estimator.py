@@ -46,6 +46,11 @@ class Estimator:
     def from_counts(self) -> CountEstimator:
         return self.answering(self.classifier.answers())
 
+    def exact_alerts(self) -> float | None:
+        """None if they are only estimated, from weights."""
+        counted = self.from_counts.table.predicted_positives
+        return float(counted) if self.cases.weight is None else None
+
     def scored(self) -> Cases:
         """The cases with their scores, turned so that a higher one is more likely positive."""
         return replace(self.cases, score=self.classifier.turned(self.classifier.score))
@@ -96,6 +101,8 @@ class Estimator:
             if isinstance(ref.metric, ScoreMetric):
                 from_scores = ScoreEstimator(self.design, self.ranking, self.confidence)
                 self._known[key] = from_scores.estimate(ref.metric, key[1], self.classifier)
+            elif ref.metric.is_amount and (alerts := self.exact_alerts()) is not None:
+                self._known[key] = Estimate(alerts, alerts, alerts, "exact")
             else:
                 self._known[key] = self.from_counts.estimate(*key)
         return self._known[key]

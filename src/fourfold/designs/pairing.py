@@ -49,6 +49,8 @@ class PairedEstimator:
         if math.isnan(value):
             undefined = [side.reason for side in (first, second) if math.isnan(side.value)]
             return Difference(value, reason=next(iter(undefined), "both_infinite"))
+        if first.method == second.method == "exact":
+            return Difference(value, value, value, first.method)
         if abs(value) < _ROUNDING * max(abs(first.value), ref.metric.bounds[0] < 0):
             value = 0.0
         if not (

@@ -116,6 +116,10 @@ class StratifiedEstimator(Estimator):
     def answers_given(self) -> Array:
         return self.can_answer(self.everyone, self.of_everyone.answers())
 
+    def exact_alerts(self) -> float | None:
+        answers = self.of_everyone.answers()
+        return None if (answers > POSITIVE).any() else self.everyone.total(answers)
+
     def strata(self, cell: Array, can_answer: Array) -> Strata:
         possible, present = can_answer.repeat(2, axis=1), self.sizes > 0
         place = np.asarray(self.cases.stratum) * possible.shape[1] + cell

@@ -31,6 +31,8 @@ class Cases:
     # In a partly labelled sample. Where a case has no label, its truth means nothing.
     labelled: Array | None = None
     stratum: Array | None = None
+    # Its period's number, while a trend is looked for.
+    period: Array | None = None
     # In a cross-validation. Once the counts are means over the repeats: over how many.
     fold: Array | None = None
     repeat: Array | None = None

@@ -83,6 +83,9 @@ class Figures:
     differences: ByMetric = field(default_factory=dict)
     changes: Changes | None = None
     at_prevalence: tuple["Figures", ...] = ()
+    # Of a group, to the reference group.
+    ratios: ByMetric = field(default_factory=dict)
+    gaps: ByMetric = field(default_factory=dict)
 
     @property
     def compared(self) -> bool:

@@ -9,6 +9,7 @@ from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.figures import ByMetric, Figures, Performance
 from fourfold.model.finding import Caution, Finding, Judgement, Reach
+from fourfold.model.kinds.in_use import Budget, Reference, Timeline
 from fourfold.model.labelling import Labelling
 from fourfold.model.ledger import Ledger
 from fourfold.model.metric import Metric, MetricRef
@@ -136,6 +137,9 @@ class SampleFindings(ReadFindings):
     resolution: Resolution | None = None
     choice: Choice | None = None
     labelling: Labelling | None = None
+    timeline: Timeline | None = None
+    budgets: tuple[Budget, ...] = ()
+    reference: Reference | None = None
     # Of the pairs of a positive and a negative, the share whose scores are equal.
     tied_share: float = 0.0
 

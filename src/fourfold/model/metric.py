@@ -47,6 +47,8 @@ class Metric:
     # Whether its overall value is a mean of the groups', with weights that come from the truth
     # alone, so that the same holds for a difference, or from the answers too.
     pooled_by: Literal["truth", "answers"] | None = None
+    # Whether it is a number of cases, which is known exactly and grows with the sample.
+    is_amount: bool = False
     # What the user must supply for the metric to exist.
     needs: Literal["beta", "costs", "scores", "probabilities"] | None = None
     # The parameter that is part of its id and of its name: a share, or a whole number of cases.
@@ -55,6 +57,10 @@ class Metric:
     @property
     def difference_bounds(self) -> tuple[float, float]:
         return self.bounds[0] - self.bounds[1], self.bounds[1] - self.bounds[0]
+
+    def has(self, relation: str) -> bool:
+        """Groups differ in size, and a ratio of signed figures means nothing."""
+        return not self.is_amount and (relation == "gap" or self.bounds[0] == 0)
 
     def applied(self, prevalence: float | None) -> float | None:
         """The prevalence, if it changes this metric."""

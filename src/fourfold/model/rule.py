@@ -11,6 +11,7 @@ from fourfold.model.metric import MetricRef
 
 # "met" holds on the data that chose the threshold, which proves nothing.
 Outcome = Literal["pass", "fail", "unproven", "no_data", "met"]
+Relation = Literal["ratio", "gap"]
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,16 @@ class Rule:
     bound: float
     on_value: bool = False
     on_difference: bool = False
+    # Whether it is on a group's ratio or gap to the reference group.
+    relation: Relation | None = None
 
     def shortfall(self, values: Values) -> Values:
         """How far values are on the wrong side of the bound; not positive when they satisfy it."""
         gap = self.bound - values if self.at_least else values - self.bound
         # A difference carries the rounding of its terms, which may be far larger than it is.
-        return gap - ROUNDING * max(abs(self.bound), self.on_difference * bool(self.bound))
+        return gap - ROUNDING * max(
+            abs(self.bound), (self.on_difference or self.relation == "gap") * bool(self.bound)
+        )
 
     def judge(self, estimate: Estimate) -> Outcome:
         if math.isnan(estimate.value):

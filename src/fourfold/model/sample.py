@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fourfold.model.calendar import Calendar
 from fourfold.model.cases import NEGATIVE, POSITIVE, Cases
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array, Counts
@@ -22,6 +23,8 @@ class Dimension:
 
     name: str
     levels: tuple[str | None, ...]
+    # If its levels are periods.
+    calendar: Calendar | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,13 @@ class Slice:
     def key(self) -> Key:
         places = zip(self.dimensions, self.positions, strict=True)
         return {dimension.name: dimension.levels[at] for dimension, at in places}
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it is in a period that the data cover only in part, or has no date."""
+        if not (self.dimensions and (calendar := self.dimensions[0].calendar)):
+            return False
+        return (*calendar.ticks, None)[self.positions[0]] in (*calendar.partial, None)
 
 
 WHOLE = Slice()
@@ -85,6 +95,15 @@ class Sample:
         edges = np.searchsorted(self.slice_of[order], np.arange(len(self.slices) + 1))
         unsplit = replace(self, slices=(), slice_of=None)
         return [unsplit.take(order[start:end]) for start, end in pairwise(edges)]
+
+    def along(self, dimensions: slice) -> "Sample":
+        """Split by only some of its dimensions."""
+        keys = [where.positions[dimensions] for where in self.slices]
+        places = {key: at for at, key in enumerate(sorted(set(keys)))}
+        slices = tuple(Slice(self.slices[0].dimensions[dimensions], key) for key in places)
+        return replace(
+            self, slices=slices, slice_of=np.array([*map(places.get, keys)])[self.slice_of]
+        )
 
     def without(self, position: int) -> "Sample":
         """The cases of all the other slices together."""

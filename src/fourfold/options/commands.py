@@ -34,7 +34,10 @@ def as_taken_by(function: str | None, option: Option[Any]) -> Option[Any]:
 
 # Where a function takes an option in a way of its own.
 _VARIANTS: dict[tuple[str | None, str], dict[str, Any]] = {
-    **{(name, "require_each"): {"needs": ("by",)} for name in ("compare", "rank", "true_rate")},
+    **{
+        (name, "require_each"): {"needs": ("by", "time")}
+        for name in ("compare", "rank", "true_rate", "choose_threshold")
+    },
     ("rank", "pred"): {"repeats": True, "help": N_("The answers of one classifier. Repeats.")},
     ("rank", "score"): {"repeats": True, "help": N_("The scores of one classifier. Repeats.")},
     ("rank", "metric"): {

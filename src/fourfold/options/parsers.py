@@ -157,6 +157,23 @@ def named_thresholds(keyword: str, values: Any) -> tuple[tuple[str, float], ...]
     return tuple(pairs)
 
 
+def date_format(keyword: str, value: Any) -> str:
+    """Without a year, every date would fall in 1900."""
+    form = str(value).strip()
+    if not re.search("%[YyGs]" if "%" in form else "(?i)yy|aa", form):
+        raise refusal(keyword, value, _("a form with a year, such as %d/%m/%Y"))
+    return form
+
+
+def timezone(keyword: str, value: Any) -> str:
+    from zoneinfo import available_timezones
+
+    zones = {name.lower(): name for name in available_timezones()}
+    if (name := str(value).strip().lower()) not in zones:
+        raise refusal(keyword, value, _("the name of a zone, such as Europe/Paris or UTC"))
+    return zones[name]
+
+
 def delimiter(keyword: str, value: Any) -> str:
     character = _DELIMITER_NAMES.get(str(value).lower(), str(value))
     if len(character) != 1 or character in '"\r\n\0':

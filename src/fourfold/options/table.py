@@ -3,6 +3,7 @@
 from typing import get_args
 
 from fourfold.i18n import LANGUAGES, N_
+from fourfold.model.calendar import PERIODS
 from fourfold.model.findings import Policy
 from fourfold.options import parsers as parse
 from fourfold.options.panel import Panel
@@ -135,7 +136,17 @@ BY = _columns.column(
     "by",
     N_("Also report on each subgroup. Repeats."),
     repeats=True,
-    functions=_ANSWERS + _RATE + _CLASSES,
+    functions=_ROWS + _RATE + _CLASSES,
+)
+REFERENCE = _columns.add(
+    "reference",
+    parse.label,
+    None,
+    N_("GROUP"),
+    N_('The group to set the others against, for rules such as "fpr.ratio<=1.25".'),
+    functions=_EVALUATE,
+    needs=("by", "time"),
+    recorded="settings",
 )
 STUDY = _columns.column(
     "study",
@@ -146,6 +157,38 @@ STUDY = _columns.column(
         *("cost_fn_column", "cost_fp_column", "resolution"),
     ),
     design="pooled",
+)
+
+_time = Panel(
+    N_("Over time"), {"functions": _ROWS + _RATE, "needs": ("time",), "recorded": "input"}
+)
+TIME = _time.column(
+    "time",
+    N_("The date of each case, to report on each period."),
+    needs=("period",),
+    excludes=("study",),
+)
+PERIOD = _time.choice(
+    "period",
+    PERIODS,
+    None,
+    N_("hour, day, week, month, quarter or year."),
+    value=N_("PERIOD"),
+    recorded="settings",
+)
+DATE_FORMAT = _time.add(
+    "date_format",
+    parse.date_format,
+    None,
+    N_("FORM"),
+    N_("How dates are written, if that is unclear: %d/%m/%Y."),
+)
+TIMEZONE = _time.add(
+    "timezone",
+    parse.timezone,
+    None,
+    N_("ZONE"),
+    N_("Where days start, such as Europe/Paris. Default: UTC."),
 )
 
 _scores = Panel(N_("Scores"), {"functions": _ROWS})
@@ -328,9 +371,9 @@ REQUIRE_EACH = _rules.repeated(
     "require_each",
     _RULES,
     _RULE,
-    N_("The same, in every group of --by. Repeats."),
-    needs=("by", "study"),
-    functions=_ANSWERS + _RATE + _CLASSES,
+    N_("The same, in every group of --by or --time. Repeats."),
+    needs=("by", "time", "study"),
+    functions=_ROWS + _RATE + _CLASSES,
 )
 ALLOW_UNPROVEN = _rules.switch(
     "allow_unproven",
@@ -420,6 +463,7 @@ PANELS = (
     _counts,
     _study,
     _columns,
+    _time,
     _scores,
     _labels,
     _use,

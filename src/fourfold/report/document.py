@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any, cast
 
 from fourfold.model.classifier import Never
@@ -10,6 +10,8 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Figures, Performance
 from fourfold.model.finding import Caution, Judgement, Verdict
 from fourfold.model.findings import Choice, Findings, Indeterminates, SampleFindings
+from fourfold.model.kinds.in_use import Timeline
+from fourfold.model.sample import Slice
 from fourfold.options.checking import recorded
 from fourfold.options.slots import slot_named
 from fourfold.report import shapes
@@ -73,7 +75,9 @@ def sample_body(found: SampleFindings) -> shapes.Body:
     if found.ledger:
         body["input"] = found.ledger
     body["sample"] = found.overall.size
-    body.update(cast(shapes.Body, figures_of(found.overall, with_thresholds=True)))
+    # At the top, `gaps` is a list of weak groups.
+    overall = replace(found.overall, ratios={}, gaps={})
+    body.update(cast(shapes.Body, figures_of(overall, with_thresholds=True)))
     if found.resolution:
         body["resolution"] = found.resolution
     if found.labelling:
@@ -86,14 +90,18 @@ def sample_body(found: SampleFindings) -> shapes.Body:
         ]
         body["weakest"] = {lowest.ref.id: lowest.slice.key for lowest in found.weakest}
         body["gaps"] = [{"metric": gap.ref.id, "key": gap.slice.key} for gap in found.gaps]
+    if found.timeline:
+        body["time"] = _time(found.timeline, found.groups[0].slice)
+    if found.budgets:
+        body["budgets"] = found.budgets
     if found.choice:
         body["objective"] = _objective(found.choice)
         body["threshold_range"] = {"low": found.choice.similar[0], "high": found.choice.similar[1]}
     return body
 
 
-def figures_of(figures: Figures, with_thresholds: bool = False) -> shapes.Figures:
-    shown: shapes.Figures = {}
+def figures_of(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
+    shown: shapes.Group = {}
     if figures.prevalence is not None:
         shown["prevalence"] = figures.prevalence
     sides = [_side(each, with_thresholds) for each in figures.performances]
@@ -105,7 +113,12 @@ def figures_of(figures: Figures, with_thresholds: bool = False) -> shapes.Figure
         shown["differences"] = {name: found.estimate for name, found in differences}
         shown["conclusions"] = {name: f.conclusion for name, f in differences if f.conclusion}
     else:
-        shown.update(cast(shapes.Figures, sides[0]))
+        shown.update(cast(shapes.Group, sides[0]))
+    if figures.gaps:
+        shown["ratios"] = {name: found.estimate for name, found in figures.ratios.items()}
+        shown["gaps"] = {name: found.estimate for name, found in figures.gaps.items()}
+    if figures.slice.is_partial and figures.prevalence is None and not with_thresholds:
+        shown["partial"] = True
     if figures.at_prevalence:
         shown["at_prevalence"] = [figures_of(each) for each in figures.at_prevalence]
     return shown
@@ -151,6 +164,8 @@ def _judged(judgement: Judgement) -> shapes.Judged:
 def required(judgement: Judgement) -> shapes.Required:
     required = cast(shapes.Required, _judged(judgement))
     required["group"] = judgement.finding.slice.key or None
+    if judgement.rule.relation:
+        required["relation"] = judgement.rule.relation
     if judgement.more_needed:
         required["more_needed"] = judgement.more_needed
     if judgement.fails_alone:
@@ -173,6 +188,28 @@ def _indeterminate(found: Indeterminates, compared: bool) -> shapes.Indeterminat
     if compared:
         shown["depends_on_policy"] = [ref.id for ref in found.unsettled]
     return shown
+
+
+def _time(timeline: Timeline, a_group: Slice) -> shapes.Time:
+    calendar = a_group.dimensions[0].calendar
+    assert calendar
+    trends: list[shapes.Trend] = [
+        {
+            "metric": each.ref.id,
+            "classifier": each.classifier.slot,
+            "group": each.slice.key or None,
+            "first": each.first,
+            "last": each.last,
+            "p": each.p,
+            "shown": each.shown,
+        }
+        for each in timeline.trends
+    ]
+    return {
+        "period": calendar.period,
+        "empty": [*map(calendar.name, calendar.empty)],
+        "trends": trends,
+    }
 
 
 def _objective(choice: Choice) -> shapes.Objective:

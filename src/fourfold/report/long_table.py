@@ -82,6 +82,12 @@ def rows_of(figures: Figures, only_at: float | None) -> list[Row]:
         )
         for finding in findings.values()
     ]
+    rows += [
+        row_of(finding, False)._replace(metric=f"{name}.{relation}")
+        for population in (figures, *figures.at_prevalence)
+        for relation, findings in (("ratio", population.ratios), ("gap", population.gaps))
+        for name, finding in findings.items()
+    ]
     if only_at is None:
         return rows
     stated = Estimate(only_at, only_at, only_at, "stated")

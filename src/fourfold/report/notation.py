@@ -109,6 +109,8 @@ def figure(
     """For a table: a metric's value, in its usual form or with `more` places."""
     # What differs from a bound only by rounding is judged as being on it.
     value = next((x for x in apart_from if x and math.isclose(value, x, rel_tol=ROUNDING)), value)
+    if metric.is_amount and math.isfinite(value):
+        return count(value)
     if metric.percent and math.isfinite(value):
         digits = _fixed(value, _percent_places(value) + more, (0, 1, -1, *apart_from), 2)
         return digits + (_percent_sign() if unit else "")
@@ -150,6 +152,8 @@ def interval(
 ) -> str:
     if math.isnan(estimate.low):
         return "" if math.isnan(estimate.value) else _("no interval")
+    if estimate.method == "exact":
+        return _("exact")
     write = partial(_writer(metric, estimate), apart_from=apart_from)
     unit = unit and not isinstance(estimate, Difference)
     return span(write(estimate.low, unit=False), write(estimate.high, unit=unit))

@@ -12,11 +12,12 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Changes, FixedAnswers, SampleSize
 from fourfold.model.finding import Conclusion, MoreNeeded, OutOfBag
 from fourfold.model.findings import Goal, Policy, Resolution, ThreeByTwo
+from fourfold.model.kinds.in_use import Budget
 from fourfold.model.kinds.rates import Narrowed
 from fourfold.model.kinds.studies import BetweenStudies
 from fourfold.model.labelling import Labelling
 from fourfold.model.ledger import Ledger
-from fourfold.model.rule import Outcome
+from fourfold.model.rule import Outcome, Relation
 
 Key = Annotated[Mapping[str, str | None], "A group's value in each --by column."]
 Threshold = Annotated[float, "A threshold; null is never."]
@@ -33,6 +34,7 @@ class Judged(TypedDict):
 
 class Required(Judged):
     group: Key | None
+    relation: NotRequired[Annotated[Relation, "The estimate is against the reference group."]]
     more_needed: NotRequired[MoreNeeded]
     unadjusted: NotRequired[Annotated[Literal["fail"], "It would fail but for Holm's adjustment."]]
     out_of_bag: NotRequired[OutOfBag]
@@ -90,7 +92,7 @@ class Figures(Side, total=False):
     changes: Changes
     differences: Annotated[Mapping[str, Estimate], "Candidate minus baseline."]
     conclusions: Mapping[str, Conclusion]
-    at_prevalence: Annotated[Sequence["Figures"], "What depends on prevalence, at each stated one."]
+    at_prevalence: Annotated[Sequence["Group"], "What depends on prevalence, at each stated one."]
 
 
 class Validation(Side):
@@ -100,6 +102,28 @@ class Validation(Side):
     input: NotRequired[Ledger]
 
 
+class Group(Figures, total=False):
+    partial: Annotated[bool, "Its period is covered only in part, or it has no date."]
+    ratios: Annotated[Mapping[str, Estimate], "To the reference group, by metric id."]
+    gaps: Mapping[str, Estimate]
+
+
+class Trend(TypedDict):
+    metric: str
+    classifier: str
+    group: Key | None
+    first: Annotated[float, "Where a straight line through the periods starts."]
+    last: float
+    p: Annotated[float, "Adjusted by Holm's method."]
+    shown: bool
+
+
+class Time(TypedDict):
+    period: str
+    empty: Annotated[Sequence[str], "The periods between the first and the last that have no case."]
+    trends: Sequence[Trend]
+
+
 class Contender(Side):
     name: str
     could_be_best: Annotated[bool, "No other is shown to be better, allowing for their number."]
@@ -107,7 +131,7 @@ class Contender(Side):
         Estimate, "Its gap to the first; positive, whichever way the metric goes."
     ]
     level: Annotated[float, "Of its intervals. The first one's is higher."]
-    at_prevalence: NotRequired[Sequence[Figures]]
+    at_prevalence: NotRequired[Sequence[Group]]
     outcome: NotRequired[Outcome]
     requirements: NotRequired[Sequence[Required]]
 
@@ -169,9 +193,11 @@ class Body(Figures, total=False):
     input: Ledger
     resolution: Resolution
     labelling: Labelling
+    time: Time
+    budgets: Sequence[Budget]
     metric: Annotated[str, "The one that orders the classifiers."]
     indeterminate: Indeterminate
-    groups: Annotated[Sequence[Figures], "Sorted by key, null last."]
+    groups: Annotated[Sequence[Group], "Sorted by key, null last."]
     weakest: Annotated[
         Mapping[str, Key], "By metric, the group with the lowest value or difference."
     ]

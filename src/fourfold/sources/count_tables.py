@@ -13,7 +13,7 @@ from fourfold.sources.cells.numbers import BadCell, NumberReader
 from fourfold.sources.cells.spelling import is_number
 from fourfold.sources.header import COUNT_NAMES, Header
 from fourfold.sources.request import Request
-from fourfold.sources.rows import Coded, Rows, read_numbers
+from fourfold.sources.rows import Coded, Rows, read_numbers, with_checked_times
 from fourfold.sources.totals import TableRow
 from fourfold.text import quoted, spell
 
@@ -44,6 +44,11 @@ def read_count_table(
         [_counts(cells.pop(cell), header.picked[cell], places, request) for cell in COUNT_NAMES]
     )
     text = {role: Coded.of([cell for cell in cells[role] for _ in COUNT_NAMES]) for role in cells}
+    try:
+        text = with_checked_times(text, request.reading)
+    except BadCell as bad:
+        at = [*map(spell, cells["time"])].index(str(bad.value))
+        raise bad.located(places[at], header.picked["time"]) from None
     text["truth"] = Coded(np.tile([1, 0, 1, 0], len(table)), ["0", "1"])
     text["pred"] = Coded(np.tile([1, 1, 0, 0], len(table)), ["0", "1"])
     names = {role: header.picked.get(role, role) for role in ("truth", "pred", "count", *cells)}

@@ -45,11 +45,12 @@ def check_study_count(name: str, count: int) -> None:
 
 
 def ordered_levels(
-    codes: Array, spellings: Sequence[str], repeats: Array | None
+    codes: Array, spellings: Sequence[str], repeats: Array | None, stated: Sequence[str] = ()
 ) -> tuple[Array, list[str | None]]:
     """Each row's level, and the levels in order with the empty one last.
 
     Spellings that differ only in case, accents or spaces are one level, shown as the commonest.
+    `stated` is an order that the source gives to the spellings.
     """
     frequency = np.bincount(codes, repeats, len(spellings))
     texts = [text.strip() for text in spellings]
@@ -67,10 +68,14 @@ def ordered_levels(
     shown: dict[str, str] = {}
     for code in sorted(np.flatnonzero(frequency), key=lambda code: (-frequency[code], texts[code])):
         shown.setdefault(keys[code], texts[code])
-    order = sorted(
-        shown,
-        key=lambda key: (not key, float(key.replace(",", ".")) if numeric and key else 0, key),
-    )
+    ranks = {text: rank for rank, text in enumerate(stated)}
+    rank = {keys[code]: ranks[text] for code, text in enumerate(spellings) if text in ranks}
+
+    def place(key: str) -> tuple[bool, int, float, str]:
+        number = float(key.replace(",", ".")) if numeric and key else 0
+        return not key, rank.get(key, len(ranks)), number, key
+
+    order = sorted(shown, key=place)
     level = {key: position for position, key in enumerate(order)}
     levels = np.array([level.get(key, 0) for key in keys], np.int32)[codes]
     return levels, [shown[key] if key else None for key in order]

@@ -15,6 +15,7 @@ _READING_OPTIONS = {
     **{kind: {"encoding", "decimal"} for kind in ("spss", "stata", "sas")},
     **{kind: {"decimal"} for kind in ("parquet", "npz", "arrow", "memory")},
 }
+_OF_ANY_INPUT = ("missing_value", "date_format")
 
 _PACKED = N_("{file} is compressed or an archive ({kind}). Unpack it first.")
 _EXPORT = N_(
@@ -124,7 +125,7 @@ def _read(file: File, request: Request) -> Rows:
 
 def refuse_idle_options(request: Request, formats: set[str]) -> None:
     for keyword, value in asdict(request.reading).items():
-        given = value not in (None, ()) and value is not False and keyword != "missing_value"
+        given = value not in (None, ()) and value is not False and keyword not in _OF_ANY_INPUT
         if given and not any(keyword in _READING_OPTIONS[kind] for kind in formats):
             raise InputError(
                 _("{option} does not apply to this kind of input. Leave it out."),

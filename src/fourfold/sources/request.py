@@ -33,7 +33,7 @@ NUMBERS = Roles((*SCORES, *AMOUNTS))
 UNITS = ("cluster", "study", "fold", "repeat")
 # The keywords whose columns split the cases by their levels. The first two take several.
 CROSSED = ("by", "labelled_by")
-SPLITTING = (*CROSSED, "study")
+SPLITTING = (*CROSSED, "study", "time")
 
 
 def check_classifier_count(count: int) -> None:
@@ -82,6 +82,7 @@ class Reading:
     sheet: str | None = None
     missing_value: tuple[str, ...] = ()
     truth_in: str | None = None
+    date_format: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +101,8 @@ class Request:
     optional: frozenset[str] = frozenset()
     # The formats of another source that is read with the same options.
     beside: frozenset[str] = frozenset()
+    period: str = "day"
+    timezone: str | None = None
     drops_missing: bool = False
     keeps_unlabelled: bool = False
     # Whether the labels are any classes, rather than positive or negative.

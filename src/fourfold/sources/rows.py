@@ -26,10 +26,10 @@ from fourfold.sources.cells.spelling import MISSING, label_key
 from fourfold.sources.dimensions import check_group_count, check_study_count
 from fourfold.sources.request import (
     AMOUNTS,
+    CROSSED,
     LABELS,
     NUMBERS,
     SCORES,
-    SPLITTING,
     UNITS,
     Reading,
     Request,
@@ -143,6 +143,8 @@ class Rows:
     # For a printed table, the side that is the truth.
     truth_in: str | None = None
     join: Join | None = None
+    # For groups that are an ordered categorical: its spellings, in their order.
+    orders: dict[str, list[str]] = field(default_factory=dict)
     # If a case had a row for each classifier: the names of those rows' columns.
     long_form: dict[str, str] | None = None
 
@@ -271,6 +273,7 @@ def collect(
             batch, repeats = list(distinct), np.array(list(distinct.values()), np.float64)
         cells = dict(zip(names, zip(*batch, strict=True), strict=False))
         text = {role: Coded.of(cells[role]) for role in seen}
+        text = with_checked_times(text, reading)
         for role, column in text.items():
             check_distinct(role, names[role], column.spellings, seen[role])
         numbers = {role: read_numbers(cells[role], reader) for role, reader in readers.items()}
@@ -282,6 +285,17 @@ def collect(
             check_numbers(role, rows.numbers[role], rows.numbers[role])
     rows.readers = readers
     return rows
+
+
+def with_checked_times(text: dict[str, Coded], reading: Reading) -> dict[str, Coded]:
+    if "time" not in text:
+        return text
+    from fourfold.sources.cells.dates import checked_times
+
+    codes, spellings = text["time"]
+    return text | {
+        "time": Coded.joined([Coded(codes, checked_times(spellings, reading.date_format))])
+    }
 
 
 def read_numbers(cells: Sequence[Any], reader: NumberReader) -> Array:
@@ -307,7 +321,7 @@ def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str
         for text in spellings:
             seen.add(fold(text))
             check_study_count(name, len(seen))
-    elif keyword_of(role) in SPLITTING:
+    elif keyword_of(role) in CROSSED:
         for text in spellings:
             seen.add(fold(text))
             if len(seen) > MOST_GROUPS:

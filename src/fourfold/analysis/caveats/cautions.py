@@ -23,7 +23,7 @@ def cautions(found: SampleFindings, study: Study) -> tuple[Caution, ...]:
     """Those that undermine the answer come first."""
     overall, listed = (
         found.overall,
-        [*_alike_groups(found, study), *_gaps(found), *_sizes(found.overall.size)],
+        [*_trends(found), *_alike_groups(found, study), *_gaps(found), *_sizes(found.overall.size)],
     )
     listed += _thin_strata(found)
     listed += [doubt for doubt in study.doubts if doubt.classifier is None]
@@ -55,7 +55,7 @@ def _of_each(sides: Sequence[Performance], study: Study) -> Iterator[Caution]:
 def _alike_groups(found: SampleFindings, study: Study) -> Iterator[Caution]:
     """Readers, models or thresholds, if no cluster says which rows are one case."""
     sizes = {group.size for group in found.groups}
-    if len(found.groups) < 2 or len(sizes) > 1:
+    if len(found.groups) < 2 or len(sizes) > 1 or found.timeline:
         return
     size, overall = sizes.pop(), found.overall.size
     if (size.folds, size.repeats) != (overall.folds, overall.repeats):
@@ -63,6 +63,15 @@ def _alike_groups(found: SampleFindings, study: Study) -> Iterator[Caution]:
     if size.clusters is None and size.has_both_classes and size.total >= _FEW:
         tables = study.sample.tables is not None or not study.design.adds_up
         yield Caution("groups_may_repeat_cases", {"tables": tables})
+
+
+def _trends(found: SampleFindings) -> Iterator[Caution]:
+    shown = [each for each in found.timeline.trends if each.shown] if found.timeline else []
+    for side in found.overall.performances:
+        if own := [each for each in shown if each.classifier.slot == side.classifier.slot]:
+            yield Caution(
+                "trend", {"trends": own}, side.classifier if found.overall.compared else None
+            )
 
 
 def _gaps(found: SampleFindings) -> Iterator[Caution]:

@@ -12,6 +12,7 @@ from fourfold.model.estimate import Confidence
 from fourfold.model.finding import Caution, Reach
 from fourfold.model.metric import MetricRef
 from fourfold.model.rule import Rule
+from fourfold.options import table as opt
 from fourfold.stats.registry import METRICS
 from fourfold.stats.sample_size import MOST_CASES, size_for_power
 from fourfold.stats.scores.sweep import Sweep
@@ -44,8 +45,10 @@ def fixed_answer(
         values |= {"answer": "positive", "share": 1 - specificity}
     elif recall <= least and not budgeted:
         values |= {"answer": "negative", "share": 1 - recall}
-    elif search.rules or not _no_better_on_new_data(measures, search, sweep, expected):
+    elif search.is_constrained or not _no_better_on_new_data(measures, search, sweep, expected):
         return None
+    if of_each := measures.settings[opt.REQUIRE_EACH]:
+        values["rule"] = of_each[0]
     if search.rules and size.has_both_classes:
         balanced = np.argmax(sweep.values(MetricRef(METRICS["youden"]), None))
         for rule in search.unmet_at(sweep, int(balanced))[:1]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fourfold.analysis import gate, groups
 from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.named import named_metrics
+from fourfold.analysis.in_use.parity import reference_in
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.sampling.stratifying import stratified
@@ -40,6 +41,8 @@ class Evaluate(SampleQuestion):
             check_poolable(sample, settings)
         study = examined(sample, settings)
         refuse_differences(settings)
+        if opt.REFERENCE in settings:
+            reference_in(sample, str(settings[opt.REFERENCE]))
         for rule in parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings):
             study.sides[0].require(rule.ref.metric)
         for metric in named_metrics(settings):

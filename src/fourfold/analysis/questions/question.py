@@ -16,6 +16,7 @@ from fourfold.analysis.sampling.stratifying import labelling
 from fourfold.analysis.study import Study
 from fourfold.model.finding import Judgement
 from fourfold.model.findings import Findings, Indeterminates, Policy, SampleFindings
+from fourfold.model.kinds.in_use import Budget, Timeline
 from fourfold.model.sample import WHOLE
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
@@ -24,6 +25,7 @@ from fourfold.stats.registry import MAIN
 
 _SIDE_BY_SIDE = (*MAIN, "accuracy", "cost")
 _OF_A_GROUP = ("recall", "specificity", "precision", "roc_auc", "average_precision")
+_AGAINST_ANOTHER = ("alert_rate", "false_positive_rate")
 
 
 @dataclass(eq=False, repr=False)
@@ -93,7 +95,8 @@ class SampleQuestion(Question):
     def _find(self) -> SampleFindings:
         study, prevalences = self.study, self.settings[opt.PREVALENCE]
         named = list(filter(study.leading.applies, named_metrics(self.settings)))
-        of_a_group = (*_OF_A_GROUP, *(metric.id for metric in named))
+        against = _AGAINST_ANOTHER if study.reference is not None else ()
+        of_a_group = (*_OF_A_GROUP, *against, *(metric.id for metric in named))
         return SampleFindings(
             kind=self.kind,
             settings=self.settings,
@@ -111,7 +114,24 @@ class SampleQuestion(Question):
             weakest=groups.weakest(study),
             indeterminate=self._indeterminates(),
             labelling=labelling(study),
+            timeline=self._timeline(),
+            budgets=self._budgets(),
+            reference=study.reference,
         )
+
+    def _timeline(self) -> Timeline | None:
+        if opt.TIME not in self.settings:
+            return None
+        from fourfold.analysis.in_use.trends import timeline
+
+        return timeline(self.study, self.settings[opt.PREVALENCE])
+
+    def _budgets(self) -> tuple[Budget, ...]:
+        if opt.REQUIRE_EACH not in self.settings:
+            return ()
+        from fourfold.analysis.in_use.budgets import budgets
+
+        return tuple(budgets(self.requirements))
 
     def _thresholds(self) -> dict[str, Any]:
         given = zip(SLOTS, self.study.sample.classifiers, strict=False)

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import zip_longest
 
 import numpy as np
 
 from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.caveats.fixed_answer import fixed_answer
-from fourfold.analysis.gate import unless_undermined
+from fourfold.analysis.gate import in_each, unless_undermined
+from fourfold.analysis.in_use.budgets import in_every_group, with_its_cost
 from fourfold.analysis.measures import Measures, require_labels
 from fourfold.analysis.outlook import Outlook, along_thresholds, outlook
 from fourfold.analysis.questions.evaluate import Evaluate
@@ -20,6 +22,7 @@ from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.finding import Finding, Judgement
 from fourfold.model.findings import Choice, SampleFindings
+from fourfold.model.kinds.in_use import Budget
 from fourfold.model.metric import CountMetric, MetricRef
 from fourfold.model.rule import Rule
 from fourfold.model.sample import Sample
@@ -50,7 +53,7 @@ class ChooseThreshold(Evaluate):
         if len(settings[opt.PREVALENCE]) > 1:
             message = _("A threshold is chosen for one population. Give --prevalence once.")
             raise InputError(message, "bad_value", "prevalence")
-        for rule in parse_rules(settings[opt.REQUIRE], settings):
+        for rule in parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings):
             _check_rule(rule, settings)
 
     @classmethod
@@ -60,7 +63,8 @@ class ChooseThreshold(Evaluate):
         never = replace(scored, threshold=scored.never, assumed_threshold=False)
         trial = cls(settings, examined(replace(sample, classifiers=(never,)), settings))
         require_labels(trial.measures.estimator)
-        for ref in (trial.objective, *(rule.ref for rule in trial.search.rules)):
+        rules = parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings)
+        for ref in (trial.objective, *(rule.ref for rule in rules)):
             trial.measures.require(ref.metric)
         if (step := trial.search.best(trial.sweep)) is None:
             raise InputError(
@@ -77,7 +81,7 @@ class ChooseThreshold(Evaluate):
         choice = cls(settings, study, step=step)
         # Neither depends on the threshold, and each takes a sort.
         choice.measures.estimator.ranking = trial.measures.estimator.ranking
-        choice.sweep = trial.sweep
+        choice.sweep, choice.search = trial.sweep, trial.search
         if useless := fixed_answer(
             choice.measures, choice.search, choice.sweep, lambda: choice.outlook.expected.value
         ):
@@ -99,12 +103,32 @@ class ChooseThreshold(Evaluate):
     @cached_property
     def search(self) -> Search:
         settings = self.settings
-        return Search.of(
+        search = Search.of(
             self.objective,
             parse_rules(settings[opt.REQUIRE], settings),
             next(iter(settings[opt.PREVALENCE]), None),
             self.measures.estimator,
             self.sweep,
+        )
+        return (
+            in_every_group(search, self.sweep, self._of_each, self.study)
+            if self._of_each
+            else search
+        )
+
+    @property
+    def _of_each(self) -> list[Rule]:
+        return parse_rules(self.settings[opt.REQUIRE_EACH], self.settings)
+
+    def groups(self) -> list[Evaluate]:  # type: ignore[override]
+        """Each is evaluated at the threshold that was chosen for all."""
+        return [Evaluate(self.settings, group, self) for group in self.study.groups]
+
+    def _budgets(self) -> tuple[Budget, ...]:
+        caps = {rule.text: rule for rule in self._of_each}
+        return tuple(
+            with_its_cost(each, caps[each.rule], self.search, self.sweep, self.step)
+            for each in super()._budgets()
         )
 
     @cached_property
@@ -123,6 +147,9 @@ class ChooseThreshold(Evaluate):
             found = self.measures.finding(rule.ref, self.search.prevalence)
             outcome = rule.judge(found.estimate)
             judged.append(Judgement(rule, found, "met" if outcome == "pass" else outcome))
+        for rule in self._of_each:
+            at = rule.ref.metric.applied(self.search.prevalence)
+            judged += in_each(rule, at, self.study.groups)
         return tuple(unless_undermined(each, self.study) for each in judged)
 
     def at_prevalence(self, prevalence: float) -> Evaluate:
@@ -142,7 +169,8 @@ class ChooseThreshold(Evaluate):
             (low, high),
             partial(along_thresholds, self.measures, self.sweep, self.step, self.search.prevalence),
         )
-        resampled = zip(self.requirements, self.outlook.rules, strict=True)
+        # Only the rules on all the cases are resampled, and they come first.
+        resampled = zip_longest(self.requirements, self.outlook.rules)
         return replace(
             super()._find(),
             requirements=tuple(replace(judged, out_of_bag=held) for judged, held in resampled),

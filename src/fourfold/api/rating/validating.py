@@ -26,6 +26,7 @@ CELLS = ("tp", "fp", "fn", "tn")
 # Each of these is taken from the cases, the validation or both: wherever its column is.
 SHARED_COLUMNS = frozenset({"count", "weight", "cluster"})
 _OF_THE_CASES = ("alerts", "total", "by", "resolution", "require", "require_each", "allow_unproven")
+_OF_THEIR_DATES = ("time", "period", "date_format", "timezone")
 # Any other design has a recall that is not that of one population, such as a typical study's.
 _DESIGNS = ("weighted", "clustered", "partly_labelled")
 
@@ -75,7 +76,7 @@ def _read(source: Any, keywords: Mapping[str, Any], data: Any) -> Study:
         name: value
         for name, value in keywords.items()
         # Values that were passed in place of a column's name are those of the cases.
-        if name not in _OF_THE_CASES
+        if name not in (*_OF_THE_CASES, *_OF_THEIR_DATES)
         and (not opt.OPTIONS[name].column or name == "truth" or isinstance(value, str | int))
     }
     settings = settings_of(own)

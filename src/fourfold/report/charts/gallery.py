@@ -8,16 +8,21 @@ from fourfold.model.findings import SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import intervals, matrix, prevalence, score_curves, thresholds
+from fourfold.report.charts.following import charts_in_use
 from fourfold.report.notation import percent
 from fourfold.report.population import drawn_at, of_the_sample, prevalence_shown
-from fourfold.report.sections.subgroups import MOST_GROUPS_SHOWN, shown_groups
+from fourfold.report.sections.subgroups import MOST_GROUPS_SHOWN, is_by_period, shown_groups
 
 
 def gallery(found: SampleFindings) -> list[Chart]:
     """In the order of the report."""
     overall = found.overall
     has_counts = not overall.compared and overall.first.counts and overall.size.total
-    charts = [*(_of_counts(found) if has_counts else ()), *_of_intervals(found)]
+    charts = [
+        *charts_in_use(found),
+        *(_of_counts(found) if has_counts else ()),
+        *_of_intervals(found),
+    ]
     if has_counts and overall.size.has_both_classes:
         charts.append(
             Chart(
@@ -76,7 +81,7 @@ def _of_intervals(found: SampleFindings) -> Iterator[Chart]:
             "plausible: the more cases, the shorter it is."
         )
     yield Chart(kind, title, caption, partial(intervals.measures, found))
-    if found.groups:
+    if found.groups and not is_by_period(found):
         caption = _(
             "Each group's value with its interval. Small groups have long bars, so a dot that "
             "stands apart may be chance."

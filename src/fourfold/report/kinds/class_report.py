@@ -69,7 +69,10 @@ def _body(found: ClassFindings) -> shapes.Body:
         body["confusions"] = [cast(shapes.Confusion, vars(each)) for each in found.confusions]
         body["matrix"] = found.matrix.tolist()
     if found.groups:
-        body["groups"] = [{"key": group.slice.key, **_figures(group)} for group in found.groups]
+        body["groups"] = [
+            cast(shapes.Group, {"key": group.slice.key, **_figures(group)})
+            for group in found.groups
+        ]
     return body
 
 

@@ -187,7 +187,10 @@ def _body(found: RateFindings) -> shapes.Body:
         body["validation"]["input"] = own.ledger
     body["narrowing"] = found.narrowing
     if found.groups:
-        body["groups"] = [{"key": group.slice.key, **_figures(group)} for group in found.groups]
+        body["groups"] = [
+            cast(shapes.Group, {"key": group.slice.key, **_figures(group)})
+            for group in found.groups
+        ]
     return body
 
 

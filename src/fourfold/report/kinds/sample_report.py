@@ -13,6 +13,8 @@ from fourfold.report.sections.advice import cautions_section, doubts_section
 from fourfold.report.sections.answer import answer_section
 from fourfold.report.sections.choice import choice_section
 from fourfold.report.sections.points.named_measures import named_section, thresholds_section
+from fourfold.report.sections.in_use.fairness import reference_section
+from fourfold.report.sections.in_use.over_time import budget_section
 from fourfold.report.sections.provenance import input_section, left_out_section, part_section
 from fourfold.report.sections.requirements import gate_section, requirements_section
 from fourfold.report.sections.sampling.who_was_labelled import labelling_section
@@ -33,18 +35,20 @@ def _sections(found: SampleFindings, roomy: bool) -> Iterator[Section]:
     yield left_out_section(found)
     requirements = requirements_section(found, with_outcome=not roomy)
     if found.overall.compared:
-        yield from (differences.conclusion_section(found), requirements)
+        yield from (differences.conclusion_section(found), requirements, budget_section(found))
         yield from (*differences.differences_sections(found), thresholds_section([found.overall]))
         yield from (differences.changes_section(found), differences.counts_section(found, roomy))
     else:
         yield from (named_section(found), choice_section(found), answer_section(found))
+        yield budget_section(found)
         yield thresholds_section([found.overall], [ref.id for ref in found.named])
         yield verdicts_section(found)
         yield from (requirements, tables.matrix_section(found), tables.measures_section(found))
         yield from (tables.scores_section(found), *tables.prevalence_sections(found))
         yield tables.others_section(found, roomy)
     yield labelling_section(found)
-    yield from (groups_section(found), policies.indeterminate_section(found))
+    yield from (groups_section(found), reference_section(found))
+    yield policies.indeterminate_section(found)
     yield from (cautions_section(found), input_section(found))
 
 
@@ -62,7 +66,8 @@ def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
 
     # The verdicts at many prevalences would fill that page by themselves.
     verdicts_fit = len(found.overall.at_prevalence) <= _PREVALENCES_ON_A_PAGE
-    yield from taken("doubts", "part", "policy", "left-out", "named", "choice", "answer", "points")
+    yield from taken("doubts", "part", "policy", "left-out", "named", "choice", "answer")
+    yield from taken("budget", "points")
     yield from taken(*["verdicts"] * verdicts_fit)
     yield gate_section(found)
     yield from taken("matrix", "counts", "measures", "differences", "verdicts")

@@ -63,7 +63,10 @@ def doubts_section(found: Findings) -> Section:
 
 def beside_the_answer(found: SampleFindings) -> list[Caution]:
     """They leave the answer standing, but a reader who stops there must have them."""
-    codes = ("miscalibrated", "group_gap") if found.overall.compared else ("few_studies",)
+    codes: tuple[str, ...] = (
+        ("miscalibrated", "group_gap") if found.overall.compared else ("few_studies",)
+    )
+    codes = (*codes, "trend")
     return [each for each in found.cautions if each.code in codes and not each.undermines]
 
 

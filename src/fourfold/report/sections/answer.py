@@ -12,6 +12,8 @@ from fourfold.report.blocks import Section, Sentence, Tone
 from fourfold.report.notation import count, decimal, exact, percent, stated
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.advice import at_face_value, beside_the_answer, message_of
+from fourfold.report.sections.in_use.fairness import widest_gap_sentences
+from fourfold.report.sections.in_use.over_time import steady_sentences
 from fourfold.report.sections.provenance import design_sentences
 from fourfold.report.sections.sampling.who_was_labelled import estimated_shares, true_rate_sentences
 
@@ -37,6 +39,7 @@ def answer_section(found: SampleFindings) -> Section:
 
 def notes(found: SampleFindings) -> Iterator[Sentence]:
     yield from (Sentence(message_of(caution), "open") for caution in beside_the_answer(found))
+    yield from (*steady_sentences(found), *widest_gap_sentences(found))
     yield from true_rate_sentences(found)
     yield from map(Sentence, design_sentences(found, beside_the_answer=True))
 

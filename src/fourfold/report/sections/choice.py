@@ -31,7 +31,9 @@ def _blocks(found: SampleFindings, choice: Choice) -> Iterator[Block]:
     classifier, ref = found.overall.first.classifier, choice.apparent.ref
     threshold = exact(classifier.threshold)
     doubted = found.doubts(Reach.UNDERMINES, ref.metric)
-    if all(judged.outcome == "met" or judged.undermined_by for judged in found.requirements):
+    # A group may have no case for a rule to be about.
+    judged = [j for j in found.requirements if j.outcome != "no_data" or not j.finding.slice.key]
+    if all(each.outcome == "met" or each.undermined_by for each in judged):
         chosen = _("The best threshold for {metric} is {threshold}.")
         if isinstance(classifier.threshold, Never):
             chosen = _("For {metric}, no threshold does better than never alerting.")

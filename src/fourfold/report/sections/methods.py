@@ -135,6 +135,16 @@ def _intervals(found: SampleFindings) -> Iterator[str]:
             methods=by_method(found.overall.at_prevalence[0].leading),
         )
     yield from design_sentences(found)
+    if found.timeline:
+        yield _(
+            "Trends over the periods were tested by Cochran and Armitage's score test, allowing "
+            "for the design, at 2% after Holm's adjustment."
+        )
+    if found.reference:
+        yield _(
+            "Against the reference group, ratios of proportions have Koopman's limits, and all "
+            "else comes from each group's own limits by variance estimates recovery."
+        )
     if found.settings[opt.REQUIRE_EACH] and opt.STUDY in found.settings:
         yield _("Failures across studies were adjusted by Holm's method.")
     elif found.settings[opt.REQUIRE_EACH]:
@@ -147,8 +157,11 @@ def _intervals(found: SampleFindings) -> Iterator[str]:
 def by_method(findings: ByMetric) -> str:
     refs: dict[str, list[MetricRef]] = {}
     for each in findings.values():
-        if (method := each.estimate.method) and each.estimate.reason != "held_fixed":
-            method = method.removesuffix("_folds").removesuffix("_clustered")
+        if (method := each.estimate.method) not in (
+            None,
+            "exact",
+        ) and each.estimate.reason != "held_fixed":
+            method = str(method).removesuffix("_folds").removesuffix("_clustered")
             refs.setdefault(method, []).append(each.ref)
     clauses = (f"{_(METHODS[method])} ({names_of(of)})" for method, of in refs.items())
     return _("; ").join(clauses) or _("no interval")

@@ -27,6 +27,7 @@ _ROLES = {
     "count": N_("Count"),
     "weight": N_("Weight"),
     "cluster": N_("Cluster"),
+    "time": N_("Time"),
     "study": N_("Study"),
     "fold": N_("Fold"),
     "repeat": N_("Repeat"),

@@ -14,7 +14,7 @@ from fourfold.report.sections.verdicts import OUTCOMES
 from fourfold.report.table_cells import Cell, Interval, Value
 from fourfold.text import printable
 
-_MOST_ROWS, _MOST_ADVICE = 24, 3
+_MOST_ROWS, _MOST_CAPS, _MOST_ADVICE = 24, 5, 3
 _WORST_FIRST = ("fail", "no_data", "unproven", "pass", "met")
 _OF_GROUPS = (
     N_("* Alone it would fail, but among so many groups that may be chance (Holm)."),
@@ -47,7 +47,8 @@ def _blocks(found: Findings) -> Iterator[Block]:
     if len(shown) > _MOST_ROWS:
         if found.kind == "classes":
             shown = sorted(shown, key=_room)
-        shown = sorted(shown, key=lambda judged: _WORST_FIRST.index(judged.outcome))[:_MOST_ROWS]
+        caps_alone = all(judged.rule.ref.metric.is_amount for judged in shown)
+        shown = sorted(shown, key=_worst_first)[: _MOST_CAPS if caps_alone else _MOST_ROWS]
     yield _table(shown, found)
     if len(shown) < len(found.requirements):
         yield Sentence(
@@ -83,6 +84,11 @@ def _room(judged: Judgement) -> float:
     return (
         0.0 if judged.outcome == "no_data" else -float(judged.rule.shortfall(judged.finding.value))
     )
+
+
+def _worst_first(judged: Judgement) -> tuple[int, float]:
+    excess = judged.rule.shortfall(judged.finding.value) if judged.rule.ref.metric.is_amount else 0
+    return _WORST_FIRST.index(judged.outcome), -excess
 
 
 def _gate_sentence(found: Findings) -> Sentence:

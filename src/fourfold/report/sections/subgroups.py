@@ -13,6 +13,7 @@ from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.names import dimension_names, group_name, name_of, names_of, side_name
 from fourfold.report.notation import count
 from fourfold.report.population import population_note
+from fourfold.report.sections.in_use.over_time import calendar_sentences, period_name
 from fourfold.report.table_cells import Cell, Count, Value, ValueAndInterval
 
 MOST_GROUPS_SHOWN = 20
@@ -27,10 +28,16 @@ def group_metrics(found: SampleFindings) -> list[MetricRef]:
     return [present[name].ref for name in names]
 
 
+def is_by_period(found: SampleFindings) -> bool:
+    return found.timeline is not None and len(found.groups[0].slice.dimensions) == 1
+
+
 def shown_groups(found: SampleFindings) -> Sequence[Figures]:
-    """All of them in order; or, if they are many, those with a gap and then the weakest."""
+    """All of them in order; or, if they are many, the last periods, or else the weakest."""
     if len(found.groups) <= MOST_GROUPS_SHOWN:
         return found.groups
+    if is_by_period(found):
+        return found.groups[-MOST_GROUPS_SHOWN:]
     first = group_metrics(found)[0].id
     named = {each.slice for each in (*found.gaps, *found.weakest)}
 
@@ -45,7 +52,8 @@ def groups_section(found: SampleFindings) -> Section:
     if not found.groups:
         return Section("groups", "", [])
     title = _("Differences by {names}") if found.overall.compared else _("By {names}")
-    title = title.format(names=dimension_names(found.groups[0].slice))
+    names = period_name(found) if is_by_period(found) else dimension_names(found.groups[0].slice)
+    title = title.format(names=names)
     return Section("groups", title, list(_blocks(found)), needs_title=True)
 
 
@@ -62,12 +70,18 @@ def _blocks(found: SampleFindings) -> Iterator[Block]:
     yield from population_note([*asked, *refs], found)
     if len(groups) < len(found.groups):
         sentence = _("These are the {shown} weakest of {all} groups. The JSON output has them all.")
-        if compared:
+        if is_by_period(found):
+            sentence = _(
+                "These are the last {shown} of {all} periods. The JSON output has them all."
+            )
+        elif compared:
             sentence = _(
                 "These are the {shown} groups, of {all}, in which the candidate gains least. "
                 "The JSON output has them all."
             )
         yield Sentence(sentence.format(shown=count(len(groups)), all=count(len(found.groups))))
+    yield from calendar_sentences(found)
+    trending = {each.ref for each in found.timeline.trends if each.shown} if found.timeline else ()
     for lowest in found.weakest:
         sentence = _("The weakest group on {metric} is {group}.")
         if compared and lowest.value < 0:
@@ -75,7 +89,8 @@ def _blocks(found: SampleFindings) -> Iterator[Block]:
         elif compared:
             sentence = _("Against the baseline, the candidate gains least on {metric} in {group}.")
         sentence = sentence.format(metric=names_of([lowest.ref]), group=group_name(lowest.slice))
-        if not any((gap.ref, gap.slice) == (lowest.ref, lowest.slice) for gap in found.gaps):
+        is_a_gap = any((gap.ref, gap.slice) == (lowest.ref, lowest.slice) for gap in found.gaps)
+        if not (is_a_gap or lowest.ref in trending):
             sentence += " " + _without_a_gap(lowest)
         yield Sentence(sentence)
 

@@ -14,6 +14,9 @@ from fourfold.report.population import of_the_sample, titled
 from fourfold.report.table_cells import Cell, Count, Interval, OutOf, Value
 from fourfold.stats.registry import COUNT_METRICS, MAIN, SCORE_METRICS
 
+# The number of alerts is in the matrix.
+_ELSEWHERE = (*MAIN, "alerts")
+
 
 def matrix(counts: Counts, name: str = "") -> Table:
     table = FourCells(**vars(counts))
@@ -85,7 +88,7 @@ def scores_section(found: SampleFindings) -> Section:
 
 def others_section(found: SampleFindings, roomy: bool) -> Section:
     side = found.overall.first
-    names = [name for name in COUNT_METRICS if name in side.metrics and name not in MAIN]
+    names = [name for name in COUNT_METRICS if name in side.metrics and name not in _ELSEWHERE]
     rows: list[list[Cell]] = [
         [name_of(f.ref), Value(f.metric, f.estimate), Interval(f.metric, f.estimate, unit=False)]
         for f in map(side.metrics.__getitem__, names)

@@ -21,6 +21,14 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def coarse_time(cell: str) -> str:
+    from fourfold.sources.cells.dates import QUARTERS
+
+    for pattern, quarter in QUARTERS.items():
+        cell = f"regexp_replace({cell}, {literal(pattern)}, {literal(quarter)})"
+    return cell
+
+
 def mark_of(reader: NumberReader) -> str:
     """Empty if it takes all the cells to tell."""
     return reader.decimal or next(iter(reader.certain), "" if reader.doubtful else NO_MARK)

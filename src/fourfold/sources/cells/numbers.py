@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError
+from fourfold.errors import Code, InputError, Options
 from fourfold.i18n import _
 from fourfold.model.classifier import Censored
 from fourfold.model.confusion import Array
@@ -31,18 +31,18 @@ class StoredNumber(str):
 class BadCell(Exception):
     """A value that its column cannot hold. The source that catches it knows where it is."""
 
-    def __init__(self, role: str, value: object, problem: str) -> None:
+    def __init__(self, role: str, value: object, problem: str, code: Code = "bad_number") -> None:
         super().__init__(role, value, problem)
-        self.role, self.value, self.problem = role, value, problem
+        self.role, self.value, self.problem, self.code = role, value, problem, code
 
     def located(self, place: str, name: str) -> InputError:
         return InputError(
             _("{place}, column {name}: {value} {problem}"),
-            "bad_number",
+            self.code,
             place=place,
             name=quoted(name),
             value=quoted(self.value),
-            problem=self.problem,
+            problem=Options(self.problem),
         )
 
 

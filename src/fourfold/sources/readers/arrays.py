@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping, Set
+from dataclasses import replace
 from os import PathLike
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,7 +13,14 @@ from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.sources.cells.numbers import BadCell, NumberReader, check_numbers
 from fourfold.sources.request import NUMBERS, SCORES, Request, keyword_of
-from fourfold.sources.rows import Coded, Limits, Rows, check_distinct, read_numbers
+from fourfold.sources.rows import (
+    Coded,
+    Limits,
+    Rows,
+    check_distinct,
+    read_numbers,
+    with_checked_times,
+)
 from fourfold.stats.counts.counting import as_booleans, count_zeros_and_ones
 from fourfold.stats.threads import by_blocks
 from fourfold.text import quoted, spell
@@ -50,15 +58,22 @@ def read_arrays(
     if arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
         return counted
     text = {role: _coded(role, names[role], a) for role, a in arrays.items() if role not in NUMBERS}
+    try:
+        text = with_checked_times(text, request.reading)
+    except BadCell as bad:
+        raise _located(bad, arrays["time"], names["time"], file) from None
     readers = [
         NumberReader.of(role, names[role], request.reading) for role in arrays if role in NUMBERS
     ]
+    orders = {role: order for role in text if (order := _order_of(columns[role]))}
     if not readers:
-        return _grouped(Rows(names, text, {}))
+        return replace(_grouped(Rows(names, text, {})), orders=orders)
     numbers = {reader.role: _numbers(arrays[reader.role], reader, file) for reader in readers}
     cells = {reader.role: arrays[reader.role].tolist() for reader in readers if reader.censored}
     narrow = {role: kind for role in numbers if (kind := _narrow_type(arrays[role]))}
-    return Rows(names, text, numbers, narrow=narrow, limits=Limits.among(cells, *readers))
+    return Rows(
+        names, text, numbers, narrow=narrow, limits=Limits.among(cells, *readers), orders=orders
+    )
 
 
 def as_array(role: str, values: Any) -> Array:
@@ -230,6 +245,8 @@ def _counted(arrays: dict[str, Array], names: dict[str, str]) -> Rows | None:
 
 
 def _coded(role: str, name: str, array: Array) -> Coded:
+    if role == "time" and array.dtype.kind == "M":
+        array = array.astype("datetime64[15m]").astype("datetime64[s]")
     if (ones := as_booleans(array)) is not None and ones.any() and not ones.all():
         return Coded(ones.view(np.uint8), _spellings(np.array([0, 1], array.dtype)))
     if array.dtype.kind in "OT":
@@ -280,13 +297,28 @@ def _numbers(array: Array, reader: NumberReader, file: str | None) -> Array:
     except TypeError:
         raise _not_a_column(reader.role) from None
     except BadCell as bad:
-        spelt = spell(bad.value)
-        row = next((at for at, cell in enumerate(array) if spell(cell) == spelt), None)
-        place = _("The data") if row is None else _("Position {row}").format(row=row)
-        if file:
-            place = file if row is None else _("{file}, row {row}").format(file=file, row=row + 1)
-        raise bad.located(place, reader.name) from None
+        raise _located(bad, array, reader.name, file) from None
     return numbers
+
+
+def _located(bad: BadCell, array: Array, name: str, file: str | None) -> InputError:
+    spelt = spell(bad.value)
+    row = next((at for at, cell in enumerate(array) if spell(cell) == spelt), None)
+    place = _("The data") if row is None else _("Position {row}").format(row=row)
+    if file:
+        place = file if row is None else _("{file}, row {row}").format(file=file, row=row + 1)
+    return bad.located(place, name)
+
+
+def _order_of(values: Any) -> list[str]:
+    """The categories of an ordered categorical of pandas or Arrow, or of a Polars Enum."""
+    kind = getattr(values, "dtype", None)
+    if getattr(kind, "ordered", None) or type(kind).__name__ == "Enum":
+        return [*map(spell, cast(Any, kind).categories)]
+    if getattr(getattr(values, "type", None), "ordered", None):
+        whole = values.combine_chunks() if hasattr(values, "chunks") else values
+        return [*map(spell, whole.dictionary.to_pylist())]
+    return []
 
 
 def _grouped(rows: Rows) -> Rows:

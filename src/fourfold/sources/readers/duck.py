@@ -19,6 +19,7 @@ from fourfold.sources.cells.in_sql import (
     Sql,
     as_number,
     call,
+    coarse_time,
     mark_of,
     note_signs,
     rough_kind,
@@ -103,6 +104,8 @@ class Scan:
         return int(next(self.without_blank_rows().records("count(*)"))[0])
 
     def value(self, role: str, position: int) -> str:
+        if role == "time":
+            return coarse_time(self.cells[position])
         return (self.floats.get(position) if role in NUMBERS else None) or self.cells[position]
 
 
@@ -212,10 +215,11 @@ def _read_converted(
     readers = {role: _shown(role, header, request, found) for role, found in cells.items()}
     if not all(map(mark_of, readers.values())):
         return None
+    converted = Reading(date_format=request.reading.date_format)
     with suppress(BadCell, duckdb.ConversionException):
         if request.grid and "score" in readers:
-            return _read_on_a_grid(scan, header, readers, request.grid)
-        return _read_plain_numbers(scan, header, readers)
+            return _read_on_a_grid(scan, header, readers, request.grid, converted)
+        return _read_plain_numbers(scan, header, readers, converted)
     return None
 
 
@@ -256,7 +260,7 @@ def _converted(
     for role, at in header.positions.items():
         name = names[role]
         if role not in readers:
-            selection.append(f"coalesce({scan.cells[at]}, '') AS {name}")
+            selection.append(f"coalesce({scan.value(role, at)}, '') AS {name}")
             continue
         reader = readers[role]
         if at in scan.floats:
@@ -271,7 +275,7 @@ def _converted(
 
 
 def _read_on_a_grid(
-    scan: Scan, header: Header, readers: dict[str, NumberReader], grid: ScoreGrid
+    scan: Scan, header: Header, readers: dict[str, NumberReader], grid: ScoreGrid, reading: Reading
 ) -> Rows:
     scan, names, signs = _converted(scan, header, readers)
     turned = grid.turned(Sql(names["score"]))
@@ -288,12 +292,14 @@ def _read_on_a_grid(
                 cells.add(cell)
             yield record
 
-    rows = collect(counted(), header.picked, Reading(), counted=True)
+    rows = collect(counted(), header.picked, reading, counted=True)
     note_signs(readers, found)
     return replace(rows, readers=readers)
 
 
-def _read_plain_numbers(scan: Scan, header: Header, readers: dict[str, NumberReader]) -> Rows:
+def _read_plain_numbers(
+    scan: Scan, header: Header, readers: dict[str, NumberReader], reading: Reading
+) -> Rows:
     scan, aliases, signs = _converted(scan, header, readers)
     text_roles = [role for role in header.positions if role not in NUMBERS]
     selection = [aliases[role] for role in text_roles]
@@ -305,7 +311,7 @@ def _read_plain_numbers(scan: Scan, header: Header, readers: dict[str, NumberRea
     sizes = [len(numbers) for numbers in next(iter(lists.values()))]
     keys = zip(*(column.tolist() for column in columns[: len(text_roles)]), sizes, strict=True)
     names = {role: header.picked[role] for role in text_roles}
-    rows = collect(keys, names, Reading(), counted=True)
+    rows = collect(keys, names, reading, counted=True)
     numbers = {role: np.concatenate([np.zeros(0), *column]) for role, column in lists.items()}
     for role, column in numbers.items():
         check_numbers(role, column, column)

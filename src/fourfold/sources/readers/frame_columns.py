@@ -7,8 +7,8 @@ import narwhals as nw
 import numpy as np
 
 from fourfold.sources.cells.stored import RESTORE, Restore, duration_in, instant, text_sql
-from fourfold.sources.request import NUMBERS
-from fourfold.text import fold
+from fourfold.sources.request import NUMBERS, keyword_of
+from fourfold.text import fold, spell
 
 NARROW = {"Float16": np.float16, "Float32": np.float32}
 # DuckDB hands these to NumPy rounded, without their zone, or as something that has no hash.
@@ -78,6 +78,39 @@ def exact(frame: Any, aliases: Mapping[str, str]) -> tuple[Any, dict[str, Restor
         if as_text and stored.id in RESTORE:
             restores[role] = RESTORE[stored.id]
     return nw.from_native(frame.to_native().project(", ".join(selection))), restores
+
+
+def orders_in(frame: Any, aliases: Mapping[str, str]) -> dict[str, list[str]]:
+    """Narwhals takes an ordered categorical for an Enum, but for Arrow's."""
+    orders, schema, native = {}, frame.collect_schema(), frame.to_native()
+    for role, alias in ((role, aliases[role]) for role in aliases if keyword_of(role) == "by"):
+        if schema[alias] == nw.Enum:
+            orders[role] = [*map(spell, schema[alias].categories)]
+        elif frame.implementation.is_pyarrow() and getattr(native[alias].type, "ordered", None):
+            orders[role] = [*map(spell, native[alias].combine_chunks().dictionary.to_pylist())]
+    return orders
+
+
+def with_coarse_times(frame: Any, alias: str) -> Any:
+    """To the quarter of an hour, so that the engine has few of them to bring back."""
+    from fourfold.sources.cells.dates import QUARTERS
+
+    column, kind, engine = nw.col(alias), frame.collect_schema()[alias], frame.implementation
+    if kind == nw.Datetime and engine.is_spark_like() and kind.time_zone:
+        floored = f"timestamp_seconds(floor(unix_seconds({alias}) / 900) * 900) AS {alias}"
+        kept = (floored if name == alias else name for name in frame.collect_schema())
+        return nw.from_native(frame.to_native().selectExpr(*kept))
+    if kind == nw.Datetime and not (engine.is_spark_like() or engine.is_duckdb()):
+        column = (column.dt.convert_time_zone("UTC") if kind.time_zone else column).dt.truncate(
+            "15m"
+        )
+        if engine.is_polars():
+            column = column.cast(nw.Datetime("us", kind.time_zone and "UTC"))
+    elif kind == nw.Datetime or (kind == nw.String and not engine.is_pandas_like()):
+        column = column.cast(nw.String)
+        for pattern, quarter in QUARTERS.items():
+            column = column.str.replace_all(pattern, quarter)
+    return frame.with_columns(column.alias(alias))
 
 
 def _nanoseconds(text: str) -> np.datetime64:

@@ -17,7 +17,13 @@ from fourfold.sources.count_tables import by_rank, read_count_table
 from fourfold.sources.header import Header, match_header, nested_column, require_header
 from fourfold.sources.memory_totals import totals_in_arrays, totals_in_frame
 from fourfold.sources.readers.arrays import as_array, read_arrays
-from fourfold.sources.readers.frame_columns import NARROW, addressable, exact
+from fourfold.sources.readers.frame_columns import (
+    NARROW,
+    addressable,
+    exact,
+    orders_in,
+    with_coarse_times,
+)
 from fourfold.sources.request import NUMBERS, PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Marked, Rows, check_distinct, collect, has_scores
 from fourfold.sources.score_grid import Operations, ScoreGrid
@@ -85,6 +91,9 @@ def read_selected(selected: Any, header: Header, request: Request, file: str | N
     _refuse_nested(selected, header)
     arrays = {role: v for role, v in request.columns.items() if not isinstance(v, str | int)}
     aliases = dict(zip(header.positions, selected.collect_schema().names(), strict=True))
+    orders = orders_in(selected, aliases)
+    if "time" in aliases:
+        selected = with_coarse_times(selected, aliases["time"])
     selected, restores = exact(selected, aliases)
     if not arrays and (request.grid or _is_distributed(selected) or not has_scores(aliases)):
         rows = _grouped(selected, header, request, file)
@@ -94,7 +103,7 @@ def read_selected(selected: Any, header: Header, request: Request, file: str | N
     respell(rows.text, restores)
     kinds = [str(kind) for kind in selected.collect_schema().dtypes()]
     narrow = {r: NARROW[kind] for r, kind in zip(aliases, kinds, strict=True) if kind in NARROW}
-    return replace(rows, narrow=rows.narrow | narrow)
+    return replace(rows, narrow=rows.narrow | narrow, orders=rows.orders | orders)
 
 
 def read_picked(

@@ -33,7 +33,7 @@ def ledger_of(
     columns: dict[str, str | list[str]] = {
         role: name
         for role, name in names.items()
-        if role == "study" or (of_cases and not rows.truth_in and ":" not in role)
+        if role in ("study", "time") or (of_cases and not rows.truth_in and ":" not in role)
     }
     for keyword in (*CROSSED, "pred", "score", *["id"] * bool(rows.long_form)):
         if several := [name for role, name in names.items() if role.startswith(f"{keyword}:")]:

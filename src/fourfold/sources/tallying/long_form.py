@@ -43,7 +43,7 @@ def widened(rows: Rows) -> Rows:
             id=_shown(rows, ids, again),
             name=quoted(names[classifier[again.argmax()]]),
         )
-    wide = Rows({}, {}, {}, files=rows.files)
+    wide = Rows({}, {}, {}, files=rows.files, orders=rows.orders)
     for role in rows.names:
         if role in _ANSWERS:
             for position, name in enumerate(names):

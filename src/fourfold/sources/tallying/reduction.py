@@ -73,7 +73,7 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     sample = Sample(
         Cases(truth, **amounts, count=None if count is None else count[chosen], labelled=labelled),
         _classifiers(answers, rows.names, censored),
-        *slices_of(rows, "study" if "study" in rows.text else "by", known, kept),
+        *slices_of(rows, "study" if "study" in rows.text else "by", known, kept, request),
         ledger=ledger,
         paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
     )

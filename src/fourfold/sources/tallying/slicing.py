@@ -13,6 +13,7 @@ from fourfold.sources.cells.spelling import NO_ROW
 from fourfold.sources.dimensions import check_study_count, cross, ordered_levels
 from fourfold.sources.request import (
     SPLITTING,
+    Request,
     keyword_of,
 )
 from fourfold.sources.rows import Rows
@@ -42,10 +43,14 @@ def with_strata(sample: Sample, rows: Rows, kept: Array) -> Sample:
 
 
 def slices_of(
-    rows: Rows, keyword: str, known: Array, kept: Array
+    rows: Rows, keyword: str, known: Array, kept: Array, request: Request | None = None
 ) -> tuple[tuple[Slice, ...], Array | None]:
-    """A group in which the model never answered still exists, so that it cannot pass unseen."""
-    roles = [role for role in rows.text if keyword_of(role) == keyword]
+    """A group in which the model never answered still exists, so that it cannot pass unseen.
+
+    With the `request`, periods are the first dimension.
+    """
+    roles = ["time"] if request and "time" in rows.text else []
+    roles += [role for role in rows.text if keyword_of(role) == keyword]
     if not roles:
         return (), None
     names = [rows.names[role] for role in roles]
@@ -55,18 +60,28 @@ def slices_of(
     for codes, spellings in (rows.text[role] for role in roles):
         if NO_ROW in spellings:
             known = known & (codes != spellings.index(NO_ROW))
-    repeats = None if rows.repeats is None else rows.repeats[known]
-    levels = [
-        ordered_levels(rows.text[role].codes[known], rows.text[role].spellings, repeats)
-        for role in roles
-    ]
+    columns = [_dimension(rows, role, known, request) for role in roles]
+    dimensions = tuple(dimension for _codes, dimension in columns)
     if "study" in roles:
-        study, found = levels[0]
-        check_study_count(names[0], len(found))
-        gaps = np.array([is_gap(level) for level in found])
-        refuse_gaps(rows, "study", gaps[study], np.flatnonzero(known))
-    group, keys = cross(names, levels, keyword)
-    dimensions = tuple(
-        Dimension(n, tuple(found)) for n, (_at, found) in zip(names, levels, strict=True)
-    )
+        check_study_count(names[0], len(dimensions[0].levels))
+        gaps = np.array([is_gap(level) for level in dimensions[0].levels])
+        refuse_gaps(rows, "study", gaps[columns[0][0]], np.flatnonzero(known))
+    group, keys = cross(names, [(codes, list(each.levels)) for codes, each in columns], keyword)
     return tuple(Slice(dimensions, key) for key in keys), group[kept[known]]
+
+
+def _dimension(
+    rows: Rows, role: str, known: Array, request: Request | None
+) -> tuple[Array, Dimension]:
+    name, codes, spellings = (
+        rows.names[role],
+        rows.text[role].codes[known],
+        rows.text[role].spellings,
+    )
+    if request and role == "time":
+        from fourfold.sources.tallying.periods import periods_of
+
+        return periods_of(name, codes, spellings, request)
+    repeats = None if rows.repeats is None else rows.repeats[known]
+    codes, levels = ordered_levels(codes, spellings, repeats, rows.orders.get(role, ()))
+    return codes, Dimension(name, tuple(levels))

@@ -216,6 +216,18 @@ class CountMetrics:
         better=None,
         depends_on_prevalence=True,
     )
+    alerts = _from_counts(
+        name=N_("Alerts"),
+        meaning=N_("number of cases that raise an alert"),
+        definition="tp + fp",
+        aliases=("alertes", "predicted positives", "nombre d'alertes"),
+        formula=lambda t, _p: t.predicted_positives,
+        default=Method("exact", lambda t, _c: (t.predicted_positives, t.predicted_positives)),
+        bounds=_UNBOUNDED,
+        better=None,
+        percent=False,
+        is_amount=True,
+    )
     lr_positive = _likelihood_ratio(
         lambda t: (t.tp, t.fp),
         name=N_("Positive likelihood ratio"),

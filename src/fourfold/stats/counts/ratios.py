@@ -12,6 +12,8 @@ from fourfold.stats.roots import boundary
 
 # Beyond the logarithm of any limit that counts of up to 10^15 can give.
 _FAR = 120.0
+# A value, and its limits.
+Limited = tuple[Values, Values, Values]
 
 
 def koopman(x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confidence) -> Limits:
@@ -51,13 +53,19 @@ def _koopman(x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confide
 def _from_exact_limits(
     x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confidence
 ) -> Limits:
-    """The ratios r for which the interval of x1/n1 - r x2/n2 holds zero."""
     first, second = ((x / n, *clopper_pearson(x, n, confidence)) for x, n in ((x1, n1), (x2, n2)))
+    return ratio_limits(first, second)
+
+
+def ratio_limits(first: Limited, second: Limited, correlation: float = 0.0) -> Limits:
+    """The ratios r for which the interval of first - r second holds zero."""
+    if not np.isfinite([*first, *second]).all() and np.ndim(first[0]) == 0:
+        return np.nan, np.nan
 
     def accepts(log_ratio: Values) -> Values:
         ratio = np.exp(log_ratio)
         low, high = difference_limits(
-            first, (ratio * second[0], ratio * second[1], ratio * second[2])
+            first, (ratio * second[0], ratio * second[1], ratio * second[2]), correlation
         )
         return (low <= 0) & (high >= 0)
 

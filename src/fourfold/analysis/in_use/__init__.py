@@ -1,0 +1,1 @@
+"""Following a classifier in use."""

@@ -1,0 +1,231 @@
+"""Trends, budgets and reference groups, against their definitions worked out here."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from scipy import stats
+
+import fourfold as ff
+from tests.documents import ROOT, limits, validate
+
+DAILY = {"time": "day", "period": "day"}
+
+
+@pytest.fixture(scope="module")
+def payments():
+    return pd.read_csv(ROOT / "examples/payments.csv")
+
+
+def weekly(found, weeks, **options):
+    """100 positives a week and no false alarm, so that only recall and NPV can move."""
+    days = (np.datetime64("2026-01-05") + 7 * np.array(weeks)).repeat(3)
+    count = [n for tp in found for n in (tp, 100 - tp, 300)]
+    size = len(weeks)
+    return ff.evaluate(
+        [1, 1, 0] * size, [1, 0, 0] * size, count=count, time=days, period="week", **options
+    )
+
+
+def test_cochran_and_armitage_with_a_gap():
+    found, weeks = np.array([92, 90, 85, 84, 78]), np.array([0, 1, 2, 6, 7])
+    result = weekly(found, weeks)
+    recall, _npv = validate(result.to_dict())["time"]["trends"]
+    # The statistic is n times the squared correlation of the outcome with the period.
+    line = stats.linregress(weeks.repeat(100), np.concatenate([np.arange(100) < n for n in found]))
+    assert recall["p"] == pytest.approx(2 * stats.chi2.sf(500 * line.rvalue**2, 1))
+    assert [recall["first"], recall["last"]] == pytest.approx(
+        line.intercept + line.slope * weeks[[0, -1]]
+    )
+    said = " ".join(str(result).split())
+    assert (
+        f"recall fell from about {line.intercept:.1%} to {line.intercept + 7 * line.slope:.1%}"
+        in said
+    )
+    assert "recall is 2026-02-23. Chance" not in said
+
+
+def test_a_bad_week_is_no_trend():
+    result = weekly([90, 90, 60, 90, 90], range(5))
+    assert [c.code for c in result.cautions if c.code in ("trend", "group_gap")] == ["group_gap"]
+    assert "no steady rise or fall is shown" in str(result)
+
+
+def test_copies_and_weights_are_no_evidence_of_a_trend():
+    days = (np.datetime64("2026-01-05") + np.arange(30)).astype(str)
+    once = pd.DataFrame(
+        {"truth": 1, "pred": (np.arange(30) % 3 < 2 - (np.arange(30) > 25)), "day": days}
+    )
+    copies = once.loc[once.index.repeat(100)].reset_index()
+
+    def shown(data, **options):
+        return "trend" in [c.code for c in ff.evaluate(data=data, **DAILY, **options).cautions]
+
+    assert shown(copies)
+    assert not shown(copies, cluster="index")
+    assert not shown(once.assign(w=100), weight="w")
+
+
+def test_periods_cross_with_groups(payments):
+    data = payments.assign(
+        p=payments.p.where((payments.region == "south") | (payments.fraud == 0), 0.9)
+    )
+    result = ff.evaluate("fraud", score="p", data=data, time="day", period="month", by="region")
+    assert [tuple(group.key.values()) for group in result.groups[:3]] == [
+        ("2026-03-01", "north"),
+        ("2026-03-01", "south"),
+        ("2026-04-01", "north"),
+    ]
+    trends = result.to_dict()["time"]["trends"]
+    falling = [t["group"] for t in trends if t["shown"] and t["metric"] == "recall"]
+    assert falling == [None, {"region": "south"}]
+    assert len(result.plot("time").get_lines()[0].get_xdata()) == 3
+
+
+def test_the_cap_holds_on_every_day(payments):
+    choice = ff.choose_threshold(
+        "fraud", "p", data=payments, optimize="recall", require_each="alerts<=12", **DAILY
+    )
+    positives = payments.p[payments.fraud == 1]
+    barred = payments.groupby("day").p.agg(lambda scores: scores.nlargest(13).min()).max()
+    assert choice.threshold == positives[positives > barred].min()
+    alerts = (payments.p >= choice.threshold).groupby(payments.day).sum()
+    (budget,) = validate(choice.to_dict())["budgets"]
+    assert (budget["busiest"], budget["most_alerts"]) == ({"day": alerts.idxmax()}, alerts.max())
+    on_average = (positives > payments.p.nlargest(12 * 84 + 1).min()).mean()
+    assert [
+        budget[key] for key in ("chance_over", "recall", "recall_without", "recall_on_average")
+    ] == (pytest.approx([1 / 85, (positives > barred).mean(), 1, on_average]))
+    assert (choice.passed, choice.groups[0].alerts) == (True, alerts.iloc[0])
+    assert "The cap lowers recall" in " ".join(choice.render().split())
+    assert "<svg" in pickle.loads(pickle.dumps(choice)).render("html", lang="fr")
+
+
+def test_a_cap_as_a_gate_is_exact(payments):
+    most = (payments.p >= 0.5).groupby(payments.day).sum()
+    for cap, outcome in ((most.max(), "pass"), (most.max() - 1, "fail")):
+        result = ff.evaluate(
+            "fraud", score="p", data=payments, require_each=f"alerts<={cap}", **DAILY
+        )
+        assert result.outcome == outcome
+    assert result.to_dict()["budgets"][0]["over"] == (most == most.max()).sum()
+
+
+def test_alerts_from_weights_are_not_exact():
+    result = ff.evaluate([1, 0, 0], [1, 1, 0], weight=[10, 10, 1], require="alerts<=20")
+    assert (result.alerts, result.outcome) == (20, "unproven")
+
+
+def test_a_rule_on_an_interval_in_every_group(payments):
+    options = {"optimize": "specificity", "by": "region", "require_each": "recall>=0.8"}
+    choice = ff.choose_threshold("fraud", "p", data=payments, **options)
+
+    def highest(scores):
+        scores = np.sort(scores)[::-1]
+        found = next(
+            k
+            for k in range(1, len(scores))
+            if stats.binomtest(k, len(scores)).proportion_ci(method="wilson").low >= 0.8
+        )
+        return scores[found - 1]
+
+    assert choice.threshold == payments[payments.fraud == 1].groupby("region").p.agg(highest).min()
+
+
+TABLES = {
+    "group": ["a", "b"],
+    "tp": [700, 520],
+    "fp": [450, 230],
+    "fn": [300, 480],
+    "tn": [550, 770],
+}
+
+
+def test_ratios_and_gaps():
+    result = ff.evaluate(data=TABLES, by="group", reference="B")
+    a, b = result.groups
+    assert (a.ratios["alert_rate"], a.gaps["recall"], b.ratios) == (
+        pytest.approx(1150 / 750),
+        pytest.approx(0.18),
+        {},
+    )
+    # A ratio of two proportions is a likelihood ratio, and their gap is Youden's index.
+    alike = ff.from_counts(tp=450, fn=550, fp=230, tn=770)
+    assert limits(a.ratios["false_positive_rate"]) == pytest.approx(limits(alike.lr_positive))
+    assert limits(a.gaps["false_positive_rate"]) == pytest.approx(limits(alike.youden))
+    assert ("mcc" in a.gaps, "mcc" in a.ratios, "alerts" in a.gaps) == (True, False, False)
+    assert result.to_flat_dict()["group/a/recall.ratio"] == pytest.approx(700 / 520)
+    assert "whose false positive rate is 1.96 times as high" in " ".join(str(result).split())
+    validate(a.to_dict())
+    assert result.render("html", lang="fr").count("<svg") == 6
+
+
+@pytest.mark.parametrize(
+    ("reference", "rule", "outcome"),
+    [
+        ("a", "alert_rate.ratio>=0.8", "fail"),
+        ("b", "alert_rate.ratio>=0.8", "pass"),
+        ("a", "recall.gap>=-0.18", "unproven"),
+        ("a", "recall.gap.value>=-0.18", "pass"),
+    ],
+)
+def test_rules_against_the_reference(reference, rule, outcome):
+    for keyword in ("require", "require_each"):
+        result = ff.evaluate(data=TABLES, by="group", reference=reference, **{keyword: rule})
+        assert [each.outcome for each in result.requirements] == [outcome]
+
+
+def test_each_period_has_its_own_reference(payments):
+    data = payments[(payments.day < "2026-05") | (payments.region == "south")]
+    options = {"time": "day", "period": "month", "by": "region", "reference": "north"}
+    result = ff.evaluate("fraud", score="p", data=data, require_each="fpr.ratio<=9", **options)
+    rates = (data.p >= 0.5).groupby([data.day.str[:7], data.region]).mean()
+    assert result.groups[3].ratios["alert_rate"] == pytest.approx(
+        rates["2026-04", "south"] / rates["2026-04", "north"]
+    )
+    assert (result.groups[4].ratios["recall"].reason, result.outcome) == ("no_positives", "no_data")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"by": "group", "reference": "c"}, 'They are: "a", "b"'),
+        ({"reference": "a"}, "without by= or time="),
+        ({"by": "group", "require_each": "fpr.ratio<=1.25"}, "name it with reference="),
+        ({"by": "group", "reference": "a", "require_each": "mcc.ratio>=1"}, "no meaning between"),
+    ],
+)
+def test_refusals(options, words):
+    with pytest.raises(ff.InputError, match=words):
+        ff.evaluate(data=TABLES, **options)
+
+
+def test_an_ordered_categorical_keeps_its_order():
+    order = ["low", "middle", "high"]
+    level = pd.Categorical(["high", "low", "middle", None], order, ordered=True)
+    frame = pd.DataFrame({"truth": 1, "pred": 1, "level": level})
+    polars = pl.from_pandas(frame).with_columns(pl.col("level").cast(pl.Enum(order)))
+    results = [
+        ff.evaluate(data=data, by="level") for data in (frame, polars.lazy(), pa.table(frame))
+    ]
+    results += [
+        ff.evaluate([1] * 4, score=[1] * 4, by=by) for by in (level, frame.level, polars["level"])
+    ]
+    for result in results:
+        assert [next(iter(group.key.values())) for group in result.groups] == [*order, None]
+
+
+def test_against_fairlearn(payments):
+    """Version 0.15.0, whose ratios are the lower group's over the higher's."""
+    north, south = (
+        ff.evaluate("fraud", score="p", data=payments, by="region", reference=name).groups[at]
+        for at, name in enumerate(("south", "north"))
+    )
+    assert north.ratios["alert_rate"] == pytest.approx(0.9275521652918223)
+    assert south.gaps["alert_rate"] == pytest.approx(0.006021528836541362)
+    assert north.ratios["false_positive_rate"] == pytest.approx(0.6388241471750605)
+    assert south.ratios["recall"] == pytest.approx(0.9941609977324263)
+    assert north.gaps["recall"] == pytest.approx(0.003723250433776748)
