@@ -1,6 +1,8 @@
 """Trends, budgets and reference groups, against their definitions worked out here."""
 
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -229,3 +231,28 @@ def test_against_fairlearn(payments):
     assert north.ratios["false_positive_rate"] == pytest.approx(0.6388241471750605)
     assert south.ratios["recall"] == pytest.approx(0.9941609977324263)
     assert north.gaps["recall"] == pytest.approx(0.003723250433776748)
+
+
+def test_a_trend_is_worded_before_any_report_is_made():
+    program = (
+        "import fourfold as ff; print(*ff.evaluate(data='examples/payments.csv', truth='fraud', "
+        "score='p', time='day', period='week').cautions)"
+    )
+    run = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True)
+    assert "From the first period to the last, recall fell" in run.stdout, run.stderr
+
+
+@pytest.mark.parametrize("in_a_file", [False, True])
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%m/%d/%Y", "%d/%m/%Y", "%Y-%m-%dT23:30:00-02:00"])
+def test_a_period_lists_its_own_mistakes(payments, tmp_path, form, in_a_file):
+    days = pd.to_datetime(payments.day)
+    data = payments.assign(day=days.dt.strftime(form))
+    data.to_csv(tmp_path / "payments.csv", index=False)
+    source = tmp_path / "payments.csv" if in_a_file else data
+    result = ff.evaluate(
+        data=source, truth="fraud", score="p", time="day", period="month", by="region"
+    )
+    april = next(g for g in result.groups if g.key == {"day": "2026-04-01", "region": "south"})
+    in_utc = days + pd.Timedelta(days=int("T" in form))
+    wrong = (in_utc.dt.month == 4) & (data.region == "south") & ((data.p >= 0.5) != data.fraud)
+    assert sorted(map(int, april.mistakes().payment)) == data.payment[wrong].tolist()

@@ -52,7 +52,7 @@ def score_names(sample: Sample) -> dict[Slot, str]:
 
 def _settled_alike(others: Classifier, before: Classifier, after: Classifier) -> Classifier:
     """The same classifier on other cases."""
-    score = others.score if after.score is before.score else _of_a_positive(others)
+    score = others.score if after.score is before.score else of_a_positive(others)
     return replace(after, pred=None if after.pred is None else others.pred, score=score)
 
 
@@ -136,10 +136,10 @@ def _from_confidence(
             "score_type",
             option=option(slot.score),
         )
-    return replace(classifier, score=_of_a_positive(classifier))
+    return replace(classifier, score=of_a_positive(classifier))
 
 
-def _of_a_positive(confident: Classifier) -> Array:
+def of_a_positive(confident: Classifier) -> Array:
     scores = np.asarray(confident.score)
     # Rounded, so that 1 - 0.9 is at a threshold of 0.1.
     return np.where(confident.pred == POSITIVE, scores, np.round(1 - scores, 15))

@@ -1,17 +1,30 @@
 """What the results about a sample share. Each of their parts is a result too."""
 
-from typing import TypeVar
+import os
+from typing import Any, Literal, TypeVar
 
 from fourfold.analysis import gate
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.api.result import Result
+from fourfold.i18n import language
 from fourfold.model.rule import Outcome
 from fourfold.model.sample import Key
 from fourfold.options import table as opt
+from fourfold.options.checking import conflict
 from fourfold.stats.registry import MAIN, METRICS
 
 Q = TypeVar("Q", bound=SampleQuestion, covariant=True)
+S = TypeVar("S", bound=SampleQuestion)
+
+
+def with_mistakes(question: S) -> S:
+    """Once the file of --mistakes is written, if one was asked for."""
+    if (path := question.settings[opt.MISTAKES]) is not None:
+        from fourfold.api.mistakes.listing import write_mistakes
+
+        question.mistakes = write_mistakes(question.study, path)
+    return question
 
 
 class Assessment(Result[Q]):
@@ -35,6 +48,26 @@ class Assessment(Result[Q]):
         """Whether a negative can be trusted (`rule_out`) and a positive can (`rule_in`)."""
         verdicts = gate.verdicts(self._question.study, self._question.settings[opt.PREVALENCE])
         return {name: verdict.outcome for name, verdict in verdicts.items()}
+
+    def mistakes(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        backend: Literal["pandas", "polars", "arrow"] | None = None,
+    ) -> Any:
+        """The source's rows that were missed or falsely flagged, the most confident first.
+
+        In a comparison, the rows on which the two differ. They come as a frame, as in `to_frame`;
+        or they are written to `path` (.csv, .tsv, .parquet or .xlsx), and their number is returned.
+        """
+        from fourfold.api.mistakes.listing import frame_of_mistakes, write_mistakes
+
+        with language(self._language()):
+            if path is None:
+                return frame_of_mistakes(self._question.study, backend)
+            if backend is not None:
+                raise conflict("path", "backend")
+            return write_mistakes(self._question.study, path).rows
 
     def __repr__(self) -> str:
         leading, sign = self._question.study.leading, "+" * self._question.study.compared

@@ -11,9 +11,7 @@ from fourfold.report.long_table import NUMBER_COLUMNS
 _MODULES = {"pandas": "pandas", "polars": "polars", "arrow": "pyarrow", "pyarrow": "pyarrow"}
 
 
-def data_frame(columns: dict[str, list[Any]], backend: str | None) -> Any:
-    import narwhals as nw
-
+def frame_module(backend: str | None) -> Any:
     names = _MODULES if backend is None else [choice("backend", backend, tuple(_MODULES))]
     wanted = list(dict.fromkeys(_MODULES[name] for name in names))
     module: Any = next(filter(find_spec, wanted), None)
@@ -24,6 +22,13 @@ def data_frame(columns: dict[str, list[Any]], backend: str | None) -> Any:
             "backend",
             libraries=_(" or ").join(wanted),
         )
+    return module
+
+
+def data_frame(columns: dict[str, list[Any]], backend: str | None) -> Any:
+    import narwhals as nw
+
+    module = frame_module(backend)
     # pandas would spell None as text, were it told that a column is text.
     text = None if module == "pandas" else nw.String()
     schema = {name: nw.Float64() if name in NUMBER_COLUMNS else text for name in columns}

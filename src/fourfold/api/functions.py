@@ -9,6 +9,7 @@ from fourfold.analysis.questions.plan import PlanStudy
 from fourfold.analysis.questions.threshold import ChooseThreshold
 from fourfold.analysis.rules import check_priorities
 from fourfold.api.accepting import with_options
+from fourfold.api.assessment import with_mistakes
 from fourfold.api.comparison import Comparison
 from fourfold.api.evaluation import Evaluation, ThresholdChoice
 from fourfold.api.keywords import (
@@ -58,7 +59,7 @@ def evaluate(
     """
     keywords = {"truth": truth, "pred": pred, "score": score, **options}
     settings = _settings(keywords)
-    return Evaluation(warned(Evaluate.of(load(data, keywords, settings), settings)))
+    return Evaluation(with_mistakes(warned(Evaluate.of(load(data, keywords, settings), settings))))
 
 
 @with_options
@@ -104,7 +105,7 @@ def choose_threshold(
     settings = _settings(keywords, "choose_threshold")
     ChooseThreshold.check(settings)
     sample = load(data, keywords, settings, scores_only=True)
-    return ThresholdChoice(warned(ChooseThreshold.of(sample, settings)))
+    return ThresholdChoice(with_mistakes(warned(ChooseThreshold.of(sample, settings))))
 
 
 @with_options
@@ -129,7 +130,7 @@ def compare(
     keywords |= {"baseline": baseline, "baseline_score": baseline_score, **options}
     settings = _settings(keywords, "compare")
     Compare.check(settings)
-    return Comparison(warned(Compare.of(load(data, keywords, settings), settings)))
+    return Comparison(with_mistakes(warned(Compare.of(load(data, keywords, settings), settings))))
 
 
 @with_options

@@ -1,6 +1,7 @@
 """The keywords of the public functions, for editors and type checkers."""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from typing import Any, Literal, TypedDict
 
 # Text is read as people type it: "0.5%", "0,5 %".
@@ -71,6 +72,10 @@ class LabellingOptions(TypedDict, total=False):
     labelled_by: Column
 
 
+class MistakesOptions(TypedDict, total=False):
+    mistakes: str | PathLike[str] | None
+
+
 class RateOptions(IntervalOptions, RowOptions, total=False):
     partly_labelled: bool
     alerts: Number | None
@@ -102,7 +107,9 @@ class PredictionOptions(SourceOptions, total=False):
     require_each: str | Iterable[str] | None
 
 
-class ThresholdOptions(VerdictOptions, SourceOptions, LabellingOptions, total=False):
+class ThresholdOptions(
+    VerdictOptions, SourceOptions, LabellingOptions, MistakesOptions, total=False
+):
     pred: Column
     optimize: str | None
     by: Column
@@ -110,7 +117,7 @@ class ThresholdOptions(VerdictOptions, SourceOptions, LabellingOptions, total=Fa
     resolution: Number | None
 
 
-class CompareOptions(UseOptions, PredictionOptions, LabellingOptions, total=False):
+class CompareOptions(UseOptions, PredictionOptions, LabellingOptions, MistakesOptions, total=False):
     baseline_threshold: Number | None
 
 
@@ -118,7 +125,9 @@ class RankOptions(UseOptions, PredictionOptions, total=False):
     classifier: Column
 
 
-class EvaluateOptions(VerdictOptions, PredictionOptions, LabellingOptions, total=False):
+class EvaluateOptions(
+    VerdictOptions, PredictionOptions, LabellingOptions, MistakesOptions, total=False
+):
     study: Column
     reference: Any
     truth_in: Literal["rows", "columns"] | None

@@ -16,6 +16,7 @@ from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.checking import idle_without, recorded
 from fourfold.options.slots import SLOTS, Slot
+from fourfold.sources.mistakes.origin import Origin
 from fourfold.sources.read import read
 from fourfold.sources.request import CROSSED, LabelRules, Reading, Request, role_of
 from fourfold.sources.rows import Rows
@@ -50,9 +51,17 @@ def load(
         thresholds=thresholds,
         **more,
     )
+    if opt.MISTAKES in settings:
+        from fourfold.api.mistakes.listing import check_ahead
+
+        check_ahead(data, columns, settings)
     rows = read(data, request, settings[opt.TRUTH_FILE])
     rows.names |= names
-    return checked(reduce(rows, request, excludes_unclear(settings) and not scores_only), settings)
+    sample = reduce(rows, request, excludes_unclear(settings) and not scores_only)
+    if reduce is reduced:
+        origin = Origin.of(data, request, settings[opt.TRUTH_FILE], rows.names)
+        sample = replace(sample, origin=origin)
+    return checked(sample, settings)
 
 
 def named_columns(

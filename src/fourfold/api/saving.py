@@ -1,10 +1,13 @@
 """Writing a report to a file."""
 
+import io
 import os
+import shutil
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from fourfold.errors import InputError, cause_of
 from fourfold.i18n import _
@@ -16,7 +19,7 @@ def expanded(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
-def refuse_overwriting(path: Path, inputs: Iterable[Path]) -> None:
+def refuse_overwriting(path: Path, inputs: Iterable[Path], keyword: str = "output") -> None:
     for file in inputs:
         # A terminal may be both read and written.
         with suppress(OSError):
@@ -24,33 +27,41 @@ def refuse_overwriting(path: Path, inputs: Iterable[Path]) -> None:
                 raise InputError(
                     _('"{path}" is an input and will not be overwritten. Choose another name.'),
                     "unwritable_output",
-                    "output",
+                    keyword,
                     path=printable(path, 300),
                 )
 
 
-def write_whole(path: Path, content: bytes, inputs: Iterable[Path]) -> None:
+def write_whole(
+    path: Path, content: bytes | IO[bytes], inputs: Iterable[Path], keyword: str = "output"
+) -> None:
     """A regular file is replaced in one step. A pipe or a device is written through."""
-    refuse_overwriting(path, inputs)
+    refuse_overwriting(path, inputs, keyword)
+    content = io.BytesIO(content) if isinstance(content, bytes) else content
     try:
         old = None
         with suppress(FileNotFoundError):
             old = path.stat()
         if old and (descriptor := _descriptor_behind(path)) is not None:
             with open(descriptor, "wb", closefd=False) as stream:
-                stream.write(content)
+                shutil.copyfileobj(content, stream)
         elif old and not stat.S_ISREG(old.st_mode):
-            path.write_bytes(content)
+            with path.open("wb") as stream:
+                shutil.copyfileobj(content, stream)
         else:
             _replace(path.resolve(), content, old)
     except OSError as error:
-        raise InputError(
-            _('"{path}" cannot be written: {cause}. Check the folder.'),
-            "unwritable_output",
-            "output",
-            path=printable(path, 300),
-            cause=cause_of(error),
-        ) from None
+        raise unwritable(path, error, keyword) from None
+
+
+def unwritable(path: Path, error: OSError, keyword: str) -> InputError:
+    return InputError(
+        _('"{path}" cannot be written: {cause}. Check the folder.'),
+        "unwritable_output",
+        keyword,
+        path=printable(path, 300),
+        cause=cause_of(error),
+    )
 
 
 def _descriptor_behind(path: Path) -> int | None:
@@ -62,12 +73,12 @@ def _descriptor_behind(path: Path) -> int | None:
     return int(path.name)
 
 
-def _replace(target: Path, content: bytes, old: os.stat_result | None) -> None:
+def _replace(target: Path, content: IO[bytes], old: os.stat_result | None) -> None:
     draft = target.with_name(f".{os.urandom(8).hex()}.part")
     mode = old.st_mode & stat.S_IRWXU if old else 0o666
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            stream.write(content)
+            shutil.copyfileobj(content, stream)
         if old:
             _copy_rights(old, draft)
         draft.replace(target)

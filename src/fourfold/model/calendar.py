@@ -1,6 +1,6 @@
 """Periods of time, numbered so that neighbours differ by one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 PERIODS = ("hour", "day", "week", "month", "quarter", "year")
@@ -33,6 +33,8 @@ class Calendar:
     ticks: tuple[int, ...]
     # Those that the data cover only in part.
     partial: frozenset[int]
+    # How the column as a whole showed that 01/02 is to be read.
+    month_first: bool = field(default=False, compare=False)
 
     def name(self, tick: int) -> str:
         """Its start, as in ISO 8601."""

@@ -10,6 +10,7 @@ from fourfold.model.confusion import Array
 from fourfold.model.figures import ByMetric, Figures, Performance
 from fourfold.model.finding import Caution, Finding, Judgement, Reach
 from fourfold.model.kinds.in_use import Budget, Reference, Timeline
+from fourfold.model.kinds.mistaken import MistakesFile
 from fourfold.model.labelling import Labelling
 from fourfold.model.ledger import Ledger
 from fourfold.model.metric import Metric, MetricRef
@@ -140,6 +141,7 @@ class SampleFindings(ReadFindings):
     timeline: Timeline | None = None
     budgets: tuple[Budget, ...] = ()
     reference: Reference | None = None
+    mistakes: MistakesFile | None = None
     # Of the pairs of a positive and a negative, the share whose scores are equal.
     tied_share: float = 0.0
 

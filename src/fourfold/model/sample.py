@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -71,6 +72,8 @@ class Sample:
     skipped: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     # The rows that were left out for want of a truth, if they have their answers.
     unlabelled: "Sample | None" = None
+    # What `sources` needs to read the rows again, for the mistakes.
+    origin: Any = None
 
     @classmethod
     def of_counts(cls, counts: Counts, slot: str) -> "Sample":

@@ -451,6 +451,15 @@ OUTPUT = _output.repeated(
     N_("Also save the report: {extensions}. Repeats."),
     path=True,
 )
+MISTAKES = _output.add(
+    "mistakes",
+    parse.text,
+    None,
+    N_("FILE"),
+    N_("Write the rows that it got wrong, or on which two differ: .csv, .parquet or .xlsx."),
+    functions=_EVALUATE + _THRESHOLD + _COMPARE,
+    path=True,
+)
 CONFIG = _output.add(
     "config", parse.text, None, N_("FILE"), N_("Read options from a TOML file. Flags override it.")
 )

@@ -82,6 +82,8 @@ def sample_body(found: SampleFindings) -> shapes.Body:
         body["resolution"] = found.resolution
     if found.labelling:
         body["labelling"] = found.labelling
+    if found.mistakes:
+        body["mistakes"] = found.mistakes
     if found.indeterminate:
         body["indeterminate"] = _indeterminate(found.indeterminate, found.overall.compared)
     if found.groups:

@@ -13,6 +13,7 @@ from fourfold.model.figures import Changes, FixedAnswers, SampleSize
 from fourfold.model.finding import Conclusion, MoreNeeded, OutOfBag
 from fourfold.model.findings import Goal, Policy, Resolution, ThreeByTwo
 from fourfold.model.kinds.in_use import Budget
+from fourfold.model.kinds.mistaken import MistakesFile
 from fourfold.model.kinds.rates import Narrowed
 from fourfold.model.kinds.studies import BetweenStudies
 from fourfold.model.labelling import Labelling
@@ -195,6 +196,7 @@ class Body(Figures, total=False):
     labelling: Labelling
     time: Time
     budgets: Sequence[Budget]
+    mistakes: MistakesFile
     metric: Annotated[str, "The one that orders the classifiers."]
     indeterminate: Indeterminate
     groups: Annotated[Sequence[Group], "Sorted by key, null last."]

@@ -40,6 +40,10 @@ def read(data: Any, request: Request, truth_file: Any = None) -> Rows:
         )
     if rows.table:
         refuse_total_among_tables(rows.table, rows.numbers["count"].reshape(-1, 4))
+    return on_the_grid(rows, request)
+
+
+def on_the_grid(rows: Rows, request: Request) -> Rows:
     if request.grid and "score" in rows.numbers and len(rows):
         scores = rows.numbers["score"]
         if "score" in rows.limits:

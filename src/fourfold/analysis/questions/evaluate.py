@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from fourfold.analysis import gate, groups
 from fourfold.analysis.caveats.doubts import examined
-from fourfold.analysis.named import named_metrics
 from fourfold.analysis.in_use.parity import reference_in
+from fourfold.analysis.named import named_metrics
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.sampling.stratifying import stratified

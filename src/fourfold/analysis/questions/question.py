@@ -17,6 +17,7 @@ from fourfold.analysis.study import Study
 from fourfold.model.finding import Judgement
 from fourfold.model.findings import Findings, Indeterminates, Policy, SampleFindings
 from fourfold.model.kinds.in_use import Budget, Timeline
+from fourfold.model.kinds.mistaken import MistakesFile
 from fourfold.model.sample import WHOLE
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
@@ -52,6 +53,7 @@ class SampleQuestion(Question):
 
     study: Study
     whole: "SampleQuestion | None" = None
+    mistakes: MistakesFile | None = None
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -117,6 +119,7 @@ class SampleQuestion(Question):
             timeline=self._timeline(),
             budgets=self._budgets(),
             reference=study.reference,
+            mistakes=None if self.whole else self.mistakes,
         )
 
     def _timeline(self) -> Timeline | None:

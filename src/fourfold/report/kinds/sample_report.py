@@ -12,9 +12,10 @@ from fourfold.report.sections import differences, policies, tables
 from fourfold.report.sections.advice import cautions_section, doubts_section
 from fourfold.report.sections.answer import answer_section
 from fourfold.report.sections.choice import choice_section
-from fourfold.report.sections.points.named_measures import named_section, thresholds_section
 from fourfold.report.sections.in_use.fairness import reference_section
 from fourfold.report.sections.in_use.over_time import budget_section
+from fourfold.report.sections.mistakes_written import mistakes_section
+from fourfold.report.sections.points.named_measures import named_section, thresholds_section
 from fourfold.report.sections.provenance import input_section, left_out_section, part_section
 from fourfold.report.sections.requirements import gate_section, requirements_section
 from fourfold.report.sections.sampling.who_was_labelled import labelling_section
@@ -49,7 +50,7 @@ def _sections(found: SampleFindings, roomy: bool) -> Iterator[Section]:
     yield labelling_section(found)
     yield from (groups_section(found), reference_section(found))
     yield policies.indeterminate_section(found)
-    yield from (cautions_section(found), input_section(found))
+    yield from (cautions_section(found), mistakes_section(found), input_section(found))
 
 
 def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 from fourfold.errors import option
@@ -22,6 +23,8 @@ _BEFORE = ("groups_may_repeat_cases", "spellings_joined")
 _MOST_ALIKE = 2
 # By code, which is the function's name. Each takes the caution's values.
 _WORDINGS: dict[str, Callable[..., str]] = {}
+# Loaded on demand, as most reports need neither.
+_WORDED_ELSEWHERE = ("classes.class_advice", "in_use.over_time")
 
 
 def wording(function: Callable[..., str]) -> Callable[..., str]:
@@ -30,6 +33,9 @@ def wording(function: Callable[..., str]) -> Callable[..., str]:
 
 
 def message_of(caution: Caution) -> str:
+    if caution.code not in _WORDINGS:
+        for module in _WORDED_ELSEWHERE:
+            import_module(f"{__package__}.{module}")
     message = _WORDINGS[caution.code](**caution.values)
     return about(caution.classifier, message) if caution.classifier else message
 

@@ -14,7 +14,7 @@ from fourfold.sources.rows import Rows
 
 def join_rows(answers: Rows, truths: Rows, request: Request, sources: tuple[str, str]) -> Rows:
     roles = ids.id_roles(request)
-    ours, theirs = _by_id(answers, sources[0], roles), _by_id(truths, sources[1], roles)
+    ours, theirs = by_id(answers, sources[0], roles), by_id(truths, sources[1], roles)
     shared = [key for key in ours if key in theirs]
     unmatched = [
         Unmatched(source, len(alone), heapq.nsmallest(ids.FIRST_UNMATCHED, alone))
@@ -33,7 +33,7 @@ def join_rows(answers: Rows, truths: Rows, request: Request, sources: tuple[str,
     return ids.assembled([matched, *rest], truths.names, answers.files, truths.files)
 
 
-def _by_id(rows: Rows, source: str, roles: list[str]) -> dict[Id, int]:
+def by_id(rows: Rows, source: str, roles: list[str]) -> dict[Id, int]:
     """The entry of each id. A row that lacks its id, or a part of it, matches nothing."""
     columns = (rows.text[role] for role in roles)
     parts = [np.array([*map(ids.id_of, c.spellings)], object)[c.codes] for c in columns]

@@ -3,6 +3,7 @@
 import tokenize
 import zipfile
 import zlib
+from typing import Any
 
 import numpy as np
 
@@ -67,6 +68,10 @@ def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, file: File) -> Arr
 
 
 def read_arrow(file: File, request: Request) -> Rows:
+    return read_frame(arrow_table(file), request, file.name)
+
+
+def arrow_table(file: File) -> Any:
     arrow = file.library("pyarrow", "arrow")
     with file.open() as stream:
         # Arrow's two layouts share the extension.
@@ -79,4 +84,4 @@ def read_arrow(file: File, request: Request) -> Rows:
             raise
         except (arrow.ArrowException, OSError, UnicodeError):
             raise file.damaged("Arrow") from None
-    return read_frame(table, request, file.name)
+    return table

@@ -18,7 +18,7 @@ from fourfold.sources.header import Header
 from fourfold.sources.printed.two_by_two import MOST_LINES, layout_or_table
 from fourfold.sources.progress import progress
 from fourfold.sources.readers.layout import DELIMITERS, Layout, find_layout, is_split_number
-from fourfold.sources.readers.lines import Line, ragged, read_lines
+from fourfold.sources.readers.lines import Line, filled, ragged, read_lines
 from fourfold.sources.request import SCORES, Request
 from fourfold.sources.rows import Rows
 
@@ -66,6 +66,21 @@ def guarded_scan(
             start = _first_case(file, path, layout)
             scan = stack.enter_context(regular_scan(database, path, layout, start))
         yield None if scan is None else (scan, layout.header, layout.details)
+
+
+@contextmanager
+def delimited_cases(
+    file: File, request: Request
+) -> Iterator[tuple[Header, Callable[[], Iterator[list[str]]]]]:
+    """The header, and a function that goes through the cells of each row."""
+    with file.as_utf8(request.reading.encoding) as path:
+        layout = find_layout(file, _head(file, path, request), request)
+
+        def cases() -> Iterator[list[str]]:
+            lines = _lines(file, path, layout, request, lambda _done: None)
+            return (cells for _number, cells in filled(lines, layout.header, file.place))
+
+        yield layout.header, cases
 
 
 def _as_cells(

@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.limits import LONGEST_LINE
 from fourfold.sources.file import File
-from fourfold.sources.header import COUNT_NAMES, match_header, nested_column, require_header
+from fourfold.sources.header import COUNT_NAMES, Header, match_header, nested_column, require_header
 from fourfold.sources.readers.duck import (
     Connection,
     Scan,
@@ -36,46 +37,51 @@ _WIDE = 200
 
 
 def read_json(file: File, request: Request) -> Rows:
+    with connect(file) as database, json_scan(database, file, request) as (scan, header, _values):
+        rows = read_scan(scan, header, request, file)
+    for role, column in rows.text.items():
+        if role in LABELS and any(text.startswith(("[", "{")) for text in column.spellings):
+            raise nested_column(rows.names[role])
+    return rows
+
+
+@contextmanager
+def json_scan(
+    database: Connection, file: File, request: Request, whole: bool = False
+) -> Iterator[tuple[Scan, Header, list[str]]]:
+    """Then the SQL of each field as JSON. Unless `whole`, only the wanted ones may be there."""
     with (
         file.as_utf8(request.reading.encoding, file.is_json_lines) as path,
         tempfile.TemporaryDirectory() as scratch,
     ):
         path, is_array, is_wide = _as_records(file, path, Path(scratch) / "records", request)
         narrow = Path(scratch) / "narrow"
-        fields = _narrowed(file, path, narrow, request) if is_wide else None
+        fields = _narrowed(file, path, narrow, request) if is_wide and not whole else None
         relation = (
             f"read_json_objects({path_literal(narrow if fields else path)}, "
             f"format = '{'array' if is_array else 'unstructured'}', hive_partitioning = false, "
             f"compression = 'uncompressed', maximum_object_size = {LONGEST_LINE})"
         )
-        with connect(file) as database:
-            try:
-                fields = fields or _fields(_outlines(database, relation, file), file)
-                header = require_header(
-                    [".".join(paths[0]) for paths in fields], request, file.name
-                )
-                numeric = {
-                    at for r, at in header.positions.items() if r in (*NUMBERS, *COUNT_NAMES)
-                }
-                as_number = partial(_number_cell, request.reading.decimal or ".")
-                groups = (at for role, at in header.positions.items() if role not in LABELS)
-                sql: dict[int, Callable[[FieldPath], str]] = dict.fromkeys(groups, _group_cell)
-                sql |= dict.fromkeys(numeric, as_number)
-                cells = [
-                    f"coalesce({', '.join(map(sql.get(at, _text), paths))})"
-                    for at, paths in enumerate(fields)
-                ]
-                rows = read_scan(Scan(database, relation, cells, {}), header, request, file)
-            except duckdb.OutOfMemoryException:
-                raise file.out_of_memory() from None
-            except duckdb.InvalidInputException as error:
-                if "maximum_object_size" in str(error):
-                    raise file.line_too_long() from None
-                raise _malformed(file, path, is_array) from None
-    for role, column in rows.text.items():
-        if role in LABELS and any(text.startswith(("[", "{")) for text in column.spellings):
-            raise nested_column(rows.names[role])
-    return rows
+        try:
+            fields = fields or _fields(_outlines(database, relation, file), file)
+            header = require_header([".".join(paths[0]) for paths in fields], request, file.name)
+            numeric = {at for r, at in header.positions.items() if r in (*NUMBERS, *COUNT_NAMES)}
+            as_number = partial(_number_cell, request.reading.decimal or ".")
+            groups = (at for role, at in header.positions.items() if role not in LABELS)
+            sql: dict[int, Callable[[FieldPath], str]] = dict.fromkeys(groups, _group_cell)
+            sql |= dict.fromkeys(numeric, as_number)
+            cells = [
+                f"coalesce({', '.join(map(sql.get(at, _text), paths))})"
+                for at, paths in enumerate(fields)
+            ]
+            values = [f"coalesce({', '.join(map(_value, paths))})" for paths in fields]
+            yield Scan(database, relation, cells, {}), header, values
+        except duckdb.OutOfMemoryException:
+            raise file.out_of_memory() from None
+        except duckdb.InvalidInputException as error:
+            if "maximum_object_size" in str(error):
+                raise file.line_too_long() from None
+            raise _malformed(file, path, is_array) from None
 
 
 def _as_records(file: File, path: Path, copy: Path, request: Request) -> tuple[Path, bool, bool]:
@@ -186,6 +192,10 @@ def _paths(record: dict[str, Any], above: FieldPath = ()) -> Iterator[FieldPath]
 
 def _pointer(path: FieldPath) -> str:
     return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path))
+
+
+def _value(path: FieldPath) -> str:
+    return f"json_extract(json, {_pointer(path)})"
 
 
 def _text(path: FieldPath) -> str:

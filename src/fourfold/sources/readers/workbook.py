@@ -2,7 +2,7 @@
 
 import datetime
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -25,7 +25,14 @@ from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.printed.two_by_two import MOST_LINES, layout_or_table
 from fourfold.sources.progress import progress
-from fourfold.sources.readers.lines import Line, header_on, is_blank, no_header_found, read_lines
+from fourfold.sources.readers.lines import (
+    Line,
+    filled,
+    header_on,
+    is_blank,
+    no_header_found,
+    read_lines,
+)
 from fourfold.sources.readers.sheet_survey import DAMAGE, Survey, surveyor_of
 from fourfold.sources.request import LABELS, SCORES, Request
 from fourfold.sources.rows import Rows
@@ -60,10 +67,7 @@ def read_workbook(file: File, request: Request) -> Rows:
         if isinstance(found, Rows):
             return found
         sheet, name = found.sheet, found.sheet.cells.name
-        above = found.line - 1 if request.reading.no_header else found.line
-        answers = [
-            at for role, at in found.header.positions.items() if role in LABELS or role in SCORES
-        ]
+        above, answers = _above_and_answers(found, request)
 
         def place(row: int) -> str:
             return _("{file}, sheet {sheet}, row {row}").format(
@@ -79,6 +83,37 @@ def read_workbook(file: File, request: Request) -> Rows:
         if hidden := _hidden_rows(sheet, above):
             rows.files[0]["hidden_rows"] = hidden
     return rows
+
+
+def sheet_cases(
+    file: File, request: Request
+) -> tuple[Header, Callable[[], Iterator[tuple[list[str], list[Any]]]]]:
+    """The header, and a function that goes through each row: as text, and in its cells' types."""
+    found = _only_candidate(file, request, [])
+    stored = found.sheet.cells.to_python(skip_empty_area=False)
+
+    def cases() -> Iterator[tuple[list[str], list[Any]]]:
+        lines = _lines(found.sheet, *_above_and_answers(found, request))
+        for line, cells in filled(lines, found.header, file.place):
+            values = chain(*stored[line - 1 : line], repeat(""))
+            yield cells, list(map(_typed, cells, values))
+
+    return found.header, cases
+
+
+def _typed(text: str, value: Any) -> Any:
+    """An error, or a cell merged with the one above, has only its text."""
+    if not text or text != _text(value):
+        return text or None
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+    return int(value) if is_whole else value
+
+
+def _above_and_answers(found: _Candidate, request: Request) -> tuple[int, list[int]]:
+    answers = [
+        at for role, at in found.header.positions.items() if role in LABELS or role in SCORES
+    ]
+    return found.line - 1 if request.reading.no_header else found.line, answers
 
 
 def _details(sheet: _Sheet) -> dict[str, Any]:
@@ -261,9 +296,9 @@ def _lines(sheet: _Sheet, above: int, answers: Collection[int] = ()) -> Iterator
         merged.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[str, int]] = {}
     for row, cells in enumerate(_texts(sheet, answers)):
-        filled = not is_blank(cells)
+        has_text = not is_blank(cells)
         for column, (text, bottom) in carried.items():
-            if filled and row <= bottom:
+            if has_text and row <= bottom:
                 cells[column] = text
         for column, bottom in merged.get(row, ()):
             if column < len(cells) and row >= above:

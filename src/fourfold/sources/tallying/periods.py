@@ -29,6 +29,7 @@ def periods_of(
     dated = {code: stamp for code, stamp in stamps.items() if stamp}
     _refuse_too_coarse(name, list(dated.values()), period)
     moments = _in_one_zone(name, _in_one_order(name, dated, spellings), request.timezone)
+    month_first = not all(stamp.day_first for stamp in dated.values())
     tick = np.array([tick_of(moment, period) for moment in moments], np.int64)
     ticks, level = np.unique(tick, return_inverse=True)
     if ticks[-1] - ticks[0] >= MOST_GROUPS:
@@ -45,9 +46,19 @@ def periods_of(
         )
     levels = np.full(len(spellings), len(ticks), np.int32)
     levels[list(dated)] = level
-    calendar = Calendar(period, tuple(ticks.tolist()), _partial(moments, level, ticks, period))
+    partial = _partial(moments, level, ticks, period)
+    calendar = Calendar(period, tuple(ticks.tolist()), partial, month_first)
     names = (*map(calendar.name, calendar.ticks), *[None] * (len(dated) < len(present)))
     return levels[codes], Dimension(name, names, calendar)
+
+
+def period_name(text: str, calendar: Calendar, request: Request) -> str | None:
+    """Of one cell of the column that gave the calendar."""
+    stamp = stamp_of(text, request.reading.date_format)
+    moment = stamp and (stamp.month_first if calendar.month_first else stamp.day_first)
+    if not moment:
+        return None
+    return calendar.name(tick_of(_on_the_clock(moment, request.timezone), calendar.period))
 
 
 def _refuse_too_coarse(name: str, stamps: list[Stamp], period: str) -> None:
@@ -110,8 +121,13 @@ def _in_one_zone(name: str, moments: list[datetime], timezone: str | None) -> li
             "timezone",
             name=quoted(name),
         )
-    zone = ZoneInfo(timezone) if timezone else UTC
-    return [m.astimezone(zone).replace(tzinfo=None) if m.tzinfo else m for m in moments]
+    return [_on_the_clock(moment, timezone) for moment in moments]
+
+
+def _on_the_clock(moment: datetime, timezone: str | None) -> datetime:
+    if moment.tzinfo is None:
+        return moment
+    return moment.astimezone(ZoneInfo(timezone) if timezone else UTC).replace(tzinfo=None)
 
 
 def _partial(moments: list[datetime], level: Array, ticks: Array, period: str) -> frozenset[int]:

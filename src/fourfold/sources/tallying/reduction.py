@@ -45,8 +45,8 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     # A row with a count or weight of zero is no case, so its labels settle nothing.
     real = real_entries(rows)
     meanings = _meanings(rows, request.labels, real)
-    classes = {role: _classes(rows, role, meanings[role]) for role in meanings}
-    no_truth, no_answer, unclear = _gaps(rows, classes, exclude_indeterminate)
+    classes = {role: classes_of(rows, role, meanings[role]) for role in meanings}
+    no_truth, no_answer, unclear = gaps_of(rows, classes, exclude_indeterminate)
     left_out = _left_out(np.zeros_like(no_truth) if partly else no_truth, no_answer, unclear)
     known = ~left_out["missing_truth"] if real is None else real & ~left_out["missing_truth"]
     kept = known & ~left_out["missing_prediction"]
@@ -211,7 +211,7 @@ def _meanings(rows: Rows, rules: LabelRules, real: Array | None) -> dict[str, di
     return interpret(found, rows.names, rules)
 
 
-def _classes(rows: Rows, role: str, meanings: dict[str, Meaning]) -> Array:
+def classes_of(rows: Rows, role: str, meanings: dict[str, Meaning]) -> Array:
     codes, spellings = rows.text[role]
 
     def meaning(text: str) -> Meaning:
@@ -224,7 +224,7 @@ def _classes(rows: Rows, role: str, meanings: dict[str, Meaning]) -> Array:
     return np.concatenate(by_blocks(lambda block: classes.take(codes[block]), len(codes)))
 
 
-def _gaps(rows: Rows, classes: dict[str, Array], exclude: bool) -> tuple[Array, Array, Array]:
+def gaps_of(rows: Rows, classes: dict[str, Array], exclude: bool) -> tuple[Array, Array, Array]:
     """The entries with no truth, those with no answer, and those whose answer is set aside."""
     no_truth = classes["truth"] == _MISSING
     no_answer, unclear = np.zeros((2, len(rows)), dtype=bool)

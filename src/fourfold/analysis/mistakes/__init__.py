@@ -1,0 +1,1 @@
+"""Which cases a classifier got wrong."""

@@ -1,0 +1,1 @@
+"""The rows that a classifier got wrong, as a frame or a file."""

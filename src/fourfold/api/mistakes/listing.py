@@ -1,0 +1,149 @@
+"""From a result back to the rows of its source that it got wrong."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import duckdb
+
+from fourfold.analysis.mistakes.judging import Judge
+from fourfold.analysis.study import Study
+from fourfold.api.exporting import frame_module
+from fourfold.api.saving import expanded, refuse_overwriting, unwritable, write_whole
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+from fourfold.model.kinds.mistaken import KIND_COLUMNS, MistakesFile
+from fourfold.model.ledger import Ledger
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.options.slots import slot_named
+from fourfold.sources.cells.numbers import BadCell
+from fourfold.sources.file import File
+from fourfold.sources.mistakes.from_files import FileRows
+from fourfold.sources.mistakes.from_memory import MemoryRows
+from fourfold.sources.mistakes.origin import Origin, changed, refuse_unrepeatable
+from fourfold.sources.mistakes.row_files import (
+    EXTENSIONS,
+    SHEET_ROWS,
+    too_large_for_excel,
+    write_rows,
+)
+from fourfold.sources.mistakes.row_tables import RowTable, free_name
+from fourfold.sources.mistakes.sifting import Sieve
+from fourfold.sources.one_source import files_of
+from fourfold.sources.readers.column_files import arrow_table
+from fourfold.sources.readers.duck import connect
+from fourfold.text import printable
+
+
+class _Listing(NamedTuple):
+    table: RowTable
+    size: int
+    added: tuple[str, ...]
+    scratch: Path
+
+
+def check_ahead(data: Any, keywords: Mapping[str, Any], settings: Settings) -> None:
+    """What would stop --mistakes is said before the data are read."""
+    truth_file = settings[opt.TRUTH_FILE]
+    refuse_unrepeatable(data, truth_file, keywords.values())
+    inputs = tuple(file.origin for file in (*files_of(data), *files_of(truth_file)))
+    _target(str(settings[opt.MISTAKES]), inputs)
+
+
+def frame_of_mistakes(study: Study, backend: str | None) -> Any:
+    module = frame_module(backend)
+    with _listed(study, *_source(study)) as listing:
+        return listing.table.frame(module)
+
+
+def write_mistakes(study: Study, path: str | os.PathLike[str]) -> MistakesFile:
+    origin, ledger = _source(study)
+    target = _target(path, study.sample.paths)
+    extension = target.suffix.lower()
+    with _listed(study, origin, ledger) as listing:
+        if extension == ".xlsx" and listing.size > SHEET_ROWS:
+            raise too_large_for_excel()
+        draft = listing.scratch / f"mistakes{extension}"
+        try:
+            write_rows(listing.table, draft, origin, ledger)
+        except OSError as error:
+            raise unwritable(target, error, "mistakes") from None
+        origin.check_unchanged()
+        with draft.open("rb") as content:
+            write_whole(target, content, study.sample.paths, "mistakes")
+    return MistakesFile(os.fsdecode(path), listing.size, listing.added)
+
+
+def _target(path: str | os.PathLike[str], inputs: tuple[Path, ...]) -> Path:
+    target = expanded(path)
+    if target.suffix.lower() not in EXTENSIONS or "\0" in str(target):
+        raise InputError(
+            _('The extension of "{path}" must name a format: {extensions}.'),
+            "bad_value",
+            "mistakes",
+            path=printable(target, 300),
+            extensions=", ".join(EXTENSIONS),
+        )
+    refuse_overwriting(target, inputs, "mistakes")
+    try:
+        target.parent.stat()
+    except OSError as error:
+        raise unwritable(target, error, "mistakes") from None
+    return target
+
+
+def _source(study: Study) -> tuple[Origin, Ledger]:
+    origin, ledger = study.sample.origin, study.sample.ledger
+    if ledger is None or ledger.table_of_counts or ledger.truth_in:
+        message = _("Counts have no rows to list as mistakes. Give data with a row for each case.")
+        raise InputError(message, "idle_option", "mistakes")
+    if origin is None:
+        message = _(
+            "This result cannot list its mistakes. Use one that evaluate(), choose_threshold() or "
+            "compare() has returned, and not a pickled copy."
+        )
+        raise InputError(message, "idle_option", "mistakes")
+    refuse_unrepeatable(origin.data, origin.truth_file, origin.request.columns.values())
+    for side in (side.classifier for side in study.sides if not side.classifier.has_answers):
+        keyword = slot_named(side.slot).threshold
+        message = _("Without a threshold, no score is a mistake. Give one with {option}.")
+        raise InputError(message, "missing_option", keyword, option=option(keyword))
+    return origin, ledger
+
+
+@contextmanager
+def _listed(study: Study, origin: Origin, ledger: Ledger) -> Iterator[_Listing]:
+    origin.check_unchanged()
+    judge, files = Judge(study), files_of(origin.data)
+    sieve = Sieve(origin, ledger, study.slice, judge)
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        shown = files[0] if files else File("mistakes")
+        database = stack.enter_context(connect(shown))
+        try:
+            if files and files[0].format != "arrow":
+                rows: FileRows | MemoryRows = FileRows(files, sieve, database, stack, scratch)
+            else:
+                data = arrow_table(files[0]) if files else origin.data
+                rows = MemoryRows(data, sieve, database, scratch)
+            if not judge.agrees(rows.found):
+                raise changed()
+            kinds = list(KIND_COLUMNS.items())[: 1 + study.compared]
+            added = {free_name(name, rows.names): words for name, words in kinds}
+            table = rows.table(judge.in_order(rows.found), added)
+            yield _Listing(table, len(rows.found.rows), tuple(added), scratch)
+        except BadCell:
+            raise changed() from None
+        except duckdb.InterruptException:
+            raise
+        except (duckdb.OutOfMemoryException, MemoryError):
+            raise shown.out_of_memory() from None
+        except duckdb.Error as error:
+            # Such as a column that was not read before, or that two files type in two ways.
+            message = _("The mistakes cannot be listed: {cause}")
+            cause = printable(str(error).partition("\n")[0], 200)
+            raise InputError(message, "invalid_input", "mistakes", cause=cause) from None

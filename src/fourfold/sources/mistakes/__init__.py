@@ -1,0 +1,1 @@
+"""Reading a source again, for the rows that a classifier got wrong."""

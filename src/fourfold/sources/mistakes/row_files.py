@@ -1,0 +1,129 @@
+"""Writing rows as CSV or Excel, so that no cell can act as a formula or break the file."""
+
+import codecs
+import csv
+import math
+import re
+from collections.abc import Iterable
+from datetime import date, datetime, time
+from decimal import Decimal
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.ledger import Ledger
+from fourfold.sources.file import File
+from fourfold.sources.mistakes.origin import Origin
+from fourfold.sources.mistakes.row_tables import RowTable
+from fourfold.sources.one_source import files_of
+from fourfold.text import printable, spell
+
+EXTENSIONS = (".csv", ".tsv", ".parquet", ".xlsx")
+SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH, _DIGITS = 1_048_575, 16_384, 32_767, 15
+
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+# Numbers, and labels such as - or +/-, which a spreadsheet does not compute.
+_HARMLESS = re.compile(r"\s*([+-][\d.,][\d.,\s']*([eE][+-]?\d+)?\s*%?|[+/-]+)\s*")
+
+
+def write_rows(table: RowTable, path: Path, origin: Origin, ledger: Ledger) -> None:
+    if path.suffix == ".parquet":
+        table.write_parquet(path)
+    elif path.suffix == ".xlsx":
+        _write_sheet(table, path)
+    else:
+        # Whoever has semicolons, or a mark of the encoding, has a spreadsheet that needs them.
+        has_semicolons = any(file.delimiter == ";" for file in ledger.files)
+        delimiter = "\t" if path.suffix == ".tsv" else ";" if has_semicolons else ","
+        marked = origin.request.reading.encoding or any(map(_has_a_mark, files_of(origin.data)))
+        with path.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as text:
+            records = chain([table.names], table.records())
+            csv.writer(text, delimiter=delimiter).writerows(map(_as_text, records))
+
+
+def _has_a_mark(file: File) -> bool:
+    with file.open() as stream:
+        return file.format == "workbook" or stream.read(3) == codecs.BOM_UTF8
+
+
+def _as_text(record: Iterable[Any]) -> list[str]:
+    return [
+        value
+        if type(value) is str and value[:1].isalnum() and value.isprintable()
+        else _safe(value)
+        for value in record
+    ]
+
+
+def _safe(value: Any) -> str:
+    text = _CONTROLS.sub(lambda found: printable(found[0]), spell(value))
+    is_number = isinstance(value, float | np.floating)
+    return (
+        f"'{text}"
+        if _FORMULA.match(text) and not (is_number or _HARMLESS.fullmatch(text))
+        else text
+    )
+
+
+def too_large_for_excel() -> InputError:
+    return InputError(
+        _(
+            "The mistakes do not fit in an Excel sheet, which holds 1,048,575 rows, 16,384 columns "
+            "and 32,767 characters in a cell. Write them as .csv or .parquet."
+        ),
+        "over_limit",
+        "mistakes",
+    )
+
+
+def _write_sheet(table: RowTable, path: Path) -> None:
+    import xlsxwriter  # type: ignore[import-untyped]
+
+    if len(table.names) > _SHEET_COLUMNS:
+        raise too_large_for_excel()
+    options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
+    with path.open("wb") as stream, xlsxwriter.Workbook(stream, options) as book:
+        sheet, row = book.add_worksheet("mistakes"), 0
+        shown = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
+        formats = {kind: book.add_format({"num_format": each}) for kind, each in shown.items()}
+        # So that a cell stays text when it is edited, too.
+        as_text = book.add_format({"quote_prefix": True})
+        for row, record in enumerate(chain([table.names], table.records())):
+            for column, cell in enumerate(map(_for_a_sheet, record)):
+                if isinstance(cell, bool):
+                    sheet.write_boolean(row, column, cell)
+                elif isinstance(cell, float):
+                    sheet.write_number(row, column, cell)
+                elif not isinstance(cell, str):
+                    sheet.write_datetime(row, column, cell, formats[type(cell)])
+                elif cell.startswith("<r>") and cell.endswith("</r>"):
+                    # The library would take it for its own markup, and not escape it.
+                    sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:], as_text)
+                elif cell:
+                    sheet.write_string(row, column, cell, as_text)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, row, len(table.names) - 1)
+
+
+def _for_a_sheet(value: Any) -> bool | float | str | date | time:
+    """As text, unless a sheet can hold it as it is."""
+    if len(text := spell(value)) > _CELL_LENGTH:
+        raise too_large_for_excel()
+    if not text or isinstance(value, str | np.timedelta64):
+        return text.encode(errors="backslashreplace").decode()
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, float | np.floating):
+        return float(text) if math.isfinite(value) else text
+    if isinstance(value, int | np.integer | Decimal):
+        return float(text) if sum(map(str.isdigit, text)) <= _DIGITS else text
+    if isinstance(value, date | np.datetime64) and re.fullmatch(
+        r"(19|[2-9]\d)\d\d-\d\d-[\d :.]+", text
+    ):
+        return (date if len(text) == len("2000-01-01") else datetime).fromisoformat(text)
+    return value if type(value) is time and not value.tzinfo else text
