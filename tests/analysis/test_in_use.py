@@ -256,3 +256,15 @@ def test_a_period_lists_its_own_mistakes(payments, tmp_path, form, in_a_file):
     in_utc = days + pd.Timedelta(days=int("T" in form))
     wrong = (in_utc.dt.month == 4) & (data.region == "south") & ((data.p >= 0.5) != data.fraud)
     assert sorted(map(int, april.mistakes().payment)) == data.payment[wrong].tolist()
+
+
+def test_a_reference_holds_within_each_period(payments):
+    result = ff.evaluate(
+        data=payments, truth="fraud", score="p", time="day", period="month", by="region",
+        reference="north",
+    )  # fmt: skip
+    april = payments[payments.day.str.startswith("2026-04")]
+    rates = (april.p >= 0.5).groupby(april.region).mean()
+    south = next(g for g in result.groups if g.key == {"day": "2026-04-01", "region": "south"})
+    assert south.ratios["alert_rate"].value == pytest.approx(rates.south / rates.north)
+    assert "Against north" in result.render("text")

@@ -13,6 +13,7 @@ from fourfold.model.cases import Cases
 from fourfold.model.kinds.in_use import Timeline, Trend
 from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Sample, Slice
+from fourfold.options import table as opt
 from fourfold.stats.paired.discordance import two_sided
 from fourfold.stats.registry import METRICS
 from fourfold.stats.spread import Part
@@ -41,7 +42,8 @@ def timeline(study: Study, prevalences: tuple[float, ...]) -> Timeline | None:
         parts += zip(by_group.slices, by_group.split(), strict=True)
     tried = [trend for where, part in parts for trend in _trends(study, where, part)]
     adjusted = zip(tried, holm([trend.p for trend in tried]), strict=True)
-    periods = replace(study, sample=over_time).groups if crossed else study.groups
+    plain = study.settings.having(opt.REFERENCE, None)
+    periods = replace(study, sample=over_time, settings=plain).groups if crossed else study.groups
     return Timeline(
         tuple(each.figures(prevalences, _DRAWN) for each in periods[: len(calendar.ticks)]),
         tuple(replace(trend, p=p, shown=p < _CHANCE) for trend, p in adjusted),

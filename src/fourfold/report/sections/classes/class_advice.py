@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fourfold.i18n import _, ngettext
 from fourfold.report.notation import count, percent
-from fourfold.report.sections.advice import wording
+from fourfold.report.sections.wordings import wording
 from fourfold.text import listed, quoted
 
 _MOST_LISTED, _MOST_PAIRS = 5, 3

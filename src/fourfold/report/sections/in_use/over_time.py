@@ -12,7 +12,7 @@ from fourfold.options import table as opt
 from fourfold.report.blocks import Section, Sentence
 from fourfold.report.names import group_name, names_of
 from fourfold.report.notation import count, figure, percent
-from fourfold.report.sections.advice import wording
+from fourfold.report.sections.wordings import wording
 from fourfold.text import printable
 
 _MOST_NAMED = 5

@@ -1,0 +1,143 @@
+"""The cautions about the answers and their counts."""
+
+from collections.abc import Sequence
+
+from fourfold.i18n import _, ngettext
+from fourfold.model.metric import MetricRef
+from fourfold.model.sample import Slice
+from fourfold.report.names import group_name, names_of
+from fourfold.report.notation import count, percent
+from fourfold.report.sections.wordings import wording
+from fourfold.text import listed, printable
+
+
+@wording
+def group_gap(ref: MetricRef, slices: Sequence[Slice], compared: bool) -> str:
+    if compared:
+        message = _(
+            "The candidate is worse on {metric} in {groups}, by more than chance explains. "
+            "Look at those cases before replacing the baseline."
+        )
+    else:
+        message = _(
+            "In {groups}, {metric} is below that of the other groups by more than chance "
+            "explains. Do not rely on the overall figure there."
+        )
+    return message.format(metric=names_of([ref]), groups=listed(map(group_name, slices), 5))
+
+
+@wording
+def few_positives(n: int) -> str:
+    return ngettext(
+        "The sample has {n} positive case: too few to say much about misses. Collect more.",
+        "The sample has {n} positive cases: too few to say much about misses. Collect more.",
+        n,
+    ).format(n=count(n))
+
+
+@wording
+def few_negatives(n: int) -> str:
+    return ngettext(
+        "The sample has {n} negative case: too few to say much about false alarms. Collect more.",
+        "The sample has {n} negative cases: too few to say much about false alarms. Collect more.",
+        n,
+    ).format(n=count(n))
+
+
+@wording
+def no_better_than_fixed_answer(
+    objective: MetricRef,
+    answer: str | None = None,
+    share: float = 1.0,
+    rule: str | None = None,
+    members: str | None = None,
+    needed: int = 0,
+    present: int = 0,
+) -> str:
+    if answer is None:
+        return _(
+            "On new data, this threshold is expected to do no better than always or never "
+            "alerting. For this objective, the score is not shown to be of use."
+        )
+    if answer == "positive":
+        effect = _(
+            "This threshold alerts on {share} of the negatives, so it does little more than always "
+            "alerting."
+        )
+    else:
+        effect = _(
+            "This threshold misses {share} of the positives, so it does little more than never "
+            "alerting."
+        )
+    if rule is None and objective.metric.needs == "costs":
+        cause = _("At these costs, that is the cheapest. Check them.")
+    elif rule is None:
+        cause = _(
+            "Nothing else was asked for than {metric}. Weigh both errors with --cost-fn, or add a "
+            "rule with --require."
+        )
+    elif members == "positives":
+        cause = _(
+            "The rule {rule} forced it: with {present} positives, it leaves little room for "
+            "misses. About {needed} positives would leave more; or else relax the rule."
+        )
+    elif members == "negatives":
+        cause = _(
+            "The rule {rule} forced it: with {present} negatives, it leaves little room for "
+            "false alarms. About {needed} negatives would leave more; or else relax the rule."
+        )
+    else:
+        cause = _("The rule {rule} forced it. Relax the rule, or find a better score.")
+    return f"{effect} {cause}".format(
+        share=percent(share),
+        metric=names_of([objective]),
+        rule=printable(rule),
+        needed=count(needed),
+        present=count(present),
+    )
+
+
+@wording
+def indeterminate_cases(share: float, validated: float | None) -> str:
+    if validated is None:
+        return _(
+            "{share} of the cases have an indeterminate result. Check that the validation met as "
+            "many, and counted them in the same way."
+        ).format(share=percent(share))
+    return _(
+        "{share} of the cases have an indeterminate result, against {validated} in the validation, "
+        "so its recall and specificity do not carry over. Find out why, or run those cases again."
+    ).format(share=percent(share), validated=percent(validated))
+
+
+@wording
+def abstains(positives: float, negatives: float) -> str:
+    return _(
+        "It gave no answer on {positives} of the positives and {negatives} of the negatives, which "
+        "are left out for all. If those were its hard cases, that flatters it. Complete its "
+        "answers, or accept that with --missing drop."
+    ).format(positives=percent(positives), negatives=percent(negatives))
+
+
+@wording
+def classes_reversed() -> str:
+    return _(
+        "It alerts on negatives more often than on positives, so the classes may be "
+        "reversed. Check which label is positive in each column."
+    )
+
+
+@wording
+def accuracy_no_better_than_majority(accuracy: float, commoner: float) -> str:
+    return _(
+        "Accuracy ({accuracy}) is no better than always giving the commoner answer "
+        "({commoner}). Judge by recall and precision instead."
+    ).format(accuracy=percent(accuracy), commoner=percent(commoner))
+
+
+@wording
+def precision_depends_on_prevalence(prevalence: float) -> str:
+    return _(
+        "Precision and NPV hold only where {prevalence} of cases are positive, as here. "
+        "For another population, give --prevalence."
+    ).format(prevalence=percent(prevalence))

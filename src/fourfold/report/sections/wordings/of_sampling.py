@@ -1,0 +1,198 @@
+"""The cautions about how the cases were sampled and labelled."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fourfold.i18n import _, ngettext
+from fourfold.model.finding import Caution
+from fourfold.model.metric import MetricRef
+from fourfold.model.sample import Slice
+from fourfold.report.names import group_name, names_of
+from fourfold.report.notation import count, decimal, percent
+from fourfold.report.sections.advice import message_of
+from fourfold.report.sections.wordings import wording
+from fourfold.stats.registry import METRICS
+from fourfold.text import listed, quoted
+
+
+@wording
+def few_clusters(positive: int, negative: int) -> str:
+    return _(
+        "Few clusters have positives ({positive}) or negatives ({negative}), so the intervals "
+        "are rough. More clusters help more than more cases in each."
+    ).format(positive=count(positive), negative=count(negative))
+
+
+@wording
+def few_studies(n: int) -> str:
+    return ngettext(
+        "Recall or specificity rests on {n} study, which cannot show how much studies differ. The "
+        "limits are therefore wide or absent; the table of studies has that study's own.",
+        "Recall or specificity rests on {n} studies, too few to show how much studies differ. The "
+        "limits are therefore wide or absent. More studies help more than larger ones.",
+        n,
+    ).format(n=count(n))
+
+
+@wording
+def rows_repeat_cases(times: int, studies: bool = False) -> str:
+    if studies:
+        return _(
+            "A study has {times} rows with the same numbers of positives and negatives, as when it "
+            "reports several thresholds, so its cases count {times} times. Keep one row for each."
+        ).format(times=count(times))
+    return _(
+        "The same numbers of positives and negatives come back in {times} rows, so these look like "
+        "one sample under several thresholds or models, and adding them counts each case {times} "
+        "times. Name the column that tells the rows apart with --by."
+    ).format(times=count(times))
+
+
+@wording
+def folds_repeat_cases(times: int) -> str:
+    return _(
+        "The numbers of cases in the folds look like {times} repeats of a cross-validation. Then "
+        "each case counts {times} times, and the intervals are too narrow. Name the column of "
+        "repeats with --repeat, even if it has one value; or that of patients with --cluster."
+    ).format(times=count(times))
+
+
+@wording
+def clusters_span_folds(n: int) -> str:
+    return _(
+        "Some clusters ({n}) are in several folds. A model was then tested on clusters that it "
+        "had learnt from, which flatters it on new ones. Split by cluster, as GroupKFold does; "
+        "or, if the rows hold several repeats, name their column with --repeat."
+    ).format(n=count(n))
+
+
+@wording
+def folds_lack_a_class(n: int, folds: int) -> str:
+    if n == folds:
+        return _(
+            "No fold has both classes, as in leave-one-out. Scores are ranked only within a fold, "
+            "so there is no AUC or average precision. Use larger folds, stratified by class."
+        )
+    return _(
+        "The AUC and average precision leave out the folds that have only one class ({n} of "
+        "{folds}). Use larger folds, stratified by class."
+    ).format(n=count(n), folds=count(folds))
+
+
+def _who_has_a_label(values: Mapping[str, Any]) -> str:
+    shares = {"share": percent(values["share"]), "rest": percent(values["rest"])}
+    if "group" in values:
+        said = _("{share} of those in {group} have a truth, against {rest} of the others.")
+        return said.format(group=group_name(values["group"]), **shares)
+    if "above" in values:
+        said = _(
+            "{share} of those that score over {score} have a truth, against {rest} of the others."
+        )
+        return said.format(score=decimal(values["above"]), **shares)
+    if values["whose"]:
+        said = _("{share} of the alerts of {name} have a truth, against {rest} of the other cases.")
+        return said.format(name=quoted(values["whose"]), **shares)
+    return _("{share} of the alerts have a truth, against {rest} of the other cases.").format(
+        **shares
+    )
+
+
+@wording
+def labels_depend_on_prediction(**values: Any) -> str:
+    return _(
+        "The cases were not labelled evenly: {evidence} So the labelled rows alone give wrong "
+        "figures, above all for recall and specificity. Give --partly-labelled, and "
+        "--labelled-by if something else, such as an earlier model, chose the cases."
+    ).format(evidence=_who_has_a_label(values))
+
+
+@wording
+def labels_depend_on_more(**values: Any) -> str:
+    return _(
+        "Even cases with the same prediction were not labelled evenly: {evidence} Name what "
+        "decided it with --labelled-by: a column of sites, of earlier decisions or of score bands."
+    ).format(evidence=_who_has_a_label(values))
+
+
+@wording
+def few_labels(n: int) -> str:
+    return ngettext(
+        "In one kind of case, only {n} label stands for all the rest, so intervals are rough.",
+        "In one kind of case, only {n} labels stand for all the rest, so intervals are rough.",
+        n,
+    ).format(n=count(n))
+
+
+@wording
+def rows_disagree(metrics: Sequence[str], grouped: bool) -> str:
+    if grouped:
+        message = _(
+            "Within the groups, the rows differ in {metrics} by more than chance explains, so "
+            "adding them up gives intervals that are too narrow. Name the column that tells them "
+            "apart with another --by, or pool them with --study instead."
+        )
+    else:
+        message = _(
+            "The rows differ in {metrics} by more than chance explains, so adding them up gives "
+            "intervals that are too narrow. If they are studies or sites, name their column with "
+            "--study; if they are parts of one sample, with --by."
+        )
+    return message.format(metrics=names_of(MetricRef(METRICS[name]) for name in metrics))
+
+
+@wording
+def groups_may_repeat_cases(tables: bool, classes: bool = False) -> str:
+    if classes:
+        return _(
+            "Every group has as many cases of each class. If they are the same cases, name the "
+            "column of cases with --cluster, or the intervals will be too narrow."
+        )
+    if tables:
+        return _(
+            "Every group has the same numbers of positives and negatives. If they are the same "
+            "cases, read only the table of groups: the other figures count each case several times."
+        )
+    return _(
+        "Every group has the same numbers of positives and negatives. If they are the same cases, "
+        "name the column of cases with --cluster, or the intervals will be too narrow."
+    )
+
+
+@wording
+def validation_conflicts(below: bool, bound: float, slices: Sequence[Slice]) -> str:
+    if below:
+        evidence = _(
+            "Fewer cases are flagged than false alarms alone would give ({bound} in the "
+            "validation)."
+        )
+    else:
+        evidence = _(
+            "More cases are flagged than if all were positive ({bound} in the validation)."
+        )
+    where = _("That is so in {groups}.").format(groups=listed(map(group_name, slices), 5))
+    remedy = _(
+        "So the validation does not hold for these cases. Check that the classifier, its threshold "
+        "and its positive label are the same in both, or validate it on some of these cases."
+    )
+    return " ".join([evidence.format(bound=percent(bound)), *[where] * bool(slices), remedy])
+
+
+@wording
+def validation_undermined(cause: Caution) -> str:
+    return _("The validation is itself in doubt. {cause}").format(cause=message_of(cause))
+
+
+@wording
+def validation_tuned() -> str:
+    return _(
+        "The threshold was chosen on the validation's own cases, so its recall and specificity are "
+        "optimistic, and the rate is biased. Evaluate that threshold on other cases."
+    )
+
+
+@wording
+def cases_have_truth(name: str) -> str:
+    return _(
+        "The cases have a truth in column {name}, which was not used. Evaluating them gives their "
+        "true rate with no other validation; add --partly-labelled if only some have it."
+    ).format(name=quoted(name))
