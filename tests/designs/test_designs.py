@@ -91,6 +91,9 @@ def test_one_cluster_gives_no_interval_and_proves_nothing():
         truth, score=first, baseline_score=second, require="recall>=0.01", **options
     )
     document = validate(result.to_dict())
+    assert document["candidate"]["metrics"].pop("alerts")["low"] == np.sum(first >= 0.5)
+    more = np.sum(first >= 0.5) - np.sum(second >= 0.5)
+    assert document["differences"].pop("alerts")["low"] == more
     estimates = [*document["candidate"]["metrics"].values(), *document["differences"].values()]
     assert {(e["low"], e["reason"]) for e in estimates} == {(None, "too_few_clusters")}
     assert result.outcome == "unproven"
@@ -139,7 +142,8 @@ def test_the_unit_of_the_weights_and_rows_of_weight_zero_change_nothing():
     first = ff.evaluate(truth, score=score, weight=weight, cost_fn=3)
     second = ff.evaluate([*truth, 1], score=[*score, 7], weight=[*weight * 1024, 0], cost_fn=3)
     for name in METRICS.keys() - {"fbeta"}:
-        assert limits(first[name]) == pytest.approx(limits(second[name])), name
+        unit = 1024 if name == "alerts" else 1
+        assert [unit * end for end in limits(first[name])] == pytest.approx(limits(second[name]))
 
 
 @settings(max_examples=40)

@@ -149,6 +149,8 @@ def test_counts_are_worth_half_as_many_independent_cases():
         for result in (independent, folded)
     )
     assert len(found) > 100
+    # The alerts are counted, not estimated.
+    expected |= {k: FACTOR * v for k, v in expected.items() if "alerts" in k and v}
     assert found == pytest.approx(expected)
     assert folded.candidate.recall.method == "wilson_folds"
 

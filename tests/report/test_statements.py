@@ -83,7 +83,9 @@ def test_a_few_cases_ranked_alike_prove_no_equality():
         require="roc_auc.diff>=0",
     )
     assert result.outcome == "unproven"
-    assert [name for name, each in result.differences.items() if not each.low < 0 < each.high] == []
+    certain = [name for name, each in result.differences.items() if not each.low < 0 < each.high]
+    # Those are counted, not estimated.
+    assert certain == ["alerts"]
 
 
 def test_a_percentage_that_a_message_says_to_type_has_no_space(cli):

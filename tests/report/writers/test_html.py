@@ -113,7 +113,7 @@ def test_the_methods_paragraph(monkeypatch):
     declared = [
         m for metric in COUNT_METRICS.values() for m in (metric.default, metric.classic) if m
     ]
-    assert {method.name for method in declared} <= METHODS.keys()
+    assert {method.name for method in declared} - METHODS.keys() == {"exact"}
 
 
 def test_plots_leave_matplotlib_alone():
