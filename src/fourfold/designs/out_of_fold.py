@@ -114,7 +114,7 @@ def _is_of_ranks(ref: MetricRef) -> bool:
 
 
 def _marked(estimate: E) -> E:
-    if estimate.method is None or estimate.method.endswith("_folds"):
+    if estimate.method in (None, "exact") or str(estimate.method).endswith("_folds"):
         return estimate
     return replace(estimate, method=f"{estimate.method}_folds")
 
