@@ -1,6 +1,7 @@
 """All the metrics by name. The JSON, reports, rules, docs and property tests derive from this."""
 
 import re
+from collections.abc import Iterable
 
 from fourfold.errors import InputError, did_you_mean
 from fourfold.i18n import _
@@ -44,11 +45,18 @@ def find_metric(name: str, keyword: str | None = None) -> Metric:
 
         return point_metric(str(name), keyword, _id_of)
     names = {known: each.id for each in METRICS.values() for known in (*each.aliases, each.id)}
-    raise InputError(
+    raise unknown_metric(name, keyword, names, METRICS)
+
+
+def unknown_metric(
+    name: str, keyword: str | None, known: Iterable[str], offered: Iterable[str]
+) -> InputError:
+    """It suggests the closest of the `known` names, or else lists those `offered`."""
+    return InputError(
         _("There is no metric {name}.{hint}"),
         "unknown_metric",
         keyword,
         name=quoted(name),
-        hint=did_you_mean(closest(str(name), names, abbreviations=True))
-        or " " + _("Choose from: {names}.").format(names=", ".join(METRICS)),
+        hint=did_you_mean(closest(str(name), known, abbreviations=True))
+        or " " + _("Choose from: {names}.").format(names=", ".join(offered)),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fourfold.analysis import gate
 from fourfold.analysis.classes.class_study import ClassStudy
 from fourfold.analysis.rules import parse_rules
-from fourfold.errors import InputError, did_you_mean
+from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.finding import Judgement
 from fourfold.model.metric import CountMetric, Metric
@@ -13,8 +13,8 @@ from fourfold.model.rule import Rule
 from fourfold.model.settings import Option, Settings
 from fourfold.options import table as opt
 from fourfold.stats.classes.averages import AVERAGES
-from fourfold.stats.registry import MAIN, find_metric, metric_key
-from fourfold.text import closest, quoted
+from fourfold.stats.registry import MAIN, find_metric, metric_key, unknown_metric
+from fourfold.text import quoted
 
 _BY_NAME = {metric_key(name): m for m in AVERAGES.values() for name in (m.id, *m.aliases)}
 
@@ -27,14 +27,7 @@ def find_in_classes(name: str, keyword: str | None = None) -> Metric:
         return find_metric(name, keyword)
     except InputError:
         names = [*AVERAGES, *MAIN, "roc_auc"]
-        raise InputError(
-            _("There is no metric {name}.{hint}"),
-            "unknown_metric",
-            keyword,
-            name=quoted(name),
-            hint=did_you_mean(closest(str(name), names, abbreviations=True))
-            or " " + _("Choose from: {names}.").format(names=", ".join(names)),
-        ) from None
+        raise unknown_metric(name, keyword, names, names) from None
 
 
 def is_average(metric: Metric) -> bool:
