@@ -24,7 +24,7 @@ test: .venv/tools
 
 # Needs chromium and pdftotext on the PATH.
 test-browser: .venv/tools
-	$(BIN)/python -m pip install --quiet playwright==1.66.1
+	$(BIN)/python -m pip install --quiet playwright==1.66.1 axe-playwright-python==0.1.8
 	$(BIN)/python -m pytest tests/browser
 
 # Needs Java 17.

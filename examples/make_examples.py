@@ -1,9 +1,11 @@
 """Write the synthetic files of this folder: python examples/make_examples.py"""
 
 import csv
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
+import xlsxwriter
 
 HERE = Path(__file__).parent
 
@@ -20,6 +22,21 @@ def smear():
     cells = np.random.default_rng(1).permutation(np.repeat(range(4), [190, 210, 10, 3590]))
     words = np.array(["negative", "positive"])
     write("smear.csv", {"biopsy": words[1 - cells % 2], "smear": words[1 - cells // 2]})
+
+
+def angine():
+    """420 children, as a French workbook, with tp 145, fp 11, fn 23 and tn 241."""
+    random = np.random.default_rng(8)
+    cells = random.permutation(np.repeat(range(4), [145, 11, 23, 241]))
+    with xlsxwriter.Workbook(HERE / "angine.xlsx") as book:
+        book.set_properties({"created": datetime(2026, 1, 1)})
+        sheet = book.add_worksheet("Enfants")
+        sheet.write(0, 0, "Test rapide de l'angine (données synthétiques)")
+        sheet.write_row(2, 0, ["Enfant", "Centre", "Culture", "TDR"])
+        for child, cell in enumerate(cells.tolist(), 1):
+            results = (("Positif", "Négatif")[side] for side in (cell % 2, cell // 2))
+            centre = random.choice(["Nord", "Sud", "Est"])
+            sheet.write_row(2 + child, 0, [child, str(centre), *results])
 
 
 def alarms():
@@ -115,6 +132,7 @@ def payments():
 
 if __name__ == "__main__":
     smear()
+    angine()
     alarms()
     reviews()
     studies()

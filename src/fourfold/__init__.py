@@ -16,7 +16,14 @@ if TYPE_CHECKING:
     from fourfold.api.classes.classification import ClassEvaluation
     from fourfold.api.comparison import Comparison
     from fourfold.api.evaluation import Evaluation, ThresholdChoice
-    from fourfold.api.functions import choose_threshold, compare, evaluate, from_counts, plan
+    from fourfold.api.functions import (
+        choose_threshold,
+        compare,
+        evaluate,
+        from_counts,
+        from_rates,
+        plan,
+    )
     from fourfold.api.leaderboards import Leaderboard, rank
     from fourfold.api.rating.rate_function import TrueRate, true_rate
     from fourfold.api.result import Plan
@@ -46,6 +53,7 @@ __all__ = [
     "evaluate",
     "evaluate_classes",
     "from_counts",
+    "from_rates",
     "metrics",
     "plan",
     "rank",
@@ -58,7 +66,14 @@ _HOMES = {
     "api.classes.classification": ("ClassEvaluation",),
     "api.comparison": ("Comparison",),
     "api.evaluation": ("Evaluation", "ThresholdChoice"),
-    "api.functions": ("choose_threshold", "compare", "evaluate", "from_counts", "plan"),
+    "api.functions": (
+        "choose_threshold",
+        "compare",
+        "evaluate",
+        "from_counts",
+        "from_rates",
+        "plan",
+    ),
     "api.rating.rate_function": ("TrueRate", "true_rate"),
     "api.leaderboards": ("Leaderboard", "rank"),
     "api.result": ("Plan",),

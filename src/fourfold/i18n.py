@@ -1,4 +1,4 @@
-"""The current language and the translation of messages into it."""
+"""The current language and vocabulary, and the translation of messages into them."""
 
 import gettext
 import io
@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 LANGUAGES = ("en", "fr")
+VOCABULARIES = ("ml", "clinical", "agreement")
 
 _chosen: ContextVar[str | None] = ContextVar("language", default=None)
+_vocabulary = ContextVar("vocabulary", default=VOCABULARIES[0])
 
 
 def current_language() -> str:
@@ -35,27 +37,67 @@ def language(code: str | None) -> Iterator[None]:
         _chosen.reset(token)
 
 
+def current_vocabulary() -> str:
+    return _vocabulary.get()
+
+
+@contextmanager
+def vocabulary(name: str) -> Iterator[None]:
+    token = _vocabulary.set(name)
+    try:
+        yield
+    finally:
+        _vocabulary.reset(token)
+
+
+class _InContext(gettext.NullTranslations):
+    """A vocabulary is a context. A message that it leaves alone is that of the language."""
+
+    def __init__(self, code: str, context: str) -> None:
+        super().__init__()
+        self._code, self._context, self._own = code, context, _catalogue(code, context)
+
+    def gettext(self, message: str) -> str:
+        worded = self._own.pgettext(self._context, message)
+        return _translations(self._code).gettext(message) if worded is message else worded
+
+    def ngettext(self, msgid1: str, msgid2: str, n: int) -> str:
+        worded = self._own.npgettext(self._context, msgid1, msgid2, n)
+        lacking = worded is msgid1 or worded is msgid2
+        return _translations(self._code).ngettext(msgid1, msgid2, n) if lacking else worded
+
+
 @cache
-def _translations(code: str) -> gettext.NullTranslations:
-    if code == "en":
-        return gettext.NullTranslations()
+def _translations(code: str, words: str = VOCABULARIES[0]) -> gettext.NullTranslations:
+    if words != VOCABULARIES[0]:
+        return _InContext(code, words)
+    return gettext.NullTranslations() if code == "en" else _catalogue(code, "fourfold")
+
+
+@cache
+def _catalogue(code: str, domain: str) -> gettext.NullTranslations:
     from babel.messages.mofile import write_mo
     from babel.messages.pofile import read_po
 
     # Compiled on first use, so no build step can leave a stale or missing catalogue.
     compiled = io.BytesIO()
-    with (Path(__file__).parent / "locale" / code / "LC_MESSAGES/fourfold.po").open("rb") as source:
+    with (
+        Path(__file__)
+        .parent.joinpath(f"locale/{code}/LC_MESSAGES/{domain}.po")
+        .open("rb") as source
+    ):
         write_mo(compiled, read_po(source, abort_invalid=True))
     compiled.seek(0)
     return gettext.GNUTranslations(compiled)
 
 
 def _(message: str) -> str:
-    return _translations(current_language()).gettext(message)
+    return _translations(current_language(), _vocabulary.get()).gettext(message)
 
 
 def ngettext(singular: str, plural: str, number: float) -> str:
-    return _translations(current_language()).ngettext(singular, plural, int(number))
+    translations = _translations(current_language(), _vocabulary.get())
+    return translations.ngettext(singular, plural, int(number))
 
 
 def N_(message: str) -> str:

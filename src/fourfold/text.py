@@ -8,10 +8,16 @@ from decimal import Decimal
 
 import numpy as np
 
+from fourfold.i18n import current_language
+
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Zero-width space, word joiner, byte-order mark, soft hyphen and direction marks.
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\u200e\u200f]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_IN_A_CELL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+# Numbers, and labels such as - or +/-, which a spreadsheet does not compute.
+_HARMLESS = re.compile(r"\s*([+-][\d.,][\d.,\s']*([eE][+-]?\d+)?\s*%?|[+/-]+)\s*")
 _NULL_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
 # Letters, digits and signs. A hyphen that joins nothing is a sign: -1, HER2-.
 _WORD = re.compile(r"[^\W\d_]+|\.?\d+|(?<![^\W_])-|-(?![^\W_])|[^\w\s'.-]")
@@ -77,8 +83,20 @@ def printable(text: object, longest: int = 60) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], shown)
 
 
-def quoted(text: object) -> str:
-    return f'"{printable(text)}"'
+def quoted(text: object, longest: int = 60) -> str:
+    shown = printable(text, longest)
+    return f"«\u00a0{shown}\u00a0»" if current_language() == "fr" else f'"{shown}"'
+
+
+def without_controls(text: str) -> str:
+    """With those that XML cannot hold spelled out. Tabs and line breaks stay."""
+    return _IN_A_CELL.sub(lambda found: printable(found[0]), text)
+
+
+def inert(text: str) -> str:
+    """For a cell of a CSV file: with no control character, and never a formula."""
+    text = without_controls(text)
+    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
 def listed(texts: Iterable[object], most: int = 8) -> str:

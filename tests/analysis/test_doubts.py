@@ -240,7 +240,7 @@ def test_a_useless_threshold_names_its_rule_and_the_sample_that_would_help(lower
     )
     needed = ff.plan(recall=0.975, require="recall>=0.95").positives
     message = choice.cautions[0].message
-    assert "recall>=0.95 forced it: with 75 positives" in message
+    assert "recall\u00a0≥\u00a095% forced it: with 75 positives" in message
     assert f"About {needed} positives" in message
     assert "best" not in choice.render()
 

@@ -162,7 +162,7 @@ def test_ratios_and_gaps():
     assert result.to_flat_dict()["group/a/recall.ratio"] == pytest.approx(700 / 520)
     assert "whose false positive rate is 1.96 times as high" in " ".join(str(result).split())
     validate(a.to_dict())
-    assert result.render("html", lang="fr").count("<svg") == 6
+    assert result.render("html", lang="fr").count("<svg") == 5
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def test_each_side_has_its_direction_and_threshold(name):
     assert [result.candidate.roc_auc, result.baseline.roc_auc] == pytest.approx([5 / 6, 5 / 6])
     assert result.candidate.counts == ff.Counts(tp=2, fp=1, fn=1, tn=1)
     assert result.baseline.counts == ff.Counts(tp=2, fp=0, fn=1, tn=2)
-    assert "Baseline: A score of 31 or less is an alert." in str(result)
+    assert "albumin: A score of 31 or less is an alert." in str(result)
 
 
 def test_they_serve_one_classifier_series_and_guessed_columns():

@@ -80,7 +80,7 @@ def test_cautions_and_requirements():
         (lambda: ff.evaluate([1, 0], [1, None], require="f1>=0.5"), "abstention", "missing"),
         (lambda: ff.evaluate([1], [1], threshold=0.5), "conflicting_options", "threshold"),
         (lambda: evaluation(require_each="f1>=0.5"), "missing_option", "by"),
-        (lambda: comparison().plot("icons"), "unknown_chart", None),
+        (lambda: comparison().plot("matrix"), "unknown_chart", None),
         (lambda: ff.plan(recall=0.8, require="recall>=0.9"), "unreachable_goal", "recall"),
     ],
 )

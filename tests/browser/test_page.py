@@ -1,27 +1,22 @@
 """The HTML report in a real browser: make test-browser"""
 
-import shutil
+import re
 import subprocess
 from functools import cache
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import fourfold as ff
+from tests.browser.checks import overflowing, violations
 from tests.documents import SMEAR
-from tests.report.samples import IN_A_CHART, KINDS, MARKUP, alarms, result
+from tests.report.samples import IN_A_CHART, KINDS, MARKUP, OTHER_KINDS, alarms, result
 
 every_report = pytest.mark.parametrize(
     ("kind", "lang"), [(kind, lang) for kind in KINDS for lang in ("en", "fr")]
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "install chromium"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+every_page = pytest.mark.parametrize(
+    ("kind", "lang"), [(kind, lang) for kind in (*KINDS, *OTHER_KINDS) for lang in ("en", "fr")]
+)
 
 
 @cache
@@ -60,27 +55,45 @@ def first_page(page):
 def explored(page, name):
     """The slider's label, its four counts, and its measures as numbers."""
     explorer = page.locator(f"[data-explorer={name}]")
-    counts = explorer.locator(".matrix tr:not(:last-child) td:not(:last-child) span:first-child")
+    tp, fn, fp, tn = re.findall(r": ([\d,]+)", explorer.locator(".frame p").inner_text())
     rows = [row.split("\t") for row in explorer.locator(".plain tbody tr").all_inner_texts()]
     return (
         explorer.locator("output").inner_text(),
-        [int(text.replace(",", "")) for text in counts.all_inner_texts()],
+        [int(text.replace(",", "")) for text in (tp, fp, fn, tn)],
         {row[0]: float(row[1].strip().rstrip("%")) for row in rows if "undefined" not in row[1]},
     )
 
 
-@every_report
-def test_nothing_overflows_on_a_phone(opened, kind, lang):
-    page = opened(kind, lang, viewport={"width": 375, "height": 700})
-    overflowing = page.evaluate(
-        """[document.documentElement, ...document.querySelectorAll('.table')]
-            .filter(box => box.scrollWidth > box.clientWidth)
-            .map(box => box.innerText.slice(0, 80))"""
+@every_page
+def test_nothing_overflows_at_any_width(opened, kind, lang):
+    assert overflowing(opened(kind, lang)) == {}
+
+
+@every_page
+def test_it_is_accessible(opened, kind, lang):
+    page = opened(kind, lang, viewport={"width": 1000 if lang == "en" else 360, "height": 700})
+    assert violations(page) == []
+
+
+@every_page
+def test_on_a_phone_each_figure_keeps_its_heading(opened, kind, lang):
+    bare = opened(kind, lang, viewport={"width": 320, "height": 700}).evaluate(
+        """[...document.querySelectorAll('tbody td')].filter(cell => cell.innerText.trim()
+            && cell.closest('table').tHead.getBoundingClientRect().width < 9
+            && !getComputedStyle(cell, '::before').content.includes(cell.dataset.label?.[0])
+        ).map(cell => cell.innerText)"""
     )
-    assert overflowing == []
+    assert bare == []
 
 
-@every_report
+@pytest.mark.parametrize("kind", [*KINDS, "rates"])
+def test_the_slider_is_beside_the_answer_and_the_matrix_comes_once(opened, kind):
+    page = opened(kind, viewport={"width": 1400, "height": 900})
+    assert page.locator("input[type=range]").first.bounding_box()["y"] < 800
+    assert page.locator(".matrix").count() == 1 + (kind == "comparison")
+
+
+@every_page
 def test_no_text_of_a_chart_is_clipped(opened, kind, lang):
     clipped = opened(kind, lang).evaluate(
         """[...document.querySelectorAll('svg text')].filter(text => {
@@ -125,7 +138,7 @@ def test_the_prevalence_slider_agrees_with_python(opened):
         assert counts[:2] == pytest.approx(
             [1e5 * share * 0.95, 1e5 * (1 - share) * 210 / 3800], abs=0.51
         )
-        for name in ("Precision", "NPV", "F1", "Recall"):
+        for name in ("Precision", "NPV", "Alert rate"):
             assert measures[name] == pytest.approx(100 * view[name].value, abs=0.051)
         seen.add(label)
     assert len(seen) == 5
@@ -140,7 +153,9 @@ def test_the_threshold_slider_agrees_with_python(opened):
         label, counts, measures = explored(page, "threshold")
         again = ff.evaluate("fire", score="<i>p", data=alarms(), positive=MARKUP, threshold=label)
         assert counts == list(vars(again.counts).values())
-        assert measures["F1"] == pytest.approx(100 * again.at_prevalence(0.01).f1.value, abs=0.051)
+        assert measures["Alert rate"] == pytest.approx(
+            100 * again.at_prevalence(0.01).alert_rate.value, abs=0.051
+        )
         seen.add(label)
     assert (len(seen), label) == (5, "never")
 

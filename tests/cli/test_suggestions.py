@@ -27,11 +27,11 @@ def refusal(function, *arguments, **keywords):
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("evaluate --sensitivity", None),
-        ("plan --sensitivity", "--recall"),
+        ("compare --sensibilite", None),
+        ("plan --sensibilite", "--recall"),
         ("plan --sensibilité", "--recall"),
         ("plan --precision", None),
-        ("evaluate --vp", "--tp"),
+        ("evaluate --vrais-positifs", "--tp"),
         ("evaluate --fpr", None),
         ("evaluate --target-ppv", "--target-precision"),
         ("evaluate --seuil=3", "--threshold"),

@@ -10,6 +10,7 @@ from tests.documents import ROOT, SMEAR
 MARKUP = "</script><img src=x onerror=alert(1)>"
 IN_A_CHART = "<b>$a^$&amp;"
 KINDS = ("counts", "scores", "threshold", "comparison")
+OTHER_KINDS = ("rates", "clinical", "agreement", "studies", "ranking", "classes", "rate")
 
 
 @cache
@@ -26,8 +27,28 @@ def result(kind):
     shared = {"truth": "fire", "score": "<i>p", "data": alarms(), "positive": MARKUP}
     if kind == "counts":
         return ff.from_counts(**SMEAR)
+    if kind in OTHER_KINDS:
+        return _other(kind)
     if kind == "scores":
         return ff.evaluate(**shared, by="building", prevalence=0.005, require_each="recall>=0.3")
     if kind == "threshold":
         return ff.choose_threshold(**shared, cost_fn=200, prevalence=0.01, require="recall>=0.8")
     return ff.compare(**shared, baseline_score="p_old", by="building", require="recall.diff>=0")
+
+
+def _other(kind):
+    examples = ROOT / "examples"
+    if kind == "rates":
+        return ff.from_rates(recall=0.99, specificity=0.95, prevalence=1e-5, vocabulary="clinical")
+    if kind == "studies":
+        return ff.evaluate(data=examples / "studies.csv", study="study", vocabulary="clinical")
+    if kind == "ranking":
+        return ff.rank("churn", score=["tree", "linear", "forest"], data=examples / "models.csv")
+    if kind == "classes":
+        return ff.evaluate_classes("bird", "heard", data=examples / "birds.csv", by="habitat")
+    if kind == "rate":
+        return ff.true_rate(alerts=180, total=1000, **SMEAR)
+    names = {"p": "A rapid test with a very long commercial name", "p_old": "W" * 40}
+    sides = {"score": "p", "baseline_score": "p_old", "name": names, "count": "n"}
+    data = pd.read_csv(examples / "alarms.csv")[:1500].assign(n=1000)
+    return ff.compare("fire", **sides, data=data, threshold=0.05, vocabulary=kind, by="building")

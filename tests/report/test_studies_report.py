@@ -41,7 +41,9 @@ def test_the_charts_show_each_study(result):
     assert forest.collections[1].get_offsets()[0].tolist() == [95 / 100, 0]
     points = result.plot("roc").collections[0].get_offsets()
     assert points[0].tolist() == pytest.approx([62 / 222, 95 / 100])
-    with pytest.raises(ff.InputError, match="It has: forest, roc, icons, measures, prevalence"):
+    with pytest.raises(
+        ff.InputError, match="It has: forest, roc, icons, measures, fagan, prevalence"
+    ):
         result.plot("matrix")
 
 

@@ -41,6 +41,7 @@ def probe(measures: Measures) -> Probe:
     return Probe(
         partial(curve, measures),
         lambda prevalence, names: measures.findings(names, prevalence),
+        partial(_reliability, measures.estimator, finer=True),
         partial(_decisions, measures),
     )
 
@@ -103,9 +104,9 @@ def _decisions(measures: Measures, prevalence: float | None) -> tuple[Curve, flo
     return net_benefit(ranking, prevalence, risks, shift), risk, height
 
 
-def _reliability(estimator: Estimator, prevalence: float | None) -> Curve:
+def _reliability(estimator: Estimator, prevalence: float | None, finer: bool = False) -> Curve:
     """A bin's share of positives is the precision of alerting on that bin alone."""
-    edges, cases = reliability_edges(estimator.ranking), estimator.scored()
+    edges, cases = reliability_edges(estimator.ranking, finer), estimator.scored()
     assert cases.score is not None
     bins = np.searchsorted(edges, cases.score, "right").astype(np.int8) - 1
     rows, shares = [], np.ones(len(cases))

@@ -12,6 +12,7 @@ from fourfold.model.finding import Caution, Finding, Judgement, MoreNeeded, Reac
 from fourfold.model.rule import Rule
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
+from fourfold.options.checking import has_verdicts
 from fourfold.stats.registry import find_metric
 
 
@@ -50,6 +51,8 @@ def requirements(study: Gated, settings: Settings, find: Finder = find_metric) -
 
 def verdicts(study: Study, prevalences: tuple[float, ...]) -> dict[str, Verdict]:
     """Judged at every one of these prevalences, or at the sample's if there is none."""
+    if not has_verdicts(study.settings):
+        return {}
     classifier = study.sides[0].classifier
     doubts = (each.code for each in study.doubts if each.undermines and each.concerns(classifier))
     undermined_by = next(doubts, None)

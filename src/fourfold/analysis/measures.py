@@ -31,6 +31,8 @@ def lacks(classifier: Classifier, metric: Metric, settings: Settings) -> tuple[s
     if isinstance(metric, CountMetric) and not classifier.has_answers:
         message = N_("{metric} needs --threshold, since the scores are not probabilities.")
         return message, "threshold"
+    if metric.is_amount and opt.RECALL in settings:
+        return N_("Published rates have no {metric}. Give the four counts instead."), "tp"
     if metric.needs in ("scores", "probabilities") and classifier.score is None:
         return N_("{metric} needs --score."), "score"
     if metric.at is not None:
@@ -92,7 +94,7 @@ class Measures:
 
     @property
     def counts(self) -> Counts:
-        self.require(METRICS["recall"])
+        require(self.classifier, METRICS["alerts"], self.settings, "counts")
         return self.estimator.from_counts.counts
 
     def finding(self, metric: Metric | MetricRef, prevalence: float | None = None) -> Finding:
@@ -108,7 +110,8 @@ class Measures:
     def performance(self, prevalence: float | None, only: Collection[str] = ()) -> Performance:
         names = (m.id for m in self.metrics_at(prevalence) if m.id in only or not only)
         found = self.findings(names, prevalence)
-        counted = prevalence is None and self.classifier.has_answers and not self.estimator.unknown
+        counted = prevalence is None and self.applies(METRICS["alerts"])
+        counted &= not self.estimator.unknown
         return Performance(
             self.classifier,
             found,

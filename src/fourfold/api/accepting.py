@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from typing import Any, ParamSpec, TypeVar, get_args
 
 from fourfold.errors import did_you_mean, in_python
-from fourfold.i18n import language
+from fourfold.i18n import language, vocabulary
 from fourfold.model.settings import Option
 from fourfold.options import table as opt
+from fourfold.options.checking import conflict
 from fourfold.options.commands import options_of
 from fourfold.options.synonyms import option_meant
 
@@ -20,7 +21,7 @@ _DATA = """data: a path, a list of paths, a data frame or a dict of columns = No
 
 
 def with_options(function: Callable[P, R]) -> Callable[P, R]:
-    """For a function with `**options: Unpack[...]`. Its errors are then worded in `lang`."""
+    """For a function with `**options: Unpack[...]`. Its errors are then worded as asked."""
     options, own = options_of(function.__name__), inspect.signature(function)
     *parameters, gathered = own.parameters.values()
     kinds = get_args(gathered.annotation)[0].__annotations__
@@ -34,15 +35,22 @@ def with_options(function: Callable[P, R]) -> Callable[P, R]:
         for name, kind in kinds.items()
     ]
     signature = own.replace(parameters=parameters)
+    aliases = {alias: name for alias, name in opt.ALIASES.items() if name in options}
 
     @functools.wraps(function)
     def checked(*arguments: P.args, **keywords: P.kwargs) -> R:
-        for name in keywords.keys() - signature.parameters.keys():
+        for name in keywords.keys() - signature.parameters.keys() - aliases.keys():
             hint = _instead_of(name, signature.parameters)
             raise TypeError(f"{function.__name__}() has no keyword {name!r}.{hint}")
-        lang = keywords.get("lang")
+        lang, words = keywords.get("lang"), keywords.get("vocabulary") or opt.VOCABULARY.default
         with language(None if lang is None else opt.LANG.parse("lang", lang)):
-            return function(*arguments, **keywords)
+            for alias in keywords.keys() & aliases.keys():
+                if (value := keywords.pop(alias)) is not None:
+                    if keywords.get(aliases[alias]) is not None:
+                        raise conflict(aliases[alias], alias)
+                    keywords[aliases[alias]] = value
+            with vocabulary(opt.VOCABULARY.parse("vocabulary", words)):
+                return function(*arguments, **keywords)
 
     entries = [_entry(option, signature.parameters[name]) for name, option in options.items()]
     entries = [_DATA] * ("data" in signature.parameters) + entries
@@ -66,4 +74,5 @@ def _entry(option: Option[Any], parameter: inspect.Parameter) -> str:
     default = None if option.default == () else option.default
     shown = "" if parameter.default is parameter.empty else f" = {default!r}"
     meaning = in_python(option.help).replace("Repeats.", "May be a list.")
+    meaning += "".join(f" Also {alias}=." for alias in option.aliases)
     return f"{option.name}: {kind}{shown}\n    {meaning}"

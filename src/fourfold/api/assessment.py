@@ -7,7 +7,6 @@ from fourfold.analysis import gate
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.api.result import Result
-from fourfold.i18n import language
 from fourfold.model.rule import Outcome
 from fourfold.model.sample import Key
 from fourfold.options import table as opt
@@ -62,7 +61,7 @@ class Assessment(Result[Q]):
         """
         from fourfold.api.mistakes.listing import frame_of_mistakes, write_mistakes
 
-        with language(self._language()):
+        with self._worded():
             if path is None:
                 return frame_of_mistakes(self._question.study, backend)
             if backend is not None:

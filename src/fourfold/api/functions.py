@@ -18,6 +18,7 @@ from fourfold.api.keywords import (
     EvaluateOptions,
     IntervalOptions,
     Number,
+    TargetOptions,
     ThresholdOptions,
     VerdictOptions,
 )
@@ -83,6 +84,28 @@ def from_counts(
     return Evaluation(
         warned(Evaluate.of(Sample.of_counts(counts, SLOTS[0].name), _settings(options)))
     )
+
+
+@with_options
+def from_rates(
+    *,
+    recall: Number | None = None,
+    specificity: Number | None = None,
+    sensitivity: Number | None = None,
+    **options: Unpack[TargetOptions],
+) -> Evaluation:
+    """Evaluate a test from its published `recall` (or `sensitivity`) and `specificity`.
+
+    It needs the `prevalence` where the test is used. With no counts, nothing has an interval.
+
+    >>> test = from_rates(sensitivity="99%", specificity="95%", prevalence="1/1000")
+    >>> round(test.precision, 4)
+    0.0194
+    """
+    from fourfold.analysis.questions.known_rates import KnownRates
+
+    settings = _settings({"recall": recall, "specificity": specificity, **options}, "from_rates")
+    return Evaluation(warned(KnownRates.stated_in(settings)))
 
 
 @with_options

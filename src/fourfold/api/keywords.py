@@ -12,25 +12,43 @@ Column = Any
 Labels = Any
 
 
-class IntervalOptions(TypedDict, total=False):
+class WordingOptions(TypedDict, total=False):
+    lang: str | None
+    vocabulary: Literal["ml", "clinical", "agreement"] | None
+    title: str | None
+
+
+class NamingOptions(WordingOptions, total=False):
+    name: Mapping[str, str] | str | Iterable[str] | None
+
+
+class IntervalOptions(WordingOptions, total=False):
     level: Number | None
     intervals: Literal["default", "classic"] | None
-    lang: str | None
 
 
-class UseOptions(IntervalOptions, total=False):
+class PurposeOptions(NamingOptions, total=False):
     prevalence: Number | Iterable[Number] | None
     cost_fn: Number | None
     cost_fp: Number | None
+    cost_unit: str | None
     beta: Number | None
-    seed: int | str | None
     require: str | Iterable[str] | None
     allow_unproven: bool
+    no_verdicts: bool
 
 
-class VerdictOptions(UseOptions, total=False):
+class UseOptions(IntervalOptions, PurposeOptions, total=False):
+    seed: int | str | None
+
+
+class TargetOptions(PurposeOptions, total=False):
     target_npv: Number | None
     target_precision: Number | None
+
+
+class VerdictOptions(UseOptions, TargetOptions, total=False):
+    pass
 
 
 class RowOptions(TypedDict, total=False):
@@ -76,7 +94,7 @@ class MistakesOptions(TypedDict, total=False):
     mistakes: str | PathLike[str] | None
 
 
-class RateOptions(IntervalOptions, RowOptions, total=False):
+class RateOptions(IntervalOptions, NamingOptions, RowOptions, total=False):
     partly_labelled: bool
     alerts: Number | None
     total: Number | None

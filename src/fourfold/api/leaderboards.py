@@ -26,7 +26,6 @@ from fourfold.sources.request import SCORES, check_classifier_count, role_of
 from fourfold.sources.rows import on_the_threshold
 from fourfold.sources.tallying.long_form import widened
 from fourfold.sources.tallying.reduction import reduced
-from fourfold.text import quoted
 
 _ANSWERS = ("pred", "score")
 
@@ -186,5 +185,5 @@ def _by_name(keyword: str, several: Any, has_data: bool) -> list[tuple[str, Any]
         "bad_value",
         keyword,
         option=option(keyword),
-        example=f"{{{quoted('a')}: ..., {quoted('b')}: ...}}",
+        example='{"a": ..., "b": ...}',
     )

@@ -15,13 +15,15 @@ from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.checking import idle_without, recorded
-from fourfold.options.slots import SLOTS, Slot
+from fourfold.options.parsers import several
+from fourfold.options.slots import SLOTS, Slot, slot_named
 from fourfold.sources.mistakes.origin import Origin
 from fourfold.sources.read import read
 from fourfold.sources.request import CROSSED, LabelRules, Reading, Request, role_of
 from fourfold.sources.rows import Rows
 from fourfold.sources.score_grid import ScoreGrid
 from fourfold.sources.tallying.reduction import reduced
+from fourfold.text import fold, listed, quoted
 
 T = TypeVar("T", LabelRules, Reading)
 S = TypeVar("S", bound=Sample)
@@ -112,6 +114,30 @@ def checked(sample: S, settings: Settings) -> S:
     _refuse_idle_options(sample, sample.ledger, settings)
     _refuse_gaps(sample.ledger.left_out, settings)
     return replace(sample, ledger=replace(sample.ledger, options=recorded(settings, "input")))
+
+
+def check_names(settings: Settings, *samples: Sample) -> None:
+    """A name for a column that the report does not use would be lost in silence."""
+    if opt.NAME not in settings:
+        return
+    known = {"truth": None}
+    for sample in samples:
+        columns = sample.ledger.columns.values() if sample.ledger else ()
+        known |= dict.fromkeys(name for each in columns for name in several(each))
+        known |= dict.fromkeys(d.name for where in sample.slices[:1] for d in where.dimensions)
+        for each in sample.classifiers:
+            slot = slot_named(each.slot)
+            roles = [getattr(slot, role) for role in each.columns() if not slot.is_numbered]
+            known |= dict.fromkeys(roles or [each.name])
+    for column, _text in settings[opt.NAME]:
+        if fold(column) not in map(fold, known):
+            raise InputError(
+                _("--name is for a column of this report, and {name} is none. They are: {known}."),
+                "missing_column",
+                "name",
+                name=quoted(column),
+                known=listed(known, 12),
+            )
 
 
 def _is_given(name: str, keywords: Mapping[str, Any], settings: Settings) -> bool:

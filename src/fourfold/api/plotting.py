@@ -1,4 +1,4 @@
-"""Finding the chart that `result.plot` asks for."""
+"""Finding the chart that `result.plot` or `result.save` asks for."""
 
 from contextlib import suppress
 
@@ -9,16 +9,27 @@ from fourfold.analysis.rules import ref_of
 from fourfold.errors import InputError, suggestion
 from fourfold.i18n import _
 from fourfold.model.findings import Findings, SampleFindings
-from fourfold.report.charts.drawing import drawn
+from fourfold.report.blocks import Chart
 from fourfold.report.charts.gallery import metric_chart
+from fourfold.report.charts.pictures.drawing import drawn
+from fourfold.report.charts.pictures.files import as_file
 from fourfold.report.outline import outline_of
 from fourfold.stats.registry import COUNT_METRICS, find_metric
 from fourfold.text import quoted
 
 _ALIASES = {"confusion": "matrix", "confusion_matrix": "matrix", "icon_array": "icons"}
+_ALIASES |= {"nomogram": "fagan"}
 
 
 def plot(found: Findings, name: str, ax: Axes | None) -> Axes:
+    return drawn(_chart(found, name), ax)
+
+
+def picture(found: Findings, name: str, format: str) -> bytes:
+    return as_file(_chart(found, name), format)
+
+
+def _chart(found: Findings, name: str) -> Chart:
     charts = {chart.kind: chart for chart in outline_of(found).charts(found)}
     chart = charts.get(_ALIASES.get(kind_of(name), kind_of(name)))
     if chart is None and "threshold" in charts and isinstance(found, SampleFindings):
@@ -32,4 +43,4 @@ def plot(found: Findings, name: str, ax: Axes | None) -> Axes:
             hint=suggestion(str(name), charts),
             kinds=", ".join(charts) or "-",
         )
-    return drawn(chart, ax)
+    return chart

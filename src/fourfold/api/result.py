@@ -1,6 +1,8 @@
 """What every result can do: become a document, a table, a report or a file."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
@@ -9,14 +11,15 @@ from fourfold.analysis.questions.question import Question
 from fourfold.api.exporting import data_frame
 from fourfold.api.saving import expanded, write_whole
 from fourfold.errors import InputError
-from fourfold.i18n import _, language
+from fourfold.i18n import _, language, vocabulary
 from fourfold.model.estimate import Estimate
 from fourfold.model.rule import Outcome, worst
 from fourfold.model.sample import Key
 from fourfold.options import table as opt
 from fourfold.report.document import document
-from fourfold.report.formats import Job, Writer, writer_for, writer_named
+from fourfold.report.formats import Job, Writer, picture_format, text_writer, writer_for
 from fourfold.report.long_table import flat_dict, long_table
+from fourfold.report.naming import naming
 from fourfold.report.sections.advice import doubts_section, message_of
 from fourfold.report.sections.requirements import requirements_section
 from fourfold.report.writers.plain import write_text
@@ -56,12 +59,16 @@ class Result(Generic[Q]):
     # The prevalence of `at_prevalence`, at which its attributes and tables are.
     _prevalence: float | None = None
 
-    def _language(self, lang: str | None = None) -> str | None:
-        return self._question.settings[opt.LANG] if lang is None else opt.LANG.parse("lang", lang)
+    @contextmanager
+    def _worded(self, lang: str | None = None, default: str | None = None) -> Iterator[None]:
+        settings = self._question.settings
+        code = settings[opt.LANG] if lang is None else opt.LANG.parse("lang", lang)
+        with language(code or default), vocabulary(settings[opt.VOCABULARY]):
+            yield
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         """The JSON document as plain data. Its messages are in English unless `lang` is set."""
-        with language(self._language(lang) or "en"):
+        with self._worded(lang, "en"):
             return document(self._question.findings(complete=True))
 
     def to_frame(self, backend: Literal["pandas", "polars", "arrow"] | None = None) -> Any:
@@ -69,7 +76,7 @@ class Result(Generic[Q]):
 
         It is a pandas frame if pandas is installed, and else a Polars frame or an Arrow table.
         """
-        with language(self._language()):
+        with self._worded():
             table = long_table(self._question.findings(complete=True), self._prevalence)
             return data_frame(table, backend)
 
@@ -78,35 +85,51 @@ class Result(Generic[Q]):
         return flat_dict(self._question.findings(complete=True), self._prevalence)
 
     def _written(self, writer: Writer, color: bool = False, embedded: bool = False) -> bytes:
-        return writer.write(Job(self._question.findings(writer.complete), color, embedded))
+        with naming(found := self._question.findings(writer.complete)):
+            return writer.write(Job(found, color, embedded, self._prevalence))
 
     def render(self, format: str = "text", *, lang: str | None = None, color: bool = False) -> str:
-        """The report as text, markdown, json or html. `color` adds terminal colours to text."""
-        with language(self._language(lang)):
-            return self._written(writer_named(format), color).decode()
+        """The report as text, markdown, json, html or csv. `color` adds colours to text."""
+        with self._worded(lang):
+            return self._written(text_writer(format), color).decode()
 
-    def save(self, path: str | os.PathLike[str], *, lang: str | None = None) -> None:
-        """Write the report, whole or not at all, in the format that the extension names."""
-        with language(self._language(lang)):
+    def save(
+        self, path: str | os.PathLike[str], *, lang: str | None = None, chart: str | None = None
+    ) -> None:
+        """Write the report, whole or not at all, in the format that the extension names.
+
+        With `chart`, a kind of `plot`, only that chart is written, as .png, .svg or .pdf.
+        """
+        with self._worded(lang):
             target = expanded(path)
-            write_whole(target, self._written(writer_for(target)), self._question.paths)
+            if chart is None:
+                write_whole(target, self._written(writer_for(target)), self._question.paths)
+            else:
+                picture = self._picture(chart, picture_format(target))
+                write_whole(target, picture, self._question.paths, "chart")
+
+    def _picture(self, kind: str, format: str) -> bytes:
+        from fourfold.api.plotting import picture
+
+        with naming(found := self._question.findings()):
+            return picture(found, kind, format)
 
     def plot(self, kind: str, ax: "Axes | None" = None, *, lang: str | None = None) -> "Axes":
         """Draw one of the report's charts on `ax`, or on a new figure that pyplot does not manage.
 
-        `kind` is matrix, icons, measures, differences, groups, prevalence, roc, precision_recall,
-        threshold, reliability, net_benefit, forest, rate, classes, leaderboard, time or
-        reference, or a metric to follow along the thresholds.
+        `kind` is matrix, icons, measures, differences, groups, prevalence, fagan, roc,
+        precision_recall, threshold, reliability, net_benefit, forest, rate, classes, leaderboard,
+        time or reference, or a metric to follow along the thresholds.
         """
         from fourfold.api.plotting import plot
 
-        with language(self._language(lang)):
-            return plot(self._question.findings(), kind, ax)
+        with self._worded(lang), naming(found := self._question.findings()):
+            return plot(found, kind, ax)
 
     @property
     def cautions(self) -> tuple[Caution, ...]:
         """What could mislead a reader of these figures, each with its `code` and `message`."""
-        with language(self._language()):
+        with self._worded():
             return tuple(
                 Caution(c.code, message_of(c), c.undermines)
                 for c in self._question.findings().cautions
@@ -142,7 +165,7 @@ class Result(Generic[Q]):
     def check(self) -> None:
         """Raise an AssertionError that lists the requirements, unless they hold."""
         __tracebackhide__ = True  # pytest then points at the caller
-        with language(self._language()):
+        with self._worded():
             if not self._question.requirements:
                 message = _("There is nothing to check. Give a rule with --require.")
                 raise InputError(message, "missing_option", "require")
@@ -155,8 +178,8 @@ class Result(Generic[Q]):
         return self.render().rstrip("\n")
 
     def _repr_html_(self) -> str:
-        with language(self._language()):
-            return self._written(writer_named("html"), embedded=True).decode()
+        with self._worded():
+            return self._written(text_writer("html"), embedded=True).decode()
 
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
         printer.text(str(self))

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from fourfold.analysis.questions.question import SampleQuestion
+from fourfold.api.loading import check_names
 from fourfold.errors import CautionWarning, RowsLeftOutWarning, in_python
 from fourfold.model.finding import Caution
 from fourfold.model.ledger import Ledger
@@ -41,6 +42,7 @@ def without_warnings() -> Iterator[None]:
 
 def warned(question: Q) -> Q:
     study = question.study
+    check_names(question.settings, study.sample)
     doubts = (d if study.compared else replace(d, classifier=None) for d in study.doubts)
     warn_of([study.sample.ledger], doubts, _CALLER + 1)
     return question

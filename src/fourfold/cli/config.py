@@ -13,7 +13,7 @@ from fourfold.model.settings import Option
 from fourfold.options import table as opt
 from fourfold.options.commands import COMMANDS, Command, as_taken_by
 from fourfold.options.synonyms import option_meant
-from fourfold.text import printable, quoted
+from fourfold.text import quoted
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -61,12 +61,13 @@ def options_in(config: dict[str, Any], path: Path, command: Command) -> dict[str
 
 
 def _name(path: Path) -> str:
-    return f'"{printable(path, 300)}"'
+    return quoted(path, 300)
 
 
 def _flag(key: str, value: Any, path: Path, command: Command) -> Option[Any]:
-    flag, hint = opt.OPTIONS.get(key.replace("-", "_")), ""
-    if isinstance(value, dict) and flag is not opt.THRESHOLD_FOR:
+    name, hint = key.replace("-", "_"), ""
+    flag = opt.OPTIONS.get(opt.ALIASES.get(name, name))
+    if isinstance(value, dict) and flag not in (opt.THRESHOLD_FOR, opt.NAME, opt.CHART):
         message = _("In {file}, {key} is a table. Write each option at the top, as key = value.")
     elif flag is opt.CONFIG:
         message = _("In {file}, {key} names another file of options. Put them all in one.")
@@ -92,8 +93,12 @@ def _value(flag: Option[Any], key: str, value: Any, path: Path) -> bool | str | 
     is_label = flag.parse is opt.POSITIVE.parse
     if (value is False and not is_label) or (value is True and not flag.value):
         return bool(value)
-    if isinstance(value, dict):
+    if isinstance(value, dict) and flag is opt.THRESHOLD_FOR:
         return [_threshold(name, each, key, path) for name, each in value.items()]
+    if isinstance(value, dict):
+        value = [
+            f"{name}={each}" if isinstance(each, str) else None for name, each in value.items()
+        ]
     kinds = (str,) if flag.path else (str, int, Decimal, *[bool] * is_label)
     values = value if flag.repeats and isinstance(value, list) else [value]
     if not flag.value or any(type(each) not in kinds or "\0" in str(each) for each in values):
@@ -101,6 +106,8 @@ def _value(flag: Option[Any], key: str, value: Any, path: Path) -> bool | str | 
         details = {"file": _name(path), "key": quoted(key), "expected": _expected(flag)}
         raise InputError(message, "bad_value", flag.name, **details)
     texts = [str(each).lower() if isinstance(each, bool) else str(each) for each in values]
+    if flag is opt.CHART:
+        return [f"{kind}={path.parent / expanded(file)}" for kind, file in flag.parse(key, texts)]
     if flag.path:
         texts = [text if text == "-" else str(path.parent / expanded(text)) for text in texts]
     return texts if flag.repeats else texts[0]

@@ -110,8 +110,12 @@ def _flags(command: Command, typed: frozenset[str]) -> dict[Option[Any], str]:
         as_taken_by(command.functions[0], flag): panel.title
         for panel in PANELS
         for flag in panel.options
-        if command.takes(flag) and (wants_all or option(flag.name) in typed)
+        if command.takes(flag) and (wants_all or not typed.isdisjoint(_spellings(flag)))
     }
+
+
+def _spellings(flag: Option[Any]) -> list[str]:
+    return [str(option(name)) for name in (flag.name, *flag.aliases)]
 
 
 def _entry(command: Command, flags: dict[Option[Any], str], run: Runner) -> Callable[..., int]:
@@ -143,12 +147,12 @@ def _parameters(command: Command, flags: dict[Option[Any], str]) -> Iterator[ins
         )
     yield inspect.Parameter("help", _KEYWORD, default=False, annotation=_help_option())
     offered = {
-        "formats": ", ".join(writer.name for writer in all_writers()),
+        "formats": ", ".join(writer.name for writer in all_writers() if writer.is_text),
         "extensions": ", ".join(writer.extensions[0] for writer in all_writers()),
     }
     for flag, group in flags.items():
         declaration = typer.Option(
-            str(option(flag.name)),
+            *_spellings(flag),
             *(["-o"] if flag.name == "output" else []),
             metavar=_(flag.value) if flag.value else " ",
             help=_(flag.help).format(**offered),

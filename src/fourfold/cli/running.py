@@ -7,7 +7,7 @@ from typing import Any
 import typer
 
 import fourfold as ff
-from fourfold.api.client import without_warnings
+from fourfold.api.client import check_outputs, without_warnings
 from fourfold.api.saving import expanded, refuse_overwriting
 from fourfold.cli.calling import call
 from fourfold.cli.exit_codes import BAD_INPUT, DONE, FAILED, INTERRUPTED, UNSETTLED
@@ -18,7 +18,7 @@ from fourfold.errors import did_you_mean, option
 from fourfold.i18n import _, current_language, language
 from fourfold.options.commands import COMMANDS, Command
 from fourfold.options.synonyms import option_meant
-from fourfold.options.table import OPTIONS
+from fourfold.options.table import CHART, OPTIONS
 from fourfold.text import printable
 
 # The flags that may come before a command.
@@ -67,7 +67,7 @@ def _usage(error: typer.TyperException) -> str:
 def _instead_of(flag: str, context: typer.Context | None) -> str:
     """Where an unknown flag belongs, or else the flag of this command that means the same."""
     for known in OPTIONS.values():
-        if flag == option(known.name):
+        if flag in [option(name) for name in (known.name, *known.aliases)]:
             names = ", ".join(name for name, command in COMMANDS.items() if command.takes(known))
             return " " + _("It is an option of: {commands}.").format(commands=names)
     command = COMMANDS.get(context.info_name or "") if context else None
@@ -88,16 +88,21 @@ def _configured(lang: str | None, command: Command, flags: dict[str, Any]) -> in
         if lang and "lang" in options:
             options["lang"] = lang
         options |= flags
-        for output in options.get("output", ()):
+        charts = CHART.parse("chart", options.get("chart"))
+        for output in (*options.get("output", ()), *(file for _kind, file in charts)):
             refuse_overwriting(expanded(output), [path])
         return _run(command, options)
 
 
 def _run(command: Command, options: dict[str, Any]) -> int:
     output_format, paths = options.pop("format", "text"), options.pop("output", ())
+    charts = CHART.parse("chart", options.pop("chart", ()))
+    check_outputs(output_format, paths, charts)
     with without_warnings():
         result = call(command, options)
     report = result.render(output_format, color=wants_color())
+    for kind, path in charts:
+        result.save(path, chart=kind)
     for path in paths:
         result.save(path)
     show(lambda: report)

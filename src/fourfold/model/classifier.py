@@ -2,11 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
+from decimal import ROUND_FLOOR, Context, Decimal
 from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.model.confusion import Array, Values
+
+_FEWEST_DIGITS, _MOST_DIGITS = 3, 17
 
 
 class Never(float):
@@ -52,6 +55,8 @@ class Classifier:
     # Whether its threshold was chosen on these very cases.
     tuned: bool = False
     censored: tuple[Censored, ...] = ()
+    # For a threshold that was searched for: the same with fewer digits, and the same answers.
+    short_threshold: float | None = None
 
     @property
     def has_answers(self) -> bool:
@@ -77,7 +82,32 @@ class Classifier:
         if entry == len(thresholds) - 1 and not self.can_cut(turned):
             turned = -math.inf  # the same answers, by a threshold that can be told
         threshold = float(self.turned(turned)) if entry else self.never
-        return replace(self, threshold=threshold, assumed_threshold=False)
+        below = thresholds[entry + 1] if entry + 1 < len(thresholds) else -math.inf
+        short = self.shortened(threshold, below)
+        return replace(self, threshold=threshold, assumed_threshold=False, short_threshold=short)
+
+    @property
+    def shown_threshold(self) -> float | None:
+        return self.threshold if self.short_threshold is None else self.short_threshold
+
+    def shortened(self, threshold: float, below: float | None = None) -> float:
+        """With three digits, or as many more as keep out `below`, the next turned score."""
+        # On a grid, the scores that a lower threshold would let in are no longer known.
+        if self.step or not math.isfinite(threshold) or self.score is None:
+            return threshold
+        turned = float(self.turned(threshold))
+        if below is None:
+            scores = self.turned(self.score)
+            below = np.max(scores, where=scores < turned, initial=-math.inf)
+        digits = Decimal(repr(turned))
+        for kept in range(max(_FEWEST_DIGITS, digits.adjusted() + 1), _MOST_DIGITS):
+            short = float(Context(kept, ROUND_FLOOR).plus(digits))
+            with np.errstate(over="ignore"):
+                # Typed back, it would be read at the precision of 32-bit scores.
+                is_apart = below < short and float(np.float32(short)) != below
+            if is_apart and short <= turned and self.can_cut(short):
+                return float(self.turned(short))
+        return threshold
 
     def can_cut(self, turned: Values) -> Values:
         """Whether every result past a limit is surely on one side of these turned thresholds."""

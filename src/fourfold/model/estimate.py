@@ -9,6 +9,8 @@ from typing import Any, Self
 
 # This near a bound, in proportion, a figure is on it: 0.1 + 0.2 is at most 0.3, as on paper.
 ROUNDING = 4e-16
+# Why published rates have no limits.
+NO_COUNTS = "no_counts"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What is found of one slice of the cases."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Counts, Table
@@ -67,9 +67,17 @@ class Performance:
     counts: Counts | None = None
     cost_if: FixedAnswers | None = None
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
+    # The cells that its metrics come from, where those are not counts: the typical study's, say.
+    shares: Table | None = None
+
+    @property
+    def has_a_table(self) -> bool:
+        return self.shares is not None or self.counts is not None
 
     @property
     def table(self) -> Table:
+        if self.shares is not None:
+            return self.shares
         assert self.counts is not None
         return Table(**vars(self.counts))
 
@@ -107,6 +115,17 @@ class Figures:
     def in_use(self) -> ByMetric:
         """The same, at the first stated prevalence if there is one."""
         return {**self.leading, **self.populations[0].leading}
+
+    @property
+    def as_used(self) -> "Figures":
+        """Every figure, at the first stated prevalence if there is one and it changes that."""
+        there = self.populations[0]
+        sides = zip(self.performances, there.performances, strict=True)
+        return replace(
+            self,
+            performances=tuple(replace(a, metrics={**a.metrics, **b.metrics}) for a, b in sides),
+            differences={**self.differences, **there.differences},
+        )
 
     @property
     def populations(self) -> tuple["Figures", ...]:

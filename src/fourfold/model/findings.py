@@ -14,7 +14,7 @@ from fourfold.model.kinds.mistaken import MistakesFile
 from fourfold.model.labelling import Labelling
 from fourfold.model.ledger import Ledger
 from fourfold.model.metric import Metric, MetricRef
-from fourfold.model.rule import Outcome, worst
+from fourfold.model.rule import Outcome, Rule, worst
 from fourfold.model.settings import Settings
 
 Policy = Literal["exclude", "positive", "negative", "wrong"]
@@ -84,6 +84,7 @@ class Choice:
     # The objective with other thresholds: always, never and, for probabilities, half.
     alternatives: Mapping[str, float]
     similar: tuple[float, float]
+    similar_shown: tuple[float | None, float | None]
     # These metrics at other thresholds, rising.
     along: Callable[[tuple[str, ...]], list[Performance]]
 
@@ -94,6 +95,8 @@ class Probe:
 
     curve: Callable[[str, float | None], Curve]
     metrics: Callable[[float | None, tuple[str, ...]], ByMetric]
+    # Those of the reliability curve; with rare positives, the highest is split.
+    bins: Callable[[float | None], Curve]
     # The decision curve, and the risk and net benefit at its own threshold.
     decisions: Callable[[float | None], tuple[Curve, float, float]]
 
@@ -123,6 +126,7 @@ class ReadFindings(Findings):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SampleFindings(ReadFindings):
     outline = "sample_report"
+    has_intervals = True
     overall: Figures
     # By the classifier's slot.
     probes: Mapping[str, Probe]
@@ -144,11 +148,21 @@ class SampleFindings(ReadFindings):
     mistakes: MistakesFile | None = None
     # Of the pairs of a positive and a negative, the share whose scores are equal.
     tied_share: float = 0.0
+    # With clusters: by metric, how many cases are worth one independent case.
+    design_effects: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def stated_prevalence(self) -> float | None:
         """Where there is room for only one, it is the first."""
         return self.overall.populations[0].prevalence
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PublishedFindings(SampleFindings):
+    """From a recall and a specificity alone. Its table holds shares, and it has no counts."""
+
+    outline = "published_report"
+    has_intervals = False
 
 
 @dataclass(frozen=True)
@@ -171,3 +185,4 @@ class PlanFindings(Findings):
     total: int
     prevalence: float | None
     goals: tuple[Goal, ...]
+    rules: Mapping[str, Rule]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fourfold.model.confusion import Values
-from fourfold.model.estimate import ROUNDING, Estimate
+from fourfold.model.estimate import NO_COUNTS, ROUNDING, Estimate
 from fourfold.model.metric import MetricRef
 
 # "met" holds on the data that chose the threshold, which proves nothing.
@@ -36,6 +36,9 @@ class Rule:
     def judge(self, estimate: Estimate) -> Outcome:
         if math.isnan(estimate.value):
             return "no_data"
+        if estimate.reason == NO_COUNTS and not self.on_value:
+            # Nothing can be proven, but to call a miss unproven could let it through.
+            return "unproven" if self.shortfall(estimate.value) <= 0 else "fail"
         ends = (estimate.value,) if self.on_value else (estimate.low, estimate.high)
         if all(self.shortfall(end) <= 0 for end in ends):
             return "pass"

@@ -20,6 +20,8 @@ class Option(Generic[T]):
     help: str
     # The public functions that take it. With none, it is every command's, and Python lacks it.
     functions: tuple[str, ...]
+    # Other names under which it is accepted.
+    aliases: tuple[str, ...] = ()
     repeats: bool = False
     # The words that it takes, which messages may quote after it.
     words: tuple[str, ...] = ()

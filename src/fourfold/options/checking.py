@@ -33,6 +33,9 @@ def settings_of(keywords: Mapping[str, Any], function: str | None = None) -> Set
         for other in keywords.keys() & each.excludes:
             raise conflict(each.name, other)
     values = {o.name: o.parse(o.name, keywords[o.name]) for o in options if not o.column}
+    if values.get(opt.VOCABULARY.name) == "agreement":
+        for keyword in sorted(keywords.keys() & opt.NO_VERDICTS.excludes):
+            raise conflict("vocabulary agreement", keyword)
     if opt.INDETERMINATE.name in values:
         values.setdefault(opt.INDETERMINATE_AS.name, "exclude")
     return Settings(values, frozenset(keywords))
@@ -56,6 +59,11 @@ def conflict(first: str, second: str) -> InputError:
         first=option(first),
         second=option(second),
     )
+
+
+def has_verdicts(settings: Settings) -> bool:
+    """Against a comparator there is no truth to rule in or out."""
+    return not settings[opt.NO_VERDICTS] and settings[opt.VOCABULARY] != "agreement"
 
 
 def confidence_of(settings: Settings) -> Confidence:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from fourfold.i18n import N_
 from fourfold.model.settings import Option
+from fourfold.options import parsers
 from fourfold.options.table import OPTIONS
 
 
@@ -38,6 +39,14 @@ _VARIANTS: dict[tuple[str | None, str], dict[str, Any]] = {
         (name, "require_each"): {"needs": ("by", "time")}
         for name in ("compare", "rank", "true_rate", "choose_threshold")
     },
+    **{
+        (name, keyword): {"parse": parsers.rate, "help": help}
+        for name in ("evaluate", "from_rates")
+        for keyword, help in (
+            ("recall", N_("A published sensitivity, instead of counts or a file.")),
+            ("specificity", N_("The specificity that goes with it. Also give --prevalence.")),
+        )
+    },
     ("rank", "pred"): {"repeats": True, "help": N_("The answers of one classifier. Repeats.")},
     ("rank", "score"): {"repeats": True, "help": N_("The scores of one classifier. Repeats.")},
     ("rank", "metric"): {
@@ -68,12 +77,13 @@ _VARIANTS: dict[tuple[str | None, str], dict[str, Any]] = {
 
 COMMANDS = {
     "evaluate": Command(
-        ("evaluate", "from_counts"),
+        ("evaluate", "from_counts", "from_rates"),
         N_("Say how good a classifier or test is, how sure that is, and what it is fit for."),
         (
             "--tp 190 --fp 210 --fn 10 --tn 3590 --prevalence 0.5%",
+            "--sensitivity 99% --specificity 95% --prevalence 1/1000",
             "results.csv --truth biopsy --pred smear --positive cancer",
-            "results.xlsx --cost-fn 10 --lang fr -o report.html",
+            "results.xlsx --vocabulary clinical --lang fr -o report.docx",
             "preds.parquet --truth y --score p --threshold 0.3 --by region",
         ),
     ),

@@ -15,6 +15,7 @@ from fourfold.text import fold, quoted, spell
 T = TypeVar("T")
 Parser = Callable[[str, Any], T]
 
+LONGEST_LINE = 200
 _DELIMITER_NAMES = {
     "tab": "\t",
     "\\t": "\t",
@@ -76,6 +77,12 @@ def proportion(keyword: str, value: Any) -> float:
     raise refusal(keyword, value, _("strictly between 0 and 1, such as 0.05 or 5%"))
 
 
+def rate(keyword: str, value: Any) -> float:
+    """A proportion that may also be 0 or 1."""
+    number = math.nan if isinstance(value, bool) else as_share(value)
+    return abs(number) if number in (0, 1) else proportion(keyword, value)
+
+
 def amount(keyword: str, value: Any) -> float:
     refuse_thousands(keyword, value, ",")
     number = as_number(value)
@@ -129,6 +136,35 @@ def text(_keyword: str, value: Any) -> str:
 
 def trimmed(_keyword: str, value: Any) -> str:
     return str(value).strip()
+
+
+def line(keyword: str, value: Any) -> str:
+    """A few words for a report to show."""
+    if not 0 < len(words := " ".join(str(value).split())) <= LONGEST_LINE:
+        raise refusal(keyword, value, _("a text of 1 to {n} characters").format(n=LONGEST_LINE))
+    return words
+
+
+def _pairs(keyword: str, values: Any, expected: str) -> list[tuple[str, str]]:
+    """From a dict, or from texts such as a=b."""
+    if isinstance(values, Mapping):
+        return [(str(key), str(value)) for key, value in values.items()]
+    pairs = []
+    for value in several(values):
+        key, _sign, rest = str(value).partition("=")
+        if not (key.strip() and rest.strip()):
+            raise refusal(keyword, value, expected)
+        pairs.append((key.strip(), rest))
+    return pairs
+
+
+def column_names(keyword: str, values: Any) -> tuple[tuple[str, str], ...]:
+    pairs = _pairs(keyword, values, _("a column and its name, such as crp=CRP"))
+    return tuple((column, line(keyword, name)) for column, name in pairs)
+
+
+def chart_files(keyword: str, values: Any) -> tuple[tuple[str, str], ...]:
+    return tuple(_pairs(keyword, values, _("a chart and its file, such as roc=roc.png")))
 
 
 def label(_keyword: str, value: Any) -> str:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from fourfold.options.table import OPTIONS
+from fourfold.options.table import ALIASES, OPTIONS
 from fourfold.text import closest
 
 # Only names whose value carries over unchanged: alpha is not the level, nor error the margin.
 SYNONYMS = {
-    "tp": "vp true_positives vrais_positifs",
+    "tp": "true_positives vrais_positifs",
     "fp": "false_positives faux_positifs false_alarms",
     "fn": "false_negatives faux_negatifs misses",
-    "tn": "vn true_negatives vrais_negatifs",
-    "recall": "sensitivity sensibilite rappel se tpr",
+    "tn": "true_negatives vrais_negatifs",
+    "recall": "sensibilite rappel se tpr",
     "specificity": "specificite sp tnr",
     "margin": "marge half_width",
     "power": "puissance",
@@ -43,7 +43,11 @@ SYNONYMS = {
     "delimiter": "separator separateur",
     "skip": "skip_rows",
     "sheet": "sheet_name feuille",
+    "vocabulary": "vocabulaire",
+    "title": "titre",
+    "name": "nom",
     "output": "sortie",
+    "chart": "plot graphique",
     "lang": "language langue",
 }
 # Close to one option, but may mean another. In scikit-learn, groups are clusters.
@@ -55,6 +59,7 @@ def option_meant(typed: str, offered: Iterable[str]) -> str | None:
     offered = [name.replace("-", "_") for name in offered]
     # Every option competes, so that one of another command is not taken for its neighbour here.
     meanings = {name: name for name in (*OPTIONS, *offered, *_FALSE_FRIENDS)}
+    meanings |= ALIASES
     meanings |= {word: name for name, words in SYNONYMS.items() for word in words.split()}
     meant = closest(typed, meanings, abbreviations=True)
     return meant if meant in offered else None

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from fourfold.i18n import LANGUAGES, N_
+from fourfold.i18n import LANGUAGES, N_, VOCABULARIES
 from fourfold.model.calendar import PERIODS
 from fourfold.model.findings import Policy
 from fourfold.options import parsers as parse
@@ -10,25 +10,30 @@ from fourfold.options.panel import Panel
 
 _EVALUATE, _COUNTS, _THRESHOLD = ("evaluate",), ("from_counts",), ("choose_threshold",)
 _COMPARE, _PLAN, _RATE = ("compare",), ("plan",), ("true_rate",)
-_RANK, _CLASSES = ("rank",), ("evaluate_classes",)
+_RANK, _CLASSES, _PUBLISHED = ("rank",), ("evaluate_classes",), ("from_rates",)
 # Those that judge given yes/no answers; that read rows of two classes with a truth, or maybe with
 # none; and that read any rows.
 _ANSWERS = _EVALUATE + _COMPARE + _RANK
 _ROWS = _ANSWERS + _THRESHOLD
 _YES_NO = _ROWS + _RATE
 _ANY_ROWS = _YES_NO + _CLASSES
-_VERDICTS = _EVALUATE + _COUNTS + _THRESHOLD
-_CASES = _ROWS + _COUNTS
-_ANY_CASES = _ANY_ROWS + _COUNTS
+_VERDICTS = _EVALUATE + _COUNTS + _PUBLISHED + _THRESHOLD
+_CASES = _ROWS + _COUNTS + _PUBLISHED
+_COUNTED = _ANY_ROWS + _COUNTS
+_ANY_CASES = _COUNTED + _PUBLISHED
 _ALL = _ANY_CASES + _PLAN
 
 _LABEL, _SHARE, _NUMBER, _RULE = N_("LABEL"), N_("SHARE"), N_("NUMBER"), N_("RULE")
 
 _counts = Panel(N_("Four counts, instead of a file"), {"functions": _COUNTS + _RATE})
-TP = _counts.add("tp", parse.whole, 0, "N", N_("True positives: positives that it found."))
+TP = _counts.add(
+    "tp", parse.whole, 0, "N", N_("True positives: positives that it found."), aliases=("vp",)
+)
 FP = _counts.add("fp", parse.whole, 0, "N", N_("False positives: false alarms."))
 FN = _counts.add("fn", parse.whole, 0, "N", N_("False negatives: positives that it missed."))
-TN = _counts.add("tn", parse.whole, 0, "N", N_("True negatives: negatives that it cleared."))
+TN = _counts.add(
+    "tn", parse.whole, 0, "N", N_("True negatives: negatives that it cleared."), aliases=("vn",)
+)
 
 _rate = Panel(N_("The cases and their validation"), {"functions": _RATE})
 ALERTS = _rate.add(
@@ -44,11 +49,20 @@ VALIDATION = _rate.add(
     path=True,
 )
 
-_study = Panel(N_("The study"), {"functions": _PLAN})
-RECALL = _study.add("recall", parse.proportion, None, _SHARE, N_("The recall that you expect."))
-SPECIFICITY = _study.add(
+_rates = Panel(N_("Known rates"), {"functions": _PLAN + _PUBLISHED})
+RECALL = _rates.add(
+    "recall",
+    parse.proportion,
+    None,
+    _SHARE,
+    N_("The recall that you expect."),
+    aliases=("sensitivity",),
+)
+SPECIFICITY = _rates.add(
     "specificity", parse.proportion, None, _SHARE, N_("The specificity that you expect.")
 )
+
+_study = Panel(N_("The study"), {"functions": _PLAN})
 MARGIN = _study.add(
     "margin", parse.proportion, None, _SHARE, N_("Half the width that the interval may have.")
 )
@@ -350,6 +364,14 @@ COST_FN_COLUMN = _use.column("cost_fn_column", N_("Cost of missing each case."),
 COST_FP_COLUMN = _use.column(
     "cost_fp_column", N_("Cost of a false alarm on each case."), functions=_ROWS
 )
+COST_UNIT = _use.add(
+    "cost_unit",
+    parse.line,
+    None,
+    N_("TEXT"),
+    N_("What the costs are in, such as € or minutes."),
+    needs=("cost_fn", "cost_fp", "cost_fn_column", "cost_fp_column"),
+)
 BETA = _use.add(
     "beta",
     parse.above_zero,
@@ -397,8 +419,13 @@ TARGET_PRECISION = _rules.add(
     N_("Precision needed to trust a positive. Default: 0.95."),
     functions=_VERDICTS,
 )
+NO_VERDICTS = _rules.switch(
+    "no_verdicts",
+    N_("Do not say whether a negative or a positive can be trusted."),
+    excludes=("target_npv", "target_precision"),
+)
 
-_intervals = Panel(N_("Intervals"), {"functions": _ALL, "recorded": "settings"})
+_intervals = Panel(N_("Intervals"), {"functions": _COUNTED + _PLAN, "recorded": "settings"})
 LEVEL = _intervals.add(
     "level", parse.proportion, 0.95, _SHARE, N_("Confidence level. Default: 0.95."), recorded=None
 )
@@ -409,7 +436,7 @@ INTERVALS = _intervals.choice(
     N_("classic gives what MedCalc, epiR and pROC print."),
 )
 SEED = _intervals.add(
-    "seed", parse.whole, 0, "N", N_("Seed of the random draws. Default: 0."), functions=_ANY_CASES
+    "seed", parse.whole, 0, "N", N_("Seed of the random draws. Default: 0."), functions=_COUNTED
 )
 
 _reading = Panel(N_("Reading files"), {"functions": _ANY_ROWS, "recorded": "input"})
@@ -442,6 +469,24 @@ TRUTH_IN = _reading.choice(
     functions=_EVALUATE + _RATE,
 )
 
+_words = Panel(N_("Wording"), {"functions": _ALL, "recorded": "settings"})
+VOCABULARY = _words.choice(
+    "vocabulary",
+    VOCABULARIES,
+    VOCABULARIES[0],
+    N_("ml (default); clinical; or agreement, when the other method is no truth."),
+    value=N_("NAME"),
+    recorded=None,
+)
+TITLE = _words.add("title", parse.line, None, N_("TEXT"), N_("The report's title."))
+NAME = _words.repeated(
+    "name",
+    parse.column_names,
+    N_("COLUMN=TEXT"),
+    N_("What the report calls a column; without columns, truth or pred. Repeats."),
+    functions=_ANY_CASES,
+)
+
 _output = Panel(N_("Output"), {"functions": ()})
 FORMAT = _output.add("format", parse.text, "text", N_("FORMAT"), N_("{formats}. Default: text."))
 OUTPUT = _output.repeated(
@@ -449,6 +494,13 @@ OUTPUT = _output.repeated(
     parse.each(parse.text),
     N_("FILE"),
     N_("Also save the report: {extensions}. Repeats."),
+    path=True,
+)
+CHART = _output.repeated(
+    "chart",
+    parse.chart_files,
+    N_("KIND=FILE"),
+    N_("Save one chart as .png, .svg or .pdf, as in roc=roc.png. Repeats."),
     path=True,
 )
 MISTAKES = _output.add(
@@ -470,6 +522,7 @@ LANG = _output.choice(
 PANELS = (
     _rate,
     _counts,
+    _rates,
     _study,
     _columns,
     _time,
@@ -479,7 +532,9 @@ PANELS = (
     _rules,
     _intervals,
     _reading,
+    _words,
     _output,
 )
 OPTIONS = {option.name: option for panel in PANELS for option in panel.options}
+ALIASES = {alias: name for name, option in OPTIONS.items() for alias in option.aliases}
 COSTS = (COST_FN, COST_FP, COST_FN_COLUMN, COST_FP_COLUMN)

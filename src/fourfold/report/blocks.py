@@ -9,7 +9,7 @@ from fourfold.report.table_cells import Cell
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Tone = Literal["plain", "lead", "detail", "pass", "fail", "open", "doubt"]
+Tone = Literal["title", "plain", "lead", "detail", "pass", "fail", "open", "doubt"]
 
 
 @dataclass(frozen=True)
@@ -54,21 +54,23 @@ class Chart:
     draw: Callable[["Axes"], None]
     # In inches.
     height: float = 3.5
+    # Otherwise it is drawn only when it is asked for.
+    in_report: bool = True
 
 
 @dataclass(frozen=True)
 class Explorer:
-    """A slider: for each of its stops, a label and tables of the same shape."""
+    """A slider: for each of its stops, a label and blocks of the same shape."""
 
     name: str
     label: str
     labels: Sequence[str]
-    frames: Sequence[Sequence[Table]]
+    frames: Sequence[Sequence[Sentence | Table]]
     start: int
     note: str
 
 
-# Only a page shows the last three.
+# Text and Markdown leave out the last three, and only a page has sliders.
 Block = Sentence | Item | Table | Code | Chart | Explorer
 
 

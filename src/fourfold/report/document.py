@@ -15,6 +15,7 @@ from fourfold.model.sample import Slice
 from fourfold.options.checking import recorded
 from fourfold.options.slots import slot_named
 from fourfold.report import shapes
+from fourfold.report.naming import naming
 from fourfold.report.outline import outline_of
 from fourfold.report.sections.advice import message_of
 from fourfold.version import __version__
@@ -58,7 +59,8 @@ def _plain(value: Any) -> Any:
 
 
 def _caution(caution: Caution) -> shapes.Caution:
-    shown: shapes.Caution = {"code": caution.code, "message": message_of(caution)}
+    with naming(None):
+        shown: shapes.Caution = {"code": caution.code, "message": message_of(caution)}
     if caution.undermines:
         shown["undermines"] = True
     return shown

@@ -1,7 +1,7 @@
 """The output formats: each module of `writers` declares one, as `WRITER`."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -14,6 +14,8 @@ from fourfold.options.parsers import choice
 from fourfold.report import writers
 from fourfold.text import printable
 
+PICTURES = (".png", ".svg", ".pdf")
+
 
 @dataclass(frozen=True)
 class Job:
@@ -21,6 +23,8 @@ class Job:
     color: bool = False
     # For a notebook: only a part of a page.
     embedded: bool = False
+    # That of `at_prevalence`, at which the long table then is.
+    prevalence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Writer:
     write: Callable[[Job], bytes]
     # Whether it needs every metric of every group.
     complete: bool = False
+    is_text: bool = True
 
 
 @cache
@@ -39,19 +44,31 @@ def all_writers() -> list[Writer]:
     return [import_module(module.name).WRITER for module in modules]
 
 
-def writer_named(name: str) -> Writer:
-    by_name = {writer.name: writer for writer in all_writers()}
+def text_writer(name: str) -> Writer:
+    for each in all_writers():
+        if not each.is_text and str(name).strip().lower() in (each.name, each.extensions[0][1:]):
+            message = _("That format cannot be printed. Save it, as a file such as {example}.")
+            raise InputError(message, "bad_value", "output", example=f"report{each.extensions[0]}")
+    by_name = {writer.name: writer for writer in all_writers() if writer.is_text}
     return by_name[choice("format", name, tuple(by_name))]
 
 
 def writer_for(path: Path) -> Writer:
     by_extension = {each: writer for writer in all_writers() for each in writer.extensions}
-    if path.suffix.lower() not in by_extension:
+    return by_extension[_extension(path, by_extension, "output")]
+
+
+def picture_format(path: Path) -> str:
+    return _extension(path, PICTURES, "chart")[1:]
+
+
+def _extension(path: Path, known: Collection[str], keyword: str) -> str:
+    if path.suffix.lower() not in known:
         raise InputError(
             _('The extension of "{path}" must name a format: {extensions}.'),
             "bad_value",
-            "output",
+            keyword,
             path=printable(path, 300),
-            extensions=", ".join(by_extension),
+            extensions=", ".join(known),
         )
-    return by_extension[path.suffix.lower()]
+    return path.suffix.lower()

@@ -10,8 +10,10 @@ from fourfold.model.figures import Figures
 from fourfold.model.finding import Finding
 from fourfold.model.findings import Findings
 from fourfold.model.kinds.operating_point import OperatingPoint
+from fourfold.model.kinds.rates import RATES
 from fourfold.model.sample import Slice
 from fourfold.report.outline import Row, outline_of
+from fourfold.stats.registry import METRICS
 
 NUMBER_COLUMNS = ("prevalence", "value", "low", "high")
 _AFTER_THE_GROUPS = ("prevalence", "metric", "value", "low", "high", "method")
@@ -35,6 +37,15 @@ def long_table(found: Findings, only_at: float | None) -> dict[str, list[Any]]:
     for name in ("value", "low", "high", "method"):
         columns[name] = [getattr(row.estimate, name) for row in rows]
     return columns
+
+
+def is_a_share(metric: str) -> bool:
+    """Whether a report shows the figures of these rows as percentages."""
+    name = re.sub(
+        r"^(validation|macro|weighted)_|@.*|(\.gap|_on_new_data|_in_new_study)$", "", metric
+    )
+    known = METRICS.get(name) or RATES.get(name)
+    return known is not None and known.percent and not metric.endswith(".ratio")
 
 
 def flat_dict(found: Findings, only_at: float | None) -> dict[str, float]:

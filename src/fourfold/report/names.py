@@ -9,12 +9,22 @@ from fourfold.model.confusion import Counts
 from fourfold.model.estimate import Estimate
 from fourfold.model.findings import Findings
 from fourfold.model.metric import MetricRef
+from fourfold.model.rule import Rule
 from fourfold.model.sample import Slice
+from fourfold.options.parsers import LONGEST_LINE
+from fourfold.options.slots import slot_named
 from fourfold.options.table import LEVEL
-from fourfold.report.notation import count, percent, plain, stated
+from fourfold.report.naming import column_title, cost_unit, role_title, with_its_label
+from fourfold.report.notation import NO_BREAK, count, percent, plain, stated
 from fourfold.text import printable
 
 _SLOTS = {"candidate": N_("Candidate"), "baseline": N_("Baseline")}
+_SHORT_NAME = 11
+_RELATED = {
+    "diff": N_("difference in {metric}"),
+    "ratio": N_("ratio of {metric}"),
+    "gap": N_("gap in {metric}"),
+}
 _REASONS = {
     "no_positives": N_("there is no positive case"),
     "no_negatives": N_("there is no negative case"),
@@ -42,6 +52,7 @@ _REASONS = {
     "condition_not_met": N_("no threshold meets the condition"),
     "past_a_limit": N_("its threshold is outside the range that was measured"),
     "held_fixed": N_("it is held fixed"),
+    "no_counts": N_("published rates have no counts"),
     "no_interval": N_("the method has no interval for these data"),
 }
 
@@ -53,17 +64,52 @@ def reason(estimate: Estimate) -> str:
 def side_name(classifier: Classifier | str) -> str:
     """Of a classifier, or of its slot."""
     if isinstance(classifier, str):
-        return _(_SLOTS[classifier])
+        return role_title(classifier) or _(_SLOTS[classifier])
     if classifier.slot in _SLOTS:
         return side_name(classifier.slot)
-    return printable(classifier.name, 200)
+    return column_title(classifier.name, 200)
+
+
+def short_side_name(classifier: Classifier | str, longest: int) -> str:
+    """For a chart."""
+    return shortened(side_name(classifier), longest, [*map(side_name, _SLOTS)])
+
+
+def have_long_names() -> bool:
+    """Whether a legend must give each side a line of its own."""
+    return are_named() and max(len(side_name(slot)) for slot in _SLOTS) > _SHORT_NAME
+
+
+def both_sides() -> dict[str, str]:
+    """For the middle of a sentence."""
+    return {
+        "candidate": role_title("candidate") or _("the candidate"),
+        "baseline": role_title("baseline") or _("the baseline"),
+    }
+
+
+def are_named() -> bool:
+    return any(map(role_title, _SLOTS))
+
+
+def difference_title() -> str:
+    if not are_named():
+        return _("Candidate minus baseline")
+    first, second = (short_side_name(slot, 14) for slot in _SLOTS)
+    return _("{first} minus {second}").format(first=first, second=second)
+
+
+def in_unit(cost: str) -> str:
+    return f"{cost}{NO_BREAK}{cost_unit()}" if cost_unit() else cost
 
 
 def about(classifier: Classifier, text: str) -> str:
     return _("{side}: {text}").format(side=side_name(classifier), text=text)
 
 
-def name_of(ref: MetricRef) -> str:
+def name_of(ref: MetricRef, unit: bool = True) -> str:
+    if unit and ref.metric.needs == "costs" and cost_unit():
+        return f"{name_of(ref, False)} ({cost_unit()})"
     if ref.metric.needs == "beta":
         return f"{_(ref.metric.name)} ({plain(ref.parameters.beta)})"
     if (at := ref.metric.at) is not None:
@@ -73,14 +119,36 @@ def name_of(ref: MetricRef) -> str:
 
 def names_of(refs: Iterable[MetricRef]) -> str:
     """For the middle of a sentence."""
-    *others, last = (_without_capital(name_of(ref)) for ref in refs)
+    *others, last = (without_capital(name_of(ref, False)) for ref in refs)
     return _("{others} and {last}").format(others=", ".join(others), last=last) if others else last
 
 
-def _without_capital(name: str) -> str:
+def without_capital(name: str) -> str:
     """Unless it is an acronym or a person's name."""
-    keeps = not name[1:2].islower() or name.startswith(("Youden", "Brier"))
+    keeps = (
+        name[1:2].isupper()
+        or name[1:2].isdigit()
+        or name[1:2] == "-"
+        or name.startswith(("Youden", "Brier"))
+    )
     return name if keeps else name[0].lower() + name[1:]
+
+
+def rule_words(rule: Rule, opens: bool = False) -> str:
+    """As a person reads it: NPV ≥ 95%. With `opens`, for the start of a line."""
+    metric, name = rule.ref.metric, names_of([rule.ref])
+    is_a_difference = rule.on_difference or rule.relation == "gap"
+    bound = stated(rule.bound) if metric.percent and rule.relation != "ratio" else plain(rule.bound)
+    if is_a_difference and metric.percent:
+        bound = _("{points} pt").format(points=plain(100 * rule.bound))
+    elif metric.needs == "costs" and rule.relation != "ratio":
+        bound = in_unit(bound)
+    if wording := _RELATED.get("diff" if rule.on_difference else rule.relation or ""):
+        name = _(wording).format(metric=name)
+    if rule.on_value and not metric.is_amount:
+        name = _("{metric} (estimate alone)").format(metric=name)
+    name = name[0].upper() + name[1:] if opens else name
+    return NO_BREAK.join((name, "≥" if rule.at_least else "≤", bound.replace(" ", NO_BREAK)))
 
 
 def interval_title(found: Findings, level: float | None = None) -> str:
@@ -92,13 +160,15 @@ def interval_title(found: Findings, level: float | None = None) -> str:
 def group_name(where: Slice, longest: int = 40) -> str:
     levels = zip(where.key.values(), where.dimensions, strict=True)
     return " / ".join(
-        _("(empty)") if level is None else printable(shortened(level, longest, each.levels))
+        _("(empty)")
+        if level is None
+        else printable(shortened(level, longest, each.levels), LONGEST_LINE)
         for level, each in levels
     )
 
 
 def dimension_names(where: Slice) -> str:
-    return " / ".join(printable(dimension.name) for dimension in where.dimensions)
+    return " / ".join(column_title(dimension.name) for dimension in where.dimensions)
 
 
 def shortened(name: str, longest: int, among: Sequence[str | None] = ()) -> str:
@@ -131,3 +201,18 @@ def cell_names(counts: Counts) -> dict[str, str]:
         "fn": ngettext("false negative\n(type II error)", "false negatives\n(type II errors)", fn),
         "tn": ngettext("true negative", "true negatives", tn),
     }
+
+
+def class_titles() -> tuple[str, str]:
+    return (
+        with_its_label(_("Truly positive"), "truth", "positive"),
+        with_its_label(_("Truly negative"), "truth", "negative"),
+    )
+
+
+def answer_titles(slot: str) -> tuple[str, str]:
+    role = slot_named(slot).pred
+    return (
+        with_its_label(_("Predicted positive"), role, "positive"),
+        with_its_label(_("Predicted negative"), role, "negative"),
+    )

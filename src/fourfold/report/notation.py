@@ -35,8 +35,12 @@ def _fixed(value: float, places: int, apart_from: tuple[float, ...], shift: int 
         places += 1
 
 
+def decimal_mark() -> str:
+    return _symbols(current_language())[0][ord(".")]
+
+
 def _trimmed(text: str) -> str:
-    mark = _symbols(current_language())[0][ord(".")]
+    mark = decimal_mark()
     return text.rstrip("0").removesuffix(mark) if mark in text else text
 
 
@@ -131,7 +135,7 @@ def difference(
     return text
 
 
-def _writer(metric: Metric, estimate: Estimate) -> Callable[..., str]:
+def writer_of(metric: Metric, estimate: Estimate) -> Callable[..., str]:
     """For an estimate or a difference, with the places that it takes to tell its limits apart."""
     write = partial(difference if isinstance(estimate, Difference) else figure, metric)
     low, high = estimate.low, estimate.high
@@ -140,7 +144,7 @@ def _writer(metric: Metric, estimate: Estimate) -> Callable[..., str]:
 
 
 def value_of(metric: Metric, estimate: Estimate, apart_from: tuple[float, ...] = ()) -> str:
-    return _writer(metric, estimate)(estimate.value, apart_from)
+    return writer_of(metric, estimate)(estimate.value, apart_from)
 
 
 def span(low: str, high: str) -> str:
@@ -154,7 +158,7 @@ def interval(
         return "" if math.isnan(estimate.value) else _("no interval")
     if estimate.method == "exact":
         return _("exact")
-    write = partial(_writer(metric, estimate), apart_from=apart_from)
+    write = partial(writer_of(metric, estimate), apart_from=apart_from)
     unit = unit and not isinstance(estimate, Difference)
     return span(write(estimate.low, unit=False), write(estimate.high, unit=unit))
 

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from fourfold.i18n import _
 from fourfold.model.estimate import Estimate
 from fourfold.model.findings import Findings
 from fourfold.model.sample import Slice
+from fourfold.options.parsers import LONGEST_LINE
+from fourfold.options.table import TITLE
 from fourfold.report import shapes
-from fourfold.report.blocks import Chart, Section
+from fourfold.report.blocks import Chart, Section, Sentence
+from fourfold.text import printable
 
 F = TypeVar("F", bound=Findings)
 
@@ -44,10 +48,19 @@ def outline_of(found: Findings) -> Outline[Any]:
     return outline
 
 
+def title_of(found: Findings) -> str:
+    return printable(found.settings[TITLE] or outline_of(found).title(found), 3 * LONGEST_LINE)
+
+
 def brief(found: Findings) -> list[Section]:
-    return [section for section in outline_of(found).brief(found) if section.blocks]
+    title = [Section("title", "", [Sentence(title_of(found), "title")])] * (TITLE in found.settings)
+    return title + [section for section in outline_of(found).brief(found) if section.blocks]
 
 
 def full(found: Findings, interactive: bool) -> list[Section]:
     """With whole matrices, what every measure means, charts and methods."""
     return [section for section in outline_of(found).full(found, interactive) if section.blocks]
+
+
+def pictures(charts: Iterable[Chart]) -> Section:
+    return Section("charts", _("In pictures"), [chart for chart in charts if chart.in_report])

@@ -8,7 +8,7 @@ from fourfold.model.confusion import Counts, Table
 from fourfold.model.findings import SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.report.blocks import Sentence
-from fourfold.report.names import names_of
+from fourfold.report.names import names_of, without_capital
 from fourfold.report.notation import stated
 
 
@@ -16,7 +16,7 @@ def at_prevalence(prevalence: float | None, sentence: str) -> str:
     if prevalence is None:
         return sentence
     return _("At a prevalence of {prevalence}, {text}").format(
-        prevalence=stated(prevalence), text=sentence[0].lower() + sentence[1:]
+        prevalence=stated(prevalence), text=without_capital(sentence)
     )
 
 
@@ -52,7 +52,7 @@ def drawn_at(found: SampleFindings) -> float | None:
 
 def prevalence_shown(found: SampleFindings) -> float:
     """That one, or else the sample's."""
-    side = next(side for side in found.overall.performances if side.counts)
+    side = next(side for side in found.overall.performances if side.has_a_table)
     return drawn_at(found) or side.metrics["prevalence"].value
 
 

@@ -225,7 +225,7 @@ class Document(Head, Body, Tail):
 
 # The keys that each kind always has.
 KINDS = {
-    "evaluation": ("sample", "metrics"),
+    "evaluation": ("metrics",),
     "threshold": ("sample", "metrics", "counts", "threshold", "objective"),
     "comparison": ("sample", "candidate", "baseline", "differences"),
     "leaderboard": ("sample", "metric", "classifiers"),

@@ -61,9 +61,11 @@ class Interval:
     estimate: Estimate
     apart_from: tuple[float, ...] = ()
     unit: bool = True
+    # Of a note below the table.
+    mark: str = ""
 
     def __str__(self) -> str:
-        return notation.interval(self.metric, self.estimate, self.apart_from, self.unit)
+        return notation.interval(self.metric, self.estimate, self.apart_from, self.unit) + self.mark
 
 
 @dataclass(frozen=True)

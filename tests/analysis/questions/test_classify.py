@@ -139,7 +139,7 @@ def test_every_format(cli, tmp_path):
     assert [group["classes"][4]["label"] for group in run.json["groups"]] == ["wren"] * 2
     assert f"\n    {run.json['matrix'][0]},\n" in run.out
     html = page.read_text(encoding="utf-8")
-    assert html.count("<svg") == 4
+    assert html.count("<svg") == 3
     assert "Parmi 5 classes" in html
     assert "--score wren=p_wren" in html
 

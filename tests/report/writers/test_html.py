@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 import fourfold as ff
 from fourfold.report.charts import gallery
 from fourfold.report.charts.thinning import thinned
-from fourfold.report.sections.methods import METHODS
+from fourfold.report.sections.paper.method_names import METHODS
 from fourfold.stats.registry import COUNT_METRICS
 from tests.documents import DATA, ROOT, SMEAR, figures
 from tests.report.samples import KINDS, result
@@ -20,7 +20,7 @@ from tests.report.samples import KINDS, result
 ALARMS = [ROOT / "examples/alarms.csv", "--truth=fire", "--score=p"]
 
 
-@pytest.mark.parametrize(("kind", "charts"), list(zip(KINDS, (4, 10, 9, 6), strict=True)))
+@pytest.mark.parametrize(("kind", "charts"), list(zip(KINDS, (3, 9, 8, 9), strict=True)))
 def test_a_page_is_whole_and_escaped(kind, charts):
     page = result(kind).render("html", lang="fr")
     assert page.count("<svg") == page.count("<figcaption>") == charts
@@ -133,7 +133,7 @@ def test_plots_leave_matplotlib_alone():
         assert result("threshold").plot(kind).has_data()
     assert result("threshold").plot("decision")._repr_png_().startswith(b"\x89PNG")
     assert (pyplot.get_fignums(), dict(mpl.rcParams)) == ([], before)
-    with pytest.raises(ff.InputError, match="It has: matrix, icons, measures, prevalence"):
+    with pytest.raises(ff.InputError, match="It has: matrix, icons, measures, fagan, prevalence"):
         result("counts").plot("roc")
 
 

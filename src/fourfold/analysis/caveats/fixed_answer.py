@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.measures import Measures
+from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.search import Search
 from fourfold.model.estimate import Confidence
 from fourfold.model.finding import Caution, Reach
@@ -48,11 +49,11 @@ def fixed_answer(
     elif search.is_constrained or not _no_better_on_new_data(measures, search, sweep, expected):
         return None
     if of_each := measures.settings[opt.REQUIRE_EACH]:
-        values["rule"] = of_each[0]
+        values["rule"] = parse_rules(of_each, measures.settings)[0]
     if search.rules and size.has_both_classes:
         balanced = np.argmax(sweep.values(MetricRef(METRICS["youden"]), None))
         for rule in search.unmet_at(sweep, int(balanced))[:1]:
-            values["rule"] = rule.text
+            values["rule"] = rule
             members = _CLASSES.get(rule.ref.id)
             needed = _needed(rule, search.confidence) if members else 0
             if members and getattr(size, members) < needed < MOST_CASES:

@@ -1,15 +1,16 @@
 """How good is this classifier?"""
 
 from dataclasses import replace
+from typing import Self
 
 from fourfold.analysis import gate, groups
 from fourfold.analysis.caveats.doubts import examined
-from fourfold.analysis.in_use.parity import reference_in
 from fourfold.analysis.named import named_metrics
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.sampling.stratifying import stratified
 from fourfold.analysis.scoring import with_thresholds
+from fourfold.analysis.study import Study
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.figures import Figures
@@ -33,16 +34,18 @@ class Evaluate(SampleQuestion):
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "Evaluate":
-        """A rule that can never be judged is refused now, not when it is first asked about."""
         sample = stratified(with_thresholds(sample, settings), settings)
         if opt.STUDY in settings:
             from fourfold.analysis.sampling.across_studies import check_poolable
 
             check_poolable(sample, settings)
-        study = examined(sample, settings)
+        return cls._checked(settings, examined(sample, settings))
+
+    @classmethod
+    def _checked(cls, settings: Settings, study: Study) -> Self:
+        """A rule that can never be judged is refused now, not when it is first asked about."""
         refuse_differences(settings)
-        if opt.REFERENCE in settings:
-            reference_in(sample, str(settings[opt.REFERENCE]))
+        study.reference  # noqa: B018
         for rule in parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings):
             study.sides[0].require(rule.ref.metric)
         for metric in named_metrics(settings):

@@ -52,6 +52,7 @@ class PlanStudy(Question):
             total=total,
             prevalence=prevalence,
             goals=goals,
+            rules={rule.text: rule for rule in parse_rules(settings[opt.REQUIRE], settings)},
         )
         return cls(settings, found)
 

@@ -1,5 +1,6 @@
 """What the questions have in common."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,11 +19,12 @@ from fourfold.model.finding import Judgement
 from fourfold.model.findings import Findings, Indeterminates, Policy, SampleFindings
 from fourfold.model.kinds.in_use import Budget, Timeline
 from fourfold.model.kinds.mistaken import MistakesFile
+from fourfold.model.metric import MetricRef
 from fourfold.model.sample import WHOLE
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.slots import SLOTS
-from fourfold.stats.registry import MAIN
+from fourfold.stats.registry import MAIN, METRICS
 
 _SIDE_BY_SIDE = (*MAIN, "accuracy", "cost")
 _OF_A_GROUP = ("recall", "specificity", "precision", "roc_auc", "average_precision")
@@ -98,7 +100,8 @@ class SampleQuestion(Question):
         study, prevalences = self.study, self.settings[opt.PREVALENCE]
         named = list(filter(study.leading.applies, named_metrics(self.settings)))
         against = _AGAINST_ANOTHER if study.reference is not None else ()
-        of_a_group = (*_OF_A_GROUP, *against, *(metric.id for metric in named))
+        agreed = ("accuracy",) * (self.settings[opt.VOCABULARY] == "agreement")
+        of_a_group = (*_OF_A_GROUP, *against, *agreed, *(metric.id for metric in named))
         return SampleFindings(
             kind=self.kind,
             settings=self.settings,
@@ -120,7 +123,17 @@ class SampleQuestion(Question):
             budgets=self._budgets(),
             reference=study.reference,
             mistakes=None if self.whole else self.mistakes,
+            design_effects=self._design_effects(),
         )
+
+    def _design_effects(self) -> dict[str, float]:
+        if not (self.study.size.clusters and self.study.sides[0].classifier.has_answers):
+            return {}
+        counted = self.study.sides[0].estimator.from_counts
+        refs = (MetricRef(METRICS[name]) for name in ("recall", "specificity"))
+        known = (ref for ref in refs if not math.isnan(counted.value(ref, None)))
+        effects = {ref.id: counted.inflation(ref, None) for ref in known}
+        return {name: effect for name, effect in effects.items() if math.isfinite(effect)}
 
     def _timeline(self) -> Timeline | None:
         if opt.TIME not in self.settings:

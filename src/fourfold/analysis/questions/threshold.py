@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import zip_longest
+from typing import cast
 
 import numpy as np
 
@@ -161,12 +162,13 @@ class ChooseThreshold(Evaluate):
         others = {"always": -np.inf} | ({"half": 0.5} if classifier.probabilities else {})
         values = self.search.values(Sweep.of(ranking, np.array([*others.values()])))
         ends = (classifier.at_entry(self.sweep.thresholds, step) for step in self.outlook.steps)
-        low, high = sorted(end.threshold for end in ends if end.threshold is not None)
+        low, high = sorted(ends, key=lambda end: float(end.threshold or 0))
         choice = Choice(
             self.apparent,
             replace(self.apparent, estimate=self.outlook.expected),
             dict(zip([*others, "never"], map(float, values[::-1]), strict=True)),
-            (low, high),
+            (cast(float, low.threshold), cast(float, high.threshold)),
+            (low.shown_threshold, high.shown_threshold),
             partial(along_thresholds, self.measures, self.sweep, self.step, self.search.prevalence),
         )
         # Only the rules on all the cases are resampled, and they come first.

@@ -8,7 +8,7 @@ from fourfold.analysis.study import Study
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.findings import SampleFindings
-from fourfold.model.kinds.studies import BetweenStudies, StudiesFindings, TypicalPerformance
+from fourfold.model.kinds.studies import BetweenStudies, StudiesFindings
 from fourfold.model.metric import CountMetric
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
@@ -50,7 +50,7 @@ def between_studies(study: Study) -> BetweenStudies:
 def across_studies(found: SampleFindings, study: Study) -> StudiesFindings:
     counted = _counted(study)
     shares = counted.typical.table.at_prevalence(counted.prevalence.value)
-    typical = TypicalPerformance(**vars(found.overall.first), shares=shares)
+    typical = replace(found.overall.first, shares=shares)
     found = replace(found, overall=replace(found.overall, performances=(typical,)))
     kept = {field.name: getattr(found, field.name) for field in fields(found)}
     return StudiesFindings(**kept, between=between_studies(study))

@@ -8,12 +8,12 @@ from fourfold.analysis.questions.classify import Classify
 from fourfold.api.accepting import with_options
 from fourfold.api.classes.class_loading import load_classes
 from fourfold.api.classes.classification import ClassEvaluation
-from fourfold.api.keywords import Column, IntervalOptions, Labels
+from fourfold.api.keywords import Column, IntervalOptions, Labels, NamingOptions
 from fourfold.api.warning import warned
 from fourfold.options.checking import settings_of
 
 
-class ClassOptions(IntervalOptions, total=False):
+class ClassOptions(IntervalOptions, NamingOptions, total=False):
     count: Column
     weight: Column
     cluster: Column

@@ -9,7 +9,7 @@ from fourfold.analysis.questions.classify import Classify
 from fourfold.api.evaluation import Evaluation
 from fourfold.api.result import Result
 from fourfold.errors import InputError, suggestion
-from fourfold.i18n import _, language
+from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.model.estimate import Estimate
 from fourfold.model.kinds.classes import Confusion
@@ -94,7 +94,7 @@ class ClassEvaluation(Result[Classify], Averages):
         return self._question.study.slice.key or None
 
     def __getitem__(self, name: str) -> Estimate:
-        with language(self._language()):
+        with self._worded():
             metric = find_in_classes(name)
             if not is_average(metric):
                 raise InputError(

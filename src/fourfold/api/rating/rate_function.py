@@ -6,6 +6,7 @@ from typing import Any, Unpack
 from fourfold.analysis.questions.true_rate import EstimateRate
 from fourfold.api.accepting import with_options
 from fourfold.api.keywords import Column, RateOptions
+from fourfold.api.loading import check_names
 from fourfold.api.rating.flagged import cases_of, check_cases
 from fourfold.api.rating.validating import has_rows, validation_of
 from fourfold.api.result import Result
@@ -66,6 +67,7 @@ def true_rate(
     check_cases(keywords, data, settings)
     validated = validation_of(keywords, data)
     cases = cases_of(keywords, data, settings, validated)
+    check_names(settings, cases.sample, validated.sample)
     question = EstimateRate.of(cases, validated, settings)
     # An evaluation has already warned of its own rows.
     read = (cases, validated) if has_rows(validation) else (cases,)

@@ -105,6 +105,12 @@ def _evaluated(result: Result[Any]) -> Study:
             "validation",
         )
     study = result._question.study
+    if opt.RECALL in study.settings:
+        raise InputError(
+            _("Published rates do not say how sure they are. Give --validation the four counts."),
+            "bad_value",
+            "validation",
+        )
     for each in opt.OPTIONS.values():
         if each.design and each.design not in _DESIGNS and each in study.settings:
             raise InputError(

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from fourfold.model.confusion import Table
 from fourfold.model.estimate import Estimate
-from fourfold.model.figures import Performance
 from fourfold.model.findings import SampleFindings
 
 
@@ -28,17 +26,6 @@ class BetweenStudies:
     @property
     def by_metric(self) -> dict[str, Variation]:
         return {"recall": self.recall, "specificity": self.specificity}
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TypicalPerformance(Performance):
-    """Its `counts` add up the studies, but its table holds the typical study's shares."""
-
-    shares: Table
-
-    @property
-    def table(self) -> Table:
-        return self.shares
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -14,6 +14,7 @@ from fourfold.model.kinds.classes import AgainstTheRest, ClassFigures, ClassFind
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
 from fourfold.report.charts.intervals import dots
+from fourfold.report.emphasis import fitting
 from fourfold.report.names import name_of
 from fourfold.report.notation import count, value_of
 from fourfold.report.sections.classes import class_tables as tables
@@ -34,8 +35,8 @@ def class_gallery(found: ClassFindings) -> list[Chart]:
         )
         if len(found.matrix) > _MOST_DRAWN:
             caption += " " + _("Only the classes in the commonest confusions are drawn.")
-        draw = partial(_matrix, found, found.matrix)
-        charts.append(Chart("matrix", _("Where the cases went"), caption, draw, 4.4))
+        draw, is_news = partial(_matrix, found, found.matrix), not tables.matrix_table(found)
+        charts.append(Chart("matrix", _("Where the cases went"), caption, draw, 4.4, is_news))
     caption = _(
         "The dot is the estimate. The bar covers the values that the data leave "
         "plausible: the more cases, the shorter it is."
@@ -48,7 +49,7 @@ def class_gallery(found: ClassFindings) -> list[Chart]:
     if len(classes) < len(found.overall.classes):
         caption += " " + _("Only the classes with the lowest F1 are drawn.")
     names = [tables.class_name(each, _LONGEST_NAME) for each in classes]
-    draw = partial(_pairs, found, classes, names, ("recall", "precision"))
+    draw = partial(_pairs, found, classes, names, tables.of_a_class()[:2])
     charts.append(Chart("classes", _("Class by class"), caption, draw, _height(names)))
     if groups := tables.shown_groups(found):
         caption = _(
@@ -69,7 +70,8 @@ def _height(rows: Sequence[str]) -> float:
 
 
 def _means(found: ClassFindings, ax: Axes) -> None:
-    shown = [each for each in found.overall.metrics.values() if each.metric.percent]
+    metrics = found.overall.metrics
+    shown = [metrics[name] for name in fitting(metrics) if metrics[name].metric.percent]
     refs = [each.ref for each in shown]
     dots(ax, found, [*map(name_of, refs)], {"": [each.estimate for each in shown]}, refs)
     for row, each in enumerate(shown):

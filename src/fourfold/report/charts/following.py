@@ -11,7 +11,7 @@ from fourfold.i18n import _
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
-from fourfold.report.names import group_name, name_of
+from fourfold.report.names import difference_title, group_name, name_of
 from fourfold.report.notation import plain
 from fourfold.report.sections.in_use import fairness
 from fourfold.report.sections.in_use.over_time import time_dimension
@@ -68,7 +68,7 @@ def _over_time(found: SampleFindings, ax: Axes) -> None:
     low, high = min(drawn, default=0), max(drawn, default=1)
     room = 0.05 * (high - low) or 0.01
     compared = found.overall.compared
-    style.frame(ax, "", _("Candidate minus baseline") if compared else "", grid="y")
+    style.frame(ax, "", difference_title() if compared else "", grid="y")
     if compared:
         ax.axhline(0, color=style.INK, linewidth=1)
     style.round_ticks(ax.yaxis, low - room, high + room, style.tick_label(percent=True))

@@ -4,35 +4,48 @@ from collections.abc import Iterator
 from functools import partial
 
 from fourfold.i18n import _
+from fourfold.model.figures import Performance
 from fourfold.model.findings import SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import intervals, matrix, prevalence, score_curves, thresholds
+from fourfold.report.charts.fagan import nomogram
 from fourfold.report.charts.following import charts_in_use
+from fourfold.report.emphasis import has_a_truth, is_clinical
+from fourfold.report.names import about, both_sides
 from fourfold.report.notation import percent
-from fourfold.report.population import drawn_at, of_the_sample, prevalence_shown
+from fourfold.report.population import drawn_at, prevalence_shown
 from fourfold.report.sections.subgroups import MOST_GROUPS_SHOWN, is_by_period, shown_groups
 
 
 def gallery(found: SampleFindings) -> list[Chart]:
     """In the order of the report."""
     overall = found.overall
-    has_counts = not overall.compared and overall.first.counts and overall.size.total
-    charts = [
-        *charts_in_use(found),
-        *(_of_counts(found) if has_counts else ()),
-        *_of_intervals(found),
-    ]
-    if has_counts and overall.size.has_both_classes:
+    counted = [side for side in overall.performances if side.has_a_table and overall.size.total]
+    charts = [*charts_in_use(found), *_of_counts(found, counted), *_of_intervals(found)]
+    if counted and overall.size.has_both_classes and has_a_truth():
+        charts.append(
+            Chart(
+                "fagan",
+                _("Fagan's nomogram"),
+                _(
+                    "A straight line from the pre-test probability, through the likelihood ratio "
+                    "of a result, ends at the post-test probability."
+                ),
+                partial(nomogram, found),
+                4.2,
+                in_report=is_clinical(),
+            )
+        )
         charts.append(
             Chart(
                 "prevalence",
                 _("Precision and NPV depend on prevalence"),
                 _(
                     "Find your population's share of positives along the bottom. The rarer they "
-                    "are, the fewer alerts are right. The bands are intervals; the dots are at "
-                    "{prevalence}."
-                ).format(prevalence=percent(prevalence_shown(found))),
+                    "are, the fewer alerts are right. The dots are at {prevalence}."
+                ).format(prevalence=percent(prevalence_shown(found)))
+                + (" " + _("The bands are intervals.")) * found.has_intervals,
                 partial(prevalence.predictive_values, found),
             )
         )
@@ -45,35 +58,30 @@ def metric_chart(found: SampleFindings, ref: MetricRef) -> Chart:
     return Chart(ref.id, "", "", partial(thresholds.along_thresholds, found, refs=(ref,)))
 
 
-def _of_counts(found: SampleFindings) -> Iterator[Chart]:
-    yield Chart(
-        "matrix",
-        of_the_sample(_("Where the cases went"), found),
-        _(
-            "Each column is a true class, split by what was predicted. The bar under a cell "
-            "is its share of that column. The top right and bottom left cells are errors."
-        ),
-        partial(matrix.matrix, found),
+def _of_counts(found: SampleFindings, sides: list[Performance]) -> Iterator[Chart]:
+    title = _("Out of 1,000 cases")
+    caption = _(
+        "Each square is a case. Blue and orange squares are the alerts, and only the blue "
+        "ones are right. When positives are rare, a small share of the many negatives can "
+        "outnumber them."
     )
-    yield Chart(
-        "icons",
-        _("Out of 1,000 cases"),
-        _(
-            "Each square is a case. Blue and orange squares are the alerts, and only the blue "
-            "ones are right. When positives are rare, a small share of the many negatives can "
-            "outnumber them."
-        ),
-        partial(matrix.icons, found),
-    )
+    if sides and not found.overall.compared:
+        # A report has it as a table.
+        draw = partial(matrix.matrix, found)
+        yield Chart("matrix", _("Confusion matrix"), "", draw, in_report=False)
+    for kind, side in zip(("icons", "baseline_icons"), sides, strict=False):
+        named = about(side.classifier, title.lower()) if found.overall.compared else title
+        yield Chart(kind, named, caption, partial(matrix.icons, found, side))
+        caption = _("The same cases, as the other one sorts them.")
 
 
 def _of_intervals(found: SampleFindings) -> Iterator[Chart]:
     if found.overall.compared:
         kind, title = "differences", _("Paired differences")
         caption = _(
-            "Right of the line, the candidate is ahead. A difference is shown only where the "
+            "Right of the line, {candidate} is ahead. A difference is shown only where the "
             "whole bar is on one side of it."
-        )
+        ).format(**both_sides())
     else:
         kind, title = "measures", _("How sure each measure is")
         caption = _(
@@ -88,12 +96,14 @@ def _of_intervals(found: SampleFindings) -> Iterator[Chart]:
         )
         if found.overall.compared:
             caption = _(
-                "In each group, the candidate's value less the baseline's, with its interval. "
+                "In each group, what {candidate} gains over {baseline}, with its interval. "
                 "Small groups have long bars, so a dot that stands apart may be chance."
-            )
+            ).format(**both_sides())
         if len(found.groups) > MOST_GROUPS_SHOWN:
             caption += " " + (
-                _("Only the groups in which the candidate gains least are drawn.")
+                _("Only the groups in which {candidate} gains least are drawn.").format(
+                    **both_sides()
+                )
                 if found.overall.compared
                 else _("Only the weakest groups are drawn.")
             )
@@ -102,7 +112,7 @@ def _of_intervals(found: SampleFindings) -> Iterator[Chart]:
             _("Group by group"),
             caption,
             partial(intervals.groups, found),
-            max(Chart.height, 1 + 0.3 * len(shown_groups(found))),
+            max(Chart.height, 1.2 + 0.36 * len(shown_groups(found))),
         )
 
 
@@ -130,6 +140,7 @@ def _of_scores(found: SampleFindings) -> Iterator[Chart]:
         )
         + mean,
         partial(score_curves.precision_recall, found),
+        in_report=has_a_truth(),
     )
     if not found.overall.compared:
         yield Chart(
@@ -158,4 +169,4 @@ def _of_scores(found: SampleFindings) -> Iterator[Chart]:
         if drawn_at(found):
             caption += " " + _("Each score is read as the risk that it means at that prevalence.")
         draw = partial(score_curves.net_benefit, found)
-        yield Chart("net_benefit", _("Decision curve"), caption, draw)
+        yield Chart("net_benefit", _("Decision curve"), caption, draw, in_report=has_a_truth())

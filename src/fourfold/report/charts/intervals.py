@@ -11,12 +11,12 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.findings import Findings, SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.report.charts import style
-from fourfold.report.names import group_name, interval_title, name_of
+from fourfold.report.emphasis import fitting, leading
+from fourfold.report.names import difference_title, group_name, interval_title, name_of
 from fourfold.report.notation import plain, value_of
 from fourfold.report.population import labelled
 from fourfold.report.sections.sampling.who_was_labelled import instead_of_the_unknown
 from fourfold.report.sections.subgroups import group_metrics, shown_groups
-from fourfold.stats.registry import MAIN
 
 _LONGEST_NAME, _SHORTEST_NAME = 20, 9
 
@@ -24,8 +24,9 @@ _LONGEST_NAME, _SHORTEST_NAME = 20, 9
 def measures(found: SampleFindings, ax: Axes) -> None:
     """The main measures; in a comparison, their differences."""
     present = found.overall.in_use
-    names = (*MAIN, *instead_of_the_unknown(present), "roc_auc", "average_precision")
-    shown = [present[name] for name in names if name in present]
+    names = fitting((*leading(), *instead_of_the_unknown(present), "roc_auc", "average_precision"))
+    # The likelihood ratios are on another scale.
+    shown = [present[n] for n in names if n in present and present[n].metric.bounds[1] == 1]
     refs = [each.ref for each in shown]
     dots(ax, found, [*map(name_of, refs)], {"": [each.estimate for each in shown]}, refs)
     for row, each in enumerate(shown):
@@ -38,7 +39,7 @@ def measures(found: SampleFindings, ax: Axes) -> None:
 def groups(found: SampleFindings, ax: Axes) -> None:
     shown, refs = shown_groups(found), group_metrics(found)[:2]
     longest = max(_LONGEST_NAME // len(shown[0].slice.dimensions), _SHORTEST_NAME)
-    labels = [group_name(group.slice, longest) for group in shown]
+    labels = [style.in_two_lines(group_name(group.slice, 2 * longest)) for group in shown]
     series = {
         name_of(ref): [row.in_use[ref.id].estimate for row in (*shown, found.overall)]
         for ref in refs
@@ -63,13 +64,14 @@ def dots(
     changed = any(ref.metric.depends_on_prevalence for ref in refs)
     prevalence = of_a_sample.stated_prevalence if of_a_sample and changed else None
     if compared:
-        style.frame(ax, labelled(_("Candidate minus baseline (points)"), prevalence), grid="x")
+        title = _("{difference} (points)").format(difference=difference_title())
+        style.frame(ax, labelled(title, prevalence), grid="x")
         ax.axvline(0, color=style.INK, linewidth=1)
         style.round_ticks(ax.xaxis, left - room, right + room, _points)
     else:
         title = _("Value and {interval}").format(interval=interval_title(found))
         style.frame(ax, labelled(title, prevalence), grid="x")
-        style.round_ticks(ax.xaxis, 0, 1, style.tick_label(percent=True))
+        style.round_ticks(ax.xaxis, left, 1, style.tick_label(percent=True))
     ax.set(xlim=(left - room, right + room))
 
 

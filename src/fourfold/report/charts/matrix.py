@@ -1,6 +1,7 @@
 """Pictures of the four cells."""
 
 from functools import partial
+from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,9 +11,10 @@ from matplotlib.path import Path
 
 from fourfold.i18n import _
 from fourfold.model.confusion import Counts, Table
+from fourfold.model.figures import Performance
 from fourfold.model.findings import SampleFindings
 from fourfold.report.charts.style import CELL_COLORS, MUTED, legend, text
-from fourfold.report.names import cell_names
+from fourfold.report.names import answer_titles, cell_names, class_titles
 from fourfold.report.notation import count, decimal, percent
 from fourfold.report.population import drawn_at, labelled, out_of
 
@@ -49,16 +51,16 @@ def matrix(found: SampleFindings, ax: Axes) -> None:
         for line, note in enumerate(notes):
             muted = {"color": MUTED, "fontsize": 8.5} if line else {}
             ax.text(x + 0.5, y + 0.48 + 0.16 * line, note, **centred(**muted))
-    for x, title in enumerate((_("Truly positive"), _("Truly negative"))):
-        ax.text(x + 0.5, -0.08, title, **centred())
-    for y, title in enumerate((_("Predicted positive"), _("Predicted negative"))):
+    for x, title in enumerate(class_titles()):
+        ax.text(x + 0.5, -0.03, fill(title, 26), **centred(va="bottom"))
+    for y, title in enumerate(answer_titles(found.overall.first.classifier.slot)):
         ax.text(
-            -0.06,
+            -0.01,
             y + 0.5,
-            title,
+            fill(title, 22),
             rotation=90,
             rotation_mode="anchor",
-            **centred(fontsize=8.5),
+            **centred(fontsize=8.5, va="bottom"),
         )
     bottom = 2.0
     if found.stated_prevalence:
@@ -68,8 +70,8 @@ def matrix(found: SampleFindings, ax: Axes) -> None:
     ax.set_axis_off()
 
 
-def icons(found: SampleFindings, ax: Axes) -> None:
-    shares = Table.of(*found.overall.first.table).at_prevalence(drawn_at(found))
+def icons(found: SampleFindings, side: Performance, ax: Axes) -> None:
+    shares = Table.of(*side.table).at_prevalence(drawn_at(found))
     numbers = vars(out_of(shares, _ACROSS * _DOWN))
     # In this order, the positives are together, and so are the alerts.
     wording = {

@@ -13,6 +13,7 @@ from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
 from fourfold.report.charts.marks import marked
 from fourfold.report.charts.score_curves import draw_curve
+from fourfold.report.emphasis import has_a_truth
 from fourfold.report.names import name_of, shortened, side_name
 from fourfold.report.notation import figure
 from fourfold.report.population import labelled
@@ -48,6 +49,7 @@ def rank_charts(found: RankFindings) -> Iterator[Chart]:
         _("Each line is a classifier, with its average precision.") + cut,
         partial(_curves, found, "precision_recall", "average_precision", "recall", "precision"),
         height,
+        in_report=has_a_truth(),
     )
 
 
@@ -66,7 +68,7 @@ def _intervals(found: RankFindings, ax: Axes) -> None:
     for row, (entry, estimate) in enumerate(zip(entries, estimates, strict=True)):
         color = style.BLUE if entry.could_be_best else style.MUTED
         ax.hlines(row, estimate.low, estimate.high, color=color, linewidth=2.2, alpha=0.6)
-        face = color if entry.could_be_best else "white"
+        face = color if entry.could_be_best else "none"
         ax.plot(estimate.value, row, "o", color=color, markerfacecolor=face, markersize=6)
         value = figure(ref.metric, estimate.value)
         ax.text(1.03, row, value, transform=ax.get_yaxis_transform(), **style.text(va="center"))

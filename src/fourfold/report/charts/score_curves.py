@@ -12,7 +12,7 @@ from fourfold.model.findings import Curve, SampleFindings
 from fourfold.report.charts import style
 from fourfold.report.charts.marks import marked
 from fourfold.report.charts.thinning import thinned
-from fourfold.report.names import name_of, side_name
+from fourfold.report.names import have_long_names, name_of, short_side_name
 from fourfold.report.notation import figure, stated
 from fourfold.report.population import drawn_at, labelled
 from fourfold.stats.registry import METRICS
@@ -32,7 +32,7 @@ def _look(found: SampleFindings, side: Performance) -> dict[str, Any]:
 
 def _line(found: SampleFindings, side: Performance, summary: str) -> dict[str, Any]:
     compared = found.overall.compared
-    name = side_name(side.classifier) if compared else _("Score")
+    name = short_side_name(side.classifier, 16) if compared else _("Score")
     if summary != "brier":
         shown = _metrics(found, side)[summary]
         name = f"{name if compared else name_of(shown.ref)} {figure(shown.metric, shown.value)}"
@@ -65,13 +65,15 @@ def _one_metric_against_another(
         metrics = _metrics(found, side)
         label = None if found.overall.compared else _("Operating point")
         if summary not in metrics:
-            label = side_name(side.classifier)  # it has no score, so this is all there is of it
+            # It has no score, so this is all there is of it.
+            label = short_side_name(side.classifier, 16)
         color = _look(found, side)["color"]
         style.operating_point(ax, metrics[x].value, metrics[y].value, color, label)
     prevalence = METRICS[y].applied(drawn_at(found))
     style.frame(ax, _(METRICS[x].name), labelled(_(METRICS[y].name), prevalence))
     style.unit_square(ax)
     long = marked(ax, (_metrics(found, side) for side in found.overall.performances), x, y)
+    long |= found.overall.compared and have_long_names()
     style.legend(
         ax, 1 if long or (kind == "precision_recall" and not found.overall.compared) else 2
     )
@@ -92,8 +94,16 @@ def precision_recall(found: SampleFindings, ax: Axes) -> None:
 
 
 def reliability(found: SampleFindings, ax: Axes) -> None:
-    sides = list(_sides(found, "reliability", "brier"))
-    top = min(1.1 * max(np.nanmax([*c["score"], *c["high"], 0.01]) for c, _f, _l in sides), 1)
+    sides = [
+        (
+            found.probes[side.classifier.slot].bins(drawn_at(found)),
+            side,
+            _line(found, side, "brier"),
+        )
+        for side in found.overall.having("brier")
+    ]
+    reached = ([*curve["score"], *curve["high"], side.classifier.cut] for curve, side, _l in sides)
+    top = min(1.1 * max(np.nanmax([*each, 0.01]) for each in reached), 1)
     # Where most risks are small, a square-root scale keeps their bins apart.
     power = 0.5 if np.median(sides[0][0]["score"]) < top / 6 else 1
     ax.plot([0, 1], [0, 1], **style.REFERENCE)
@@ -120,7 +130,7 @@ def reliability(found: SampleFindings, ax: Axes) -> None:
             style.ticks(axis, np.sqrt(marks), map(stated, marks))
     reach = -0.02 * top**power, 1.02 * top**power
     ax.set(xlim=reach, ylim=reach)
-    style.legend(ax)
+    style.legend(ax, 1 if found.overall.compared and have_long_names() else 2)
 
 
 def net_benefit(found: SampleFindings, ax: Axes) -> None:
@@ -157,4 +167,4 @@ def net_benefit(found: SampleFindings, ax: Axes) -> None:
     style.round_ticks(ax.xaxis, 0, right, stated)
     style.round_ticks(ax.yaxis, bottom, 1.08 * top, style.tick_label(percent=False))
     ax.set(xlim=(-0.02 * right, right), ylim=(bottom, 1.08 * top))
-    style.legend(ax)
+    style.legend(ax, 1 if found.overall.compared and have_long_names() else 2)

@@ -1,18 +1,17 @@
 """The look that all charts share. Everything is set on the Axes, never in Matplotlib's settings."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, YAxis
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import Formatter, MaxNLocator
 
 from fourfold.report.notation import plain, stated
 
 # Okabe and Ito's blue and orange; the four cells also differ in lightness, for grey print.
 BLUE, ORANGE, PLUM, PALE = "#0072b2", "#e69f00", "#7a1f4d", "#d3d9df"
-INK, MUTED, RULE = "#1c2733", "#5b6876", "#e6eaee"
+INK, MUTED, RULE = "#1c2733", "#4b5764", "#e6eaee"
 CELL_COLORS = {"tp": BLUE, "fp": ORANGE, "fn": PLUM, "tn": PALE}
 SERIES: tuple[dict[str, Any], ...] = (
     {"color": BLUE, "linestyle": "-"},
@@ -31,6 +30,16 @@ def text(**changes: Any) -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "fontsize": 9.5, "color": INK} | changes
 
 
+def in_two_lines(name: str, longest: int = 20) -> str:
+    """Broken at a space near its middle, if it has one."""
+    if len(name) <= longest:
+        return name
+    middle = len(name) // 2
+    spaces = [at + 1 for at, letter in enumerate(name) if letter in " _-" and abs(at - middle) < 5]
+    cut = min(spaces, key=lambda at: abs(at - middle), default=middle)
+    return f"{name[:cut].rstrip()}\n{name[cut:]}"
+
+
 def frame(ax: Axes, x_label: str, y_label: str = "", grid: Any = "both") -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(PALE)
@@ -47,14 +56,17 @@ def ticks(
     """Not through `set_ticklabels`, which changes the warning filters of every thread."""
     places = list(positions)
     axis.set_ticks(places)
-    axis.set_major_formatter(FuncFormatter(partial(_at, dict(zip(places, labels, strict=True)))))
+    axis.set_major_formatter(Labels(dict(zip(places, labels, strict=True))))
     for tick in axis.get_major_ticks(len(places)):
         tick.label1.update(text(color=color, fontsize=9))
 
 
-def _at(labels: dict[float, str], position: float, _index: int | None) -> str:
-    """Not a lambda, so that the figure can be pickled."""
-    return labels.get(position, "")
+class Labels(Formatter):
+    def __init__(self, texts: dict[float, str]) -> None:
+        self.texts = texts
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self.texts.get(x, "")
 
 
 def round_ticks(axis: Axis, low: float, high: float, label: Callable[[float], str]) -> None:

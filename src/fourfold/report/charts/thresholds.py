@@ -12,6 +12,7 @@ from fourfold.model.findings import SampleFindings
 from fourfold.model.metric import MetricRef
 from fourfold.report.charts import style
 from fourfold.report.charts.thinning import thinned
+from fourfold.report.emphasis import fitting
 from fourfold.report.names import name_of
 from fourfold.report.notation import plain
 from fourfold.report.population import drawn_at, labelled
@@ -25,7 +26,8 @@ def _followed(found: SampleFindings) -> tuple[MetricRef, ...]:
     if not found.choice:
         if cost := found.overall.first.metrics.get("cost"):
             return (cost.ref,)
-        return tuple(MetricRef(METRICS[name]) for name in ("recall", "specificity", "precision"))
+        names = fitting(("recall", "specificity", "precision"))
+        return tuple(MetricRef(METRICS[name]) for name in names)
     objective = found.choice.apparent.ref
     ruled = (judged.rule.ref for judged in found.requirements)
     alike = (ref for ref in ruled if ref.metric.percent and objective.metric.percent)

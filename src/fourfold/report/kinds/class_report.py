@@ -8,7 +8,7 @@ from fourfold.model.kinds.classes import ClassFigures, ClassFindings
 from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section
 from fourfold.report.long_table import flat_estimates, folders_of, row_of
-from fourfold.report.outline import Outline, Row
+from fourfold.report.outline import Outline, Row, pictures
 from fourfold.report.sections.advice import cautions_section, doubts_section
 from fourfold.report.sections.classes import class_answer, class_tables
 from fourfold.report.sections.provenance import input_section, left_out_section
@@ -30,7 +30,7 @@ def _brief(found: ClassFindings) -> Iterator[Section]:
 def _on_a_page(found: ClassFindings, _interactive: bool) -> Iterator[Section]:
     yield from (*_opening(found), gate_section(found), class_answer.confusions_section(found))
     yield from (class_tables.averages_section(found), requirements_section(found, False))
-    yield from (cautions_section(found), Section("charts", _("In pictures"), _charts(found)))
+    yield from (cautions_section(found), pictures(_charts(found)))
     yield from (class_tables.matrix_section(found), class_tables.classes_section(found))
     yield from (class_tables.groups_section(found), input_section(found))
     yield class_answer.class_methods_section(found)

@@ -12,12 +12,11 @@ from fourfold.report.document import figures_of, required
 from fourfold.report.long_table import flat_estimates, folders_of, rows_of
 from fourfold.report.names import names_of
 from fourfold.report.notation import count, stated
-from fourfold.report.outline import Outline, Row
+from fourfold.report.outline import Outline, Row, pictures
 from fourfold.report.sections import standings
 from fourfold.report.sections.advice import cautions_section, doubts_section
 from fourfold.report.sections.points.named_measures import thresholds_section
 from fourfold.report.sections.provenance import (
-    design_sentences,
     input_section,
     left_out_section,
     which_group,
@@ -39,12 +38,14 @@ def _sections(found: RankFindings) -> Iterator[Section]:
 
 
 def _on_a_page(found: RankFindings, _interactive: bool) -> Iterator[Section]:
-    from fourfold.report.sections.methods import by_method, with_the_options
+    from fourfold.report.sections.paper.command import command_of, with_the_command
+    from fourfold.report.sections.paper.method_names import by_method
+    from fourfold.report.sections.paper.methods import sampling_sentences, subgroup_sentence
 
     yield from _sections(found)
-    yield from (Section("charts", _("In pictures"), _charts(found)), input_section(found))
+    yield from (pictures(_charts(found)), input_section(found))
     size, entries = found.overall.size, found.overall.entries
-    shown = {ref.id: entries[0].metrics.get(ref.id) for ref in found.refs}
+    shown = [entries[0].metrics.get(ref.id) for ref in standings.refs_shown(found)]
     sentences = [
         _(
             "{n} classifiers were ranked by {metric} on the same cases (truly positive: "
@@ -60,10 +61,15 @@ def _on_a_page(found: RankFindings, _interactive: bool) -> Iterator[Section]:
         ),
         _("Two-sided {level} intervals use {methods}.").format(
             level=stated(found.level),
-            methods=by_method({name: each for name, each in shown.items() if each}),
+            methods=by_method(filter(None, shown)),
         ),
     ]
-    yield with_the_options([*sentences, *design_sentences(found)], found)
+    sentences += sampling_sentences(found)
+    sentences += (
+        subgroup_sentence(each.slice, len(found.groups), found.settings)
+        for each in found.groups[:1]
+    )
+    yield with_the_command(sentences, command_of(found))
 
 
 def _charts(found: RankFindings) -> list[Chart]:

@@ -8,11 +8,11 @@ from fourfold.i18n import N_, _
 from fourfold.model.kinds.rates import RateFigures, RateFindings
 from fourfold.options import table as opt
 from fourfold.report import shapes
-from fourfold.report.blocks import Block, Chart, Code, Section, Sentence, Table
+from fourfold.report.blocks import Block, Chart, Section, Sentence, Table
 from fourfold.report.long_table import flat_estimates, folders_of, row_of
 from fourfold.report.names import interval_title
 from fourfold.report.notation import count, stated
-from fourfold.report.outline import Outline, Row
+from fourfold.report.outline import Outline, Row, pictures
 from fourfold.report.sections import provenance
 from fourfold.report.sections.advice import doubts_section
 from fourfold.report.sections.answer import threshold_sentence
@@ -22,7 +22,6 @@ from fourfold.report.sections.requirements import gate_section, requirements_sec
 from fourfold.report.sections.sampling import true_share
 from fourfold.report.table_cells import Cell, Count, Interval, Value
 from fourfold.stats.registry import METRICS
-from fourfold.version import __version__
 
 _METHODS = {
     "mover_fieller": N_(
@@ -42,7 +41,7 @@ def _sections(found: RateFindings, on_a_page: bool = False) -> Iterator[Section]
     yield requirements_section(found, with_outcome=not on_a_page)
     yield from (true_share.narrowing_section(found), true_share.assumption_section(found))
     yield true_share.rate_groups_section(found)
-    yield from [Section("charts", _("In pictures"), _charts(found))] if on_a_page else []
+    yield from [pictures(_charts(found))] if on_a_page else []
     yield Section("validation", _("Validation"), list(_validation(found)), needs_title=True)
     sentences = [
         *provenance.ledger_sentences(found.ledger),
@@ -101,7 +100,8 @@ def _charts(found: RateFindings) -> list[Chart]:
 
 
 def _methods(found: RateFindings) -> Section:
-    from fourfold.report.sections.methods import command_line
+    from fourfold.report.sections.paper.command import command_line, with_the_command
+    from fourfold.report.sections.paper.methods import sampling_sentences, subgroup_sentence
 
     own, ledger = found.validation, found.ledger
     said = [
@@ -119,7 +119,11 @@ def _methods(found: RateFindings) -> Section:
     if method := found.overall.rate.estimate.method:
         said.append(_(_METHODS[method]).format(level=stated(found.level)))
     said += [block.text for block in _left_out(found) if block.tone == "open"]
-    said += [*_decision(found), *note_sentences(found.design)]
+    said += [*_decision(found), *sampling_sentences(found)]
+    said += (
+        subgroup_sentence(each.slice, len(found.groups), found.settings)
+        for each in found.groups[:1]
+    )
     said += (_("Validation: {text}").format(text=text) for text in note_sentences(own.design))
     if found.settings[opt.REQUIRE_EACH]:
         said.append(
@@ -128,11 +132,8 @@ def _methods(found: RateFindings) -> Section:
                 "the groups was also tested on all of them together."
             )
         )
-    version = _("The analysis used fourfold {version}, with these options:")
-    said.append(version.format(version=__version__))
     files = [file.path for file in ledger.files] or [_("FILE")] if ledger else []
-    command = command_line("rate", files, _options(found), found)
-    return Section("methods", _("Methods"), [Sentence(" ".join(said)), Code(command)])
+    return with_the_command(said, command_line("rate", files, _options(found), found))
 
 
 def _options(found: RateFindings) -> dict[str, Any]:

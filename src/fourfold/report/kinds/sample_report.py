@@ -6,12 +6,16 @@ from fourfold.i18n import N_, _
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Chart, Section
 from fourfold.report.document import sample_body
+from fourfold.report.emphasis import is_clinical
 from fourfold.report.long_table import flat_estimates, folders_of, row_of, rows_of
-from fourfold.report.outline import Outline, Row
+from fourfold.report.names import are_named, side_name
+from fourfold.report.naming import role_title
+from fourfold.report.outline import Outline, Row, pictures
 from fourfold.report.sections import differences, policies, tables
 from fourfold.report.sections.advice import cautions_section, doubts_section
 from fourfold.report.sections.answer import answer_section
 from fourfold.report.sections.choice import choice_section
+from fourfold.report.sections.clinic.post_test import post_test_section
 from fourfold.report.sections.in_use.fairness import reference_section
 from fourfold.report.sections.in_use.over_time import budget_section
 from fourfold.report.sections.mistakes_written import mistakes_section
@@ -30,33 +34,52 @@ _TITLES = {
 _PREVALENCES_ON_A_PAGE = 2
 
 
+def _title(found: SampleFindings) -> str:
+    """By the data's own names, where they have some."""
+    if found.overall.compared and are_named():
+        return _("{first} against {second}").format(
+            first=side_name("candidate"), second=side_name("baseline")
+        )
+    side, truth = found.overall.first.classifier, role_title("truth")
+    test = side_name(side) if found.alone else role_title(side.slot)
+    if test and found.choice:
+        return _("Choice of a threshold for {test}").format(test=test)
+    if test and truth and not found.overall.compared:
+        return _("Evaluation of {test} against {truth}").format(test=test, truth=truth)
+    return _(_TITLES[found.kind])
+
+
 def _sections(found: SampleFindings, roomy: bool) -> Iterator[Section]:
     yield from (doubts_section(found), part_section(found))
     yield policies.policy_warning_section(found)
     yield left_out_section(found)
     requirements = requirements_section(found, with_outcome=not roomy)
     if found.overall.compared:
-        yield from (differences.conclusion_section(found), requirements, budget_section(found))
+        yield from (differences.conclusion_section(found), post_test_section(found))
+        yield from (requirements, budget_section(found))
         yield from (*differences.differences_sections(found), thresholds_section([found.overall]))
         yield from (differences.changes_section(found), differences.counts_section(found, roomy))
     else:
         yield from (named_section(found), choice_section(found), answer_section(found))
-        yield budget_section(found)
+        yield from (post_test_section(found), budget_section(found))
         yield thresholds_section([found.overall], [ref.id for ref in found.named])
         yield verdicts_section(found)
         yield from (requirements, tables.matrix_section(found), tables.measures_section(found))
         yield from (tables.scores_section(found), *tables.prevalence_sections(found))
         yield tables.others_section(found, roomy)
     yield labelling_section(found)
-    yield from (groups_section(found), reference_section(found))
+    yield from (groups_section(found, roomy), reference_section(found))
     yield policies.indeterminate_section(found)
     yield from (cautions_section(found), mistakes_section(found), input_section(found))
+    if roomy or is_clinical():
+        from fourfold.report.sections.paper.methods import methods_section
+
+        yield methods_section(found, roomy)
 
 
 def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
     """The conclusion, the matrix and the main measures come first, to fit one printed page."""
-    from fourfold.report.sections.explorers import explorer_sections
-    from fourfold.report.sections.methods import methods_section
+    from fourfold.report.sections.explorers import prevalence_slider, threshold_slider
 
     sections = list(_sections(found, roomy=True))
 
@@ -68,16 +91,14 @@ def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
     # The verdicts at many prevalences would fill that page by themselves.
     verdicts_fit = len(found.overall.at_prevalence) <= _PREVALENCES_ON_A_PAGE
     yield from taken("doubts", "part", "policy", "left-out", "named", "choice", "answer")
-    yield from taken("budget", "points")
-    yield from taken(*["verdicts"] * verdicts_fit)
     yield gate_section(found)
+    yield from [threshold_slider(found)] if interactive else []
+    yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
+    yield from [prevalence_slider(found)] if interactive else []
     yield from taken("matrix", "counts", "measures", "differences", "verdicts")
     yield from taken("requirements", "labelling", "cautions")
-    yield Section("charts", _("In pictures"), _charts(found))
-    data = taken("input")
+    yield pictures(_charts(found))
     yield from sections
-    yield from explorer_sections(found) if interactive else ()
-    yield from (*data, methods_section(found))
 
 
 def _charts(found: SampleFindings) -> list[Chart]:
@@ -110,7 +131,7 @@ def _flat(found: SampleFindings, only_at: float | None) -> dict[str, float]:
 
 
 OUTLINE = Outline[SampleFindings](
-    title=lambda found: _(_TITLES[found.kind]),
+    title=_title,
     body=sample_body,
     brief=lambda found: _sections(found, roomy=False),
     full=_on_a_page,

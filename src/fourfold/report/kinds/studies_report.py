@@ -9,19 +9,21 @@ from fourfold.model.kinds.studies import StudiesFindings
 from fourfold.options import table as opt
 from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section, Sentence
+from fourfold.report.emphasis import is_clinical, leading
 from fourfold.report.kinds import sample_report
 from fourfold.report.long_table import flat_estimates
-from fourfold.report.notation import count
-from fourfold.report.outline import Outline, Row
-from fourfold.report.population import out_of, population_for
+from fourfold.report.notation import count, stated
+from fourfold.report.outline import Outline, Row, pictures
+from fourfold.report.population import drawn_at, out_of, population_for, prevalence_shown
 from fourfold.report.sections import tables
 from fourfold.report.sections.advice import cautions_section, doubts_section
+from fourfold.report.sections.clinic.post_test import post_test_section
 from fourfold.report.sections.policies import indeterminate_section
 from fourfold.report.sections.provenance import input_section, left_out_section
 from fourfold.report.sections.requirements import requirements_section
 from fourfold.report.sections.sampling import between_studies
 from fourfold.report.sections.verdicts import verdicts_section
-from fourfold.stats.registry import COUNT_METRICS, MAIN
+from fourfold.stats.registry import COUNT_METRICS
 
 _OF_A_SAMPLE = sample_report.OUTLINE
 _POPULATION, _FEWEST_POSITIVES = 1000, 20
@@ -45,14 +47,20 @@ def _noted(section: Section, note: str) -> Section:
     return replace(section, blocks=[*section.blocks, Sentence(note)]) if section.blocks else section
 
 
-def _sections(found: StudiesFindings, roomy: bool) -> Iterator[Section]:
+def _sections(found: StudiesFindings, roomy: bool, sliders: bool = False) -> Iterator[Section]:
     found = _without_scores(found)
     yield from (doubts_section(found), left_out_section(found))
     yield between_studies.typical_answer_section(found)
+    typical = _("These figures are for the typical study.")
+    yield _noted(post_test_section(found), typical)
     yield _noted(
         verdicts_section(found),
         _("These verdicts are for the typical study. A new one may differ."),
     )
+    if sliders:
+        from fourfold.report.sections.explorers import prevalence_slider
+
+        yield _noted(prevalence_slider(found), typical)
     requirements = requirements_section(found)
     if found.settings[opt.REQUIRE]:
         note = _("--require judges the typical study. A new one may differ.")
@@ -60,39 +68,34 @@ def _sections(found: StudiesFindings, roomy: bool) -> Iterator[Section]:
     yield from (requirements, between_studies.between_section(found))
     yield between_studies.each_study_section(found)
     if roomy:
-        yield Section("charts", _("In pictures"), _charts(found))
+        yield pictures(_charts(found))
     yield from _typical_study(found, roomy)
     yield from tables.prevalence_sections(found)
     yield _noted(
         indeterminate_section(found),
         _("These counts add up the studies; the measures are those of the typical one."),
     )
-    yield cautions_section(found)
+    yield from (cautions_section(found), input_section(found))
+    if roomy or is_clinical():
+        from fourfold.report.sections.paper.methods import methods_section
+
+        yield methods_section(found, roomy, _model(found))
 
 
 def _typical_study(found: StudiesFindings, roomy: bool) -> Iterator[Section]:
-    side, where = found.overall.first, between_studies.typical_prevalence(found)
+    side, where = found.overall.as_used.first, between_studies.typical_prevalence(found)
+    if prevalence := drawn_at(found):
+        where = _("a prevalence of {share}").format(share=stated(prevalence))
     title = _("The typical study, at {where}").format(where=where)
-    blocks = [tables.explained(MAIN, side, found)]
+    blocks = [tables.explained(leading(), side if prevalence else found.overall.first, found)]
     if found.overall.size.has_both_classes:
-        size = population_for(side.metrics["prevalence"].value, _POPULATION, _FEWEST_POSITIVES)
+        size = population_for(prevalence_shown(found), _POPULATION, _FEWEST_POSITIVES)
         corner = _("Out of {n} cases").format(n=count(size))
-        blocks.insert(0, tables.matrix(out_of(side.table, size), corner))
+        blocks.insert(0, tables.matrix(out_of(side.table.at_prevalence(prevalence), size), corner))
     yield Section("measures", title, blocks, needs_title=True)
     others = tables.others_section(found, roomy)
-    yield replace(others, title=_("Other measures"), needs_title=False)
-
-
-def _on_a_page(found: StudiesFindings, interactive: bool) -> Iterator[Section]:
-    from fourfold.report.sections.explorers import explorer_sections
-    from fourfold.report.sections.methods import methods_section
-
-    yield from _sections(found, roomy=True)
-    for section in explorer_sections(found) if interactive else ():
-        yield _noted(section, _("These figures are for the typical study."))
-    yield input_section(found)
-    methods = methods_section(found)
-    yield replace(methods, blocks=[Sentence(_model(found)), *methods.blocks])
+    title = _("Other measures, at {where}").format(where=between_studies.typical_prevalence(found))
+    yield replace(others, title=title if found.stated_prevalence else _("Other measures"))
 
 
 def _model(found: StudiesFindings) -> str:
@@ -123,7 +126,7 @@ def _charts(found: StudiesFindings) -> list[Chart]:
     if not found.stated_prevalence:
         where = between_studies.typical_prevalence(found)
         note = _("This is the typical study, at {where}.").format(where=where)
-    kinds = ("measures", "prevalence", *["icons"] * found.overall.size.has_both_classes)
+    kinds = ("measures", "prevalence", "fagan", *["icons"] * found.overall.size.has_both_classes)
     of_the_typical = (chart for chart in gallery(_without_scores(found)) if chart.kind in kinds)
     return [
         *charts_of_studies(found),
@@ -155,8 +158,8 @@ def _flat(found: StudiesFindings, only_at: float | None) -> dict[str, float]:
 OUTLINE = Outline[StudiesFindings](
     title=lambda _found: _("Evaluation of a yes/no test across studies"),
     body=_body,
-    brief=lambda found: (*_sections(found, roomy=False), input_section(found)),
-    full=_on_a_page,
+    brief=lambda found: _sections(found, roomy=False),
+    full=lambda found, interactive: _sections(found, roomy=True, sliders=interactive),
     charts=_charts,
     rows=_rows,
     flat=_flat,

@@ -6,7 +6,8 @@ from fourfold.i18n import _
 from fourfold.model.finding import Caution
 from fourfold.model.findings import Findings, SampleFindings
 from fourfold.report.blocks import Item, Section, Sentence
-from fourfold.report.names import about
+from fourfold.report.emphasis import has_a_truth
+from fourfold.report.names import about, without_capital
 from fourfold.report.sections.wordings import wording_of
 from fourfold.text import listed
 
@@ -68,5 +69,10 @@ def cautions_section(found: Findings) -> Section:
 
 def at_face_value(sentence: str) -> str:
     return _("At face value, which the caution above puts in doubt: {text}").format(
-        text=sentence[0].lower() + sentence[1:]
+        text=without_capital(sentence)
     )
+
+
+def agreement_note() -> Iterator[Sentence]:
+    if not has_a_truth():
+        yield Sentence(_("This is agreement, not accuracy: where the two differ, either may err."))

@@ -3,15 +3,21 @@
 import math
 from collections.abc import Iterator
 
-from fourfold.i18n import _, ngettext
+from fourfold.i18n import _, current_vocabulary, ngettext
 from fourfold.model.classifier import Classifier, Never
 from fourfold.model.figures import Performance
 from fourfold.model.finding import Reach
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence, Tone
-from fourfold.report.notation import count, decimal, exact, percent, stated
-from fourfold.report.population import at_prevalence
-from fourfold.report.sections.advice import at_face_value, beside_the_answer, message_of
+from fourfold.report.notation import count, exact, percent, stated
+from fourfold.report.sections.advice import (
+    agreement_note,
+    at_face_value,
+    beside_the_answer,
+    message_of,
+)
+from fourfold.report.sections.clinic.headline import headline_sentences, in_each_population
+from fourfold.report.sections.costs import cost_sentences, stakes_sentences
 from fourfold.report.sections.in_use.fairness import widest_gap_sentences
 from fourfold.report.sections.in_use.over_time import steady_sentences
 from fourfold.report.sections.provenance import design_sentences
@@ -38,6 +44,9 @@ def answer_section(found: SampleFindings) -> Section:
 
 
 def notes(found: SampleFindings) -> Iterator[Sentence]:
+    if not found.choice:
+        yield from map(Sentence, stakes_sentences(found))
+    yield from agreement_note()
     yield from (Sentence(message_of(caution), "open") for caution in beside_the_answer(found))
     yield from (*steady_sentences(found), *widest_gap_sentences(found))
     yield from true_rate_sentences(found)
@@ -59,7 +68,7 @@ def _ranking(found: SampleFindings) -> Iterator[str]:
 def threshold_sentence(classifier: Classifier) -> str:
     if isinstance(classifier.threshold, Never):
         return _("With the threshold at never, no case is an alert.")
-    threshold = exact(classifier.threshold)
+    threshold = exact(classifier.shown_threshold)
     if classifier.lower_is_positive:
         return _("A score of {threshold} or less is an alert.").format(threshold=threshold)
     return _("A score of {threshold} or more is an alert.").format(threshold=threshold)
@@ -68,9 +77,10 @@ def threshold_sentence(classifier: Classifier) -> str:
 def _yes_and_no(found: SampleFindings) -> Iterator[str]:
     if not (found.choice and found.choice.apparent.ref.id == "cost"):
         for figures in found.overall.populations:
-            yield from (
-                at_prevalence(figures.prevalence, text) for text in cost_sentences(figures.first)
-            )
+            yield from cost_sentences(figures.first, figures.prevalence)
+    if current_vocabulary() != "ml":
+        yield from headline_sentences(found)
+        return
     side = found.overall.first
     finds, is_right = estimated_shares(found) if found.labelling else _found_and_right(side)
     yield finds
@@ -80,6 +90,14 @@ def _yes_and_no(found: SampleFindings) -> Iterator[str]:
         if in_the_sample
         else is_right[0].upper() + is_right[1:]
     )
+    yield from predictive_sentences(found)
+
+
+def predictive_sentences(found: SampleFindings) -> Iterator[str]:
+    """At each stated prevalence."""
+    if current_vocabulary() != "ml":
+        yield from in_each_population(found)
+        return
     for figures in found.overall.at_prevalence:
         precision, npv = (figures.first.metrics[name].value for name in ("precision", "npv"))
         if figures.prevalence and not math.isnan(precision + npv):
@@ -91,18 +109,6 @@ def _yes_and_no(found: SampleFindings) -> Iterator[str]:
                 precision=percent(precision),
                 npv=percent(npv),
             )
-
-
-def cost_sentences(side: Performance) -> Iterator[str]:
-    if side.cost_if and not math.isnan(cost := side.metrics["cost"].value):
-        yield _(
-            "Its errors cost {cost} per case, against {always} for always alerting and {never} for "
-            "never alerting."
-        ).format(
-            cost=decimal(cost),
-            always=decimal(side.cost_if.always),
-            never=decimal(side.cost_if.never),
-        )
 
 
 def _found_and_right(side: Performance) -> Iterator[str]:

@@ -14,6 +14,7 @@ from fourfold.report.notation import exact
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.advice import at_face_value
 from fourfold.report.sections.answer import threshold_sentence
+from fourfold.report.sections.costs import stakes_sentences
 from fourfold.report.table_cells import Cell, Interval, Value
 
 _ALTERNATIVES = {
@@ -29,7 +30,7 @@ def choice_section(found: SampleFindings) -> Section:
 
 def _blocks(found: SampleFindings, choice: Choice) -> Iterator[Block]:
     classifier, ref = found.overall.first.classifier, choice.apparent.ref
-    threshold = exact(classifier.threshold)
+    threshold = exact(classifier.shown_threshold)
     doubted = found.doubts(Reach.UNDERMINES, ref.metric)
     # A group may have no case for a rule to be about.
     judged = [j for j in found.requirements if j.outcome != "no_data" or not j.finding.slice.key]
@@ -51,7 +52,8 @@ def _blocks(found: SampleFindings, choice: Choice) -> Iterator[Block]:
         nearest = _("No threshold satisfies the rules on this data. The nearest is {threshold}.")
         yield Sentence(nearest.format(threshold=threshold), "fail")
     yield Sentence(threshold_sentence(classifier))
-    low, high = map(exact, choice.similar)
+    yield from map(Sentence, stakes_sentences(found))
+    low, high = map(exact, choice.similar_shown)
     if low != high:
         yield Sentence(
             _(

@@ -1,6 +1,7 @@
 """A candidate against a baseline."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import cast
 
 from fourfold.i18n import N_, _
@@ -10,19 +11,26 @@ from fourfold.model.finding import Finding, Reach
 from fourfold.model.findings import SampleFindings
 from fourfold.model.labelling import UNLABELLED
 from fourfold.report.blocks import Section, Sentence, Table
-from fourfold.report.names import about, interval_title, name_of, names_of, side_name
+from fourfold.report.emphasis import fitting, leading
+from fourfold.report.names import (
+    about,
+    both_sides,
+    class_titles,
+    interval_title,
+    name_of,
+    names_of,
+    side_name,
+)
 from fourfold.report.population import at_prevalence, titled
 from fourfold.report.sections.advice import at_face_value
 from fourfold.report.sections.answer import notes, threshold_sentence
 from fourfold.report.sections.sampling.who_was_labelled import instead_of_the_unknown
-from fourfold.report.sections.tables import counted_section, matrix, sample_section
+from fourfold.report.sections.tables import counted_section, in_use_section, matrix, sample_section
 from fourfold.report.table_cells import Cell, Count, Interval, PValue, Value
-from fourfold.stats.registry import MAIN
 
-_HEADLINE = ("cost", *MAIN, "fbeta", "roc_auc", "average_precision")
 _CLAUSES = {
-    "better": N_("the candidate is better on {metrics}"),
-    "worse": N_("the candidate is worse on {metrics}"),
+    "better": N_("{candidate} is better on {metrics}"),
+    "worse": N_("{candidate} is worse on {metrics}"),
     "not_shown": N_("no difference is shown on {metrics}"),
     "unlabelled": N_("the labels tell nothing of {metrics}"),
 }
@@ -61,7 +69,8 @@ def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
 
 
 def _after_the_named(found: SampleFindings, *more: str) -> list[str]:
-    return list(dict.fromkeys((*(ref.id for ref in found.named), *_HEADLINE, *more)))
+    usual = fitting(("cost", *leading(), "fbeta", "roc_auc", "average_precision", *more))
+    return list(dict.fromkeys((*(ref.id for ref in found.named), *usual)))
 
 
 def _outcome(difference: Finding) -> str | None:
@@ -70,11 +79,11 @@ def _outcome(difference: Finding) -> str | None:
 
 def _against(differences: list[Finding]) -> str:
     clauses = [
-        _(wording).format(metrics=names_of(refs))
+        _(wording).format(metrics=names_of(refs), **both_sides())
         for conclusion, wording in _CLAUSES.items()
         if (refs := [each.ref for each in differences if _outcome(each) == conclusion])
     ]
-    return _("Against the baseline, {clauses}.").format(clauses=_("; ").join(clauses))
+    return _("Against {baseline}, {clauses}.").format(clauses=_("; ").join(clauses), **both_sides())
 
 
 def changes_section(found: SampleFindings) -> Section:
@@ -84,32 +93,37 @@ def changes_section(found: SampleFindings) -> Section:
     rows: list[list[Cell]] = [
         [name, Count(change.gained), Count(change.lost), Count(size)]
         for name, change, size in (
-            (_("Truly positive"), changes.positives, cases.positives),
-            (_("Truly negative"), changes.negatives, cases.negatives),
+            (class_titles()[0], changes.positives, cases.positives),
+            (class_titles()[1], changes.negatives, cases.negatives),
         )
     ]
-    header = ["", _("Gained\n(only the candidate right)"), _("Lost\n(only the baseline right)")]
-    table = Table([*header, _("Cases")], rows, "lrrr")
+    header = _("Gained\n(only {candidate} right)"), _("Lost\n(only {baseline} right)")
+    table = Table(["", *(each.format(**both_sides()) for each in header), _("Cases")], rows, "lrrr")
     return counted_section("changes", _("Cases gained and lost"), [table], found)
 
 
 def counts_section(found: SampleFindings, roomy: bool) -> Section:
     """Both matrices: whole, or a line each."""
-    sides = {side_name(s.classifier): s.counts for s in found.overall.performances if s.counts}
-    tables = [matrix(counts, name) for name, counts in sides.items()]
+    sides = {s.classifier.slot: s.counts for s in found.overall.performances if s.counts}
+    tables = [matrix(counts, side_name(slot), slot) for slot, counts in sides.items()]
     if sides and not roomy:
         cells = _("True positives"), _("False positives"), _("False negatives"), _("True negatives")
         rows: list[list[Cell]] = [
-            [name, *map(Count, vars(c).values())] for name, c in sides.items()
+            [side_name(slot), *map(Count, vars(c).values())] for slot, c in sides.items()
         ]
         tables = [Table(["", *cells], rows, "lrrrr")]
     return counted_section("counts", _("Confusion matrices"), tables, found)
 
 
 def differences_sections(found: SampleFindings) -> Iterator[Section]:
-    yield sample_section("differences", _("Differences"), [_table(found.overall, found)], found)
-    for figures in found.overall.at_prevalence:
+    overall = found.overall
+    yield in_use_section("differences", _("Differences"), [_table(overall.as_used, found)], found)
+    for figures in overall.at_prevalence[1:]:
         yield Section("prevalence", titled(figures.prevalence), [_table(figures, found)], True)
+    if overall.at_prevalence:
+        changed = {name: overall.differences[name] for name in overall.at_prevalence[0].differences}
+        table = _table(replace(overall, differences=changed), found)
+        yield sample_section("others", _("Differences"), [table] if table.rows else [], found)
 
 
 def _table(figures: Figures, found: SampleFindings) -> Table:
@@ -124,5 +138,5 @@ def _table(figures: Figures, found: SampleFindings) -> Table:
             rows.append([name_of(each.ref), *own, *between])
     sides = (side_name(side.classifier) for side in figures.performances)
     return Table(
-        [_("Measure"), *sides, _("Difference"), interval_title(found), "p"], rows, "lrrrlr"
+        [_("Measure"), *sides, _("Difference"), interval_title(found), _("p-value")], rows, "lrrrlr"
     )

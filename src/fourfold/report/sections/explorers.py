@@ -4,18 +4,18 @@ import math
 from collections.abc import Mapping
 
 from fourfold.i18n import _
+from fourfold.model.confusion import Counts
 from fourfold.model.confusion import Table as FourCells
 from fourfold.model.figures import ByMetric
-from fourfold.model.findings import Choice, SampleFindings
+from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Explorer, Section, Sentence, Table
-from fourfold.report.names import interval_title, name_of, side_name
+from fourfold.report.emphasis import fitting, has_a_truth
+from fourfold.report.names import about, interval_title, name_of, side_name
 from fourfold.report.notation import count, exact, percent, stated
 from fourfold.report.population import drawn_at, out_of, population_for, prevalence_shown
-from fourfold.report.sections.tables import matrix
 from fourfold.report.table_cells import Cell, Interval, Value
-from fourfold.stats.registry import MAIN
 
-_SHOWN = (*MAIN, "alert_rate", "cost")
+_BY_PREVALENCE = ("precision", "npv", "alert_rate", "cost")
 _POPULATION, _FEWEST_POSITIVES = 100_000, 100
 _PREVALENCES = (
     *(step / 10**places for places in (4, 3) for step in (1, 2, 3, 5, 7)),
@@ -23,64 +23,66 @@ _PREVALENCES = (
 )
 
 
-def explorer_sections(found: SampleFindings) -> list[Section]:
-    note = Sentence(_("For exploration only: nothing else in the report changes."), "detail")
-    sections = []
-    if found.choice:
-        explorer = _thresholds(found, found.choice)
-        sections.append(Section("explore", _("Explore: another threshold"), [note, explorer]))
-    if (
-        any(side.counts for side in found.overall.performances)
-        and found.overall.size.has_both_classes
-    ):
-        title = _("Explore: another prevalence")
-        sections.append(Section("explore", title, [note, _prevalences(found)]))
-    return sections
-
-
-def _thresholds(found: SampleFindings, choice: Choice) -> Explorer:
-    stops = choice.along(tuple(dict.fromkeys((choice.apparent.ref.id, *_SHOWN))))
-    frames = [
-        [matrix(stop.counts), _measures({_("Value"): stop.metrics}, found)]
+def threshold_slider(found: SampleFindings) -> Section:
+    if not (choice := found.choice):
+        return Section("explore", "", [])
+    shown = fitting(("recall", "specificity", *_BY_PREVALENCE))
+    stops = choice.along(tuple(dict.fromkeys((choice.apparent.ref.id, *shown))))
+    frames: list[list[Sentence | Table]] = [
+        [Sentence(_cells(stop.counts)), _measures({_("Value"): stop.metrics}, found)]
         for stop in stops
         if stop.counts
     ]
-    labels, note = [exact(stop.classifier.threshold) for stop in stops], ""
+    labels, note = [exact(stop.classifier.shown_threshold) for stop in stops], ""
     if prevalence := found.stated_prevalence:
-        note = _("The matrix is the sample's; the measures are at a prevalence of {prevalence}.")
+        note = _("The counts are the sample's; the measures are at a prevalence of {prevalence}.")
         note = note.format(prevalence=stated(prevalence))
-    start = labels.index(exact(found.overall.first.classifier.threshold))
-    return Explorer("threshold", _("Threshold"), labels, frames, start, note)
+    start = labels.index(exact(found.overall.first.classifier.shown_threshold))
+    return _section(Explorer("threshold", _("Try another threshold:"), labels, frames, start, note))
 
 
-def _prevalences(found: SampleFindings) -> Explorer:
-    here = prevalence_shown(found)
+def prevalence_slider(found: SampleFindings) -> Section:
+    sides = [side for side in found.overall.performances if side.has_a_table]
+    if not (sides and found.overall.size.has_both_classes and has_a_truth()):
+        return Section("explore", "", [])
+    here, compared = prevalence_shown(found), found.overall.compared
     stops = sorted(
         {here, *(stop for stop in _PREVALENCES if not math.isclose(stop, here, rel_tol=0.02))}
     )
-    frames, size = [], population_for(here, _POPULATION, _FEWEST_POSITIVES)
+    size = population_for(here, _POPULATION, _FEWEST_POSITIVES)
+    frames: list[list[Sentence | Table]] = []
     for stop in stops:
-        tables, columns = [], {}
-        for side in found.overall.having("recall"):
-            name = side_name(side.classifier) if found.overall.compared else ""
-            tables.append(matrix(out_of(FourCells.of(*side.table).at_prevalence(stop), size), name))
-            columns[name or _("Value")] = found.probes[side.classifier.slot].metrics(stop, _SHOWN)
-        frames.append([*tables, _measures(columns, found)])
+        said, columns = [], {}
+        for side in sides:
+            cells = _cells(out_of(FourCells.of(*side.table).at_prevalence(stop), size))
+            said.append(Sentence(about(side.classifier, cells) if compared else cells))
+            name = side_name(side.classifier) if compared else _("Value")
+            columns[name] = found.probes[side.classifier.slot].metrics(stop, _BY_PREVALENCE)
+        frames.append([*said, _measures(columns, found)])
     labels = [percent(s) if s == here and not drawn_at(found) else stated(s) for s in stops]
-    note = _(
-        "Expected among {n} cases, if the prevalence is known and recall and specificity hold."
-    )
-    note = note.format(n=count(size))
-    return Explorer("prevalence", _("Prevalence"), labels, frames, stops.index(here), note)
+    note = _("This takes the prevalence as known, and assumes that recall and specificity hold.")
+    label = _("Try another prevalence:")
+    return _section(Explorer("prevalence", label, labels, frames, stops.index(here), note))
+
+
+def _section(explorer: Explorer) -> Section:
+    return Section("explore", "", [explorer])
+
+
+def _cells(counts: Counts) -> str:
+    return _(
+        "Out of {n} cases, found: {tp}; missed: {fn}; false alarms: {fp}; rightly cleared: {tn}."
+    ).format(n=count(counts.total), **{name: count(n) for name, n in vars(counts).items()})
 
 
 def _measures(columns: Mapping[str, ByMetric], found: SampleFindings) -> Table:
-    header = [title for name in columns for title in (name, interval_title(found))]
+    limits = [interval_title(found)] * found.has_intervals
+    header = [title for name in columns for title in (name, *limits)]
     rows = []
     for across in zip(*(metrics.values() for metrics in columns.values()), strict=True):
         row: list[Cell] = [name_of(across[0].ref)]
         for each in across:
-            limits = "" if math.isnan(each.estimate.low) else Interval(each.metric, each.estimate)
-            row += [Value(each.metric, each.estimate), limits]
+            known = "" if math.isnan(each.estimate.low) else Interval(each.metric, each.estimate)
+            row += [Value(each.metric, each.estimate), *[known] * len(limits)]
         rows.append(row)
-    return Table([_("Measure"), *header], rows, "l" + "rl" * len(columns))
+    return Table([_("Measure"), *header], rows, "l" + ("r" + "l" * len(limits)) * len(columns))

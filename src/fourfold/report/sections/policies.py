@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from fourfold.i18n import N_, _
 from fourfold.model.findings import Indeterminates, SampleFindings
 from fourfold.report.blocks import Block, Section, Sentence, Table
-from fourfold.report.names import name_of, names_of, side_name
+from fourfold.report.emphasis import fitting
+from fourfold.report.names import class_titles, name_of, names_of, side_name
 from fourfold.report.population import of_the_sample, population_note
 from fourfold.report.table_cells import Cell, Count, ValueAndInterval
 
@@ -23,13 +24,15 @@ _ANSWERS = {
 
 
 def policy_warning_section(found: SampleFindings) -> Section:
-    if not (found.indeterminate and found.indeterminate.unsettled):
+    unclear = found.indeterminate
+    unsettled = [ref for ref in unclear.unsettled if fitting([ref.id])] if unclear else []
+    if not (unclear and unsettled):
         return Section("policy", "", [])
-    unsettled, flipped = found.indeterminate.unsettled, found.indeterminate.flipped
+    flipped = unclear.flipped
     wordings = {
-        _(
-            "Which test wins depends on how indeterminate results are counted, for: {metrics}."
-        ): list(flipped),
+        _("Which test wins depends on how indeterminate results are counted, for: {metrics}."): [
+            ref for ref in flipped if ref in unsettled
+        ],
         _(
             "Whether a difference is shown depends on how indeterminate results are counted, "
             "for: {metrics}."
@@ -56,9 +59,9 @@ def _blocks(found: SampleFindings, unclear: Indeterminates) -> Iterator[Block]:
             corner = side_name(side.classifier) if compared else ""
             if found.stated_prevalence:
                 corner = of_the_sample(corner or _("Cases"), found)
-            yield Table([corner, _("Truly positive"), _("Truly negative")], rows, "lrr")
+            yield Table([corner, *class_titles()], rows, "lrr")
     columns = [figures.in_use for figures in unclear.policies.values()]
-    refs = [each.ref for each in columns[0].values()]
+    refs = [columns[0][name].ref for name in fitting(columns[0])]
     rows = [
         [name_of(ref), *(ValueAndInterval(ref.metric, c[ref.id].estimate, "\n") for c in columns)]
         for ref in refs

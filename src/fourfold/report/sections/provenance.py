@@ -7,8 +7,10 @@ from fourfold.i18n import N_, Plural, _, ngettext
 from fourfold.model.findings import Note, ReadFindings, SampleFindings
 from fourfold.model.ledger import FileRead, Ledger
 from fourfold.model.sample import Slice
+from fourfold.options.parsers import several
 from fourfold.report.blocks import Section, Sentence
 from fourfold.report.names import dimension_names, group_name, side_name
+from fourfold.report.naming import name_given
 from fourfold.report.notation import count
 from fourfold.text import listed, printable, quoted
 
@@ -39,7 +41,7 @@ _MEANINGS = {
     "negative": N_("negative is {labels}"),
     "indeterminate": N_("indeterminate is {labels}"),
 }
-_MOST_FILES = 5
+_MOST_FILES, _MOST_COLUMNS = 5, 8
 
 
 def part_section(found: SampleFindings) -> Section:
@@ -202,8 +204,19 @@ def _columns_read(ledger: Ledger) -> Iterator[str]:
                     labels=listed(past.spellings), below=count(past.below), above=count(past.above)
                 )
             )
-        names = [] if name is None else [listed(name) if isinstance(name, list) else quoted(name)]
+        more = f", ... (+{len(several(name)) - _MOST_COLUMNS})" * (
+            len(several(name)) > _MOST_COLUMNS
+        )
+        names = (
+            []
+            if name is None
+            else [", ".join(_column(each) for each in several(name)[:_MOST_COLUMNS]) + more]
+        )
         yield _("{role}: {details}.").format(
             role=_(_ROLES[role]),
             details=_("; ").join(names + meanings),
         )
+
+
+def _column(name: str) -> str:
+    return f"{name_given(name)} ({quoted(name)})" if name_given(name) else quoted(name)

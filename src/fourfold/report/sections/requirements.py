@@ -8,7 +8,7 @@ from fourfold.model.finding import Judgement, MoreNeeded
 from fourfold.model.findings import Findings
 from fourfold.options import table as opt
 from fourfold.report.blocks import Block, Section, Sentence, Table
-from fourfold.report.names import group_name, interval_title
+from fourfold.report.names import group_name, interval_title, rule_words
 from fourfold.report.notation import count, figure, percent, stated
 from fourfold.report.sections.verdicts import OUTCOMES
 from fourfold.report.table_cells import Cell, Interval, Value
@@ -60,7 +60,7 @@ def _blocks(found: Findings) -> Iterator[Block]:
     if any(judged.fails_alone for judged in shown):
         yield Sentence(lucky)
     for judged in (judged for judged in shown if judged.pooled):
-        yield Sentence(pooled.format(rule=printable(judged.rule.text)))
+        yield Sentence(pooled.format(rule=rule_words(judged.rule)))
     if any(judged.undermined_by for judged in shown):
         yield Sentence(_("** It would pass, but for the caution above."))
     advice = [_advice(judged, judged.more_needed) for judged in shown if judged.more_needed]
@@ -72,7 +72,7 @@ def _blocks(found: Findings) -> Iterator[Block]:
                     "{rule} held for the cases left out in {rate} of resamples; "
                     "expect {value} on new data."
                 ).format(
-                    rule=printable(judged.rule.text),
+                    rule=rule_words(judged.rule, opens=True),
                     rate=percent(resampled.rate),
                     value=figure(judged.finding.metric, resampled.value),
                 )
@@ -150,5 +150,5 @@ def _advice(judged: Judgement, more: MoreNeeded) -> str:
     ).format(
         cases=count(more.cases),
         positives=count(more.positives),
-        rule=printable(judged.rule.text) + (f" [{scope}]" if scope else ""),
+        rule=rule_words(judged.rule) + (f" [{scope}]" if scope else ""),
     )

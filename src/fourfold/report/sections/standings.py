@@ -7,9 +7,11 @@ from fourfold.i18n import _
 from fourfold.model.estimate import Estimate
 from fourfold.model.finding import Reach
 from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
+from fourfold.model.metric import MetricRef
 from fourfold.model.rule import worst
 from fourfold.options import table as opt
 from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.emphasis import fitting
 from fourfold.report.names import (
     dimension_names,
     group_name,
@@ -18,9 +20,10 @@ from fourfold.report.names import (
     names_of,
     side_name,
 )
-from fourfold.report.notation import count, exact, figure, interval, percent, plain, stated
+from fourfold.report.notation import count, exact, figure, percent, stated
 from fourfold.report.population import at_prevalence
-from fourfold.report.sections.advice import at_face_value
+from fourfold.report.sections.advice import agreement_note, at_face_value
+from fourfold.report.sections.costs import stakes
 from fourfold.report.sections.policies import POLICIES
 from fourfold.report.sections.provenance import design_sentences
 from fourfold.report.sections.verdicts import OUTCOMES
@@ -77,6 +80,7 @@ def leader_section(found: RankFindings) -> Section:
     said = at_prevalence(found.prevalence, said.format(**values))
     doubted = found.doubts(Reach.UNDERMINES, ref.metric)
     blocks = [Sentence(at_face_value(said)) if doubted else Sentence(said, "lead")]
+    blocks += agreement_note()
     blocks += map(Sentence, design_sentences(found, beside_the_answer=True))
     return Section("answer", "", blocks)
 
@@ -95,7 +99,7 @@ def _standings(found: RankFindings) -> Iterator[Block]:
             [
                 side_name(entry.classifier),
                 Value(ref.metric, estimate),
-                interval(ref.metric, estimate) + "*" * (entry is entries[0]),
+                Interval(ref.metric, estimate, mark="*" * (entry is entries[0])),
                 *(["", ""] if entry is entries[0] else gap),
                 _("yes") if entry.could_be_best else _("no"),
             ]
@@ -109,9 +113,14 @@ def _standings(found: RankFindings) -> Iterator[Block]:
         yield Sentence(note.format(shown=count(MOST_SHOWN), all=count(len(entries))))
 
 
+def refs_shown(found: RankFindings) -> list[MetricRef]:
+    asked = len(found.settings[opt.METRIC])
+    return [ref for at, ref in enumerate(found.refs) if at < asked or fitting([ref.id])]
+
+
 def beside_section(found: RankFindings) -> Section:
     """The other measures, each classifier's threshold, and how it fares under the rules."""
-    entries, refs = found.overall.entries[:MOST_SHOWN], found.refs[1:]
+    entries, refs = found.overall.entries[:MOST_SHOWN], refs_shown(found)[1:]
     cut = any(entry.classifier.threshold is not None for entry in entries)
     judged = bool(found.requirements)
     rows: list[list[Cell]] = []
@@ -134,12 +143,7 @@ def beside_section(found: RankFindings) -> Section:
         blocks.append(
             Sentence(note.format(metrics=names_of(changed), prevalence=stated(prevalences[0])))
         )
-    if cost := next((ref.parameters for ref in found.refs if ref.id == "cost"), None):
-        note = _("The cost of a miss is {miss}, and that of a false alarm is {alarm}.")
-        if not any(each in found.settings for each in (opt.COST_FN_COLUMN, opt.COST_FP_COLUMN)):
-            blocks.append(
-                Sentence(note.format(miss=plain(cost.cost_fn), alarm=plain(cost.cost_fp)))
-            )
+    blocks += (Sentence(stakes(ref, found)) for ref in found.refs if ref.id == "cost")
     if policy := found.settings[opt.INDETERMINATE_AS]:
         note = _('Indeterminate results follow the policy "{policy}".')
         blocks.append(Sentence(note.format(policy=_(POLICIES[policy]))))

@@ -7,11 +7,10 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.findings import Goal, PlanFindings
 from fourfold.model.metric import MetricRef
 from fourfold.report.blocks import Block, Section, Sentence, Table
-from fourfold.report.names import name_of
+from fourfold.report.names import name_of, rule_words
 from fourfold.report.notation import count, percent, stated
 from fourfold.report.table_cells import Cell, Count, Interval, StatedShare
 from fourfold.stats.registry import METRICS
-from fourfold.text import printable
 
 
 def plan_section(found: PlanFindings) -> Section:
@@ -40,7 +39,7 @@ def _blocks(found: PlanFindings) -> Iterator[Block]:
     header = [_("Goal"), _("Expected"), _("Cases"), _("{level} interval then").format(level=level)]
     rows: list[list[Cell]] = [
         [
-            _goal(goal),
+            _goal(goal, found),
             StatedShare(goal.expected),
             Count(goal.cases),
             Interval(METRICS[goal.metric], Estimate(goal.expected, goal.low, goal.high)),
@@ -51,10 +50,10 @@ def _blocks(found: PlanFindings) -> Iterator[Block]:
     yield Sentence(_("This assumes independent cases. Several from one patient count for less."))
 
 
-def _goal(goal: Goal) -> str:
+def _goal(goal: Goal, found: PlanFindings) -> str:
     if goal.margin is None:
         return _("Prove {rule}, with a power of {power}").format(
-            rule=printable(goal.rule), power=percent(goal.power or 0)
+            rule=rule_words(found.rules[str(goal.rule)]), power=percent(goal.power or 0)
         )
     return _("{metric}, with a margin of {margin}").format(
         metric=name_of(MetricRef(METRICS[goal.metric])), margin=stated(goal.margin)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from fourfold.i18n import _
 from fourfold.model.estimate import Estimate
@@ -9,9 +10,18 @@ from fourfold.model.figures import Figures
 from fourfold.model.finding import Finding
 from fourfold.model.findings import SampleFindings
 from fourfold.model.metric import MetricRef
+from fourfold.options.parsers import LONGEST_LINE
 from fourfold.report.blocks import Block, Section, Sentence, Table
-from fourfold.report.names import dimension_names, group_name, name_of, names_of, side_name
-from fourfold.report.notation import count
+from fourfold.report.emphasis import fitting, has_a_truth
+from fourfold.report.names import (
+    both_sides,
+    dimension_names,
+    group_name,
+    name_of,
+    names_of,
+    side_name,
+)
+from fourfold.report.notation import count, difference
 from fourfold.report.population import population_note
 from fourfold.report.sections.in_use.over_time import calendar_sentences, period_name
 from fourfold.report.table_cells import Cell, Count, Value, ValueAndInterval
@@ -21,11 +31,11 @@ MOST_GROUPS_SHOWN = 20
 
 def group_metrics(found: SampleFindings) -> list[MetricRef]:
     present = found.overall.leading
-    third = "roc_auc" if "roc_auc" in present else "precision"
+    third = "roc_auc" if "roc_auc" in present else "precision" if has_a_truth() else "accuracy"
     names = (
         ("recall", "specificity", third) if "recall" in present else (third, "average_precision")
     )
-    return [present[name].ref for name in names]
+    return [present[name].ref for name in fitting(names)]
 
 
 def is_by_period(found: SampleFindings) -> bool:
@@ -48,19 +58,24 @@ def shown_groups(found: SampleFindings) -> Sequence[Figures]:
     return sorted(found.groups, key=rank)[:MOST_GROUPS_SHOWN]
 
 
-def groups_section(found: SampleFindings) -> Section:
+def groups_section(found: SampleFindings, roomy: bool) -> Section:
     if not found.groups:
         return Section("groups", "", [])
     title = _("Differences by {names}") if found.overall.compared else _("By {names}")
-    names = period_name(found) if is_by_period(found) else dimension_names(found.groups[0].slice)
+    names = (
+        period_name(found.settings)
+        if is_by_period(found)
+        else dimension_names(found.groups[0].slice)
+    )
     title = title.format(names=names)
-    return Section("groups", title, list(_blocks(found)), needs_title=True)
+    return Section("groups", title, list(_blocks(found, roomy)), needs_title=True)
 
 
-def _blocks(found: SampleFindings) -> Iterator[Block]:
+def _blocks(found: SampleFindings, roomy: bool) -> Iterator[Block]:
     refs, groups, compared = group_metrics(found), shown_groups(found), found.overall.compared
     asked = [ref for ref in found.named if ref not in refs]
-    named = [*((group_name(group.slice), group) for group in groups), (_("All"), found.overall)]
+    name = partial(group_name, longest=LONGEST_LINE) if roomy else group_name
+    named = [*((name(group.slice), group) for group in groups), (_("All"), found.overall)]
     size = _("Labelled") if found.labelling else _("Cases")
     yield from (
         (_side_by_side(ref, named, size) for ref in (*asked, *refs))
@@ -76,19 +91,22 @@ def _blocks(found: SampleFindings) -> Iterator[Block]:
             )
         elif compared:
             sentence = _(
-                "These are the {shown} groups, of {all}, in which the candidate gains least. "
+                "These are the {shown} groups, of {all}, in which {candidate} gains least. "
                 "The JSON output has them all."
             )
-        yield Sentence(sentence.format(shown=count(len(groups)), all=count(len(found.groups))))
+        sizes = {"shown": count(len(groups)), "all": count(len(found.groups))}
+        yield Sentence(sentence.format(**sizes, **both_sides()))
     yield from calendar_sentences(found)
     trending = {each.ref for each in found.timeline.trends if each.shown} if found.timeline else ()
     for lowest in found.weakest:
         sentence = _("The weakest group on {metric} is {group}.")
         if compared and lowest.value < 0:
-            sentence = _("Against the baseline, the candidate loses most on {metric} in {group}.")
+            sentence = _("Against {baseline}, {candidate} loses most on {metric} in {group}.")
         elif compared:
-            sentence = _("Against the baseline, the candidate gains least on {metric} in {group}.")
-        sentence = sentence.format(metric=names_of([lowest.ref]), group=group_name(lowest.slice))
+            sentence = _("Against {baseline}, {candidate} gains least on {metric} in {group}.")
+        sentence = sentence.format(
+            metric=names_of([lowest.ref]), group=name(lowest.slice), **both_sides()
+        )
         is_a_gap = any((gap.ref, gap.slice) == (lowest.ref, lowest.slice) for gap in found.gaps)
         if not (is_a_gap or lowest.ref in trending):
             sentence += " " + _without_a_gap(lowest)
@@ -119,6 +137,12 @@ def _side_by_side(ref: MetricRef, named: Sequence[tuple[str, Figures]], size: st
 def _without_a_gap(lowest: Finding) -> str:
     if math.isnan(lowest.estimate.low):
         return _("It has no interval, so nothing tells whether that is chance.")
+    if lowest.against and lowest.estimate.low >= 0:
+        return _("Even there, the interval rules out a loss.")
     if lowest.against:
-        return _("The candidate is not shown to be worse there.")
+        worst = difference(lowest.metric, lowest.estimate.low)
+        return _(
+            "Allowing for the number of groups, no loss is shown there; but none is ruled out "
+            "either, as the interval goes down to {worst}."
+        ).format(worst=worst)
     return _("Chance could explain that.")

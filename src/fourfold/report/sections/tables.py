@@ -8,24 +8,33 @@ from fourfold.model.confusion import Counts
 from fourfold.model.confusion import Table as FourCells
 from fourfold.model.figures import Performance
 from fourfold.model.findings import SampleFindings
+from fourfold.options.slots import SLOTS
 from fourfold.report.blocks import Block, Section, Table
-from fourfold.report.names import cell_names, interval_title, name_of, reason
-from fourfold.report.population import of_the_sample, titled
+from fourfold.report.emphasis import fitting, leading
+from fourfold.report.names import (
+    answer_titles,
+    cell_names,
+    class_titles,
+    interval_title,
+    name_of,
+    reason,
+)
+from fourfold.report.population import labelled, of_the_sample, titled
 from fourfold.report.table_cells import Cell, Count, Interval, OutOf, Value
 from fourfold.stats.registry import COUNT_METRICS, MAIN, SCORE_METRICS
 
-# The number of alerts is in the matrix.
-_ELSEWHERE = (*MAIN, "alerts")
+_AT_A_PREVALENCE = (*MAIN, "fbeta", "accuracy", "alert_rate", "cost", *SCORE_METRICS)
 
 
-def matrix(counts: Counts, name: str = "") -> Table:
+def matrix(counts: Counts, name: str = "", slot: str = SLOTS[0].name) -> Table:
     table = FourCells(**vars(counts))
     tp, fp, fn, tn = map(Count, table, cell_names(counts).values())
+    columns, rows = class_titles(), answer_titles(slot)
     return Table(
-        [name, _("Truly positive"), _("Truly negative"), _("Total")],
+        [name, *columns, _("Total")],
         [
-            [_("Predicted positive"), tp, fp, Count(table.predicted_positives)],
-            [_("Predicted negative"), fn, tn, Count(table.predicted_negatives)],
+            [rows[0], tp, fp, Count(table.predicted_positives)],
+            [rows[1], fn, tn, Count(table.predicted_negatives)],
             [_("Total"), Count(table.positives), Count(table.negatives), Count(table.total)],
         ],
         "lllr",
@@ -34,10 +43,9 @@ def matrix(counts: Counts, name: str = "") -> Table:
 
 
 def matrix_section(found: SampleFindings) -> Section:
-    counts = found.overall.first.counts
-    return counted_section(
-        "matrix", _("Confusion matrix"), [matrix(counts)] if counts else [], found
-    )
+    side = found.overall.first
+    blocks = [matrix(side.counts, slot=side.classifier.slot)] if side.counts else []
+    return counted_section("matrix", _("Confusion matrix"), blocks, found)
 
 
 def counted_section(
@@ -57,14 +65,16 @@ def explained(
     rows = []
     for each in (side.metrics[name] for name in names if name in side.metrics):
         metric, estimate = each.metric, each.estimate
-        row: list[Cell] = [name_of(each.ref), Value(metric, estimate), Interval(metric, estimate)]
+        row: list[Cell] = [name_of(each.ref), Value(metric, estimate)]
+        row += [Interval(metric, estimate)] * found.has_intervals
         if with_cases:
             terms = each.ref.of_counts.fraction
-            row.append(OutOf(*terms(side.table)) if terms else "")
+            row.append(OutOf(*terms(side.table)) if terms and not each.prevalence else "")
         rows.append([*row, reason(estimate) if math.isnan(each.value) else _(metric.meaning)])
     cases = [_("Cases")] * with_cases
-    header = [_("Measure"), _("Value"), interval_title(found), *cases, _("Meaning")]
-    return Table(header, rows, "lrlrl" if with_cases else "lrll", "explained")
+    limits = [interval_title(found)] * found.has_intervals
+    header = [_("Measure"), _("Value"), *limits, *cases, _("Meaning")]
+    return Table(header, rows, "lr" + "l" * len(limits) + "r" * len(cases) + "l", "explained")
 
 
 def sample_section(
@@ -75,31 +85,51 @@ def sample_section(
 
 
 def measures_section(found: SampleFindings) -> Section:
-    side = found.overall.first
-    blocks = [explained(MAIN, side, found, not found.labelling)] if "recall" in side.metrics else []
-    return sample_section("measures", _("Main measures"), blocks, found)
+    side = found.overall.as_used.first
+    counted = side.counts is not None and not found.labelling
+    blocks = [explained(leading(), side, found, counted)] if "recall" in side.metrics else []
+    return in_use_section("measures", _("Main measures"), blocks, found)
+
+
+def in_use_section(
+    name: str, title: str, blocks: Sequence[Block], found: SampleFindings
+) -> Section:
+    prevalence = found.stated_prevalence
+    return Section(name, labelled(title, prevalence, ", "), blocks, prevalence is not None)
 
 
 def scores_section(found: SampleFindings) -> Section:
-    table = explained(SCORE_METRICS, found.overall.first, found)
+    table = explained(fitting(SCORE_METRICS), found.overall.first, found)
     title = of_the_sample(_("Over all thresholds"), found)
     return Section("scores", title, [table] if table.rows else [], needs_title=True)
 
 
 def others_section(found: SampleFindings, roomy: bool) -> Section:
     side = found.overall.first
-    names = [name for name in COUNT_METRICS if name in side.metrics and name not in _ELSEWHERE]
+    if not found.has_intervals:
+        side = found.overall.as_used.first
+    # The number of alerts is in the matrix.
+    elsewhere = {"alerts", *leading(), *["prevalence"] * (not found.has_intervals)}
+    if found.stated_prevalence and found.has_intervals:
+        elsewhere -= found.overall.at_prevalence[0].leading.keys()
+    names = fitting(name for name in COUNT_METRICS if name in side.metrics.keys() - elsewhere)
     rows: list[list[Cell]] = [
         [name_of(f.ref), Value(f.metric, f.estimate), Interval(f.metric, f.estimate, unit=False)]
         for f in map(side.metrics.__getitem__, names)
     ]
-    compact = Table([_("Measure"), _("Value"), _("Interval")], rows, "lrl", "compact")
+    kept = slice(3 if found.has_intervals else 2)
+    header = [_("Measure"), _("Value"), _("Interval")]
+    compact = Table(header[kept], [row[kept] for row in rows], "lrl"[kept], "compact")
     table = explained(names, side, found) if roomy else compact
-    return sample_section("others", _("Other measures"), [table] if names else [], found)
+    section = sample_section if found.has_intervals else in_use_section
+    return section("others", _("Other measures"), [table] if names else [], found)
 
 
 def prevalence_sections(found: SampleFindings) -> Iterator[Section]:
-    shown = (*MAIN, "fbeta", "accuracy", "alert_rate", "cost", *SCORE_METRICS)
-    for figures in found.overall.at_prevalence:
-        table = explained(shown, figures.first, found)
-        yield Section("prevalence", titled(figures.prevalence), [table], needs_title=True)
+    """The main measures at the first of them have their own table."""
+    names = fitting((*leading(), *_AT_A_PREVALENCE))
+    for position, figures in enumerate(found.overall.at_prevalence):
+        if position or found.has_intervals:
+            table = explained(names[0 if position else len(leading()) :], figures.first, found)
+            blocks = [table] if table.rows else []
+            yield Section("prevalence", titled(figures.prevalence), blocks, needs_title=True)

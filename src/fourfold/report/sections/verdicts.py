@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterator
 
 from fourfold.i18n import N_, _
+from fourfold.model.estimate import NO_COUNTS
 from fourfold.model.figures import ByMetric, Figures
 from fourfold.model.finding import Judgement
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence, Tone
-from fourfold.report.notation import NO_BREAK, interval, percent, stated
+from fourfold.report.names import rule_words
+from fourfold.report.notation import NO_BREAK, interval, percent, stated, value_of
 
 _QUESTIONS = {
     "rule_out": N_("Can a negative be trusted, as screening needs?"),
@@ -27,6 +29,8 @@ OUTCOMES = {
     "unproven": N_("unproven"),
     "no_data": N_("no data"),
 }
+# As a sentence has it.
+_AS_SAID = OUTCOMES | {"pass": N_("reached"), "fail": N_("not reached")}
 
 
 def _tone_of(outcome: str) -> Tone:
@@ -57,6 +61,8 @@ def _verdicts(figures: Figures, sample: ByMetric) -> Iterator[Sentence]:
     for name, verdict in figures.first.verdicts.items():
         outcome = verdict.outcome
         answer, tone = _(_ANSWERS[outcome]), _tone_of(outcome)
+        if outcome == "unproven" and sample["recall"].estimate.reason == NO_COUNTS:
+            answer = _("At these rates, yes; but without counts that is not proven.")
         if verdict.undermined_by:
             withheld = _("No verdict, given the caution above.")
             answer, tone = _("At face value, no.") if outcome == "fail" else withheld, "open"
@@ -65,6 +71,10 @@ def _verdicts(figures: Figures, sample: ByMetric) -> Iterator[Sentence]:
 
 
 def _rule(judged: Judgement) -> str:
-    limits = interval(judged.finding.metric, judged.finding.estimate, (judged.rule.bound,))
-    text = f"{judged.rule.text} {_(OUTCOMES[judged.outcome])}"
+    estimate = judged.finding.estimate
+    write = value_of if estimate.reason == NO_COUNTS else interval
+    limits = write(judged.finding.metric, estimate, (judged.rule.bound,))
+    text = _("{rule}: {outcome}").format(
+        rule=rule_words(judged.rule, opens=True), outcome=_(_AS_SAID[judged.outcome])
+    )
     return text.replace(" ", NO_BREAK) + (f" ({limits})" if limits else "")

@@ -2,7 +2,7 @@
 for (const explorer of document.querySelectorAll("[data-explorer]")) {
   const { labels, slots, frames } = JSON.parse(explorer.querySelector("script").textContent);
   const slider = explorer.querySelector("input");
-  const lines = explorer.querySelectorAll("td span");
+  const lines = explorer.querySelectorAll(".frame span");
   const show = () => {
     explorer.querySelector("output").textContent = labels[slider.value];
     slider.setAttribute("aria-valuetext", labels[slider.value]);

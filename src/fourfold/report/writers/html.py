@@ -1,14 +1,13 @@
 """Reports as one self-contained HTML page, or as a fragment for a notebook."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from fourfold.i18n import current_language
-from fourfold.report.blocks import Explorer, Table
+from fourfold.i18n import _, current_language
+from fourfold.report.blocks import Explorer, Sentence, Table
 from fourfold.report.formats import Job, Writer
-from fourfold.report.outline import full, outline_of
+from fourfold.report.outline import full, title_of
 from fourfold.version import __version__
 
 if TYPE_CHECKING:
@@ -21,8 +20,9 @@ def _write(job: Job) -> bytes:
     template = _environment().get_template("report.html" if job.embedded else "page.html")
     return template.render(
         lang=current_language(),
-        title=outline_of(job.findings).title(job.findings),
+        title=title_of(job.findings),
         version=__version__,
+        only_here=_("Nothing else in the report changes."),
         sections=full(job.findings, interactive=not job.embedded),
     ).encode()
 
@@ -31,7 +31,7 @@ def _write(job: Job) -> bytes:
 def _environment() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    from fourfold.report.charts.drawing import as_svg
+    from fourfold.report.charts.pictures.drawing import as_svg
 
     environment = Environment(
         loader=PackageLoader("fourfold.report", "web"),
@@ -51,13 +51,14 @@ def _environment() -> "Environment":
 
 
 def _changes(explorer: Explorer) -> dict[str, Any]:
-    """Which of the tables' lines of text change with the slider, and what they say at each stop."""
+    """Which lines of text change with the slider, and what they say at each stop."""
 
-    def lines(tables: Sequence[Table]) -> list[str]:
-        cells = (cell for table in tables for row in table.texts for cell in row[1:])
-        return [line for cell in cells for line in cell.split("\n")]
+    def lines(block: Sentence | Table) -> list[str]:
+        if isinstance(block, Sentence):
+            return [block.text]
+        return [line for row in block.texts for cell in row[1:] for line in cell.split("\n")]
 
-    frames = [lines(tables) for tables in explorer.frames]
+    frames = [[line for block in blocks for line in lines(block)] for blocks in explorer.frames]
     slots = [at for at, texts in enumerate(zip(*frames, strict=True)) if len(set(texts)) > 1]
     return {
         "labels": explorer.labels,

@@ -34,6 +34,8 @@ def _escaped(text: str) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, Item):
         return f"- {_escaped(block.text)}\n"
+    if isinstance(block, Sentence) and block.tone == "title":
+        return f"## {_escaped(block.text).replace(' #', ' &#35;')}\n\n"
     if isinstance(block, Sentence):
         strong = "" if block.tone in ("plain", "detail") else "**"
         return f"{strong}{_escaped(block.text)}{strong}\n\n"

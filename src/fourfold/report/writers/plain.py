@@ -15,7 +15,7 @@ WIDTH = 80
 _GAP = "  "
 _NARROWEST = 12
 _STYLES = {"lead": "bold", "pass": "bold green", "fail": "bold red", "open": "bold yellow"}
-_STYLES["doubt"] = _STYLES["fail"]
+_STYLES |= {"doubt": _STYLES["fail"], "title": "bold underline"}
 # They hold a number together while lines are wrapped, but many terminal fonts lack them.
 _PLAIN_SPACES = str.maketrans("\u00a0\u202f", "  ")
 

@@ -20,15 +20,10 @@ from fourfold.sources.file import File
 from fourfold.sources.mistakes.origin import Origin
 from fourfold.sources.mistakes.row_tables import RowTable
 from fourfold.sources.one_source import files_of
-from fourfold.text import printable, spell
+from fourfold.text import inert, spell
 
 EXTENSIONS = (".csv", ".tsv", ".parquet", ".xlsx")
 SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH, _DIGITS = 1_048_575, 16_384, 32_767, 15
-
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-# Numbers, and labels such as - or +/-, which a spreadsheet does not compute.
-_HARMLESS = re.compile(r"\s*([+-][\d.,][\d.,\s']*([eE][+-]?\d+)?\s*%?|[+/-]+)\s*")
 
 
 def write_rows(table: RowTable, path: Path, origin: Origin, ledger: Ledger) -> None:
@@ -61,13 +56,7 @@ def _as_text(record: Iterable[Any]) -> list[str]:
 
 
 def _safe(value: Any) -> str:
-    text = _CONTROLS.sub(lambda found: printable(found[0]), spell(value))
-    is_number = isinstance(value, float | np.floating)
-    return (
-        f"'{text}"
-        if _FORMULA.match(text) and not (is_number or _HARMLESS.fullmatch(text))
-        else text
-    )
+    return spell(value) if isinstance(value, float | np.floating) else inert(spell(value))
 
 
 def too_large_for_excel() -> InputError:

@@ -86,6 +86,7 @@ class CountMetrics:
         definition="tp / (tp + fn)",
         aliases=(
             *("sensitivity", "true positive rate", "TPR", "hit rate"),
+            *("PPA", "positive percent agreement", "concordance positive"),
             *("rappel", "sensibilité", "Se", "taux de vrais positifs"),
         ),
         undefined_without=("positives",),
@@ -97,6 +98,7 @@ class CountMetrics:
         definition="tn / (tn + fp)",
         aliases=(
             *("true negative rate", "TNR", "selectivity"),
+            *("NPA", "negative percent agreement", "concordance négative"),
             *("spécificité", "Sp", "taux de vrais négatifs"),
         ),
         undefined_without=("negatives",),
@@ -152,7 +154,10 @@ class CountMetrics:
         name=N_("Accuracy"),
         meaning=N_("answers that are right"),
         definition="(tp + tn) / n",
-        aliases=("exactitude", "taux de bon classement"),
+        aliases=(
+            *("exactitude", "taux de bon classement"),
+            *("OPA", "overall percent agreement", "overall agreement", "concordance globale"),
+        ),
         depends_on_prevalence=True,
     )
     error_rate = _proportion(

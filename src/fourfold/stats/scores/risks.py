@@ -7,6 +7,8 @@ from fourfold.stats.scores.ranking import Ranking
 from fourfold.stats.scores.sweep import Sweep
 
 _MOST_BINS, _FEWEST_IN_A_BIN = 10, 10
+# Of the positives: the share in the highest bin from which it is split, and down to which.
+_MOST_HIDDEN = 0.25, 0.1
 RISKS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 100) / 100])
 
 
@@ -57,11 +59,20 @@ def net_benefit(
     }
 
 
-def reliability_edges(ranking: Ranking) -> Array:
-    """The lowest score of each bin. Bins hold about equal numbers of cases, and split no tie."""
+def reliability_edges(ranking: Ranking, finer: bool = False) -> Array:
+    """The lowest score of each bin. Bins hold about equal numbers of cases, and split no tie.
+
+    If `finer`, the highest bin is halved for as long as it hides a large share of the positives.
+    """
     sweep = Sweep.of(ranking)
     size = sum(side.cases.size for side in ranking.sides)
     bins = min(max(size // _FEWEST_IN_A_BIN, 1), _MOST_BINS)
     alerts = sweep.table.predicted_positives
-    steps = np.searchsorted(alerts, np.arange(1, bins + 1) / bins * alerts[-1])
+    shares, found = [*np.arange(bins, 0, -1) / bins], sweep.table.tp
+    while finer and shares[-1] * size >= 2 * _FEWEST_IN_A_BIN and len(shares) < 2 * _MOST_BINS:
+        top = min(int(np.searchsorted(alerts, shares[-1] * alerts[-1])), len(alerts) - 1)
+        if found[top] <= _MOST_HIDDEN[len(shares) > bins] * found[-1]:
+            break
+        shares.append(shares[-1] / 2)
+    steps = np.searchsorted(alerts, np.array(shares) * alerts[-1])
     return np.unique(sweep.thresholds[np.clip(steps, 1, len(alerts) - 1)])

@@ -8,10 +8,11 @@ from fourfold.model.finding import Finding
 from fourfold.model.kinds.classes import AgainstTheRest, ClassFindings
 from fourfold.options import table as opt
 from fourfold.report.blocks import Item, Section, Sentence
+from fourfold.report.emphasis import fitting
 from fourfold.report.names import dimension_names, group_name, interval_title
 from fourfold.report.notation import count, interval, percent, stated
-from fourfold.report.sections.advice import at_face_value
-from fourfold.report.sections.provenance import design_sentences, left_out_sentence
+from fourfold.report.sections.advice import agreement_note, at_face_value
+from fourfold.report.sections.provenance import left_out_sentence
 from fourfold.text import listed, quoted
 
 _MOST_CONFUSIONS = 5
@@ -47,6 +48,7 @@ def answer_section(found: ClassFindings) -> Section:
     first, *others = _answer(found)
     blocks = [Sentence(at_face_value(first))] if doubted else [Sentence(first, "lead")]
     blocks += [Sentence(text, "plain" if doubted else "lead") for text in others]
+    blocks += agreement_note()
     if opt.WEIGHT in found.settings:
         note = _("Counts are sums of weights. Cases checked: {n}.")
         blocks.append(Sentence(note.format(n=count(overall.size.total))))
@@ -110,7 +112,9 @@ def confusions_section(found: ClassFindings) -> Section:
 
 
 def class_methods_section(found: ClassFindings) -> Section:
-    from fourfold.report.sections.methods import by_method, with_the_options
+    from fourfold.report.sections.paper.command import command_of, with_the_command
+    from fourfold.report.sections.paper.method_names import by_method
+    from fourfold.report.sections.paper.methods import sampling_sentences, subgroup_sentence
 
     overall, ledger = found.overall, found.ledger
     said = [
@@ -132,10 +136,17 @@ def class_methods_section(found: ClassFindings) -> Section:
     said += [
         _("Each macro average is the mean over the classes in which its measure is defined."),
         _("Two-sided {level} intervals use {methods}.").format(
-            level=stated(found.level), methods=by_method(overall.metrics)
+            level=stated(found.level),
+            methods=by_method(overall.metrics[name] for name in fitting(overall.metrics)),
         ),
-        _("For each class, they use {methods}.").format(methods=by_method(of_a_class)),
-        *design_sentences(found),
+        _("For each class, they use {methods}.").format(
+            methods=by_method(of_a_class[name] for name in fitting(of_a_class))
+        ),
+        *sampling_sentences(found),
+        *(
+            subgroup_sentence(each.slice, len(found.groups), found.settings)
+            for each in found.groups[:1]
+        ),
     ]
     if found.settings[opt.REQUIRE_EACH]:
         said.append(
@@ -144,4 +155,4 @@ def class_methods_section(found: ClassFindings) -> Section:
                 "recall, precision, F1 or accuracy was also tested on their mean."
             )
         )
-    return with_the_options(said, found)
+    return with_the_command(said, command_of(found))

@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from fourfold.i18n import _
+from fourfold.i18n import _, current_vocabulary
 from fourfold.model.finding import Finding
 from fourfold.model.kinds.classes import AgainstTheRest, ClassFigures, ClassFindings
 from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.emphasis import fitting
 from fourfold.report.names import (
     dimension_names,
     group_name,
@@ -26,6 +27,12 @@ T = TypeVar("T", AgainstTheRest, ClassFigures)
 MOST_CLASSES_SHOWN = 20
 OF_A_GROUP = ("accuracy", "macro_recall", "macro_f1")
 _WIDEST_MATRIX, _LONGEST_LABEL, _ROOM = 12, 24, 80
+
+
+def of_a_class() -> list[str]:
+    if current_vocabulary() == "ml":
+        return ["recall", "precision", "f1"]
+    return fitting(("recall", "specificity", "precision"))
 
 
 def class_name(one: AgainstTheRest, longest: int = _LONGEST_LABEL) -> str:
@@ -51,21 +58,29 @@ def shown_groups(found: ClassFindings) -> Sequence[ClassFigures]:
 
 
 def matrix_section(found: ClassFindings) -> Section:
-    title, classes = _("Confusion matrix"), found.overall.classes
-    if found.matrix is None:
-        return Section("class-matrix", title, [])
-    if len(classes) <= _WIDEST_MATRIX:
-        names = [class_name(each) for each in classes]
-        numbers = [str(at + 1) for at in range(len(names))]
-        numbered = [f"{number}. {name}" for number, name in zip(numbers, names, strict=True)]
-        for rows, columns in ((names, names), (numbered, numbers)):
-            table = _matrix(rows, columns, found.matrix.tolist())
-            cells = zip(table.header, *table.texts, strict=True)
-            if sum(2 + max(map(len, column)) for column in cells) <= _ROOM + 2:
-                note = _("Each row is a true class, split by what was predicted.")
-                return Section("class-matrix", title, [Sentence(note), table])
-    note = _("The matrix is too wide for a table. The JSON output has it in full.")
-    return Section("class-matrix", title, [Sentence(note)])
+    blocks: list[Block] = []
+    if table := matrix_table(found):
+        blocks = [Sentence(_("Each row is a true class, split by what was predicted.")), table]
+    elif found.matrix is not None:
+        blocks = [
+            Sentence(_("The matrix is too wide for a table. The JSON output has it in full."))
+        ]
+    return Section("class-matrix", _("Confusion matrix"), blocks)
+
+
+def matrix_table(found: ClassFindings) -> Table | None:
+    """None if it would be too wide."""
+    if found.matrix is None or len(found.overall.classes) > _WIDEST_MATRIX:
+        return None
+    names = [class_name(each) for each in found.overall.classes]
+    numbers = [str(at + 1) for at in range(len(names))]
+    numbered = [f"{number}. {name}" for number, name in zip(numbers, names, strict=True)]
+    for rows, columns in ((names, names), (numbered, numbers)):
+        table = _matrix(rows, columns, found.matrix.tolist())
+        cells = zip(table.header, *table.texts, strict=True)
+        if sum(2 + max(map(len, column)) for column in cells) <= _ROOM + 2:
+            return table
+    return None
 
 
 def _matrix(names: list[str], columns: list[str], matrix: list[list[float]]) -> Table:
@@ -78,7 +93,8 @@ def _matrix(names: list[str], columns: list[str], matrix: list[list[float]]) -> 
 def averages_section(found: ClassFindings) -> Section:
     rows: list[list[Cell]] = []
     classes = len(found.overall.classes)
-    for name, each in found.overall.metrics.items():
+    for name in fitting(found.overall.metrics):
+        each = found.overall.metrics[name]
         metric, estimate, over = each.metric, each.estimate, found.averaged.get(name, classes)
         meaning = _(metric.meaning)
         if math.isnan(each.value):
@@ -109,7 +125,7 @@ def _class_by_class(found: ClassFindings) -> Iterator[Block]:
             "they may do better on new cases. The JSON output has them all."
         )
         yield Sentence(sentence.format(shown=count(len(shown)), all=count(len(every))))
-    yield _table(_("Class"), shown, class_name, ("recall", "precision", "f1"))
+    yield _table(_("Class"), shown, class_name, of_a_class())
     header = [_("Class"), _("Found"), _("Missed"), _("False alarms"), _("Rightly cleared")]
     rows: list[list[Cell]] = [
         [class_name(one), *map(Count, (one.counts.tp, one.counts.fn, one.counts.fp, one.counts.tn))]
@@ -123,6 +139,8 @@ def _class_by_class(found: ClassFindings) -> Iterator[Block]:
 def _table(
     title: str, parts: Sequence[T], name: Callable[[T], str], metrics: Sequence[str]
 ) -> Table:
+    metrics = fitting(metrics)
+
     def row(part: T) -> list[Cell]:
         size = part.size.total if isinstance(part, ClassFigures) else part.size.positives
         found: list[Finding] = [part.metrics[each] for each in metrics]

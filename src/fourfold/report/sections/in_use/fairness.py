@@ -7,6 +7,7 @@ from fourfold.i18n import _
 from fourfold.model.figures import ByMetric, Figures
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.emphasis import fitting
 from fourfold.report.names import group_name, name_of, names_of
 from fourfold.report.notation import count, interval, value_of
 from fourfold.report.population import population_note
@@ -31,7 +32,7 @@ def set_against(found: SampleFindings) -> Sequence[Figures]:
 
 def shown_names(group: Figures) -> list[str]:
     names = [name for name in _SHOWN if name in group.ratios]
-    return names or ["roc_auc", "average_precision"]
+    return fitting(names or ["roc_auc", "average_precision"])
 
 
 def _surely(group: Figures, name: str) -> float:

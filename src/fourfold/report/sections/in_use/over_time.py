@@ -7,10 +7,12 @@ from fourfold.i18n import _
 from fourfold.model.calendar import PERIODS
 from fourfold.model.findings import SampleFindings
 from fourfold.model.kinds.in_use import Budget, Trend
+from fourfold.model.rule import Rule
 from fourfold.model.sample import Dimension
+from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.report.blocks import Section, Sentence
-from fourfold.report.names import group_name, names_of
+from fourfold.report.names import group_name, names_of, rule_words
 from fourfold.report.notation import count, figure, percent
 from fourfold.report.sections.wordings import wording
 from fourfold.text import printable
@@ -22,9 +24,9 @@ def time_dimension(found: SampleFindings) -> Dimension:
     return found.groups[0].slice.dimensions[0]
 
 
-def period_name(found: SampleFindings) -> str:
+def period_name(settings: Settings) -> str:
     names = _("hour"), _("day"), _("week"), _("month"), _("quarter"), _("year")
-    return names[PERIODS.index(str(found.settings[opt.PERIOD]))]
+    return names[PERIODS.index(str(settings[opt.PERIOD]))]
 
 
 @wording
@@ -69,13 +71,14 @@ def calendar_sentences(found: SampleFindings) -> Iterator[Sentence]:
 
 
 def budget_section(found: SampleFindings) -> Section:
-    said = [Sentence(" ".join(_budget(each))) for each in found.budgets]
+    rules = {judged.rule.text: judged.rule for judged in found.requirements}
+    said = [Sentence(" ".join(_budget(each, rules[each.rule]))) for each in found.budgets]
     return Section("budget", _("Budget of alerts"), said)
 
 
-def _budget(budget: Budget) -> Iterator[str]:
+def _budget(budget: Budget, rule: Rule) -> Iterator[str]:
     yield _("Under {rule}, the most alerts are in {busiest}: {n}.").format(
-        rule=printable(budget.rule),
+        rule=rule_words(rule),
         busiest=" / ".join(printable(level or _("(empty)")) for level in budget.busiest.values()),
         n=count(budget.most_alerts),
     )

@@ -11,6 +11,7 @@ from fourfold.model.finding import Finding, Reach
 from fourfold.model.findings import SampleFindings
 from fourfold.model.kinds.operating_point import OperatingPoint
 from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.emphasis import fitting
 from fourfold.report.names import interval_title, name_of, reason, side_name
 from fourfold.report.notation import exact, interval, value_of
 from fourfold.report.population import labelled
@@ -26,7 +27,7 @@ def named_section(found: SampleFindings) -> Section:
     sentences, overall = [], found.overall
     for ref in found.named:
         for figures in overall.populations if ref.metric.depends_on_prevalence else [overall]:
-            text = _sentence(figures.first.metrics[ref.id], found)
+            text = finding_sentence(figures.first.metrics[ref.id], found)
             doubted = found.doubts(Reach.UNDERMINES, ref.metric)
             sentences.append(Sentence(at_face_value(text)) if doubted else Sentence(text, "lead"))
     return Section("named", "", sentences)
@@ -40,7 +41,7 @@ def _undefined(name: str, estimate: Estimate) -> str:
     return _("{metric}: undefined, since {reason}.").format(metric=name, reason=reason(estimate))
 
 
-def _sentence(each: Finding, found: SampleFindings) -> str:
+def finding_sentence(each: Finding, found: SampleFindings) -> str:
     metric, estimate, name = each.metric, each.estimate, _name(each, ", ")
     if math.isnan(each.value):
         return _undefined(name, estimate)
@@ -80,19 +81,22 @@ def thresholds_section(of: Sequence[Figures], said: Sequence[str] = ()) -> Secti
 
 def _table(points: Sequence[Finding], several: bool, stated: bool) -> Iterator[Block]:
     rows: list[list[Cell]] = []
+    shown = fitting(_RATES)
     for each in points:
         if isinstance(point := each.estimate, OperatingPoint) and not math.isnan(point.value):
-            rates: list[Cell] = [Value(METRICS[n], Estimate(getattr(point, n))) for n in _RATES]
-            if stated and each.prevalence is None:
+            rates: list[Cell] = [Value(METRICS[n], Estimate(getattr(point, n))) for n in shown]
+            if stated and each.prevalence is None and "precision" in shown:
                 rates[-1] = ""  # the sample's precision would pass for the population's
             sign = "≤" if each.classifier.lower_is_positive else "≥"
-            alerts = sign * (not isinstance(point.threshold, Never)) + exact(point.threshold)
+            alerts = sign * (not isinstance(point.threshold, Never))
+            alerts += exact(each.classifier.shortened(point.threshold))
             whose = [side_name(each.classifier)] * several
             rows.append([_name(each, "\n"), *whose, alerts, *rates])
     if not rows:
         return
-    header = [_("Measure"), *[""] * several, _("Alerts at"), _("Recall"), _("FPR"), _("Precision")]
-    yield Table(header, rows, "l" * several + "llrrr")
+    titles = [_("Recall"), _("FPR"), _("Precision")][: len(shown)]
+    header = [_("Measure"), *[_("Classifier")] * several, _("Alerts at"), *titles]
+    yield Table(header, rows, "l" * several + "ll" + "r" * len(shown))
     note = _(
         "Each threshold was found on these cases, and may miss its condition on new ones. The "
         "measures' intervals allow for the right threshold being unknown."

@@ -11,10 +11,17 @@ from fourfold.model.kinds.studies import StudiesFindings
 from fourfold.model.metric import Metric, MetricRef
 from fourfold.options import table as opt
 from fourfold.report.blocks import Block, Section, Sentence, Table, Tone
+from fourfold.report.emphasis import has_a_truth
 from fourfold.report.names import group_name, name_of, reason
 from fourfold.report.notation import count, decimal, interval, percent, span, stated
-from fourfold.report.sections.advice import at_face_value, beside_the_answer, message_of
-from fourfold.report.sections.answer import cost_sentences, threshold_sentence
+from fourfold.report.sections.advice import (
+    agreement_note,
+    at_face_value,
+    beside_the_answer,
+    message_of,
+)
+from fourfold.report.sections.answer import threshold_sentence
+from fourfold.report.sections.costs import cost_sentences, stakes_sentences
 from fourfold.report.sections.subgroups import shown_groups
 from fourfold.report.table_cells import Cell, Count, Interval, ValueAndInterval
 from fourfold.stats.registry import METRICS
@@ -38,6 +45,7 @@ def typical_answer_section(found: StudiesFindings) -> Section:
     if found.doubts(Reach.UNDERMINES, METRICS["recall"]):
         said[0], tone = at_face_value(said[0]), "plain"
     blocks = [Sentence(text, tone) for text in said]
+    blocks += [*map(Sentence, stakes_sentences(found)), *agreement_note()]
     blocks += [Sentence(message_of(each), "open") for each in beside_the_answer(found)]
     estimates = (side.metrics[name].estimate for name in _TYPICAL)
     if lacking := [each for each in estimates if each.method and each.reason]:
@@ -97,7 +105,7 @@ def _predictive_values(found: StudiesFindings) -> Iterator[str]:
         where = typical_prevalence(found)
         if figures.prevalence:
             where = _("a prevalence of {share}").format(share=stated(figures.prevalence))
-        if not math.isnan(precision + npv):
+        if has_a_truth() and not math.isnan(precision + npv):
             yield _(
                 "At {where}, {precision} of its alerts and {npv} of its all-clears would be right "
                 "in the typical study."

@@ -4,13 +4,16 @@ import math
 from collections.abc import Iterator
 
 from fourfold.i18n import N_, _, ngettext
+from fourfold.model.estimate import Estimate
 from fourfold.model.figures import ByMetric
 from fourfold.model.findings import SampleFindings
 from fourfold.model.labelling import UNLABELLED, Labelled, Labelling
 from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.names import side_name
+from fourfold.report.naming import column_title
 from fourfold.report.notation import count, interval, percent
-from fourfold.report.table_cells import Cell, Count
+from fourfold.report.table_cells import Cell, Count, Value
+from fourfold.stats.registry import METRICS
 from fourfold.text import printable
 
 _ANSWERS = {
@@ -92,7 +95,7 @@ def _blocks(found: SampleFindings, labelling: Labelling) -> Iterator[Block]:
             _kind(each, found),
             Count(each.cases),
             Count(each.labelled),
-            percent(each.labelled / each.cases),
+            Value(METRICS["prevalence"], Estimate(each.labelled / each.cases)),
             Count(each.positives),
             *[Count(each.more_labels or 0)] * advises,
         ]
@@ -125,7 +128,7 @@ def _blocks(found: SampleFindings, labelling: Labelling) -> Iterator[Block]:
 
 def _kind(stratum: Labelled, found: SampleFindings) -> str:
     parts = [
-        f"{printable(name)} = {_('(empty)') if level is None else printable(level)}"
+        f"{column_title(name)} = {_('(empty)') if level is None else printable(level)}"
         for name, level in stratum.key.items()
     ]
     for slot, answer in stratum.answers.items():

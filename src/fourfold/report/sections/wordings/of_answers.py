@@ -4,16 +4,22 @@ from collections.abc import Sequence
 
 from fourfold.i18n import _, ngettext
 from fourfold.model.metric import MetricRef
+from fourfold.model.rule import Rule
 from fourfold.model.sample import Slice
-from fourfold.report.names import group_name, names_of
+from fourfold.report.names import are_named, both_sides, group_name, names_of, rule_words
 from fourfold.report.notation import count, percent
 from fourfold.report.sections.wordings import wording
-from fourfold.text import listed, printable
+from fourfold.text import listed
 
 
 @wording
 def group_gap(ref: MetricRef, slices: Sequence[Slice], compared: bool) -> str:
-    if compared:
+    if compared and are_named():
+        message = _(
+            "In {groups}, {candidate} is worse on {metric} by more than chance explains. Look at "
+            "those cases before replacing {baseline}."
+        )
+    elif compared:
         message = _(
             "The candidate is worse on {metric} in {groups}, by more than chance explains. "
             "Look at those cases before replacing the baseline."
@@ -23,7 +29,8 @@ def group_gap(ref: MetricRef, slices: Sequence[Slice], compared: bool) -> str:
             "In {groups}, {metric} is below that of the other groups by more than chance "
             "explains. Do not rely on the overall figure there."
         )
-    return message.format(metric=names_of([ref]), groups=listed(map(group_name, slices), 5))
+    groups = listed(map(group_name, slices), 5)
+    return message.format(metric=names_of([ref]), groups=groups, **both_sides())
 
 
 @wording
@@ -49,7 +56,7 @@ def no_better_than_fixed_answer(
     objective: MetricRef,
     answer: str | None = None,
     share: float = 1.0,
-    rule: str | None = None,
+    rule: Rule | None = None,
     members: str | None = None,
     needed: int = 0,
     present: int = 0,
@@ -91,7 +98,7 @@ def no_better_than_fixed_answer(
     return f"{effect} {cause}".format(
         share=percent(share),
         metric=names_of([objective]),
-        rule=printable(rule),
+        rule=rule_words(rule) if rule else "",
         needed=count(needed),
         present=count(present),
     )

@@ -13,10 +13,11 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
 
 from fourfold.report.blocks import Chart
-from fourfold.report.charts.isolation import default_settings
+from fourfold.report.charts.pictures.grounds import suit_the_ground
+from fourfold.report.charts.pictures.isolation import default_settings
 
 _GEOMETRY = ("d", "x", "y", "width", "height", "transform")
-_WIDTH, _POINTS_PER_INCH = 4.6, 72
+WIDTH, _POINTS_PER_INCH = 4.6, 72
 
 
 class _StandaloneAxes(Axes):
@@ -57,9 +58,10 @@ class _PageCanvas(FigureCanvasBase):
 
 def drawn(chart: Chart, ax: Axes | None = None) -> Axes:
     if ax is None:
-        figure = Figure((_WIDTH, chart.height), layout="constrained")
+        figure = Figure((WIDTH, chart.height), layout="constrained")
         ax = figure.add_subplot(axes_class=_StandaloneAxes)
     chart.draw(ax)
+    suit_the_ground(ax)
     return ax
 
 

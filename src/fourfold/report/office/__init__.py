@@ -1,0 +1,1 @@
+"""Word and Excel files. Their libraries load only when one is written."""

@@ -1,0 +1,172 @@
+"""A workbook of three sheets: the report, every estimate as a long table, and the charts."""
+
+import io
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import xlsxwriter  # type: ignore[import-untyped]
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.findings import Findings
+from fourfold.report.blocks import Chart, Code, Item, Section, Sentence, Table
+from fourfold.report.charts.pictures.files import as_file
+from fourfold.report.long_table import NUMBER_COLUMNS, is_a_share, long_table
+from fourfold.report.office import palette
+from fourfold.report.office.sheet_cells import Entry, spread
+from fourfold.report.outline import full, title_of
+from fourfold.text import without_controls
+
+_MOST_ROWS, _LONGEST_TEXT, _TALLEST_ROW, _A4 = 1_048_575, 32_767, 409, 9
+# In characters; and the height of a line, in points.
+_FIRST_WIDTH, _WIDTH, _FEWEST_COLUMNS, _LINE = 28, 13, 8, 15
+_DPI, _CHART_COLUMNS, _ROWS_PER_INCH = 150, 8, 72 / _LINE
+# A picture that is not tied to its cells keeps its shape, whatever their font.
+_FIXED = 3
+_HEADING = {"bold": True, "font_size": 13, "font_color": f"#{palette.BLUE}"}
+_TONES: dict[str, dict[str, Any]] = {
+    "lead": {"font_size": 12},
+    "detail": {"font_color": f"#{palette.MUTED}"},
+    **{tone: {"bold": True, "bg_color": f"#{fill}"} for tone, fill in palette.TONES.items()},
+}
+
+
+class _Sheet:
+    def __init__(self, book: Any, name: str, looks: dict[str, Any]) -> None:
+        self.book, self.sheet, self._looks = book, book.add_worksheet(name), looks
+        self.sheet.set_paper(_A4)
+        self.sheet.fit_to_pages(1, 0)
+
+    def look(self, **facts: Any) -> Any:
+        if (key := repr(facts)) not in self._looks:
+            self._looks[key] = self.book.add_format({"valign": "top", **facts})
+        return self._looks[key]
+
+    def put(self, row: int, column: int, entry: Entry, across: int = 1, **facts: Any) -> None:
+        """Text is written as such, and stays text when it is edited."""
+        if not isinstance(entry.content, str):
+            look = self.look(num_format=entry.number_format, **facts)
+            self.sheet.write_number(row, column, entry.content, look)
+            return
+        text, look = without_controls(entry.content), self.look(quote_prefix=True, **facts)
+        text = text[:_LONGEST_TEXT]
+        if across > 1:
+            self.sheet.merge_range(row, column, row, column + across - 1, "", look)
+        if text.startswith("<r>") and text.endswith("</r>"):
+            # The library would take it for its own markup, and not escape it.
+            self.sheet.write_rich_string(row, column, text[0], text[1], text[2:], look)
+        elif text:
+            self.sheet.write_string(row, column, text, look)
+        else:
+            self.sheet.write_blank(row, column, None, look)
+
+    def fit(self, row: int, lines: int, size: float = 11) -> None:
+        """A spreadsheet does not fit the height of a row to its merged cells."""
+        self.sheet.set_row(row, min(max(lines, 1) * _LINE * size / 11 + 2, _TALLEST_ROW))
+
+
+def excel_workbook(found: Findings, prevalence: float | None) -> bytes:
+    saved, sections, looks = io.BytesIO(), full(found, interactive=False), dict[str, Any]()
+    with xlsxwriter.Workbook(saved, {"in_memory": True}) as book:
+        book.set_properties({"title": title_of(found)})
+        _report(_Sheet(book, _("Report"), looks), title_of(found), sections)
+        _estimates(_Sheet(book, _("Estimates"), looks), long_table(found, prevalence))
+        if charts := [b for each in sections for b in each.blocks if isinstance(b, Chart)]:
+            _charts(_Sheet(book, _("Charts"), looks), charts)
+    return saved.getvalue()
+
+
+def _beside(column: int) -> dict[str, Any]:
+    """Words keep clear of a number on their left."""
+    return {"align": "left", "indent": int(column > 0)}
+
+
+def _lines(text: str, width: float) -> int:
+    return sum(math.ceil(1.05 * len(line) / width) for line in text.split("\n"))
+
+
+def _report(page: _Sheet, title: str, sections: Sequence[Section]) -> None:
+    tables = {id(b): spread(b) for each in sections for b in each.blocks if isinstance(b, Table)}
+    columns = max([_FEWEST_COLUMNS, *(len(rows[0]) + 1 for rows in tables.values())])
+    page.sheet.hide_gridlines(2)
+    page.sheet.set_column(0, 0, _FIRST_WIDTH)
+    page.sheet.set_column(1, columns - 1, _WIDTH)
+
+    def paragraph(row: int, text: str, **facts: Any) -> int:
+        size = facts.get("font_size", 11)
+        page.put(row, 0, Entry(text), columns, text_wrap=True, **facts)
+        page.fit(row, _lines(text, (_FIRST_WIDTH + _WIDTH * (columns - 1)) * 11 / size), size)
+        return row + 1
+
+    row = paragraph(0, title, bold=True, font_size=16)
+    for section in (each for each in sections if not isinstance(each.blocks[0], Chart)):
+        row = paragraph(row + 1, section.title, **_HEADING) if section.title else row + 1
+        for at, block in enumerate(section.blocks):
+            row += at > 0 and isinstance(section.blocks[at - 1], Table)
+            if isinstance(block, Table):
+                row = _table(page, row, block, tables[id(block)], columns)
+            elif isinstance(block, Sentence):
+                row = paragraph(row, block.text, **_TONES.get(block.tone, {}))
+            elif isinstance(block, Item | Code):
+                row = paragraph(row, block.text)
+
+
+def _table(page: _Sheet, top: int, table: Table, rows: list[list[Entry]], columns: int) -> int:
+    numeric = [any(not isinstance(e.content, str) for e in c) for c in zip(*rows, strict=True)]
+    # A last column of words takes the rest of the width.
+    spans = [1] * len(numeric)
+    spans[-1] += 0 if numeric[-1] else columns - len(spans)
+    for down, row in enumerate(rows):
+        lines = 1
+        for across, entry in enumerate(row):
+            facts: dict[str, Any] = {"text_wrap": True, "bold": not (down and across), "bottom": 1}
+            facts["bottom_color"] = f"#{palette.RULE if down else palette.INK}"
+            facts |= {"align": "right"} if numeric[across] else _beside(across)
+            if table.kind == "matrix" and (fill := palette.CELLS.get((down, across))):
+                facts["bg_color"] = f"#{fill}"
+            page.put(top + down, across, entry, spans[across], **facts)
+            width = (_WIDTH * spans[across] if across else _FIRST_WIDTH) - 2
+            if isinstance(entry.content, str):
+                lines = max(lines, _lines(entry.content, width))
+        page.fit(top + down, lines)
+    return top + len(rows)
+
+
+def _estimates(page: _Sheet, columns: dict[str, list[Any]]) -> None:
+    if (size := len(columns["metric"])) > _MOST_ROWS:
+        message = _("The estimates do not fit in an Excel sheet. Save them as .csv.")
+        raise InputError(message, "over_limit", "output")
+    shares = [*map(is_a_share, columns["metric"])]
+    for across, (name, cells) in enumerate(columns.items()):
+        place = {"align": "center"} if name in NUMBER_COLUMNS else _beside(across)
+        page.put(0, across, Entry(name), bold=True, bottom=1, **place)
+        for down, (cell, share) in enumerate(zip(cells, shares, strict=True), 1):
+            if isinstance(cell, str):
+                page.put(down, across, Entry(cell), **_beside(across))
+            elif cell is not None and not math.isnan(cell):
+                form = "0.00%" if share or name == "prevalence" else "0.0000"
+                form = "0.0000%" if "%" in form and 0 < min(abs(cell), 1 - cell) < 1e-3 else form
+                page.put(down, across, Entry(cell if math.isfinite(cell) else str(cell), form))
+        longest = max((len(cell) for cell in (name, *cells) if isinstance(cell, str)), default=0)
+        page.sheet.set_column(across, across, min(max(longest + 3, _WIDTH), 40))
+    page.sheet.freeze_panes(1, 0)
+    page.sheet.autofilter(0, 0, size, len(columns) - 1)
+
+
+def _charts(page: _Sheet, charts: Sequence[Chart]) -> None:
+    page.sheet.hide_gridlines(2)
+    row, breaks = 0, []
+    for at, chart in enumerate(charts):
+        breaks += [row] * (at > 0 and at % 2 == 0)
+        page.put(row, 0, Entry(chart.title), _CHART_COLUMNS, **_HEADING)
+        page.put(row + 1, 0, Entry(chart.caption), _CHART_COLUMNS, text_wrap=True)
+        page.fit(row + 1, _lines(chart.caption, 9 * _CHART_COLUMNS))
+        picture = {
+            "image_data": io.BytesIO(as_file(chart, "png", _DPI)),
+            "description": without_controls(chart.title),
+            "object_position": _FIXED,
+        }
+        page.sheet.insert_image(row + 2, 0, f"{chart.kind}.png", picture)
+        row += 3 + math.ceil(chart.height * _ROWS_PER_INCH)
+    page.sheet.set_h_pagebreaks(breaks)

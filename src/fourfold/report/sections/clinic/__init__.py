@@ -1,0 +1,1 @@
+"""What the clinical and agreement vocabularies say that the default one does not."""

@@ -1,0 +1,54 @@
+"""The command that reproduces a run."""
+
+import re
+import shlex
+from typing import Any
+
+from fourfold.errors import option
+from fourfold.i18n import _
+from fourfold.model.findings import Findings, ReadFindings, SampleFindings
+from fourfold.options import table as opt
+from fourfold.options.checking import recorded
+from fourfold.report.blocks import Code, Section, Sentence
+from fourfold.text import printable
+from fourfold.version import __version__
+
+
+def with_the_command(sentences: list[str], command: str | None) -> Section:
+    """The paragraph stands by itself, so that it can be pasted."""
+    version = _("The analysis used fourfold {version}.").format(version=__version__)
+    paragraph = Sentence(" ".join([*sentences, version]))
+    again: list[Sentence | Code] = (
+        [Sentence(_("This command reproduces it:"), "detail"), Code(command)] if command else []
+    )
+    return Section("methods", _("Methods"), [paragraph, *again], needs_title=True)
+
+
+def command_of(found: ReadFindings) -> str:
+    """Columns that were not in a file are named as they were in memory, for a file to be given."""
+    options: dict[str, Any] = {}
+    files = []
+    if ledger := found.ledger:
+        files = [file.path for file in ledger.files] or [_("FILE")]
+        if join := ledger.join:
+            options["truth_file"] = join.truth_file.path if join.truth_file else _("FILE")
+            options["id"] = list(join.id)
+        options |= {**ledger.columns, **ledger.options}
+    elif isinstance(found, SampleFindings):
+        options |= vars(found.overall.first.counts)
+    return command_line(found.command, files, options | dict(found.implied), found)
+
+
+def command_line(command: str, files: list[str], options: dict[str, Any], found: Findings) -> str:
+    options = options | recorded(found.settings, "settings")
+    for each in (opt.LEVEL, opt.VOCABULARY):
+        if found.settings[each] != each.default:
+            options[each.name] = found.settings[each]
+    words = ["fourfold", command, *files]
+    for keyword, values in options.items():
+        for value in values if isinstance(values, list) else [values]:
+            words.append(option(keyword))
+            value = "=".join(map(str, value)) if isinstance(value, tuple) else value
+            words += [] if value is True else ["tab" if value == "\t" else str(value)]
+    # Names match whatever their spaces, so a line break in a header can be typed as one.
+    return shlex.join(printable(re.sub(r"[\r\n]+", " ", word), 300) for word in words)

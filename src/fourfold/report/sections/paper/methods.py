@@ -1,0 +1,193 @@
+"""A paragraph for a paper's methods section."""
+
+from collections.abc import Iterator
+
+from fourfold.i18n import _, current_vocabulary, ngettext
+from fourfold.model.figures import Figures
+from fourfold.model.finding import Finding
+from fourfold.model.findings import ReadFindings, SampleFindings
+from fourfold.model.kinds.rates import RateFindings
+from fourfold.model.sample import Slice
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.report.blocks import Section
+from fourfold.report.emphasis import has_a_truth, is_clinical, leading
+from fourfold.report.names import about, both_sides, names_of, rule_words
+from fourfold.report.naming import column_title, role_title
+from fourfold.report.notation import count, decimal, plain, stated
+from fourfold.report.sections.answer import threshold_sentence
+from fourfold.report.sections.costs import stakes_sentences
+from fourfold.report.sections.in_use.over_time import period_name
+from fourfold.report.sections.paper.command import command_of, with_the_command
+from fourfold.report.sections.paper.method_names import by_method, by_test
+from fourfold.report.sections.policies import POLICIES
+from fourfold.report.sections.provenance import left_out_sentence, note_sentences
+from fourfold.text import listed, quoted
+
+
+def methods_section(found: SampleFindings, roomy: bool = True, model: str = "") -> Section:
+    said = [*_opening(found), *_cases(found), *_decisions(found), *filter(None, [model])]
+    said += [*_intervals(found), *_groups(found)]
+    return with_the_command(said, command_of(found) if roomy else None)
+
+
+def _opening(found: SampleFindings) -> Iterator[str]:
+    if found.overall.compared:
+        yield _("The study compared {candidate} with {baseline} on the same cases.").format(
+            **both_sides()
+        )
+    elif current_vocabulary() != "ml":
+        test, truth = (
+            f" ({title})" * bool(title)
+            for title in map(role_title, (found.overall.first.classifier.slot, "truth"))
+        )
+        sentence = _("The index test{test} was evaluated against the reference standard{truth}.")
+        if not has_a_truth():
+            sentence = _(
+                "The candidate method{test} was set against a comparator{truth} that is not a "
+                "reference standard, so agreement was estimated rather than accuracy."
+            )
+        yield sentence.format(test=test, truth=truth)
+
+
+def _cases(found: SampleFindings) -> Iterator[str]:
+    size = found.overall.size
+    yield ngettext(
+        "The analysis covers {n} case (truly positive: {positives}; truly negative: {negatives}).",
+        "The analysis covers {n} cases (truly positive: {positives}; truly negative: {negatives}).",
+        size.total,
+    ).format(n=count(size.total), positives=count(size.positives), negatives=count(size.negatives))
+    if found.labelling:
+        yield _("They were chosen for labelling from {n} cases.").format(
+            n=count(sum(each.cases for each in found.labelling.strata))
+        )
+    if ledger := found.ledger:
+        yield left_out_sentence(ledger) if ledger.lost else _("No row was left out.")
+        if "truth" in ledger.columns and (labels := ledger.labels["truth"].positive):
+            yield _("The positive class is {labels} in the column {name}.").format(
+                labels=listed(labels), name=quoted(column_title(str(ledger.columns["truth"])))
+            )
+    if found.indeterminate:
+        policy = _(POLICIES[found.indeterminate.policy])
+        yield _('Indeterminate results follow the policy "{policy}".').format(policy=policy)
+
+
+def _decisions(found: SampleFindings) -> Iterator[str]:
+    for classifier in (side.classifier for side in found.overall.performances):
+        if classifier.threshold is not None:
+            text = threshold_sentence(classifier)
+            yield about(classifier, text) if found.overall.compared else text
+    if found.settings[opt.SCORE_TYPE] == "confidence":
+        yield _("The probability of the predicted label was turned into that of a positive.")
+    if found.choice:
+        yield _(
+            "That threshold was chosen on these data among all distinct scores (objective: "
+            "{metric}); its value on new data was estimated by an out-of-bag bootstrap."
+        ).format(metric=names_of([found.choice.apparent.ref]))
+        if rules := dict.fromkeys(rule_words(judged.rule) for judged in found.requirements):
+            yield _("The search was constrained by {rules}.").format(rules=_("; ").join(rules))
+    if found.resolution:
+        yield _(
+            "Scores were first floored to steps of {step}, and the intervals of the AUC and of "
+            "average precision were widened to allow for it."
+        ).format(step=plain(found.resolution.step))
+    yield from stakes_sentences(found)
+
+
+def _intervals(found: SampleFindings) -> Iterator[str]:
+    wording = _("Two-sided {level} intervals use {methods}.")
+    if found.overall.compared:
+        wording = _("Two-sided {level} intervals for the paired differences use {methods}.")
+    yield wording.format(
+        level=stated(found.level), methods=by_method(_reported(found.overall, found))
+    )
+    tested = _reported(found.overall.as_used, found) if found.overall.compared else []
+    if found.overall.at_prevalence:
+        yield _("At a stated prevalence ({prevalences}), they use {methods}.").format(
+            prevalences=_("; ").join(map(stated, found.settings[opt.PREVALENCE])),
+            methods=by_method(_reported(found.overall.at_prevalence[0], found)),
+        )
+    if tests := by_test(tested, found.settings[opt.INTERVALS] == "classic"):
+        yield _("Two-sided p-values come from {tests}.").format(tests=tests)
+        yield _("They were not adjusted for the number of measures.")
+    if is_clinical() and found.overall.having("precision"):
+        yield _("Post-test probabilities follow from the likelihood ratios by Bayes' theorem.")
+    yield from (*sampling_sentences(found), *_design_effects(found))
+
+
+def _reported(figures: Figures, found: SampleFindings) -> list[Finding]:
+    """A paper names the methods of its main results, and not those of every figure."""
+    names = list(figures.leading)
+    if current_vocabulary() != "ml":
+        asked = [*found.named, *(judged.rule.ref for judged in found.requirements)]
+        names = [*leading(), "roc_auc", "cost", "fbeta", *(ref.id for ref in asked)]
+    return [figures.leading[name] for name in dict.fromkeys(names) if name in figures.leading]
+
+
+def sampling_sentences(found: ReadFindings | RateFindings) -> Iterator[str]:
+    """The design, and the columns that it comes from."""
+    columns = found.ledger.columns if found.ledger else {}
+    for keyword, sentence in (
+        ("weight", _("The sampling weights are those of the column {name}.")),
+        ("cluster", _("The clusters are those of the column {name}.")),
+        ("study", _("The studies are those of the column {name}.")),
+        ("fold", _("The folds are those of the column {name}.")),
+        ("repeat", _("The repeats are those of the column {name}.")),
+    ):
+        if keyword in columns:
+            yield sentence.format(name=quoted(column_title(str(columns[keyword]))))
+    yield from note_sentences(found.design)
+
+
+def _design_effects(found: SampleFindings) -> Iterator[str]:
+    side = found.overall.first
+    effects = (
+        f"{decimal(effect)} ({names_of([side.metrics[name].ref])})"
+        for name, effect in found.design_effects.items()
+    )
+    if found.design_effects:
+        sentence = _(
+            "The design effect, by which the number of cases is divided, allows for the number of "
+            "clusters too, and is {effects}."
+        ).format(effects=_(" and ").join(effects))
+        yield about(side.classifier, sentence) if found.overall.compared else sentence
+
+
+def subgroup_sentence(where: Slice, groups: int, settings: Settings) -> str:
+    names = [
+        period_name(settings) if d.calendar else column_title(d.name) for d in where.dimensions
+    ]
+    return ngettext(
+        "The analysis was repeated in {n} subgroup, by {names}.",
+        "The analysis was repeated in {n} subgroups, by {names}.",
+        groups,
+    ).format(n=count(groups), names=" / ".join(names))
+
+
+def _groups(found: SampleFindings) -> Iterator[str]:
+    if found.groups and opt.STUDY not in found.settings:
+        yield subgroup_sentence(found.groups[0].slice, len(found.groups), found.settings)
+        if found.weakest and found.overall.compared:
+            yield _("A loss in a subgroup was judged on its interval, with Holm's adjustment.")
+        elif found.weakest:
+            yield _(
+                "The weakest were tested against all the others together, by exact limits "
+                "combined through variance estimates recovery, with Bonferroni's adjustment."
+            )
+    if found.timeline:
+        yield _(
+            "Trends over the periods were tested by Cochran and Armitage's score test, allowing "
+            "for the design, at 2% after Holm's adjustment."
+        )
+    if found.reference:
+        yield _(
+            "Against the reference group, ratios of proportions have Koopman's limits, and all "
+            "else comes from each group's own limits by variance estimates recovery."
+        )
+    if found.settings[opt.REQUIRE_EACH] and opt.STUDY in found.settings:
+        yield _("Failures across studies were adjusted by Holm's method.")
+    elif found.settings[opt.REQUIRE_EACH]:
+        yield _(
+            "Failures across groups were adjusted by Holm's method, and a rule on a mean of the "
+            "groups was also tested on all of them together."
+        )
