@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-browser test-engines test-scikit-learn lint docs messages coverage bench
+.PHONY: demo app test test-browser test-engines test-scikit-learn lint docs messages coverage bench
 
 $(BIN)/fourfold: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -15,6 +15,9 @@ $(BIN)/fourfold: pyproject.toml
 demo: $(BIN)/fourfold
 	$(BIN)/fourfold evaluate examples/smear.csv --truth biopsy --pred smear -o report.html
 	@echo "The full report is in report.html."
+
+app: $(BIN)/fourfold
+	$(BIN)/fourfold app
 
 # Every core has a worker, so BLAS needs no threads. Bytecode keeps pytest's rewritten asserts.
 test: .venv/tools
@@ -49,7 +52,7 @@ docs: $(BIN)/fourfold
 
 # Adds the messages that lack a translation to the French catalogue.
 messages: $(BIN)/fourfold
-	$(BIN)/pybabel -q extract --no-location --sort-output --keyword Plural:1,2 --project fourfold --msgid-bugs-address "" \
+	$(BIN)/pybabel -q extract --mapping scripts/messages.cfg --no-location --sort-output --keyword Plural:1,2 --project fourfold --msgid-bugs-address "" \
 		-o .venv/fourfold.pot src
 	$(BIN)/pybabel -q update --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date \
 		--width 100 -D fourfold -i .venv/fourfold.pot -d src/fourfold/locale

@@ -20,6 +20,8 @@ def messages_in_the_source():
             if name in ("_", "N_", "ngettext", "Plural") and isinstance(node.args[0], ast.Constant):
                 first = node.args[0].value
                 yield (first, node.args[1].value) if name not in ("_", "N_") else first
+    for path in SOURCE.glob("app/templates/*.html"):
+        yield from re.findall(r'\b_\("([^"]+)"\)', path.read_text(encoding="utf-8"))
 
 
 def forms(text):

@@ -1,4 +1,4 @@
-"""Time fourfold beside its peers: python -m benchmarks.speed [arrays] [commands] [joins]
+"""Time fourfold beside its peers: python -m benchmarks.speed [arrays] [commands] [joins] [app]
 
 The answers must agree. The tables go into docs/speed.md. All data are synthetic and seeded.
 """
@@ -8,9 +8,10 @@ import warnings
 
 import fourfold as ff
 from benchmarks.pages import publish
-from benchmarks.speed import arrays, commands
+from benchmarks.speed import arrays, commands, served
 
 PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": commands.measure_joins}
+PARTS |= {"app": served.measure}
 
 warnings.simplefilter("ignore", ff.CautionWarning)
 for name in sys.argv[1:] or PARTS:

@@ -48,7 +48,10 @@ def _other(kind):
         return ff.evaluate_classes("bird", "heard", data=examples / "birds.csv", by="habitat")
     if kind == "rate":
         return ff.true_rate(alerts=180, total=1000, **SMEAR)
-    names = {"p": "A rapid test with a very long commercial name", "p_old": "W" * 40}
+    names = {
+        "p": "A rapid test with a very long commercial name",
+        "p_old": "TROPONINE_T_HYPERSENSIBLE_2019_V2",
+    }
     sides = {"score": "p", "baseline_score": "p_old", "name": names, "count": "n"}
     data = pd.read_csv(examples / "alarms.csv")[:1500].assign(n=1000)
     return ff.compare("fire", **sides, data=data, threshold=0.05, vocabulary=kind, by="building")

@@ -118,13 +118,14 @@ def test_names_in_every_kind_of_report(page, write, cli):
     ("flag", "said"),
     [
         ("--name=p_new=New", '"p_new" is none'),
+        ("--name=p=A --name=p_old=a", "Two columns"),
         ("--name=New", "such as crp=CRP"),
         ("--cost-unit=€", "no effect without --cost-fn"),
         ("--title=" + "a" * 201, "1 to 200 characters"),
     ],
 )
 def test_a_name_that_would_be_lost_is_refused(cli, flag, said):
-    run = cli(*COMPARE, flag)
+    run = cli(*COMPARE, *flag.split())
     assert (run.code, said in run.err) == (2, True), run.err
 
 
@@ -178,4 +179,27 @@ def test_the_methods_name_the_design_the_groups_and_each_test(page):
     ):
         assert expected in methods
     # Four copies of each of 50 patients: 4, times 50/49, times (t/z)² = (2.0096/1.96)².
-    assert "is 4.29 (recall) and 4.29 (specificity)" in methods
+    assert methods.count("is 4.29 (recall) and 4.29 (specificity)") == 2
+
+
+def test_a_given_name_shows_in_text_too():
+    rates = {"recall": 0.9, "specificity": 0.9, "prevalence": "1/700"}
+    text = words(ff.from_rates(**rates, name={"pred": "PCR", "truth": "Culture"}))
+    assert text.startswith("Evaluation of PCR against Culture At a prevalence of 0.143%,")
+    assert "PCR" in str(ff.from_counts(**SMEAR, name="pred=PCR"))
+
+
+def test_the_methods_claim_only_what_was_done():
+    one_class = words(ff.from_counts(tp=0, fp=3, fn=0, tn=9, prevalence=0.1, vocabulary="clinical"))
+    assert not re.search("use no interval|stated prevalence|Post-test", one_class)
+
+
+def test_the_long_table_marks_the_winners_wider_intervals():
+    board = ff.rank([1, 1, 0, 0], {"a": [1, 0, 1, 0], "b": [1, 1, 0, 0], "c": [0, 0, 0, 1]})
+    table = board.to_frame().query("metric == 'recall'")
+    assert list(table.method) == ["wilson_widened", "wilson", "wilson"]
+
+
+def test_a_rate_from_counts_takes_the_words_too():
+    rate = ff.true_rate(alerts=18, total=100, **SMEAR, vocabulary="clinical", title="Survey")
+    assert str(rate).startswith("Survey")

@@ -51,7 +51,7 @@ def test_rounding_never_makes_a_figure_look_exact():
     assert [decimal(v) for v in (1234.5, 0.05, math.inf, math.nan)] == [
         "1,235",
         "0.0500",
-        "inf",
+        "∞",
         "undefined",
     ]
     with language("fr"):

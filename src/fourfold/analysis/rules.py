@@ -70,10 +70,9 @@ def _rule(text: str, settings: Settings, keyword: str, find: Finder) -> Rule:
     parts = _GRAMMAR.fullmatch(text) if len(text) <= _LONGEST_RULE else None
     if not parts or math.isnan(bound := as_share(parts[5])):
         raise InputError(
-            _(
-                '{rule} is not a rule. Write a metric, >= or <=, and a number: "recall>=0.9". '
-                "A shell needs the quotes."
-            ),
+            _('{rule} is not a rule. Write a metric, >= or <=, and a number: "recall>=0.9".')
+            + " "
+            + _("A shell needs the quotes."),
             "bad_rule",
             keyword,
             rule=quoted(text),

@@ -61,7 +61,8 @@ def with_options(function: Callable[P, R]) -> Callable[P, R]:
 
 def _instead_of(keyword: str, offered: Iterable[str]) -> str:
     """Where an unknown keyword belongs, or else the one of this function that means the same."""
-    if keyword in opt.OPTIONS and (functions := opt.OPTIONS[keyword].functions):
+    known = opt.OPTIONS[keyword].functions if keyword in opt.OPTIONS else ()
+    if functions := [name for name in known if name != "serve"]:
         return f" It is a keyword of {', '.join(f'{name}()' for name in functions)}."
     return did_you_mean(option_meant(keyword, offered))
 

@@ -127,9 +127,12 @@ def check_names(settings: Settings, *samples: Sample) -> None:
         known |= dict.fromkeys(d.name for where in sample.slices[:1] for d in where.dimensions)
         for each in sample.classifiers:
             slot = slot_named(each.slot)
-            roles = [getattr(slot, role) for role in each.columns() if not slot.is_numbered]
-            known |= dict.fromkeys(roles or [each.name])
-    for column, _text in settings[opt.NAME]:
+            known |= dict.fromkeys([each.name] if slot.is_numbered else [slot.pred, slot.score])
+    named: dict[str, str] = {}
+    for column, text in settings[opt.NAME]:
+        if named.setdefault(fold(text), fold(column)) != fold(column):
+            message = _("Two columns would be called {name}. Give --name a different one for each.")
+            raise InputError(message, "bad_value", "name", name=quoted(text))
         if fold(column) not in map(fold, known):
             raise InputError(
                 _("--name is for a column of this report, and {name} is none. They are: {known}."),

@@ -97,7 +97,7 @@ def _version(asked: bool) -> None:
 
 
 def _examples(lines: list[str]) -> str:
-    return "\n\n".join([_("Examples:"), *(f"fourfold {line}" for line in lines)])
+    return "\n\n".join([_("Examples:"), *(f"fourfold {line}".strip() for line in lines)])
 
 
 def _flags(command: Command, typed: frozenset[str]) -> dict[Option[Any], str]:

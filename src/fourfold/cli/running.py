@@ -16,6 +16,7 @@ from fourfold.cli.printing import show
 from fourfold.cli.terminal import complain, wants_color
 from fourfold.errors import did_you_mean, option
 from fourfold.i18n import _, current_language, language
+from fourfold.options.checking import settings_of
 from fourfold.options.commands import COMMANDS, Command
 from fourfold.options.synonyms import option_meant
 from fourfold.options.table import CHART, OPTIONS
@@ -95,6 +96,11 @@ def _configured(lang: str | None, command: Command, flags: dict[str, Any]) -> in
 
 
 def _run(command: Command, options: dict[str, Any]) -> int:
+    if not command.reports:
+        from fourfold.app.server import serve
+
+        serve(settings_of(options), lambda line: show(lambda: line + "\n"), complain)
+        return DONE
     output_format, paths = options.pop("format", "text"), options.pop("output", ())
     charts = CHART.parse("chart", options.pop("chart", ()))
     check_outputs(output_format, paths, charts)

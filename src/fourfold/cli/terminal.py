@@ -10,7 +10,7 @@ from contextlib import contextmanager, redirect_stderr, suppress
 from typing import TextIO
 
 _IN_ASCII = {"«": '"', "»": '"', "’": "'", "–": "-", "œ": "oe", "±": "+/-", "×": "x"}
-_IN_ASCII |= {"≥": ">=", "≤": "<=", "→": "->", "−": "-"}
+_IN_ASCII |= {"≥": ">=", "≤": "<=", "→": "->", "−": "-", "∞": "inf"}
 
 
 def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:

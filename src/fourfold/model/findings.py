@@ -148,8 +148,8 @@ class SampleFindings(ReadFindings):
     mistakes: MistakesFile | None = None
     # Of the pairs of a positive and a negative, the share whose scores are equal.
     tied_share: float = 0.0
-    # With clusters: by metric, how many cases are worth one independent case.
-    design_effects: Mapping[str, float] = field(default_factory=dict)
+    # With clusters: by slot and metric, how many cases are worth one independent case.
+    design_effects: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
     @property
     def stated_prevalence(self) -> float | None:

@@ -16,7 +16,13 @@ class Command(NamedTuple):
     examples: tuple[str, ...]
 
     def takes(self, option: Option[Any]) -> bool:
-        return not option.functions or any(name in option.functions for name in self.functions)
+        if not option.functions:
+            return self.reports
+        return any(name in option.functions for name in self.functions)
+
+    @property
+    def reports(self) -> bool:
+        return self.functions != ("serve",)
 
     @property
     def reads_files(self) -> bool:
@@ -76,6 +82,11 @@ _VARIANTS: dict[tuple[str | None, str], dict[str, Any]] = {
 
 
 COMMANDS = {
+    "app": Command(
+        ("serve",),
+        N_("Do all of this in a browser, with no flags to type."),
+        ("", "--host 0.0.0.0 --port 8080 --no-browser"),
+    ),
     "evaluate": Command(
         ("evaluate", "from_counts", "from_rates"),
         N_("Say how good a classifier or test is, how sure that is, and what it is fit for."),

@@ -105,6 +105,12 @@ def whole(keyword: str, value: Any) -> int:
     return int(number)
 
 
+def port(keyword: str, value: Any) -> int:
+    if not (re.fullmatch(r"\d{1,5}", str(value), re.ASCII) and int(value) < 2**16):
+        raise refusal(keyword, value, _("a whole number from 0 to 65535"))
+    return int(value)
+
+
 def choice(keyword: str, value: Any, choices: Sequence[str]) -> str:
     if (chosen := str(value).strip().lower()) not in choices:
         raise refusal(keyword, value, _(" or ").join(map(quoted, choices)))

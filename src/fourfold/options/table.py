@@ -516,8 +516,19 @@ CONFIG = _output.add(
     "config", parse.text, None, N_("FILE"), N_("Read options from a TOML file. Flags override it.")
 )
 LANG = _output.choice(
-    "lang", LANGUAGES, None, N_("Language. Default: the locale's."), functions=_ALL
+    "lang", LANGUAGES, None, N_("Language. Default: the locale's."), functions=(*_ALL, "serve")
 )
+
+_server = Panel(N_("Server"), {"functions": ("serve",)})
+PORT = _server.add("port", parse.port, 8765, "N", N_("Default: 8765. With 0, any that is free."))
+HOST = _server.add(
+    "host",
+    parse.trimmed,
+    "127.0.0.1",
+    N_("ADDRESS"),
+    N_("Where it listens. Default: this computer alone. With 0.0.0.0, the whole network."),
+)
+NO_BROWSER = _server.switch("no_browser", N_("Do not open the browser."))
 
 PANELS = (
     _rate,
@@ -533,6 +544,7 @@ PANELS = (
     _intervals,
     _reading,
     _words,
+    _server,
     _output,
 )
 OPTIONS = {option.name: option for panel in PANELS for option in panel.options}

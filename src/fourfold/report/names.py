@@ -19,7 +19,7 @@ from fourfold.report.notation import NO_BREAK, count, percent, plain, stated
 from fourfold.text import printable
 
 _SLOTS = {"candidate": N_("Candidate"), "baseline": N_("Baseline")}
-_SHORT_NAME = 11
+_SHORT_NAME, _IN_A_CHART = 11, 28
 _RELATED = {
     "diff": N_("difference in {metric}"),
     "ratio": N_("ratio of {metric}"),
@@ -70,9 +70,9 @@ def side_name(classifier: Classifier | str) -> str:
     return column_title(classifier.name, 200)
 
 
-def short_side_name(classifier: Classifier | str, longest: int) -> str:
+def short_side_name(classifier: Classifier | str) -> str:
     """For a chart."""
-    return shortened(side_name(classifier), longest, [*map(side_name, _SLOTS)])
+    return shortened(side_name(classifier), _IN_A_CHART, [*map(side_name, _SLOTS)])
 
 
 def have_long_names() -> bool:
@@ -95,7 +95,7 @@ def are_named() -> bool:
 def difference_title() -> str:
     if not are_named():
         return _("Candidate minus baseline")
-    first, second = (short_side_name(slot, 14) for slot in _SLOTS)
+    first, second = (short_side_name(slot) for slot in _SLOTS)
     return _("{first} minus {second}").format(first=first, second=second)
 
 

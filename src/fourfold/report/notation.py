@@ -70,8 +70,10 @@ def percent(value: float) -> str:
 
 
 def stated(value: float) -> str:
-    """A percentage that the user gave, with all its digits."""
-    return _trimmed(_fixed(value, 10, (0, 1), 2)) + _percent_sign()
+    """A percentage that the user gave, with all its digits; of a fraction that has no last, few."""
+    ends = math.isclose(value, float(f"{value:.9g}"), rel_tol=1e-13)
+    places = 10 if ends else _percent_places(value) + 1
+    return _trimmed(_fixed(value, places, (0, 1), 2)) + _percent_sign()
 
 
 def decimal(
@@ -79,7 +81,7 @@ def decimal(
 ) -> str:
     """Three significant digits, or three places for a figure between -1 and 1."""
     if not math.isfinite(value):
-        return _("undefined") if math.isnan(value) else str(value)
+        return _("undefined") if math.isnan(value) else str(value).replace("inf", "∞")
     if value and not 1e-6 <= abs(value) < 1e12 and not signed_unit:
         return f"{value:.2e}".translate(_symbols(current_language())[0])
     magnitude = math.floor(math.log10(abs(value))) if value else 2

@@ -10,7 +10,7 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.findings import Findings
 from fourfold.model.sample import Slice
 from fourfold.options.parsers import LONGEST_LINE
-from fourfold.options.table import TITLE
+from fourfold.options.table import NAME, TITLE
 from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section, Sentence
 from fourfold.text import printable
@@ -53,7 +53,8 @@ def title_of(found: Findings) -> str:
 
 
 def brief(found: Findings) -> list[Section]:
-    title = [Section("title", "", [Sentence(title_of(found), "title")])] * (TITLE in found.settings)
+    is_named = TITLE in found.settings or NAME in found.settings
+    title = [Section("title", "", [Sentence(title_of(found), "title")])] if is_named else []
     return title + [section for section in outline_of(found).brief(found) if section.blocks]
 
 

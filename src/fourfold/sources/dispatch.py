@@ -8,7 +8,7 @@ from fourfold.sources.file import File
 from fourfold.sources.request import Request
 from fourfold.sources.rows import Rows
 
-_READING_OPTIONS = {
+READING_OPTIONS = {
     "delimited": {"encoding", "delimiter", "decimal", "skip", "no_header", "truth_in"},
     "workbook": {"decimal", "skip", "no_header", "sheet", "truth_in"},
     "json": {"encoding", "decimal"},
@@ -72,13 +72,13 @@ def read_file(file: File, request: Request) -> Rows:
         return _read(file, request)
     except InputError:
         # Only now, since text is read whatever its extension.
-        _refuse_unread_format(file)
+        refuse_unread_format(file)
         raise
     except MemoryError:
         raise file.out_of_memory() from None
 
 
-def _refuse_unread_format(file: File) -> None:
+def refuse_unread_format(file: File) -> None:
     kind, message = _NOT_READ.get(file.extension, ("", ""))
     # Matrices in text are also named .mat.
     if file.extension == ".mat" and b"\0" not in _start(file):
@@ -126,7 +126,7 @@ def _read(file: File, request: Request) -> Rows:
 def refuse_idle_options(request: Request, formats: set[str]) -> None:
     for keyword, value in asdict(request.reading).items():
         given = value not in (None, ()) and value is not False and keyword not in _OF_ANY_INPUT
-        if given and not any(keyword in _READING_OPTIONS[kind] for kind in formats):
+        if given and not any(keyword in READING_OPTIONS[kind] for kind in formats):
             raise InputError(
                 _("{option} does not apply to this kind of input. Leave it out."),
                 "idle_option",

@@ -38,9 +38,13 @@ _CHUNK = 1 << 20
 @dataclass(frozen=True)
 class File:
     given: str
+    # Where an upload is kept. `given` is then only what its sender called it.
+    stored: Path | None = None
 
     @property
     def path(self) -> Path:
+        if self.stored:
+            return self.stored
         # Path.expanduser raises on ~$book.csv, which names no user.
         return Path(os.path.expanduser(self.given)).absolute()  # noqa: PTH111
 
@@ -52,7 +56,7 @@ class File:
     @property
     def name(self) -> str:
         """As messages show it."""
-        return _("standard input") if self.given == "-" else f'"{printable(self.given, 300)}"'
+        return _("standard input") if self.given == "-" else quoted(self.given, 300)
 
     @property
     def extension(self) -> str:

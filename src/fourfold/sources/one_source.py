@@ -13,8 +13,8 @@ from fourfold.sources.several_files import read_files, settle
 def files_of(data: Any) -> list[File]:
     """Empty for data in memory."""
     paths = data if isinstance(data, list | tuple) else [data]
-    if all(isinstance(path, str | os.PathLike) for path in paths):
-        return [File(os.fsdecode(path)) for path in paths]
+    if all(isinstance(path, str | os.PathLike | File) for path in paths):
+        return [path if isinstance(path, File) else File(os.fsdecode(path)) for path in paths]
     return []
 
 

@@ -11,6 +11,7 @@ from fourfold.analysis.caveats.cautions import cautions
 from fourfold.analysis.curves import probe
 from fourfold.analysis.indeterminate import three_by_two
 from fourfold.analysis.lazy import Lazy
+from fourfold.analysis.measures import Measures
 from fourfold.analysis.named import named_metrics
 from fourfold.analysis.rules import ref_of
 from fourfold.analysis.sampling.stratifying import labelling
@@ -123,17 +124,12 @@ class SampleQuestion(Question):
             budgets=self._budgets(),
             reference=study.reference,
             mistakes=None if self.whole else self.mistakes,
-            design_effects=self._design_effects(),
+            design_effects={
+                s.classifier.slot: _design_effects(s)
+                for s in study.sides
+                if study.size.clusters and s.classifier.has_answers
+            },
         )
-
-    def _design_effects(self) -> dict[str, float]:
-        if not (self.study.size.clusters and self.study.sides[0].classifier.has_answers):
-            return {}
-        counted = self.study.sides[0].estimator.from_counts
-        refs = (MetricRef(METRICS[name]) for name in ("recall", "specificity"))
-        known = (ref for ref in refs if not math.isnan(counted.value(ref, None)))
-        effects = {ref.id: counted.inflation(ref, None) for ref in known}
-        return {name: effect for name, effect in effects.items() if math.isfinite(effect)}
 
     def _timeline(self) -> Timeline | None:
         if opt.TIME not in self.settings:
@@ -174,3 +170,11 @@ class SampleQuestion(Question):
             for name in get_args(Policy)
         }
         return Indeterminates(cast(Policy, study.policy), tables, policies)
+
+
+def _design_effects(side: Measures) -> dict[str, float]:
+    counted = side.estimator.from_counts
+    refs = (MetricRef(METRICS[name]) for name in ("recall", "specificity"))
+    known = (ref for ref in refs if not math.isnan(counted.value(ref, None)))
+    effects = {ref.id: counted.inflation(ref, None) for ref in known}
+    return {name: effect for name, effect in effects.items() if math.isfinite(effect)}

@@ -24,7 +24,7 @@ from fourfold.sources.tallying.unlabelled import NAMING, Vocabulary, without_tru
 _OF_THE_VALIDATION = frozenset({"truth_in", "partly_labelled"})
 _OF_THE_QUESTION = frozenset(
     {*CELLS, "validation", "alerts", "total", "require", "allow_unproven"}
-    | {"level", "intervals", "seed", "lang"}
+    | {"level", "intervals", "seed", "lang", "vocabulary", "title", "name"}
 )
 
 

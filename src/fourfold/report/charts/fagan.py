@@ -29,7 +29,7 @@ def nomogram(found: SampleFindings, ax: Axes) -> None:
     for position, side in enumerate(found.overall.performances):
         if side.has_a_table:
             metrics = found.probes[side.classifier.slot].metrics(before, ("precision", "npv"))
-            whose = f"{short_side_name(side.classifier, 14)}, " * found.overall.compared
+            whose = f"{short_side_name(side.classifier)}, " * found.overall.compared
             for at, after in enumerate(after_the_test(metrics).values()):
                 look = style.SERIES[at] | {"linestyle": style.SERIES[position]["linestyle"]}
                 name = results[at].lower() if whose else results[at]

@@ -11,8 +11,9 @@ from fourfold.i18n import _
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
-from fourfold.report.names import difference_title, group_name, name_of
+from fourfold.report.names import difference_title, group_name, name_of, without_capital
 from fourfold.report.notation import plain
+from fourfold.report.population import labelled
 from fourfold.report.sections.in_use import fairness
 from fourfold.report.sections.in_use.over_time import time_dimension
 from fourfold.report.sections.subgroups import group_metrics
@@ -94,7 +95,13 @@ def _ratios(found: SampleFindings, ax: Axes) -> None:
         reach = np.fmax.reduce([reach, *np.abs([*value, *low, *high])])
     offered = (0.5, 0.8, 1, 1.25, 2) if reach < 2.3 else (0.05, 0.2, 0.5, 1, 2, 5, 20)
     marks = tuple(mark for mark in offered if abs(np.log2(mark)) <= reach)
-    style.frame(ax, _("Ratio"), grid="x")
+    assert found.reference
+    against = _("Against {reference}").format(reference=printable(found.reference.level, 30))
+    changes = any(groups[0].ratios[name].metric.depends_on_prevalence for name in names)
+    title = labelled(
+        _("Ratio") + f" ({without_capital(against)})", found.stated_prevalence if changes else None
+    )
+    style.frame(ax, title, grid="x")
     ax.axvline(0, color=style.INK, linewidth=1)
     style.ticks(ax.xaxis, np.log2(marks), map(plain, marks))
     style.ticks(ax.yaxis, range(len(groups)), (group_name(g.slice, 18) for g in groups), style.INK)

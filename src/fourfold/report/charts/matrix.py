@@ -13,9 +13,9 @@ from fourfold.i18n import _
 from fourfold.model.confusion import Counts, Table
 from fourfold.model.figures import Performance
 from fourfold.model.findings import SampleFindings
-from fourfold.report.charts.style import CELL_COLORS, MUTED, legend, text
+from fourfold.report.charts.style import CELL_COLORS, MUTED, legend, text, wrapped
 from fourfold.report.names import answer_titles, cell_names, class_titles
-from fourfold.report.notation import count, decimal, percent
+from fourfold.report.notation import count, percent, plain
 from fourfold.report.population import drawn_at, labelled, out_of
 
 _ACROSS, _DOWN = 40, 25
@@ -90,7 +90,11 @@ def icons(found: SampleFindings, side: Performance, ax: Axes) -> None:
                 PathPatch(Path.make_compound_path(*squares), color=CELL_COLORS[cell], lw=0)
             )
         expected = getattr(shares, cell) / shares.total * _ACROSS * _DOWN
-        shown = count(numbers[cell]) if numbers[cell] or not expected else decimal(expected)
+        shown = (
+            count(numbers[cell])
+            if numbers[cell] or not expected
+            else plain(float(f"{expected:.2g}"))
+        )
         if expected and not numbers[cell]:
             # Part of a square, so that a rare cell is not taken for an empty one.
             x, y = divmod(min(first, _ACROSS * _DOWN - 1), _DOWN)
@@ -102,4 +106,6 @@ def icons(found: SampleFindings, side: Performance, ax: Axes) -> None:
     ax.set_axis_off()
     legend(ax, handles=handles, handlelength=0.8)
     where = labelled(_("1,000 cases"), drawn_at(found), ", ")
-    ax.text(_ACROSS / 2, _DOWN + 0.6, where, **text(ha="center", va="top", color=MUTED))
+    ax.text(
+        _ACROSS / 2, _DOWN + 0.6, wrapped(where, 56), **text(ha="center", va="top", color=MUTED)
+    )

@@ -32,7 +32,7 @@ def predictive_values(found: SampleFindings, ax: Axes) -> None:
             label = name_of(at_here[name].ref)
             if compared:
                 look = look | {"color": style.SERIES[position]["color"]}
-                label = f"{label}, {short_side_name(side.classifier, 14)}"
+                label = f"{label}, {short_side_name(side.classifier)}"
             value, low, high = (
                 [getattr(each[name].estimate, key) for each in figures]
                 for key in ("value", "low", "high")

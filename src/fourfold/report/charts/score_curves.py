@@ -32,7 +32,7 @@ def _look(found: SampleFindings, side: Performance) -> dict[str, Any]:
 
 def _line(found: SampleFindings, side: Performance, summary: str) -> dict[str, Any]:
     compared = found.overall.compared
-    name = short_side_name(side.classifier, 16) if compared else _("Score")
+    name = short_side_name(side.classifier) if compared else _("Score")
     if summary != "brier":
         shown = _metrics(found, side)[summary]
         name = f"{name if compared else name_of(shown.ref)} {figure(shown.metric, shown.value)}"
@@ -66,7 +66,7 @@ def _one_metric_against_another(
         label = None if found.overall.compared else _("Operating point")
         if summary not in metrics:
             # It has no score, so this is all there is of it.
-            label = short_side_name(side.classifier, 16)
+            label = short_side_name(side.classifier)
         color = _look(found, side)["color"]
         style.operating_point(ax, metrics[x].value, metrics[y].value, color, label)
     prevalence = METRICS[y].applied(drawn_at(found))

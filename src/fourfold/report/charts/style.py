@@ -1,6 +1,7 @@
 """The look that all charts share. Everything is set on the Axes, never in Matplotlib's settings."""
 
 from collections.abc import Callable, Iterable
+from textwrap import fill
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -30,6 +31,10 @@ def text(**changes: Any) -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "fontsize": 9.5, "color": INK} | changes
 
 
+def wrapped(label: str, longest: int = _CHARACTERS_ACROSS) -> str:
+    return "\n".join(fill(line, longest) for line in label.split("\n"))
+
+
 def in_two_lines(name: str, longest: int = 20) -> str:
     """Broken at a space near its middle, if it has one."""
     if len(name) <= longest:
@@ -46,8 +51,8 @@ def frame(ax: Axes, x_label: str, y_label: str = "", grid: Any = "both") -> None
     ax.tick_params(length=0, pad=5)
     ax.grid(True, axis=grid, color=RULE, linewidth=0.8)
     ax.set_axisbelow(True)
-    ax.set_xlabel(x_label, **text())
-    ax.set_ylabel(y_label, **text())
+    ax.set_xlabel(wrapped(x_label), **text())
+    ax.set_ylabel(wrapped(y_label, 38), **text())
 
 
 def ticks(

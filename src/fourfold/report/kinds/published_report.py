@@ -99,6 +99,12 @@ def _on_a_page(found: PublishedFindings, interactive: bool) -> Iterator[Section]
     yield with_the_command([method], command_line("evaluate", [], rates, found))
 
 
+def _title(found: PublishedFindings) -> str:
+    if opt.NAME in found.settings:
+        return _OF_A_SAMPLE.title(found)
+    return _("A yes/no test, from its published rates")
+
+
 def _charts(found: PublishedFindings) -> list[Chart]:
     kinds = ("icons", "prevalence", "fagan")
     return [chart for chart in _OF_A_SAMPLE.charts(found) if chart.kind in kinds]
@@ -111,7 +117,7 @@ def _body(found: PublishedFindings) -> shapes.Body:
 
 
 OUTLINE = Outline[PublishedFindings](
-    title=lambda _found: _("A yes/no test, from its published rates"),
+    title=_title,
     body=_body,
     brief=lambda found: _sections(found, roomy=False),
     full=_on_a_page,

@@ -1,6 +1,7 @@
 """The report on many classifiers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fourfold.i18n import _
 from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
@@ -39,7 +40,7 @@ def _sections(found: RankFindings) -> Iterator[Section]:
 
 def _on_a_page(found: RankFindings, _interactive: bool) -> Iterator[Section]:
     from fourfold.report.sections.paper.command import command_of, with_the_command
-    from fourfold.report.sections.paper.method_names import by_method
+    from fourfold.report.sections.paper.method_names import about_intervals
     from fourfold.report.sections.paper.methods import sampling_sentences, subgroup_sentence
 
     yield from _sections(found)
@@ -59,9 +60,10 @@ def _on_a_page(found: RankFindings, _interactive: bool) -> Iterator[Section]:
             negatives=count(size.negatives),
             chance=stated(1 - found.level),
         ),
-        _("Two-sided {level} intervals use {methods}.").format(
+        *about_intervals(
+            _("Two-sided {level} intervals use {methods}."),
+            filter(None, shown),
             level=stated(found.level),
-            methods=by_method(filter(None, shown)),
         ),
     ]
     sentences += sampling_sentences(found)
@@ -115,7 +117,12 @@ def _body(found: RankFindings) -> shapes.Body:
 def _of_a_board(found: RankFindings, board: Board, sides: dict[str, str]) -> Iterator[Row]:
     for entry in board.entries:
         name = entry.classifier.name
-        yield from (row._replace(side=sides[name]) for row in rows_of(entry.figures, None))
+        for row in rows_of(entry.figures, None):
+            estimate = row.estimate
+            if entry.level != found.level and estimate.low < estimate.high:
+                # The table has no column for the level.
+                estimate = replace(estimate, method=f"{estimate.method}_widened")
+            yield row._replace(side=sides[name], estimate=estimate)
         yield Row(
             name, sides[name], board.slice, found.prevalence, "behind_best", entry.behind_best
         )

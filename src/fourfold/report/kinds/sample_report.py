@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fourfold.i18n import N_, _
 from fourfold.model.findings import SampleFindings
+from fourfold.options.table import NAME
 from fourfold.report.blocks import Chart, Section
 from fourfold.report.document import sample_body
 from fourfold.report.emphasis import is_clinical
@@ -46,7 +47,8 @@ def _title(found: SampleFindings) -> str:
         return _("Choice of a threshold for {test}").format(test=test)
     if test and truth and not found.overall.compared:
         return _("Evaluation of {test} against {truth}").format(test=test, truth=truth)
-    return _(_TITLES[found.kind])
+    given = filter(None, (test, truth) if NAME in found.settings else ())
+    return " – ".join((_(_TITLES[found.kind]), *given))
 
 
 def _sections(found: SampleFindings, roomy: bool) -> Iterator[Section]:

@@ -88,4 +88,6 @@ def _number(value: float, shown: str, percent: bool = False, signed: bool = Fals
         return Entry(float(value), "0.00E+00")
     places = len(re.sub(r"\D", "", shown.partition(notation.decimal_mark())[2]))
     form = ("0" if percent else "#,##0") + ("." + "0" * places) * bool(places) + "%" * percent
+    # So that a difference of percentages is not read as a relative one.
+    form += '" pt"' * (percent and signed)
     return Entry(float(value), f"+{form};-{form};{form}" if signed else form)

@@ -17,7 +17,7 @@ from fourfold.report.table_cells import Cell, Interval, Value
 
 _BY_PREVALENCE = ("precision", "npv", "alert_rate", "cost")
 _POPULATION, _FEWEST_POSITIVES = 100_000, 100
-_PREVALENCES = (
+PREVALENCES = (
     *(step / 10**places for places in (4, 3) for step in (1, 2, 3, 5, 7)),
     *(step / 100 for step in (*range(1, 10), *range(10, 100, 5), 99)),
 )
@@ -47,7 +47,7 @@ def prevalence_slider(found: SampleFindings) -> Section:
         return Section("explore", "", [])
     here, compared = prevalence_shown(found), found.overall.compared
     stops = sorted(
-        {here, *(stop for stop in _PREVALENCES if not math.isclose(stop, here, rel_tol=0.02))}
+        {here, *(stop for stop in PREVALENCES if not math.isclose(stop, here, rel_tol=0.02))}
     )
     size = population_for(here, _POPULATION, _FEWEST_POSITIVES)
     frames: list[list[Sentence | Table]] = []

@@ -210,7 +210,7 @@ def _columns_read(ledger: Ledger) -> Iterator[str]:
         names = (
             []
             if name is None
-            else [", ".join(_column(each) for each in several(name)[:_MOST_COLUMNS]) + more]
+            else [", ".join(_column(each, role) for each in several(name)[:_MOST_COLUMNS]) + more]
         )
         yield _("{role}: {details}.").format(
             role=_(_ROLES[role]),
@@ -218,5 +218,6 @@ def _columns_read(ledger: Ledger) -> Iterator[str]:
         )
 
 
-def _column(name: str) -> str:
-    return f"{name_given(name)} ({quoted(name)})" if name_given(name) else quoted(name)
+def _column(name: str, role: str) -> str:
+    given = name_given(name) or name_given(role)
+    return f"{given} ({quoted(name)})" if given else quoted(name)

@@ -1,11 +1,12 @@
 """Reports as one self-contained HTML page, or as a fragment for a notebook."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from fourfold.i18n import _, current_language
-from fourfold.report.blocks import Explorer, Sentence, Table
+from fourfold.report.blocks import Explorer, Section, Sentence, Table
 from fourfold.report.formats import Job, Writer
 from fourfold.report.outline import full, title_of
 from fourfold.version import __version__
@@ -17,14 +18,23 @@ _FLAG = re.compile(r"(?<= )(--[a-z-]{1,24})")
 
 
 def _write(job: Job) -> bytes:
-    template = _environment().get_template("report.html" if job.embedded else "page.html")
-    return template.render(
-        lang=current_language(),
-        title=title_of(job.findings),
-        version=__version__,
-        only_here=_("Nothing else in the report changes."),
-        sections=full(job.findings, interactive=not job.embedded),
-    ).encode()
+    template = "report.html" if job.embedded else "page.html"
+    sections = full(job.findings, interactive=not job.embedded)
+    return as_html(sections, template, title_of(job.findings)).encode()
+
+
+def as_html(sections: Sequence[Section], template: str = "sections.html", title: str = "") -> str:
+    return (
+        _environment()
+        .get_template(template)
+        .render(
+            lang=current_language(),
+            title=title,
+            version=__version__,
+            only_here=_("Nothing else in the report changes."),
+            sections=sections,
+        )
+    )
 
 
 @cache

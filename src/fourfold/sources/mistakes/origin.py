@@ -40,7 +40,7 @@ class Origin:
 
 def _absolute(source: Any) -> Any:
     return [
-        file.given if file.given == "-" else str(file.path) for file in files_of(source)
+        file if file.given == "-" or file.stored else str(file.path) for file in files_of(source)
     ] or source
 
 

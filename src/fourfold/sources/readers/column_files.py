@@ -3,6 +3,8 @@
 import tokenize
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -23,30 +25,48 @@ _BROKEN_ARRAY = (ValueError, SyntaxError, tokenize.TokenError)
 
 
 def read_npz(file: File, request: Request) -> Rows:
+    with _members(file) as (archive, members):
+        names = [each.filename.removesuffix(".npy") for each in members]
+        header = require_header(names, request, file.name)
+        wanted = {at: members[at] for at in header.positions.values()}
+        if sum(each.file_size for each in wanted.values()) > LARGEST_ARRAYS:
+            raise InputError(
+                _(
+                    "The arrays of {file} take more than 1 GB once unpacked, which is the "
+                    "limit. Save them as Parquet, or pass them in Python."
+                ),
+                "over_limit",
+                file=file.name,
+            )
+        columns = {at: _array(archive, each, file) for at, each in wanted.items()}
+    return read_picked(columns, header, request, file.name)
+
+
+def npz_columns(file: File) -> dict[str, Array]:
+    """Those of its arrays that have a value for each case."""
+    columns = {}
+    with _members(file) as (archive, members):
+        for member in members:
+            with suppress(InputError):
+                array = _array(archive, member, file)
+                if array.ndim and array.size == len(array):
+                    columns[member.filename.removesuffix(".npy")] = array.ravel()
+    return columns
+
+
+@contextmanager
+def _members(file: File) -> Iterator[tuple[zipfile.ZipFile, list[zipfile.ZipInfo]]]:
     with file.open() as stream:
         try:
             with zipfile.ZipFile(stream) as archive:
                 members = [each for each in archive.infolist() if each.filename.endswith(".npy")]
                 if not members:
                     raise file.damaged("NumPy .npz")
-                names = [each.filename.removesuffix(".npy") for each in members]
-                header = require_header(names, request, file.name)
-                wanted = {at: members[at] for at in header.positions.values()}
-                if sum(each.file_size for each in wanted.values()) > LARGEST_ARRAYS:
-                    raise InputError(
-                        _(
-                            "The arrays of {file} take more than 1 GB once unpacked, which is the "
-                            "limit. Save them as Parquet, or pass them in Python."
-                        ),
-                        "over_limit",
-                        file=file.name,
-                    )
-                columns = {at: _array(archive, each, file) for at, each in wanted.items()}
+                yield archive, members
         except InputError:
             raise
         except (*_BROKEN_ZIP, *_BROKEN_ARRAY):
             raise file.damaged("NumPy .npz") from None
-    return read_picked(columns, header, request, file.name)
 
 
 def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, file: File) -> Array:

@@ -17,7 +17,13 @@ from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.printed.two_by_two import MOST_LINES, layout_or_table
 from fourfold.sources.progress import progress
-from fourfold.sources.readers.layout import DELIMITERS, Layout, find_layout, is_split_number
+from fourfold.sources.readers.layout import (
+    DELIMITERS,
+    Layout,
+    as_far_as_it_splits,
+    find_layout,
+    is_split_number,
+)
 from fourfold.sources.readers.lines import Line, filled, ragged, read_lines
 from fourfold.sources.request import SCORES, Request
 from fourfold.sources.rows import Rows
@@ -81,6 +87,16 @@ def delimited_cases(
             return (cells for _number, cells in filled(lines, layout.header, file.place))
 
         yield layout.header, cases
+
+
+def first_lines(file: File, request: Request) -> Iterator[list[list[str]]]:
+    """Split on each separator in turn, for when no column is known to look for."""
+    with file.as_utf8(request.reading.encoding) as path:
+        head = _head(file, path, request)
+    if any("\0" in line for line in head):
+        raise file.undecodable(request.reading.encoding)
+    for delimiter in request.reading.delimiter or DELIMITERS + " ":
+        yield as_far_as_it_splits(head, delimiter)
 
 
 def _as_cells(

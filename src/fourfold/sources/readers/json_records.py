@@ -94,6 +94,9 @@ def _as_records(file: File, path: Path, copy: Path, request: Request) -> tuple[P
             raise _malformed(file, path, True) from None
 
         def has_columns(record: dict[str, Any]) -> bool:
+            if not (request.columns or request.answers or request.has_truth):
+                # With no column to look for: it is neither an index nor a table of tables.
+                return not all(key.isdigit() or type(v) is dict for key, v in record.items())
             names = [".".join(field) for field in _paths(record)]
             return match_header(names, request, file.name) is not None
 

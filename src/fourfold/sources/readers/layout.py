@@ -92,8 +92,8 @@ def _is_spaced(lines: list[str]) -> bool:
     return width > 1 and 2 * fitting >= len(below) > 0
 
 
-def _table(lines: list[str], delimiter: str) -> Table:
-    """As far as it can be split: the last line may be in the middle of a cell."""
+def as_far_as_it_splits(lines: list[str], delimiter: str) -> Table:
+    """The last line may be in the middle of a cell."""
     table = []
     with suppress(BadQuote):
         for cells in split(lines, delimiter):
@@ -103,7 +103,9 @@ def _table(lines: list[str], delimiter: str) -> Table:
 
 def _has_orange_rows(lines: list[str], layout: Layout) -> bool:
     """Below the names, Orange writes a row of types, or of a column's values, and one of roles."""
-    table = [[cell.strip() for cell in cells] for cells in _table(lines, layout.delimiter)]
+    table = [
+        [cell.strip() for cell in cells] for cells in as_far_as_it_splits(lines, layout.delimiter)
+    ]
     if len(table) < 3 or len(table[0]) != len(layout.header.names):
         return False
     types, roles, *cases = table
@@ -123,7 +125,7 @@ def _has_orange_rows(lines: list[str], layout: Layout) -> bool:
 def _has_row_names(file: File, lines: list[str], layout: Layout, request: Request) -> bool:
     """R starts each row with a name of its own, and writes nothing above them."""
     header, width = layout.header, len(layout.header.names)
-    table = [cells for cells in _table(lines, layout.delimiter) if not is_blank(cells)]
+    table = [cells for cells in as_far_as_it_splits(lines, layout.delimiter) if not is_blank(cells)]
     wide = [row[: width + 1] for row in table if len(row) > width and is_blank(row[width + 1 :])]
     # One faulty row among them is to be refused with its own line number.
     if 2 * len(wide) <= len(table) or len({cells[0] for cells in wide}) < len(wide):

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,18 +42,23 @@ class _Field(NamedTuple):
 
 
 def read_parquet(file: File, request: Request) -> Rows:
-    with file.under_a_plain_name() as path, connect(file) as database:
-        try:
-            scan, header, restores, narrow = parquet_scan(database, path, file, request)
-            rows = read_scan(scan, header, request, file)
-            respell(rows.text, restores)
-            return replace(rows, narrow=narrow)
-        except duckdb.InterruptException:
-            raise
-        except duckdb.OutOfMemoryException:
-            raise file.out_of_memory() from None
-        except (duckdb.Error, UnicodeError):
-            raise file.damaged("Parquet") from None
+    with file.under_a_plain_name() as path, connect(file) as database, as_input_errors(file):
+        scan, header, restores, narrow = parquet_scan(database, path, file, request)
+        rows = read_scan(scan, header, request, file)
+        respell(rows.text, restores)
+        return replace(rows, narrow=narrow)
+
+
+@contextmanager
+def as_input_errors(file: File) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.InterruptException:
+        raise
+    except duckdb.OutOfMemoryException:
+        raise file.out_of_memory() from None
+    except (duckdb.Error, UnicodeError):
+        raise file.damaged("Parquet") from None
 
 
 def parquet_scan(

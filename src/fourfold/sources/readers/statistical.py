@@ -43,6 +43,16 @@ def read_statistical(file: File, request: Request) -> Rows:
     return rows
 
 
+def labelled_columns(file: File, request: Request) -> dict[str, list[Any]]:
+    """Every column, with each code that has a label spelled by it."""
+    values, about = _load(file, request)
+    books = about.variable_value_labels
+    return {
+        str(name): [books.get(name, {}).get(value, value) for value in column]
+        for name, column in values.items()
+    }
+
+
 def _as_stored(values: list[Any]) -> Any:
     """Stata's default type is a float32, which may also hold dates."""
     is_number = all(value is None or isinstance(value, float) for value in values)

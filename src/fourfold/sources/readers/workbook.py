@@ -101,6 +101,15 @@ def sheet_cases(
     return found.header, cases
 
 
+def first_rows(file: File, request: Request) -> dict[str, tuple[int, list[list[str]]]]:
+    """By sheet: its length, and the rows among which its header is."""
+    found = {}
+    for sheet in _sheets(file, request):
+        lines = islice(_lines(sheet, request.reading.skip or 0), HEADER_SEARCH_LINES)
+        found[sheet.cells.name] = _end(sheet)[0], [cells for _line, cells in lines]
+    return found
+
+
 def _typed(text: str, value: Any) -> Any:
     """An error, or a cell merged with the one above, has only its text."""
     if not text or text != _text(value):

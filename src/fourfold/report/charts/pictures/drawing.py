@@ -72,6 +72,12 @@ def as_svg(chart: Chart) -> str:
     return _for_a_page(svg, chart.title)
 
 
+def as_image(chart: Chart) -> str:
+    """For an <img>, which takes nothing from the page around it."""
+    own = 'xmlns="http://www.w3.org/2000/svg" font-family="system-ui, sans-serif"'
+    return as_svg(chart).replace("<svg", f"<svg {own}", 1)
+
+
 def _for_a_page(svg: str, title: str) -> str:
     """Without the date, the global style and the unused ids that would clash with a page's."""
     root = ElementTree.fromstring(svg)
@@ -84,8 +90,10 @@ def _for_a_page(svg: str, title: str) -> str:
             element.attrib.pop("id", None)
         for name in element.attrib.keys() & _GEOMETRY:
             element.set(name, re.sub(r"(\.\d\d)\d+", r"\1", " ".join(element.attrib[name].split())))
-        if "font" in element.get("style", ""):
-            element.set("style", re.sub(r"font-family:[^;]*;? ?", "", element.attrib["style"]))
+        # As attributes, which a strict content security policy allows. The font is the page's.
+        for name, value in re.findall(r"([\w-]+): ([^;]+)", element.attrib.pop("style", "")):
+            if name not in ("font-family", "white-space"):
+                element.set(name, value)
         for child in list(element):
             if child.tag.endswith(("}metadata", "}style")):
                 element.remove(child)

@@ -113,7 +113,7 @@ def confusions_section(found: ClassFindings) -> Section:
 
 def class_methods_section(found: ClassFindings) -> Section:
     from fourfold.report.sections.paper.command import command_of, with_the_command
-    from fourfold.report.sections.paper.method_names import by_method
+    from fourfold.report.sections.paper.method_names import about_intervals
     from fourfold.report.sections.paper.methods import sampling_sentences, subgroup_sentence
 
     overall, ledger = found.overall, found.ledger
@@ -135,12 +135,14 @@ def class_methods_section(found: ClassFindings) -> Section:
     }
     said += [
         _("Each macro average is the mean over the classes in which its measure is defined."),
-        _("Two-sided {level} intervals use {methods}.").format(
+        *about_intervals(
+            _("Two-sided {level} intervals use {methods}."),
+            map(overall.metrics.__getitem__, fitting(overall.metrics)),
             level=stated(found.level),
-            methods=by_method(overall.metrics[name] for name in fitting(overall.metrics)),
         ),
-        _("For each class, they use {methods}.").format(
-            methods=by_method(of_a_class[name] for name in fitting(of_a_class))
+        *about_intervals(
+            _("For each class, they use {methods}."),
+            map(of_a_class.__getitem__, fitting(of_a_class)),
         ),
         *sampling_sentences(found),
         *(

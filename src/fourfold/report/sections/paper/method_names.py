@@ -50,12 +50,18 @@ METHODS = {
 _FROM_DRAWS = ("dirichlet", "gamma", "stratum_draws")
 
 
-def by_method(findings: Iterable[Finding]) -> str:
+def about_intervals(sentence: str, findings: Iterable[Finding], **values: str) -> list[str]:
+    """The sentence with its {methods}; none if no figure has an interval."""
+    methods = _by_method(findings)
+    return [sentence.format(methods=methods, **values)] if methods else []
+
+
+def _by_method(findings: Iterable[Finding]) -> str:
     refs: dict[str, list[MetricRef]] = {}
     for each in findings:
         if each.estimate.method not in (None, "exact") and each.estimate.reason != "held_fixed":
             refs.setdefault(_(METHODS[_method(each)]), []).append(each.ref)
-    return _clauses(refs) or _("no interval")
+    return _clauses(refs)
 
 
 def by_test(differences: Iterable[Finding], classic: bool) -> str:

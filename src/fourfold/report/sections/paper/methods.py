@@ -11,17 +11,18 @@ from fourfold.model.sample import Slice
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.report.blocks import Section
-from fourfold.report.emphasis import has_a_truth, is_clinical, leading
+from fourfold.report.emphasis import has_a_truth, leading
 from fourfold.report.names import about, both_sides, names_of, rule_words
 from fourfold.report.naming import column_title, role_title
 from fourfold.report.notation import count, decimal, plain, stated
 from fourfold.report.sections.answer import threshold_sentence
+from fourfold.report.sections.clinic.post_test import post_test_section
 from fourfold.report.sections.costs import stakes_sentences
 from fourfold.report.sections.in_use.over_time import period_name
 from fourfold.report.sections.paper.command import command_of, with_the_command
-from fourfold.report.sections.paper.method_names import by_method, by_test
+from fourfold.report.sections.paper.method_names import about_intervals, by_test
 from fourfold.report.sections.policies import POLICIES
-from fourfold.report.sections.provenance import left_out_sentence, note_sentences
+from fourfold.report.sections.provenance import left_out_sentence, note_sentences, which_group
 from fourfold.text import listed, quoted
 
 
@@ -52,6 +53,7 @@ def _opening(found: SampleFindings) -> Iterator[str]:
 
 def _cases(found: SampleFindings) -> Iterator[str]:
     size = found.overall.size
+    yield from which_group(found.overall.slice)
     yield ngettext(
         "The analysis covers {n} case (truly positive: {positives}; truly negative: {negatives}).",
         "The analysis covers {n} cases (truly positive: {positives}; truly negative: {negatives}).",
@@ -98,19 +100,18 @@ def _intervals(found: SampleFindings) -> Iterator[str]:
     wording = _("Two-sided {level} intervals use {methods}.")
     if found.overall.compared:
         wording = _("Two-sided {level} intervals for the paired differences use {methods}.")
-    yield wording.format(
-        level=stated(found.level), methods=by_method(_reported(found.overall, found))
-    )
-    tested = _reported(found.overall.as_used, found) if found.overall.compared else []
-    if found.overall.at_prevalence:
-        yield _("At a stated prevalence ({prevalences}), they use {methods}.").format(
+    yield from about_intervals(wording, _reported(found.overall, found), level=stated(found.level))
+    for figures in found.overall.at_prevalence[:1]:
+        yield from about_intervals(
+            _("At a stated prevalence ({prevalences}), they use {methods}."),
+            _reported(figures, found),
             prevalences=_("; ").join(map(stated, found.settings[opt.PREVALENCE])),
-            methods=by_method(_reported(found.overall.at_prevalence[0], found)),
         )
+    tested = _reported(found.overall.as_used, found) if found.overall.compared else []
     if tests := by_test(tested, found.settings[opt.INTERVALS] == "classic"):
         yield _("Two-sided p-values come from {tests}.").format(tests=tests)
         yield _("They were not adjusted for the number of measures.")
-    if is_clinical() and found.overall.having("precision"):
+    if post_test_section(found).blocks:
         yield _("Post-test probabilities follow from the likelihood ratios by Bayes' theorem.")
     yield from (*sampling_sentences(found), *_design_effects(found))
 
@@ -140,17 +141,16 @@ def sampling_sentences(found: ReadFindings | RateFindings) -> Iterator[str]:
 
 
 def _design_effects(found: SampleFindings) -> Iterator[str]:
-    side = found.overall.first
-    effects = (
-        f"{decimal(effect)} ({names_of([side.metrics[name].ref])})"
-        for name, effect in found.design_effects.items()
-    )
-    if found.design_effects:
-        sentence = _(
-            "The design effect, by which the number of cases is divided, allows for the number of "
-            "clusters too, and is {effects}."
-        ).format(effects=_(" and ").join(effects))
-        yield about(side.classifier, sentence) if found.overall.compared else sentence
+    for side in found.overall.performances:
+        if own := found.design_effects.get(side.classifier.slot):
+            effects = (f"{decimal(own[n])} ({names_of([side.metrics[n].ref])})" for n in own)
+            sentence = _(
+                "The design effect, by which the number of cases is divided, allows for the number "
+                "of clusters too, and is {effects}."
+            ).format(effects=_(" and ").join(effects))
+            yield about(side.classifier, sentence) if found.overall.compared else sentence
+    if found.design_effects and found.overall.compared:
+        yield _("Each paired difference has a design effect of its own.")
 
 
 def subgroup_sentence(where: Slice, groups: int, settings: Settings) -> str:

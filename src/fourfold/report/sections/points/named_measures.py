@@ -45,6 +45,8 @@ def finding_sentence(each: Finding, found: SampleFindings) -> str:
     metric, estimate, name = each.metric, each.estimate, _name(each, ", ")
     if math.isnan(each.value):
         return _undefined(name, estimate)
+    if not found.has_intervals:
+        return _("{rule}: {outcome}").format(rule=name, outcome=value_of(metric, estimate)) + "."
     return _("{metric}: {value} ({interval}: {limits}).").format(
         metric=name,
         value=value_of(metric, estimate),

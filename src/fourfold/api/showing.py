@@ -1,0 +1,94 @@
+"""A result in parts, for a client that has a page of its own around them."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from fourfold.api.result import Result
+from fourfold.model.findings import SampleFindings
+from fourfold.report.blocks import Block, Chart, Item, Section, Sentence
+from fourfold.report.emphasis import has_a_truth
+from fourfold.report.formats import PICTURES, picture_format, writer_for
+from fourfold.report.naming import naming
+from fourfold.report.notation import percent, stated
+from fourfold.report.outline import brief, full, outline_of, title_of
+from fourfold.report.population import drawn_at, prevalence_shown
+from fourfold.report.sections.explorers import PREVALENCES
+from fourfold.report.writers.html import as_html
+
+__all__ = ["PICTURES", "Shown", "web_file"]
+
+
+def web_file(name: str) -> bytes:
+    """The report's own style.css or controls.js."""
+    return files("fourfold.report").joinpath("web", name).read_bytes()
+
+
+@dataclass(frozen=True)
+class Shown:
+    result: Result[Any]
+    # What is done to each sentence, since a page has fields where a terminal has flags.
+    reword: Callable[[str], str] = str
+
+    def title(self) -> str:
+        with self.result._worded(), naming(found := self.result._question.findings()):
+            return title_of(found)
+
+    def answer(self, *parts: Collection[str]) -> list[str]:
+        """For each set of ids, those sections of the short report as HTML."""
+        with self.result._worded(), naming(found := self.result._question.findings()):
+            sections = [*map(self._reworded, brief(found))]
+            return [as_html([each for each in sections if each.id in ids]) for ids in parts]
+
+    def report(self) -> str:
+        """The full report as HTML, but for its command."""
+        with self.result._worded(), naming(found := self.result._question.findings()):
+            sections = [
+                replace(each, blocks=each.blocks[:1]) if each.id == "methods" else each
+                for each in full(found, interactive=True)
+            ]
+            return as_html([*map(self._reworded, sections)])
+
+    def _reworded(self, section: Section) -> Section:
+        def reworded(block: Block) -> Block:
+            if isinstance(block, Sentence | Item):
+                return replace(block, text=self.reword(block.text))
+            return block
+
+        return replace(section, blocks=[*map(reworded, section.blocks)])
+
+    def charts(self) -> dict[str, Chart]:
+        with self.result._worded(), naming(found := self.result._question.findings()):
+            return {chart.kind: chart for chart in outline_of(found).charts(found)}
+
+    def image(self, kind: str) -> str:
+        """One of its charts, as SVG."""
+        from fourfold.report.charts.pictures.drawing import as_image
+
+        chart = self.charts()[kind]
+        with self.result._worded(), naming(self.result._question.findings()):
+            return as_image(chart)
+
+    def file(self, name: str) -> bytes:
+        """What `save` would write under that name: report.docx, say, or roc.png."""
+        path = Path(name)
+        with self.result._worded():
+            if path.suffix in PICTURES:
+                return self.result._picture(path.stem, picture_format(path))
+            return self.result._written(writer_for(path))
+
+    def prevalences(self) -> tuple[list[str], int] | None:
+        """The stops of a slider, as they would be typed, and which of them the result is at."""
+        found = self.result._question.findings()
+        with self.result._worded():
+            if not (isinstance(found, SampleFindings) and has_a_truth()):
+                return None
+            if not found.overall.size.has_both_classes:
+                return None
+            here = prevalence_shown(found)
+            at = min(range(len(PREVALENCES)), key=lambda at: abs(PREVALENCES[at] - here))
+            stops = [*map(stated, PREVALENCES)]
+            stops[at] = stated(here) if drawn_at(found) else percent(here)
+            return stops, at

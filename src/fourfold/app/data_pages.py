@@ -1,0 +1,320 @@
+"""The pages about a file. Whatever comes from it stays on the server, never in an address."""
+
+import io
+import tempfile
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, cast
+
+from flask import (
+    Blueprint,
+    Response,
+    abort,
+    current_app,
+    g,
+    redirect,
+    render_template,
+    request,
+    url_for,
+)
+from werkzeug.wrappers import Response as AnyResponse
+
+from fourfold.api.looking import File, Glimpse, glimpse
+from fourfold.api.showing import Shown
+from fourfold.app.asking import Call
+from fourfold.app.fields import Typed, fieldsets
+from fourfold.app.handing_on import attached, chart_files, download, report_files
+from fourfold.app.jobs import Job, Unfinished
+from fourfold.app.plain_words import QUESTIONS, Problem
+from fourfold.app.proposals import proposed
+from fourfold.app.questionnaire import (
+    ANSWERS,
+    IN_VIEW,
+    MEANINGS,
+    READING,
+    Questionnaire,
+    reading_keywords,
+)
+from fourfold.app.uploads import MEGABYTE, Run, Store, Upload
+from fourfold.errors import InputError
+from fourfold.i18n import N_, _
+from fourfold.options.table import MISTAKES, OPTIONS
+
+T = TypeVar("T")
+
+pages = Blueprint("data", __name__, url_prefix="/data")
+
+# In seconds: how long a page waits for its work before it shows the progress instead.
+_PATIENCE = 1.5
+_STEPS = (N_("Reading the file"), N_("Working out the figures"), N_("Drawing the charts"))
+_MOST_RUNS, _LARGEST_FORM, _COLUMNS_IN_A_PREVIEW = 1000, 200_000, 30
+# These mean something else for another question.
+_OF_ONE_QUESTION = (*ANSWERS, "metric", "require", "require_each", "lower_is_positive_for")
+# In a draft: the columns that there were when the likely ones were proposed.
+_PROPOSED_AMONG = "\0columns"
+
+
+class Answer(NamedTuple):
+    call: Call
+    shown: Shown
+    title: str
+    report: str
+
+
+def store() -> Store:
+    return cast(Store, current_app.config["STORE"])
+
+
+def _upload(id: str) -> Upload:
+    return store().find(g.browser, id) or abort(404)
+
+
+def _outcome(upload: Upload, name: str, key: Hashable, work: Callable[[Job[T]], T]) -> T:
+    """Only the latest of each name is kept. A download has no page to show progress on."""
+    job = upload.jobs.get(name)
+    if job is None or job.key != key:
+        job = upload.jobs[name] = Job(key, g.browser, work)
+    return cast(T, job.outcome(None if request.endpoint == "data.file" else _PATIENCE))
+
+
+@pages.errorhandler(Unfinished)
+def _progress(work: Unfinished) -> tuple[str, int, dict[str, str]]:
+    step = work.step or _STEPS[0]
+    facts = {"step": _(step), "done": _STEPS.index(step), "steps": len(_STEPS)}
+    page = render_template("progress.html", page="data", seconds=int(work.seconds), **facts)
+    return page, 202, {"Refresh": "1"}
+
+
+def _start(problem: Problem | None = None) -> str:
+    limits = store().limits
+    return render_template(
+        "upload.html",
+        page="data",
+        problem=problem,
+        pasted=request.form.get("pasted", ""),
+        uploads=store().of(g.browser),
+        limits=limits,
+        megabyte=MEGABYTE,
+    )
+
+
+@pages.get("")
+def start() -> str:
+    return _start()
+
+
+@pages.post("")
+def receive() -> AnyResponse | tuple[str, int]:
+    sent, pasted = request.files.get("file"), request.form.get("pasted", "")
+    try:
+        if sent and pasted.strip():
+            raise InputError(_("Choose a file or paste cells, but not both."), "bad_value")
+        if sent:
+            upload = store().add(g.browser, sent.filename or "", sent.stream)
+        elif pasted.strip():
+            upload = store().add(
+                g.browser, "pasted.txt", io.BytesIO(pasted.encode(errors="replace"))
+            )
+        elif "switched" in g:
+            return redirect(url_for(".start"), 303)
+        else:
+            raise InputError(_("Choose a file, or paste some cells."), "missing_option")
+    except InputError as error:
+        return _start(Problem.of(error)), 413 if error.code == "over_limit" else 422
+    return redirect(url_for(".form", id=upload.id), 303)
+
+
+@pages.post("/<id>/remove")
+def remove(id: str) -> AnyResponse:
+    store().remove(_upload(id))
+    return redirect(url_for(".start"), 303)
+
+
+@pages.get("/<id>/source")
+def source(id: str) -> Response:
+    file = _upload(id).file
+    return attached(file.path, file.given)
+
+
+def _glimpse(upload: Upload, file: File, typed: Typed) -> Glimpse:
+    keywords, limits = reading_keywords(typed, file), store().limits
+    name, key = "second" if file is upload.second else "first", (file, repr(keywords))
+
+    def work(_job: Job[Glimpse]) -> Glimpse:
+        return glimpse(file, keywords, limits.cells, limits.columns)
+
+    try:
+        return _outcome(upload, name, key, work)
+    except InputError:
+        upload.jobs.pop(name, None)  # its message is in one language
+        raise
+
+
+def _questionnaire(upload: Upload, run: Run) -> Questionnaire:
+    files, glimpses, problem = (upload.file, *filter(None, [run.second])), [], None
+    try:
+        for file in files:
+            glimpses.append(_glimpse(upload, file, run.typed))
+    except InputError as error:
+        problem = Problem.of(error)
+    return Questionnaire(run.question, run.typed, files, tuple(glimpses), problem)
+
+
+def _with_proposals(asked: Questionnaire) -> Typed:
+    """Once for each set of columns, and only where nothing that still exists was chosen."""
+    typed, columns = asked.typed, list(asked.columns)
+    if asked.problem or typed.get(_PROPOSED_AMONG) == columns:
+        return typed
+    typed = typed | {
+        name: [each for each in values if each in asked.columns]
+        for name, values in typed.items()
+        if name in OPTIONS and OPTIONS[name].column
+    }
+    has_answers = any(typed.get(name) for name in ANSWERS)
+    main, second, *_none = *asked.glimpses, None
+    assert main
+    for name, values in proposed(asked.question, main, second).items():
+        if not (typed.get(name) or (has_answers and name in ANSWERS)):
+            typed[name] = values
+    return typed | {_PROPOSED_AMONG: columns}
+
+
+def _form(upload: Upload, asked: Questionnaire) -> str:
+    fields, problem = asked.fields(), asked.problem
+    pickers, shown = list(asked.pickers()), (*IN_VIEW[asked.question], *READING)
+    if asked.question == "rate":
+        shown += ("tp", "fp", "fn", "tn", "truth")
+    return render_template(
+        "questions.html",
+        page="data",
+        upload=upload,
+        asked=asked,
+        questions=QUESTIONS,
+        meanings=MEANINGS,
+        fields=fields,
+        in_view=IN_VIEW[asked.question],
+        pickers=pickers,
+        reading=fieldsets(each for name, each in fields.items() if name in READING),
+        more=fieldsets(each for name, each in fields.items() if name not in shown),
+        problem=problem,
+        most_columns=_COLUMNS_IN_A_PREVIEW,
+        limits=store().limits,
+    )
+
+
+@pages.get("/<id>")
+def form(id: str) -> str:
+    upload = _upload(id)
+    question = upload.question
+    asked = _questionnaire(upload, Run(question, upload.drafts.get(question, {}), upload.second))
+    upload.drafts[question] = _with_proposals(asked)
+    return _form(upload, replace(asked, typed=upload.drafts[question]))
+
+
+@pages.post("/<id>")
+def save(id: str) -> AnyResponse | tuple[str, int]:
+    upload, typed = _upload(id), request.form.to_dict(flat=False)
+    shown, question, action = (typed.pop(name, [""])[0] for name in ("shown", "question", "action"))
+    if not {shown, question} <= QUESTIONS.keys():
+        abort(400)
+    if sum(len(name) + sum(map(len, values)) for name, values in typed.items()) > _LARGEST_FORM:
+        abort(413)
+    before = upload.drafts.get(shown, {})
+    # While a file cannot be read, the form has only the fields about reading it.
+    kept = (
+        before if typed.pop("partial", None) else {_PROPOSED_AMONG: before.get(_PROPOSED_AMONG, [])}
+    )
+    typed = upload.drafts[shown] = {n: v for n, v in kept.items() if n not in READING} | typed
+    if question != shown:
+        shared = {n: v for n, v in typed.items() if n not in (*_OF_ONE_QUESTION, _PROPOSED_AMONG)}
+        reading = {name: typed.get(name, []) for name in READING}
+        upload.drafts[question] = upload.drafts.get(question, shared) | reading
+    upload.question, second = question, request.files.get("second")
+    try:
+        if second:
+            file = store().keep(upload, second.filename or "", second.stream)
+            store().drop_second(upload)
+            upload.second = file
+        elif action == "drop":
+            store().drop_second(upload)
+            for draft in upload.drafts.values():
+                draft.pop("id", None)
+    except InputError as error:
+        asked = _questionnaire(upload, Run(question, upload.drafts[question], upload.second))
+        return _form(upload, replace(asked, problem=Problem.of(error))), 422
+    if action == "run" and question == shown and not second:
+        return redirect(
+            url_for(".result", id=id, run=added(upload, Run(question, typed, upload.second))), 303
+        )
+    return redirect(url_for(".form", id=id), 303)
+
+
+def added(upload: Upload, run: Run) -> int:
+    if run not in upload.runs:
+        if len(upload.runs) >= _MOST_RUNS:
+            abort(429)
+        upload.runs.append(run)
+    return upload.runs.index(run) + 1
+
+
+def _run(upload: Upload, number: int) -> Run:
+    run = upload.runs[number - 1] if 0 < number <= len(upload.runs) else abort(404)
+    return run if run.second in (None, upload.second) else abort(404)
+
+
+def _answer(upload: Upload, number: int, asked: Questionnaire) -> Answer:
+    call = asked.call()
+
+    def work(job: Job[Answer]) -> Answer:
+        shown = call.shown()
+        job.step = _STEPS[1]
+        title = shown.title()
+        job.step = _STEPS[2]
+        return Answer(call, shown, title, shown.report())
+
+    return _outcome(upload, "answer", (number, g.lang, g.vocabulary), work)
+
+
+@pages.get("/<id>/<int:run>")
+def result(id: str, run: int) -> str | tuple[str, int]:
+    upload = _upload(id)
+    asked = _questionnaire(upload, _run(upload, run))
+    try:
+        answer = None if asked.problem else _answer(upload, run, asked)
+    except InputError as error:
+        answer, asked = None, replace(asked, problem=Problem.of(error))
+    if answer is None:
+        return _form(upload, asked), 422
+
+    def address(endpoint: str, **values: Any) -> str:
+        return url_for(f".{endpoint}", id=id, run=run, **values)
+
+    others = {url_for(".source", id=id): _("The data, as they were sent")}
+    if asked.function in MISTAKES.functions:
+        others[address("file", name="mistakes.xlsx")] = _("The rows that disagree, for Excel")
+    return render_template(
+        "result.html",
+        page="data",
+        title=answer.title,
+        report=answer.report,
+        call=answer.call,
+        lesson=_(lesson) if (lesson := _run(upload, run).lesson) else "",
+        back=url_for(".form", id=id),
+        reports=report_files(),
+        charts=chart_files(answer.shown),
+        others=others,
+        address=address,
+    )
+
+
+@pages.get("/<id>/<int:run>/<name>")
+def file(id: str, run: int, name: str) -> Response:
+    upload = _upload(id)
+    asked = _questionnaire(upload, _run(upload, run))
+    shown = _answer(upload, run, asked).shown
+    if name != "mistakes.xlsx" or asked.function not in MISTAKES.functions:
+        return download(shown, name)
+    with tempfile.TemporaryDirectory(dir=upload.folder) as scratch:
+        cast(Any, shown.result).mistakes(path := Path(scratch) / name)
+        return attached(path.read_bytes(), f"fourfold-{name}")

@@ -1,0 +1,112 @@
+"""From the table of options to a form's fields, and from what was typed back to keywords."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+from fourfold.app.captions import ENCODINGS, HEADINGS, HINTS, WORDS
+from fourfold.app.plain_words import Problem, label_of, without_flags
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.model.settings import Option
+from fourfold.options import table as opt
+from fourfold.options.commands import options_of
+
+# By field, its values as a form sends them.
+Typed = dict[str, list[str]]
+# By value, its text.
+Choices = Mapping[str, str]
+
+_LONGEST_VALUE, _MOST_VALUES = 2000, 200
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    # text, lines, switch, select or checks.
+    kind: str
+    label: str
+    hint: str
+    values: Sequence[str]
+    choices: Choices
+    error: str
+
+    @property
+    def text(self) -> str:
+        return ("\n" if self.kind == "lines" else "; ").join(self.values)
+
+
+@dataclass(frozen=True)
+class Fieldset:
+    """Folded away until it is wanted."""
+
+    id: str
+    title: str
+    fields: list[Field] = field(default_factory=list)
+
+    @property
+    def is_open(self) -> bool:
+        return any(each.error or any(each.values) for each in self.fields)
+
+
+def offered(function: str) -> dict[str, Option[Any]]:
+    """No request names a file, and the page has its own switches for the words."""
+    options = options_of(function).items()
+    return {n: o for n, o in options if not o.path and o not in (opt.LANG, opt.VOCABULARY)}
+
+
+def field_of(
+    option: Option[Any], typed: Typed, problem: Problem | None, choices: Choices | None = None
+) -> Field:
+    name = option.name
+    if name in WORDS:
+        choices = {word: _(text) for word, text in WORDS[name].items()}
+    elif option is opt.ENCODING:
+        choices = ENCODINGS
+    kind = "lines" if option.repeats and option is not opt.PREVALENCE else "text"
+    if choices is not None:
+        kind = "checks" if option.repeats else "select"
+    hint = HINTS.get(name, option.help)
+    hint = without_flags(_(hint)).removesuffix(_("Repeats.")).strip() if hint else ""
+    error = problem.message if problem and problem.option == name else ""
+    values = typed.get(name, [])
+    return Field(
+        name, kind if option.value else "switch", label_of(name), hint, values, choices or {}, error
+    )
+
+
+def fieldsets(fields: Iterable[Field]) -> list[Fieldset]:
+    headings = {name: title for title, names in HEADINGS.items() for name in names}
+    panels = {o.name: panel.title for panel in opt.PANELS for o in panel.options}
+    titles = dict.fromkeys([*HEADINGS, *panels.values()])
+    sets = {title: Fieldset(f"more-{at}", _(title)) for at, title in enumerate(titles)}
+    for each in fields:
+        sets[headings.get(each.name) or panels[each.name]].fields.append(each)
+    return [each for each in sets.values() if each.fields]
+
+
+def keywords_of(options: Mapping[str, Option[Any]], typed: Typed) -> dict[str, Any]:
+    """Only these options, and only as text, for the library to read as it reads a flag."""
+    keywords: dict[str, Any] = {}
+    for name, option in options.items():
+        values = typed.get(name, [])
+        if option.repeats and not option.column:
+            breaks = "[\r\n;]" if option is opt.PREVALENCE else "[\r\n]"
+            values = [line for value in values for line in re.split(breaks, value)]
+        if not (values := [value.strip() for value in values if value.strip()]):
+            continue
+        is_unknown = option is opt.ENCODING and values[0] not in ENCODINGS
+        if is_unknown or len(values) > _MOST_VALUES or max(map(len, values)) > _LONGEST_VALUE:
+            raise InputError(_("This value cannot be used."), "bad_value", name)
+        one = len(values) == 1 and not option.column
+        keywords[name] = (
+            values if option.repeats and not one else values[0] if option.value else True
+        )
+    return keywords
+
+
+def address_with(path: str, typed: Typed) -> str:
+    query = urlencode([(name, v) for name, values in typed.items() for v in values if v.strip()])
+    return f"{path}?{query}" if query else path

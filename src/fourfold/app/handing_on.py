@@ -1,0 +1,42 @@
+"""The files that a result can be downloaded as."""
+
+import io
+from pathlib import Path
+
+from flask import Response, abort, send_file
+
+from fourfold.api.client import all_writers
+from fourfold.api.showing import PICTURES, Shown
+
+_NAMES = {"word": "Word", "excel": "Excel", "html": "HTML", "csv": "CSV", "json": "JSON"}
+
+
+def report_files() -> dict[str, str]:
+    """By the file's name, that of its format; the likeliest first."""
+    order = [*_NAMES, *(writer.name for writer in all_writers())]
+    return {
+        f"report{writer.extensions[0]}": _NAMES.get(writer.name, writer.extensions[0])
+        for writer in sorted(all_writers(), key=lambda writer: order.index(writer.name))
+    }
+
+
+def chart_files(shown: Shown) -> dict[str, list[str]]:
+    """By each chart's title."""
+    charts = shown.charts().items()
+    return {chart.title: [kind + each for each in PICTURES] for kind, chart in charts}
+
+
+def download(shown: Shown, name: str) -> Response:
+    """Only a name from those lists is taken, and nothing is written to disk."""
+    is_a_chart = Path(name).suffix in PICTURES and Path(name).stem in shown.charts()
+    if not (is_a_chart or name in report_files()):
+        abort(404)
+    return attached(shown.file(name), f"fourfold-{name}")
+
+
+def attached(content: bytes | Path, name: str) -> Response:
+    source = io.BytesIO(content) if isinstance(content, bytes) else content
+    kind = None if isinstance(content, bytes) else "application/octet-stream"
+    response = send_file(source, kind, as_attachment=True, download_name=name, conditional=False)
+    response.headers["Cache-Control"] = "no-store"
+    return response

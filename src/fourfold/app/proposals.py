@@ -1,0 +1,119 @@
+"""The likely columns for a question. Where two could be swapped, none is proposed."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from fourfold.api.looking import CONVENTIONAL, COUNT_NAMES, Column, Glimpse
+from fourfold.app.fields import Typed
+from fourfold.text import fold
+
+_HINTS = {
+    "truth": r"true|truth|verite|gold|reference|ref|actual|reel(le)?|label|target|outcome|y"
+    r"|biops\w+|cultures?|histolog\w+|anapath|diseased?|malad\w+|diagnos\w+|condition",
+    "answer": r"pred\w*|test|tests|result\w*|tdr|smear|frottis|screen\w*|depist\w+|model\w*",
+    "score": r"scores?|prob\w*|p|risk|risque",
+    "baseline": r"old|baseline|ancien(ne)?|previous|current|actuel(le)?|usual",
+    "id": r"\w*id|identifi\w+|patient|subject|sujet|n|no|num\w*|index",
+}
+_COUNTS = ("n", "count", "counts", "freq", "frequency", "effectif", "effectifs")
+_MOST_ANSWERS = 3
+
+
+def _hinted(hint: str, columns: Iterable[Column]) -> list[Column]:
+    def words(column: Column) -> list[str]:
+        return re.findall(r"[^\W_]+", fold(column.name))
+
+    return [c for c in columns if any(re.fullmatch(_HINTS[hint], word) for word in words(c))]
+
+
+def _only(*choices: Sequence[Column]) -> list[Column]:
+    """The first of these that leaves no doubt."""
+    return next((list(each) for each in choices if len(each) == 1), [])
+
+
+def _without(columns: Iterable[Column], *taken: Sequence[Column]) -> list[Column]:
+    return [each for each in columns if not any(each in some for some in taken)]
+
+
+def proposed(question: str, main: Glimpse, second: Glimpse | None) -> Typed:
+    names = {fold(name) for name in main.columns}
+    if all(names.intersection(spellings) for spellings in COUNT_NAMES.values()):
+        return {
+            "study": [c.name for c in main.columns.values() if fold(c.name) in ("study", "etude")]
+        }
+    most = 1000 if question == "classes" else _MOST_ANSWERS
+    own = _labels(main, most)
+    scores = [
+        each
+        for each in _without(main.columns.values(), own, _hinted("id", main.columns.values()))
+        if each.numbers
+        and not _holds_counts(each)
+        and main.rows > len(each.numbers) * (each.labels is not None)
+    ]
+    truth = _truth(_labels(second, most) if second else own, bool(second or scores))
+    if question == "rate" and not second:
+        truth = []
+    answers = _without(own, truth, _hinted("truth", _without(own, _hinted("answer", own))))
+    # With no truth to tell them from, any could be the truth.
+    unhinted = answers if truth or question == "rate" else []
+    risks = [each for each in scores if 0 <= min(each.numbers) <= max(each.numbers) <= 1]
+    found = {"truth": truth}
+    if question == "rank":
+        found |= {"score": risks} if len(risks) > 1 else {"pred": _hinted("answer", answers)}
+    elif question == "compare":
+        sides = {("pred", "baseline"): _hinted("answer", answers) or unhinted}
+        sides["score", "baseline_score"] = risks or scores
+        for keywords, pair in sides.items():
+            if len(pair) == 2 and len(found) == 1:
+                old = _only(_hinted("baseline", pair), pair[1:])
+                found |= dict(zip(keywords, (_without(pair, old), old), strict=True))
+    else:
+        new = _without(scores, _hinted("baseline", scores))
+        score = _only(_hinted("score", new), _without(risks, _hinted("baseline", risks)))
+        pred = _only(_hinted("answer", answers), [] if score else unhinted)
+        if question == "classes":
+            pred = _only(pred, [c for c in answers if truth and _share_labels(c, truth[0])])
+        is_scored = question == "threshold" or not (pred or question == "classes")
+        found |= {"score": _only(score, new)} if is_scored else {"pred": pred}
+    found["count"] = _only([each for each in main.columns.values() if _holds_counts(each)])
+    if second and question != "rate":
+        shared = [c for name, c in main.columns.items() if name in second.columns and c not in own]
+        found["id"] = _only(shared, _hinted("id", shared))
+    return {keyword: [each.name for each in columns] for keyword, columns in found.items()}
+
+
+def _holds_counts(column: Column) -> bool:
+    is_a_row_number = list(column.first_cells[:3]) in (["0", "1", "2"], ["1", "2", "3"])
+    are_whole = column.numbers and all(n >= 0 and n.is_integer() for n in column.numbers)
+    return fold(column.name) in _COUNTS and bool(are_whole) and not is_a_row_number
+
+
+def _labels(glimpse: Glimpse, most: int) -> list[Column]:
+    """In a printed table, no label comes twice."""
+    return [
+        each
+        for each in glimpse.columns.values()
+        if 1 < len(each.classes) <= most
+        and len(each.classes) < glimpse.rows
+        and not _holds_counts(each)
+        and all(number.is_integer() for number in each.numbers)
+    ]
+
+
+def _truth(labels: Sequence[Column], may_be_alone: bool) -> list[Column]:
+    others = _without(labels, _hinted("answer", labels))
+    binary = [each for each in others if len(each.classes) == 2]
+    if len(binary) > 1:
+        # Some tools call their own answer that.
+        labels = [each for each in labels if fold(each.name) != "label"]
+        others = [each for each in others if each in labels]
+    conventional = [each for each in labels if fold(each.name) in CONVENTIONAL["truth"]]
+    is_alone = may_be_alone or len(others) < len(labels)
+    # "Reference test" is a truth, and "y_pred" is none.
+    hinted = [each for each in _hinted("truth", labels) if "pred" not in fold(each.name)]
+    return _only(conventional, hinted, _hinted("truth", others), binary if is_alone else [])
+
+
+def _share_labels(first: Column, second: Column) -> bool:
+    ours, theirs = ({label.key for label in each.classes} for each in (first, second))
+    return 2 * len(ours & theirs) > len(ours)

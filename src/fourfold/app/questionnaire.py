@@ -1,0 +1,205 @@
+"""The form for a file: which fields a question has, and the call that its answers make."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from fourfold.api.looking import (
+    COUNT_METRICS,
+    READING_OPTIONS,
+    Column,
+    File,
+    Glimpse,
+    Label,
+    meanings,
+)
+from fourfold.app.asking import Call
+from fourfold.app.fields import Choices, Field, Typed, field_of, keywords_of, offered
+from fourfold.app.plain_words import Problem
+from fourfold.i18n import N_, _
+from fourfold.model.settings import Option
+from fourfold.options import table as opt
+from fourfold.options.commands import COMMANDS
+from fourfold.text import printable
+
+# What each question shows without being unfolded, after its columns.
+IN_VIEW = {
+    "evaluate": ("truth", "pred", "score", "threshold", "prevalence"),
+    "compare": (
+        *("truth", "pred", "score", "threshold"),
+        *("baseline", "baseline_score", "baseline_threshold"),
+    ),
+    "threshold": ("truth", "score", "cost_fn", "cost_fp", "optimize"),
+    "rate": ("pred", "score", "threshold"),
+    "classes": ("truth", "pred"),
+    "rank": ("truth", "pred", "score"),
+}
+ANSWERS = ("pred", "score", "baseline", "baseline_score")
+READING = frozenset().union(*READING_OPTIONS.values())
+MEANINGS = {
+    "positive": N_("Positive"),
+    "negative": N_("Negative"),
+    "indeterminate": N_("Inconclusive"),
+    "missing": N_("Missing"),
+}
+# By role and meaning, the option that says so.
+_NAMING = {
+    role: dict(
+        zip(
+            MEANINGS,
+            (f"{own}positive", f"{own}negative", "indeterminate", "missing_value"),
+            strict=True,
+        )
+    )
+    for role, own in (("truth", ""), ("pred", "pred_"))
+}
+_LABELS_IN_A_CHOICE = 3
+
+
+class Pick(NamedTuple):
+    """What one label means: as the user chose, or else as fourfold would take it."""
+
+    name: str
+    label: Label
+    chosen: str
+    taken_for: str
+
+
+class Picker(NamedTuple):
+    role: str
+    columns: list[str]
+    picks: list[Pick]
+    error: str
+
+
+def reading_keywords(typed: Typed, file: File) -> dict[str, Any]:
+    names = READING_OPTIONS[file.format] - {"truth_in"}
+    return keywords_of({name: opt.OPTIONS[name] for name in sorted(names)}, typed)
+
+
+@dataclass(frozen=True)
+class Questionnaire:
+    question: str
+    typed: Typed
+    files: tuple[File, ...]
+    # Of each file that could be read.
+    glimpses: tuple[Glimpse, ...]
+    problem: Problem | None = None
+
+    @property
+    def function(self) -> str:
+        return COMMANDS[self.question].functions[0]
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        return {name: c for each in self.glimpses for name, c in each.columns.items()}
+
+    @cached_property
+    def options(self) -> dict[str, Option[Any]]:
+        readable = set().union(*(READING_OPTIONS[file.format] for file in self.files))
+        idle = {"alerts", "total", *(READING - readable)}
+        if self.question == "rate":
+            idle |= {"tp", "fp", "fn", "tn"} if self.files[1:] else {"truth", "partly_labelled"}
+        return {name: each for name, each in offered(self.function).items() if name not in idle}
+
+    def _chosen(self, *keywords: str) -> list[Column]:
+        names = (n for k in keywords if k in self.options for n in self.typed.get(k, []))
+        return [self.columns[name] for name in dict.fromkeys(names) if name in self.columns]
+
+    @cached_property
+    def _labelled(self) -> dict[str, Column]:
+        """The columns whose labels can be picked from; all the answers count as one."""
+        if self.question == "classes":
+            return {}
+        found = {}
+        for role, keywords in (("truth", ("truth",)), ("pred", ("pred", "baseline"))):
+            if (columns := self._chosen(*keywords)) and all(each.labels for each in columns):
+                labels: dict[str, Label] = {}
+                for label in (label for each in columns for label in each.labels or ()):
+                    rows = label.rows + (labels[label.key].rows if label.key in labels else 0)
+                    labels[label.key] = replace(label, rows=rows)
+                found[role] = replace(columns[0], labels=list(labels.values()))
+        return found
+
+    def _picked(self) -> dict[str, list[str]]:
+        picked: dict[str, list[str]] = {}
+        for role, column in self._labelled.items():
+            for label in column.labels or ():
+                for meaning in self.typed.get(f"{role}:{label.key}", [])[:1]:
+                    if keyword := _NAMING[role].get(meaning):
+                        picked.setdefault(keyword, []).append(label.spelling)
+        return {keyword: list(dict.fromkeys(labels)) for keyword, labels in picked.items()}
+
+    @property
+    def _in_pickers(self) -> set[str]:
+        return {_NAMING[role][side] for role in self._labelled for side in ("positive", "negative")}
+
+    def _keywords(self) -> dict[str, Any]:
+        typed_in = {name: o for name, o in self.options.items() if name not in self._in_pickers}
+        keywords = keywords_of(typed_in, self.typed)
+        for keyword, labels in self._picked().items():
+            own = keywords.get(keyword, [])
+            keywords[keyword] = [*labels, *([own] if isinstance(own, str) else own)]
+        return keywords
+
+    def call(self) -> Call:
+        keywords = {"data": self.files[0], **self._keywords()}
+        for second in self.files[1:]:
+            keywords["validation" if self.question == "rate" else "truth_file"] = second
+        # The sheet that the page shows must be the one that is read.
+        workbooks = [each for each in self.glimpses if each.sheets]
+        if len(workbooks) == 1 and workbooks[0].sheets[1:]:
+            keywords.setdefault("sheet", workbooks[0].sheet)
+        return Call.worded(self.function, keywords)
+
+    def pickers(self) -> Iterator[Picker]:
+        rules = {**self._picked(), "one_vs_rest": any(self.typed.get("one_vs_rest", []))}
+        for name in ("indeterminate", "missing_value"):
+            typed = [
+                line.strip() for text in self.typed.get(name, []) for line in text.splitlines()
+            ]
+            rules[name] = [*self._picked().get(name, []), *filter(None, typed)]
+        taken = meanings(self._labelled, rules)
+        for role, column in self._labelled.items():
+            picks = []
+            for label in column.labels or ():
+                name, meaning = f"{role}:{label.key}", taken.get(role, {}).get(label.spelling, "")
+                picks.append(Pick(name, label, "".join(self.typed.get(name, [])[:1]), meaning))
+            asked = self.problem and self.problem.option in list(_NAMING[role].values())[:2]
+            columns = self._chosen(*(("truth",) if role == "truth" else ("pred", "baseline")))
+            error = self.problem.message if self.problem and asked else ""
+            yield Picker(role, [each.name for each in columns], picks, error)
+
+    def fields(self) -> dict[str, Field]:
+        return {
+            name: field_of(option, self.typed, self.problem, self._choices(option))
+            for name, option in self.options.items()
+            if name not in self._in_pickers
+        }
+
+    def _choices(self, option: Option[Any]) -> Choices | None:
+        if option.column:
+            own = self.glimpses[:1] if option.name in ANSWERS else self.glimpses
+            columns = {name: c for each in own for name, c in each.columns.items()}
+            is_main = option.name in ("truth", *ANSWERS) and not option.repeats
+            return {n: _described(c) if is_main else printable(n) for n, c in columns.items()}
+        if option is opt.OPTIMIZE:
+            return {name: _(each.name) for name, each in COUNT_METRICS.items() if each.better}
+        names: Mapping[Option[Any], list[str]] = {
+            opt.SHEET: [name for each in self.glimpses for name in each.sheets],
+            opt.LOWER_IS_POSITIVE_FOR: [c.name for c in self._chosen("score", "baseline_score")],
+            opt.REFERENCE: [each.spelling for c in self._chosen("by") for each in c.classes],
+        }
+        if option is opt.REFERENCE and not names[option]:
+            return None
+        return {name: printable(name) for name in names[option]} if option in names else None
+
+
+def _described(column: Column) -> str:
+    classes, name = column.classes, printable(column.name, 40)
+    if column.numbers and not 0 < len(classes) <= _LABELS_IN_A_CHOICE:
+        return f"{name} (" + _("numbers") + ")"
+    if not 0 < len(classes) <= _LABELS_IN_A_CHOICE:
+        return name
+    return f"{name} ({', '.join(printable(each.spelling, 16) for each in classes)})"

@@ -1,0 +1,153 @@
+// Every form works without this. It asks the server for the same page while one types, and puts
+// in place the parts whose data-live has changed. It works out nothing by itself.
+const form = document.getElementById("form");
+const byId = (id) => document.getElementById(id);
+const isLive = form.matches("[data-typed], [data-draft]");
+let asking = false, changed = false, timer, speaking, drawing;
+
+function adopt(page) {
+  const focused = document.activeElement?.id;
+  const open = [...document.querySelectorAll("details[open][id]")].map((each) => each.id);
+  for (const part of [...page.querySelectorAll("[data-live]")]) {
+    const old = byId(part.id);
+    if (!old || old === part || old.dataset.live === part.dataset.live) continue;
+    if (part.id === "icons") redraw(old, part);
+    else old.replaceWith(part);
+  }
+  for (const id of open) byId(id)?.setAttribute("open", "");
+  for (const field of form.querySelectorAll("[aria-describedby$=-notes]")) {
+    const problem = byId(field.getAttribute("aria-describedby")).querySelector(".problem");
+    if (field.type !== "fieldset") field.setAttribute("aria-invalid", Boolean(problem));
+    problem?.closest("details")?.setAttribute("open", "");
+  }
+  if (focused && document.activeElement?.id !== focused) byId(focused)?.focus();
+  const [slider, moved] = [document, page].map((each) => each.querySelector("[data-stops]"));
+  if (slider && moved && slider !== document.activeElement) slider.replaceWith(moved);
+  enhance();
+}
+
+// A chart takes longer than the answer, so it waits for a pause, and the old one fades meanwhile.
+function redraw(old, fresh) {
+  clearTimeout(drawing);
+  old.dataset.live = fresh.dataset.live;
+  const source = fresh.querySelector("img")?.getAttribute("src");
+  if (!source || !old.querySelector("img")) return old.replaceWith(fresh);
+  old.querySelector("img").classList.add("stale");
+  drawing = setTimeout(() => {
+    const picture = Object.assign(fresh.querySelector("img"), { src: source });
+    document.adoptNode(picture).decode().then(() => {
+      if (old.dataset.live === fresh.dataset.live) old.querySelector("img").replaceWith(picture);
+    }, () => {});
+  }, 250);
+}
+
+async function ask() {
+  if (asking) return;
+  asking = true;
+  changed = false;
+  byId("main").setAttribute("aria-busy", "true");
+  try {
+    const [fields, address] = [new FormData(form), form.getAttribute("action")];
+    let response = await (form.matches("[data-typed]")
+      ? fetch(`${address}?${new URLSearchParams(fields)}`)
+      : fetch(address, { method: "POST", body: fields }));
+    while (response.status === 202) response = await fetch(response.url);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    byId("offline").hidden = true;
+    if (!page.querySelector("[data-typed], [data-draft]")) {
+      // The page that says why there is no answer.
+      byId("main").replaceWith(page.getElementById("main") ?? page.body.textContent);
+      return;
+    }
+    // What was typed meanwhile must not be overwritten.
+    if (!changed || form.matches("[data-typed]")) adopt(page);
+    history.replaceState(null, "", byId("answer")?.dataset.address ?? address);
+    clearTimeout(speaking);
+    speaking = setTimeout(() => { byId("status").textContent = lead(); }, 900);
+  } catch {
+    byId("offline").hidden = false;
+    changed = false;
+  }
+  asking = false;
+  if (changed) ask();
+  else byId("main").removeAttribute("aria-busy");
+}
+
+function lead() {
+  const said = document.querySelectorAll("#answer :is([data-lead], .doubt, .ff-answer p)");
+  return [...said].slice(0, 2).map((each) => each.textContent).join(" ");
+}
+
+function enhance() {
+  if (!isLive) return;
+  for (const part of document.querySelectorAll("[data-without-script]")) part.hidden = true;
+  for (const slider of document.querySelectorAll("[data-stops]")) slider.hidden = false;
+  if (byId("glance")) byId("glance").textContent = lead();
+}
+
+function fits(input) {
+  if (!(input.files[0]?.size > Number(input.dataset.largest))) return true;
+  const problem = Object.assign(document.createElement("p"), { className: "problem" });
+  problem.textContent = input.dataset.tooLarge;
+  byId("upload-problem").replaceChildren(problem);
+  problem.scrollIntoView({ block: "center" });
+  input.value = "";
+  return false;
+}
+
+form.addEventListener("input", ({ target }) => {
+  if (target.type === "file" && !fits(target)) return;
+  if (target.dataset.stops) {
+    byId("prevalence").value = JSON.parse(target.dataset.stops)[target.value];
+    target.setAttribute("aria-valuetext", byId("prevalence").value);
+  }
+  if (target.id === "pasted") remember(target.value);
+  if (target.id === "file" && target.value && !byId("pasted").value.trim()) form.requestSubmit();
+  if (!isLive) return;
+  changed = true;
+  clearTimeout(timer);
+  if (form.matches("[data-typed]") || !target.matches("[type=text], textarea")) ask();
+  else timer = setTimeout(ask, 200);
+});
+
+form.addEventListener("submit", (event) => {
+  if (form.matches("[data-typed]") && event.submitter?.name !== "switch") {
+    event.preventDefault();
+    return;
+  }
+  clearTimeout(timer);
+  if (!form.dataset.busy) return;
+  const notice = Object.assign(document.createElement("div"), { className: "sending" });
+  notice.textContent = byId("status").textContent = form.dataset.busy;
+  timer = setTimeout(() => document.body.append(notice), 400);
+  addEventListener("pagehide", () => { clearTimeout(timer); notice.remove(); });
+});
+
+// Leaving within a moment of typing must not lose it.
+addEventListener("pagehide", () => {
+  if (changed && form.matches("[data-draft]")) navigator.sendBeacon(form.getAttribute("action"), new FormData(form));
+});
+
+// Pasted cells outlast a reload, in this tab alone, until they have been sent.
+function remember(text) {
+  try { sessionStorage.setItem("pasted", text); } catch { /* too long to keep */ }
+}
+if (form.matches("[data-draft]")) sessionStorage.removeItem("pasted");
+if (form.matches("[data-upload]")) {
+  byId("pasted").value ||= sessionStorage.getItem("pasted") ?? "";
+  const zone = form.querySelector(".drop");
+  for (const name of ["dragover", "dragleave", "drop"]) {
+    addEventListener(name, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      zone.classList.toggle("over", name === "dragover");
+      if (name !== "drop") return;
+      byId("file").files = event.dataTransfer.files;
+      byId("file").dispatchEvent(new Event("input", { bubbles: true }));
+    });
+  }
+}
+
+enhance();
+const asked = byId("to-problem") && document.querySelector(byId("to-problem").hash);
+(asked?.querySelector("[aria-invalid=true]") ?? asked)?.focus();

@@ -1,0 +1,155 @@
+"""The pages whose numbers are typed. Their address holds all that they show."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from flask import Blueprint, Response, abort, g, render_template, request, url_for
+
+from fourfold.api.showing import Shown
+from fourfold.app.asking import Call
+from fourfold.app.fields import Typed, address_with, field_of, fieldsets, keywords_of, offered
+from fourfold.app.handing_on import chart_files, download, report_files
+from fourfold.app.plain_words import Problem, number
+from fourfold.app.showcase import lesson_for
+from fourfold.errors import InputError
+from fourfold.model.settings import Option
+from fourfold.options.table import OPTIONS
+
+pages = Blueprint("typed", __name__)
+
+CELLS = ("tp", "fp", "fn", "tn")
+_MARGINS = {
+    "alerts": ("tp", "fp"),
+    "clears": ("fn", "tn"),
+    "positives": ("tp", "fn"),
+    "negatives": ("fp", "tn"),
+    "all": CELLS,
+}
+# The sections of the report that stand above the icon array, and below it.
+_ABOVE = ("doubts", "answer", "requirements")
+_BELOW = ("post-test", "verdicts", "measures", "cautions", "assumption", "narrowing")
+_ANY = "<any(counts, rates, rate, plan):page>"
+
+
+class Form(NamedTuple):
+    function: str
+    # There is no answer without each of these, and they come first.
+    needed: tuple[str, ...]
+    in_view: tuple[str, ...] = ()
+    # If not all that the function takes.
+    others: tuple[str, ...] | None = None
+
+    @property
+    def options(self) -> dict[str, Option[Any]]:
+        taken = offered(self.function)
+        names = (*self.needed, *self.in_view, *(taken if self.others is None else self.others))
+        return {name: taken[name] for name in names}
+
+
+FORMS = {
+    "counts": Form("from_counts", CELLS, ("prevalence",)),
+    "rates": Form("from_rates", ("recall", "specificity", "prevalence")),
+    "rate": Form(
+        "true_rate", ("alerts", "total", *CELLS), (), ("require", "level", "intervals", "title")
+    ),
+    "plan": Form("plan", (), ("recall", "specificity", "margin", "require", "prevalence")),
+}
+
+
+def _typed(page: str) -> Typed:
+    return {name: request.args.getlist(name) for name in FORMS[page].options}
+
+
+def _call(page: str) -> Call | None:
+    """None until enough has been typed."""
+    form = FORMS[page]
+    keywords = keywords_of(form.options, _typed(page))
+    is_complete = keywords.keys() >= {*form.needed}
+    if page == "plan":
+        is_complete = all(keywords.keys() & pair for pair in (form.in_view[:2], form.in_view[2:4]))
+    return Call.worded(form.function, keywords) if is_complete else None
+
+
+def _address(page: str, endpoint: str, **values: Any) -> str:
+    """With the vocabulary, so that whoever is sent it reads the same report."""
+    path = url_for(f".{endpoint}", page=page, **values).partition("?")[0]
+    words = g.in_address | {"vocabulary": g.vocabulary}
+    return address_with(path, _typed(page) | {name: [word] for name, word in words.items()})
+
+
+def _totals(typed: Typed) -> dict[str, str]:
+    cells = {}
+    for name in CELLS:
+        with suppress(InputError, IndexError):
+            cells[name] = OPTIONS[name].parse(name, typed.get(name, [])[0])
+    return {
+        margin: number(sum(map(cells.__getitem__, parts))) if cells.keys() >= {*parts} else ""
+        for margin, parts in _MARGINS.items()
+    }
+
+
+@pages.get("/", defaults={"page": "counts"})
+@pages.get("/<any(rates, rate, plan):page>")
+def form(page: str) -> str:
+    typed, asked = _typed(page), FORMS[page]
+    call = shown = problem = None
+    answer = ["", ""]
+    try:
+        if call := _call(page):
+            shown = call.shown()
+            answer = shown.answer(_ABOVE, _BELOW)
+    except InputError as error:
+        shown, problem = None, Problem.of(error)
+    fields = {name: field_of(option, typed, problem) for name, option in asked.options.items()}
+    stops = shown.prevalences() if shown else None
+    return render_template(
+        f"{page}.html",
+        page=page,
+        fields=fields,
+        more=fieldsets(f for name, f in fields.items() if name not in asked.needed + asked.in_view),
+        totals=_totals(typed),
+        problem=problem,
+        call=call if shown else None,
+        answer=answer,
+        lesson=lesson_for(page, typed),
+        stops=stops,
+        icons=shown.charts().get("icons") if shown else None,
+        reports=report_files(),
+        address=lambda endpoint, **values: _address(page, endpoint, **values),
+    )
+
+
+def _answered(page: str) -> tuple[Call, Shown]:
+    call = _call(page) or abort(404)
+    return call, call.shown()
+
+
+@pages.get(f"/{_ANY}/icons.svg")
+def icons(page: str) -> Response:
+    _call_made, shown = _answered(page)
+    if "icons" not in shown.charts():
+        abort(404)
+    return Response(shown.image("icons"), mimetype="image/svg+xml")
+
+
+@pages.get(f"/{_ANY}/report")
+def report(page: str) -> str:
+    call, shown = _answered(page)
+    return render_template(
+        "result.html",
+        page=page,
+        title=shown.title(),
+        report=shown.report(),
+        call=call,
+        lesson="",
+        back=_address(page, "form"),
+        reports=report_files(),
+        charts=chart_files(shown),
+        others={},
+        address=lambda endpoint, **values: _address(page, endpoint, **values),
+    )
+
+
+@pages.get(f"/{_ANY}/files/<name>")
+def file(page: str, name: str) -> Response:
+    return download(_answered(page)[1], name)

@@ -1,0 +1,44 @@
+import pytest
+
+from fourfold.app.application import create_app
+from fourfold.app.uploads import Limits, Store
+from fourfold.report.charts import gallery
+from tests.app.visiting import Visitor
+
+
+@pytest.fixture
+def limits():
+    return Limits()
+
+
+@pytest.fixture
+def clock():
+    return [0.0]
+
+
+@pytest.fixture
+def store(limits, clock):
+    with Store(limits, lambda: clock[0]) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def _compiled():
+    return create_app(Store(Limits()))
+
+
+@pytest.fixture
+def app(_compiled, store):
+    """One for all, since its templates take longer to compile than most tests to run."""
+    _compiled.config["STORE"] = store
+    return _compiled
+
+
+@pytest.fixture
+def visitor(app):
+    return Visitor(app)
+
+
+@pytest.fixture
+def _no_charts(monkeypatch):
+    monkeypatch.setattr(gallery, "gallery", lambda _found: [])

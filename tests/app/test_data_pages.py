@@ -1,0 +1,235 @@
+import gzip
+import io
+import shlex
+import threading
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+
+from fourfold.app import data_pages
+from fourfold.app.asking import Call
+from tests.app.visiting import Visitor
+from tests.documents import COUNTS, DATA, PRED, ROOT, SMEAR, TRUTH
+
+pytestmark = pytest.mark.usefixtures("_no_charts")
+
+FRAME = pd.DataFrame({"patient": range(20), "Biopsy": TRUTH, "test": PRED})
+WORDS = "who,exam\n" + "ill,ill\n" * 7 + "well,ill\n" * 2 + "ill,well\n" * 3 + "well,well\n" * 8
+WRITERS = {
+    "a.csv": lambda path: FRAME.to_csv(path, index=False),
+    "A.TSV": lambda path: path.write_text("A title\n\n" + FRAME.to_csv(sep="\t", index=False)),
+    "a.csv.gz": lambda path: path.write_bytes(gzip.compress(FRAME.to_csv(sep=";").encode())),
+    "a.txt": lambda path: path.write_text(FRAME.to_string(index=False)),
+    "a.xlsx": lambda path: FRAME.to_excel(path, startrow=2, startcol=1, index=False),
+    "a.ods": lambda path: FRAME.to_excel(path, index=False),
+    "a.parquet": FRAME.to_parquet,
+    "a.feather": FRAME.to_feather,
+    "columns.json": FRAME.to_json,
+    "index.json": lambda path: FRAME.to_json(path, orient="index"),
+    "a.jsonl": lambda path: FRAME.to_json(path, orient="records", lines=True),
+    "a.npz": lambda path: np.savez(path, **FRAME),
+    "a.sav": lambda path: pyreadstat.write_sav(FRAME, path),
+    "a.dta": lambda path: FRAME.to_stata(path, write_index=False),
+}
+
+
+def example(visitor, name):
+    return visitor.upload((ROOT / "examples" / name).read_bytes(), name)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_is_previewed_and_its_columns_proposed(visitor, tmp_path, name):
+    WRITERS[name](tmp_path / name)
+    form = visitor.upload((tmp_path / name).read_bytes(), name)
+    assert (form.sent["truth"], form.sent["pred"], "Rows: 20." in form.text) == (
+        "Biopsy",
+        "test",
+        True,
+    )
+    assert ("× 11" in form.text, "Positive (proposed)" in form.text) == (True, True)
+    document = visitor.document(visitor.send(form))
+    assert (document["counts"], document["input"]["files"][0]["path"]) == (vars(COUNTS), name)
+
+
+def test_pasted_cells_and_a_printed_table(visitor):
+    cells = "\tCancer\tPas de cancer\r\nFrottis +\t190\t210\r\nFrottis -\t10\t3590\r\n"
+    asked = visitor.send(visitor.open("/data", "POST", data={"pasted": cells}))
+    assert (asked.status, "--" in asked.text) == (422, False)
+    answer = visitor.send(asked, truth_in="columns", positive="Cancer")
+    assert visitor.document(answer)["counts"] == SMEAR
+
+
+def test_an_ambiguity_is_asked_beside_its_field(visitor):
+    form = visitor.upload(WORDS)
+    assert (form.sent["truth"], form.sent["pred"]) == ("", "")  # either could be the truth
+    asked = visitor.send(form, prevalence="2%")
+    assert "name the column for “Reference standard”" in asked.within("truth-notes")
+    asked = visitor.send(asked, truth="who", pred="exam")
+    assert "more than one way" in asked.within("labels-truth-error", "</p>")
+    assert (asked.sent["prevalence"], "--" in asked.text) == ("2%", False)
+    saved = visitor.send(asked, "save", **{"truth:ill": "positive"})
+    assert saved.text.count("Negative (proposed)") == 2
+    assert visitor.document(visitor.send(saved))["counts"] == vars(COUNTS)
+    # The test's labels follow those of the truth, and keep nothing of an earlier proposal.
+    turned = visitor.send(saved, **{"truth:ill": "negative"})
+    assert visitor.document(turned)["counts"] == {"tp": 8, "fp": 3, "fn": 2, "tn": 7}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("confidence.csv", {"truth": "", "score": "Score"}),  # "Label" is the model's answer
+        ("worse_everywhere.csv", {"truth": "truth", "count": "n"}),
+        ("trailing_separator.csv", {"truth": "actual", "count": ""}),
+        ("row_names.txt", {"truth": "actual", "pred": "predicted"}),
+        ("grid_bare.csv", {"truth": "", "pred": ""}),
+    ],
+)
+def test_what_is_proposed(visitor, name, expected):
+    form = visitor.upload((DATA / "studies" / name).read_bytes(), name)
+    assert {field: form.sent[field] for field in expected} == expected
+
+
+def test_an_encoding_is_asked_for_and_nothing_is_lost(visitor):
+    form = visitor.upload("référence;test\noui;oui\nnon;non\nnon;oui\n".encode("cp1252"))
+    assert "is not UTF-8 text" in form.within("encoding-notes")
+    form = visitor.send(form, "save", encoding="cp1252")
+    wrong = visitor.send(form, "save", encoding="", title="Mine")
+    again = visitor.send(wrong, "save", encoding="cp1252")
+    assert (again.sent["truth"], again.sent["title"]) == ("référence", "Mine")
+    assert "cannot be used" in visitor.send(again, "save", encoding="zlib").text
+
+
+def test_the_sheet_that_is_shown_is_the_one_that_is_read(visitor, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        FRAME[5:].to_excel(book, sheet_name="pilot")
+        FRAME.to_excel(book, sheet_name="study")
+    form = visitor.upload((tmp_path / "a.xlsx").read_bytes(), "a.xlsx")
+    assert "This is the sheet “study”" in form.text
+    assert visitor.document(visitor.send(form))["counts"]["tp"] == 7
+    assert visitor.document(visitor.send(form, sheet="pilot"))["counts"]["tp"] == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "question", "chosen", "flags"),
+    [
+        (
+            "alarms.csv",
+            "compare",
+            {"by": "building"},
+            "--truth fire --score p --baseline-score p_old --by building",
+        ),
+        ("alarms.csv", "threshold", {"cost_fn": "200"}, "--truth fire --score p --cost-fn 200"),
+        ("birds.csv", "classes", {"truth": "bird", "pred": "heard"}, "--truth bird --pred heard"),
+        (
+            "models.csv",
+            "rank",
+            {},
+            "--truth churn --score tree --score linear --score forest --score boosted",
+        ),
+        ("studies.csv", "evaluate", {}, "--study study"),
+        (
+            "payments.csv",
+            "evaluate",
+            {"truth": "fraud", "time": "day", "period": "month"},
+            "--truth fraud --score p --time day --period month",
+        ),
+        (
+            "reviews.csv",
+            "evaluate",
+            {"truth": "fraud", "pred": "flagged", "score": "", "partly_labelled": "yes"},
+            "--truth fraud --pred flagged --partly-labelled",
+        ),
+        ("smear.csv", "rate", SMEAR, "--pred smear --tp 190 --fp 210 --fn 10 --tn 3590"),
+    ],
+)
+def test_each_question_gives_the_command_lines_figures(
+    visitor, cli, monkeypatch, name, question, chosen, flags
+):
+    form = visitor.send(example(visitor, name), "save", question=question)
+    answer = visitor.send(form, **chosen)
+    monkeypatch.chdir(ROOT / "examples")
+    expected = cli(question, name, *flags.split(), "--vocabulary=clinical", "--format=json").json
+    assert visitor.document(answer) == expected
+    assert (
+        cli(*shlex.split(answer.within("command", "</pre>"))[1:], "--format=json").json == expected
+    )
+    assert "--" not in answer.outside_the_recipes + form.text
+
+
+def test_a_second_file_has_the_truth_or_the_validation(visitor):
+    form = visitor.upload(FRAME[["patient", "test"]].to_csv(index=False))
+    second = (
+        io.BytesIO(FRAME[["patient", "Biopsy"]][::-1].to_csv(index=False).encode()),
+        "truth.csv",
+    )
+    form = visitor.send(form, "save", second=second)
+    assert [form.sent[name] for name in ("truth", "pred", "id")] == ["Biopsy", "test", "patient"]
+    answer = visitor.send(form)
+    assert visitor.document(answer)["counts"] == vars(COUNTS)
+    assert "--truth-file truth.csv" in answer.text
+    form = visitor.send(visitor.send(form, "drop"), "save", question="rate")
+    form = visitor.send(form, "save", second=(io.BytesIO(FRAME.to_csv().encode()), "checked.csv"))
+    # 9 of 20 are positive, with a sensitivity of 0.7 and a specificity of 0.8.
+    assert visitor.document(visitor.send(form))["rate"]["value"] == pytest.approx(0.5)
+
+
+def test_choices_outlast_a_change_of_question_or_language(visitor):
+    form = visitor.send(example(visitor, "alarms.csv"), "save", score="p_old", level="90%")
+    other = visitor.send(form, "save", question="compare")
+    assert (other.sent["score"], other.sent["level"]) == ("p", "90%")
+    back = visitor.send(other, "", question="evaluate", switch="fr")
+    assert (back.sent["score"], "Que voulez-vous" in back.text) == ("p_old", True)
+    first = visitor.send(back)
+    visitor.send(back, threshold="0.1")
+    assert visitor.document(first)["threshold"] == 0.5
+    assert "p_old" not in first.path + back.path
+
+
+def test_the_mistakes_can_be_downloaded(visitor):
+    answer = visitor.send(visitor.upload(FRAME.to_csv(index=False)))
+    book = openpyxl.load_workbook(
+        io.BytesIO(visitor.client.get(f"{answer.path}/mistakes.xlsx").data)
+    )
+    assert [row[0] for row in book.active.values] == ["patient", "7", "8", "9", "10", "11"]
+
+
+def test_long_work_shows_progress_and_holds_up_nobody(app, visitor, monkeypatch):
+    form, go_on, usual = visitor.upload(FRAME.to_csv()), threading.Event(), Call.shown
+
+    def slow(call):
+        return usual(call) if call.keywords.get("title") is None or go_on.wait(60) else None
+
+    monkeypatch.setattr(Call, "shown", slow)
+    monkeypatch.setattr(data_pages, "_PATIENCE", 0.01)
+    sent = form.sent.to_dict() | {"action": "run", "title": "Slow"}
+    waiting = visitor.client.post(form.action, data=sent, follow_redirects=True)
+    assert (waiting.status_code, waiting.headers["Refresh"], "<progress" in waiting.text) == (
+        202,
+        "1",
+        True,
+    )
+    other = Visitor(app)
+    assert (
+        other.document(other.send(other.upload(FRAME[:7].to_csv()), truth="Biopsy", pred="test"))[
+            "counts"
+        ]["tp"]
+        == 7
+    )
+    go_on.set()
+    assert visitor.document(visitor.open(waiting.request.path))["counts"] == vars(COUNTS)
+
+
+FILES = [p for folder in ("cases", "studies") for p in sorted((DATA / folder).iterdir())]
+
+
+@pytest.mark.parametrize("part", range(4))
+def test_no_file_gives_a_server_error_or_shows_a_flag(visitor, part):
+    for path in FILES[part::4]:
+        page = form = visitor.upload(path.read_bytes()[:20_000], path.name)
+        if "choices" in form.ids and "truth" in form.ids:
+            page = visitor.send(form)
+        assert " --" not in page.outside_the_recipes, path.name

@@ -1,0 +1,150 @@
+import contextlib
+import io
+import re
+import shlex
+import zipfile
+
+import pytest
+
+from fourfold.app.captions import LABELS
+from fourfold.app.fields import offered
+from fourfold.app.plain_words import without_flags
+from fourfold.app.showcase import EXAMPLES
+from fourfold.app.typed_pages import FORMS
+from fourfold.options.commands import COMMANDS
+from tests.app.visiting import Visitor
+from tests.documents import ROOT, SMEAR
+
+COUNTS = "tp=190&fp=210&fn=10&tn=3590"
+
+
+def test_the_table_has_its_totals_and_its_answer(visitor):
+    page = visitor.open(f"/?{COUNTS}&prevalence=0,5%25&vocabulary=ml")
+    totals = [page.within(f"total-{name}", "</td>") for name in ("alerts", "negatives", "all")]
+    assert totals == ["400", "3,800", "4,000"]
+    assert "At a prevalence of 0.5%, 8% of its alerts" in page.text
+    half = visitor.open("/?tp=190&fp=210")
+    assert (half.within("total-alerts", "</td>"), "problem" in half.within("answer")) == (
+        "400",
+        False,
+    )
+
+
+def test_an_error_is_beside_its_field_and_keeps_what_was_typed(visitor):
+    page = visitor.open(f"/?{COUNTS}&cost_fn=<b>much&level=90%25")
+    assert page.within("cost_fn-notes").startswith("“Cost of a false negative” must be a number")
+    assert (page.sent["cost_fn"], page.sent["level"], "b" in page.tags) == ("<b>much", "90%", False)
+
+
+@pytest.mark.parametrize(
+    ("page", "query"),
+    [
+        (
+            "counts",
+            f"{COUNTS}&prevalence=1/200;5%25&cost_fn=20&require=npv>=0.9%0Af1>=0.5&title=-a'b",
+        ),
+        ("rates", "recall=99%25&specificity=0,95&prevalence=1/1000&lang=fr&no_verdicts=yes"),
+        ("rate", "alerts=180&total=1000&tp=90&fn=10&fp=10&tn=190&vocabulary=agreement"),
+        ("plan", "recall=95%25&margin=3%25&prevalence=5%25"),
+    ],
+)
+@pytest.mark.usefixtures("_no_charts")
+def test_the_command_and_the_python_give_the_pages_figures(visitor, cli, page, query):
+    document = visitor.client.get(f"/{page}/files/report.json?{query}").json
+    shown = visitor.open(f"/{page}/report?{query}")
+    run = cli(*shlex.split(shown.within("command", "</pre>"))[1:], "--format=json")
+    assert run.json == document
+    program = {}
+    with contextlib.redirect_stdout(io.StringIO()):
+        exec(shown.within("python", "</pre>"), program)
+    assert program["result"].to_dict() == document
+    assert "--" not in shown.outside_the_recipes
+
+
+def test_every_format_can_be_downloaded(visitor):
+    links = re.findall(
+        r'href="(/counts/files/[^"]*)"', visitor.open(f"/counts/report?{COUNTS}").source
+    )
+    names = {link.split("?")[0].rpartition("/")[2] for link in links}
+    reports = {f"report.{each}" for each in ("docx", "xlsx", "html", "csv", "json", "md", "txt")}
+    assert names >= {*reports, "fagan.png", "icons.svg", "matrix.pdf"}
+    word, chart = (
+        visitor.client.get(f"/counts/files/{n}?{COUNTS}") for n in ("report.docx", "fagan.png")
+    )
+    assert word.headers["Content-Disposition"] == "attachment; filename=fourfold-report.docx"
+    assert (zipfile.is_zipfile(io.BytesIO(word.data)), chart.data[1:4]) == (True, b"PNG")
+    assert visitor.client.get(f"/counts/files/report.json?{COUNTS}").json["counts"] == SMEAR
+    assert visitor.open(f"/counts/files/roc.png?{COUNTS}").status == 404
+
+
+@pytest.mark.parametrize(
+    ("asked", "lang"), [("fr-CA,en;q=0.5", "fr"), ("de, fr;q=0.3, en;q=0.7", "en"), ("de", "en")]
+)
+def test_the_language_follows_the_browser(app, asked, lang):
+    assert f'<html lang="{lang}">' in Visitor(app, **{"Accept-Language": asked}).open("/").source
+
+
+def test_a_switch_keeps_what_was_typed_and_is_remembered(visitor):
+    page = visitor.open("/?tp=19&cost_fn=x&lang=en&switch=fr")
+    assert (page.sent["tp"], page.sent["cost_fn"], "Que vaut ce test" in page.text) == (
+        "19",
+        "x",
+        True,
+    )
+    visitor.open("/plan?switch=ml")
+    assert "Il trouve 95" in visitor.open(f"/?{COUNTS}").text
+    assert "Sensitivity is 95%" in visitor.open(f"/?{COUNTS}&lang=en&vocabulary=clinical").text
+
+
+def test_every_option_has_a_field_and_a_label(visitor):
+    functions = {
+        name for command in COMMANDS.values() if command.reports for name in command.functions
+    }
+    assert {name for function in functions for name in offered(function)} - LABELS.keys() == set()
+    for page in ("counts", "rates", "plan"):
+        shown = visitor.open("/" + page.removeprefix("counts"))
+        assert offered(FORMS[page].function).keys() - shown.ids == set()
+
+
+def test_flags_become_labels_but_the_users_text_stays():
+    text = 'In "--truth", give --missing drop or --positive, or use fourfold classes.'
+    assert without_flags(text) == (
+        'In "--truth", give “Rows with a missing value: leave them out” or “Positive”, or use '
+        "“How good is it, with several classes?”."
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("smear", "positive predictive value is 47.5%"),
+        ("alarm", "Threshold 0.5 2.28 Always alerting 0.979"),
+        ("rare", "positive predictive value is 1.9%"),
+        ("throat", "Chance could explain that"),
+        ("two", "no difference is shown on recall"),
+        ("survey", "about 15.3%"),
+        ("studies", "In a new study"),
+        ("birds", "Among 5 classes"),
+    ],
+)
+@pytest.mark.usefixtures("_no_charts")
+def test_each_example_shows_what_it_teaches(visitor, name, said):
+    page = visitor.open(f"/examples/{name}")
+    assert ("A synthetic example." in page.text, said in page.text) == (True, True)
+    assert "--" not in page.outside_the_recipes
+    if file := EXAMPLES[name].file:
+        shipped = ROOT / "src/fourfold/app/examples" / file
+        assert shipped.read_bytes() == (ROOT / "examples" / file).read_bytes()
+        assert visitor.open(f"/examples/{name}").path == page.path
+
+
+@pytest.mark.parametrize(
+    "value", ["", "-1", "0", "1e400", "nan", "%00", "%FF", "9" * 3000, "{x}", "١"]
+)
+def test_no_value_gives_a_server_error(visitor, value):
+    sound = {"counts": COUNTS, "rates": "recall=.9&specificity=.9&prevalence=.1"}
+    sound |= {"rate": f"{COUNTS}&alerts=5&total=90", "plan": "recall=.9&margin=.1"}
+    for page, query in sound.items():
+        for name in FORMS[page].options:
+            path = "/" + page.removeprefix("counts")
+            assert visitor.client.get(f"{path}?{name}={value}&{query}").status_code == 200
