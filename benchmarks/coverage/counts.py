@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 import fourfold as ff
-from benchmarks.coverage.scoring import coverage
+from benchmarks.coverage.scoring import with_width
 from benchmarks.pages import table
 from fourfold.model.confusion import Table
 from fourfold.model.metric import Parameters
@@ -15,7 +15,7 @@ from fourfold.stats.registry import COUNT_METRICS
 SAMPLES = 4000
 PARAMETERS = Parameters(beta=2, cost_fn=10, cost_fp=1)
 SETTINGS = list(product((0.5, 0.05), (30, 100, 1000)))
-ROWS = [(name, None) for name in COUNT_METRICS]
+ROWS = [(name, None) for name, metric in COUNT_METRICS.items() if not metric.is_amount]
 ROWS += [(name, 0.01) for name, metric in COUNT_METRICS.items() if metric.depends_on_prevalence]
 
 
@@ -32,7 +32,7 @@ def column(recall, specificity, prevalence, size):
     samples = np.random.default_rng(0).multinomial(size, population, SAMPLES)
     by_metric = zip(*(estimates(*sample) for sample in samples.tolist()), strict=True)
     return [
-        coverage(found, COUNT_METRICS[name].value(population, PARAMETERS, at))
+        with_width(found, COUNT_METRICS[name].value(population, PARAMETERS, at))
         for (name, at), found in zip(ROWS, by_metric, strict=True)
     ]
 

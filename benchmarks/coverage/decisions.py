@@ -8,7 +8,7 @@ from scipy import special
 
 import fourfold as ff
 from benchmarks.coverage import binormal
-from benchmarks.coverage.scoring import coverage
+from benchmarks.coverage.scoring import with_width
 from benchmarks.pages import metric_table, table
 
 SAMPLES = 1000
@@ -30,7 +30,10 @@ def paired(baseline_auc, size):
         amounts = random.lognormal(np.log(10) - 0.5, 1, size)  # whose mean is 10
         priced.append(binormal.comparison(*sample, cost_fn_column=amounts).differences["cost"])
     first, second = (binormal.true_values(0.3, auc, 0.9)["cost"] for auc in aucs)
-    return [*binormal.coverages(plain, NAMES, 0.3, aucs, 0.9, 93), coverage(priced, first - second)]
+    return [
+        *binormal.coverages(plain, NAMES, 0.3, aucs, 0.9, 93),
+        with_width(priced, first - second),
+    ]
 
 
 def paired_study():

@@ -10,7 +10,7 @@ SAMPLES = 1000
 NAMES = [
     *("recall", "specificity", "precision", "npv", "f1", "lr_positive", "lr_negative", "youden"),
     *("mcc", "cost", "roc_auc", "average_precision", "brier", "calibration_intercept"),
-    *("recall.diff", "precision.diff", "f1.diff", "roc_auc.diff"),
+    *("recall.diff", "precision.diff", "f1.diff", "roc_auc.diff", "average_precision.diff"),
 ]
 
 
@@ -47,7 +47,7 @@ def weighted(recall):
         comparisons.append(
             binormal.comparison(truth[checked], noises, 0.02, aucs, threshold, **options)
         )
-    return binormal.coverages(comparisons, NAMES, 0.02, aucs, threshold, aim=90)
+    return binormal.coverages(comparisons, NAMES, 0.02, aucs, threshold, aim=92)
 
 
 def weight_study():

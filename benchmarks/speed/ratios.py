@@ -7,3 +7,11 @@ def ratio(theirs, ours, aim=None):
     if aim is None:
         return shown
     return f"{shown} ({aim})" if times >= aim else f"**{shown}** ({aim})"
+
+
+def over(ours, floor, most=None):
+    """For a ratio that should be small."""
+    shown = f"{ours / floor:.1f}"
+    if most is None:
+        return shown
+    return f"{shown} ({most})" if float(shown) <= most else f"**{shown}** ({most})"

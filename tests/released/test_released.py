@@ -14,7 +14,20 @@ SURFACE, RUNS = (
     for name in ("surface.json", "runs.json")
 )
 # Results that were corrected since, as patterns of `run.path`. Each has its own test elsewhere.
-CORRECTED = {}
+CORRECTED = [
+    f"{estimate}.{key}"
+    for estimate in (
+        # These were too narrow.
+        "*.calibration_intercept",
+        "*_weights.*cost",
+        # These were wider than they need be.
+        "threshold*.objective.expected",
+        "*_weights.*average_precision",
+        "scores_both_designs.*average_precision",
+        "compare_scores_weights.*differences.roc_auc",
+    )
+    for key in ("low", "high", "p")
+] + ["compare_scores_weights.*differences.roc_auc.method"]
 
 
 @cache

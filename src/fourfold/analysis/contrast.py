@@ -41,6 +41,9 @@ class Contrast:
     def finding(self, metric: Metric | MetricRef, prevalence: float | None = None) -> Finding:
         ref = metric if isinstance(metric, MetricRef) else ref_of(metric, self.first.settings)
         self.require(ref.metric)
+        return self._finding(ref, prevalence)
+
+    def _finding(self, ref: MetricRef, prevalence: float | None) -> Finding:
         difference = self.paired.difference(ref, prevalence)
         return Finding(
             self.first.classifier,
@@ -53,8 +56,11 @@ class Contrast:
         )
 
     def findings(self, prevalence: float | None, only: Collection[str]) -> dict[str, Finding]:
-        metrics = (m for m in self.metrics_at(prevalence) if m.id in only or not only)
-        return {metric.id: self.finding(metric, prevalence) for metric in metrics}
+        return {ref.id: self._finding(ref, prevalence) for ref in self.refs_at(prevalence, only)}
+
+    def refs_at(self, prevalence: float | None, only: Collection[str]) -> list[MetricRef]:
+        theirs = {ref.id for ref in self.second.refs_at(prevalence, only)} - {"prevalence"}
+        return [ref for ref in self.first.refs_at(prevalence, only) if ref.id in theirs]
 
     def _conclusion(self, metric: Metric, difference: Estimate) -> Conclusion | None:
         """The interval decides."""

@@ -7,8 +7,10 @@ from dataclasses import replace
 from fourfold.analysis.gate import in_every_group
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.study import Study
+from fourfold.model.confusion import Counts
 from fourfold.model.finding import Finding
-from fourfold.model.metric import Metric
+from fourfold.model.metric import CountMetric, Metric
+from fourfold.model.sample import Sample
 from fourfold.stats.counts.proportions import difference_limits
 from fourfold.stats.registry import METRICS
 
@@ -63,13 +65,22 @@ def below_the_rest(study: Study) -> tuple[Finding, ...]:
     return tuple(gaps)
 
 
+def _rest(study: Study, position: int, metric: Metric) -> Sample:
+    """All the other groups together. Four counts will do, if they say all there is."""
+    if not (study.design.is_plain and isinstance(metric, CountMetric)):
+        return study.sample.without(position)
+    whole, own = (vars(each.sides[0].counts) for each in (study, study.groups[position]))
+    counts = Counts(**{cell: whole[cell] - own[cell] for cell in whole})
+    return Sample.of_counts(counts, study.sides[0].classifier.slot)
+
+
 def _is_below(metric: Metric, study: Study, position: int, tried: int) -> bool:
     confidence = study.confidence
     level = max(1 - 4 * confidence.tail / max(tried, 2), confidence.level)  # one-sided
     strict = replace(confidence, level=level, classic=False, exact=True)
     group, rest = (
         replace(study, sample=sample, confidence=strict).sides[0]
-        for sample in (study.groups[position].sample, study.sample.without(position))
+        for sample in (study.groups[position].sample, _rest(study, position, metric))
     )
     first, second = group.finding(metric), rest.finding(metric)
     if math.isnan(first.estimate.low + second.estimate.low):

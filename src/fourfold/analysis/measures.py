@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -68,11 +68,13 @@ def require_labels(estimator: Estimator) -> None:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Measures:
     estimator: Estimator
     settings: Settings
     slice: Slice
+    # What `refs_at` has found, which the groups of one classifier share.
+    listed: dict[object, list[MetricRef]] = field(default_factory=dict, init=False)
 
     @property
     def classifier(self) -> Classifier:
@@ -92,6 +94,13 @@ class Measures:
             if self.applies(metric) and (prevalence is None or metric.depends_on_prevalence)
         ]
 
+    def refs_at(self, prevalence: float | None, only: Collection[str]) -> list[MetricRef]:
+        key = prevalence, *only
+        if key not in self.listed:
+            metrics = (m for m in self.metrics_at(prevalence) if m.id in only or not only)
+            self.listed[key] = [ref_of(metric, self.settings) for metric in metrics]
+        return self.listed[key]
+
     @property
     def counts(self) -> Counts:
         require(self.classifier, METRICS["alerts"], self.settings, "counts")
@@ -100,6 +109,9 @@ class Measures:
     def finding(self, metric: Metric | MetricRef, prevalence: float | None = None) -> Finding:
         ref = metric if isinstance(metric, MetricRef) else ref_of(metric, self.settings)
         self.require(ref.metric)
+        return self._finding(ref, prevalence)
+
+    def _finding(self, ref: MetricRef, prevalence: float | None) -> Finding:
         estimate = self.estimator.estimate(ref, prevalence)
         return Finding(self.classifier, self.slice, prevalence, ref, estimate)
 
@@ -108,8 +120,7 @@ class Measures:
         return {metric.id: self.finding(metric, prevalence) for metric in metrics}
 
     def performance(self, prevalence: float | None, only: Collection[str] = ()) -> Performance:
-        names = (m.id for m in self.metrics_at(prevalence) if m.id in only or not only)
-        found = self.findings(names, prevalence)
+        found = {ref.id: self._finding(ref, prevalence) for ref in self.refs_at(prevalence, only)}
         counted = prevalence is None and self.applies(METRICS["alerts"])
         counted &= not self.estimator.unknown
         return Performance(

@@ -13,6 +13,8 @@ from fourfold.analysis.lazy import Lazy
 from fourfold.analysis.measures import Measures
 from fourfold.designs.design import Design
 from fourfold.designs.estimator import Estimator
+from fourfold.designs.pairs_together import PairsTogether
+from fourfold.designs.together import Groups, Together
 from fourfold.model.estimate import Confidence
 from fourfold.model.figures import ByMetric, Figures, SampleSize
 from fourfold.model.finding import Caution, Finding, MoreNeeded
@@ -24,6 +26,7 @@ from fourfold.options import table as opt
 from fourfold.options.checking import confidence_of
 
 _NO_ROWS = np.arange(0)
+_MANY_GROUPS = 32
 
 
 @dataclass(eq=False, repr=False)
@@ -98,7 +101,38 @@ class Study(Lazy):
         for where, other in self.reference.against.items() if self.reference else ():
             group = groups[where]
             group.against = groups.get(other) or replace(group, sample=group.sample.take(_NO_ROWS))
+        for position, group in enumerate(groups.values()):
+            group._join(self, position)
         return list(groups.values())
+
+    @cached_property
+    def _together(self) -> tuple[list[Together], PairsTogether | None]:
+        """For each classifier, and for the pair: all the groups at once, where that is quicker."""
+        if len(self.sample.slices) < _MANY_GROUPS or not self.design.of_a_group.is_plain:
+            return [], None
+        groups = Groups(under_policy(self.sample, self.policy), self.confidence)
+        sides = [Together(groups, each) for each in groups.sample.classifiers]
+        return sides, PairsTogether(*sides[:2]) if self.compared else None
+
+    def _join(self, whole: "Study", position: int) -> None:
+        sides, pair = whole._together
+        if sides:
+            for own, all_, together in zip(self._every_side, whole._every_side, sides, strict=True):
+                own.listed, own.estimator.among = all_.listed, (together, position)
+        if pair:
+            self.contrast.paired.among = pair, position
+
+    def of_groups(
+        self, prevalences: tuple[float, ...], only: Collection[str] = ()
+    ) -> tuple[Figures, ...]:
+        sides, pair = self._together
+        for prevalence in (None, *prevalences) if sides else ():
+            for side in self.sides:
+                together = sides[self._every_side.index(side)]
+                together.prepare(side.refs_at(prevalence, only), prevalence)
+            if pair:
+                pair.prepare(self.contrast.refs_at(prevalence, only), prevalence)
+        return tuple(group.figures(prevalences, only) for group in self.groups)
 
     @cached_property
     def reference(self) -> Reference | None:

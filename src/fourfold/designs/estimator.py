@@ -20,9 +20,13 @@ from fourfold.stats.scores.ranking import Ranking
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
+    from fourfold.designs.together import Together
 
 
 class Estimator:
+    # For a group that is computed together with the others: they, and its position.
+    among: "tuple[Together, int] | None" = None
+
     def __init__(
         self, design: "Design", cases: Cases, classifier: Classifier, confidence: Confidence
     ) -> None:
@@ -35,8 +39,18 @@ class Estimator:
         """Why its cases do not stand for all those in question, if they do not."""
         return None
 
+    @property
+    def given(self) -> tuple[Cases, Classifier]:
+        """What it was made from."""
+        return self.cases, self.classifier
+
     def at(self, confidence: Confidence) -> "Estimator":
-        return self.design.estimator(self.cases, self.classifier, confidence)
+        return self.design.estimator(*self.given, confidence)
+
+    def at_entry(self, thresholds: Array, entry: int) -> "Estimator":
+        """With the threshold of that entry of a sweep."""
+        cases, classifier = self.given
+        return self.design.estimator(cases, classifier.at_entry(thresholds, entry), self.confidence)
 
     def answering(self, answers: Array) -> CountEstimator:
         """Of the same cases, were these the answers."""
@@ -97,6 +111,8 @@ class Estimator:
 
     def estimate(self, ref: MetricRef, prevalence: float | None = None) -> Estimate:
         key = ref, ref.metric.applied(prevalence)
+        if self.among and (found := self.among[0].estimates(*key)[self.among[1]]):
+            return found
         if key not in self._known:
             if isinstance(ref.metric, ScoreMetric):
                 from_scores = ScoreEstimator(self.design, self.ranking, self.confidence)

@@ -72,7 +72,7 @@ class ScoreEstimator:
         if math.isnan(spread.inflation):
             return math.nan, math.nan
         if prevalence is None:
-            spread = self.design.weighting.with_model(spread, found.model_variance)
+            spread = self.design.weighting.with_model(spread, found)
         return found.limits(spread)
 
     def linearised(self, metric: ScoreMetric, prevalence: float | None) -> Linearised:

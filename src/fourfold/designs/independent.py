@@ -14,6 +14,8 @@ from fourfold.model.findings import Note
 from fourfold.model.metric import MetricRef
 from fourfold.stats.counts.cluster_sums import ClusterSums
 from fourfold.stats.counts.draws import Cells
+from fourfold.stats.scores.calibration import at_least_the_models
+from fourfold.stats.scores.linearised import Linearised
 from fourfold.stats.scores.ranking import Ranking
 from fourfold.stats.scores.resampling import Bins
 from fourfold.stats.scores.sweep import Sweep
@@ -41,14 +43,16 @@ class EqualWeights:
     def cells(self, cases: Cases, cell: Array, size: int) -> Cells:
         return Cells.of(cases, cell, size)
 
-    def with_model(self, spread: Spread, model_variance: float) -> Spread:
-        """A model's variance is too small if it is wrong, and the sandwich in a small sample."""
-        least = model_variance * spread.inflation
-        return spread._replace(variance=float(np.maximum(spread.variance, least)))
+    def with_model(self, spread: Spread, fit: Linearised) -> Spread:
+        return at_least_the_models(spread, fit.model_variance, fit.surprise)
 
     def also_plausible(self, ranking: Ranking) -> list[Ranking]:
         """Other samples whose intervals this one's must hold too."""
         return []
+
+    def unseen_in_auc_difference(self, sides: Sequence["Estimator"]) -> float:
+        """The variance that cases which the sample may lack would add to it."""
+        return 0.0
 
     def describe(self, size: SampleSize) -> list[Note]:
         return []

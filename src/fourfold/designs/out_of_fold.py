@@ -199,6 +199,9 @@ class FoldPair(PairedEstimator):
     def difference(self, ref: MetricRef, prevalence: float | None = None) -> Difference:
         return _marked(super().difference(ref, prevalence))
 
+    def _unseen_variance(self) -> float:
+        return 0.0  # the folds' scores cannot be ranked together, so each side's own limits serve
+
     def _smaller_class(self, ref: MetricRef, classes: Sequence[Cases]) -> int:
         """In independent cases. One that has no rank in its fold tells nothing of ranks."""
         if _is_of_ranks(ref):

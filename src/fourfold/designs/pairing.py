@@ -21,12 +21,16 @@ from fourfold.stats.scores.linearised import ScoreMetric
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
+    from fourfold.designs.pairs_together import PairsTogether
 
 # Figures that are equal on paper can differ by this much.
 _ROUNDING = 5e-16
 
 
 class PairedEstimator:
+    # For a group that is computed together with the others: they, and its position.
+    among: "tuple[PairsTogether, int] | None" = None
+
     def __init__(self, design: "Design", first: Estimator, second: Estimator) -> None:
         self.design, self.sides = design, (first, second)
         self.cases, self.confidence = first.cases, first.confidence
@@ -34,7 +38,8 @@ class PairedEstimator:
 
     @property
     def changes(self) -> Changes | None:
-        sizes = [self.design.weighting.amount(total) for total in self._cells.totals]
+        totals = self.among[0].totals[self.among[1]] if self.among else self._cells.totals
+        sizes = [self.design.weighting.amount(total) for total in totals]
         return Changes(Change(sizes[2], sizes[4]), Change(sizes[5], sizes[3]))
 
     def difference(self, ref: MetricRef, prevalence: float | None = None) -> Difference:
@@ -44,7 +49,10 @@ class PairedEstimator:
         return self._known[key]
 
     def _difference(self, ref: MetricRef, prevalence: float | None) -> Difference:
-        first, second = (side.estimate(ref, prevalence) for side in self.sides)
+        first, second = (
+            self.sides[0].estimate(ref, prevalence),
+            self.sides[1].estimate(ref, prevalence),
+        )
         value = first.value - second.value
         if math.isnan(value):
             undefined = [side.reason for side in (first, second) if math.isnan(side.value)]
@@ -53,6 +61,10 @@ class PairedEstimator:
             return Difference(value, value, value, first.method)
         if abs(value) < _ROUNDING * max(abs(first.value), ref.metric.bounds[0] < 0):
             value = 0.0
+        if self.among and (
+            found := self.among[0].difference(ref, prevalence, self.among[1], value)
+        ):
+            return found
         if not (
             isinstance(ref.metric, ScoreMetric) or self.sides[0].from_counts.has_own_costs(ref)
         ):
@@ -79,15 +91,14 @@ class PairedEstimator:
                 return Difference(value, reason="too_few_clusters")
         totals, terms = self._cells.totals / factor, terms if self.design.has_formulas else None
         with np.errstate(all="ignore"):
-            if terms and (terms[0][1] == terms[1][1]).all():
+            if terms and joint_cells.share_a_denominator(terms):
                 method, (limits, p) = "tango", joint_cells.tango(terms, totals, confidence)
             else:
                 method = self.design.weighting.draws
                 draws = between(self._cells.draws(confidence, factor))
-                limits, p = (
-                    central_limits(draws, confidence),
-                    joint_cells.p_from_draws(draws, value),
-                )
+                limits = central_limits(draws, confidence)
+                signs = (int(np.count_nonzero(side)) for side in (draws <= 0, draws >= 0))
+                p = joint_cells.p_from_draws(next(signs), next(signs), len(draws), value)
                 if terms and metric.follows:
                     p = joint_cells.score_test(terms, totals)
         return Difference.within(value, *limits, method, metric.difference_bounds).with_p(p)
@@ -99,20 +110,24 @@ class PairedEstimator:
             parts = list(zip(classes, influence, strict=True))
             return self.design.spread(parts, self.confidence, prevalence is not None).variance
 
-        first, second = (
-            (s.estimate(ref, prevalence), s.influence(ref, prevalence)) for s in self.sides
-        )
+        ours, theirs = (side.influence(ref, prevalence) for side in self.sides)
+        apart = [a - b for a, b in zip(ours, theirs, strict=True)]
         symmetric = isinstance(ref.metric, ScoreMetric) and ref.metric.symmetric
+        unseen = self._unseen_variance() if symmetric and not self.confidence.classic else 0.0
         # One side can jump without the other, so then no case tells how they vary together.
         jumps = any(side.jumps(ref, prevalence) for side in self.sides)
         return linearised_difference(
             ref.metric,
-            (first, second),
-            variance,
+            [side.estimate(ref, prevalence) for side in self.sides],
+            [variance(influence) for influence in (ours, theirs, apart)],
             self.confidence,
             smaller_class=0 if jumps else self._smaller_class(ref, classes),
-            symmetric=symmetric and self.design.has_formulas,
+            symmetric=symmetric and (self.design.has_formulas or unseen > 0),
+            unseen=unseen,
         )
+
+    def _unseen_variance(self) -> float:
+        return self.design.weighting.unseen_in_auc_difference(self.sides)
 
     def _smaller_class(self, ref: MetricRef, classes: Sequence[Cases]) -> int:
         return min(members.size for members in classes)

@@ -103,8 +103,9 @@ class StratifiedEstimator(Estimator):
     def unknown(self) -> str | None:
         return UNLABELLED if self.unlabelled.any() else None
 
-    def at(self, confidence: Confidence) -> Estimator:
-        return self.design.estimator(self.everyone, self.of_everyone, confidence)
+    @property
+    def given(self) -> tuple[Cases, Classifier]:
+        return self.everyone, self.of_everyone
 
     def can_answer(self, cases: Cases, answers: Array) -> Array:
         """For each stratum, whether it has an alert, and an all-clear. The undecided are both."""

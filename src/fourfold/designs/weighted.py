@@ -1,10 +1,12 @@
 """Cases that were checked at different rates, each with the number of cases that it stands for."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from fourfold.designs.design import Design
+from fourfold.designs.estimator import Estimator
 from fourfold.designs.independent import EqualWeights
 from fourfold.i18n import N_
 from fourfold.model.cases import Cases
@@ -12,6 +14,8 @@ from fourfold.model.confusion import Array
 from fourfold.model.figures import SampleSize
 from fourfold.model.findings import Note
 from fourfold.stats.counts.draws import Cells
+from fourfold.stats.scores.discrimination import share_below
+from fourfold.stats.scores.linearised import Linearised
 from fourfold.stats.scores.ranking import Ranking
 from fourfold.stats.spread import Spread
 
@@ -37,15 +41,35 @@ class SamplingWeights(EqualWeights):
         if size > 4:
             # Two tests seldom disagree, so the rows where they do may all be light by luck.
             largest[1:3] = largest[:3].max()
+            for alone, alerts in ((1, cell < 4), (2, cell % 4 < 2)):
+                # Not by luck, if its alerts are all lighter than all its other rows.
+                if 0 < (own := weight[alerts].max(initial=0)) < weight[~alerts].min(initial=np.inf):
+                    largest[alone] = own
         squares = np.bincount(cell, cases.weighted(weight), size)
         return Cells(cells.totals, squares, largest.repeat(2))
 
-    def with_model(self, spread: Spread, model_variance: float) -> Spread:
+    def with_model(self, spread: Spread, fit: Linearised) -> Spread:
         return spread  # only the sandwich has a meaning
 
     def also_plausible(self, ranking: Ranking) -> list[Ranking]:
         # A sample often lacks the heavy positive that would change everything.
         return [ranking.with_unseen_positive()]
+
+    def unseen_in_auc_difference(self, sides: Sequence[Estimator]) -> float:
+        """One more case of each class, of the largest weight and scored as heavy rows are."""
+        cases, variance = sides[0].cases, 0.0
+        weight = np.asarray(cases.weight)
+        for own in (0, 1):
+            first, second = (
+                share_below(side.ranking.sides[1 - own], np.asarray(side.scored().score))
+                for side in sides
+            )
+            members = cases.truth != bool(own)
+            mass, gained = np.asarray(cases.mass), first - second
+            gained -= np.average(gained[members], weights=mass[members])
+            share = weight.max() / (weight.max() + mass[members].sum())
+            variance += share**2 * float(np.average(gained**2, weights=mass * weight))
+        return variance
 
     def describe(self, size: SampleSize) -> list[Note]:
         checked = N_(

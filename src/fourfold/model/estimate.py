@@ -3,7 +3,8 @@
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
 from typing import Any, Self
 
@@ -27,7 +28,7 @@ class Confidence:
     def tail(self) -> float:
         return (1 - self.level) / 2
 
-    @property
+    @cached_property
     def z(self) -> float:
         return -NormalDist().inv_cdf(self.tail)
 
@@ -128,4 +129,4 @@ class Difference(Estimate):
     p: float = math.nan
 
     def with_p(self, p: float) -> Self:
-        return replace(self, p=float(p))
+        return type(self)(self.value, self.low, self.high, self.method, self.reason, float(p))

@@ -26,6 +26,8 @@ class Method(NamedTuple):
 
     name: str
     limits: Callable[[Table, Confidence], Limits]
+    # A test of the table, and the method that serves instead where it holds.
+    unless: "tuple[Callable[[Table], Values], Method] | None" = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -102,12 +104,11 @@ class CountMetric(Metric):
         return "no_cases"
 
 
-@dataclass(frozen=True)
-class MetricRef:
+class MetricRef(NamedTuple):
     """A metric with its parameters, such as F-beta with its beta."""
 
     metric: Metric
-    parameters: Parameters = Parameters()  # noqa: RUF009
+    parameters: Parameters = Parameters()
 
     @property
     def id(self) -> str:

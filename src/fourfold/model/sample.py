@@ -90,12 +90,18 @@ class Sample:
             slice_of=None if self.slice_of is None else self.slice_of[rows],
         )
 
+    def by_slice(self) -> tuple[Array, Array]:
+        """The rows, slice after slice, and the edges between the slices."""
+        # The smallest integers are sorted in one or two passes.
+        codes = np.asarray(self.slice_of).astype(np.min_scalar_type(len(self.slices)))
+        lengths = np.bincount(codes, minlength=len(self.slices))
+        return np.argsort(codes, kind="stable"), np.concatenate([[0], lengths.cumsum()])
+
     def split(self) -> list["Sample"]:
         """The cases of each slice."""
         if self.slice_of is None:
             return []
-        order = np.argsort(self.slice_of, kind="stable")
-        edges = np.searchsorted(self.slice_of[order], np.arange(len(self.slices) + 1))
+        order, edges = self.by_slice()
         unsplit = replace(self, slices=(), slice_of=None)
         return [unsplit.take(order[start:end]) for start, end in pairwise(edges)]
 

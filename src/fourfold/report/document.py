@@ -38,14 +38,14 @@ def document(found: Findings) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     """Strict JSON has no NaN or infinity."""
+    if isinstance(value, Estimate):
+        return _estimate(value)
     if isinstance(value, float):
         if math.isnan(value) or isinstance(value, Never):
             return None
         return str(float(value)) if math.isinf(value) else float(value) + 0.0
     if value is None or isinstance(value, str | int):
         return value
-    if isinstance(value, Estimate):
-        return {k: _plain(v) for k, v in vars(value).items() if v is not None or k != "reason"}
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
     if is_dataclass(value):
@@ -56,6 +56,17 @@ def _plain(value: Any) -> Any:
             != (field.default if field.default_factory is MISSING else field.default_factory())
         }
     return [_plain(each) for each in value]
+
+
+def _estimate(estimate: Estimate) -> dict[str, Any]:
+    """A report may hold very many, and most have only ordinary numbers."""
+    shown = vars(estimate).copy()
+    if estimate.reason is None:
+        del shown["reason"]
+    for key, each in shown.items():
+        if not (type(each) is str or (type(each) is float and 0 < abs(each) < math.inf)):
+            shown[key] = _plain(each)
+    return shown
 
 
 def _caution(caution: Caution) -> shapes.Caution:

@@ -171,8 +171,6 @@ def test_the_outlook_depends_on_the_seed_and_not_on_the_order():
         ({"optimize": "auc"}, "cannot be best"),
         ({"optimize": "fbeta"}, "beta="),
         ({"optimize": "mcc"}, "undefined at every threshold"),
-        ({"optimize": "f1", "require": "mcc>=0.5"}, "mcc.value"),
-        ({"optimize": "f1", "require": "accuracy>=0.5", "prevalence": 0.1}, "accuracy.value"),
         ({"optimize": "f1", "require": "auc>=0.5"}, "does not depend"),
         ({"optimize": "f1", "prevalence": [0.1, 0.2]}, "one population"),
     ],

@@ -49,6 +49,9 @@ def test_intervals(table, family):
                 found = COUNT_METRICS[name].method(confidence).limits(cells, confidence)
             assert list(map(float, found)) == close(expected), name
             continue
+        if key == "woolf_add_half" and min(table[cell] for cell in Table._fields) == 1:
+            assert result[name].method == "cornfield"  # which test_hard_cases.py checks
+            continue
         if key == "woolf_add_half":
             expected = [min(expected[0], float(value)), max(expected[1], float(value))]
         assert limits(result[name]) == close(expected), name

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.analysis.choosing.search import Search
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.rules import parse_rules
-from fourfold.analysis.search import Search
 from fourfold.model.estimate import Confidence
 from fourfold.model.finding import Caution, Reach
 from fourfold.model.metric import MetricRef

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from fourfold.analysis.search import Judged, Search
+from fourfold.analysis.choosing.search import Judged, Search
 from fourfold.analysis.study import Study
 from fourfold.model.confusion import Array
 from fourfold.model.finding import Judgement

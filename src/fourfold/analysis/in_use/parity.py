@@ -74,7 +74,7 @@ def related(
     own: Measures, other: Estimator, ref: MetricRef, relation: Relation, at: float | None
 ) -> Finding:
     found = own.finding(ref, at)
-    shown = replace(ref, metric=_as_ratio(ref.metric)) if relation == "ratio" else ref
+    shown = ref._replace(metric=_as_ratio(ref.metric)) if relation == "ratio" else ref
     theirs = other.estimate(ref, at)
     estimate: Estimate = next((e for e in (found.estimate, theirs) if math.isnan(e.value)), theirs)
     if not math.isnan(estimate.value):

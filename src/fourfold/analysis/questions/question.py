@@ -95,7 +95,7 @@ class SampleQuestion(Question):
     @cached_property
     def _complete(self) -> SampleFindings:
         prevalences = self.settings[opt.PREVALENCE]
-        return replace(self._brief, groups=tuple(g.figures(prevalences) for g in self.study.groups))
+        return replace(self._brief, groups=self.study.of_groups(prevalences))
 
     def _find(self) -> SampleFindings:
         study, prevalences = self.study, self.settings[opt.PREVALENCE]
@@ -116,7 +116,7 @@ class SampleQuestion(Question):
             implied=self._thresholds(),
             alone=None if study.alone is None else study.sides[0].classifier,
             named=tuple(ref_of(metric, self.settings) for metric in named),
-            groups=tuple(group.figures(prevalences, of_a_group) for group in study.groups),
+            groups=study.of_groups(prevalences, of_a_group),
             weakest=groups.weakest(study),
             indeterminate=self._indeterminates(),
             labelling=labelling(study),

@@ -9,17 +9,16 @@ import numpy as np
 
 from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.caveats.fixed_answer import fixed_answer
+from fourfold.analysis.choosing.outlook import Outlook, along_thresholds, outlook
+from fourfold.analysis.choosing.search import Search
 from fourfold.analysis.gate import in_each, unless_undermined
 from fourfold.analysis.in_use.budgets import in_every_group, with_its_cost
 from fourfold.analysis.measures import Measures, require_labels
-from fourfold.analysis.outlook import Outlook, along_thresholds, outlook
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.rules import has_costs, parse_rules, ref_of
 from fourfold.analysis.sampling.stratifying import stratified
 from fourfold.analysis.scoring import with_thresholds
-from fourfold.analysis.search import Search
-from fourfold.designs.design import Design
-from fourfold.errors import InputError, option
+from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.finding import Finding, Judgement
 from fourfold.model.findings import Choice, SampleFindings
@@ -29,7 +28,6 @@ from fourfold.model.rule import Rule
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.stats.counts.formulas import has_formula
 from fourfold.stats.registry import COUNT_METRICS, find_metric
 from fourfold.stats.scores.sweep import Sweep
 from fourfold.text import quoted
@@ -55,7 +53,7 @@ class ChooseThreshold(Evaluate):
             message = _("A threshold is chosen for one population. Give --prevalence once.")
             raise InputError(message, "bad_value", "prevalence")
         for rule in parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings):
-            _check_rule(rule, settings)
+            _check_rule(rule)
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "ChooseThreshold":
@@ -205,25 +203,7 @@ def _objective(settings: Settings) -> MetricRef:
     return ref_of(metric, settings)
 
 
-def _check_rule(rule: Rule, settings: Settings) -> None:
-    metric, prevalence = rule.ref.metric, next(iter(settings[opt.PREVALENCE]), None)
-    if not isinstance(metric, CountMetric) or rule.on_difference:
+def _check_rule(rule: Rule) -> None:
+    if not isinstance(rule.ref.metric, CountMetric) or rule.on_difference:
         message = _("{rule} does not depend on the threshold. Give --require a metric from counts.")
-    elif rule.on_value:
-        return
-    elif not Design.of(settings).has_formulas:
-        message = _(
-            "With {option}, the interval for {rule} cannot be tried at "
-            "every threshold. Constrain the estimate instead, with {metric}.value."
-        )
-    elif not has_formula(metric, prevalence):
-        message = _(
-            "The interval for {rule} needs random draws, so it cannot be tried at every "
-            "threshold. Constrain the estimate instead, with {metric}.value."
-        )
-    else:
-        return
-    design = option("partly_labelled" if settings[opt.PARTLY_LABELLED] else "weight")
-    raise InputError(
-        message, "bad_rule", "require", rule=quoted(rule.text), metric=metric.id, option=design
-    )
+        raise InputError(message, "bad_rule", "require", rule=quoted(rule.text))

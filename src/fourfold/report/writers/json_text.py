@@ -1,18 +1,43 @@
-"""The document as strict JSON."""
+"""The document as strict JSON, indented by two spaces."""
 
 import json
-import re
+from functools import cache
+from typing import Any
 
 from fourfold.report.document import document
 from fourfold.report.formats import Job, Writer
 
-# A list of numbers in a list. Text never has a bare line break, so none can match.
-_ROW_OF_A_MATRIX = re.compile(r"(?<=\n    )\[\n[-+.,e\d\s]+\]")
+_NESTED = {dict, list}
 
 
 def _write(job: Job) -> bytes:
-    text = json.dumps(document(job.findings), indent=2, allow_nan=False) + "\n"
-    return _ROW_OF_A_MATRIX.sub(lambda row: json.dumps(json.loads(row[0])), text).encode()
+    return (_indented(document(job.findings), "\n") + "\n").encode()
+
+
+@cache
+def _encoder(between: str) -> json.JSONEncoder:
+    # Text has no bare carriage return, so this one marks where a value starts.
+    return json.JSONEncoder(allow_nan=False, check_circular=False, separators=(between, ":\r"))
+
+
+def _indented(value: Any, margin: str) -> str:
+    """`indent=` is five times slower, so only what holds the estimates is laid out here."""
+    inner = margin + "  "
+    if type(value) not in _NESTED or not value:
+        return _encoder("").encode(value)
+    if type(value) is list:
+        # A list in a list is a row of a matrix.
+        items = (json.dumps(v) if type(v) is list else _indented(v, inner) for v in value)
+        return f"[{inner}{f',{inner}'.join(items)}{margin}]"
+    if all(
+        type(v) is dict and v and _NESTED.isdisjoint(map(type, v.values())) for v in value.values()
+    ):
+        deep = inner + "  "
+        text = _encoder("," + deep).encode(value)[1:-2].replace("}," + deep, f"{inner}}},{inner}")
+        text = text.replace(":\r{", ": {" + deep).replace(":\r", ": ") + inner + "}"
+    else:
+        text = f",{inner}".join(f"{json.dumps(k)}: {_indented(v, inner)}" for k, v in value.items())
+    return f"{{{inner}{text}{margin}}}"
 
 
 WRITER = Writer("json", (".json",), _write, complete=True)

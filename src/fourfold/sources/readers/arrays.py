@@ -276,6 +276,11 @@ def _coded_by_comparison(array: Array, values: Array) -> Coded | None:
 
 
 def _coded_by_sorting(array: Array) -> Coded:
+    if array.dtype.kind == "i" and int(array.max()) - int(array.min()) < len(array):
+        above = np.subtract(array, array.min(), dtype=np.intp)
+        present = np.bincount(above) > 0
+        values = (np.flatnonzero(present) + array.min()).astype(array.dtype)
+        return Coded((present.cumsum() - 1)[above], _spellings(values))
     values = np.unique(array)
     return Coded(np.searchsorted(values, array), _spellings(values))
 

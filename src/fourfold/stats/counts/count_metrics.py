@@ -265,7 +265,11 @@ class CountMetrics:
         definition="(tp × tn) / (fp × fn)",
         aliases=("diagnostic odds ratio", "DOR", "rapport de cotes", "rapport des cotes"),
         formula=lambda t, _p: t.tp * t.tn / (t.fp * t.fn),
-        default=Method("woolf_add_half", ratios.woolf_add_half),
+        default=Method(
+            "woolf_add_half",
+            ratios.woolf_add_half,
+            unless=(ratios.rests_on_one_case, Method("cornfield", ratios.cornfield)),
+        ),
         classic=Method("woolf", ratios.woolf),
         bounds=_UNBOUNDED,
         percent=False,

@@ -1,8 +1,10 @@
 """The intervals that a formula gives from the four counts, without draws."""
 
-from fourfold.model.confusion import Limits, Table
+import numpy as np
+
+from fourfold.model.confusion import Limits, Table, Values
 from fourfold.model.estimate import Confidence
-from fourfold.model.metric import CountMetric, declared_in
+from fourfold.model.metric import CountMetric, Method, declared_in
 from fourfold.stats.counts.count_metrics import CountMetrics
 
 
@@ -13,14 +15,23 @@ def has_formula(metric: CountMetric, prevalence: float | None) -> bool:
     return metric.default is not None
 
 
+def _by(method: Method, table: Table, confidence: Confidence) -> tuple[Values, Limits]:
+    limits = method.limits(table, confidence)
+    if method.unless is None or not np.any(instead := method.unless[0](table)):
+        return method.name, limits
+    name, others = _by(method.unless[1], table, confidence)
+    low, high = np.where(instead, others, limits)
+    return np.where(instead, name, method.name).tolist(), (low, high)
+
+
 def formula_interval(
     metric: CountMetric, table: Table, confidence: Confidence, prevalence: float | None
-) -> tuple[str, Limits]:
-    """The method's name and its limits, for one table or an array of them."""
+) -> tuple[Values, Limits]:
+    """The method's name and its limits. An array of tables may have a list of names."""
     if prevalence is None or metric.follows is None:
         method = metric.method(confidence)
         assert method is not None
-        return method.name, method.limits(table, confidence)
+        return _by(method, table, confidence)
     ratio = declared_in(CountMetrics)[metric.follows]
     name, limits = formula_interval(ratio, table, confidence, None)
     low, high = (limit * prevalence / (1 - prevalence) for limit in limits)

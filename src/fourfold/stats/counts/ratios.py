@@ -98,6 +98,28 @@ def woolf_add_half(table: Table, confidence: Confidence) -> Limits:
     return woolf(Table(*(cell + 0.5 for cell in table)), confidence)
 
 
+def cornfield(table: Table, confidence: Confidence) -> Limits:
+    """Cornfield's (1956) score interval for the odds ratio, with no continuity correction."""
+    tp, fp, fn, tn = table
+    z2 = confidence.z**2
+
+    # The tables with the same margins are this one with `moved` more cases in tp and in tn.
+    def accepts(moved: Values) -> Values:
+        cells = tp + moved, fp - moved, fn - moved, tn + moved
+        return moved**2 * sum(1 / cell for cell in cells) <= z2
+
+    ends = np.array([-np.minimum(tp, tn), np.minimum(fp, fn)])
+    moved = boundary(accepts, 0.0, ends)
+    low, high = (tp + moved) * (tn + moved) / ((fp - moved) * (fn - moved))
+    return low, high
+
+
+def rests_on_one_case(table: Table) -> Values:
+    """Adding a half to such a cell draws Woolf's interval too far towards 1."""
+    smallest = np.minimum(np.minimum(table.tp, table.fp), np.minimum(table.fn, table.tn))
+    return (smallest > 0) & (smallest < 2)
+
+
 def _around(ratio: Values, log_variance: Values, confidence: Confidence) -> Limits:
     reach = np.where(np.isfinite(log_variance), confidence.z * np.sqrt(log_variance), np.nan)
     return ratio * np.exp(-reach), ratio * np.exp(reach)

@@ -14,7 +14,7 @@ def two_sided(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
 
-def tango(gained: float, lost: float, size: float, confidence: Confidence) -> Limits:
+def tango(gained: Values, lost: Values, size: Values, confidence: Confidence) -> Limits:
     """Tango's (1998) score interval for (gained - lost) / size."""
     z2 = confidence.z**2
 
@@ -25,7 +25,8 @@ def tango(gained: float, lost: float, size: float, confidence: Confidence) -> Li
         share = (root - b) / (4 * size)
         return (gained - lost - size * delta) ** 2 <= z2 * size * (2 * share + delta * (1 - delta))
 
-    low, high = boundary(accepts, (gained - lost) / size, np.array([-1.0, 1.0]))
+    ends = np.multiply.outer([-1.0, 1.0], np.ones_like(size))
+    low, high = boundary(accepts, (gained - lost) / size, ends)
     if confidence.exact:
         # A net loss is shown to be no larger than the losses alone are; and likewise a gain.
         least_gained, least_lost = clopper_pearson(np.array([gained, lost]), size, confidence)[0]
@@ -46,8 +47,8 @@ def exact_mcnemar(gained: float, lost: float) -> float:
 
 
 def weighted_score_test(
-    first: tuple[float, float], second: tuple[float, float], shared: tuple[float, float]
-) -> float:
+    first: tuple[Values, Values], second: tuple[Values, Values], shared: tuple[Values, Values]
+) -> Values:
     """Kosinski's (2013) test for two predictive values, each as (right, all).
 
     `shared` is the same for the cases to which both sides give that answer.
@@ -57,4 +58,4 @@ def weighted_score_test(
     together = shared[0] * (1 - pooled) ** 2 + (shared[1] - shared[0]) * pooled**2
     variance = pooled * (1 - pooled) - 2 * together / (first[1] + second[1])
     variance *= 1 / first[1] + 1 / second[1]
-    return two_sided(difference / math.sqrt(variance)) if variance > 0 else 1.0
+    return np.frompyfunc(two_sided, 1, 1)(np.where(variance > 0, difference / np.sqrt(variance), 0))

@@ -30,21 +30,26 @@ def terms_of(fraction: Fraction) -> Terms:
     return [fraction(table) for table in tables(np.eye(8))]
 
 
-def tango(terms: Terms, totals: Values, confidence: Confidence) -> tuple[Limits, float]:
-    """The limits and the p-value, where both sides have the same denominator."""
+def share_a_denominator(terms: Terms) -> bool:
+    return bool((terms[0][1] == terms[1][1]).all())
+
+
+def tango(terms: Terms, totals: Values, confidence: Confidence) -> tuple[Limits, Values]:
+    """The limits and the p-value, where they share a denominator. For one row of totals or many."""
     (first, denominator), (second, _same) = terms
     gained, lost = totals @ (first > second), totals @ (first < second)
     test = discordance.exact_mcnemar if confidence.classic else discordance.mcnemar
-    return discordance.tango(gained, lost, totals @ denominator, confidence), test(gained, lost)
+    p = np.frompyfunc(test, 2, 1)(gained, lost)
+    return discordance.tango(gained, lost, totals @ denominator, confidence), p
 
 
-def score_test(terms: Terms, totals: Array) -> float:
+def score_test(terms: Terms, totals: Array) -> Values:
     shared = terms[0][0] * terms[1][0], terms[0][1] * terms[1][1]
     sums = ((totals @ a, totals @ b) for a, b in (*terms, shared))
     return discordance.weighted_score_test(*sums)
 
 
-def p_from_draws(draws: Array, value: float) -> float:
+def p_from_draws(at_most_0: int, at_least_0: int, draws: int, value: float) -> float:
     """Twice the share of draws on the other side of zero, so that it agrees with their interval."""
-    beyond = int(np.count_nonzero(draws <= 0 if value > 0 else draws >= 0))
-    return min(2 * (beyond + 1) / (len(draws) + 1), 1.0) if value else 1.0
+    beyond = at_most_0 if value > 0 else at_least_0
+    return min(2 * (beyond + 1) / (draws + 1), 1.0) if value else 1.0

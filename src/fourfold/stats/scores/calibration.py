@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from fourfold.model.confusion import Array, Values
+from fourfold.model.confusion import Array, Limits, Values
+from fourfold.model.estimate import Confidence
 from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.spread import Spread
 from fourfold.stats.threads import BLOCK
 
-_MOST_STEPS, _LONGEST_STEP, _SETTLED = 500, 4.0, 1e-7
+_MOST_STEPS, LONGEST_STEP, SETTLED = 500, 4.0, 1e-7
 # A fit to every nth case starts the full one close enough to need two or three passes.
 _WARM_UP_CASES = 20_000
 
@@ -121,9 +123,9 @@ def _maximise(classes: list[_Class], line: Array, with_slope: bool) -> tuple[Arr
     for _ in range(_MOST_STEPS):
         inverse = _inverse(information, with_slope)
         step = inverse @ gradient
-        if np.abs(step).max() <= _SETTLED * max(1, np.abs(line).max()):
+        if np.abs(step).max() <= SETTLED * max(1, np.abs(line).max()):
             return line + step, inverse
-        step *= min(1, _LONGEST_STEP * max(1, np.abs(line).max()) / np.abs(step).max())
+        step *= min(1, LONGEST_STEP * max(1, np.abs(line).max()) / np.abs(step).max())
         rise = gradient @ step
         for _ in range(60):
             gradient, information = _derivatives(classes, line + step)
@@ -143,3 +145,14 @@ def _inverse(information: Array, with_slope: bool) -> Array:
     if not (np.isfinite(inverse).all() and inverse[0, 0] > 0):
         raise Unfit("no_convergence")
     return inverse
+
+
+def at_least_the_models(spread: Spread, model_variance: Values, surprise: Values) -> Spread:
+    """A model's variance is too small if it is wrong, and the sandwich in a small sample."""
+    sandwich = spread.variance + surprise**2 * spread.inflation
+    return spread._replace(variance=np.maximum(sandwich, model_variance * spread.inflation))
+
+
+def wald(value: Values, confidence: Confidence, spread: Spread) -> Limits:
+    reach = confidence.z * np.sqrt(spread.variance)
+    return value - reach, value + reach

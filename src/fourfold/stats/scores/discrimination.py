@@ -1,6 +1,7 @@
 """How well scores put positives above negatives: ROC AUC and average precision."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from fourfold.model.estimate import Confidence
 from fourfold.stats.counts.proportions import wilson
 from fourfold.stats.roots import boundary
 from fourfold.stats.scores.ordering import run_starts
-from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.spread import Spread, effective_size, unbiased
+from fourfold.stats.scores.ranking import Ranking, Side
+from fourfold.stats.spread import Spread, unbiased
 from fourfold.stats.threads import by_blocks
 
 # For the positives and for the negatives, as `spread.Part` defines it.
@@ -59,6 +60,12 @@ def roc_auc_influence(ranking: Ranking, auc: float) -> Influence:
     return of_positives, of_negatives
 
 
+def share_below(side: Side, scores: Array) -> Array:
+    """Of a class, the share that each of these scores beats, a tie counting for half."""
+    ranks = (np.searchsorted(side.scores, scores, end) for end in ("left", "right"))
+    return np.asarray(sum(map(side.below, ranks)) / (2 * side.total))
+
+
 def delong_variance(ranking: Ranking, auc: float) -> float:
     """What `spread` makes of that influence when each row is one independent case, but faster.
 
@@ -84,17 +91,19 @@ def delong_variance(ranking: Ranking, auc: float) -> float:
     return float(unbiased_sum / (2.0 * m * n) ** 2)
 
 
-def roc_auc_limits(ranking: Ranking, auc: float, spread: Spread, confidence: Confidence) -> Limits:
+def roc_auc_limits(
+    sizes: Sequence[Values], auc: Values, spread: Spread, confidence: Confidence
+) -> Limits:
     """The outer limits of DeLong's interval on the logit scale and Newcombe's score interval."""
-    m, n = (effective_size(side.cases) / spread.inflation for side in ranking.sides)
-    bracket = max((m + n) / 2 - 1, 0)
+    m, n = (size / spread.inflation for size in sizes)
+    bracket = np.maximum((m + n) / 2 - 1, 0)
 
     def accepts(area: Values) -> Values:
         # Hanley and McNeil's variance, with the mean class size for both (Newcombe, 2006).
         shape = 1 + bracket * ((1 - area) / (2 - area) + area / (1 + area))
         return (auc - area) ** 2 <= confidence.z**2 * area * (1 - area) * shape / (m * n)
 
-    low, high = boundary(accepts, auc, np.array([0.0, 1.0]))
+    low, high = boundary(accepts, auc, np.multiply.outer([0.0, 1.0], np.ones_like(auc)))
     return _outer((low, high), logit_limits(auc, spread.variance, confidence))
 
 
@@ -139,19 +148,19 @@ def average_precision_influence(ranking: Ranking, value: float) -> Influence:
 
 
 def average_precision_limits(
-    ranking: Ranking, value: float, spread: Spread, confidence: Confidence
+    positives: Values, value: Values, spread: Spread, confidence: Confidence
 ) -> Limits:
-    """The outer limits of the linearised logit interval and Wilson's on the positives."""
-    size = effective_size(ranking.positives.cases) / spread.inflation
+    """The outer limits of the linearised logit interval and Wilson's on so many positives."""
+    size = positives / spread.inflation
     binomial = wilson(value * size, size, confidence)
     return _outer(binomial, logit_limits(value, spread.variance, confidence))
 
 
-def logit_limits(value: float, variance: float, confidence: Confidence) -> Limits:
-    if not 0 < value < 1:
-        return value, value
-    reach = np.minimum(confidence.z * math.sqrt(variance) / (value * (1 - value)), 700)
-    low, high = (value / (value + (1 - value) * math.exp(step)) for step in (reach, -reach))
+def logit_limits(value: Values, variance: Values, confidence: Confidence) -> Limits:
+    inside = (value > 0) & (value < 1)
+    slope = np.where(inside, value * (1 - value), 1)
+    reach = np.where(inside, np.minimum(confidence.z * np.sqrt(variance) / slope, 700), 0)
+    low, high = (value / (value + (1 - value) * np.exp(step)) for step in (reach, -reach))
     return low, high
 
 

@@ -32,6 +32,8 @@ class Linearised:
     plain_variance: Callable[[], float] | None = None
     # For a fitted coefficient: its variance if the model is true and the cases are independent.
     model_variance: float = 0.0
+    # The influence of a case that the fit would find wholly surprising, which few samples hold.
+    surprise: float = 0.0
     # Where one threshold gives the value.
     point: Point | None = None
     # Whether it moves by jumps, of which no influence tells.

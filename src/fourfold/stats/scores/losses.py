@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -32,19 +33,26 @@ def loss_influence(parts: Sequence[Losses], mean: float) -> list[Part]:
 def loss_limits(
     parts: Sequence[Losses], mean: float, spread: Spread, confidence: Confidence
 ) -> Limits:
-    """Gamma limits, the upper one as if one more bad case had been seen (Fay and Feuer, 1997)."""
     unseen = max(
         part.unseen * (1 if part.cases.weight is None else float(part.cases.weight.max()))
         for part in parts
         if len(part.cases)
     )
     unseen *= spread.inflation / _mass(parts)
-    # However alike the losses seen, so few cases may all have missed a share that lose nothing.
     squares = sum(p.cases.total_mass**2 / effective_size(p.cases) for p in parts if len(p.cases))
-    least = mean * confidence.tail ** (spread.inflation * squares / _mass(parts) ** 2)
+    size = _mass(parts) ** 2 / (spread.inflation * squares)
+    return gamma_limits(mean, spread.variance, unseen, size, confidence)
+
+
+def gamma_limits(
+    mean: Values, variance: Values, unseen: Values, size: Values, confidence: Confidence
+) -> Limits:
+    """The upper one is as if one more bad case had been seen (Fay and Feuer, 1997)."""
+    # However alike the losses seen, so few cases may all have missed a share that lose nothing.
+    least = mean * confidence.tail ** (1 / size)
     return (
-        min(_gamma_quantile(mean, spread.variance, -confidence.z), least),
-        _gamma_quantile(mean + unseen, spread.variance + unseen**2, confidence.z),
+        np.minimum(_gamma_quantile(mean, variance, -confidence.z), least),
+        _gamma_quantile(mean + unseen, variance + unseen**2, confidence.z),
     )
 
 
@@ -67,16 +75,43 @@ def cost_losses(cases: Cases, wrong: Values, unit_cost: float) -> Losses:
     lost = np.where(wrong, cases.cost * unit_cost, 0)
     # The typical cost of the cases in which most of the total lies, were one of them missed.
     heavy = cases.total(cases.cost**2) / (cases.total(cases.cost) or 1) * unit_cost
-    return Losses(cases, lost, max(float(lost.max(initial=0)), heavy))
+    errors = cases.take(np.flatnonzero(lost)).size
+    unseen = max(float(lost.max(initial=0)), heavy, _in_the_tail(cases, errors) * unit_cost)
+    return Losses(cases, lost, unseen)
+
+
+def upper_tail(cases: Cases) -> tuple[float, float]:
+    """The median cost, and the σ of the lognormal that the costs above it fit. Zeros aside."""
+    priced = cases.take(np.flatnonzero(np.asarray(cases.cost)))
+    if not len(priced):
+        return 0.0, 0.0
+    logs = np.log(np.asarray(priced.cost))
+    order = np.argsort(logs)
+    passed = priced.weighted(np.ones(len(logs)))[order].cumsum()
+    # Between the two middle costs, if the halves are even.
+    halves = passed[-1] / 2 * np.array([1 - 1e-9, 1 + 1e-9])
+    middle = float(logs[order[np.searchsorted(passed, halves)]].mean())
+    squares = priced.total(np.maximum(logs - middle, 0) ** 2)
+    return math.exp(middle), math.sqrt(2 * squares / priced.total_mass)
+
+
+def _in_the_tail(cases: Cases, errors: int) -> float:
+    """The same typical cost in that lognormal, since a sample tends to lack the dearest cases.
+
+    It is at most what one in five such sets of errors would hold, and thrice the dearest seen.
+    """
+    median, sigma = upper_tail(cases)
+    z = min(1.5 * sigma, -NormalDist().inv_cdf(1 / (5 * (errors + 1))))
+    with np.errstate(over="ignore"):
+        return float(min(median * np.exp(sigma * z), 3 * np.asarray(cases.cost).max(initial=0)))
 
 
 def _mass(parts: Sequence[Losses]) -> float:
     return sum(part.cases.total_mass for part in parts)
 
 
-def _gamma_quantile(mean: float, variance: float, z: float) -> float:
+def _gamma_quantile(mean: Values, variance: Values, z: float) -> Values:
     """By Wilson and Hilferty's cube root."""
-    if mean == 0:
-        return 0.0
-    relative = variance / mean / mean / 9
-    return mean * float(np.maximum(1 - relative + z * math.sqrt(relative), 0)) ** 3
+    scale = np.where(mean == 0, 1, mean)
+    relative = np.where(mean == 0, 0, variance / scale / scale / 9)
+    return mean * np.maximum(1 - relative + z * np.sqrt(relative), 0) ** 3

@@ -5,18 +5,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from fourfold.i18n import N_
 from fourfold.model.cases import Cases
 from fourfold.model.confusion import Limits
 from fourfold.model.estimate import Confidence
 from fourfold.model.metric import Declared
 from fourfold.stats.scores import discrimination, losses
-from fourfold.stats.scores.calibration import Calibration
+from fourfold.stats.scores.calibration import Calibration, wald
 from fourfold.stats.scores.linearised import Linearised, ScoreMetric
 from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.spread import Spread
+from fourfold.stats.spread import effective_size
 
 
 def _from_scores(**facts: Any) -> Declared:
@@ -28,16 +26,18 @@ def _roc_auc(ranking: Ranking, confidence: Confidence) -> Linearised:
     influence = partial(discrimination.roc_auc_influence, ranking, value)
     variance = partial(discrimination.delong_variance, ranking, value)
     if not confidence.classic:
-        limits = partial(discrimination.roc_auc_limits, ranking, value, confidence=confidence)
+        sizes = [effective_size(side.cases) for side in ranking.sides]
+        limits = partial(discrimination.roc_auc_limits, sizes, value, confidence=confidence)
         return Linearised(value, influence, "delong_newcombe", limits, variance)
     # DeLong's variance needs two cases of each class.
     centre = value if min(side.cases.size for side in ranking.sides) > 1 else math.nan
-    return Linearised(value, influence, "delong", partial(_wald, centre, confidence), variance)
+    return Linearised(value, influence, "delong", partial(wald, centre, confidence), variance)
 
 
 def _average_precision(ranking: Ranking, confidence: Confidence) -> Linearised:
     value = discrimination.average_precision(ranking)
-    limits = partial(discrimination.average_precision_limits, ranking, value, confidence=confidence)
+    size = ranking.positives.cases.size
+    limits = partial(discrimination.average_precision_limits, size, value, confidence=confidence)
     influence = partial(discrimination.average_precision_influence, ranking, value)
     return Linearised(value, influence, "logit_wilson", limits)
 
@@ -54,15 +54,15 @@ def _loss(
 
 def _calibration(with_slope: bool, ranking: Ranking, confidence: Confidence) -> Linearised:
     fit = Calibration(ranking).fit(with_slope)
-    limits = partial(_wald, fit.value, confidence)
+    limits = partial(wald, fit.value, confidence)
     return Linearised(
-        fit.value, lambda: fit.influence, "sandwich", limits, model_variance=fit.model_variance
+        fit.value,
+        lambda: fit.influence,
+        "sandwich",
+        limits,
+        model_variance=fit.model_variance,
+        surprise=0.0 if with_slope or confidence.classic else fit.model_variance,
     )
-
-
-def _wald(value: float, confidence: Confidence, spread: Spread) -> Limits:
-    reach = confidence.z * np.sqrt(spread.variance)
-    return value - reach, value + reach
 
 
 def _roc_auc_ties(ranking: Ranking, _value: float) -> Limits:

@@ -14,7 +14,7 @@ from fourfold.stats.scores.discrimination import average_precision_limits, roc_a
 from fourfold.stats.scores.linearised import Linearised, ScoreMetric
 from fourfold.stats.scores.ranking import Ranking, Side
 from fourfold.stats.scores.sweep import Sweep
-from fourfold.stats.spread import Part, Spread, centred
+from fourfold.stats.spread import Part, Spread, centred, effective_size
 
 _STEPS = np.arange(1001) / 1000
 _ROUNDING = 1e-9
@@ -93,16 +93,15 @@ class FoldMean:
 
     def limits(self, spread: Spread) -> Limits:
         value, confidence = self.value, self.confidence
-        # Only its effective sizes are used, so it need not be in order.
-        joined = Ranking(*(Side(cases) for cases, _u in self.parts))
+        sizes = [effective_size(cases) for cases, _u in self.parts]
         if self.metric.id == "average_precision":
-            low, high = average_precision_limits(joined, value, spread, confidence)
+            low, high = average_precision_limits(sizes[0], value, spread, confidence)
             fair = np.mean([_precision_of_the_others(ranking) for ranking, _f in self._in_each])
             return low - max(value - fair, 0), high
         assert self.metric.id == "roc_auc"
         if not confidence.classic:
-            return roc_auc_limits(joined, value, spread, confidence)
-        enough = min(side.cases.size for side in joined.sides) > 1
+            return roc_auc_limits(sizes, value, spread, confidence)
+        enough = min(cases.size for cases, _u in self.parts) > 1
         reach = confidence.z * np.sqrt(spread.variance) if enough else np.nan
         return value - reach, value + reach
 

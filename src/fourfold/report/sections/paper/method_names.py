@@ -19,6 +19,7 @@ METHODS = {
     "log": N_("the log method"),
     "woolf": N_("Woolf's method"),
     "woolf_add_half": N_("Woolf's method with 0.5 added to each cell"),
+    "cornfield": N_("Cornfield's score method"),
     "koopman_bayes": N_("Koopman's limits for the likelihood ratio, through Bayes' rule"),
     "log_bayes": N_("Mercaldo's logit method"),
     "dirichlet": N_("quantiles of Dirichlet draws, with 0.5 added to each cell"),

@@ -148,3 +148,11 @@ def precision_depends_on_prevalence(prevalence: float) -> str:
         "Precision and NPV hold only where {prevalence} of cases are positive, as here. "
         "For another population, give --prevalence."
     ).format(prevalence=percent(prevalence))
+
+
+@wording
+def skewed_costs() -> str:
+    return _(
+        "The costs are very uneven, and only a few were incurred. In the long run, the mean cost "
+        "may be above its interval."
+    )

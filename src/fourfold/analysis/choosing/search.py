@@ -6,13 +6,14 @@ from typing import Literal
 
 import numpy as np
 
+from fourfold.analysis.choosing.reaches import reaches
 from fourfold.designs.estimator import Estimator
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.estimate import Confidence
 from fourfold.model.metric import MetricRef
 from fourfold.model.rule import Rule
-from fourfold.stats.counts.formulas import formula_interval
+from fourfold.stats.counts.formulas import formula_interval, has_formula
 from fourfold.stats.scores.sweep import Sweep
 
 # Values this close are equal in exact arithmetic. Sums of fractions carry more rounding.
@@ -32,6 +33,8 @@ class Search:
     classifier: Classifier
     # With clusters: for the metric of each rule, its inflation at every entry of the sweep.
     inflation: Mapping[MetricRef, Array]
+    # For each rule whose interval has no formula, its two `reaches` at every entry of the sweep.
+    reaches: Mapping[Rule, Array]
     # How far the groups are from the rules for each of them, at every entry of the sweep.
     in_groups: Mapping[Judged, Array] = field(default_factory=dict)
 
@@ -45,7 +48,12 @@ class Search:
         sweep: Sweep,
     ) -> "Search":
         confidence, inflation = estimator.confidence, {}
-        on_limits = [rule.ref for rule in rules if not (rule.on_value or rule.ref.metric.is_amount)]
+        on_limits, drawn = [], {}
+        for rule in (each for each in rules if not (each.on_value or each.ref.metric.is_amount)):
+            if estimator.design.has_formulas and has_formula(rule.ref.of_counts, prevalence):
+                on_limits.append(rule.ref)
+            else:
+                drawn[rule] = reaches(rule, prevalence, estimator, sweep)
         if on_limits and (
             sums := estimator.design.dependence.sums_along(estimator.scored(), sweep)
         ):
@@ -54,8 +62,9 @@ class Search:
                 for ref in on_limits
             }
         whole_numbers = estimator.cases.columns().keys().isdisjoint({"weight", "cost"})
+        scored = estimator.classifier
         return cls(
-            objective, rules, prevalence, confidence, whole_numbers, estimator.classifier, inflation
+            objective, rules, prevalence, confidence, whole_numbers, scored, inflation, drawn
         )
 
     def at(self, entries: Array) -> "Search":
@@ -63,6 +72,7 @@ class Search:
         return replace(
             self,
             inflation={ref: factors[entries] for ref, factors in self.inflation.items()},
+            reaches={rule: reach[:, entries] for rule, reach in self.reaches.items()},
             in_groups={judged: gaps[entries] for judged, gaps in self.in_groups.items()},
         )
 
@@ -138,9 +148,12 @@ class Search:
         metric, values = rule.ref.of_counts, self.values(sweep, rule.ref)
         if rule.on_value or judged == "value" or metric.is_amount:
             return values
+        lower = rule.at_least == (judged == "worse limit")
+        if rule in self.reaches:
+            reach = self.reaches[rule][int(judged == "better limit")]
+            return np.asarray(values - reach if lower else values + reach)
         table = sweep.table.scaled(1 / self.inflation.get(rule.ref, 1))
         _method, (low, high) = formula_interval(
             metric, table, self.confidence, metric.applied(self.prevalence)
         )
-        lower = rule.at_least == (judged == "worse limit")
         return np.asarray(np.minimum(low, values) if lower else np.maximum(high, values))

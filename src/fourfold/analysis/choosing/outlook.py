@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fourfold.analysis.choosing.search import Search
 from fourfold.analysis.measures import Measures
-from fourfold.analysis.search import Search
 from fourfold.designs.design import Design
 from fourfold.designs.estimator import Estimator
 from fourfold.model.confusion import Array, Counts
@@ -47,9 +47,9 @@ def outlook(
     if tests and not math.isnan(value):
         # Choosing can only flatter: doing better on new data is an accident of the resamples.
         value = (min if search.maximises else max)(value, apparent.value)
-        low, high = central_limits(search.values(tested), confidence)
-        # Resamples cannot show errors that the sample lacks; the ordinary interval allows for them.
-        low, high = np.fmin(low, apparent.low), np.fmax(high, apparent.high)
+        # The ordinary interval, with its worse limit moved by as much as the choice flattered.
+        flattery = value - apparent.value if math.isfinite(apparent.value) else 0.0
+        low, high = apparent.low + min(flattery, 0), apparent.high + max(flattery, 0)
         expected = Estimate.within(value, low, high, "out_of_bag", search.objective.metric.bounds)
     held = []
     for rule in search.rules:

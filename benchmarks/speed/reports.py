@@ -1,0 +1,77 @@
+"""Whole reports, each beside the simpler work that it should not be far from."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import fourfold as ff
+from benchmarks.pages import table
+from benchmarks.speed.arrays import sample, seconds
+from benchmarks.speed.ratios import over
+
+
+def pairs(folder):
+    """By name: the work, what it is set beside, and the most that their ratio should be."""
+    truth, pred, score = sample(1_000_000, 0.3)
+    random = np.random.default_rng(1)
+    site = random.integers(1000, size=len(truth))
+    yield (
+        "1,000 groups with scores, 1 million rows, `to_dict()`",
+        lambda: ff.evaluate(truth, score=score, by=site).to_dict(),
+        "no groups",
+        lambda: ff.evaluate(truth, score=score).to_dict(),
+        6,
+    )
+    y, p, by = truth[:200_000], score[:200_000], site[:200_000]
+    old = 1 / (1 + (1 / p - 1) * np.exp(random.normal(size=len(p))))
+    yield (
+        "`compare` with 1,000 groups, 200,000 rows, JSON",
+        lambda: ff.compare(y, score=p, baseline_score=old, by=by).render("json"),
+        "`evaluate`",
+        lambda: ff.evaluate(y, score=p, by=by).render("json"),
+        2.5,
+    )
+    frame, paths = pl.DataFrame({"truth": truth.astype(int), "pred": pred.astype(int)}), {}
+    for kind, write in (
+        ("csv", "write_csv"),
+        ("parquet", "write_parquet"),
+        ("jsonl", "write_ndjson"),
+    ):
+        paths[kind] = [folder / f"{at}.{kind}" for at in range(1000)]
+        for at, path in enumerate(paths[kind]):
+            getattr(frame[20 * at : 20 * at + 20], write)(path)
+    for kind, name in (("parquet", "Parquet"), ("jsonl", "JSON Lines")):
+        yield (
+            f"1,000 {name} files of 20 rows",
+            lambda kind=kind: str(ff.evaluate(data=paths[kind])),
+            "CSV",
+            lambda: str(ff.evaluate(data=paths["csv"])),
+            3,
+        )
+    rules = ["recall>=0.9", "precision>=0.999"]
+    yield (
+        "`threshold`, 1 million rows, an unattainable rule beside a recall rule",
+        lambda: str(ff.choose_threshold(truth, score, optimize="specificity", require=rules)),
+        "without it",
+        lambda: str(ff.choose_threshold(truth, score, optimize="specificity", require=rules[0])),
+        1.5,
+    )
+    close = {"recall": 0.9, "require": "recall>=0.8995"}
+    yield (
+        "`plan --intervals classic`, with a bound close to the estimate",
+        lambda: ff.plan(**close, intervals="classic"),
+        "the default",
+        lambda: ff.plan(**close),
+        4,
+    )
+
+
+def measure():
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name, work, simpler, floor, aim in pairs(Path(folder)):
+            least, ours = seconds(floor, 3), seconds(work, 3)
+            rows.append([name, f"{ours:.2f}", simpler, over(ours, least, aim)])
+    return table(["Work", "Seconds", "Beside", "Times that (aim)"], rows)

@@ -1,0 +1,1 @@
+"""Choosing a threshold, and what to expect of it."""

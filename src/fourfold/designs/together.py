@@ -1,0 +1,165 @@
+"""One classifier's estimates in many groups of independent cases, computed for all at once.
+
+Whatever is out of the ordinary, in a metric or in a group, is left to that group's own estimator.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Array, Table, Values
+from fourfold.model.estimate import Confidence, Estimate
+from fourfold.model.metric import CountMetric, MetricRef
+from fourfold.model.sample import Sample
+from fourfold.stats.counts.draws import cell_of
+from fourfold.stats.counts.formulas import formula_interval, has_formula
+from fourfold.stats.groups import lattice
+from fourfold.stats.groups.segment_metrics import RECIPES
+from fourfold.stats.groups.segments import Segments
+from fourfold.stats.spread import Spread
+from fourfold.stats.threads import in_parallel
+
+R = TypeVar("R")
+# About so many rows are worked on at a time. A larger group is as quick by itself.
+_ROWS = 1 << 15
+
+
+class Groups:
+    """The rows of a sample, group by group."""
+
+    def __init__(self, sample: Sample, confidence: Confidence) -> None:
+        self.sample, self.cases, self.confidence = sample, sample.cases, confidence
+        self.size = len(sample.slices)
+
+    def totals(self, cell: Array, cells: int) -> Array:
+        """A row for each group."""
+        place = np.asarray(self.sample.slice_of, np.intp) * cells + cell
+        found = np.bincount(place, self.cases.count, self.size * cells)
+        return found.reshape(self.size, cells).astype(np.float64)
+
+    @cached_property
+    def sizes(self) -> Array:
+        """The positives and the negatives."""
+        return self.totals(~self.cases.truth, 2)
+
+    @cached_property
+    def _runs(self) -> tuple[Array, list[tuple[Array, Array]]]:
+        """The groups whose scores are taken together; and run by run, their rows and lengths."""
+        order, edges = self.sample.by_slice()
+        lengths = np.diff(edges)
+        taken = (self.sizes > 0).all(axis=1) & (lengths <= _ROWS)
+        rows, lengths = order[taken.repeat(lengths)], lengths[taken]
+        starts = lengths.cumsum() - lengths
+        cuts = np.flatnonzero(np.diff(starts // _ROWS)) + 1
+        runs = zip(np.split(rows, starts[cuts]), np.split(lengths, cuts), strict=True)
+        return np.flatnonzero(taken), list(runs) if len(rows) else []
+
+    def of_scores(
+        self,
+        classifiers: Sequence[Classifier],
+        work: Callable[..., list[Array]],
+    ) -> tuple[Array, list[Array]]:
+        """Those groups, and what the work gives for them from each classifier's segments."""
+
+        def of_a_run(run: tuple[Array, Array]) -> list[Array]:
+            rows, lengths = run
+            truth, count = self.cases.truth[rows], self.cases.count
+            count = np.ones(len(rows)) if count is None else count[rows].astype(np.float64)
+            scores = (each.turned(np.asarray(each.score)[rows]) for each in classifiers)
+            with np.errstate(all="ignore"):
+                return work(
+                    *(Segments(truth, np.asarray(s, float), count, lengths) for s in scores)
+                )
+
+        taken, runs = self._runs
+        found = in_parallel(of_a_run, runs, len(self.cases))
+        return taken, [np.concatenate(parts, axis=1) for parts in zip(*found, strict=True)]
+
+    def takes_counts(self, ref: MetricRef) -> bool:
+        own_costs = ref.metric.needs == "costs" and self.cases.cost is not None
+        return isinstance(ref.metric, CountMetric) and not (own_costs or ref.metric.is_amount)
+
+    def takes_scores(self, ref: MetricRef, prevalence: float | None) -> bool:
+        floored = any(each.step for each in self.sample.classifiers)
+        return ref.id in RECIPES and prevalence is None and not (floored or self.confidence.classic)
+
+
+class Together:
+    def __init__(self, groups: Groups, classifier: Classifier) -> None:
+        self.groups, self.classifier, self.confidence = groups, classifier, groups.confidence
+        self._known: dict[tuple[MetricRef, float | None], list[Estimate | None]] = {}
+
+    def estimates(self, ref: MetricRef, prevalence: float | None) -> list[Estimate | None]:
+        """By group. The prevalence is one that changes the metric, or None."""
+        if (found := self._known.get((ref, prevalence))) is None:
+            self.prepare([ref], prevalence)
+        return found or self._known[ref, prevalence]
+
+    def prepare(self, refs: Iterable[MetricRef], prevalence: float | None) -> None:
+        """Metrics that are asked for together share their draws and their sorting."""
+        new = [ref for ref in refs if (ref, prevalence) not in self._known]
+        found: dict[MetricRef, list[Estimate | None]] = {r: [None] * self.groups.size for r in new}
+        with np.errstate(all="ignore"):
+            self._from_counts(found, [*filter(self.groups.takes_counts, new)], prevalence)
+            self._from_scores(found, [r for r in new if self.groups.takes_scores(r, prevalence)])
+        self._known |= {(ref, prevalence): each for ref, each in found.items()}
+
+    @cached_property
+    def totals(self) -> Array:
+        return self.groups.totals(cell_of(self.groups.cases.truth, self.classifier.answers()), 4)
+
+    def _from_counts(
+        self,
+        found: dict[MetricRef, list[Estimate | None]],
+        refs: list[MetricRef],
+        prevalence: float | None,
+    ) -> None:
+        drawn = [ref for ref in refs if not has_formula(ref.of_counts, prevalence)]
+        intervals = {
+            ref: formula_interval(ref.of_counts, Table(*self.totals.T), self.confidence, prevalence)
+            for ref in refs
+            if ref not in drawn
+        }
+        if drawn and lattice.serves(self.confidence):
+            summaries = lattice.summarised(
+                self.totals,
+                lambda cells: (
+                    r.of_counts.value(Table(*cells), r.parameters, prevalence) for r in drawn
+                ),
+                self.confidence,
+            )
+            for ref, each in zip(drawn, summaries, strict=True):
+                intervals[ref] = "dirichlet", (each[:, 0], each[:, 1])
+        for ref, (method, limits) in intervals.items():
+            values = ref.of_counts.value(Table(*self.totals.T), ref.parameters, prevalence)
+            _fill(found[ref], np.arange(self.groups.size), ref, method, [values, *limits])
+
+    def _from_scores(
+        self, found: dict[MetricRef, list[Estimate | None]], refs: list[MetricRef]
+    ) -> None:
+        def work(segments: Segments) -> list[Array]:
+            each = (RECIPES[ref.id].find(segments) for ref in refs)
+            return [np.array([f.values, segments.variance(f.influence), *f.terms]) for f in each]
+
+        taken, columns = self.groups.of_scores([self.classifier], work) if refs else (None, [])
+        for ref, (values, variances, *terms) in zip(refs, columns, strict=False):
+            recipe = RECIPES[ref.id]
+            limits = recipe.limits(values, Spread(variances), self.confidence, *terms)
+            _fill(found[ref], np.asarray(taken), ref, recipe.method, [values, *limits])
+
+
+def _fill(
+    found: list[Estimate | None], at: Array, ref: MetricRef, method: Values, columns: list[Array]
+) -> None:
+    """As `Estimate.within`, where there is a value and an interval of some width."""
+    values, low, high = columns
+    low, high = np.clip([np.minimum(low, values), np.maximum(high, values)], *ref.metric.bounds)
+    usual = low < high
+    fields = (
+        np.broadcast_to(each, len(at))[usual].tolist() for each in (at, values, low, high, method)
+    )
+    for position, *estimate in zip(*fields, strict=True):
+        found[position] = Estimate(*estimate)

@@ -1,0 +1,1 @@
+"""The same statistics for many groups at once."""

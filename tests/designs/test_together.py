@@ -1,0 +1,136 @@
+"""Many groups at once must give what each gives by itself, which other tests hold to references."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import fourfold as ff
+from fourfold.designs.from_counts import CountEstimator
+from fourfold.designs.from_scores import ScoreEstimator
+from fourfold.designs.pairing import PairedEstimator
+from tests.documents import validate
+
+GROUPS = 36
+
+
+def sample(size, digits=None, seed=0):
+    """From a few cases in a group to hundreds."""
+    random = np.random.default_rng(seed)
+    truth, noise = random.random(size) < 0.3, random.normal(size=(2, size))
+    logits = 2 * (noise[0] + 2 * truth) - 3
+    new, old = 1 / (1 + np.exp(-np.array([logits, logits + noise[1]])))
+    by = (random.random(size) ** 0.4 * GROUPS).astype(int)
+    by[:GROUPS] = range(GROUPS)
+    return truth, *(np.round([new, old], digits) if digits else (new, old)), by
+
+
+def assert_alike(found, alone):
+    """Both have the error of their draws, which is greatest in the long tail of a ratio."""
+    errors = np.array([*drawn_errors(found, alone, ""), 0])
+    assert np.sqrt(np.mean(errors**2)) < 0.015
+    assert abs(errors).max() < 0.1
+
+
+def drawn_errors(found, alone, path):
+    """As shares of the intervals' widths. All else must be equal."""
+    if isinstance(alone, dict) and alone.get("method") == "dirichlet":
+        ends = [float(alone[end]) for end in ("low", "high")]
+        for end, limit in zip(("low", "high"), ends, strict=True):
+            if float(found[end]) != limit and max(map(abs, ends)) < 2:
+                yield (found[end] - limit) / (ends[1] - ends[0])
+        assert found.get("p", 0) == pytest.approx(alone.get("p", 0), abs=0.04), path
+        assert (found["value"], found["method"]) == (alone["value"], "dirichlet"), path
+    elif isinstance(alone, dict):
+        assert list(found) == list(alone), path
+        for key in alone.keys() - {"conclusions"}:
+            yield from drawn_errors(found[key], alone[key], f"{path}.{key}")
+    elif isinstance(alone, list):
+        for at, pair in enumerate(zip(found, alone, strict=True)):
+            yield from drawn_errors(*pair, f"{path}.{at}")
+    else:
+        assert type(found) is type(alone), path
+        close = pytest.approx(alone, rel=1e-7, abs=1e-9) if type(alone) is float else alone
+        assert found == close, path
+
+
+@pytest.mark.parametrize(
+    ("digits", "options"),
+    [
+        (None, {"cost_fn": 5, "beta": 2, "prevalence": 0.02}),
+        (1, {}),  # with ties, and probabilities of 0 and 1
+        (2, {"count": np.arange(3000) % 4, "level": 0.9}),
+        (None, {"intervals": "classic", "cost_fn_column": np.arange(3000) % 7}),
+        (2, {"lower_is_positive": True, "threshold": 0.3, "baseline_threshold": 0.4}),
+        (None, {"level": 0.99}),
+    ],
+)
+def test_each_group_is_as_it_would_be_alone(digits, options, monkeypatch):
+    truth, new, old, by = sample(3000, digits)
+
+    def document():
+        return ff.compare(truth, score=new, baseline_score=old, by=by, **options).to_dict()
+
+    found = validate(document())
+    monkeypatch.setattr("fourfold.analysis.study._MANY_GROUPS", math.inf)
+    assert_alike(found, document())
+
+
+@pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
+def test_indeterminate_answers_and_a_group_that_they_empty(monkeypatch):
+    truth, new, _old, by = sample(3000)
+    pred = np.where((by == 3) | (abs(new - 0.5) < 0.1), "?", np.where(new > 0.5, "1", "0"))
+
+    def document():
+        options = {"indeterminate": "?", "indeterminate_as": "exclude"}
+        return ff.evaluate(truth, pred, by=by, **options).to_dict()
+
+    found = document()
+    monkeypatch.setattr("fourfold.analysis.study._MANY_GROUPS", math.inf)
+    assert_alike(found, document())
+
+
+@pytest.mark.parametrize(("weighted", "each"), [(False, 0), (True, GROUPS)])
+def test_plain_groups_are_not_computed_one_by_one(weighted, each, monkeypatch):
+    truth, new, old, _by = sample(200 * GROUPS)
+    sizes = {}
+    for home, name in (
+        (CountEstimator, "estimate"),
+        (ScoreEstimator, "estimate"),
+        (PairedEstimator, "_from_counts"),
+        (PairedEstimator, "_linearised"),
+    ):
+        real = getattr(home, name)
+
+        def spy(self, *arguments, method=real, key=(home, name)):
+            if not self.confidence.exact:
+                sizes.setdefault(key, {})[id(getattr(self, "ranking", self))] = self
+            return method(self, *arguments)
+
+        monkeypatch.setattr(home, name, spy)
+    options = {
+        "by": np.arange(len(truth)) % GROUPS,
+        "weight": 1 + (new < 0.5) if weighted else None,
+    }
+    ff.compare(truth, score=new, baseline_score=old, **options).to_dict()
+    assert [len(found) for found in sizes.values()] == [2 + 2 * each] * 2 + [1 + each] * 2
+
+
+@pytest.mark.parametrize("misses", [0, 1, 4, 30, 10**9])
+def test_drawn_limits_beside_exact_ones(misses):
+    """With equal costs, the cost is the error rate, whose draws follow a beta law."""
+    counts = np.tile([20 + 3 * misses, 2, misses, 50], GROUPS)
+    truth, pred = np.tile([1, 0, 1, 0], GROUPS), np.tile([1, 1, 0, 0], GROUPS)
+    by = np.arange(GROUPS).repeat(4)
+    cost = ff.evaluate(truth, pred, count=counts, by=by, cost_fn=1).groups[5].cost
+    low, high = stats.beta.interval(0.95, 2 + misses + 1, 70 + 3 * misses + 1)
+    assert (cost.low, cost.high) == pytest.approx((low, high), abs=0.025 * (high - low))
+
+
+def test_the_json_is_laid_out_as_the_standard_library_does():
+    truth, new, old, by = sample(400)
+    names = np.array([f'{n}": {{"\r}},\n' for n in range(GROUPS)])[by]
+    result = ff.compare(truth, score=new, baseline_score=old, by=names, prevalence=0.1)
+    assert result.render("json") == json.dumps(result.to_dict(), indent=2) + "\n"
