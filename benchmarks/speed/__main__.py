@@ -1,4 +1,4 @@
-"""Time fourfold beside its peers: python -m benchmarks.speed [arrays] [commands] [joins] [app]
+"""Time fourfold beside its peers: python -m benchmarks.speed [PART...]
 
 The answers must agree. The tables go into docs/speed.md. All data are synthetic and seeded.
 """
@@ -8,10 +8,10 @@ import warnings
 
 import fourfold as ff
 from benchmarks.pages import publish
-from benchmarks.speed import arrays, commands, served
+from benchmarks.speed import arrays, commands, reports, served
 
 PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": commands.measure_joins}
-PARTS |= {"app": served.measure}
+PARTS |= {"reports": reports.measure, "app": served.measure}
 
 warnings.simplefilter("ignore", ff.CautionWarning)
 for name in sys.argv[1:] or PARTS:

@@ -50,7 +50,7 @@ def pairs(folder):
             lambda: str(ff.evaluate(data=paths["csv"])),
             3,
         )
-    rules = ["recall>=0.9", "precision>=0.999"]
+    rules = ["recall>=0.9", "lr_positive>=1000"]
     yield (
         "`threshold`, 1 million rows, an unattainable rule beside a recall rule",
         lambda: str(ff.choose_threshold(truth, score, optimize="specificity", require=rules)),

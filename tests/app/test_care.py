@@ -104,7 +104,10 @@ def test_no_request_names_a_path(visitor, write, tmp_path):
 def test_a_files_name_and_cells_stay_text(visitor, store, name, shown):
     form = visitor.upload("<i>y,y_pred\n<b>,<b>\n<u>,<u>\n<u>,<u>\n", name)
     form = visitor.send(form, "save", truth="<i>y", pred="y_pred")
-    answer = visitor.send(form, **{"truth:<b>": "positive"})
+    answer = visitor.send(
+        form,
+        **{next(n for n in form.sent if n.endswith(":<b>") and n.startswith("truth:")): "positive"},
+    )
     assert (form.tags | answer.tags) & {"i", "b", "u"} == set()
     assert shlex.split(answer.within("command", "</pre>"))[2] == shown
     assert str(store.folder) not in form.source + answer.source + str(visitor.document(answer))

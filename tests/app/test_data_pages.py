@@ -70,11 +70,11 @@ def test_an_ambiguity_is_asked_beside_its_field(visitor):
     asked = visitor.send(asked, truth="who", pred="exam")
     assert "more than one way" in asked.within("labels-truth-error", "</p>")
     assert (asked.sent["prevalence"], "--" in asked.text) == ("2%", False)
-    saved = visitor.send(asked, "save", **{"truth:ill": "positive"})
+    saved = visitor.send(asked, "save", **{"truth:who:ill": "positive"})
     assert saved.text.count("Negative (proposed)") == 2
     assert visitor.document(visitor.send(saved))["counts"] == vars(COUNTS)
     # The test's labels follow those of the truth, and keep nothing of an earlier proposal.
-    turned = visitor.send(saved, **{"truth:ill": "negative"})
+    turned = visitor.send(saved, **{"truth:who:ill": "negative"})
     assert visitor.document(turned)["counts"] == {"tp": 8, "fp": 3, "fn": 2, "tn": 7}
 
 
@@ -233,3 +233,88 @@ def test_no_file_gives_a_server_error_or_shows_a_flag(visitor, part):
         if "choices" in form.ids and "truth" in form.ids:
             page = visitor.send(form)
         assert " --" not in page.outside_the_recipes, path.name
+
+
+def table(header, *columns):
+    rows = (",".join(map(str, row)) for row in zip(*columns, strict=True))
+    return "\n".join([header, *rows])
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "expected"),
+    [
+        ("N,Biopsie,Test", range(101, 121), {"count": "", "truth": "Biopsie"}),
+        ("N,Biopsie,Test", [0, 2, 1, 3] * 5, {"count": "", "truth": "Biopsie"}),
+        ("Effectif,Biopsie,Test", range(101, 121), {"count": "Effectif"}),
+        ("id,Résultat PCR,Bandelette", range(20), {"truth": "", "pred": ""}),
+        ("id,Diagnostic clinique,PCR", range(20), {"truth": "", "pred": ""}),
+        ("CRP,Sexe,Fumeur", np.arange(20) / 3, {"truth": "", "score": "CRP"}),
+    ],
+)
+def test_a_doubtful_column_is_not_proposed(visitor, header, first, expected):
+    form = visitor.upload(table(header, first, TRUTH, PRED))
+    assert {name: form.sent[name] for name in expected} == expected
+    is_in_view = form.source.index('id="count"') < form.source.index('value="run">Get')
+    assert is_in_view == bool(form.sent["count"])
+
+
+def test_a_pick_follows_its_column_to_another_question_and_no_further(visitor):
+    form = visitor.upload(table("truth,other,score", TRUTH, PRED, np.arange(20) / 3))
+    form = visitor.send(form, "save", question="threshold")
+    form = visitor.send(form, "save", question="evaluate", optimize="youden")
+    picks = {"truth:truth:0": "positive", "truth:truth:1": "negative"}
+    form = visitor.send(form, "save", question="threshold", prevalence="2%", **picks)
+    assert (form.sent["optimize"], form.sent["prevalence"]) == ("youden", "2%")
+    assert "--positive 0" in visitor.send(form).within("command", "</pre>")
+    assert "--positive" not in visitor.send(form, truth="other").within("command", "</pre>")
+
+
+def test_a_threshold_stays_with_its_score(visitor):
+    form = visitor.upload(table("truth,CRP,PCT", TRUTH, np.arange(20) * 3.5, np.arange(20) / 3))
+    chosen = {"score": "PCT", "threshold": "0.5", "lower_is_positive": "yes"}
+    compared = visitor.send(form, "save", question="compare", **chosen)
+    assert (compared.sent["score"], compared.sent["threshold"]) == ("CRP", "")
+    searched = visitor.send(form, "save", question="threshold", **chosen)
+    assert (searched.sent["score"], searched.sent["lower_is_positive"]) == ("PCT", "yes")
+
+
+def test_a_missing_label_leaves_an_equal_score_alone(visitor):
+    form = visitor.upload(table("truth,test,score", [9, *TRUTH], [*PRED, 9], range(21)))
+    chosen = {"score": "score", "threshold": "7", "truth:truth:9": "missing"}
+    assert visitor.document(visitor.send(form, pred="", **chosen))["sample"] == {
+        "positives": 10,
+        "negatives": 10,
+    }
+    asked = visitor.send(form, **chosen, **{"pred:test:9": "missing"})
+    assert "may have the value" in asked.within("missing_value-notes")
+
+
+def test_columns_outlast_a_wrong_reading(visitor):
+    form = visitor.upload(table("a,b", TRUTH, PRED))
+    wrong = visitor.send(form, "save", truth="b", pred="a", no_header="yes")
+    assert wrong.sent["truth"] == ""
+    right = visitor.send(wrong, "save", no_header=[])
+    assert (right.sent["truth"], right.sent["pred"]) == ("b", "a")
+
+
+def test_an_earlier_result_goes_back_to_its_own_choices(visitor):
+    form = example(visitor, "alarms.csv")
+    first = visitor.send(form, threshold="0.1")
+    visitor.send(form, threshold="0.2")
+    assert f'href="{first.path}/choices"' in first.source
+    assert visitor.open(f"{first.path}/choices").sent["threshold"] == "0.1"
+
+
+def test_why_there_is_no_answer_is_said(visitor):
+    form = example(visitor, "alarms.csv")
+    assert "has its own fields" in visitor.send(form, question="compare").text
+    refused = visitor.send(visitor.send(form, prevalence="abc"), "", switch="fr")
+    assert "attend un nombre" in refused.within("prevalence-notes")
+
+
+def test_counts_are_shown_with_their_labels_and_have_no_rows_to_list(visitor):
+    assert "Frottis +" in visitor.upload(";Cancer;Sain\nFrottis +;9;1\nFrottis -;2;8").within(
+        "preview"
+    )
+    answer = visitor.send(visitor.upload("VP,FP,FN,VN\n90,10,5,95"))
+    assert ("recipes" in answer.ids, "mistakes.xlsx" in answer.source) == (True, False)

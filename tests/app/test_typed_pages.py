@@ -148,3 +148,16 @@ def test_no_value_gives_a_server_error(visitor, value):
         for name in FORMS[page].options:
             path = "/" + page.removeprefix("counts")
             assert visitor.client.get(f"{path}?{name}={value}&{query}").status_code == 200
+
+
+def test_what_is_typed_passes_from_tab_to_tab(visitor):
+    assert 'href="/rates?tp=9&amp;fp=2"' in visitor.open("/?tp=9&fp=2").source
+    rates = visitor.open("/rates?tp=9&fp=2&recall=0.9")
+    assert (rates.sent["tp"], 'href="/?tp=9&amp;fp=2&amp;recall=0.9"' in rates.source) == (
+        "9",
+        True,
+    )
+
+
+def test_a_plan_that_no_number_can_hold(visitor):
+    assert "10^12" in visitor.open("/plan?recall=0.9&margin=0.05&prevalence=1e-320").text

@@ -5,6 +5,8 @@ import pytest
 from scipy import optimize, special, stats
 
 import fourfold as ff
+from fourfold.model.estimate import Confidence
+from fourfold.stats.sample_size import power
 
 Z = stats.norm.ppf(0.975)
 
@@ -97,3 +99,14 @@ def test_a_weighted_difference_of_aucs():
     found = ff.compare(truth, score=new, baseline_score=old, weight=weight).differences["roc_auc"]
     reach = Z * np.sqrt(variance)
     assert (found.low, found.high) == pytest.approx((value - reach, value + reach), abs=1e-4)
+
+
+@pytest.mark.parametrize("bound", [0.02, 0.5, 0.8995, 0.999])
+def test_the_power_of_an_exact_interval(bound):
+    sizes, rate = (
+        np.r_[1:300, 12_345, 3_000_000],
+        (1 + 9 * bound) / 10 if bound < 0.6 else bound + 5e-4,
+    )
+    needed = stats.binom.isf(0.025, sizes, bound) + 1
+    found = power(sizes.astype(float), rate, bound, Confidence(classic=True))
+    assert found == pytest.approx(stats.binom.sf(needed - 1, sizes, rate), abs=1e-9)

@@ -153,6 +153,7 @@ WORDS = {
 # No other is accepted, since some of Python's codecs are not encodings of text.
 ENCODINGS = {
     "cp1252": "Windows-1252",
+    "utf-8": "UTF-8",
     "utf-16": "UTF-16",
     "iso8859-15": "ISO 8859-15",
     "mac_roman": "Mac OS Roman",

@@ -22,12 +22,12 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from fourfold.api.looking import File, Glimpse, glimpse
 from fourfold.api.showing import Shown
+from fourfold.app import drafts
 from fourfold.app.asking import Call
 from fourfold.app.fields import Typed, fieldsets
 from fourfold.app.handing_on import attached, chart_files, download, report_files
 from fourfold.app.jobs import Job, Unfinished
 from fourfold.app.plain_words import QUESTIONS, Problem
-from fourfold.app.proposals import proposed
 from fourfold.app.questionnaire import (
     ANSWERS,
     IN_VIEW,
@@ -39,7 +39,7 @@ from fourfold.app.questionnaire import (
 from fourfold.app.uploads import MEGABYTE, Run, Store, Upload
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
-from fourfold.options.table import MISTAKES, OPTIONS
+from fourfold.options.table import MISTAKES
 
 T = TypeVar("T")
 
@@ -49,10 +49,6 @@ pages = Blueprint("data", __name__, url_prefix="/data")
 _PATIENCE = 1.5
 _STEPS = (N_("Reading the file"), N_("Working out the figures"), N_("Drawing the charts"))
 _MOST_RUNS, _LARGEST_FORM, _COLUMNS_IN_A_PREVIEW = 1000, 200_000, 30
-# These mean something else for another question.
-_OF_ONE_QUESTION = (*ANSWERS, "metric", "require", "require_each", "lower_is_positive_for")
-# In a draft: the columns that there were when the likely ones were proposed.
-_PROPOSED_AMONG = "\0columns"
 
 
 class Answer(NamedTuple):
@@ -161,28 +157,12 @@ def _questionnaire(upload: Upload, run: Run) -> Questionnaire:
     return Questionnaire(run.question, run.typed, files, tuple(glimpses), problem)
 
 
-def _with_proposals(asked: Questionnaire) -> Typed:
-    """Once for each set of columns, and only where nothing that still exists was chosen."""
-    typed, columns = asked.typed, list(asked.columns)
-    if asked.problem or typed.get(_PROPOSED_AMONG) == columns:
-        return typed
-    typed = typed | {
-        name: [each for each in values if each in asked.columns]
-        for name, values in typed.items()
-        if name in OPTIONS and OPTIONS[name].column
-    }
-    has_answers = any(typed.get(name) for name in ANSWERS)
-    main, second, *_none = *asked.glimpses, None
-    assert main
-    for name, values in proposed(asked.question, main, second).items():
-        if not (typed.get(name) or (has_answers and name in ANSWERS)):
-            typed[name] = values
-    return typed | {_PROPOSED_AMONG: columns}
-
-
 def _form(upload: Upload, asked: Questionnaire) -> str:
     fields, problem = asked.fields(), asked.problem
-    pickers, shown = list(asked.pickers()), (*IN_VIEW[asked.question], *READING)
+    # These change every figure, and may have been proposed.
+    weighty = (name for name in ("count", "study") if name in fields and any(fields[name].values))
+    in_view = (*IN_VIEW[asked.question], *weighty)
+    pickers, shown = list(asked.pickers()), (*in_view, *READING)
     if asked.question == "rate":
         shown += ("tp", "fp", "fn", "tn", "truth")
     return render_template(
@@ -193,7 +173,7 @@ def _form(upload: Upload, asked: Questionnaire) -> str:
         questions=QUESTIONS,
         meanings=MEANINGS,
         fields=fields,
-        in_view=IN_VIEW[asked.question],
+        in_view=in_view,
         pickers=pickers,
         reading=fieldsets(each for name, each in fields.items() if name in READING),
         more=fieldsets(each for name, each in fields.items() if name not in shown),
@@ -208,7 +188,7 @@ def form(id: str) -> str:
     upload = _upload(id)
     question = upload.question
     asked = _questionnaire(upload, Run(question, upload.drafts.get(question, {}), upload.second))
-    upload.drafts[question] = _with_proposals(asked)
+    upload.drafts[question] = drafts.with_proposals(upload, asked)
     return _form(upload, replace(asked, typed=upload.drafts[question]))
 
 
@@ -220,17 +200,9 @@ def save(id: str) -> AnyResponse | tuple[str, int]:
         abort(400)
     if sum(len(name) + sum(map(len, values)) for name, values in typed.items()) > _LARGEST_FORM:
         abort(413)
-    before = upload.drafts.get(shown, {})
-    # While a file cannot be read, the form has only the fields about reading it.
-    kept = (
-        before if typed.pop("partial", None) else {_PROPOSED_AMONG: before.get(_PROPOSED_AMONG, [])}
-    )
-    typed = upload.drafts[shown] = {n: v for n, v in kept.items() if n not in READING} | typed
-    if question != shown:
-        shared = {n: v for n, v in typed.items() if n not in (*_OF_ONE_QUESTION, _PROPOSED_AMONG)}
-        reading = {name: typed.get(name, []) for name in READING}
-        upload.drafts[question] = upload.drafts.get(question, shared) | reading
-    upload.question, second = question, request.files.get("second")
+    # The form that says why there is no answer must still say so in the other language.
+    action = "run" if typed.pop("failed", None) and "switched" in g else action
+    typed, second = drafts.keep(upload, shown, question, typed), request.files.get("second")
     try:
         if second:
             file = store().keep(upload, second.filename or "", second.stream)
@@ -247,6 +219,15 @@ def save(id: str) -> AnyResponse | tuple[str, int]:
         return redirect(
             url_for(".result", id=id, run=added(upload, Run(question, typed, upload.second))), 303
         )
+    unseen: dict[str, Any] = {"check": "yes"} if action == "run" and question != shown else {}
+    return redirect(url_for(".form", id=id, **unseen), 303)
+
+
+@pages.get("/<id>/<int:run>/choices")
+def choices(id: str, run: int) -> AnyResponse:
+    upload = _upload(id)
+    asked = _run(upload, run)
+    upload.question, upload.drafts[asked.question] = asked.question, asked.typed
     return redirect(url_for(".form", id=id), 303)
 
 
@@ -291,7 +272,8 @@ def result(id: str, run: int) -> str | tuple[str, int]:
         return url_for(f".{endpoint}", id=id, run=run, **values)
 
     others = {url_for(".source", id=id): _("The data, as they were sent")}
-    if asked.function in MISTAKES.functions:
+    # A table of counts has no rows to list.
+    if asked.function in MISTAKES.functions and answer.call.keywords.keys() & ANSWERS:
         others[address("file", name="mistakes.xlsx")] = _("The rows that disagree, for Excel")
     return render_template(
         "result.html",
@@ -300,7 +282,7 @@ def result(id: str, run: int) -> str | tuple[str, int]:
         report=answer.report,
         call=answer.call,
         lesson=_(lesson) if (lesson := _run(upload, run).lesson) else "",
-        back=url_for(".form", id=id),
+        back=address("choices"),
         reports=report_files(),
         charts=chart_files(answer.shown),
         others=others,

@@ -1,5 +1,6 @@
 """The likely columns for a question. Where two could be swapped, none is proposed."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 
@@ -11,11 +12,15 @@ _HINTS = {
     "truth": r"true|truth|verite|gold|reference|ref|actual|reel(le)?|label|target|outcome|y"
     r"|biops\w+|cultures?|histolog\w+|anapath|diseased?|malad\w+|diagnos\w+|condition",
     "answer": r"pred\w*|test|tests|result\w*|tdr|smear|frottis|screen\w*|depist\w+|model\w*",
+    # Neither a truth nor an answer, although they often have two labels.
+    "trait": r"sexe?|gender|genre|group[e]?|site|cent(re|er)|arm|bras|fum\w+|smok\w+|tabac",
+    # These may be either.
+    "vague": r"result\w*|clini\w+",
     "score": r"scores?|prob\w*|p|risk|risque",
     "baseline": r"old|baseline|ancien(ne)?|previous|current|actuel(le)?|usual",
     "id": r"\w*id|identifi\w+|patient|subject|sujet|n|no|num\w*|index",
 }
-_COUNTS = ("n", "count", "counts", "freq", "frequency", "effectif", "effectifs")
+_COUNTS = ("count", "counts", "freq", "frequency", "effectif", "effectifs")
 _MOST_ANSWERS = 3
 
 
@@ -43,17 +48,24 @@ def proposed(question: str, main: Glimpse, second: Glimpse | None) -> Typed:
         }
     most = 1000 if question == "classes" else _MOST_ANSWERS
     own = _labels(main, most)
+    counts = [each for each in main.columns.values() if _holds_counts(each, main)]
     scores = [
         each
-        for each in _without(main.columns.values(), own, _hinted("id", main.columns.values()))
+        for each in _without(
+            main.columns.values(),
+            own,
+            counts,
+            _hinted("id", main.columns.values()),
+            _hinted("trait", main.columns.values()),
+        )
         if each.numbers
-        and not _holds_counts(each)
-        and main.rows > len(each.numbers) * (each.labels is not None)
+        and (main.rows > len(each.numbers) * (each.labels is not None) or not _are_whole(each))
     ]
     truth = _truth(_labels(second, most) if second else own, bool(second or scores))
     if question == "rate" and not second:
         truth = []
     answers = _without(own, truth, _hinted("truth", _without(own, _hinted("answer", own))))
+    answers = answers if truth or question == "rate" else _without(answers, _hinted("vague", own))
     # With no truth to tell them from, any could be the truth.
     unhinted = answers if truth or question == "rate" else []
     risks = [each for each in scores if 0 <= min(each.numbers) <= max(each.numbers) <= 1]
@@ -75,28 +87,41 @@ def proposed(question: str, main: Glimpse, second: Glimpse | None) -> Typed:
             pred = _only(pred, [c for c in answers if truth and _share_labels(c, truth[0])])
         is_scored = question == "threshold" or not (pred or question == "classes")
         found |= {"score": _only(score, new)} if is_scored else {"pred": pred}
-    found["count"] = _only([each for each in main.columns.values() if _holds_counts(each)])
+    found["count"] = _only(counts)
     if second and question != "rate":
         shared = [c for name, c in main.columns.items() if name in second.columns and c not in own]
         found["id"] = _only(shared, _hinted("id", shared))
     return {keyword: [each.name for each in columns] for keyword, columns in found.items()}
 
 
-def _holds_counts(column: Column) -> bool:
+def _are_whole(column: Column) -> bool:
+    return all(number.is_integer() for number in column.numbers)
+
+
+def _holds_counts(column: Column, of: Glimpse) -> bool:
+    names = (*_COUNTS, "n") if fold(column.name) == "n" and _is_a_tally(column, of) else _COUNTS
     is_a_row_number = list(column.first_cells[:3]) in (["0", "1", "2"], ["1", "2", "3"])
-    are_whole = column.numbers and all(n >= 0 and n.is_integer() for n in column.numbers)
-    return fold(column.name) in _COUNTS and bool(are_whole) and not is_a_row_number
+    are_whole = column.numbers and min(column.numbers) >= 0 and _are_whole(column)
+    return fold(column.name) in names and bool(are_whole) and not is_a_row_number
+
+
+def _is_a_tally(column: Column, of: Glimpse) -> bool:
+    """N may also be a patient's number, or a stage from 0 to 3."""
+    kinds = math.prod(len(each.labels or ()) for each in of.columns.values() if each is not column)
+    first = [int(cell) for cell in column.first_cells if cell.isdecimal() and len(cell) < 20]
+    rises = len(first) > 4 and first == sorted(set(first))
+    return of.rows <= kinds and max(column.numbers, default=0) > 3 and not rises
 
 
 def _labels(glimpse: Glimpse, most: int) -> list[Column]:
     """In a printed table, no label comes twice."""
     return [
         each
-        for each in glimpse.columns.values()
+        for each in _without(glimpse.columns.values(), _hinted("trait", glimpse.columns.values()))
         if 1 < len(each.classes) <= most
         and len(each.classes) < glimpse.rows
-        and not _holds_counts(each)
-        and all(number.is_integer() for number in each.numbers)
+        and not _holds_counts(each, glimpse)
+        and _are_whole(each)
     ]
 
 
@@ -108,10 +133,16 @@ def _truth(labels: Sequence[Column], may_be_alone: bool) -> list[Column]:
         labels = [each for each in labels if fold(each.name) != "label"]
         others = [each for each in others if each in labels]
     conventional = [each for each in labels if fold(each.name) in CONVENTIONAL["truth"]]
-    is_alone = may_be_alone or len(others) < len(labels)
+    vague = _hinted("vague", labels)
+    is_alone = may_be_alone or bool(_without(labels, others, vague))
     # "Reference test" is a truth, and "y_pred" is none.
-    hinted = [each for each in _hinted("truth", labels) if "pred" not in fold(each.name)]
-    return _only(conventional, hinted, _hinted("truth", others), binary if is_alone else [])
+    hinted = [c for c in _hinted("truth", labels) if not re.search("pred|clini", fold(c.name))]
+    return _only(
+        conventional,
+        hinted,
+        _without(hinted, _hinted("answer", hinted)),
+        binary if is_alone else [],
+    )
 
 
 def _share_labels(first: Column, second: Column) -> bool:

@@ -17,11 +17,13 @@ from fourfold.api.looking import (
 from fourfold.app.asking import Call
 from fourfold.app.fields import Choices, Field, Typed, field_of, keywords_of, offered
 from fourfold.app.plain_words import Problem
+from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.model.settings import Option
+from fourfold.numerals import numeral
 from fourfold.options import table as opt
 from fourfold.options.commands import COMMANDS
-from fourfold.text import printable
+from fourfold.text import printable, quoted
 
 # What each question shows without being unfolded, after its columns.
 IN_VIEW = {
@@ -54,6 +56,7 @@ _NAMING = {
     )
     for role, own in (("truth", ""), ("pred", "pred_"))
 }
+_OF_A_ROLE = {"truth": ("truth",), "pred": ("pred", "baseline")}
 _LABELS_IN_A_CHOICE = 3
 
 
@@ -113,7 +116,7 @@ class Questionnaire:
         if self.question == "classes":
             return {}
         found = {}
-        for role, keywords in (("truth", ("truth",)), ("pred", ("pred", "baseline"))):
+        for role, keywords in _OF_A_ROLE.items():
             if (columns := self._chosen(*keywords)) and all(each.labels for each in columns):
                 labels: dict[str, Label] = {}
                 for label in (label for each in columns for label in each.labels or ()):
@@ -122,14 +125,26 @@ class Questionnaire:
                 found[role] = replace(columns[0], labels=list(labels.values()))
         return found
 
+    def _field_of(self, role: str, label: Label) -> str:
+        """Another column may be coded the other way, so a pick is not carried to it."""
+        columns = ",".join(each.name for each in self._chosen(*_OF_A_ROLE[role]))
+        return f"{role}:{columns}:{label.key}"
+
     def _picked(self) -> dict[str, list[str]]:
         picked: dict[str, list[str]] = {}
         for role, column in self._labelled.items():
             for label in column.labels or ():
-                for meaning in self.typed.get(f"{role}:{label.key}", [])[:1]:
+                for meaning in self.typed.get(self._field_of(role, label), [])[:1]:
+                    if (role, meaning) == ("truth", "missing") and self._scores_like(label.key):
+                        meaning = "indeterminate"  # which leaves out that truth, and no score
                     if keyword := _NAMING[role].get(meaning):
                         picked.setdefault(keyword, []).append(label.spelling)
         return {keyword: list(dict.fromkeys(labels)) for keyword, labels in picked.items()}
+
+    def _scores_like(self, label: str) -> list[Column]:
+        scores = (each for each in self._chosen("score", "baseline_score") if each.numbers)
+        number = numeral(label)
+        return [c for c in scores if number and min(c.numbers) <= number.value <= max(c.numbers)]
 
     @property
     def _in_pickers(self) -> set[str]:
@@ -138,6 +153,16 @@ class Questionnaire:
     def _keywords(self) -> dict[str, Any]:
         typed_in = {name: o for name, o in self.options.items() if name not in self._in_pickers}
         keywords = keywords_of(typed_in, self.typed)
+        for label in self._picked().get("missing_value", []):
+            if (like := self._scores_like(label)) and label not in self.typed.get(
+                "missing_value", []
+            ):
+                message = _(
+                    "{name} may have the value {label} too. To leave out those rows as well, type "
+                    "it here. Otherwise, recode it in the file."
+                )
+                values = {"name": quoted(like[0].name), "label": quoted(label)}
+                raise InputError(message, "ambiguous_labels", "missing_value", **values)
         for keyword, labels in self._picked().items():
             own = keywords.get(keyword, [])
             keywords[keyword] = [*labels, *([own] if isinstance(own, str) else own)]
@@ -164,10 +189,13 @@ class Questionnaire:
         for role, column in self._labelled.items():
             picks = []
             for label in column.labels or ():
-                name, meaning = f"{role}:{label.key}", taken.get(role, {}).get(label.spelling, "")
+                name, meaning = (
+                    self._field_of(role, label),
+                    taken.get(role, {}).get(label.spelling, ""),
+                )
                 picks.append(Pick(name, label, "".join(self.typed.get(name, [])[:1]), meaning))
             asked = self.problem and self.problem.option in list(_NAMING[role].values())[:2]
-            columns = self._chosen(*(("truth",) if role == "truth" else ("pred", "baseline")))
+            columns = self._chosen(*_OF_A_ROLE[role])
             error = self.problem.message if self.problem and asked else ""
             yield Picker(role, [each.name for each in columns], picks, error)
 

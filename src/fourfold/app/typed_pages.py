@@ -54,6 +54,8 @@ FORMS = {
     ),
     "plan": Form("plan", (), ("recall", "specificity", "margin", "require", "prevalence")),
 }
+# From one tab to the next.
+_CARRIED = (*CELLS, "alerts", "total", "recall", "specificity", "prevalence")
 
 
 def _typed(page: str) -> Typed:
@@ -108,6 +110,7 @@ def form(page: str) -> str:
         fields=fields,
         more=fieldsets(f for name, f in fields.items() if name not in asked.needed + asked.in_view),
         totals=_totals(typed),
+        carried={name: text for name in _CARRIED if (text := request.args.get(name))},
         problem=problem,
         call=call if shown else None,
         answer=answer,

@@ -65,6 +65,8 @@ class Upload:
     question: str = "evaluate"
     # What was last typed, for each question.
     drafts: dict[str, Typed] = field(default_factory=dict)
+    # By question and set of columns: those that were chosen before the columns changed.
+    chosen_among: dict[tuple[str, ...], Typed] = field(default_factory=dict)
     runs: list[Run] = field(default_factory=list)
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
 

@@ -225,8 +225,11 @@ def delimiter(keyword: str, value: Any) -> str:
 
 def refuse_thousands(keyword: str, value: Any, marks: str, group: str = r"\d{3}") -> None:
     if isinstance(value, str) and re.fullmatch(rf"\s*[1-9]\d{{0,2}}[{marks}]{group}\s*", value):
+        message = _("{value} for {option} can be read in two ways. Drop the thousands separator.")
+        if marks == ",":
+            message += " " + _("For decimals, write a point.")
         raise InputError(
-            _("{value} for {option} can be read in two ways. Drop the thousands separator."),
+            message,
             "ambiguous_number",
             keyword,
             value=quoted(value),

@@ -1,10 +1,13 @@
 """Files whose rows add up, and the checks that take all their rows."""
 
 import os
+import stat
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -19,6 +22,8 @@ from fourfold.sources.request import LABELS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Rows, on_the_threshold
 from fourfold.sources.totals import repeats_the_rest, total_row
 
+_MANY, _SMALL = 8, 1 << 18
+
 
 def read_files(files: Sequence[File], request: Request) -> Rows:
     for role, column in request.columns.items():
@@ -31,29 +36,16 @@ def read_files(files: Sequence[File], request: Request) -> Rows:
             )
     parts: list[Rows] = []
     refuse_given_twice(files)
-    for file in files:
-        try:
-            file.check()
-            rows = on_the_threshold(read_file(file, request), request)
-        except InputError as error:
-            lacking = error.code in ("missing_column", "conflicting_options")
-            if lacking and len(files) == 2 and request.has_truth:
-                add_advice(
-                    error,
-                    _("If one file has the truth and the other the answers, use --truth-file."),
-                )
-            raise
-        except OSError as error:
-            raise InputError(
-                _("{file} cannot be read: {cause}."),
-                "unreadable_file",
-                file=file.name,
-                cause=cause_of(error),
-            ) from None
-        details = rows.files[0] if rows.files else {}
-        rows.files = [
-            {"path": file.given, "format": file.format, "rows": rows.source_rows} | details
-        ]
+    # The first is read alone, to find the columns.
+    waiting = [[*run] for _kind, run in groupby(files[1:], partial(_small_kind, request))][::-1]
+    waiting.append([*files[:1]])
+    while waiting:
+        file, *others = run = waiting.pop()
+        rows = _together(run, request) if others else _alone(file, len(files), request)
+        if rows is None:
+            waiting += [run[len(run) // 2 :], run[: len(run) // 2]]
+            continue
+        rows = on_the_threshold(rows, request)
         if len(files) > 1 and rows.truth_in:
             raise InputError(
                 _(
@@ -75,6 +67,49 @@ def read_files(files: Sequence[File], request: Request) -> Rows:
     # Only some of the files may have totals.
     for part in parts if len(parts) > 1 else ():
         _refuse_counted_totals(part, request)
+    return rows
+
+
+def _small_kind(request: Request, file: File) -> object:
+    """The same for files that may be read together."""
+    is_plain = not (file.given.lower().endswith(".gz") or request.reading.encoding)
+    with suppress(OSError, ValueError):
+        if is_plain and (file.format == "parquet" or file.is_json_lines):
+            facts = file.path.stat()
+            if stat.S_ISREG(facts.st_mode) and facts.st_size < _SMALL:
+                return file.format
+    return file
+
+
+def _together(files: Sequence[File], request: Request) -> Rows | None:
+    if len(files) < _MANY:
+        return None
+    from fourfold.sources.small_files import read_together
+
+    return read_together(files, request)
+
+
+def _alone(file: File, among: int, request: Request) -> Rows:
+    try:
+        file.check()
+        rows = read_file(file, request)
+    except InputError as error:
+        lacking = error.code in ("missing_column", "conflicting_options")
+        if lacking and among == 2 and request.has_truth:
+            add_advice(
+                error,
+                _("If one file has the truth and the other the answers, use --truth-file."),
+            )
+        raise
+    except OSError as error:
+        raise InputError(
+            _("{file} cannot be read: {cause}."),
+            "unreadable_file",
+            file=file.name,
+            cause=cause_of(error),
+        ) from None
+    details = rows.files[0] if rows.files else {}
+    rows.files = [{"path": file.given, "format": file.format, "rows": rows.source_rows} | details]
     return rows
 
 

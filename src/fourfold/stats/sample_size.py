@@ -41,12 +41,33 @@ def power(size: Values, rate: float, bound: float, confidence: Confidence) -> Va
     """The exact chance that the lower limit is at least `bound`, if the truth is `rate`."""
     from scipy.special import betainc
 
-    needed = smallest(
-        lambda hits: limits(hits, size, confidence)[0] >= bound, 0 * size - 1, size + 1
-    )
+    if confidence.classic and 0 < bound < 1:
+        needed = _needed_exactly(np.asarray(size), bound, confidence)
+    else:
+        needed = smallest(
+            lambda hits: limits(hits, size, confidence)[0] >= bound, 0 * size - 1, size + 1
+        )
     with np.errstate(all="ignore"):
         tail = betainc(np.maximum(needed, 1), np.maximum(size - needed + 1, 1), rate)
     return np.where(needed > size, 0.0, np.where(needed == 0, 1.0, tail))
+
+
+def _needed_exactly(size: Array, bound: float, confidence: Confidence) -> Array:
+    """The fewest hits whose exact limit reaches the bound. A tail is quicker than a limit."""
+    from scipy.special import betainc
+
+    def is_enough(hits: Array, size: Array) -> Values:
+        chance = betainc(np.maximum(hits, 1), np.maximum(size - hits + 1, 1), bound)
+        return (hits > size) | ((hits > 0) & (chance <= confidence.tail))
+
+    # Cornish and Fisher's quantile is nearly always it.
+    z, sizes = confidence.z, size.reshape(-1)
+    guess = sizes * bound + z * np.sqrt(sizes * bound * (1 - bound))
+    needed = np.minimum(np.ceil(guess + (z * z - 1) * (1 - 2 * bound) / 6 + 0.5), sizes + 1)
+    wrong = ~is_enough(needed, sizes) | is_enough(needed - 1, sizes)
+    left = sizes[wrong]
+    needed[wrong] = smallest(lambda hits: is_enough(hits, left), 0 * left, left + 1)
+    return np.asarray(needed.reshape(size.shape))
 
 
 def size_for_power(rate: float, bound: float, wanted: float, confidence: Confidence) -> int:

@@ -1,5 +1,6 @@
 """The best threshold along a sweep, among those that satisfy the rules."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -9,7 +10,7 @@ import numpy as np
 from fourfold.analysis.choosing.reaches import reaches
 from fourfold.designs.estimator import Estimator
 from fourfold.model.classifier import Classifier
-from fourfold.model.confusion import Array
+from fourfold.model.confusion import Array, Table
 from fourfold.model.estimate import Confidence
 from fourfold.model.metric import MetricRef
 from fourfold.model.rule import Rule
@@ -19,6 +20,7 @@ from fourfold.stats.scores.sweep import Sweep
 # Values this close are equal in exact arithmetic. Sums of fractions carry more rounding.
 _TIE, _TIE_WITH_FRACTIONS = 1e-15, 1e-12
 _FAR = 1e300
+_MANY = 64
 
 Judged = Literal["value", "worse limit", "better limit"]
 
@@ -126,14 +128,34 @@ class Search:
 
     def _failing_no_rule(self, sweep: Sweep, eligible: Array) -> Array:
         left = eligible & (self.in_groups.get("value", 0) == 0)
-        # The limits of a ratio are slow to find, so those rules see only what the others leave.
-        for rule in sorted(self.rules, key=lambda r: r.ref.metric.bounds[1]):
+        for rule in self.rules:
+            doubtful = np.flatnonzero(left & ~(rule.shortfall(self.values(sweep, rule.ref)) <= 0))
+            left[doubtful] = False
             with np.errstate(all="ignore"):
-                limits = self.at(left)._judged(sweep.at(left), rule, "better limit")
-                left[left] = rule.shortfall(limits) <= 0
-            if not left.any():
-                break
+                if not len(doubtful := self._within_reach(sweep, rule, doubtful)):
+                    continue
+                limits = self.at(doubtful)._judged(sweep.at(doubtful), rule, "better limit")
+                left[doubtful] = rule.shortfall(limits) <= 0
         return left
+
+    def _within_reach(self, sweep: Sweep, rule: Rule, entries: Array) -> Array:
+        """Limits are slow to find, so a run of entries goes if its extreme tables all fail."""
+        if len(entries) < _MANY or rule.on_value or rule in self.reaches:
+            return entries
+        run = math.isqrt(len(entries)) + _MANY // 2
+        starts = np.arange(0, len(entries), run)
+        first, last = entries[starts], entries[np.r_[starts[1:], len(entries)] - 1]
+        positives = sweep.at(np.r_[first, first, last, last])
+        negatives = sweep.at(np.r_[first, last, first, last]).table
+        corners = Table(positives.table.tp, negatives.fp, positives.table.fn, negatives.tn)
+        inflation = {
+            ref: np.tile(np.maximum.reduceat(factors[entries], starts), 4)
+            for ref, factors in self.inflation.items()
+        }
+        widest = replace(self, inflation=inflation)
+        limits = widest._judged(replace(positives, table=corners), rule, "better limit")
+        failing = (rule.shortfall(limits) > 0).reshape(4, -1).all(axis=0)
+        return entries[~failing.repeat(run)[: len(entries)]]
 
     def shortfall(self, sweep: Sweep, judged: Judged) -> Array:
         """The sum over the rules of the distance to the bound, relative to it if it is above 1."""

@@ -35,7 +35,8 @@ class PlanStudy(Question):
             max((goal.cases for goal in goals if goal.metric == rate.name), default=0)
             for rate in _RATES
         )
-        if max(positives, negatives) >= sample_size.MOST_CASES:
+        is_endless = prevalence and math.isinf(positives / prevalence)
+        if is_endless or max(positives, negatives) >= sample_size.MOST_CASES:
             message = _("That would take more than 10^12 cases. Ask for less.")
             raise InputError(message, "unreachable_goal")
         total = positives + negatives

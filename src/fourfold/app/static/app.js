@@ -101,8 +101,16 @@ form.addEventListener("input", ({ target }) => {
     byId("prevalence").value = JSON.parse(target.dataset.stops)[target.value];
     target.setAttribute("aria-valuetext", byId("prevalence").value);
   }
-  if (target.id === "pasted") remember(target.value);
-  if (target.id === "file" && target.value && !byId("pasted").value.trim()) form.requestSubmit();
+  // Of a file and pasted cells, the later one is meant. Back brings the earlier one along.
+  if (target.id === "pasted") {
+    remember(target.value);
+    byId("file").value = "";
+  }
+  if (target.id === "file" && target.value) {
+    byId("pasted").disabled = true;
+    form.requestSubmit();
+    byId("pasted").disabled = false;
+  }
   if (!isLive) return;
   changed = true;
   clearTimeout(timer);
@@ -150,4 +158,4 @@ if (form.matches("[data-upload]")) {
 
 enhance();
 const asked = byId("to-problem") && document.querySelector(byId("to-problem").hash);
-(asked?.querySelector("[aria-invalid=true]") ?? asked)?.focus();
+(asked?.querySelector("[aria-invalid=true]") ?? asked ?? byId("unplaced"))?.focus();

@@ -46,6 +46,8 @@ class Glimpse:
     rows: int
     sheets: Sequence[str]
     sheet: str | None
+    # The first cells of a first column that has no name.
+    row_names: Sequence[str] = ()
 
 
 def glimpse(file: File, reading: Reading, most_cells: int, most_columns: int) -> Glimpse:
@@ -80,7 +82,8 @@ def _summary(table: CellTable, file: File, most_cells: int, most_columns: int) -
     found = (
         _column(*each) for each in zip(table.names, first, tallies, strict=False) if each[0].strip()
     )
-    return Glimpse({each.name: each for each in found}, size, table.sheets, table.sheet)
+    row_names = [cell or "" for cell in first[0]] if width and not table.names[0].strip() else []
+    return Glimpse({each.name: each for each in found}, size, table.sheets, table.sheet, row_names)
 
 
 def _column(name: str, first: Sequence[str | None], tally: Counter[str | None]) -> Column:

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,7 @@ from fourfold.sources.score_grid import ScoreGrid
 from fourfold.sources.totals import ANY_HINT, MOST_SEARCHED, hints_at_total
 
 Connection = duckdb.DuckDBPyConnection
+Place = Callable[[int], str]
 
 _FIRST_ROWS = 20_000
 
@@ -109,15 +111,18 @@ class Scan:
         return (self.floats.get(position) if role in NUMBERS else None) or self.cells[position]
 
 
-def read_scan(scan: Scan, header: Header, request: Request, file: File) -> Rows:
-    """For sources whose rows have a rank but no line number."""
+def row_of(file: File, row: int) -> str:
+    return _("{file}, row {row}").format(file=file.name, row=row)
+
+
+def read_scan(
+    scan: Scan, header: Header, request: Request, file: File, place: Place | None = None
+) -> Rows:
+    """For sources whose rows have a rank but no line number. `place` says where a row is."""
     if header.is_count_table:
         records = by_rank(scan.records(", ".join(scan.cells)), file.name)
         return read_count_table(records, header, request, file.name)
-
-    def place(row: int) -> str:
-        return _("{file}, row {row}").format(file=file.name, row=row)
-
+    place = place or partial(row_of, file)
     try:
         return with_places(read_columns(scan, header, request), scan, header, request, place)
     except BadCell as bad:
@@ -126,9 +131,7 @@ def read_scan(scan: Scan, header: Header, request: Request, file: File) -> Rows:
         raise bad.located(next(map(place, rows), file.name), header.picked[bad.role]) from None
 
 
-def with_places(
-    rows: Rows, scan: Scan, header: Header, request: Request, place: Callable[[int], str]
-) -> Rows:
+def with_places(rows: Rows, scan: Scan, header: Header, request: Request, place: Place) -> Rows:
     """With the rows that may have to be refused later on: those with gaps, and totals."""
     values = {role: scan.value(role, at) for role, at in header.positions.items()}
     if rows.has_gaps:

@@ -19,6 +19,7 @@ from fourfold.sources.file import File
 from fourfold.sources.header import COUNT_NAMES, Header, match_header, nested_column, require_header
 from fourfold.sources.readers.duck import (
     Connection,
+    Place,
     Scan,
     connect,
     literal,
@@ -36,9 +37,9 @@ FieldPath = tuple[str, ...]
 _WIDE = 200
 
 
-def read_json(file: File, request: Request) -> Rows:
+def read_json(file: File, request: Request, place: Place | None = None) -> Rows:
     with connect(file) as database, json_scan(database, file, request) as (scan, header, _values):
-        rows = read_scan(scan, header, request, file)
+        rows = read_scan(scan, header, request, file, place)
     for role, column in rows.text.items():
         if role in LABELS and any(text.startswith(("[", "{")) for text in column.spellings):
             raise nested_column(rows.names[role])
@@ -97,7 +98,7 @@ def _as_records(file: File, path: Path, copy: Path, request: Request) -> tuple[P
             if not (request.columns or request.answers or request.has_truth):
                 # With no column to look for: it is neither an index nor a table of tables.
                 return not all(key.isdigit() or type(v) is dict for key, v in record.items())
-            names = [".".join(field) for field in _paths(record)]
+            names = [".".join(field) for field in paths_in(record)]
             return match_header(names, request, file.name) is not None
 
         records = records_in(document, has_columns, file)
@@ -169,7 +170,7 @@ def _fields(outlines: Iterable[tuple[Record, list[str]]], file: File) -> list[li
         if len(keys) > len(record):
             twice |= {(key,) for key in keys if keys.count(key) > 1}
         seen = set()
-        for path in _paths(record):
+        for path in paths_in(record):
             key = folded(".".join(path))
             spellings.setdefault(key, {})[path] = None
             if key in seen:
@@ -185,10 +186,10 @@ def _fields(outlines: Iterable[tuple[Record, list[str]]], file: File) -> list[li
     return fields
 
 
-def _paths(record: dict[str, Any], above: FieldPath = ()) -> Iterator[FieldPath]:
+def paths_in(record: dict[str, Any], above: FieldPath = ()) -> Iterator[FieldPath]:
     for key, value in record.items():
         if isinstance(value, dict):
-            yield from _paths(value, (*above, key))
+            yield from paths_in(value, (*above, key))
         else:
             yield (*above, key)
 
