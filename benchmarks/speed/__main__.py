@@ -3,6 +3,7 @@
 The answers must agree. The tables go into docs/speed.md. All data are synthetic and seeded.
 """
 
+import compileall
 import sys
 import warnings
 
@@ -13,6 +14,8 @@ from benchmarks.speed import arrays, commands, reports, served
 PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": commands.measure_joins}
 PARTS |= {"reports": reports.measure, "app": served.measure}
 
+# As in an installed copy.
+compileall.compile_dir(ff.__path__[0], quiet=1)
 warnings.simplefilter("ignore", ff.CautionWarning)
 for name in sys.argv[1:] or PARTS:
     publish("speed.md", name, PARTS[name]())

@@ -9,7 +9,7 @@ from sklearn import metrics as sklearn
 
 import fourfold as ff
 from benchmarks.pages import table
-from benchmarks.speed.ratios import ratio
+from benchmarks.speed.ratios import over, ratio
 from fourfold import metrics
 from fourfold.stats.registry import COUNT_METRICS
 
@@ -35,21 +35,23 @@ def peak_megabytes(work):
     return f"{peak / 1e6:.0f}"
 
 
-def rows(variants, scikit=None, rapid=None, floor=None, aims=(None, None), calls=1):
-    """Each piece of work returns its answer. The aims are for the first of fourfold's variants."""
+def rows(
+    variants, scikit=None, rapid=None, floor=None, aims=(None, None), calls=1, most=(None, None)
+):
+    """Each piece of work returns its answer. `aims` are for the first variant, `most` for each."""
     works = [work for work in (*variants.values(), scikit, rapid) if work]
     answers = [work() for work in works]
     np.testing.assert_allclose(answers, [answers[0]] * len(works), rtol=1e-9)
     peers = [scikit and seconds(scikit, 2, calls), rapid and seconds(rapid, 5, calls)]
     least = floor and seconds(floor, 5)
-    for name, work in variants.items():
+    for (name, work), limit in zip(variants.items(), most, strict=False):
         ours = seconds(work, 7, calls)
         against = (ratio(t, ours, aim) if t else "" for t, aim in zip(peers, aims, strict=True))
         yield [
             name,
             f"{ours * 1e3:.3g}",
             *against,
-            f"{ours / least:.1f}" if least else "",
+            over(ours, least, limit) if least else "",
             peak_megabytes(work),
         ]
         aims = (None, None)
@@ -68,6 +70,7 @@ def confusion(name, truth, pred, aims):
         lambda: cells(rapidstats.metrics.confusion_matrix(truth, pred)),
         lambda: (truth.view(np.uint8).max(), pred.view(np.uint8).max()),
         aims,
+        most=(2 if truth.dtype == bool else 1.5, None),
     )
 
 
@@ -87,6 +90,7 @@ def long_arrays(prevalence):
         lambda: rapidstats.metrics.roc_auc(labels, score),
         lambda: np.sort(score),
         (20, 4),
+        most=(None, 1.6),
     )
 
 
@@ -124,5 +128,12 @@ def short_arrays():
 
 
 def measure():
-    header = ["Work", "ms", "scikit-learn (aim)", "rapidstats (aim)", "Over the floor", "Peak MB"]
+    header = [
+        "Work",
+        "ms",
+        "scikit-learn (aim)",
+        "rapidstats (aim)",
+        "Over the floor (aim)",
+        "Peak MB",
+    ]
     return table(header, [*long_arrays(0.05), *long_arrays(0.5), *ten_classes(), *short_arrays()])

@@ -12,7 +12,7 @@ import polars as pl
 
 from benchmarks.pages import table
 from benchmarks.speed.arrays import SIZE, sample
-from benchmarks.speed.ratios import ratio
+from benchmarks.speed.ratios import over, ratio
 
 # A child inherits its parent's peak memory, so a small process starts each command.
 STOPWATCH = """
@@ -21,7 +21,7 @@ start = time.perf_counter()
 out = subprocess.check_output(sys.argv[1:], text=True)
 unit = 1 if sys.platform == "darwin" else 1024
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
-print(json.dumps([time.perf_counter() - start, peak / 1e6, out]))
+print(json.dumps([time.perf_counter() - start, peak / 2**20, out]))
 """
 PANDAS = "import sys, pandas; from sklearn import metrics as m; d = pandas.read_csv(sys.argv[1]); "
 PANDAS_LABELS = PANDAS + "m.classification_report(d.truth, d.pred); "
@@ -30,7 +30,8 @@ PANDAS_SCORES = PANDAS + "m.classification_report(d.truth, d.score >= 0.5); "
 PANDAS_SCORES += (
     "print(m.roc_auc_score(d.truth, d.score), m.average_precision_score(d.truth, d.score))"
 )
-DUCKDB = "import sys, duckdb; duckdb.execute(sys.argv[2], [sys.argv[1]]).fetchnumpy()"
+DUCKDB = "import sys, duckdb; found = duckdb.execute(sys.argv[2], [sys.argv[1]]).fetchnumpy()"
+SORTED = DUCKDB + "; import numpy; numpy.sort(found['score'])"
 GROUP, READ = (
     "FROM read_csv(?) SELECT truth, pred, count(*) GROUP BY ALL",
     "FROM read_csv(?) SELECT truth, score",
@@ -52,10 +53,10 @@ def run(command, repeats=3):
 
 
 def python(*arguments):
-    return run([sys.executable, "-c", *arguments], repeats=2)
+    return run([sys.executable, "-c", *arguments], repeats=3)
 
 
-def row(name, ours, theirs=None, floor=None, aim=None, most_memory=None):
+def row(name, ours, theirs=None, floor=None, aim=None, most_memory=None, most=None):
     memory = f"{ours[1]:.0f}"
     if most_memory:
         memory = f"{memory if ours[1] < most_memory else f'**{memory}**'} ({most_memory:,})"
@@ -64,7 +65,7 @@ def row(name, ours, theirs=None, floor=None, aim=None, most_memory=None):
         name,
         f"{ours[0]:.2f}",
         peer[0],
-        f"{ours[0] / floor[0]:.1f}" if floor else "",
+        over(ours[0], floor[0], most) if floor else "",
         memory,
         peer[1],
     ]
@@ -101,7 +102,7 @@ def files(folder, prevalence):
         json.loads(scores[2])["metrics"][name]["value"] for name in ("roc_auc", "average_precision")
     ]
     np.testing.assert_allclose(found, list(map(float, theirs[2].split())), rtol=1e-9)
-    yield row(f"Scores, {size}", scores, theirs, python(DUCKDB, path, READ), 3, 1000)
+    yield row(f"Scores, {size}", scores, theirs, python(SORTED, path, READ), 3, 450, 1.6)
 
     longer = folder / "longer.csv"
     with path.open("rb") as source, longer.open("wb") as target:
@@ -128,24 +129,37 @@ def joins(folder):
     ):
         ours, floor = run([*command, flag]), python(JOIN, *paths, query)
         assert cells(ours) == np.bincount(2 * truth + alerts)[::-1].tolist()
-        over = ours[0] / floor[0]
-        found = row(f"Join, {name}", ours, most_memory=2000)
-        found[3] = f"{over:.1f} (2.5)" if over <= 2.5 else f"**{over:.1f}** (2.5)"
-        yield found
+        yield row(f"Join, {name}", ours, floor=floor, most_memory=2000, most=2.5)
 
 
 def measure_joins():
     with tempfile.TemporaryDirectory() as folder:
         rows = [[each[0], each[1], each[3], each[4]] for each in joins(Path(folder))]
-    return table(["Command", "Seconds", "Over a bare join (aim)", "Peak MB (aim)"], rows)
+    return table(["Command", "Seconds", "Over a bare join (aim)", "Peak MiB (aim)"], rows)
 
 
 def measure():
     counts = run([*FOURFOLD, "--tp=190", "--fp=210", "--fn=10", "--tn=3590"], repeats=7)
     importing = run([sys.executable, "-c", "import sklearn.metrics"], repeats=7)
-    rows = [row("Four counts", counts, importing, python("import numpy"), 2)]
+    rows = [
+        row(
+            "Four counts",
+            counts,
+            importing,
+            run([sys.executable, "-c", "import numpy"], 7),
+            2,
+            most=3,
+        )
+    ]
     for prevalence in (0.05, 0.5):
         with tempfile.TemporaryDirectory() as folder:
             rows += files(Path(folder), prevalence)
-    header = ["Command", "Seconds", "Peer (aim)", "Over the floor", "Peak MB (aim)", "Peer's MB"]
+    header = [
+        "Command",
+        "Seconds",
+        "Peer (aim)",
+        "Over the floor (aim)",
+        "Peak MiB (aim)",
+        "Peer's MiB",
+    ]
     return table(header, rows)

@@ -24,6 +24,7 @@ from fourfold.model.sample import WHOLE, Sample, Slice
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.checking import confidence_of
+from fourfold.progress import advancing
 
 _NO_ROWS = np.arange(0)
 _MANY_GROUPS = 32
@@ -132,7 +133,7 @@ class Study(Lazy):
                 together.prepare(side.refs_at(prevalence, only), prevalence)
             if pair:
                 pair.prepare(self.contrast.refs_at(prevalence, only), prevalence)
-        return tuple(group.figures(prevalences, only) for group in self.groups)
+        return tuple(group.figures(prevalences, only) for group in advancing(self.groups))
 
     @cached_property
     def reference(self) -> Reference | None:

@@ -16,6 +16,7 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.rule import Outcome, worst
 from fourfold.model.sample import Key
 from fourfold.options import table as opt
+from fourfold.progress import working
 from fourfold.report.document import document
 from fourfold.report.formats import Job, Writer, picture_format, text_writer, writer_for
 from fourfold.report.long_table import flat_dict, long_table
@@ -63,7 +64,7 @@ class Result(Generic[Q]):
     def _worded(self, lang: str | None = None, default: str | None = None) -> Iterator[None]:
         settings = self._question.settings
         code = settings[opt.LANG] if lang is None else opt.LANG.parse("lang", lang)
-        with language(code or default), vocabulary(settings[opt.VOCABULARY]):
+        with language(code or default), vocabulary(settings[opt.VOCABULARY]), working():
             yield
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:

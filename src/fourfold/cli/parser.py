@@ -1,30 +1,81 @@
 """The Typer application, built from the tables of commands and flags in the current language."""
 
 import inspect
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 import typer
 
 import fourfold as ff
 from fourfold.api.client import all_writers
+from fourfold.cli.exit_codes import BAD_INPUT, DONE, INTERRUPTED
+from fourfold.cli.flags import flags_of, options_from, spellings, typed_in
 from fourfold.cli.printing import show
-from fourfold.errors import InputError, option
-from fourfold.i18n import _
+from fourfold.cli.terminal import complain
+from fourfold.errors import did_you_mean, option
+from fourfold.i18n import _, current_language, language
 from fourfold.model.settings import Option
-from fourfold.options.commands import COMMANDS, Command, as_taken_by
-from fourfold.options.table import PANELS
+from fourfold.options.commands import COMMANDS, Command
+from fourfold.options.synonyms import option_meant
+from fourfold.options.table import OPTIONS
+from fourfold.text import printable
 
 Runner = Callable[[Command, dict[str, Any]], int]
 
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
+# The flags that may come before a command.
+_BEFORE_ONE = ["version", "lang"]
 
 
-def typed_in(arguments: Sequence[str]) -> frozenset[str]:
-    """The words that may be commands or flags."""
-    words = (argument.partition("=")[0] for argument in arguments)
-    return frozenset(word for word in words if word in COMMANDS or re.match(r"-\D", word))
+def parse_and_run(arguments: list[str], run: Callable[..., int], lang: str | None) -> int:
+    """`run` takes the language that a flag chose, the command and its options."""
+    try:
+        app = _app(current_language(), run, lang, typed_in(arguments))
+        code = app(arguments or ["--help"], prog_name="fourfold", standalone_mode=False)
+        return int(code or DONE) if arguments else BAD_INPUT
+    except typer.TyperException as error:
+        complain(_usage(error))
+        return BAD_INPUT
+    except typer.Abort:
+        return INTERRUPTED
+
+
+@lru_cache(maxsize=256)
+def _app(
+    code: str, run: Callable[..., int], lang: str | None, typed: frozenset[str]
+) -> Callable[..., Any]:
+    """Typer's own call would build the parser anew each time, and replace `sys.excepthook`."""
+    with language(code):
+        return typer.main.get_command(build_app(partial(run, lang), typed))
+
+
+def _usage(error: typer.TyperException) -> str:
+    name = printable(getattr(error, "option_name", ""))
+    if hasattr(error, "possibilities"):
+        message = _("There is no option {option} here.").format(option=name)
+        message += _instead_of(name, getattr(error, "ctx", None))
+    elif name and "requires" in error.message:
+        message = _("{option} needs a value.").format(option=name)
+    elif name:
+        message = _("{option} takes no value.").format(option=name)
+    elif "command" in error.message:
+        message = _("Start with a command: {names}.").format(names=", ".join(COMMANDS))
+    else:
+        message = printable(error.format_message(), 300)
+    return message + " " + _("See --help.")
+
+
+def _instead_of(flag: str, context: typer.Context | None) -> str:
+    """Where an unknown flag belongs, or else the flag of this command that means the same."""
+    for known in OPTIONS.values():
+        if flag in [option(name) for name in (known.name, *known.aliases)]:
+            names = ", ".join(name for name, command in COMMANDS.items() if command.takes(known))
+            return " " + _("It is an option of: {commands}.").format(commands=names)
+    command = COMMANDS.get(context.info_name or "") if context else None
+    here = [n for n, each in OPTIONS.items() if command.takes(each)] if command else _BEFORE_ONE
+    meant = option_meant(flag.lstrip("-"), [*here, "help"])
+    return did_you_mean(meant and option(meant))
 
 
 def build_app(run: Runner, typed: frozenset[str]) -> typer.Typer:
@@ -53,7 +104,7 @@ def build_app(run: Runner, typed: frozenset[str]) -> typer.Typer:
     app.callback()(start)
     for name, command in COMMANDS.items():
         epilog = _examples([f"{name} {example}" for example in command.examples])
-        flags = _flags(command, typed) if name in typed else {}
+        flags = flags_of(command, typed) if name in typed else {}
         app.command(
             name,
             help=_description(command),
@@ -100,43 +151,14 @@ def _examples(lines: list[str]) -> str:
     return "\n\n".join([_("Examples:"), *(f"fourfold {line}".strip() for line in lines)])
 
 
-def _flags(command: Command, typed: frozenset[str]) -> dict[Option[Any], str]:
-    """Each with its heading. The help shows them all, and short flags may be run together."""
-    wants_all = "--help" in typed or any(
-        not word.startswith("--") for word in typed - {*COMMANDS, "-o"}
-    )
-    typed |= {"--output"} if "-o" in typed else set()
-    return {
-        as_taken_by(command.functions[0], flag): panel.title
-        for panel in PANELS
-        for flag in panel.options
-        if command.takes(flag) and (wants_all or not typed.isdisjoint(_spellings(flag)))
-    }
-
-
-def _spellings(flag: Option[Any]) -> list[str]:
-    return [str(option(name)) for name in (flag.name, *flag.aliases)]
-
-
 def _entry(command: Command, flags: dict[Option[Any], str], run: Runner) -> Callable[..., int]:
     def entry(**parsed: Any) -> int:
-        options = {name: value for name, value in parsed.items() if value}
-        for flag in flags:
-            if flag.value and not flag.repeats and flag.name in options:
-                options[flag.name] = _only(flag, options[flag.name])
-        return run(command, options)
+        return run(command, options_from(parsed, flags))
 
     parameters = list(_parameters(command, flags))
     entry.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     entry.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return entry
-
-
-def _only(flag: Option[Any], values: list[str]) -> str:
-    if len(set(values)) > 1:
-        message = _("{option} takes one value. Give it once.")
-        raise InputError(message, "bad_value", flag.name, option=option(flag.name))
-    return values[0]
 
 
 def _parameters(command: Command, flags: dict[Option[Any], str]) -> Iterator[inspect.Parameter]:
@@ -152,7 +174,7 @@ def _parameters(command: Command, flags: dict[Option[Any], str]) -> Iterator[ins
     }
     for flag, group in flags.items():
         declaration = typer.Option(
-            *_spellings(flag),
+            *spellings(flag),
             *(["-o"] if flag.name == "output" else []),
             metavar=_(flag.value) if flag.value else " ",
             help=_(flag.help).format(**offered),

@@ -17,6 +17,7 @@ from fourfold.model.figures import SampleSize
 from fourfold.model.findings import Note
 from fourfold.model.settings import Settings
 from fourfold.options.table import OPTIONS
+from fourfold.progress import advancing
 from fourfold.stats.scores.ranking import Ranking
 from fourfold.stats.scores.resampling import sweep_of
 from fourfold.stats.scores.sweep import Sweep
@@ -80,7 +81,7 @@ class Design:
         """For each round of a bootstrap, the sweep of the bag and that of the rest."""
         random = np.random.default_rng(seed)
         bins, draw = self.dependence.bootstrap(ranking, thresholds)
-        for _ in range(rounds):
+        for _ in advancing(range(rounds)):
             bag, rest = zip(*draw(random), strict=True)
             yield sweep_of(bins, bag, thresholds), sweep_of(bins, rest, thresholds)
 

@@ -66,9 +66,10 @@ class ScoreEstimator:
         sides = self.ranking.at_prevalence(prevalence).sides
         one_to_a_row = sides[0].cases.columns().keys() == {"truth", "score"}
         if found.plain_variance and one_to_a_row and self.design.is_plain:
-            return found.limits(Spread(found.plain_variance()))
-        parts = [(side.cases, u) for side, u in zip(sides, found.influence(), strict=True)]
-        spread = self.design.spread(parts, self.confidence, by_class=prevalence is not None)
+            spread = Spread(found.plain_variance())
+        else:
+            parts = [(side.cases, u) for side, u in zip(sides, found.influence(), strict=True)]
+            spread = self.design.spread(parts, self.confidence, by_class=prevalence is not None)
         if math.isnan(spread.inflation):
             return math.nan, math.nan
         if prevalence is None:

@@ -19,7 +19,7 @@ from typing import IO, Any
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.limits import LONGEST_LINE
-from fourfold.sources.progress import progress
+from fourfold.progress import progress
 from fourfold.text import printable, quoted
 
 _FORMATS = {

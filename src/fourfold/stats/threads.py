@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
 
+from fourfold.model.confusion import Array
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -38,3 +40,8 @@ def by_blocks(work: Callable[[slice], R], size: int, block: int = BLOCK) -> list
     runs = [blocks[start:end] for start, end in pairwise(edges)]
     done = in_parallel(lambda run: [work(each) for each in run], runs, size)
     return [result for run in done for result in run]
+
+
+def fill(target: Array, work: Callable[[slice], Array]) -> Array:
+    by_blocks(lambda block: target.__setitem__(block, work(block)), len(target))
+    return target

@@ -1,5 +1,7 @@
 """Each fast way of reading runs where it should, and gives way where it must."""
 
+import warnings
+
 import numpy as np
 import pytest
 
@@ -156,3 +158,29 @@ def test_arrays_of_labels_are_grouped_unless_they_combine_in_too_many_ways(monke
     labels, sites = np.arange(2000) % 1000, np.arange(2000) % 5
     assert ff.evaluate(labels, labels, by=sites, positive=0, one_vs_rest=True).counts.tp == 2
     assert entries_of(grouped) == [4, 2000]
+
+
+@pytest.mark.usefixtures("_all_files_large")
+@pytest.mark.parametrize("name", THROUGH_DUCKDB)
+@pytest.mark.parametrize(("late", "streamed"), [("0", 21), ("", 21), ("0.0", None)])
+def test_scores_are_streamed_while_their_labels_are_known(
+    tmp_path, monkeypatch, name, late, streamed
+):
+    monkeypatch.setattr(duck, "_FIRST_ROWS", 15)
+    columns = {"truth": [*map(str, TRUTH), late], "score": [*SCORES["score"], 0.9]}
+    FILES[name](columns, tmp_path / name)
+    found = spy(monkeypatch, duck, "read_streamed")
+    with warnings.catch_warnings(action="ignore"):
+        counts = ff.evaluate(data=tmp_path / name).counts
+    assert vars(counts) == {**vars(COUNTS), "fp": COUNTS.fp + bool(late)}
+    assert entries_of(found)[0] == streamed
+
+
+@pytest.mark.usefixtures("_all_files_large")
+def test_a_streamed_number_that_another_file_puts_in_doubt(write, monkeypatch):
+    monkeypatch.setattr(duck, "_FIRST_ROWS", 2)
+    found = spy(monkeypatch, duck, "read_streamed")
+    first = write("truth;score\n1;0.25\n0;0.5\n1;1.200\n", "a.csv")
+    with pytest.raises(ff.InputError, match=r"1\.200"):
+        ff.evaluate(data=[first, write("truth;score\n1;0,25\n0;0,5\n", "b.csv")], threshold=1)
+    assert entries_of(found) == [3, 2]

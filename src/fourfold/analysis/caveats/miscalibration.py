@@ -27,6 +27,8 @@ _FACTOR, _GAP, _FACTOR_OF_ALL = 2.0, 0.1, 3.0
 # Its interval must leave out even this smaller factor.
 _FACTOR_SHOWN = 1.2
 _MOST_TESTED = 3
+# With so many of each class, a score interval is as good as the exact one, which is slow to load.
+_AMPLE = 10_000
 
 
 class Miscalibration(NamedTuple):
@@ -91,6 +93,7 @@ def _share_of_positives(
 ) -> Estimate:
     """It is the precision of alerting on those bands alone."""
     design, classifier, cases = estimator.design.of_a_group, estimator.classifier, estimator.cases
+    exact = not design.is_plain or masses[:, bands].sum(axis=1).min() < _AMPLE
     if design.is_plain:
         (tp, fp), (positives, negatives) = masses[:, bands].sum(axis=1), masses.sum(axis=1)
         table = Sample.of_counts(Counts(tp=tp, fp=fp, fn=positives - tp, tn=negatives - fp), "")
@@ -99,6 +102,6 @@ def _share_of_positives(
         low, high = _EDGES[[bands.start, bands.stop]] - classifier.lower_is_positive
         scores = classifier.turned(classifier.score)
         classifier = replace(classifier, pred=((scores >= low) & (scores < high)).view(np.int8))
-    strict = replace(estimator.confidence, level=_LEVEL, classic=False, exact=True)
+    strict = replace(estimator.confidence, level=_LEVEL, classic=False, exact=exact)
     ref = MetricRef(METRICS["precision"])
     return design.estimator(cases, classifier, strict).estimate(ref, prevalence)

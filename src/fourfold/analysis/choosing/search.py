@@ -155,7 +155,7 @@ class Search:
         widest = replace(self, inflation=inflation)
         limits = widest._judged(replace(positives, table=corners), rule, "better limit")
         failing = (rule.shortfall(limits) > 0).reshape(4, -1).all(axis=0)
-        return entries[~failing.repeat(run)[: len(entries)]]
+        return np.asarray(entries[~failing.repeat(run)[: len(entries)]])
 
     def shortfall(self, sweep: Sweep, judged: Judged) -> Array:
         """The sum over the rules of the distance to the bound, relative to it if it is above 1."""

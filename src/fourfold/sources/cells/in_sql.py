@@ -82,15 +82,23 @@ def sign_of_mark(number: str, cell: str, reader: NumberReader) -> str:
     """An aggregate for `note_signs`: the largest whole number, or one that may have thousands."""
     if reader.decimal:
         return "NULL"
-    real = f"{number} NOT IN ({_doubles({math.nan, math.inf, -math.inf, *reader.coded})})"
-    if (mark := mark_of(reader)) == NO_MARK:
-        return f"CAST(max(CASE WHEN {real} THEN abs({number}) END) AS VARCHAR)"
+    if mark_of(reader) == NO_MARK:
+        return f"CAST(max(CASE WHEN {_is_real(number, reader)} THEN abs({number}) END) AS VARCHAR)"
+    return f"max(CASE WHEN {may_be_thousands(number, cell, reader)} THEN {cell} END)"
+
+
+def _is_real(number: str, reader: NumberReader) -> str:
+    return f"{number} NOT IN ({_doubles({math.nan, math.inf, -math.inf, *reader.coded})})"
+
+
+def may_be_thousands(number: str, cell: str, reader: NumberReader) -> str:
+    mark, real = mark_of(reader), _is_real(number, reader)
     doubtful = rf"regexp_full_match({cell}, '\s*[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}\s*')"
     # This spares most numbers the search.
     possible = f"abs({number}) >= 1 AND strlen({cell}) < 16"
     if mark == "," and reader.role not in SCORES:
         doubtful, possible = rf"regexp_matches({cell}, ',\d{{3}}\s*$')", "true"
-    return f"max(CASE WHEN {possible} THEN CASE WHEN {real} AND {doubtful} THEN {cell} END END)"
+    return f"CASE WHEN {possible} THEN coalesce({real} AND {doubtful}, false) ELSE false END"
 
 
 def note_signs(readers: Mapping[str, NumberReader], signs: Iterable[Iterable[Any]]) -> None:

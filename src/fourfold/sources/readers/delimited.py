@@ -12,11 +12,11 @@ from typing import IO, TYPE_CHECKING, Any
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.limits import HEADER_SEARCH_LINES, LONGEST_LINE
+from fourfold.progress import progress
 from fourfold.sources.cells.splitting import BadQuote, out_of_line, split
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.printed.two_by_two import MOST_LINES, layout_or_table
-from fourfold.sources.progress import progress
 from fourfold.sources.readers.layout import (
     DELIMITERS,
     Layout,

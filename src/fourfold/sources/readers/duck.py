@@ -13,6 +13,7 @@ import duckdb
 import numpy as np
 
 from fourfold.i18n import _
+from fourfold.progress import progress
 from fourfold.sources.cells.gaps import DECIDING, first_gaps
 from fourfold.sources.cells.in_sql import (
     NO_MARK,
@@ -35,7 +36,7 @@ from fourfold.sources.cells.numbers import (
 from fourfold.sources.count_tables import by_rank, read_count_table
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
-from fourfold.sources.progress import progress
+from fourfold.sources.readers.streaming import read_streamed
 from fourfold.sources.request import NUMBERS, Reading, Request
 from fourfold.sources.rows import BATCH, Coded, Marked, Rows, collect, has_scores
 from fourfold.sources.score_grid import ScoreGrid
@@ -205,14 +206,21 @@ def read_columns(scan: Scan, header: Header, request: Request) -> Rows:
         for at, role in enumerate(header.positions)
         if role in NUMBERS
     }
-    rows = _read_converted(scan, header, request, cells)
+    seen = {role: {row[at] for row in first} for at, role in labels}
+    rows = _read_converted(
+        scan, header, request, cells, seen if len(first) == _FIRST_ROWS else None
+    )
     if rows is None and _add_later_marks(scan, header, request, cells):
         rows = _read_converted(scan, header, request, cells)
     return collect(scan.records(values), header.picked, request.reading) if rows is None else rows
 
 
 def _read_converted(
-    scan: Scan, header: Header, request: Request, cells: Mapping[str, set[Any]]
+    scan: Scan,
+    header: Header,
+    request: Request,
+    cells: Mapping[str, set[Any]],
+    labels: Mapping[str, set[Any]] | None = None,
 ) -> Rows | None:
     """With the decimal marks that `cells` prove. None if a number needs judgement."""
     readers = {role: _shown(role, header, request, found) for role, found in cells.items()}
@@ -222,7 +230,8 @@ def _read_converted(
     with suppress(BadCell, duckdb.ConversionException):
         if request.grid and "score" in readers:
             return _read_on_a_grid(scan, header, readers, request.grid, converted)
-        return _read_plain_numbers(scan, header, readers, converted)
+        rows = None if labels is None else read_streamed(scan, header, readers, labels, converted)
+        return rows or _read_plain_numbers(scan, header, readers, converted)
     return None
 
 

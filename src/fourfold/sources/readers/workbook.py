@@ -20,11 +20,11 @@ from python_calamine import (
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.limits import HEADER_SEARCH_LINES, LARGEST_WORKBOOK
+from fourfold.progress import progress
 from fourfold.sources.cells.numbers import StoredNumber
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.printed.two_by_two import MOST_LINES, layout_or_table
-from fourfold.sources.progress import progress
 from fourfold.sources.readers.lines import (
     Line,
     filled,

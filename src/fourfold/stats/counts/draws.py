@@ -9,6 +9,7 @@ import numpy as np
 from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array, Limits, Values
 from fourfold.model.estimate import Confidence
+from fourfold.stats.threads import by_blocks
 
 _DRAWS, _MOST_DRAWS, _DRAWS_IN_A_TAIL = 20_000, 2_000_000, 100
 
@@ -40,7 +41,16 @@ class Cells:
     @classmethod
     def of(cls, cases: Cases, cell: Array, size: int) -> "Cells":
         """As if every case had a weight of 1."""
-        totals = np.bincount(cell, cases.mass, size).astype(np.float64)
+        mass = cases.mass
+
+        def of_a_block(block: slice) -> Array:
+            return np.bincount(cell[block], minlength=size)
+
+        # Counting copies what it counts, as 64-bit integers.
+        counted = (
+            sum(by_blocks(of_a_block, len(cell))) if mass is None else np.bincount(cell, mass, size)
+        )
+        totals = np.asarray(counted, np.float64)
         return cls(totals, totals, np.ones(size))
 
     def draws(self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5) -> Array:

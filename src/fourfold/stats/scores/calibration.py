@@ -1,19 +1,22 @@
 """Whether probabilities can be taken at face value: logistic regression on their logit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
 from fourfold.model.confusion import Array, Limits, Values
 from fourfold.model.estimate import Confidence
 from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.spread import Spread
-from fourfold.stats.threads import BLOCK
+from fourfold.stats.spread import Spread, unbiased
+from fourfold.stats.threads import BLOCK, by_blocks, fill
 
 _MOST_STEPS, LONGEST_STEP, SETTLED = 500, 4.0, 1e-7
-# A fit to every nth case starts the full one close enough to need two or three passes.
-_WARM_UP_CASES = 20_000
+# A fit to the means of neighbours starts the full one so close that it mostly needs one pass.
+_WARM_UP_CASES, _NEIGHBOURS, _ENDS = 200_000, 64, 4096
+_IN_CACHE = BLOCK // 4
 
 
 class Unfit(Exception):
@@ -25,7 +28,8 @@ class Fit:
     value: float
     # The variance if the fitted curve is the true one and the cases are independent.
     model_variance: float
-    influence: tuple[Array, Array]
+    influence: Callable[[], list[Array]]
+    plain_variance: Callable[[], float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +55,7 @@ class Calibration:
         classes = []
         for side, inner, outcome in zip(self.ranking.sides, self._inner, (1, 0), strict=True):
             scores, mass = side.scores[inner], side.cases.mass
-            logits = np.log(scores / (1 - scores))
+            logits = fill(np.empty(len(scores)), partial(_logits, scores))
             classes.append(_Class(logits, None if mass is None else mass[inner], outcome))
         return classes
 
@@ -65,18 +69,32 @@ class Calibration:
             if low1 >= high0 or low0 >= high1:
                 raise Unfit("perfect_separation")
         line = np.array([0.0, 0.0 if with_slope else 1.0])
-        if sum(len(each.logits) for each in classes) > 10 * _WARM_UP_CASES:
+        if sum(len(each.logits) for each in classes) > _WARM_UP_CASES:
             line = _maximise([each.thinned() for each in classes], line, with_slope)[0]
         line, inverse = _maximise(classes, line, with_slope)
         row = inverse[int(with_slope)]
-        influence = []
-        for side, inner, each in zip(self.ranking.sides, self._inner, classes, strict=True):
-            influence.append(np.zeros(len(side.cases)))
-            for block in each.blocks():
-                logits = each.logits[block]
-                residuals = each.outcome - _logistic(line[0] + line[1] * logits)
-                influence[-1][inner][block] = residuals * (row[0] + row[1] * logits)
-        return Fit(line[int(with_slope)], row[int(with_slope)], (influence[0], influence[1]))
+
+        def moved(each: _Class, block: slice) -> Array:
+            logits = each.logits[block]
+            residuals = each.outcome - _logistic(line[0] + line[1] * logits)
+            return np.asarray(residuals * (row[0] + row[1] * logits))
+
+        def influence() -> list[Array]:
+            found = [np.zeros(len(side.cases)) for side in self.ranking.sides]
+            for target, inner, each in zip(found, self._inner, classes, strict=True):
+                fill(target[inner], partial(moved, each))
+            return found
+
+        def squares(each: _Class, block: slice) -> float:
+            return float(np.einsum("i,i", part := moved(each, block), part))
+
+        def plain_variance() -> float:
+            return sum(
+                unbiased(len(side.cases)) * sum(by_blocks(partial(squares, each), len(each.logits)))
+                for side, each in zip(self.ranking.sides, classes, strict=True)
+            )
+
+        return Fit(line[int(with_slope)], row[int(with_slope)], influence, plain_variance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,15 +103,20 @@ class _Class:
     mass: Array | None
     outcome: int
 
-    def blocks(self) -> list[slice]:
-        return [slice(start, start + BLOCK) for start in range(0, len(self.logits), BLOCK)]
-
     def thinned(self) -> "_Class":
         size = len(self.logits)
         # The ends stay, so that the two classes overlap as they did.
-        rows = np.linspace(0, size - 1, min(size, _WARM_UP_CASES)).astype(int)
-        mass = np.ones(len(rows)) if self.mass is None else self.mass[rows]
-        return replace(self, logits=self.logits[rows], mass=mass * size / len(rows))
+        rows = np.arange(size, step=_NEIGHBOURS)
+        starts = np.unique(np.r_[rows, :_ENDS, size - _ENDS : size].clip(0, size - 1))
+        if self.mass is None:
+            mass, sums = np.diff(starts, append=size), np.add.reduceat(self.logits, starts)
+        else:
+            mass, sums = (np.add.reduceat(x, starts) for x in (self.mass, self.mass * self.logits))
+        return replace(self, logits=sums / np.where(mass > 0, mass, 1), mass=mass)
+
+
+def _logits(scores: Array, block: slice) -> Values:
+    return np.log(scores[block] / (1 - scores[block]))
 
 
 def _logistic(values: Array) -> Values:
@@ -103,17 +126,19 @@ def _logistic(values: Array) -> Values:
 
 def _derivatives(classes: list[_Class], line: Array) -> tuple[Array, Array]:
     """The log-likelihood's gradient, and the information."""
-    sums = np.zeros(5)
-    for each in classes:
-        for block in each.blocks():
-            logits = each.logits[block]
-            fitted = _logistic(line[0] + line[1] * logits)
-            residuals, weights = each.outcome - fitted, fitted * (1 - fitted)
-            if each.mass is not None:
-                residuals, weights = residuals * each.mass[block], weights * each.mass[block]
-            moments = weights * logits
-            sums[:2] += residuals.sum(), np.einsum("i,i", residuals, logits)
-            sums[2:] += weights.sum(), moments.sum(), np.einsum("i,i", moments, logits)
+
+    def of_a_block(each: _Class, block: slice) -> list[float]:
+        logits = each.logits[block]
+        fitted = _logistic(line[0] + line[1] * logits)
+        residuals, weights = each.outcome - fitted, fitted * (1 - fitted)
+        if each.mass is not None:
+            residuals, weights = residuals * each.mass[block], weights * each.mass[block]
+        moments = weights * logits
+        gradient = residuals.sum(), np.einsum("i,i", residuals, logits)
+        return [*gradient, weights.sum(), moments.sum(), np.einsum("i,i", moments, logits)]
+
+    parts = (by_blocks(partial(of_a_block, each), len(each.logits), _IN_CACHE) for each in classes)
+    sums = np.sum([*chain(*parts)], axis=0)
     return sums[:2], np.array([sums[2:4], sums[3:5]])
 
 

@@ -135,16 +135,32 @@ def average_precision_range(ranking: Ranking) -> Limits:
     return low, high
 
 
-def average_precision_influence(ranking: Ranking, value: float) -> Influence:
-    positives, negatives = ranking.sides
+def _precision_effects(ranking: Ranking, value: float) -> Influence:
+    """Of each positive; and what it loses by each negative that scores no lower."""
+    positives = ranking.positives
     tp, fp, end = _precision_terms(ranking)
     alerts = (tp + fp).astype(np.float64)
     # A case changes the precision at every positive that scores no higher than it does.
     of_positives = tp / alerts - value + positives.below(end, fp / alerts**2)
     harm = positives.cases.weighted(tp / alerts**2)
-    size = len(negatives.cases)
-    of_negatives = np.bincount(ranking.crossing[0], harm, size + 1).cumsum()[:size]
-    return of_positives / positives.total, of_negatives / -positives.total
+    return of_positives / positives.total, harm / -positives.total
+
+
+def average_precision_influence(ranking: Ranking, value: float) -> Influence:
+    of_positives, harm = _precision_effects(ranking, value)
+    size = len(ranking.negatives.cases)
+    return of_positives, np.bincount(ranking.crossing[0], harm, size + 1).cumsum()[:size]
+
+
+def average_precision_variance(ranking: Ranking, value: float) -> float:
+    """As `delong_variance` is for the AUC."""
+    (of_positives, harm), (m, n) = (
+        _precision_effects(ranking, value),
+        (len(s.cases) for s in ranking.sides),
+    )
+    runs, of_negatives = np.diff(ranking.crossing[0], append=n), harm.cumsum()
+    squares = np.einsum("i,i", of_positives, of_positives), np.einsum("i,i", of_negatives**2, runs)
+    return float(unbiased(m) * squares[0] + unbiased(n) * squares[1])
 
 
 def average_precision_limits(

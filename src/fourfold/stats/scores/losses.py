@@ -1,7 +1,8 @@
 """The mean of a loss that is small for most cases and large for a few."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array, Limits, Values
 from fourfold.model.estimate import Confidence
 from fourfold.stats.spread import Part, Spread, effective_size
+from fourfold.stats.threads import by_blocks
 
 
 class Losses(NamedTuple):
@@ -19,6 +21,43 @@ class Losses(NamedTuple):
     cases: Cases
     lost: Array
     unseen: float
+
+
+# Of some cases of one class, which is positive or not.
+Loss = Callable[[Cases, bool], Losses]
+
+
+class Totalled(NamedTuple):
+    """By blocks of rows: their number, their total loss, and its squares about their mean."""
+
+    cases: Cases
+    blocks: Array
+    unseen: float
+
+    @property
+    def total(self) -> float:
+        return float(self.blocks[1].sum())
+
+    def squares_around(self, mean: float) -> float:
+        """If each row is one case."""
+        sizes, totals, squares = self.blocks
+        return float(np.sum(squares + (totals - sizes * mean) ** 2 / np.maximum(sizes, 1)))
+
+
+def totalled(loss: Loss, cases: Cases, positive: bool) -> Totalled:
+    def of_a_block(block: slice) -> list[float]:
+        some, lost, unseen = loss(cases.take(block), positive)
+        with np.errstate(invalid="ignore"):
+            moved = lost - lost.sum() / max(len(lost), 1)
+        return [len(some), some.total(lost), np.einsum("i,i", moved, moved), unseen]
+
+    blocks = np.array(by_blocks(of_a_block, len(cases))).T
+    # What goes unseen may grow with the size of the class, which one row of that count gives.
+    one = cases.take(slice(1))
+    least = loss(
+        replace(one, count=np.full(len(one), cases.size), averaged_over=None), positive
+    ).unseen
+    return Totalled(cases, blocks[:3], max(blocks[3].max(), least))
 
 
 def mean_loss(parts: Sequence[Losses]) -> float:
@@ -31,7 +70,7 @@ def loss_influence(parts: Sequence[Losses], mean: float) -> list[Part]:
 
 
 def loss_limits(
-    parts: Sequence[Losses], mean: float, spread: Spread, confidence: Confidence
+    parts: Sequence[Losses | Totalled], mean: float, spread: Spread, confidence: Confidence
 ) -> Limits:
     unseen = max(
         part.unseen * (1 if part.cases.weight is None else float(part.cases.weight.max()))
@@ -106,7 +145,7 @@ def _in_the_tail(cases: Cases, errors: int) -> float:
         return float(min(median * np.exp(sigma * z), 3 * np.asarray(cases.cost).max(initial=0)))
 
 
-def _mass(parts: Sequence[Losses]) -> float:
+def _mass(parts: Sequence[Losses | Totalled]) -> float:
     return sum(part.cases.total_mass for part in parts)
 
 

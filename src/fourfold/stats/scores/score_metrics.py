@@ -1,20 +1,18 @@
 """Every metric that comes from scores, declared once."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from fourfold.i18n import N_
-from fourfold.model.cases import Cases
-from fourfold.model.confusion import Limits
+from fourfold.model.confusion import Array, Limits
 from fourfold.model.estimate import Confidence
 from fourfold.model.metric import Declared
 from fourfold.stats.scores import discrimination, losses
 from fourfold.stats.scores.calibration import Calibration, wald
 from fourfold.stats.scores.linearised import Linearised, ScoreMetric
 from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.spread import effective_size
+from fourfold.stats.spread import effective_size, unbiased
 
 
 def _from_scores(**facts: Any) -> Declared:
@@ -39,17 +37,26 @@ def _average_precision(ranking: Ranking, confidence: Confidence) -> Linearised:
     size = ranking.positives.cases.size
     limits = partial(discrimination.average_precision_limits, size, value, confidence=confidence)
     influence = partial(discrimination.average_precision_influence, ranking, value)
-    return Linearised(value, influence, "logit_wilson", limits)
+    variance = partial(discrimination.average_precision_variance, ranking, value)
+    return Linearised(value, influence, "logit_wilson", limits, variance)
 
 
-def _loss(
-    of: Callable[[Cases, bool], losses.Losses], ranking: Ranking, confidence: Confidence
-) -> Linearised:
-    parts = [of(ranking.positives.cases, True), of(ranking.negatives.cases, False)]
-    value = losses.mean_loss(parts)
-    influence = [u for _cases, u in losses.loss_influence(parts, value)]
-    limits = partial(losses.loss_limits, parts, value, confidence=confidence)
-    return Linearised(value, lambda: influence, "gamma", limits)
+def _loss(of: losses.Loss, ranking: Ranking, confidence: Confidence) -> Linearised:
+    classes = [(ranking.positives.cases, True), (ranking.negatives.cases, False)]
+    totals = [losses.totalled(of, *each) for each in classes]
+    mass = ranking.positives.total + ranking.negatives.total
+    value = sum(each.total for each in totals) / mass
+
+    def influence() -> list[Array]:
+        return [u for _cases, u in losses.loss_influence([of(*each) for each in classes], value)]
+
+    def plain_variance() -> float:
+        return (
+            sum(unbiased(len(each.cases)) * each.squares_around(value) for each in totals) / mass**2
+        )
+
+    limits = partial(losses.loss_limits, totals, value, confidence=confidence)
+    return Linearised(value, influence, "gamma", limits, plain_variance)
 
 
 def _calibration(with_slope: bool, ranking: Ranking, confidence: Confidence) -> Linearised:
@@ -57,9 +64,10 @@ def _calibration(with_slope: bool, ranking: Ranking, confidence: Confidence) -> 
     limits = partial(wald, fit.value, confidence)
     return Linearised(
         fit.value,
-        lambda: fit.influence,
+        fit.influence,
         "sandwich",
         limits,
+        fit.plain_variance,
         model_variance=fit.model_variance,
         surprise=0.0 if with_slope or confidence.classic else fit.model_variance,
     )
