@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,8 +14,6 @@ from fourfold.analysis.lazy import Lazy
 from fourfold.analysis.measures import Measures
 from fourfold.designs.design import Design
 from fourfold.designs.estimator import Estimator
-from fourfold.designs.pairs_together import PairsTogether
-from fourfold.designs.together import Groups, Together
 from fourfold.model.estimate import Confidence
 from fourfold.model.figures import ByMetric, Figures, SampleSize
 from fourfold.model.finding import Caution, Finding, MoreNeeded
@@ -25,6 +24,10 @@ from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.checking import confidence_of
 from fourfold.progress import advancing
+
+if TYPE_CHECKING:
+    from fourfold.designs.pairs_together import PairsTogether
+    from fourfold.designs.together import Together
 
 _NO_ROWS = np.arange(0)
 _MANY_GROUPS = 32
@@ -107,10 +110,13 @@ class Study(Lazy):
         return list(groups.values())
 
     @cached_property
-    def _together(self) -> tuple[list[Together], PairsTogether | None]:
+    def _together(self) -> "tuple[list[Together], PairsTogether | None]":
         """For each classifier, and for the pair: all the groups at once, where that is quicker."""
         if len(self.sample.slices) < _MANY_GROUPS or not self.design.of_a_group.is_plain:
             return [], None
+        from fourfold.designs.pairs_together import PairsTogether
+        from fourfold.designs.together import Groups, Together
+
         groups = Groups(under_policy(self.sample, self.policy), self.confidence)
         sides = [Together(groups, each) for each in groups.sample.classifiers]
         return sides, PairsTogether(*sides[:2]) if self.compared else None

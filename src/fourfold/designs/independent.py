@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 E = TypeVar("E", bound=Estimate)
 # One round: for each class, how much of each bin is in the bag and how much is left out.
-Draw = Callable[[np.random.Generator], list[tuple[Array, Array]]]
+Draw = Callable[["np.random.Generator"], list[tuple[Array, Array]]]
 
 _ROWS_KEPT_APART = 5000
 

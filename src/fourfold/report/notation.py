@@ -18,6 +18,8 @@ _MOST_PLACES, _MOST_MORE = 16, 8
 @cache
 def _symbols(language: str) -> tuple[dict[int, str], str]:
     """How to turn 1,234.5 into this language's form, and what follows a percentage."""
+    if language == "en":
+        return {ord("."): ".", ord(","): ","}, "%"  # Babel is slow to load
     from babel.numbers import format_percent, get_decimal_symbol, get_group_symbol
 
     marks = {ord("."): get_decimal_symbol(language), ord(","): get_group_symbol(language)}

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
 
@@ -27,6 +26,8 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T], size: int) -> list[R
     """`size` is the number of elements at stake."""
     if size < LONG or cores() == 1:
         return [work(item) for item in items]
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor(cores()) as pool:
         return list(pool.map(work, items))
 

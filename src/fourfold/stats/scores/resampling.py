@@ -62,7 +62,7 @@ class Bins:
             first,
         )
 
-    def drawn_one_by_one(self, random: np.random.Generator) -> tuple[Array, Array]:
+    def drawn_one_by_one(self, random: "np.random.Generator") -> tuple[Array, Array]:
         """How much of each bin is in the bag, and how much is left out."""
         left_out = random.binomial(self.size, _LEFT_OUT)
         kept = self.size - left_out
