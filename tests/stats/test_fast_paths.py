@@ -1,5 +1,7 @@
 """Each fast way of counting and ordering runs where it should, and gives the right figure."""
 
+from concurrent import futures
+
 import numpy as np
 import pytest
 
@@ -44,7 +46,7 @@ def test_labels_are_counted_by_blocks_and_on_threads_when_long(
     monkeypatch, kind, size, cores, blocks, pools
 ):
     use_cores(monkeypatch, cores)
-    started = spy(monkeypatch, threads, "ThreadPoolExecutor")
+    started = spy(monkeypatch, futures, "ThreadPoolExecutor")
     counted = spy(monkeypatch, counting, "by_blocks")
     truth = np.tile(np.array([0, 1], kind), size // 2)
     counts = ff.evaluate(truth, np.ones(size, kind)).counts
@@ -72,7 +74,7 @@ def test_scores_alone_are_sorted_by_value(monkeypatch, auc, weights, value_sorts
 def test_a_large_class_is_sorted_in_pieces(monkeypatch, cores, pieces):
     use_cores(monkeypatch, cores)
     sorts, size = spy(monkeypatch, ordering, "in_parallel"), 2 * threads.LONG
-    started = spy(monkeypatch, threads, "ThreadPoolExecutor")
+    started = spy(monkeypatch, futures, "ThreadPoolExecutor")
     score = np.arange(size, 0.0, -1)
     assert metrics.roc_auc_score(score == 11, score) == 10 / (size - 1)
     assert [len(each) for each in sorts] == [pieces]

@@ -71,7 +71,9 @@ def _rest(study: Study, position: int, metric: Metric) -> Sample:
         return study.sample.without(position)
     whole, own = (vars(each.sides[0].counts) for each in (study, study.groups[position]))
     counts = Counts(**{cell: whole[cell] - own[cell] for cell in whole})
-    return Sample.of_counts(counts, study.sides[0].classifier.slot)
+    rest = Sample.of_counts(counts, study.sides[0].classifier.slot)
+    # The study may be of one side of a comparison, by its position.
+    return replace(rest, classifiers=rest.classifiers * len(study.sample.classifiers))
 
 
 def _is_below(metric: Metric, study: Study, position: int, tried: int) -> bool:
