@@ -85,7 +85,7 @@ def test_an_error_a_reload_and_a_switch_lose_nothing(opened):
     page.reload()
     page.get_by_role("button", name="Français").click()
     expect(page.locator("#cost_fn")).to_have_value("much")
-    expect(page.locator("#cost_fn-notes")).to_contain_text("doit être un nombre")
+    expect(page.locator("#cost_fn-notes")).to_contain_text("attend un nombre")
 
 
 @pytest.mark.parametrize("scripts", [True, False])
