@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -170,3 +171,36 @@ def test_every_page_fits_and_is_accessible(opened, path, locale):
         page.locator(".tools > a").click()
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert (violations(page), overflowing(page)) == ([], {})
+
+
+def test_of_a_file_and_pasted_cells_the_later_is_meant(opened):
+    page = opened("data")
+    page.fill("#pasted", WORDS)
+    page.set_input_files("#file", ANGINE)
+    expect(page.locator("h1")).to_have_text("angine.xlsx")
+    page.go_back()
+    page.fill("#pasted", WORDS + "\n")
+    page.get_by_role("button", name="Continue").click()
+    expect(page.locator("h1")).to_have_text("pasted.txt")
+
+
+def test_the_preview_follows_the_sheet(opened, tmp_path):
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
+        for sheet, word in (("Before", "early"), ("After", "late")):
+            table = pd.DataFrame({"truth": [1, 0], "pred": [1, 0], "when": word})
+            table.to_excel(book, sheet_name=sheet, index=False)
+    page = opened("data")
+    page.set_input_files("#file", tmp_path / "two.xlsx")
+    page.locator("details:has(#sheet) summary").click()
+    page.select_option("#sheet", "After")
+    expect(page.locator("#preview")).to_contain_text("late")
+
+
+def test_counts_outlast_a_look_at_another_tab(opened):
+    page = opened()
+    page.fill("#tp", "12")
+    expect(page.locator("#tabs a").nth(1)).to_have_attribute("href", "/rates?tp=12")
+    page.get_by_role("link", name="Published rates").click()
+    page.fill("#recall", "0.9")
+    page.get_by_role("link", name="Four counts").click()
+    expect(page.locator("#tp")).to_have_value("12")
