@@ -44,9 +44,9 @@ class PairedEstimator:
 
     def difference(self, ref: MetricRef, prevalence: float | None = None) -> Difference:
         key = ref, ref.metric.applied(prevalence)
-        if key not in self._known:
-            self._known[key] = self._difference(*key)
-        return self._known[key]
+        if (found := self._known.get(key)) is None:
+            found = self._known[key] = self._difference(*key)
+        return found
 
     def _difference(self, ref: MetricRef, prevalence: float | None) -> Difference:
         first, second = (

@@ -95,7 +95,7 @@ def test_the_expected_interval_moves_its_worse_limit_by_the_optimism(objective, 
 
 
 @pytest.mark.parametrize("design", ["plain", "clusters", "prevalence"])
-@pytest.mark.parametrize("rule", ["lr_positive>=3.6", "precision>=0.63", "lr_negative<=0.0001"])
+@pytest.mark.parametrize("rule", ["lr_positive>=3.6", "odds_ratio>=200", "lr_negative<=0.0001"])
 def test_dropping_runs_of_thresholds_changes_no_choice(design, rule, monkeypatch):
     """With the recall, these are out of reach, or nearly."""
     truth, score = binormal(1500)

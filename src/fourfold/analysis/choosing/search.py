@@ -140,9 +140,17 @@ class Search:
 
     def _within_reach(self, sweep: Sweep, rule: Rule, entries: Array) -> Array:
         """Limits are slow to find, so a run of entries goes if its extreme tables all fail."""
-        if len(entries) < _MANY or rule.on_value or rule in self.reaches:
+        is_wilsons = rule.ref.of_counts.fraction and not self.confidence.classic
+        is_quick = is_wilsons and rule.ref.metric.applied(self.prevalence) is None
+        if len(entries) < _MANY or is_quick or rule.on_value or rule in self.reaches:
             return entries
-        run = math.isqrt(len(entries)) + _MANY // 2
+        # All as one run first, which settles a rule that is far out of reach.
+        for run in (len(entries), math.isqrt(len(entries)) + _MANY // 2):
+            if len(entries):
+                entries = self._in_runs_that_may_pass(sweep, rule, entries, run)
+        return entries
+
+    def _in_runs_that_may_pass(self, sweep: Sweep, rule: Rule, entries: Array, run: int) -> Array:
         starts = np.arange(0, len(entries), run)
         first, last = entries[starts], entries[np.r_[starts[1:], len(entries)] - 1]
         positives = sweep.at(np.r_[first, first, last, last])

@@ -29,7 +29,9 @@ def _indented(value: Any, margin: str) -> str:
         # A list in a list is a row of a matrix.
         items = (json.dumps(v) if type(v) is list else _indented(v, inner) for v in value)
         return f"[{inner}{f',{inner}'.join(items)}{margin}]"
-    if all(
+    if _NESTED.isdisjoint(map(type, value.values())):
+        text = _encoder("," + inner).encode(value)[1:-1].replace(":\r", ": ")
+    elif all(
         type(v) is dict and v and _NESTED.isdisjoint(map(type, v.values())) for v in value.values()
     ):
         deep = inner + "  "

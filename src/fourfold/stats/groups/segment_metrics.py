@@ -65,7 +65,7 @@ def _brier(segments: Segments) -> InSegments:
 
 
 def _log_loss(segments: Segments) -> InSegments:
-    lost = -np.where(segments.truth, np.log(segments.score), np.log1p(-segments.score))
+    lost = -np.log(segments.score, out=np.log1p(-segments.score), where=segments.truth)
     unseen = np.maximum(segments.largest(lost), np.log(np.maximum(*segments.sizes) + 2))
     return _mean_loss(segments, lost, unseen)
 
@@ -76,15 +76,25 @@ def _calibration(with_slope: bool, segments: Segments) -> InSegments:
     line, row = np.zeros((2, 2, len(fits)))
     line[1], moving = not with_slope, fits.copy()
 
+    are_single = (count == 1).all()
+
     def fitted() -> Array:
-        odds_against = each(-line[0]) - (each(line[1]) * logits if with_slope else logits)
-        return np.asarray(1 / (1 + np.exp(odds_against, out=odds_against)))
+        """In place, since the time goes in passes over the rows."""
+        found = each(-line[0])
+        found -= each(line[1]) * logits if with_slope else logits
+        np.exp(found, out=found)
+        found += 1
+        return np.reciprocal(found, out=found)
 
     for _ in range(_MOST_STEPS):
         if not moving.any():
             break
         chances = fitted()
-        residuals, weights = (outcome - chances) * count, chances * (1 - chances) * count
+        residuals, weights = outcome - chances, 1 - chances
+        weights *= chances
+        if not are_single:
+            residuals *= count
+            weights *= count
         a, first = sums(weights), sums(residuals)
         if with_slope:
             weights *= logits
