@@ -5,8 +5,10 @@ import pytest
 from scipy import optimize, special, stats
 
 import fourfold as ff
+from fourfold.designs import design
 from fourfold.model.estimate import Confidence
 from fourfold.stats.sample_size import power
+from tests.sources.spying import spy
 
 Z = stats.norm.ppf(0.975)
 
@@ -110,3 +112,19 @@ def test_the_power_of_an_exact_interval(bound):
     needed = stats.binom.isf(0.025, sizes, bound) + 1
     found = power(sizes.astype(float), rate, bound, Confidence(classic=True))
     assert found == pytest.approx(stats.binom.sf(needed - 1, sizes, rate), abs=1e-9)
+
+
+@pytest.mark.parametrize("digits", [2, 17])
+def test_long_plain_scores_give_what_rows_with_a_count_of_one_do(digits, monkeypatch):
+    """The first are taken in blocks, with no influence for each case."""
+    random = np.random.default_rng(0)
+    truth = random.random(300_000) < 0.5
+    score = special.expit(random.normal(size=len(truth)) + truth - 1).round(digits).clip(0.01, 0.99)
+    spreads = spy(monkeypatch, design.Design, "spread")
+    plain = ff.evaluate(truth, score=score).to_dict()["metrics"]
+    assert not spreads
+    counted = ff.evaluate(truth, score=score, count=np.ones(len(truth))).to_dict()["metrics"]
+    assert len(spreads) == 6
+    for name, estimate in plain.items():
+        for key in ("value", "low", "high"):
+            assert estimate[key] == pytest.approx(counted[name][key], rel=1e-8), name

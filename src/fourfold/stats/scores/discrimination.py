@@ -1,7 +1,8 @@
 """How well scores put positives above negatives: ROC AUC and average precision."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from fourfold.stats.roots import boundary
 from fourfold.stats.scores.ordering import run_starts
 from fourfold.stats.scores.ranking import Ranking, Side
 from fourfold.stats.spread import Spread, unbiased
-from fourfold.stats.threads import by_blocks
+from fourfold.stats.threads import BLOCK, by_blocks
 
 # For the positives and for the negatives, as `spread.Part` defines it.
 Influence = tuple[Array, Array]
@@ -118,6 +119,9 @@ def _precision_terms(ranking: Ranking) -> tuple[Array, Array, Array]:
 
 def average_precision(ranking: Ranking) -> float:
     """The mean precision at the score of each positive, without interpolation."""
+    if ranking.positives.cases.mass is None and ranking.negatives.cases.mass is None:
+        sums = (np.sum(sizes * tp / (tp + fp)) for sizes, tp, fp in _runs_of_positives(ranking))
+        return min(float(sum(sums)) / ranking.positives.total, 1.0)
     tp, fp, _end = _precision_terms(ranking)
     return min(ranking.positives.cases.total(tp / (tp + fp)) / ranking.positives.total, 1.0)
 
@@ -135,32 +139,39 @@ def average_precision_range(ranking: Ranking) -> Limits:
     return low, high
 
 
-def _precision_effects(ranking: Ranking, value: float) -> Influence:
-    """Of each positive; and what it loses by each negative that scores no lower."""
-    positives = ranking.positives
+def average_precision_influence(ranking: Ranking, value: float) -> Influence:
+    positives, negatives = ranking.sides
     tp, fp, end = _precision_terms(ranking)
     alerts = (tp + fp).astype(np.float64)
     # A case changes the precision at every positive that scores no higher than it does.
     of_positives = tp / alerts - value + positives.below(end, fp / alerts**2)
     harm = positives.cases.weighted(tp / alerts**2)
-    return of_positives / positives.total, harm / -positives.total
+    size = len(negatives.cases)
+    of_negatives = np.bincount(ranking.crossing[0], harm, size + 1).cumsum()[:size]
+    return of_positives / positives.total, of_negatives / -positives.total
 
 
-def average_precision_influence(ranking: Ranking, value: float) -> Influence:
-    of_positives, harm = _precision_effects(ranking, value)
-    size = len(ranking.negatives.cases)
-    return of_positives, np.bincount(ranking.crossing[0], harm, size + 1).cumsum()[:size]
+def _runs_of_positives(ranking: Ranking) -> Iterator[tuple[Array, Array, Array]]:
+    """If each row is one case: a block at a time, the size of each run of ties, its tp and fp."""
+    scores, (m, n) = ranking.positives.scores, (len(side.cases) for side in ranking.sides)
+    edges = np.unique(np.r_[np.searchsorted(scores, scores[::BLOCK]), m]).tolist()
+    for start, end in pairwise(edges):
+        starts = start + run_starts(scores[start:end])
+        yield np.diff(starts, append=end), float(m) - starts, float(n) - ranking.crossing[0][starts]
 
 
 def average_precision_variance(ranking: Ranking, value: float) -> float:
     """As `delong_variance` is for the AUC."""
-    (of_positives, harm), (m, n) = (
-        _precision_effects(ranking, value),
-        (len(s.cases) for s in ranking.sides),
-    )
-    runs, of_negatives = np.diff(ranking.crossing[0], append=n), harm.cumsum()
-    squares = np.einsum("i,i", of_positives, of_positives), np.einsum("i,i", of_negatives**2, runs)
-    return float(unbiased(m) * squares[0] + unbiased(n) * squares[1])
+    m, n = (len(side.cases) for side in ranking.sides)
+    of_positives = of_negatives = gained = harmed = 0.0
+    for sizes, tp, fp in _runs_of_positives(ranking):
+        shares = sizes / (tp + fp) ** 2
+        gains, harms = gained + (shares * fp).cumsum(), harmed + (shares * tp).cumsum()
+        of_positives += np.einsum("i,i", sizes, (tp / (tp + fp) - value + gains) ** 2)
+        # Each run adds to the harm of all the negatives that score no lower.
+        of_negatives += np.einsum("i,i", fp, shares * tp * (2 * harms - shares * tp))
+        gained, harmed = gains[-1], harms[-1]
+    return float(unbiased(m) * of_positives + unbiased(n) * of_negatives) / m**2
 
 
 def average_precision_limits(
