@@ -59,7 +59,7 @@ def test_labels_are_counted_by_blocks_and_on_threads_when_long(
 def test_booleans_need_no_comparison(monkeypatch):
     truth, ones = np.array([True, False]), spy(monkeypatch, counting, "_ones")
     assert metrics.accuracy_score(truth, truth) == 1
-    assert [np.shares_memory(block, truth) for block in ones] == [True, True]
+    assert [np.shares_memory(block, truth) for block, _count in ones] == [True, True]
 
 
 @pytest.mark.parametrize("auc", AUC)

@@ -77,7 +77,9 @@ class Cases:
 
     def total(self, values: Values) -> float:
         """The sum of a value over the cases, with their weights."""
-        return float(np.sum(self.weighted(values)))
+        amounts = np.asarray(self.weighted(values))
+        # NumPy counts booleans many times faster than it adds them.
+        return float(np.count_nonzero(amounts) if amounts.dtype == bool else amounts.sum())
 
     def by_class(self, prevalence: float | None = None) -> list["Cases"]:
         """The positives and the negatives; at a prevalence, weighted to make up their shares."""

@@ -29,7 +29,11 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T], size: int) -> list[R
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(cores()) as pool:
-        return list(pool.map(work, items))
+        if len(items) > cores():
+            return list(pool.map(work, items))
+        # Working beside the pool saves starting one of its threads.
+        others = pool.map(work, items[1:])
+        return [*map(work, items[:1]), *others]
 
 
 def by_blocks(work: Callable[[slice], R], size: int, block: int = BLOCK) -> list[R]:

@@ -232,8 +232,12 @@ def gaps_of(rows: Rows, classes: dict[str, Array], exclude: bool) -> tuple[Array
         no_answer |= classes[role] == _MISSING
         unclear |= (classes[role] == INDETERMINATE) & exclude
     for role in SCORES.among(rows.numbers):
-        no_answer |= np.isnan(rows.numbers[role])
+        _mark_gaps(no_answer, rows.numbers[role])
     return no_truth, no_answer, unclear
+
+
+def _mark_gaps(gaps: Array, scores: Array) -> None:
+    by_blocks(lambda at: np.logical_or(gaps[at], np.isnan(scores[at]), out=gaps[at]), len(gaps))
 
 
 def _left_out(no_truth: Array, no_answer: Array, unclear: Array) -> dict[str, Array]:

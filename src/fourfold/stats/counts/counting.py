@@ -13,7 +13,7 @@ def count_zeros_and_ones(truth: Array, pred: Array) -> Counts | None:
         actual, predicted = _ones(truth[block]), _ones(pred[block])
         if actual is None or predicted is None:
             return None
-        return _count(actual), _count(predicted), _count(actual & predicted)
+        return actual[1], predicted[1], int(np.count_nonzero(actual[0] & predicted[0]))
 
     if truth.dtype.kind not in "biuf" or pred.dtype.kind not in "biuf":
         return None
@@ -36,18 +36,18 @@ def as_booleans(labels: Array) -> Array | None:
 
     def convert(block: slice) -> bool:
         ones = _ones(labels[block])
-        booleans[block] = False if ones is None else ones
+        booleans[block] = False if ones is None else ones[0]
         return ones is not None
 
     return booleans if all(by_blocks(convert, len(labels))) else None
 
 
-def _count(booleans: Array) -> int:
-    return int(np.count_nonzero(booleans))
-
-
-def _ones(block: Array) -> Array | None:
-    if block.dtype.kind == "b":
-        return block
-    ones: Array = block == 1
-    return ones if _count(ones) + _count(block == 0) == len(block) else None
+def _ones(block: Array) -> tuple[Array, int] | None:
+    """Where the ones are, and how many; None unless all the rest are zeros."""
+    kind = block.dtype.kind
+    # NumPy counts floats slowly.
+    not_zero = int(np.count_nonzero(block != 0 if kind == "f" else block))
+    if kind == "b":
+        return block, not_zero
+    ones = block == 1
+    return (ones, not_zero) if np.count_nonzero(ones) == not_zero else None
