@@ -4,7 +4,7 @@ import numpy as np
 from scipy import optimize, special, stats
 
 import fourfold as ff
-from benchmarks.coverage.scoring import with_width
+from benchmarks.coverage.scoring import coverage
 from fourfold.model.confusion import Table
 from fourfold.model.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS
@@ -69,8 +69,8 @@ def coverages(comparisons, names, prevalence, aucs, threshold, aim):
     """For each name: the candidate's metric, or with `.diff` its difference from the baseline."""
     first, second = (true_values(prevalence, auc, threshold) for auc in aucs)
     return [
-        with_width((c.differences[m] for c in comparisons), first[m] - second[m], aim)
+        coverage((c.differences[m] for c in comparisons), first[m] - second[m], aim)
         if (m := name.removesuffix(".diff")) != name
-        else with_width((c.candidate[m] for c in comparisons), first[m], aim)
+        else coverage((c.candidate[m] for c in comparisons), first[m], aim)
         for name in names
     ]

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 import fourfold as ff
-from benchmarks.coverage.scoring import with_width
+from benchmarks.coverage.scoring import coverage
 from benchmarks.pages import table
 from fourfold.model.confusion import Table
 from fourfold.model.metric import Parameters
@@ -32,7 +32,7 @@ def column(recall, specificity, prevalence, size):
     samples = np.random.default_rng(0).multinomial(size, population, SAMPLES)
     by_metric = zip(*(estimates(*sample) for sample in samples.tolist()), strict=True)
     return [
-        with_width(found, COUNT_METRICS[name].value(population, PARAMETERS, at))
+        coverage(found, COUNT_METRICS[name].value(population, PARAMETERS, at))
         for (name, at), found in zip(ROWS, by_metric, strict=True)
     ]
 

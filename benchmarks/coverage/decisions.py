@@ -8,7 +8,7 @@ from scipy import special
 
 import fourfold as ff
 from benchmarks.coverage import binormal
-from benchmarks.coverage.scoring import with_width
+from benchmarks.coverage.scoring import coverage
 from benchmarks.pages import metric_table, table
 
 SAMPLES = 1000
@@ -32,7 +32,7 @@ def paired(baseline_auc, size):
     first, second = (binormal.true_values(0.3, auc, 0.9)["cost"] for auc in aucs)
     return [
         *binormal.coverages(plain, NAMES, 0.3, aucs, 0.9, 93),
-        with_width(priced, first - second),
+        coverage(priced, first - second),
     ]
 
 

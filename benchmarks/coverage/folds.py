@@ -7,7 +7,7 @@ import numpy as np
 
 import fourfold as ff
 from benchmarks.coverage.fitting import MODELS, Problem, cross_validated
-from benchmarks.coverage.scoring import shown
+from benchmarks.coverage.scoring import mean_width, shown
 from benchmarks.pages import metric_table
 from fourfold.designs.out_of_fold import OutOfFold
 from fourfold.model.confusion import Table
@@ -61,7 +61,7 @@ def true_value(name, worth):
 
 
 def coverages(setting, factor=OutOfFold.inflation, names=NAMES, of_the_method=False):
-    """In percent: a row for each metric and then for each difference, and a column for each pair.
+    """For each metric and then each difference: each pair's coverage in percent, and the widths.
 
     The truth is the mean worth of that sample's models, or else of all samples' models.
     """
@@ -72,7 +72,8 @@ def coverages(setting, factor=OutOfFold.inflation, names=NAMES, of_the_method=Fa
     truth = np.stack([values, values - np.roll(values, -1, axis=1)], axis=-1)
     low, high = np.moveaxis(limits_of(problem, repeats, factor, names), -1, 0)
     held = ((low <= truth) & (truth <= high)).sum(axis=0) / (~np.isnan(low + truth)).sum(axis=0)
-    return dict(zip(with_differences(names), 100 * held.T.reshape(-1, len(PAIRS)), strict=True))
+    percents, widths = (each.T.reshape(2 * len(names), -1) for each in (100 * held, high - low))
+    return dict(zip(with_differences(names), zip(percents, widths, strict=True), strict=True))
 
 
 def with_differences(names):
@@ -80,7 +81,10 @@ def with_differences(names):
 
 
 def column(found, names):
-    return [f"{shown(found[name].min(), 93)} to {found[name].max():.1f}" for name in names]
+    return [
+        f"{shown(percents.min(), 93)} to {percents.max():.1f} ({mean_width(widths)})"
+        for percents, widths in map(found.get, names)
+    ]
 
 
 def study():

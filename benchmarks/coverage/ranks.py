@@ -5,7 +5,7 @@ from scipy import special
 
 import fourfold as ff
 from benchmarks.coverage import binormal
-from benchmarks.coverage.scoring import shown
+from benchmarks.coverage.scoring import mean_width, shown
 from benchmarks.pages import table
 
 SAMPLES = 500
@@ -26,6 +26,7 @@ def row(count, size, prevalence, gap, correlation, options):
     metric, cut = options.get("metric", "roc_auc"), special.ndtri(0.8)
     truths = [binormal.true_values(prevalence, auc, cut)[metric] for auc in aucs]
     kept = held = contenders = 0
+    widths = []
     copies = len(options.get("cluster", range(size))) // size
     for _ in range(SAMPLES):
         truth, shared = random.random(size) < prevalence, random.normal(size=size)
@@ -36,9 +37,10 @@ def row(count, size, prevalence, gap, correlation, options):
         first = board.classifiers[0]
         kept += board["0"].could_be_best
         held += first[metric].low <= truths[int(first.name)] <= first[metric].high
+        widths.append(first[metric].high - first[metric].low)
         contenders += sum(each.could_be_best for each in board.classifiers)
-    shares = (shown(100 * times / SAMPLES, 93) for times in (kept, held))
-    return [*shares, f"{contenders / SAMPLES:.1f}"]
+    best, interval = (shown(100 * times / SAMPLES, 93) for times in (kept, held))
+    return [best, f"{interval} ({mean_width(widths)})", f"{contenders / SAMPLES:.1f}"]
 
 
 def study():

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 import fourfold as ff
-from benchmarks.coverage.scoring import coverage, shown
+from benchmarks.coverage.scoring import coverage, mean_width, shown
 from benchmarks.pages import table
 from fourfold.model.estimate import Confidence
 from fourfold.stats.counts import correction
@@ -57,9 +57,11 @@ def measured(samples, rate):
     with np.errstate(all="ignore"):
         low, high = correction.corrected_limits(q, s, f)
     held = (low <= rate) & (rate <= high) | ~correction.beats_chance(s, f)
+    width = np.where(correction.beats_chance(s, f), high.clip(0, 1) - low.clip(0, 1), 1)
     q, s, f = shares(Confidence(0.98, exact=True))
     fired = (difference_limits(q, f)[1] < 0) | (difference_limits(q, s)[0] > 0)
-    return shown(100 * held[s.value > f.value].mean(), 93), 100 * fired.mean()
+    given = s.value > f.value
+    return f"{shown(100 * held[given].mean(), 93)} ({mean_width(width[given])})", 100 * fired.mean()
 
 
 def row(classifier, sizes):

@@ -6,7 +6,7 @@ import numpy as np
 
 import fourfold as ff
 from benchmarks.coverage import binormal
-from benchmarks.coverage.scoring import with_width
+from benchmarks.coverage.scoring import coverage
 from benchmarks.pages import metric_table, table
 from fourfold.stats.registry import SCORE_METRICS
 
@@ -21,9 +21,7 @@ def column(extremeness, auc, positives):
             ff.evaluate(truth, score=binormal.probabilities(scores, PREVALENCE, auc, extremeness))
         )
     truths = binormal.true_values(PREVALENCE, auc, extremeness=extremeness)
-    return [
-        with_width((result[name] for result in results), truths[name]) for name in SCORE_METRICS
-    ]
+    return [coverage((result[name] for result in results), truths[name]) for name in SCORE_METRICS]
 
 
 def study():
@@ -43,7 +41,7 @@ def cost_coverage(size, recall, sigma):
         amounts = random.lognormal(np.log(50), sigma, size)
         estimates.append(ff.evaluate(truth, pred, cost_fn_column=amounts).cost)
     true_cost = 0.05 * (1 - recall) * 50 * np.exp(sigma**2 / 2) + 0.95 * 0.05
-    return with_width(estimates, true_cost, aim=92, unit=true_cost)
+    return coverage(estimates, true_cost, aim=92, unit=true_cost)
 
 
 def cost_study():

@@ -1,21 +1,22 @@
-"""Counting the intervals that hold the truth."""
+"""Counting the intervals that hold the truth, and measuring their width."""
 
 import math
 
 
-def coverage(estimates, truth, aim=93):
-    """In percent, among the samples that give an interval; in bold below the aim."""
-    held = [e.low <= truth <= e.high for e in estimates if not math.isnan(e.low)]
-    return shown(100 * sum(held) / len(held), aim)
+def coverage(estimates, truth, aim=93, unit=1):
+    """In percent, among the samples that give an interval; then the mean width."""
+    given = [each for each in estimates if not math.isnan(each.low)]
+    held = sum(each.low <= truth <= each.high for each in given)
+    widths = [(each.high - each.low) / unit for each in given]
+    return f"{shown(100 * held / len(given), aim)} ({mean_width(widths)})"
 
 
-def with_width(estimates, truth, aim=93, unit=1):
-    """The same, then the mean width of the intervals that are finite."""
-    estimates = list(estimates)
-    widths = [(e.high - e.low) / unit for e in estimates if math.isfinite(e.high - e.low)]
-    mean = sum(widths) / len(widths) if widths else math.inf
-    return f"{coverage(estimates, truth, aim)} ({float(f'{mean:.2g}'):,g})"
+def mean_width(widths):
+    finite = [width for width in widths if math.isfinite(width)]
+    mean = sum(finite) / len(finite) if finite else math.inf
+    return f"{float(f'{mean:.2g}'):,g}"
 
 
 def shown(percent, aim):
+    """In bold below the aim."""
     return f"{percent:.1f}" if round(percent, 1) >= aim else f"**{percent:.1f}**"
