@@ -12,7 +12,7 @@ SCORES = [0.9, 0.2, 0.4, 0.6]
 
 @pytest.mark.parametrize(("truth", "lookups"), [([1, 0, 1, 0], 0), (["yes", "no", "yes", "no"], 1)])
 def test_zeros_and_ones_are_cast_and_not_looked_up(monkeypatch, truth, lookups):
-    looked_up = spy(monkeypatch, reduction, "by_blocks")
+    looked_up = spy(monkeypatch, reduction, "_look_up")
     assert ff.evaluate(truth, score=SCORES).counts == ff.Counts(tp=1, fp=1, fn=1, tn=1)
     assert len(looked_up) == lookups
 

@@ -221,6 +221,10 @@ def classes_of(rows: Rows, role: str, meanings: dict[str, Meaning]) -> Array:
     classes = np.array([_MEANINGS.index(meaning(text)) for text in spellings], np.int8)
     if classes.tolist() == [NEGATIVE, POSITIVE]:
         return codes.astype(np.int8)
+    return _look_up(classes, codes)
+
+
+def _look_up(classes: Array, codes: Array) -> Array:
     return np.concatenate(by_blocks(lambda block: classes.take(codes[block]), len(codes)))
 
 
