@@ -8,7 +8,7 @@ from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.settings import Option
 from fourfold.options.commands import COMMANDS, Command, as_taken_by
-from fourfold.options.table import PANELS
+from fourfold.options.table import ALIASES, PANELS
 
 
 def typed_in(arguments: Sequence[str]) -> frozenset[str]:
@@ -33,6 +33,15 @@ def flags_of(command: Command, typed: frozenset[str]) -> dict[Option[Any], str]:
 
 def spellings(flag: Option[Any]) -> list[str]:
     return [str(option(name)) for name in (flag.name, *flag.aliases)]
+
+
+def as_typed(message: str, arguments: Sequence[str]) -> str:
+    """Someone who typed --sensitivity is not told about --recall."""
+    typed = typed_in(arguments)
+    for alias, name in ALIASES.items():
+        if option(alias) in typed and option(name) not in typed:
+            message = re.sub(rf"(?<!\S){option(name)}(?![\w-])", option(alias), message)
+    return message
 
 
 def plainly_read(arguments: Sequence[str]) -> tuple[Command, dict[str, Any]] | None:

@@ -7,7 +7,7 @@ from fourfold.api.client import check_outputs, without_warnings
 from fourfold.api.saving import expanded, refuse_overwriting
 from fourfold.cli.calling import call
 from fourfold.cli.exit_codes import BAD_INPUT, DONE, FAILED, UNSETTLED
-from fourfold.cli.flags import plainly_read
+from fourfold.cli.flags import as_typed, plainly_read
 from fourfold.cli.printing import show
 from fourfold.cli.terminal import complain, wants_color
 from fourfold.i18n import language
@@ -26,7 +26,7 @@ def run(arguments: list[str], lang: str | None) -> int:
 
         return parse_and_run(arguments, _configured, lang)
     except ff.InputError as error:
-        complain(error.command_line)
+        complain(as_typed(error.command_line, arguments))
         return BAD_INPUT
 
 

@@ -52,6 +52,11 @@ def test_exit_codes(cli, rules, code):
     assert cli(*COMMAND, *rules).code == code
 
 
+def test_a_bad_parameter_is_not_called_an_unknown_metric():
+    with pytest.raises(ff.InputError, match="strictly between 0 and 1"):
+        ff.evaluate_classes(FRAME.bird, FRAME.heard, require_each="recall@fpr=2>=0.5")
+
+
 def test_one_unlucky_class_among_many_is_unproven():
     matrix = 40 * np.eye(30)
     matrix[0, :2] = 32, 8  # 80%, whose own interval ends at 89.5%

@@ -25,7 +25,9 @@ def find_in_classes(name: str, keyword: str | None = None) -> Metric:
         return metric
     try:
         return find_metric(name, keyword)
-    except InputError:
+    except InputError as error:
+        if error.code != "unknown_metric":
+            raise
         names = [*AVERAGES, *MAIN, "roc_auc"]
         raise unknown_metric(name, keyword, names, names) from None
 
