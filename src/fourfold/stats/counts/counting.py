@@ -13,7 +13,8 @@ def count_zeros_and_ones(truth: Array, pred: Array) -> Counts | None:
         actual, predicted = _ones(truth[block]), _ones(pred[block])
         if actual is None or predicted is None:
             return None
-        return actual[1], predicted[1], int(np.count_nonzero(actual[0] & predicted[0]))
+        (is_positive, positives), (is_alert, alerts) = actual, predicted
+        return positives, alerts, int(np.count_nonzero(is_positive & is_alert))
 
     if truth.dtype.kind not in "biuf" or pred.dtype.kind not in "biuf":
         return None
@@ -35,9 +36,10 @@ def as_booleans(labels: Array) -> Array | None:
     booleans = np.empty(len(labels), dtype=bool)
 
     def convert(block: slice) -> bool:
-        ones = _ones(labels[block])
-        booleans[block] = False if ones is None else ones[0]
-        return ones is not None
+        if (ones := _ones(labels[block])) is None:
+            return False
+        booleans[block], _count = ones
+        return True
 
     return booleans if all(by_blocks(convert, len(labels))) else None
 
