@@ -68,10 +68,12 @@ class Clusters(IndependentCases):
             bins.append(Bins.of(side, thresholds, [cluster]))
             of_bins.append(cluster[bins[-1].member])
         every = np.union1d(of_bins[0], of_bins[1])
+        places = [every.searchsorted(cluster) for cluster in of_bins]
 
-        def draw(random: np.random.Generator) -> list[tuple[Array, Array]]:
-            drawn = np.bincount(random.choice(every, len(every)), minlength=every[-1] + 1)
-            return [(times, times == 0) for times in (drawn[cluster] for cluster in of_bins)]
+        def draw(random: np.random.Generator, rounds: int) -> list[tuple[Array, Array]]:
+            chosen = random.choice(len(every), (rounds, len(every)))
+            drawn = np.array([np.bincount(each, minlength=len(every)) for each in chosen])
+            return [(times, times == 0) for times in (drawn.take(at, 1) for at in places)]
 
         return bins, draw
 

@@ -19,9 +19,12 @@ from fourfold.model.settings import Settings
 from fourfold.options.table import OPTIONS
 from fourfold.progress import advancing
 from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.scores.resampling import sweep_of
+from fourfold.stats.scores.resampling import sweeps_of
 from fourfold.stats.scores.sweep import Sweep
 from fourfold.stats.spread import Part, Spread, centred
+
+# Entries or bins, over all the rounds that are worked out together.
+_IN_A_BATCH = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -78,12 +81,13 @@ class Design:
     def resamples(
         self, ranking: Ranking, thresholds: Array, rounds: int, seed: int
     ) -> Iterator[tuple[Sweep, Sweep]]:
-        """For each round of a bootstrap, the sweep of the bag and that of the rest."""
+        """The sweeps of a bootstrap's bags and those of the rest, several rounds end to end."""
         random = np.random.default_rng(seed)
         bins, draw = self.dependence.bootstrap(ranking, thresholds)
-        for _ in advancing(range(rounds)):
-            bag, rest = zip(*draw(random), strict=True)
-            yield sweep_of(bins, bag, thresholds), sweep_of(bins, rest, thresholds)
+        at_once = max(_IN_A_BATCH // max(len(thresholds), *(len(each.size) for each in bins)), 1)
+        for done in advancing(range(0, rounds, at_once)):
+            bag, rest = zip(*draw(random, min(at_once, rounds - done)), strict=True)
+            yield sweeps_of(bins, bag, thresholds), sweeps_of(bins, rest, thresholds)
 
     def size(self, cases: Cases) -> SampleSize:
         return self.dependence.size(cases)

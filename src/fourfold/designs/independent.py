@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -17,7 +18,7 @@ from fourfold.stats.counts.draws import Cells
 from fourfold.stats.scores.calibration import at_least_the_models
 from fourfold.stats.scores.linearised import Linearised
 from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.scores.resampling import Bins
+from fourfold.stats.scores.resampling import Bins, drawn_one_by_one
 from fourfold.stats.scores.sweep import Sweep
 from fourfold.stats.spread import Part, Spread, independent_variance
 
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
     from fourfold.designs.estimator import Estimator
 
 E = TypeVar("E", bound=Estimate)
-# One round: for each class, how much of each bin is in the bag and how much is left out.
-Draw = Callable[["np.random.Generator"], list[tuple[Array, Array]]]
+# For each class, how much of each bin is in the bag and how much is left out, in so many rounds.
+Draw = Callable[["np.random.Generator", int], list[tuple[Array, Array]]]
 
 _ROWS_KEPT_APART = 5000
 
@@ -80,7 +81,7 @@ class IndependentCases:
 
     def bootstrap(self, ranking: Ranking, thresholds: Array) -> tuple[list[Bins], Draw]:
         bins = [Bins.of(side, thresholds, _amounts(side.cases)) for side in ranking.sides]
-        return bins, lambda random: [each.drawn_one_by_one(random) for each in bins]
+        return bins, partial(drawn_one_by_one, bins)
 
     def size(self, cases: Cases) -> SampleSize:
         truth, count = cases.truth, cases.count

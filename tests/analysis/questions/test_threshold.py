@@ -152,7 +152,7 @@ def test_a_long_sample_comes_near_the_true_optimum():
 def test_resampled_cells_behave_like_resampled_rows():
     cases = Cases(np.array([True, False]), score=np.array([1.0, 0]), count=np.array([50.0, 50]))
     rounds = Design().resamples(Ranking.of(cases), np.array([np.inf, 1, 0]), 4000, seed=0)
-    bag, rest = np.array([(b.table.tp[1], r.table.tp[1]) for b, r in rounds]).T
+    bag, rest = np.hstack([(b.table.tp[1::3], r.table.tp[1::3]) for b, r in rounds])
     assert [bag.mean(), bag.var(), rest.mean()] == pytest.approx([50, 50, 50 / math.e], rel=0.06)
 
 

@@ -35,11 +35,12 @@ def outlook(
 ) -> Outlook:
     confidence, ranking, design = search.confidence, estimator.ranking, estimator.design
     steps = coarse_steps(ranking, sweep, chosen)
-    picks, tests, coarse = [], [], search.at(steps)
-    for bag, rest in design.resamples(ranking, sweep.thresholds[steps], ROUNDS, confidence.seed):
-        if (pick := coarse.best(bag)) is not None:
-            picks.append(steps[pick])
-            tests.append(rest.at(np.array([pick])))
+    picks, tests = [], []
+    for bags, rests in design.resamples(ranking, sweep.thresholds[steps], ROUNDS, confidence.seed):
+        entries = np.resize(steps, len(bags.thresholds))
+        if len(best := search.at(entries).best_of_each(bags, len(steps))):
+            picks += entries[best].tolist()
+            tests.append(rests.at(best))
     # Pooling the rounds' counts gives a mean even where single rounds are undefined or infinite.
     tested = Sweep.joined(tests or [sweep.at(np.array([chosen]))])
     value = float(search.values(tested.pooled())[0])
@@ -71,7 +72,8 @@ def _about_as_good(
     between = sweep.at(steps)
     values = search.values(between)
     worse = values < apparent.low if search.maximises else values > apparent.high
-    steps = steps[search.at(steps).nearest(between, ~np.isnan(values) & ~worse)]
+    (nearest,) = search.at(steps).nearest(between, np.atleast_2d(~np.isnan(values) & ~worse))
+    steps = steps[nearest]
     return int(steps[0]), int(steps[-1])
 
 

@@ -69,7 +69,7 @@ class Search:
             objective, rules, prevalence, confidence, whole_numbers, scored, inflation, drawn
         )
 
-    def at(self, entries: Array) -> "Search":
+    def at(self, entries: Array | slice) -> "Search":
         """For these entries of the sweep."""
         return replace(
             self,
@@ -91,33 +91,40 @@ class Search:
 
     def best(self, sweep: Sweep) -> int | None:
         """The first entry, so the fewest alerts, among the best. None if none has a value."""
-        values = self.values(sweep)
+        return next(iter(self.best_of_each(sweep, len(sweep.thresholds)).tolist()), None)
+
+    def best_of_each(self, sweeps: Sweep, length: int) -> Array:
+        """For sweeps of one length, end to end. Those without a value are left out."""
+        values = self.values(sweeps).reshape(-1, length)
         eligible = ~np.isnan(values)
         if self.classifier.censored:
-            alerts_on_all = np.arange(len(values)) == len(values) - 1
-            eligible &= self.classifier.can_cut(sweep.thresholds) | alerts_on_all
-        if not eligible.any():
-            return None
-        eligible = self.nearest(sweep, eligible)
+            alerts_on_all = np.arange(length) == length - 1
+            eligible &= self.classifier.can_cut(sweeps.thresholds[:length]) | alerts_on_all
+        eligible = self.nearest(sweeps, eligible)
         gains = np.where(eligible, values if self.maximises else -values, np.nan)
-        top = np.nanmax(gains)
+        top = np.fmax.reduce(gains, axis=1, keepdims=True)
         # Metrics that subtract are only as precise as their terms, which are near 1.
-        scale = 0 if np.isinf(top) else max(abs(top), self.objective.metric.bounds[0] < 0)
+        scale = np.maximum(abs(top), self.objective.metric.bounds[0] < 0)
         tie = _TIE if self.whole_numbers else _TIE_WITH_FRACTIONS
-        return int(np.argmax(gains >= top - tie * scale))
+        firsts = np.argmax(gains >= top - tie * np.where(np.isinf(top), 0, scale), axis=1)
+        return np.asarray(firsts + length * np.arange(len(firsts)))[eligible.any(axis=1)]
 
-    def nearest(self, sweep: Sweep, eligible: Array) -> Array:
-        """The entries that satisfy every rule, or else those that come nearest."""
+    def nearest(self, sweeps: Sweep, eligible: Array) -> Array:
+        """The entries that satisfy every rule, or else come nearest. Each sweep has a row."""
         if not self.is_constrained:
             return eligible
-        shortfall = self.shortfall(sweep, "value")
-        if (eligible & (shortfall == 0)).any():
-            eligible = eligible & (shortfall == 0)
+        shortfall = self.shortfall(sweeps, "value").reshape(eligible.shape)
+        kept = eligible & (shortfall == 0)
+        if len(met := np.flatnonzero(kept)):
             # A limit can satisfy a rule only where the value does.
-            shortfall[eligible] = self.at(eligible).shortfall(sweep.at(eligible), "worse limit")
-        elif (plausible := self._failing_no_rule(sweep, eligible)).any():
-            eligible = plausible  # the sample is only too small
-        return np.asarray(eligible & (shortfall == shortfall[eligible].min()))
+            shortfall[kept] = self.at(met).shortfall(sweeps.at(met), "worse limit")
+        for row in np.flatnonzero(eligible.any(axis=1) & ~kept.any(axis=1)):
+            own = slice(row * kept.shape[1], (row + 1) * kept.shape[1])
+            # Where some fail no rule, the sample is only too small.
+            plausible = self.at(own)._failing_no_rule(sweeps.at(own), eligible[row])
+            kept[row] = plausible if plausible.any() else eligible[row]
+        least = shortfall.min(axis=1, keepdims=True, where=kept, initial=np.inf)
+        return np.asarray(kept & (shortfall == least))
 
     def unmet_at(self, sweep: Sweep, entry: int) -> list[Rule]:
         entries = np.array([entry])

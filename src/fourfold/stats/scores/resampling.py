@@ -62,23 +62,33 @@ class Bins:
             first,
         )
 
-    def drawn_one_by_one(self, random: "np.random.Generator") -> tuple[Array, Array]:
-        """How much of each bin is in the bag, and how much is left out."""
-        left_out = random.binomial(self.size, _LEFT_OUT)
-        kept = self.size - left_out
-        # The sum of the further draws, as the negative binomial with their mean and variance.
-        scale = _EXTRA_VARIANCE / _EXTRA_MEAN - 1
-        extra = random.poisson(random.gamma(kept * _EXTRA_MEAN / scale, scale))
-        return (kept + extra) / self.size, left_out / self.size
-
     def split(self, amounts: Array, steps: int) -> tuple[Array, Array]:
-        """At each entry, the amount that alerts and the amount that does not."""
-        by_step = np.bincount(self.step, amounts, steps + 1).astype(np.float64)
-        return by_step[:-1].cumsum(), by_step[:0:-1].cumsum()[::-1]
+        """At each entry of each round, the amount that alerts and the amount that does not."""
+        rounds, width = len(amounts), steps + 1
+        places = self.step + width * np.arange(rounds)[:, None]
+        sums = np.bincount(places.ravel(), amounts.ravel(), rounds * width)
+        by_step = sums.astype(np.float64).reshape(rounds, width)
+        return by_step[:, :-1].cumsum(1).ravel(), by_step[:, :0:-1].cumsum(1)[:, ::-1].ravel()
 
 
-def sweep_of(bins: Sequence[Bins], shares: Sequence[Array], thresholds: Array) -> Sweep:
-    """Of these shares of each bin of the positives and of the negatives."""
+def drawn_one_by_one(
+    bins: Sequence[Bins], random: "np.random.Generator", rounds: int
+) -> list[tuple[Array, Array]]:
+    """For each class: how much of each bin is in the bag and how much is left out, by round."""
+    drawn = [(each.size, *np.empty((2, rounds, len(each.size)), np.int64)) for each in bins]
+    # The sum of the further draws, as the negative binomial with their mean and variance.
+    scale = _EXTRA_VARIANCE / _EXTRA_MEAN - 1
+    # Round by round and class by class: a seed's results depend on this order.
+    for at in range(rounds):
+        for size, left_out, extra in drawn:
+            left_out[at] = random.binomial(size, _LEFT_OUT)
+            shape = (size - left_out[at]) * _EXTRA_MEAN / scale
+            extra[at] = random.poisson(random.standard_gamma(shape) * scale)
+    return [((size - left_out + extra) / size, left_out / size) for size, left_out, extra in drawn]
+
+
+def sweeps_of(bins: Sequence[Bins], shares: Sequence[Array], thresholds: Array) -> Sweep:
+    """Of these shares of each bin of the positives and of the negatives, round after round."""
     (positives, negatives), (of_positives, of_negatives), steps = bins, shares, len(thresholds)
     tp, fn = positives.split(of_positives * positives.mass, steps)
     fp, tn = negatives.split(of_negatives * negatives.mass, steps)
@@ -88,4 +98,4 @@ def sweep_of(bins: Sequence[Bins], shares: Sequence[Array], thresholds: Array) -
             positives.split(of_positives * positives.cost, steps)[1],
             negatives.split(of_negatives * negatives.cost, steps)[0],
         )
-    return Sweep(thresholds, Table(tp, fp, fn, tn), costs)
+    return Sweep(np.tile(thresholds, len(of_positives)), Table(tp, fp, fn, tn), costs)
