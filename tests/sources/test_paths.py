@@ -7,7 +7,8 @@ from contextlib import contextmanager
 import pytest
 
 import fourfold as ff
-from fourfold.sources.readers import duck, json_records, parquet
+from fourfold.sources.database import connect
+from fourfold.sources.readers import json_records, parquet
 from tests.documents import COUNTS, PRED, TRUTH
 from tests.sources.containers import FILES
 
@@ -46,7 +47,7 @@ def test_a_closed_standard_input(monkeypatch):
 def test_lack_of_memory_is_no_damage(tmp_path, monkeypatch, name, reader):
     @contextmanager
     def cramped(file):
-        with duck.connect(file) as database:
+        with connect(file) as database:
             database.execute("SET memory_limit = '100KB'")
             yield database
 

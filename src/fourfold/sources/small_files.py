@@ -17,8 +17,9 @@ import duckdb
 from fourfold.errors import InputError
 from fourfold.sources.cells.durations import duration_units
 from fourfold.sources.cells.stored import respell
+from fourfold.sources.database import connect
 from fourfold.sources.file import File
-from fourfold.sources.readers.duck import Place, connect, path_literal, read_scan, row_of
+from fourfold.sources.readers.duck import Place, path_literal, read_scan, row_of
 from fourfold.sources.readers.json_records import paths_in, read_json
 from fourfold.sources.readers.parquet import parquet_scan
 from fourfold.sources.request import Request

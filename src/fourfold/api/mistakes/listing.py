@@ -21,6 +21,7 @@ from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.slots import slot_named
 from fourfold.sources.cells.numbers import BadCell
+from fourfold.sources.database import connect
 from fourfold.sources.file import File
 from fourfold.sources.mistakes.from_files import FileRows
 from fourfold.sources.mistakes.from_memory import MemoryRows
@@ -35,7 +36,6 @@ from fourfold.sources.mistakes.row_tables import RowTable, free_name
 from fourfold.sources.mistakes.sifting import Sieve
 from fourfold.sources.one_source import files_of
 from fourfold.sources.readers.column_files import arrow_table
-from fourfold.sources.readers.duck import connect
 from fourfold.text import printable
 
 

@@ -103,7 +103,7 @@ def _of_a_workbook(file: File, request: Request) -> CellTable:
 
 @contextmanager
 def _scanned(file: File, request: Request) -> Iterator[CellTable]:
-    from fourfold.sources.readers.duck import connect
+    from fourfold.sources.database import connect
     from fourfold.sources.readers.json_records import json_scan
     from fourfold.sources.readers.parquet import as_input_errors, parquet_scan
 

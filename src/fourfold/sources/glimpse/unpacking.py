@@ -27,7 +27,8 @@ def unpacked_size(file: File, limit: int) -> int:
 
 
 def _of_parquet(file: File) -> int:
-    from fourfold.sources.readers.duck import connect, path_literal
+    from fourfold.sources.database import connect
+    from fourfold.sources.readers.duck import path_literal
     from fourfold.sources.readers.parquet import as_input_errors
 
     query = f"SELECT sum(total_uncompressed_size) FROM parquet_metadata({path_literal(file.path)})"

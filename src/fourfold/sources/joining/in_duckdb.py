@@ -9,12 +9,13 @@ import duckdb
 
 from fourfold.sources.cells.numbers import BadCell
 from fourfold.sources.cells.stored import Restore, respell
+from fourfold.sources.database import Connection, connect
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.joining import ids
 from fourfold.sources.joining.ids import Unmatched
 from fourfold.sources.readers.delimited import guarded_scan
-from fourfold.sources.readers.duck import Connection, Scan, connect, may_have_totals, read_columns
+from fourfold.sources.readers.duck import Scan, may_have_totals, read_columns
 from fourfold.sources.readers.parquet import parquet_scan
 from fourfold.sources.request import NUMBERS, Request
 from fourfold.sources.rows import Rows, has_scores, on_the_threshold

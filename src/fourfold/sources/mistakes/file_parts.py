@@ -16,12 +16,13 @@ from fourfold.model.kinds.mistaken import Mistaken
 from fourfold.sources.cells.in_sql import as_number, mark_of
 from fourfold.sources.cells.numbers import NumberReader
 from fourfold.sources.cells.stored import Restore, respell
+from fourfold.sources.database import Connection
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.mistakes.row_tables import Listed, Record, spooled
 from fourfold.sources.mistakes.sifting import Sieve
 from fourfold.sources.readers import delimited
-from fourfold.sources.readers.duck import Connection, Scan, path_literal
+from fourfold.sources.readers.duck import Scan, path_literal
 from fourfold.sources.readers.json_records import json_scan
 from fourfold.sources.readers.parquet import parquet_scan
 from fourfold.sources.request import NUMBERS, Request

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from fourfold.model.kinds.mistaken import Mistaken
+from fourfold.sources.database import Connection
 from fourfold.sources.file import File
 from fourfold.sources.mistakes.file_parts import Part, Rereading
 from fourfold.sources.mistakes.row_tables import Listed, Queried, RowTable
 from fourfold.sources.mistakes.sifting import Sieve
-from fourfold.sources.readers.duck import Connection, literal
+from fourfold.sources.readers.duck import literal
 
 # A mark holds a row's place in the order, then its kind.
 _KINDS = 4

@@ -12,12 +12,12 @@ import numpy as np
 from fourfold.errors import InputError
 from fourfold.model.confusion import Array
 from fourfold.model.kinds.mistaken import Mistaken
+from fourfold.sources.database import Connection
 from fourfold.sources.mistakes.origin import changed
 from fourfold.sources.mistakes.row_tables import Listed, Record, RowTable, free_name, from_arrow
 from fourfold.sources.mistakes.sifting import Sieve
 from fourfold.sources.one_source import read_source
 from fourfold.sources.readers.arrays import as_array
-from fourfold.sources.readers.duck import Connection
 from fourfold.sources.readers.frames import records, wrapped
 
 

@@ -15,7 +15,8 @@ import narwhals as nw
 import numpy as np
 
 from fourfold.model.limits import LONGEST_LINE
-from fourfold.sources.readers.duck import Connection, literal, path_literal
+from fourfold.sources.database import Connection
+from fourfold.sources.readers.duck import literal, path_literal
 from fourfold.text import fold, spell
 
 Record = Sequence[Any]

@@ -29,7 +29,8 @@ from fourfold.sources.request import SCORES, Request
 from fourfold.sources.rows import Rows
 
 if TYPE_CHECKING:
-    from fourfold.sources.readers.duck import Connection, Scan
+    from fourfold.sources.database import Connection
+    from fourfold.sources.readers.duck import Scan
 
 _HEAD_SIZE = 1 << 20
 # Below this size, loading DuckDB takes longer than reading the file.

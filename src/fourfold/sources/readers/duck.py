@@ -1,9 +1,8 @@
 """Reading columns through DuckDB, which groups them beyond the size of memory."""
 
 import glob
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,6 @@ import duckdb
 import numpy as np
 
 from fourfold.i18n import _
-from fourfold.progress import progress
 from fourfold.sources.cells.gaps import DECIDING, first_gaps
 from fourfold.sources.cells.in_sql import (
     NO_MARK,
@@ -34,6 +32,7 @@ from fourfold.sources.cells.numbers import (
     check_numbers,
 )
 from fourfold.sources.count_tables import by_rank, read_count_table
+from fourfold.sources.database import Connection
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.readers.streaming import read_streamed
@@ -42,40 +41,9 @@ from fourfold.sources.rows import BATCH, Coded, Marked, Rows, collect, has_score
 from fourfold.sources.score_grid import ScoreGrid
 from fourfold.sources.totals import ANY_HINT, MOST_SEARCHED, hints_at_total
 
-Connection = duckdb.DuckDBPyConnection
 Place = Callable[[int], str]
 
 _FIRST_ROWS = 20_000
-
-
-@contextmanager
-def connect(file: File) -> Iterator[Connection]:
-    """A database that cannot reach the network, and leaves nothing behind."""
-    with tempfile.TemporaryDirectory() as spill:
-        settings: dict[str, Any] = {
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "python_enable_replacements": False,
-            "enable_external_file_cache": False,
-            "temp_directory": spill,
-        }
-        with duckdb.connect(config=settings) as database:
-            database.execute(
-                "SET enable_progress_bar = true; SET enable_progress_bar_print = false"
-            )
-
-            def share_done() -> float | None:
-                percent = database.query_progress()
-                return percent / 100 if percent >= 0 else None
-
-            try:
-                with progress(file.name, share_done):
-                    yield database
-            except (RuntimeError, duckdb.InterruptException) as error:
-                database.interrupt()
-                if "interrupt" in str(error).lower():
-                    raise KeyboardInterrupt from None
-                raise
 
 
 def path_literal(path: Path) -> str:

@@ -15,17 +15,10 @@ import duckdb
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.limits import LONGEST_LINE
+from fourfold.sources.database import Connection, connect
 from fourfold.sources.file import File
 from fourfold.sources.header import COUNT_NAMES, Header, match_header, nested_column, require_header
-from fourfold.sources.readers.duck import (
-    Connection,
-    Place,
-    Scan,
-    connect,
-    literal,
-    path_literal,
-    read_scan,
-)
+from fourfold.sources.readers.duck import Place, Scan, literal, path_literal, read_scan
 from fourfold.sources.readers.json_shape import Record, check_nesting, records_by_line, records_in
 from fourfold.sources.request import LABELS, NUMBERS, Request
 from fourfold.sources.rows import Rows

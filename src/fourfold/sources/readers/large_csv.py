@@ -13,12 +13,11 @@ import numpy as np
 
 from fourfold.sources.cells.boundaries import Survey, survey
 from fourfold.sources.cells.numbers import BadCell
+from fourfold.sources.database import Connection, connect
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.readers.duck import (
-    Connection,
     Scan,
-    connect,
     literal,
     may_have_totals,
     path_literal,

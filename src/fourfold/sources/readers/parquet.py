@@ -19,16 +19,10 @@ from fourfold.sources.cells.stored import (
     respell,
     text_sql,
 )
+from fourfold.sources.database import Connection, connect
 from fourfold.sources.file import File
 from fourfold.sources.header import COUNT_NAMES, Header, nested_column, require_header
-from fourfold.sources.readers.duck import (
-    Connection,
-    Scan,
-    connect,
-    literal,
-    path_literal,
-    read_scan,
-)
+from fourfold.sources.readers.duck import Scan, literal, path_literal, read_scan
 from fourfold.sources.request import SPLITTING, Request, keyword_of
 from fourfold.sources.rows import Rows
 

@@ -88,8 +88,10 @@ def _gamma(cell: int, shape: float, size: int, seed: int) -> Array:
 
 def central_limits(draws: Values, confidence: Confidence) -> Limits:
     """The quantiles that leave a tail on each side. Infinite draws count; undefined ones do not."""
-    ordered = np.sort(draws[~np.isnan(draws)])
-    if not len(ordered):
+    defined = draws[~np.isnan(draws)]
+    if not len(defined):
         return np.nan, np.nan
-    outside = int(confidence.tail * len(ordered))
-    return ordered[outside], ordered[-1 - outside]
+    outside = int(confidence.tail * len(defined))
+    # Asked for both ranks at once, NumPy is no quicker than a sort.
+    low, high = (np.partition(defined, rank)[rank] for rank in (outside, -1 - outside))
+    return low, high
