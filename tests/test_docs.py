@@ -59,7 +59,8 @@ def test_links(path):
 def test_docstrings():
     names = [module.name for module in pkgutil.walk_packages(fourfold.__path__, "fourfold.")]
     modules = [fourfold, *(importlib.import_module(n) for n in names if "__main__" not in n)]
-    results = [doctest.testmod(module) for module in modules]
+    found = [test for module in modules for test in doctest.DocTestFinder().find(module)]
+    results = [doctest.DocTestRunner().run(test) for test in found if test.examples]
     assert sum(result.attempted for result in results) > 0
     assert sum(result.failed for result in results) == 0
 
