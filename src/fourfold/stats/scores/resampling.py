@@ -4,8 +4,9 @@ The cases are first summed into a few thousand bins, so a round's cost does not 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from fourfold.stats.scores.ranking import Ranking, Side
 from fourfold.stats.scores.sweep import Sweep
 
 _MOST_THRESHOLDS, _QUANTILES, _IN_A_TAIL, _NEIGHBOURS = 3000, 400, 60, 50
+_FEW_BINS = 8
 # A case is drawn a Poisson(1) number of times. If it is drawn at all, its further draws have:
 _LEFT_OUT = math.exp(-1)
 _EXTRA_MEAN = 1 / (1 - _LEFT_OUT) - 1
@@ -81,10 +83,17 @@ def drawn_one_by_one(
     # Round by round and class by class: a seed's results depend on this order.
     for at in range(rounds):
         for size, left_out, extra in drawn:
-            left_out[at] = random.binomial(size, _LEFT_OUT)
+            left_out[at] = _for_each(random.binomial, size, _LEFT_OUT)
             shape = (size - left_out[at]) * _EXTRA_MEAN / scale
-            extra[at] = random.poisson(random.standard_gamma(shape) * scale)
+            extra[at] = _for_each(random.poisson, _for_each(random.standard_gamma, shape) * scale)
     return [((size - left_out + extra) / size, left_out / size) for size, left_out, extra in drawn]
+
+
+def _for_each(draw: Callable[..., Any], parameters: Array, *shared: float) -> Array:
+    """The same numbers either way, but checking an array takes as long as drawing a few."""
+    if len(parameters) > _FEW_BINS:
+        return np.asarray(draw(parameters, *shared))
+    return np.array([draw(each, *shared) for each in parameters.tolist()])
 
 
 def sweeps_of(bins: Sequence[Bins], shares: Sequence[Array], thresholds: Array) -> Sweep:
