@@ -2,11 +2,13 @@
 
 import random
 
+import numpy as np
 import pytest
 
 import fourfold as ff
 from fourfold.sources.cells import boundaries
 from fourfold.sources.readers import delimited, duck, large_csv
+from tests.documents import figures
 from tests.sources.containers import FILES, FRAMES
 from tests.sources.spying import spy
 
@@ -153,3 +155,31 @@ def test_a_gap_in_memory_has_a_position(engine, keyword):
     columns = {"truth": [1, None, 0, 1, 0], "pred": [1, 1, 0, 1, 0], "x": [1, None, 2, None, None]}
     with pytest.raises(ff.InputError, match='Position 3: column "x"'):
         ff.evaluate(data=FRAMES[engine](columns), **{keyword: "x"})
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"score": "p", "count": "n"},
+        {"score": "p", "by": "site"},  # so many that they are computed together
+        {"score": "p", "time": "day", "period": "month", "by": "n"},
+        {"score": "level", "time": "day", "period": "month"},  # with no threshold
+    ],
+)
+def test_the_order_of_the_rows_changes_no_digit(options):
+    draws = np.random.default_rng(0)
+    truth = draws.random(1500) < 0.3
+    level = (2 * truth + draws.normal(size=1500) - 1).round(1)
+    columns = {
+        "truth": truth,
+        "level": level,
+        "p": 1 / (1 + np.exp(-level)),
+        "n": draws.integers(1, 4, 1500),
+        "site": draws.integers(0, 60, 1500),
+        "day": np.datetime64("2026-01-01") + draws.integers(0, 200, 1500),
+    }
+    first, *others = (
+        figures(ff.evaluate(data={name: cells[rows] for name, cells in columns.items()}, **options))
+        for rows in (np.arange(1500), draws.permutation(1500), np.argsort(truth))
+    )
+    assert others == [first, first]

@@ -140,7 +140,8 @@ class Together:
     def _from_scores(
         self, found: dict[MetricRef, list[Estimate | None]], refs: list[MetricRef]
     ) -> None:
-        def work(segments: Segments) -> list[Array]:
+        def work(as_read: Segments) -> list[Array]:
+            segments = as_read.in_order()
             each = (RECIPES[ref.id].find(segments) for ref in refs)
             return [np.array([f.values, segments.variance(f.influence), *f.terms]) for f in each]
 

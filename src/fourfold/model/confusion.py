@@ -77,10 +77,11 @@ class Table(NamedTuple):
         """The shares that the same recall and specificity give in another population."""
         if prevalence is None:
             return self
+        positives, negatives = self.positives, self.negatives
         with np.errstate(all="ignore"):
             return Table(
-                self.tp / self.positives * prevalence,
-                self.fp / self.negatives * (1 - prevalence),
-                self.fn / self.positives * prevalence,
-                self.tn / self.negatives * (1 - prevalence),
+                self.tp / positives * prevalence,
+                self.fp / negatives * (1 - prevalence),
+                self.fn / positives * prevalence,
+                self.tn / negatives * (1 - prevalence),
             )

@@ -53,12 +53,23 @@ def timeline(study: Study, prevalences: tuple[float, ...]) -> Timeline | None:
 def _trends(study: Study, where: Slice, sample: Sample) -> Iterator[Trend]:
     sample, slots = under_policy(sample, study.policy), [s.classifier.slot for s in study.sides]
     for classifier in (each for each in sample.classifiers if each.slot in slots):
-        estimator = study.design.estimator(sample.cases, classifier, study.confidence)
+        own = _in_a_fixed_order(replace(sample, classifiers=(classifier,)))
+        estimator = study.design.estimator(own.cases, own.classifiers[0], study.confidence)
         for name in _WATCHED if classifier.has_answers else ("roc_auc",):
             ref = MetricRef(METRICS[name])
             if 0 < (value := estimator.value(ref)) < 1 and (line := _line(estimator, ref)):
                 first, last = np.clip(value + np.array(line[:2]), 0, 1).tolist()
                 yield Trend(classifier, where, ref, first, last, line[2], False)
+
+
+def _in_a_fixed_order(sample: Sample) -> Sample:
+    """Single rows come in the source's order, which would change the last digits of a sum."""
+    if sample.cases.count is not None or not len(sample.cases):
+        return sample
+    (classifier,) = sample.classifiers
+    if classifier.has_answers:
+        classifier = replace(classifier, pred=classifier.answers(), score=None)
+    return replace(sample, classifiers=(classifier,), slices=(), slice_of=None).merged()
 
 
 def _line(estimator: Estimator, ref: MetricRef) -> tuple[float, float, float] | None:

@@ -93,7 +93,7 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     # A lone score needs no fixed order, since it is sorted anyway; but engines group a grid's.
     # Nor do many, since sorting by them all would take longer than ranking them.
     lone = not amounts and set(map(keyword_of, SCORES.among(answers))) == {SCORES[0]}
-    return sample if lone and rows.repeats is None and not request.grid else sample.merged()
+    return sample if lone and count is None and not request.grid else sample.merged()
 
 
 def _lack_one_answer(columns: dict[str, Array], entries: Array) -> bool:

@@ -1,6 +1,6 @@
 """Scored cases of several groups, one group after another, and sums within each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -56,18 +56,31 @@ class Segments:
         order = np.argsort(self.score)
         group = self.each(np.arange(len(self.lengths), dtype=np.int16))
         order = order[np.argsort(group[order], kind="stable")]
-        columns = (column[order] for column in (self.truth, self.score, self.count))
-        return RankedSegments(*columns, lengths=self.lengths, order=order)  # type: ignore[misc]
+        score = self.score[order]
+        if (tied := (score[1:] == score[:-1]) & (group[1:] == group[:-1])).any():
+            run = np.concatenate([[0], (~tied).cumsum()])
+            order = order[np.argsort(2 * run + self.truth[order], kind="stable")]
+        return RankedSegments(self.truth[order], score, self.count[order], self.lengths, order)
+
+    def in_order(self) -> "Segments":
+        """Sums over these do not depend on how the rows arrived."""
+        return replace(self.ranked, order=None)
 
 
 @dataclass(frozen=True, eq=False)
 class RankedSegments(Segments):
-    """By rising score within each group."""
+    """By rising score within each group, negatives first."""
 
-    # Where each row came from.
-    order: Array
+    # Where each row came from, if anything is to go back there.
+    order: Array | None
+
+    @property
+    def ranked(self) -> "RankedSegments":
+        return self
 
     def unranked(self, values: Array) -> Array:
+        if self.order is None:
+            return values
         restored = np.empty_like(values)
         restored[self.order] = values
         return restored
