@@ -180,6 +180,6 @@ def test_the_order_of_the_rows_changes_no_digit(options):
     }
     first, *others = (
         figures(ff.evaluate(data={name: cells[rows] for name, cells in columns.items()}, **options))
-        for rows in (np.arange(1500), draws.permutation(1500), np.argsort(truth))
+        for rows in (np.argsort(truth), *(draws.permutation(1500) for _ in range(6)))
     )
-    assert others == [first, first]
+    assert others == [first] * 6
