@@ -35,6 +35,21 @@ def test_rounds_in_a_batch(options, monkeypatch):
     assert len(searches) - in_one_batch == in_one_batch + ROUNDS - 1
 
 
+@pytest.mark.parametrize("rule", ["lr_positive>=6", "lr_negative<=0.05"])
+def test_a_run_of_thresholds_stays_within_its_round(rule, monkeypatch):
+    truth = np.arange(200) % 4 == 0
+    score = np.random.default_rng(3).normal(size=200) + 1.5 * truth
+    options = {"optimize": "specificity", "require": ["recall>=0.85", "specificity>=0.7", rule]}
+    monkeypatch.setattr("fourfold.analysis.choosing.outlook.ROUNDS", ROUNDS)
+    runs = spy(monkeypatch, Search, "_in_runs_that_may_pass")
+    by_runs = ff.choose_threshold(truth, score, **options).to_dict()
+    assert any(len(kept) and kept[-1] > len(truth) for kept in runs)  # beyond the first round
+    runs.clear()
+    monkeypatch.setattr("fourfold.analysis.choosing.search._MANY", 1000)
+    assert ff.choose_threshold(truth, score, **options).to_dict() == by_runs
+    assert not runs
+
+
 @pytest.mark.parametrize(("bins", "calls"), [(8, 8), (9, 1)])
 def test_few_bins_are_drawn_one_at_a_time(bins, calls):
     random, sizes, asked = np.random.default_rng(0), np.arange(bins) ** 3, []

@@ -102,8 +102,8 @@ def test_dropping_runs_of_thresholds_changes_no_choice(design, rule, monkeypatch
     options = {**designs(truth, score)[design], "require": ["recall>=0.96", rule, "f1>=0.7"]}
     dropped, real = [], Search._within_reach
 
-    def spy(self, sweep, rule, entries):
-        kept = real(self, sweep, rule, entries)
+    def spy(self, sweep, rule, entries, length):
+        kept = real(self, sweep, rule, entries, length)
         dropped.append(len(entries) - len(kept))
         return kept
 

@@ -15,6 +15,7 @@ from fourfold.model.estimate import Confidence
 from fourfold.model.metric import MetricRef
 from fourfold.model.rule import Rule
 from fourfold.stats.counts.formulas import formula_interval, has_formula
+from fourfold.stats.scores.ordering import run_starts
 from fourfold.stats.scores.sweep import Sweep
 
 # Values this close are equal in exact arithmetic. Sums of fractions carry more rounding.
@@ -69,7 +70,7 @@ class Search:
             objective, rules, prevalence, confidence, whole_numbers, scored, inflation, drawn
         )
 
-    def at(self, entries: Array | slice) -> "Search":
+    def at(self, entries: Array) -> "Search":
         """For these entries of the sweep."""
         return replace(
             self,
@@ -118,11 +119,10 @@ class Search:
         if len(met := np.flatnonzero(kept)):
             # A limit can satisfy a rule only where the value does.
             shortfall[kept] = self.at(met).shortfall(sweeps.at(met), "worse limit")
-        for row in np.flatnonzero(eligible.any(axis=1) & ~kept.any(axis=1)):
-            own = slice(row * kept.shape[1], (row + 1) * kept.shape[1])
+        if (unmet := eligible & ~kept.any(axis=1, keepdims=True)).any():
             # Where some fail no rule, the sample is only too small.
-            plausible = self.at(own)._failing_no_rule(sweeps.at(own), eligible[row])
-            kept[row] = plausible if plausible.any() else eligible[row]
+            plausible = self._failing_no_rule(sweeps, unmet)
+            kept |= np.where(plausible.any(axis=1, keepdims=True), plausible, unmet)
         least = shortfall.min(axis=1, keepdims=True, where=kept, initial=np.inf)
         return np.asarray(kept & (shortfall == least))
 
@@ -133,33 +133,37 @@ class Search:
             judged = [(rule, search._judged(there, rule, "worse limit")[0]) for rule in self.rules]
         return [rule for rule, value in judged if not rule.shortfall(value) <= 0]
 
-    def _failing_no_rule(self, sweep: Sweep, eligible: Array) -> Array:
-        left = eligible & (self.in_groups.get("value", 0) == 0)
+    def _failing_no_rule(self, sweeps: Sweep, eligible: Array) -> Array:
+        left = eligible.ravel() & (self.in_groups.get("value", 0) == 0)
         for rule in self.rules:
-            doubtful = np.flatnonzero(left & ~(rule.shortfall(self.values(sweep, rule.ref)) <= 0))
+            doubtful = np.flatnonzero(left & ~(rule.shortfall(self.values(sweeps, rule.ref)) <= 0))
             left[doubtful] = False
             with np.errstate(all="ignore"):
-                if not len(doubtful := self._within_reach(sweep, rule, doubtful)):
+                doubtful = self._within_reach(sweeps, rule, doubtful, eligible.shape[1])
+                if not len(doubtful):
                     continue
-                limits = self.at(doubtful)._judged(sweep.at(doubtful), rule, "better limit")
+                limits = self.at(doubtful)._judged(sweeps.at(doubtful), rule, "better limit")
                 left[doubtful] = rule.shortfall(limits) <= 0
-        return left
+        return np.asarray(left).reshape(eligible.shape)
 
-    def _within_reach(self, sweep: Sweep, rule: Rule, entries: Array) -> Array:
+    def _within_reach(self, sweeps: Sweep, rule: Rule, entries: Array, length: int) -> Array:
         """Limits are slow to find, so a run of entries goes if its extreme tables all fail."""
         is_wilsons = rule.ref.of_counts.fraction and not self.confidence.classic
         is_quick = is_wilsons and rule.ref.metric.applied(self.prevalence) is None
-        if len(entries) < _MANY or is_quick or rule.on_value or rule in self.reaches:
+        if min(len(entries), length) < _MANY or is_quick or rule.on_value or rule in self.reaches:
             return entries
-        # All as one run first, which settles a rule that is far out of reach.
-        for run in (len(entries), math.isqrt(len(entries)) + _MANY // 2):
+        # Each sweep as one run first, which settles a rule that is far out of reach.
+        for run in (length, math.isqrt(length) + _MANY // 2):
             if len(entries):
-                entries = self._in_runs_that_may_pass(sweep, rule, entries, run)
+                starts = run_starts(entries - entries % length % run)
+                entries = self._in_runs_that_may_pass(sweeps, rule, entries, starts)
         return entries
 
-    def _in_runs_that_may_pass(self, sweep: Sweep, rule: Rule, entries: Array, run: int) -> Array:
-        starts = np.arange(0, len(entries), run)
-        first, last = entries[starts], entries[np.r_[starts[1:], len(entries)] - 1]
+    def _in_runs_that_may_pass(
+        self, sweep: Sweep, rule: Rule, entries: Array, starts: Array
+    ) -> Array:
+        ends = np.r_[starts[1:], len(entries)]
+        first, last = entries[starts], entries[ends - 1]
         positives = sweep.at(np.r_[first, first, last, last])
         negatives = sweep.at(np.r_[first, last, first, last]).table
         corners = Table(positives.table.tp, negatives.fp, positives.table.fn, negatives.tn)
@@ -170,7 +174,7 @@ class Search:
         widest = replace(self, inflation=inflation)
         limits = widest._judged(replace(positives, table=corners), rule, "better limit")
         failing = (rule.shortfall(limits) > 0).reshape(4, -1).all(axis=0)
-        return np.asarray(entries[~failing.repeat(run)[: len(entries)]])
+        return np.asarray(entries[~failing.repeat(ends - starts)])
 
     def shortfall(self, sweep: Sweep, judged: Judged) -> Array:
         """The sum over the rules of the distance to the bound, relative to it if it is above 1."""

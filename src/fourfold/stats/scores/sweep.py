@@ -49,7 +49,7 @@ class Sweep:
             *map(np.concatenate, zip(*(s._columns() for s in sweeps), strict=True))
         )
 
-    def at(self, entries: Array | slice) -> "Sweep":
+    def at(self, entries: Array) -> "Sweep":
         return self._of_columns(*(column[entries] for column in self._columns()))
 
     def pooled(self) -> "Sweep":
