@@ -136,6 +136,13 @@ def test_totals_are_refused_beside_counts(read, tmp_path):
         ff.evaluate(data=read(tmp_path / "counts"), count="n")
 
 
+def test_mistakes_are_refused(spread, tmp_path):
+    result = ff.evaluate("ref.truth", "old", data=spread)
+    with pytest.raises(ff.InputError, match="cannot be listed from Dask or Spark"):
+        result.mistakes(tmp_path / "mistakes.csv")
+    assert not any(tmp_path.iterdir())
+
+
 def test_exact_scores_and_a_grid_give_the_same_counts(spread, local):
     exact, coarse = (
         ff.evaluate("ref.truth", score="score", data=spread, threshold=0.777, resolution=step)
