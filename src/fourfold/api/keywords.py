@@ -60,6 +60,7 @@ class RowOptions(TypedDict, total=False):
     one_vs_rest: bool
     missing: Literal["drop", "error"] | None
     missing_value: Labels
+    spellings: Literal["join", "exact"] | None
     count: Column
     weight: Column
     cluster: Column

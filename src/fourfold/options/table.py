@@ -328,6 +328,13 @@ MISSING_VALUE = _labels.repeated(
     N_("A code, such as 999, for a missing truth, answer or score. Repeats."),
     functions=_ANY_ROWS,
 )
+SPELLINGS = _labels.choice(
+    "spellings",
+    ("join", "exact"),
+    None,
+    N_("Whether groups or classes that differ only in case or accents are one, or stay apart."),
+    functions=_ANY_ROWS,
+)
 KEEP_LABEL = _labels.repeated(
     "keep_label",
     _LABELS,

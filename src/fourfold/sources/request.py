@@ -70,6 +70,7 @@ class LabelRules:
     indeterminate: tuple[str, ...] = ()
     one_vs_rest: bool = False
     missing_value: tuple[str, ...] = ()
+    spellings: str | None = None
 
 
 @dataclass(frozen=True)

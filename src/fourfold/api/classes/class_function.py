@@ -23,6 +23,7 @@ class ClassOptions(IntervalOptions, NamingOptions, total=False):
     missing: Literal["drop", "error"] | None
     missing_value: Labels
     keep_label: Labels
+    spellings: Literal["join", "exact"] | None
     require: str | Iterable[str] | None
     require_each: str | Iterable[str] | None
     allow_unproven: bool
