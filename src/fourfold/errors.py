@@ -10,7 +10,7 @@ from fourfold.text import closest, quoted
 
 # The table of options adds each switch, and each flag with each of its words, as Python has them.
 IN_PYTHON: dict[str, str] = {}
-_FLAG = re.compile(r"(--[a-z][a-z-]*[a-z])( [a-z]+\b)?")
+_FLAG = re.compile(r"(--[a-z][a-z-]*[a-z])( [a-z]+(?:-[a-z]+)?\b)?")
 
 # Programs rely on these, so none is renamed. docs/outputs.md says what each means.
 Code = Literal[
@@ -49,6 +49,7 @@ Code = Literal[
     "ambiguous_date",
     "missing_values",
     "abstention",
+    "undermined",
     "over_limit",
     "missing_library",
 ]

@@ -4,14 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from fourfold.analysis.study import Study
+from fourfold.analysis.withholding import nulled
 from fourfold.designs.estimator import Estimator
 from fourfold.model.confusion import Array
 from fourfold.model.estimate import Difference
-from fourfold.model.finding import Reach
+from fourfold.model.finding import Caution, Severity
 from fourfold.model.metric import MetricRef
 
 
@@ -30,7 +32,10 @@ class Contest:
     def merits(self) -> Array:
         """The metric, turned so that higher is better."""
         values = [
-            self._estimator(at).value(self.ref, self.prevalence) for at in range(len(self.studies))
+            math.nan
+            if self._doubt(at, Severity.NO_FIGURE)
+            else self._estimator(at).value(self.ref, self.prevalence)
+            for at in range(len(self.studies))
         ]
         return np.asarray(values) if self.ref.metric.better == "higher" else -np.asarray(values)
 
@@ -45,7 +50,10 @@ class Contest:
             return Difference(0.0, 0.0, 0.0)
         pair = [self._estimator(ahead), self._estimator(behind)]
         first, second = pair if self.ref.metric.better == "higher" else pair[::-1]
-        return first.design.paired(first, second).difference(self.ref, self.prevalence)
+        lead = first.design.paired(first, second).difference(self.ref, self.prevalence)
+        for doubt in (self._doubt(at, Severity.NO_LIMITS) for at in (ahead, behind)):
+            lead = cast(Difference, nulled(lead, doubt)) if doubt else lead
+        return lead
 
     @cached_property
     def behind_best(self) -> list[Difference]:
@@ -55,14 +63,15 @@ class Contest:
     def could_be_best(self) -> frozenset[int]:
         """A classifier whose figure is in doubt beats none, and is beaten by none."""
         ranked = [at for at in self.order if self.merits[at] > -math.inf]
-        sound = [at for at in ranked if not self._in_doubt(at)]
+        sound = [at for at in ranked if not self._doubt(at, Severity.NO_WINNER)]
         beaten = {at for at in sound[1:] if self._beats(sound[0], at)}
         # The leader has the largest lead, but a rival that errs on the same cases has a surer one.
         if left := [rank for rank, at in enumerate(sound) if rank > 1 and at not in beaten]:
             surest = self._surest_rivals(sound[: left[-1] + 1])
             rivals = ((sound[surest[rank]], sound[rank]) for rank in left)
             beaten |= {at for rival, at in rivals if self._beats(rival, at)}
-        return frozenset(ranked) - beaten | self._nearly_meeting(ranked)
+        unknown = {at for at in self.order if ranked and self._doubt(at, Severity.NO_FIGURE)}
+        return frozenset(ranked) - beaten | unknown | self._nearly_meeting(ranked)
 
     def _nearly_meeting(self, ranked: list[int]) -> set[int]:
         """Those that meet a metric's condition nowhere, unless the first is shown to meet it."""
@@ -72,9 +81,9 @@ class Contest:
         unmet = {at for at, estimate in own.items() if estimate.reason == "condition_not_met"}
         return set() if own[ranked[0]].low > 0 else unmet
 
-    def _in_doubt(self, position: int) -> bool:
-        doubts = self.studies[position].doubts
-        return any(doubt.reaches(Reach.NO_WINNER, self.ref.metric) for doubt in doubts)
+    def _doubt(self, position: int, severity: Severity) -> Caution | None:
+        study = self.studies[position]
+        return study.sides[0].doubt_about(self.ref, self.prevalence, severity)
 
     def _beats(self, rival: int, position: int) -> bool:
         is_first = rival == self.order[0]

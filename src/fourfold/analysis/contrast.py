@@ -1,19 +1,21 @@
 """The differences between two classifiers on the same cases."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from dataclasses import replace
 
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.rules import ref_of
+from fourfold.analysis.withholding import undermining, withheld
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.estimate import Estimate
-from fourfold.model.finding import Caution, Conclusion, Finding, Reach
+from fourfold.model.finding import Conclusion, Finding, Severity
 from fourfold.model.metric import Metric, MetricRef
 
 
 class Contrast:
-    def __init__(self, first: Measures, second: Measures, doubts: Sequence[Caution]) -> None:
-        self.first, self.second, self.doubts = first, second, doubts
+    def __init__(self, first: Measures, second: Measures, of_all: "Contrast | None") -> None:
+        """`of_all` counts each unanswered case as an error, and then decides who wins."""
+        self.first, self.second, self.of_all = first, second, of_all
         self.paired = first.estimator.design.paired(first.estimator, second.estimator)
 
     def applies(self, metric: Metric) -> bool:
@@ -44,16 +46,24 @@ class Contrast:
         return self._finding(ref, prevalence)
 
     def _finding(self, ref: MetricRef, prevalence: float | None) -> Finding:
-        difference = self.paired.difference(ref, prevalence)
-        return Finding(
+        first, second = (
+            side.estimator_of(ref.metric, prevalence) for side in (self.first, self.second)
+        )
+        paired = (
+            self.paired if first is self.first.estimator else first.design.paired(first, second)
+        )
+        found = Finding(
             self.first.classifier,
             self.first.slice,
             prevalence,
             ref,
-            difference,
+            paired.difference(ref, prevalence),
             self.second.classifier,
-            self._conclusion(ref.metric, difference),
+            None,
         )
+        if self.first.doubts:
+            found = withheld(found, self.first.doubts)
+        return replace(found, conclusion=self._conclusion(found))
 
     def findings(self, prevalence: float | None, only: Collection[str]) -> dict[str, Finding]:
         return {ref.id: self._finding(ref, prevalence) for ref in self.refs_at(prevalence, only)}
@@ -62,11 +72,20 @@ class Contrast:
         theirs = {ref.id for ref in self.second.refs_at(prevalence, only)} - {"prevalence"}
         return [ref for ref in self.first.refs_at(prevalence, only) if ref.id in theirs]
 
-    def _conclusion(self, metric: Metric, difference: Estimate) -> Conclusion | None:
+    def can_conclude(self, found: Finding) -> bool:
+        sides = self.first.classifier, self.second.classifier
+        if any(side.rests_on_a_default(found.metric) for side in sides):
+            return False
+        doubts = self.first.doubts
+        return not (doubts and undermining(found, doubts, Severity.NO_WINNER))
+
+    def _conclusion(self, found: Finding) -> Conclusion | None:
         """The interval decides."""
+        metric, difference = found.metric, found.estimate
         if metric.better is None:
             return None
-        doubted = any(doubt.reaches(Reach.NO_WINNER, metric) for doubt in self.doubts)
-        if doubted or not (difference.low > 0 or difference.high < 0):
+        if self.of_all:
+            return self.of_all._finding(found.ref, found.prevalence).conclusion
+        if not (difference.low > 0 or difference.high < 0) or not self.can_conclude(found):
             return "not_shown"
         return "better" if (difference.low > 0) == (metric.better == "higher") else "worse"

@@ -63,6 +63,7 @@ def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
         # Any threshold will do to ask what else a metric needs.
         require(replace(measures.classifier, threshold=0), metric, measures.settings, kind)
     require_labels(estimator)
+    measures.refuse_if_withheld(MetricRef(needed), prevalence)
     if kind == "net_benefit":
         return net_benefit(estimator.ranking, prevalence)
     if kind == "reliability":

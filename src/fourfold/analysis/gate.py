@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Protocol, cast
 
-from fourfold.analysis.rules import Finder, parse_rules, verdict_rules
+from fourfold.analysis.rules import Finder, parse_rules
 from fourfold.analysis.study import Study
+from fourfold.analysis.withholding import unless_undermined
 from fourfold.model.estimate import Confidence
-from fourfold.model.finding import Caution, Finding, Judgement, MoreNeeded, Reach, Verdict
+from fourfold.model.finding import Caution, Finding, Judgement, MoreNeeded
 from fourfold.model.rule import Rule
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.options.checking import has_verdicts
 from fourfold.stats.registry import find_metric
 
 
@@ -46,39 +46,7 @@ def requirements(study: Gated, settings: Settings, find: Finder = find_metric) -
         for prevalence in _prevalences(rule, settings):
             family = in_every_group(rule, prevalence, study)
             judged += [*family, *refuted_by_all(family, study)]
-    return [unless_undermined(each, study) for each in judged]
-
-
-def verdicts(study: Study, prevalences: tuple[float, ...]) -> dict[str, Verdict]:
-    """Judged at every one of these prevalences, or at the sample's if there is none."""
-    if not has_verdicts(study.settings):
-        return {}
-    classifier = study.sides[0].classifier
-    doubts = (each.code for each in study.doubts if each.undermines and each.concerns(classifier))
-    undermined_by = next(doubts, None)
-
-    def judged(rule: Rule, prevalence: float | None) -> Judgement:
-        found = study.finding(rule, prevalence)
-        return Judgement(rule, found, rule.judge(found.estimate))
-
-    return {
-        name: Verdict(
-            tuple(judged(rule, at) for at in prevalences or (None,) for rule in rules),
-            undermined_by,
-        )
-        for name, rules in verdict_rules(study.settings).items()
-    }
-
-
-def unless_undermined(judged: Judgement, study: Gated) -> Judgement:
-    """A failure stands, since to call it unproven could let a run through."""
-    rule, found = judged.rule, judged.finding
-    for doubt in study.doubts if judged.outcome in ("pass", "met") else ():
-        involved = rule.on_difference or doubt.concerns(found.classifier)
-        reach = Reach.NO_WINNER if rule.on_difference else Reach.VOIDS
-        if involved and doubt.reaches(reach, found.metric):
-            return replace(judged, outcome="unproven", undermined_by=doubt.code)
-    return judged
+    return [unless_undermined(each, study.doubts) for each in judged]
 
 
 def refuted_by_all(family: Sequence[Judgement], study: Gated) -> list[Judgement]:

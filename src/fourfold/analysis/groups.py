@@ -19,7 +19,12 @@ _MOST_GAPS = 5
 
 def _watched(study: Study) -> list[Metric]:
     """What groups are compared on. Precision is not, since it follows each group's prevalence."""
-    names = ("recall", "specificity") if study.has_answers else ("roc_auc",)
+    on_answers = study.has_answers
+    if study.compared and any(side.classifier.assumed_threshold for side in study.sides):
+        if not study.contrast.applies(METRICS["roc_auc"]):
+            return []
+        on_answers = False
+    names = ("recall", "specificity") if on_answers else ("roc_auc",)
     return [METRICS[name] for name in names] if study.groups else []
 
 
@@ -42,8 +47,9 @@ def weakest(study: Study) -> tuple[Finding, ...]:
 def worse_than_the_other(study: Study) -> tuple[Finding, ...]:
     """The groups in which the first classifier is shown to be worse than the second."""
     rules = parse_rules((f"{metric.id}.diff>=0" for metric in _watched(study)), study.settings)
-    judged = (each for rule in rules for each in in_every_group(rule, None, study))
-    return tuple(each.finding for each in judged if each.outcome == "fail")
+    judged = (each for rule in rules for each in in_every_group(rule, None, study.of_all or study))
+    failed = (each.finding for each in judged if each.outcome == "fail")
+    return tuple(each for each in failed if each.conclusion == "worse")
 
 
 def below_the_rest(study: Study) -> tuple[Finding, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.model.cases import INDETERMINATE, NEGATIVE, POSITIVE, Cases
+from fourfold.model.cases import INDETERMINATE, MISSING, NEGATIVE, POSITIVE, Cases
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.findings import ByClass, ThreeByTwo
@@ -42,3 +42,33 @@ def three_by_two(cases: Cases, answers: Array, amount: Callable[[float], float])
         return ByClass(*(amount(cases.total((answers == code) & members)) for members in classes))
 
     return ThreeByTwo(row(POSITIVE), row(INDETERMINATE), row(NEGATIVE))
+
+
+def with_unanswered(sample: Sample) -> Sample:
+    """With the rows that lack an answer: each that is missing is wrong, or the worst score."""
+    if not (rows := sample.unanswered):
+        return sample
+    rows = rows.take(np.flatnonzero(rows.slice_of >= 0)) if rows.slice_of is not None else rows
+    truth = rows.cases.truth
+
+    def wrong(own: Classifier, lacking: Classifier) -> Classifier:
+        pred, score = lacking.pred, lacking.score
+        if pred is not None:
+            pred = np.where(pred == MISSING, ~truth, pred).astype(np.int8)
+        if score is not None:
+            lowest, highest = _beyond_all_scores(own, score)
+            score = np.where(np.isnan(score), np.where(truth, lowest, highest), score)
+        return replace(lacking, pred=pred, score=score)
+
+    classifiers = tuple(map(wrong, sample.classifiers, sample.as_answered_in(rows)))
+    return replace(sample.including(replace(rows, classifiers=classifiers)), unanswered=None)
+
+
+def _beyond_all_scores(classifier: Classifier, more: Array) -> tuple[float, float]:
+    """The score that looks most negative, and the one that looks most positive."""
+    if classifier.probabilities:
+        return 0.0, 1.0
+    known = np.r_[np.asarray(classifier.score), more, classifier.cut, 0]
+    low, high = np.nanmin(known), np.nanmax(known)
+    ends = float(np.nextafter(low, -np.inf)), float(np.nextafter(high, np.inf))
+    return (ends[1], ends[0]) if classifier.lower_is_positive else ends

@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from fourfold.analysis.named import refusal, with_a_parameter
 from fourfold.analysis.rules import has_costs, ref_of
+from fourfold.analysis.withholding import WithheldError, undermining, withheld
 from fourfold.designs.estimator import Estimator
 from fourfold.errors import InputError, option
 from fourfold.i18n import N_, _
 from fourfold.model.cases import NEGATIVE, POSITIVE
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Counts, Values
+from fourfold.model.estimate import Estimate
 from fourfold.model.figures import FixedAnswers, Performance
-from fourfold.model.finding import Finding, MoreNeeded
+from fourfold.model.finding import Caution, Finding, MoreNeeded, Severity
 from fourfold.model.metric import CountMetric, Metric, MetricRef
 from fourfold.model.rule import Rule
 from fourfold.model.sample import Slice
@@ -24,6 +26,8 @@ from fourfold.options import table as opt
 from fourfold.stats.counts.formulas import formula_interval, has_formula
 from fourfold.stats.registry import METRICS, find_metric
 from fourfold.stats.sample_size import smallest
+
+NEED_NO_TRUTH = frozenset({"alerts", "alert_rate"})
 
 
 def lacks(classifier: Classifier, metric: Metric, settings: Settings) -> tuple[str, str] | None:
@@ -73,6 +77,9 @@ class Measures:
     estimator: Estimator
     settings: Settings
     slice: Slice
+    doubts: tuple[Caution, ...] = ()
+    # Of the same cases and those with no truth, for the figures that need none.
+    everyone: Estimator | None = None
     # What `refs_at` has found, which the groups of one classifier share.
     listed: dict[object, list[MetricRef]] = field(default_factory=dict, init=False)
 
@@ -112,8 +119,25 @@ class Measures:
         return self._finding(ref, prevalence)
 
     def _finding(self, ref: MetricRef, prevalence: float | None) -> Finding:
-        estimate = self.estimator.estimate(ref, prevalence)
-        return Finding(self.classifier, self.slice, prevalence, ref, estimate)
+        estimate = self.estimator_of(ref.metric, prevalence).estimate(ref, prevalence)
+        found = Finding(self.classifier, self.slice, prevalence, ref, estimate)
+        return withheld(found, self.doubts) if self.doubts else found
+
+    def estimator_of(self, metric: Metric, prevalence: float | None) -> Estimator:
+        needs_no_truth = metric.id in NEED_NO_TRUTH and metric.applied(prevalence) is None
+        return self.everyone if self.everyone and needs_no_truth else self.estimator
+
+    def doubt_about(
+        self, ref: MetricRef, prevalence: float | None, severity: Severity
+    ) -> Caution | None:
+        """The severest caution about that figure, if it is at least that severe."""
+        about = Finding(self.classifier, self.slice, prevalence, ref, Estimate(math.nan))
+        return undermining(about, self.doubts, severity)
+
+    def refuse_if_withheld(self, ref: MetricRef, prevalence: float | None = None) -> None:
+        """For what is made from the cases themselves, such as a curve or a search."""
+        if doubt := self.doubt_about(ref, prevalence, Severity.NO_FIGURE):
+            raise WithheldError(doubt, ref.id)
 
     def findings(self, names: Iterable[str], prevalence: float | None) -> dict[str, Finding]:
         metrics = filter(self.applies, (METRICS.get(name) or find_metric(name) for name in names))
@@ -123,12 +147,14 @@ class Measures:
         found = {ref.id: self._finding(ref, prevalence) for ref in self.refs_at(prevalence, only)}
         counted = prevalence is None and self.applies(METRICS["alerts"])
         counted &= not self.estimator.unknown
-        return Performance(
-            self.classifier,
-            found,
-            self.counts if counted else None,
-            self._fixed_answers(found["cost"]) if "cost" in found else None,
-        )
+        side = Performance(self.classifier, found, self.counts if counted else None)
+        cost = found.get("cost")
+        if cost is None or cost.is_withheld:
+            return side
+        side = replace(side, cost_if=self._fixed_answers(cost))
+        if side.counts and self.estimator.design.adds_up:
+            side = replace(side, total_cost=cost.value * side.counts.total)
+        return side
 
     def _fixed_answers(self, found: Finding) -> FixedAnswers:
         size = len(self.estimator.cases)

@@ -1,5 +1,6 @@
 """What a classifier's scores are, and from which score it alerts."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from fourfold.analysis.asked import Asked, asked
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.cases import INDETERMINATE, POSITIVE
-from fourfold.model.classifier import Classifier, Never
+from fourfold.model.cases import INDETERMINATE, POSITIVE, Cases
+from fourfold.model.classifier import Classifier, Never, Percentage
 from fourfold.model.confusion import Array
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
@@ -17,6 +18,11 @@ from fourfold.options.checking import conflict, idle_without
 from fourfold.options.slots import Slot, slot_named
 from fourfold.stats.threads import by_blocks
 from fourfold.text import quoted
+
+# Scores beyond this are no shares, even with a percentage sign.
+_NO_SHARE = 2
+# Fewer scores may all be far above a threshold by chance.
+_MANY = 20
 
 
 def with_thresholds(sample: Sample, settings: Settings) -> Sample:
@@ -36,11 +42,19 @@ def with_thresholds(sample: Sample, settings: Settings) -> Sample:
         )
         for classifier, slot in zip(sample.classifiers, slots, strict=True)
     )
-    settled, unlabelled = tuple(classifiers), sample.unlabelled
-    if unlabelled:
-        alike = map(_settled_alike, unlabelled.classifiers, sample.classifiers, settled)
-        unlabelled = replace(unlabelled, classifiers=tuple(alike))
-    return replace(sample, classifiers=settled, unlabelled=unlabelled)
+    settled = tuple(classifiers)
+    for classifier, slot in zip(settled, slots, strict=True):
+        if settings[opt.SCORE_TYPE] != "measurement":
+            refuse_another_scale(classifier, sample.cases, wishes[slot].keyword)
+
+    def alike(rows: Sample | None) -> Sample | None:
+        if rows is None:
+            return None
+        theirs = map(_settled_alike, rows.classifiers, sample.classifiers, settled)
+        return replace(rows, classifiers=tuple(theirs))
+
+    unlabelled, unanswered = alike(sample.unlabelled), alike(sample.unanswered)
+    return replace(sample, classifiers=settled, unlabelled=unlabelled, unanswered=unanswered)
 
 
 def score_names(sample: Sample) -> dict[Slot, str]:
@@ -68,6 +82,10 @@ def all_within(scores: Array, low: float, high: float) -> bool:
     return all(by_blocks(within, len(scores)))
 
 
+def _is_graded(scores: Array) -> bool:
+    return any(((part > 0) & (part < 1)).any() for part in (scores[:100], scores))
+
+
 def _settled(
     classifier: Classifier, slot: Slot, wish: Asked, settings: Settings, is_confidence: bool
 ) -> Classifier:
@@ -90,9 +108,21 @@ def _settled(
     # A limit of detection belongs to a measurement.
     like_probabilities = within_unit and (kind is not None or not classifier.censored)
     by_default = threshold is None and like_probabilities and classifier.pred is None
+    if wish.by_cost and (wish.lower_is_positive or not like_probabilities):
+        raise InputError(
+            _(
+                "Costs imply a threshold only for the probability of a positive, and {name} is "
+                "not one. Find the cheapest with fourfold threshold."
+            ),
+            "bad_value",
+            wish.keyword,
+            name=quoted(classifier.name),
+        )
     classifier = replace(
         classifier,
-        assumed_threshold=by_default,
+        # Scores of only 0 and 1 are answers, which any threshold between them tells apart.
+        assumed_threshold=by_default and _is_graded(classifier.score),
+        cut_by_cost=wish.by_cost,
         lower_is_positive=wish.lower_is_positive,
         probabilities=like_probabilities and not wish.lower_is_positive,
         step=settings[opt.RESOLUTION],
@@ -143,6 +173,44 @@ def of_a_positive(confident: Classifier) -> Array:
     scores = np.asarray(confident.score)
     # Rounded, so that 1 - 0.9 is at a threshold of 0.1.
     return np.where(confident.pred == POSITIVE, scores, np.round(1 - scores, 15))
+
+
+def refuse_another_scale(classifier: Classifier, cases: Cases, keyword: str) -> None:
+    """Such as a threshold of 50 for probabilities, or of 50% for scores from 0 to 100."""
+    scores, cut = classifier.score, classifier.cut
+    if scores is None or classifier.assumed_threshold or not math.isfinite(cut):
+        return
+    message = None
+    if not 0 <= cut <= 1 and not classifier.censored and all_within(scores, 0, 1):
+        message = _(
+            "All the scores of {name} are from 0 to 1, so none is near the threshold. A percentage "
+            "needs its sign, as in {option} 50%. If that is meant, give --score-type measurement."
+        )
+    elif 0 < cut <= 1 and not classifier.probabilities and _dwarfs_its_threshold(classifier, cases):
+        message = _(
+            "The threshold is {threshold:g}, but the scores of {name} run from {low:g} to "
+            "{high:g}. Give {option} a value on that scale, with no % sign. If that is meant, give "
+            "--score-type measurement."
+        )
+    if message:
+        values = {"threshold": cut, "low": scores.min(), "high": scores.max()}
+        name = quoted(classifier.name)
+        raise InputError(message, "bad_value", keyword, name=name, option=option(keyword), **values)
+
+
+def _dwarfs_its_threshold(classifier: Classifier, cases: Cases) -> bool:
+    scores = np.asarray(classifier.score)
+    if all_within(scores, -_NO_SHARE, _NO_SHARE):
+        return False
+    if isinstance(classifier.threshold, Percentage):
+        return True
+    if cases.size >= _MANY and all_within(scores, _NO_SHARE, math.inf):
+        return True
+    # A concentration may span 0 to 100 too, but then the low class is mostly under the threshold.
+    if not all_within(scores, 0, 100) or all_within(scores, 0, 50):
+        return False
+    low = cases.truth == classifier.lower_is_positive
+    return cases.total(low & (scores > 1)) > cases.total(low) / 2
 
 
 def _refuse_a_threshold_past_a_limit(classifier: Classifier, keyword: str) -> None:

@@ -1,6 +1,6 @@
 """A sample under its design: its classifiers' measures, their contrast, and its groups."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fourfold.analysis.contrast import Contrast
-from fourfold.analysis.in_use.parity import all_related, reference_in, related
-from fourfold.analysis.indeterminate import under_policy
+from fourfold.analysis.in_use.parity import reference_in, related
+from fourfold.analysis.indeterminate import under_policy, with_unanswered
 from fourfold.analysis.lazy import Lazy
 from fourfold.analysis.measures import Measures
+from fourfold.analysis.withholding import withheld
 from fourfold.designs.design import Design
 from fourfold.designs.estimator import Estimator
 from fourfold.model.estimate import Confidence
 from fourfold.model.figures import ByMetric, Figures, SampleSize
 from fourfold.model.finding import Caution, Finding, MoreNeeded
 from fourfold.model.kinds.in_use import Reference
+from fourfold.model.metric import MetricRef
 from fourfold.model.rule import Relation, Rule
 from fourfold.model.sample import WHOLE, Sample, Slice
 from fourfold.model.settings import Settings
@@ -29,7 +31,6 @@ if TYPE_CHECKING:
     from fourfold.designs.pairs_together import PairsTogether
     from fourfold.designs.together import Together
 
-_NO_ROWS = np.arange(0)
 _MANY_GROUPS = 32
 
 
@@ -64,9 +65,39 @@ class Study(Lazy):
                 self.design.estimator(sample.cases, classifier, self.confidence),
                 self.settings,
                 self.slice,
+                self.doubts,
+                everyone,
             )
-            for classifier in sample.classifiers
+            for classifier, everyone in zip(sample.classifiers, self._everyone(), strict=True)
         )
+
+    def _everyone(self) -> list[Estimator | None]:
+        """For each classifier: of all the rows that it answered, if some have no truth."""
+        sample, more = self.sample, self.sample.unlabelled
+        if more and more.cases.weight is not None:
+            more = more.take(np.flatnonzero(more.cases.weight))
+        if not (more and len(more.cases) and self.design.adds_up):
+            return [None] * len(sample.classifiers)
+        sample = under_policy(sample.including(more), self.policy)
+        return [self.design.estimator(sample.cases, c, self.confidence) for c in sample.classifiers]
+
+    def with_doubts(self, doubts: Iterable[Caution]) -> "Study":
+        """With more of them, and with what it has computed so far."""
+        study = replace(self, doubts=(*self.doubts, *doubts))
+        study._every_side = tuple(replace(side, doubts=study.doubts) for side in self._every_side)
+        return study
+
+    @cached_property
+    def of_all(self) -> "Study | None":
+        """With the caution `abstains`: the same, with each unanswered case as an error."""
+        others = tuple(d for d in self.doubts if not (d.code == "abstains" and d.undermines))
+        if len(others) == len(self.doubts):
+            return None
+        policy = self.policy
+        if policy and opt.INDETERMINATE_AS not in self.settings:
+            policy = "wrong"
+        sample = self.sample if opt.MISSING in self.settings else with_unanswered(self.sample)
+        return replace(self, sample=sample, policy=policy, doubts=others, against=None)
 
     @property
     def sides(self) -> tuple[Measures, ...]:
@@ -74,7 +105,8 @@ class Study(Lazy):
 
     @cached_property
     def contrast(self) -> Contrast:
-        return Contrast(self.sides[0], self.sides[1], self.doubts)
+        of_all = self.of_all.contrast if self.of_all else None
+        return Contrast(self.sides[0], self.sides[1], of_all)
 
     @property
     def compared(self) -> bool:
@@ -104,7 +136,7 @@ class Study(Lazy):
         groups = {w: replace(self, sample=sample, design=design, slice=w) for sample, w in parts}
         for where, other in self.reference.against.items() if self.reference else ():
             group = groups[where]
-            group.against = groups.get(other) or replace(group, sample=group.sample.take(_NO_ROWS))
+            group.against = groups.get(other) or replace(group, sample=group.sample.emptied())
         for position, group in enumerate(groups.values()):
             group._join(self, position)
         return list(groups.values())
@@ -153,17 +185,25 @@ class Study(Lazy):
         return [group for group in self.groups if group.against]
 
     @cached_property
-    def _other(self) -> Estimator:
+    def _other(self) -> Measures:
+        """The reference group's, at this one's confidence."""
         assert self.against
-        theirs = self.against.sides[0].estimator
-        return theirs if theirs.confidence == self.confidence else theirs.at(self.confidence)
+        if self.against.confidence == self.confidence:
+            return self.against.sides[0]
+        return replace(self.against, confidence=self.confidence).sides[0]
+
+    def _related(self, ref: MetricRef, relation: Relation, prevalence: float | None) -> Finding:
+        own, other = (s.estimator_of(ref.metric, prevalence) for s in (self.sides[0], self._other))
+        found = related(replace(self.sides[0], estimator=own), other, ref, relation, prevalence)
+        return withheld(withheld(found, self.doubts), self.doubts, self._other.slice)
 
     def related(
         self, relation: Relation, prevalence: float | None, only: Collection[str] = ()
     ) -> ByMetric:
-        if not self.against:
-            return {}
-        return all_related(self.sides[0], self._other, relation, prevalence, only)
+        refs = self.sides[0].refs_at(prevalence, only) if self.against else []
+        return {
+            r.id: self._related(r, relation, prevalence) for r in refs if r.metric.has(relation)
+        }
 
     def only(self, position: int) -> "Study":
         """One of its classifiers, on the same cases."""
@@ -175,7 +215,7 @@ class Study(Lazy):
         """Each classifier as if it were the only one."""
         parts = []
         for classifier, side in zip(self.sample.classifiers, self._every_side, strict=True):
-            doubts = tuple(doubt for doubt in self.doubts if doubt.concerns(classifier))
+            doubts = tuple(d for d in self.doubts if d.concerns(classifier))
             sample = replace(self.sample, classifiers=(classifier,))
             parts.append(replace(self, sample=sample, doubts=doubts))
             parts[-1]._every_side = (side,)
@@ -186,7 +226,7 @@ class Study(Lazy):
 
     def finding(self, rule: Rule, prevalence: float | None) -> Finding:
         if rule.relation:
-            return related(self.sides[0], self._other, rule.ref, rule.relation, prevalence)
+            return self._related(rule.ref, rule.relation, prevalence)
         return self.subject_of(rule).finding(rule.ref, prevalence)
 
     def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None:

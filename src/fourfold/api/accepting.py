@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, ParamSpec, TypeVar, get_args
 
+from fourfold.api.explaining import explaining
 from fourfold.errors import did_you_mean, in_python
 from fourfold.i18n import language, vocabulary
 from fourfold.model.settings import Option
@@ -49,7 +50,7 @@ def with_options(function: Callable[P, R]) -> Callable[P, R]:
                     if keywords.get(aliases[alias]) is not None:
                         raise conflict(aliases[alias], alias)
                     keywords[aliases[alias]] = value
-            with vocabulary(opt.VOCABULARY.parse("vocabulary", words)):
+            with vocabulary(opt.VOCABULARY.parse("vocabulary", words)), explaining():
                 return function(*arguments, **keywords)
 
     entries = [_entry(option, signature.parameters[name]) for name, option in options.items()]

@@ -3,10 +3,10 @@
 import os
 from typing import Any, Literal, TypeVar
 
-from fourfold.analysis import gate
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.api.result import Result
+from fourfold.model.estimate import Estimate
 from fourfold.model.rule import Outcome
 from fourfold.model.sample import Key
 from fourfold.options import table as opt
@@ -45,8 +45,16 @@ class Assessment(Result[Q]):
     @property
     def verdicts(self) -> dict[str, Outcome]:
         """Whether a negative can be trusted (`rule_out`) and a positive can (`rule_in`)."""
-        verdicts = gate.verdicts(self._question.study, self._question.settings[opt.PREVALENCE])
+        verdicts = self._question.verdicts(self._question.settings[opt.PREVALENCE])
         return {name: verdict.outcome for name, verdict in verdicts.items()}
+
+    @property
+    def of_all(self) -> dict[str, Estimate] | None:
+        """With the caution `abstains`: each metric by id, if every unanswered case is an error."""
+        if not (study := self._question.study.of_all):
+            return None
+        found = study.sides[0].findings(METRICS, self._prevalence)
+        return {name: each.estimate for name, each in found.items()}
 
     def mistakes(
         self,

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import cast
 
 from fourfold.analysis.contrast import Contrast
+from fourfold.analysis.primary import primary
 from fourfold.analysis.questions.compare import Compare
 from fourfold.api.assessment import Assessment
 from fourfold.api.evaluation import Evaluation
 from fourfold.errors import InputError
 from fourfold.model.estimate import Difference
+from fourfold.model.finding import Primary
 from fourfold.options.parsers import proportion
 from fourfold.stats.registry import find_metric
 
@@ -75,6 +77,11 @@ class Comparison(Assessment[Compare]):
     def differences(self) -> Mapping[str, Difference]:
         """Candidate minus baseline, by metric id or alias."""
         return Differences(self._question, self._prevalence)
+
+    @property
+    def primary(self) -> Primary:
+        """Its one `conclusion` (better, worse, trade_off or not_shown), and on which `metrics`."""
+        return primary(self._question.primary_differences)
 
     def at_prevalence(self, prevalence: float | str) -> "Comparison":
         """The same recalls and specificities, in a population with this share of positives."""

@@ -7,6 +7,7 @@ from fourfold.analysis.curves import curve
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.questions.threshold import ChooseThreshold
 from fourfold.api.assessment import Assessment
+from fourfold.api.explaining import explaining
 from fourfold.errors import InputError
 from fourfold.model.confusion import Array, Counts
 from fourfold.model.estimate import Estimate
@@ -86,7 +87,8 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
         `kind` is roc, precision_recall, reliability, net_benefit, or the name of a metric to follow
         along the thresholds. With folds, the first two are means over them, and have no thresholds.
         """
-        return curve(self._measures, kind, self._prevalence)
+        with explaining():
+            return curve(self._measures, kind, self._prevalence)
 
 
 @dataclass(frozen=True)

@@ -159,8 +159,9 @@ class Result(Generic[Q]):
 
     @property
     def passed(self) -> bool:
-        """Whether the requirements hold, or are merely unproven under `allow_unproven`."""
+        """Whether the requirements hold, or under `allow_unproven` only lack cases."""
         allowed = self._question.settings[opt.ALLOW_UNPROVEN]
+        allowed &= not any(judged.undermined_by for judged in self._question.requirements)
         return self.outcome == "pass" or (self.outcome == "unproven" and allowed)
 
     def check(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from fourfold.api.result import Result
 from fourfold.model.findings import SampleFindings
-from fourfold.report.blocks import Block, Chart, Item, Section, Sentence
+from fourfold.report.blocks import Block, Chart, Code, Item, Section, Sentence
 from fourfold.report.emphasis import has_a_truth
 from fourfold.report.formats import PICTURES, picture_format, writer_for
 from fourfold.report.naming import naming
@@ -57,7 +57,8 @@ class Shown:
                 return replace(block, text=self.reword(block.text))
             return block
 
-        return replace(section, blocks=[*map(reworded, section.blocks)])
+        blocks = (each for each in section.blocks if not isinstance(each, Code))
+        return replace(section, blocks=[*map(reworded, blocks)])
 
     def charts(self) -> dict[str, Chart]:
         with self.result._worded(), naming(found := self.result._question.findings()):
@@ -85,7 +86,8 @@ class Shown:
         with self.result._worded():
             if not (isinstance(found, SampleFindings) and has_a_truth()):
                 return None
-            if not found.overall.size.has_both_classes:
+            sides = found.overall.performances
+            if not (found.overall.size.has_both_classes and any(s.has_a_table for s in sides)):
                 return None
             here = prevalence_shown(found)
             at = min(range(len(PREVALENCES)), key=lambda at: abs(PREVALENCES[at] - here))

@@ -43,7 +43,8 @@ def without_warnings() -> Iterator[None]:
 def warned(question: Q) -> Q:
     study = question.study
     check_names(question.settings, study.sample)
-    doubts = (d if study.compared else replace(d, classifier=None) for d in study.doubts)
+    examined = getattr(question, "answered", None) or study
+    doubts = (d if study.compared else replace(d, classifier=None) for d in examined.doubts)
     warn_of([study.sample.ledger], doubts, _CALLER + 1)
     return question
 

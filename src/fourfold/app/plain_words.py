@@ -20,7 +20,7 @@ QUESTIONS = {
 }
 # What is in quotation marks is the user's own text, and stays as it is.
 _TO_REWORD = re.compile(
-    r'"[^"]*"|«[^»]*»|(?<![\w-])--(?P<flag>[a-z][a-z-]*[a-z])(?P<word> [a-z]+\b)?'
+    r'"[^"]*"|«[^»]*»|(?<![\w-])--(?P<flag>[a-z][a-z-]*[a-z])(?P<word> [a-z]+(?:-[a-z]+)?\b)?'
     rf"|\bfourfold (?P<command>{'|'.join(QUESTIONS)})\b"
 )
 

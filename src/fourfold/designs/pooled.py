@@ -136,6 +136,13 @@ class TypicalCounts(_AtTypicalPrevalence):
         why = next((rate.reason for rate in rates if rate.studies and rate.reason), None)
         return self._within(value, low, high, metric.bounds, why)
 
+    def in_a_new_study(self, ref: MetricRef, prevalence: float | None) -> Estimate:
+        metric, draws = ref.of_counts, self.typical.draws_of_a_new_study(self.confidence)
+        values = metric.value(draws, ref.parameters, self.at(ref, prevalence))
+        low, high = central_limits(values, self.confidence)
+        found = self._within(self.value(ref, prevalence), low, high, metric.bounds, None)
+        return replace(found, method=f"{found.method}_prediction")
+
     def between_studies(self) -> BetweenStudies:
         typical = self.typical
         return BetweenStudies(

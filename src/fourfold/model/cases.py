@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.model.confusion import Array, Values
 
-NEGATIVE, POSITIVE, INDETERMINATE = 0, 1, 2
+NEGATIVE, POSITIVE, INDETERMINATE, MISSING = 0, 1, 2, 3
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.model.confusion import Array, Values
+from fourfold.model.metric import CountMetric, Metric
 
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 17
 
@@ -21,6 +22,13 @@ class Never(float):
 
 class Percentage(float):
     """A threshold that was typed with its sign, and so is meant for scores from 0 to 1."""
+
+
+class ByCost(float):
+    """The threshold that the costs of the two errors imply for probabilities."""
+
+    def __repr__(self) -> str:
+        return "by-cost"
 
 
 class Censored(NamedTuple):
@@ -48,6 +56,7 @@ class Classifier:
     threshold: float | None = None
     # Whether that is 0.5 only because the scores were taken for probabilities.
     assumed_threshold: bool = False
+    cut_by_cost: bool = False
     lower_is_positive: bool = False
     probabilities: bool = False
     # The size of the steps, if its scores were floored to a grid.
@@ -61,6 +70,10 @@ class Classifier:
     @property
     def has_answers(self) -> bool:
         return self.pred is not None or self.threshold is not None
+
+    def rests_on_a_default(self, metric: Metric) -> bool:
+        """Whether that figure comes from a threshold that nobody chose."""
+        return self.assumed_threshold and isinstance(metric, CountMetric)
 
     @property
     def never(self) -> Never:

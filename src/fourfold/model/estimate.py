@@ -14,6 +14,10 @@ ROUNDING = 4e-16
 NO_COUNTS = "no_counts"
 
 
+class CautionCode(str):
+    """The `reason` of a figure that a caution withholds, as opposed to one that is undefined."""
+
+
 @dataclass(frozen=True)
 class Confidence:
     """How intervals are made."""
@@ -74,6 +78,11 @@ class Estimate:
             return cls(float(value), method=method, reason="no_interval")
         low, high = max(min(low, value), bounds[0]), min(max(high, value), bounds[1])
         return cls(float(value), float(low), float(high), method)
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether a caution made its value or its limits null. `reason` is that caution's code."""
+        return isinstance(self.reason, CautionCode)
 
     def __float__(self) -> float:
         return self.value

@@ -69,10 +69,16 @@ class Performance:
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     # The cells that its metrics come from, where those are not counts: the typical study's, say.
     shares: Table | None = None
+    # Of the sample: the cost of all its errors, and the sum of its probabilities.
+    total_cost: float | None = None
+    expected_positives: float | None = None
 
     @property
     def has_a_table(self) -> bool:
-        return self.shares is not None or self.counts is not None
+        """Whether its cells can stand for a population."""
+        recall = self.metrics.get("recall")
+        is_withheld = recall is not None and recall.is_withheld
+        return not is_withheld and (self.shares is not None or self.counts is not None)
 
     @property
     def table(self) -> Table:

@@ -8,13 +8,14 @@ from fourfold.i18n import Phrase
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.figures import ByMetric, Figures, Performance
-from fourfold.model.finding import Caution, Finding, Judgement, Reach
+from fourfold.model.finding import Caution, Finding, Judgement, Primary, Severity
 from fourfold.model.kinds.in_use import Budget, Reference, Timeline
 from fourfold.model.kinds.mistaken import MistakesFile
 from fourfold.model.labelling import Labelling
 from fourfold.model.ledger import Ledger
 from fourfold.model.metric import Metric, MetricRef
 from fourfold.model.rule import Outcome, Rule, worst
+from fourfold.model.sample import WHOLE
 from fourfold.model.settings import Settings
 
 Policy = Literal["exclude", "positive", "negative", "wrong"]
@@ -39,8 +40,11 @@ class Findings:
     def level_of_rules(self) -> float:
         return self.level
 
-    def doubts(self, reach: Reach, metric: Metric) -> bool:
-        return any(caution.reaches(reach, metric) for caution in self.cautions)
+    def doubts(self, severity: Severity, metric: Metric) -> bool:
+        """Whether a caution is that severe for this metric, on the cases that these are about."""
+        overall = getattr(self, "overall", None)
+        where = overall.slice if overall else WHOLE
+        return any(caution.reaches(severity, metric, where) for caution in self.cautions)
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,12 @@ class Probe:
 
 
 @dataclass(frozen=True)
+class SameCases:
+    column: str
+    are_readers: bool
+
+
+@dataclass(frozen=True)
 class Note:
     """What a design says of itself: beside the answer, or with the account of the data."""
 
@@ -146,6 +156,13 @@ class SampleFindings(ReadFindings):
     budgets: tuple[Budget, ...] = ()
     reference: Reference | None = None
     mistakes: MistakesFile | None = None
+    # With the caution `abstains`: the main figures when each unanswered case is an error.
+    of_all: Figures | None = None
+    # In a comparison: its conclusion, and the differences behind it with their own.
+    primary: Primary | None = None
+    primary_differences: tuple[Finding, ...] = ()
+    # The column whose groups are readers, or other views, of the same cases.
+    same_cases: SameCases | None = None
     # Of the pairs of a positive and a negative, the share whose scores are equal.
     tied_share: float = 0.0
     # With clusters: by slot and metric, how many cases are worth one independent case.

@@ -1,7 +1,7 @@
 """The tally: what every input is reduced to."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -68,10 +68,10 @@ class Sample:
     tables: Array | None = None
     # What each code of `cases.stratum` stands for.
     strata: tuple[Stratum, ...] = ()
-    # By slot, among many classifiers: the shares of the positives and negatives that it skipped.
-    skipped: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    # The rows that were left out for want of a truth, if they have their answers.
+    # The rows that were left out for want of a truth, if they have their answers; and for want of
+    # an answer, if they have a truth. Their `slice_of` is -1 where they are in no slice.
     unlabelled: "Sample | None" = None
+    unanswered: "Sample | None" = None
     # What `sources` needs to read the rows again, for the mistakes.
     origin: Any = None
 
@@ -90,6 +90,9 @@ class Sample:
             slice_of=None if self.slice_of is None else self.slice_of[rows],
         )
 
+    def emptied(self) -> "Sample":
+        return replace(self.take(np.arange(0)), unlabelled=None, unanswered=None)
+
     def by_slice(self) -> tuple[Array, Array]:
         """The rows, slice after slice, and the edges between the slices."""
         # The smallest integers are sorted in one or two passes.
@@ -98,12 +101,21 @@ class Sample:
         return np.argsort(codes, kind="stable"), np.concatenate([[0], lengths.cumsum()])
 
     def split(self) -> list["Sample"]:
-        """The cases of each slice."""
+        """The cases of each slice, with its own rows among those left out."""
         if self.slice_of is None:
             return []
         order, edges = self.by_slice()
         unsplit = replace(self, slices=(), slice_of=None)
-        return [unsplit.take(order[start:end]) for start, end in pairwise(edges)]
+        parts = [unsplit.take(order[start:end]) for start, end in pairwise(edges)]
+        for name, rows in self._left_out().items():
+            placed = rows.take(np.flatnonzero(np.asarray(rows.slice_of) >= 0))
+            own: Iterable[Any] = (each if len(each.cases) else None for each in placed.split())
+            parts = [replace(part, **{name: each}) for part, each in zip(parts, own, strict=True)]
+        return parts
+
+    def _left_out(self) -> dict[str, Any]:
+        both = {"unlabelled": self.unlabelled, "unanswered": self.unanswered}
+        return {name: rows for name, rows in both.items() if rows}
 
     def along(self, dimensions: slice) -> "Sample":
         """Split by only some of its dimensions."""
@@ -111,13 +123,38 @@ class Sample:
         places = {key: at for at, key in enumerate(sorted(set(keys)))}
         slices = tuple(Slice(self.slices[0].dimensions[dimensions], key) for key in places)
         return replace(
-            self, slices=slices, slice_of=np.array([*map(places.get, keys)])[self.slice_of]
+            self,
+            slices=slices,
+            slice_of=np.array([*map(places.get, keys), -1])[self.slice_of],
+            **{name: rows.along(dimensions) for name, rows in self._left_out().items()},
         )
 
     def without(self, position: int) -> "Sample":
         """The cases of all the other slices together."""
         others = np.flatnonzero(self.slice_of != position)
-        return replace(self, slices=(), slice_of=None).take(others)
+        whole = replace(self, slices=(), slice_of=None, unlabelled=None, unanswered=None)
+        return whole.take(others)
+
+    def as_answered_in(self, rows: "Sample") -> tuple[Classifier, ...]:
+        """Its classifiers, with their thresholds, on some rows that were left out."""
+        theirs = {each.slot: each for each in rows.classifiers}
+        return tuple(
+            replace(own, **{name: getattr(theirs[own.slot], name) for name in own.columns()})
+            for own in self.classifiers
+        )
+
+    def including(self, rows: "Sample") -> "Sample":
+        """With some rows that were left out put back, after its own."""
+        parts = [self.cases, rows.cases]
+        if any(each.count is not None for each in parts):
+            ones = (np.ones(len(each)) if each.count is None else each.count for each in parts)
+            parts = [replace(each, count=count) for each, count in zip(parts, ones, strict=True)]
+        classifiers = tuple(
+            replace(own, **{k: np.r_[c, getattr(more, k)] for k, c in own.columns().items()})
+            for own, more in zip(self.classifiers, self.as_answered_in(rows), strict=True)
+        )
+        slice_of = None if self.slice_of is None else np.r_[self.slice_of, rows.slice_of]
+        return replace(self, cases=Cases.joined(parts), classifiers=classifiers, slice_of=slice_of)
 
     def merged(self) -> "Sample":
         """Equal rows as one, in a fixed order, so sums do not depend on how the rows arrived."""

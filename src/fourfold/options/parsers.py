@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.classifier import Never, Percentage
+from fourfold.model.classifier import ByCost, Never, Percentage
 from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
 from fourfold.numerals import numeral, ratio
 from fourfold.text import fold, quoted, spell
@@ -180,9 +180,11 @@ def label(_keyword: str, value: Any) -> str:
 def threshold(keyword: str, value: Any) -> float:
     if str(value).strip().lower() in ("never", "jamais"):
         return Never(math.inf)
+    if str(value).strip().lower().replace("_", "-") == repr(ByCost()):
+        return ByCost()
     refuse_thousands(keyword, value, ",", r"\d\d0")  # as printed, none ends with 0
     if math.isnan(number := as_number(value)):
-        raise refusal(keyword, value, _('a number, or "never"'))
+        raise refusal(keyword, value, _('a number, "by-cost" or "never"'))
     return Percentage(number) if "%" in str(value) else number
 
 

@@ -211,9 +211,9 @@ THRESHOLD = _scores.add(
     parse.threshold,
     None,
     _NUMBER,
-    N_("Alert from this score, or never. For probabilities: 0.5."),
+    N_("Alert from this score; by-cost, for that which the costs imply; or never."),
     functions=_ANSWERS + _RATE,
-    words=("never",),
+    words=("by-cost", "never"),
 )
 BASELINE_THRESHOLD = _scores.add(
     "baseline_threshold",
@@ -222,7 +222,7 @@ BASELINE_THRESHOLD = _scores.add(
     _NUMBER,
     N_("The same, for the baseline's scores."),
     functions=_COMPARE,
-    words=("never",),
+    words=("by-cost", "never"),
 )
 LOWER_IS_POSITIVE = _scores.switch(
     "lower_is_positive",

@@ -44,6 +44,8 @@ class Table:
 @dataclass(frozen=True)
 class Code:
     text: str
+    # A command to run next, which even text and Markdown show.
+    is_advice: bool = False
 
 
 @dataclass(frozen=True)

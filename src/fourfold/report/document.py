@@ -6,7 +6,7 @@ from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any, cast
 
 from fourfold.model.classifier import Never
-from fourfold.model.estimate import Estimate
+from fourfold.model.estimate import CautionCode, Estimate
 from fourfold.model.figures import Figures, Performance
 from fourfold.model.finding import Caution, Judgement, Verdict
 from fourfold.model.findings import Choice, Findings, Indeterminates, SampleFindings
@@ -17,7 +17,7 @@ from fourfold.options.slots import slot_named
 from fourfold.report import shapes
 from fourfold.report.naming import naming
 from fourfold.report.outline import outline_of
-from fourfold.report.sections.advice import message_of
+from fourfold.report.sections.advice import message_of, remedy_command
 from fourfold.version import __version__
 
 
@@ -30,7 +30,7 @@ def document(found: Findings) -> dict[str, Any]:
         "settings": recorded(found.settings, "settings"),
     }
     body = outline_of(found).body(found)
-    tail: shapes.Tail = {"cautions": [*map(_caution, found.cautions)]}
+    tail: shapes.Tail = {"cautions": [_caution(each, found) for each in found.cautions]}
     if found.requirements:
         tail = {"requirements": [*map(required, found.requirements)], **tail}
     return {key: _plain(value) for key, value in {**head, **body, **tail}.items()}
@@ -44,6 +44,8 @@ def _plain(value: Any) -> Any:
         if math.isnan(value) or isinstance(value, Never):
             return None
         return str(float(value)) if math.isinf(value) else float(value) + 0.0
+    if isinstance(value, CautionCode):
+        return str(value)
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Mapping):
@@ -69,11 +71,13 @@ def _estimate(estimate: Estimate) -> dict[str, Any]:
     return shown
 
 
-def _caution(caution: Caution) -> shapes.Caution:
+def _caution(caution: Caution, found: Findings) -> shapes.Caution:
     with naming(None):
         shown: shapes.Caution = {"code": caution.code, "message": message_of(caution)}
     if caution.undermines:
         shown["undermines"] = True
+    if caution.code == "labels_depend_on_prediction" and (command := remedy_command(found)):
+        shown["command"] = command
     return shown
 
 
@@ -91,6 +95,10 @@ def sample_body(found: SampleFindings) -> shapes.Body:
     # At the top, `gaps` is a list of weak groups.
     overall = replace(found.overall, ratios={}, gaps={})
     body.update(cast(shapes.Body, figures_of(overall, with_thresholds=True)))
+    if found.primary:
+        body["primary"] = found.primary
+    if found.of_all:
+        body["of_all"] = figures_of(found.of_all)
     if found.resolution:
         body["resolution"] = found.resolution
     if found.labelling:
@@ -150,6 +158,10 @@ def _side(performance: Performance, with_threshold: bool) -> shapes.Side:
     side["metrics"] = {name: found.estimate for name, found in performance.metrics.items()}
     if performance.cost_if:
         side["cost_if"] = performance.cost_if
+    if performance.total_cost is not None:
+        side["total_cost"] = performance.total_cost
+    if performance.expected_positives is not None:
+        side["expected_positives"] = performance.expected_positives
     if performance.verdicts:
         side["verdicts"] = {name: _verdict(each) for name, each in performance.verdicts.items()}
     return side
@@ -159,7 +171,11 @@ def _verdict(verdict: Verdict) -> shapes.Verdict:
     shown: shapes.Verdict = {
         "outcome": verdict.outcome,
         "rules": [*map(_judged, verdict.judgements)],
+        "risk": verdict.risk,
+        "default_target": verdict.has_default_target,
     }
+    if verdict.holds_for:
+        shown["holds_for"] = verdict.holds_for
     if verdict.undermined_by:
         shown["undermined_by"] = verdict.undermined_by
     return shown

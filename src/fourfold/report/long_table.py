@@ -42,7 +42,7 @@ def long_table(found: Findings, only_at: float | None) -> dict[str, list[Any]]:
 def is_a_share(metric: str) -> bool:
     """Whether a report shows the figures of these rows as percentages."""
     name = re.sub(
-        r"^(validation|macro|weighted)_|@.*|(\.gap|_on_new_data|_in_new_study)$", "", metric
+        r"^(validation|macro|weighted)_|@.*|(\.gap|_on_new_data|_of_all|_in_new_study)$", "", metric
     )
     known = METRICS.get(name) or RATES.get(name)
     return known is not None and known.percent and not metric.endswith(".ratio")

@@ -58,6 +58,8 @@ _REASONS = {
 
 
 def reason(estimate: Estimate) -> str:
+    if estimate.is_withheld:
+        return _("see the caution above")
     return _(_REASONS[estimate.reason or "no_interval"])
 
 

@@ -148,6 +148,8 @@ def writer_of(metric: Metric, estimate: Estimate) -> Callable[..., str]:
 
 
 def value_of(metric: Metric, estimate: Estimate, apart_from: tuple[float, ...] = ()) -> str:
+    if estimate.is_withheld and math.isnan(estimate.value):
+        return _("withheld")
     return writer_of(metric, estimate)(estimate.value, apart_from)
 
 

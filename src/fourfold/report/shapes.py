@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 from fourfold.model.confusion import Counts
 from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Changes, FixedAnswers, SampleSize
-from fourfold.model.finding import Conclusion, MoreNeeded, OutOfBag
+from fourfold.model.finding import Conclusion, MoreNeeded, OutOfBag, PrevalenceRange, Primary
 from fourfold.model.findings import Goal, Policy, Resolution, ThreeByTwo
 from fourfold.model.kinds.in_use import Budget
 from fourfold.model.kinds.mistaken import MistakesFile
@@ -40,13 +40,16 @@ class Required(Judged):
     unadjusted: NotRequired[Annotated[Literal["fail"], "It would fail but for Holm's adjustment."]]
     out_of_bag: NotRequired[OutOfBag]
     pooled: NotRequired[Annotated[bool, "All the groups together refute a rule for each."]]
-    undermined_by: NotRequired[Annotated[str, "The caution but for which it would pass."]]
+    undermined_by: NotRequired[Annotated[str, "The caution that leaves it unproven."]]
 
 
 class Verdict(TypedDict):
     outcome: Outcome
     rules: Sequence[Judged]
-    undermined_by: NotRequired[Annotated[str, "The caution that stops it from passing."]]
+    undermined_by: NotRequired[Annotated[str, "The caution that leaves it unproven."]]
+    risk: NotRequired[Annotated[Estimate, "The share of those results that are wrong."]]
+    default_target: NotRequired[Annotated[bool, "No target was given for the predictive value."]]
+    holds_for: NotRequired[Annotated[PrevalenceRange, "The prevalences at which it would pass."]]
 
 
 class Side(TypedDict, total=False):
@@ -57,6 +60,8 @@ class Side(TypedDict, total=False):
     counts: Counts
     metrics: Annotated[Mapping[str, Estimate], "By metric id."]
     cost_if: FixedAnswers
+    total_cost: Annotated[float, "Of all the errors of the sample."]
+    expected_positives: Annotated[float, "The sum of the probabilities."]
     verdicts: Annotated[Mapping[str, Verdict], "rule_out and rule_in."]
 
 
@@ -173,7 +178,8 @@ class Part(TypedDict, total=False):
 class Caution(TypedDict):
     code: str
     message: str
-    undermines: NotRequired[Annotated[bool, "It puts the answer itself in doubt."]]
+    undermines: NotRequired[Annotated[bool, "It withholds figures, or conclusions from them."]]
+    command: NotRequired[Annotated[str, "One that allows for it, under an assumption."]]
 
 
 class Head(TypedDict):
@@ -192,6 +198,11 @@ class Tail(TypedDict):
 class Body(Figures, total=False):
     part: Part
     input: Ledger
+    primary: Annotated[Primary, "The one conclusion of a comparison."]
+    of_all: Annotated[Figures, "With the caution abstains: each unanswered case is an error."]
+    of_those_answered: Annotated[
+        Mapping[str, Estimate], "In a ranking that counts them so: the metric without them."
+    ]
     resolution: Resolution
     labelling: Labelling
     time: Time

@@ -55,6 +55,11 @@ class Value:
         return notation.value_of(self.metric, self.estimate, self.apart_from)
 
 
+def without_limits(estimate: Estimate) -> Estimate:
+    """For a value that stands alone, and so needs no more places to tell them apart."""
+    return Estimate(estimate.value, reason=estimate.reason)
+
+
 @dataclass(frozen=True)
 class Interval:
     metric: Metric

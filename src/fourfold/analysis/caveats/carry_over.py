@@ -11,7 +11,7 @@ from fourfold.analysis.study import Study
 from fourfold.designs.estimator import Estimator
 from fourfold.model.cases import INDETERMINATE, Cases
 from fourfold.model.estimate import Confidence
-from fourfold.model.finding import Caution, Reach
+from fourfold.model.finding import Caution, Severity
 from fourfold.stats.counts.proportions import difference_limits, wilson
 from fourfold.stats.registry import METRICS
 
@@ -44,14 +44,14 @@ def _of_the_validation(study: Corrected) -> Iterator[Caution]:
     classifier = study.validation.estimator.classifier
     for doubt in study.validation.study.doubts:
         undermines = doubt.concerns(classifier) and doubt.reaches(
-            Reach.UNDERMINES, METRICS["recall"]
+            Severity.NO_CONCLUSION, METRICS["recall"]
         )
         # A threshold that was ill chosen is still the same one for the cases.
         if undermines and doubt.code != "miscalibrated":
             cause = replace(doubt, classifier=None)
-            yield Caution("validation_undermined", {"cause": cause}, reach=Reach.VOIDS)
+            yield Caution("validation_undermined", {"cause": cause}, severity=Severity.NO_FIGURE)
     if classifier.tuned:
-        yield Caution("validation_tuned", reach=Reach.VOIDS)
+        yield Caution("validation_tuned", severity=Severity.NO_FIGURE)
 
 
 def _indeterminate_share(study: Study) -> tuple[float, float, float]:
@@ -69,7 +69,7 @@ def _unclear(study: Corrected) -> Iterator[Caution]:
     cases, validated = map(_indeterminate_share, (study.cases, study.validation.study))
     if cases[0] - validated[0] >= _MORE_UNCLEAR and difference_limits(cases, validated)[0] > 0:
         values = {"share": cases[0], "validated": validated[0]}
-        yield Caution("indeterminate_cases", values, reach=Reach.VOIDS)
+        yield Caution("indeterminate_cases", values, severity=Severity.NO_FIGURE)
 
 
 def _scales(study: Corrected) -> Iterator[Caution]:
@@ -78,9 +78,9 @@ def _scales(study: Corrected) -> Iterator[Caution]:
         return
     if validated.classifier.score is None or validated.classifier.pred is not None:
         if cases.classifier.probabilities and cases.classifier.cut > 1:
-            yield Caution("threshold_out_of_reach", reach=Reach.VOIDS)
+            yield Caution("threshold_out_of_reach", severity=Severity.NO_FIGURE)
     elif _on_two_scales(cases, validated) or _on_two_scales(validated, cases):
-        yield Caution("scores_on_two_scales", reach=Reach.VOIDS)
+        yield Caution("scores_on_two_scales", severity=Severity.NO_FIGURE)
 
 
 def _on_two_scales(first: Estimator, second: Estimator) -> bool:
@@ -129,4 +129,4 @@ def _conflicting(study: Corrected, side: str, groups: list[Corrected]) -> Cautio
         "bound": share.estimate(study.confidence).value,
         "slices": [group.cases.slice for group in groups],
     }
-    return Caution("validation_conflicts", values, reach=Reach.VOIDS)
+    return Caution("validation_conflicts", values, severity=Severity.NO_FIGURE)

@@ -13,6 +13,7 @@ from fourfold.model.figures import Performance, SampleSize
 from fourfold.model.finding import Caution
 from fourfold.model.findings import SampleFindings
 from fourfold.model.kinds.leaderboard import Board
+from fourfold.model.sample import WHOLE
 from fourfold.options.slots import slot_named
 from fourfold.stats.scores.losses import upper_tail
 
@@ -27,19 +28,27 @@ def cautions(found: SampleFindings, study: Study) -> tuple[Caution, ...]:
     """Those that undermine the answer come first."""
     overall, listed = (
         found.overall,
-        [*_trends(found), *_alike_groups(found, study), *_gaps(found), *_sizes(found.overall.size)],
+        [*_trends(found), *_gaps(found), *_sizes(found.overall.size)],
     )
     listed += _thin_strata(found)
-    listed += [doubt for doubt in study.doubts if doubt.classifier is None]
+    listed += _of_the_cases(study)
     listed += () if overall.compared else _tuning(found)
     listed += _of_each(overall.performances, study)
     listed += () if overall.compared else _of_the_counts(found)
     return _in_order(listed)
 
 
-def of_many(board: Board, study: Study) -> tuple[Caution, ...]:
-    listed = [*_sizes(board.size), *(doubt for doubt in study.doubts if doubt.classifier is None)]
+def of_many(board: Board, study: Study, more: Sequence[Caution]) -> tuple[Caution, ...]:
+    listed = [*more, *_sizes(board.size), *_of_the_cases(study)]
     return _in_order([*listed, *_of_each([each.figures.first for each in board.entries], study)])
+
+
+def _of_the_cases(study: Study) -> list[Caution]:
+    """A group is not told of those about other parts."""
+    general = (doubt for doubt in study.doubts if doubt.classifier is None)
+    return [
+        d for d in general if study.slice == WHOLE or d.slices is None or study.slice in d.slices
+    ]
 
 
 def _in_order(listed: list[Caution]) -> tuple[Caution, ...]:
@@ -54,19 +63,6 @@ def _of_each(sides: Sequence[Performance], study: Study) -> Iterator[Caution]:
             own.setdefault(each.code, each)
         whose = side.classifier if len(sides) > 1 else None
         yield from (replace(each, classifier=whose) for each in own.values())
-
-
-def _alike_groups(found: SampleFindings, study: Study) -> Iterator[Caution]:
-    """Readers, models or thresholds, if no cluster says which rows are one case."""
-    sizes = {group.size for group in found.groups}
-    if len(found.groups) < 2 or len(sizes) > 1 or found.timeline:
-        return
-    size, overall = sizes.pop(), found.overall.size
-    if (size.folds, size.repeats) != (overall.folds, overall.repeats):
-        return  # they are the folds or the repeats themselves
-    if size.clusters is None and size.has_both_classes and size.total >= _FEW:
-        tables = study.sample.tables is not None or not study.design.adds_up
-        yield Caution("groups_may_repeat_cases", {"tables": tables})
 
 
 def _trends(found: SampleFindings) -> Iterator[Caution]:
@@ -118,6 +114,8 @@ def _of_a_classifier(side: Performance, estimator: Estimator, study: Study) -> I
         yield Caution("score_reversed", reversal(study, estimator))
     if not side.classifier.has_answers:
         yield Caution("no_threshold", {"slot": slot_named(side.classifier.slot)})
+    if side.classifier.assumed_threshold:
+        yield Caution("default_threshold")
     if "log_loss" in metrics and metrics["log_loss"].value == float("inf"):
         cases = estimator.cases
         wrong = cases.take(np.flatnonzero(side.classifier.score == ~cases.truth))
@@ -138,13 +136,14 @@ def _skewed_costs(cases: Cases) -> Iterator[Caution]:
 
 def _of_the_counts(found: SampleFindings) -> Iterator[Caution]:
     side = found.overall.first
-    if side.counts is None or not side.counts.total:
+    if side.counts is None or not side.counts.total or not side.has_a_table:
         return
-    table = side.table
-    commoner = max(table.positives, table.negatives)
-    if table.tp + table.tn <= commoner:
-        shares = {"accuracy": side.metrics["accuracy"].value, "commoner": commoner / table.total}
-        yield Caution("accuracy_no_better_than_majority", shares)
+    table, used = side.table, found.overall.in_use["accuracy"]
+    there = table.at_prevalence(used.prevalence)
+    commoner = max(there.positives, there.negatives)
+    if there.tp + there.tn <= commoner:
+        values: dict[str, object] = {"accuracy": used.value, "commoner": commoner / there.total}
+        yield Caution("accuracy_no_better_than_majority", values | {"prevalence": used.prevalence})
     if found.stated_prevalence is None and table.positives > 0 and table.negatives > 0:
         prevalence = table.positives / table.total
         yield Caution("precision_depends_on_prevalence", {"prevalence": prevalence})

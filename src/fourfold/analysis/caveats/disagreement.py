@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fourfold.model.finding import Caution, Reach
+from fourfold.model.finding import Caution, Severity
 from fourfold.model.sample import Sample
 from fourfold.stats.studies.homogeneity import one_rate_p
 
@@ -25,4 +25,4 @@ def disagreeing_rows(sample: Sample) -> Iterator[Caution]:
     ]
     if unlike:
         values = {"metrics": unlike, "grouped": bool(sample.slices)}
-        yield Caution("rows_disagree", values, reach=Reach.VOIDS)
+        yield Caution("rows_disagree", values, severity=Severity.NO_LIMITS)

@@ -10,7 +10,7 @@ from fourfold.analysis.choosing.search import Search
 from fourfold.analysis.measures import Measures
 from fourfold.analysis.rules import parse_rules
 from fourfold.model.estimate import Confidence
-from fourfold.model.finding import Caution, Reach
+from fourfold.model.finding import Caution, Severity
 from fourfold.model.metric import MetricRef
 from fourfold.model.rule import Rule
 from fourfold.options import table as opt
@@ -59,7 +59,7 @@ def fixed_answer(
             if members and getattr(size, members) < needed < MOST_CASES:
                 values |= {"members": members, "needed": needed, "present": getattr(size, members)}
     return Caution(
-        "no_better_than_fixed_answer", values, reach=Reach.UNDERMINES, aspects=("answers",)
+        "no_better_than_fixed_answer", values, severity=Severity.NO_CONCLUSION, aspects=("answers",)
     )
 
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.designs.estimator import Estimator
+from fourfold.model.calibration import A_QUARTER_MORE, Miscalibration
 from fourfold.model.confusion import Array, Counts
 from fourfold.model.estimate import Estimate
 from fourfold.model.metric import MetricRef
@@ -31,31 +31,27 @@ _MOST_TESTED = 3
 _AMPLE = 10_000
 
 
-class Miscalibration(NamedTuple):
-    """In the range that shows it: the mean probability, and the share of positives."""
-
-    expected: float
-    observed: float
-    # Whether all the cases together are off too, and not only too timid or too bold.
-    on_average: bool
+def expected_positives(estimator: Estimator) -> float:
+    """The sum of the probabilities, in the order of the scores so that no row order shows."""
+    return sum(side.cases.total(side.scores) for side in estimator.ranking.sides)
 
 
 def miscalibration(estimator: Estimator, prevalence: float | None) -> Miscalibration | None:
     classifier, ranking = estimator.classifier, estimator.ranking
     if not any(side.total for side in ranking.sides):
         return None
-    # Where a lower score is positive, the probability is 1 less the score.
-    offset, slack = float(classifier.lower_is_positive), classifier.step or 0
+    slack = classifier.step or 0
     masses, sums = np.zeros((2, 2, _BANDS))
     for row, side in enumerate(ranking.sides):
-        for band, ends in enumerate(pairwise(side.scores.searchsorted(_EDGES - offset))):
+        for band, ends in enumerate(pairwise(side.scores.searchsorted(_EDGES))):
             cases = side.cases.take(slice(*ends))
             masses[row, band] = cases.total_mass
-            sums[row, band] = cases.total(cases.score) + offset * cases.total_mass
+            sums[row, band] = cases.total(cases.score)
     scale = np.ones(2) if prevalence is None else (prevalence, 1 - prevalence) / masses.sum(axis=1)
     everyone = scale @ masses.sum(axis=1)
     mean = float(np.clip(scale @ sums.sum(axis=1) / everyone, 0, 1))
-    on_average = _beyond(scale[0] * masses[0].sum() / everyone, mean, _FACTOR)
+    positives = float(scale[0] * masses[0].sum())
+    totals = mean * everyone, positives
     suspects = []
     for start, end in _RANGES:
         inside = masses[:, start:end].sum(axis=1)
@@ -72,7 +68,7 @@ def miscalibration(estimator: Estimator, prevalence: float | None) -> Miscalibra
         ):
             surprise = mass * (observed - expected) ** 2 / max(expected * (1 - expected), 1e-9)
             suspects.append(
-                (surprise, start, end, Miscalibration(expected, float(observed), on_average))
+                (surprise, start, end, Miscalibration(expected, float(observed), *totals))
             )
     for _surprise, start, end, off in sorted(suspects, reverse=True)[:_MOST_TESTED]:
         share = _share_of_positives(estimator, masses, slice(start, end), prevalence)
@@ -80,6 +76,13 @@ def miscalibration(estimator: Estimator, prevalence: float | None) -> Miscalibra
             float(np.clip(off.expected, share.low, share.high)), off.expected, _FACTOR_SHOWN
         ):
             return off
+    share = positives / everyone
+    expected = float(np.clip(share, mean, min(mean + slack, 1)))
+    if max(share, expected) >= A_QUARTER_MORE * min(share, expected) and share != expected:
+        limits = _share_of_positives(estimator, masses, slice(0, _BANDS), prevalence)
+        # At a stated prevalence, the share of positives is given.
+        if prevalence or not limits.low <= expected <= limits.high:
+            return None if np.isnan(limits.low) else Miscalibration(expected, share, *totals, False)
     return None
 
 
@@ -99,8 +102,8 @@ def _share_of_positives(
         table = Sample.of_counts(Counts(tp=tp, fp=fp, fn=positives - tp, tn=negatives - fp), "")
         cases, (classifier,) = table.cases, table.classifiers
     else:
-        low, high = _EDGES[[bands.start, bands.stop]] - classifier.lower_is_positive
-        scores = classifier.turned(classifier.score)
+        low, high = _EDGES[[bands.start, bands.stop]]
+        scores = np.asarray(classifier.score)
         classifier = replace(classifier, pred=((scores >= low) & (scores < high)).view(np.int8))
     strict = replace(estimator.confidence, level=_LEVEL, classic=False, exact=exact)
     ref = MetricRef(METRICS["precision"])

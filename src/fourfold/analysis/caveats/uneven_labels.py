@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.analysis.measures import NEED_NO_TRUTH
 from fourfold.analysis.study import Study
-from fourfold.errors import InputError
-from fourfold.i18n import _
-from fourfold.model.cases import POSITIVE
+from fourfold.model.cases import NEGATIVE, POSITIVE
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
-from fourfold.model.finding import Caution, Reach
+from fourfold.model.finding import Caution, Severity
 from fourfold.model.sample import Sample
-from fourfold.options import table as opt
+from fourfold.stats.contingency import g_statistic
 
 _CHANCE = 0.01
 # A ratio of labelled shares that moves a recall of 80% by 1.5 points.
@@ -44,29 +43,45 @@ def uneven_labels(study: Study) -> Iterator[Caution]:
     sample = study.sample
     if sample.cases.labelled is not None:
         yield from _within_strata(sample)
-    elif sample.unlabelled and (found := _by_prediction(study, sample.unlabelled)):
-        has_rules = opt.REQUIRE in study.settings or opt.REQUIRE_EACH in study.settings
-        if has_rules and opt.MISSING not in study.settings:
-            raise InputError(
-                _(
-                    "Which rows have a truth depends on the prediction, so those rows alone cannot "
-                    "prove a requirement. Give --partly-labelled to allow for it, or --missing "
-                    "drop to judge them all the same."
-                ),
-                "missing_values",
-                "partly_labelled",
-            )
-        yield Caution("labels_depend_on_prediction", found, reach=Reach.UNDERMINES)
+    elif sample.unlabelled:
+        yield from _by_prediction(study, _in_labelled_groups(sample, sample.unlabelled))
 
 
-def _by_prediction(study: Study, unlabelled: Sample) -> dict[str, Any] | None:
+def _in_labelled_groups(sample: Sample, unlabelled: Sample) -> Sample:
+    """A group with no label at all has no figures, and biases those of no other."""
+    if sample.slice_of is None:
+        return unlabelled
+    has_labels = np.r_[np.bincount(sample.slice_of, minlength=len(sample.slices)) > 0, True]
+    return unlabelled.take(np.flatnonzero(has_labels[unlabelled.slice_of]))
+
+
+def _by_prediction(study: Study, unlabelled: Sample) -> Iterator[Caution]:
     parts, cases = (study.sample, unlabelled), study.sample.cases
-    splits = [*_by_answer(parts), *_by_score(parts)]
     # Labels may be missing for whole clusters at a time, and in every repeat.
     size = study.design.size(cases)
-    clusters = size.clusters or size.total
-    uneven = _uneven(splits, cases.size, unlabelled.cases.size, len(splits), cases.size / clusters)
-    return next(iter(uneven), None)
+    inflation = cases.size / (size.clusters or size.total)
+
+    def uneven(parts: Parts) -> list[dict[str, Any]]:
+        splits, sizes = [*_by_answer(parts), *_by_score(parts)], [p.cases.size for p in parts]
+        return _uneven(splits, sizes[0], sizes[1], len(splits), inflation)
+
+    def is_even_among(answer: int, position: int) -> bool:
+        if not parts[0].classifiers[position].has_answers:
+            return False
+        rows = (np.flatnonzero(p.classifiers[position].answers() == answer) for p in parts)
+        alike = [part.take(each) for part, each in zip(parts, rows, strict=True)]
+        return bool(len(alike[0].cases)) and not (len(alike[1].cases) and uneven(alike))
+
+    if len(unlabelled.cases) and (found := uneven(parts)):
+        positions = range(len(unlabelled.classifiers))
+        spares = NEED_NO_TRUTH | {
+            name
+            for name, answer in (("precision", POSITIVE), ("npv", NEGATIVE))
+            if all(is_even_among(answer, position) for position in positions)
+        }
+        yield Caution(
+            "labels_depend_on_prediction", found[0], severity=Severity.NO_FIGURE, spares=spares
+        )
 
 
 def _within_strata(sample: Sample) -> Iterator[Caution]:
@@ -86,7 +101,10 @@ def _within_strata(sample: Sample) -> Iterator[Caution]:
         found = _uneven(by_score, sizes[0], sizes[1], tests)
         groups = _uneven(by_group, sizes[0], sizes[1], tests)
         if found or sum(each["extent"] for each in groups) >= _SHARE_OF_GROUPS:
-            yield Caution("labels_depend_on_more", (found or groups)[0], reach=Reach.VOIDS)
+            evidence = (found or groups)[0]
+            yield Caution(
+                "labels_depend_on_more", evidence, severity=Severity.NO_FIGURE, spares=NEED_NO_TRUTH
+            )
             return
 
 
@@ -149,7 +167,7 @@ def _uneven(
         ):
             continue
         cells = np.array([[share, 1 - share], [rest, 1 - rest]]) * [[size], [total - size]]
-        if _g_statistic(cells) / inflation > NormalDist().inv_cdf(_CHANCE / 2 / tests) ** 2:
+        if g_statistic(cells) / inflation > NormalDist().inv_cdf(_CHANCE / 2 / tests) ** 2:
             extent = max(size / total, split.labelled / labelled)
             found.append({**split.values, "share": share, "rest": rest, "extent": extent})
     return found
@@ -157,9 +175,3 @@ def _uneven(
 
 def _apart(first: float, second: float) -> bool:
     return max(first, second) >= _RATIO * min(first, second)
-
-
-def _g_statistic(cells: Array) -> float:
-    expected = np.outer(cells.sum(axis=1), cells.sum(axis=0)) / cells.sum()
-    filled = cells > 0
-    return float(2 * cells[filled] @ np.log(cells[filled] / expected[filled]))

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array
-from fourfold.model.finding import Caution, Reach
+from fourfold.model.finding import Caution, Severity
 from fourfold.model.sample import Sample
 from fourfold.stats.scores.within_folds import fold_of, with_both_classes
 
@@ -26,7 +26,7 @@ def unsound_folds(sample: Sample) -> Iterator[Caution]:
     if cases.cluster is not None:
         yield from _split_clusters(cases, fold)
     elif cases.repeat is None and (times := _stacked(cases)):
-        yield Caution("folds_repeat_cases", {"times": times}, reach=Reach.VOIDS)
+        yield Caution("folds_repeat_cases", {"times": times}, severity=Severity.NO_LIMITS)
     if any(each.score is not None for each in sample.classifiers):
         folds, ranked = len(np.unique(fold)), len(with_both_classes(fold, cases.truth))
         if ranked < folds and cases.truth.any() and not cases.truth.all():
@@ -39,7 +39,10 @@ def _split_clusters(cases: Cases, fold: Array) -> Iterator[Caution]:
     unit = cluster if cases.repeat is None else cluster + cases.repeat * clusters
     _units, first, position = np.unique(unit, return_index=True, return_inverse=True)
     if split := len(np.unique(cluster[fold != fold[first][position]])):
-        yield Caution("clusters_span_folds", {"n": split}, reach=Reach.UNDERMINES)
+        spares = frozenset({"prevalence", "alerts"})
+        yield Caution(
+            "clusters_span_folds", {"n": split}, severity=Severity.NO_FIGURE, spares=spares
+        )
 
 
 def _stacked(cases: Cases) -> int | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.analysis.classes.class_study import ClassStudy
 from fourfold.model.confusion import Array
-from fourfold.model.finding import Caution, Reach
+from fourfold.model.finding import Caution, Severity
 from fourfold.model.kinds.classes import AgainstTheRest
 
 # The coverage of the averages is measured from this size of class.
@@ -24,7 +24,11 @@ def doubts(study: ClassStudy) -> tuple[Caution, ...]:
     if tally.label_sets is not None:
         return ()
     if _joins_codes(study):
-        return (Caution("spellings_joined", {"spellings": study.sample.joined}, reach=Reach.VOIDS),)
+        return (
+            Caution(
+                "spellings_joined", {"spellings": study.sample.joined}, severity=Severity.NO_FIGURE
+            ),
+        )
     matrix, (true, said) = tally.matrix(tally.cases.count), study.numbers
     stray, avoided = (said > 0) & (true == 0), (true > 0) & (said == 0)
     pairs = [
@@ -47,7 +51,7 @@ def doubts(study: ClassStudy) -> tuple[Caution, ...]:
         "pairs": [(tally.labels[row], tally.labels[column]) for row, column in renamed],
         "strays": _labels(study, stray),
     }
-    return (Caution("labels_mismatched", values, reach=Reach.VOIDS),)
+    return (Caution("labels_mismatched", values, severity=Severity.NO_FIGURE),)
 
 
 def _joins_codes(study: ClassStudy) -> bool:

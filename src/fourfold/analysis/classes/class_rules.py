@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fourfold.analysis import gate
 from fourfold.analysis.classes.class_study import ClassStudy
 from fourfold.analysis.rules import parse_rules
+from fourfold.analysis.withholding import unless_undermined
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.finding import Judgement
@@ -76,7 +77,7 @@ def requirements(study: ClassStudy) -> list[Judgement]:
         family = gate.in_each(rule, None, list(_subjects(rule, study)))
         has_a_mean = rule.ref.id == "accuracy" or f"macro_{rule.ref.id}" in AVERAGES
         judged += [*family, *(gate.refuted_by_all(family, study) if has_a_mean and family else ())]
-    return [gate.unless_undermined(each, study) for each in judged]
+    return [unless_undermined(each, study.doubts) for each in judged]
 
 
 def _subjects(rule: Rule, study: ClassStudy) -> Iterator[gate.Gated]:

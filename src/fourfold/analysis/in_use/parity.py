@@ -1,7 +1,6 @@
 """Each group against a reference group: the ratio and the gap of every metric."""
 
 import math
-from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 from typing import cast
@@ -13,7 +12,6 @@ from fourfold.designs.estimator import Estimator
 from fourfold.errors import InputError, suggestion
 from fourfold.i18n import _
 from fourfold.model.estimate import Difference, Estimate
-from fourfold.model.figures import ByMetric
 from fourfold.model.finding import Finding
 from fourfold.model.kinds.in_use import Reference
 from fourfold.model.metric import CountMetric, Metric, MetricRef
@@ -60,14 +58,6 @@ def reference_in(sample: Sample, wanted: str) -> Reference:
         message = _("{name} is the only group, so --reference has none to set against it.")
         raise InputError(message, "bad_value", "reference", name=quoted(wanted))
     return Reference(dimensions[at].name, dimensions[at].levels[position] or "", others)
-
-
-def all_related(
-    own: Measures, other: Estimator, relation: Relation, at: float | None, only: Collection[str]
-) -> ByMetric:
-    metrics = (m for m in own.metrics_at(at) if m.has(relation))
-    refs = (own.finding(m, at).ref for m in metrics if m.id in only or not only)
-    return {ref.id: related(own, other, ref, relation, at) for ref in refs}
 
 
 def related(

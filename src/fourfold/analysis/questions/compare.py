@@ -1,12 +1,14 @@
 """Is the candidate better than the baseline?"""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from fourfold.analysis import groups
 from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.named import named_metrics
+from fourfold.analysis.primary import primary, primary_differences
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.rules import parse_rules
@@ -14,6 +16,7 @@ from fourfold.analysis.sampling.stratifying import stratified
 from fourfold.analysis.scoring import with_thresholds
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.model.finding import Finding
 from fourfold.model.findings import Indeterminates, SampleFindings
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
@@ -48,13 +51,19 @@ class Compare(SampleQuestion):
             study.contrast.require(metric)
         return cls(settings, study)
 
+    @cached_property
+    def primary_differences(self) -> tuple[Finding, ...]:
+        return primary_differences(self.study, self.settings[opt.PREVALENCE])
+
     def side(self, position: int) -> Evaluate:
         return Evaluate(self.settings, self.study.only(position), self.whole or self)
 
     def _find(self) -> SampleFindings:
-        found = super()._find()
+        found, differences = super()._find(), self.primary_differences
         return replace(
             found,
+            primary=primary(differences),
+            primary_differences=differences,
             gaps=groups.worse_than_the_other(self.study),
             indeterminate=found.indeterminate and _with_what_depends_on_it(found.indeterminate),
         )

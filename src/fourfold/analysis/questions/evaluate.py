@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Self
 
-from fourfold.analysis import gate, groups
+from fourfold.analysis import groups
 from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.named import named_metrics
 from fourfold.analysis.questions.question import SampleQuestion
@@ -73,7 +73,7 @@ class Evaluate(SampleQuestion):
 
     def _with_verdicts(self, figures: Figures) -> Figures:
         stated = tuple(each.prevalence for each in figures.populations if each.prevalence)
-        judged = replace(figures.first, verdicts=gate.verdicts(self.study, stated))
+        judged = replace(figures.first, verdicts=self.verdicts(stated))
         at_each = tuple(map(self._with_verdicts, figures.at_prevalence))
         return replace(figures, performances=(judged,), at_prevalence=at_each)
 

@@ -8,6 +8,8 @@ from typing import Any, ClassVar, Self, cast, get_args
 
 from fourfold.analysis import gate, groups
 from fourfold.analysis.caveats.cautions import cautions
+from fourfold.analysis.caveats.miscalibration import expected_positives
+from fourfold.analysis.caveats.repeated_cases import same_cases
 from fourfold.analysis.curves import probe
 from fourfold.analysis.indeterminate import three_by_two
 from fourfold.analysis.lazy import Lazy
@@ -16,7 +18,10 @@ from fourfold.analysis.named import named_metrics
 from fourfold.analysis.rules import ref_of
 from fourfold.analysis.sampling.stratifying import labelling
 from fourfold.analysis.study import Study
-from fourfold.model.finding import Judgement
+from fourfold.analysis.verdicts import verdicts
+from fourfold.model.classifier import ByCost
+from fourfold.model.figures import Figures
+from fourfold.model.finding import Judgement, Verdict
 from fourfold.model.findings import Findings, Indeterminates, Policy, SampleFindings
 from fourfold.model.kinds.in_use import Budget, Timeline
 from fourfold.model.kinds.mistaken import MistakesFile
@@ -28,6 +33,7 @@ from fourfold.options.slots import SLOTS
 from fourfold.stats.registry import MAIN, METRICS
 
 _SIDE_BY_SIDE = (*MAIN, "accuracy", "cost")
+_OF_ALL = (*_SIDE_BY_SIDE, "lr_positive", "lr_negative", "roc_auc")
 _OF_A_GROUP = ("recall", "specificity", "precision", "roc_auc", "average_precision")
 _AGAINST_ANOTHER = ("alert_rate", "false_positive_rate")
 
@@ -82,6 +88,9 @@ class SampleQuestion(Question):
         whole = self.whole and self.whole.at_prevalence(prevalence)
         return replace(self, settings=settings, whole=whole)
 
+    def verdicts(self, prevalences: tuple[float, ...]) -> dict[str, Verdict]:
+        return verdicts(self.study, prevalences)
+
     def findings(self, complete: bool = False) -> SampleFindings:
         if not (complete and self.study.groups):
             return self._brief
@@ -103,12 +112,15 @@ class SampleQuestion(Question):
         against = _AGAINST_ANOTHER if study.reference is not None else ()
         agreed = ("accuracy",) * (self.settings[opt.VOCABULARY] == "agreement")
         of_a_group = (*_OF_A_GROUP, *against, *agreed, *(metric.id for metric in named))
+        of_all = (*_OF_ALL, *(metric.id for metric in named))
         return SampleFindings(
             kind=self.kind,
             settings=self.settings,
             level=study.confidence.level,
             requirements=self.requirements,
-            overall=study.figures(prevalences),
+            overall=_with_expected_positives(study.figures(prevalences), study),
+            of_all=study.of_all.figures(prevalences, of_all) if study.of_all else None,
+            same_cases=same_cases(study),
             ledger=study.sample.ledger,
             design=study.design.describe(study.size),
             probes={side.classifier.slot: probe(side) for side in study.sides},
@@ -148,7 +160,7 @@ class SampleQuestion(Question):
     def _thresholds(self) -> dict[str, Any]:
         given = zip(SLOTS, self.study.sample.classifiers, strict=False)
         return {
-            slot.threshold: each.threshold
+            slot.threshold: ByCost() if each.cut_by_cost else each.threshold
             for slot, each in given
             if each.threshold is not None and not each.assumed_threshold
         }
@@ -170,6 +182,16 @@ class SampleQuestion(Question):
             for name in get_args(Policy)
         }
         return Indeterminates(cast(Policy, study.policy), tables, policies)
+
+
+def _with_expected_positives(figures: Figures, study: Study) -> Figures:
+    sides = (
+        replace(side, expected_positives=expected_positives(own.estimator))
+        if "brier" in side.metrics and side.metrics["brier"].value >= 0
+        else side
+        for side, own in zip(figures.performances, study.sides, strict=True)
+    )
+    return replace(figures, performances=tuple(sides))
 
 
 def _design_effects(side: Measures) -> dict[str, float]:

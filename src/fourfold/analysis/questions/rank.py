@@ -18,7 +18,9 @@ from fourfold.analysis.scoring import with_thresholds
 from fourfold.analysis.study import Study
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.finding import Judgement
+from fourfold.model.classifier import ByCost
+from fourfold.model.figures import Figures
+from fourfold.model.finding import Caution, Judgement
 from fourfold.model.findings import SampleFindings
 from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
 from fourfold.model.metric import Metric, MetricRef
@@ -43,6 +45,8 @@ class Rank(Question):
     study: Study
     whole: "Rank | None" = None
     position: int = 0
+    # Of all the cases: the study that was examined, before unanswered cases became errors.
+    answered: Study | None = None
 
     @staticmethod
     def check(settings: Settings) -> None:
@@ -56,9 +60,11 @@ class Rank(Question):
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "Rank":
-        sample = under_policy(with_thresholds(sample, settings), settings[opt.INDETERMINATE_AS])
-        study = examined(sample, settings.having(opt.INDETERMINATE_AS, None))
-        question = cls(settings, study)
+        sample = with_thresholds(sample, settings)
+        study = examined(sample, settings)
+        # An order must not reward skipping, so then all its figures are of all the cases.
+        question = cls(settings, _decided(study.of_all or study), answered=study)
+        study = question.study
         if opt.THRESHOLD in settings and all(each.score is None for each in sample.classifiers):
             raise idle_without(opt.THRESHOLD.name, opt.SCORE.name)
         rules = parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings)
@@ -68,7 +74,10 @@ class Rank(Question):
         for ref in question.refs:
             if not any(side.applies(ref.metric) for side in study.sides):
                 _require(study.sides[0], ref.metric)
+        for side in study.sides:
+            _refuse_a_default_threshold(side, question.refs[0].metric)
         if not question.contest.merits[question.contest.order[0]] > -math.inf:
+            study.sides[0].refuse_if_withheld(question.refs[0], question.contest.prevalence)
             raise InputError(
                 _(
                     "{metric} is undefined or infinite for every classifier, as when the truth, or "
@@ -86,8 +95,13 @@ class Rank(Question):
 
     @cached_property
     def refs(self) -> tuple[MetricRef, ...]:
-        scored = all(each.score is not None for each in self.study.sample.classifiers)
-        usual = "cost" if has_costs(self.settings) else "roc_auc" if scored else "balanced_accuracy"
+        classifiers = self.study.sample.classifiers
+        scored = all(each.score is not None for each in classifiers)
+        usual = "roc_auc" if scored else "balanced_accuracy"
+        if has_costs(self.settings) and not (
+            scored and any(c.assumed_threshold for c in classifiers)
+        ):
+            usual = "cost"
         metrics = dict.fromkeys(map(find_metric, self.settings[opt.METRIC] or (usual,)))
         return tuple(ref_of(metric, self.settings) for metric in metrics)
 
@@ -131,7 +145,9 @@ class Rank(Question):
             settings=self.settings,
             level=self.study.confidence.level,
             requirements=self.requirements,
-            cautions=of_many(board, self.study),
+            cautions=of_many(board, self.study, self._abstentions),
+            of_those_answered=self._of_those_answered(),
+            upsets=tuple(g.study.slice for g in self.groups if self._is_upset(g.contest)),
             ledger=self.study.sample.ledger,
             design=self.study.design.describe(self.study.size),
             command="rank",
@@ -150,6 +166,27 @@ class Rank(Question):
     def _complete(self) -> RankFindings:
         groups = tuple(group._board(()) for group in self.groups)
         return replace(self._brief, overall=self._board(()), groups=groups)
+
+    def _is_upset(self, group: Contest) -> bool:
+        leader, tests = self.contest.order[0], len(self.groups) * (len(group.studies) - 1)
+        is_beaten = leader not in group.could_be_best
+        return (
+            is_beaten
+            and group.behind_best[leader].p / 2 < (1 - self.study.confidence.level) / tests
+        )
+
+    @property
+    def _abstentions(self) -> list[Caution]:
+        examined = (self.whole or self).answered
+        doubts = examined.doubts if examined else ()
+        return [each for each in doubts if each.code == "abstains" and each.undermines]
+
+    def _of_those_answered(self) -> Figures | None:
+        if not (self.answered and self._abstentions):
+            return None
+        sides, ref = self.answered.sides, self.refs[0]
+        found = (s.performance(self.contest.prevalence, [ref.id]) for s in sides)
+        return Figures(self.study.slice, self.contest.prevalence, self.answered.size, tuple(found))
 
     def _board(self, only: tuple[str, ...]) -> Board:
         contest = self.contest
@@ -170,7 +207,7 @@ class Rank(Question):
     @property
     def options(self) -> dict[str, list[str]]:
         thresholds = [
-            f"{each.name}={each.threshold!r}"
+            f"{each.name}={ByCost() if each.cut_by_cost else each.threshold!r}"
             for each in self.study.sample.classifiers
             if each.threshold is not None and not each.assumed_threshold
         ]
@@ -185,6 +222,27 @@ class Ranked(Evaluate):
     def _find(self) -> SampleFindings:
         alone, options = self.study.sides[0].classifier, self.board.options
         return replace(super()._find(), alone=alone, command="rank", implied=options)
+
+
+def _decided(study: Study) -> Study:
+    """With its policy applied, since each classifier is then taken apart from the others."""
+    if study.policy is None:
+        return study
+    return replace(study, sample=under_policy(study.sample, study.policy), policy=None)
+
+
+def _refuse_a_default_threshold(side: Measures, metric: Metric) -> None:
+    if side.classifier.rests_on_a_default(metric):
+        raise InputError(
+            _(
+                "An order by {metric} depends on where the scores of {name} are cut, and no "
+                "threshold was given. Give --threshold, such as 0.5 or by-cost, or --threshold-for."
+            ),
+            "missing_option",
+            "threshold",
+            metric=metric.id,
+            name=quoted(side.classifier.name),
+        )
 
 
 def _require(side: Measures, metric: Metric) -> None:

@@ -11,13 +11,14 @@ from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.caveats.fixed_answer import fixed_answer
 from fourfold.analysis.choosing.outlook import Outlook, along_thresholds, outlook
 from fourfold.analysis.choosing.search import Search
-from fourfold.analysis.gate import in_each, unless_undermined
+from fourfold.analysis.gate import in_each
 from fourfold.analysis.in_use.budgets import in_every_group, with_its_cost
 from fourfold.analysis.measures import Measures, require_labels
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.rules import has_costs, parse_rules, ref_of
 from fourfold.analysis.sampling.stratifying import stratified
 from fourfold.analysis.scoring import with_thresholds
+from fourfold.analysis.withholding import unless_undermined
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.finding import Finding, Judgement
@@ -65,6 +66,7 @@ class ChooseThreshold(Evaluate):
         rules = parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings)
         for ref in (trial.objective, *(rule.ref for rule in rules)):
             trial.measures.require(ref.metric)
+            trial.measures.refuse_if_withheld(ref)
         if (step := trial.search.best(trial.sweep)) is None:
             raise InputError(
                 _(
@@ -84,7 +86,7 @@ class ChooseThreshold(Evaluate):
         if useless := fixed_answer(
             choice.measures, choice.search, choice.sweep, lambda: choice.outlook.expected.value
         ):
-            study.doubts += (replace(useless, classifier=chosen),)
+            choice.study = study.with_doubts([replace(useless, classifier=chosen)])
         return choice
 
     @property
@@ -149,7 +151,7 @@ class ChooseThreshold(Evaluate):
         for rule in self._of_each:
             at = rule.ref.metric.applied(self.search.prevalence)
             judged += in_each(rule, at, self.study.groups)
-        return tuple(unless_undermined(each, self.study) for each in judged)
+        return tuple(unless_undermined(each, self.study.doubts) for each in judged)
 
     def at_prevalence(self, prevalence: float) -> Evaluate:
         """The threshold stays the one that was chosen, for which another may now be better."""

@@ -7,6 +7,7 @@ from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.study import Study
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.model.finding import Finding
 from fourfold.model.findings import SampleFindings
 from fourfold.model.kinds.studies import BetweenStudies, StudiesFindings
 from fourfold.model.metric import CountMetric
@@ -45,6 +46,12 @@ def _counted(study: Study) -> "TypicalCounts":
 
 def between_studies(study: Study) -> BetweenStudies:
     return _counted(study).between_studies()
+
+
+def in_a_new_study(found: Finding, study: Study) -> Finding:
+    """With its prediction interval."""
+    estimate = _counted(study).in_a_new_study(found.ref, found.prevalence)
+    return replace(found, estimate=estimate)
 
 
 def across_studies(found: SampleFindings, study: Study) -> StudiesFindings:

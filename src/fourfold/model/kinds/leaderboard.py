@@ -47,6 +47,10 @@ class RankFindings(ReadFindings):
     prevalence: float | None
     overall: Board
     groups: tuple[Board, ...] = ()
+    # The groups in which the overall leader is beaten, allowing for their number.
+    upsets: tuple[Slice, ...] = ()
+    # With the caution `abstains`, the boards count each unanswered case as an error. These do not.
+    of_those_answered: Figures | None = None
 
     @property
     def level_of_rules(self) -> float:

@@ -49,7 +49,8 @@ def gallery(found: SampleFindings) -> list[Chart]:
                 partial(prevalence.predictive_values, found),
             )
         )
-    if any(side.metrics["roc_auc"].value >= 0 for side in overall.having("roc_auc")):
+    aucs = [side.metrics["roc_auc"] for side in overall.having("roc_auc")]
+    if any(each.value >= 0 for each in aucs) and not any(each.is_withheld for each in aucs):
         charts += _of_scores(found)
     return charts
 

@@ -102,6 +102,11 @@ def _body(found: RankFindings) -> shapes.Body:
         body["input"] = found.ledger
     body["sample"], body["metric"] = found.overall.size, found.refs[0].id
     body["classifiers"] = [*map(_entry, found.overall.entries)]
+    if answered := found.of_those_answered:
+        body["of_those_answered"] = {
+            side.classifier.name: side.metrics[found.refs[0].id].estimate
+            for side in answered.performances
+        }
     if found.groups:
         body["groups"] = [
             {

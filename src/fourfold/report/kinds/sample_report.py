@@ -114,6 +114,8 @@ def _rows(found: SampleFindings, only_at: float | None) -> Iterator[Row]:
     if found.choice:
         expected = row_of(found.choice.expected, False)
         yield expected._replace(metric=f"{expected.metric}_on_new_data")
+    for row in rows_of(found.of_all, only_at) if found.of_all else ():
+        yield row._replace(metric=f"{row.metric}_of_all")
     for group in found.groups:
         yield from rows_of(group, only_at)
 
@@ -127,6 +129,8 @@ def _flat(found: SampleFindings, only_at: float | None) -> dict[str, float]:
             flat |= {
                 name + cell: n for cell, n in (vars(side.counts) if side.counts else {}).items()
             }
+            if side.total_cost is not None:
+                flat[f"{name}total_cost"] = side.total_cost
             if figures is found.overall:
                 flat[f"{name}threshold"] = side.classifier.cut
     return flat

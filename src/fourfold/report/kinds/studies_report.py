@@ -55,7 +55,7 @@ def _sections(found: StudiesFindings, roomy: bool, sliders: bool = False) -> Ite
     yield _noted(post_test_section(found), typical)
     yield _noted(
         verdicts_section(found),
-        _("These verdicts are for the typical study. A new one may differ."),
+        _("A yes must hold over the whole range to expect in a new study."),
     )
     if sliders:
         from fourfold.report.sections.explorers import prevalence_slider

@@ -1,11 +1,14 @@
 """Where the cautions stand in a report."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from fourfold.i18n import _
-from fourfold.model.finding import Caution
+from fourfold.model.figures import Performance
+from fourfold.model.finding import Caution, Finding, Severity
 from fourfold.model.findings import Findings, SampleFindings
-from fourfold.report.blocks import Item, Section, Sentence
+from fourfold.options import table as opt
+from fourfold.report.blocks import Block, Code, Item, Section, Sentence
 from fourfold.report.emphasis import has_a_truth
 from fourfold.report.names import about, without_capital
 from fourfold.report.sections.wordings import wording_of
@@ -39,7 +42,11 @@ def _briefly(cautions: Iterable[Caution]) -> Iterator[str]:
 
 def doubts_section(found: Findings) -> Section:
     doubts = _briefly(caution for caution in found.cautions if caution.undermines)
-    said = [Sentence(_("Caution. {message}").format(message=text), "doubt") for text in doubts]
+    said: list[Block] = [
+        Sentence(_("Caution. {message}").format(message=text), "doubt") for text in doubts
+    ]
+    if command := remedy_command(found):
+        said.append(Code(command, is_advice=True))
     said += [
         Sentence(message_of(c), "open")
         for c in found.cautions
@@ -48,23 +55,54 @@ def doubts_section(found: Findings) -> Section:
     return Section("doubts", "", said)
 
 
+def remedy_command(found: Findings) -> str | None:
+    """With --partly-labelled, where that would bring back figures that are withheld."""
+    if not any(each.code == "labels_depend_on_prediction" for each in found.cautions):
+        return None
+    if not isinstance(found, SampleFindings) or found.command not in ("evaluate", "compare"):
+        return None
+    if found.settings.given & {*opt.PARTLY_LABELLED.excludes, opt.STUDY.name}:
+        return None
+    from fourfold.report.sections.paper.command import command_of
+
+    return command_of(replace(found, settings=found.settings.having(opt.PARTLY_LABELLED, True)))
+
+
 def beside_the_answer(found: SampleFindings) -> list[Caution]:
     """They leave the answer standing, but a reader who stops there must have them."""
-    codes: tuple[str, ...] = (
-        ("miscalibrated", "group_gap") if found.overall.compared else ("few_studies",)
-    )
-    codes = (*codes, "trend")
+    codes = "miscalibrated", "trend", "group_gap" if found.overall.compared else "few_studies"
     return [each for each in found.cautions if each.code in codes and not each.undermines]
 
 
 def cautions_section(found: Findings) -> Section:
     said = beside_the_answer(found) if isinstance(found, SampleFindings) else []
+    elsewhere = {*_BEFORE, "default_threshold"}
+    if isinstance(found, SampleFindings) and shows_verdicts(found.overall.first):
+        elsewhere.add("precision_depends_on_prevalence")
     rest = (
         each
         for each in found.cautions
-        if not each.undermines and each not in said and each.code not in _BEFORE
+        if not each.undermines and each not in said and each.code not in elsewhere
     )
     return Section("cautions", _("Cautions"), [*map(Item, _briefly(rest))], True)
+
+
+def shows_verdicts(side: Performance) -> bool:
+    """Otherwise one sentence says why there is none."""
+    return bool(side.verdicts) and side.has_a_table and not side.classifier.assumed_threshold
+
+
+def is_doubted(each: Finding, found: Findings) -> bool:
+    """Whether it has a value that a caution keeps from being the answer."""
+    about = (c for c in found.cautions if c.code != "abstains" and c.concerns(each.classifier))
+    where = each.metric, each.slice, each.prevalence
+    return not each.is_withheld and any(c.reaches(Severity.NO_CONCLUSION, *where) for c in about)
+
+
+def at_the_default(sentence: str) -> str:
+    return _("At a threshold of 0.5, which is only a default: {text}").format(
+        text=without_capital(sentence)
+    )
 
 
 def at_face_value(sentence: str) -> str:

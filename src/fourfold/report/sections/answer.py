@@ -6,39 +6,54 @@ from collections.abc import Iterator
 from fourfold.i18n import _, current_vocabulary, ngettext
 from fourfold.model.classifier import Classifier, Never
 from fourfold.model.figures import Performance
-from fourfold.model.finding import Reach
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence, Tone
+from fourfold.report.emphasis import leading
+from fourfold.report.names import names_of, without_capital
+from fourfold.report.naming import column_title
 from fourfold.report.notation import count, exact, percent, stated
 from fourfold.report.sections.advice import (
     agreement_note,
     at_face_value,
+    at_the_default,
     beside_the_answer,
+    is_doubted,
     message_of,
 )
 from fourfold.report.sections.clinic.headline import headline_sentences, in_each_population
 from fourfold.report.sections.costs import cost_sentences, stakes_sentences
 from fourfold.report.sections.in_use.fairness import widest_gap_sentences
 from fourfold.report.sections.in_use.over_time import steady_sentences
+from fourfold.report.sections.points.named_measures import finding_sentence
 from fourfold.report.sections.provenance import design_sentences
 from fourfold.report.sections.sampling.who_was_labelled import estimated_shares, true_rate_sentences
+from fourfold.report.sections.wordings.of_scores import calibration_sentence
+from fourfold.report.table_cells import OutOf
+from fourfold.text import quoted
 
 # Fewer cannot move the AUC as it is printed.
 _TIES_THAT_SHOW = 0.001
 
 
 def answer_section(found: SampleFindings) -> Section:
+    """Without a chosen threshold, the score comes first."""
     side = found.overall.first
+    by_default = side.classifier.assumed_threshold
+    parts = [("recall", _yes_and_no), ("roc_auc", _ranking)]
     blocks: list[Sentence] = []
-    for name, sentences in (("recall", _yes_and_no), ("roc_auc", _ranking)):
+    for name, sentences in parts[::-1] if by_default else parts:
         said = list(sentences(found)) if name in side.metrics else []
-        doubted = bool(said) and found.doubts(Reach.UNDERMINES, side.metrics[name].metric)
+        doubted = bool(said) and is_doubted(side.metrics[name], found)
+        is_aside = by_default and name == "recall"
+        if said and is_aside and not side.metrics[name].is_withheld:
+            said[0] = at_the_default(said[0])
         # A chosen threshold has its own opening.
-        if doubted and not found.choice and not any(block.tone == "plain" for block in blocks):
+        elif doubted and not found.choice and not any(block.tone == "plain" for block in blocks):
             said[0] = at_face_value(said[0])
-        tone: Tone = "plain" if found.choice or doubted else "lead"
+        tone: Tone = "plain" if found.choice or doubted or is_aside else "lead"
         blocks += [Sentence(text, tone) for text in said]
-    if side.classifier.threshold is not None and not found.choice:
+        blocks += _calibration(found) if name == "roc_auc" else ()
+    if side.classifier.threshold is not None and not (found.choice or by_default):
         blocks.append(Sentence(threshold_sentence(side.classifier)))
     return Section("answer", "", [*blocks, *notes(found)])
 
@@ -47,14 +62,29 @@ def notes(found: SampleFindings) -> Iterator[Sentence]:
     if not found.choice:
         yield from map(Sentence, stakes_sentences(found))
     yield from agreement_note()
-    yield from (Sentence(message_of(caution), "open") for caution in beside_the_answer(found))
+    yield from _same_cases(found)
+    for caution in beside_the_answer(found):
+        if found.overall.compared or caution.code != "miscalibrated":
+            yield Sentence(message_of(caution), "open")
     yield from (*steady_sentences(found), *widest_gap_sentences(found))
     yield from true_rate_sentences(found)
     yield from map(Sentence, design_sentences(found, beside_the_answer=True))
 
 
+def _same_cases(found: SampleFindings) -> Iterator[Sentence]:
+    if not (same := found.same_cases):
+        return
+    sentence = _("The overall figures mix every {name}, and are those of no single one.")
+    if same.are_readers:
+        sentence = _("The overall figures are those of these readers; others may do differently.")
+    yield Sentence(sentence.format(name=quoted(column_title(same.column))))
+
+
 def _ranking(found: SampleFindings) -> Iterator[str]:
-    if math.isnan(auc := found.overall.first.metrics["roc_auc"].value):
+    auc = found.overall.first.metrics["roc_auc"]
+    if auc.is_withheld:
+        yield finding_sentence(auc, found)
+    if math.isnan(auc.value):
         return
     sentence = _("Its score ranks a positive above a negative {share} of the time.")
     if found.tied_share >= _TIES_THAT_SHOW:
@@ -62,7 +92,27 @@ def _ranking(found: SampleFindings) -> Iterator[str]:
             "Its score ranks a positive above a negative {share} of the time, counting each tie as "
             "half ({tied} of the pairs are tied)."
         )
-    yield sentence.format(share=percent(auc), tied=percent(found.tied_share))
+    classifier = found.overall.first.classifier
+    has_no_threshold = classifier.assumed_threshold or not classifier.has_answers
+    if has_no_threshold and auc.ref not in found.named:
+        yield finding_sentence(auc, found)
+    yield sentence.format(share=percent(auc.value), tied=percent(found.tied_share))
+    if has_no_threshold and found.of_all:
+        yield _of_all(finding_sentence(found.of_all.first.metrics["roc_auc"], found))
+
+
+def _of_all(sentence: str) -> str:
+    return _("Of all, with each missing answer as an error: {text}").format(
+        text=without_capital(sentence)
+    )
+
+
+def _calibration(found: SampleFindings) -> Iterator[Sentence]:
+    side = found.overall.first
+    if off := [each for each in beside_the_answer(found) if each.code == "miscalibrated"]:
+        yield Sentence(message_of(off[0]), "open")
+    elif side.classifier.assumed_threshold and side.expected_positives is not None and side.counts:
+        yield Sentence(calibration_sentence(side.expected_positives, side.table.positives))
 
 
 def threshold_sentence(classifier: Classifier) -> str:
@@ -75,6 +125,42 @@ def threshold_sentence(classifier: Classifier) -> str:
 
 
 def _yes_and_no(found: SampleFindings) -> Iterator[str]:
+    if found.overall.first.metrics["recall"].is_withheld:
+        yield from _what_stands(found)
+    elif found.of_all:
+        yield from _answered_and_all(found, found.of_all.first)
+    else:
+        yield from _at_its_threshold(found)
+
+
+def _what_stands(found: SampleFindings) -> Iterator[str]:
+    shown = [found.overall.in_use[name] for name in leading()]
+    yield from (finding_sentence(each, found) for each in shown if not each.is_withheld)
+    withheld = names_of(each.ref for each in shown if each.is_withheld)
+    yield _("Given the caution above, there is no figure for {metrics}.").format(metrics=withheld)
+
+
+def _answered_and_all(found: SampleFindings, of_all: Performance) -> Iterator[str]:
+    def rates(side: Performance) -> str:
+        table = side.table
+        cases = OutOf(table.tp, table.positives), OutOf(table.tn, table.negatives)
+        both = side.metrics["recall"], side.metrics["specificity"]
+        return _(" and ").join(
+            _("{metric} {value} ({cases})").format(
+                metric=names_of([each.ref]),
+                value=percent(each.value),
+                cases=out_of,
+            )
+            for each, out_of in zip(both, cases, strict=True)
+        )
+
+    if of_all.has_a_table and found.overall.first.has_a_table:
+        yield _of_all(rates(of_all) + ".")
+        yield _("Of those answered: {rates}.").format(rates=rates(found.overall.first))
+        yield _("The tables below are of those answered.")
+
+
+def _at_its_threshold(found: SampleFindings) -> Iterator[str]:
     if not (found.choice and found.choice.apparent.ref.id == "cost"):
         for figures in found.overall.populations:
             yield from cost_sentences(figures.first, figures.prevalence)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fourfold.i18n import N_, _
 from fourfold.model.classifier import Never
 from fourfold.model.estimate import Estimate
-from fourfold.model.finding import Reach
+from fourfold.model.finding import Severity
 from fourfold.model.findings import Choice, SampleFindings
 from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.names import interval_title, name_of, names_of, reason
@@ -31,14 +31,14 @@ def choice_section(found: SampleFindings) -> Section:
 def _blocks(found: SampleFindings, choice: Choice) -> Iterator[Block]:
     classifier, ref = found.overall.first.classifier, choice.apparent.ref
     threshold = exact(classifier.shown_threshold)
-    doubted = found.doubts(Reach.UNDERMINES, ref.metric)
+    doubted = found.doubts(Severity.NO_CONCLUSION, ref.metric)
     # A group may have no case for a rule to be about.
     judged = [j for j in found.requirements if j.outcome != "no_data" or not j.finding.slice.key]
     if all(each.outcome == "met" or each.undermined_by for each in judged):
         chosen = _("The best threshold for {metric} is {threshold}.")
         if isinstance(classifier.threshold, Never):
             chosen = _("For {metric}, no threshold does better than never alerting.")
-            if found.doubts(Reach.NO_WINNER, ref.metric):
+            if found.doubts(Severity.NO_WINNER, ref.metric):
                 chosen = at_face_value(chosen)
         elif doubted:
             chosen = _("The search for {metric} ends at a threshold of {threshold}, but see above.")

@@ -1,15 +1,16 @@
 """What each error costs, and what that comes to."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fourfold.i18n import _
 from fourfold.model.figures import Performance
 from fourfold.model.findings import ReadFindings, SampleFindings
 from fourfold.model.metric import MetricRef
-from fourfold.report.names import in_unit
+from fourfold.options import table as opt
+from fourfold.report.names import about, in_unit
 from fourfold.report.naming import column_title
-from fourfold.report.notation import decimal, plain
+from fourfold.report.notation import count, decimal, plain
 from fourfold.report.population import at_prevalence
 from fourfold.text import quoted
 
@@ -24,12 +25,43 @@ def cost_sentences(side: Performance, prevalence: float | None = None) -> Iterat
             always=in_unit(decimal(side.cost_if.always)),
             never=in_unit(decimal(side.cost_if.never)),
         )
+        if side.total_cost is not None:
+            sentence += " " + _("That is {total} in all.").format(total=_total(side.total_cost))
         yield at_prevalence(prevalence, sentence)
+
+
+def _total(cost: float) -> str:
+    return in_unit(count(cost) if cost >= 1 else decimal(cost))
+
+
+def totals_sentences(sides: Sequence[Performance]) -> Iterator[str]:
+    totals = [about(s.classifier, _total(s.total_cost)) for s in sides if s.total_cost is not None]
+    if totals:
+        yield _("Total cost on these cases. {totals}.").format(totals=_("; ").join(totals))
+
+
+def by_cost_sentences(
+    cost: MetricRef, sides: Sequence[Performance], found: ReadFindings
+) -> Iterator[str]:
+    """Probabilities that are cut at the default are not cut where these costs imply."""
+    if not any(side.classifier.assumed_threshold for side in sides):
+        return
+    if opt.COST_FN_COLUMN in found.settings or opt.COST_FP_COLUMN in found.settings:
+        yield _("To find the cheapest threshold, use fourfold threshold.")
+        return
+    miss, alarm = cost.parameters.cost_fn, cost.parameters.cost_fp
+    yield _(
+        "For true probabilities, these costs imply a threshold of {threshold}: give --threshold "
+        "by-cost. To find the cheapest on these cases, use fourfold threshold."
+    ).format(threshold=decimal(alarm / (alarm + miss)))
 
 
 def stakes_sentences(found: SampleFindings) -> Iterator[str]:
     if sides := found.overall.having("cost"):
-        yield stakes(sides[0].metrics["cost"].ref, found)
+        cost = sides[0].metrics["cost"].ref
+        yield stakes(cost, found)
+        yield from totals_sentences(sides) if found.overall.compared else ()
+        yield from by_cost_sentences(cost, sides, found)
 
 
 def stakes(cost: MetricRef, found: ReadFindings) -> str:

@@ -1,15 +1,18 @@
 """A candidate against a baseline."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
+from fourfold.errors import option
 from fourfold.i18n import N_, _
-from fourfold.model.estimate import Difference, Estimate
+from fourfold.model.estimate import Difference
 from fourfold.model.figures import Figures
-from fourfold.model.finding import Finding, Reach
+from fourfold.model.finding import Finding, Severity
 from fourfold.model.findings import SampleFindings
 from fourfold.model.labelling import UNLABELLED
+from fourfold.options.slots import slot_named
 from fourfold.report.blocks import Section, Sentence, Table
 from fourfold.report.emphasis import fitting, leading
 from fourfold.report.names import (
@@ -21,12 +24,12 @@ from fourfold.report.names import (
     names_of,
     side_name,
 )
+from fourfold.report.notation import value_of
 from fourfold.report.population import at_prevalence, titled
-from fourfold.report.sections.advice import at_face_value
 from fourfold.report.sections.answer import notes, threshold_sentence
 from fourfold.report.sections.sampling.who_was_labelled import instead_of_the_unknown
 from fourfold.report.sections.tables import counted_section, in_use_section, matrix, sample_section
-from fourfold.report.table_cells import Cell, Count, Interval, PValue, Value
+from fourfold.report.table_cells import Cell, Count, Interval, PValue, Value, without_limits
 
 _CLAUSES = {
     "better": N_("{candidate} is better on {metrics}"),
@@ -41,31 +44,58 @@ def conclusion_section(found: SampleFindings) -> Section:
 
 
 def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
-    for figures in found.overall.populations:
-        there = {**found.overall.differences, **figures.differences}
-        # The probabilities are news only where they differ.
-        differing = ["brier"] * ("brier" in there and there["brier"].conclusion != "not_shown")
-        headline = [
-            there[name]
-            for name in _after_the_named(found, *instead_of_the_unknown(there), *differing)
-            if name in there
-        ]
-        standing = [each for each in headline if not found.doubts(Reach.NO_WINNER, each.metric)]
-        doubted = [each for each in standing if found.doubts(Reach.UNDERMINES, each.metric)]
-        if sound := [each for each in standing if each not in doubted]:
-            yield Sentence(at_prevalence(figures.prevalence, _against(sound)), "lead")
-        if doubted:
-            yield Sentence(at_face_value(at_prevalence(figures.prevalence, _against(doubted))))
-    differences = found.overall.differences
-    headline = [differences[name] for name in _after_the_named(found) if name in differences]
-    if void := [each.ref for each in headline if found.doubts(Reach.NO_WINNER, each.metric)]:
-        sentence = _("Given the caution above, there is no conclusion on {metrics}.")
-        yield Sentence(sentence.format(metrics=names_of(void)))
-    for classifier in (side.classifier for side in found.overall.performances):
-        if classifier.threshold is not None:
+    """Only the primary metrics are judged here. The table has the others, with no correction."""
+    differences, sides = found.primary_differences, found.overall.performances
+    for prevalence in dict.fromkeys(each.prevalence for each in differences):
+        yield _primary([each for each in differences if each.prevalence == prevalence], found)
+    told = {each.ref.id for each in differences}
+    for name in set(instead_of_the_unknown(found.overall.differences)) - told:
+        yield _primary([found.overall.in_use[name]], found)
+    if found.of_all:
+        yield from map(Sentence, _answered_and_all(found, found.of_all))
+    for classifier in (side.classifier for side in sides):
+        if classifier.threshold is not None and not classifier.assumed_threshold:
             yield Sentence(about(classifier, threshold_sentence(classifier)))
         elif classifier.lower_is_positive:
             yield Sentence(about(classifier, _("A lower score points to a positive.")))
+    if unchosen := [s.classifier.slot for s in sides if s.classifier.assumed_threshold]:
+        flags = option(*(slot_named(slot).threshold for slot in unchosen), joined_by=_(" and "))
+        sentence = _(
+            "The figures from counts are at a threshold of 0.5, which is only a default, so they "
+            "decide nothing. To compare on them, give {options}."
+        )
+        yield Sentence(sentence.format(options=flags))
+
+
+def _primary(differences: list[Finding], found: SampleFindings) -> Sentence:
+    first = differences[0]
+    sides = [side.classifier for side in found.overall.performances]
+    doubts = (c for c in found.cautions if c.code != "abstains")
+    if any(c.reaches(Severity.NO_WINNER, first.metric, first.slice) for c in doubts):
+        sentence = _("Given the caution above, there is no conclusion on {metrics}.")
+    elif any(side.rests_on_a_default(first.metric) for side in sides):
+        sentence = _("Without a chosen threshold, there is no conclusion on {metrics}.")
+    else:
+        return Sentence(at_prevalence(first.prevalence, _against(differences)), "lead")
+    return Sentence(sentence.format(metrics=names_of(each.ref for each in differences)))
+
+
+def _answered_and_all(found: SampleFindings, of_all: Figures) -> Iterator[str]:
+    names = dict.fromkeys(each.ref.id for each in found.primary_differences)
+    for answered, whole in zip(
+        found.overall.as_used.performances, of_all.as_used.performances, strict=True
+    ):
+        said = (
+            _("{metric} {answered} of those answered, {all} of all").format(
+                metric=names_of([each.ref]),
+                answered=value_of(each.metric, each.estimate),
+                all=value_of(each.metric, whole.metrics[name].estimate),
+            )
+            for name, each in answered.metrics.items()
+            if name in names
+        )
+        yield about(answered.classifier, _("; ").join(said) + ".")
+    yield _("The tables below are of those answered.")
 
 
 def _after_the_named(found: SampleFindings, *more: str) -> list[str]:
@@ -79,11 +109,16 @@ def _outcome(difference: Finding) -> str | None:
 
 def _against(differences: list[Finding]) -> str:
     clauses = [
-        _(wording).format(metrics=names_of(refs), **both_sides())
+        _(wording).format(metrics=_(" and ").join(map(_with_its_size, alike)), **both_sides())
         for conclusion, wording in _CLAUSES.items()
-        if (refs := [each.ref for each in differences if _outcome(each) == conclusion])
+        if (alike := [each for each in differences if _outcome(each) == conclusion])
     ]
     return _("Against {baseline}, {clauses}.").format(clauses=_("; ").join(clauses), **both_sides())
+
+
+def _with_its_size(each: Finding) -> str:
+    name = names_of([each.ref])
+    return name if math.isnan(each.value) else f"{name} ({value_of(each.metric, each.estimate)})"
 
 
 def changes_section(found: SampleFindings) -> Section:
@@ -131,9 +166,14 @@ def _table(figures: Figures, found: SampleFindings) -> Table:
     for name in _after_the_named(
         found, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss"
     ):
-        if each := figures.differences.get(name):
+        if (each := figures.differences.get(name)) and not (
+            each.is_withheld and name not in leading()
+        ):
             metric, difference = each.metric, cast(Difference, each.estimate)
-            own = (Value(metric, Estimate(s.metrics[name].value)) for s in figures.performances)
+            own = (
+                Value(metric, without_limits(s.metrics[name].estimate))
+                for s in figures.performances
+            )
             between = Value(metric, difference), Interval(metric, difference), PValue(difference.p)
             rows.append([name_of(each.ref), *own, *between])
     sides = (side_name(side.classifier) for side in figures.performances)

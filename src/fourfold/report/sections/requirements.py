@@ -62,7 +62,7 @@ def _blocks(found: Findings) -> Iterator[Block]:
     for judged in (judged for judged in shown if judged.pooled):
         yield Sentence(pooled.format(rule=rule_words(judged.rule)))
     if any(judged.undermined_by for judged in shown):
-        yield Sentence(_("** It would pass, but for the caution above."))
+        yield Sentence(_("** It cannot be proven, given the caution above."))
     advice = [_advice(judged, judged.more_needed) for judged in shown if judged.more_needed]
     yield from map(Sentence, advice[:_MOST_ADVICE])
     for judged in shown:
@@ -96,6 +96,8 @@ def _gate_sentence(found: Findings) -> Sentence:
         return Sentence(_("The requirements are not met."), "fail")
     if found.outcome == "no_data":
         return Sentence(_("No requirement fails, but there is no data to judge them all."), "open")
+    if any(judged.undermined_by for judged in found.requirements):
+        return Sentence(_("No requirement fails, but a caution leaves some unproven."), "open")
     if found.outcome == "unproven" and found.settings[opt.ALLOW_UNPROVEN]:
         return Sentence(
             _("The run goes through, since nothing is shown to fail; but not all is proven."),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fourfold.i18n import _
 from fourfold.model.estimate import Estimate
-from fourfold.model.finding import Reach
+from fourfold.model.finding import Severity
 from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
 from fourfold.model.metric import MetricRef
 from fourfold.model.rule import worst
@@ -13,6 +13,7 @@ from fourfold.options import table as opt
 from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.emphasis import fitting
 from fourfold.report.names import (
+    about,
     dimension_names,
     group_name,
     interval_title,
@@ -20,14 +21,15 @@ from fourfold.report.names import (
     names_of,
     side_name,
 )
-from fourfold.report.notation import count, exact, figure, percent, stated
+from fourfold.report.notation import count, exact, figure, percent, stated, value_of
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.advice import agreement_note, at_face_value
-from fourfold.report.sections.costs import stakes
+from fourfold.report.sections.costs import by_cost_sentences, stakes, totals_sentences
 from fourfold.report.sections.policies import POLICIES
 from fourfold.report.sections.provenance import design_sentences
 from fourfold.report.sections.verdicts import OUTCOMES
-from fourfold.report.table_cells import Cell, Count, Interval, Value
+from fourfold.report.table_cells import Cell, Count, Interval, Value, without_limits
+from fourfold.text import listed
 
 MOST_SHOWN = 20
 _MOST_NAMED = 5
@@ -78,8 +80,21 @@ def leader_section(found: RankFindings) -> Section:
     if any(math.isnan(entry.metrics[ref.id].value) for entry in entries):
         said += " " + _("That leaves aside those for which it is undefined.")
     said = at_prevalence(found.prevalence, said.format(**values))
-    doubted = found.doubts(Reach.UNDERMINES, ref.metric)
+    doubts = (each for each in found.cautions if each.code != "abstains")
+    doubted = any(c.reaches(Severity.NO_WINNER, ref.metric, found.overall.slice) for c in doubts)
     blocks = [Sentence(at_face_value(said)) if doubted else Sentence(said, "lead")]
+    if answered := found.of_those_answered:
+        figures = (
+            about(side.classifier, value_of(ref.metric, side.metrics[ref.id].estimate))
+            for side in answered.performances[:MOST_SHOWN]
+        )
+        sentence = _(
+            "That is of all the cases, as are the tables. Of those answered by all: {figures}."
+        )
+        blocks.append(Sentence(sentence.format(figures=_("; ").join(figures))))
+    if any(each.code == "default_threshold" for each in found.cautions):
+        sentence = _("Figures at a threshold of 0.5, which is only a default, decide nothing.")
+        blocks.append(Sentence(sentence))
     blocks += agreement_note()
     blocks += map(Sentence, design_sentences(found, beside_the_answer=True))
     return Section("answer", "", blocks)
@@ -127,7 +142,7 @@ def beside_section(found: RankFindings) -> Section:
     for entry in entries:
         metrics = entry.metrics
         values = (
-            Value(ref.metric, Estimate(metrics[ref.id].value)) if ref.id in metrics else ""
+            Value(ref.metric, without_limits(metrics[ref.id].estimate)) if ref.id in metrics else ""
             for ref in refs
         )
         outcome = _(OUTCOMES[worst(each.outcome for each in entry.requirements)])
@@ -143,7 +158,10 @@ def beside_section(found: RankFindings) -> Section:
         blocks.append(
             Sentence(note.format(metrics=names_of(changed), prevalence=stated(prevalences[0])))
         )
-    blocks += (Sentence(stakes(ref, found)) for ref in found.refs if ref.id == "cost")
+    sides = [entry.figures.first for entry in entries]
+    for cost in (ref for ref in found.refs if ref.id == "cost"):
+        said = stakes(cost, found), *totals_sentences(sides), *by_cost_sentences(cost, sides, found)
+        blocks += map(Sentence, said)
     if policy := found.settings[opt.INDETERMINATE_AS]:
         note = _('Indeterminate results follow the policy "{policy}".')
         blocks.append(Sentence(note.format(policy=_(POLICIES[policy]))))
@@ -189,6 +207,11 @@ def group_boards_section(found: RankFindings) -> Section:
     header = [_("Group"), _("Cases"), _("First"), name_of(ref), _("Could also be best")]
     blocks: list[Block] = [Table(header, [*map(row, boards)], "lrlrl")]
     note = _("Each group is ranked by itself, so among many groups one may stand out by chance.")
+    if upsets := found.upsets:
+        note = _(
+            "In {groups}, the overall leader is beaten by more than chance explains, even among "
+            "so many groups."
+        ).format(groups=listed(map(group_name, upsets), 5))
     if len(boards) < len(found.groups):
         note += " " + _(
             "These are {shown} of {all} groups, starting with those where the overall leader is "

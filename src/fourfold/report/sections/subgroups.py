@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from fourfold.i18n import _
-from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Figures
 from fourfold.model.finding import Finding
 from fourfold.model.findings import SampleFindings
@@ -24,7 +23,7 @@ from fourfold.report.names import (
 from fourfold.report.notation import count, difference
 from fourfold.report.population import population_note
 from fourfold.report.sections.in_use.over_time import calendar_sentences, period_name
-from fourfold.report.table_cells import Cell, Count, Value, ValueAndInterval
+from fourfold.report.table_cells import Cell, Count, Value, ValueAndInterval, without_limits
 
 MOST_GROUPS_SHOWN = 20
 
@@ -125,7 +124,10 @@ def _table(refs: Sequence[MetricRef], named: Sequence[tuple[str, Figures]], size
 def _side_by_side(ref: MetricRef, named: Sequence[tuple[str, Figures]], size: str) -> Table:
     def row(name: str, figures: Figures) -> list[Cell]:
         there = figures.populations[0] if ref.metric.depends_on_prevalence else figures
-        own = (Value(ref.metric, Estimate(s.metrics[ref.id].value)) for s in there.performances)
+        own = (
+            Value(ref.metric, without_limits(s.metrics[ref.id].estimate))
+            for s in there.performances
+        )
         difference = ValueAndInterval(ref.metric, there.differences[ref.id].estimate)
         return [name, Count(figures.size.total), *own, difference]
 

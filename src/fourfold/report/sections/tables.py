@@ -51,6 +51,8 @@ def matrix_section(found: SampleFindings) -> Section:
 def counted_section(
     name: str, title: str, blocks: Sequence[Block], found: SampleFindings
 ) -> Section:
+    if any(side.counts and not side.has_a_table for side in found.overall.performances):
+        return Section(name, _("{title}, at face value").format(title=title), blocks, True)
     if not found.labelling:
         return sample_section(name, title, blocks, found)
     return Section(
@@ -69,7 +71,8 @@ def explained(
         row += [Interval(metric, estimate)] * found.has_intervals
         if with_cases:
             terms = each.ref.of_counts.fraction
-            row.append(OutOf(*terms(side.table)) if terms and not each.prevalence else "")
+            is_counted = not (each.prevalence or each.is_withheld)
+            row.append(OutOf(*terms(side.table)) if terms and is_counted else "")
         rows.append([*row, reason(estimate) if math.isnan(each.value) else _(metric.meaning)])
     cases = [_("Cases")] * with_cases
     limits = [interval_title(found)] * found.has_intervals
@@ -112,6 +115,7 @@ def others_section(found: SampleFindings, roomy: bool) -> Section:
     elsewhere = {"alerts", *leading(), *["prevalence"] * (not found.has_intervals)}
     if found.stated_prevalence and found.has_intervals:
         elsewhere -= found.overall.at_prevalence[0].leading.keys()
+    elsewhere |= {name for name, each in side.metrics.items() if each.is_withheld}
     names = fitting(name for name in COUNT_METRICS if name in side.metrics.keys() - elsewhere)
     rows: list[list[Cell]] = [
         [name_of(f.ref), Value(f.metric, f.estimate), Interval(f.metric, f.estimate, unit=False)]

@@ -1,16 +1,17 @@
 """What a negative and a positive can be trusted for."""
 
-import math
 from collections.abc import Iterator
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from fourfold.i18n import N_, _
 from fourfold.model.estimate import NO_COUNTS
-from fourfold.model.figures import ByMetric, Figures
-from fourfold.model.finding import Judgement
+from fourfold.model.figures import Figures
+from fourfold.model.finding import Judgement, Verdict
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence, Tone
-from fourfold.report.names import rule_words
+from fourfold.report.names import names_of, rule_words
 from fourfold.report.notation import NO_BREAK, interval, percent, stated, value_of
+from fourfold.report.sections.advice import is_doubted, shows_verdicts
 
 _QUESTIONS = {
     "rule_out": N_("Can a negative be trusted, as screening needs?"),
@@ -22,6 +23,20 @@ _ANSWERS = {
     "unproven": N_("Not shown by these data."),
     "no_data": N_("No data to tell."),
 }
+_RISKS = {
+    "rule_out": N_("{share} of all-clears are wrong."),
+    "rule_in": N_("{share} of alerts are wrong."),
+}
+# By verdict, and whether it passes.
+_HOLDS = {
+    ("rule_out", True): N_("It holds up to {prevalence} prevalence."),
+    ("rule_out", False): N_("It would hold up to {prevalence} prevalence."),
+    ("rule_in", True): N_("It holds from {prevalence} prevalence."),
+    ("rule_in", False): N_("It would take {prevalence} prevalence."),
+}
+# The caution of a verdict on as many positives as negatives.
+_BY_DESIGN = "precision_depends_on_prevalence"
+_NEARLY_ALL = 0.98
 OUTCOMES = {
     "pass": N_("pass"),
     "met": N_("met on this data"),
@@ -38,36 +53,76 @@ def _tone_of(outcome: str) -> Tone:
 
 
 def verdicts_section(found: SampleFindings) -> Section:
-    blocks = [
-        sentence
-        for figures in found.overall.populations
-        if figures.first.verdicts
-        for sentence in _verdicts(figures, found.overall.first.metrics)
-    ]
+    side, blocks = found.overall.first, []
+    if shows_verdicts(side):
+        blocks = [said for each in found.overall.populations for said in _verdicts(each, found)]
+    elif side.verdicts and side.has_a_table:
+        sentence = _(
+            "There is no verdict until a threshold is chosen. Give --threshold, or choose one "
+            "with fourfold threshold."
+        )
+        blocks = [Sentence(sentence, "open")]
+    elif side.verdicts:
+        blocks = [Sentence(_("No verdict, given the caution above."), "open")]
     return Section("verdicts", _("Verdicts"), blocks)
 
 
-def _verdicts(figures: Figures, sample: ByMetric) -> Iterator[Sentence]:
-    missed, alerts = sample["false_negative_rate"].value, figures.first.metrics["alert_rate"].value
-    if not math.isnan(missed + alerts):
-        prevalence = figures.prevalence
-        shown = stated(prevalence) if prevalence else percent(sample["prevalence"].value)
-        yield Sentence(
-            _(
-                "With {prevalence} of cases positive, it alerts on {alerts} and misses {missed} "
-                "of the positives."
-            ).format(prevalence=shown, missed=percent(missed), alerts=percent(alerts))
-        )
-    for name, verdict in figures.first.verdicts.items():
+def _verdicts(figures: Figures, found: SampleFindings) -> Iterator[Sentence]:
+    verdicts, sample = figures.first.verdicts, (found.of_all or found.overall).first.metrics
+    if found.overall.size.has_both_classes:
+        yield Sentence(_setting(figures, sample["prevalence"].value))
+    for name, verdict in verdicts.items():
         outcome = verdict.outcome
         answer, tone = _(_ANSWERS[outcome]), _tone_of(outcome)
         if outcome == "unproven" and sample["recall"].estimate.reason == NO_COUNTS:
             answer = _("At these rates, yes; but without counts that is not proven.")
-        if verdict.undermined_by:
-            withheld = _("No verdict, given the caution above.")
-            answer, tone = _("At face value, no.") if outcome == "fail" else withheld, "open"
+        if verdict.undermined_by == _BY_DESIGN:
+            answer = _("That depends on the prevalence.")
+        elif verdict.undermined_by:
+            answer = _("No verdict, given the caution above.")
+        elif outcome == "fail" and is_doubted(verdict.judgements[0].finding, found):
+            answer, tone = _("At face value, no."), "open"
         yield Sentence(f"{_(_QUESTIONS[name])} {answer}", tone)
+        if said := [*_risk(name, verdict), *_prevalences(name, verdict)]:
+            yield Sentence(" ".join(said), "detail")
         yield Sentence(_("; ").join(map(_rule, verdict.judgements)), "detail")
+
+
+def _setting(figures: Figures, own: float) -> str:
+    verdicts = figures.first.verdicts
+    defaults = [name for name, each in verdicts.items() if each.has_default_target]
+    targets = _("by default targets") if defaults else _("by your targets")
+    if len(defaults) == 1:
+        ref = verdicts[defaults[0]].judgements[0].rule.ref
+        targets = _("by a default target for {metric}").format(metric=names_of([ref]))
+    if figures.prevalence:
+        sentence = _("At a prevalence of {prevalence}, {targets}:")
+        return sentence.format(prevalence=stated(figures.prevalence), targets=targets)
+    if any(each.judgements[0].undermined_by == _BY_DESIGN for each in verdicts.values()):
+        return _(
+            "As many positives as negatives is a design, and no prevalence: give the real one "
+            "with --prevalence. Until then, {targets}:"
+        ).format(targets=targets)
+    sentence = _("At the prevalence here, {prevalence} (see --prevalence), {targets}:")
+    return sentence.format(prevalence=percent(own), targets=targets)
+
+
+def _risk(name: str, verdict: Verdict) -> Iterator[str]:
+    if verdict.risk.value >= 0 and verdict.judgements[0].undermined_by != _BY_DESIGN:
+        yield _(_RISKS[name]).format(share=percent(verdict.risk.value))
+
+
+def _prevalences(name: str, verdict: Verdict) -> Iterator[str]:
+    if where := verdict.holds_for:
+        # Rounded inwards, so that the verdict holds at the figure shown.
+        edge, rounding = (
+            (where.high, ROUND_FLOOR) if name == "rule_out" else (where.low, ROUND_CEILING)
+        )
+        digits = 2 if edge < _NEARLY_ALL else 4
+        shown = stated(float(Context(digits, rounding).plus(Decimal(repr(edge)))))
+        yield _(_HOLDS[name, verdict.outcome == "pass"]).format(prevalence=shown)
+    elif verdict.judgements[1].outcome == "fail":
+        yield _("No prevalence would change that.")
 
 
 def _rule(judged: Judgement) -> str:

@@ -1,5 +1,7 @@
 """Reports as text, 80 columns wide."""
 
+import os
+import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +9,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from fourfold.report.blocks import Block, Item, Section, Sentence, Table
+from fourfold.report.blocks import Block, Code, Item, Section, Sentence, Table
 from fourfold.report.formats import Job, Writer
 from fourfold.report.outline import brief
 
@@ -59,7 +61,19 @@ def _lines(block: Block) -> list[Line]:
         indent = "  " * (block.tone == "detail")
         style = _STYLES.get(block.tone, "")
         return [(indent + line, style) for line in _wrapped(block.text, WIDTH - len(indent))]
+    if isinstance(block, Code) and block.is_advice:
+        return [(line, "") for line in _continued(block.text)]
     return []
+
+
+def _continued(command: str) -> list[str]:
+    """On several lines that a shell reads as one."""
+    lines = [" "]
+    for word in map(shlex.quote, shlex.split(command)):
+        if cell_len(lines[-1] + word) > WIDTH - 3:
+            lines[-1:] = [lines[-1] + (" ^" if os.name == "nt" else " \\"), "   "]
+        lines[-1] += f" {word}"
+    return lines
 
 
 def _wrapped(text: str, width: int) -> list[str]:

@@ -28,6 +28,7 @@ from fourfold.sources.request import (
 from fourfold.sources.rows import Rows
 from fourfold.sources.tallying.accounting import ledger_of
 from fourfold.sources.tallying.amounts import amounts_of, cases_per_entry, real_entries
+from fourfold.sources.tallying.left_out import cases_left_out, counted_once
 from fourfold.sources.tallying.slicing import slices_of, with_strata
 from fourfold.stats.threads import by_blocks
 from fourfold.text import listed, quoted
@@ -70,22 +71,41 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     labelled = ~no_truth[chosen] if partly else None
     amounts = amounts_of(rows, chosen, truth, labelled, count)
     truth_file = rows.join and rows.join.truth_file
+    unlabelled = None
+    if ledger.left_out.missing_truth:
+        unlabelled = no_truth & ~no_answer & (True if real is None else real)
+    split_by = "study" if "study" in rows.text else "by"
+    slices, slice_of = slices_of(rows, split_by, known, request, also=unlabelled)
+    cases = Cases(
+        truth, **amounts, count=None if count is None else count[chosen], labelled=labelled
+    )
     sample = Sample(
-        Cases(truth, **amounts, count=None if count is None else count[chosen], labelled=labelled),
+        cases,
         _classifiers(answers, rows.names, censored),
-        *slices_of(rows, "study" if "study" in rows.text else "by", known, kept, request),
+        slices,
+        None if slice_of is None else slice_of[chosen],
         ledger=ledger,
         paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
     )
+
+    def set_aside(marked: Array) -> Sample | None:
+        if not len(entries := np.flatnonzero(marked)):
+            return None
+        theirs = cases_left_out(rows, entries, true_class[entries] == POSITIVE, count, kept, cases)
+        if marked is unlabelled and "weight" in rows.numbers:
+            theirs = counted_once(theirs, rows.numbers["weight"][entries], cases)
+        where = None if slice_of is None else slice_of[entries]
+        own = {role: column[entries] for role, column in columns.items()}
+        theirs = replace(theirs, study=where if "study" in rows.text else None)
+        return Sample(theirs, _classifiers(own, rows.names, {}), slices, where)
+
+    if unlabelled is not None:
+        sample = replace(sample, unlabelled=set_aside(unlabelled))
+    if ledger.left_out.missing_prediction:
+        sample = replace(sample, unanswered=set_aside(known & ~kept & ~no_truth))
     if partly:
         _refuse_false_gaps(ledger, request, _lack_one_answer(columns, no_truth & no_answer))
         sample = with_strata(sample, rows, kept)
-    elif ledger.left_out.missing_truth:
-        entries = no_truth & ~no_answer & (True if count is None else count > 0)
-        sample = replace(sample, unlabelled=_unlabelled(rows, columns, count, entries))
-    if ledger.left_out.missing_prediction and any(":" in role for role in columns):
-        of_classes = [known & (true_class == code) for code in (POSITIVE, NEGATIVE)]
-        sample = replace(sample, skipped=_skipped(columns, of_classes, count))
     if "study" in rows.text:
         sample = replace(sample, cases=replace(sample.cases, study=sample.slice_of))
     if rows.table is not None:
@@ -103,18 +123,6 @@ def _lack_one_answer(columns: dict[str, Array], entries: Array) -> bool:
 
 def _is_missing(role: str, column: Array) -> Array:
     return np.asarray(np.isnan(column) if role in SCORES else column == _MISSING)
-
-
-def _skipped(
-    columns: dict[str, Array], of_classes: list[Array], count: Array | None
-) -> dict[str, tuple[float, float]]:
-    gaps: dict[str, Array] = {}
-    for role, column in columns.items():
-        slot = numbered(role.partition(":")[2]).name
-        gaps[slot] = _is_missing(role, column) | gaps.get(slot, False)
-    sizes = (rows * (1.0 if count is None else count) for rows in of_classes)
-    positives, negatives = (each / (each.sum() or 1) for each in sizes)
-    return {slot: (float(positives @ gap), float(negatives @ gap)) for slot, gap in gaps.items()}
 
 
 def _refuse_false_gaps(ledger: Ledger, request: Request, lack_one_answer: bool) -> None:
@@ -143,16 +151,6 @@ def _refuse_false_gaps(ledger: Ledger, request: Request, lack_one_answer: bool) 
             "missing_values",
             "missing",
         )
-
-
-def _unlabelled(
-    rows: Rows, columns: dict[str, Array], count: Array | None, entries: Array
-) -> Sample | None:
-    if not len(chosen := np.flatnonzero(entries)):
-        return None
-    cases = Cases(np.zeros(len(chosen), bool), count=None if count is None else count[chosen])
-    answers = {role: column[chosen] for role, column in columns.items()}
-    return Sample(cases, _classifiers(answers, rows.names, {}))
 
 
 def _tables(sample: Sample, source_row: Array) -> Array:

@@ -37,17 +37,23 @@ def with_strata(sample: Sample, rows: Rows, kept: Array) -> Sample:
                 keyword_of(role),
                 name=quoted(rows.names[role]),
             )
-    slices, stratum = slices_of(rows, "labelled_by", kept, kept)
+    slices, stratum = slices_of(rows, "labelled_by", kept)
+    stratum = None if stratum is None else stratum[kept]
     strata = tuple(Stratum(key=where.key) for where in slices)
     return replace(sample, cases=replace(sample.cases, stratum=stratum), strata=strata)
 
 
 def slices_of(
-    rows: Rows, keyword: str, known: Array, kept: Array, request: Request | None = None
+    rows: Rows,
+    keyword: str,
+    known: Array,
+    request: Request | None = None,
+    also: Array | None = None,
 ) -> tuple[tuple[Slice, ...], Array | None]:
-    """A group in which the model never answered still exists, so that it cannot pass unseen.
+    """The slices of the `known` entries and of those `also` marked; and each entry's, or -1.
 
-    With the `request`, periods are the first dimension.
+    A group with no answer, or no truth, still exists, so that it cannot pass unseen. With the
+    `request`, periods are the first dimension.
     """
     roles = ["time"] if request and "time" in rows.text else []
     roles += [role for role in rows.text if keyword_of(role) == keyword]
@@ -57,6 +63,10 @@ def slices_of(
     if len(set(names)) < len(names):
         message = _("{option} names the same column twice. Name it once.")
         raise InputError(message, "bad_value", keyword, option=option(keyword))
+    if also is not None and "study" in roles:
+        codes, spellings = rows.text["study"]
+        also = also & ~np.array([is_gap(text.strip() or None) for text in spellings])[codes]
+    known = known if also is None else known | also
     for codes, spellings in (rows.text[role] for role in roles):
         if NO_ROW in spellings:
             known = known & (codes != spellings.index(NO_ROW))
@@ -67,7 +77,10 @@ def slices_of(
         gaps = np.array([is_gap(level) for level in dimensions[0].levels])
         refuse_gaps(rows, "study", gaps[columns[0][0]], np.flatnonzero(known))
     group, keys = cross(names, [(codes, list(each.levels)) for codes, each in columns], keyword)
-    return tuple(Slice(dimensions, key) for key in keys), group[kept[known]]
+    if len(group) < len(known):
+        placed, group = group, np.full(len(known), -1, group.dtype)
+        group[known] = placed
+    return tuple(Slice(dimensions, key) for key in keys), group
 
 
 def _dimension(

@@ -316,7 +316,6 @@ class CountMetrics:
     )
     cost = _from_counts(
         name=N_("Cost per case"),
-        short_name=N_("Cost"),
         meaning=N_("mean cost of the errors, per case"),
         definition="(cost_fn × fn + cost_fp × fp) / n",
         aliases=("cost per case", "expected cost", "coût", "coût par cas", "coût moyen"),

@@ -57,14 +57,20 @@ class Typical:
         return _table(self.recall.typical(0.5), self.specificity.typical(0.5))
 
     def draws(self, confidence: Confidence) -> Table:
+        return self._draws(confidence, lambda rate: rate.typical, self.error_correlation)
+
+    def draws_of_a_new_study(self, confidence: Confidence) -> Table:
+        rho = 0.0 if math.isnan(self.correlation) else self.correlation
+        return self._draws(confidence, lambda rate: rate.new_study, rho)
+
+    def _draws(self, confidence: Confidence, of: Callable[[Rate], Quantiles], rho: float) -> Table:
         """Each rate takes its quantiles at even steps, so only their pairing is left to chance."""
         shares = np.linspace(0, 1, number_of_draws(confidence) + 1)
         shares = np.clip(shares, _LEAST_SHARE, 1 - _LEAST_SHARE)
         noise = np.random.default_rng(confidence.seed).standard_normal(len(shares))
-        rho = self.error_correlation
         ranks = (rho * ndtri(shares) + math.sqrt(1 - rho**2) * noise).argsort().argsort()
         recall, specificity = (
-            np.full(len(shares), np.nan) if rate.reason else rate.typical(shares)
+            np.full(len(shares), np.nan) if rate.reason else of(rate)(shares)
             for rate in (self.recall, self.specificity)
         )
         return _table(recall, specificity[ranks])

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from fourfold.i18n import _
 from fourfold.model.estimate import Estimate
 from fourfold.model.figures import ByMetric
-from fourfold.model.finding import Reach
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence
 from fourfold.report.emphasis import is_clinical
-from fourfold.report.names import about
+from fourfold.report.names import about, without_capital
 from fourfold.report.notation import interval, percent, stated
-from fourfold.report.sections.advice import at_face_value
+from fourfold.report.sections.advice import at_face_value, at_the_default, is_doubted
 from fourfold.stats.registry import METRICS
 
 _SHARE = METRICS["precision"]
@@ -46,8 +45,14 @@ def _sentences(found: SampleFindings) -> Iterator[str]:
                 before=stated(before) if before else percent(side.metrics["prevalence"].value),
                 **{result: _told(each) for result, each in after.items()},
             )
-            if found.doubts(Reach.UNDERMINES, _SHARE):
+            if is_doubted(side.metrics["precision"], found):
                 sentence = at_face_value(sentence)
+            elif side.classifier.assumed_threshold:
+                sentence = at_the_default(sentence)
+            elif found.of_all:
+                sentence = _("Of those answered: {rates}.").format(
+                    rates=without_capital(sentence)[:-1]
+                )
             yield about(side.classifier, sentence) if found.overall.compared else sentence
 
 

@@ -7,7 +7,7 @@ from fourfold.i18n import _
 from fourfold.model.classifier import Never
 from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Figures
-from fourfold.model.finding import Finding, Reach
+from fourfold.model.finding import Finding
 from fourfold.model.findings import SampleFindings
 from fourfold.model.kinds.operating_point import OperatingPoint
 from fourfold.report.blocks import Block, Section, Sentence, Table
@@ -15,7 +15,7 @@ from fourfold.report.emphasis import fitting
 from fourfold.report.names import interval_title, name_of, reason, side_name
 from fourfold.report.notation import exact, interval, value_of
 from fourfold.report.population import labelled
-from fourfold.report.sections.advice import at_face_value
+from fourfold.report.sections.advice import at_face_value, at_the_default, is_doubted
 from fourfold.report.table_cells import Cell, Value
 from fourfold.stats.registry import METRICS
 
@@ -28,7 +28,9 @@ def named_section(found: SampleFindings) -> Section:
     for ref in found.named:
         for figures in overall.populations if ref.metric.depends_on_prevalence else [overall]:
             text = finding_sentence(figures.first.metrics[ref.id], found)
-            doubted = found.doubts(Reach.UNDERMINES, ref.metric)
+            doubted = is_doubted(figures.first.metrics[ref.id], found)
+            if overall.first.classifier.rests_on_a_default(ref.metric):
+                text = at_the_default(text)
             sentences.append(Sentence(at_face_value(text)) if doubted else Sentence(text, "lead"))
     return Section("named", "", sentences)
 
@@ -38,6 +40,8 @@ def _name(each: Finding, separator: str) -> str:
 
 
 def _undefined(name: str, estimate: Estimate) -> str:
+    if estimate.is_withheld:
+        return _("{metric}: withheld, given the caution above.").format(metric=name)
     return _("{metric}: undefined, since {reason}.").format(metric=name, reason=reason(estimate))
 
 

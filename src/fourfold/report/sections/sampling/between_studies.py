@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fourfold.i18n import N_, _
 from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Figures
-from fourfold.model.finding import Reach
+from fourfold.model.finding import Severity
 from fourfold.model.kinds.studies import StudiesFindings
 from fourfold.model.metric import Metric, MetricRef
 from fourfold.options import table as opt
@@ -42,7 +42,7 @@ def typical_answer_section(found: StudiesFindings) -> Section:
     side = found.overall.first
     said = [_typical(found), *_in_a_new_study(found), *_predictive_values(found)]
     tone: Tone = "lead"
-    if found.doubts(Reach.UNDERMINES, METRICS["recall"]):
+    if found.doubts(Severity.NO_CONCLUSION, METRICS["recall"]):
         said[0], tone = at_face_value(said[0]), "plain"
     blocks = [Sentence(text, tone) for text in said]
     blocks += [*map(Sentence, stakes_sentences(found)), *agreement_note()]

@@ -8,6 +8,7 @@ from fourfold.model.rule import Rule
 from fourfold.model.sample import Slice
 from fourfold.report.names import are_named, both_sides, group_name, names_of, rule_words
 from fourfold.report.notation import count, percent
+from fourfold.report.population import at_prevalence
 from fourfold.report.sections.wordings import wording
 from fourfold.text import listed
 
@@ -118,12 +119,21 @@ def indeterminate_cases(share: float, validated: float | None) -> str:
 
 
 @wording
-def abstains(positives: float, negatives: float) -> str:
-    return _(
-        "It gave no answer on {positives} of the positives and {negatives} of the negatives, which "
-        "are left out for all. If those were its hard cases, that flatters it. Complete its "
-        "answers, or accept that with --missing drop."
-    ).format(positives=percent(positives), negatives=percent(negatives))
+def abstains(skipped: Sequence[float], sizes: Sequence[float], counted: bool, unclear: bool) -> str:
+    positives, negatives = (
+        percent(n / size if size else 0) for n, size in zip(skipped, sizes, strict=True)
+    )
+    evidence = _(
+        "It gave no answer on {positives} of the positives and {negatives} of the negatives."
+    ).format(positives=positives, negatives=negatives)
+    if not counted:
+        return f"{evidence} " + _(
+            "Those are left out for all, which flatters it if they were hard."
+        )
+    remedy = _("Verdicts and winners count those as errors, unless you give {option}.")
+    return f"{evidence} " + remedy.format(
+        option="--indeterminate-as" if unclear else "--missing drop"
+    )
 
 
 @wording
@@ -135,11 +145,14 @@ def classes_reversed() -> str:
 
 
 @wording
-def accuracy_no_better_than_majority(accuracy: float, commoner: float) -> str:
-    return _(
+def accuracy_no_better_than_majority(
+    accuracy: float, commoner: float, prevalence: float | None
+) -> str:
+    said = _(
         "Accuracy ({accuracy}) is no better than always giving the commoner answer "
         "({commoner}). Judge by recall and precision instead."
     ).format(accuracy=percent(accuracy), commoner=percent(commoner))
+    return at_prevalence(prevalence, said)
 
 
 @wording

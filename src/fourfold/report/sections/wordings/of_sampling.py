@@ -100,9 +100,9 @@ def _who_has_a_label(values: Mapping[str, Any]) -> str:
 @wording
 def labels_depend_on_prediction(**values: Any) -> str:
     return _(
-        "The cases were not labelled evenly: {evidence} So the labelled rows alone give wrong "
-        "figures, above all for recall and specificity. Give --partly-labelled, and "
-        "--labelled-by if something else, such as an earlier model, chose the cases."
+        "The cases were not labelled evenly: {evidence} So the labelled rows alone would give "
+        "wrong figures. If the prediction alone decided who got a label, give --partly-labelled; "
+        "if something else did, such as an earlier model, add --labelled-by."
     ).format(evidence=_who_has_a_label(values))
 
 
@@ -150,11 +150,13 @@ def groups_may_repeat_cases(tables: bool, classes: bool = False) -> str:
     if tables:
         return _(
             "Every group has the same numbers of positives and negatives. If they are the same "
-            "cases, read only the table of groups: the other figures count each case several times."
+            "cases, read only the table of groups: the other figures count each case several "
+            "times. If they are not, give --cluster none."
         )
     return _(
         "Every group has the same numbers of positives and negatives. If they are the same cases, "
-        "name the column of cases with --cluster, or the intervals will be too narrow."
+        "the overall intervals are too narrow: name the column of cases with --cluster. If they "
+        "are not, give --cluster none."
     )
 
 

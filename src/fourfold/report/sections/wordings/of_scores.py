@@ -4,10 +4,14 @@ import shlex
 
 from fourfold.errors import option
 from fourfold.i18n import _, ngettext
+from fourfold.model.calibration import Miscalibration
 from fourfold.options.slots import SLOTS, Slot
 from fourfold.report.notation import count, decimal, exact, percent, plain
 from fourfold.report.sections.wordings import wording
-from fourfold.text import printable, quoted
+from fourfold.text import printable
+
+# Below this, a number of expected positives keeps a decimal.
+_WHOLE = 20
 
 
 @wording
@@ -19,38 +23,49 @@ def optimistic() -> str:
     )
 
 
-@wording
-def miscalibrated(expected: float, observed: float, lower: bool, keyword: str | None) -> str:
-    evidence = _(
-        "The scores do not behave as probabilities: among cases whose scores average {score}, "
-        "{observed} are positive."
-    ).format(score=decimal(1 - expected if lower else expected), observed=percent(observed))
-    if keyword:
-        return f"{evidence} " + _(
-            "So the default threshold of 0.5 may not suit them. Give {option}, or say what they "
-            "are with --score-type measurement or --score-type probability."
-        ).format(option=option(keyword))
-    return f"{evidence} " + _(
-        "Do not read them as risks. If they were never meant as such, give "
-        "--score-type measurement."
+def calibration_sentence(expected: float, observed: float) -> str:
+    return _(
+        "Its probabilities add up to {expected} positives, against {observed} observed."
+    ).format(
+        expected=count(round(expected, 0 if expected >= _WHOLE else 1)), observed=count(observed)
     )
 
 
 @wording
-def score_is_confidence(guessed: str | None, to_name: tuple[str, ...]) -> str:
+def miscalibrated(off: Miscalibration, by_cost: bool) -> str:
+    said = [calibration_sentence(off.expected_positives, off.positives)]
+    if not off.is_off_in_total:
+        evidence = _("But among cases whose scores average {score}, {observed} are positive.")
+        said.append(evidence.format(score=decimal(off.expected), observed=percent(off.observed)))
+    if by_cost:
+        remedy = _(
+            "So the threshold that the costs imply is not the cheapest for them. Recalibrate "
+            "them, or choose one with fourfold threshold."
+        )
+    else:
+        remedy = _(
+            "Do not read them as risks. If they were never meant as such, give "
+            "--score-type measurement."
+        )
+    return " ".join([*said, remedy])
+
+
+@wording
+def default_threshold() -> str:
+    return _(
+        "The figures from counts are at a threshold of 0.5, which is only a default, so no "
+        "verdict, winner or order rests on them."
+    )
+
+
+@wording
+def score_is_confidence(to_name: tuple[str, ...]) -> str:
     said = [
         _(
             "No score is below 0.5, so it looks like the probability of the predicted label, as "
             "Weka, PyCaret and Hugging Face save it, and not that of a positive."
         )
     ]
-    if guessed:
-        said.append(
-            _(
-                "Column {name} was taken for the truth, but may be the model's own answer: name "
-                "the truth with --truth."
-            ).format(name=quoted(guessed))
-        )
     if to_name:
         remedy = _(
             "If so, name both columns with {options}, and give --score-type confidence. If not, "
@@ -79,15 +94,6 @@ def threshold_unchecked(threshold: float) -> str:
         "Between the cases and the validation, one has yes/no answers and the other has scores. "
         "The rate holds only if those answers came from the same threshold, {threshold}."
     ).format(threshold=exact(threshold))
-
-
-@wording
-def threshold_off_scale(keyword: str, threshold: float) -> str:
-    return _(
-        "The threshold is {threshold}, but the scores seem to run from 0 to 100. If they are "
-        "percentages, give {option} {rescaled}, with no sign; "
-        "if not, give --score-type measurement."
-    ).format(threshold=exact(threshold), option=option(keyword), rescaled=plain(100 * threshold))
 
 
 @wording

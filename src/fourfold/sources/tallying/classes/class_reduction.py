@@ -92,10 +92,12 @@ class Tally:
         ledger = ledger_of(rows, counted, self.left_out, missing, {})
         truth_file = rows.join and rows.join.truth_file
         amounts = amounts_of(rows, chosen, truth, None, count)
+        slices, slice_of = slices_of(rows, "by", self.known)
         sample = ClassSample(
             Cases(truth, **amounts, count=None if count is None else count[chosen]),
             (classifier,),
-            *slices_of(rows, "by", self.known, self.kept),
+            slices,
+            None if slice_of is None else slice_of[self.kept],
             ledger=ledger,
             paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
             **facts,
