@@ -130,6 +130,8 @@ def _settled(
     if isinstance(threshold, Never):
         threshold = classifier.never
     classifier = replace(classifier, threshold=0.5 if by_default else threshold)
+    if wish.by_cost:
+        classifier = replace(classifier, short_threshold=classifier.shortened(classifier.cut))
     _refuse_a_threshold_past_a_limit(classifier, wish.keyword)
     return classifier
 

@@ -33,7 +33,7 @@ from fourfold.options.slots import SLOTS
 from fourfold.stats.registry import MAIN, METRICS
 
 _SIDE_BY_SIDE = (*MAIN, "accuracy", "cost")
-_OF_ALL = (*_SIDE_BY_SIDE, "lr_positive", "lr_negative", "roc_auc")
+_OF_ALL = (*_SIDE_BY_SIDE, "lr_positive", "lr_negative", "prevalence", "roc_auc")
 _OF_A_GROUP = ("recall", "specificity", "precision", "roc_auc", "average_precision")
 _AGAINST_ANOTHER = ("alert_rate", "false_positive_rate")
 

@@ -55,7 +55,7 @@ def _sections(found: StudiesFindings, roomy: bool, sliders: bool = False) -> Ite
     yield _noted(post_test_section(found), typical)
     yield _noted(
         verdicts_section(found),
-        _("A yes must hold over the whole range to expect in a new study."),
+        _("The risks are the typical study's. A yes must hold over the range of a new one."),
     )
     if sliders:
         from fourfold.report.sections.explorers import prevalence_slider

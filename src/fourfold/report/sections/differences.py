@@ -86,7 +86,7 @@ def _answered_and_all(found: SampleFindings, of_all: Figures) -> Iterator[str]:
         found.overall.as_used.performances, of_all.as_used.performances, strict=True
     ):
         said = (
-            _("{metric} {answered} of those answered, {all} of all").format(
+            _("{metric} {all} of all, {answered} of those answered by both").format(
                 metric=names_of([each.ref]),
                 answered=value_of(each.metric, each.estimate),
                 all=value_of(each.metric, whole.metrics[name].estimate),

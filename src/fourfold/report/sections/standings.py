@@ -172,7 +172,7 @@ def _alerts_at(entry: Entry) -> str:
     classifier = entry.classifier
     if math.isnan(classifier.cut):
         return "" if classifier.threshold is None else exact(classifier.threshold)
-    return ("≤" if classifier.lower_is_positive else "≥") + exact(classifier.threshold)
+    return ("≤" if classifier.lower_is_positive else "≥") + exact(classifier.shown_threshold)
 
 
 def judged_section(found: RankFindings) -> Section:

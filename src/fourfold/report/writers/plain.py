@@ -5,7 +5,7 @@ import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from rich.cells import cell_len
 
@@ -67,12 +67,13 @@ def _lines(block: Block) -> list[Line]:
 
 
 def _continued(command: str) -> list[str]:
-    """On several lines that a shell reads as one."""
-    lines = [" "]
-    for word in map(shlex.quote, shlex.split(command)):
-        if cell_len(lines[-1] + word) > WIDTH - 3:
+    """On several lines that a shell reads as one, each option beside its value."""
+    lines, words = [" "], [shlex.quote(word) for word in shlex.split(command)]
+    starts = [0, *(at for at, word in enumerate(words) if word.startswith("--")), len(words)]
+    for part in (" ".join(words[start:end]) for start, end in pairwise(starts)):
+        if lines[-1].strip() and cell_len(lines[-1] + part) > WIDTH - 3:
             lines[-1:] = [lines[-1] + (" ^" if os.name == "nt" else " \\"), "   "]
-        lines[-1] += f" {word}"
+        lines[-1] += f" {part}"
     return lines
 
 
