@@ -37,7 +37,7 @@ _JUST_ABOVE_A_HALF, _CROWD = 0.55, 6
 
 def examined(sample: Sample, settings: Settings) -> Study:
     study = Study.of(sample, settings)
-    found = list(repeated_rows(sample)) or list(disagreeing_rows(sample))
+    found = list(repeated_rows(study)) or list(disagreeing_rows(sample))
     found += repeated_groups(study)
     if sample.unlabelled or sample.strata:
         from fourfold.analysis.caveats.uneven_labels import uneven_labels

@@ -30,8 +30,9 @@ _VARIANTS = re.compile(
 _PARTS = re.compile(r"(site|centre|center|set|split|group|groupe|date|day|week|month|year|arm)s?")
 
 
-def repeated_rows(sample: Sample) -> Iterator[Caution]:
-    if sample.tables is None:
+def repeated_rows(study: Study) -> Iterator[Caution]:
+    sample = study.sample
+    if sample.tables is None or says_independent(study.settings):
         return
     tables = Counter(map(tuple, sample.tables[:, :3].tolist()))
     if sample.cases.study is not None:

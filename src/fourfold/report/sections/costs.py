@@ -37,7 +37,7 @@ def _total(cost: float) -> str:
 def totals_sentences(sides: Sequence[Performance]) -> Iterator[str]:
     totals = [about(s.classifier, _total(s.total_cost)) for s in sides if s.total_cost is not None]
     if totals:
-        yield _("Total cost on these cases. {totals}.").format(totals=_("; ").join(totals))
+        yield _("Total cost on these data. {totals}.").format(totals=_("; ").join(totals))
 
 
 def by_cost_sentences(
@@ -51,8 +51,8 @@ def by_cost_sentences(
         return
     miss, alarm = cost.parameters.cost_fn, cost.parameters.cost_fp
     yield _(
-        "For true probabilities, these costs imply a threshold of {threshold}: give --threshold "
-        "by-cost. To find the cheapest on these cases, use fourfold threshold."
+        "For calibrated probabilities, these costs imply a threshold of {threshold}: give "
+        "--threshold by-cost. To find the cheapest on these data, use fourfold threshold."
     ).format(threshold=decimal(alarm / (alarm + miss)))
 
 

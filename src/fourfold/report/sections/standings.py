@@ -89,7 +89,7 @@ def leader_section(found: RankFindings) -> Section:
             for side in answered.performances[:MOST_SHOWN]
         )
         sentence = _(
-            "That is of all the cases, as are the tables. Of those answered by all: {figures}."
+            "That is of all, as are the tables. Of those answered by every one: {figures}."
         )
         blocks.append(Sentence(sentence.format(figures=_("; ").join(figures))))
     if any(each.code == "default_threshold" for each in found.cautions):

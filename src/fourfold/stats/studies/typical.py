@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
-from scipy.special import expit, ndtri, stdtrit
+from scipy.special import expit, ndtr, ndtri, stdtrit
 
 from fourfold.model.confusion import Array, Table, Values
 from fourfold.model.estimate import Confidence
@@ -16,6 +16,8 @@ from fourfold.stats.studies.posterior import Posterior
 # Maximum likelihood takes the spread as known, which with fewer studies leaves no honest limits.
 _FEWEST_FOR_CLASSIC = 5
 _LEAST_SHARE = 1e-12
+# In standard deviations.
+_KNOTS = np.linspace(-4, 4, 25)
 
 # From shares, such as 0.025, to the quantiles at them; NaN where there is none.
 Quantiles = Callable[[Values], Values]
@@ -36,6 +38,14 @@ class Rate:
     new_study: Quantiles = typical
     # Why it has no limits.
     reason: str | None = None
+
+    def interpolated_new_study(self, shares: Values) -> Values:
+        """For many shares, since each exact quantile takes a search."""
+        return np.interp(ndtri(shares), _KNOTS, self._new_study_at_knots)
+
+    @cached_property
+    def _new_study_at_knots(self) -> Values:
+        return self.new_study(ndtr(_KNOTS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +71,7 @@ class Typical:
 
     def draws_of_a_new_study(self, confidence: Confidence) -> Table:
         rho = 0.0 if math.isnan(self.correlation) else self.correlation
-        return self._draws(confidence, lambda rate: rate.new_study, rho)
+        return self._draws(confidence, lambda rate: rate.interpolated_new_study, rho)
 
     def _draws(self, confidence: Confidence, of: Callable[[Rate], Quantiles], rho: float) -> Table:
         """Each rate takes its quantiles at even steps, so only their pairing is left to chance."""

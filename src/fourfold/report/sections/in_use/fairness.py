@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from fourfold.i18n import _
+from fourfold.model.estimate import Difference
 from fourfold.model.figures import ByMetric, Figures
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Block, Section, Sentence, Table
@@ -41,6 +42,13 @@ def _surely(group: Figures, name: str) -> float:
     return 0 if math.isnan(ratio.low) else max(ratio.low, 1 / ratio.high if ratio.high else 0)
 
 
+def _is_beyond_chance(group: Figures, name: str, found: SampleFindings) -> bool:
+    """Allowing for every group and measure from which it was picked (Bonferroni)."""
+    gap = in_use(group, "gaps")[name].estimate
+    tried = sum(bool(each.ratios) for each in found.groups) * len(shown_names(group))
+    return isinstance(gap, Difference) and gap.p * tried < 1 - found.level
+
+
 def widest_gap_sentences(found: SampleFindings) -> Iterator[Sentence]:
     if not (found.reference and (groups := set_against(found))):
         return
@@ -53,7 +61,7 @@ def widest_gap_sentences(found: SampleFindings) -> Iterator[Sentence]:
     )
     if _surely(group, name) <= 1:
         said = _("No group is shown to differ from {reference}, which does not show them alike.")
-    elif len(groups) > 1:
+    elif len(groups) > 1 and not _is_beyond_chance(group, name, found):
         said += " " + _("Among many groups, one may stand out by chance.")
     yield Sentence(
         said.format(

@@ -44,7 +44,8 @@ def rows_repeat_cases(times: int, studies: bool = False) -> str:
     return _(
         "The same numbers of positives and negatives come back in {times} rows, so these look like "
         "one sample under several thresholds or models, and adding them counts each case {times} "
-        "times. Name the column that tells the rows apart with --by."
+        "times. Name the column that tells the rows apart with --by; or, if they are different "
+        "cases, give --cluster none."
     ).format(times=count(times))
 
 

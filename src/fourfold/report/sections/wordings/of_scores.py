@@ -34,7 +34,10 @@ def calibration_sentence(expected: float, observed: float) -> str:
 @wording
 def miscalibrated(off: Miscalibration, by_cost: bool) -> str:
     said = [calibration_sentence(off.expected_positives, off.positives)]
-    if not off.is_off_in_total:
+    if off.is_off_in_total:
+        are_high = off.expected_positives > off.positives
+        said.append(_("They are too high.") if are_high else _("They are too low."))
+    else:
         evidence = _("But among cases whose scores average {score}, {observed} are positive.")
         said.append(evidence.format(score=decimal(off.expected), observed=percent(off.observed)))
     if by_cost:
