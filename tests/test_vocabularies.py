@@ -73,7 +73,17 @@ SHOWN_ONLY_BY = {
         "This takes the prevalence as known",
         "Try another prevalence",
         "At {where}, {precision} of its alerts",
-        "With {prevalence} of cases positive",
+        "As many positives as negatives is a design",
+        "At a prevalence of {prevalence}, {targets}",
+        "At the prevalence here",
+        "It holds from {prevalence}",
+        "It holds up to {prevalence}",
+        "It would hold up to {prevalence}",
+        "It would take {prevalence}",
+        "No prevalence would change that",
+        "That depends on the prevalence",
+        "{share} of alerts are wrong",
+        "{share} of all-clears are wrong",
     ),
 }
 EXEMPT = (

@@ -32,11 +32,8 @@ TRUTH, P = calibrated()
 SWEEP = {"cut": [3, 5, 7], "tp": [990, 985, 980], "fp": [9, 6, 3], "fn": [10, 15, 20]}
 SWEEP["tn"] = [991, 994, 997]
 FAULTS = {
-    "miscalibrated": lambda **o: ff.evaluate(TRUTH, score=0.45 + 0.1 * TRUTH + P / 100, **o),
     "score_reversed": lambda **o: ff.evaluate(TRUTH, TRUTH, score=1 - P, **o),
     "classes_reversed": lambda **o: ff.from_counts(tp=10, fp=90, fn=90, tn=10, **o),
-    "threshold_out_of_reach": lambda **o: ff.evaluate(TRUTH, score=P, threshold=50, **o),
-    "threshold_off_scale": lambda **o: ff.evaluate(TRUTH, score=100 * P, threshold="50%", **o),
     "score_is_confidence": lambda **o: ff.evaluate(TRUTH, TRUTH, score=np.maximum(P, 1 - P), **o),
     "rows_repeat_cases": lambda **o: ff.evaluate(data=SWEEP, **o),
     "no_better_than_fixed_answer": lambda: ff.choose_threshold(TRUTH, P, optimize="specificity"),
@@ -59,32 +56,29 @@ def test_it_is_a_warning_comes_first_and_stops_every_yes(code):
     assert "Yes." not in result.render()
 
 
-@pytest.mark.parametrize("code", ["miscalibrated", "score_reversed", "rows_repeat_cases"])
-def test_those_verdicts_would_have_said_yes(code):
-    rules = FAULTS[code]().to_dict()["verdicts"]["rule_out"]["rules"]
-    assert [rule["outcome"] for rule in rules] == ["pass", "pass"]
+def test_those_verdicts_would_have_said_yes():
+    assert ff.evaluate(TRUTH, TRUTH).verdicts["rule_out"] == "pass"
+    assert ff.evaluate(data=SWEEP, cluster="none", prevalence=0.5).verdicts["rule_out"] == "pass"
 
 
 def test_it_opens_the_page_and_holds_for_every_part():
-    result = FAULTS["miscalibrated"](by=np.arange(len(P)) % 2)
+    result = FAULTS["score_reversed"](by=np.arange(len(P)) % 2)
     first = re.search(r"<p [^>]*>(.*?)</p>", result.groups[0]._repr_html_(), re.S)[1]
-    assert html.unescape(first).startswith("Caution. The scores do not behave as probabilities")
+    assert html.unescape(first).startswith("Caution. The AUC is below 0.5")
     for part in (result.groups[1], result.at_prevalence(0.3)):
-        assert (undermining(part), part.verdicts["rule_out"]) == (["miscalibrated"], "unproven")
+        assert (undermining(part), part.verdicts["rule_out"]) == (["score_reversed"], "unproven")
 
 
 @pytest.mark.parametrize(
     ("code", "rule", "outcome"),
     [
         ("rows_repeat_cases", "recall>=0.9", "unproven"),
-        ("rows_repeat_cases", "recall>=0.999", "fail"),
-        ("threshold_out_of_reach", "fpr<=0.05", "unproven"),
-        ("threshold_out_of_reach", "roc_auc>=0.7", "pass"),
-        ("threshold_off_scale", "recall>=0.9", "unproven"),
+        ("rows_repeat_cases", "recall>=0.999", "unproven"),
+        ("rows_repeat_cases", "recall.value>=0.999", "fail"),
+        ("classes_reversed", "recall<=0.5", "unproven"),
+        ("classes_reversed", "recall>=0.5", "fail"),
         ("score_is_confidence", "roc_auc>=0.2", "unproven"),
         ("score_is_confidence", "recall>=0.9", "pass"),
-        # What 0.5 gives is a fact, whatever the scores are.
-        ("miscalibrated", "recall>=0.9", "pass"),
     ],
 )
 def test_no_rule_passes_on_figures_that_are_not_what_they_seem(code, rule, outcome):
@@ -107,7 +101,7 @@ def test_a_reversed_side_neither_loses_nor_passes(kind):
         assert set(result.to_dict()["conclusions"].values()) == {"not_shown"}
         assert not re.search("is (better|worse)", " ".join(result.render().split()))
     assert (undermining(ahead.candidate), len(undermining(ahead.baseline))) == ([], 1)
-    with pytest.raises(AssertionError, match=r"(?s)^Caution\. Baseline.*but for the caution"):
+    with pytest.raises(AssertionError, match=r"(?s)^Caution\. Baseline.*given the caution"):
         ahead.check()
 
 
@@ -129,7 +123,8 @@ def test_the_remedy_in_a_warning_is_python():
 
 
 def test_a_share_is_no_threshold_for_percentages_but_is_for_a_concentration():
-    assert undermining(ff.evaluate(TRUTH, score=100 * P, threshold=0.5)) == ["threshold_off_scale"]
+    with pytest.raises(ff.InputError, match="on that scale"):
+        ff.evaluate(TRUTH, score=100 * P, threshold=0.5)
     assert undermining(ff.evaluate(TRUTH, score=100 * P, threshold=50)) == []
     assert undermining(ff.evaluate(TRUTH, score=100 * P**4, threshold=0.5)) == []
 
@@ -159,32 +154,34 @@ def test_an_auc_just_under_a_half_only_advises():
 
 
 @pytest.mark.parametrize(
-    ("options", "listed", "undermines"),
+    ("options", "listed"),
     [
-        ({}, True, True),
-        ({"resolution": 0.01}, True, True),
-        ({"weight": 1 + np.arange(600) % 3}, True, True),
-        ({"cluster": np.arange(600) // 3}, True, True),
-        ({"threshold": 0.05}, True, False),
-        ({"score_type": "probability"}, False, False),
-        ({"score_type": "measurement"}, False, False),
+        ({}, True),
+        ({"resolution": 0.01}, True),
+        ({"weight": 1 + np.arange(600) % 3}, True),
+        ({"cluster": np.arange(600) // 3}, True),
+        ({"threshold": 0.05}, True),
+        ({"score_type": "probability"}, True),
+        ({"score_type": "measurement"}, False),
     ],
 )
-def test_a_concentration_is_no_probability(options, listed, undermines):
+def test_a_concentration_is_no_probability(options, listed):
     result = ff.evaluate(TRUTH, score=P / 8, **options)
-    assert ("miscalibrated" in codes(result), bool(undermining(result))) == (listed, undermines)
+    assert ("miscalibrated" in codes(result), undermining(result)) == (listed, [])
 
 
-def test_nor_is_one_that_is_lower_in_positives():
-    assert undermining(ff.evaluate(TRUTH, score=(1 - P) / 8, lower_is_positive=True)) == [
-        "miscalibrated"
-    ]
-    assert undermining(ff.evaluate(TRUTH, score=1 - P, lower_is_positive=True)) == []
+def test_one_that_is_lower_in_positives_gets_no_verdict_at_the_default():
+    result = ff.evaluate(TRUTH, score=(1 - P) / 8, lower_is_positive=True)
+    assert set(result.verdicts.values()) == {"unproven"}
 
 
 def test_sound_scores_are_left_in_peace():
     truth, of_the_population = calibrated(prevalence=0.5, model_prevalence=0.01)
-    assert undermining(ff.evaluate(truth, score=of_the_population)) == ["miscalibrated"]
+    assert "miscalibrated" in codes(ff.evaluate(truth, score=of_the_population))
+    assert "miscalibrated" not in codes(
+        ff.evaluate(truth, score=of_the_population, prevalence=0.01)
+    )
+    assert "miscalibrated" not in codes(ff.evaluate(TRUTH, score=P, prevalence=0.01))
     few, p = calibrated(25, seed=4)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
@@ -203,8 +200,8 @@ def test_a_comparison_says_when_only_the_probabilities_differ():
     answer = " ".join(
         str(ff.compare(TRUTH, score=ruined, baseline_score=P, **cuts)).split("\n\n")[0].split()
     )
-    assert answer.startswith("Against the baseline, the candidate is worse on Brier score;")
-    assert "Candidate: The scores do not behave as probabilities" in answer
+    assert answer.startswith("Against the baseline, no difference is shown on recall")
+    assert f"Candidate: Its probabilities add up to {ruined.sum():.0f} positives" in answer
 
 
 def test_a_confidence_is_noticed_without_the_predictions_and_by_threshold():
@@ -213,15 +210,16 @@ def test_a_confidence_is_noticed_without_the_predictions_and_by_threshold():
     mostly_positive, p = calibrated(1000, 0.8)
     found = ff.evaluate(mostly_positive, score=np.maximum(p, 1 - p))
     assert undermining(found) == ["score_is_confidence"]
-    assert "score_is_confidence" in undermining(
+    assert (found.roc_auc.reason, found.recall.reason) == ("score_is_confidence",) * 2
+    with pytest.raises(ff.InputError, match="probability of the predicted label"):
         ff.choose_threshold(TRUTH, confidence, optimize="f1")
-    )
-    guessed = ff.evaluate(data={"label": P > 0.5, "score": confidence}, require="recall>=0.9")
-    assert (guessed.recall, guessed.outcome) == (1, "unproven")
+    with pytest.raises(ff.InputError, match="truth="):
+        ff.evaluate(data={"label": P > 0.5, "score": confidence}, require="recall>=0.9")
 
 
 def test_rows_repeat_cases_unless_by_tells_them_apart():
-    assert undermining(ff.evaluate(data=SWEEP, by="cut")) == []
+    assert undermining(ff.evaluate(data=SWEEP, by="cut")) == ["groups_may_repeat_cases"]
+    assert undermining(ff.evaluate(data=SWEEP, by="cut").groups[0]) == []
     assert "same cases" in " ".join(str(ff.evaluate(data=SWEEP, by="cut")).split("\n\n")[0].split())
     sites = {"site": list("aabb"), "tp": [9, 7, 18, 15], "fn": [1, 3, 2, 5]}
     sites |= {"fp": [5, 2, 9, 4], "tn": [15, 18, 31, 36]}

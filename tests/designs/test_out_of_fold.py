@@ -197,7 +197,8 @@ def test_one_fold_doubles_the_variance_of_every_score_metric():
     """With enough cases for the intervals to be symmetric."""
     rows = {"data": ROWS.assign(n=1000), "count": "n", "baseline_score": "old"}
     plain, folded = (
-        ff.compare(**rows, fold=fold, prevalence=0.1).at_prevalence(0.1) for fold in (None, "run")
+        ff.compare(**rows, **folds, prevalence=0.1).at_prevalence(0.1)
+        for folds in ({}, {"fold": "run", "repeat": "run"})
     )
     for name in SCORE_METRICS:
         narrow, wide = (

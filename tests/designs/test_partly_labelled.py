@@ -148,7 +148,8 @@ def test_only_the_disagreements_need_labels_for_a_difference_in_accuracy():
     assert result.differences["recall"].reason == "unlabelled_stratum"
     assert "2 kinds of case have no label" in result.render("html")
     said = " ".join(str(result).split())
-    assert said.startswith("Against the baseline, the candidate is better on accuracy; the labels")
+    assert said.startswith("Against the baseline, the candidate is better on accuracy (+5.0 pt).")
+    assert "the labels tell nothing of recall and specificity" in said
 
 
 def test_a_threshold_is_chosen_on_the_weights_of_the_decisions_in_force(reviewed):
@@ -189,9 +190,10 @@ def test_without_the_option(reviewed):
     fires = {"labels_depend_on_prediction"}
     assert codes(ff.evaluate("y", score="s", data=reviewed)) == fires
     assert codes(ff.compare("y", "old", baseline="new", data=reviewed)) == fires
-    assert codes(ff.choose_threshold("y", "s", data=reviewed, cost_fn=5)) == fires
+    with pytest.raises(ff.InputError, match="partly_labelled=True"):
+        ff.choose_threshold("y", "s", data=reviewed, cost_fn=5)
     uneven = (80, 90, 0), (2, 81, 747)
-    assert tally(*uneven, partly_labelled=False, require="recall>=0.8", missing="drop").passed
+    assert not tally(*uneven, partly_labelled=False, require="recall>=0.8", missing="drop").passed
     assert codes(tally(*uneven, partly_labelled=False, weight=[1] * 3 + [10] * 3)) == set()
     assert codes(tally(*uneven, partly_labelled=False, weight=[2] * 6)) == fires
     # Beyond chance, but too little to matter.

@@ -99,6 +99,7 @@ def test_the_sides_are_called_by_their_columns(cli):
 def test_sides_with_no_name_or_the_same_one_keep_their_roles(cli):
     assert str(ff.compare([1, 0], [1, 0], baseline=[1, 1])).startswith("Against the baseline, ")
     twice = ["compare", *ALARMS, "--baseline-score=p", "--threshold=0.1", "--name=p=Alarm"]
+    twice.append("--baseline-threshold=0.5")
     assert "Against the baseline, the candidate" in cli(*twice).out
 
 
@@ -139,7 +140,7 @@ def test_the_main_table_is_at_the_stated_prevalence():
 def test_the_costs_are_at_the_top_with_their_unit(cli):
     text = words(cli("threshold", *ALARMS, "--cost-fn=200", "--cost-unit=€").out)
     assert "a miss is 200 €, and that of a false alarm is 1 €" in text[:200]
-    assert "Cost (€)" in text
+    assert "Cost per case (€)" in text
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_the_auc_says_how_ties_count():
 
 
 def test_a_comparison_by_group_shows_each_side_and_says_what_is_least():
-    report = text(comparison(by="site"))
+    report = text(comparison(by="site", threshold=0.5, baseline_threshold=0.5))
     assert "Recall Cases new old Difference north 8 100.0% 50.0% +50.0 pt" in report
     assert "new gains least on recall in south" in report
     assert "weakest" not in report

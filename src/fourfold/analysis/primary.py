@@ -6,6 +6,7 @@ from fourfold.analysis.contrast import Contrast
 from fourfold.analysis.named import named_metrics
 from fourfold.analysis.study import Study
 from fourfold.model.finding import Finding, Primary
+from fourfold.model.labelling import UNLABELLED
 from fourfold.model.metric import Metric
 from fourfold.stats.registry import METRICS
 
@@ -41,6 +42,9 @@ def _primary_metrics(study: Study) -> list[Metric]:
         return [METRICS["roc_auc"]]
     if contrast.applies(METRICS["cost"]):
         return [METRICS["cost"]]
+    # Labels on the disagreements alone tell the difference in accuracy, and little else.
+    if study.sample.strata and contrast.finding(METRICS["recall"]).estimate.reason == UNLABELLED:
+        return [METRICS["accuracy"]]
     return [METRICS["recall"], METRICS["specificity"]]
 
 

@@ -185,8 +185,8 @@ def refuse_another_scale(classifier: Classifier, cases: Cases, keyword: str) -> 
     message = None
     if not 0 <= cut <= 1 and not classifier.censored and all_within(scores, 0, 1):
         message = _(
-            "All the scores of {name} are from 0 to 1, so none is near the threshold. A percentage "
-            "needs its sign, as in {option} 50%. If that is meant, give --score-type measurement."
+            "All the scores of {name} are from 0 to 1. Give {option} a value on that scale; a "
+            "percentage needs its sign, as in 50%. If that is meant, give --score-type measurement."
         )
     elif 0 < cut <= 1 and not classifier.probabilities and _dwarfs_its_threshold(classifier, cases):
         message = _(

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 
 from fourfold.analysis.rules import verdict_rules
 from fourfold.analysis.study import Study
 from fourfold.analysis.withholding import unless_undermined, unproven_for, withheld
-from fourfold.model.finding import Finding, Judgement, PrevalenceRange, Verdict
+from fourfold.model.finding import Caution, Finding, Judgement, PrevalenceRange, Severity, Verdict
 from fourfold.model.rule import Rule
 from fourfold.options import table as opt
 from fourfold.options.checking import has_verdicts
+from fourfold.stats.registry import METRICS
 
 _TARGETS = {"rule_out": opt.TARGET_NPV, "rule_in": opt.TARGET_PRECISION}
 # Fewer cases of each class are equal too often by chance.
@@ -28,6 +30,7 @@ def verdicts(
         return {}
     is_balanced = not prevalences and _is_balanced(study)
     study = study.of_all or study
+    doubt = _any_doubt(study)
 
     def judged(rule: Rule, prevalence: float | None) -> Judgement:
         found = find(study, rule, prevalence)
@@ -37,6 +40,8 @@ def verdicts(
         if judged.outcome == "pass" and not study.adds_up:
             judged = _in_a_new_study(judged, study)
         judged = unless_undermined(judged, study.doubts)
+        if doubt and judged.outcome == "pass":
+            return unproven_for(doubt.code, judged)
         if is_balanced and found.metric.depends_on_prevalence and not judged.undermined_by:
             return unproven_for("precision_depends_on_prevalence", judged)
         return judged
@@ -44,12 +49,22 @@ def verdicts(
     def verdict(name: str, rules: list[Rule]) -> Verdict:
         each = tuple(judged(rule, at) for at in prevalences or (None,) for rule in rules)
         codes = (one.undermined_by for one in each[::-1] if one.undermined_by)
-        found = Verdict(each, _TARGETS[name] not in study.settings)
+        found = Verdict(each, _TARGETS[name] not in study.settings, doubt.code if doubt else None)
         if found.outcome != "fail":
-            found = replace(found, undermined_by=next(codes, None))
+            found = replace(found, undermined_by=next(codes, found.undermined_by))
         return replace(found, holds_for=_holds_for(name, found, study))
 
     return {name: verdict(name, rules) for name, rules in verdict_rules(study.settings).items()}
+
+
+def _any_doubt(study: Study) -> Caution | None:
+    """Even one about its scores alone, since the classes may then be the wrong way round."""
+    side = study.sides[0]
+    doubts = (each for each in study.doubts if each.concerns(side.classifier))
+    for doubt, name in product(doubts, ("recall", "roc_auc")):
+        if doubt.reaches(Severity.NO_CONCLUSION, METRICS[name], side.slice):
+            return doubt
+    return None
 
 
 def _is_balanced(study: Study) -> bool:

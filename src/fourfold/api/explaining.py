@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from fourfold.analysis.withholding import WithheldError
 from fourfold.errors import InputError, add_advice
+from fourfold.options.slots import SLOTS
 from fourfold.report.sections.advice import message_of
 
 
@@ -14,5 +16,7 @@ def explaining() -> Iterator[None]:
         yield
     except WithheldError as refusal:
         error = InputError(refusal.command_line, "undermined")
-        add_advice(error, message_of(refusal.doubt))
+        doubt = refusal.doubt
+        is_the_only_one = doubt.classifier and doubt.classifier.slot == SLOTS[0].name
+        add_advice(error, message_of(replace(doubt, classifier=None) if is_the_only_one else doubt))
         raise error from None

@@ -132,6 +132,8 @@ class Caution:
     aspects: tuple[Aspect, ...] = ("answers", "scores")
     # The ids of the metrics that it leaves alone, unless a stated prevalence changes them.
     spares: frozenset[str] = frozenset()
+    # Or else those of the only metrics that it is about.
+    only: frozenset[str] | None = None
     # Exactly the slices that it is about. None is all the cases, and every part of them.
     slices: frozenset[Slice] | None = None
 
@@ -149,6 +151,7 @@ class Caution:
         """Whether it is at least that severe for this figure."""
         aspect = "scores" if metric.needs in ("scores", "probabilities") else "answers"
         is_spared = metric.id in self.spares and metric.applied(prevalence) is None
+        is_spared |= self.only is not None and metric.id not in self.only
         is_there = self.slices is None or where in self.slices
         return self.severity >= severity and aspect in self.aspects and is_there and not is_spared
 

@@ -24,8 +24,8 @@ def compared(count, swapped=False, **options):
 def test_the_first_sentence_goes_measure_by_measure():
     result = compared([60, 10, 25, 40, 2, 3, 13, 147])
     assert " ".join(str(result).split()).startswith(
-        "Against the baseline, the candidate is better on recall and NPV; the candidate is worse "
-        "on specificity and precision; no difference is shown on F1."
+        "Against the baseline, the candidate is better on recall (+23.0 pt); the candidate is "
+        "worse on specificity (-18.5 pt)."
     )
     assert result.differences["sensibilité"].value == pytest.approx(23 / 100)
     assert (result.candidate.counts.tp, result.baseline.counts.tp) == (85, 62)
@@ -114,9 +114,8 @@ def test_when_the_policy_for_indeterminates_decides_it_is_said_first():
         {"exclude": 1 / 6, "positive": 0.1, "negative": -0.3, "wrong": -0.3}
     )
     assert found["tables"]["candidate"]["indeterminate"] == {"positives": 40, "negatives": 0}
-    assert str(result).startswith(
-        "Which test wins depends on how indeterminate results are counted"
-    )
+    assert str(result).split("\n\n")[1].startswith("Which test wins depends on how indeterminate")
+    assert result.primary.conclusion == "worse"
     assert "specificity" not in found["depends_on_policy"]
 
 

@@ -27,7 +27,7 @@ def test_verdicts_follow_the_targets():
 
 def test_verdicts_of_a_case_control_sample_are_judged_at_the_stated_prevalences():
     counts = {"tp": 990, "fp": 10, "fn": 10, "tn": 990}
-    assert ff.from_counts(**counts).verdicts["rule_in"] == "pass"
+    assert ff.from_counts(**counts).verdicts["rule_in"] == "unproven"
     document = validate(ff.from_counts(**counts, prevalence=[0.5, 0.005]).to_dict())
     outcomes = [entry["verdicts"]["rule_in"]["outcome"] for entry in document["at_prevalence"]]
     assert (outcomes, document["verdicts"]["rule_in"]["outcome"]) == (["pass", "fail"], "fail")
@@ -51,7 +51,7 @@ def test_costs_are_set_against_always_and_never_alerting():
 def test_cautions():
     usual = "precision_depends_on_prevalence"
     assert codes(tp=90, fp=10, fn=10, tn=90) == {usual}
-    assert codes(tp=90, fp=10, fn=10, tn=90, prevalence=0.1) == set()
+    assert codes(tp=90, fp=10, fn=10, tn=90, prevalence=0.2) == set()
     assert codes(tp=9, fp=1, fn=1, tn=99) == {usual, "few_positives"}
     assert codes(**SMEAR) == {usual, "accuracy_no_better_than_majority"}
     assert "classes_reversed" in codes(tp=10, fp=90, fn=90, tn=10)

@@ -84,8 +84,12 @@ def test_a_rival_other_than_the_first_may_be_the_one_to_beat_it():
 
 def test_the_default_metric_and_one_that_is_better_lower(wide):
     answers = {"rule": wide.middle >= 0.5}
-    assert ff.rank(wide.y, answers, score=wide[["top"]]).metric == "balanced_accuracy"
-    board = ff.rank(wide.y, answers, score=wide[["top", "weak"]], cost_fn=4, weight=wide.w)
+    assert (
+        ff.rank(wide.y, answers, score=wide[["top"]], threshold=0.5).metric == "balanced_accuracy"
+    )
+    board = ff.rank(
+        wide.y, answers, score=wide[["top", "weak"]], cost_fn=4, weight=wide.w, threshold=0.5
+    )
     costs = {
         name: np.average(np.where(wide.y, 4 * (score < 0.5), score >= 0.5), weights=wide.w)
         for name, score in (("top", wide.top), ("rule", wide.middle), ("weak", wide.weak))
@@ -226,7 +230,7 @@ def test_what_is_infinite_or_undefined_cannot_be_best(wide):
 
 def test_skipping_the_hard_cases_wins_nothing(wide):
     scores = {"shy": wide.top.where((wide.top >= 0.5) | (wide.y == 0)), "close": wide.close}
-    board = ff.rank(wide.y, score=scores, metric="recall")
+    board = ff.rank(wide.y, score=scores, metric="recall", threshold=0.5)
     missed = 1 - metrics.recall_score(wide.y, wide.top >= 0.5)
     assert (board.cautions[0].code, board.cautions[0].undermines) == ("abstains", True)
     assert board.cautions[0].message.startswith(

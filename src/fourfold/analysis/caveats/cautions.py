@@ -8,20 +8,17 @@ import numpy as np
 from fourfold.analysis.caveats.doubts import reversal
 from fourfold.analysis.study import Study
 from fourfold.designs.estimator import Estimator
-from fourfold.model.cases import Cases
+from fourfold.model.confusion import Table
 from fourfold.model.figures import Performance, SampleSize
 from fourfold.model.finding import Caution
 from fourfold.model.findings import SampleFindings
 from fourfold.model.kinds.leaderboard import Board
 from fourfold.model.sample import WHOLE
 from fourfold.options.slots import slot_named
-from fourfold.stats.scores.losses import upper_tail
 
 _FEW, _FEW_CLUSTERS, _FEW_LABELS, _FEW_STUDIES = 30, 20, 10, 5
 # Youden's index below which even a small sample suggests swapped classes.
 _REVERSED = -0.25
-# The σ of lognormal costs above which no interval holds for a few errors.
-_SKEWED = 1.75
 
 
 def cautions(found: SampleFindings, study: Study) -> tuple[Caution, ...]:
@@ -120,18 +117,9 @@ def _of_a_classifier(side: Performance, estimator: Estimator, study: Study) -> I
         cases = estimator.cases
         wrong = cases.take(np.flatnonzero(side.classifier.score == ~cases.truth))
         yield Caution("certain_and_wrong", {"n": wrong.size})
-    if "cost" in metrics and estimator.cases.cost is not None:
-        yield from _skewed_costs(estimator.from_counts.cases)
     youden = metrics.get("youden")
     if youden and (youden.estimate.high < 0 or youden.value <= _REVERSED):
         yield Caution("classes_reversed")
-
-
-def _skewed_costs(cases: Cases) -> Iterator[Caution]:
-    for members in cases.by_class():
-        errors = members.take(np.flatnonzero(members.pred != members.truth)).size
-        if errors < _FEW and upper_tail(members)[1] > _SKEWED:
-            yield Caution("skewed_costs")
 
 
 def _of_the_counts(found: SampleFindings) -> Iterator[Caution]:
@@ -139,7 +127,7 @@ def _of_the_counts(found: SampleFindings) -> Iterator[Caution]:
     if side.counts is None or not side.counts.total or not side.has_a_table:
         return
     table, used = side.table, found.overall.in_use["accuracy"]
-    there = table.at_prevalence(used.prevalence)
+    there = Table.of(*table).at_prevalence(used.prevalence)
     commoner = max(there.positives, there.negatives)
     if there.tp + there.tn <= commoner:
         values: dict[str, object] = {"accuracy": used.value, "commoner": commoner / there.total}

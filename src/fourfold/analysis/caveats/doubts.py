@@ -12,6 +12,7 @@ from fourfold.analysis.caveats.abstention import abstention
 from fourfold.analysis.caveats.disagreement import disagreeing_rows
 from fourfold.analysis.caveats.miscalibration import miscalibration
 from fourfold.analysis.caveats.repeated_cases import repeated_groups, repeated_rows
+from fourfold.analysis.caveats.skewed_costs import skewed_costs
 from fourfold.analysis.rules import ref_of
 from fourfold.analysis.scoring import all_within, score_names
 from fourfold.analysis.study import Study
@@ -19,7 +20,7 @@ from fourfold.designs.estimator import Estimator
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.cases import NEGATIVE, POSITIVE
-from fourfold.model.classifier import Classifier
+from fourfold.model.classifier import Classifier, Never
 from fourfold.model.finding import Aspect, Caution, Severity
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
@@ -52,6 +53,10 @@ def examined(sample: Sample, settings: Settings) -> Study:
     for side in study.sides:
         own = _of_a_classifier(study, side.estimator, misleads)
         found += [replace(caution, classifier=side.classifier) for caution in own]
+        # A threshold that is still to be chosen has no errors yet.
+        found += (
+            () if isinstance(side.classifier.threshold, Never) else skewed_costs(side.estimator)
+        )
     return study.with_doubts([*found, *abstention(study)])
 
 

@@ -44,7 +44,8 @@ def uneven_labels(study: Study) -> Iterator[Caution]:
     if sample.cases.labelled is not None:
         yield from _within_strata(sample)
     elif sample.unlabelled:
-        yield from _by_prediction(study, _in_labelled_groups(sample, sample.unlabelled))
+        rows = replace(sample.unlabelled, classifiers=sample.as_answered_in(sample.unlabelled))
+        yield from _by_prediction(study, _in_labelled_groups(sample, rows))
 
 
 def _in_labelled_groups(sample: Sample, unlabelled: Sample) -> Sample:

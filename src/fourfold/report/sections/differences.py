@@ -48,9 +48,8 @@ def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
     differences, sides = found.primary_differences, found.overall.performances
     for prevalence in dict.fromkeys(each.prevalence for each in differences):
         yield _primary([each for each in differences if each.prevalence == prevalence], found)
-    told = {each.ref.id for each in differences}
-    for name in set(instead_of_the_unknown(found.overall.differences)) - told:
-        yield _primary([found.overall.in_use[name]], found)
+    if instead_of_the_unknown(overall := found.overall.differences):
+        yield Sentence(_against([overall["recall"], overall["specificity"]]))
     if found.of_all:
         yield from map(Sentence, _answered_and_all(found, found.of_all))
     for classifier in (side.classifier for side in sides):

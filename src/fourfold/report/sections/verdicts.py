@@ -11,7 +11,7 @@ from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence, Tone
 from fourfold.report.names import names_of, rule_words
 from fourfold.report.notation import NO_BREAK, interval, percent, stated, value_of
-from fourfold.report.sections.advice import is_doubted, shows_verdicts
+from fourfold.report.sections.advice import shows_verdicts
 
 _QUESTIONS = {
     "rule_out": N_("Can a negative be trusted, as screening needs?"),
@@ -79,9 +79,8 @@ def _verdicts(figures: Figures, found: SampleFindings) -> Iterator[Sentence]:
         if verdict.undermined_by == _BY_DESIGN:
             answer = _("That depends on the prevalence.")
         elif verdict.undermined_by:
-            answer = _("No verdict, given the caution above.")
-        elif outcome == "fail" and is_doubted(verdict.judgements[0].finding, found):
-            answer, tone = _("At face value, no."), "open"
+            withheld = _("No verdict, given the caution above.")
+            answer, tone = _("At face value, no.") if outcome == "fail" else withheld, "open"
         yield Sentence(f"{_(_QUESTIONS[name])} {answer}", tone)
         if said := [*_risk(name, verdict), *_prevalences(name, verdict)]:
             yield Sentence(" ".join(said), "detail")

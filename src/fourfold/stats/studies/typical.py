@@ -17,7 +17,7 @@ from fourfold.stats.studies.posterior import Posterior
 _FEWEST_FOR_CLASSIC = 5
 _LEAST_SHARE = 1e-12
 # In standard deviations.
-_KNOTS = np.linspace(-4, 4, 25)
+_KNOTS = np.linspace(-4, 4, 17)
 
 # From shares, such as 0.025, to the quantiles at them; NaN where there is none.
 Quantiles = Callable[[Values], Values]
