@@ -7,8 +7,9 @@ so the limits allow for that too.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from fourfold.model.confusion import Array, Limits
 from fourfold.model.estimate import Confidence
 from fourfold.model.kinds.classes import FALSE_ALARM, FOUND, MISSED, ClassSample
 from fourfold.stats.classes.averages import Average
+from fourfold.stats.classes.canonical_order import canonical_order
 from fourfold.stats.counts.draws import central_limits
 
 _DRAWS, _DRAWS_IN_A_TAIL = 4_000, 100
@@ -114,16 +116,21 @@ class Spreading:
             more[outcome] += amount
             return self._moved(self.metric.of_classes(more) - self._terms)
 
+        def ascending(effects: Array) -> Array:
+            """Ties go by the classes' counts, and not by their names."""
+            return np.lexsort([*self._cells, weight, effects.round(13)])
+
         true, said = (self._cells[FOUND] + self._cells[each] > 0 for each in (MISSED, FALSE_ALARM))
         # For a unit of weight. A case cannot be mistaken for its own class.
         alarms = np.where(said, effect(FALSE_ALARM, weight.max()) / weight.max(), 0)
-        first, second = np.argsort(np.where(said, alarms, np.inf))[[0, int(said.sum() > 1)]]
+        first, second = ascending(np.where(said, alarms, np.inf))[[0, int(said.sum() > 1)]]
         taken_for = np.where(np.arange(len(weight)) == first, second, first)
         harm = effect(MISSED, weight) + alarms[taken_for] * weight
-        missed = np.where(true, harm, np.inf).argmin()
+        missed = ascending(np.where(true, harm, np.inf))[0]
         error[[MISSED, FALSE_ALARM], [missed, taken_for[missed]]] += weight[missed]
         change = (self.metric.of_classes(error) - self._terms).sum(axis=1, keepdims=True)
-        counted = said if self.metric.mean_of == "precision" else true | said
+        # A class that a mean leaves out must not enter it through the unseen case.
+        counted = {"precision": said, "f1": true | said}.get(self.metric.mean_of or "", true)
         return np.array([self._moved(change)[0], effect(FOUND, weight)[counted].max()])
 
     def limits(
@@ -181,6 +188,10 @@ def drawn_cells(sample: ClassSample, confidence: Confidence, inflation: float) -
     size = max(_DRAWS, round(_DRAWS_IN_A_TAIL / confidence.tail))
     if size * max(len(cases), 3 * classes) > _MOST_DRAWN:
         return None
+    # The seed's numbers go to the rows in an order that no name of a class or cluster decides.
+    sample = cast(ClassSample, replace(sample, cases=replace(cases, cluster=None)).merged())
+    sample = cast(ClassSample, sample.take(canonical_order(sample)))
+    cases = sample.cases
     shapes = np.asarray(cases.count)[:, None] / inflation
     draws = np.random.default_rng([confidence.seed, 0]).standard_gamma(shapes, (len(cases), size))
     row, of, outcome = sample.involvements
