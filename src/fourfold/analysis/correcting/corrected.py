@@ -21,6 +21,10 @@ from fourfold.stats.counts import correction
 _TIMES = 4
 
 
+def _width(narrowed: Narrowed) -> float:
+    return narrowed.high - narrowed.low
+
+
 @dataclass(eq=False, repr=False)
 class Corrected(Lazy):
     """`replace` gives one that computes its rates afresh."""
@@ -74,8 +78,8 @@ class Corrected(Lazy):
         """A test among many groups needs exact limits."""
         return self.confidence.classic and not self.confidence.exact
 
-    def _limits(self, larger: Source | None = None) -> Limits:
-        sized = [(share, _TIMES if name == larger else 1) for name, share in self._shares.items()]
+    def _limits(self, larger: Source | None = None, growth: float = 1) -> Limits:
+        sized = [(share, growth if name == larger else 1) for name, share in self._shares.items()]
         if self._is_classic:
             q, s, f = (
                 (each.fraction[0] * times, each.fraction[1] * times) for each, times in sized
@@ -85,16 +89,25 @@ class Corrected(Lazy):
         return correction.corrected_limits(alerts, recall, alarms, self.validation.correlation)
 
     def narrowing(self) -> list[Narrowed]:
-        """What each sample would give if it were larger, the narrowest first."""
+        """What each sample would give if it were larger, the narrowest first.
+
+        Both classes of the validation get the same number of new labels, since those are the cost.
+        """
         if math.isnan(self.rate.low) or not self.beats_chance:
             return []
         validated = self.validation.study.size
         sizes = self.cases.size.total, validated.positives, validated.negatives
-        found = []
-        for name, size in zip(self._shares, sizes, strict=True):
-            then = Estimate.within(self.rate.value, *self._limits(name), "", (0, 1))
-            found.append(Narrowed(name, size, _TIMES * size, then.low, then.high))
-        return sorted(found, key=lambda each: each.high - each.low)
+        cases, *classes = (
+            self._with_more(name, size, (_TIMES - 1) * size)
+            for name, size in zip(self._shares, sizes, strict=True)
+        )
+        best, other = sorted(classes, key=_width)
+        other = self._with_more(other.sample, other.now, best.then - best.now)
+        return sorted([cases, best, other], key=_width)
+
+    def _with_more(self, name: Source, size: int, more: int) -> Narrowed:
+        then = Estimate.within(self.rate.value, *self._limits(name, 1 + more / size), "", (0, 1))
+        return Narrowed(name, size, size + more, then.low, then.high)
 
     def named(self, name: str) -> Finding:
         estimate = self.rate if name == "rate" else self.alerts.estimate(self.confidence)

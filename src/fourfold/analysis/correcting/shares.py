@@ -45,7 +45,7 @@ class AlertShare:
         low, high = limits(hits, trials, confidence)
         return Estimate.within(hits / trials, low, high, limits.__name__, (0, 1))
 
-    def bounded(self, confidence: Confidence, times: int = 1) -> Bounded:
+    def bounded(self, confidence: Confidence, times: float = 1) -> Bounded:
         """With `times`, as it would be in a sample that many times larger."""
         found = self.estimate(confidence)
         value, low, high = found.value, found.low, found.high

@@ -57,16 +57,22 @@ def _answer(found: RateFindings) -> str:
         )
     elif math.isnan(rate.low):
         sentence = _(
-            "{flagged} were flagged; the true rate is estimated at {rate}, with no interval, since "
-            "{reason}."
+            "{flagged} were flagged; if the classifier errs here as in its validation, the true "
+            "rate is estimated at {rate}, with no interval, since {reason}."
         )
     elif (rate.low, rate.high) == (0, 1):
         sentence = _("{flagged} were flagged; the true rate may be anything from {limits}.")
     elif rate.value in (0, 1):
         # The estimate was cut off there, so only the limits mean anything.
-        sentence = _("{flagged} were flagged; the true rate is from {limits}.")
+        sentence = _(
+            "{flagged} were flagged; if the classifier errs here as in its validation, the true "
+            "rate is from {limits}."
+        )
     else:
-        sentence = _("{flagged} were flagged; the true rate is about {rate} ({limits}).")
+        sentence = _(
+            "{flagged} were flagged; if the classifier errs here as in its validation, the true "
+            "rate is about {rate} ({limits})."
+        )
     return sentence.format(
         flagged=percent(overall.apparent.value),
         rate=percent(rate.value),
