@@ -123,3 +123,24 @@ def design_study():
     settings = [Setting(size, 10, 0.8, "weights by class") for size in (3, 100)]
     settings += [Setting(size, 1, 0.8, "weights by prediction") for size in (4, 100)]
     return _table([*settings, *(Setting(size, 1, 0.8, "clusters") for size in (10, 100))])
+
+
+def _with_strays(size, recall):
+    """Three classes. Three errors in ten are one of 20 labels that are never true."""
+    random, truth, found = np.random.default_rng(0), np.arange(3).repeat(size), []
+    for seed in range(SAMPLES):
+        other = (truth + random.integers(1, 3, len(truth))) % 3
+        wrong = np.where(random.random(len(truth)) < 0.3, random.integers(3, 23, len(truth)), other)
+        answers = np.where(random.random(len(truth)) < recall, truth, wrong)
+        labels, codes = np.unique(np.r_[truth, answers], return_inverse=True)
+        classifier = Classifier("", "", codes[len(truth) :])
+        sample = ClassSample(Cases(truth), (classifier,), labels=tuple(map(str, labels))).merged()
+        estimator = AverageEstimator(Design(), sample, Confidence(seed=seed))
+        found += estimator.estimates([AVERAGES["macro_recall"]])
+    return [str(size), f"{recall:.0%}", coverage(found, recall)]
+
+
+def stray_study():
+    settings = ((10, 0.9), (30, 0.5), (100, 0.35), (100, 0.95))
+    rows = [_with_strays(*setting) for setting in settings]
+    return table(["Cases in a class", "Recall", "`macro_recall`"], rows)

@@ -147,9 +147,9 @@ def test_two_matrices_are_several_labels():
     assert (result.matrix, result.kappa.reason) == (None, "several_labels")
 
 
-def test_frames_of_labels_are_paired_by_name_and_their_gaps_left_out():
+def test_frames_of_labels_are_paired_by_name():
     truth = pd.DataFrame({"sport": [1, 0, 1, 1], "news": [0, 1, 1, None]})
     result = ff.evaluate_classes(truth, truth[["news", "sport"]], score=truth[["news", "sport"]])
     assert (result.labels, result.accuracy.value) == (("sport", "news"), 1)
-    assert (result.classes["news"].roc_auc.value, result.to_dict()["input"]["used"]) == (1, 3)
+    assert (result.classes["news"].roc_auc.value, result.to_dict()["input"]["used"]) == (1, 4)
     assert refusal(truth, truth[::-1])[0] == "misaligned_columns"

@@ -38,7 +38,11 @@ class AverageEstimator:
         if not len(self.sample.cases):
             return Estimate.undefined("no_cases")
         if not isinstance(metric, Average):
-            share = CountEstimator(self.design, self.answered, self.confidence)
+            # Whether all of a case's labels are right is known only if it has them all.
+            complete = self.answered.take(np.flatnonzero(~self.sample.incomplete))
+            if not len(complete):
+                return Estimate.undefined("no_cases")
+            share = CountEstimator(self.design, complete, self.confidence)
             return share.estimate(MetricRef(metric), None)
         found, false_alarms, missed = self.sample.sums(None)[[FOUND, FALSE_ALARM, MISSED]]
         true, said = found + missed > 0, found + false_alarms > 0

@@ -10,7 +10,7 @@ from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.model.limits import MOST_GROUPS, MOST_STUDIES
 from fourfold.sources.cells.spelling import is_number
-from fourfold.text import fold, listed, quoted
+from fourfold.text import exact_name, fold, listed, quoted
 
 # Tools write a column of whole numbers as 1.0, 2.0 once it has a gap. 1,000 may be a thousand.
 _ZERO_DECIMALS = re.compile(r"(\.0+|,00?)$")
@@ -45,12 +45,16 @@ def check_study_count(name: str, count: int) -> None:
 
 
 def ordered_levels(
-    codes: Array, spellings: Sequence[str], repeats: Array | None, stated: Sequence[str] = ()
+    codes: Array,
+    spellings: Sequence[str],
+    repeats: Array | None,
+    stated: Sequence[str] = (),
+    exact: bool = False,
 ) -> tuple[Array, list[str | None]]:
     """Each row's level, and the levels in order with the empty one last.
 
-    Spellings that differ only in case, accents or spaces are one level, shown as the commonest.
-    `stated` is an order that the source gives to the spellings.
+    Unless `exact`, spellings that differ only in case, accents or spaces are one level, shown as
+    the commonest. `stated` is an order that the source gives to the spellings.
     """
     frequency = np.bincount(codes, repeats, len(spellings))
     texts = [text.strip() for text in spellings]
@@ -64,21 +68,38 @@ def ordered_levels(
     else:
         if all(text.lower() in ("true", "false") for text in found):
             texts = [text.lower() for text in texts]
-        keys = [fold(text) for text in texts]
+        keys = [*map(exact_name if exact else fold, texts)]
     shown: dict[str, str] = {}
     for code in sorted(np.flatnonzero(frequency), key=lambda code: (-frequency[code], texts[code])):
         shown.setdefault(keys[code], texts[code])
     ranks = {text: rank for rank, text in enumerate(stated)}
     rank = {keys[code]: ranks[text] for code, text in enumerate(spellings) if text in ranks}
 
-    def place(key: str) -> tuple[bool, int, float, str]:
+    def place(key: str) -> tuple[bool, int, float, str, str]:
         number = float(key.replace(",", ".")) if numeric and key else 0
-        return not key, rank.get(key, len(ranks)), number, key
+        return not key, rank.get(key, len(ranks)), number, fold(key) if exact else key, key
 
     order = sorted(shown, key=place)
     level = {key: position for position, key in enumerate(order)}
     levels = np.array([level.get(key, 0) for key in keys], np.int32)[codes]
     return levels, [shown[key] if key else None for key in order]
+
+
+def alike_names(spellings: Sequence[str]) -> list[list[str]]:
+    """The sets of two or more exact names that are one level, unless they are to stay apart."""
+    names: dict[str, set[str]] = {}
+    for text in spellings:
+        if (key := fold(text)) and not is_number(key):
+            names.setdefault(key, set()).add(exact_name(text))
+    return sorted(sorted(each) for each in names.values() if len(each) > 1)
+
+
+def joined_names(codes: Array, spellings: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    """Those of `alike_names` that are in these rows."""
+    if not alike_names(spellings):
+        return ()
+    found = [spellings[code] for code in np.flatnonzero(np.bincount(codes)).tolist()]
+    return tuple(map(tuple, alike_names(found)))
 
 
 def cross(

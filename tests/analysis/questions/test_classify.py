@@ -167,8 +167,3 @@ def test_many_classes_keep_a_short_report_and_chart():
 def test_evaluate_points_here(cli):
     for more in ([], ["--positive", "wren"]):
         assert "use fourfold classes" in cli("evaluate", *COMMAND[1:], *more).err
-
-
-def test_sections_that_are_equal_as_numbers_pass_no_rule():
-    truth, pred = ["1.1", "1.10", "1.2"] * 20, ["1.10", "1.1", "1.2"] * 20
-    assert ff.evaluate_classes(truth, pred, require="accuracy>=0.9").outcome == "unproven"

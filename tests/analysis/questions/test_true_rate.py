@@ -43,7 +43,10 @@ def test_the_limits_are_the_roots_of_their_quadratics():
     assert (result.apparent.value, result.rate.value) == pytest.approx((0.18, RATE))
     expected = min(roots(down[0], up[1], up[2])), max(roots(up[0], down[1], down[2]))
     assert limits(result.rate) == pytest.approx(expected)
-    assert str(result).startswith("18% were flagged; the true rate is about 15.3% (10.5 to 19.3%).")
+    assert " ".join(str(result).split()).startswith(
+        "18% were flagged; if the classifier errs here as in its validation, the true rate is "
+        "about 15.3% (10.5 to 19.3%)."
+    )
 
 
 @pytest.mark.parametrize(
@@ -61,13 +64,13 @@ def test_classic(alerts, total, tp, fn, fp, tn, expected):
 
 
 @pytest.mark.parametrize(("alerts", "value"), [(0, 0), (1000, 1)])
-def test_a_conflict_keeps_an_interval_and_passes_no_rule(alerts, value):
+def test_a_conflict_gives_no_rate_and_passes_no_rule(alerts, value):
     with pytest.warns(ff.CautionWarning) as caught:
         result = rate_of(alerts, require="rate>=50%" if value else "rate<=50%")
     assert caught[0].filename == __file__
-    assert (result.rate.value, result.outcome) == (value, "unproven")
+    assert (result.rate.reason, result.outcome) == ("validation_conflicts", "unproven")
     assert codes(result) == ["validation_conflicts"]
-    assert result.rate.high - result.rate.low > 0.02
+    assert np.isnan([result.rate.value, result.rate.low, result.rate.high]).all()
 
 
 def test_a_weak_validation_gives_no_confident_figure():
@@ -180,9 +183,10 @@ def test_labels_chosen_by_verdict():
 
 def test_other_validations_in_doubt():
     chosen = ff.choose_threshold(TRUTH, PRED * 0.8 + 0.1, optimize="youden")
-    assert codes(rate_of(180, validation=chosen)) == ["validation_tuned"]
+    assert rate_of(180, validation=chosen).rate.reason == "validation_tuned"
     scored = ff.evaluate(TRUTH, score=PRED * 0.8 + 0.1, threshold=0.5)
-    assert "scores_on_two_scales" in codes(ff.true_rate(score=CASES * 80 + 10, validation=scored))
+    with pytest.raises(ff.InputError, match="run from 10 to 90"):
+        ff.true_rate(score=CASES * 80 + 10, validation=scored)
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,18 @@
 """Whether a validation can speak for the cases that it is applied to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from fourfold.analysis.caveats.joined_groups import joined_groups
 from fourfold.analysis.correcting.corrected import Corrected
 from fourfold.analysis.scoring import all_within
 from fourfold.analysis.study import Study
+from fourfold.analysis.withholding import nulled
 from fourfold.designs.estimator import Estimator
 from fourfold.model.cases import INDETERMINATE, Cases
-from fourfold.model.estimate import Confidence
+from fourfold.model.estimate import Confidence, Estimate
 from fourfold.model.finding import Caution, Severity
 from fourfold.stats.counts.proportions import difference_limits, wilson
 from fourfold.stats.registry import METRICS
@@ -20,14 +22,20 @@ _RISK = 0.01
 # Fewer scores may all be from 0 to 1 by chance, and a smaller share may be a long tail.
 _FEWEST_SCORES, _MANY_OUTSIDE = 30, 0.25
 _MORE_UNCLEAR = 0.05
+_FLAGGED = frozenset({"apparent"})
+_REPEATED = "groups_may_repeat_cases"
 
 
 def doubts_about(study: Corrected) -> tuple[Caution, ...]:
-    return *_of_the_validation(study), *_scales(study), *_unclear(study), *_conflicts(study)
+    own = tuple(_of_the_validation(study))
+    # A validation in doubt cannot show that the cases conflict with it.
+    is_sound = all(each.code != "validation_undermined" for each in own)
+    return *own, *_scales(study), *_unclear(study), *(_conflicts(study) if is_sound else ())
 
 
 def remarks_about(study: Corrected, truth_column: str | None) -> Iterator[Caution]:
     """What only advises."""
+    yield from joined_groups(study.cases.sample)
     if truth_column:
         yield Caution("cases_have_truth", {"name": truth_column})
     share = _indeterminate_share(study.cases)[0]
@@ -41,17 +49,27 @@ def remarks_about(study: Corrected, truth_column: str | None) -> Iterator[Cautio
 
 
 def _of_the_validation(study: Corrected) -> Iterator[Caution]:
-    classifier = study.validation.estimator.classifier
-    for doubt in study.validation.study.doubts:
-        undermines = doubt.concerns(classifier) and doubt.reaches(
-            Severity.NO_CONCLUSION, METRICS["recall"]
-        )
-        # A threshold that was ill chosen is still the same one for the cases.
-        if undermines and doubt.code != "miscalibrated":
-            cause = replace(doubt, classifier=None)
-            yield Caution("validation_undermined", {"cause": cause}, severity=Severity.NO_FIGURE)
+    own, classifier = study.validation.study, study.validation.estimator.classifier
+    for doubt in (doubt for doubt in own.doubts if doubt.concerns(classifier)):
+        if doubt.reaches(Severity.NO_CONCLUSION, METRICS["recall"], own.slice):
+            # Cases that count several times narrow the interval, and leave the rate alone.
+            only_limits = doubt.severity == Severity.NO_LIMITS or doubt.code == _REPEATED
+            yield Caution(
+                "validation_undermined",
+                {"cause": replace(doubt, classifier=None)},
+                severity=Severity.NO_LIMITS if only_limits else Severity.NO_FIGURE,
+                spares=_FLAGGED,
+            )
     if classifier.tuned:
-        yield Caution("validation_tuned", severity=Severity.NO_FIGURE)
+        yield Caution("validation_tuned", severity=Severity.NO_FIGURE, spares=_FLAGGED)
+
+
+def of_the_validation(share: Estimate, doubts: Iterable[Caution]) -> Estimate:
+    """Its recall or specificity, without what its own evaluation would withhold."""
+    for doubt in (doubt for doubt in doubts if doubt.code == "validation_undermined"):
+        if (severity := doubt.values["cause"].severity) >= Severity.NO_LIMITS:
+            share = nulled(share, replace(doubt, severity=severity))
+    return share
 
 
 def _indeterminate_share(study: Study) -> tuple[float, float, float]:
@@ -74,12 +92,10 @@ def _unclear(study: Corrected) -> Iterator[Caution]:
 
 def _scales(study: Corrected) -> Iterator[Caution]:
     cases, validated = study.alerts.estimator, study.validation.estimator
-    if cases.classifier.pred is not None:
+    sides = cases.classifier, validated.classifier
+    if any(each.score is None or each.pred is not None for each in sides):
         return
-    if validated.classifier.score is None or validated.classifier.pred is not None:
-        if cases.classifier.probabilities and cases.classifier.cut > 1:
-            yield Caution("threshold_out_of_reach", severity=Severity.NO_FIGURE)
-    elif _on_two_scales(cases, validated) or _on_two_scales(validated, cases):
+    if _on_two_scales(cases, validated) or _on_two_scales(validated, cases):
         yield Caution("scores_on_two_scales", severity=Severity.NO_FIGURE)
 
 
@@ -129,4 +145,11 @@ def _conflicting(study: Corrected, side: str, groups: list[Corrected]) -> Cautio
         "bound": share.estimate(study.confidence).value,
         "slices": [group.cases.slice for group in groups],
     }
-    return Caution("validation_conflicts", values, severity=Severity.NO_FIGURE)
+    # The rate of all the cases includes those groups, and that of each other group does not.
+    slices = frozenset({study.cases.slice, *(group.cases.slice for group in groups)})
+    return Caution(
+        "validation_conflicts",
+        values,
+        severity=Severity.NO_FIGURE,
+        slices=slices if groups else None,
+    )

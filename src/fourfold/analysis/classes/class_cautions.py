@@ -1,34 +1,48 @@
 """What could mislead the reader of a report on classes."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
+from fourfold.analysis.caveats.joined_groups import joined_groups
+from fourfold.analysis.caveats.repeated_cases import names_variants
+from fourfold.analysis.classes.class_gaps import abstention, class_sizes, uneven_labels
 from fourfold.analysis.classes.class_study import ClassStudy
 from fourfold.model.confusion import Array
 from fourfold.model.finding import Caution, Severity
-from fourfold.model.kinds.classes import AgainstTheRest
+from fourfold.model.kinds.classes import AgainstTheRest, ClassSample
+from fourfold.model.sample import WHOLE
+from fourfold.options import table as opt
+from fourfold.options.checking import says_independent
 
 # The coverage of the averages is measured from this size of class.
 _FEW = 10
-_FEW_CLUSTERS, _FEWEST_REPEATED = 20, 30
+_FEW_CLUSTERS = 20
+# Smaller groups may have the same classes by chance; less so under a name that suggests it.
+_FEWEST_REPEATED, _FEWEST_IF_NAMED = 30, 10
 # On sound data, a doubt may be raised in one sample of so many.
 _QUIET = 50
 
 
 def doubts(study: ClassStudy) -> tuple[Caution, ...]:
+    """Those that undermine the figures. They are found on all the cases, and hold for each part."""
+    found = [*_mismatched(study), *_repeated_groups(study)]
+    sample, size = study.sample, study.size
+    design_effect = size.total / size.clusters if size.clusters else 1
+    if sample.unlabelled:
+        found += uneven_labels(sample, design_effect)
+    if sample.unanswered and opt.MISSING not in study.settings:
+        found += abstention(sample, design_effect)
+    return tuple(found)
+
+
+def _mismatched(study: ClassStudy) -> Iterator[Caution]:
     """The truth and the predictions may not use their labels alike."""
     tally = study.tally
     if tally.label_sets is not None:
-        return ()
-    if _joins_codes(study):
-        return (
-            Caution(
-                "spellings_joined", {"spellings": study.sample.joined}, severity=Severity.NO_FIGURE
-            ),
-        )
+        return
     matrix, (true, said) = tally.matrix(tally.cases.count), study.numbers
     stray, avoided = (said > 0) & (true == 0), (true > 0) & (said == 0)
     pairs = [
@@ -43,22 +57,51 @@ def doubts(study: ClassStudy) -> tuple[Caution, ...]:
         if avoided[row] and stray[column] and _are_one(matrix[row, column], true[row], said[column])
     ]
     far_below_chance = 2 * matrix.trace() * true.sum() <= true @ said
+    slices = None
     if _would_do_far_better(matrix, pairs) or (far_below_chance and stray.any() and avoided.any()):
         renamed = pairs
-    elif not renamed and said[stray].sum() <= said.sum() / 2:
-        return ()
-    values = {
-        "pairs": [(tally.labels[row], tally.labels[column]) for row, column in renamed],
-        "strays": _labels(study, stray),
-    }
-    return (Caution("labels_mismatched", values, severity=Severity.NO_FIGURE),)
-
-
-def _joins_codes(study: ClassStudy) -> bool:
-    """As sections or versions, 1.1 and 1.10 differ; 1 and 1.0 hardly do."""
-    return any(
-        re.fullmatch(r"\d+\.\d*[1-9]0+", text) for texts in study.sample.joined for text in texts
+    elif said[stray].sum() <= said.sum() / 2:
+        if not renamed:
+            return
+        # Two names for one class leave the figures of the other classes right.
+        parts = (WHOLE, *tally.slices)
+        involved = (study.class_in(part, at) for part in parts for pair in renamed for at in pair)
+        slices = frozenset({*parts, *involved})
+    # With --spellings exact, the user has said that the labels are as they are written.
+    as_written = study.settings[opt.SPELLINGS] == "exact"
+    ledger = study.sample.ledger
+    yield Caution(
+        "labels_mismatched",
+        {
+            "pairs": [(tally.labels[row], tally.labels[column]) for row, column in renamed],
+            "strays": _labels(study, stray),
+            "as_written": as_written,
+        },
+        severity=Severity.NO_CONCLUSION if as_written else Severity.NO_FIGURE,
+        aspects=("answers",) if ledger and "pred" in ledger.columns else Caution.aspects,
+        slices=slices,
     )
+
+
+def _repeated_groups(study: ClassStudy) -> Iterator[Caution]:
+    """The sum may still refute a rule, but proves none. A balanced design looks the same."""
+    tally, found = study.tally, []
+    if not tally.slices or tally.cases.cluster is not None or says_independent(study.settings):
+        return
+    for at, dimension in enumerate(tally.slices[0].dimensions):
+        sizes = class_sizes(cast(ClassSample, tally.along(slice(at, at + 1))))
+        named = names_variants(dimension.name)
+        is_sizable = sizes[0, -1] >= (_FEWEST_IF_NAMED if named else _FEWEST_REPEATED)
+        if len(sizes) > 1 and is_sizable and (sizes == sizes[0]).all():
+            found.append(Severity.NO_CONCLUSION if named else Severity.ADVISES)
+    if found:
+        classes = (study.class_in(WHOLE, at) for at in range(len(tally.labels)))
+        yield Caution(
+            "groups_may_repeat_cases",
+            severity=max(found),
+            slices=frozenset({WHOLE, *classes}),
+            wording="groups_have_the_same_classes",
+        )
 
 
 def _are_one(both: float, true: float, said: float) -> bool:
@@ -79,7 +122,25 @@ def _would_do_far_better(matrix: Array, pairs: list[tuple[int, int]]) -> bool:
 
 
 def cautions(study: ClassStudy, classes: Sequence[AgainstTheRest]) -> tuple[Caution, ...]:
-    return *study.doubts, *_of_the_classes(study, classes), *_of_the_whole(study, classes)
+    """A group is not told of those about other parts."""
+    own = (each for each in study.doubts if each.slices is None or study.slice in each.slices)
+    return (
+        *own,
+        *_of_the_labels(study),
+        *_of_the_classes(study, classes),
+        *_of_the_whole(study, classes),
+    )
+
+
+def _of_the_labels(study: ClassStudy) -> Iterator[Caution]:
+    sample = study.sample
+    yield from joined_groups(sample)
+    if sample.joined:
+        yield Caution("spellings_joined", {"spellings": sample.joined})
+    if sample.joined_tags:
+        yield Caution("tags_joined", {"lists": sample.joined_tags})
+    if incomplete := int(np.asarray(study.tally.cases.count) @ study.tally.incomplete):
+        yield Caution("labels_missing", {"n": incomplete})
 
 
 def _labels(study: ClassStudy, marked: Array) -> list[str]:
@@ -88,8 +149,6 @@ def _labels(study: ClassStudy, marked: Array) -> list[str]:
 
 def _of_the_classes(study: ClassStudy, classes: Sequence[AgainstTheRest]) -> Iterator[Caution]:
     true, said = study.numbers
-    if study.sample.joined and not _joins_codes(study):
-        yield Caution("spellings_joined", {"spellings": study.sample.joined})
     marks = {
         "never_predicted": (true > 0) & (said == 0),
         "never_true": (true == 0) & (said > 0),
@@ -110,10 +169,8 @@ def _of_the_whole(study: ClassStudy, classes: Sequence[AgainstTheRest]) -> Itera
         return
     if (clusters := study.size.clusters) is not None and clusters < _FEW_CLUSTERS:
         yield Caution("few_clusters_in_all", {"n": clusters})
-    sizes = {group.numbers[0].tobytes() for group in study.groups}
-    alike = len(study.groups) > len(sizes) == 1 and study.groups[0].size.total >= _FEWEST_REPEATED
-    if alike and clusters is None:
-        yield Caution("groups_may_repeat_cases", {"tables": False, "classes": True})
+    if study.averages["accuracy"].is_withheld:
+        return
     largest = max(classes, key=lambda each: each.counts.tp + each.counts.fn)
     size, right = largest.counts.tp + largest.counts.fn, sum(each.counts.tp for each in classes)
     if study.sample.label_sets is None and right <= size < largest.counts.total:

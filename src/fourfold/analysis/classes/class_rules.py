@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fourfold.analysis import gate
 from fourfold.analysis.classes.class_study import ClassStudy
+from fourfold.analysis.measures import NEED_NO_TRUTH
 from fourfold.analysis.rules import parse_rules
 from fourfold.analysis.withholding import unless_undermined
 from fourfold.errors import InputError
@@ -92,4 +93,5 @@ def _subjects(rule: Rule, study: ClassStudy) -> Iterator[gate.Gated]:
             # A label that is only ever predicted there has no recall to ask for.
             stray = said[position] and not true[position]
             if not (stray and "positives" in metric.undefined_without and metric.id != "f1"):
-                yield part.against_the_rest(position, not isinstance(metric, CountMetric))
+                with_scores = not isinstance(metric, CountMetric)
+                yield part.against_the_rest(position, with_scores, metric.id in NEED_NO_TRUTH)

@@ -7,8 +7,10 @@ from typing import cast
 
 import numpy as np
 
+from fourfold.analysis.classes.class_gaps import for_one_class, with_unanswered
 from fourfold.analysis.lazy import Lazy
 from fourfold.analysis.study import Study
+from fourfold.analysis.withholding import withheld
 from fourfold.designs.design import Design
 from fourfold.designs.of_classes import AverageEstimator
 from fourfold.model.cases import Cases
@@ -17,7 +19,14 @@ from fourfold.model.confusion import Array
 from fourfold.model.estimate import Confidence
 from fourfold.model.figures import ByMetric, SampleSize
 from fourfold.model.finding import Caution, Finding
-from fourfold.model.kinds.classes import FALSE_ALARM, FOUND, MISSED, AgainstTheRest, ClassSample
+from fourfold.model.kinds.classes import (
+    FALSE_ALARM,
+    FOUND,
+    MISSED,
+    AgainstTheRest,
+    ClassFigures,
+    ClassSample,
+)
 from fourfold.model.metric import Metric, MetricRef
 from fourfold.model.rule import Rule
 from fourfold.model.sample import WHOLE, Dimension, Sample, Slice
@@ -86,7 +95,17 @@ class ClassStudy(Lazy):
 
     def _findings(self, metrics: list[Metric]) -> list[Finding]:
         estimates = zip(metrics, self._estimator.estimates(metrics), strict=True)
-        return [Finding(self._classifier, self.slice, None, MetricRef(m), e) for m, e in estimates]
+        found = (Finding(self._classifier, self.slice, None, MetricRef(m), e) for m, e in estimates)
+        return [withheld(each, self.doubts) for each in found]
+
+    @cached_property
+    def of_all(self) -> ClassFigures | None:
+        """With the caution `abstains`: the averages that count each unanswered case as an error."""
+        if all(doubt.code != "abstains" for doubt in self.doubts):
+            return None
+        study = replace(self, sample=with_unanswered(self.tally))
+        found = study._findings([AVERAGES["accuracy"], AVERAGES["macro_recall"]])
+        return ClassFigures(self.slice, study.size, {each.ref.id: each for each in found})
 
     def more_needed(self, _rule: Rule, _prevalence: float | None) -> None:
         """No formula says it of an average."""
@@ -109,29 +128,38 @@ class ClassStudy(Lazy):
             return list(range(len(true)))
         return [int(position) for position in np.flatnonzero(true + said)]
 
-    def against_the_rest(self, position: int, with_scores: bool = True) -> Study:
-        """Not kept, since a ranking for each of many classes would fill the memory."""
+    def class_in(self, where: Slice, position: int) -> Slice:
+        return Slice((*where.dimensions, self.dimension), (*where.positions, position))
 
-        def within(where: Slice) -> Slice:
-            return Slice((*where.dimensions, self.dimension), (*where.positions, position))
+    def against_the_rest(
+        self, position: int, with_scores: bool = True, with_gaps: bool = False
+    ) -> Study:
+        """Not kept, since a ranking for each of many classes would fill the memory.
 
+        `with_gaps`, it has the rows that lack a truth or an answer too.
+        """
         whole = self.sample
         scored = whole.classifiers[0].score is not None and position not in whole.unscored
         sample = self._ranked(position) if scored and with_scores else self._counted(position)
-        slices = tuple(map(within, whole.slices))
+        slices = tuple(self.class_in(where, position) for where in whole.slices)
         sample = replace(sample, slices=slices, ledger=whole.ledger, paths=whole.paths)
+        if with_gaps:
+            sample = for_one_class(sample, whole, position)
         return Study(
             sample,
             self.design,
             self.settings,
             self.confidence,
             None,
-            within(self.slice),
+            self.class_in(self.slice, position),
             doubts=self.doubts,
         )
 
     def _ranked(self, position: int) -> Sample:
-        sample, classifier = self.sample, self.sample.classifiers[0]
+        sample = self.sample
+        if sample.unknown is not None:
+            sample = cast(ClassSample, sample.take(np.flatnonzero(~_lacking(sample, position))))
+        classifier = sample.classifiers[0]
         score = np.ascontiguousarray(np.asarray(classifier.score)[:, position])
         own = replace(
             classifier,
@@ -162,6 +190,9 @@ class ClassStudy(Lazy):
         cell = outcome[own] * len(first) + kind[row[own]]
         amounts = np.asarray(self.tally.cases.count)[row[own]]
         cells = np.bincount(cell, amounts, 4 * len(first)).reshape(4, len(first))
+        if self.tally.unknown is not None:
+            lacking = self.tally.cases.count * _lacking(self.tally, position)
+            totals = totals - np.bincount(kind, lacking)
         cells[3] = totals - cells.sum(axis=0)
         cell, of_kind = np.nonzero(cells)
         part = self.tally.take(first[of_kind])
@@ -179,6 +210,12 @@ class ClassStudy(Lazy):
                     found[name] = replace(each, classifier=self._classifier)
             label = self.sample.labels[position]
             yield AgainstTheRest(label, study.slice, study.size, study.sides[0].counts, found)
+
+
+def _lacking(sample: ClassSample, position: int) -> Array:
+    return np.asarray(
+        sample.lacks(sample.cases.truth, position) | sample.lacks(sample.pred, position)
+    )
 
 
 def _merged(sample: ClassSample) -> ClassSample:

@@ -8,6 +8,7 @@ from typing import get_args
 from fourfold.analysis.correcting.shares import AlertShare, Validation
 from fourfold.analysis.lazy import Lazy
 from fourfold.analysis.study import Study
+from fourfold.analysis.withholding import withheld
 from fourfold.model.cases import POSITIVE
 from fourfold.model.confusion import Limits
 from fourfold.model.estimate import Confidence, Estimate
@@ -58,6 +59,7 @@ class Corrected(Lazy):
 
     @cached_property
     def rate(self) -> Estimate:
+        """Before any caution withholds it."""
         q, s, f = (share.estimate(self.confidence) for share in self._shares.values())
         for share in (s, f, q):
             if math.isnan(share.value):
@@ -93,7 +95,7 @@ class Corrected(Lazy):
 
         Both classes of the validation get the same number of new labels, since those are the cost.
         """
-        if math.isnan(self.rate.low) or not self.beats_chance:
+        if math.isnan(self.named("rate").estimate.low) or not self.beats_chance:
             return []
         validated = self.validation.study.size
         sizes = self.cases.size.total, validated.positives, validated.negatives
@@ -112,7 +114,9 @@ class Corrected(Lazy):
     def named(self, name: str) -> Finding:
         estimate = self.rate if name == "rate" else self.alerts.estimate(self.confidence)
         classifier = self.cases.sample.classifiers[0]
-        return Finding(classifier, self.cases.slice, None, MetricRef(RATES[name]), estimate)
+        found = Finding(classifier, self.cases.slice, None, MetricRef(RATES[name]), estimate)
+        # The share flagged is true as labelled, whatever the doubt.
+        return withheld(found, self.doubts) if name == "rate" else found
 
     def finding(self, rule: Rule, prevalence: float | None) -> Finding:
         return self.named(rule.ref.id)

@@ -20,7 +20,7 @@ from fourfold.model.sample import Sample, Slice
 from fourfold.stats.counts import ratios
 from fourfold.stats.counts.proportions import difference_limits
 from fourfold.stats.paired.influences import p_from_limits
-from fourfold.text import fold, listed, quoted
+from fourfold.text import exact_name, fold, listed, quoted
 
 _OF_PROPORTIONS = ("wilson", "clopper_pearson")
 
@@ -34,6 +34,10 @@ def reference_in(sample: Sample, wanted: str) -> Reference:
         for position, level in enumerate(dimension.levels)
         if fold(level or "").removesuffix(".0") == fold(wanted).removesuffix(".0")
     ]
+    if len({at for at, _position in places}) < len(places):
+        # Under --spellings exact, several groups of one column may be alike.
+        name = exact_name(wanted)
+        places = [(at, p) for at, p in places if exact_name(dimensions[at].levels[p] or "") == name]
     levels = [level for each in dimensions for level in each.levels if level]
     if len(places) != 1:
         message = _("{name} is a value of more than one column, so --reference is unclear.")

@@ -1,5 +1,6 @@
 """How good is this classifier on any number of classes?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -7,13 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from fourfold.analysis.classes import class_cautions, class_rules
+from fourfold.analysis.classes.class_gaps import class_sizes
 from fourfold.analysis.classes.class_study import ClassStudy
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.questions.question import Question
 from fourfold.model.confusion import Array
 from fourfold.model.finding import Judgement
 from fourfold.model.findings import SampleFindings
-from fourfold.model.kinds.classes import ClassFigures, ClassFindings, ClassSample, Confusion
+from fourfold.model.kinds.classes import (
+    AgainstTheRest,
+    ClassFigures,
+    ClassFindings,
+    ClassSample,
+    Confusion,
+)
 from fourfold.model.sample import Slice
 from fourfold.model.settings import Settings
 
@@ -53,7 +61,7 @@ class Classify(Question):
         return [replace(self, study=group, whole=self) for group in self.study.groups]
 
     def one_class(self, position: int) -> "OneClass":
-        study = self.study.against_the_rest(position)
+        study = self.study.against_the_rest(position, with_gaps=True)
         return OneClass(self.settings, study, among=self.whole or self)
 
     @property
@@ -72,7 +80,6 @@ class Classify(Question):
         study, matrix = self.study, self.matrix
         overall, (true, said) = _figures(study, with_classes=True), study.numbers
         sizes = {"macro_recall": true, "macro_precision": said, "macro_f1": true + said}
-        labels = [each.label for each in overall.classes]
         return ClassFindings(
             kind=self.kind,
             settings=self.settings,
@@ -87,8 +94,10 @@ class Classify(Question):
             has_one_row_to_a_pair=self._has_one_row_to_a_pair(matrix),
             overall=overall,
             groups=tuple(_figures(group, with_classes=False) for group in study.groups),
+            of_all=study.of_all,
             matrix=matrix,
-            confusions=() if matrix is None else _commonest(matrix, labels),
+            confusions=() if matrix is None else _commonest(matrix, overall.classes),
+            true_classes=int(np.count_nonzero(class_sizes(study.tally)[:, :-1].sum(axis=0))),
             averaged={name: int(np.count_nonzero(size)) for name, size in sizes.items()},
         )
 
@@ -125,11 +134,14 @@ def _figures(study: ClassStudy, with_classes: bool) -> ClassFigures:
     return ClassFigures(study.slice, study.size, study.averages, classes)
 
 
-def _commonest(matrix: Array, labels: list[str]) -> tuple[Confusion, ...]:
+def _commonest(matrix: Array, classes: Sequence[AgainstTheRest]) -> tuple[Confusion, ...]:
+    labels = [each.label for each in classes]
     rows, columns = np.nonzero(matrix * ~np.eye(len(matrix), dtype=bool))
     counts = matrix[rows, columns]
     shares = counts / matrix.sum(axis=1)[rows]
+    is_withheld = np.array([each.metrics["recall"].is_withheld for each in classes])
+    shown = np.where(is_withheld[rows], np.nan, shares)
     return tuple(
-        Confusion(labels[rows[at]], labels[columns[at]], counts[at].item(), float(shares[at]))
+        Confusion(labels[rows[at]], labels[columns[at]], counts[at].item(), float(shown[at]))
         for at in np.lexsort([-shares, -counts])[:_MOST_CONFUSIONS]
     )

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fourfold.analysis import gate
-from fourfold.analysis.caveats.carry_over import doubts_about, remarks_about
+from fourfold.analysis.caveats.carry_over import doubts_about, of_the_validation, remarks_about
 from fourfold.analysis.correcting.corrected import Corrected
 from fourfold.analysis.correcting.shares import Validation
 from fourfold.analysis.questions.question import Question
@@ -97,12 +97,13 @@ class EstimateRate(Question):
     def _found(self) -> RateFindings:
         study, cases = self.study, self.study.cases
         narrowing, width = study.narrowing(), study.rate.high - study.rate.low
+        doubts = (d for d in study.doubts if d.slices is None or cases.slice in d.slices)
         return RateFindings(
             kind=self.kind,
             settings=self.settings,
             level=study.confidence.level,
             requirements=self.requirements,
-            cautions=(*study.doubts, *remarks_about(study, self.truth_column)),
+            cautions=(*doubts, *remarks_about(study, self.truth_column)),
             overall=study.figures(),
             groups=tuple(group.figures() for group in study.groups),
             validation=self._validated(),
@@ -120,8 +121,8 @@ class EstimateRate(Question):
             validation.estimator.classifier,
             own.sides[0].counts,
             own.size,
-            validation.recall.estimate(confidence),
-            validation.specificity(confidence),
+            of_the_validation(validation.recall.estimate(confidence), self.study.doubts),
+            of_the_validation(validation.specificity(confidence), self.study.doubts),
             self.study.beats_chance,
             own.sample.ledger,
             own.design.describe(own.size),

@@ -14,8 +14,9 @@ from fourfold.model.confusion import Array
 from fourfold.model.estimate import Estimate
 from fourfold.model.kinds.classes import Confusion
 from fourfold.model.sample import Key
+from fourfold.options import table as opt
 from fourfold.report.sections.classes import class_advice  # noqa: F401 (it words the cautions)
-from fourfold.sources.cells.spelling import label_key
+from fourfold.sources.cells.spelling import exact_key, label_key
 from fourfold.stats.classes.averages import AVERAGES, Averages
 from fourfold.text import listed, quoted, spell
 
@@ -31,11 +32,15 @@ class Classes(Mapping[str, Evaluation]):
         study = question.study
         self._question = question
         self._positions = {study.sample.labels[at]: at for at in study.present}
-        self._by_key = {label_key(label): at for label, at in self._positions.items()}
+        self._key_of = exact_key if study.settings[opt.SPELLINGS] == "exact" else label_key
+        self._by_key = {self._key_of(label): at for label, at in self._positions.items()}
+        for lists in study.sample.joined_tags:
+            for label in self._positions.keys() & lists:
+                self._by_key |= dict.fromkeys(map(self._key_of, lists), self._positions[label])
 
     def __getitem__(self, label: Any) -> Evaluation:
         text = spell(label)
-        position = self._positions.get(text, self._by_key.get(label_key(text)))
+        position = self._positions.get(text, self._by_key.get(self._key_of(text)))
         if position is None:
             raise UnknownClass(
                 _("There is no class {label}.{hint} The classes are {labels}."),
@@ -82,6 +87,12 @@ class ClassEvaluation(Result[Classify], Averages):
     def confusions(self) -> tuple[Confusion, ...]:
         """The ten commonest errors, with `truth`, `predicted`, `count` and `share` of the class."""
         return self._question.findings().confusions
+
+    @property
+    def of_all(self) -> dict[str, Estimate] | None:
+        """With the caution `abstains`: accuracy and macro recall, with no answer as an error."""
+        figures = self._question.study.of_all
+        return {name: each.estimate for name, each in figures.metrics.items()} if figures else None
 
     @property
     def groups(self) -> tuple["ClassEvaluation", ...]:

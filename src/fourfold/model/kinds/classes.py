@@ -13,6 +13,8 @@ from fourfold.model.sample import Sample, Slice
 
 # What a case can be to a class that it involves. To every other class it is a true negative.
 FOUND, FALSE_ALARM, MISSED = range(3)
+# In place of a class's position.
+ABSENT = -1
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,10 +24,17 @@ class ClassSample(Sample):
     labels: tuple[str, ...]
     # Where a case may have several labels, they are positions among these rows of booleans instead.
     label_sets: Array | None = None
+    # Beside each of those rows, the labels that are missing from it, if any ever is.
+    unknown: Array | None = None
     # The positions of the classes that have no score of their own.
     unscored: frozenset[int] = frozenset()
     # The spellings within one column that were taken for one class.
     joined: tuple[tuple[str, ...], ...] = ()
+    # The same for lists of tags, in either column.
+    joined_tags: tuple[tuple[str, ...], ...] = ()
+    # They have ABSENT for what they lack. A row that lacks only some labels is a case as well.
+    unlabelled: "ClassSample | None" = None
+    unanswered: "ClassSample | None" = None
 
     @property
     def pred(self) -> Array:
@@ -36,6 +45,20 @@ class ClassSample(Sample):
         found = codes == position if self.label_sets is None else self.label_sets[codes, position]
         return np.asarray(found)
 
+    def lacks(self, codes: Array, position: int) -> Array:
+        """Which of these truths or predictions say nothing of a class."""
+        return np.asarray(
+            codes == ABSENT if self.unknown is None else self.unknown[codes, position]
+        )
+
+    @property
+    def incomplete(self) -> Array:
+        """Which rows lack the truth or the answer of some label."""
+        if self.unknown is None:
+            return np.zeros(len(self.cases), bool)
+        has_a_gap = np.asarray(self.unknown.any(axis=1))
+        return np.asarray(has_a_gap[self.cases.truth] | has_a_gap[self.pred])
+
     @cached_property
     def involvements(self) -> tuple[Array, Array, Array]:
         """Each row, class and what the first is to the second, in the order of the classes."""
@@ -45,6 +68,8 @@ class ClassSample(Sample):
             parts = [(right, truth[right]), (wrong, pred[wrong]), (wrong, truth[wrong])]
         else:
             true, said = self.label_sets[truth], self.label_sets[pred]
+            if self.unknown is not None:
+                true, said = true & ~self.unknown[pred], said & ~self.unknown[truth]
             masks = (true & said, said & ~true, true & ~said)
             parts = [(row, of) for row, of in map(np.nonzero, masks)]
         row, of = (np.concatenate(column).astype(np.intp) for column in zip(*parts, strict=True))
@@ -94,7 +119,7 @@ class Confusion:
     truth: str
     predicted: str
     count: float
-    # Of the cases of the true class.
+    # Of the cases of the true class. NaN where a caution withholds that class's recall.
     share: float
 
 
@@ -103,10 +128,14 @@ class ClassFindings(ReadFindings):
     outline = "class_report"
     overall: ClassFigures
     groups: tuple[ClassFigures, ...]
+    # With the caution `abstains`: what is left if each unanswered case is an error.
+    of_all: ClassFigures | None
     # None where a case may have several labels.
     matrix: Array | None
     # The commonest first.
     confusions: tuple[Confusion, ...]
+    # Of the classes, those that some case has, answered or not.
+    true_classes: int
     # For each macro average, the number of classes that it is over.
     averaged: Mapping[str, int]
     # As in a table whose column of counts was not named.

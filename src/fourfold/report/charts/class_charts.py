@@ -41,17 +41,20 @@ def class_gallery(found: ClassFindings) -> list[Chart]:
         "The dot is the estimate. The bar covers the values that the data leave "
         "plausible: the more cases, the shorter it is."
     )
-    charts.append(Chart("measures", _("How sure each measure is"), caption, partial(_means, found)))
+    if not all(each.is_withheld for each in found.overall.metrics.values()):
+        title = _("How sure each measure is")
+        charts.append(Chart("measures", title, caption, partial(_means, found)))
     caption = _(
         "Each class's value with its interval. Small classes have long bars, so a dot that stands "
         "apart may be chance."
     )
-    if len(classes) < len(found.overall.classes):
+    if len(classes) < len(found.overall.classes) and tables.has_figures(classes, "f1"):
         caption += " " + _("Only the classes with the lowest F1 are drawn.")
     names = [tables.class_name(each, _LONGEST_NAME) for each in classes]
     draw = partial(_pairs, found, classes, names, tables.of_a_class()[:2])
-    charts.append(Chart("classes", _("Class by class"), caption, draw, _height(names)))
-    if groups := tables.shown_groups(found):
+    if any(tables.has_figures(classes, name) for name in tables.of_a_class()[:2]):
+        charts.append(Chart("classes", _("Class by class"), caption, draw, _height(names)))
+    if tables.has_figures(groups := tables.shown_groups(found), "accuracy"):
         caption = _(
             "Each group's value with its interval. Small groups have long bars, so a dot that "
             "stands apart may be chance."

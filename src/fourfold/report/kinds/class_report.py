@@ -65,6 +65,9 @@ def _body(found: ClassFindings) -> shapes.Body:
     if found.ledger:
         body["input"] = found.ledger
     body = {**body, **_figures(found.overall)}
+    if found.of_all:
+        metrics = {name: each.estimate for name, each in found.of_all.metrics.items()}
+        body["of_all"] = {"cases": found.of_all.size.total, "metrics": metrics}
     if found.matrix is not None:
         body["confusions"] = [cast(shapes.Confusion, vars(each)) for each in found.confusions]
         body["matrix"] = found.matrix.tolist()
@@ -80,6 +83,8 @@ def _rows(found: ClassFindings, _only_at: float | None) -> Iterator[Row]:
     for figures in (found.overall, *found.groups):
         for metrics in (figures.metrics, *(each.metrics for each in figures.classes)):
             yield from (row_of(finding, False) for finding in metrics.values())
+    for name, finding in found.of_all.metrics.items() if found.of_all else ():
+        yield row_of(finding, False)._replace(metric=f"{name}_of_all")
 
 
 def _flat(found: ClassFindings, _only_at: float | None) -> dict[str, float]:

@@ -1,8 +1,9 @@
 """Which labels are positive. Where they can be read two ways, the run stops and asks."""
 
 import shlex
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from fourfold.errors import InputError, add_advice, option, suggestion
@@ -13,6 +14,7 @@ from fourfold.sources.cells.spelling import (
     KNOWN,
     MISSING,
     VOCABULARIES,
+    exact_key,
     is_fraction,
     is_number,
     label_key,
@@ -50,12 +52,14 @@ def interpret(
     spellings: Mapping[str, Collection[str]], names: Mapping[str, str], rules: LabelRules
 ) -> dict[str, dict[str, Meaning]]:
     """For each role, the meaning of each spelling found in its column."""
-    unclear = by_key(rules.indeterminate)
-    named = by_key((*rules.positive, *rules.negative, *rules.pred_positive, *rules.pred_negative))
+    key_of = keys_under(rules)
+    unclear = by_key(rules.indeterminate, key_of)
+    stated = (*rules.positive, *rules.negative, *rules.pred_positive, *rules.pred_negative)
+    named = by_key(stated, key_of)
     refuse_two_meanings(unclear, named)
-    codes = by_key(rules.missing_value)
+    codes = by_key(rules.missing_value, key_of)
     refuse_two_meanings(codes, named | unclear)
-    keys = {role: {text: label_key(text) for text in found} for role, found in spellings.items()}
+    keys = {role: {text: key_of(text) for text in found} for role, found in spellings.items()}
     columns, missing = [], {}
     for role, found in keys.items():
         marks = marks_of_no_number(set(found.values()) - MISSING - {*codes, *unclear})
@@ -100,8 +104,25 @@ def check_label_count(role: str, name: str, keys: Collection[str]) -> None:
     )
 
 
-def by_key(labels: Iterable[str]) -> dict[str, str]:
-    return {label_key(label): label for label in labels}
+def by_key(labels: Iterable[str], key_of: Callable[[str], str] = label_key) -> dict[str, str]:
+    return {key_of(label): label for label in labels}
+
+
+def keys_under(rules: LabelRules) -> Callable[[str], str]:
+    """The function that gives what the spellings of one label share."""
+    return partial(_exact_unless_known, rules) if rules.spellings == "exact" else label_key
+
+
+def _exact_unless_known(rules: LabelRules, spelling: str) -> str:
+    key = label_key(spelling)
+    return key if is_known_word(key, rules) else exact_key(spelling)
+
+
+def is_known_word(key: str, rules: LabelRules) -> bool:
+    """Whether it has one meaning in any spelling. Among many classes, y and n are letters."""
+    if rules.one_vs_rest and len(key) == 1:
+        return False
+    return says_total(key) or any(key in words for words in (MISSING, NO_NUMBER, *VOCABULARIES))
 
 
 def _classes(columns: list[LabelColumn], rules: LabelRules) -> dict[str, Classes]:
@@ -200,7 +221,7 @@ def _named(rules: LabelRules, found: Mapping[str, str], *keywords: str) -> Class
     def as_found(labels: Iterable[str]) -> dict[str, str]:
         return {
             _TWINS[key] if key not in found and _TWINS.get(key) in found else key: text
-            for key, text in by_key(labels).items()
+            for key, text in by_key(labels, keys_under(rules)).items()
         }
 
     positives, negatives = (as_found(getattr(rules, keyword)) for keyword in keywords)
@@ -371,7 +392,7 @@ def _refuse_scores(column: LabelColumn, accounted_for: Collection[str] = ()) -> 
 def refuse_repeated_header(columns: list[LabelColumn]) -> None:
     keys = [label_key(column.name) for column in columns]
     if len(set(keys)) > 1 and all(
-        key in column.labels and len(column.labels) > 2 and key not in KNOWN
+        key in map(label_key, column.labels) and len(column.labels) > 2 and key not in KNOWN
         for key, column in zip(keys, columns, strict=True)
     ):
         raise InputError(

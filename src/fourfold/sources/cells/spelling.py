@@ -3,7 +3,7 @@
 import re
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 
-from fourfold.text import fold
+from fourfold.text import exact_name, fold
 
 # In a join, the cell of a source that has no row for the id. An empty one could be a class.
 NO_ROW = "<no row>"
@@ -32,6 +32,7 @@ VOCABULARIES = (
 )
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
+ZERO_DECIMALS = re.compile(r"(?<=\d)[.,]0+$")
 # The caller's own context may round 101 and 102 to one label.
 _DIGITS = Context(prec=28, rounding=ROUND_HALF_EVEN, Emin=-9999, Emax=9999, traps=[])
 
@@ -42,6 +43,14 @@ def label_key(spelling: str) -> str:
     if len(key) < 100 and _NUMBER.fullmatch(key):
         return format(_DIGITS.plus(Decimal(key.replace(",", "."))).normalize(_DIGITS), "f")
     return key
+
+
+def exact_key(spelling: str) -> str:
+    """A label's key under --spellings exact. 1 is still 1.0, but not 01, and 1.1 is not 1.10."""
+    text = exact_name(spelling)
+    if is_number(number := text.lower()):
+        return ZERO_DECIMALS.sub("", number).replace(",", ".")
+    return text
 
 
 def is_number(key: str) -> bool:

@@ -10,7 +10,7 @@ from fourfold.errors import InputError, add_advice
 from fourfold.i18n import _
 from fourfold.model.ledger import Spellings
 from fourfold.model.sample import Sample
-from fourfold.sources.cells.labels import Meaning, interpret
+from fourfold.sources.cells.labels import Meaning, interpret, keys_under
 from fourfold.sources.cells.spelling import MISSING, label_key
 from fourfold.sources.request import LabelRules, Request
 from fourfold.sources.rows import Coded, Rows
@@ -52,9 +52,8 @@ def without_truth(
     has_truth = any(label_key(text) not in gaps for text in truths)
     meanings = _meanings(rows, request.labels, known) if "pred" in rows.text and len(rows) else {}
     try:
-        sample = reduced(
-            _all_negative(rows), replace(request, labels=_naming(meanings)), exclude_indeterminate
-        )
+        named = replace(_naming(meanings), spellings=request.labels.spellings)
+        sample = reduced(_all_negative(rows), replace(request, labels=named), exclude_indeterminate)
     except InputError as error:
         if error.code != "no_cases" or not len(rows):
             raise
@@ -115,9 +114,10 @@ def _meanings(rows: Rows, rules: LabelRules, known: Vocabulary | None) -> dict[s
             raise
     else:
         meanings = _alone(found, name, rules)
-    before = {label_key(text): meaning for text, meaning in validated.items()}
+    key_of = keys_under(rules)
+    before = {key_of(text): meaning for text, meaning in validated.items()}
     for text, meaning in meanings.items():
-        if before.get(label_key(text), meaning) != meaning:
+        if before.get(key_of(text), meaning) != meaning:
             raise InputError(
                 _(
                     "{label} would not mean the same in the cases as in the validation. Leave out "

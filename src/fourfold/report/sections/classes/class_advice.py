@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from fourfold.i18n import _, ngettext
-from fourfold.report.notation import count, percent
+from fourfold.report.naming import column_title
+from fourfold.report.notation import count, decimal, percent
 from fourfold.report.sections.wordings import wording
 from fourfold.text import listed, quoted
 
@@ -11,7 +12,9 @@ _MOST_LISTED, _MOST_PAIRS = 5, 3
 
 
 @wording
-def labels_mismatched(pairs: Sequence[tuple[str, str]], strays: Sequence[str]) -> str:
+def labels_mismatched(
+    pairs: Sequence[tuple[str, str]], strays: Sequence[str], as_written: bool
+) -> str:
     said = [_("The truth and the predictions may not name the classes in the same way.")]
     if pairs:
         shown = (f"{quoted(true)} → {quoted(taken)}" for true, taken in pairs[:_MOST_PAIRS])
@@ -21,19 +24,85 @@ def labels_mismatched(pairs: Sequence[tuple[str, str]], strays: Sequence[str]) -
         sentence = _("Predicted but never true: {labels}.")
         said.append(sentence.format(labels=listed(strays, _MOST_LISTED)))
     said.append(_("Check the codes and spellings of both, and which class each score is for."))
+    if not as_written:
+        said.append(_("If they are right as written, give --spellings exact."))
     return " ".join(said)
 
 
 @wording
-def spellings_joined(spellings: Sequence[Sequence[str]]) -> str:
+def spellings_joined(spellings: Sequence[Sequence[str]], column: str | None = None) -> str:
+    if column is None:
+        return _(
+            "Labels that differ only in case, accents, spaces or zeros count as one class: "
+            "{labels}. To keep them apart, give --spellings exact."
+        ).format(labels=_equated(spellings))
     return _(
-        "Labels that differ only in case, accents, spaces or zeros count as one class: {labels}. "
-        "If they are different classes, rename them."
-    ).format(
-        labels=_("; ").join(
-            [" = ".join(map(quoted, each[:_MOST_PAIRS])) for each in spellings[:_MOST_PAIRS]]
-            + [f"(+{len(spellings) - _MOST_PAIRS})"] * (len(spellings) > _MOST_PAIRS)
+        "In column {name}, names that differ only in case, accents or spaces count as one: "
+        "{labels}. To keep them apart, give --spellings exact."
+    ).format(name=quoted(column_title(column)), labels=_equated(spellings))
+
+
+@wording
+def tags_joined(lists: Sequence[Sequence[str]]) -> str:
+    return _(
+        "The same tags in any order count as one class: {labels}. A case is right only if all its "
+        "tags are. If the order matters, give --spellings exact."
+    ).format(labels=_equated(lists))
+
+
+def _equated(sets: Sequence[Sequence[str]]) -> str:
+    shown = [" = ".join(map(quoted, each[:_MOST_PAIRS])) for each in sets[:_MOST_PAIRS]]
+    return _("; ").join(shown + [f"(+{len(sets) - _MOST_PAIRS})"] * (len(sets) > _MOST_PAIRS))
+
+
+@wording
+def labels_missing(n: int) -> str:
+    return ngettext(
+        "{n} case lacks a value for some labels. It counts for its other labels, but not for "
+        "accuracy, which needs them all.",
+        "{n} cases lack a value for some labels. They count for their other labels, but not for "
+        "accuracy, which needs them all.",
+        n,
+    ).format(n=count(n))
+
+
+@wording
+def abstains_on_a_class(label: str, share: float, rest: float) -> str:
+    return _(
+        "It gave no answer on {share} of the cases of {label}, against {rest} of the others. To "
+        "leave those out all the same, give --missing drop."
+    ).format(label=quoted(label), share=percent(share), rest=percent(rest))
+
+
+@wording
+def labels_depend_on_the_class(
+    share: float, rest: float, label: str | None, above: float | None
+) -> str:
+    if above is not None:
+        evidence = _(
+            "{share} of those that score over {score} have a truth, against {rest} of the others."
         )
+    else:
+        evidence = _(
+            "{share} of those predicted as {label} have a truth, against {rest} of the others."
+        )
+    return _(
+        "The cases were not labelled evenly: {evidence} So the labelled rows alone would give "
+        "wrong figures. If the prediction alone decided who got a label, give --weight a column "
+        "with the number of cases that each labelled row stands for."
+    ).format(
+        evidence=evidence.format(
+            share=percent(share), rest=percent(rest), label=quoted(label), score=decimal(above or 0)
+        )
+    )
+
+
+@wording
+def groups_have_the_same_classes() -> str:
+    return _(
+        "Every group has as many cases of each class. If they are the same cases, the overall "
+        "intervals are too narrow: name the column of cases with --cluster. If they are not, give "
+        "--cluster none."
     )
 
 

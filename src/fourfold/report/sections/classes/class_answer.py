@@ -5,13 +5,19 @@ from collections.abc import Iterator
 
 from fourfold.i18n import _, ngettext
 from fourfold.model.finding import Finding
-from fourfold.model.kinds.classes import AgainstTheRest, ClassFindings
+from fourfold.model.kinds.classes import AgainstTheRest, ClassFigures, ClassFindings, Confusion
 from fourfold.options import table as opt
 from fourfold.report.blocks import Item, Section, Sentence
 from fourfold.report.emphasis import fitting
-from fourfold.report.names import dimension_names, group_name, interval_title
+from fourfold.report.names import (
+    dimension_names,
+    group_name,
+    interval_title,
+    names_of,
+    without_capital,
+)
 from fourfold.report.notation import count, interval, percent, stated
-from fourfold.report.sections.advice import agreement_note, at_face_value
+from fourfold.report.sections.advice import agreement_note, at_face_value, is_doubted
 from fourfold.report.sections.provenance import left_out_sentence
 from fourfold.text import listed, quoted
 
@@ -43,11 +49,16 @@ def hints_section(found: ClassFindings) -> Section:
 def answer_section(found: ClassFindings) -> Section:
     overall = found.overall
     if not overall.size.total:
-        return Section("answer", "", [Sentence(_("No case was answered."), "lead")])
-    doubted = any(caution.undermines for caution in found.cautions)
-    first, *others = _answer(found)
-    blocks = [Sentence(at_face_value(first))] if doubted else [Sentence(first, "lead")]
-    blocks += [Sentence(text, "plain" if doubted else "lead") for text in others]
+        return Section(
+            "answer", "", [Sentence(_("No case has both a truth and an answer."), "lead")]
+        )
+    if overall.metrics["accuracy"].is_withheld:
+        blocks = [Sentence(_what_is_withheld(found))]
+    elif is_doubted(overall.metrics["accuracy"], found):
+        first, *others = _answer(found)
+        blocks = [*map(Sentence, (at_face_value(first), *others))]
+    else:
+        blocks = [Sentence(text, "lead") for text in _answer(found)]
     blocks += agreement_note()
     if opt.WEIGHT in found.settings:
         note = _("Counts are sums of weights. Cases checked: {n}.")
@@ -57,21 +68,53 @@ def answer_section(found: ClassFindings) -> Section:
     return Section("answer", "", blocks)
 
 
+def _what_is_withheld(found: ClassFindings) -> str:
+    metrics = found.overall.metrics
+    names = names_of(metrics[name].ref for name in fitting(metrics) if metrics[name].is_withheld)
+    return _("Given the caution above, there is no figure for {metrics}.").format(metrics=names)
+
+
 def _answer(found: ClassFindings) -> Iterator[str]:
-    metrics, classes = found.overall.metrics, found.overall.classes
+    answered = list(_averages(found.overall, found))
+    if found.of_all:
+        for sentence, said in (
+            (
+                _("Of all, with each missing answer as an error: {text}"),
+                _averages(found.of_all, found),
+            ),
+            (_("Of those answered: {text}"), answered),
+        ):
+            if text := " ".join(said):
+                yield sentence.format(text=without_capital(text))
+        yield _("The tables below are of those answered.")
+    else:
+        yield from (*answered, *_weakest(found))
+    if not answered:
+        yield _("No case has all its labels.")
+
+
+def _averages(figures: ClassFigures, found: ClassFindings) -> Iterator[str]:
+    metrics, classes = figures.metrics, found.overall.classes
+    # A label that is only ever predicted is an error, and no class to choose among.
+    n = len(classes) if found.matrix is None else found.true_classes
     if found.matrix is None:
         sentence = _("It gets all {n} labels right in {share} of the cases{interval}.")
     else:
         sentence = ngettext(
             "With {n} class, it gives the right one in {share} of the cases{interval}.",
             "Among {n} classes, it gives the right one in {share} of the cases{interval}.",
-            len(classes),
+            n,
         )
-    yield sentence.format(n=count(len(classes)), **_told(metrics["accuracy"], found))
-    if len(true := [each for each in classes if each.size.positives]) < 2:
+    if not math.isnan(metrics["accuracy"].value):
+        yield sentence.format(n=count(n), **_told(metrics["accuracy"], found))
+    if found.true_classes > 1 and not math.isnan(metrics["macro_recall"].value):
+        sentence = _("On average over the classes, it finds {share} of their cases{interval}.")
+        yield sentence.format(**_told(metrics["macro_recall"], found))
+
+
+def _weakest(found: ClassFindings) -> Iterator[str]:
+    if len(true := [each for each in found.overall.classes if _recall(each) >= 0]) < 2:
         return
-    sentence = _("On average over the classes, it finds {share} of their cases{interval}.")
-    yield sentence.format(**_told(metrics["macro_recall"], found))
     least = min(map(_recall, true))
     lowest = [each.label for each in true if _recall(each) == least]
     if len(lowest) < len(true):
@@ -93,22 +136,23 @@ def _told(finding: Finding, found: ClassFindings) -> dict[str, str]:
 
 
 def confusions_section(found: ClassFindings) -> Section:
-    items = [
-        Item(
-            ngettext(
-                "{truth} was taken for {predicted} in {n} case, {share} of that class.",
-                "{truth} was taken for {predicted} in {n} cases, {share} of that class.",
-                math.ceil(each.count),
-            ).format(
-                truth=quoted(each.truth),
-                predicted=quoted(each.predicted),
-                n=count(each.count),
-                share=percent(each.share),
-            )
-        )
-        for each in found.confusions[:_MOST_CONFUSIONS]
-    ]
+    items = [Item(_confusion(each)) for each in found.confusions[:_MOST_CONFUSIONS]]
     return Section("confusions", _("Commonest confusions"), items, needs_title=True)
+
+
+def _confusion(each: Confusion) -> str:
+    values = {"truth": quoted(each.truth), "predicted": quoted(each.predicted)}
+    if math.isnan(each.share):
+        return ngettext(
+            "{truth} was taken for {predicted} in {n} case.",
+            "{truth} was taken for {predicted} in {n} cases.",
+            math.ceil(each.count),
+        ).format(n=count(each.count), **values)
+    return ngettext(
+        "{truth} was taken for {predicted} in {n} case, {share} of that class.",
+        "{truth} was taken for {predicted} in {n} cases, {share} of that class.",
+        math.ceil(each.count),
+    ).format(n=count(each.count), share=percent(each.share), **values)
 
 
 def class_methods_section(found: ClassFindings) -> Section:

@@ -49,6 +49,11 @@ def _lowest(parts: Sequence[T], metric: str, most: int) -> Sequence[T]:
     return parts if len(parts) <= most else sorted(parts, key=rank)[:most]
 
 
+def has_figures(shown: Sequence[T], metric: str) -> bool:
+    """Whether it is not withheld for all of them, so that they can be ranked and drawn by it."""
+    return not all(part.metrics[metric].is_withheld for part in shown)
+
+
 def shown_classes(found: ClassFindings) -> Sequence[AgainstTheRest]:
     return _lowest(found.overall.classes, "f1", MOST_CLASSES_SHOWN)
 
@@ -119,7 +124,10 @@ def classes_section(found: ClassFindings) -> Section:
 
 def _class_by_class(found: ClassFindings) -> Iterator[Block]:
     shown, every = shown_classes(found), found.overall.classes
-    if len(shown) < len(every):
+    if len(shown) < len(every) and not has_figures(shown, "f1"):
+        sentence = _("These are {shown} classes, of {all}. The JSON output has them all.")
+        yield Sentence(sentence.format(shown=count(len(shown)), all=count(len(every))))
+    elif len(shown) < len(every):
         sentence = _(
             "These are the {shown} classes, of {all}, with the lowest F1. Being picked for that, "
             "they may do better on new cases. The JSON output has them all."
@@ -160,6 +168,8 @@ def groups_section(found: ClassFindings) -> Section:
     blocks: list[Block] = [_table(_("Group"), [*shown, found.overall], name_of_group, OF_A_GROUP)]
     if len(shown) < len(found.groups):
         sentence = _("These are the {shown} weakest of {all} groups. The JSON output has them all.")
+        if not has_figures(shown, "accuracy"):
+            sentence = _("These are {shown} groups, of {all}. The JSON output has them all.")
         blocks.append(
             Sentence(sentence.format(shown=count(len(shown)), all=count(len(found.groups))))
         )

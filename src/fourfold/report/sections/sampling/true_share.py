@@ -9,7 +9,7 @@ from fourfold.model.kinds.rates import RATES, Narrowed, RateFigures, RateFinding
 from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.names import dimension_names, group_name, reason
 from fourfold.report.notation import count, interval, percent, stated
-from fourfold.report.sections.advice import at_face_value, message_of
+from fourfold.report.sections.advice import message_of
 from fourfold.report.sections.subgroups import MOST_GROUPS_SHOWN
 from fourfold.report.table_cells import Cell, Count, Value, ValueAndInterval
 
@@ -33,11 +33,10 @@ _NEXT = {
 
 
 def rate_section(found: RateFindings) -> Section:
-    doubted, answer = any(each.undermines for each in found.cautions), _answer(found)
-    if doubted and not math.isnan(found.overall.rate.value):
-        answer = at_face_value(answer)
-    blocks = [Sentence(answer, "plain" if doubted else "lead")]
-    blocks += [Sentence(message_of(each), "open") for each in found.cautions if not each.undermines]
+    doubted = any(each.undermines for each in found.cautions)
+    blocks = [Sentence(_answer(found), "plain" if doubted else "lead")]
+    remarks = (c for c in found.cautions if not c.undermines and c.code != "spellings_joined")
+    blocks += [Sentence(message_of(each), "open") for each in remarks]
     blocks.append(Sentence(" ".join(_basis(found))))
     return Section("answer", "", blocks)
 
@@ -46,7 +45,14 @@ def _answer(found: RateFindings) -> str:
     overall, rate = found.overall, found.overall.rate.estimate
     if math.isnan(overall.apparent.value):
         return _("No case is left, so there is no rate.")
-    if math.isnan(rate.value):
+    if overall.rate.is_withheld:
+        sentence = _("{flagged} were flagged; given the caution above, the true rate is unknown.")
+    elif rate.is_withheld:
+        sentence = _(
+            "{flagged} were flagged; if the classifier errs here as in its validation, the true "
+            "rate is estimated at {rate}. Given the caution above, it has no interval."
+        )
+    elif math.isnan(rate.value):
         sentence = _(
             "{flagged} were flagged; the true rate is unknown, since in the validation {reason}."
         )
@@ -109,7 +115,8 @@ def assumption_section(found: RateFindings) -> Section:
         "cases to label were picked by the classifier's verdict. To do without it, label some of "
         "these very cases, and evaluate them with --partly-labelled."
     )
-    blocks = [] if math.isnan(found.overall.rate.value) else [Sentence(assumption)]
+    has_a_rate = any(each.rate.value >= 0 for each in (found.overall, *found.groups))
+    blocks = [Sentence(assumption)] * has_a_rate
     return Section("assumption", _("What it assumes"), blocks)
 
 
@@ -119,9 +126,7 @@ def narrowing_section(found: RateFindings) -> Section:
 
 
 def _narrowing(found: RateFindings) -> Iterator[str]:
-    if any(each.undermines for each in found.cautions) or math.isnan(
-        found.overall.rate.estimate.low
-    ):
+    if math.isnan(found.overall.rate.estimate.low):
         return
     helpful = [each for each in found.narrowing if each.sample in found.helpful]
     if not found.validation.beats_chance:

@@ -1,16 +1,19 @@
 """Which class each column of scores is for."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import takewhile
 
-from fourfold.errors import InputError
+from fourfold.errors import InputError, add_advice
 from fourfold.i18n import _
-from fourfold.sources.cells.spelling import label_key
+from fourfold.sources.cells.spelling import exact_key
 from fourfold.text import listed, quoted
 
 
 def classes_of(
-    columns: Sequence[str], named: Sequence[str | None], true: Collection[str]
+    columns: Sequence[str],
+    named: Sequence[str | None],
+    true: Collection[str],
+    key_of: Callable[[str], str],
 ) -> list[str]:
     """The class of each column: the one `named`, or else the one in the column's own name.
 
@@ -22,7 +25,7 @@ def classes_of(
     for bare in _without_what_they_share(unnamed):
         found = iter(bare)
         labels = [next(found) if label is None else label for label in named]
-        readings[tuple(map(label_key, labels))] = labels
+        readings[tuple(map(key_of, labels))] = labels
     best = max(readings, key=lambda keys: len(set(keys) & set(true)))
     fitting = [keys for keys in readings if set(keys) >= set(true)]
     if len(fitting) != 1:
@@ -38,7 +41,10 @@ def classes_of(
     if len(set(best)) < len(best):
         twice = next(at for at, key in enumerate(best) if key in best[:at])
         message = _("Class {label} has two columns of scores. Give it one.")
-        raise InputError(message, "bad_value", "score", label=quoted(readings[best][twice]))
+        error = InputError(message, "bad_value", "score", label=quoted(readings[best][twice]))
+        if len(set(map(exact_key, readings[best]))) == len(best):
+            add_advice(error, _("If the two spellings are two classes, give --spellings exact."))
+        raise error
     return readings[best]
 
 

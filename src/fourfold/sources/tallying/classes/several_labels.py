@@ -1,19 +1,21 @@
 """Two matrices of 0 and 1, with a column for each label: a case may have several, or none."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.kinds.classes import ClassSample
 from fourfold.options.slots import SLOTS
 from fourfold.sources.rows import Rows
 from fourfold.sources.tallying.classes.class_reduction import Tally, with_score_columns
 from fourfold.sources.tallying.classes.vocabulary import check_class_count
+from fourfold.sources.tallying.joined_spellings import check_groups
 from fourfold.text import spell
 
 # The role of a column of row numbers. Being a score, it keeps the rows from being grouped.
@@ -71,7 +73,7 @@ class Matrix:
         return self
 
     def marks(self, keyword: str) -> tuple[Array, Array]:
-        """Its ones, and the rows that have a gap."""
+        """Its ones, and its gaps."""
         try:
             columns = [np.asarray(column) for column in self.columns]
             gaps = np.array([_gaps(column) for column in columns]).T
@@ -81,7 +83,7 @@ class Matrix:
         ones = cells == 1
         if not (ones | (cells == 0)).all():
             raise _not_a_matrix(keyword)
-        return ones, np.asarray(gaps.any(axis=1))
+        return ones, gaps
 
 
 def _gaps(column: Array) -> Array:
@@ -108,18 +110,52 @@ def reduced_to_label_sets(
     numbers = rows.numbers.pop(ROW_NUMBERS).astype(np.intp)
     rows.names = {r: name for r, name in rows.names.items() if r != ROW_NUMBERS}
     rows.names |= {"truth": "truth", "pred": "pred"}
-    (true, no_truth), (said, no_answer) = truth, pred
+    (true, no_truth), (said, no_answer) = ((a[numbers], b[numbers]) for a, b in (truth, pred))
     tally = Tally(rows)
-    tally.leave_out(no_truth[numbers], no_answer[numbers])
-    kept, size = numbers[tally.kept], true.shape[1]
-    packed = np.ascontiguousarray(np.packbits(np.concatenate([true[kept], said[kept]]), axis=1))
-    sets, codes = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
-    score = tally.scores(tally.score_roles) if tally.score_roles else None
+    if tally.score_roles:
+        no_answer |= np.isnan(tally.scores(tally.score_roles, slice(None)))
+    unknown = np.concatenate([no_truth, no_answer])
+    tally.leave_out(*(np.asarray(gaps.all(axis=1)) for gaps in (no_truth, no_truth | no_answer)))
+    tally.unlabelled = tally.real & (no_truth & ~no_answer).any(axis=1)
+    tally.unanswered = tally.real & (no_answer & ~no_truth).any(axis=1)
+    marks = np.concatenate([true, said & ~no_answer])
+    sets, codes = _distinct(np.hstack([marks, unknown]) if unknown.any() else marks)
     sample = tally.sample(
-        codes[: len(kept)],
-        Classifier(SLOTS[0].name, "pred", codes[len(kept) :], score),
+        codes[: len(true)],
+        codes[len(true) :],
+        tally.score_roles,
         {"truth": {}, "pred": {}},
         labels=tuple(labels),
-        label_sets=np.unpackbits(sets.view(np.uint8).reshape(len(sets), -1), 1, size).view(bool),
+        label_sets=sets[:, : len(labels)],
+        unknown=sets[:, len(labels) :] if unknown.any() else None,
     )
+    cells = (np.where(no_truth, 2, true), np.where(no_answer, 2, said)) if sample.slices else ()
+    check_groups(rows, tally.real, tally.count, partial(_outcomes, *cells))
     return with_score_columns(sample, labels, [rows.names[role] for role in tally.score_roles])
+
+
+def _distinct(marks: Array) -> tuple[Array, Array]:
+    """The distinct rows of booleans, and each row's position among them."""
+    packed = np.ascontiguousarray(np.packbits(marks, axis=1))
+    sets, codes = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
+    bits = np.unpackbits(sets.view(np.uint8).reshape(len(sets), -1), 1, marks.shape[1])
+    return bits.view(bool), codes
+
+
+def _outcomes(true: Array, said: Array, entries: Array) -> Iterator[Array]:
+    """What groups may differ in: whether all the labels are right, and each one's table."""
+    yield (true[entries] == said[entries]).all(axis=1)
+    yield from (3 * true[entries] + said[entries]).T
+
+
+def with_every_gap_left_out(sample: ClassSample) -> ClassSample:
+    """With a ledger that also counts as left out the rows that lack only some labels."""
+    if sample.unknown is None or not sample.ledger:
+        return sample
+    has_a_gap, lost = np.asarray(sample.unknown.any(axis=1)), sample.ledger.left_out
+    lost = replace(
+        lost,
+        missing_truth=lost.missing_truth + int(has_a_gap[sample.cases.truth].sum()),
+        missing_prediction=len(sample.unanswered.cases) if sample.unanswered else 0,
+    )
+    return replace(sample, ledger=replace(sample.ledger, left_out=lost))

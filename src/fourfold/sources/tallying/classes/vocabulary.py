@@ -1,7 +1,7 @@
 """Which spellings name a class, and which name none. Where that is in doubt, the run stops."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.confusion import Array
+from fourfold.model.kinds.classes import ABSENT
 from fourfold.model.limits import MOST_LABELS
 from fourfold.sources.cells.labels import (
     LabelColumn,
@@ -17,23 +18,38 @@ from fourfold.sources.cells.labels import (
     refuse_repeated_header,
     refuse_two_meanings,
 )
-from fourfold.sources.cells.spelling import MISSING, NO_ROW, is_fraction, is_number, label_key
+from fourfold.sources.cells.spelling import (
+    MISSING,
+    NO_ROW,
+    ZERO_DECIMALS,
+    exact_key,
+    is_fraction,
+    is_number,
+    label_key,
+)
 from fourfold.sources.rows import Rows
+from fourfold.sources.tallying.classes.tag_lists import same_tags
 from fourfold.sources.totals import says_total
-from fourfold.text import listed, quoted
+from fourfold.text import fold, listed, quoted
 
-ABSENT = -1
 # Python's True equals 1.
 _BOOLEANS = {"true": "1", "false": "0"}
-_ZERO_DECIMALS = re.compile(r"(?<=\d)[.,]0+$")
 # So many rows on which the model answers the truth's "NA" are no accident.
 _AGREEMENTS = 3
+_ENDS_IN_ZERO = re.compile(r"\d+[.,]\d*[1-9]0+")
+
+# For each role, the spellings of each class.
+Spelt = Mapping[str, Mapping[str, list[str]]]
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     # For each role, the key of each spelling of its column; None if it means a missing value.
     keys: Mapping[str, list[str | None]]
+    # The key of any spelling that is no missing value.
+    key_of: Callable[[str], str]
+    # The keys that stand for several lists of the same tags.
+    of_tags: frozenset[str]
 
     @classmethod
     def of(
@@ -53,12 +69,21 @@ class Vocabulary:
         if "count" in rows.numbers:
             _refuse_totals(rows, found, present - kept.keys())
         twins = _BOOLEANS if present <= {*_BOOLEANS, "0", "1"} and present & {"0", "1"} else {}
-        return cls(
-            {
-                role: [None if key in missing else twins.get(key, key) for key in keys]
-                for role, keys in found.items()
-            }
-        )
+        spelt = exact_key if rows.exact else label_key
+        tags = {} if rows.exact else same_tags(rows, real)
+
+        def key_of(text: str) -> str:
+            key = tags.get(fold(text)) or spelt(text)
+            return twins.get(key, key)
+
+        keys = {
+            role: [
+                None if key in missing else key_of(text)
+                for key, text in zip(found[role], rows.text[role].spellings, strict=True)
+            ]
+            for role in roles
+        }
+        return cls(keys, key_of, frozenset(tags.values()))
 
     def is_missing(self, rows: Rows, role: str) -> Array:
         return np.array([key is None for key in self.keys[role]], bool)[rows.text[role].codes]
@@ -77,19 +102,56 @@ class Vocabulary:
             if (key := self.keys[role][code]) is not None:
                 text = spellings[code].strip()
                 found.setdefault(key, {})[
-                    _ZERO_DECIMALS.sub("", text) if is_number(key) else text
+                    ZERO_DECIMALS.sub("", text) if is_number(key) else text
                 ] = None
         return {key: list(texts) for key, texts in found.items()}
 
-    def positions(self, rows: Rows, role: str, order: list[str]) -> Array:
-        position = {key: at for at, key in enumerate(order)}
-        moved = [ABSENT if key is None else position.get(key, ABSENT) for key in self.keys[role]]
-        return np.array(moved, np.int16)[rows.text[role].codes]
+    @property
+    def keys_but_tags(self) -> dict[str, list[str | None]]:
+        return {
+            role: [None if key in self.of_tags else key for key in keys]
+            for role, keys in self.keys.items()
+        }
+
+    def joined(self, spelt: Spelt) -> tuple[tuple[str, ...], ...]:
+        """The spellings of one class within one column."""
+        found = (t for own in spelt.values() for key, t in own.items() if key not in self.of_tags)
+        return tuple(sorted({tuple(sorted(texts)) for texts in found if texts[1:]}))
+
+    def joined_tags(self, spelt: Spelt) -> tuple[tuple[str, ...], ...]:
+        """The ways in which the same tags were listed, in either column."""
+        found = ({t for own in spelt.values() for t in own.get(key, ())} for key in self.of_tags)
+        return tuple(sorted(tuple(sorted(texts)) for texts in found if len(texts) > 1))
+
+
+def positions(codes: Array, keys: Sequence[str | None], order: Sequence[str]) -> Array:
+    """Of each row's class in that order. `keys` has the class of each code."""
+    position: dict[str | None, int] = {key: at for at, key in enumerate(order)}
+    return np.array([position.get(key, ABSENT) for key in keys], np.int16)[codes]
+
+
+def refuse_joined_codes(rows: Rows, joined: Sequence[Sequence[str]]) -> None:
+    """As sections or versions, 1.1 and 1.10 differ; 1 and 1.0 hardly do."""
+    for texts in joined if rows.spellings is None else ():
+        if any(map(_ENDS_IN_ZERO.fullmatch, texts)):
+            raise InputError(
+                _(
+                    "{labels} are equal as numbers, but may be different codes. Keep them apart "
+                    "with --spellings exact, or count them as one with --spellings join."
+                ),
+                "ambiguous_labels",
+                "spellings",
+                labels=listed(texts, 4),
+            )
 
 
 def in_order(keys: Collection[str]) -> list[str]:
     """Numbers by their value, then words."""
-    return sorted(keys, key=lambda key: (0, float(key), key) if is_number(key) else (1, 0, key))
+
+    def place(key: str) -> tuple[bool, float, str, str]:
+        return not is_number(key), float(key) if is_number(key) else 0, fold(key), key
+
+    return sorted(keys, key=place)
 
 
 def check_class_count(count: int) -> None:
