@@ -54,6 +54,7 @@ STUDIES = {
     "few-classes": classes.few_study,
     "many-classes": classes.many_study,
     "class-designs": classes.design_study,
+    "stray-answers": classes.stray_study,
 }
 
 warnings.simplefilter("ignore", ff.CautionWarning)

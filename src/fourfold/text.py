@@ -75,6 +75,12 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def exact_name(text: str) -> str:
+    """A name with its case and accents. Outer spaces and the Unicode form are no spelling."""
+    text = unicodedata.normalize("NFC", text.strip())
+    return text.lower() if text.lower() in ("true", "false") else text
+
+
 def printable(text: object, longest: int = 60) -> str:
     """One short line, with control characters spelled out."""
     shown = str(text)

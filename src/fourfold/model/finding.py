@@ -136,6 +136,8 @@ class Caution:
     only: frozenset[str] | None = None
     # Exactly the slices that it is about. None is all the cases, and every part of them.
     slices: frozenset[Slice] | None = None
+    # The name of its words, where a question has its own for this code.
+    wording: str | None = None
 
     @property
     def undermines(self) -> bool:

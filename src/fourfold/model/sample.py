@@ -26,6 +26,8 @@ class Dimension:
     levels: tuple[str | None, ...]
     # If its levels are periods.
     calendar: Calendar | None = None
+    # The spellings that were taken for one level.
+    joined: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True)

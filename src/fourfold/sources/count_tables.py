@@ -30,7 +30,9 @@ def by_rank(records: Iterable[Sequence[Any]], source: str) -> Iterator[Placed]:
 def read_count_table(
     records: Iterable[Placed], header: Header, request: Request, source: str
 ) -> Rows:
-    if given := [keyword for keyword, value in asdict(request.labels).items() if value]:
+    # Its groups and studies have spellings all the same.
+    of_labels = asdict(request.labels) | {"spellings": None}
+    if given := [keyword for keyword, value in of_labels.items() if value]:
         raise InputError(
             _("{source} is a table of counts: it has no labels for --positive and the like."),
             "idle_option",

@@ -40,6 +40,7 @@ def read(data: Any, request: Request, truth_file: Any = None) -> Rows:
         )
     if rows.table:
         refuse_total_among_tables(rows.table, rows.numbers["count"].reshape(-1, 4))
+    rows.spellings = request.labels.spellings
     return on_the_grid(rows, request)
 
 

@@ -147,6 +147,12 @@ class Rows:
     orders: dict[str, list[str]] = field(default_factory=dict)
     # If a case had a row for each classifier: the names of those rows' columns.
     long_form: dict[str, str] | None = None
+    # Whether names that differ only in case or accents are one ("join") or not ("exact"), if said.
+    spellings: str | None = None
+
+    @property
+    def exact(self) -> bool:
+        return self.spellings == "exact"
 
     def __len__(self) -> int:
         columns = [*(column.codes for column in self.text.values()), *self.numbers.values()]

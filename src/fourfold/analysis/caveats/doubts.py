@@ -10,6 +10,7 @@ import numpy as np
 
 from fourfold.analysis.caveats.abstention import abstention
 from fourfold.analysis.caveats.disagreement import disagreeing_rows
+from fourfold.analysis.caveats.joined_groups import joined_groups
 from fourfold.analysis.caveats.miscalibration import miscalibration
 from fourfold.analysis.caveats.repeated_cases import repeated_groups, repeated_rows
 from fourfold.analysis.caveats.skewed_costs import skewed_costs
@@ -39,7 +40,7 @@ _JUST_ABOVE_A_HALF, _CROWD = 0.55, 6
 def examined(sample: Sample, settings: Settings) -> Study:
     study = Study.of(sample, settings)
     found = list(repeated_rows(study)) or list(disagreeing_rows(sample))
-    found += repeated_groups(study)
+    found += [*repeated_groups(study), *joined_groups(sample)]
     if sample.unlabelled or sample.strata:
         from fourfold.analysis.caveats.uneven_labels import uneven_labels
 

@@ -1,7 +1,7 @@
 """From the data and options of `evaluate_classes` to a sample."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -26,6 +26,7 @@ from fourfold.sources.tallying.classes.several_labels import (
     Matrix,
     is_matrix,
     reduced_to_label_sets,
+    with_every_gap_left_out,
 )
 from fourfold.sources.tallying.classes.vocabulary import check_class_count
 from fourfold.text import spell
@@ -98,13 +99,19 @@ def _read(
 
 
 def _classes_of(
-    scores: Scores, truth: Any, data: Any, name: str, names: list[str], true: dict[str, list[str]]
+    scores: Scores,
+    truth: Any,
+    data: Any,
+    name: str,
+    names: list[str],
+    true: dict[str, list[str]],
+    key_of: Callable[[str], str],
 ) -> list[str]:
     if not names:
         return []
     first = scores.columns[0]
     if isinstance(first, str | int) or scores.names or scores.classes[0] is not None:
-        return classes_of(names, scores.classes, true)
+        return classes_of(names, scores.classes, true, key_of)
     if len(names) != len(true) or any(texts[1:] for texts in true.values()):
         raise InputError(
             _(
@@ -153,4 +160,7 @@ def _several_labels(
     own = {"truth": truth.columns[0], "pred": pred.columns[0]}
     own[ROW_NUMBERS] = np.arange(len(own["truth"]))
     marks = truth.marks("truth"), pred.marks("pred")
-    return reduced_to_label_sets(_read(data, keywords, settings, scores, own), labels, *marks)
+    sample = reduced_to_label_sets(_read(data, keywords, settings, scores, own), labels, *marks)
+    # A row that lacks only some labels is used, but is as much a gap for --missing and for rules.
+    checked(with_every_gap_left_out(sample), settings)
+    return sample

@@ -15,12 +15,12 @@ from fourfold.report.sections.wordings import wording_of
 from fourfold.text import listed
 
 # These cannot be told from sound data, so they only advise, but before the totals.
-_BEFORE = ("groups_may_repeat_cases", "spellings_joined")
+_BEFORE = ("groups_may_repeat_cases", "spellings_joined", "tags_joined", "labels_missing")
 _MOST_ALIKE = 2
 
 
 def message_of(caution: Caution) -> str:
-    message = wording_of(caution.code)(**caution.values)
+    message = wording_of(caution.wording or caution.code)(**caution.values)
     return about(caution.classifier, message) if caution.classifier else message
 
 

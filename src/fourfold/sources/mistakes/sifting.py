@@ -13,8 +13,7 @@ from fourfold.model.kinds.mistaken import Mistaken
 from fourfold.model.ledger import Ledger
 from fourfold.model.sample import Sample, Slice
 from fourfold.options.slots import SLOTS
-from fourfold.sources.cells.labels import Meaning
-from fourfold.sources.cells.spelling import label_key
+from fourfold.sources.cells.labels import Meaning, keys_under
 from fourfold.sources.dimensions import ordered_levels
 from fourfold.sources.joining import ids
 from fourfold.sources.joining.in_memory import by_id
@@ -86,8 +85,9 @@ class Sieve:
     def _meanings(self, role: str, spellings: list[str]) -> dict[str, Meaning]:
         """A label that the ledger lacks is in a row that counts for nothing, or is new."""
         listed: Mapping[Meaning, tuple[str, ...]] = vars(self.ledger.labels[role])  # type: ignore[assignment]
-        known = {label_key(text): meaning for meaning, texts in listed.items() for text in texts}
-        return {text: known.get(label_key(text), "missing") for text in spellings}
+        key_of = keys_under(self.origin.request.labels)
+        known = {key_of(text): meaning for meaning, texts in listed.items() for text in texts}
+        return {text: known.get(key_of(text), "missing") for text in spellings}
 
     @cached_property
     def _splitting(self) -> list[str]:
@@ -109,7 +109,8 @@ class Sieve:
             # Beside all the levels, a spelling falls under the one that it did before.
             known = [level or "" for level in dimension.levels]
             together = np.r_[np.arange(len(known)), codes[entries].astype(np.intp) + len(known)]
-            levels = ordered_levels(together, [*known, *spellings], None)[0]
+            exact = self.origin.request.labels.spellings == "exact"
+            levels = ordered_levels(together, [*known, *spellings], None, exact=exact)[0]
             entries = entries[levels[len(known) :] == levels[at]]
         return entries
 

@@ -60,7 +60,7 @@ def amounts_of(
     # A study is a slice too, and gets its code from that.
     for role in (role for role in UNITS if role in rows.text and role != "study"):
         codes, spellings = rows.text[role]
-        columns[role], levels = ordered_levels(codes[chosen], spellings, None)
+        columns[role], levels = ordered_levels(codes[chosen], spellings, None, exact=rows.exact)
         gaps = np.array([is_gap(level) for level in levels])
         refuse_gaps(rows, role, gaps[columns[role]], chosen)
         if role == "repeat":

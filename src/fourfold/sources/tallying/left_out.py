@@ -31,7 +31,7 @@ def cases_left_out(
         columns["cost"] = np.ones(len(entries))
         for role, concerned in (("cost_fn_column", truth), ("cost_fp_column", ~truth)):
             if role in rows.numbers and not np.isnan(amounts := rows.numbers[role]).all():
-                filled = np.nan_to_num(amounts[entries], nan=np.nanmean(amounts))
+                filled = np.nan_to_num(amounts[entries], nan=float(np.nanmean(amounts)))
                 columns["cost"] = np.where(concerned, filled, columns["cost"])
     return Cases(**columns, **_units(rows, entries, kept, used.columns()))
 
@@ -49,7 +49,8 @@ def _units(rows: Rows, entries: Array, kept: Array, used: Mapping[str, Array]) -
     columns = {}
     for role in (role for role in UNITS if role in used and role != "study"):
         codes, spellings = rows.text[role]
-        level, levels = ordered_levels(np.r_[codes[kept], codes[entries]], spellings, None)
+        both = np.r_[codes[kept], codes[entries]]
+        level, levels = ordered_levels(both, spellings, None, exact=rows.exact)
         code = np.full(len(levels), -1, used[role].dtype)
         code[level[: len(used[role])]] = used[role]
         code[code < 0] = code.max() + 1 + np.arange(np.count_nonzero(code < 0))

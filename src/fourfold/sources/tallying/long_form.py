@@ -25,7 +25,7 @@ def widened(rows: Rows) -> Rows:
     ids = [role for role in rows.text if keyword_of(role) == "id"]
     for role in (*ids, "classifier"):
         _refuse_blanks(rows, role)
-    classifier, names = ordered_levels(*rows.text["classifier"], rows.repeats)
+    classifier, names = ordered_levels(*rows.text["classifier"], rows.repeats, exact=rows.exact)
     check_classifier_count(len(names))
     case = _cases(rows, [*ids, *rows.text.keys() & {"repeat"}])
     entry = np.full((len(names), case.max() + 1), -1)
@@ -43,7 +43,7 @@ def widened(rows: Rows) -> Rows:
             id=_shown(rows, ids, again),
             name=quoted(names[classifier[again.argmax()]]),
         )
-    wide = Rows({}, {}, {}, files=rows.files, orders=rows.orders)
+    wide = Rows({}, {}, {}, files=rows.files, orders=rows.orders, spellings=rows.spellings)
     for role in rows.names:
         if role in _ANSWERS:
             for position, name in enumerate(names):
@@ -83,7 +83,7 @@ def _agreed(rows: Rows, role: str, case: Array, ids: list[str]) -> Array:
             values = Coded.of(keys).codes[codes]
             filled = np.array([key not in MISSING for key in keys])[codes]
         else:
-            values = ordered_levels(codes, spellings, None)[0]
+            values = ordered_levels(codes, spellings, None, exact=rows.exact)[0]
             filled = np.array([bool(text.strip()) for text in spellings])[codes]
     entry = np.zeros(case.max() + 1, np.intp)
     entry[case] = np.arange(len(rows))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -28,6 +29,11 @@ from fourfold.sources.request import (
 from fourfold.sources.rows import Rows
 from fourfold.sources.tallying.accounting import ledger_of
 from fourfold.sources.tallying.amounts import amounts_of, cases_per_entry, real_entries
+from fourfold.sources.tallying.joined_spellings import (
+    check_groups,
+    check_named_classes,
+    yes_no_outcomes,
+)
 from fourfold.sources.tallying.left_out import cases_left_out, counted_once
 from fourfold.sources.tallying.slicing import slices_of, with_strata
 from fourfold.stats.threads import by_blocks
@@ -76,6 +82,8 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
         unlabelled = no_truth & ~no_answer & (True if real is None else real)
     split_by = "study" if "study" in rows.text else "by"
     slices, slice_of = slices_of(rows, split_by, known, request, also=unlabelled)
+    check_named_classes(rows, request.labels, meanings, real, count)
+    check_groups(rows, real, count, partial(yes_no_outcomes, true_class, columns))
     cases = Cases(
         truth, **amounts, count=None if count is None else count[chosen], labelled=labelled
     )

@@ -10,7 +10,7 @@ from fourfold.model.confusion import Array
 from fourfold.model.labelling import Stratum
 from fourfold.model.sample import Dimension, Sample, Slice
 from fourfold.sources.cells.spelling import NO_ROW
-from fourfold.sources.dimensions import check_study_count, cross, ordered_levels
+from fourfold.sources.dimensions import check_study_count, cross, joined_names, ordered_levels
 from fourfold.sources.request import (
     SPLITTING,
     Request,
@@ -96,5 +96,6 @@ def _dimension(
 
         return periods_of(name, codes, spellings, request)
     repeats = None if rows.repeats is None else rows.repeats[known]
-    codes, levels = ordered_levels(codes, spellings, repeats, rows.orders.get(role, ()))
-    return codes, Dimension(name, tuple(levels))
+    joined = () if rows.exact else joined_names(codes, spellings)
+    codes, levels = ordered_levels(codes, spellings, repeats, rows.orders.get(role, ()), rows.exact)
+    return codes, Dimension(name, tuple(levels), joined=joined)

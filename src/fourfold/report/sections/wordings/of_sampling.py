@@ -142,12 +142,7 @@ def rows_disagree(metrics: Sequence[str], grouped: bool) -> str:
 
 
 @wording
-def groups_may_repeat_cases(tables: bool, classes: bool = False) -> str:
-    if classes:
-        return _(
-            "Every group has as many cases of each class. If they are the same cases, name the "
-            "column of cases with --cluster, or the intervals will be too narrow."
-        )
+def groups_may_repeat_cases(tables: bool) -> str:
     if tables:
         return _(
             "Every group has the same numbers of positives and negatives. If they are the same "

@@ -123,14 +123,6 @@ def score_reversed(name: str | None) -> str:
 
 
 @wording
-def threshold_out_of_reach() -> str:
-    return _(
-        "All the scores are from 0 to 1, so none reaches the threshold. A percentage needs "
-        "its sign, as in --threshold 50%."
-    )
-
-
-@wording
 def no_threshold(slot: Slot) -> str:
     if slot.is_numbered:
         return _(
