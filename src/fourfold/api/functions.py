@@ -60,7 +60,7 @@ def evaluate(
     """
     keywords = {"truth": truth, "pred": pred, "score": score, **options}
     settings = _settings(keywords)
-    return Evaluation(with_mistakes(warned(Evaluate.of(load(data, keywords, settings), settings))))
+    return Evaluation(with_mistakes(warned(Evaluate.of(*load(data, keywords, settings)))))
 
 
 @with_options
@@ -127,7 +127,7 @@ def choose_threshold(
     keywords = {"truth": truth, "score": score, **options}
     settings = _settings(keywords, "choose_threshold")
     ChooseThreshold.check(settings)
-    sample = load(data, keywords, settings, scores_only=True)
+    sample, settings = load(data, keywords, settings, scores_only=True)
     return ThresholdChoice(with_mistakes(warned(ChooseThreshold.of(sample, settings))))
 
 
@@ -153,7 +153,7 @@ def compare(
     keywords |= {"baseline": baseline, "baseline_score": baseline_score, **options}
     settings = _settings(keywords, "compare")
     Compare.check(settings)
-    return Comparison(with_mistakes(warned(Compare.of(load(data, keywords, settings), settings))))
+    return Comparison(with_mistakes(warned(Compare.of(*load(data, keywords, settings)))))
 
 
 @with_options

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Unpack, cast
 
-from fourfold.analysis.asked import asked
+from fourfold.analysis.asked import Asked, asked
 from fourfold.analysis.questions.rank import Rank, Ranked
 from fourfold.analysis.rules import check_priorities
 from fourfold.api import loading
@@ -20,10 +20,10 @@ from fourfold.model.sample import Key, Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.checking import settings_of
-from fourfold.options.slots import numbered
-from fourfold.sources.read import read
-from fourfold.sources.request import SCORES, check_classifier_count, role_of
-from fourfold.sources.rows import on_the_threshold
+from fourfold.options.slots import Slot, numbered
+from fourfold.sources.request import SCORES, Request, check_classifier_count, keyword_of, role_of
+from fourfold.sources.rows import Rows, on_the_threshold
+from fourfold.sources.sampling import sampled
 from fourfold.sources.tallying.long_form import widened
 from fourfold.sources.tallying.reduction import reduced
 
@@ -118,10 +118,10 @@ def rank(
     settings = settings_of(keywords, "rank")
     check_priorities(settings)
     Rank.check(settings)
-    return Leaderboard(warned(Rank.of(_load(data, keywords, settings), settings)))
+    return Leaderboard(warned(Rank.of(*_load(data, keywords, settings))))
 
 
-def _load(data: Any, keywords: Mapping[str, Any], settings: Settings) -> Sample:
+def _load(data: Any, keywords: Mapping[str, Any], settings: Settings) -> tuple[Sample, Settings]:
     columns, names = loading.named_columns(data, keywords, settings, without=_ANSWERS)
     given = {keyword: keywords[keyword] for keyword in _ANSWERS if keyword in settings.given}
     is_long, has_data = opt.CLASSIFIER in settings, data is not None
@@ -133,17 +133,29 @@ def _load(data: Any, keywords: Mapping[str, Any], settings: Settings) -> Sample:
     request = loading.request_of(columns, settings, answers=_ANSWERS * is_long)
     if not is_long:
         request = replace(request, thresholds=_thresholds(settings, names))
-    rows = read(data, request, settings[opt.TRUTH_FILE])
-    rows.names |= names
-    if is_long:
-        rows = widened(rows)
-        on_the_threshold(rows, replace(request, thresholds=_thresholds(settings, rows.names)))
-    return loading.checked(reduced(rows, request, loading.excludes_unclear(settings)), settings)
+
+    def to_sample(rows: Rows, as_read: Request) -> Sample:
+        if not is_long:
+            loading.check_sides(as_read, rows.names, _wishes(settings, names))
+        rows.names |= names
+        if is_long:
+            rows = widened(rows)
+            on_the_threshold(rows, replace(as_read, thresholds=_thresholds(settings, rows.names)))
+        return reduced(rows, as_read, loading.excludes_unclear(settings))
+
+    return loading.checked(sampled(data, request, settings[opt.TRUTH_FILE], to_sample), settings)
+
+
+def _wishes(settings: Settings, names: Mapping[str, str]) -> dict[Slot, Asked]:
+    slots = {
+        role: numbered(role.partition(":")[2]) for role in names if keyword_of(role) in _ANSWERS
+    }
+    scores = {slots[role]: names[role] for role in SCORES.among(names)}
+    return asked(settings, scores, list(dict.fromkeys(slots.values())))
 
 
 def _thresholds(settings: Settings, names: Mapping[str, str]) -> dict[str, float]:
-    scores = {numbered(role.partition(":")[2]): names[role] for role in SCORES.among(names)}
-    return loading.thresholds_of(asked(settings, scores, list(scores)))
+    return loading.thresholds_of(_wishes(settings, names))
 
 
 def _lone(keyword: str, column: Any, has_data: bool) -> Any:

@@ -14,19 +14,22 @@ from fourfold.model.ledger import Ledger, LeftOut
 from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.options.checking import idle_without, recorded
+from fourfold.options.checking import declined, idle_without, recorded, with_columns
 from fourfold.options.parsers import several
 from fourfold.options.slots import SLOTS, Slot, slot_named
 from fourfold.sources.mistakes.origin import Origin
-from fourfold.sources.read import read
 from fourfold.sources.request import CROSSED, LabelRules, Reading, Request, role_of
 from fourfold.sources.rows import Rows
+from fourfold.sources.sampling import sampled
 from fourfold.sources.score_grid import ScoreGrid
+from fourfold.sources.sides import refuse_one_column_twice
 from fourfold.sources.tallying.reduction import reduced
 from fourfold.text import fold, listed, quoted
 
 T = TypeVar("T", LabelRules, Reading)
 S = TypeVar("S", bound=Sample)
+
+_GUESSED = frozenset({opt.COUNT.name, opt.CLUSTER.name})
 
 
 def load(
@@ -36,8 +39,11 @@ def load(
     scores_only: bool = False,
     reduce: Callable[[Rows, Request, bool], Sample] = reduced,
     **more: Any,
-) -> Sample:
-    """`more` is the rest of the `Request`."""
+) -> tuple[Sample, Settings]:
+    """The sample, and the settings with the columns that were guessed.
+
+    `more` is the rest of the `Request`.
+    """
     columns, names = named_columns(data, keywords, settings)
     wishes = asked(settings, _score_names(columns))
     thresholds = thresholds_of(wishes)
@@ -57,13 +63,25 @@ def load(
         from fourfold.api.mistakes.listing import check_ahead
 
         check_ahead(data, columns, settings)
-    rows = read(data, request, settings[opt.TRUTH_FILE])
-    rows.names |= names
-    sample = reduce(rows, request, excludes_unclear(settings) and not scores_only)
-    if reduce is reduced:
-        origin = Origin.of(data, request, settings[opt.TRUTH_FILE], rows.names)
-        sample = replace(sample, origin=origin)
-    return checked(sample, settings)
+
+    def to_sample(rows: Rows, as_read: Request) -> Sample:
+        check_sides(as_read, rows.names, wishes)
+        rows.names |= names
+        sample = reduce(rows, as_read, excludes_unclear(settings) and not scores_only)
+        if reduce is not reduced:
+            return sample
+        origin = Origin.of(data, as_read, settings[opt.TRUTH_FILE], rows.names)
+        return replace(sample, origin=origin)
+
+    return checked(sampled(data, request, settings[opt.TRUTH_FILE], to_sample), settings)
+
+
+def check_sides(request: Request, names: Mapping[str, str], wishes: Mapping[Slot, Asked]) -> None:
+    cuts = {}
+    for slot, wish in wishes.items():
+        by_default = wish.threshold is None and slot.pred not in names
+        cuts[slot] = 0.5 if by_default else wish.threshold, wish.lower_is_positive
+    refuse_one_column_twice(request, names, cuts)
 
 
 def named_columns(
@@ -95,6 +113,7 @@ def request_of(columns: Mapping[str, Any], settings: Settings, **more: Any) -> R
         period=settings[opt.PERIOD] or "day",
         timezone=settings[opt.TIMEZONE],
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
+        declined=declined(settings),
         **more,
     )
 
@@ -108,12 +127,14 @@ def excludes_unclear(settings: Settings) -> bool:
     return settings[opt.INDETERMINATE_AS] in (None, "exclude")
 
 
-def checked(sample: S, settings: Settings) -> S:
+def checked(sample: S, settings: Settings) -> tuple[S, Settings]:
     """With the options that it was read under, once none is idle and no gap lets a rule pass."""
     assert sample.ledger
+    settings = with_columns(settings, sample.ledger.columns.keys() & _GUESSED)
     _refuse_idle_options(sample, sample.ledger, settings)
     _refuse_gaps(sample.ledger.left_out, settings)
-    return replace(sample, ledger=replace(sample.ledger, options=recorded(settings, "input")))
+    options = dict.fromkeys(sorted(declined(settings)), opt.NONE[0]) | recorded(settings, "input")
+    return replace(sample, ledger=replace(sample.ledger, options=options)), settings
 
 
 def check_names(settings: Settings, *samples: Sample) -> None:

@@ -72,6 +72,14 @@ class PastLimits:
 
 
 @dataclass(frozen=True)
+class Guessed:
+    """The columns that no option named, and that were taken for what their names say."""
+
+    options: Annotated[tuple[str, ...], "count, cluster or both; `columns` has their names."]
+    people: Annotated[int | None, "For a cluster: how many the cases come from."] = None
+
+
+@dataclass(frozen=True)
 class Ledger(Account):
     """Whatever depends on the source. rows = used + all of left_out."""
 
@@ -82,6 +90,7 @@ class Ledger(Account):
     long_form: Annotated[bool, "A case had a row for each classifier; those count as one."] = False
     truth_in: Annotated[str | None, "For a printed table: rows or columns."] = None
     join: Join | None = None
+    guessed: Guessed | None = None
     labels: Mapping[str, Spellings] = field(default_factory=dict)
     censored: Mapping[str, PastLimits] = field(default_factory=dict)
     options: Annotated[Mapping[str, Any], "Those given about labels and reading."] = field(

@@ -1,6 +1,6 @@
 """From the keywords of a call to its settings, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from fourfold.errors import InputError, option
@@ -9,6 +9,7 @@ from fourfold.model.estimate import Confidence
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.options.commands import as_taken_by
+from fourfold.text import fold
 
 
 def given(keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -24,6 +25,9 @@ def given(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 def settings_of(keywords: Mapping[str, Any], function: str | None = None) -> Settings:
     keywords = given(keywords)
+    # These are as if not given, until the data prove to have a column of that name.
+    nones = {name: opt.NONE[0] for name in keywords if _is_none(name, keywords[name])}
+    keywords = {name: value for name, value in keywords.items() if name not in nones}
     options = [
         as_taken_by(function, each) for name, each in opt.OPTIONS.items() if name in keywords
     ]
@@ -38,7 +42,32 @@ def settings_of(keywords: Mapping[str, Any], function: str | None = None) -> Set
             raise conflict("vocabulary agreement", keyword)
     if opt.INDETERMINATE.name in values:
         values.setdefault(opt.INDETERMINATE_AS.name, "exclude")
-    return Settings(values, frozenset(keywords))
+    return Settings(values | nones, frozenset(keywords))
+
+
+def _is_none(name: str, value: Any) -> bool:
+    takes_none = name in opt.OPTIONS and opt.OPTIONS[name].words == opt.NONE
+    return takes_none and isinstance(value, str) and fold(value) in opt.NONE
+
+
+def declined(settings: Settings) -> frozenset[str]:
+    """The options about columns that were given as `none`."""
+    return frozenset(n for n, v in settings.values.items() if _is_none(n, v)) - settings.given
+
+
+def says_independent(settings: Settings) -> bool:
+    """Whether the user said, with `--cluster none`, that the rows are independent."""
+    return opt.CLUSTER.name in declined(settings)
+
+
+def with_columns(settings: Settings, keywords: Iterable[str]) -> Settings:
+    """As if those options had named their columns."""
+    added = frozenset(keywords) - settings.given
+    for name in sorted(settings.given):
+        for other in sorted(added.intersection(opt.OPTIONS[name].excludes)):
+            raise conflict(name, other)
+    values = {name: value for name, value in settings.values.items() if name not in added}
+    return Settings(values, settings.given | added)
 
 
 def idle_without(keyword: str, *others: str) -> InputError:

@@ -23,6 +23,9 @@ _COUNTED = _ANY_ROWS + _COUNTS
 _ANY_CASES = _COUNTED + _PUBLISHED
 _ALL = _ANY_CASES + _PLAN
 
+# In place of a column that would otherwise be guessed.
+NONE = ("none",)
+
 _LABEL, _SHARE, _NUMBER, _RULE = N_("LABEL"), N_("SHARE"), N_("NUMBER"), N_("RULE")
 
 _counts = Panel(N_("Four counts, instead of a file"), {"functions": _COUNTS + _RATE})
@@ -94,12 +97,15 @@ BASELINE = _columns.column(
 BASELINE_SCORE = _columns.column(
     "baseline_score", N_("The scores to compare with."), functions=_COMPARE
 )
-COUNT = _columns.column("count", N_("How many cases each row stands for."))
+COUNT = _columns.column("count", N_("How many cases each row stands for, or none."), words=NONE)
 WEIGHT = _columns.column(
     "weight", N_("Sampling weight: 50 if 1 case in 50 was checked."), design="weighted"
 )
 CLUSTER = _columns.column(
-    "cluster", N_("The patient, or other unit whose rows are alike."), design="clustered"
+    "cluster",
+    N_("The patient or other unit whose rows are alike, or none."),
+    words=NONE,
+    design="clustered",
 )
 FOLD = _columns.column(
     "fold",

@@ -9,7 +9,15 @@ from fourfold.errors import InputError, option, suggestion
 from fourfold.i18n import _
 from fourfold.sources.cells.numbers import split_sign
 from fourfold.sources.cells.spelling import KNOWN, is_number, label_key
-from fourfold.sources.request import PREDICTIONS, SCORES, SPLITTING, Request, keyword_of
+from fourfold.sources.request import (
+    PREDICTIONS,
+    SCORES,
+    SPLITTING,
+    UNITS,
+    Match,
+    Request,
+    keyword_of,
+)
 from fourfold.text import closest, fold, listed, quoted
 
 CONVENTIONAL = {
@@ -85,6 +93,8 @@ def match_header(
                 name=quoted(header.picked[role]),
                 option=option(keyword_of(role)),
             )
+    if request.matches is not None:
+        request.matches.append(Match(request, names, header.picked))
     return header
 
 
@@ -172,7 +182,7 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
     if request.answers and {"pred", "score"}.isdisjoint(map(keyword_of, named)):
         answers = {role: found for role in request.answers if (found := conventional(role))}
         guessed |= answers or {request.answers[0]: []}
-    only_groups = all(keyword_of(role) in (*SPLITTING, "fold", "repeat") for role in named)
+    only_groups = all(keyword_of(role) in (*SPLITTING, *UNITS) for role in named)
     if only_groups and "pred" in request.answers and not all(guessed.values()):
         counts = {cell: among(choices) for cell, choices in COUNT_NAMES.items()}
         if all(counts.values()):

@@ -3,9 +3,9 @@
 A column's *role* is the keyword that names it: `truth`, `pred`, `weight`, and so on.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -108,3 +108,15 @@ class Request:
     keeps_unlabelled: bool = False
     # Whether the labels are any classes, rather than positive or negative.
     of_classes: bool = False
+    # The roles that no column may be taken for unasked.
+    declined: frozenset[str] = frozenset()
+    # Gains each header that has the wanted columns, whichever reader finds it.
+    matches: "list[Match] | None" = None
+
+
+class Match(NamedTuple):
+    """A header's names, and those that a request picked, by role."""
+
+    request: Request
+    names: Sequence[str]
+    picked: Mapping[str, str]

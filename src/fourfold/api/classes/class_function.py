@@ -58,4 +58,4 @@ def evaluate_classes(
     keywords = {"truth": truth, "pred": pred, "score": score, **options}
     settings = settings_of(keywords, "evaluate_classes")
     check_rules(settings)
-    return ClassEvaluation(warned(Classify.of(load_classes(data, keywords, settings), settings)))
+    return ClassEvaluation(warned(Classify.of(*load_classes(data, keywords, settings))))

@@ -15,10 +15,10 @@ from fourfold.model.kinds.classes import ClassSample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.sources.cells.spelling import is_number, label_key
-from fourfold.sources.read import read
 from fourfold.sources.readers.arrays import as_array
-from fourfold.sources.request import role_of
+from fourfold.sources.request import Request, role_of
 from fourfold.sources.rows import Rows
+from fourfold.sources.sampling import sampled
 from fourfold.sources.tallying.classes.class_reduction import reduced_to_classes
 from fourfold.sources.tallying.classes.score_columns import classes_of
 from fourfold.sources.tallying.classes.several_labels import (
@@ -44,7 +44,9 @@ class Scores(NamedTuple):
     names: list[str] | None = None
 
 
-def load_classes(data: Any, keywords: Mapping[str, Any], settings: Settings) -> ClassSample:
+def load_classes(
+    data: Any, keywords: Mapping[str, Any], settings: Settings
+) -> tuple[ClassSample, Settings]:
     scores = _scores(keywords["score"]) if opt.SCORE in settings else Scores([], [])
     check_class_count(len(scores.columns))
     if is_matrix(keywords["truth"]):
@@ -53,11 +55,14 @@ def load_classes(data: Any, keywords: Mapping[str, Any], settings: Settings) -> 
         message = _("--pred is a matrix. If it has a score for each class, pass it as --score.")
         raise InputError(message, "bad_column", "score")
     else:
-        rows = _read(data, keywords, settings, scores, {})
         stated = [label for label in (*scores.classes, *(scores.names or ())) if label is not None]
         codes = settings[opt.MISSING_VALUE]
-        of_scores = partial(_classes_of, scores, keywords["truth"], data, rows.names["truth"])
-        sample = reduced_to_classes(rows, codes, (*settings[opt.KEEP_LABEL], *stated), of_scores)
+
+        def reduce(rows: Rows) -> ClassSample:
+            of_scores = partial(_classes_of, scores, keywords["truth"], data, rows.names["truth"])
+            return reduced_to_classes(rows, codes, (*settings[opt.KEEP_LABEL], *stated), of_scores)
+
+        sample = _sampled(data, keywords, settings, scores, {}, reduce)
     return checked(sample, settings)
 
 
@@ -82,20 +87,28 @@ def _scores(score: Any) -> Scores:
     return Scores([each[-1] for each in parts], [each[0] if each[1:] else None for each in parts])
 
 
-def _read(
-    data: Any, keywords: Mapping[str, Any], settings: Settings, scores: Scores, own: dict[str, Any]
-) -> Rows:
+def _sampled(
+    data: Any,
+    keywords: Mapping[str, Any],
+    settings: Settings,
+    scores: Scores,
+    own: dict[str, Any],
+    reduce: Callable[[Rows], ClassSample],
+) -> ClassSample:
     columns, names = named_columns(data, keywords, settings, without=["score"])
     columns |= {role_of("score", at): column for at, column in enumerate(scores.columns)}
     request = request_of(columns | own, settings, of_classes=True)
-    rows = read(data, request, settings[opt.TRUTH_FILE])
-    rows.names |= names
     for at, column in enumerate(scores.columns):
         if not isinstance(column, str | int):
-            rows.names[role_of("score", at)] = (
+            names[role_of("score", at)] = (
                 scores.names[at] if scores.names else f"score[{scores.classes[at] or at}]"
             )
-    return rows
+
+    def to_sample(rows: Rows, _request: Request) -> ClassSample:
+        rows.names |= names
+        return reduce(rows)
+
+    return sampled(data, request, settings[opt.TRUTH_FILE], to_sample)
 
 
 def _classes_of(
@@ -160,7 +173,11 @@ def _several_labels(
     own = {"truth": truth.columns[0], "pred": pred.columns[0]}
     own[ROW_NUMBERS] = np.arange(len(own["truth"]))
     marks = truth.marks("truth"), pred.marks("pred")
-    sample = reduced_to_label_sets(_read(data, keywords, settings, scores, own), labels, *marks)
+
+    def reduce(rows: Rows) -> ClassSample:
+        return reduced_to_label_sets(rows, labels, *marks)
+
+    sample = _sampled(data, keywords, settings, scores, own, reduce)
     # A row that lacks only some labels is used, but is as much a gap for --missing and for rules.
     checked(with_every_gap_left_out(sample), settings)
     return sample

@@ -79,7 +79,7 @@ def cases_of(
         return Study.of(Sample.of_counts(counts, SLOTS[0].name), plain)
     source = keywords.get("validation")
     settings = _like_the_validation(settings, validation, has_rows(source))
-    sample = _loaded(dict(keywords), data, settings, validation)
+    sample, settings = _loaded(dict(keywords), data, settings, validation)
     settings = as_read(settings, sample)
     sample = with_thresholds(sample, settings)
     classifier = sample.classifiers[0]
@@ -95,11 +95,14 @@ def cases_of(
     return Study.of(sample, settings)
 
 
-def _loaded(keywords: dict[str, Any], data: Any, settings: Settings, validation: Study) -> Sample:
+def _loaded(
+    keywords: dict[str, Any], data: Any, settings: Settings, validation: Study
+) -> tuple[Sample, Settings]:
     source, ledger = keywords.get("validation"), validation.sample.ledger
     optional = set() if "truth" in keywords and not has_rows(source) else {"truth"}
     if has_rows(source) and ledger:
-        optional |= SHARED_COLUMNS & ledger.columns.keys()
+        guessed = ledger.guessed.options if ledger.guessed else ()
+        optional |= SHARED_COLUMNS.intersection(ledger.columns).difference(guessed)
     # Several files must all have the same columns, so none is looked for in passing.
     several = len(files_of(data)) > 1
     if "truth" in optional and (several or data is None):

@@ -82,7 +82,7 @@ def _read(source: Any, keywords: Mapping[str, Any], data: Any) -> Study:
     settings = settings_of(own)
     alone = data is None or isinstance(source, list | tuple)
     try:
-        sample = load(
+        sample, settings = load(
             source,
             own,
             settings,

@@ -79,19 +79,13 @@ def left_out_sentence(ledger: Ledger) -> str:
 
 
 def left_out_section(found: ReadFindings) -> Section:
-    blocks = left_out_blocks(found.ledger, found.may_lack_counts) if found.ledger else []
+    blocks = left_out_blocks(found.ledger) if found.ledger else []
     return Section("left-out", "", blocks)
 
 
-def left_out_blocks(ledger: Ledger, may_lack_counts: bool = False) -> list[Sentence]:
+def left_out_blocks(ledger: Ledger) -> list[Sentence]:
     blocks = [Sentence(left_out_sentence(ledger), "open")] if ledger.lost else []
-    # Not a caution, since those are the same whatever the source.
-    if may_lack_counts:
-        hint = _(
-            "The four cells have as many rows each. If a column says how many cases a row "
-            "stands for, name it with --count."
-        )
-        blocks.append(Sentence(hint, "open"))
+    blocks += map(Sentence, _guesses(ledger))
     for role, labels in ledger.labels.items():
         if labels.may_be_tick_boxes and ledger.lost:
             hint = _(
@@ -101,6 +95,29 @@ def left_out_blocks(ledger: Ledger, may_lack_counts: bool = False) -> list[Sente
             flag = option("negative" if role == "truth" else "pred_negative")
             blocks.append(Sentence(hint.format(option=flag)))
     return blocks
+
+
+def _guesses(ledger: Ledger) -> Iterator[str]:
+    if not (guessed := ledger.guessed):
+        return
+    if "count" in guessed.options:
+        yield _(
+            "Column {name} was taken for the number that each row stands for. If it is not, give "
+            "--count none."
+        ).format(name=quoted(ledger.columns["count"]))
+    if guessed.people is not None:
+        account = ledger.cases or ledger
+        yield ngettext(
+            "These {results} results come from {n} person (column {name}), and the intervals allow "
+            "for that. If the results are independent, give --cluster none.",
+            "These {results} results come from {n} people (column {name}), and the intervals allow "
+            "for that. If the results are independent, give --cluster none.",
+            guessed.people,
+        ).format(
+            results=count(account.used + account.left_out.indeterminate),
+            n=count(guessed.people),
+            name=quoted(ledger.columns["cluster"]),
+        )
 
 
 def input_section(found: ReadFindings) -> Section:

@@ -1,0 +1,1 @@
+"""The columns that no option names, where they change what the named ones mean."""

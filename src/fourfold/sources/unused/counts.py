@@ -1,0 +1,163 @@
+"""An unused column that may say how many cases each row stands for."""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
+
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.numerals import numeral
+from fourfold.sources.request import LABELS, keyword_of
+from fourfold.sources.rows import Rows
+from fourfold.sources.unused import names as named
+from fourfold.sources.unused.table import FIRST_ROWS, Table, is_filled
+from fourfold.text import fold, listed, quoted
+
+# A table has at least this share of the cells that its levels could make. Cases that a score or a
+# name tells apart have a half at most.
+_FULL = 2 / 3
+# A column is an id even if a few rows share one.
+_DISTINCT_IDS = 0.9
+# n counts that span r values are all different by chance about once in exp(n² / 2r).
+_NO_CHANCE = 20
+_FEWEST_SHUFFLED, _FEWEST_COUNTED_ON = 8, 5
+_CELLS, _MOST_KEYS = 4, 12
+
+
+def count_column(table: Table, used: Mapping[str, str], rows: Rows) -> str | None:
+    """The column of counts, if the rows are plainly the cells of a table. Raises if they may be.
+
+    `used` has the columns of the `rows` that were read, by role.
+    """
+    if "id" in map(keyword_of, used):
+        return None
+    size, unused = rows.source_rows, [name for name in table.names if name not in used.values()]
+    likely = [name for name in unused if named.names_a_count(name)]
+    possible = [name for name in unused if size <= FIRST_ROWS and named.may_name_a_count(name)]
+    # Where no pair of labels comes twice, a lone column may hold counts under any name.
+    if size == len(rows) >= _CELLS and all(role in LABELS for role in rows.names):
+        others = [name for name in unused if not named.names_an_index(name)]
+        possible += others if len(others) == 1 and not named.names_an_id(others[0]) else []
+    counts = [name for name in dict.fromkeys(likely + possible) if _may_hold_counts(table, name)]
+    ids = [name for name in table.names if name not in counts and named.names_an_id(name)]
+    if not counts or any(_identifies_rows(table, name) for name in ids):
+        return None
+    likely = [name for name in counts if name in likely and _are_counts(table.values(name))]
+    first = (likely or counts)[0]
+    labels = [used[role] for role in LABELS.among(used) if used[role] in table.names]
+    others = [name for name in table.names if name not in (*labels, *counts)]
+    keys = [name for name in others if name in used.values() or _may_be_a_key(table, name)]
+    is_a_table = bool(labels) and _is_a_table(table, first, labels, keys)
+    has_people = any(map(_names_people, ids))
+    if not is_a_table and (has_people or not likely):
+        return None
+    if not likely and not _are_counts(table.values(first)):
+        return None
+    # The rows of several models would count each case several times.
+    repeats = any(name in unused and named.names_a_classifier(name) for name in keys)
+    if is_a_table and len(likely) == 1 and not (has_people or repeats):
+        return first
+    raise _unsettled(likely or [first])
+
+
+def _unsettled(names: Sequence[str]) -> InputError:
+    message = _(
+        "Column {name} may say how many cases each row stands for. If it does, name it with "
+        "--count. If each row is one case, give --count none."
+    )
+    if names[1:]:
+        message = _(
+            "Several columns may say how many cases each row stands for: {name}. Name one with "
+            "--count. If each row is one case, give --count none."
+        )
+    shown = listed(names) if names[1:] else quoted(names[0])
+    return InputError(message, "ambiguous_column", "count", name=shown)
+
+
+def _names_people(name: str) -> bool:
+    return named.names_a_person_id(name) or named.names_a_person(name)
+
+
+def number_in(cell: str) -> float | None:
+    """As a count would be read: 1,200 and 1.200 may be twelve hundred."""
+    if cell.isascii() and cell.isdigit():
+        return float(cell)
+    found = [each.value for mark in ".," if (each := numeral(fold(cell), mark))]
+    return next((each for each in found if each.is_integer()), found[0] if found else None)
+
+
+def _are_counts(cells: Collection[str]) -> bool:
+    """A few cells may be words, such as <5. A column of ones would change nothing."""
+    numbers = []
+    for number in map(number_in, cells):
+        if number is not None:
+            if number < 0 or not number.is_integer():
+                return False
+            numbers.append(number)
+    return 2 * len(numbers) >= len(cells) and any(number != 1 for number in numbers)
+
+
+def _may_hold_counts(table: Table, name: str) -> bool:
+    """As far as its first cells tell."""
+    cells = set(table.first(name))
+    if not table.is_short(name) and all(number_in(cell) == 1 for cell in cells):
+        return True
+    return _are_counts(cells) and not _numbers_the_rows(table, name)
+
+
+def _numbers_the_rows(table: Table, name: str) -> bool:
+    """In each file: in order, or else with too many different numbers for counts."""
+    parts = [
+        [number for cell in cells if is_filled(cell) and (number := number_in(cell)) is not None]
+        for cells in table.first_by_part(name)
+    ]
+    return all(_are_row_numbers(numbers) for numbers in parts if numbers)
+
+
+def _are_row_numbers(numbers: list[float]) -> bool:
+    size, span = len(numbers), max(numbers) - min(numbers) + 1
+    if len(set(numbers)) < size:
+        return False
+    if all(after == before + 1 for before, after in pairwise(numbers)):
+        return numbers[0] <= 1 or size >= _FEWEST_COUNTED_ON
+    is_shuffled = span == size >= _FEWEST_SHUFFLED
+    return is_shuffled or size**2 >= _NO_CHANCE * span or size > FIRST_ROWS
+
+
+def _identifies_rows(table: Table, name: str) -> bool:
+    for count in (table.first_tally, table.tally):
+        rows, distinct = count(name, [name])
+        if not distinct or distinct < _DISTINCT_IDS * rows:
+            return False
+    return True
+
+
+def _may_be_a_key(table: Table, name: str) -> bool:
+    """Not row numbers, lists, or the shares that come with counts."""
+    if named.names_an_index(name) or named.names_a_count(name):
+        return False
+    cells = set(table.first(name))
+    if named.names_a_classifier(name):
+        return len(cells) > 1
+    numbers = (number_in(cell.removesuffix("%").strip()) for cell in cells)
+    if any(cell.startswith(("[", "{")) or cell.endswith("%") for cell in cells):
+        return False
+    return bool(cells) and all(number is None or number.is_integer() for number in numbers)
+
+
+def _is_a_table(table: Table, count: str, labels: list[str], keys: list[str]) -> bool:
+    """Whether each row is another combination of levels, and most combinations are there."""
+    if len(keys) > _MOST_KEYS:
+        return False
+    for tally in (table.first_tally, table.tally):
+        rows, distinct = tally(count, [*labels, *keys])
+        if distinct < rows:
+            return False
+    pairs = table.tally(count, labels).distinct
+    groups = table.tally(count, keys).distinct if keys else 1
+    if groups == 1:
+        return True
+    if pairs == rows:
+        # The other columns then only describe the cells, as a name such as "true positive" does.
+        levels = [table.tally(count, [name]).distinct for name in labels]
+        return rows > 2 and 2 * rows > levels[0] * levels[-1]
+    return pairs > 1 and rows >= _FULL * pairs * groups
