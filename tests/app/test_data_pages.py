@@ -318,3 +318,33 @@ def test_counts_are_shown_with_their_labels_and_have_no_rows_to_list(visitor):
     )
     answer = visitor.send(visitor.upload("VP,FP,FN,VN\n90,10,5,95"))
     assert ("recipes" in answer.ids, "mistakes.xlsx" in answer.source) == (True, False)
+
+
+@pytest.mark.parametrize("name", ["label_is_the_answer.csv", "no_truth_at_all.csv"])
+def test_a_doubtful_truth_is_asked_for(visitor, name):
+    form = visitor.upload((DATA / "field" / name).read_bytes(), name)
+    asked = visitor.send(form)
+    assert (form.sent["truth"], asked.status) == ("", 422)
+    assert "“Truth”" in asked.within("truth-notes")
+    assert visitor.document(visitor.send(asked, truth="label"))["metrics"]["roc_auc"]["value"] == 1
+
+
+def test_a_sound_label_is_proposed(visitor):
+    form = visitor.upload(table("label,score", TRUTH, np.arange(20) * 7 % 20 / 20))
+    assert form.sent["truth"] == "label"
+
+
+def test_a_doubtful_count_is_asked_for(visitor):
+    asked = visitor.send(visitor.upload(table("n,truth,pred", [0, 2, 1, 3] * 5, TRUTH, PRED)))
+    assert "stands for: none, each row is one”" in asked.within("count-notes")
+    assert "none" in asked.options["count"]
+    assert visitor.document(visitor.send(asked, count="none"))["counts"] == vars(COUNTS)
+
+
+def test_people_are_clusters_unless_the_form_says_none(visitor):
+    form = visitor.upload((DATA / "field" / "ten_patients.csv").read_bytes())
+    answer = visitor.send(form)
+    assert "come from 10 people" in answer.text
+    assert " --" not in answer.outside_the_recipes
+    assert "none" in form.options["cluster"]
+    assert "cluster" not in visitor.document(visitor.send(form, cluster="none"))["input"]["columns"]

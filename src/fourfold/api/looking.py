@@ -8,10 +8,12 @@ from fourfold.options.checking import settings_of
 from fourfold.sources.dispatch import READING_OPTIONS
 from fourfold.sources.file import File
 from fourfold.sources.glimpse import summary
+from fourfold.sources.glimpse.doubtful_columns import is_doubtful_truth, plain_count
 from fourfold.sources.glimpse.summary import Column, Glimpse, Label
 from fourfold.sources.glimpse.unpacking import unpacked_size
 from fourfold.sources.header import CONVENTIONAL, COUNT_NAMES
 from fourfold.sources.request import LabelRules, Reading
+from fourfold.sources.unused.names import names_a_count
 from fourfold.stats.registry import COUNT_METRICS
 
 __all__ = [
@@ -24,7 +26,10 @@ __all__ = [
     "Glimpse",
     "Label",
     "glimpse",
+    "is_doubtful_truth",
     "meanings",
+    "names_a_count",
+    "plain_count",
     "unpacked_size",
 ]
 

@@ -49,6 +49,7 @@ pages = Blueprint("data", __name__, url_prefix="/data")
 _PATIENCE = 1.5
 _STEPS = (N_("Reading the file"), N_("Working out the figures"), N_("Drawing the charts"))
 _MOST_RUNS, _LARGEST_FORM, _COLUMNS_IN_A_PREVIEW = 1000, 200_000, 30
+_WEIGHTY = ("count", "cluster", "study")
 
 
 class Answer(NamedTuple):
@@ -160,7 +161,7 @@ def _questionnaire(upload: Upload, run: Run) -> Questionnaire:
 def _form(upload: Upload, asked: Questionnaire) -> str:
     fields, problem = asked.fields(), asked.problem
     # These change every figure, and may have been proposed.
-    weighty = (name for name in ("count", "study") if name in fields and any(fields[name].values))
+    weighty = (name for name in _WEIGHTY if name in fields and any(fields[name].values))
     in_view = (*IN_VIEW[asked.question], *weighty)
     pickers, shown = list(asked.pickers()), (*in_view, *READING)
     if asked.question == "rate":

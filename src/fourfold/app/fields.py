@@ -62,7 +62,9 @@ def field_of(
 ) -> Field:
     name = option.name
     if name in WORDS:
-        choices = {word: _(text) for word, text in WORDS[name].items()}
+        words = {word: _(text) for word, text in WORDS[name].items()}
+        # A column that is really named none takes the word's place.
+        choices = words | dict(choices or {}) if option.column else words
     elif option is opt.ENCODING:
         choices = ENCODINGS
     kind = "lines" if option.repeats and option is not opt.PREVALENCE else "text"

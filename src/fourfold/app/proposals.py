@@ -1,10 +1,17 @@
 """The likely columns for a question. Where two could be swapped, none is proposed."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 
-from fourfold.api.looking import CONVENTIONAL, COUNT_NAMES, Column, Glimpse
+from fourfold.api.looking import (
+    CONVENTIONAL,
+    COUNT_NAMES,
+    Column,
+    Glimpse,
+    is_doubtful_truth,
+    names_a_count,
+    plain_count,
+)
 from fourfold.app.fields import Typed
 from fourfold.text import fold
 
@@ -20,7 +27,6 @@ _HINTS = {
     "baseline": r"old|baseline|ancien(ne)?|previous|current|actuel(le)?|usual",
     "id": r"\w*id|identifi\w+|patient|subject|sujet|n|no|num\w*|index",
 }
-_COUNTS = ("count", "counts", "freq", "frequency", "effectif", "effectifs")
 _MOST_ANSWERS = 3
 
 
@@ -48,7 +54,7 @@ def proposed(question: str, main: Glimpse, second: Glimpse | None) -> Typed:
         }
     most = 1000 if question == "classes" else _MOST_ANSWERS
     own = _labels(main, most)
-    counts = [each for each in main.columns.values() if _holds_counts(each, main)]
+    counts = [each for each in main.columns.values() if _may_hold_counts(each)]
     scores = [
         each
         for each in _without(
@@ -61,8 +67,14 @@ def proposed(question: str, main: Glimpse, second: Glimpse | None) -> Typed:
         if each.numbers
         and (main.rows > len(each.numbers) * (each.labels is not None) or not _are_whole(each))
     ]
-    truth = _truth(_labels(second, most) if second else own, bool(second or scores))
-    if question == "rate" and not second:
+    labels = _labels(second, most) if second else own
+    truth = _truth(labels, bool(second or scores))
+    beside = (
+        [c for c in second.columns.values() if c.numbers and c not in labels] if second else scores
+    )
+    if (question == "rate" and not second) or (
+        truth and is_doubtful_truth(truth[0], labels, beside)
+    ):
         truth = []
     answers = _without(own, truth, _hinted("truth", _without(own, _hinted("answer", own))))
     answers = answers if truth or question == "rate" else _without(answers, _hinted("vague", own))
@@ -87,10 +99,12 @@ def proposed(question: str, main: Glimpse, second: Glimpse | None) -> Typed:
             pred = _only(pred, [c for c in answers if truth and _share_labels(c, truth[0])])
         is_scored = question == "threshold" or not (pred or question == "classes")
         found |= {"score": _only(score, new)} if is_scored else {"pred": pred}
-    found["count"] = _only(counts)
     if second and question != "rate":
         shared = [c for name, c in main.columns.items() if name in second.columns and c not in own]
         found["id"] = _only(shared, _hinted("id", shared))
+    used = {role: columns[0].name for role, columns in found.items() if columns}
+    count = plain_count(main, used) if counts else None
+    found["count"] = [each for each in counts if each.name == count]
     return {keyword: [each.name for each in columns] for keyword, columns in found.items()}
 
 
@@ -98,19 +112,8 @@ def _are_whole(column: Column) -> bool:
     return all(number.is_integer() for number in column.numbers)
 
 
-def _holds_counts(column: Column, of: Glimpse) -> bool:
-    names = (*_COUNTS, "n") if fold(column.name) == "n" and _is_a_tally(column, of) else _COUNTS
-    is_a_row_number = list(column.first_cells[:3]) in (["0", "1", "2"], ["1", "2", "3"])
-    are_whole = column.numbers and min(column.numbers) >= 0 and _are_whole(column)
-    return fold(column.name) in names and bool(are_whole) and not is_a_row_number
-
-
-def _is_a_tally(column: Column, of: Glimpse) -> bool:
-    """N may also be a patient's number, or a stage from 0 to 3."""
-    kinds = math.prod(len(each.labels or ()) for each in of.columns.values() if each is not column)
-    first = [int(cell) for cell in column.first_cells if cell.isdecimal() and len(cell) < 20]
-    rises = len(first) > 4 and first == sorted(set(first))
-    return of.rows <= kinds and max(column.numbers, default=0) > 3 and not rises
+def _may_hold_counts(column: Column) -> bool:
+    return names_a_count(column.name) and bool(column.numbers) and _are_whole(column)
 
 
 def _labels(glimpse: Glimpse, most: int) -> list[Column]:
@@ -120,7 +123,7 @@ def _labels(glimpse: Glimpse, most: int) -> list[Column]:
         for each in _without(glimpse.columns.values(), _hinted("trait", glimpse.columns.values()))
         if 1 < len(each.classes) <= most
         and len(each.classes) < glimpse.rows
-        and not _holds_counts(each, glimpse)
+        and not _may_hold_counts(each)
         and _are_whole(each)
     ]
 

@@ -106,8 +106,3 @@ def recorded(settings: Settings, place: str) -> dict[str, Any]:
         for name, each in opt.OPTIONS.items()
         if each.recorded == place and settings[each] != each.default
     }
-
-
-def says_independent(settings: Settings) -> bool:
-    """Whether the user said, with --cluster none, that every row is another case."""
-    return False

@@ -14,7 +14,7 @@ from fourfold.model.ledger import Guessed
 from fourfold.model.sample import Sample
 from fourfold.sources.read import read
 from fourfold.sources.replay import replayable
-from fourfold.sources.request import Match, Request, role_of
+from fourfold.sources.request import LABELS, Match, Request, role_of
 from fourfold.sources.rows import Rows
 from fourfold.sources.unused import counts, people, truths
 from fourfold.sources.unused.opening import table_of
@@ -102,7 +102,9 @@ class _Source:
             truths.refuse_rival_truths(self.tables[0], used)
         settled = {*rows.names, *request.declined}
         if "count" not in settled:
-            name = counts.count_column(self.tables[0], used, rows)
+            size = rows.source_rows
+            pairs_differ = size == len(rows) and all(role in LABELS for role in rows.names)
+            name = counts.count_column(self.tables[0], used, size, pairs_differ)
             found |= {"count": name} if name else {}
         if "cluster" in settled:
             return found

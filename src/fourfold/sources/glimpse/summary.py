@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
 from fourfold.errors import InputError
@@ -17,6 +17,7 @@ from fourfold.sources.glimpse.cell_tables import CellTable, cell_table
 from fourfold.sources.request import LabelRules, Reading
 
 _FIRST_ROWS, _MOST_SPELLINGS, _CELLS_AT_ONCE, _NUMBERS_TRIED = 6, 60, 100_000, 500
+_EARLY_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,15 @@ class Label:
 @dataclass(frozen=True)
 class Column:
     name: str
-    first_cells: Sequence[str]
+    early_cells: Sequence[str] = field(repr=False)
     # The commonest first. None if they are too many to be labels.
     labels: Sequence[Label] | None
     # Some of its numbers; none if it holds words.
     numbers: Sequence[float]
+
+    @property
+    def first_cells(self) -> Sequence[str]:
+        return self.early_cells[:_FIRST_ROWS]
 
     @property
     def classes(self) -> list[Label]:
@@ -74,7 +79,7 @@ def _summary(table: CellTable, file: File, most_cells: int, most_columns: int) -
     while batch := list(islice(rows, max(_CELLS_AT_ONCE // (width or 1), _FIRST_ROWS))):
         check(size := size + len(batch))
         columns = list(zip_longest(*batch))
-        first = first or [cells[:_FIRST_ROWS] for cells in columns]
+        first = first or [cells[:_EARLY_ROWS] for cells in columns]
         for tally, cells in zip(tallies, columns, strict=False):
             if len(tally) <= _MOST_SPELLINGS:
                 tally.update(cells)
@@ -82,7 +87,8 @@ def _summary(table: CellTable, file: File, most_cells: int, most_columns: int) -
     found = (
         _column(*each) for each in zip(table.names, first, tallies, strict=False) if each[0].strip()
     )
-    row_names = [cell or "" for cell in first[0]] if width and not table.names[0].strip() else []
+    has_row_names = width and not table.names[0].strip()
+    row_names = [cell or "" for cell in first[0][:_FIRST_ROWS]] if has_row_names else []
     return Glimpse({each.name: each for each in found}, size, table.sheets, table.sheet, row_names)
 
 

@@ -7,7 +7,6 @@ from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.numerals import numeral
 from fourfold.sources.request import LABELS, keyword_of
-from fourfold.sources.rows import Rows
 from fourfold.sources.unused import names as named
 from fourfold.sources.unused.table import FIRST_ROWS, Table, is_filled
 from fourfold.text import fold, listed, quoted
@@ -23,18 +22,20 @@ _FEWEST_SHUFFLED, _FEWEST_COUNTED_ON = 8, 5
 _CELLS, _MOST_KEYS = 4, 12
 
 
-def count_column(table: Table, used: Mapping[str, str], rows: Rows) -> str | None:
+def count_column(
+    table: Table, used: Mapping[str, str], size: int, pairs_differ: bool = False
+) -> str | None:
     """The column of counts, if the rows are plainly the cells of a table. Raises if they may be.
 
-    `used` has the columns of the `rows` that were read, by role.
+    `used` has the columns of the `size` rows that were read, by role. If no pair of a truth and an
+    answer comes twice, `pairs_differ`, a lone unused column may hold counts under any name.
     """
     if "id" in map(keyword_of, used):
         return None
-    size, unused = rows.source_rows, [name for name in table.names if name not in used.values()]
+    unused = [name for name in table.names if name not in used.values()]
     likely = [name for name in unused if named.names_a_count(name)]
     possible = [name for name in unused if size <= FIRST_ROWS and named.may_name_a_count(name)]
-    # Where no pair of labels comes twice, a lone column may hold counts under any name.
-    if size == len(rows) >= _CELLS and all(role in LABELS for role in rows.names):
+    if pairs_differ and size >= _CELLS:
         others = [name for name in unused if not named.names_an_index(name)]
         possible += others if len(others) == 1 and not named.names_an_id(others[0]) else []
     counts = [name for name in dict.fromkeys(likely + possible) if _may_hold_counts(table, name)]
