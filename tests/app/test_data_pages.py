@@ -245,7 +245,8 @@ def table(header, *columns):
     [
         ("N,Biopsie,Test", range(101, 121), {"count": "", "truth": "Biopsie"}),
         ("N,Biopsie,Test", [0, 2, 1, 3] * 5, {"count": "", "truth": "Biopsie"}),
-        ("Effectif,Biopsie,Test", range(101, 121), {"count": "Effectif"}),
+        ("Effectif,Biopsie,Test", range(101, 121), {"count": ""}),
+        ("Effectif,Biopsie,Test", [5, 9, 2, 7] * 5, {"count": ""}),
         ("id,Résultat PCR,Bandelette", range(20), {"truth": "", "pred": ""}),
         ("id,Diagnostic clinique,PCR", range(20), {"truth": "", "pred": ""}),
         ("CRP,Sexe,Fumeur", np.arange(20) / 3, {"truth": "", "score": "CRP"}),

@@ -13,6 +13,8 @@ import pytest
 
 import fourfold as ff
 from fourfold.report.charts import gallery
+from fourfold.sources.unused import in_duckdb
+from fourfold.sources.unused.table import Part
 from tests.sources.containers import FILES, FRAMES
 
 CELLS = {"truth": [1, 0, 1, 0], "pred": [1, 1, 0, 0]}
@@ -85,6 +87,18 @@ def test_the_last_row_of_a_long_source_decides(source, kind):
     assert refusal(data=source(kind, long_cases(n=[1] * (LONG - 1) + [9]))).option == "count"
     gold = [*features["gold"][:-1], 1]
     assert refusal(data=source(kind, long_cases(gold=gold))).option == "truth"
+
+
+@pytest.mark.parametrize(("kind", "most"), [("a.csv", LONG), ("a.parquet", 9), ("polars", LONG)])
+def test_a_long_source_is_counted_by_its_engine(source, monkeypatch, kind, most):
+    cells = Part.cells
+    monkeypatch.setattr(in_duckdb, "_MOST_SORTED", most)
+    # Going through all the rows in Python asks for None of them, which this fails on.
+    monkeypatch.setattr(Part, "cells", lambda part, names, rows: cells(part, names, rows + 0))
+    ids = [f"user-{row:08}" for row in range(LONG - 3)]
+    once, twice = (long_cases(user_id=[*ids, "NA", "NA", last]) for last in (None, ids[0]))
+    assert "cluster" not in columns_of(ff.evaluate(data=source(kind, once)))
+    assert refusal(data=source(kind, twice)).option == "cluster"
 
 
 @pytest.mark.parametrize("kind", ["a.csv", "pandas"])
@@ -207,6 +221,7 @@ def test_a_table_of_cells(name):
         CASES | {"freq": SCORES},
         CASES | {"word_count": FEATURE, "size": FEATURE},
         CASES | {"patient": TENS, "n": FEATURE},
+        CASES | {"image_id": TENS, "n": FEATURE},
     ],
 )
 def test_no_count(data):
@@ -422,7 +437,7 @@ def studies(name, second):
 
 @pytest.mark.parametrize(
     ("name", "second"),
-    [("kit", (40, 9, 40, 70)), ("kit", (89, 9, 11, 91)), ("threshold", (45, 4, 5, 46))],
+    [("kit", (40, 9, 40, 70)), ("kit", (39, 4, 11, 46)), ("threshold", (89, 9, 11, 91))],
 )
 def test_a_study_with_several_tests(name, second):
     table = studies(name, second)

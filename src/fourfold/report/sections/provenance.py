@@ -108,8 +108,8 @@ def _guesses(ledger: Ledger) -> Iterator[str]:
     if guessed.people is not None:
         account = ledger.cases or ledger
         yield ngettext(
-            "These {results} results come from {n} person (column {name}), and the intervals allow "
-            "for that. If the results are independent, give --cluster none.",
+            "These results all come from {n} person (column {name}), which allows no interval. If "
+            "the {results} results are independent, give --cluster none.",
             "These {results} results come from {n} people (column {name}), and the intervals allow "
             "for that. If the results are independent, give --cluster none.",
             guessed.people,

@@ -8,6 +8,7 @@ from fourfold.i18n import _
 from fourfold.numerals import numeral
 from fourfold.sources.request import LABELS, keyword_of
 from fourfold.sources.unused import names as named
+from fourfold.sources.unused.people import holds_people
 from fourfold.sources.unused.table import FIRST_ROWS, Table, is_filled
 from fourfold.text import fold, listed, quoted
 
@@ -19,7 +20,7 @@ _DISTINCT_IDS = 0.9
 # n counts that span r values are all different by chance about once in exp(n² / 2r).
 _NO_CHANCE = 20
 _FEWEST_SHUFFLED, _FEWEST_COUNTED_ON = 8, 5
-_CELLS, _MOST_KEYS = 4, 12
+_CELLS, _MOST_KEYS = 4, 20
 
 
 def count_column(
@@ -46,10 +47,13 @@ def count_column(
     first = (likely or counts)[0]
     labels = [used[role] for role in LABELS.among(used) if used[role] in table.names]
     others = [name for name in table.names if name not in (*labels, *counts)]
-    keys = [name for name in others if name in used.values() or _may_be_a_key(table, name)]
-    is_a_table = bool(labels) and _is_a_table(table, first, labels, keys)
-    has_people = any(map(_names_people, ids))
-    if not is_a_table and (has_people or not likely):
+    keys = [n for n in others[:_MOST_KEYS] if n in used.values() or _may_be_a_key(table, n)]
+    cells_differ = bool(labels) and _cells_differ(table, first, [*labels, *keys])
+    is_a_table = cells_differ and len(others) <= _MOST_KEYS and _is_full(table, first, labels, keys)
+    # An id that repeats may be that of a case with several rows, or a level of the table.
+    has_people = any(holds_people(table, name) for name in ids)
+    has_cases = not cells_differ and not all(map(named.names_a_group, ids))
+    if not is_a_table and (has_people or has_cases or not likely):
         return None
     if not likely and not _are_counts(table.values(first)):
         return None
@@ -72,10 +76,6 @@ def _unsettled(names: Sequence[str]) -> InputError:
         )
     shown = listed(names) if names[1:] else quoted(names[0])
     return InputError(message, "ambiguous_column", "count", name=shown)
-
-
-def _names_people(name: str) -> bool:
-    return named.names_a_person_id(name) or named.names_a_person(name)
 
 
 def number_in(cell: str) -> float | None:
@@ -145,14 +145,15 @@ def _may_be_a_key(table: Table, name: str) -> bool:
     return bool(cells) and all(number is None or number.is_integer() for number in numbers)
 
 
-def _is_a_table(table: Table, count: str, labels: list[str], keys: list[str]) -> bool:
-    """Whether each row is another combination of levels, and most combinations are there."""
-    if len(keys) > _MOST_KEYS:
-        return False
-    for tally in (table.first_tally, table.tally):
-        rows, distinct = tally(count, [*labels, *keys])
-        if distinct < rows:
-            return False
+def _cells_differ(table: Table, count: str, keys: list[str]) -> bool:
+    """Whether each row is another combination of levels."""
+    tallies = (tally(count, keys) for tally in (table.first_tally, table.tally))
+    return all(distinct == rows for rows, distinct in tallies)
+
+
+def _is_full(table: Table, count: str, labels: list[str], keys: list[str]) -> bool:
+    """Whether rows that all differ hold most of the combinations that they could."""
+    rows = table.tally(count, [*labels, *keys]).rows
     pairs = table.tally(count, labels).distinct
     groups = table.tally(count, keys).distinct if keys else 1
     if groups == 1:

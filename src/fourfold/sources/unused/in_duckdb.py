@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 
+from fourfold.model.confusion import Array
 from fourfold.sources.cells.in_sql import literal
 from fourfold.sources.cells.spelling import MISSING
 from fourfold.sources.database import connect
@@ -19,6 +20,8 @@ from fourfold.sources.unused.table import Part, Tally
 
 _GAPS = ", ".join(map(literal, sorted(MISSING)))
 _LONGEST_GAP = 4
+# Sorting hashes takes half the time of DuckDB's count, but cannot spill to disk.
+_MOST_SORTED = 20_000_000
 
 
 class Scans:
@@ -55,7 +58,8 @@ class Scans:
 
         return Part(names, records)
 
-    def _fetch(self, selection: str, of_each: Callable[[Scan], str]) -> list[Any] | None:
+    def _fetch(self, query: str, of_each: Callable[[Scan], str]) -> list[Array] | None:
+        """The columns of `query`, whose {} is the union of the files. None if one is irregular."""
         queries = []
         for file in self._files:
             if not (found := self._scan(file)):
@@ -63,7 +67,7 @@ class Scans:
             queries.append(of_each(found[0]))
         try:
             union = " UNION ALL ".join(queries)
-            return self._database.execute(f"SELECT {selection} FROM ({union})").fetchall()
+            return [*self._database.execute(query.format(f"({union})")).fetchnumpy().values()]
         except duckdb.InterruptException:
             raise
         except duckdb.Error:
@@ -76,15 +80,18 @@ class Scans:
             has_value = f"if(strlen({cell}) > {_LONGEST_GAP}, true, lower({cell}) NOT IN ({_GAPS}))"
             return f"SELECT hash({key}) AS key FROM {scan.relation} WHERE {has_value}"
 
-        found = self._fetch("count(*), count(DISTINCT key)", hashes)
-        return Tally(*found[0]) if found else None
+        found = self._fetch(f"FROM {{}} LIMIT {_MOST_SORTED + 1}", hashes)
+        if found and len(found[0]) <= _MOST_SORTED:
+            return Tally.of_hashes(found[0])
+        found = found and self._fetch("SELECT count(*), count(DISTINCT key) FROM {}", hashes)
+        return Tally(int(found[0][0]), int(found[1][0])) if found else None
 
     def values(self, column: int) -> Iterable[str] | None:
         found = self._fetch(
-            "DISTINCT cell",
+            "SELECT DISTINCT coalesce(cell, '') FROM {}",
             lambda scan: f"SELECT {scan.cells[column]} AS cell FROM {scan.relation}",
         )
-        return None if found is None else [cell or "" for (cell,) in found]
+        return found[0].tolist() if found else None
 
 
 def _trimmed(cell: str) -> str:

@@ -48,6 +48,10 @@ _ANY_ID = re.compile(
     r"|(case|cas|sample|record|dossier|file|image|item|order|transaction|accession|specimen)"
     rf" ?({_ID}|name|path)?|({_ID}) (de )?(dossier|cas)|path|sku"
 )
+_GROUP = re.compile(
+    r"site|cent(er|re)|hospital|hopital|clinic|lab|study|etude|region|country|group|groupe|batch|lot"
+    r"|fold|model|run|day|date|week|class|label|category|store|shop|segment|source|dataset|team"
+)
 _INDEX = re.compile(r"|unnamed \d+|index|level \d|index level \d|x|row ?(names?)?|column ?0+")
 _CLASSIFIER = re.compile(
     r"(\w+ )?(model|modele|classifier|classifieur|reader|lecteur|rater|run|threshold|seuil|cut ?off"
@@ -81,7 +85,7 @@ def rivals_the_truth(name: str, truth: str) -> bool:
 
 
 def names_a_count(name: str) -> bool:
-    # N° is a number in a list, and in R's word.count the first part is no record.
+    """Not N°, which numbers a list; nor word.count, whose first part may be no record."""
     return "°" not in name and bool(_COUNT.fullmatch(_words(name)))
 
 
@@ -105,6 +109,10 @@ def may_name_a_person(name: str) -> bool:
 def names_an_id(name: str) -> bool:
     is_of_a_person = names_a_person_id(name) or _matches(_ANYONE, name)
     return is_of_a_person or _matches(_ANY_ID, name)
+
+
+def names_a_group(name: str) -> bool:
+    return any(map(_GROUP.fullmatch, _words(name).split()))
 
 
 def names_an_index(name: str) -> bool:

@@ -31,7 +31,7 @@ def person_column(table: Table, used: Mapping[str, str], has_counts: bool) -> st
         name
         for name in table.names
         if name not in taken
-        and _holds_people(table, name)
+        and holds_people(table, name)
         and (has_counts or _repeats(table, name, apart))
     ]
     for other in found[1:]:
@@ -50,7 +50,7 @@ def person_column(table: Table, used: Mapping[str, str], has_counts: bool) -> st
     return found[0] if found else None
 
 
-def _holds_people(table: Table, name: str) -> bool:
+def holds_people(table: Table, name: str) -> bool:
     is_an_id, is_a_person = named.names_a_person_id(name), named.names_a_person(name)
     if not (is_an_id or is_a_person or named.may_name_a_person(name)):
         return False

@@ -22,9 +22,7 @@ from fourfold.text import quoted
 # For each of two rates, within the studies and along them.
 _BY_CHANCE = 0.002
 _STANDS_OUT = 3.3
-# Rows of fewer cases may well have the same positives and negatives.
-_FEWEST_ALIKE = 20
-_MOST_COLUMNS = 20
+_MOST_COLUMNS, _WIDEST = 20, 100
 
 
 def telling_columns(table: Table, used: Mapping[str, str], counted: list[str]) -> list[str]:
@@ -36,7 +34,7 @@ def telling_columns(table: Table, used: Mapping[str, str], counted: list[str]) -
         return []
     found = [
         name
-        for name in table.names
+        for name in table.names[:_WIDEST]
         if name not in taken and not named.names_an_index(name)
         if table.tally(study, [*keys, name]).distinct > whole
     ]
@@ -56,22 +54,16 @@ def refuse_mixed_studies(rows: Rows, role: str, ledger: Ledger) -> None:
     places, place = np.unique(study.astype(np.int64) * len(levels) + level, return_inverse=True)
     study, level = np.divmod(places, len(levels))
     tallies = list(_hits_and_trials(rows, ledger, place))
-    sizes = np.column_stack([study, *(trials for _hits, trials in tallies)])
-    large = sizes[sizes[:, 1:].sum(axis=1) >= _FEWEST_ALIKE]
-    split = np.bincount(study)[large[:, 0].astype(np.intp)] > 1
-    # Tests of the same cases have the same positives and negatives in every study.
-    same_cases = split.any() and len(np.unique(large, axis=0)) == len(np.unique(large[:, 0]))
-    if not (
-        same_cases
-        or named.names_a_classifier(rows.names[role])
-        or any(_differ(hits, trials, study, level) for hits, trials in tallies)
-    ):
+    # Tests of the same cases have the same positives and negatives, and any gap is between them.
+    sizes = np.unique(np.column_stack([study, *(trials for _hits, trials in tallies)]), axis=0)
+    answers = np.unique(np.column_stack([study, *(hits for hits, _trials in tallies)]), axis=0)
+    are_tests = named.names_a_classifier(rows.names[role]) and len(answers) > len(sizes)
+    if not (are_tests or any(_differ(hits, trials, study, level) for hits, trials in tallies)):
         return
     raise InputError(
         _(
-            "Study {study} has several rows, which column {name} tells apart, and they cannot be "
-            "added up. Keep the rows of one of its values, or name that column with --by in place "
-            "of --study."
+            "Study {study} has several rows, which column {name} tells apart, and they differ. "
+            "Keep the rows of one of its values, or name that column with --by in place of --study."
         ),
         "ambiguous_column",
         "by",

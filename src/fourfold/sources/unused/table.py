@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
+from fourfold.model.confusion import Array
 from fourfold.sources.cells.spelling import MISSING
 from fourfold.text import fold
 
-# So many rows of each file are looked at in Python. Past them, its engine counts.
-FIRST_ROWS = 20_000
+# So many rows are looked at in Python, shared between the files. Past them, their engine counts.
+FIRST_ROWS, _FEWEST_OF_A_PART = 20_000, 100
 
 Record = tuple[str, ...]
 
@@ -19,6 +20,12 @@ Record = tuple[str, ...]
 class Tally(NamedTuple):
     rows: int
     distinct: int
+
+    @classmethod
+    def of_hashes(cls, hashes: Array) -> "Tally":
+        """They are sorted in place."""
+        hashes.sort()
+        return cls(len(hashes), len(hashes) - int(np.count_nonzero(hashes[1:] == hashes[:-1])))
 
 
 class Engine(Protocol):
@@ -84,10 +91,15 @@ class Table:
         self._parts = self._parts or self._open()
         return self._parts
 
+    @property
+    def _first_rows(self) -> int:
+        return max(FIRST_ROWS // len(self.parts), _FEWEST_OF_A_PART)
+
     def first_by_part(self, name: str) -> list[list[str]]:
         if name not in self._first:
             self._first[name] = [
-                [cell for (cell,) in part.cells([name], FIRST_ROWS + 1)] for part in self.parts
+                [cell for (cell,) in part.cells([name], self._first_rows + 1)]
+                for part in self.parts
             ]
         return self._first[name]
 
@@ -97,7 +109,7 @@ class Table:
 
     def is_short(self, name: str) -> bool:
         """Whether the first cells are all that there are."""
-        return all(len(cells) <= FIRST_ROWS for cells in self.first_by_part(name))
+        return all(len(cells) <= self._first_rows for cells in self.first_by_part(name))
 
     def first_tally(self, filled: str, keys: Sequence[str]) -> Tally:
         """The same as `tally`, among the first rows."""
@@ -121,9 +133,8 @@ class Table:
             if tally := engine.tally(first, others):
                 return tally
         records = (each for part in self.parts for each in part.cells([filled, *keys], None))
-        hashes = np.fromiter((hash(each[1:]) for each in records if is_filled(each[0])), np.int64)
-        hashes.sort()
-        return Tally(len(hashes), len(hashes) - int(np.count_nonzero(hashes[1:] == hashes[:-1])))
+        hashes = (hash(each[1:]) for each in records if is_filled(each[0]))
+        return Tally.of_hashes(np.fromiter(hashes, np.int64))
 
     def values(self, name: str) -> set[str]:
         """The distinct cells that are not missing."""
