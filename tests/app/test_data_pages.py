@@ -326,7 +326,7 @@ def test_a_doubtful_truth_is_asked_for(visitor, name):
     form = visitor.upload((DATA / "field" / name).read_bytes(), name)
     asked = visitor.send(form)
     assert (form.sent["truth"], asked.status) == ("", 422)
-    assert "“Truth”" in asked.within("truth-notes")
+    assert "“Reference standard”" in asked.within("truth-notes")
     assert visitor.document(visitor.send(asked, truth="label"))["metrics"]["roc_auc"]["value"] == 1
 
 

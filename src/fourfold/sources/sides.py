@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.options.slots import SLOTS, Slot
+from fourfold.options.slots import Slot
 from fourfold.sources.request import Request, keyword_of
 from fourfold.text import quoted
 
@@ -24,7 +24,7 @@ def refuse_one_column_twice(
             for other, first in seen.setdefault(key, []):
                 are_scores = (role, first) == (slot.score, other.score)
                 if other != slot and not (are_scores and cuts[slot] != cuts[other]):
-                    raise _both_sides(names[role], first, role, slot in SLOTS)
+                    raise _both_sides(key if isinstance(key, str) else None, first, role)
             seen[key].append((slot, role))
 
 
@@ -39,12 +39,16 @@ def _identity(column: Any) -> Hashable:
     return name, array.__array_interface__["data"][0], array.shape, array.strides
 
 
-def _both_sides(name: str, first: str, second: str, is_a_pair: bool) -> InputError:
-    message = _("Column {name} is given for two classifiers. Give each its own column.")
-    if is_a_pair:
+def _both_sides(name: str | None, first: str, second: str) -> InputError:
+    """An array has no name."""
+    if keyword_of(first) != keyword_of(second):
         message = _(
-            "{first} and {second} are the same column, {name}, which cannot differ from itself. "
-            "Name two different columns."
+            "{first} and {second} are the same column, which cannot differ from itself. Give two "
+            "different columns."
         )
-    values = {"name": quoted(name), "first": option(first), "second": option(second)}
-    return InputError(message, "conflicting_options", keyword_of(second), **values)
+    elif name is None:
+        message = _("{option} names the same column twice. Name it once.")
+    else:
+        message = _("Column {name} is given for two classifiers. Give each its own column.")
+    flags = {"first": option(first), "second": option(second), "option": option(second)}
+    return InputError(message, "conflicting_options", second, name=quoted(name), **flags)

@@ -18,8 +18,8 @@ from fourfold.text import listed, quoted
 # A rival may have a few labels more than the truth, such as "unsure".
 _SPARE_LABELS = 2
 # A real truth agrees with the scores on every case only by luck. Below so many cases, that is taken
-# for luck, unless the scores themselves give it less than this chance.
-_MANY_CASES, _TOO_LUCKY = 40, 0.002
+# for luck, unless the scores themselves give it less than this chance and one is a close call.
+_MANY_CASES, _TOO_LUCKY, _CLOSE_CALL = 60, 0.005, 0.6
 # Scores at the cut may have been rounded to it, and show nothing.
 _MOST_TIED = 0.25
 # At any other cut, so many scores on each side must reach this much farther than the gap is wide.
@@ -150,4 +150,6 @@ def _is_no_luck(count: Array, chances: Array | None) -> bool:
     """`chances` are those of each answer being right, if the scores are taken at their word."""
     if count.sum() >= _MANY_CASES:
         return True
-    return chances is not None and bool(np.prod(chances**count) < _TOO_LUCKY)
+    if chances is None or chances.min() >= _CLOSE_CALL:
+        return False
+    return bool(np.prod(chances**count) < _TOO_LUCKY)
