@@ -110,6 +110,13 @@ def test_a_long_table_of_cells(source, kind):
     assert refusal(data=source(kind, table)).option == "count"
 
 
+def test_a_lazy_frame_whose_rows_come_in_any_order():
+    cells = pl.LazyFrame(CASES | {"gold": TRUTH, "site": [*"abcde"] * 20})
+    table = cells.group_by("truth", "gold", "pred", "site").agg(count=pl.len())
+    assert ff.evaluate(data=table.drop("gold")).counts == OF_CASES
+    assert ff.evaluate(data=table, count="count").counts == OF_CASES
+
+
 def test_standard_input(cli, monkeypatch):
     text = pd.DataFrame(TABLE).to_csv(sep=";").encode("utf-16")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
@@ -103,6 +103,14 @@ class Table:
             ]
         return self._first[name]
 
+    def first_records(self, *names: str) -> list[Record]:
+        """Read together, since a lazy frame may give its rows in another order each time."""
+        if len(set(names)) == 1:
+            return [
+                (cell,) * len(names) for cells in self.first_by_part(names[0]) for cell in cells
+            ]
+        return [each for part in self.parts for each in part.cells(names, self._first_rows + 1)]
+
     def first(self, name: str) -> list[str]:
         """The cells that are not missing, among the first of each part."""
         return [cell for cells in self.first_by_part(name) for cell in cells if is_filled(cell)]
@@ -113,10 +121,7 @@ class Table:
 
     def first_tally(self, filled: str, keys: Sequence[str]) -> Tally:
         """The same as `tally`, among the first rows."""
-        found: list[Record] = []
-        for has, *columns in zip(*map(self.first_by_part, (filled, *keys)), strict=True):
-            records = zip(has, *(cells or repeat("") for cells in columns), strict=False)
-            found += [record[1:] for record in records if is_filled(record[0])]
+        found = [each[1:] for each in self.first_records(filled, *keys) if is_filled(each[0])]
         return Tally(len(found), len(set(found)))
 
     def tally(self, filled: str, keys: Sequence[str]) -> Tally:

@@ -12,7 +12,7 @@ from fourfold.model.limits import MOST_LABELS
 from fourfold.model.sample import Sample
 from fourfold.sources.cells.spelling import KNOWN, is_fraction, label_key
 from fourfold.sources.unused.names import is_also_an_answer, rivals_the_truth
-from fourfold.sources.unused.table import Record, Table, is_filled
+from fourfold.sources.unused.table import Table, is_filled
 from fourfold.text import listed, quoted
 
 # A rival may have a few labels more than the truth, such as "unsure".
@@ -66,11 +66,7 @@ def _may_be_labels(cells: Iterable[str], most: int) -> bool:
 
 def _say_the_same(table: Table, name: str, truth: str) -> bool:
     """Whether it has the truth's labels on the same rows, or other words that imply them."""
-    columns = zip(table.first_by_part(truth), table.first_by_part(name), strict=True)
-    spelt: set[Record] = {
-        pair for ours, theirs in columns for pair in zip(ours, theirs, strict=False)
-    }
-    spelt = {pair for pair in spelt if is_filled(pair[1])}
+    spelt = {pair for pair in table.first_records(truth, name) if is_filled(pair[1])}
     if not table.is_short(name) and table.tally(name, [truth, name]).distinct > len(spelt):
         spelt = {pair for part in table.parts for pair in part.cells([truth, name], None)}
     pairs = {(_meaning(ours), _meaning(theirs)) for ours, theirs in spelt if is_filled(theirs)}
