@@ -176,8 +176,10 @@ def test_rows_that_disagree_are_not_added_in_silence():
     assert (codes(result)[0], result.outcome) == ("rows_disagree", "unproven")
     assert "pass" not in result.verdicts.values()
     assert codes(ff.evaluate(data=data, by="region"))[0] == "rows_disagree"
-    for settled in ({"by": "site"}, {"study": "site"}, {"study": "region"}):
+    for settled in ({"by": "site"}, {"study": "site"}):
         assert "rows_disagree" not in codes(ff.evaluate(data=data, **settled))
+    with pytest.raises(ff.InputError, match='which column "site" tells apart'):
+        ff.evaluate(data=data, study="region")
     # They differ in prevalence alone.
     assert "rows_disagree" not in codes(ff.evaluate(data=table([(90, 5, 10, 45), (9, 50, 1, 450)])))
 

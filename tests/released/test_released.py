@@ -83,7 +83,10 @@ def changes(old, new, path):
 
 @pytest.mark.parametrize("name", RUNS)
 def test_exit_codes_and_documents(name):
-    found = changes(RUNS[name], record.outcome(RUNS[name]["command"]), name)
+    command = RUNS[name]["command"]
+    # Its patients repeat, and were taken as independent unless the command said otherwise.
+    none = " --cluster none" * ("study.csv" in command and "--cluster" not in command)
+    found = changes(RUNS[name], record.outcome(command + none) | {"command": command}, name)
     assert [p for p in found if not any(fnmatchcase(p, pattern) for pattern in CORRECTED)] == []
 
 

@@ -167,6 +167,7 @@ def test_a_gap_in_memory_has_a_position(engine, keyword):
     ],
 )
 def test_the_order_of_the_rows_changes_no_digit(options):
+    options = {"count": "none"} | options
     draws = np.random.default_rng(0)
     truth = draws.random(1500) < 0.3
     level = (2 * truth + draws.normal(size=1500) - 1).round(1)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fourfold.analysis.asked import Asked, ScoreNames, asked
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.classifier import Never
 from fourfold.model.ledger import Ledger, LeftOut
@@ -132,6 +132,7 @@ def checked(sample: S, settings: Settings) -> tuple[S, Settings]:
     assert sample.ledger
     settings = with_columns(settings, sample.ledger.columns.keys() & _GUESSED)
     _refuse_idle_options(sample, sample.ledger, settings)
+    _refuse_tick_boxes(sample.ledger, settings)
     _refuse_gaps(sample.ledger.left_out, settings)
     options = dict.fromkeys(sorted(declined(settings)), opt.NONE[0]) | recorded(settings, "input")
     return replace(sample, ledger=replace(sample.ledger, options=options)), settings
@@ -211,6 +212,24 @@ def _refuse_idle_options(sample: Sample, ledger: Ledger, settings: Settings) -> 
             raise idle_without(keyword, "pred")
     if opt.RESOLUTION in settings and sample.classifiers[0].score is None:
         raise idle_without("resolution", "score")
+
+
+def _refuse_tick_boxes(ledger: Ledger, settings: Settings) -> None:
+    """To leave out the empty cells of such a column would lose every one of its negatives."""
+    for role, labels in ledger.labels.items():
+        negative = "negative" if role == "truth" else "pred_negative"
+        is_settled = settings.given & {opt.MISSING.name, negative, opt.NEGATIVE.name}
+        if labels.may_be_tick_boxes and ledger.lost and not is_settled:
+            raise InputError(
+                _(
+                    "Column {name} holds only positives and empty cells. If an empty cell means "
+                    'no, give {option} "". If it means unknown, give --missing drop.'
+                ),
+                "ambiguous_labels",
+                negative,
+                name=listed(several(ledger.columns.get(role, role))),
+                option=option(negative),
+            )
 
 
 def _refuse_gaps(left_out: LeftOut, settings: Settings) -> None:

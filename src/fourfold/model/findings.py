@@ -129,8 +129,6 @@ class ReadFindings(Findings):
     # The command that gives these findings, and the options that it worked out for itself.
     command: str
     implied: Mapping[str, Any]
-    # Whether the rows look like a table whose column of counts was not named.
-    may_lack_counts: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

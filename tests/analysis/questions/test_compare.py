@@ -53,7 +53,7 @@ def test_draws_follow_the_joint_dirichlet():
 
 def test_a_model_against_itself():
     score = np.random.default_rng(0).random(80)
-    document = ff.compare(np.arange(80) % 2, score=score, baseline_score=score).to_dict()
+    document = ff.compare(np.arange(80) % 2, score=score, baseline_score=score.copy()).to_dict()
     # The alerts are counted, so there is nothing to test.
     alerts = document["differences"].pop("alerts")
     assert (alerts["low"], alerts["high"], alerts["p"]) == (0, 0, None)

@@ -140,11 +140,14 @@ def test_saving_never_overwrites_an_input_or_leaves_a_draft(write, tmp_path, mon
 @pytest.mark.parametrize(
     ("content", "slip", "remedy", "hint"),
     [
-        ("truth,pred,n\n1,1,5\n0,1,5\n1,0,5\n0,0,5", {}, {"count": "n"}, "--count"),
+        ("id,truth,pred\na,1,1\nb,1,\nc,0,", {}, {"pred_negative": ""}, "--pred-negative"),
+        ("id,truth,pred\na,1,1\nb,1,\nc,0,1", {}, {"missing": "drop"}, "--missing drop"),
         ("id,truth,pred\na,1,1\nb,,1\nc,,", {}, {"negative": ""}, "--negative"),
         ("truth,score\n1,80%", {"threshold": 50}, {"threshold": "50%"}, "--threshold"),
     ],
 )
-def test_a_likely_slip_gets_a_hint(write, content, slip, remedy, hint):
-    assert hint in str(ff.evaluate(data=write(content), **slip))
-    assert hint not in str(ff.evaluate(data=write(content), **remedy))
+def test_a_likely_slip_stops_with_its_remedy(write, content, slip, remedy, hint):
+    with pytest.raises(ff.InputError) as refusal:
+        ff.evaluate(data=write(content), **slip)
+    assert hint in refusal.value.command_line
+    assert ff.evaluate(data=write(content), **remedy).counts.tp >= 1

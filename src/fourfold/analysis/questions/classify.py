@@ -91,7 +91,6 @@ class Classify(Question):
             design=tuple(n for n in study.design.describe(study.size) if not n.beside_the_answer),
             command="classes",
             implied={},
-            has_one_row_to_a_pair=self._has_one_row_to_a_pair(matrix),
             overall=overall,
             groups=tuple(_figures(group, with_classes=False) for group in study.groups),
             of_all=study.of_all,
@@ -104,14 +103,6 @@ class Classify(Question):
     @cached_property
     def _complete(self) -> ClassFindings:
         return replace(self._brief, groups=tuple(_figures(g, True) for g in self.study.groups))
-
-    def _has_one_row_to_a_pair(self, matrix: Array | None) -> bool:
-        """Whether no pair of a true and a predicted class comes twice, as in a table of counts."""
-        ledger = self.study.sample.ledger
-        if matrix is None or self.whole or not ledger or not ledger.files or ledger.cases:
-            return False
-        rows = self.study.tally.cases.count
-        return bool(np.max(np.asarray(rows)) == 1 and np.count_nonzero(matrix) > len(matrix))
 
 
 @dataclass(eq=False, repr=False)

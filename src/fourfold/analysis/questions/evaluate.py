@@ -63,7 +63,6 @@ class Evaluate(SampleQuestion):
             gaps=groups.below_the_rest(self.study),
             resolution=resolution,
             tied_share=tied,
-            may_lack_counts=self._may_lack_counts(),
         )
         if self.study.size.studies:
             from fourfold.analysis.sampling.across_studies import across_studies
@@ -76,11 +75,3 @@ class Evaluate(SampleQuestion):
         judged = replace(figures.first, verdicts=self.verdicts(stated))
         at_each = tuple(map(self._with_verdicts, figures.at_prevalence))
         return replace(figures, performances=(judged,), at_prevalence=at_each)
-
-    def _may_lack_counts(self) -> bool:
-        measures, ledger = self.study.sides[0], self.study.sample.ledger
-        if not ledger or not ledger.files or ledger.cases or measures.classifier.pred is None:
-            return False
-        if self.study.sample.strata:
-            return False
-        return self.whole is None and len(set(vars(measures.counts).values())) == 1

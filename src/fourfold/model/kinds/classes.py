@@ -138,5 +138,3 @@ class ClassFindings(ReadFindings):
     true_classes: int
     # For each macro average, the number of classes that it is over.
     averaged: Mapping[str, int]
-    # As in a table whose column of counts was not named.
-    has_one_row_to_a_pair: bool

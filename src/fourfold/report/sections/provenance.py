@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from fourfold.errors import option
 from fourfold.i18n import N_, Plural, _, ngettext
 from fourfold.model.findings import Note, ReadFindings, SampleFindings
 from fourfold.model.ledger import FileRead, Ledger
@@ -86,14 +85,6 @@ def left_out_section(found: ReadFindings) -> Section:
 def left_out_blocks(ledger: Ledger) -> list[Sentence]:
     blocks = [Sentence(left_out_sentence(ledger), "open")] if ledger.lost else []
     blocks += map(Sentence, _guesses(ledger))
-    for role, labels in ledger.labels.items():
-        if labels.may_be_tick_boxes and ledger.lost:
-            hint = _(
-                "A column holds only positives and missing values, which were left out. If an "
-                'empty cell means no, say so with {option} "".'
-            )
-            flag = option("negative" if role == "truth" else "pred_negative")
-            blocks.append(Sentence(hint.format(option=flag)))
     return blocks
 
 

@@ -17,9 +17,8 @@ from fourfold.text import listed, quoted
 
 # A rival may have a few labels more than the truth, such as "unsure".
 _SPARE_LABELS = 2
-# A real truth agrees with the scores on every case only by luck. Below so many cases, that is taken
-# for luck, unless the scores themselves give it less than this chance and one is a close call.
-_MANY_CASES, _TOO_LUCKY, _CLOSE_CALL = 60, 0.005, 0.6
+# Fewer cases often agree with their scores by luck, and prove nothing anyway.
+_FEWEST_CASES = 10
 # Scores at the cut may have been rounded to it, and show nothing.
 _MOST_TIED = 0.25
 # At any other cut, so many scores on each side must reach this much farther than the gap is wide.
@@ -123,8 +122,7 @@ def _is_a_cut(truth: Array, score: Array, count: Array | None, cuts: Collection[
     usual = [0.5] if are_probabilities else [0.0] if low.min() < 0 else [50.0]
     count = np.ones(len(score)) if count is None else count
     for cut in (cut for cut in (*usual, *cuts) if low.max() <= cut <= high.min()):
-        chances = np.maximum(score, 1 - score) if are_probabilities and cut == 0.5 else None
-        if count[score == cut].sum() <= _MOST_TIED * count.sum() and _is_no_luck(count, chances):
+        if count[score == cut].sum() <= _MOST_TIED * count.sum() and count.sum() >= _FEWEST_CASES:
             return True
     below, above = np.unique(low)[-_NEAREST:], np.unique(high)[:_NEAREST]
     if min(len(below), len(above)) < _NEAREST or not np.isfinite([below[0], above[-1]]).all():
@@ -137,15 +135,5 @@ def _is_the_highest(truth: Array, scores: Array, count: Array | None) -> bool:
         highest = scores[some].max(axis=1)
         if (np.take_along_axis(scores[some], truth[some, None], 1)[:, 0] < highest).any():
             return False
-    are_probabilities = scores.min() >= 0 and highest.min() > 0 and highest.max() <= 1
-    count = np.ones(len(truth)) if count is None else count
-    return truth.min() < truth.max() and _is_no_luck(count, highest if are_probabilities else None)
-
-
-def _is_no_luck(count: Array, chances: Array | None) -> bool:
-    """`chances` are those of each answer being right, if the scores are taken at their word."""
-    if count.sum() >= _MANY_CASES:
-        return True
-    if chances is None or chances.min() >= _CLOSE_CALL:
-        return False
-    return bool(np.prod(chances**count) < _TOO_LUCKY)
+    cases = len(truth) if count is None else count.sum()
+    return bool(truth.min() < truth.max() and cases >= _FEWEST_CASES)

@@ -32,12 +32,6 @@ def hints_section(found: ClassFindings) -> Section:
         said.append(
             Sentence(sentence.format(names=dimension_names(where), group=group_name(where)))
         )
-    if found.has_one_row_to_a_pair:
-        hint = _(
-            "No pair of a true and a predicted class comes twice. If a column says how many cases "
-            "a row stands for, name it with --count."
-        )
-        said.append(Sentence(hint, "open"))
     columns = found.ledger.labels.values() if found.ledger and found.ledger.lost else ()
     words = {text for labels in columns for text in labels.missing if text[:1].isalpha()}
     if words and opt.MISSING_VALUE not in found.settings:
