@@ -1,99 +1,144 @@
 """Whether a metric moves steadily over the periods."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
-from fourfold.analysis.indeterminate import under_policy
+from fourfold.analysis.in_use.latest import shifts
+from fourfold.analysis.in_use.series import Periods, Series
 from fourfold.analysis.study import Study
-from fourfold.designs.estimator import Estimator
+from fourfold.model.calendar import Calendar
 from fourfold.model.cases import Cases
-from fourfold.model.kinds.in_use import Timeline, Trend
+from fourfold.model.confusion import Array
+from fourfold.model.kinds.in_use import Shift, Timeline, Trend
 from fourfold.model.metric import MetricRef
-from fourfold.model.sample import Sample, Slice
-from fourfold.options import table as opt
+from fourfold.model.sample import Sample
+from fourfold.stats.overdispersion import Effect, effect_of
 from fourfold.stats.paired.discordance import two_sided
-from fourfold.stats.registry import METRICS
 from fourfold.stats.spread import Part
-from fourfold.stats.trend import holm, line_through
+from fourfold.stats.trend import holm, trend_score
 
-_WATCHED = ("recall", "specificity", "precision", "npv")
 _DRAWN = ("recall", "specificity", "precision", "roc_auc", "average_precision")
 # So that steady data get the caution in 1 sample in 50.
 _CHANCE = 0.02
-# With more groups, only all of them together are tested.
-_MOST_GROUPS = 50
+# Periods are put together until a figure that is quoted has this many cases.
+_FEWEST_QUOTED = 30
+# A way back of this size, and of this many standard errors, is told.
+_TURN, _TURN_ERRORS = 0.02, 2.5
 
 
 def timeline(study: Study, prevalences: tuple[float, ...]) -> Timeline | None:
-    sample = study.sample
-    if not sample.slices or not (calendar := sample.slices[0].dimensions[0].calendar):
+    if not study.sample.calendar:
         return None
-    ticks = np.array([*calendar.ticks, np.nan], np.float64) - calendar.ticks[0]
-    over_time = sample.along(slice(1))
-    period = ticks[[where.positions[0] for where in over_time.slices]][over_time.slice_of]
-    dated = replace(sample, cases=replace(sample.cases, period=period))
-    dated = dated.take(np.flatnonzero(~np.isnan(period)))
-    parts = [(study.slice, dated)]
-    crossed = len(sample.slices[0].dimensions) > 1
-    if crossed and len((by_group := dated.along(slice(1, None))).slices) <= _MOST_GROUPS:
-        parts += zip(by_group.slices, by_group.split(), strict=True)
-    tried = [trend for where, part in parts for trend in _trends(study, where, part)]
-    adjusted = zip(tried, holm([trend.p for trend in tried]), strict=True)
-    plain = study.settings.having(opt.REFERENCE, None)
-    periods = replace(study, sample=over_time, settings=plain).groups if crossed else study.groups
-    return Timeline(
-        tuple(each.figures(prevalences, _DRAWN) for each in periods[: len(calendar.ticks)]),
-        tuple(replace(trend, p=p, shown=p < _CHANCE) for trend, p in adjusted),
+    periods, size = Periods(study), len(study.sample.calendar.ticks)
+    drawn = tuple(each.figures(prevalences, _DRAWN) for each in periods.whole.groups[:size])
+    shifted = shifts(periods.series)
+    tried = [each for each in periods.series if 0 < each.mean(0, len(each)) < 1]
+    slopes = [_slope(each) for each in tried]
+    trends = (
+        _trend(series, slope.size, p, _shift_of(series, shifted))
+        for series, slope, p in zip(tried, slopes, holm([each.p for each in slopes]), strict=True)
     )
+    followed = {tick for each in tried for tick in each.ticks.tolist()}
+    return Timeline(drawn, tuple(trends), shifted, len(followed))
 
 
-def _trends(study: Study, where: Slice, sample: Sample) -> Iterator[Trend]:
-    sample, slots = under_policy(sample, study.policy), [s.classifier.slot for s in study.sides]
-    for classifier in (each for each in sample.classifiers if each.slot in slots):
-        own = _in_a_fixed_order(replace(sample, classifiers=(classifier,)))
-        estimator = study.design.estimator(own.cases, own.classifiers[0], study.confidence)
-        for name in _WATCHED if classifier.has_answers else ("roc_auc",):
-            ref = MetricRef(METRICS[name])
-            if 0 < (value := estimator.value(ref)) < 1 and (line := _line(estimator, ref)):
-                first, last = np.clip(value + np.array(line[:2]), 0, 1).tolist()
-                yield Trend(classifier, where, ref, first, last, line[2], False)
+def _shift_of(series: Series, found: tuple[Shift, ...]) -> Shift | None:
+    key = series.classifier.slot, series.slice, series.ref
+    return next((s for s in found if (s.classifier.slot, s.slice, s.ref) == key), None)
 
 
-def _in_a_fixed_order(sample: Sample) -> Sample:
-    """Single rows come in the source's order, which would change the last digits of a sum."""
-    if sample.cases.count is not None or not len(sample.cases):
-        return sample
-    (classifier,) = sample.classifiers
-    if classifier.has_answers:
-        classifier = replace(classifier, pred=classifier.answers(), score=None)
-    return replace(sample, classifiers=(classifier,), slices=(), slice_of=None).merged()
+def _slope(series: Series) -> Effect:
+    """It must be beyond the periods' spread around the line, and beyond chance under the design."""
+    slope = effect_of(series.values, series.sizes, series.ticks)
+    return slope._replace(p=max(slope.p, _p_of_the_cases(series))) if slope.p < _CHANCE else slope
 
 
-def _line(estimator: Estimator, ref: MetricRef) -> tuple[float, float, float] | None:
-    """How far from the overall value it starts and ends, and its p-value."""
-    parts = list(zip(estimator.cases.by_class(), estimator.influence(ref), strict=True))
-    if ref.metric.needs == "scores":
+def _trend(series: Series, slope: float, p: float, shift: Shift | None) -> Trend:
+    """The figures are those observed at each end, and at a turn between them."""
+    size, direction, turn = len(series), math.copysign(1, slope), None
+    head, tail = _enough(series.sizes), _enough(series.sizes[::-1])
+    if p < _CHANCE:
+        tails = [tail << n for n in range(size.bit_length()) if tail << n <= size // 2]
+        if shift and (shift.latest.value - shift.earlier.value) * direction < 0:
+            tails = [_length(series, shift), *tails]
+        turns = ((n, _turn(series, direction, head, n)) for n in tails)
+        tail, turn = next((each for each in turns if each[1]), (tail, None))
+    # Two small periods may by chance show little of the change, or its opposite.
+    half = abs(slope) * np.ptp(series.ticks) / 2 if p < _CHANCE and not turn else -math.inf
+    while _gain(series, head, tail) * direction < half and min(head, tail) < size // 2:
+        head, tail = min(2 * head, size // 2), min(2 * tail, size // 2)
+    first, last = series.span(0, head), series.span(size - tail, size)
+    shown = p < _CHANCE and (turn is not None or (last.value - first.value) * direction > 0)
+    where = series.classifier, series.slice, series.ref
+    return Trend(*where, first, last, p, shown, turn and series.span(*turn))
+
+
+def _enough(sizes: Array) -> int:
+    """How many periods from this end are worth quoting, and at most half of them."""
+    return min(int(sizes.cumsum().searchsorted(_FEWEST_QUOTED)) + 1, len(sizes) // 2)
+
+
+def _length(series: Series, shift: Shift) -> int:
+    calendar = cast(Calendar, series.study.sample.calendar)
+    return sum(calendar.name(int(tick)) >= shift.latest.first for tick in series.ticks[-3:])
+
+
+def _gain(series: Series, head: int, tail: int) -> float:
+    return series.mean(len(series) - tail, len(series)) - series.mean(0, head)
+
+
+def _turn(series: Series, direction: float, head: int, tail: int) -> tuple[int, int] | None:
+    """The periods between the ends that went furthest, if the last ones are clearly back."""
+    size, stop = len(series), len(series) - tail
+    if stop <= head:
+        return None
+    length = min(max(head, tail), stop - head)
+    hits, totals, sizes = (
+        np.convolve(each[head:stop], np.ones(length), "valid")
+        for each in (series.values * series.totals, series.totals, series.sizes)
+    )
+    last, values = series.mean(stop, size), hits / totals
+    middle = (values + last) / 2
+    variance = np.abs(middle * (1 - middle)) * (1 / sizes + 1 / series.sizes[stop:].sum())
+    back = (values - last) * direction
+    clear = back >= np.maximum(_TURN, _TURN_ERRORS * np.sqrt(variance))
+    at = head + int(np.argmax(back * clear))
+    return (at, at + length) if clear.any() else None
+
+
+def _p_of_the_cases(series: Series) -> float:
+    estimator = series.estimator(_in_a_fixed_order(series.sample(0, len(series)), series.ref))
+    parts = list(zip(estimator.cases.by_class(), estimator.influence(series.ref), strict=True))
+    if series.ref.metric.needs == "scores":
         pools = [[part] for part in parts]
     else:
         # Only the cases of its denominator move a proportion.
         pools = [[(c.take(np.flatnonzero(u)), u[u != 0]) for c, u in parts]]
-    line = line_through([_joined(pool) for pool in pools])
-    if line is None:
-        return None
-    variance = line.variance
+    if not all(any(len(cases) for cases, _u in pool) for pool in pools):
+        return 1.0
+    score = trend_score([_joined(pool) for pool in pools])
+    variance = score.variance
     if not estimator.design.is_plain:
         moves = [
-            (c, u * (np.asarray(c.period) - line.centres[at % len(pools)]))
+            (c, u * (np.asarray(c.period) - score.centres[at % len(pools)]))
             for at, (c, u) in enumerate(parts)
         ]
         spread = estimator.design.spread(moves, estimator.confidence, by_class=False)
         variance = float(np.maximum(variance, spread.variance))
-    if not variance > 0:
-        return None
-    return line.start, line.end, two_sided(line.score / math.sqrt(variance))
+    return two_sided(score.value / math.sqrt(variance)) if variance > 0 else 1.0
+
+
+def _in_a_fixed_order(sample: Sample, ref: MetricRef) -> Sample:
+    """Single rows come in the source's order, which would change the last digits of a sum."""
+    if sample.cases.count is not None:
+        return sample
+    (classifier,) = sample.classifiers
+    if ref.metric.needs != "scores":
+        classifier = replace(classifier, pred=classifier.answers(), score=None)
+    return replace(sample, classifiers=(classifier,)).merged()
 
 
 def _joined(parts: list[Part]) -> Part:

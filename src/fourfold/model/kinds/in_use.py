@@ -10,19 +10,41 @@ from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Slice
 
 
+@dataclass(frozen=True)
+class Span:
+    """A metric as it was observed in one period, or in several together."""
+
+    first: Annotated[str, "The first of those periods."]
+    last: str
+    value: float
+
+
 @dataclass(frozen=True, eq=False)
 class Trend:
-    """A straight line through a metric's periods, from the first to the last."""
+    """A metric's change from its first periods to its last."""
 
     classifier: Classifier
     # With --by: the group; otherwise all the cases.
     slice: Slice
     ref: MetricRef
-    first: float
-    last: float
+    first: Span
+    last: Span
     # Adjusted for all the trends that were tried.
     p: float
-    shown: bool
+    shown: bool = False
+    # Where a rise gave way to a fall, or a fall to a rise.
+    turn: Span | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    """A metric whose last periods differ from all the earlier ones."""
+
+    classifier: Classifier
+    slice: Slice
+    ref: MetricRef
+    earlier: Span
+    latest: Span
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +52,9 @@ class Timeline:
     # Each period that has a case, whatever its groups.
     periods: tuple[Figures, ...]
     trends: tuple[Trend, ...]
+    shifts: tuple[Shift, ...]
+    # How many periods those were looked for in.
+    followed: int
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
-"""The trend in words, the periods that are empty or partial, and a cap on each one's alerts."""
+"""Changes over time in words, the periods that are empty or partial, and a cap on their alerts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from fourfold.i18n import _
 from fourfold.model.calendar import PERIODS
 from fourfold.model.findings import SampleFindings
-from fourfold.model.kinds.in_use import Budget, Trend
+from fourfold.model.kinds.in_use import Budget, Shift, Span, Trend
+from fourfold.model.metric import CountMetric
 from fourfold.model.rule import Rule
-from fourfold.model.sample import Dimension
+from fourfold.model.sample import Dimension, Slice
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.report.blocks import Section, Sentence
@@ -30,29 +32,83 @@ def period_name(settings: Settings) -> str:
 
 
 @wording
-def trend(trends: list[Trend]) -> str:
+def latest_period_differs(shifts: list[Shift]) -> str:
+    said = []
+    named = groupby(shifts[:_MOST_NAMED], lambda each: (each.slice, each.latest.first))
+    for (where, start), group in named:
+        changes = _("; ").join(
+            _("{metric} is {latest}, against {earlier} before").format(
+                metric=names_of([each.ref]),
+                latest=figure(each.ref.metric, each.latest.value),
+                earlier=figure(each.ref.metric, each.earlier.value),
+            )
+            for each in group
+        )
+        said.append(_in(where, _("since {start}, {changes}").format(start=start, changes=changes)))
+    sentence = _(
+        "The latest figures differ: {changes}. The overall figures mix old and new, so they may "
+        "not hold today."
+    ).format(changes=_joined(said, shifts))
+    return " ".join((sentence, *_at_a_half(shifts)))
+
+
+@wording
+def trend(trends: list[Trend], ends: tuple[str, str]) -> str:
     said = []
     for each in trends[:_MOST_NAMED]:
-        change = _("{metric} fell from about {first} to {last}")
-        if each.last > each.first:
-            change = _("{metric} rose from about {first} to {last}")
-        first, last = (figure(each.ref.metric, value) for value in (each.first, each.last))
-        change = change.format(metric=names_of([each.ref]), first=first, last=last)
-        if each.slice.dimensions:
-            change = _("in {group}, {change}").format(group=group_name(each.slice), change=change)
-        said.append(change)
-    return _(
+        change = _("{metric} fell from {first} to {last}")
+        if each.turn:
+            change = _("{metric} went from {first} to {turn}, then to {last}")
+        elif each.last.value > each.first.value:
+            change = _("{metric} rose from {first} to {last}")
+        change = change.format(
+            metric=names_of([each.ref]),
+            first=_observed(each, each.first, ends[0]),
+            turn=each.turn and _observed(each, each.turn, None),
+            last=_observed(each, each.last, ends[1]),
+        )
+        said.append(_in(each.slice, change))
+    sentence = _(
         "From the first period to the last, {changes}. That trend is more than chance explains, so "
         "the overall figures may not hold today."
-    ).format(changes=_("; ").join([*said, *["..."] * (len(trends) > _MOST_NAMED)]))
+    ).format(changes=_joined(said, trends))
+    return " ".join((sentence, *_at_a_half(trends)))
+
+
+def _observed(of: Trend, span: Span, understood: str | None) -> str:
+    """With its periods, unless it is of that one alone."""
+    value = figure(of.ref.metric, span.value)
+    if span.first != span.last:
+        periods = _("{first} to {last}").format(first=span.first, last=span.last)
+        return f"{value} ({periods})"
+    return value if span.first == understood else f"{value} ({span.first})"
+
+
+def _in(where: Slice, change: str) -> str:
+    if not where.dimensions:
+        return change
+    return _("in {group}, {change}").format(group=group_name(where), change=change)
+
+
+def _joined(said: list[str], changes: Sequence[Trend | Shift]) -> str:
+    return _("; ").join([*said, *["..."] * (len(changes) > _MOST_NAMED)])
+
+
+def _at_a_half(changes: Sequence[Trend | Shift]) -> Iterator[str]:
+    if any(
+        each.classifier.assumed_threshold and isinstance(each.ref.metric, CountMetric)
+        for each in changes[:_MOST_NAMED]
+    ):
+        yield _("Figures that need a threshold are at 0.5.")
 
 
 def steady_sentences(found: SampleFindings) -> Iterator[Sentence]:
-    if not found.timeline or any(each.shown for each in found.timeline.trends):
+    timeline = found.timeline
+    if not timeline or timeline.shifts or any(each.shown for each in timeline.trends):
         return
-    if refs := dict.fromkeys(each.ref for each in found.timeline.trends):
+    if refs := dict.fromkeys(each.ref for each in timeline.trends):
         said = _("Over {n} periods, no steady rise or fall is shown in {metrics}.")
-        yield Sentence(said.format(n=count(len(found.timeline.periods)), metrics=names_of(refs)))
+        yield Sentence(said.format(n=count(timeline.followed), metrics=names_of(refs)))
     else:
         yield Sentence(_("There are too few periods, or too few errors, to look for a trend."))
 
