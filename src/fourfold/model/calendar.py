@@ -8,6 +8,8 @@ _LENGTHS = {"hour": timedelta(hours=1), "day": timedelta(days=1), "week": timede
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 # A Monday.
 _ORIGIN = datetime(1, 1, 1)
+# Up to this many last periods with few labels are taken as late.
+MOST_LATE = 3
 
 
 def tick_of(moment: datetime, period: str) -> int:
@@ -44,3 +46,19 @@ class Calendar:
     @property
     def empty(self) -> list[int]:
         return sorted({*range(self.ticks[0], self.ticks[-1])} - {*self.ticks})
+
+
+@dataclass(frozen=True)
+class Thinning:
+    """The last periods, in which a clearly smaller share of the cases have a truth."""
+
+    periods: tuple[str, ...]
+    # That share, and that of the earlier periods.
+    share: float
+    rest: float
+    each_has_labels: bool
+
+    @property
+    def late(self) -> tuple[str, ...]:
+        """Those whose labels are set aside: all of them if they are few, or else none."""
+        return self.periods if len(self.periods) <= MOST_LATE else ()
