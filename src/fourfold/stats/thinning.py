@@ -11,6 +11,8 @@ from fourfold.stats.overdispersion import effect_of
 _CHANCE, _CHANCE_OF_MORE = 0.001, 0.01
 # Of the labelled shares, and of their odds.
 _RATIO, _ODDS_RATIO = 1.1, 2
+# The log likelihood ratio from which a period is not thin, though its neighbours are.
+_EVIDENCE = 2
 
 
 def thin_periods(labels: Array, cases: Array) -> int:
@@ -36,7 +38,12 @@ def _at_the_end(labels: Array, cases: Array, chance: float) -> int:
     excess = (labels - cases * labels.sum() / cases.sum())[::-1].cumsum()[MOST_LATE:-1]
     inside = cases[::-1].cumsum()[MOST_LATE:-1]
     n = MOST_LATE + 1 + int(np.argmin(excess / np.sqrt(inside * (cases.sum() - inside))))
-    return n if _is_thin(labels, cases, n) and _p(labels, cases, n) < chance / size else 0
+    if not _is_thin(labels, cases, n):
+        return 0
+    # A slow decline makes no step that stands out from the earlier periods.
+    slope = effect_of(labels / cases, cases, np.arange(size))
+    slow = max(slope.p, independence_p(_cells(labels, cases, n))) if slope.size < 0 else 1
+    return n if min(_p(labels, cases, n), slow) < chance / size else 0
 
 
 def _cells(labels: Array, cases: Array, n: int) -> Array:
@@ -55,8 +62,10 @@ def _is_thin(labels: Array, cases: Array, n: int) -> bool:
         return False
     # A gap that labelled periods follow is no delay.
     last = slice(-min(n, MOST_LATE), None)
-    shares, error = labels[last] / cases[last], np.sqrt(share * (1 - share) / cases[last])
-    return not ((shares * _RATIO > usual) & (shares > share + 2 * error)).any()
+    with_label, without = labels[last], cases[last] - labels[last]
+    earlier, own = (cells + 0.5) / (cells.sum(axis=1, keepdims=True) + 1)
+    like_the_earlier = np.column_stack([with_label, without]) @ np.log(earlier / own) > _EVIDENCE
+    return not (like_the_earlier & (with_label * _RATIO > usual * cases[last])).any()
 
 
 def _p(labels: Array, cases: Array, n: int) -> float:
