@@ -1,24 +1,82 @@
-"""Trends on steady and falling data, a cap on a new day, and ratios between groups."""
+"""Cautions on steady and falling data, a cap on a new day, and ratios between groups."""
+
+import warnings
 
 import numpy as np
+from scipy.special import expit, logit
 
 import fourfold as ff
 from benchmarks.coverage.scoring import coverage
 from benchmarks.pages import table
 
-SAMPLES = 300
+SAMPLES, PERIOD_SAMPLES = 300, 1000
 START = np.datetime64("2026-01-05")
 
 
-def trend(random, positives, recalls):
+def over_time(random, positives, recalls, wobble=0.0, labelled=1.0):
+    """The cautions' codes. Each day's rates vary by `wobble` on the logit scale."""
     size = len(recalls)
-    tp, fp = random.binomial(positives, recalls), random.binomial(5 * positives, 0.1, size)
-    count = np.column_stack([tp, fp, positives - tp, 5 * positives - fp]).ravel()
-    days = (START + np.arange(size)).repeat(4)
-    result = ff.evaluate(
-        [1, 0] * 2 * size, [1, 1, 0, 0] * size, count=count, time=days, period="day"
+
+    def varied(rates):
+        return expit(logit(rates) + random.normal(0, wobble, size))
+
+    tp = random.binomial(positives, varied(recalls))
+    fp = random.binomial(5 * positives, varied(0.1))
+    cells = np.column_stack([tp, fp, positives - tp, 5 * positives - fp])
+    known = random.binomial(cells, varied(labelled)[:, None])
+    count = np.column_stack([known, cells - known]).ravel()
+    truth, days = [1, 0, 1, 0, *[None] * 4] * size, (START + np.arange(size)).repeat(8)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ff.RowsLeftOutWarning)
+        result = ff.evaluate(truth, [1, 1, 0, 0] * 2 * size, count=count, time=days, period="day")
+    return {each.code for each in result.cautions}
+
+
+def steady(periods, last=()):
+    return np.r_[np.full(periods - len(last), 0.8), last]
+
+
+def thinning(periods, last):
+    return np.r_[np.ones(periods - len(last)), last]
+
+
+# A wobble of 0.1 is 1.6 points of a recall of 80%.
+OVER_TIME = {
+    "Steady: 8 periods of 5 positives": (5, steady(8)),
+    "… 12 of 100": (100, steady(12)),
+    "Wobbling: 12 of 100": (100, steady(12), 0.1),
+    "… 4 of 20,000": (20_000, steady(4), 0.1),
+    "… 12 of 20,000": (20_000, steady(12), 0.1),
+    "… 4 of 20,000, three times as much": (20_000, steady(4), 0.3),
+    "… 12 of 20,000, three times as much": (20_000, steady(12), 0.3),
+    "Half of the labels missing at random: 12 of 10": (10, steady(12), 0, 0.5),
+    "… a tenth, wobbling: 12 of 20,000": (20_000, steady(12), 0.1, 0.9),
+    "Recall falls to 36% in the last of 4 of 100": (100, steady(4, [0.36])),
+    "… in the last of 12 of 20": (20, steady(12, [0.36])),
+    "… to 60% in the last 3 of 12 of 100, wobbling": (100, steady(12, [0.6] * 3), 0.1),
+    "… to 70% in the last of 12 of 20,000, wobbling": (20_000, steady(12, [0.7]), 0.1),
+    "… from 92% to 78% over 12 of 100": (100, np.linspace(0.92, 0.78, 12)),
+    "The last 2 of 12 of 10 have 70% and 30% of their labels": (
+        10,
+        steady(12),
+        0,
+        thinning(12, [0.7, 0.3]),
+    ),
+}
+
+
+def time_study():
+    random, rows = np.random.default_rng(0), []
+    thin = {"late_labels", "labels_depend_on_prediction"}
+    for name, arguments in OVER_TIME.items():
+        found = [over_time(random, *arguments) for _ in range(PERIOD_SAMPLES)]
+        fired = (
+            [bool(c & each) for each in found] for c in ({"latest_period_differs"}, {"trend"}, thin)
+        )
+        rows.append([name, *(f"{100 * np.mean(each):.1f}" for each in fired)])
+    return table(
+        ["Fires, in %", "`latest_period_differs`", "`trend`", "Late or uneven labels"], rows
     )
-    return any(each.code == "trend" for each in result.cautions)
 
 
 def over_the_cap(random):
@@ -43,9 +101,6 @@ def study():
         return f"{100 * np.mean([run(random, *arguments) for _ in range(SAMPLES)]):.1f}"
 
     rows = [
-        ["`trend` fires: 8 steady periods of 5 positives", share(trend, 5, np.full(8, 0.9))],
-        ["… of 100 positives", share(trend, 100, np.full(8, 0.9))],
-        ["… recall falls from 92% to 78% over 12", share(trend, 100, np.linspace(0.92, 0.78, 12))],
         ["A new day goes over a cap met on 20 (stated: at most 4.8)", share(over_the_cap)],
     ]
     groups = [against(random, 60) for _ in range(SAMPLES)]

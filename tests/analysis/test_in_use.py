@@ -32,22 +32,33 @@ def weekly(found, weeks, **options):
     )
 
 
-def test_cochran_and_armitage_with_a_gap():
-    found, weeks = np.array([92, 90, 85, 84, 78]), np.array([0, 1, 2, 6, 7])
-    result = weekly(found, weeks)
+def test_a_trend_quotes_the_periods_themselves():
+    result = weekly([92, 90, 85, 84, 78], [0, 1, 2, 6, 7])
     recall, _npv = validate(result.to_dict())["time"]["trends"]
+    assert (recall["first"], recall["last"]) == (0.92, 0.78)
+    said = " ".join(str(result).split())
+    assert "recall fell from 92.0% to 78.0%" in said
+    assert "recall is 2026-02-23. Chance" not in said
+
+
+def test_cochran_and_armitage_with_a_gap():
+    """The p-value is never below theirs."""
+    found, weeks = np.array([92, 90, 85, 84, 78]), np.array([0, 1, 2, 6, 7])
+    recall, _npv = weekly(found, weeks).to_dict()["time"]["trends"]
     # The statistic is n times the squared correlation of the outcome with the period.
     line = stats.linregress(weeks.repeat(100), np.concatenate([np.arange(100) < n for n in found]))
-    assert recall["p"] == pytest.approx(2 * stats.chi2.sf(500 * line.rvalue**2, 1))
-    assert [recall["first"], recall["last"]] == pytest.approx(
-        line.intercept + line.slope * weeks[[0, -1]]
-    )
-    said = " ".join(str(result).split())
-    assert (
-        f"recall fell from about {line.intercept:.1%} to {line.intercept + 7 * line.slope:.1%}"
-        in said
-    )
-    assert "recall is 2026-02-23. Chance" not in said
+    assert 2 * stats.chi2.sf(500 * line.rvalue**2, 1) <= recall["p"] < 0.02
+
+
+def test_many_large_periods_have_students_test():
+    weeks = np.arange(200)
+    found = np.random.default_rng(0).integers(77, 84, 200) - (weeks > 150)
+    count = [1000 * n for tp in found for n in (tp, 100 - tp)]
+    days = (np.datetime64("2026-01-05") + weeks).repeat(2)
+    result = ff.evaluate([1, 1] * 200, [1, 0] * 200, count=count, time=days, period="day")
+    (recall,) = result.to_dict()["time"]["trends"]
+    line = stats.linregress(weeks, found)
+    assert stats.t.isf(recall["p"] / 2, 198) == pytest.approx(abs(line.slope) / line.stderr, 0.005)
 
 
 def test_a_bad_week_is_no_trend():
@@ -57,10 +68,9 @@ def test_a_bad_week_is_no_trend():
 
 
 def test_copies_and_weights_are_no_evidence_of_a_trend():
-    days = (np.datetime64("2026-01-05") + np.arange(30)).astype(str)
-    once = pd.DataFrame(
-        {"truth": 1, "pred": (np.arange(30) % 3 < 2 - (np.arange(30) > 25)), "day": days}
-    )
+    days = (np.datetime64("2026-01-05") + np.arange(6)).astype(str).repeat(10)
+    found = np.concatenate([np.arange(10) < n for n in (9, 9, 8, 8, 7, 7)])
+    once = pd.DataFrame({"truth": 1, "pred": found, "day": days})
     copies = once.loc[once.index.repeat(100)].reset_index()
 
     def shown(data, **options):

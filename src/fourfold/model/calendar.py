@@ -52,13 +52,15 @@ class Calendar:
 class Thinning:
     """The last periods, in which a clearly smaller share of the cases have a truth."""
 
+    calendar: Calendar
     periods: tuple[str, ...]
     # That share, and that of the earlier periods.
     share: float
     rest: float
-    each_has_labels: bool
+    # Those of the periods that have a label at all.
+    labelled: tuple[str, ...]
 
     @property
     def late(self) -> tuple[str, ...]:
-        """Those whose labels are set aside: all of them if they are few, or else none."""
-        return self.periods if len(self.periods) <= MOST_LATE else ()
+        """Those that are set aside: all of them if they are few or have no label, else none."""
+        return self.periods if len(self.periods) <= MOST_LATE or not self.labelled else ()

@@ -46,3 +46,11 @@ def effect_of(shares: Array, sizes: Array, *predictors: Array) -> Effect:
     size = float(posterior @ fitted[:, -1])
     z = math.copysign(1, size) * fitted[:, -1] / np.sqrt(2 * covariance[:, -1, -1])
     return Effect(size * unit, min(float(posterior @ [*map(math.erfc, z.tolist())]), 1.0))
+
+
+def homogeneity_p(shares: Array, sizes: Array) -> float:
+    """Of Pearson's test that shares which differ are all equal, by Wilson and Hilferty's root."""
+    mean, freedom = np.average(shares, weights=sizes), len(shares) - 1
+    dispersion = sizes @ (shares - mean) ** 2 / (mean * (1 - mean) * freedom)
+    variance = 2 / (9 * freedom)
+    return math.erfc((dispersion ** (1 / 3) - 1 + variance) / math.sqrt(2 * variance)) / 2

@@ -66,11 +66,10 @@ def _p_beyond_spread(series: Series, cut: int) -> float:
     if abs(gap) < _SMALLEST or _has_come_back(series, latest, gap):
         return 1.0
     in_window = (np.arange(size) >= cut) * 1.0
-    effects = [effect_of(values, sizes, in_window)]
-    # A drift is no spread: a fall after a long rise stands out from the line.
-    if cut > 2 and effect_of(values[:cut], sizes[:cut], ticks[:cut]).p < _DRIFT:
-        effects.append(effect_of(values, sizes, ticks, in_window))
-    return min((each.p for each in effects if each.size * gap > 0), default=1.0)
+    # A drift is no spread: a fall after a long rise stands out from the line, and more rise not.
+    drifts = cut > 2 and effect_of(values[:cut], sizes[:cut], ticks[:cut]).p < _DRIFT
+    effect = effect_of(values, sizes, *[ticks] * drifts, in_window)
+    return effect.p if effect.size * gap > 0 else 1.0
 
 
 def _has_come_back(series: Series, latest: float, gap: float) -> bool:

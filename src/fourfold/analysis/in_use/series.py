@@ -15,6 +15,7 @@ from fourfold.designs.estimator import Estimator
 from fourfold.model.calendar import Calendar
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array, Table
+from fourfold.model.finding import Severity
 from fourfold.model.kinds.in_use import Span
 from fourfold.model.metric import CountMetric, MetricRef
 from fourfold.model.sample import Sample, Slice
@@ -61,7 +62,7 @@ class Series:
         ticks = np.full(len(whole.slices), np.nan)
         ticks[self.groups[start:stop]] = self.ticks[start:stop] - self.ticks[0]
         period = ticks[whole.slice_of]
-        dated = replace(whole, cases=replace(whole.cases, period=period), unlabelled=None)
+        dated = replace(whole, cases=replace(whole.cases, period=period))
         dated = replace(dated, slices=(), slice_of=None).take(np.flatnonzero(~np.isnan(period)))
         dated = under_policy(dated, self.study.policy)
         own = (each for each in dated.classifiers if each.slot == self.classifier.slot)
@@ -134,13 +135,19 @@ def _watched(side: Measures) -> list[MetricRef]:
     names = [*_OF_ANSWERS] if classifier.has_answers else []
     names += ["roc_auc"] * (not names or classifier.assumed_threshold)
     metrics = (METRICS[name] for name in names)
-    return [MetricRef(m) for m in metrics if not (stated and m.depends_on_prevalence)]
+    refs = (MetricRef(m) for m in metrics if not (stated and m.depends_on_prevalence))
+    return [ref for ref in refs if not _is_withheld(side, ref)]
+
+
+def _is_withheld(side: Measures, ref: MetricRef) -> bool:
+    """Without its limits, a figure cannot be set against chance either."""
+    return bool(side.doubts and side.doubt_about(ref, None, Severity.NO_LIMITS))
 
 
 def _observed(period: Measures, ref: MetricRef) -> tuple[float, float, float]:
     """Its value, total and size, or NaN."""
     estimator, inflation = period.estimator, period.estimator.design.inflation
-    if not len(estimator.cases):
+    if not len(estimator.cases) or _is_withheld(period, ref):
         return math.nan, 0, 0
     if not isinstance(ref.metric, CountMetric):
         if math.isnan(value := period.finding(ref).value):

@@ -1,21 +1,23 @@
 """Whether a metric moves steadily over the periods."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
 import numpy as np
 
-from fourfold.analysis.in_use.latest import shifts
+from fourfold.analysis.in_use.latest import latest_period_differs, shifts
 from fourfold.analysis.in_use.series import Periods, Series
 from fourfold.analysis.study import Study
 from fourfold.model.calendar import Calendar
 from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array
-from fourfold.model.kinds.in_use import Shift, Timeline, Trend
+from fourfold.model.finding import Caution
+from fourfold.model.kinds.in_use import Shift, Swing, Timeline, Trend
 from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Sample
-from fourfold.stats.overdispersion import Effect, effect_of
+from fourfold.stats.overdispersion import Effect, effect_of, homogeneity_p
 from fourfold.stats.paired.discordance import two_sided
 from fourfold.stats.spread import Part
 from fourfold.stats.trend import holm, trend_score
@@ -27,6 +29,8 @@ _CHANCE = 0.02
 _FEWEST_QUOTED = 30
 # A way back of this size, and of this many standard errors, is told.
 _TURN, _TURN_ERRORS = 0.02, 2.5
+# So is a range this wide, if chance gives such differences this seldom.
+_SWING, _SWING_CHANCE = 0.1, 0.001
 
 
 def timeline(study: Study, prevalences: tuple[float, ...]) -> Timeline | None:
@@ -36,13 +40,41 @@ def timeline(study: Study, prevalences: tuple[float, ...]) -> Timeline | None:
     drawn = tuple(each.figures(prevalences, _DRAWN) for each in periods.whole.groups[:size])
     shifted = shifts(periods.series)
     tried = [each for each in periods.series if 0 < each.mean(0, len(each)) < 1]
-    slopes = [_slope(each) for each in tried]
+    slopes = [effect_of(each.values, each.sizes, each.ticks) for each in tried]
     trends = (
         _trend(series, slope.size, p, _shift_of(series, shifted))
-        for series, slope, p in zip(tried, slopes, holm([each.p for each in slopes]), strict=True)
+        for series, slope, p in zip(tried, slopes, _adjusted(tried, slopes), strict=True)
     )
     followed = {tick for each in tried for tick in each.ticks.tolist()}
-    return Timeline(drawn, tuple(trends), shifted, len(followed))
+    late = study.sample.thinning.late if study.sample.thinning else ()
+    return Timeline(drawn, tuple(trends), shifted, len(followed), late, _swing(tried))
+
+
+def cautions_over_time(found: Timeline, compared: bool) -> Iterator[Caution]:
+    yield from latest_period_differs(found.shifts, compared)
+    shown = [each for each in found.trends if each.shown]
+    for slot in dict.fromkeys(each.classifier.slot for each in shown):
+        own = [each for each in shown if each.classifier.slot == slot]
+        values = {
+            "trends": own,
+            "ends": (found.periods[0].slice.period, found.periods[-1].slice.period),
+        }
+        yield Caution("trend", values, own[0].classifier if compared else None)
+
+
+def _swing(series: list[Series]) -> Swing | None:
+    """Of the first metric that has one, on all the cases: no trend does not mean no change."""
+    for each in (each for each in series if not each.slice.dimensions):
+        quoted = np.flatnonzero(each.sizes >= _FEWEST_QUOTED)
+        values, sizes = each.values[quoted], each.sizes[quoted]
+        if (
+            len(values)
+            and np.ptp(values) >= _SWING
+            and homogeneity_p(values, sizes) < _SWING_CHANCE
+        ):
+            ends = quoted[[values.argmin(), values.argmax()]].tolist()
+            return Swing(each.classifier, each.ref, *(each.span(at, at + 1) for at in ends))
+    return None
 
 
 def _shift_of(series: Series, found: tuple[Shift, ...]) -> Shift | None:
@@ -50,10 +82,15 @@ def _shift_of(series: Series, found: tuple[Shift, ...]) -> Shift | None:
     return next((s for s in found if (s.classifier.slot, s.slice, s.ref) == key), None)
 
 
-def _slope(series: Series) -> Effect:
-    """It must be beyond the periods' spread around the line, and beyond chance under the design."""
-    slope = effect_of(series.values, series.sizes, series.ticks)
-    return slope._replace(p=max(slope.p, _p_of_the_cases(series))) if slope.p < _CHANCE else slope
+def _adjusted(series: list[Series], slopes: list[Effect]) -> list[float]:
+    """The larger p-value: against the periods' spread around a line, or chance under the design."""
+    spread = np.array([each.p for each in slopes])
+    # This test reads every case, so it waits for the other.
+    chance = [_p_of_the_cases(s) if p < _CHANCE else p for s, p in zip(series, spread, strict=True)]
+    in_a_group = np.array([bool(each.slice.dimensions) for each in series], bool)
+    for family in (in_a_group, ~in_a_group):
+        spread[family] = holm(spread[family].tolist())
+    return [*map(float, np.maximum(spread, holm(chance)))]
 
 
 def _trend(series: Series, slope: float, p: float, shift: Shift | None) -> Trend:

@@ -48,6 +48,16 @@ class Shift:
 
 
 @dataclass(frozen=True, eq=False)
+class Swing:
+    """The extremes of a metric that varies widely between periods."""
+
+    classifier: Classifier
+    ref: MetricRef
+    low: Span
+    high: Span
+
+
+@dataclass(frozen=True, eq=False)
 class Timeline:
     # Each period that has a case, whatever its groups.
     periods: tuple[Figures, ...]
@@ -55,6 +65,12 @@ class Timeline:
     shifts: tuple[Shift, ...]
     # How many periods those were looked for in.
     followed: int
+    late: tuple[str, ...]
+    swing: Swing | None
+
+    @property
+    def changing(self) -> set[MetricRef]:
+        return {each.ref for each in self.trends if each.shown} | {s.ref for s in self.shifts}
 
 
 @dataclass(frozen=True)

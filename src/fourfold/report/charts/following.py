@@ -30,6 +30,8 @@ def charts_in_use(found: SampleFindings) -> Iterator[Chart]:
             "Each period's value, in the band of its interval. Grey stripes are periods with no "
             "case, and hatched ones are covered only in part."
         )
+        if found.timeline.late:
+            caption += " " + _("The labels of the dotted ones are late.")
         yield Chart("time", _("Over time"), caption, partial(_over_time, found))
     if found.reference and (groups := fairness.set_against(found)):
         title = _("Against {reference}").format(reference=printable(found.reference.level))
@@ -62,7 +64,12 @@ def _over_time(found: SampleFindings, ax: Axes) -> None:
         ax.fill_between(edges, *values[1:].repeat(2, axis=1), color=look["color"], alpha=0.18, lw=0)
         drawn += values[np.isfinite(values)].tolist()
     across = ax.get_xaxis_transform()
-    for ticks, look in ((calendar.empty, {"facecolor": style.RULE}), (calendar.partial, _HATCHED)):
+    late = {tick for tick in calendar.ticks if calendar.name(tick) in found.timeline.late}
+    for ticks, look in (
+        (calendar.empty, {"facecolor": style.RULE}),
+        (calendar.partial - late, _HATCHED),
+        (late, _HATCHED | {"hatch": "..."}),
+    ):
         ax.broken_barh(
             [(tick - first - 0.5, 1) for tick in ticks], (0, 1), transform=across, **look
         )

@@ -1,19 +1,21 @@
 """The last periods, if their labels thin out: too few have come in for them to be a fair sample."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import compress
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from fourfold.model.calendar import Thinning
+from fourfold.model.calendar import Calendar, Thinning
+from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array
 from fourfold.model.labelling import Stratum
 from fourfold.model.sample import Sample
 from fourfold.sources.cells.spelling import NO_ROW
 from fourfold.sources.request import PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Rows
-from fourfold.sources.tallying.periods import periods_of
-from fourfold.stats.thinning import thin_periods
+from fourfold.sources.tallying.amounts import real_entries
+from fourfold.sources.tallying.left_out import counted_once
 
 _BANDS = (0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
 
@@ -28,9 +30,14 @@ class _Dated(NamedTuple):
 
 
 def thinning_of(
-    rows: Rows, request: Request, count: Array, no_truth: Array, no_answer: Array
+    rows: Rows, request: Request, count: Array | None, no_truth: Array, no_answer: Array
 ) -> tuple[Thinning | None, Array]:
-    """With a mark on the entries of those periods. `count` is 0 for an entry that is no case."""
+    """With a mark on the entries of the periods that are late."""
+    from fourfold.sources.tallying.periods import periods_of
+    from fourfold.stats.thinning import thin_periods
+
+    real = real_entries(rows)
+    count = (np.ones(len(rows)) if count is None else count) * (1 if real is None else real)
     codes, spellings = rows.text["time"]
     marked, placed = np.zeros(len(rows), bool), (count > 0) & ~(no_truth & no_answer)
     if NO_ROW in spellings:
@@ -54,8 +61,9 @@ def thinning_of(
         return None, marked
     names = tuple(str(time.levels[at]) for at in present[-thin:])
     share, rest = (labels[at].sum() / cases[at].sum() for at in (slice(-thin, None), slice(-thin)))
-    found = Thinning(names, float(share), float(rest), bool(labels[-thin:].all()))
-    return found, level >= present[-thin]
+    labelled = tuple(compress(names, labels[-thin:]))
+    found = Thinning(cast(Calendar, time.calendar), names, float(share), float(rest), labelled)
+    return found, level >= present[-thin] if found.late else marked
 
 
 def _kinds(rows: Rows, request: Request, entries: Array) -> Array:
@@ -98,12 +106,21 @@ def _design_effect(rows: Rows, dated: _Dated, earlier: Array) -> float:
     return max(float(excess @ excess / (labels.sum() * (1 - share))), 1.0)
 
 
+def with_late_weights(unlabelled: Cases, stated: Array, used: Cases, late: Array) -> Cases:
+    """As `counted_once`, but no labelled row stands for those of a late period."""
+    early = np.asarray(counted_once(unlabelled.take(~late), stated[~late], used).weight)
+    are_stood_for = len(early) and not early.any()
+    weight = np.ones(len(late)) if are_stood_for else np.nan_to_num(stated, nan=1)
+    weight[~late] = early
+    return replace(unlabelled, weight=weight)
+
+
 def with_thin_periods_as_strata(sample: Sample, thinning: Thinning) -> Sample:
     """In a partly labelled sample, their labels stand for their own period alone."""
     time = sample.slices[0].dimensions[0]
     names = (f"< {thinning.periods[0]}", *thinning.periods)
     places = {name: at for at, name in enumerate(names)}
-    level = np.array([*(places.get(w.key[time.name] or "", 0) for w in sample.slices), 0])
+    level = np.array([*(places.get(w.period or "", 0) for w in sample.slices), 0])
     code = 0 if sample.cases.stratum is None else len(names) * sample.cases.stratum.astype(np.intp)
     strata = tuple(
         replace(each, key={**each.key, time.name: name})

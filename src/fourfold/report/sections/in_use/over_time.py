@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from fourfold.i18n import _
-from fourfold.model.calendar import PERIODS
+from fourfold.model.calendar import PERIODS, Thinning
+from fourfold.model.finding import Severity
 from fourfold.model.findings import SampleFindings
-from fourfold.model.kinds.in_use import Budget, Shift, Span, Trend
+from fourfold.model.kinds.in_use import Budget, Shift, Span, Swing, Trend
 from fourfold.model.metric import CountMetric
 from fourfold.model.rule import Rule
 from fourfold.model.sample import Dimension, Slice
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.report.blocks import Section, Sentence
-from fourfold.report.names import group_name, names_of, rule_words
+from fourfold.report.names import about, group_name, names_of, rule_words
 from fourfold.report.notation import count, figure, percent
 from fourfold.report.sections.wordings import wording
+from fourfold.stats.registry import METRICS
 from fourfold.text import printable
 
 _MOST_NAMED = 5
@@ -75,11 +77,11 @@ def trend(trends: list[Trend], ends: tuple[str, str]) -> str:
     return " ".join((sentence, *_at_a_half(trends)))
 
 
-def _observed(of: Trend, span: Span, understood: str | None) -> str:
+def _observed(of: Trend | Swing, span: Span, understood: str | None) -> str:
     """With its periods, unless it is of that one alone."""
     value = figure(of.ref.metric, span.value)
     if span.first != span.last:
-        periods = _("{first} to {last}").format(first=span.first, last=span.last)
+        periods = _("{start} to {end}").format(start=span.first, end=span.last)
         return f"{value} ({periods})"
     return value if span.first == understood else f"{value} ({span.first})"
 
@@ -102,6 +104,35 @@ def _at_a_half(changes: Sequence[Trend | Shift]) -> Iterator[str]:
         yield _("Figures that need a threshold are at 0.5.")
 
 
+@wording
+def late_labels(thinning: Thinning) -> str:
+    said = _(
+        "The labels of {periods} are taken to be late: {share} of those cases have a truth, "
+        "against {rest} before. They count in the alerts, and in no other figure."
+    )
+    if not thinning.labelled:
+        said = _("From {start} on, no case has a truth: they count in the alerts alone.")
+    return said.format(periods=", ".join(thinning.periods), **_shares(thinning))
+
+
+def thinning_labels(thinning: Thinning, can_weigh: bool) -> str:
+    """The words of `labels_depend_on_prediction`, where time is the evidence."""
+    said = _(
+        "The cases were not labelled evenly: in the last {n} periods, from {start} on, {share} "
+        "have a truth, against {rest} before. So the labelled rows alone would give wrong figures. "
+        "Remove those periods, or give a longer --period: up to three are taken as late."
+    ).format(n=count(len(thinning.periods)), **_shares(thinning))
+    advice = _(
+        "If the prediction and the period alone decided who got a label, give --partly-labelled."
+    )
+    return f"{said} {advice}" if can_weigh else said
+
+
+def _shares(thinning: Thinning) -> dict[str, str]:
+    shares = {"share": percent(thinning.share), "rest": percent(thinning.rest)}
+    return {"start": thinning.periods[0], **shares}
+
+
 def steady_sentences(found: SampleFindings) -> Iterator[Sentence]:
     timeline = found.timeline
     if not timeline or timeline.shifts or any(each.shown for each in timeline.trends):
@@ -109,8 +140,17 @@ def steady_sentences(found: SampleFindings) -> Iterator[Sentence]:
     if refs := dict.fromkeys(each.ref for each in timeline.trends):
         said = _("Over {n} periods, no steady rise or fall is shown in {metrics}.")
         yield Sentence(said.format(n=count(timeline.followed), metrics=names_of(refs)))
-    else:
+        yield from _swing_sentences(timeline.swing, found.overall.compared)
+    elif not any(found.doubts(Severity.NO_LIMITS, METRICS[name]) for name in ("recall", "roc_auc")):
         yield Sentence(_("There are too few periods, or too few errors, to look for a trend."))
+
+
+def _swing_sentences(swing: Swing | None, compared: bool) -> Iterator[Sentence]:
+    if swing:
+        low, high = (_observed(swing, span, None) for span in (swing.low, swing.high))
+        said = _("But {metric} varies, from {low} to {high}.")
+        said = said.format(metric=names_of([swing.ref]), low=low, high=high)
+        yield Sentence(about(swing.classifier, said) if compared else said, "open")
 
 
 def calendar_sentences(found: SampleFindings) -> Iterator[Sentence]:
