@@ -131,6 +131,12 @@ def test_an_audit_with_late_labels():
     assert result.alerts.value == 770
 
 
+def test_a_lower_rate_that_was_meant():
+    data = table(*[FULL] * 6, HALF).assign(plan=lambda data: data.day == monday(6))
+    result = evaluated(data, partly_labelled=True, labelled_by="plan")
+    assert (result.counts.total, result.groups[6].recall.value) == pytest.approx((7000, 0.8))
+
+
 def test_a_classifier_that_stops_alerting_has_no_late_labels():
     silent = (1, 1, 4), (0, 1, 6), (1, 0, 10), (0, 0, 89), (None, 0, 891)
     result = evaluated(table(*[AUDIT] * 6, silent, times=10), partly_labelled=True)
