@@ -9,12 +9,12 @@ import fourfold as ff
 from benchmarks.coverage.scoring import coverage
 from benchmarks.pages import table
 
-SAMPLES, PERIOD_SAMPLES = 300, 1000
+SAMPLES, PERIOD_SAMPLES = 300, 500
 START = np.datetime64("2026-01-05")
 
 
 def over_time(random, positives, recalls, wobble=0.0, labelled=1.0):
-    """The cautions' codes. Each day's rates vary by `wobble` on the logit scale."""
+    """Which of three cautions fire. Each day's rates vary by `wobble` on the logit scale."""
     size = len(recalls)
 
     def varied(rates):
@@ -29,7 +29,10 @@ def over_time(random, positives, recalls, wobble=0.0, labelled=1.0):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ff.RowsLeftOutWarning)
         result = ff.evaluate(truth, [1, 1, 0, 0] * 2 * size, count=count, time=days, period="day")
-    return {each.code for each in result.cautions}
+    codes = {each.code for each in result.cautions}
+    # The code of uneven labels has another test too.
+    thin = "late_labels" in codes or any("in the last" in c.message for c in result.cautions)
+    return "latest_period_differs" in codes, "trend" in codes, thin
 
 
 def steady(periods, last=()):
@@ -67,16 +70,10 @@ OVER_TIME = {
 
 def time_study():
     random, rows = np.random.default_rng(0), []
-    thin = {"late_labels", "labels_depend_on_prediction"}
     for name, arguments in OVER_TIME.items():
         found = [over_time(random, *arguments) for _ in range(PERIOD_SAMPLES)]
-        fired = (
-            [bool(c & each) for each in found] for c in ({"latest_period_differs"}, {"trend"}, thin)
-        )
-        rows.append([name, *(f"{100 * np.mean(each):.1f}" for each in fired)])
-    return table(
-        ["Fires, in %", "`latest_period_differs`", "`trend`", "Late or uneven labels"], rows
-    )
+        rows.append([name, *(f"{100 * share:.1f}" for share in np.mean(found, axis=0))])
+    return table(["Fires, in %", "`latest_period_differs`", "`trend`", "Labels thin out"], rows)
 
 
 def over_the_cap(random):

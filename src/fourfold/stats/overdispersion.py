@@ -9,7 +9,7 @@ from fourfold.model.confusion import Array
 
 # The periods' standard deviation, over that of one case, has a prior: Student's with this scale
 # and these degrees of freedom. The scale is 1.2 points for a share of 80%.
-_SCALE, _FREEDOM = 0.03, 5
+_SCALE, _FREEDOM = 0.03, 4
 _GRID = np.geomspace(0.01, 100, 96)
 # The steps of the grid grow with its values.
 _LOG_PRIOR = np.log(_GRID) - (_FREEDOM + 1) / 2 * np.log1p(_GRID**2 / _FREEDOM)
