@@ -49,6 +49,7 @@ STUDIES = {
     "rate": rates.study,
     "rate-designs": rates.design_study,
     "rate-tools": rates.tools_study,
+    "over_time": following.time_study,
     "in_use": following.study,
     "plan": decisions.plan_study,
     "few-classes": classes.few_study,

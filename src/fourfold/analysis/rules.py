@@ -47,8 +47,24 @@ def check_priorities(settings: Settings) -> None:
         raise InputError(message, "bad_value", "cost_fn")
     for option in (opt.REQUIRE, opt.REQUIRE_EACH):
         parse_rules(settings[option], settings, option.name)
+    if opt.PERIOD in settings:
+        _refuse_a_cap_on_all(parse_rules(settings[opt.REQUIRE], settings))
     for name in settings[opt.METRIC]:
         find_metric(name, opt.METRIC.name)
+
+
+def _refuse_a_cap_on_all(rules: list[Rule]) -> None:
+    for rule in rules:
+        if rule.ref.metric.is_amount and not (rule.at_least or rule.on_difference):
+            raise InputError(
+                _(
+                    "Is {rule} a cap for each period, or for all of them together? For each, give "
+                    "it to --require-each; for all, leave out --time and --period."
+                ),
+                "bad_rule",
+                "require",
+                rule=quoted(rule.text),
+            )
 
 
 def parse_rules(

@@ -78,8 +78,12 @@ class Study(Lazy):
             more = more.take(np.flatnonzero(more.cases.weight))
         if not (more and len(more.cases) and self.design.adds_up):
             return [None] * len(sample.classifiers)
+        design = self.design
+        if sample.strata:  # the rows of late periods are in no stratum, and alerts need none
+            design = Design()
+            sample = replace(sample, cases=replace(sample.cases, labelled=None, stratum=None))
         sample = under_policy(sample.including(more), self.policy)
-        return [self.design.estimator(sample.cases, c, self.confidence) for c in sample.classifiers]
+        return [design.estimator(sample.cases, c, self.confidence) for c in sample.classifiers]
 
     def with_doubts(self, doubts: Iterable[Caution]) -> "Study":
         """With more of them, and with what it has computed so far."""

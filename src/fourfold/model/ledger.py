@@ -10,6 +10,7 @@ class LeftOut:
     missing_truth: int
     missing_prediction: int
     indeterminate: int
+    late_labels: Annotated[int, "In the last periods, whose labels are taken to be late."] = 0
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.model.calendar import Calendar
+from fourfold.model.calendar import Calendar, Thinning
 from fourfold.model.cases import NEGATIVE, POSITIVE, Cases
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array, Counts
@@ -43,6 +43,12 @@ class Slice:
         return {dimension.name: dimension.levels[at] for dimension, at in places}
 
     @property
+    def period(self) -> str | None:
+        """Its name, if it is in one."""
+        is_dated = self.dimensions and self.dimensions[0].calendar
+        return self.dimensions[0].levels[self.positions[0]] if is_dated else None
+
+    @property
     def is_partial(self) -> bool:
         """Whether it is in a period that the data cover only in part, or has no date."""
         if not (self.dimensions and (calendar := self.dimensions[0].calendar)):
@@ -74,6 +80,8 @@ class Sample:
     # an answer, if they have a truth. Their `slice_of` is -1 where they are in no slice.
     unlabelled: "Sample | None" = None
     unanswered: "Sample | None" = None
+    # The rows of late periods are among the `unlabelled`, even those that have a truth.
+    thinning: Thinning | None = None
     # What `sources` needs to read the rows again, for the mistakes.
     origin: Any = None
 
@@ -83,6 +91,10 @@ class Sample:
         pred = np.array([POSITIVE, POSITIVE, NEGATIVE, NEGATIVE], np.int8)
         cases = Cases(np.array([True, False, True, False]), count=cells)
         return cls(cases, (Classifier(slot, "pred", pred),))
+
+    @property
+    def calendar(self) -> Calendar | None:
+        return self.slices[0].dimensions[0].calendar if self.slices else None
 
     def take(self, rows: Array) -> "Sample":
         return replace(

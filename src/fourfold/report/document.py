@@ -229,17 +229,34 @@ def _time(timeline: Timeline, a_group: Slice) -> shapes.Time:
             "metric": each.ref.id,
             "classifier": each.classifier.slot,
             "group": each.slice.key or None,
-            "first": each.first,
-            "last": each.last,
+            "first": each.first.value,
+            "last": each.last.value,
+            "first_periods": each.first,
+            "last_periods": each.last,
             "p": each.p,
             "shown": each.shown,
         }
         for each in timeline.trends
     ]
+    for shown, trend in zip(trends, timeline.trends, strict=True):
+        if trend.turn:
+            shown["turn"] = trend.turn
+    latest: list[shapes.Shift] = [
+        {
+            "metric": each.ref.id,
+            "classifier": each.classifier.slot,
+            "group": each.slice.key or None,
+            "earlier": each.earlier,
+            "latest": each.latest,
+        }
+        for each in timeline.shifts
+    ]
     return {
         "period": calendar.period,
         "empty": [*map(calendar.name, calendar.empty)],
         "trends": trends,
+        "latest": latest,
+        "late": timeline.late,
     }
 
 

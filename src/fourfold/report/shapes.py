@@ -12,7 +12,7 @@ from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Changes, FixedAnswers, SampleSize
 from fourfold.model.finding import Conclusion, MoreNeeded, OutOfBag, PrevalenceRange, Primary
 from fourfold.model.findings import Goal, Policy, Resolution, ThreeByTwo
-from fourfold.model.kinds.in_use import Budget
+from fourfold.model.kinds.in_use import Budget, Span
 from fourfold.model.kinds.mistaken import MistakesFile
 from fourfold.model.kinds.rates import Narrowed
 from fourfold.model.kinds.studies import BetweenStudies
@@ -118,16 +118,29 @@ class Trend(TypedDict):
     metric: str
     classifier: str
     group: Key | None
-    first: Annotated[float, "Where a straight line through the periods starts."]
-    last: float
+    first: Annotated[float, "As observed in `first_periods`."]
+    last: Annotated[float, "As observed in `last_periods`."]
+    first_periods: NotRequired[Span]
+    last_periods: NotRequired[Span]
+    turn: NotRequired[Annotated[Span, "Where a rise gave way to a fall, or a fall to a rise."]]
     p: Annotated[float, "Adjusted by Holm's method."]
     shown: bool
+
+
+class Shift(TypedDict):
+    metric: str
+    classifier: str
+    group: Key | None
+    earlier: Span
+    latest: Span
 
 
 class Time(TypedDict):
     period: str
     empty: Annotated[Sequence[str], "The periods between the first and the last that have no case."]
     trends: Sequence[Trend]
+    latest: NotRequired[Annotated[Sequence[Shift], "What differs in the last periods."]]
+    late: NotRequired[Annotated[Sequence[str], "The last periods, whose labels are late."]]
 
 
 class Contender(Side):

@@ -63,12 +63,10 @@ def _of_each(sides: Sequence[Performance], study: Study) -> Iterator[Caution]:
 
 
 def _trends(found: SampleFindings) -> Iterator[Caution]:
-    shown = [each for each in found.timeline.trends if each.shown] if found.timeline else []
-    for side in found.overall.performances:
-        if own := [each for each in shown if each.classifier.slot == side.classifier.slot]:
-            yield Caution(
-                "trend", {"trends": own}, side.classifier if found.overall.compared else None
-            )
+    if found.timeline:
+        from fourfold.analysis.in_use.trends import cautions_over_time
+
+        yield from cautions_over_time(found.timeline, found.overall.compared)
 
 
 def _gaps(found: SampleFindings) -> Iterator[Caution]:

@@ -42,15 +42,17 @@ def examined(sample: Sample, settings: Settings) -> Study:
     found = list(repeated_rows(study)) or list(disagreeing_rows(sample))
     found += [*repeated_groups(study), *joined_groups(sample)]
     if sample.unlabelled or sample.strata:
+        from fourfold.analysis.caveats.late_labels import with_thin_periods
         from fourfold.analysis.caveats.uneven_labels import uneven_labels
 
-        found += uneven_labels(study)
+        uneven = list(uneven_labels(study))
+        found += with_thin_periods(study, uneven) if sample.thinning else uneven
     if sample.cases.fold is not None:
         from fourfold.analysis.caveats.unsound_folds import unsound_folds
 
         found += unsound_folds(sample)
     # A sample that misleads would also make a sound classifier look reversed or miscalibrated.
-    misleads = any(each.severity == Severity.NO_FIGURE and not each.slices for each in found)
+    misleads = any(each.reaches(Severity.NO_FIGURE, METRICS["recall"]) for each in found)
     for side in study.sides:
         own = _of_a_classifier(study, side.estimator, misleads)
         found += [replace(caution, classifier=side.classifier) for caution in own]

@@ -168,7 +168,10 @@ def _uneven(
         ):
             continue
         cells = np.array([[share, 1 - share], [rest, 1 - rest]]) * [[size], [total - size]]
-        if g_statistic(cells) / inflation > NormalDist().inv_cdf(_CHANCE / 2 / tests) ** 2:
+        if (
+            g_statistic(cells, corrected=True) / inflation
+            > NormalDist().inv_cdf(_CHANCE / 2 / tests) ** 2
+        ):
             extent = max(size / total, split.labelled / labelled)
             found.append({**split.values, "share": share, "rest": rest, "extent": extent})
     return found

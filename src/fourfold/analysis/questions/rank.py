@@ -145,7 +145,7 @@ class Rank(Question):
             settings=self.settings,
             level=self.study.confidence.level,
             requirements=self.requirements,
-            cautions=of_many(board, self.study, self._abstentions),
+            cautions=of_many(board, self.study, [*self._abstentions, *self._latest()]),
             of_those_answered=self._of_those_answered(),
             upsets=tuple(g.study.slice for g in self.groups if self._is_upset(g.contest)),
             ledger=self.study.sample.ledger,
@@ -180,6 +180,16 @@ class Rank(Question):
         examined = (self.whole or self).answered
         doubts = examined.doubts if examined else ()
         return [each for each in doubts if each.code == "abstains" and each.undermines]
+
+    def _latest(self) -> list[Caution]:
+        if not self.study.sample.calendar:
+            return []
+        from fourfold.analysis.in_use.latest import latest_period_differs, shifts
+        from fourfold.analysis.in_use.series import Periods
+
+        studies = (self.contest.studies[at] for at in self.contest.order)
+        series = [each for study in studies for each in Periods(study).series]
+        return list(latest_period_differs(shifts(series), several=True))
 
     def _of_those_answered(self) -> Figures | None:
         if not (self.answered and self._abstentions):

@@ -119,7 +119,7 @@ def _source(study: Study) -> tuple[Origin, Ledger]:
 def _listed(study: Study, origin: Origin, ledger: Ledger) -> Iterator[_Listing]:
     origin.check_unchanged()
     judge, files = Judge(study), files_of(origin.data)
-    sieve = Sieve(origin, ledger, study.slice, judge)
+    sieve = Sieve(origin, ledger, study.slice, judge, study.sample.thinning)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         shown = files[0] if files else File("mistakes")

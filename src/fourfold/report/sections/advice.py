@@ -15,7 +15,14 @@ from fourfold.report.sections.wordings import wording_of
 from fourfold.text import listed
 
 # These cannot be told from sound data, so they only advise, but before the totals.
-_BEFORE = ("groups_may_repeat_cases", "spellings_joined", "tags_joined", "labels_missing")
+_BEFORE = (
+    "groups_may_repeat_cases",
+    "spellings_joined",
+    "tags_joined",
+    "labels_missing",
+    "late_labels",
+    "latest_period_differs",
+)
 _MOST_ALIKE = 2
 
 
@@ -47,17 +54,15 @@ def doubts_section(found: Findings) -> Section:
     ]
     if command := remedy_command(found):
         said.append(Code(command, is_advice=True))
-    said += [
-        Sentence(message_of(c), "open")
-        for c in found.cautions
-        if c.code in _BEFORE and not c.undermines
-    ]
+    before = _briefly(c for c in found.cautions if c.code in _BEFORE and not c.undermines)
+    said += [Sentence(text, "open") for text in before]
     return Section("doubts", "", said)
 
 
 def remedy_command(found: Findings) -> str | None:
     """With --partly-labelled, where that would bring back figures that are withheld."""
-    if not any(each.code == "labels_depend_on_prediction" for each in found.cautions):
+    uneven = (each for each in found.cautions if each.code == "labels_depend_on_prediction")
+    if not any(each.values.get("can_weigh", True) for each in uneven):
         return None
     if not isinstance(found, SampleFindings) or found.command not in ("evaluate", "compare"):
         return None

@@ -17,6 +17,7 @@ _REASONS = {
     "missing_truth": N_("{n} with no truth"),
     "missing_prediction": N_("{n} with no prediction or score"),
     "indeterminate": N_("{n} with an indeterminate result"),
+    "late_labels": N_("{n} in periods whose labels are late"),
 }
 _ROLES = {
     "truth": N_("Truth"),

@@ -96,7 +96,7 @@ def _blocks(found: SampleFindings, roomy: bool) -> Iterator[Block]:
         sizes = {"shown": count(len(groups)), "all": count(len(found.groups))}
         yield Sentence(sentence.format(**sizes, **both_sides()))
     yield from calendar_sentences(found)
-    trending = {each.ref for each in found.timeline.trends if each.shown} if found.timeline else ()
+    trending = found.timeline.changing if found.timeline else ()
     for lowest in found.weakest:
         sentence = _("The weakest group on {metric} is {group}.")
         if compared and lowest.value < 0:

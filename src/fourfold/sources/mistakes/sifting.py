@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fourfold.model.calendar import Thinning
 from fourfold.model.cases import POSITIVE, Cases
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
@@ -33,6 +34,7 @@ class Sieve:
     ledger: Ledger
     where: Slice
     judge: Callable[[Sample], Mistaken]
+    thinning: Thinning | None = None
 
     @cached_property
     def request(self) -> Request:
@@ -44,7 +46,7 @@ class Sieve:
     def needs(self, role: str) -> bool:
         if role in LABELS or role in SCORES or keyword_of(role) in ("count", "weight", "id"):
             return True
-        return bool(self.where.dimensions) and role in self._splitting
+        return bool(self.where.dimensions or self.thinning) and role in self._splitting
 
     def sift(self, batches: Iterable[Rows]) -> tuple[int, Mistaken]:
         """The number of rows, and the mistakes among them. Each entry must be one row."""
@@ -96,6 +98,14 @@ class Sieve:
 
     def _in_the_group(self, rows: Rows, kept: Array) -> Array:
         entries = np.flatnonzero(kept)
+        if thinning := self.thinning:
+            codes, spellings = rows.text["time"]
+            periods = (
+                period_name(text, thinning.calendar, self.origin.request) for text in spellings
+            )
+            entries = entries[
+                ~np.array([each in thinning.late for each in periods], bool)[codes[entries]]
+            ]
         roles = {self.origin.names[role]: role for role in self._splitting}
         for dimension, at in zip(self.where.dimensions, self.where.positions, strict=True):
             if dimension.name not in roles:

@@ -34,6 +34,11 @@ from fourfold.sources.tallying.joined_spellings import (
     check_named_classes,
     yes_no_outcomes,
 )
+from fourfold.sources.tallying.late_labels import (
+    thinning_of,
+    with_late_weights,
+    with_thin_periods_as_strata,
+)
 from fourfold.sources.tallying.left_out import cases_left_out, counted_once
 from fourfold.sources.tallying.slicing import slices_of, with_strata
 from fourfold.stats.threads import by_blocks
@@ -56,6 +61,12 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     no_truth, no_answer, unclear = gaps_of(rows, classes, exclude_indeterminate)
     left_out = _left_out(np.zeros_like(no_truth) if partly else no_truth, no_answer, unclear)
     known = ~left_out["missing_truth"] if real is None else real & ~left_out["missing_truth"]
+    thinning, late = None, None
+    if "time" in rows.text and no_truth.any():
+        thinning, late = thinning_of(rows, request, count, no_truth, no_answer)
+        left_out["late_labels"] = late & ~(left_out["missing_truth"] | no_answer)
+        left_out["indeterminate"] &= ~late
+        known &= ~late
     kept = known & ~left_out["missing_prediction"]
     censored = {role: rows.limits[role].tally(kept, rows.repeats) for role in sorted(rows.limits)}
     counted = count if "count" in rows.numbers else None
@@ -78,8 +89,9 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     amounts = amounts_of(rows, chosen, truth, labelled, count)
     truth_file = rows.join and rows.join.truth_file
     unlabelled = None
-    if ledger.left_out.missing_truth:
-        unlabelled = no_truth & ~no_answer & (True if real is None else real)
+    if ledger.left_out.missing_truth or ledger.left_out.late_labels:
+        unlabelled = left_out["missing_truth"] | left_out.get("late_labels", False)
+        unlabelled &= ~no_answer & (True if real is None else real)
     split_by = "study" if "study" in rows.text else "by"
     slices, slice_of = slices_of(rows, split_by, known, request, also=unlabelled)
     check_named_classes(rows, request.labels, meanings, real, count)
@@ -93,6 +105,7 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
         slices,
         None if slice_of is None else slice_of[chosen],
         ledger=ledger,
+        thinning=thinning,
         paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
     )
 
@@ -101,7 +114,11 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
             return None
         theirs = cases_left_out(rows, entries, true_class[entries] == POSITIVE, count, kept, cases)
         if marked is unlabelled and "weight" in rows.numbers:
-            theirs = counted_once(theirs, rows.numbers["weight"][entries], cases)
+            stated = rows.numbers["weight"][entries]
+            if late is None:
+                theirs = counted_once(theirs, stated, cases)
+            else:
+                theirs = with_late_weights(theirs, stated, cases, late[entries])
         where = None if slice_of is None else slice_of[entries]
         own = {role: column[entries] for role, column in columns.items()}
         theirs = replace(theirs, study=where if "study" in rows.text else None)
@@ -114,6 +131,8 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     if partly:
         _refuse_false_gaps(ledger, request, _lack_one_answer(columns, no_truth & no_answer))
         sample = with_strata(sample, rows, kept)
+        if thinning and not thinning.late:
+            sample = with_thin_periods_as_strata(sample, thinning)
     if "study" in rows.text:
         sample = replace(sample, cases=replace(sample.cases, study=sample.slice_of))
     if rows.table is not None:

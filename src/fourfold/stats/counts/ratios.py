@@ -73,7 +73,7 @@ def ratio_limits(first: Limited, second: Limited, correlation: float = 0.0) -> L
 
 
 def _ratios_accepted(accepts: Callable[[Values], Values], p1: Values, p2: Values) -> Limits:
-    start = np.clip(np.log(p1 / p2), -_FAR, _FAR)
+    start = np.clip(np.log(np.divide(p1, p2)), -_FAR, _FAR)
     far = np.multiply.outer([-_FAR, _FAR], np.ones_like(start))
     low, high = np.exp(boundary(accepts, start, far))
     return np.where(p1 == 0, 0.0, low), np.where(p2 == 0, np.inf, high)

@@ -177,7 +177,9 @@ def _groups(found: SampleFindings) -> Iterator[str]:
     if found.timeline:
         yield _(
             "Trends over the periods were tested by Cochran and Armitage's score test, allowing "
-            "for the design, at 2% after Holm's adjustment."
+            "for the design, and by a regression with a random effect for each period, at 2% "
+            "after Holm's adjustment. The last one to three periods were set against the earlier "
+            "ones by such a regression and by exact limits, at 1% after Bonferroni's adjustment."
         )
     if found.reference:
         yield _(

@@ -100,6 +100,10 @@ def _who_has_a_label(values: Mapping[str, Any]) -> str:
 
 @wording
 def labels_depend_on_prediction(**values: Any) -> str:
+    if "thinning" in values:
+        from fourfold.report.sections.in_use.over_time import thinning_labels
+
+        return thinning_labels(**values)
     return _(
         "The cases were not labelled evenly: {evidence} So the labelled rows alone would give "
         "wrong figures. If the prediction alone decided who got a label, give --partly-labelled; "
