@@ -27,7 +27,13 @@ CORRECTED = [
         "compare_scores_weights.*differences.roc_auc",
     )
     for key in ("low", "high", "p")
-] + ["compare_scores_weights.*differences.roc_auc.method"]
+] + [
+    "compare_scores_weights.*differences.roc_auc.method",
+    # The bootstrap drew clusters in the order of their names, so other names gave other figures.
+    "threshold_clusters.*.threshold_range.high",
+    "threshold_clusters.*.objective.expected.value",
+    "threshold_clusters.*.out_of_bag.*",
+]
 
 
 @cache

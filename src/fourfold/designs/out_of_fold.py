@@ -24,6 +24,7 @@ from fourfold.stats.counts.draws import Cells
 from fourfold.stats.scores.discrimination import tied_share
 from fourfold.stats.scores.linearised import ScoreMetric
 from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.scores.unit_order import places_by_content
 from fourfold.stats.scores.within_folds import FoldMean, fold_of, mean_curve, rankings_of, recounted
 
 
@@ -122,7 +123,14 @@ def _marked(estimate: E) -> E:
 class FoldEstimator(Estimator):
     @cached_property
     def rankings(self) -> list[Ranking]:
-        return rankings_of(self.scored())
+        cases = self.scored()
+        if cases.cluster is not None and cases.weight is not None and len(cases):
+            # Clusters that are alike within a fold must not be told apart by their names.
+            places = places_by_content(
+                cases, cases.cluster, [cases.truth, cases.score, cases.weight]
+            )
+            cases = replace(cases, cluster=places[cases.cluster])
+        return rankings_of(cases)
 
     @property
     def tied_share(self) -> float:

@@ -1,7 +1,7 @@
 """One classifier's metrics less another's, on the same cases."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -17,6 +17,7 @@ from fourfold.stats.counts.cluster_sums import ClusterSums
 from fourfold.stats.counts.draws import Cells, Drawable, central_limits
 from fourfold.stats.paired import joint_cells
 from fourfold.stats.paired.influences import linearised_difference
+from fourfold.stats.paired.sides import EXCHANGED, precedence
 from fourfold.stats.scores.linearised import ScoreMetric
 
 if TYPE_CHECKING:
@@ -95,13 +96,26 @@ class PairedEstimator:
                 method, (limits, p) = "tango", joint_cells.tango(terms, totals, confidence)
             else:
                 method = self.design.weighting.draws
-                draws = between(self._cells.draws(confidence, factor))
+                draws = self._draws(between, factor)
                 limits = central_limits(draws, confidence)
                 signs = (int(np.count_nonzero(side)) for side in (draws <= 0, draws >= 0))
                 p = joint_cells.p_from_draws(next(signs), next(signs), len(draws), value)
                 if terms and metric.follows:
                     p = joint_cells.score_test(terms, totals)
         return Difference.within(value, *limits, method, metric.difference_bounds).with_p(p)
+
+    def _draws(self, between: Callable[[Array], Values], inflation: float) -> Values:
+        """Of a difference. Were the sides exchanged, each would only change its sign."""
+        order, cells = self._in_order
+        draws = between(cells.draws(self.confidence, inflation))
+        return order * draws if order else np.concatenate([draws, -draws])
+
+    @cached_property
+    def _in_order(self) -> tuple[int, Drawable]:
+        """-1 and the exchanged cells if those come first; else 1, or 0 if they are the same."""
+        exchanged = self._cells.reordered(EXCHANGED)
+        order = int(precedence(self._cells.signature, exchanged.signature))
+        return order, exchanged if order < 0 else self._cells
 
     def _linearised(self, ref: MetricRef, prevalence: float | None) -> Difference:
         classes = self.cases.by_class(prevalence)

@@ -15,6 +15,7 @@ from fourfold.stats.groups.segment_metrics import RECIPES
 from fourfold.stats.groups.segments import Segments
 from fourfold.stats.paired import joint_cells
 from fourfold.stats.paired.influences import linearised_difference
+from fourfold.stats.paired.sides import EXCHANGED, precedence
 from fourfold.stats.scores.linearised import ScoreMetric
 
 # For each group: a method, two limits and a p-value or the draws on each side of 0; or variances.
@@ -93,9 +94,14 @@ class PairsTogether:
 
         if not drawn:
             return
-        summaries = lattice.summarised(self.totals, between, self.confidence)
+        exchanged = self.totals[:, EXCHANGED]
+        order = precedence(self.totals, exchanged)[:, None]
+        in_order = np.where(order < 0, exchanged, self.totals)
+        summaries = lattice.summarised(in_order, between, self.confidence)
         for (ref, terms), summary in zip(drawn.items(), summaries, strict=True):
-            low, high, *signs = summary.T
+            mirrored = summary[:, [1, 0, 3, 2]] * [-1, -1, 1, 1]
+            either = (summary + mirrored) / 2
+            low, high, *signs = np.select([order > 0, order < 0], [summary, mirrored], either).T
             tested = [joint_cells.score_test(terms, self.totals)] if terms else signs
             yield ref, _rows("dirichlet", low, high, *tested)
 

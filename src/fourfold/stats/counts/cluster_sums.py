@@ -12,7 +12,7 @@ from fourfold.model.metric import MetricRef
 from fourfold.stats.scores.sweep import Sweep
 from fourfold.stats.spread import inflation
 
-_TINY = 1e-30
+_TINY, _ROUNDING = 1e-30, 1e-14
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +88,8 @@ class ClusterSums:
             step = _TINY * self.totals.sum(axis=0)
             nudges = (np.multiply.outer(cells == cell, step * 1j) for cell in cells)
             gradient = np.array([function(self.totals + nudge).imag / step for nudge in nudges])
+            # Where it should be zero, rounding would decide how much the clusters matter.
+            gradient[abs(gradient) < _ROUNDING * abs(gradient).max(axis=0)] = 0
             independent = (gradient**2 * self.squares).sum(axis=0)
             clustered = np.einsum("i...,ij...,j...->...", gradient, self.products, gradient)
             involved = self.reaching(cells >= 0 if domain is None else domain)

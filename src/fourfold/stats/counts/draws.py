@@ -24,6 +24,12 @@ class Drawable(Protocol):
     @property
     def totals(self) -> Array: ...
 
+    @property
+    def signature(self) -> Array:
+        """All that its draws depend on, in one row."""
+
+    def reordered(self, cells: Array) -> "Drawable": ...
+
     def draws(self, confidence: Confidence, inflation: float, added: Values = 0.5, /) -> Array: ...
 
 
@@ -52,6 +58,13 @@ class Cells:
         )
         totals = np.asarray(counted, np.float64)
         return cls(totals, totals, np.ones(size))
+
+    @property
+    def signature(self) -> Array:
+        return np.concatenate([self.unseen, self.squares, self.totals])
+
+    def reordered(self, cells: Array) -> "Cells":
+        return Cells(self.totals[cells], self.squares[cells], self.unseen[cells])
 
     def draws(self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5) -> Array:
         """Seeded draws of the cells, one row for each cell.

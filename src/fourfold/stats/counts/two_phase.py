@@ -37,6 +37,18 @@ class Strata:
             cells = self.sizes[:, None] * self.seen / self.labels[:, None]
         return np.asarray(np.where(self.possible, cells, 0).sum(axis=0))
 
+    @cached_property
+    def _order(self) -> Array:
+        """Of the strata, by what they hold and not by their names. Alerts come first."""
+        return np.lexsort([*self.seen.T, self.sizes, *~self.possible.T[::-1]])
+
+    @property
+    def signature(self) -> Array:
+        return np.column_stack([self.seen, self.sizes, self.possible])[self._order].ravel()
+
+    def reordered(self, cells: Array) -> "Strata":
+        return Strata(self.sizes, self.seen[:, cells], self.possible[:, cells])
+
     def draws(self, confidence: Confidence, _inflation: float = 1.0, added: Values = 0.5) -> Array:
         """As `Cells.draws`. The strata that can fill a cell share its added case."""
         key = confidence, np.asarray(added).tobytes()
@@ -50,7 +62,7 @@ class Strata:
             # Draws are asked only of what does not depend on a stratum that has no label.
             filled = np.where(self.labels[:, None] > 0, known, self.possible)
             cells = np.zeros((self.seen.shape[1], size))
-            for cases, shapes in zip(self.sizes, filled, strict=True):
+            for cases, shapes in zip(self.sizes[self._order], filled[self._order], strict=True):
                 inside = random.standard_gamma(shapes[shapes > 0, None], (sum(shapes > 0), size))
                 cells[shapes > 0] += inside * (random.standard_gamma(cases, size) / inside.sum(0))
             self._draws[key] = cells
