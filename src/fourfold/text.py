@@ -1,6 +1,7 @@
 """Users' text: how it is compared, and how it is shown without acting on a terminal."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, time, timedelta
@@ -14,7 +15,11 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 # Zero-width space, word joiner, byte-order mark, soft hyphen and direction marks.
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\u200e\u200f]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_IN_A_CELL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+# Embeddings, overrides and isolates, which show the text after them in another order.
+_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
+_IN_A_CELL = re.compile(
+    f"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]|{_OVERRIDES.pattern}"
+)
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 # Numbers, and labels such as - or +/-, which a spreadsheet does not compute.
 _HARMLESS = re.compile(r"\s*([+-][\d.,][\d.,\s']*([eE][+-]?\d+)?\s*%?|[+/-]+)\s*")
@@ -95,8 +100,27 @@ def quoted(text: object, longest: int = 60) -> str:
 
 
 def without_controls(text: str) -> str:
-    """With those that XML cannot hold spelled out. Tabs and line breaks stay."""
+    """With control characters and direction overrides spelled out. Tabs and line breaks stay."""
     return _IN_A_CELL.sub(lambda found: printable(found[0]), text)
+
+
+def without_overrides(text: str) -> str:
+    """With direction overrides spelled out."""
+    return text if text.isascii() else _OVERRIDES.sub(lambda found: printable(found[0]), text)
+
+
+def shell_command(words: Iterable[str]) -> str:
+    """A line to paste, with no control character: those are escapes, as Bash and Zsh read them."""
+    return " ".join(_escaped(w) if _CONTROLS.search(w) else shlex.quote(w) for w in words)
+
+
+def _escaped(word: str) -> str:
+    def as_bytes(found: re.Match[str]) -> str:
+        # These stand for the bytes of a file's name that is not UTF-8.
+        errors = "surrogateescape" if "\udc80" <= found[0] <= "\udcff" else "surrogatepass"
+        return "".join(f"\\x{byte:02x}" for byte in found[0].encode(errors=errors))
+
+    return "$'" + _CONTROLS.sub(as_bytes, re.sub(r"[\\']", r"\\\g<0>", word)) + "'"
 
 
 def inert(text: str) -> str:

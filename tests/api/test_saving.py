@@ -12,7 +12,7 @@ import fourfold as ff
 RESULT = ff.from_counts(tp=9, fp=1, fn=1, tn=9)
 
 
-@pytest.mark.parametrize("mode", [0o600, 0o640, 0o666, 0o400])
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o666, 0o660])
 def test_the_mode_is_kept_and_the_draft_is_never_more_open(write, monkeypatch, mode):
     path, chmod, drafts = write("old", "a.txt"), Path.chmod, []
     path.chmod(mode)

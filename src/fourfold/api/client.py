@@ -1,25 +1,68 @@
 """What a client needs beyond the public interface."""
 
+import os
+import stat
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from fourfold.api.saving import expanded
+from fourfold.api.saving import (
+    descriptor_behind,
+    expanded,
+    refuse_overwriting,
+    refuse_sharing,
+)
 from fourfold.api.warning import without_warnings
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.report.formats import all_writers, picture_format, text_writer, writer_for
+from fourfold.sources.full_disk import refusing_a_full_disk
 from fourfold.text import quoted
 
-__all__ = ["all_writers", "check_outputs", "without_warnings"]
+__all__ = [
+    "all_writers",
+    "check_outputs",
+    "is_for_programs",
+    "refusing_a_full_disk",
+    "without_warnings",
+]
 
 
-def check_outputs(printed: str, paths: Sequence[str], charts: Sequence[tuple[str, str]]) -> None:
+def is_for_programs(format: str) -> bool:
+    """Whether it has only data, so that nobody would read a caution in it."""
+    return text_writer(format).name in ("csv", "json")
+
+
+def check_outputs(
+    printed: str,
+    reports: Sequence[str],
+    charts: Sequence[tuple[str, str]],
+    mistakes: str | None,
+    config: Path | None,
+) -> None:
     """Before the work, so that a slip in a name does not waste it."""
     text_writer(printed)
-    for path in paths:
-        writer_for(expanded(path))
-    kinds: dict[str, str] = {}
-    for kind, path in charts:
-        picture_format(expanded(path))
-        if kinds.setdefault(path, kind) != kind:
-            message = _("Two charts would be saved as {path}. Give each its own file.")
-            raise InputError(message, "bad_value", "chart", path=quoted(path, 300))
+    outputs = [("output", expanded(path)) for path in reports]
+    for _keyword, path in outputs:
+        writer_for(path)
+    for _kind, file in charts:
+        picture_format(expanded(file))
+        outputs.append(("chart", expanded(file)))
+    if mistakes is not None:
+        outputs.append(("mistakes", expanded(mistakes)))
+    for keyword, path in outputs:
+        refuse_overwriting(path, [config] if config else [], keyword)
+        if _is_standard_output(path):
+            message = _("Standard output already goes to {path}. Give each output its own file.")
+            raise InputError(message, "conflicting_options", keyword, path=quoted(path, 300))
+    refuse_sharing(outputs)
+
+
+def _is_standard_output(path: Path) -> bool:
+    """Whether replacing it would lose what is printed. A link to /dev/stdout is written through."""
+    with suppress(OSError, ValueError, AttributeError):
+        printed = os.fstat(sys.stdout.fileno())
+        if stat.S_ISREG(printed.st_mode) and os.path.samestat(printed, path.stat()):
+            return descriptor_behind(path) is None
+    return False

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from fourfold.analysis.questions.plan import PlanStudy
-from fourfold.analysis.questions.question import Question
+from fourfold.analysis.questions.question import Question, SampleQuestion
 from fourfold.api.exporting import data_frame
-from fourfold.api.saving import expanded, write_whole
+from fourfold.api.interrupts import interruptible
+from fourfold.api.saving import expanded, refuse_sharing, write_whole
 from fourfold.errors import InputError
 from fourfold.i18n import _, language, vocabulary
 from fourfold.model.estimate import Estimate
@@ -75,6 +76,7 @@ class Result(Generic[Q]):
     def to_frame(self, backend: Literal["pandas", "polars", "arrow"] | None = None) -> Any:
         """Every estimate as a row: classifier, groups, prevalence, metric, value, limits, method.
 
+        If a caution withholds a figure, a last column has the `reason` for each that is null.
         It is a pandas frame if pandas is installed, and else a Polars frame or an Arrow table.
         """
         with self._worded():
@@ -82,8 +84,12 @@ class Result(Generic[Q]):
             return data_frame(table, backend)
 
     def to_flat_dict(self) -> dict[str, float]:
-        """Every finite figure under a plain name, as `mlflow.log_metrics` takes them."""
-        return flat_dict(self._question.findings(complete=True), self._prevalence)
+        """Every finite figure under a plain name, as `mlflow.log_metrics` takes them.
+
+        If there are rules, `passed` is 1.0 or 0.0.
+        """
+        flat = flat_dict(self._question.findings(complete=True), self._prevalence)
+        return flat | {"passed": float(self.passed)} if self._question.requirements else flat
 
     def _written(self, writer: Writer, color: bool = False, embedded: bool = False) -> bytes:
         with naming(found := self._question.findings(writer.complete)):
@@ -101,8 +107,10 @@ class Result(Generic[Q]):
 
         With `chart`, a kind of `plot`, only that chart is written, as .png, .svg or .pdf.
         """
-        with self._worded(lang):
-            target = expanded(path)
+        with interruptible(), self._worded(lang):
+            target, question = expanded(path), self._question
+            if isinstance(question, SampleQuestion) and question.mistakes:
+                refuse_sharing([("mistakes", expanded(question.mistakes.path)), ("output", target)])
             if chart is None:
                 write_whole(target, self._written(writer_for(target)), self._question.paths)
             else:
@@ -163,6 +171,10 @@ class Result(Generic[Q]):
         allowed = self._question.settings[opt.ALLOW_UNPROVEN]
         allowed &= not any(judged.undermined_by for judged in self._question.requirements)
         return self.outcome == "pass" or (self.outcome == "unproven" and allowed)
+
+    def __bool__(self) -> bool:
+        """`passed`, so that `assert result` cannot let a broken rule through."""
+        return self.passed
 
     def check(self) -> None:
         """Raise an AssertionError that lists the requirements, unless they hold."""

@@ -11,7 +11,7 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as AnyResponse
 
-from fourfold.api.client import without_warnings
+from fourfold.api.client import refusing_a_full_disk, without_warnings
 from fourfold.api.showing import web_file
 from fourfold.app import data_pages, showcase, typed_pages
 from fourfold.app.captions import VOCABULARY_NAMES
@@ -55,6 +55,7 @@ def create_app(
     for module in (typed_pages, data_pages, showcase):
         app.register_blueprint(module.pages)
     app.register_error_handler(InputError, _bad_input)
+    app.register_error_handler(OSError, _on_a_full_disk)
     app.register_error_handler(HTTPException, _refused)
     return app
 
@@ -112,6 +113,15 @@ def _web_file(name: str) -> Response:
 
 def _bad_input(error: InputError) -> tuple[str, int]:
     return render_template("refused.html", message=Problem.of(error).message), 422
+
+
+def _on_a_full_disk(error: OSError) -> tuple[str, int]:
+    """Any other error is a fault, and is raised again."""
+    try:
+        with refusing_a_full_disk():
+            raise error
+    except InputError as refusal:
+        return _bad_input(refusal)
 
 
 def _refused(error: HTTPException) -> tuple[str, int]:

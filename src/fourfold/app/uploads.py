@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Self
 
+from fourfold.api.interrupts import uninterrupted
 from fourfold.api.looking import File, unpacked_size
 from fourfold.app.fields import Typed
 from fourfold.app.jobs import Job
@@ -85,7 +86,8 @@ class Store:
 
     def __exit__(self, *_error: object) -> None:
         self._closed.set()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        with uninterrupted():
+            shutil.rmtree(self.folder, ignore_errors=True)
 
     def _sweep_until_closed(self) -> None:
         while not self._closed.wait(min(_SWEEP_SECONDS, self.limits.idle_seconds)):
@@ -135,7 +137,8 @@ class Store:
     def _write(self, file: File, content: IO[bytes]) -> None:
         content.seek(0)
         try:
-            file.path.parent.mkdir(parents=True, exist_ok=True)
+            # The folder may have been swept away by the system, but must not outlive the app.
+            file.path.parent.mkdir(parents=not self._closed.is_set(), exist_ok=True)
             with file.path.open("wb") as kept:
                 shutil.copyfileobj(content, kept)
         except OSError as error:

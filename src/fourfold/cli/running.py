@@ -1,10 +1,12 @@
 """Running a command, and turning its outcome or its refusal into an exit code."""
 
+from pathlib import Path
 from typing import Any
 
 import fourfold as ff
-from fourfold.api.client import check_outputs, without_warnings
-from fourfold.api.saving import expanded, refuse_overwriting
+from fourfold.api.client import check_outputs, is_for_programs, without_warnings
+from fourfold.api.interrupts import interruptible
+from fourfold.api.saving import all_or_none, expanded
 from fourfold.cli.calling import call
 from fourfold.cli.exit_codes import BAD_INPUT, DONE, FAILED, UNSETTLED
 from fourfold.cli.flags import as_typed, plainly_read
@@ -41,14 +43,10 @@ def _configured(lang: str | None, command: Command, flags: dict[str, Any]) -> in
         options = options_in(config, path, command)
         if lang and "lang" in options:
             options["lang"] = lang
-        options |= flags
-        charts = CHART.parse("chart", options.get("chart"))
-        for output in (*options.get("output", ()), *(file for _kind, file in charts)):
-            refuse_overwriting(expanded(output), [path])
-        return _run(command, options)
+        return _run(command, options | flags, path)
 
 
-def _run(command: Command, options: dict[str, Any]) -> int:
+def _run(command: Command, options: dict[str, Any], config: Path | None = None) -> int:
     if not command.reports:
         from fourfold.app.server import serve
 
@@ -56,14 +54,18 @@ def _run(command: Command, options: dict[str, Any]) -> int:
         return DONE
     output_format, paths = options.pop("format", "text"), options.pop("output", ())
     charts = CHART.parse("chart", options.pop("chart", ()))
-    check_outputs(output_format, paths, charts)
-    with working():
-        with without_warnings():
-            result = call(command, options)
-        report = result.render(output_format, color=wants_color())
-        for kind, path in charts:
-            result.save(path, chart=kind)
-        for path in paths:
-            result.save(path)
-    show(lambda: report)
+    check_outputs(output_format, paths, charts, options.get("mistakes"), config)
+    with interruptible():
+        with all_or_none(), working():
+            with without_warnings():
+                result = call(command, options)
+            report = result.render(output_format, color=wants_color())
+            cautions = result.cautions if is_for_programs(output_format) else ()
+            for kind, path in charts:
+                result.save(path, chart=kind)
+            for path in paths:
+                result.save(path)
+        show(lambda: report)
+        for message in dict.fromkeys(each.message for each in cautions if each.undermines):
+            complain(message)
     return DONE if result.passed else FAILED if result.outcome == "fail" else UNSETTLED

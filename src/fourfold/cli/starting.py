@@ -1,14 +1,16 @@
 """The entry point. It imports little, so that it is in charge while the rest loads."""
 
+import atexit
 import gc
-import signal
+import shutil
 import sys
-import threading
+import tempfile
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from itertools import pairwise
 
+from fourfold.api.interrupts import handle_signals, stop_if_interrupted, uninterrupted
 from fourfold.cli.exit_codes import INTERNAL_ERROR, INTERRUPTED
 from fourfold.cli.terminal import complain, usable_streams, write_error
 from fourfold.i18n import LANGUAGES, _, language
@@ -19,7 +21,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        with usable_streams(), language(lang := _language_in(arguments)):
+        with ExitStack() as undo, usable_streams(), language(lang := _language_in(arguments)):
+            handle_signals(undo)
             return _load_and_run(arguments, lang)
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -28,9 +31,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def program() -> int:
     """`main`, in a process of its own. Modules last to the end, so collecting them is waste."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Never undone, since a closed terminal's second signal may come as the process ends.
+    handle_signals(ExitStack())
+    with uninterrupted(), suppress(OSError):
+        tempfile.tempdir = tempfile.mkdtemp(prefix="fourfold-")
+        atexit.register(_remove, tempfile.tempdir)
     code = main()
     gc.freeze()
     return code
+
+
+def _remove(folder: str) -> None:
+    """With all that a thread still has in it, or that was interrupted as it was being removed."""
+    with uninterrupted():
+        # A thread may add a file meanwhile.
+        for _attempt in range(3):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _language_in(arguments: list[str]) -> str | None:
@@ -41,37 +57,17 @@ def _language_in(arguments: list[str]) -> str | None:
 
 
 def _load_and_run(arguments: list[str], lang: str | None) -> int:
-    held: list[object] = []
     try:
         # Interrupted as they load, compiled libraries raise errors of their own.
-        with _on_signals(lambda number, _frame: held.append(number)):
+        with uninterrupted():
             from fourfold.cli.running import run
-        if held:
-            return INTERRUPTED
-        with _on_signals(signal.default_int_handler):
-            return run(arguments, lang)
+        stop_if_interrupted()
+        return run(arguments, lang)
     except KeyboardInterrupt:
         raise
     # Left alone, a library's panic or its own exit would give 1.
     except BaseException:
+        stop_if_interrupted()
         write_error(traceback.format_exc())
         complain(_("This is a fault in fourfold, not in your model. Please report it."))
         return INTERNAL_ERROR
-
-
-@contextmanager
-def _on_signals(handler: Callable[..., object]) -> Iterator[None]:
-    """A cancelled CI job gets SIGTERM, which would leave the temporary files behind."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    numbers = [signal.SIGTERM]
-    # A background job ignores Ctrl-C, and must go on doing so.
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        numbers.append(signal.SIGINT)
-    before = {number: signal.signal(number, handler) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, previous in before.items():
-            signal.signal(number, previous)

@@ -12,7 +12,8 @@ import duckdb
 from fourfold.analysis.mistakes.judging import Judge
 from fourfold.analysis.study import Study
 from fourfold.api.exporting import frame_module
-from fourfold.api.saving import expanded, refuse_overwriting, unwritable, write_whole
+from fourfold.api.interrupts import interruptible
+from fourfold.api.saving import all_or_none, expanded, refuse_overwriting, unwritable, write_whole
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.kinds.mistaken import KIND_COLUMNS, MistakesFile
@@ -23,6 +24,7 @@ from fourfold.options.slots import slot_named
 from fourfold.sources.cells.numbers import BadCell
 from fourfold.sources.database import connect
 from fourfold.sources.file import File
+from fourfold.sources.full_disk import refusing_a_full_disk
 from fourfold.sources.mistakes.from_files import FileRows
 from fourfold.sources.mistakes.from_memory import MemoryRows
 from fourfold.sources.mistakes.origin import Origin, changed, refuse_unrepeatable
@@ -43,7 +45,6 @@ class _Listing(NamedTuple):
     table: RowTable
     size: int
     added: tuple[str, ...]
-    scratch: Path
 
 
 def check_ahead(data: Any, keywords: Mapping[str, Any], settings: Settings) -> None:
@@ -56,7 +57,7 @@ def check_ahead(data: Any, keywords: Mapping[str, Any], settings: Settings) -> N
 
 def frame_of_mistakes(study: Study, backend: str | None) -> Any:
     module = frame_module(backend)
-    with _listed(study, *_source(study)) as listing:
+    with refusing_a_full_disk(), _listed(study, *_source(study)) as listing:
         return listing.table.frame(module)
 
 
@@ -64,14 +65,16 @@ def write_mistakes(study: Study, path: str | os.PathLike[str]) -> MistakesFile:
     origin, ledger = _source(study)
     target = _target(path, study.sample.paths)
     extension = target.suffix.lower()
-    with _listed(study, origin, ledger) as listing:
-        if extension == ".xlsx" and listing.size > SHEET_ROWS:
-            raise too_large_for_excel()
-        draft = listing.scratch / f"mistakes{extension}"
-        try:
-            write_rows(listing.table, draft, origin, ledger)
-        except OSError as error:
-            raise unwritable(target, error, "mistakes") from None
+    with interruptible(), all_or_none(), ExitStack() as stack:
+        with refusing_a_full_disk("mistakes"):
+            draft = Path(stack.enter_context(tempfile.TemporaryDirectory()), f"rows{extension}")
+            with _listed(study, origin, ledger) as listing:
+                if extension == ".xlsx" and listing.size > SHEET_ROWS:
+                    raise too_large_for_excel()
+                try:
+                    write_rows(listing.table, draft, origin, ledger)
+                except OSError as error:
+                    raise unwritable(target, error, "mistakes") from None
         origin.check_unchanged()
         with draft.open("rb") as content:
             write_whole(target, content, study.sample.paths, "mistakes")
@@ -135,7 +138,7 @@ def _listed(study: Study, origin: Origin, ledger: Ledger) -> Iterator[_Listing]:
             kinds = list(KIND_COLUMNS.items())[: 1 + study.compared]
             added = {free_name(name, rows.names): words for name, words in kinds}
             table = rows.table(judge.in_order(rows.found), added)
-            yield _Listing(table, len(rows.found.rows), tuple(added), scratch)
+            yield _Listing(table, len(rows.found.rows), tuple(added))
         except BadCell:
             raise changed() from None
         except duckdb.InterruptException:

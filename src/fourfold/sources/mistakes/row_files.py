@@ -4,7 +4,9 @@ import codecs
 import csv
 import math
 import re
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import chain
@@ -20,7 +22,7 @@ from fourfold.sources.file import File
 from fourfold.sources.mistakes.origin import Origin
 from fourfold.sources.mistakes.row_tables import RowTable
 from fourfold.sources.one_source import files_of
-from fourfold.text import inert, spell
+from fourfold.text import inert, spell, without_overrides
 
 EXTENSIONS = (".csv", ".tsv", ".parquet", ".xlsx")
 SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH, _DIGITS = 1_048_575, 16_384, 32_767, 15
@@ -70,13 +72,42 @@ def too_large_for_excel() -> InputError:
     )
 
 
-def _write_sheet(table: RowTable, path: Path) -> None:
+@contextmanager
+def _workbook(path: Path) -> Iterator[Any]:
+    """The library's own block would pack the rows even after Ctrl-C, and close nothing on error."""
     import xlsxwriter  # type: ignore[import-untyped]
 
+    options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
+    with path.open("wb") as stream:
+        book = xlsxwriter.Workbook(stream, options)
+        try:
+            yield book
+            book.close()
+        except BaseException as error:
+            _close_files_of(book, error)
+            if isinstance(error, xlsxwriter.exceptions.FileCreateError):
+                raise error.args[0] from None
+            raise
+
+
+def _close_files_of(book: Any, error: BaseException) -> None:
+    """Left to their finalisers they would print errors, and on Windows could not be removed."""
+    files = [file for sheet in book.worksheets() for file in (sheet.row_data_fh, sheet.fh)]
+    # The archive, and the part that was being written, are known only to the calls that failed.
+    for each in filter(None, (error, error.__context__)):
+        for frame, _line in traceback.walk_tb(each.__traceback__):
+            if frame.f_globals["__name__"].startswith("xlsxwriter."):
+                names = frame.f_locals
+                files += [names.get("xlsx_file"), getattr(names.get("self"), "fh", None)]
+    for file in filter(None, files):
+        with suppress(OSError, ValueError):
+            file.close()
+
+
+def _write_sheet(table: RowTable, path: Path) -> None:
     if len(table.names) > _SHEET_COLUMNS:
         raise too_large_for_excel()
-    options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
-    with path.open("wb") as stream, xlsxwriter.Workbook(stream, options) as book:
+    with _workbook(path) as book:
         sheet, row = book.add_worksheet("mistakes"), 0
         shown = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
         formats = {kind: book.add_format({"num_format": each}) for kind, each in shown.items()}
@@ -101,7 +132,7 @@ def _write_sheet(table: RowTable, path: Path) -> None:
 
 def _for_a_sheet(value: Any) -> bool | float | str | date | time:
     """As text, unless a sheet can hold it as it is."""
-    if len(text := spell(value)) > _CELL_LENGTH:
+    if len(text := without_overrides(spell(value))) > _CELL_LENGTH:
         raise too_large_for_excel()
     if not text or isinstance(value, str | np.timedelta64):
         return text.encode(errors="backslashreplace").decode()

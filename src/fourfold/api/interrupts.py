@@ -1,0 +1,98 @@
+"""Stopping on a signal, even where the `KeyboardInterrupt` that it raises is lost.
+
+Python ignores an exception in a finaliser or in a weak reference's callback, of which Matplotlib
+has thousands, and some libraries turn it into an error of their own. So the signal is recorded too.
+"""
+
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+# Ctrl-C, a cancelled job, a closed terminal, and Ctrl-Break on Windows.
+_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+# A closed terminal sends its signal twice, and the second must not cut the cleanup short.
+_CLEANUP_SECONDS = 2.0
+
+
+@dataclass
+class _Handler:
+    received: bool = False
+    deferring: int = 0
+    quiet_until: float = 0.0
+
+    def __call__(self, *_signal_and_frame: object) -> None:
+        self.received = True
+        if not self.deferring and time.monotonic() >= self.quiet_until:
+            self.stop()
+
+    def stop(self) -> None:
+        self.quiet_until = time.monotonic() + _CLEANUP_SECONDS
+        raise KeyboardInterrupt from None
+
+
+_handler: ContextVar[_Handler | None] = ContextVar("handler", default=None)
+
+
+def handle_signals(undo: ExitStack) -> None:
+    """Make every signal that asks a program to stop act as Ctrl-C does, until `undo` is closed.
+
+    One that is ignored, as under nohup or in a background job, stays ignored.
+    """
+    numbers = [getattr(signal, name) for name in _SIGNALS if hasattr(signal, name)]
+    heeded = [n for n in numbers if signal.getsignal(n) not in (signal.SIG_IGN, None)]
+    if not (handler := _installed(heeded, undo)):
+        return
+    usual = sys.unraisablehook
+
+    def on_lost_exception(lost: "sys.UnraisableHookArgs") -> None:
+        if lost.exc_type is KeyboardInterrupt:
+            handler.received, handler.quiet_until = True, 0.0
+        elif not handler.received:
+            usual(lost)
+
+    undo.callback(setattr, sys, "unraisablehook", usual)
+    sys.unraisablehook = on_lost_exception
+
+
+def _installed(numbers: list[int], undo: ExitStack) -> _Handler | None:
+    """The new handler. None if there is one already, or if this thread gets no signals."""
+    if _handler.get() or threading.current_thread() is not threading.main_thread():
+        return None
+    undo.callback(_handler.reset, _handler.set(handler := _Handler()))
+    for number in numbers:
+        undo.callback(signal.signal, number, signal.getsignal(number))
+        signal.signal(number, handler)
+    return handler
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """A block that ends in `KeyboardInterrupt` if Ctrl-C was pressed, whatever became of it."""
+    with ExitStack() as undo:
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            _installed([signal.SIGINT], undo)
+        try:
+            yield
+        finally:
+            stop_if_interrupted()
+
+
+def stop_if_interrupted() -> None:
+    if (handler := _handler.get()) and handler.received:
+        handler.stop()
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """A block in which a signal is only recorded."""
+    handler = _handler.get() or _Handler()
+    handler.deferring += 1
+    try:
+        yield
+    finally:
+        handler.deferring -= 1
