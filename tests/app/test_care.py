@@ -1,5 +1,6 @@
 """What a careful server refuses, keeps apart and removes."""
 
+import errno
 import gzip
 import io
 import shlex
@@ -7,8 +8,10 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import zipfile
 from http.client import HTTPConnection
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -116,6 +119,27 @@ def test_a_files_name_and_cells_stay_text(visitor, store, name, shown):
     assert [path.parent.parent for path in kept(store)] == [store.folder]
 
 
+def test_the_command_holds_no_control_character(visitor):
+    form = visitor.upload("y\x1b[2J\u202e,y_pred\n1,1\n0,0\n")
+    answer = visitor.send(form, truth="y\x1b[2J\u202e", pred="y_pred")
+    assert r"--truth $'y\x1b[2J\xe2\x80\xae'" in answer.within("command", "</pre>")
+    assert {"\x1b", "\u202e"}.isdisjoint(answer.within("recipes", "</details>"))
+
+
+def test_a_french_page_gives_a_french_command_even_if_its_rule_fails(visitor):
+    page = visitor.open("/?tp=9&fp=2&fn=9&tn=8&require=recall>=0.99&lang=fr")
+    assert shlex.split(page.within("command", "</pre>"))[-4:] == [
+        *("--vocabulary", "clinical", "--lang", "fr")
+    ]
+
+
+def test_a_full_disk_is_no_fault(visitor, monkeypatch):
+    full = Mock(side_effect=OSError(errno.ENOSPC, "No space left on device"))
+    monkeypatch.setattr(tempfile, "mkdtemp", full)
+    page = visitor.upload(gzip.compress(b"truth,pred\n1,1\n"), "data.csv.gz")
+    assert (page.status, "the disk is full" in page.text) == (422, True)
+
+
 def zipped(size):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -149,15 +173,20 @@ def test_a_busy_port_names_its_option(cli):
     assert "no option --format" in cli("app", "--format=json").err
 
 
-@pytest.mark.parametrize(("flags", "warns"), [([], False), (["--host=0.0.0.0"], True)])
+@pytest.mark.parametrize(
+    ("flags", "warns", "stop"),
+    [([], False, signal.SIGHUP), (["--host=0.0.0.0"], True, signal.SIGTERM)],
+)
 def test_the_real_server_refuses_from_the_headers_and_cleans_up(
-    tmp_path, monkeypatch, flags, warns
+    tmp_path, monkeypatch, flags, warns, stop
 ):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     command = [sys.executable, "-m", "fourfold", "app", "--no-browser", "--port=0", *flags]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as server:
+    # Under nohup, the server would inherit a hangup that is ignored.
+    usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGHUP, usual)
+    with server:
         try:
             address = urlsplit(server.stdout.readline().split()[3])
             assert address.hostname == "127.0.0.1"
@@ -170,6 +199,6 @@ def test_the_real_server_refuses_from_the_headers_and_cleans_up(
             with connection.getresponse() as refusal:
                 assert (refusal.status, b"more than 100 MB" in refusal.read()) == (413, True)
         finally:
-            server.send_signal(signal.SIGTERM)
+            server.send_signal(stop)
         assert ("Anyone who can reach" in server.communicate()[1]) == warns
     assert list(tmp_path.iterdir()) == []

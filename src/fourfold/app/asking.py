@@ -1,7 +1,6 @@
 """A call of the library, and the command line and Python that make the same one."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +14,7 @@ from fourfold.i18n import LANGUAGES, VOCABULARIES, current_language, current_voc
 from fourfold.options import parsers
 from fourfold.options.commands import COMMANDS
 from fourfold.options.table import OPTIONS
+from fourfold.text import shell_command
 
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
 
@@ -38,7 +38,7 @@ class Call:
     @property
     def command(self) -> str:
         name = next(name for name, each in COMMANDS.items() if self.function in each.functions)
-        return shlex.join(["fourfold", name, *self._arguments()])
+        return shell_command(["fourfold", name, *self._arguments()])
 
     def _arguments(self) -> Iterator[str]:
         for keyword, values in self.keywords.items():

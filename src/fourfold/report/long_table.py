@@ -22,7 +22,10 @@ _FOR_TRACKERS = str.maketrans({"@": "_at_", "=": "_", "%": "pct"})
 
 
 def long_table(found: Findings, only_at: float | None) -> dict[str, list[Any]]:
-    """With `only_at`, the one stated prevalence, every figure is the one that holds there."""
+    """Its columns, by name. The last is `reason` if a caution withholds a figure.
+
+    With `only_at`, the one stated prevalence, every figure is the one that holds there.
+    """
     rows = list(outline_of(found).rows(found, only_at))
     columns: dict[str, list[Any]] = {"classifier": [row.classifier for row in rows]}
     keys = [row.slice.key for row in rows]
@@ -36,6 +39,12 @@ def long_table(found: Findings, only_at: float | None) -> dict[str, list[Any]]:
     columns["metric"] = [row.metric for row in rows]
     for name in ("value", "low", "high", "method"):
         columns[name] = [getattr(row.estimate, name) for row in rows]
+    if any(row.estimate.is_withheld for row in rows):
+        # A group's column keeps its name whether or not this one is there.
+        title = "reason"
+        while title in columns:
+            title += "_code"
+        columns[title] = [row.estimate.reason and str(row.estimate.reason) for row in rows]
     return columns
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from fourfold.model.findings import Findings, ReadFindings
+from fourfold.model.findings import Findings, ReadFindings, SampleFindings
 from fourfold.model.ledger import Spellings
 from fourfold.options import table as opt
 from fourfold.options.parsers import LONGEST_LINE
@@ -51,7 +51,9 @@ def _names_in(found: Findings) -> Names:
         chosen = [given[key] for key in map(fold, (*own, *keywords)) if key in given]
         return next(iter(chosen or [name for name in own[:1] if name not in keywords]), "")
 
-    roles = {slot.name: of(slot.pred, slot.score) for slot in SLOTS}
+    # Beside a threshold's scores, the answers only say who got a label.
+    is_a_choice = isinstance(found, SampleFindings) and found.command == "threshold"
+    roles = {s.name: of(s.score) if is_a_choice else of(s.pred, s.score) for s in SLOTS}
     # One column under two thresholds, say.
     roles = roles if len({*roles.values()}) > 1 else {}
     unit = printable(found.settings[opt.COST_UNIT] or "")

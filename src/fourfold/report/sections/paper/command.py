@@ -1,16 +1,15 @@
 """The command that reproduces a run."""
 
 import re
-import shlex
 from typing import Any
 
 from fourfold.errors import option
-from fourfold.i18n import _
+from fourfold.i18n import LANGUAGES, _, current_language
 from fourfold.model.findings import Findings, ReadFindings, SampleFindings
 from fourfold.options import table as opt
 from fourfold.options.checking import recorded
 from fourfold.report.blocks import Code, Section, Sentence
-from fourfold.text import printable
+from fourfold.text import shell_command
 from fourfold.version import __version__
 
 
@@ -44,11 +43,20 @@ def command_line(command: str, files: list[str], options: dict[str, Any], found:
     for each in (opt.LEVEL, opt.VOCABULARY):
         if found.settings[each] != each.default:
             options[each.name] = found.settings[each]
-    words = ["fourfold", command, *files]
+    if current_language() != LANGUAGES[0] or opt.LANG in found.settings:
+        options[opt.LANG.name] = current_language()
+    # A parser would take such a name for a flag.
+    words = ["fourfold", command, *("./" * bool(re.match("-.", file)) + file for file in files)]
     for keyword, values in options.items():
         for value in values if isinstance(values, list) else [values]:
             words.append(option(keyword))
-            value = "=".join(map(str, value)) if isinstance(value, tuple) else value
-            words += [] if value is True else ["tab" if value == "\t" else str(value)]
+            words += [] if value is True else [_as_typed(keyword, value)]
+    return shell_command(words)
+
+
+def _as_typed(keyword: str, value: Any) -> str:
+    text = "=".join(map(str, value)) if isinstance(value, tuple) else str(value)
+    if keyword == opt.DELIMITER.name:
+        return "tab" if text == "\t" else text
     # Names match whatever their spaces, so a line break in a header can be typed as one.
-    return shlex.join(printable(re.sub(r"[\r\n]+", " ", word), 300) for word in words)
+    return re.sub(r"[\r\n]+", " ", text) if opt.OPTIONS[keyword].column else text
