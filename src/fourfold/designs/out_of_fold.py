@@ -126,9 +126,9 @@ class FoldEstimator(Estimator):
         cases = self.scored()
         if cases.cluster is not None and cases.weight is not None and len(cases):
             # Clusters that are alike within a fold must not be told apart by their names.
-            places = places_by_content(
-                cases, cases.cluster, [cases.truth, cases.score, cases.weight]
-            )
+            keys, fold = [cases.truth, cases.score, cases.weight], fold_of(cases)
+            keys.append(places_by_content(cases, fold, keys)[fold])
+            places = places_by_content(cases, cases.cluster, keys)
             cases = replace(cases, cluster=places[cases.cluster])
         return rankings_of(cases)
 
