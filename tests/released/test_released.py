@@ -33,6 +33,12 @@ CORRECTED = [
     "threshold_clusters.*.threshold_range.high",
     "threshold_clusters.*.objective.expected.value",
     "threshold_clusters.*.out_of_bag.*",
+    # These rested on a threshold of 0.5 that nobody chose.
+    *(f"scores{run}.*.verdicts.*.outcome" for run in ("", "_clusters", "_both_designs", "_grid")),
+    "compare_scores*.conclusions.*",
+    *(f"compare_scores_groups.document.{key}" for key in ("gaps", "weakest.*", "*.group_gap.*")),
+    # This caution ignored the stated prevalences.
+    "counts_in_use.*.accuracy_no_better_than_majority.*",
 ]
 
 
