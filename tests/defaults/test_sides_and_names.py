@@ -17,17 +17,17 @@ def sample(seed, size):
         "truth": truth,
         "score": np.round(0.3 + 0.3 * truth + random.normal(0, 0.2, size), 1).clip(0.05, 0.95),
         "weight": random.choice([1.1, 2.3, 7.7], size),
-        "patient": random.integers(size // 3, size=size),
+        "slide": random.integers(size // 3, size=size),
         "site": random.integers(size // 6, size=size),
     }
-    rows["third"] = rows["patient"] % 3
+    rows["third"] = rows["slide"] % 3
     checked = random.random(size) < 0.5 + 0.2 * rows["a"] + 0.2 * rows["b"]
     return rows | {"checked": np.where(checked, truth, np.nan)}
 
 
 def renamed(rows):
     random = np.random.default_rng(0)
-    names = {n: (rows[n].max() - rows[n] + 1) % (rows[n].max() + 1) for n in ("patient", "third")}
+    names = {n: (rows[n].max() - rows[n] + 1) % (rows[n].max() + 1) for n in ("slide", "third")}
     order = random.permutation(len(rows["truth"]))
     return {name: column[order] for name, column in (rows | names).items()}
 
@@ -49,8 +49,8 @@ def assert_mirrored(first, second):
 DESIGNS = {
     "plain": {},
     "weights": {"weight": "weight"},
-    "clusters": {"cluster": "patient"},
-    "folds": {"fold": "third", "weight": "weight", "cluster": "patient"},
+    "clusters": {"cluster": "slide"},
+    "folds": {"fold": "third", "weight": "weight", "cluster": "slide"},
     "partly labelled": {"truth": "checked", "partly_labelled": True, "labelled_by": "third"},
     "a few groups": {"by": "third"},
     "many groups": {"by": "site"},
@@ -94,8 +94,8 @@ def test_renaming_clusters_folds_or_strata_changes_no_limit(design, seed, size):
 @pytest.mark.parametrize("seed", [13, 53])
 def test_nor_in_repeats_where_two_clusters_are_alike_in_only_one(seed):
     rows = {name: np.tile(column, 2) for name, column in sample(seed, 24).items()}
-    rows["repeat"], rows["patient"] = np.arange(2).repeat(24), np.tile(np.arange(24), 2)
-    rows["third"] = rows["patient"] // (1 + rows["repeat"]) % 2
+    rows["repeat"], rows["slide"] = np.arange(2).repeat(24), np.tile(np.arange(24), 2)
+    rows["third"] = rows["slide"] // (1 + rows["repeat"]) % 2
     rows["score"][:24], rows["weight"] = (
         np.where(rows["a"][:24], 0.6, 0.4),
         rows["weight"].round(-1) + 1,
@@ -109,7 +109,7 @@ def test_nor_in_repeats_where_two_clusters_are_alike_in_only_one(seed):
 @pytest.mark.parametrize("weight", [None, "weight"])
 @pytest.mark.parametrize(("seed", "size"), [(0, 120), (2, 16)])
 def test_nor_a_threshold_and_its_bootstrap(weight, seed, size):
-    options = {"optimize": "f1", "require": "recall>=0.3", "cluster": "patient", "weight": weight}
+    options = {"optimize": "f1", "require": "recall>=0.3", "cluster": "slide", "weight": weight}
     rows = sample(seed, size)
     first, second = (
         ff.choose_threshold("truth", "score", data=each, **options)

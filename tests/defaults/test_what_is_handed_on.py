@@ -11,6 +11,7 @@ import subprocess
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import fourfold as ff
@@ -125,7 +126,8 @@ def command_in(page):
     ],
 )
 def test_the_command_in_a_french_report_gives_the_same_page_and_document(cli, command):
-    shutil.copy(STUDY, "-s.csv")
+    columns = ["ill", "new", "old", "p", "p_old", "marker", "site"]
+    pd.read_csv(STUDY, usecols=columns).to_csv("-s.csv", index=False)
     first = cli(*command.split(), "--lang=fr", "--format=json", "-o", "first.html")
     page = Path("first.html").read_text(encoding="utf-8")
     again = cli(*shlex.split(command_in(page))[1:], "--format=json", "-o", "again.html")
