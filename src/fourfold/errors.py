@@ -133,6 +133,8 @@ def cause_of(error: OSError) -> str:
         errno.EACCES: _("permission is denied"),
         errno.EISDIR: _("it is a folder"),
         errno.ENOSPC: _("the disk is full"),
+        errno.EDQUOT: _("the disk quota is used up"),
+        errno.EFBIG: _("it would be larger than the system allows"),
         errno.ELOOP: _("its symbolic links form a loop"),
     }
     return causes.get(error.errno or 0) or str(error.strerror or error)

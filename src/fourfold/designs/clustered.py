@@ -20,6 +20,7 @@ from fourfold.stats.counts.draws import Cells
 from fourfold.stats.scores.ranking import Ranking
 from fourfold.stats.scores.resampling import Bins
 from fourfold.stats.scores.sweep import Sweep
+from fourfold.stats.scores.unit_order import places_by_content
 from fourfold.stats.spread import Part, Spread, clustered_spread
 
 # Fewer clusters in common say nothing of how two groups vary together.
@@ -68,7 +69,11 @@ class Clusters(IndependentCases):
             bins.append(Bins.of(side, thresholds, [cluster]))
             of_bins.append(cluster[bins[-1].member])
         every = np.union1d(of_bins[0], of_bins[1])
-        places = [every.searchsorted(cluster) for cluster in of_bins]
+        cases = Cases.joined([side.cases for side in ranking.sides])
+        step = np.searchsorted(thresholds[:0:-1], np.asarray(cases.score), "right")
+        keys = [cases.truth, step, cases.weight, cases.cost]
+        place = places_by_content(cases, np.asarray(cases.cluster), keys)
+        places = [place[cluster] for cluster in of_bins]
 
         def draw(random: np.random.Generator, rounds: int) -> list[tuple[Array, Array]]:
             chosen = random.choice(len(every), (rounds, len(every)))

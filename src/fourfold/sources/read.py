@@ -10,12 +10,14 @@ from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.sources.cells.numbers import as_stored, coded_numbers
 from fourfold.sources.dispatch import refuse_idle_options
+from fourfold.sources.full_disk import refusing_a_full_disk
 from fourfold.sources.one_source import formats_of, read_source
 from fourfold.sources.request import SCORES, Request
 from fourfold.sources.rows import Rows
 from fourfold.sources.totals import refuse_total_among_tables
 
 
+@refusing_a_full_disk()
 def read(data: Any, request: Request, truth_file: Any = None) -> Rows:
     """`data` is a path, several paths, a frame, or None when the request holds the values."""
     if request.grid:

@@ -60,6 +60,8 @@ class ChooseThreshold(Evaluate):
     def of(cls, sample: Sample, settings: Settings) -> "ChooseThreshold":
         sample = stratified(with_thresholds(sample, settings), settings, by_scores=False)
         scored = replace(sample.classifiers[0], pred=None)
+        if sample.ledger:
+            scored = replace(scored, name=str(sample.ledger.columns.get("score", scored.name)))
         never = replace(scored, threshold=scored.never, assumed_threshold=False)
         trial = cls(settings, examined(replace(sample, classifiers=(never,)), settings))
         require_labels(trial.measures.estimator)

@@ -8,6 +8,7 @@ import numpy as np
 from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array
 from fourfold.stats.scores.ordering import ranks, ranks_past_ties, sorted_by_class
+from fourfold.stats.scores.unit_order import first_by_content
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,9 @@ class Ranking:
         assert both.weight is not None
         order = np.lexsort([both.weight, both.score])
         heaviness = both.weighted(both.weight)[order].cumsum()
-        typical = order[np.searchsorted(heaviness, heaviness[-1] / 2)]
+        typical = order[np.searchsorted(heaviness, heaviness[-1] / 2 * (1 - 1e-12))]
+        alike = (both.score == both.score[typical]) & (both.weight == both.weight[typical])
+        typical = first_by_content(both, np.flatnonzero(alike))
         unseen = replace(
             both.take(np.array([typical])),
             truth=np.array([True]),
