@@ -9,6 +9,7 @@ import warnings
 import fourfold as ff
 from benchmarks.coverage import (
     cautions,
+    claims,
     classes,
     counts,
     decisions,
@@ -42,6 +43,7 @@ STUDIES = {
     "folds": folds.study,
     "fold_factor": folds.factor_study,
     "paired": decisions.paired_study,
+    "claims": claims.study,
     "ranks": ranks.study,
     "gate": decisions.gate_study,
     "readers": decisions.readers_study,

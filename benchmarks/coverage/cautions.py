@@ -1,4 +1,4 @@
-"""How often each caution that undermines an answer fires: on sound data, and on its fault."""
+"""How often a caution undermines an answer, or a guard stops it: on sound data, and on its fault."""
 
 import warnings
 
@@ -99,8 +99,50 @@ def chosen(size, prevalence, auc, outlier=False, **options):
     return run
 
 
-def concentration(raw):
-    return np.minimum(0.03 * np.exp(0.5 * raw), 0.9)
+def balanced(size, recall, specificity, **options):
+    def run(random):
+        truth = np.arange(size) % 2 == 0
+        pred = random.random(size) < np.where(truth, recall, 1 - specificity)
+        data = {"truth": truth, "pred": pred, "site": np.arange(size) // 2 % 4}
+        ff.evaluate(data=data, **options)
+
+    return run
+
+
+def export(size, auc=0.85, truth="truth"):
+    """With columns that are no count, cluster or truth, and a few empty cells."""
+
+    def run(random):
+        labels, p = probabilities(random, size, 0.3, auc)
+        data = {"patient_id": np.arange(size), truth: labels, "n": random.poisson(3, size)}
+        data["score"] = np.where(random.random(size) < 0.03, np.nan, p)
+        data["site"] = random.choice(["Lyon", "lyon", "Nice"], size)
+        ff.evaluate(data=data, by="site", threshold=0.4)
+
+    return run
+
+
+def weeks(size, wobble=0.1, labelled=1.0):
+    def run(random):
+        week = np.arange(12).repeat(size)
+        truth = random.random(len(week)) < 0.2
+        right = special.expit(np.where(truth, 1.4, 2.9) + random.normal(0, wobble, 12)[week])
+        pred = truth == (random.random(len(week)) < right)
+        truth = np.where(random.random(len(week)) < labelled, truth, np.nan)
+        ff.evaluate(truth, pred, time=np.datetime64("2026-01-05") + 7 * week, period="week")
+
+    return run
+
+
+def unanswered(size, shares):
+    """Of the positives and of the negatives."""
+
+    def run(random):
+        truth, p = probabilities(random, size, 0.3)
+        skipped = random.random(size) < np.where(truth, *shares)
+        ff.evaluate(truth, np.where(skipped, np.nan, p >= 0.4))
+
+    return run
 
 
 SCREENING = {"optimize": "specificity", "require": "recall>=0.9"}
@@ -119,6 +161,14 @@ SOUND = {
     "Alerts and a fifth of the rest, with `--partly-labelled`": labelled(
         1000, lambda p, site: np.where(p >= 0.5, 0.9, 0.2), partly_labelled=True
     ),
+    "A balanced test set of 400, by 4 balanced sites": balanced(400, 0.9, 0.9, by="site"),
+    "20 balanced cases, mostly all right": balanced(20, 0.98, 0.98),
+    "An export of 30 rows with ids, spellings and gaps, AUC 0.99": export(30, 0.99),
+    "… of 500 rows, AUC 0.85, whose truth is `label`": export(500, truth="label"),
+    "… of 30 rows, AUC 0.85, whose truth is `label`": export(30, truth="label"),
+    "12 weeks of 500 cases that wobble": weeks(500),
+    "… of 60 cases, half of them labelled": weeks(60, labelled=0.5),
+    "A fifth of 300 answers missing, at random": unanswered(300, (0.2, 0.2)),
     "A marker of no use (AUC 0.5), 200 cases": marker(200, 0.5),
     "Answers of no use, 200 cases": answers(200, 0.4, 0.6),
     "Tables of 2 sites of about 100 cases": sites(2, 100, equal=False),
@@ -128,10 +178,6 @@ SOUND = {
     "Threshold for `recall>=0.9`, 1,000 cases": chosen(1000, 0.2, 0.85, **SCREENING),
 }
 FAULTY = {
-    "miscalibrated": {
-        "A concentration under 1, 60 cases": marker(60, 0.85, concentration),
-        "Log odds +1.5, 200 cases": scored(200, 0.3, change=shifted(1.5)),
-    },
     "score_reversed": {
         "AUC 0.15, 40 cases": marker(40, 0.15),
         "AUC 0.3, 200 cases": marker(200, 0.3),
@@ -139,13 +185,18 @@ FAULTY = {
     "classes_reversed": {"Recall and specificity 0.2, 60 cases": answers(60, 0.2, 0.2)},
     "score_is_confidence": {
         "Every column named, 60 cases": saved_by_a_tool(60, truth="y", pred="Label", score="Score"),
-        "No column named, 60 cases": saved_by_a_tool(60),
         "Only the truth named, 200 cases": saved_by_a_tool(200, truth="y"),
     },
-    "threshold_off_scale": {
+    "abstains": {
+        "No answer on 25% of positives and 5% of negatives, 200 cases": unanswered(
+            200, (0.25, 0.05)
+        )
+    },
+    "stop": {
+        "No column named, 60 confidences": saved_by_a_tool(60),
         "Percentages cut at 0.5, 200 cases": scored(
             200, 0.3, change=lambda p: 100 * p, threshold=0.5
-        )
+        ),
     },
     "labels_depend_on_prediction": {
         "70% of alerts labelled and 40% of the rest, 300 cases": labelled(
@@ -176,8 +227,11 @@ def fired(run, code=None):
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ff.CautionWarning)
             warnings.simplefilter("ignore", ff.RowsLeftOutWarning)
-            run(random)
-        codes = {each.message.code for each in caught}
+            try:
+                run(random)
+                codes = {each.message.code for each in caught}
+            except ff.InputError:
+                codes = {"stop"}
         times += code in codes if code else bool(codes)
     return times / samples
 
@@ -186,7 +240,7 @@ def study():
     rates = {name: fired(run) for name, run in SOUND.items()}
     sound = [[name, f"{r:.1%}" if r <= 0.02 else f"**{r:.1%}**"] for name, r in rates.items()]
     faulty = [
-        [name, f"`{code}`", f"{fired(run, code):.1%}"]
+        [name, "Stops" if code == "stop" else f"`{code}`", f"{fired(run, code):.1%}"]
         for code, runs in FAULTY.items()
         for name, run in runs.items()
     ]

@@ -91,7 +91,8 @@ def names_a_count(name: str) -> bool:
 
 def may_name_a_count(name: str) -> bool:
     """Whether it is what tools call the size of a group, among other things."""
-    return bool(_MAYBE_COUNT.fullmatch(_words(name))) or _matches(_COUNT, name)
+    is_like_one = bool(_MAYBE_COUNT.fullmatch(_words(name))) or _matches(_COUNT, name)
+    return is_like_one and "°" not in name
 
 
 def names_a_person_id(name: str) -> bool:
