@@ -1,4 +1,4 @@
-"""How often a caution undermines an answer, or a guard stops it: on sound data, and on its fault."""
+"""How often a caution undermines, or a guard stops: on sound data, and on its fault."""
 
 import warnings
 
