@@ -1,6 +1,7 @@
 """What a chosen threshold will do on new data: repeat the choice on resamples, test on the rest."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,12 +10,13 @@ from fourfold.analysis.choosing.search import Search
 from fourfold.analysis.measures import Measures
 from fourfold.designs.design import Design
 from fourfold.designs.estimator import Estimator
-from fourfold.model.confusion import Array, Counts
+from fourfold.model.confusion import Array, Counts, Table
 from fourfold.model.estimate import Estimate
 from fourfold.model.figures import Performance
-from fourfold.model.finding import OutOfBag
+from fourfold.model.rule import Rule
 from fourfold.model.sample import Sample
 from fourfold.stats.counts.draws import central_limits
+from fourfold.stats.scores.optimism import Optimism
 from fourfold.stats.scores.resampling import coarse_steps
 from fourfold.stats.scores.sweep import Sweep
 
@@ -24,49 +26,67 @@ _STOPS_FOR_A_CLASS = 80
 
 @dataclass(frozen=True)
 class Outlook:
-    expected: Estimate
+    optimism: Optimism
+    # The objective on all the cases that the rounds left out, each at its round's pick.
+    pooled: float
     # The entries of the sweep between which the resamples chose.
     steps: tuple[int, int]
-    rules: tuple[OutOfBag, ...]
+    # For each rule of the search, the share of the rounds whose left-out cases satisfied it.
+    rates: tuple[float, ...]
 
 
 def outlook(
-    estimator: Estimator, sweep: Sweep, search: Search, chosen: int, apparent: Estimate
+    estimator: Estimator, sweep: Sweep, search: Search, chosen: int, of_each: Sequence[Rule]
 ) -> Outlook:
     confidence, ranking, design = search.confidence, estimator.ranking, estimator.design
     steps = coarse_steps(ranking, sweep, chosen)
-    picks, tests = [], []
+    repeated, place = _as_a_whole(search, of_each, sweep, chosen), steps.searchsorted(chosen)
+    picks, tests, controls = [], [], []
     for bags, rests in design.resamples(ranking, sweep.thresholds[steps], ROUNDS, confidence.seed):
         entries = np.resize(steps, len(bags.thresholds))
-        if len(best := search.at(entries).best_of_each(bags, len(steps))):
+        if len(best := repeated.at(entries).best_of_each(bags, len(steps))):
             picks += entries[best].tolist()
             tests.append(rests.at(best))
-    # Pooling the rounds' counts gives a mean even where single rounds are undefined or infinite.
-    tested = Sweep.joined(tests or [sweep.at(np.array([chosen]))])
-    value = float(search.values(tested.pooled())[0])
-    expected = Estimate.undefined("too_few_cases")
-    if tests and not math.isnan(value):
-        # Choosing can only flatter: doing better on new data is an accident of the resamples.
-        value = (min if search.maximises else max)(value, apparent.value)
-        # The ordinary interval, with its worse limit moved by as much as the choice flattered.
-        flattery = value - apparent.value if math.isfinite(apparent.value) else 0.0
-        low, high = apparent.low + min(flattery, 0), apparent.high + max(flattery, 0)
-        expected = Estimate.within(value, low, high, "out_of_bag", search.objective.metric.bounds)
-    held = []
+            controls.append(rests.at(best - best % len(steps) + place))
+    if not tests:
+        return Outlook(Optimism(), math.nan, (chosen, chosen), (math.nan,) * len(search.rules))
+    tested, picked, optimism = Sweep.joined(tests), np.array(picks), Optimism()
+    # What never alerts does just the same on new data.
+    if chosen:
+        there = Table(*(cell[chosen] for cell in sweep.table))
+        control = Sweep.joined(controls).table
+        optimism = Optimism.of(there, sweep.at(picked).table, control, tested.table)
+    rates = []
     for rule in search.rules:
-        values = search.values(tested, rule.ref)
+        values = tested.values(rule.ref, search.prevalence)
         values = values[~np.isnan(values)]
-        rate = float(np.mean(rule.shortfall(values) <= 0)) if len(values) else math.nan
-        held.append(OutOfBag(float(search.values(tested.pooled(), rule.ref)[0]), rate))
-    similar = _about_as_good(sweep, search, chosen, np.array(picks), apparent)
-    return Outlook(expected, similar, tuple(held))
+        rates.append(float(np.mean(rule.shortfall(values) <= 0)) if len(values) else math.nan)
+    apparent = estimator.estimate(search.objective, search.prevalence)
+    similar = _about_as_good(sweep, search, chosen, picked, apparent)
+    # Pooling the rounds' counts gives a mean even where single rounds are undefined or infinite.
+    return Outlook(optimism, float(search.values(tested.pooled())[0]), similar, tuple(rates))
+
+
+def _as_a_whole(search: Search, of_each: Sequence[Rule], sweep: Sweep, chosen: int) -> Search:
+    """With each rule on the groups replaced by the bound that it puts on all the cases here.
+
+    The groups are not resampled. Held as they are, they would give every round the same pick, and
+    hide that it stops just short of a case that breaks the rule.
+    """
+    if not search.in_groups:
+        return search
+    allowed = np.r_[np.flatnonzero(search.in_groups["worse limit"] == 0), chosen]
+    rules = list(search.rules)
+    for rule in of_each:
+        values = search.at(allowed).values(sweep.at(allowed), rule.ref)
+        if math.isfinite(bound := (np.fmin if rule.at_least else np.fmax).reduce(values)):
+            rules.append(replace(rule, bound=float(bound), on_value=True))
+    return replace(search, rules=rules, in_groups={})
 
 
 def _about_as_good(
     sweep: Sweep, search: Search, chosen: int, picks: Array, apparent: Estimate
 ) -> tuple[int, int]:
-    if not len(picks):
-        return chosen, chosen
     first, last = central_limits(picks, search.confidence)
     steps = np.arange(min(first, chosen), max(last, chosen) + 1)
     between = sweep.at(steps)

@@ -24,6 +24,7 @@ _FAR = 1e300
 _MANY = 64
 
 Judged = Literal["value", "worse limit", "better limit"]
+_LIMITS: tuple[Judged, ...] = ("worse limit", "better limit")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,8 @@ class Search:
     reaches: Mapping[Rule, Array]
     # How far the groups are from the rules for each of them, at every entry of the sweep.
     in_groups: Mapping[Judged, Array] = field(default_factory=dict)
+    # For the metrics that also count cases with no truth: their value at every entry of the sweep.
+    of_everyone: Mapping[MetricRef, Array] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -52,7 +55,9 @@ class Search:
     ) -> "Search":
         confidence, inflation = estimator.confidence, {}
         on_limits, drawn = [], {}
-        for rule in (each for each in rules if not (each.on_value or each.ref.metric.is_amount)):
+        for rule in (each for each in rules if not each.on_value):
+            if rule.ref.metric.is_amount and estimator.exact_alerts() is not None:
+                continue
             if estimator.design.has_formulas and has_formula(rule.ref.of_counts, prevalence):
                 on_limits.append(rule.ref)
             else:
@@ -70,6 +75,16 @@ class Search:
             objective, rules, prevalence, confidence, whole_numbers, scored, inflation, drawn
         )
 
+    def joined(self, other: "Search", sweep: Sweep) -> "Search":
+        """With the rules of a search along other cases, whose sweep has the same thresholds."""
+        values = {rule.ref: other.values(sweep, rule.ref) for rule in other.rules}
+        reaches = dict(self.reaches)
+        for rule in other.rules:
+            with np.errstate(all="ignore"):
+                limits = [other._judged(sweep, rule, end) for end in _LIMITS]
+            reaches[rule] = np.abs(limits - values[rule.ref])
+        return replace(self, rules=[*self.rules, *other.rules], reaches=reaches, of_everyone=values)
+
     def at(self, entries: Array) -> "Search":
         """For these entries of the sweep."""
         return replace(
@@ -77,6 +92,7 @@ class Search:
             inflation={ref: factors[entries] for ref, factors in self.inflation.items()},
             reaches={rule: reach[:, entries] for rule, reach in self.reaches.items()},
             in_groups={judged: gaps[entries] for judged, gaps in self.in_groups.items()},
+            of_everyone={ref: values[entries] for ref, values in self.of_everyone.items()},
         )
 
     @property
@@ -88,6 +104,8 @@ class Search:
         return self.objective.metric.better == "higher"
 
     def values(self, sweep: Sweep, ref: MetricRef | None = None) -> Array:
+        if ref in self.of_everyone:
+            return self.of_everyone[ref]
         return sweep.values(ref or self.objective, self.prevalence)
 
     def best(self, sweep: Sweep) -> int | None:
@@ -187,7 +205,7 @@ class Search:
 
     def _judged(self, sweep: Sweep, rule: Rule, judged: Judged) -> Array:
         metric, values = rule.ref.of_counts, self.values(sweep, rule.ref)
-        if rule.on_value or judged == "value" or metric.is_amount:
+        if rule.on_value or judged == "value" or (metric.is_amount and rule not in self.reaches):
             return values
         lower = rule.at_least == (judged == "worse limit")
         if rule in self.reaches:

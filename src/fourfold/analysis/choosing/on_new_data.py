@@ -1,0 +1,83 @@
+"""The measures at a chosen threshold, corrected for the optimism of the choice."""
+
+import math
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fourfold.designs.from_counts import CountEstimator
+from fourfold.model.confusion import Table
+from fourfold.model.estimate import Estimate
+from fourfold.model.metric import MetricRef
+from fourfold.stats.counts.draws import Cells
+from fourfold.stats.counts.two_phase import Strata
+from fourfold.stats.scores.optimism import Optimism
+from fourfold.stats.scores.sweep import with_own_costs
+
+METHOD = "out_of_bag"
+
+
+@dataclass(frozen=True, eq=False)
+class OnNewData:
+    counted: CountEstimator
+    optimism: Optimism
+
+    def estimate(self, ref: MetricRef, prevalence: float | None) -> Estimate:
+        """The value of the corrected table, with the design's own interval.
+
+        Its better limit comes from a table that is corrected less, since the correction is itself
+        uncertain.
+        """
+        apparent = self.counted.estimate(ref, prevalence)
+        if math.isnan(apparent.value):
+            return apparent
+        if self.counted.has_own_costs(ref):
+            return shifted(apparent, self._own_costs(ref, prevalence), ref)
+        most, least = (each.estimate(ref, prevalence) for each in self._corrected)
+        if math.isnan(most.low):
+            return replace(most, method=most.method and METHOD)
+        low, high = np.fmin(most.low, least.low), np.fmax(most.high, least.high)
+        return Estimate.within(most.value, low, high, METHOD, ref.metric.bounds)
+
+    @property
+    def table(self) -> Table:
+        return self._corrected[0].table
+
+    @cached_property
+    def _corrected(self) -> list[CountEstimator]:
+        both = self.optimism, self.optimism.least(self.counted.table)
+        return [_with_more_errors(self.counted, each) for each in both]
+
+    def _own_costs(self, ref: MetricRef, prevalence: float | None) -> float:
+        cases = self.counted.cases
+        costs = np.bincount(self.counted.cell, cases.weighted(cases.cost), 4)
+        _tp, fp, fn, _tn = self.optimism.corrected(costs)
+        priced = with_own_costs(ref.parameters, self.table, (fn, fp))
+        return float(ref.of_counts.value(self.table, priced, prevalence))
+
+
+def shifted(apparent: Estimate, value: float, ref: MetricRef) -> Estimate:
+    """That value, in the ordinary interval with one limit moved as far as the value was."""
+    if math.isnan(apparent.low):
+        return replace(apparent, value=value, method=METHOD)
+    move = value - apparent.value if math.isfinite(apparent.value) else 0.0
+    low, high = apparent.low + min(move, 0), apparent.high + max(move, 0)
+    return Estimate.within(value, low, high, METHOD, ref.metric.bounds)
+
+
+def _with_more_errors(counted: CountEstimator, optimism: Optimism) -> CountEstimator:
+    """Its cells are corrected. What its clusters show stays that of the cases as they are."""
+    if optimism == Optimism():
+        return counted
+    moved, cells = copy(counted), counted.cells
+    if isinstance(cells, Strata):
+        seen = optimism.corrected(cells.seen)
+        moved.cells = Strata(cells.sizes, seen, cells.possible | (seen > 0))
+    else:
+        assert isinstance(cells, Cells)
+        totals, squares = optimism.corrected(np.array([cells.totals, cells.squares]))
+        moved.cells = replace(cells, totals=totals, squares=squares)
+    moved.table = Table.of(*moved.cells.totals)
+    return moved
