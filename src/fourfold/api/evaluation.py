@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from fourfold.analysis.curves import curve
+from fourfold.analysis.questions.at_a_chosen_threshold import AtChosenThreshold
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.questions.threshold import ChooseThreshold
 from fourfold.api.assessment import Assessment
@@ -59,6 +60,16 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
         return tuple(Evaluation(group, self._prevalence) for group in self._question.groups())
 
     @property
+    def on_new_data(self) -> dict[str, Estimate]:
+        """At a threshold that was chosen on these cases: what to expect of each measure, by id.
+
+        It is at the stated prevalence, if there is one, and empty for any other threshold.
+        """
+        if not isinstance(question := self._question, AtChosenThreshold):
+            return {}
+        return {name: each.estimate for name, each in question.on_new_data.items()}
+
+    @property
     def between_studies(self) -> BetweenStudies | None:
         """With `study`: for `recall` and `specificity`, `tau` and the range in a `new_study`."""
         from fourfold.analysis.sampling.across_studies import between_studies
@@ -102,12 +113,16 @@ class Objective:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ThresholdChoice(Evaluation):
-    """The chosen `threshold`, the evaluation at it, and what to expect of its `objective`."""
+    """The chosen `threshold`, its `objective`, and what to expect `on_new_data`.
+
+    Its counts and the metrics that are its attributes are those of the cases that chose it.
+    """
 
     @property
     def objective(self) -> Objective:
         choice = cast(ChooseThreshold, self._question)
-        return Objective(choice.apparent.ref.id, choice.apparent.value, choice.outlook.expected)
+        expected = choice.expected(choice.apparent).estimate
+        return Objective(choice.apparent.ref.id, choice.apparent.value, expected)
 
     def __repr__(self) -> str:
         objective = cast(ChooseThreshold, self._question).objective

@@ -1,16 +1,21 @@
 """The measures at a chosen threshold, corrected for the optimism of the choice."""
 
 import math
+from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from fourfold.analysis.measures import Measures
+from fourfold.analysis.withholding import withheld
 from fourfold.designs.from_counts import CountEstimator
 from fourfold.model.confusion import Table
 from fourfold.model.estimate import Estimate
-from fourfold.model.metric import MetricRef
+from fourfold.model.figures import Figures
+from fourfold.model.finding import Finding
+from fourfold.model.metric import CountMetric, Metric, MetricRef
 from fourfold.stats.counts.draws import Cells
 from fourfold.stats.counts.two_phase import Strata
 from fourfold.stats.scores.optimism import Optimism
@@ -19,20 +24,62 @@ from fourfold.stats.scores.sweep import with_own_costs
 METHOD = "out_of_bag"
 
 
+def is_corrected(metric: Metric) -> bool:
+    """Whether it is a rate or a ratio that depends on the threshold."""
+    return isinstance(metric, CountMetric) and not metric.is_amount and metric.id != "prevalence"
+
+
 @dataclass(frozen=True, eq=False)
 class OnNewData:
-    counted: CountEstimator
+    measures: Measures
     optimism: Optimism
+    _known: dict[object, Estimate] = field(default_factory=dict)
 
-    def estimate(self, ref: MetricRef, prevalence: float | None) -> Estimate:
+    def finding(self, apparent: Finding) -> Finding:
+        """What is undefined or withheld on these cases is so on new data too."""
+        if not is_corrected(apparent.metric) or math.isnan(apparent.value):
+            return apparent
+        ref, prevalence = key = apparent.ref, apparent.metric.applied(apparent.prevalence)
+        if key not in self._known:
+            self._known[key] = self._estimate(ref, prevalence, apparent.estimate)
+        return withheld(replace(apparent, estimate=self._known[key]), self.measures.doubts)
+
+    def figures(self, apparent: Figures, expected: Callable[[Finding], Finding]) -> Figures:
+        """With shares in place of counts, and each finding as `expected` gives it."""
+        side = apparent.first
+        corrected = replace(
+            side,
+            metrics={name: expected(each) for name, each in side.metrics.items()},
+            counts=None,
+            total_cost=None,
+            shares=self.table if side.counts else None,
+        )
+        stated = tuple(self.figures(each, expected) for each in apparent.at_prevalence)
+        return replace(apparent, performances=(corrected,), at_prevalence=stated)
+
+    @property
+    def counted(self) -> CountEstimator:
+        return self.measures.estimator.from_counts
+
+    @property
+    def table(self) -> Table:
+        return self._corrected[0].table
+
+    @property
+    def more_alerts(self) -> float:
+        """Than on these cases, among as many new ones."""
+        return float(self.table.predicted_positives - self.counted.table.predicted_positives)
+
+    def _estimate(self, ref: MetricRef, prevalence: float | None, apparent: Estimate) -> Estimate:
         """The value of the corrected table, with the design's own interval.
 
         Its better limit comes from a table that is corrected less, since the correction is itself
         uncertain.
         """
-        apparent = self.counted.estimate(ref, prevalence)
-        if math.isnan(apparent.value):
-            return apparent
+        counting = self.measures.estimator_of(ref.metric, prevalence)
+        if counting is not self.measures.estimator:
+            more = self.more_alerts / counting.from_counts.table.total
+            return shifted(apparent, apparent.value + more, ref)
         if self.counted.has_own_costs(ref):
             return shifted(apparent, self._own_costs(ref, prevalence), ref)
         most, least = (each.estimate(ref, prevalence) for each in self._corrected)
@@ -40,10 +87,6 @@ class OnNewData:
             return replace(most, method=most.method and METHOD)
         low, high = np.fmin(most.low, least.low), np.fmax(most.high, least.high)
         return Estimate.within(most.value, low, high, METHOD, ref.metric.bounds)
-
-    @property
-    def table(self) -> Table:
-        return self._corrected[0].table
 
     @cached_property
     def _corrected(self) -> list[CountEstimator]:
@@ -72,6 +115,7 @@ def _with_more_errors(counted: CountEstimator, optimism: Optimism) -> CountEstim
     if optimism == Optimism():
         return counted
     moved, cells = copy(counted), counted.cells
+    moved.inflation = counted.inflation  # type: ignore[method-assign]
     if isinstance(cells, Strata):
         seen = optimism.corrected(cells.seen)
         moved.cells = Strata(cells.sizes, seen, cells.possible | (seen > 0))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fourfold.analysis.choosing.search import Search
-from fourfold.analysis.measures import Measures
+from fourfold.analysis.measures import NEED_NO_TRUTH, Measures
 from fourfold.designs.design import Design
 from fourfold.designs.estimator import Estimator
 from fourfold.model.confusion import Array, Counts, Table
@@ -109,14 +109,20 @@ def along_thresholds(
     classifier, estimator, entries = measures.classifier, measures.estimator, []
     # The four counts alone give the intervals only for independent cases with fixed costs.
     plain = estimator.design.is_plain and estimator.cases.cost is None
-    for step in steps.tolist():
+    # Cases with no truth count in the alert rate, but are in no table.
+    everyone = measures.everyone if prevalence is None else None
+    wider = everyone and Sweep.of(everyone.ranking, sweep.thresholds[steps[:0:-1]])
+    for position, step in enumerate(steps.tolist()):
         entry = sweep.at(np.array([step]))
         counts = Counts(**{name: float(cell[0]) for name, cell in entry.table._asdict().items()})
         table = Sample.of_counts(counts, classifier.slot)
         of_table = Design().estimator(table.cases, table.classifiers[0], estimator.confidence)
-        found = replace(measures, estimator=of_table).findings(names, prevalence)
-        for name, each in () if plain else found.items():
-            value = float(entry.values(each.ref, prevalence)[0])
-            found[name] = replace(each, estimate=Estimate(value))
-        entries.append(Performance(classifier.at_entry(sweep.thresholds, step), found, counts))
+        found = replace(measures, estimator=of_table, everyone=None).findings(names, prevalence)
+        for name, each in found.items():
+            counted = wider.at(np.array([position])) if wider and name in NEED_NO_TRUTH else entry
+            if not (plain and counted is entry) and not each.estimate.is_withheld:
+                value = float(counted.values(each.ref, prevalence)[0])
+                found[name] = replace(each, estimate=Estimate(value))
+        there = classifier if step == chosen else classifier.at_entry(sweep.thresholds, step)
+        entries.append(Performance(there, found, counts))
     return entries if classifier.lower_is_positive else entries[::-1]

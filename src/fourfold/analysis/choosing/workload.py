@@ -1,14 +1,19 @@
-"""A search whose rules on the alerts count every case that has a score, labelled or not."""
+"""Rules on the alerts, which count every case that has a score, labelled or not."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import NormalDist
+
+import numpy as np
 
 from fourfold.analysis.choosing.search import Search
 from fourfold.analysis.measures import Measures
-from fourfold.designs.design import Design
 from fourfold.designs.estimator import Estimator
+from fourfold.model.classifier import Never
 from fourfold.model.metric import MetricRef
 from fourfold.model.rule import Rule
+from fourfold.stats.registry import METRICS
 from fourfold.stats.scores.sweep import Sweep
 
 
@@ -25,17 +30,32 @@ def search_of(
     if not wider:
         return search
     everyone = next(iter(wider.values()))
-    theirs = Sweep.of(everyone.ranking, sweep.thresholds[:0:-1])
-    joined = search.joined(Search.of(objective, [*wider], prevalence, everyone, theirs), theirs)
-    return replace(joined, rules=rules)
+    # A sweep ends with every case an alert, which takes one more threshold.
+    theirs = Sweep.of(everyone.ranking, np.r_[-np.inf, sweep.thresholds[:0:-1]])
+    other = Search.of(objective, [*wider], prevalence, everyone, theirs)
+    shared = np.arange(len(sweep.thresholds))
+    return replace(search.joined(other.at(shared), theirs.at(shared)), rules=rules)
 
 
 def counting_more(measures: Measures, rule: Rule, prevalence: float | None) -> Estimator | None:
     """The estimator of the rule's metric, if it counts other cases than the labelled ones."""
     estimator = measures.estimator_of(rule.ref.metric, prevalence)
-    cases, classifier = estimator.given
-    if rule.ref.metric.is_amount and cases.labelled is not None:
-        # In a partly labelled sample, the alerts are counted and not estimated from the labels.
-        cases = replace(cases, labelled=None, stratum=None)
-        return Design().estimator(cases, classifier, estimator.confidence)
     return None if estimator is measures.estimator else estimator
+
+
+def chance_of_holding(
+    measures: Measures, rule: Rule, prevalence: float | None, expected: float
+) -> float:
+    """For a rule on the alerts or their rate, in a new sample of this size.
+
+    That sample's alerts vary around their mean, and those of this one did just as much.
+    """
+    estimator = measures.estimator_of(rule.ref.metric, prevalence)
+    if isinstance(estimator.classifier.threshold, Never):
+        return float(rule.shortfall(0) <= 0)
+    rate = estimator.estimate(MetricRef(METRICS["alert_rate"]))
+    cases = float(estimator.from_counts.table.total)
+    deviation = math.sqrt(2) * cases * (rate.high - rate.low) / (2 * estimator.confidence.z)
+    unit = 1 if rule.ref.metric.is_amount else cases
+    # Half a case, since a sample that is just on the bound satisfies the rule.
+    return NormalDist().cdf((0.5 - unit * float(rule.shortfall(expected))) / deviation)

@@ -7,14 +7,16 @@ from itertools import groupby
 import numpy as np
 
 from fourfold.analysis.choosing.search import Judged, Search
+from fourfold.analysis.choosing.workload import counting_more, search_of
+from fourfold.analysis.measures import Measures
 from fourfold.analysis.study import Study
 from fourfold.model.confusion import Array
-from fourfold.model.finding import Judgement
+from fourfold.model.finding import Judgement, Severity
 from fourfold.model.kinds.in_use import Budget
 from fourfold.model.metric import MetricRef
 from fourfold.model.rule import Rule
 from fourfold.stats.registry import METRICS
-from fourfold.stats.scores.sweep import Sweep
+from fourfold.stats.scores.sweep import Sweep, distinct_scores
 
 # Any that is not 0 would do.
 _SOME = 1e-300
@@ -27,11 +29,22 @@ def in_every_group(search: Search, sweep: Sweep, rules: Sequence[Rule], study: S
     """
     size, kinds = len(sweep.thresholds), tuple[Judged, ...](("value", "worse limit"))
     gaps, broken = np.zeros((2, len(kinds), size + 1))
-    for estimator in (group.sides[0].estimator for group in study.groups):
-        own = Sweep.of(estimator.ranking)
-        starts = np.r_[0, size - np.searchsorted(sweep.thresholds[:0:-1], own.thresholds[1:]) - 1]
-        judged = [rule for rule in rules if not np.isnan(search.values(own, rule.ref)).all()]
-        local = Search.of(search.objective, judged, search.prevalence, estimator, own)
+    rising, prevalence = sweep.thresholds[:0:-1], search.prevalence
+    for measures in (group.sides[0] for group in study.groups):
+        wider = {rule: counting_more(measures, rule, prevalence) for rule in rules}
+        counted = next(filter(None, wider.values()), measures.estimator)
+        # A score alerts from the highest threshold that is not above it.
+        places = np.unique(np.searchsorted(rising, distinct_scores(counted.ranking), "right") - 1)
+        places = places[places >= 0]
+        own = Sweep.of(measures.estimator.ranking, rising[places])
+        starts = np.r_[0, size - 1 - places[::-1]]
+        judged = [
+            rule
+            for rule in rules
+            if (wider[rule] or not np.isnan(own.values(rule.ref, prevalence)).all())
+            and not measures.doubt_about(rule.ref, prevalence, Severity.NO_FIGURE)
+        ]
+        local = search_of(measures, own, search.objective, judged, prevalence)
         for at, kind in enumerate(kinds):
             shortfall = np.minimum(local.shortfall(own, kind), 1)
             gaps[at, starts] += np.diff(shortfall, prepend=0)
@@ -53,11 +66,18 @@ def budgets(judgements: Sequence[Judgement]) -> Iterator[Budget]:
         yield Budget(rule.text, busiest.slice.key, busiest.value, len(family), sum(over), chance)
 
 
-def with_its_cost(budget: Budget, cap: Rule, search: Search, sweep: Sweep, chosen: int) -> Budget:
+def with_its_cost(
+    budget: Budget, cap: Rule, measures: Measures, search: Search, sweep: Sweep, chosen: int
+) -> Budget:
+    """With the recall on these cases: under the cap, without it, and under it on average."""
+    if measures.doubt_about(MetricRef(METRICS["recall"]), None, Severity.NO_FIGURE):
+        return budget
     recall: Array = sweep.values(MetricRef(METRICS["recall"]), None)
     free = replace(search, in_groups={})
     on_average = replace(cap, bound=cap.bound * budget.groups, on_value=True)
-    entries = free.best(sweep), replace(free, rules=[*free.rules, on_average]).best(sweep)
+    rules = [*free.rules, on_average]
+    loose = search_of(measures, sweep, search.objective, rules, search.prevalence)
+    entries = free.best(sweep), loose.best(sweep)
     without, averaged = (float(recall[entry or 0]) for entry in entries)
     return replace(
         budget, recall=float(recall[chosen]), recall_without=without, recall_on_average=averaged

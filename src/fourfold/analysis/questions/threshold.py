@@ -1,27 +1,30 @@
 """Which threshold should this score have?"""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import zip_longest
 from typing import cast
 
 import numpy as np
 
 from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.caveats.fixed_answer import fixed_answer
+from fourfold.analysis.choosing.on_new_data import shifted
 from fourfold.analysis.choosing.outlook import Outlook, along_thresholds, outlook
 from fourfold.analysis.choosing.search import Search
+from fourfold.analysis.choosing.workload import chance_of_holding, search_of
 from fourfold.analysis.gate import in_each
 from fourfold.analysis.in_use.budgets import in_every_group, with_its_cost
-from fourfold.analysis.measures import Measures, require_labels
-from fourfold.analysis.questions.evaluate import Evaluate
+from fourfold.analysis.measures import NEED_NO_TRUTH, Measures, require_labels
+from fourfold.analysis.questions.at_a_chosen_threshold import AtChosenThreshold
 from fourfold.analysis.rules import has_costs, parse_rules, ref_of
 from fourfold.analysis.sampling.stratifying import stratified
 from fourfold.analysis.scoring import with_thresholds
 from fourfold.analysis.withholding import unless_undermined
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.finding import Finding, Judgement
+from fourfold.model.classifier import Classifier
+from fourfold.model.finding import Finding, Judgement, OutOfBag
 from fourfold.model.findings import Choice, SampleFindings
 from fourfold.model.kinds.in_use import Budget
 from fourfold.model.metric import CountMetric, MetricRef
@@ -30,12 +33,13 @@ from fourfold.model.sample import Sample
 from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.stats.registry import COUNT_METRICS, find_metric
+from fourfold.stats.scores.optimism import Optimism
 from fourfold.stats.scores.sweep import Sweep
 from fourfold.text import quoted
 
 
 @dataclass(eq=False, repr=False)
-class ChooseThreshold(Evaluate):
+class ChooseThreshold(AtChosenThreshold):
     kind = "threshold"
     # The entry of the sweep that was chosen.
     step: int = 0
@@ -59,16 +63,16 @@ class ChooseThreshold(Evaluate):
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> "ChooseThreshold":
         sample = stratified(with_thresholds(sample, settings), settings, by_scores=False)
-        scored = replace(sample.classifiers[0], pred=None)
+        scored = replace(sample.classifiers[0], pred=None, tuned=True)
         if sample.ledger:
             scored = replace(scored, name=str(sample.ledger.columns.get("score", scored.name)))
         never = replace(scored, threshold=scored.never, assumed_threshold=False)
-        trial = cls(settings, examined(replace(sample, classifiers=(never,)), settings))
+        trial = cls(settings, examined(_answered_by(never, sample), settings))
         require_labels(trial.measures.estimator)
         rules = parse_rules((*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]), settings)
         for ref in (trial.objective, *(rule.ref for rule in rules)):
             trial.measures.require(ref.metric)
-            trial.measures.refuse_if_withheld(ref)
+            trial.measures.refuse_if_withheld(ref, trial.prevalence)
         if (step := trial.search.best(trial.sweep)) is None:
             raise InputError(
                 _(
@@ -79,14 +83,17 @@ class ChooseThreshold(Evaluate):
                 "optimize",
                 metric=trial.objective.id,
             )
-        chosen = replace(scored.at_entry(trial.sweep.thresholds, step), tuned=True)
-        study = replace(trial.study, sample=replace(sample, classifiers=(chosen,)))
+        chosen = _shortened(scored.at_entry(trial.sweep.thresholds, step), sample)
+        study = replace(trial.study, sample=_answered_by(chosen, sample))
         choice = cls(settings, study, step=step)
         # Neither depends on the threshold, and each takes a sort.
         choice.measures.estimator.ranking = trial.measures.estimator.ranking
         choice.sweep, choice.search = trial.sweep, trial.search
         if useless := fixed_answer(
-            choice.measures, choice.search, choice.sweep, lambda: choice.outlook.expected.value
+            choice.measures,
+            choice.search,
+            choice.sweep,
+            lambda: choice.expected(choice.apparent).value,
         ):
             choice.study = study.with_doubts([replace(useless, classifier=chosen)])
         return choice
@@ -103,61 +110,69 @@ class ChooseThreshold(Evaluate):
     def sweep(self) -> Sweep:
         return Sweep.of(self.measures.estimator.ranking)
 
+    @property
+    def prevalence(self) -> float | None:
+        return next(iter(self.settings[opt.PREVALENCE]), None)
+
     @cached_property
     def search(self) -> Search:
-        settings = self.settings
-        search = Search.of(
-            self.objective,
-            parse_rules(settings[opt.REQUIRE], settings),
-            next(iter(settings[opt.PREVALENCE]), None),
-            self.measures.estimator,
-            self.sweep,
-        )
-        return (
-            in_every_group(search, self.sweep, self._of_each, self.study)
-            if self._of_each
-            else search
-        )
+        rules, of_each = parse_rules(self.settings[opt.REQUIRE], self.settings), self._of_each
+        search = search_of(self.measures, self.sweep, self.objective, rules, self.prevalence)
+        return in_every_group(search, self.sweep, of_each, self.study) if of_each else search
 
     @property
     def _of_each(self) -> list[Rule]:
         return parse_rules(self.settings[opt.REQUIRE_EACH], self.settings)
 
-    def groups(self) -> list[Evaluate]:  # type: ignore[override]
-        """Each is evaluated at the threshold that was chosen for all."""
-        return [Evaluate(self.settings, group, self) for group in self.study.groups]
-
     def _budgets(self) -> tuple[Budget, ...]:
         caps = {rule.text: rule for rule in self._of_each}
         return tuple(
-            with_its_cost(each, caps[each.rule], self.search, self.sweep, self.step)
+            with_its_cost(each, caps[each.rule], self.measures, self.search, self.sweep, self.step)
             for each in super()._budgets()
         )
 
     @cached_property
     def apparent(self) -> Finding:
-        return self.measures.finding(self.objective, self.search.prevalence)
+        return self.measures.finding(self.objective, self.prevalence)
 
     @cached_property
     def outlook(self) -> Outlook:
-        estimator, apparent = self.measures.estimator, self.apparent.estimate
-        return outlook(estimator, self.sweep, self.search, self.step, apparent)
+        return outlook(self.measures.estimator, self.sweep, self.search, self.step, self._of_each)
+
+    @property
+    def optimism(self) -> Optimism:
+        return self.outlook.optimism
+
+    def expected(self, apparent: Finding) -> Finding:
+        """A cost that was minimised is that of the left-out cases, each with its own if it has."""
+        is_the_objective = (apparent.ref, apparent.prevalence) == (self.objective, self.prevalence)
+        if not (is_the_objective and apparent.metric.needs == "costs" and self.step):
+            return super().expected(apparent)
+        # Choosing can only flatter: doing better on new data is an accident of the resamples.
+        cost = float(np.fmax(self.outlook.pooled, apparent.value))
+        return replace(apparent, estimate=shifted(apparent.estimate, cost, apparent.ref))
+
+    def _out_of_bag(self, judged: Judgement, rate: float) -> OutOfBag | None:
+        found = judged.finding
+        if math.isnan(value := self.expected(found).value):
+            return None
+        if found.metric.is_amount:
+            value += self.corrected.more_alerts
+        if found.ref.id in NEED_NO_TRUTH and found.metric.applied(self.prevalence) is None:
+            rate = chance_of_holding(self.measures, judged.rule, self.prevalence, value)
+        return OutOfBag(value, rate)
 
     @cached_property
     def requirements(self) -> tuple[Judgement, ...]:
         judged = []
         for rule in self.search.rules:
-            found = self.measures.finding(rule.ref, self.search.prevalence)
+            found = self.measures.finding(rule.ref, self.prevalence)
             outcome = rule.judge(found.estimate)
             judged.append(Judgement(rule, found, "met" if outcome == "pass" else outcome))
         for rule in self._of_each:
-            at = rule.ref.metric.applied(self.search.prevalence)
+            at = rule.ref.metric.applied(self.prevalence)
             judged += in_each(rule, at, self.study.groups)
         return tuple(unless_undermined(each, self.study.doubts) for each in judged)
-
-    def at_prevalence(self, prevalence: float) -> Evaluate:
-        """The threshold stays the one that was chosen, for which another may now be better."""
-        return Evaluate(self.settings.having(opt.PREVALENCE, (prevalence,)), self.study)
 
     def _find(self) -> SampleFindings:
         classifier, ranking = self.measures.classifier, self.measures.estimator.ranking
@@ -167,21 +182,39 @@ class ChooseThreshold(Evaluate):
         low, high = sorted(ends, key=lambda end: float(end.threshold or 0))
         choice = Choice(
             self.apparent,
-            replace(self.apparent, estimate=self.outlook.expected),
+            self.expected(self.apparent),
             dict(zip([*others, "never"], map(float, values[::-1]), strict=True)),
             (cast(float, low.threshold), cast(float, high.threshold)),
             (low.shown_threshold, high.shown_threshold),
-            partial(along_thresholds, self.measures, self.sweep, self.step, self.search.prevalence),
+            partial(along_thresholds, self.measures, self.sweep, self.step, self.prevalence),
         )
         # Only the rules on all the cases are resampled, and they come first.
-        resampled = zip_longest(self.requirements, self.outlook.rules)
+        rules = zip(self.requirements, self.outlook.rates, strict=False)
+        resampled = [replace(each, out_of_bag=self._out_of_bag(each, rate)) for each, rate in rules]
         return replace(
             super()._find(),
-            requirements=tuple(replace(judged, out_of_bag=held) for judged, held in resampled),
+            requirements=(*resampled, *self.requirements[len(resampled) :]),
             choice=choice,
             command="threshold",
             implied={opt.OPTIMIZE.name: self.objective.id},
         )
+
+
+def _answered_by(classifier: Classifier, sample: Sample) -> Sample:
+    """The rows that have no truth get the same threshold."""
+    sample = replace(sample, classifiers=(classifier,))
+    if not (rest := sample.unlabelled):
+        return sample
+    return replace(sample, unlabelled=replace(rest, classifiers=sample.as_answered_in(rest)))
+
+
+def _shortened(classifier: Classifier, sample: Sample) -> Classifier:
+    """With a short threshold that gives the same answers on the cases with no truth too."""
+    threshold, rest = cast(float, classifier.threshold), sample.unlabelled
+    if not (rest or sample.strata):
+        return classifier
+    scored = sample.including(rest).classifiers[0] if rest else classifier
+    return replace(classifier, short_threshold=scored.shortened(threshold))
 
 
 def _objective(settings: Settings) -> MetricRef:

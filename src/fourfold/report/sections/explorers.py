@@ -33,15 +33,17 @@ def threshold_slider(found: SampleFindings) -> Section:
         for stop in stops
         if stop.counts
     ]
-    labels, note = [exact(stop.classifier.shown_threshold) for stop in stops], ""
+    labels = [exact(stop.classifier.shown_threshold) for stop in stops]
+    note = _("These figures are counted on this data, and flatter the threshold that it chose.")
     if prevalence := found.stated_prevalence:
-        note = _("The counts are the sample's; the measures are at a prevalence of {prevalence}.")
-        note = note.format(prevalence=stated(prevalence))
+        more = _("The counts are the sample's; the measures are at a prevalence of {prevalence}.")
+        note += " " + more.format(prevalence=stated(prevalence))
     start = labels.index(exact(found.overall.first.classifier.shown_threshold))
     return _section(Explorer("threshold", _("Try another threshold:"), labels, frames, start, note))
 
 
 def prevalence_slider(found: SampleFindings) -> Section:
+    found = found.as_expected
     sides = [side for side in found.overall.performances if side.has_a_table]
     if not (sides and found.overall.size.has_both_classes and has_a_truth()):
         return Section("explore", "", [])

@@ -88,6 +88,12 @@ def _decisions(found: SampleFindings) -> Iterator[str]:
         ).format(metric=names_of([found.choice.apparent.ref]))
         if rules := dict.fromkeys(rule_words(judged.rule) for judged in found.requirements):
             yield _("The search was constrained by {rules}.").format(rules=_("; ").join(rules))
+    if found.on_new_data:
+        yield _(
+            "The figures expected on new data, and their intervals, come from counts corrected "
+            "for optimism: 1.5 times the excess of errors out of bag, over 400 repeats of the "
+            "choice."
+        )
     if found.resolution:
         yield _(
             "Scores were first floored to steps of {step}, and the intervals of the AUC and of "

@@ -1,0 +1,86 @@
+"""How good is this classifier, at a threshold that was chosen on these very cases?"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from fourfold.analysis.choosing.on_new_data import OnNewData, is_corrected
+from fourfold.analysis.questions.evaluate import Evaluate
+from fourfold.analysis.questions.question import SampleQuestion
+from fourfold.analysis.study import Study
+from fourfold.analysis.verdicts import verdicts
+from fourfold.model.figures import ByMetric
+from fourfold.model.finding import Finding, Verdict
+from fourfold.model.findings import Expected, SampleFindings
+from fourfold.model.rule import Rule
+from fourfold.model.settings import Settings
+from fourfold.options import table as opt
+from fourfold.stats.scores.optimism import Optimism
+
+
+@dataclass(eq=False, repr=False)
+class AtChosenThreshold(Evaluate):
+    """Its answer and its verdicts rest on the figures to expect on new data."""
+
+    # For a group or another prevalence: that of the choice, which was made on all the cases.
+    inherited: Optimism | None = None
+
+    @property
+    def optimism(self) -> Optimism:
+        assert self.inherited is not None
+        return self.inherited
+
+    @cached_property
+    def corrected(self) -> OnNewData:
+        return OnNewData(self.study.sides[0], self.optimism)
+
+    @cached_property
+    def _corrected_of_all(self) -> OnNewData:
+        of_all = self.study.of_all
+        return OnNewData(of_all.sides[0], self.optimism) if of_all else self.corrected
+
+    def expected(self, apparent: Finding) -> Finding:
+        return self.corrected.finding(apparent)
+
+    @cached_property
+    def on_new_data(self) -> ByMetric:
+        """Every measure that the choice can flatter, at the stated prevalence if there is one."""
+        measures, stated = self.study.sides[0], next(iter(self.settings[opt.PREVALENCE]), None)
+        metrics = filter(is_corrected, measures.metrics_at(None))
+        return {m.id: self.expected(measures.finding(m, m.applied(stated))) for m in metrics}
+
+    def verdicts(self, prevalences: tuple[float, ...]) -> dict[str, Verdict]:
+        def find(study: Study, rule: Rule, prevalence: float | None) -> Finding:
+            return self._corrected_of_all.finding(study.finding(rule, prevalence))
+
+        return verdicts(self.study, prevalences, find)
+
+    def groups(self) -> list["AtChosenThreshold"]:  # type: ignore[override]
+        return [self._part(self.settings, group, self.whole or self) for group in self.study.groups]
+
+    def at_prevalence(self, prevalence: float) -> "AtChosenThreshold":
+        """The threshold stays the one that was chosen, for which another may now be better."""
+        whole = self.whole and self.whole.at_prevalence(prevalence)
+        return self._part(self.settings.having(opt.PREVALENCE, (prevalence,)), self.study, whole)
+
+    def _part(
+        self, settings: Settings, study: Study, whole: SampleQuestion | None
+    ) -> "AtChosenThreshold":
+        return AtChosenThreshold(settings, study, whole, inherited=self.optimism)
+
+    def _find(self) -> SampleFindings:
+        found, of_all = super()._find(), self._corrected_of_all
+        slot = found.overall.first.classifier.slot
+        probe = replace(found.probes[slot], metrics=partial(_expected_at, self))
+        expected = Expected(
+            self.corrected.figures(found.overall, self.expected),
+            found.of_all and of_all.figures(found.of_all, of_all.finding),
+            self.on_new_data,
+        )
+        return replace(found, probes={slot: probe}, on_new_data=expected)
+
+
+def _expected_at(
+    question: AtChosenThreshold, prevalence: float | None, names: tuple[str, ...]
+) -> ByMetric:
+    apparent = question.study.sides[0].findings(names, prevalence)
+    return {name: question.expected(each) for name, each in apparent.items()}

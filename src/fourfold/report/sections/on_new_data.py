@@ -1,0 +1,96 @@
+"""What to expect of a threshold that was chosen on these cases, and which figures flatter it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fourfold.i18n import _, current_vocabulary
+from fourfold.model.finding import Finding
+from fourfold.model.findings import SampleFindings
+from fourfold.report.blocks import Chart, Section, Sentence
+from fourfold.report.emphasis import leading
+from fourfold.report.names import without_capital
+from fourfold.report.notation import interval, percent
+from fourfold.report.population import at_prevalence
+from fourfold.report.sections.clinic.headline import in_each_population, with_its_interval
+from fourfold.report.sections.costs import cost_sentences
+from fourfold.report.sections.points.named_measures import finding_sentence
+from fourfold.report.sections.tables import explained, in_use_section
+
+# The sections whose figures depend on the threshold, and are not corrected.
+_APPARENT = ("budget", "matrix", "measures", "prevalence", "others", "groups", "reference")
+_APPARENT_CHARTS = ("matrix", "icons", "measures", "groups", "time", "reference")
+
+
+def expected_sentences(found: SampleFindings) -> Iterator[str]:
+    """The answer, from findings whose figures are those to expect."""
+    if not (found.choice and found.choice.apparent.ref.id == "cost"):
+        for figures in found.overall.populations:
+            yield from map(on_new_data, cost_sentences(figures.first, figures.prevalence))
+    yield expected_rates(found)
+    if current_vocabulary() != "ml":
+        yield from map(on_new_data, in_each_population(found))
+        return
+    precision, npv = (found.overall.in_use[name] for name in ("precision", "npv"))
+    sentence = _(
+        "Expect {precision} of its alerts ({limits}) and {npv} of its all-clears ({more_limits}) "
+        "to be right."
+    )
+    if math.isnan(precision.estimate.low + npv.estimate.low):
+        yield from (finding_sentence(each, found) for each in (precision, npv))
+    else:
+        filled = _filled(sentence, precision, npv)
+        yield at_prevalence(found.stated_prevalence, filled)
+
+
+def expected_rates(found: SampleFindings) -> str:
+    recall, specificity = (found.overall.first.metrics[name] for name in ("recall", "specificity"))
+    if math.isnan(recall.estimate.low + specificity.estimate.low):
+        return " ".join(finding_sentence(each, found) for each in (recall, specificity))
+    if current_vocabulary() != "ml":
+        sentence = _("On new data, expect a recall of {recall} and a specificity of {specificity}.")
+        told = {each.ref.id: with_its_interval(each, found) for each in (recall, specificity)}
+        return sentence.format(**told)
+    sentence = _(
+        "On new data, expect it to find {recall} of the positives ({limits}) and to clear "
+        "{specificity} of the negatives ({more_limits})."
+    )
+    return _filled(sentence, recall, specificity)
+
+
+def _filled(sentence: str, first: Finding, second: Finding) -> str:
+    return sentence.format(
+        limits=interval(first.metric, first.estimate),
+        more_limits=interval(second.metric, second.estimate),
+        **{each.ref.id: percent(each.value) for each in (first, second)},
+    )
+
+
+def on_new_data(sentence: str) -> str:
+    return _("On new data, {text}").format(text=without_capital(sentence))
+
+
+def expected_section(found: SampleFindings) -> Section:
+    side = found.as_expected.overall.as_used.first
+    blocks = [explained(leading(), side, found)] if found.on_new_data else []
+    title = _("Main measures, expected on new data")
+    return replace(in_use_section("expected", title, blocks, found), needs_title=True)
+
+
+def marked(section: Section, found: SampleFindings) -> Section:
+    """At a chosen threshold, it says whether its figures are those of new data or of these."""
+    if found.on_new_data and section.id in _APPARENT:
+        return replace(section, title=_optimistic(section.title), needs_title=True)
+    if found.on_new_data and section.id == "post-test":
+        said = (Sentence(on_new_data(s.text)) for s in section.blocks if isinstance(s, Sentence))
+        return replace(section, blocks=list(said))
+    return section
+
+
+def marked_chart(chart: Chart, found: SampleFindings) -> Chart:
+    is_apparent = found.on_new_data and chart.kind in _APPARENT_CHARTS
+    return replace(chart, title=_optimistic(chart.title)) if is_apparent else chart
+
+
+def _optimistic(title: str) -> str:
+    return _("{title}, on this data (optimistic)").format(title=title)
