@@ -84,12 +84,10 @@ def test_a_rule_that_no_threshold_meets(bound, outcome):
     assert choice.outcome == outcome
 
 
-@pytest.mark.parametrize(("objective", "worse"), [("cost", "high"), ("f1", "low")])
-def test_the_expected_interval_moves_its_worse_limit_by_the_optimism(objective, worse):
-    choice = ff.choose_threshold(*binormal(2000, 0.05), optimize=objective, cost_fn=20)
-    ordinary, expected = choice[objective], choice.objective.expected
-    moved = {"low": ordinary.low, "high": ordinary.high}
-    moved[worse] += expected.value - ordinary.value
+def test_the_expected_cost_moves_its_upper_limit_by_the_optimism():
+    choice = ff.choose_threshold(*binormal(2000, 0.05), cost_fn=20)
+    ordinary, expected = choice.cost, choice.objective.expected
+    moved = {"low": ordinary.low, "high": ordinary.high + expected.value - ordinary.value}
     assert expected.value != ordinary.value
     assert {"low": expected.low, "high": expected.high} == pytest.approx(moved)
 

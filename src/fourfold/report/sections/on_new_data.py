@@ -9,10 +9,10 @@ from fourfold.model.finding import Finding
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Chart, Section, Sentence
 from fourfold.report.emphasis import leading
-from fourfold.report.names import without_capital
+from fourfold.report.names import interval_title, without_capital
 from fourfold.report.notation import interval, percent
 from fourfold.report.population import at_prevalence
-from fourfold.report.sections.clinic.headline import in_each_population, with_its_interval
+from fourfold.report.sections.clinic.headline import in_each_population
 from fourfold.report.sections.costs import cost_sentences
 from fourfold.report.sections.points.named_measures import finding_sentence
 from fourfold.report.sections.tables import explained, in_use_section
@@ -39,7 +39,7 @@ def expected_sentences(found: SampleFindings) -> Iterator[str]:
     if math.isnan(precision.estimate.low + npv.estimate.low):
         yield from (finding_sentence(each, found) for each in (precision, npv))
     else:
-        filled = _filled(sentence, precision, npv)
+        filled = _filled(sentence, (precision, npv), found)
         yield at_prevalence(found.stated_prevalence, filled)
 
 
@@ -47,23 +47,20 @@ def expected_rates(found: SampleFindings) -> str:
     recall, specificity = (found.overall.first.metrics[name] for name in ("recall", "specificity"))
     if math.isnan(recall.estimate.low + specificity.estimate.low):
         return " ".join(finding_sentence(each, found) for each in (recall, specificity))
-    if current_vocabulary() != "ml":
-        sentence = _("On new data, expect a recall of {recall} and a specificity of {specificity}.")
-        told = {each.ref.id: with_its_interval(each, found) for each in (recall, specificity)}
-        return sentence.format(**told)
     sentence = _(
         "On new data, expect it to find {recall} of the positives ({limits}) and to clear "
         "{specificity} of the negatives ({more_limits})."
     )
-    return _filled(sentence, recall, specificity)
+    return _filled(sentence, (recall, specificity), found)
 
 
-def _filled(sentence: str, first: Finding, second: Finding) -> str:
-    return sentence.format(
-        limits=interval(first.metric, first.estimate),
-        more_limits=interval(second.metric, second.estimate),
-        **{each.ref.id: percent(each.value) for each in (first, second)},
-    )
+def _filled(sentence: str, both: tuple[Finding, Finding], found: SampleFindings) -> str:
+    limits = [interval(each.metric, each.estimate) for each in both]
+    if current_vocabulary() != "ml":
+        named = _("{interval}: {limits}")
+        limits = [named.format(interval=interval_title(found), limits=each) for each in limits]
+    values = {each.ref.id: percent(each.value) for each in both}
+    return sentence.format(limits=limits[0], more_limits=limits[1], **values)
 
 
 def on_new_data(sentence: str) -> str:
