@@ -5,6 +5,8 @@ import pytest
 
 import fourfold as ff
 
+pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
+
 SIZE = 1200
 DAY = np.arange(SIZE) % 4
 TRUTH = np.random.default_rng(1).random(SIZE) < 0.2

@@ -84,7 +84,7 @@ def designs():
     yield np.where(checked, truth, np.nan), score, {"pred": score > 1, "partly_labelled": True}
 
 
-@pytest.mark.parametrize(("truth", "score", "options"), designs())
+@pytest.mark.parametrize(("truth", "score", "options"), [*designs()])
 def test_the_measures_are_those_of_one_table_at_the_stated_prevalence(truth, score, options):
     choice = ff.choose_threshold(truth, score, optimize="youden", prevalence=0.02, **options)
     new = choice.on_new_data
@@ -168,6 +168,9 @@ def test_the_page_quotes_them(alarms):
     assert "Confusion matrix, on this data (optimistic)" in page
 
 
+@pytest.mark.filterwarnings(
+    "ignore::fourfold.RowsLeftOutWarning", "ignore::fourfold.CautionWarning"
+)
 def test_with_many_unanswered_positives_the_answer_is_of_all():
     truth, score = binormal(200, 600)
     score[:60] = np.nan
