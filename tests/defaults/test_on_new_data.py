@@ -89,7 +89,8 @@ def test_the_measures_are_those_of_one_table_at_the_stated_prevalence(truth, sco
     choice = ff.choose_threshold(truth, score, optimize="youden", prevalence=0.02, **options)
     new = choice.on_new_data
     recall, specificity = new["recall"].value, new["specificity"].value
-    assert recall < choice.recall and specificity <= choice.specificity
+    assert recall < choice.recall
+    assert specificity <= choice.specificity
     tp, fn, fp, tn = 2 * recall, 2 * (1 - recall), 98 * (1 - specificity), 98 * specificity
     by_hand = {
         "precision": tp / (tp + fp),

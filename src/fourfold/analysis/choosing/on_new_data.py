@@ -18,6 +18,7 @@ from fourfold.model.finding import Finding
 from fourfold.model.metric import CountMetric, Metric, MetricRef
 from fourfold.stats.counts.draws import Cells
 from fourfold.stats.counts.two_phase import Strata
+from fourfold.stats.registry import METRICS
 from fourfold.stats.scores.optimism import Optimism
 from fourfold.stats.scores.sweep import with_own_costs
 
@@ -68,7 +69,10 @@ class OnNewData:
     @property
     def more_alerts(self) -> float:
         """Than on these cases, among as many new ones."""
-        return float(self.table.predicted_positives - self.counted.table.predicted_positives)
+        more = self.table.predicted_positives - self.counted.table.predicted_positives
+        # In a partly labelled sample the table is an estimate, and the alerts are not.
+        every = self.measures.estimator_of(METRICS["alerts"], None).from_counts.table
+        return float(np.clip(more, -every.predicted_positives, every.predicted_negatives))
 
     def _estimate(self, ref: MetricRef, prevalence: float | None, apparent: Estimate) -> Estimate:
         """The value of the corrected table, with the design's own interval.
@@ -79,7 +83,7 @@ class OnNewData:
         counting = self.measures.estimator_of(ref.metric, prevalence)
         if counting is not self.measures.estimator:
             more = self.more_alerts / counting.from_counts.table.total
-            return shifted(apparent, apparent.value + more, ref)
+            return shifted(apparent, float(np.clip(apparent.value + more, 0, 1)), ref)
         if self.counted.has_own_costs(ref):
             return shifted(apparent, self._own_costs(ref, prevalence), ref)
         most, least = (each.estimate(ref, prevalence) for each in self._corrected)

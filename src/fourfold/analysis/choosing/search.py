@@ -104,7 +104,7 @@ class Search:
         return self.objective.metric.better == "higher"
 
     def values(self, sweep: Sweep, ref: MetricRef | None = None) -> Array:
-        if ref in self.of_everyone:
+        if ref is not None and ref in self.of_everyone:
             return self.of_everyone[ref]
         return sweep.values(ref or self.objective, self.prevalence)
 

@@ -54,7 +54,7 @@ class AtChosenThreshold(Evaluate):
 
         return verdicts(self.study, prevalences, find)
 
-    def groups(self) -> list["AtChosenThreshold"]:  # type: ignore[override]
+    def groups(self) -> list["AtChosenThreshold"]:
         return [self._part(self.settings, group, self.whole or self) for group in self.study.groups]
 
     def at_prevalence(self, prevalence: float) -> "AtChosenThreshold":
