@@ -187,3 +187,11 @@ def test_labels_that_follow_the_score_stop_the_search():
     truth = np.where((score > 1) | (np.arange(1000) % 5 == 0), truth, np.nan)
     with pytest.raises(ff.InputError, match="partly_labelled=True"):
         ff.choose_threshold(truth, score, optimize="youden")
+
+
+def test_a_lone_positive_tells_nothing_of_new_data():
+    choice = ff.choose_threshold(*binormal(1, 40, shift=4), optimize="youden")
+    assert choice.recall == 1
+    assert choice.on_new_data["recall"].reason == "too_few_cases"
+    assert "pass" not in choice.verdicts.values()
+    assert "Recall: undefined" in choice.render("html")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.choosing.search import Search
-from fourfold.analysis.measures import NEED_NO_TRUTH, Measures
+from fourfold.analysis.measures import Measures
 from fourfold.analysis.rules import parse_rules
 from fourfold.model.estimate import Confidence
 from fourfold.model.finding import Caution, Severity
@@ -59,11 +59,7 @@ def fixed_answer(
             if members and getattr(size, members) < needed < MOST_CASES:
                 values |= {"members": members, "needed": needed, "present": getattr(size, members)}
     return Caution(
-        "no_better_than_fixed_answer",
-        values,
-        severity=Severity.NO_CONCLUSION,
-        aspects=("answers",),
-        spares=NEED_NO_TRUTH,
+        "no_better_than_fixed_answer", values, severity=Severity.NO_CONCLUSION, aspects=("answers",)
     )
 
 

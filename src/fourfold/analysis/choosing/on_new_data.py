@@ -53,7 +53,7 @@ class OnNewData:
             metrics={name: expected(each) for name, each in side.metrics.items()},
             counts=None,
             total_cost=None,
-            shares=self.table if side.counts else None,
+            shares=self.table if side.counts and self.optimism.is_known else None,
         )
         stated = tuple(self.figures(each, expected) for each in apparent.at_prevalence)
         return replace(apparent, performances=(corrected,), at_prevalence=stated)
@@ -69,6 +69,8 @@ class OnNewData:
     @property
     def more_alerts(self) -> float:
         """Than on these cases, among as many new ones."""
+        if not self.optimism.is_known:
+            return 0.0
         more = self.table.predicted_positives - self.counted.table.predicted_positives
         # In a partly labelled sample the table is an estimate, and the alerts are not.
         every = self.measures.estimator_of(METRICS["alerts"], None).from_counts.table
@@ -80,6 +82,8 @@ class OnNewData:
         Its better limit comes from a table that is corrected less, since the correction is itself
         uncertain.
         """
+        if not self.optimism.is_known:
+            return Estimate.undefined("too_few_cases")
         counting = self.measures.estimator_of(ref.metric, prevalence)
         if counting is not self.measures.estimator:
             more = self.more_alerts / counting.from_counts.table.total

@@ -49,7 +49,8 @@ def outlook(
             tests.append(rests.at(best))
             controls.append(rests.at(best - best % len(steps) + place))
     if not tests:
-        return Outlook(Optimism(), math.nan, (chosen, chosen), (math.nan,) * len(search.rules))
+        unknown = Optimism(math.nan, math.nan) if chosen else Optimism()
+        return Outlook(unknown, math.nan, (chosen, chosen), (math.nan,) * len(search.rules))
     tested, picked, optimism = Sweep.joined(tests), np.array(picks), Optimism()
     # What never alerts does just the same on new data.
     if chosen:

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from fourfold.analysis import gate
 from fourfold.analysis.choosing.on_new_data import OnNewData, is_corrected
 from fourfold.analysis.questions.evaluate import Evaluate
 from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.analysis.study import Study
 from fourfold.analysis.verdicts import verdicts
 from fourfold.model.figures import ByMetric
-from fourfold.model.finding import Finding, Verdict
+from fourfold.model.finding import Caution, Finding, Judgement, Verdict
 from fourfold.model.findings import Expected, SampleFindings
 from fourfold.model.rule import Rule
 from fourfold.model.settings import Settings
@@ -47,6 +48,18 @@ class AtChosenThreshold(Evaluate):
         measures, stated = self.study.sides[0], next(iter(self.settings[opt.PREVALENCE]), None)
         metrics = filter(is_corrected, measures.metrics_at(None))
         return {m.id: self.expected(measures.finding(m, m.applied(stated))) for m in metrics}
+
+    @property
+    def _doubts_on_rules(self) -> tuple[Caution, ...]:
+        """A useless threshold gets no verdict, but a rule that it meets is still `met`."""
+        return tuple(d for d in self.study.doubts if d.code != "no_better_than_fixed_answer")
+
+    @cached_property
+    def requirements(self) -> tuple[Judgement, ...]:
+        if self.whole or self._doubts_on_rules == self.study.doubts:
+            return super().requirements
+        study = replace(self.study, doubts=self._doubts_on_rules)
+        return tuple(gate.requirements(study, self.settings))
 
     def verdicts(self, prevalences: tuple[float, ...]) -> dict[str, Verdict]:
         def find(study: Study, rule: Rule, prevalence: float | None) -> Finding:

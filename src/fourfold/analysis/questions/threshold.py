@@ -146,10 +146,11 @@ class ChooseThreshold(AtChosenThreshold):
     def expected(self, apparent: Finding) -> Finding:
         """A cost that was minimised is that of the left-out cases, each with its own if it has."""
         is_the_objective = (apparent.ref, apparent.prevalence) == (self.objective, self.prevalence)
-        if not (is_the_objective and apparent.metric.needs == "costs" and self.step):
+        is_tested = self.step and not math.isnan(self.outlook.pooled)
+        if not (is_the_objective and apparent.metric.needs == "costs" and is_tested):
             return super().expected(apparent)
         # Choosing can only flatter: doing better on new data is an accident of the resamples.
-        cost = float(np.fmax(self.outlook.pooled, apparent.value))
+        cost = max(self.outlook.pooled, apparent.value)
         return replace(apparent, estimate=shifted(apparent.estimate, cost, apparent.ref))
 
     def _out_of_bag(self, judged: Judgement, rate: float) -> OutOfBag | None:
@@ -172,7 +173,7 @@ class ChooseThreshold(AtChosenThreshold):
         for rule in self._of_each:
             at = rule.ref.metric.applied(self.prevalence)
             judged += in_each(rule, at, self.study.groups)
-        return tuple(unless_undermined(each, self.study.doubts) for each in judged)
+        return tuple(unless_undermined(each, self._doubts_on_rules) for each in judged)
 
     def _find(self) -> SampleFindings:
         classifier, ranking = self.measures.classifier, self.measures.estimator.ranking

@@ -1,5 +1,6 @@
 """How much a threshold flatters the cases that chose it, measured out of bag."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,13 +35,18 @@ class Optimism:
             size, correct = getattr(chosen, margin), getattr(chosen, right)
             left_out = getattr(picked_out, margin)
             if not (correct > 0 and left_out.sum() > 0):
-                shares.append(0.0)
+                # A lone case or cluster cannot both choose a threshold and test it.
+                shares.append(math.nan if correct > 0 else 0.0)
                 continue
             on_all = (getattr(picked, wrong) - getattr(chosen, wrong)) * left_out / size
             excess = getattr(picked_out, wrong) - getattr(chosen_out, wrong) - on_all
             errors = _FACTOR * size * excess.sum() / left_out.sum()
             shares.append(float(np.clip(errors / correct, 0, 1)))
         return cls(*shares)
+
+    @property
+    def is_known(self) -> bool:
+        return not math.isnan(self.positives + self.negatives)
 
     def least(self, table: Table) -> "Optimism":
         """The smaller correction that gives the better limit of an interval."""
