@@ -91,3 +91,18 @@ def test_the_printed_threshold_lets_in_no_unlabelled_case():
     truth, score = [1, 1, 0, 0, None], [0.9, 0.81234, 0.2, 0.1, 0.8122]
     choice = ff.choose_threshold(truth, score, optimize="recall", require="alerts<=2")
     assert "A score of 0.8123 or more" in choice.render()
+
+
+@pytest.mark.filterwarnings("ignore::fourfold.CautionWarning")
+@pytest.mark.parametrize("sample", ["all labelled", "partly labelled"])
+def test_a_cap_holds_on_a_day_whose_labels_are_late(sample):
+    (truth, options), day = SAMPLES[sample], np.arange(SIZE) // 120
+    truth, score = np.where(day == 9, np.nan, truth), SCORE + (day == 9)
+    options = options | {"time": np.datetime64("2025-03-01") + day, "period": "day"}
+    choice = ff.choose_threshold(
+        truth, score, optimize="recall", require_each="alerts<=30", **options
+    )
+    cuts = (cut for cut in score[truth == 1] if np.bincount(day, score >= cut).max() <= 30)
+    assert choice.threshold == min(cuts)
+    assert choice.alerts == np.sum(score >= choice.threshold)
+    assert "On new data, expect" in choice.render()

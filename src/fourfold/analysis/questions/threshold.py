@@ -24,6 +24,7 @@ from fourfold.analysis.withholding import unless_undermined
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.classifier import Classifier
+from fourfold.model.confusion import Array
 from fourfold.model.finding import Finding, Judgement, OutOfBag
 from fourfold.model.findings import Choice, SampleFindings
 from fourfold.model.kinds.in_use import Budget
@@ -214,7 +215,8 @@ def _shortened(classifier: Classifier, sample: Sample) -> Classifier:
     threshold, rest = cast(float, classifier.threshold), sample.unlabelled
     if not (rest or sample.strata):
         return classifier
-    scored = sample.including(rest).classifiers[0] if rest else classifier
+    scores = [each.classifiers[0].score for each in (sample, rest) if each]
+    scored = replace(classifier, score=np.concatenate(cast(list[Array], scores)))
     return replace(classifier, short_threshold=scored.shortened(threshold))
 
 
