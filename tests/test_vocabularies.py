@@ -58,6 +58,7 @@ SHOWN_ONLY_BY = {
         "The labels do not tell what share",
         "Allowing for who got a label",
         "about {share} of its alerts",
+        "Expect {precision} of its alerts",
     ),
     ("clinical",): (
         "Sensitivity is {recall}",

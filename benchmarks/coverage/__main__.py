@@ -33,6 +33,8 @@ STUDIES = {
     "point-designs": points.design_study,
     "costs": scores.cost_study,
     "threshold": threshold.study,
+    "threshold-rates": threshold.rates_study,
+    "threshold-designs": threshold.design_study,
     "clusters": designs.cluster_study,
     "weights": designs.weight_study,
     "labels": labels.study,

@@ -39,6 +39,14 @@ CORRECTED = [
     *(f"compare_scores_groups.document.{key}" for key in ("gaps", "weakest.*", "*.group_gap.*")),
     # This caution ignored the stated prevalences.
     "counts_in_use.*.accuracy_no_better_than_majority.*",
+    # A chosen threshold is quoted and judged as it will do on new data.
+    "threshold*.verdicts.*.rules.*",
+    "threshold*.cautions.optimistic.*",
+    "threshold*.out_of_bag.value",
+    *(
+        f"threshold_{run}.document.objective.expected.value"
+        for run in ("rules", "unmet", "counts", "lower")
+    ),
 ]
 
 

@@ -76,13 +76,16 @@ class Study(Lazy):
         sample, more = self.sample, self.sample.unlabelled
         if more and more.cases.weight is not None:
             more = more.take(np.flatnonzero(more.cases.weight))
-        if not (more and len(more.cases) and self.design.adds_up):
+        more = more if more and len(more.cases) else None
+        # A chosen threshold cuts through the strata, whose labels would only estimate its alerts.
+        cuts_strata = sample.strata and sample.classifiers[0].tuned
+        if not ((more or cuts_strata) and self.design.adds_up):
             return [None] * len(sample.classifiers)
         design = self.design
         if sample.strata:  # the rows of late periods are in no stratum, and alerts need none
             design = Design()
             sample = replace(sample, cases=replace(sample.cases, labelled=None, stratum=None))
-        sample = under_policy(sample.including(more), self.policy)
+        sample = under_policy(sample.including(more) if more else sample, self.policy)
         return [design.estimator(sample.cases, c, self.confidence) for c in sample.classifiers]
 
     def with_doubts(self, doubts: Iterable[Caution]) -> "Study":

@@ -1,7 +1,7 @@
 """All that a question found. The JSON and every report are made from this alone."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal
 
 from fourfold.i18n import Phrase
@@ -94,6 +94,16 @@ class Choice:
 
 
 @dataclass(frozen=True, eq=False)
+class Expected:
+    """The figures at a threshold that was chosen on these cases, corrected for that choice."""
+
+    overall: Figures
+    of_all: Figures | None
+    # Those that it changes, at the stated prevalence if there is one.
+    metrics: ByMetric
+
+
+@dataclass(frozen=True, eq=False)
 class Probe:
     """What charts and sliders show of a classifier, computed only when they ask."""
 
@@ -149,6 +159,7 @@ class SampleFindings(ReadFindings):
     indeterminate: Indeterminates | None = None
     resolution: Resolution | None = None
     choice: Choice | None = None
+    on_new_data: Expected | None = None
     labelling: Labelling | None = None
     timeline: Timeline | None = None
     budgets: tuple[Budget, ...] = ()
@@ -165,6 +176,12 @@ class SampleFindings(ReadFindings):
     tied_share: float = 0.0
     # With clusters: by slot and metric, how many cases are worth one independent case.
     design_effects: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+    @property
+    def as_expected(self) -> "SampleFindings":
+        """At a chosen threshold, with the figures to expect on new data in place of its own."""
+        new = self.on_new_data
+        return replace(self, overall=new.overall, of_all=new.of_all) if new else self
 
     @property
     def stated_prevalence(self) -> float | None:

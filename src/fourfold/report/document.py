@@ -117,6 +117,8 @@ def sample_body(found: SampleFindings) -> shapes.Body:
         body["time"] = _time(found.timeline, found.groups[0].slice)
     if found.budgets:
         body["budgets"] = found.budgets
+    if found.on_new_data:
+        body["on_new_data"] = {name: f.estimate for name, f in found.on_new_data.metrics.items()}
     if found.choice:
         body["objective"] = _objective(found.choice)
         body["threshold_range"] = {"low": found.choice.similar[0], "high": found.choice.similar[1]}

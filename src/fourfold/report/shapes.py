@@ -231,6 +231,10 @@ class Body(Figures, total=False):
     between_studies: BetweenStudies
     validation: Validation
     narrowing: Annotated[Sequence[Narrowed], "The narrowest first."]
+    on_new_data: Annotated[
+        Mapping[str, Estimate],
+        "By metric id: what to expect of a chosen threshold, at the stated prevalence if any.",
+    ]
     objective: Objective
     threshold_range: ThresholdRange
     matrix: Annotated[

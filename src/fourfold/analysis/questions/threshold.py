@@ -9,6 +9,7 @@ import numpy as np
 
 from fourfold.analysis.caveats.doubts import examined
 from fourfold.analysis.caveats.fixed_answer import fixed_answer
+from fourfold.analysis.caveats.skewed_costs import skewed_costs
 from fourfold.analysis.choosing.on_new_data import shifted
 from fourfold.analysis.choosing.outlook import Outlook, along_thresholds, outlook
 from fourfold.analysis.choosing.search import Search
@@ -86,6 +87,7 @@ class ChooseThreshold(AtChosenThreshold):
             )
         chosen = _shortened(scored.at_entry(trial.sweep.thresholds, step), sample)
         study = replace(trial.study, sample=_answered_by(chosen, sample))
+        study = study.with_doubts(skewed_costs(study.sides[0].estimator))
         choice = cls(settings, study, step=step)
         # Neither depends on the threshold, and each takes a sort.
         choice.measures.estimator.ranking = trial.measures.estimator.ranking

@@ -20,6 +20,7 @@ from fourfold.report.sections.clinic.post_test import post_test_section
 from fourfold.report.sections.in_use.fairness import reference_section
 from fourfold.report.sections.in_use.over_time import budget_section
 from fourfold.report.sections.mistakes_written import mistakes_section
+from fourfold.report.sections.on_new_data import expected_section, marked, marked_chart
 from fourfold.report.sections.points.named_measures import named_section, thresholds_section
 from fourfold.report.sections.provenance import input_section, left_out_section, part_section
 from fourfold.report.sections.requirements import gate_section, requirements_section
@@ -52,6 +53,10 @@ def _title(found: SampleFindings) -> str:
 
 
 def _sections(found: SampleFindings, roomy: bool) -> Iterator[Section]:
+    return (marked(section, found) for section in _unmarked(found, roomy))
+
+
+def _unmarked(found: SampleFindings, roomy: bool) -> Iterator[Section]:
     yield from (doubts_section(found), part_section(found))
     yield policies.policy_warning_section(found)
     yield left_out_section(found)
@@ -63,10 +68,11 @@ def _sections(found: SampleFindings, roomy: bool) -> Iterator[Section]:
         yield from (differences.changes_section(found), differences.counts_section(found, roomy))
     else:
         yield from (named_section(found), choice_section(found), answer_section(found))
-        yield from (post_test_section(found), budget_section(found))
+        yield from (post_test_section(found.as_expected), budget_section(found))
         yield thresholds_section([found.overall], [ref.id for ref in found.named])
         yield verdicts_section(found)
-        yield from (requirements, tables.matrix_section(found), tables.measures_section(found))
+        yield from (requirements, expected_section(found))
+        yield from (tables.matrix_section(found), tables.measures_section(found))
         yield from (tables.scores_section(found), *tables.prevalence_sections(found))
         yield tables.others_section(found, roomy)
     yield labelling_section(found)
@@ -97,7 +103,7 @@ def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
     yield from [threshold_slider(found)] if interactive else []
     yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
     yield from [prevalence_slider(found)] if interactive else []
-    yield from taken("matrix", "counts", "measures", "differences", "verdicts")
+    yield from taken("expected", "matrix", "counts", "measures", "differences", "verdicts")
     yield from taken("requirements", "labelling", "cautions")
     yield pictures(_charts(found))
     yield from sections
@@ -106,14 +112,14 @@ def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
 def _charts(found: SampleFindings) -> list[Chart]:
     from fourfold.report.charts.gallery import gallery
 
-    return gallery(found)
+    return [marked_chart(chart, found) for chart in gallery(found)]
 
 
 def _rows(found: SampleFindings, only_at: float | None) -> Iterator[Row]:
     yield from rows_of(found.overall, only_at)
-    if found.choice:
-        expected = row_of(found.choice.expected, False)
-        yield expected._replace(metric=f"{expected.metric}_on_new_data")
+    for name, each in found.on_new_data.metrics.items() if found.on_new_data else ():
+        row = row_of(each, False)
+        yield row._replace(metric=f"{name}_on_new_data", prevalence=only_at or row.prevalence)
     for row in rows_of(found.of_all, only_at) if found.of_all else ():
         yield row._replace(metric=f"{row.metric}_of_all")
     for group in found.groups:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fourfold.i18n import _, current_vocabulary, ngettext
 from fourfold.model.classifier import Classifier, Never
@@ -24,6 +25,7 @@ from fourfold.report.sections.clinic.headline import headline_sentences, in_each
 from fourfold.report.sections.costs import cost_sentences, stakes_sentences
 from fourfold.report.sections.in_use.fairness import widest_gap_sentences
 from fourfold.report.sections.in_use.over_time import steady_sentences
+from fourfold.report.sections.on_new_data import expected_rates, expected_sentences
 from fourfold.report.sections.points.named_measures import finding_sentence
 from fourfold.report.sections.provenance import design_sentences
 from fourfold.report.sections.sampling.who_was_labelled import estimated_shares, true_rate_sentences
@@ -126,11 +128,22 @@ def threshold_sentence(classifier: Classifier) -> str:
 
 def _yes_and_no(found: SampleFindings) -> Iterator[str]:
     if found.overall.first.metrics["recall"].is_withheld:
-        yield from _what_stands(found)
+        yield from _what_stands(found.as_expected)
+    elif found.on_new_data and not isinstance(found.overall.first.classifier.threshold, Never):
+        yield from _on_new_data(found.as_expected)
     elif found.of_all:
         yield from _answered_and_all(found, found.of_all.first)
     else:
         yield from _at_its_threshold(found)
+
+
+def _on_new_data(found: SampleFindings) -> Iterator[str]:
+    if not found.of_all:
+        yield from expected_sentences(found)
+        return
+    yield _of_all(expected_rates(replace(found, overall=found.of_all)))
+    yield _("Of those answered: {rates}.").format(rates=without_capital(expected_rates(found))[:-1])
+    yield _("The tables below are of those answered.")
 
 
 def _what_stands(found: SampleFindings) -> Iterator[str]:

@@ -67,14 +67,22 @@ def _blocks(found: Findings) -> Iterator[Block]:
     yield from map(Sentence, advice[:_MOST_ADVICE])
     for judged in shown:
         if (resampled := judged.out_of_bag) and not math.isnan(resampled.rate):
+            sentence = _(
+                "{rule} held for the cases left out in {rate} of resamples; "
+                "expect {value} on new data."
+            )
+            metric, prevalence = judged.finding.metric, judged.finding.prevalence
+            value = resampled.value
+            if metric.id in ("alerts", "alert_rate") and metric.applied(prevalence) is None:
+                sentence = _(
+                    "{rule} would hold about {rate} of the time on as much new data; expect "
+                    "{value}."
+                )
             yield Sentence(
-                _(
-                    "{rule} held for the cases left out in {rate} of resamples; "
-                    "expect {value} on new data."
-                ).format(
+                sentence.format(
                     rule=rule_words(judged.rule, opens=True),
                     rate=percent(resampled.rate),
-                    value=figure(judged.finding.metric, resampled.value),
+                    value=figure(metric, round(value) if metric.is_amount else value),
                 )
             )
 

@@ -12,6 +12,7 @@ from fourfold.report.blocks import Section, Sentence, Tone
 from fourfold.report.names import names_of, rule_words
 from fourfold.report.notation import NO_BREAK, interval, percent, stated, value_of
 from fourfold.report.sections.advice import shows_verdicts
+from fourfold.report.sections.on_new_data import on_new_data
 
 _QUESTIONS = {
     "rule_out": N_("Can a negative be trusted, as screening needs?"),
@@ -70,7 +71,9 @@ def verdicts_section(found: SampleFindings) -> Section:
 def _verdicts(figures: Figures, found: SampleFindings) -> Iterator[Sentence]:
     verdicts, sample = figures.first.verdicts, (found.of_all or found.overall).first.metrics
     if found.overall.size.has_both_classes:
-        yield Sentence(_setting(figures, sample["prevalence"].value))
+        setting = _setting(figures, sample["prevalence"].value)
+        is_a_clause = verdicts["rule_out"].judgements[0].undermined_by != _BY_DESIGN
+        yield Sentence(on_new_data(setting) if found.on_new_data and is_a_clause else setting)
     for name, verdict in verdicts.items():
         outcome = verdict.outcome
         answer, tone = _(_ANSWERS[outcome]), _tone_of(outcome)

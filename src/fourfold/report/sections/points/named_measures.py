@@ -36,7 +36,10 @@ def named_section(found: SampleFindings) -> Section:
 
 
 def _name(each: Finding, separator: str) -> str:
-    return labelled(name_of(each.ref), each.prevalence, separator)
+    name = name_of(each.ref)
+    if each.estimate.method == "out_of_bag":
+        name = _("{metric} on new data").format(metric=name)
+    return labelled(name, each.prevalence, separator)
 
 
 def _undefined(name: str, estimate: Estimate) -> str:

@@ -17,9 +17,8 @@ _WHOLE = 20
 @wording
 def optimistic() -> str:
     return _(
-        "The threshold was chosen on this data, so the matrix, the measures and the verdicts "
-        "at it are optimistic. Rely on the figure expected on new data, or evaluate the "
-        "threshold on another sample."
+        "The threshold was chosen on this data, so what is counted on it is optimistic. Quote "
+        "the figures expected on new data, which allow for that."
     )
 
 
