@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import fourfold as ff
@@ -59,3 +60,12 @@ def test_totals_beside_counts_are_refused_in_every_container(tmp_path):
     other = {"site": ["AML"] * 4 + ["ALL"] * 4} | cases | {"n": [9, 8, 2, 1, 5, 5, 5, 5]}
     for name, data in sources(other, tmp_path):
         assert ff.evaluate(data=data, count="n").counts.total == 40, name
+
+
+def test_any_array_of_an_npz_file_may_name_a_total(tmp_path):
+    arrays = {"truth": [1, 0, 1, 0], "pred": [1, 0, 1, 0], "n": [5, 7, 5, 7], "seed": 3}
+    np.savez(path := tmp_path / "a.npz", site=["A", "A", "B", "B"], **arrays)
+    assert ff.evaluate(data=path, count="n").counts == ff.Counts(tp=10, fp=0, fn=0, tn=14)
+    np.savez(path, site=["A", "A", "Total", "Total"], **arrays)
+    with pytest.raises(ff.InputError, match="a total of other rows"):
+        ff.evaluate(data=path, count="n")

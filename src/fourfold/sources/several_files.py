@@ -1,9 +1,10 @@
 """Files whose rows add up, and the checks that take all their rows."""
 
+import hashlib
 import os
 import stat
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,11 +19,13 @@ from fourfold.sources.cells.numbers import BadCell
 from fourfold.sources.cells.spelling import label_key
 from fourfold.sources.dispatch import read_file
 from fourfold.sources.file import File
+from fourfold.sources.readers.empty_rows import empty_is_a_label
 from fourfold.sources.request import LABELS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Rows, on_the_threshold
 from fourfold.sources.totals import repeats_the_rest, total_row
 
 _MANY, _SMALL = 8, 1 << 18
+_START = 1 << 14
 
 
 def read_files(files: Sequence[File], request: Request) -> Rows:
@@ -63,7 +66,9 @@ def read_files(files: Sequence[File], request: Request) -> Rows:
             # The other files must have the columns that the first one was found to have.
             request = replace(request, columns=rows.names)
         parts.append(rows)
-    rows = settle(Rows.joined(parts), request)
+    rows = Rows.joined(parts)
+    refuse_copies(files, rows.files)
+    rows = settle(rows, request)
     # Only some of the files may have totals.
     for part in parts if len(parts) > 1 else ():
         _refuse_counted_totals(part, request)
@@ -73,6 +78,8 @@ def read_files(files: Sequence[File], request: Request) -> Rows:
 def _small_kind(request: Request, file: File) -> object:
     """The same for files that may be read together."""
     is_plain = not (file.given.lower().endswith(".gz") or request.reading.encoding)
+    # Each file has its own padding.
+    is_plain = is_plain and not empty_is_a_label(request)
     with suppress(OSError, ValueError):
         if is_plain and (file.format == "parquet" or file.is_json_lines):
             facts = file.path.stat()
@@ -126,6 +133,46 @@ def refuse_given_twice(files: Sequence[File]) -> None:
                 file=file.name,
             )
         seen.add(real)
+
+
+def refuse_copies(files: Sequence[File], read: Sequence[Mapping[str, Any]]) -> None:
+    """`read` is the ledger's entry for each file. Those with no rows may well be alike."""
+    alike = [[f for f, entry in zip(files, read, strict=True) if entry["rows"] and _is_on_disk(f)]]
+    # Only the files that one test cannot tell apart are put to the next, which costs more.
+    for test in (_size, _start_digest, _digest):
+        found = defaultdict(list)
+        for rank, group in enumerate(alike):
+            for file in group if len(group) > 1 else ():
+                found[rank, test(file)].append(file)
+        alike = [group for group in found.values() if len(group) > 1]
+    for first, copy, *_others in alike:
+        raise InputError(
+            _(
+                "{copy} is the same as {file}, byte for byte, so its cases would count twice. "
+                "Give only one of them. If they are other cases, put all the rows in one file."
+            ),
+            "counted_twice",
+            file=first.name,
+            copy=copy.name,
+        )
+
+
+def _is_on_disk(file: File) -> bool:
+    return file.given != "-" and file.path.is_file()
+
+
+def _size(file: File) -> int:
+    return file.path.stat().st_size
+
+
+def _start_digest(file: File) -> bytes:
+    with file.open() as stream:
+        return hashlib.sha256(stream.read(_START)).digest()
+
+
+def _digest(file: File) -> bytes:
+    with file.path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
 
 
 def settle(rows: Rows, request: Request) -> Rows:

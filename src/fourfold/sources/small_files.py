@@ -15,7 +15,7 @@ from pathlib import Path
 import duckdb
 
 from fourfold.errors import InputError
-from fourfold.sources.cells.durations import duration_units
+from fourfold.sources.cells.arrow_schema import duration_units, pandas_types
 from fourfold.sources.cells.stored import respell
 from fourfold.sources.database import connect
 from fourfold.sources.file import File
@@ -69,7 +69,9 @@ def _parquet(files: Sequence[File], request: Request) -> tuple[Rows, list[int]] 
             f"FROM parquet_full_metadata({paths})"
         ).fetchall()
         kinds = {
-            (schema, *duration_units(more).items()) if more else (schema,)
+            (schema, *duration_units(more).items(), *pandas_types(more).items())
+            if more
+            else (schema,)
             for schema, more, *_rest in described
         }
         if len(kinds) > 1:

@@ -133,14 +133,14 @@ def book(request, tmp_path):
 
 def test_an_error_is_missing_and_never_an_empty_tick_box(book):
     rows = [
-        [*HEADER, "note"],
+        [*HEADER, "name"],
         ["x", "x", "#REF!"],
         [None, None, "a true negative"],
-        ["#N/A", "x"],
-        ["x", "#REF!"],
-        [None, "#N/A"],
+        ["#N/A", "x", "a"],
+        ["x", "#REF!", "b"],
+        [None, "#N/A", "c"],
         [None, None, "#N/A"],
-        ["#REF!", "#REF!"],
+        ["#REF!", "#REF!", "d"],
     ]
     path = book({"Notes": {(0, 0): "#N/A"}, "Data": cells_of(rows)})
     with pytest.warns(ff.RowsLeftOutWarning):
@@ -197,7 +197,8 @@ def test_a_sheet_that_need_not_be_loaded_is_no_obstacle(tmp_path):
 
 def test_an_error_from_a_formula_in_an_old_workbook(tmp_path):
     path = tmp_path / "a.xls"
-    xls(path, {"Data": cells_of([HEADER, ["x", "x"], [xlwt.Formula("1/0"), "x"], [None, "x"]])})
+    rows = [[*HEADER, "id"], ["x", "x", 1], [xlwt.Formula("1/0"), "x", 2], [None, "x", 3]]
+    xls(path, {"Data": cells_of(rows)})
     empty, error = b"\3\0\0\0\0\0\xff\xff", b"\2\0\7\0\0\0\xff\xff"
     path.write_bytes(path.read_bytes().replace(empty, error))
     with pytest.warns(ff.RowsLeftOutWarning):
@@ -228,3 +229,20 @@ def test_an_old_workbook_small_enough_for_the_short_sectors(tmp_path):
     (tmp_path / "a.xls").write_bytes(header + table(0, size=109) + sectors + data)
     with pytest.warns(ff.RowsLeftOutWarning, match="1 row of 3"):
         ff.evaluate(data=tmp_path / "a.xls")
+
+
+@pytest.mark.parametrize("save", [ods, xlsb])
+def test_a_cell_merged_over_rows_counts_in_each(tmp_path, save):
+    rows = [HEADER, ["yes", "yes"], [None, "no"], ["no", "no"]]
+    save(path := tmp_path / f"a.{save.__name__}", {"Data": cells_of(rows)})
+    with zipfile.ZipFile(path) as file:
+        parts = {name: file.read(name) for name in file.namelist()}
+    if save is ods:
+        cell = ods_cell("yes")
+        spanning = cell.replace(" ", ' table:number-rows-spanned="2" ', 1)
+        parts["content.xml"] = parts["content.xml"].decode().replace(cell, spanning, 1)
+    else:
+        merged = record(176, struct.pack("<4I", 1, 2, 0, 0))
+        parts["xl/worksheets/0.bin"] = parts["xl/worksheets/0.bin"][:-3] + merged + record(130)
+    archive(path, parts)
+    assert ff.evaluate(data=path).counts == ff.Counts(tp=1, fp=0, fn=1, tn=1)

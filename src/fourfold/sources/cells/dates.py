@@ -130,6 +130,12 @@ def _day(text: str) -> Stamp | None:
     if (found := _NAMED.fullmatch(text)) and (month := _months().get(found[2])):
         day = found[1] or found[3]
         return _sure(datetime(int(found[4]), month, int(day or 1)), "day" if day else "month")
+    if found := re.fullmatch(r"([12]\d{3})[- ]?[qt]([1-4])", text):
+        return _sure(datetime(int(found[1]), 3 * int(found[2]) - 2, 1), "quarter")
+    if re.fullmatch(r"\d{4}-\d\d-\d\d/\d{4}-\d\d-\d\d", text):
+        # As pandas writes a week. One that starts on another day than Monday straddles two.
+        first, last = map(datetime.fromisoformat, text.split("/"))
+        return _sure(first, "week") if (first.weekday(), (last - first).days) == (0, 6) else None
     is_iso = re.fullmatch(r"[12]\d{7}|\d{4}-?w\d\d(-?\d)?", text)
     finest = "week" if re.search(r"w\d\d$", text) else "day"
     return _sure(datetime.fromisoformat(text.upper()), finest) if is_iso else None

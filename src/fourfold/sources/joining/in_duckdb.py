@@ -19,7 +19,7 @@ from fourfold.sources.readers.duck import Scan, may_have_totals, read_columns
 from fourfold.sources.readers.parquet import parquet_scan
 from fourfold.sources.request import NUMBERS, Request
 from fourfold.sources.rows import Rows, has_scores, on_the_threshold
-from fourfold.sources.several_files import read_files, refuse_given_twice, settle
+from fourfold.sources.several_files import read_files, refuse_copies, refuse_given_twice, settle
 from fourfold.stats.threads import cores
 
 _MEMORY = 1_250_000_000
@@ -75,6 +75,7 @@ def join_files(
             truths = _source(database, stack, [truth_file], ids.of_the_truth(request))
             wanted = ids.of_the_answers(request, truths.columns.names)
             answers = _source(database, stack, files, wanted)
+            refuse_copies(files, answers.files)
             return _joined(database, answers, truths, request, sources)
         except duckdb.InterruptException:
             raise

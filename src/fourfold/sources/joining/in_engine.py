@@ -68,6 +68,8 @@ def _by_role(frame: Any, request: Request, source: str) -> tuple[Any, dict[str, 
     aliases = dict(zip(selected.collect_schema(), map(_alias, header.positions), strict=True))
     if selected.implementation.is_pandas_like():  # whose index may have a column's name
         selected = nw.from_native(selected.to_native().reset_index(drop=True))
+    if selected.implementation.is_pyarrow():  # which cannot join chunks whose dictionaries differ
+        selected = nw.from_native(selected.to_native().unify_dictionaries())
     return selected.rename(aliases), header.picked
 
 

@@ -22,9 +22,10 @@ from fourfold.sources.header import Header
 from fourfold.sources.mistakes.row_tables import Listed, Record, spooled
 from fourfold.sources.mistakes.sifting import Sieve
 from fourfold.sources.readers import delimited
-from fourfold.sources.readers.duck import Scan, path_literal
+from fourfold.sources.readers.duck import Scan, is_padded
+from fourfold.sources.readers.empty_rows import empty_is_a_label, is_lone
 from fourfold.sources.readers.json_records import json_scan
-from fourfold.sources.readers.parquet import parquet_scan
+from fourfold.sources.readers.parquet import parquet_scan, whole_columns
 from fourfold.sources.request import NUMBERS, Request
 from fourfold.sources.rows import BATCH, Coded, Limits, Rows, on_the_threshold, read_numbers
 
@@ -60,9 +61,11 @@ class Rereading:
         if file.path.stat().st_size >= delimited.LARGE_FILE:
             found = self.stack.enter_context(delimited.guarded_scan(self.database, file, request))
             # In a lone column, a blank line is a case.
-            if found and len(found[1].names) > 1:
-                scan, header = found[0].without_blank_rows(), found[1]
+            if found and not is_lone(found[1]):
+                scan, header, _details = found
                 with suppress(duckdb.InvalidInputException, duckdb.OutOfMemoryException):
+                    if not empty_is_a_label(request) or is_padded(scan, header, request):
+                        scan = scan.without_blank_rows()
                     return self._scanned(scan, header, list(header.names), scan.cells)
         header, lines = self.stack.enter_context(delimited.delimited_cases(file, request))
         width = len(header.names)
@@ -90,9 +93,7 @@ class Rereading:
     def _parquet(self) -> Part:
         path = self.stack.enter_context(self.file.under_a_plain_name())
         scan, header, restores, narrow = parquet_scan(self.database, path, self.file, self.request)
-        whole = f"FROM read_parquet({path_literal(path)}, hive_partitioning = false)"
-        names = self.database.sql(whole).columns
-        cells = [f"c{at}" for at in range(len(names))]
+        names, cells = map(list, zip(*whole_columns(self.database, path, self.file), strict=True))
         return self._scanned(scan, header, names, cells, restores, narrow)
 
     def _json(self) -> Part:

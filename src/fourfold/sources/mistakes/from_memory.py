@@ -18,7 +18,7 @@ from fourfold.sources.mistakes.row_tables import Listed, Record, RowTable, free_
 from fourfold.sources.mistakes.sifting import Sieve
 from fourfold.sources.one_source import read_source
 from fourfold.sources.readers.arrays import as_array
-from fourfold.sources.readers.frames import records, wrapped
+from fourfold.sources.readers.frames import records, taken, without_padding, wrapped
 
 
 class MemoryRows:
@@ -27,6 +27,10 @@ class MemoryRows:
         self.empty = Listed(database, [], [], scratch / "rows")
         source = None if data is None else wrapped(data)
         source = _collected(source) if isinstance(source, nw.LazyFrame) else source
+        try:
+            source = None if source is None else without_padding(source, request, "")
+        except InputError:
+            raise changed() from None
         self.frame = source if isinstance(source, nw.DataFrame) else None
         own = source if isinstance(source, Mapping) else {}
         lengths = [len(v) for v in own.values() if isinstance(v, Sized) and not isinstance(v, str)]
@@ -66,7 +70,7 @@ class MemoryRows:
             )
             for name, values in columns
         )
-        return _Framed(_taken(self.frame, ordered.rows).with_columns(more), self.empty)
+        return _Framed(taken(self.frame, ordered.rows).with_columns(more), self.empty)
 
 
 def _collected(frame: Any) -> Any:
@@ -77,16 +81,6 @@ def _collected(frame: Any) -> Any:
         # DuckDB has no frame of its own, and Arrow's is absent.
         columns = zip(*records(frame), strict=True)
         return dict(zip(frame.collect_schema().names(), map(list, columns), strict=False))
-
-
-def _taken(frame: Any, rows: Array) -> Any:
-    try:
-        return frame[rows]
-    except NotImplementedError:
-        # Arrow cannot pick from its views of strings, which Polars writes.
-        table = frame.to_native()
-        columns = {name: [table[name][at] for at in rows.tolist()] for name in table.column_names}
-        return nw.from_native(table.from_pydict(columns, table.schema))
 
 
 def _column(values: Any, size: int) -> Array | None:

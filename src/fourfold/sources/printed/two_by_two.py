@@ -26,7 +26,7 @@ Reading = tuple[dict[str, Any], Grid]
 _COUNT = re.compile(r"(\d[\d\s.,']*(?:%|[eE]\+?\d+)?)\s*(\(.*\))?")
 _RULE = re.compile(r"\s*|[\s:+]*[-=]{3}[-=\s:+]*")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-MOST_LINES, _WIDEST = 30, 12
+MOST_LINES, WIDEST = 30, 12
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,10 @@ def layout_or_table(
             add_advice(error, advice)
         raise
     return _read(readings, request, source, has_header=True) or layout
+
+
+def holds_a_table(grid: Grid, request: Request) -> bool:
+    return _is_sought(request) and next(_tables(grid), None) is not None
 
 
 def _is_sought(request: Request) -> bool:
@@ -98,11 +102,11 @@ def _read(
 
 def _tables(grid: Grid) -> Iterator[_Printed]:
     lines = [[cell.strip() for cell in line] for line in grid if not _RULE.fullmatch("".join(line))]
-    if len(lines) > MOST_LINES or any(any(line[_WIDEST:]) for line in lines):
+    if len(lines) > MOST_LINES or any(any(line[WIDEST:]) for line in lines):
         return
-    lines = [[*line, *[""] * _WIDEST][:_WIDEST] for line in lines]
+    lines = [[*line, *[""] * WIDEST][:WIDEST] for line in lines]
     for top, header in enumerate(lines):
-        for left in range(_WIDEST - 4):
+        for left in range(WIDEST - 4):
             if table := _table_at(lines[:top], header, lines[top + 1 :], left):
                 yield table
         if sum(bool(_count(cell)) for cell in header) > 1:
@@ -112,7 +116,7 @@ def _tables(grid: Grid) -> Iterator[_Printed]:
 def _table_at(above: Grid, header: Sequence[str], below: Grid, left: int) -> _Printed | None:
     """With its rows' labels in column `left`."""
     labels, total = header[left + 1 : left + 3], header[left + 3]
-    over = above[-1] if above else [""] * _WIDEST
+    over = above[-1] if above else [""] * WIDEST
     if not all(labels) or any(header[left + 4 :]) or (total and not _is_total(total)):
         return None
     of_rows, of_columns = list(header[: left + 1]), list(over[left + 1 :])

@@ -12,6 +12,7 @@ from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.model.confusion import Array
 from fourfold.sources.cells.numbers import BadCell, NumberReader, check_numbers
+from fourfold.sources.readers.plain_types import plain_arrow, plain_pandas, plain_polars
 from fourfold.sources.request import NUMBERS, SCORES, Request, keyword_of
 from fourfold.sources.rows import (
     Coded,
@@ -141,10 +142,20 @@ def _plain(values: Any) -> Any:
             values = values.to_series() if hasattr(values, "to_series") else values[0]
     if hasattr(values, "detach"):
         values = values.detach()  # a tensor that tracks gradients refuses to convert
+    values = _in_a_plain_type(values)
     if hasattr(getattr(getattr(values, "dtype", None), "pyarrow_dtype", None), "index_type"):
         values = getattr(values, "array", values).__arrow_array__()
     if hasattr(getattr(values, "type", None), "index_type"):
         values = values.cast(values.type.value_type)  # else a null takes a value of the dictionary
+    return values
+
+
+def _in_a_plain_type(values: Any) -> Any:
+    library = type(values).__module__.partition(".")[0]
+    if library == "pyarrow":
+        return plain_arrow(values) if hasattr(values, "null_count") else values
+    if library in ("pandas", "polars") and hasattr(values, "dtype"):
+        return plain_pandas(values) if library == "pandas" else plain_polars(values)
     return values
 
 
@@ -321,6 +332,7 @@ def _order_of(values: Any) -> list[str]:
     if getattr(kind, "ordered", None) or type(kind).__name__ == "Enum":
         return [*map(spell, cast(Any, kind).categories)]
     if getattr(getattr(values, "type", None), "ordered", None):
+        values = plain_arrow(values)
         whole = values.combine_chunks() if hasattr(values, "chunks") else values
         return [*map(spell, whole.dictionary.to_pylist())]
     return []

@@ -1,11 +1,13 @@
 """Files that hold columns as they are in memory: NumPy's named arrays, and Arrow's tables."""
 
+import io
+import re
 import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -16,12 +18,15 @@ from fourfold.model.limits import LARGEST_ARRAYS
 from fourfold.sources.file import File
 from fourfold.sources.header import require_header
 from fourfold.sources.readers.frames import read_frame, read_picked
+from fourfold.sources.readers.plain_types import with_pandas_types_spelled
 from fourfold.sources.request import Request
 from fourfold.sources.rows import Rows
 from fourfold.text import quoted
 
 _BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 _BROKEN_ARRAY = (ValueError, SyntaxError, tokenize.TokenError)
+# The names of pandas' types, as Arrow's schema writes them: their length, the text and a zero.
+_PANDAS_TYPE = re.compile(rb"(?<=[\x0d\x0f]\0\0\0)pandas(?=\.(period|interval)\0)")
 
 
 def read_npz(file: File, request: Request) -> Rows:
@@ -39,6 +44,15 @@ def read_npz(file: File, request: Request) -> Rows:
                 file=file.name,
             )
         columns = {at: _array(archive, each, file) for at, each in wanted.items()}
+        # Beside counts, any array may show that a row is a total.
+        has_counts = header.is_count_table or "count" in header.positions
+        if has_counts and sum(each.file_size for each in members) <= LARGEST_ARRAYS:
+            shapes = {array.shape[:1] for array in columns.values()}
+            for at in (at for at in range(len(members)) if at not in wanted):
+                with suppress(InputError):
+                    array = _array(archive, members[at], file)
+                    if array.dtype.kind == "U" and array.shape in shapes:
+                        columns[at] = array
     return read_picked(columns, header, request, file.name)
 
 
@@ -93,15 +107,24 @@ def read_arrow(file: File, request: Request) -> Rows:
 
 def arrow_table(file: File) -> Any:
     arrow = file.library("pyarrow", "arrow")
-    with file.open() as stream:
+
+    def read(stream: IO[bytes]) -> Any:
         # Arrow's two layouts share the extension.
         is_file = stream.read(6) == b"ARROW1"
         stream.seek(0)
+        table = (arrow.ipc.open_file if is_file else arrow.ipc.open_stream)(stream).read_all()
+        table.validate(full=True)
+        return with_pandas_types_spelled(table)
+
+    with file.open() as stream:
         try:
-            table = (arrow.ipc.open_file if is_file else arrow.ipc.open_stream)(stream).read_all()
-            table.validate(full=True)
+            with suppress(TypeError, arrow.ArrowInvalid):
+                return read(stream)
+            # Once pandas has registered its types, Arrow fails on a categorical of them, such as
+            # pandas.cut makes. Under a name that Arrow does not know, it is read.
+            stream.seek(0)
+            return read(io.BytesIO(_PANDAS_TYPE.sub(b"PANDAS", stream.read())))
         except MemoryError:
             raise
-        except (arrow.ArrowException, OSError, UnicodeError):
+        except (arrow.ArrowException, OSError, UnicodeError, TypeError):
             raise file.damaged("Arrow") from None
-    return table

@@ -17,6 +17,7 @@ from fourfold.sources.cells.splitting import BadQuote, out_of_line, split
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.printed.two_by_two import MOST_LINES, layout_or_table
+from fourfold.sources.readers.empty_rows import Line, empty_cases
 from fourfold.sources.readers.layout import (
     DELIMITERS,
     Layout,
@@ -24,7 +25,7 @@ from fourfold.sources.readers.layout import (
     find_layout,
     is_split_number,
 )
-from fourfold.sources.readers.lines import Line, filled, ragged, read_lines
+from fourfold.sources.readers.lines import filled, ragged, read_lines
 from fourfold.sources.request import SCORES, Request
 from fourfold.sources.rows import Rows
 
@@ -83,9 +84,11 @@ def delimited_cases(
     with file.as_utf8(request.reading.encoding) as path:
         layout = find_layout(file, _head(file, path, request), request)
 
+        lines = partial(_lines, file, path, layout, request, lambda _done: None)
+        empty = empty_cases(lines(), layout.header, request)
+
         def cases() -> Iterator[list[str]]:
-            lines = _lines(file, path, layout, request, lambda _done: None)
-            return (cells for _number, cells in filled(lines, layout.header, file.place))
+            return (cells for _number, cells in filled(lines(), layout.header, file.place, empty))
 
         yield layout.header, cases
 

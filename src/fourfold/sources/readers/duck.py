@@ -35,6 +35,7 @@ from fourfold.sources.count_tables import by_rank, read_count_table
 from fourfold.sources.database import Connection
 from fourfold.sources.file import File
 from fourfold.sources.header import Header
+from fourfold.sources.readers.empty_rows import ENOUGH_CELLS, empty_is_a_label, shows_padding
 from fourfold.sources.readers.streaming import read_streamed
 from fourfold.sources.request import NUMBERS, Reading, Request
 from fourfold.sources.rows import BATCH, Coded, Marked, Rows, collect, has_scores
@@ -78,6 +79,38 @@ class Scan:
         if role == "time":
             return coarse_time(self.cells[position])
         return (self.floats.get(position) if role in NUMBERS else None) or self.cells[position]
+
+
+def is_padded(scan: Scan, header: Header, request: Request) -> bool:
+    """Whether a column shows that the rows with nothing in them are no cases."""
+    rows = scan.without_blank_rows()
+    checks = ", ".join(f"bool_and({_has_value(scan, at)})" for at in range(len(scan.cells)))
+    for at, is_full in enumerate(next(rows.records(checks))):
+        # The first rows of an id settle it, before all its values are gathered.
+        for limit in (f"LIMIT {_FIRST_ROWS}", "") if is_full else ():
+            some = replace(rows, relation=f"(FROM {rows.relation} {limit})")
+            cells = some.records(f"DISTINCT {scan.cells[at]}", f"LIMIT {ENOUGH_CELLS}")
+            if shows_padding({at: [cell for (cell,) in cells]}, header, request):
+                return True
+    return False
+
+
+def without_padding(scan: Scan, header: Header, request: Request) -> Scan:
+    """For a source of records, in which an empty one is otherwise a case."""
+    if header.is_count_table or not empty_is_a_label(request):
+        return scan
+    filled = " OR ".join(_has_value(scan, at) for at in range(len(scan.cells)))
+    has_empty_rows = list(scan.records("1", f"WHERE NOT ({filled}) LIMIT 1"))
+    marked = replace(scan, filled=filled)
+    if has_empty_rows and is_padded(marked, header, request):
+        return replace(scan, relation=marked.without_blank_rows().relation)
+    return scan
+
+
+def _has_value(scan: Scan, position: int) -> str:
+    cell = scan.cells[position]
+    cell = f"nullif({cell}, 'nan')" if position in scan.floats else cell
+    return rf"regexp_matches(coalesce({cell}, ''), '[^\s\p{{Z}}]')"
 
 
 def row_of(file: File, row: int) -> str:

@@ -7,6 +7,12 @@ import narwhals as nw
 import numpy as np
 
 from fourfold.sources.cells.stored import RESTORE, Restore, duration_in, instant, text_sql
+from fourfold.sources.readers.plain_types import (
+    is_polars_extension,
+    plain_arrow,
+    plain_pandas,
+    plain_polars,
+)
 from fourfold.sources.request import NUMBERS, keyword_of
 from fourfold.text import fold, spell
 
@@ -32,18 +38,51 @@ def addressable(frame: Any) -> tuple[Any, list[str], list[nw.Expr]]:
                 native[f"\0index{level}"] = native.index.get_level_values(level)
                 names.append(str(name))
         frame = nw.from_native(native)
+    elif frame.implementation.is_duckdb():
+        # It would find a field by its name in any case, so each is taken by its position.
+        typed = enumerate(zip(names, native.types, strict=True), 1)
+        fields = [f for at, (name, kind) in typed for f in _in_duckdb(name, f"#{at}", kind)]
+        if inner := [(name, sql) for name, sql in fields if not sql.startswith("#")]:
+            cells = [*(f"#{at + 1}" for at in range(own)), *(sql for _name, sql in inner)]
+            selection = ", ".join(f"{sql} AS n{at}" for at, sql in enumerate(cells))
+            frame = nw.from_native(native.project(selection))
+            names += [name for name, _sql in inner]
     found = [(name, nw.nth(at)) for at, name in enumerate(names)]
     for at, kind in enumerate(frame.collect_schema().dtypes()):
-        found += _fields(*found[at], kind)
+        found += () if frame.implementation.is_duckdb() else _fields(*found[at], kind)
     taken = set(map(fold, names[:own]))
     found[own:] = [(name, column) for name, column in found[own:] if fold(name) not in taken]
     return frame, [name for name, _column in found], [column for _name, column in found]
+
+
+def _in_duckdb(name: str, sql: str, kind: Any) -> Iterator[tuple[str, str]]:
+    if kind.id != "struct":
+        yield name, sql
+        return
+    for at, (field, inner) in enumerate(kind.children, 1):
+        yield from _in_duckdb(f"{name}.{field}", f"struct_extract_at({sql}, {at})", inner)
 
 
 def _fields(name: str, column: nw.Expr, kind: Any) -> Iterator[tuple[str, nw.Expr]]:
     for field in kind.fields if kind == nw.Struct else ():
         inner = f"{name}.{field.name}", column.struct.field(field.name)
         yield from _fields(*inner, field.dtype) if field.dtype == nw.Struct else [inner]
+
+
+def in_plain_types(frame: Any) -> Any:
+    """Its columns have plain names."""
+    engine, native = frame.implementation, frame.to_native()
+    if engine.is_pyarrow():
+        return nw.from_native(native.from_arrays([*map(plain_arrow, native)], native.column_names))
+    if engine.is_pandas():
+        found = ((name, column, plain_pandas(column)) for name, column in native.items())
+        changed = {name: plain.array for name, column, plain in found if plain is not column}
+        return nw.from_native(native.assign(**changed)) if changed else frame
+    if engine.is_polars() and any(map(is_polars_extension, native.collect_schema().dtypes())):
+        eager = native.lazy().collect()
+        plain = nw.from_native(eager.with_columns(*map(plain_polars, eager)))
+        return plain.lazy() if isinstance(frame, nw.LazyFrame) else plain
+    return frame
 
 
 def exact(frame: Any, aliases: Mapping[str, str]) -> tuple[Any, dict[str, Restore]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
+from fourfold.model.confusion import Array
 from fourfold.model.limits import LARGEST_TALLY
 from fourfold.sources.cells.numbers import BadCell
 from fourfold.sources.cells.stored import respell
@@ -17,12 +18,20 @@ from fourfold.sources.count_tables import by_rank, read_count_table
 from fourfold.sources.header import Header, match_header, nested_column, require_header
 from fourfold.sources.memory_totals import totals_in_arrays, totals_in_frame
 from fourfold.sources.readers.arrays import as_array, read_arrays
+from fourfold.sources.readers.empty_rows import empty_is_a_label
 from fourfold.sources.readers.frame_columns import (
     NARROW,
     addressable,
     exact,
+    in_plain_types,
     orders_in,
     with_coarse_times,
+)
+from fourfold.sources.readers.frame_padding import arrays_without_padding, filled_in_frame
+from fourfold.sources.readers.plain_types import (
+    plain_pandas,
+    taken_from_arrow,
+    with_pandas_types_spelled,
 )
 from fourfold.sources.request import NUMBERS, PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.sources.rows import Marked, Rows, check_distinct, collect, has_scores
@@ -39,7 +48,7 @@ _NARWHALS = Operations(
 def read_frame(data: Any, request: Request, file: str | None = None) -> Rows:
     """Columns are named, or passed beside the frame as arrays. `file` is where it came from."""
     source = file or _("the data")
-    frame = wrapped(data)
+    frame = without_padding(wrapped(data), request, source)
     arrays = {role: v for role, v in request.columns.items() if not isinstance(v, str | int)}
     if isinstance(frame, Mapping):
         header = _header([str(label) for label in frame], len(frame), request, source)
@@ -71,6 +80,42 @@ def read_frame(data: Any, request: Request, file: str | None = None) -> Rows:
                 Marked(file or _("The data"), read_selected(marked, header, request, file))
             ]
     return rows
+
+
+def without_padding(frame: Any, request: Request, source: str) -> Any:
+    """A wrapped frame, or a dict. Beside an array, each of its rows is a case."""
+    are_named = all(isinstance(column, str | int) for column in request.columns.values())
+    if not (empty_is_a_label(request) and are_named):
+        return frame
+    if isinstance(frame, Mapping):
+        header = _header([str(label) for label in frame], len(frame), request, source)
+        return frame if header.is_count_table else arrays_without_padding(frame, header, request)
+    own = len(frame.collect_schema())
+    whole, names, columns = addressable(frame)
+    header = _header(names, own, request, source)
+    if header.is_count_table:
+        return frame
+    is_filled = filled_in_frame(_selected(whole, columns), header, request, records)
+    if is_filled is None:
+        return frame
+    if isinstance(frame, nw.LazyFrame):
+        return frame.filter(is_filled(columns[:own]))
+    plain = _selected(whole, columns)
+    marks = plain.select(is_filled([nw.col(name) for name in plain.columns]).alias("kept"))
+    return taken(frame, np.flatnonzero(marks["kept"].to_numpy()))
+
+
+def taken(frame: Any, rows: Array) -> Any:
+    """The rows of an eager frame, by their positions."""
+    try:
+        return frame[rows]
+    except NotImplementedError:
+        # Arrow cannot pick from its views of strings, which Polars writes.
+        table = frame.to_native()
+        if frame.implementation.is_pandas_like():
+            return nw.from_native(table.apply(plain_pandas))[rows]
+        columns = [taken_from_arrow(column, rows) for column in table]
+        return nw.from_native(table.from_arrays(columns, table.column_names))
 
 
 def _may_have_totals(header: Header, arrays: Mapping[str, Any]) -> bool:
@@ -136,7 +181,7 @@ def read_picked(
 
 def _selected(frame: Any, columns: list[nw.Expr]) -> Any:
     """Under plain aliases, since each engine gives some characters in a name a meaning."""
-    return frame.select(column.alias(f"c{at}") for at, column in enumerate(columns))
+    return in_plain_types(frame.select(each.alias(f"c{at}") for at, each in enumerate(columns)))
 
 
 def wrapped(data: Any, keyword: str = "data") -> Any:
@@ -149,6 +194,8 @@ def wrapped(data: Any, keyword: str = "data") -> Any:
         return {name: [row.get(name) for row in data] for name in names}
     if (arrow := sys.modules.get("pyarrow")) and isinstance(data, arrow.RecordBatch):
         data = arrow.table(data)
+    if arrow and isinstance(data, arrow.Table):
+        data = with_pandas_types_spelled(data)
     try:
         return nw.from_native(data)
     except nw.exceptions.DuplicateError:

@@ -18,7 +18,15 @@ from fourfold.model.limits import LONGEST_LINE
 from fourfold.sources.database import Connection, connect
 from fourfold.sources.file import File
 from fourfold.sources.header import COUNT_NAMES, Header, match_header, nested_column, require_header
-from fourfold.sources.readers.duck import Place, Scan, literal, path_literal, read_scan
+from fourfold.sources.readers.duck import (
+    Place,
+    Scan,
+    literal,
+    path_literal,
+    read_scan,
+    without_padding,
+)
+from fourfold.sources.readers.empty_rows import empty_is_a_label
 from fourfold.sources.readers.json_shape import Record, check_nesting, records_by_line, records_in
 from fourfold.sources.request import LABELS, NUMBERS, Request
 from fourfold.sources.rows import Rows
@@ -50,6 +58,8 @@ def json_scan(
     ):
         path, is_array, is_wide = _as_records(file, path, Path(scratch) / "records", request)
         narrow = Path(scratch) / "narrow"
+        # Any field may show that the empty records are padding.
+        whole = whole or empty_is_a_label(request)
         fields = _narrowed(file, path, narrow, request) if is_wide and not whole else None
         relation = (
             f"read_json_objects({path_literal(narrow if fields else path)}, "
@@ -69,7 +79,8 @@ def json_scan(
                 for at, paths in enumerate(fields)
             ]
             values = [f"coalesce({', '.join(map(_value, paths))})" for paths in fields]
-            yield Scan(database, relation, cells, {}), header, values
+            scan = without_padding(Scan(database, relation, cells, {}), header, request)
+            yield scan, header, values
         except duckdb.OutOfMemoryException:
             raise file.out_of_memory() from None
         except duckdb.InvalidInputException as error:

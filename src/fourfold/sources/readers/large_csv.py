@@ -18,12 +18,14 @@ from fourfold.sources.file import File
 from fourfold.sources.header import Header
 from fourfold.sources.readers.duck import (
     Scan,
+    is_padded,
     literal,
     may_have_totals,
     path_literal,
     read_columns,
     with_places,
 )
+from fourfold.sources.readers.empty_rows import empty_is_a_label, is_lone
 from fourfold.sources.readers.layout import Layout
 from fourfold.sources.request import SCORES, Request
 from fourfold.sources.rows import Rows, has_scores
@@ -49,9 +51,14 @@ def read_large_csv(
             database.execute(f"SET threads = {cores()}; SET memory_limit = '{80 + 50 * cores()}MB'")
         try:
             rows = read_columns(scan, header, request)
-            if _may_have_blank_rows(rows):
-                if len(header.names) == 1:
-                    return None  # they are cases, unless they end the file
+            if is_lone(header) and _may_have_blank_rows(rows):
+                return None  # they are cases, unless they end the file
+            if empty_is_a_label(request) and not is_padded(scan, header, request):
+                if _ends_empty(path, layout) or not _has_a_row_on_each_line(
+                    path, start, found.rows
+                ):
+                    return None
+            elif _may_have_blank_rows(rows):
                 # Only now are the other columns worth reading.
                 rows = read_columns(scan.without_blank_rows(), header, request)
             rows = with_places(rows, scan, header, request, lambda n: file.place(layout.above + n))
@@ -145,12 +152,21 @@ def _has_a_row_on_each_line(path: Path, start: int, rows: int) -> bool:
     return lines - after_the_last + 1 == rows
 
 
-def _may_end_with_a_total(path: Path, delimiter: str) -> bool:
+def _last_lines(path: Path) -> list[str]:
     with path.open("rb") as stream:
         start = stream.seek(max(path.stat().st_size - _TAIL, 0))
-        lines = stream.read().decode(errors="replace").splitlines()
-    # The first may be cut. If no other is filled, the last row is further up.
-    filled = [line for line in lines[bool(start) :] if line.replace(delimiter, "").strip()]
+        # The first may be cut.
+        return stream.read().decode(errors="replace").splitlines()[bool(start) :]
+
+
+def _ends_empty(path: Path, layout: Layout) -> bool:
+    last = next(filter(None, reversed(_last_lines(path))), "")
+    return not last.replace(layout.delimiter, "").replace('"', "").strip()
+
+
+def _may_end_with_a_total(path: Path, delimiter: str) -> bool:
+    # If none is filled, the last row is further up.
+    filled = [line for line in _last_lines(path) if line.replace(delimiter, "").strip()]
     return not filled or any(says_total(line.partition(delimiter)[0]) for line in filled[-50:])
 
 

@@ -13,7 +13,8 @@ from fourfold.sources.cells.numbers import BadCell, NumberReader, split_sign
 from fourfold.sources.cells.splitting import BadQuote, Span, spans, split
 from fourfold.sources.file import File
 from fourfold.sources.header import COUNT_NAMES, Header
-from fourfold.sources.readers.lines import header_on, is_blank, no_header_found, ragged
+from fourfold.sources.readers.empty_rows import empty_is_a_label, is_blank
+from fourfold.sources.readers.lines import header_on, no_header_found, ragged
 from fourfold.sources.request import LABELS, NUMBERS, Request
 
 # The comma comes last, because it may be a decimal mark between the others.
@@ -48,6 +49,9 @@ def find_layout(file: File, head: list[str], request: Request) -> Layout:
             return replace(layout, above=layout.above + 2)
         if _has_row_names(file, head[layout.above - skip :], layout, request):
             return replace(layout, header=layout.header.after_row_names())
+    elif empty_is_a_label(request):
+        # The empty rows at the top may be cases too.
+        return replace(layout, skipped=skip, above=skip)
     return layout
 
 

@@ -20,17 +20,11 @@ from fourfold.sources.header import (
     missing_column,
     named_twice,
 )
+from fourfold.sources.readers.empty_rows import EmptyCases, Line, empty_cases, is_blank
 from fourfold.sources.request import Request
 from fourfold.sources.rows import Marked, Rows, collect
 from fourfold.sources.totals import hints_at_total, says_total, total_row
 from fourfold.text import listed
-
-# A line's number, from 1, and its cells.
-Line = tuple[int, list[str]]
-
-
-def is_blank(cells: Sequence[str]) -> bool:
-    return not "".join(cells).strip()
 
 
 def header_on(cells: list[str], request: Request, source: str) -> Header | None:
@@ -90,6 +84,7 @@ def read_lines(
     request: Request,
     source: str,
     place: Callable[[int], str],
+    is_sheet: bool = False,
 ) -> Rows:
     """`lines` starts again below the header each time it is called."""
     if header.is_count_table:
@@ -98,10 +93,14 @@ def read_lines(
     # With a spare cell, since one position alone would not give a tuple.
     positions, last = list(header.positions.values()), (0, [""])
     pick = itemgetter(*positions, positions[0])
+    empty = empty_cases(lines(), header, request)
+
+    def cases() -> Iterator[Line]:
+        return filled(lines(), header, place, empty)
 
     def picked() -> Iterator[tuple[str, ...]]:
         nonlocal last
-        for last in filled(lines(), header, place):
+        for last in cases():
             yield pick(last[1])
 
     try:
@@ -110,17 +109,15 @@ def read_lines(
         at = header.positions[bad.role]
         found = (number for number, cells in lines() if cells[at : at + 1] == [bad.value])
         raise bad.located(next(map(place, found), source), header.picked[bad.role]) from None
+    if empty:
+        empty.refuse_unknown_count(request, source, place, is_sheet)
     title = last[1][0]
     if says_total(title) and sum(cells[:1] == [title] for _number, cells in lines()) == 1:
         raise total_row(place(last[0]))
     if rows.has_gaps:
-        rows.gaps = list(
-            first_gaps(filled(lines(), header, place), header.positions, request.reading, place)
-        )
+        rows.gaps = list(first_gaps(cases(), header.positions, request.reading, place))
     if "count" in header.positions:
-        hinting = (
-            line for line in filled(lines(), header, place) if any(map(hints_at_total, line[1]))
-        )
+        hinting = (line for line in cases() if any(map(hints_at_total, line[1])))
         if first := next(hinting, None):
             records = (pick(cells) for _number, cells in chain([first], hinting))
             rows.marked = [
@@ -129,17 +126,25 @@ def read_lines(
     return rows
 
 
-def filled(lines: Iterable[Line], header: Header, place: Callable[[int], str]) -> Iterator[Line]:
-    """The lines that are not blank. One of the wrong width is refused, as is a second header."""
+def filled(
+    lines: Iterable[Line],
+    header: Header,
+    place: Callable[[int], str],
+    empty: EmptyCases | None = None,
+) -> Iterator[Line]:
+    """The lines that are not blank, and the `empty` ones that are cases.
+
+    One of the wrong width is refused, as is a second header.
+    """
     width, first = len(header.names), next(iter(header.positions.values()))
     # Separators at the end of a line, in the header or below it, add no column.
     named = max(position for position, name in enumerate(header.names) if name.strip()) + 1
     ends_empty, overlong = False, None
     names, twins = header.telling_names, header.twins
-    for line in _with_empty_cells(lines) if width == 1 else lines:
+    for line in empty.among(lines) if empty else lines:
         cells = line[1]
         if len(cells) == width:
-            if not cells[first].strip() and width > 1 and is_blank(cells):
+            if not cells[first].strip() and not empty and is_blank(cells):
                 continue
             ends_empty = ends_empty or not cells[-1]
         elif is_blank(cells):
@@ -156,18 +161,6 @@ def filled(lines: Iterable[Line], header: Header, place: Callable[[int], str]) -
         for one, other in twins:
             if cells[one].strip() != cells[other].strip():
                 raise named_twice(header.names[one], place(line[0]))
-        yield line
-
-
-def _with_empty_cells(lines: Iterable[Line]) -> Iterator[Line]:
-    """In a lone column, a blank line above the last case is a case with no answer."""
-    blank: list[int] = []
-    for line in lines:
-        if is_blank(line[1]):
-            blank.append(line[0])
-            continue
-        yield from ((number, [""]) for number in blank)
-        blank.clear()
         yield line
 
 

@@ -1,7 +1,7 @@
 """Parquet files. A field of a record is named `record.field`."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from fourfold.sources.cells.durations import duration_units
+from fourfold.sources.cells.arrow_schema import duration_units, pandas_types
+from fourfold.sources.cells.extension_types import Extension
 from fourfold.sources.cells.stored import (
     NARROW,
     RESTORE,
@@ -22,7 +23,7 @@ from fourfold.sources.cells.stored import (
 from fourfold.sources.database import Connection, connect
 from fourfold.sources.file import File
 from fourfold.sources.header import COUNT_NAMES, Header, nested_column, require_header
-from fourfold.sources.readers.duck import Scan, literal, path_literal, read_scan
+from fourfold.sources.readers.duck import Scan, path_literal, read_scan, without_padding
 from fourfold.sources.request import SPLITTING, Request, keyword_of
 from fourfold.sources.rows import Rows
 
@@ -33,6 +34,12 @@ class _Field(NamedTuple):
     name: str
     sql: str
     kind: str
+
+
+class _Column(NamedTuple):
+    whole: _Field
+    # Itself, or the fields of a record at any depth.
+    fields: list[_Field]
 
 
 def read_parquet(file: File, request: Request) -> Rows:
@@ -60,7 +67,9 @@ def parquet_scan(
 ) -> tuple[Scan, Header, dict[str, Restore], dict[str, Any]]:
     """Then, by role: how to restore a label's value, and the type of a narrow number."""
     path = path_literal(plain)
-    relation, fields = _schema(database, path)
+    arrow_schema = _arrow_schema(database, path)
+    relation, columns = _schema(database, path, arrow_schema, file)
+    fields = [field for column in columns for field in column.fields]
     header = require_header([field.name for field in fields], request, file.name)
     picked = {role: fields[at] for role, at in header.positions.items()}
     for field in picked.values():
@@ -72,12 +81,37 @@ def parquet_scan(
         if role in COUNT_NAMES and at in numbers:
             cells[at] = fields[at].sql
     restores = {role: RESTORE[f.kind] for role, f in picked.items() if f.kind in RESTORE}
-    restores |= _durations(database, path, picked, file)
+    restores |= _durations(arrow_schema, picked, file)
     narrow = {role: NARROW[f.kind] for role, f in picked.items() if f.kind in NARROW}
-    return Scan(database, relation, cells, numbers), header, restores, narrow
+    scan = without_padding(Scan(database, relation, cells, numbers), header, request)
+    return scan, header, restores, narrow
 
 
-def _schema(database: Connection, path: str) -> tuple[str, list[_Field]]:
+def whole_columns(database: Connection, plain: Path, file: File) -> list[tuple[str, str]]:
+    """The name and SQL of each column. A record stays whole, unless DuckDB would misname it."""
+    path, found = path_literal(plain), []
+    for whole, fields in _schema(database, path, _arrow_schema(database, path), file)[1]:
+        clash = len({field.name.lower() for field in fields}) < len(fields)
+        found += fields if clash or fields[0].name == whole.name else [whole]
+    return [(field.name, field.sql) for field in found]
+
+
+def _arrow_schema(database: Connection, path: str) -> bytes:
+    query = f"SELECT value FROM parquet_kv_metadata({path}) WHERE key = 'ARROW:schema'"
+    return bytes((database.execute(query).fetchone() or [b""])[0])
+
+
+@contextmanager
+def _damage_in_schema(file: File) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, IndexError, RecursionError, struct.error):
+        raise file.damaged("Parquet") from None
+
+
+def _schema(
+    database: Connection, path: str, arrow_schema: bytes, file: File
+) -> tuple[str, list[_Column]]:
     """The names are as stored. A relation would rename those that differ only in case."""
     query = f"SELECT name, num_children, logical_type FROM parquet_schema({path})"
     nodes = iter(database.execute(query).fetchall()[1:])
@@ -85,8 +119,12 @@ def _schema(database: Connection, path: str) -> tuple[str, list[_Field]]:
     aliases = [f"c{position}" for position in range(len(trees))]
     relation = f"read_parquet({path}, hive_partitioning = false) AS t({', '.join(aliases)})"
     kinds = database.sql(f"SELECT * FROM {relation}").types
-    columns = zip(trees, aliases, kinds, strict=True)
-    return relation, [f for tree, sql, kind in columns for f in _fields(tree[0], tree, sql, kind)]
+    with _damage_in_schema(file):
+        extensions = pandas_types(arrow_schema)
+    return relation, [
+        _Column(_Field(tree[0], sql, kind.id), list(_fields(tree[0], tree, sql, kind, extensions)))
+        for tree, sql, kind in zip(trees, aliases, kinds, strict=True)
+    ]
 
 
 def _tree(node: Any, rest: Iterator[Any]) -> tuple[str, list[Any], str | None]:
@@ -94,28 +132,26 @@ def _tree(node: Any, rest: Iterator[Any]) -> tuple[str, list[Any], str | None]:
     return name, [_tree(next(rest), rest) for _ in range(children or 0)], logical
 
 
-def _fields(name: str, tree: Any, sql: str, kind: Any) -> Iterator[_Field]:
+def _fields(
+    name: str, tree: Any, sql: str, kind: Any, extensions: Mapping[str, Extension]
+) -> Iterator[_Field]:
     _name, children, logical = tree
+    if name in extensions:
+        yield _Field(name, extensions[name].text_sql(sql), "varchar")
+        return
     if kind.id != "struct":
         # DuckDB widens a float16 without saying so.
         yield _Field(name, sql, "half" if logical == "Float16Type()" else kind.id)
         return
-    for (child, child_kind), branch in zip(kind.children, children, strict=True):
-        inner = f"struct_extract({sql}, {literal(child)})"
-        yield from _fields(f"{name}.{child}", branch, inner, child_kind)
+    for at, (child, branch) in enumerate(zip(kind.children, children, strict=True), 1):
+        inner = f"struct_extract_at({sql}, {at})"
+        yield from _fields(f"{name}.{branch[0]}", branch, inner, child[1], extensions)
 
 
-def _durations(
-    database: Connection, path: str, picked: dict[str, _Field], file: File
-) -> dict[str, Restore]:
+def _durations(arrow_schema: bytes, picked: dict[str, _Field], file: File) -> dict[str, Restore]:
     groups = {
         r: f.name for r, f in picked.items() if keyword_of(r) in SPLITTING and f.kind == "bigint"
     }
-    query = f"SELECT value FROM parquet_kv_metadata({path}) WHERE key = 'ARROW:schema'"
-    if not groups or not (stored := database.execute(query).fetchone()):
-        return {}
-    try:
-        units = duration_units(stored[0])
-    except (ValueError, IndexError, RecursionError, struct.error):
-        raise file.damaged("Parquet") from None
+    with _damage_in_schema(file):
+        units = duration_units(arrow_schema) if groups and arrow_schema else {}
     return {role: duration_in(units[name]) for role, name in groups.items() if name in units}

@@ -1,4 +1,4 @@
-"""What python-calamine does not tell of a sheet: its errors, hidden rows and size once loaded."""
+"""What python-calamine does not tell of a sheet: its errors, formulas, hidden rows and size."""
 
 import posixpath
 import re
@@ -34,6 +34,13 @@ class Errors(NamedTuple):
     not_available: bool
 
 
+class Formulas(NamedTuple):
+    rows: range
+    columns: range
+    # Whether the file holds a result for them.
+    has_value: bool
+
+
 @dataclass
 class Survey:
     """Rows and columns count from 0."""
@@ -41,6 +48,11 @@ class Survey:
     name: str
     errors: list[Errors] = field(default_factory=list)
     hidden: list[range] = field(default_factory=list)
+    formulas: list[Formulas] = field(default_factory=list)
+    # In the formats whose merged cells the library does not give: the first and last cell of each.
+    merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
+    # Whether the file asks for its formulas to be calculated as it is opened.
+    recalculates: bool = False
     # How many cells are written in the file; the first row; the lowest and the rightmost cell.
     cells: int = 0
     top: int = 0
@@ -89,8 +101,10 @@ def surveyor_of(stream: IO[bytes]) -> Surveyor:
     names, read = (_xlsb_names, _xlsb) if book.endswith(".bin") else (_xlsx_names, _xlsx)
     links = _links(part, book)
 
+    recalculates = read is _xlsx and any(map(_recalculates, _elements(part(book), "calcPr")))
+
     def survey(name: str, link: str) -> Survey:
-        return read(Survey(name), part(links[link][0]))
+        return read(Survey(name, recalculates=recalculates), part(links[link][0]))
 
     return Surveyor([partial(survey, name, link) for name, link in names(part(book))], False)
 
@@ -143,37 +157,72 @@ def _column_at(letters: str) -> int:
     return sum(26**at * (ord(each) - 64) for at, each in enumerate(letters.upper()[::-1])) - 1
 
 
+def _recalculates(attributes: Attributes) -> bool:
+    return attributes.get("fullCalcOnLoad") in ("1", "true")
+
+
+def _area(reference: str) -> tuple[range, range]:
+    """The rows and columns of B2:C9."""
+    corners = re.findall(r"([A-Za-z]+)\$?(\d+)", reference)
+    (left, top), (right, bottom) = corners[0], corners[-1]
+    return range(int(top) - 1, int(bottom)), range(_column_at(left), _column_at(right) + 1)
+
+
 def _xlsx(survey: Survey, part: IO[bytes]) -> Survey:
     parser = expat.ParserCreate()
     parser.buffer_text = True
     row = column = -1
+    # Further down, conditional formats and validations have formulas of their own.
+    is_in_cells = False
+    cell: Attributes = {}
+    formula: tuple[range, range] | None = None
+    # What the cell of a formula or of an error stores; None if it has no element for that.
+    value: list[str] | None = None
 
     def start(tag: str, attributes: Attributes) -> None:
-        nonlocal row, column
+        nonlocal row, column, cell, formula, value, is_in_cells
         tag = _local(tag)
         if tag == "c":
+            is_in_cells = True
             if place := attributes.get("r"):
                 letters = place.rstrip("0123456789")
                 row, column = int(place[len(letters) :]) - 1, _column_at(letters)
             else:
                 column += 1
+            cell = attributes
             if attributes.get("t") == "e":
-                survey.add_error(row, column, False)
-                parser.CharacterDataHandler, parser.EndElementHandler = name_error, end_error
+                parser.EndElementHandler = end
         elif tag == "v" or tag == "is":
             survey.add(row, column)
+            if parser.EndElementHandler:
+                value = []
+                parser.CharacterDataHandler = value.append
+        elif tag == "f" and is_in_cells:
+            # The formula of an array is written in its first cell only.
+            area = attributes.get("ref") if attributes.get("t") == "array" else None
+            formula = _area(area) if area else (range(row, row + 1), range(column, column + 1))
+            parser.EndElementHandler = end
+        elif tag == "extLst":
+            is_in_cells = False
+        elif tag == "sheetCalcPr":
+            survey.recalculates |= _recalculates(attributes)
         elif tag == "row":
             row, column = int(attributes.get("r", row + 2)) - 1, -1
             if attributes.get("hidden") in ("1", "true"):
                 survey.hidden.append(range(row, row + 1))
 
-    def name_error(text: str) -> None:
-        if text == "#N/A":
-            survey.errors[-1] = survey.errors[-1]._replace(not_available=True)
-
-    def end_error(tag: str) -> None:
-        if _local(tag) == "c":
-            parser.CharacterDataHandler = parser.EndElementHandler = None
+    def end(tag: str) -> None:
+        nonlocal formula, value
+        if _local(tag) != "c":
+            return
+        kind, text = cell.get("t"), "".join(value or ()).strip()
+        if kind == "e":
+            survey.add_error(row, column, text == "#N/A")
+        if formula:
+            # A formula that gave the empty text says that it is text.
+            is_text = value is not None and kind in ("str", "inlineStr")
+            survey.formulas.append(Formulas(*formula, bool(text) or is_text))
+        parser.CharacterDataHandler = parser.EndElementHandler = formula = value = None
 
     parser.StartElementHandler = start
     _parse(parser, part)
@@ -185,12 +234,17 @@ def _ods(part: IO[bytes]) -> list[Survey]:
     survey, rows, columns = Survey(""), range(0), range(0)
     cell: Attributes = {}
     shown: list[str] = []
+    has_text = False
 
     def start(tag: str, attributes: Attributes) -> None:
-        nonlocal survey, rows, columns, cell
+        nonlocal survey, rows, columns, cell, has_text
+        has_text = tag.startswith("text:")
         if tag in ("table:table-cell", "table:covered-table-cell"):
             repeats = int(attributes.get("table:number-columns-repeated", 1))
             cell, columns = attributes, range(columns.stop, columns.stop + repeats)
+            if (spanned := int(attributes.get("table:number-rows-spanned", 1))) > 1:
+                last = rows.start + spanned - 1, columns.start
+                survey.merged.append(((rows.start, columns.start), last))
             if any(name.endswith(("value", "value-type", "formula")) for name in cell):
                 survey.add(rows.start, columns.start)
                 survey.add(rows.stop - 1, columns.stop - 1)
@@ -213,6 +267,10 @@ def _ods(part: IO[bytes]) -> list[Survey]:
                 "table:formula" in cell and _ERROR_TEXT.fullmatch(text)
             ):
                 survey.errors.append(Errors(rows, columns, text in ("#N/A", "#N/D")))
+            if "table:formula" in cell:
+                # A formula that gave the empty text may have nothing but an empty paragraph.
+                has_value = has_text or any(name.endswith("value") for name in cell)
+                survey.formulas.append(Formulas(rows, columns, has_value))
 
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = start, end
@@ -256,6 +314,9 @@ def _xlsb(survey: Survey, part: IO[bytes]) -> Survey:
             row = int.from_bytes(body[:4], "little")
             if body[11] & 0x10:
                 survey.hidden.append(range(row, row + 1))
+        elif kind == 176:  # BrtMergeCell
+            top, bottom, left, right = struct.unpack_from("<4I", body)
+            survey.merged.append(((top, left), (bottom, right)))
         elif 2 <= kind <= 11 or kind == 62:  # a cell with a value
             survey.add(row, column := int.from_bytes(body[:4], "little"))
             if kind in (3, 11):  # BrtCellError, BrtFmlaError
@@ -314,8 +375,11 @@ def _xls(data: bytes, entry: bytes) -> Survey:
     # Before Excel 97, no byte told how the name is encoded.
     name = entry[7:].removeprefix(b"\0").decode("latin-1")
     survey = Survey(entry[8:].decode("utf-16le", "replace") if entry[7:8] == b"\1" else name)
+    has_results = False
     for kind, body in _xls_records(data, int.from_bytes(entry[:4], "little")):
-        if kind == 0x208 and body[12] & 0x20:  # Row
+        if kind == 0x5E:  # Uncalced
+            survey.recalculates = True
+        elif kind == 0x208 and body[12] & 0x20:  # Row
             row = int.from_bytes(body[:2], "little")
             survey.hidden.append(range(row, row + 1))
         elif kind in (0x06, 0xBD, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E):  # a cell with a value
@@ -324,6 +388,14 @@ def _xls(data: bytes, entry: bytes) -> Survey:
                 survey.add(row, column + offset)
             if kind == 0x205 and body[7]:  # BoolErr
                 survey.add_error(row, column, body[6] == _NOT_AVAILABLE)
-            elif kind == 0x06 and body[6] == 2 and body[12:14] == b"\xff\xff":  # Formula
-                survey.add_error(row, column, body[8] == _NOT_AVAILABLE)
+            elif kind == 0x06:  # Formula
+                result = body[6] if body[12:14] == b"\xff\xff" else None
+                if result == 2:
+                    survey.add_error(row, column, body[8] == _NOT_AVAILABLE)
+                has_results |= result != 3
+                area = range(row, row + 1), range(column, column + 1)
+                survey.formulas.append(Formulas(*area, True))
+    # The format must store some result, so a program that has none gives each the empty text.
+    if not has_results:
+        survey.formulas = [each._replace(has_value=False) for each in survey.formulas]
     return survey

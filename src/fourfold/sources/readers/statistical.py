@@ -9,6 +9,8 @@ from fourfold.i18n import _
 from fourfold.sources.cells.value_labels import apply_value_labels
 from fourfold.sources.file import File
 from fourfold.sources.header import require_header
+from fourfold.sources.readers.empty_rows import empty_is_a_label
+from fourfold.sources.readers.frame_padding import arrays_without_padding
 from fourfold.sources.readers.frames import read_picked
 from fourfold.sources.request import Request
 from fourfold.sources.rows import Rows
@@ -25,10 +27,13 @@ def read_statistical(file: File, request: Request) -> Rows:
     if None in names:
         raise file.damaged(_PROGRAMS[file.format][0])
     header = require_header(names, request, file.name)
-    # Beside counts, any column may show that a row is a total.
+    # Beside counts, any column may show that a row is a total; and any may show padding.
     has_counts = header.is_count_table or "count" in header.positions
-    wanted = range(len(names)) if has_counts else set(header.positions.values())
+    needs_all = has_counts or empty_is_a_label(request)
+    wanted = range(len(names)) if needs_all else set(header.positions.values())
     values, about = _load(file, request, usecols=[names[at] for at in wanted])
+    if empty_is_a_label(request) and not header.is_count_table:
+        values = arrays_without_padding({name: values[name] for name in names}, header, request)
     columns = {at: values[names[at]] for at in wanted}
     for at in wanted:
         if about.readstat_variable_types[names[at]] == "float":

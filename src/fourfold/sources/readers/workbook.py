@@ -23,16 +23,11 @@ from fourfold.model.limits import HEADER_SEARCH_LINES, LARGEST_WORKBOOK
 from fourfold.progress import progress
 from fourfold.sources.cells.numbers import StoredNumber
 from fourfold.sources.file import File
-from fourfold.sources.header import Header
-from fourfold.sources.printed.two_by_two import MOST_LINES, layout_or_table
-from fourfold.sources.readers.lines import (
-    Line,
-    filled,
-    header_on,
-    is_blank,
-    no_header_found,
-    read_lines,
-)
+from fourfold.sources.header import COUNT_NAMES, Header
+from fourfold.sources.printed.two_by_two import MOST_LINES, WIDEST, holds_a_table, layout_or_table
+from fourfold.sources.readers.empty_rows import Line, empty_cases, is_blank
+from fourfold.sources.readers.formulas import never_calculated
+from fourfold.sources.readers.lines import filled, header_on, no_header_found, read_lines
 from fourfold.sources.readers.sheet_survey import DAMAGE, Survey, surveyor_of
 from fourfold.sources.request import LABELS, SCORES, Request
 from fourfold.sources.rows import Rows
@@ -43,6 +38,9 @@ _MOST_EMPTY_CELLS = 10_000_000
 _EMPTY_FOR_EACH_FILLED = 20
 # Both are missing. They differ so that a user who names #N/A as a label does not name #REF! too.
 _NOT_AVAILABLE, _OTHER_ERROR = "#N/A", "NaN"
+# The errors that a printed table gives when some of its counts are absent.
+_OF_EMPTY_CELLS = ("missing_column", "no_header", "ambiguous_column", "missing_values")
+_MOST_ROWS = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -61,28 +59,83 @@ class _Candidate:
 
 def read_workbook(file: File, request: Request) -> Rows:
     with progress(file.name, lambda: None):
-        tops: list[tuple[dict[str, Any], list[list[str]]]] = []
-        search = partial(_only_candidate, file, request, tops)
-        found = layout_or_table(search, tops, request, file.name)
+        found = _cases_or_table(file, request)
         if isinstance(found, Rows):
             return found
         sheet, name = found.sheet, found.sheet.cells.name
         above, answers = _above_and_answers(found, request)
+        _refuse_uncalculated_columns(file, found, above)
 
         def place(row: int) -> str:
             return _("{file}, sheet {sheet}, row {row}").format(
                 file=file.name, sheet=quoted(name), row=row
             )
 
-        rows = read_lines(
-            lambda: _lines(sheet, above, answers), found.header, request, file.name, place
-        )
+        lines = partial(_lines, sheet, above, answers)
+        rows = read_lines(lines, found.header, request, file.name, place, is_sheet=True)
         rows.files = [_details(sheet) | {"skipped_lines": found.line - 1}]
         if empty := _end(sheet)[0] + 1 - above - rows.source_rows:
             rows.files[0]["empty_rows"] = empty
         if hidden := _hidden_rows(sheet, above):
             rows.files[0]["hidden_rows"] = hidden
     return rows
+
+
+def _cases_or_table(file: File, request: Request) -> _Candidate | Rows:
+    short: list[_Sheet] = []
+    search = partial(_only_candidate, file, request, short)
+    # Not before the search has filled the list.
+    tops = ((_details(sheet), _top(sheet, request, "")) for sheet in short)
+    try:
+        return layout_or_table(search, tops, request, file.name)
+    except InputError as error:
+        for sheet in short if error.code in _OF_EMPTY_CELLS else ():
+            cells = _uncalculated_in_a_short(sheet)
+            if cells and holds_a_table(_top(sheet, request, "0"), request):
+                raise _uncalculated(file, sheet, min(cells)) from None
+        raise
+
+
+def _top(sheet: _Sheet, request: Request, for_uncalculated: str) -> list[list[str]]:
+    """The first filled rows of a sheet that is short enough to be a printed table."""
+    unknown = _uncalculated_in_a_short(sheet)
+    grid = [cells for _line, cells in _lines(sheet, 0)]
+    # A cell with no value may lie beyond what the library has loaded.
+    for row, column in unknown:
+        grid += [[] for _row in range(len(grid), row + 1)]
+        grid[row] += [""] * (column + 1 - len(grid[row]))
+        grid[row][column] = for_uncalculated
+    return list(islice(filterfalse(is_blank, grid[request.reading.skip :]), MOST_LINES + 1))
+
+
+def _uncalculated_in_a_short(sheet: _Sheet) -> set[tuple[int, int]]:
+    area = range(HEADER_SEARCH_LINES), range(WIDEST + 1)
+    return set(never_calculated(sheet.survey, partial(_texts, sheet, ()), *area))
+
+
+def _refuse_uncalculated_columns(file: File, found: _Candidate, above: int) -> None:
+    sheet, positions = found.sheet, found.header.positions
+    # One of four counts may well be 0 in each row, so they are judged together.
+    blocks = [[at] for role, at in positions.items() if role not in COUNT_NAMES]
+    blocks.append([at for role, at in positions.items() if role in COUNT_NAMES])
+    texts, rows = partial(_texts, sheet, ()), range(above, _MOST_ROWS)
+    for columns in blocks:
+        for cell in never_calculated(sheet.survey, texts, rows, columns):
+            raise _uncalculated(file, sheet, cell)
+
+
+def _uncalculated(file: File, sheet: _Sheet, cell: tuple[int, int]) -> InputError:
+    return InputError(
+        _(
+            "{file}, sheet {sheet}, cell {cell}: the formula was never calculated, so the file "
+            "does not hold its result. Open the file in Excel or LibreOffice, recalculate "
+            "everything and save it, or write values in place of the formulas."
+        ),
+        "bad_column",
+        file=file.name,
+        sheet=quoted(sheet.cells.name),
+        cell=_cell_name(cell),
+    )
 
 
 def sheet_cases(
@@ -92,9 +145,11 @@ def sheet_cases(
     found = _only_candidate(file, request, [])
     stored = found.sheet.cells.to_python(skip_empty_area=False)
 
+    lines = partial(_lines, found.sheet, *_above_and_answers(found, request))
+    empty = empty_cases(lines(), found.header, request)
+
     def cases() -> Iterator[tuple[list[str], list[Any]]]:
-        lines = _lines(found.sheet, *_above_and_answers(found, request))
-        for line, cells in filled(lines, found.header, file.place):
+        for line, cells in filled(lines(), found.header, file.place, empty):
             values = chain(*stored[line - 1 : line], repeat(""))
             yield cells, list(map(_typed, cells, values))
 
@@ -220,15 +275,12 @@ def _check_size(file: File, stream: IO[bytes]) -> None:
         )
 
 
-def _only_candidate(file: File, request: Request, tops: list[Any]) -> _Candidate:
-    """`tops` gains the sheets that are short enough to be a printed table."""
+def _only_candidate(file: File, request: Request, short: list[_Sheet]) -> _Candidate:
+    """`short` gains the sheets that are short enough to be a printed table."""
     candidates, seen = [], []
     for sheet in _sheets(file, request):
         if _end(sheet)[0] < HEADER_SEARCH_LINES:
-            lines = (cells for _line, cells in _lines(sheet, request.reading.skip or 0))
-            tops.append(
-                (_details(sheet), list(islice(filterfalse(is_blank, lines), MOST_LINES + 1)))
-            )
+            short.append(sheet)
         for line, cells in islice(_lines(sheet, request.reading.skip or 0), HEADER_SEARCH_LINES):
             if is_blank(cells):
                 continue
@@ -247,7 +299,7 @@ def _only_candidate(file: File, request: Request, tops: list[Any]) -> _Candidate
             names=listed(candidate.sheet.cells.name for candidate in candidates),
         )
     # A summary on another sheet does not take the place of the cases.
-    tops[:] = [top for top in tops if top[0] == _details(candidates[0].sheet)]
+    short[:] = [sheet for sheet in short if sheet is candidates[0].sheet]
     return candidates[0]
 
 
@@ -301,7 +353,7 @@ def _lines(sheet: _Sheet, above: int, answers: Collection[int] = ()) -> Iterator
     """Rows as text, numbered and aligned as the spreadsheet shows them."""
     # A cell merged down over several rows holds the value of each of them.
     merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _right) in sheet.cells.merged_cell_ranges or ():
+    for (top, left), (bottom, _right) in sheet.cells.merged_cell_ranges or sheet.survey.merged:
         merged.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[str, int]] = {}
     for row, cells in enumerate(_texts(sheet, answers)):
