@@ -191,3 +191,15 @@ def test_a_lone_column_in_a_sheet(tmp_path):
     with pytest.raises(ff.InputError, match="a sheet does not show"):
         rate(path)
     assert rate(path, missing="drop").apparent.value == 1 / 4
+
+
+def test_a_lone_column_beside_an_index(write, monkeypatch):
+    answered = spy(monkeypatch, large_csv, "read_large_csv")
+    path = write(",pred\n" + "7,1\n8,\n9,0\n" * 30_000 + ",\n,\n")
+    assert rate(path).to_dict()["input"]["rows"] == 90_000
+    assert answered[0] is not None
+
+
+def test_a_lone_column_never_shows_its_own_gaps_to_be_padding(text):
+    for source in (text("pred|yes|||no"), pd.DataFrame({"pred": ["yes", None, None, "no"]})):
+        assert rate(source, pred_negative=["", "no"]).apparent.value == 1 / 4

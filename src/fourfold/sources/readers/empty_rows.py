@@ -60,12 +60,13 @@ def shows_padding(full: Mapping[int, Collection[str]], header: Header, request: 
             len(keys) == 1 and keys <= _TICKS.union(sides) and at not in header.positions.values()
         )
 
-    return not all(map(holds_ticks, full))
+    own = header.positions.values() if is_lone(header) else ()
+    return not all(at in own or holds_ticks(at) for at in full)
 
 
-def _full_columns(lines: Iterable[Line], candidates: Iterable[int]) -> dict[int, set[str]]:
-    full: dict[int, set[str]] = {at: set() for at in candidates}
-    for _number, cells in lines if full else ():
+def _full_columns(lines: Iterable[Line], width: int) -> dict[int, set[str]]:
+    full: dict[int, set[str]] = {at: set() for at in range(width)}
+    for _number, cells in lines:
         if is_blank(cells):
             continue
         for at, seen in list(full.items()):
@@ -87,9 +88,8 @@ def empty_cases(lines: Iterable[Line], header: Header, request: Request) -> "Emp
     """None if the empty rows are padding."""
     if header.is_count_table or not (is_lone(header) or empty_is_a_label(request)):
         return None
-    own = header.positions.values() if is_lone(header) else ()
-    others = (at for at in range(len(header.names)) if at not in own)
-    is_padded = shows_padding(_full_columns(lines, others), header, request)
+    width = len(header.names)
+    is_padded = width > 1 and shows_padding(_full_columns(lines, width), header, request)
     return None if is_padded else EmptyCases(header)
 
 

@@ -51,8 +51,9 @@ def read_large_csv(
             database.execute(f"SET threads = {cores()}; SET memory_limit = '{80 + 50 * cores()}MB'")
         try:
             rows = read_columns(scan, header, request)
-            if is_lone(header) and _may_have_blank_rows(rows):
-                return None  # they are cases, unless they end the file
+            may_lack_answers = is_lone(header) and _may_have_blank_rows(rows)
+            if may_lack_answers and not (header.names[1:] and is_padded(scan, header, request)):
+                return None  # blank rows are cases, unless they end the file
             if empty_is_a_label(request) and not is_padded(scan, header, request):
                 if _ends_empty(path, layout) or not _has_a_row_on_each_line(
                     path, start, found.rows
