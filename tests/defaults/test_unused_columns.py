@@ -198,10 +198,12 @@ def test_a_cut_label_in_every_question():
 
 def test_a_perfect_label_stands_if_it_is_small_or_has_an_error():
     small = {
-        "label": [1] * 5 + [0] * 5,
-        "score": [0.9, 0.8, 0.7, 0.6, 0.95, 0.1, 0.2, 0.3, 0.4, 0.1],
+        "label": [1] * 5 + [0] * 4,
+        "score": [0.9, 0.8, 0.7, 0.6, 0.95, 0.1, 0.2, 0.3, 0.4],
     }
     assert ff.evaluate(data=small).roc_auc.value == 1
+    with pytest.raises(ff.InputError, match="truth="):
+        ff.evaluate(data={name: values * 2 for name, values in small.items()})
     label = SCORES >= 0.5
     label[SCORES.argmax()] = False
     assert ff.evaluate(data={"label": label, "score": SCORES}).counts.fp == 1

@@ -30,6 +30,10 @@ def test_every_container(tmp_path, monkeypatch, table, truth_words, pred_words, 
     cells = {"tp": (1, 1), "fp": (0, 1), "fn": (1, 0), "tn": (0, 0)}
     by_hand = {cell: sum(n for *pair, n in table if tuple(pair) == cells[cell]) for cell in cells}
     expected = figures(ff.from_counts(**by_hand))
+    # A row with no truth is still an alert, or not.
+    alerts, others = (sum(n for _truth, said, n in table if said == answer) for answer in (1, 0))
+    everyone = figures(ff.from_counts(tp=0, fp=alerts, fn=0, tn=others))["metrics"]
+    expected["metrics"] |= {name: everyone[name] for name in ("alerts", "alert_rate")}
     columns = {"n": count, "pred": spelt(pred, pred_words), "truth": spelt(truth, truth_words)}
     for name, data in sources(columns, tmp_path):
         document = ff.evaluate(data=data, count="n").to_dict()

@@ -24,6 +24,8 @@ rows = st.lists(st.tuples(st.booleans(), scores), max_size=20).map(
 def test_counts_stay_exact_and_the_auc_within_its_bound(table, step, threshold, lower):
     truth, score = zip(*table, strict=True)
     options = {"score": score, "lower_is_positive": lower}
+    # Any threshold is meant, even one that is off the scale of a few scores.
+    options |= {} if threshold is None else {"score_type": "measurement"}
     exact = ff.evaluate(truth, **options, threshold=threshold)
     coarse = ff.evaluate(truth, **options, threshold=threshold, resolution=step)
     assert coarse.threshold == exact.threshold

@@ -29,6 +29,8 @@ from fourfold.text import fold, listed, quoted
 T = TypeVar("T", LabelRules, Reading)
 S = TypeVar("S", bound=Sample)
 
+# One or two empty cells among positives are more likely gaps.
+_FEWEST_UNTICKED = 3
 _GUESSED = frozenset({opt.COUNT.name, opt.CLUSTER.name})
 
 
@@ -113,6 +115,7 @@ def request_of(columns: Mapping[str, Any], settings: Settings, **more: Any) -> R
         period=settings[opt.PERIOD] or "day",
         timezone=settings[opt.TIMEZONE],
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
+        kept_labels=settings[opt.KEEP_LABEL],
         declined=declined(settings),
         **more,
     )
@@ -219,7 +222,9 @@ def _refuse_tick_boxes(ledger: Ledger, settings: Settings) -> None:
     for role, labels in ledger.labels.items():
         negative = "negative" if role == "truth" else "pred_negative"
         is_settled = settings.given & {opt.MISSING.name, negative, opt.NEGATIVE.name}
-        if labels.may_be_tick_boxes and ledger.lost and not is_settled:
+        left_out = (ledger.cases or ledger).left_out
+        empty = left_out.missing_truth + left_out.missing_prediction * (role != "truth")
+        if labels.may_be_tick_boxes and empty >= _FEWEST_UNTICKED and not is_settled:
             raise InputError(
                 _(
                     "Column {name} holds only positives and empty cells. If an empty cell means "

@@ -108,6 +108,8 @@ class Request:
     keeps_unlabelled: bool = False
     # Whether the labels are any classes, rather than positive or negative.
     of_classes: bool = False
+    # Among any classes, the labels that would otherwise be missing values.
+    kept_labels: tuple[str, ...] = ()
     # The roles that no column may be taken for unasked.
     declined: frozenset[str] = frozenset()
     # Gains each header that has the wanted columns, whichever reader finds it.

@@ -140,9 +140,9 @@ def test_saving_never_overwrites_an_input_or_leaves_a_draft(write, tmp_path, mon
 @pytest.mark.parametrize(
     ("content", "slip", "remedy", "hint"),
     [
-        ("id,truth,pred\na,1,1\nb,1,\nc,0,", {}, {"pred_negative": ""}, "--pred-negative"),
-        ("id,truth,pred\na,1,1\nb,1,\nc,0,1", {}, {"missing": "drop"}, "--missing drop"),
-        ("id,truth,pred\na,1,1\nb,,1\nc,,", {}, {"negative": ""}, "--negative"),
+        ("id,truth,pred\na,1,1\nb,1,\nc,0,\nd,0,", {}, {"pred_negative": ""}, "--pred-negative"),
+        ("id,truth,pred\na,1,1\nb,1,\nc,0,\nd,0,", {}, {"missing": "drop"}, "--missing drop"),
+        ("id,truth,pred\na,1,1\nb,,1\nc,,\nd,,", {}, {"negative": ""}, "--negative"),
         ("truth,score\n1,80%", {"threshold": 50}, {"threshold": "50%"}, "--threshold"),
     ],
 )
