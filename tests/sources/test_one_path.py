@@ -36,7 +36,7 @@ def test_every_container(tmp_path, monkeypatch, table, truth_words, pred_words, 
     expected["metrics"] |= {name: everyone[name] for name in ("alerts", "alert_rate")}
     columns = {"n": count, "pred": spelt(pred, pred_words), "truth": spelt(truth, truth_words)}
     for name, data in sources(columns, tmp_path):
-        document = ff.evaluate(data=data, count="n").to_dict()
+        document = ff.evaluate(data=data, count="n", missing="drop").to_dict()
         ledger = document.pop("input")
         assert document == expected, name
         assert ledger["rows"] == len(table) == ledger["used"] + sum(ledger["left_out"].values())
@@ -48,5 +48,6 @@ def test_a_count_is_repeated_rows_in_any_order(table, random):
     repeated = [(truth, pred) for truth, pred, count in table for _ in range(count)]
     random.shuffle(repeated)
     truth, pred, count = zip(*table, strict=True)
-    counted = ff.evaluate(truth, pred, count=count, beta=2, cost_fn=3)
-    assert figures(counted) == figures(ff.evaluate(*zip(*repeated, strict=True), beta=2, cost_fn=3))
+    options = {"beta": 2, "cost_fn": 3, "missing": "drop"}
+    counted = ff.evaluate(truth, pred, count=count, **options)
+    assert figures(counted) == figures(ff.evaluate(*zip(*repeated, strict=True), **options))

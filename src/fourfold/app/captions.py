@@ -106,7 +106,9 @@ HINTS = {
     "score": N_("If it gives a number instead, or as well."),
     "cluster": N_("The patient, or other unit whose rows are alike."),
     "id": N_("The column that tells which rows go together."),
-    "threshold": N_("For a score: positive from this value. For probabilities, it is 0.5."),
+    "threshold": N_(
+        "For a score: positive from this value. With probabilities and costs, type by-cost."
+    ),
     "threshold_for": N_("One to a line, as in crp=24."),
     "optimize": N_("If you give costs, leave this empty."),
     "prevalence": N_("Where the test is used, such as 0.5% or 1/200."),

@@ -91,7 +91,7 @@ def test_a_json_field_that_first_appears_late(write):
         '{"truth": 1, "a": null}\n' * 50_000 + '{"truth": 1, "a": {"b/~": "yes"}}', "a.jsonl"
     )
     with pytest.warns(ff.RowsLeftOutWarning, match="50,000 rows of 50,001"):
-        assert ff.evaluate("truth", "a.b/~", data=path).counts.tp == 1
+        assert ff.evaluate("truth", "a.b/~", data=path, missing="drop").counts.tp == 1
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,8 @@ def _cases(found: SampleFindings) -> Iterator[str]:
             yield _("The positive class is {labels} in the column {name}.").format(
                 labels=listed(labels), name=quoted(column_title(str(ledger.columns["truth"])))
             )
+    if found.of_all:
+        yield _("For the conclusions, those with no answer were put back, each as an error.")
     if found.indeterminate:
         policy = _(POLICIES[found.indeterminate.policy])
         yield _('Indeterminate results follow the policy "{policy}".').format(policy=policy)
@@ -117,6 +119,11 @@ def _intervals(found: SampleFindings) -> Iterator[str]:
     if tests := by_test(tested, found.settings[opt.INTERVALS] == "classic"):
         yield _("Two-sided p-values come from {tests}.").format(tests=tests)
         yield _("They were not adjusted for the number of measures.")
+    if refs := dict.fromkeys(each.ref for each in found.primary_differences):
+        sentence = _("The conclusion rests on {metrics}.")
+        if len(refs) > 1:
+            sentence = _("The conclusion rests on {metrics}, with Holm's adjustment.")
+        yield sentence.format(metrics=names_of(refs))
     if post_test_section(found).blocks:
         yield _("Post-test probabilities follow from the likelihood ratios by Bayes' theorem.")
     yield from (*sampling_sentences(found), *_design_effects(found))
