@@ -6,7 +6,7 @@ import fourfold as ff
 from benchmarks.coverage import binormal
 from benchmarks.pages import table
 
-SAMPLES, PREVALENCE, AUC = 4000, 0.3, 0.85
+SAMPLES, PREVALENCE, AUC = 10_000, 0.3, 0.85
 SIZES = (60, 300, 2000)
 
 
@@ -26,7 +26,7 @@ SIDES = {
 
 
 def claims(sides, size, correlation, baseline_auc=AUC, samples=SAMPLES):
-    random, claimed = np.random.default_rng(0), 0
+    random, claimed = np.random.default_rng([size, round(10 * correlation)]), 0
     for _ in range(samples):
         truth, noise = random.random(size) < PREVALENCE, random.normal(size=size)
         noises = noise, binormal.correlated(random, noise, correlation)
@@ -44,7 +44,7 @@ def study():
             name,
             correlation,
             *(claims(sides, size, correlation) for size in SIZES),
-            claims(sides, 300, correlation, 0.75, SAMPLES // 10),
+            claims(sides, 300, correlation, 0.75, SAMPLES // 25),
         ]
         for name, sides in SIDES.items()
         for correlation in (0.3, 0.8)

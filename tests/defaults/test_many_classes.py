@@ -145,9 +145,11 @@ def test_a_label_that_goes_unanswered():
 def test_labels_that_depend_on_the_predicted_class(predicted):
     cells = [*SOUND, (None, predicted, 900)]
     result = classes(cells, missing="drop", require="macro_recall>=0.5", allow_unproven=True)
-    for figure in (result.accuracy, result.macro_recall, result.classes["b"].recall):
+    averages = result.accuracy, result.macro_recall, result.macro_precision
+    for figure in (*averages, result.classes["b"].recall):
         assert (math.isnan(figure.value), figure.reason) == (True, "labels_depend_on_prediction")
-    assert result.classes["b"].precision.value == pytest.approx(result.macro_precision.value) == 0.8
+    assert result.classes["b"].precision.value == 0.8
+    assert math.isnan(result.classes["a"].precision.value) == (predicted == "a")
     assert (result.labels, result.passed) == (("a", "b", "c"), False)
     assert renders_in_every_format(result)
 

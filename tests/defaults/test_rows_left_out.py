@@ -122,3 +122,35 @@ def test_other_gaps_change_nothing(skipped, sizes):
     counts = [sizes[0] - skipped[0], skipped[0], sizes[1] - skipped[1], skipped[1]]
     data = {"truth": [1, 1, 0, 0], "pred": [1, None, 0, None], "n": counts}
     assert ff.evaluate(data=data, count="n").of_all is None
+
+
+def test_skipping_the_positives_of_one_small_group_is_found():
+    data = {"truth": [1, 1, 0, 1, 0], "pred": [1, None, 0, 1, 0], "site": [*"aaabb"]}
+    result = ff.evaluate(data=data | {"n": [65, 35, 300, 2000, 6000]}, count="n", by="site")
+    assert result.cautions[0].message.startswith('In "a", it gave no answer on 35%')
+    assert result.groups[0].of_all["recall"].value == 0.65
+
+
+def test_one_that_skips_makes_no_other_look_miscalibrated():
+    random = np.random.default_rng(0)
+    risk = random.random(4000)
+    truth = random.random(4000) < risk
+    scores = {"sound": risk, "shy": np.where(truth & (risk < 0.7), np.nan, risk)}
+    board = ff.rank(truth, score=scores, cost_fn=2, threshold="by-cost")
+    assert [each.code for each in board.cautions] == ["abstains"]
+    assert [each.name for each in board.classifiers if each.could_be_best] == ["sound"]
+
+
+def test_a_named_measure_is_given_of_all_first():
+    truth = np.arange(400) < 200
+    score = np.where(np.arange(400) < 80, np.nan, 400.0 - np.arange(400))
+    result = ff.evaluate(truth, score=score, metric="recall@fpr=5%")
+    assert result.of_all["recall@fpr=5%"].value == 0.6
+    assert "as an error: recall at 5% FPR: 60.0%" in " ".join(str(result).split())
+
+
+def test_an_empty_answer_may_mean_no_while_an_empty_truth_is_unknown():
+    data = {"truth": ["yes", "no", "yes", "no", None], "pred": ["yes", "yes", None, None, None]}
+    options = {"count": "n", "pred_negative": "", "partly_labelled": True}
+    result = ff.evaluate(data=data | {"n": [40, 10, 1, 49, 450]}, **options)
+    assert result.recall.value == pytest.approx(40 / (40 + 500 / 50))

@@ -203,3 +203,10 @@ def test_with_costs_the_cost_decides_at_every_stated_prevalence():
     assert paired(*cells, cost_fn=50).primary.conclusion == "better"
     assert paired(*cells, cost_fn=50).at_prevalence(0.001).primary.conclusion == "worse"
     assert paired(*cells, cost_fn=50, prevalence=[0.001, 0.2]).primary.conclusion == "trade_off"
+
+
+def test_by_cost_is_neither_offered_nor_trusted_at_another_prevalence():
+    assert "by-cost" not in words(ff.evaluate(TRUTH, score=RISK, cost_fn=9, prevalence=0.01))
+    options = {"cost_fn": 9, "threshold": "by-cost", "prevalence": 0.01}
+    compared = ff.compare(TRUTH, score=RISK, baseline_score=RISK.round(1), **options)
+    assert [each.code for each in compared.cautions if each.undermines] == ["miscalibrated"] * 2

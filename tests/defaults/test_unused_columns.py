@@ -464,3 +464,30 @@ def test_a_study_with_several_tests(name, second):
 
 def test_the_like_parts_of_a_study_add_up():
     assert ff.evaluate(data=studies("sex", (44, 5, 6, 45)), study="study").counts.tp == 402
+
+
+FOUR = {"truth": [1, 1, 0, 0], "pred": [1, 0, 1, 0]}
+
+
+@pytest.mark.parametrize("name", ["Count of ID", "Nombre de ID", "Nombre de patient"])
+def test_the_values_of_a_pivot_table_are_counts(name):
+    assert ff.evaluate(data=FOUR | {name: [90, 10, 30, 370]}).recall.value == 0.9
+
+
+def test_the_cells_of_a_table_are_no_cases_for_being_numbered():
+    with pytest.raises(ff.InputError, match="count="):
+        ff.evaluate(data=FOUR | {"id": [1, 2, 3, 4], "n": [90, 10, 30, 370]})
+
+
+def test_a_kind_of_patient_is_no_person():
+    data = {name: values * 10 for name, values in FOUR.items()}
+    result = ff.evaluate(data=data | {"patient": ["hospitalisé", "externe"] * 20})
+    assert result.recall == ff.evaluate(data=data).recall
+
+
+def test_ids_that_start_again_in_each_centre_may_be_other_people():
+    data = {name: values * 10 for name, values in FOUR.items()}
+    data |= {"patient": [*range(10)] * 4, "centre": np.arange(4).repeat(10)}
+    with pytest.raises(ff.InputError, match="only in another") as refusal:
+        ff.evaluate(data=data)
+    assert refusal.value.option == "cluster"

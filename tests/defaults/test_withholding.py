@@ -35,7 +35,6 @@ def leaky(**options):
 def test_what_needs_the_unlabelled_rows_is_null_everywhere():
     result = checked()
     assert result.precision.value == pytest.approx(93 / 100)
-    assert result.npv.value == pytest.approx(94 / 100)
     assert result.alert_rate.value == pytest.approx(100 / 2100)
     for name in ("recall", "specificity", "f1", "accuracy", "prevalence", "lr_negative"):
         assert math.isnan(result[name].value)
@@ -182,3 +181,58 @@ def test_a_gap_far_beyond_chance_is_not_put_down_to_it():
     assert "stand out by chance" not in report(650)
     # 2.1 standard errors.
     assert "stand out by chance" in report(871)
+
+
+def test_a_predictive_value_stays_only_if_nearly_all_its_cases_have_a_label():
+    assert checked().npv.reason == "labels_depend_on_prediction"
+    data = {"truth": [1, 0, None, 1, 0, None], "pred": [1, 1, 1, 0, 0, 0]}
+    result = ff.evaluate(data=data | {"n": [60, 15, 25, 6, 94, 1900]}, count="n")
+    assert result.precision.reason == "labels_depend_on_prediction"
+
+
+@pytest.mark.parametrize("question", [ff.evaluate, ff.evaluate_classes])
+def test_uneven_labels_in_one_small_group_are_found(question):
+    """Only in a do labels follow the alerts, and it is a fiftieth of the cases."""
+    data = {"truth": [1, 0, 1, 0, None, 1, 0, 1, 0, None, None], "site": [*"aaaaabbbbbb"]}
+    data["pred"] = [1, 1, 0, 0, 0, 1, 1, 0, 0, 0, 1]
+    data["n"] = [40, 10, 6, 29, 315, 2000, 500, 500, 7000, 7500, 2500]
+    result = question(data=data, count="n", by="site", require_each="recall>=0.6")
+    of_a = [each for each in result.requirements if each.group["site"] == "a"]
+    assert {each.estimate.reason for each in of_a} == {"labels_depend_on_prediction"}
+    assert not result.passed
+
+
+def test_the_command_that_is_offered_settles_nothing_else(cli, write):
+    path = write("truth,pred,n\n1,1,93\n0,1,7\n1,0,6\n0,0,94\n,0,1900\n1,?!,120\n")
+    options = "--count", "n", "--indeterminate", "?!", "--format", "json"
+    (command,) = (
+        c["command"] for c in cli("evaluate", path, *options).json["cautions"] if "command" in c
+    )
+    again = cli(*shlex.split(command)[1:], "--format", "json").json
+    assert again["cautions"][0]["code"] == "abstains"
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({}, "give --partly-labelled;"),
+        ({"cluster": range(5)}, "--weight"),
+        ({"fold": [1, 2] * 2 + [1]}, "--weight"),
+    ],
+)
+def test_the_remedy_is_one_that_these_options_allow(options, advice):
+    columns = {name: list(values) for name, values in (CHECKED | options).items()}
+    result = ff.evaluate(data=columns, count="n", **{name: name for name in options})
+    (caution,) = (
+        c for c in result.to_dict()["cautions"] if c["code"] == "labels_depend_on_prediction"
+    )
+    assert advice in caution["message"]
+    assert ("command" in caution) == (not options)
+
+
+def test_readers_prove_nothing_together_with_a_reading_absent_or_as_studies():
+    truth = np.tile(np.arange(100) < 40, 3)[1:]
+    data = {"truth": truth, "pred": truth, "reader": np.arange(3).repeat(100)[1:]}
+    for split in ("by", "study"):
+        result = ff.evaluate(data=data, require="recall>=0.3", **{split: "reader"})
+        assert result.to_dict()["requirements"][0]["undermined_by"] == "groups_may_repeat_cases"

@@ -137,7 +137,7 @@ class Measures:
     def refuse_if_withheld(self, ref: MetricRef, prevalence: float | None = None) -> None:
         """For what is made from the cases themselves, such as a curve or a search."""
         if doubt := self.doubt_about(ref, prevalence, Severity.NO_FIGURE):
-            raise WithheldError(doubt, ref.id)
+            raise WithheldError(doubt)
 
     def findings(self, names: Iterable[str], prevalence: float | None) -> dict[str, Finding]:
         metrics = filter(self.applies, (METRICS.get(name) or find_metric(name) for name in names))

@@ -190,12 +190,12 @@ def refuse_another_scale(classifier: Classifier, cases: Cases, keyword: str) -> 
         )
     elif 0 < cut <= 1 and not classifier.probabilities and _dwarfs_its_threshold(classifier, cases):
         message = _(
-            "The threshold is {threshold:g}, but the scores of {name} run from {low:g} to "
-            "{high:g}. Give {option} a value on that scale, with no % sign. If that is meant, give "
+            "The scores of {name} run from about {low:.0f} to {high:.0f}, and the threshold is a "
+            "share. Give {option} a value on that scale, with no % sign. If a share is meant, give "
             "--score-type measurement."
         )
     if message:
-        values = {"threshold": cut, "low": scores.min(), "high": scores.max()}
+        values = {"low": scores.min(), "high": scores.max()}
         name = quoted(classifier.name)
         raise InputError(message, "bad_value", keyword, name=name, option=option(keyword), **values)
 

@@ -65,7 +65,7 @@ def unproven_for(code: str, judged: Judgement) -> Judgement:
 class WithheldError(InputError):
     """A choice or a curve would rest on a withheld figure. The interface says why."""
 
-    def __init__(self, doubt: Caution, metric: str) -> None:
-        message = _("This rests on {metric}, which these data cannot give.")
-        super().__init__(message, "undermined", metric=metric)
+    def __init__(self, doubt: Caution) -> None:
+        message = _("The answer would rest on figures that these data cannot give.")
+        super().__init__(message, "undermined")
         self.doubt = doubt

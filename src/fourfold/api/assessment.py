@@ -53,8 +53,8 @@ class Assessment(Result[Q]):
         """With the caution `abstains`: each metric by id, if every unanswered case is an error."""
         if not (study := self._question.study.of_all):
             return None
-        found = study.sides[0].findings(METRICS, self._prevalence)
-        return {name: each.estimate for name, each in found.items()}
+        side = study.sides[0]
+        return {m.id: side.finding(m, self._prevalence).estimate for m in side.metrics_at(None)}
 
     def mistakes(
         self,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, Literal
 
@@ -132,6 +132,8 @@ class Caution:
     aspects: tuple[Aspect, ...] = ("answers", "scores")
     # The ids of the metrics that it leaves alone, unless a stated prevalence changes them.
     spares: frozenset[str] = frozenset()
+    # Among many classes, the same for each class that has more of them, by its label.
+    spares_of_class: Mapping[str, frozenset[str]] = field(default_factory=dict)
     # Or else those of the only metrics that it is about.
     only: frozenset[str] | None = None
     # Exactly the slices that it is about. None is all the cases, and every part of them.
@@ -156,6 +158,9 @@ class Caution:
         is_spared |= self.only is not None and metric.id not in self.only
         is_there = self.slices is None or where in self.slices
         return self.severity >= severity and aspect in self.aspects and is_there and not is_spared
+
+    def for_class(self, label: str) -> "Caution":
+        return replace(self, spares=self.spares | self.spares_of_class.get(label, frozenset()))
 
     def concerns(self, classifier: Classifier) -> bool:
         return self.classifier is None or self.classifier.slot == classifier.slot

@@ -59,7 +59,7 @@ def count(value: float) -> str:
     """A number of cases, or a sum of weights."""
     return (
         _fixed(value, 0, ())
-        if math.isclose(value, round(value), rel_tol=1e-14)
+        if math.isclose(value, round(value), rel_tol=1e-12)
         else _fixed(value, 1, (0,))
     )
 

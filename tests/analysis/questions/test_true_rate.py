@@ -185,7 +185,7 @@ def test_other_validations_in_doubt():
     chosen = ff.choose_threshold(TRUTH, PRED * 0.8 + 0.1, optimize="youden")
     assert rate_of(180, validation=chosen).rate.reason == "validation_tuned"
     scored = ff.evaluate(TRUTH, score=PRED * 0.8 + 0.1, threshold=0.5)
-    with pytest.raises(ff.InputError, match="run from 10 to 90"):
+    with pytest.raises(ff.InputError, match="run from about 10 to 90"):
         ff.true_rate(score=CASES * 80 + 10, validation=scored)
 
 

@@ -26,7 +26,8 @@ def sample(size=300, seed=0):
 @given(scored, st.sampled_from([None, 0.01]), st.sampled_from(["default", "classic"]))
 def test_any_sample_gives_an_interval_or_a_reason(rows, prevalence, family):
     truth, score = zip(*rows, strict=True)
-    result = ff.evaluate(truth, score=score, prevalence=prevalence, intervals=family)
+    options = {"prevalence": prevalence, "intervals": family, "score_type": "probability"}
+    result = ff.evaluate(truth, score=score, **options)
     validate(result.to_dict())
     assert "nan" not in result.render().split()
     view = result.at_prevalence(prevalence) if prevalence else result

@@ -1,10 +1,12 @@
 """Whether a classifier leaves one class, or more cases than its rivals, without an answer."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from fourfold.analysis.study import Study
+from fourfold.designs.estimator import Estimator
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.model.cases import INDETERMINATE, MISSING
@@ -26,57 +28,80 @@ def abstention(study: Study) -> Iterator[Caution]:
     unclear = opt.INDETERMINATE in settings and opt.INDETERMINATE_AS not in settings
     if len(parts) == 1 and not unclear:
         return
+    # By group, with all the cases last; then by classifier, kind of gap and class.
     sizes = np.sum([_by_class(part, True) for part in parts], axis=0)
-    skipped = np.array(
-        [_skipped(parts, at, unclear) for at in range(len(sample.classifiers))], np.float64
-    )
-    # By classifier: its missing answers and its indeterminate ones, in each class.
-    missing, unsettled = (
-        skipped[:, 0],
-        skipped[:, 1] + skipped[:, 0] * (opt.MISSING not in settings),
-    )
+    skipped = np.stack([_skipped(parts, at, unclear) for at in range(len(sample.classifiers))], 1)
+    missing = skipped[:, :, 0]
+    unsettled = skipped[:, :, 1] + missing * (opt.MISSING not in settings)
     size = study.design.size(sample.cases)
     design_effect = max(sample.cases.size / (size.clusters or size.total or 1), 1)
+
+    def is_uneven(at: int, group: int) -> bool:
+        # The groups share a chance that is half as large.
+        tests = len(sample.classifiers) * (2 * len(sample.slices) if group >= 0 else 1)
+        tables = _contrasts(unsettled[group, at], unsettled[group].min(axis=0), sizes[group])
+        return any(independence_p(each, design_effect) < _CHANCE / tests for each in tables)
+
     for at, classifier in enumerate(sample.classifiers):
-        tables = _contrasts(unsettled[at], unsettled.min(axis=0), sizes)
-        tests = len(sample.classifiers)
-        undermines = any(independence_p(each, design_effect) < _CHANCE / tests for each in tables)
-        advises = slot_named(classifier.slot).is_numbered and (missing[at] > missing.min(0)).any()
-        if undermines:
+        with_gaps = np.flatnonzero(unsettled[:-1, at].any(axis=1)).tolist()
+        group = next((each for each in (-1, *with_gaps) if is_uneven(at, each)), None)
+        skips_more = (missing[-1, at] > missing[-1].min(axis=0)).any()
+        if group is not None:
             _refuse_if_partly_labelled(study)
-        if undermines or advises:
-            own = (unsettled if undermines else missing)[at]
-            values: dict[str, object] = {"skipped": own.tolist(), "sizes": sizes.tolist()}
-            values |= {"counted": undermines, "unclear": bool(skipped[at, 1].any())}
-            severity = Severity.NO_CONCLUSION if undermines else Severity.ADVISES
-            yield Caution("abstains", values, classifier, severity)
+        elif not (skips_more and slot_named(classifier.slot).is_numbered):
+            continue
+        values = {
+            "skipped": (missing[-1, at] if group is None else unsettled[group, at]).tolist(),
+            "sizes": sizes[-1 if group is None else group].tolist(),
+            "counted": group is not None,
+            "unclear": bool(skipped[-1, at, 1].any()),
+            "within": None if group is None or group < 0 else sample.slices[group],
+        }
+        severity = Severity.ADVISES if group is None else Severity.NO_CONCLUSION
+        yield Caution("abstains", values, classifier, severity)
 
 
 def _by_class(part: Sample, rows: Array | bool) -> Array:
-    """The numbers of positives and of negatives among those rows, whatever their weights."""
-    cases = part.cases
+    """For each group, then for all: the positives and negatives among those rows, unweighted."""
+    cases, groups = part.cases, len(part.slices)
     rows = rows & (np.ones(len(cases), bool) if cases.labelled is None else cases.labelled)
-    members = (rows & cases.truth, rows & ~cases.truth)
-    return np.array([each.sum() if cases.count is None else cases.count @ each for each in members])
+    counts = np.zeros((groups + 1, 2))
+    for column, members in enumerate((rows & cases.truth, rows & ~cases.truth)):
+        amounts = None if cases.count is None else cases.count[members]
+        if part.slice_of is not None:
+            placed = part.slice_of[members].astype(np.intp) % (groups + 1)
+            counts[:, column] = np.bincount(placed, amounts, groups + 1)
+        counts[-1, column] = np.count_nonzero(members) if amounts is None else amounts.sum()
+    return counts
 
 
 def _skipped(parts: list[Sample], position: int, unclear: bool) -> Array:
-    counts = np.zeros((2, 2))
+    """For each group and for all: the missing answers, and the indeterminate ones, by class."""
+    counts = np.zeros((len(parts[0].slices) + 1, 2, 2))
     for part in parts:
         own = part.classifiers[position]
         if part is not parts[0]:
-            counts[0] += _by_class(part, _lacks_an_answer(own))
+            counts[:, 0] += _by_class(part, _lacks_an_answer(own))
         if unclear and own.pred is not None:
-            counts[1] += _by_class(part, own.pred == INDETERMINATE)
+            counts[:, 1] += _by_class(part, own.pred == INDETERMINATE)
     return counts
+
+
+def as_it_answered(study: Study, position: int) -> Estimator:
+    """One classifier, with the rows that it answered and another did not."""
+    sample, rows = study.sample, study.sample.unanswered
+    if not rows or len(sample.classifiers) == 1 or sample.strata:
+        return study.sides[position].estimator
+    own = rows.take(np.flatnonzero(~_lacks_an_answer(rows.classifiers[position])))
+    sample = replace(sample, classifiers=(sample.classifiers[position],)).including(own)
+    return study.design.estimator(sample.cases, sample.classifiers[0], study.confidence)
 
 
 def _lacks_an_answer(classifier: Classifier) -> Array:
     """Beside answers, a missing score leaves the row out too."""
     pred, score = classifier.pred, classifier.score
-    return np.asarray(
-        (pred is not None and pred == MISSING) | (score is not None and np.isnan(score))
-    )
+    lacks_pred = pred is not None and pred == MISSING
+    return np.asarray(lacks_pred | (score is not None and np.isnan(score)))
 
 
 def _contrasts(own: Array, fewest: Array, sizes: Array) -> Iterator[Array]:

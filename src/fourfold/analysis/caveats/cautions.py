@@ -19,6 +19,8 @@ from fourfold.options.slots import slot_named
 _FEW, _FEW_CLUSTERS, _FEW_LABELS, _FEW_STUDIES = 30, 20, 10, 5
 # Youden's index below which even a small sample suggests swapped classes.
 _REVERSED = -0.25
+# Where unanswered cases stand as errors, these would blame the answers that were given.
+_FROM_ERRORS = frozenset({"certain_and_wrong", "score_reversed", "classes_reversed"})
 
 
 def cautions(found: SampleFindings, study: Study) -> tuple[Caution, ...]:
@@ -37,7 +39,10 @@ def cautions(found: SampleFindings, study: Study) -> tuple[Caution, ...]:
 
 def of_many(board: Board, study: Study, more: Sequence[Caution]) -> tuple[Caution, ...]:
     listed = [*more, *_sizes(board.size), *_of_the_cases(study)]
-    return _in_order([*listed, *_of_each([each.figures.first for each in board.entries], study)])
+    listed += _of_each([each.figures.first for each in board.entries], study)
+    if any(each.code == "abstains" for each in more):
+        listed = [each for each in listed if each.undermines or each.code not in _FROM_ERRORS]
+    return _in_order(listed)
 
 
 def _of_the_cases(study: Study) -> list[Caution]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.analysis.caveats.abstention import abstention
+from fourfold.analysis.caveats.abstention import abstention, as_it_answered
 from fourfold.analysis.caveats.disagreement import disagreeing_rows
 from fourfold.analysis.caveats.joined_groups import joined_groups
 from fourfold.analysis.caveats.miscalibration import miscalibration
@@ -51,19 +51,27 @@ def examined(sample: Sample, settings: Settings) -> Study:
         from fourfold.analysis.caveats.unsound_folds import unsound_folds
 
         found += unsound_folds(sample)
-    # A sample that misleads would also make a sound classifier look reversed or miscalibrated.
+    # A sample that misleads would also make sound probabilities look miscalibrated.
     misleads = any(each.reaches(Severity.NO_FIGURE, METRICS["recall"]) for each in found)
-    for side in study.sides:
-        own = _of_a_classifier(study, side.estimator, misleads)
+    skipping = list(abstention(study))
+    for position, side in enumerate(study.sides):
+        own = list(_of_a_classifier(study, side.estimator))
+        # The cases that it skipped would make a sound one look miscalibrated too.
+        skips = any(each.undermines and each.concerns(side.classifier) for each in skipping)
+        is_explained = any(each.code != "classes_reversed" for each in own)
+        if side.classifier.probabilities and not (misleads or skips or is_explained):
+            own[:0] = _miscalibrated(
+                study, as_it_answered(study, position) if skipping else side.estimator
+            )
         found += [replace(caution, classifier=side.classifier) for caution in own]
         # A threshold that is still to be chosen has no errors yet.
         found += (
             () if isinstance(side.classifier.threshold, Never) else skewed_costs(side.estimator)
         )
-    return study.with_doubts([*found, *abstention(study)])
+    return study.with_doubts([*found, *skipping])
 
 
-def _of_a_classifier(study: Study, estimator: Estimator, misleads: bool) -> Iterator[Caution]:
+def _of_a_classifier(study: Study, estimator: Estimator) -> Iterator[Caution]:
     classifier, settled = estimator.classifier, opt.SCORE_TYPE in study.settings
     of_the_score: tuple[Aspect, ...] = Caution.aspects if classifier.pred is None else ("scores",)
     slot = slot_named(classifier.slot)
@@ -87,8 +95,6 @@ def _of_a_classifier(study: Study, estimator: Estimator, misleads: bool) -> Iter
         )
         if classifier.pred is None:
             return
-    elif classifier.probabilities and not (confidence or misleads):
-        yield from _miscalibrated(study, estimator)
     suspect = classifier.has_answers and (classifier.pred is not None or sum(_rates(estimator)) < 1)
     if suspect and _below_chance(study, estimator, "youden", 0):
         yield Caution("classes_reversed", severity=Severity.NO_CONCLUSION, aspects=("answers",))
@@ -130,13 +136,19 @@ def _below_chance(study: Study, estimator: Estimator, name: str, chance: float) 
 def _miscalibrated(study: Study, estimator: Estimator) -> Iterator[Caution]:
     """In a case-control study, sound probabilities fit the stated prevalence and not the sample."""
     stated = study.settings[opt.PREVALENCE] if study.size.has_both_classes else ()
-    off = miscalibration(estimator, None)
-    if off is None or not all(miscalibration(estimator, prevalence) for prevalence in stated):
+    by_cost = estimator.classifier.cut_by_cost
+    # The cut that costs imply is the cheapest only where the probabilities fit.
+    places = stated if by_cost and stated else (None, *stated)
+    if not (off := miscalibration(estimator, places[0])):
+        return
+    if not all(miscalibration(estimator, prevalence) for prevalence in places[1:]):
         return
     # Costs imply a threshold only for true probabilities, so another may win at its own.
-    misplaces_the_cut = estimator.classifier.cut_by_cost and len(study.sample.classifiers) > 1
+    misplaces_the_cut = by_cost and len(study.sample.classifiers) > 1
     severity = Severity.NO_WINNER if misplaces_the_cut else Severity.ADVISES
-    values = {"off": off, "by_cost": estimator.classifier.cut_by_cost}
+    size = study.size
+    by_design = not stated and size.positives == size.negatives
+    values = {"off": off, "by_cost": by_cost, "prevalence": places[0], "by_design": by_design}
     yield Caution("miscalibrated", values, severity=severity, aspects=("answers",))
 
 

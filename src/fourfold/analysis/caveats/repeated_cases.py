@@ -17,6 +17,8 @@ from fourfold.text import fold
 _FEWEST_IN_A_TABLE, _FEWEST_IN_EACH_OF_SEVERAL = 5, 10
 # The same for groups, under a name that suggests it and under any other.
 _FEWEST_IF_NAMED, _FEWEST_IN_A_GROUP = 10, 30
+# In square roots of a size, which is about how much chance moves it.
+_OF_CHANCE = 0.1
 _READERS = re.compile(
     r"(reader|rater|observer|annotator|grader|reviewer|assessor|judge|radiologist|pathologist"
     r"|lecteur|lectrice|observateur|annotateur|evaluateur|juge|radiologue|pathologiste)s?"
@@ -72,15 +74,20 @@ def _each_dimension(sample: Sample) -> Iterator[tuple[str, Sample]]:
             yield each.name, sample if len(dimensions) == 1 else sample.along(slice(at, at + 1))
 
 
-def _are_alike(sample: Sample, fewest: int) -> bool:
-    """Whether every group has the same positives and negatives, answered or not."""
+def _are_alike(sample: Sample, fewest: int, nearly: bool) -> bool:
+    """Whether every group has the same positives and negatives, answered or not.
+
+    With `nearly`, a few rows may be absent: far fewer than a random split would leave.
+    """
     sizes = np.zeros((len(sample.slices), 2))
     for part in (part for part in (sample, sample.unanswered) if part):
         placed = np.asarray(part.slice_of) >= 0
         place = 2 * np.asarray(part.slice_of, np.intp)[placed] + part.cases.truth[placed]
         count = None if part.cases.count is None else part.cases.count[placed]
         sizes += np.bincount(place, count, sizes.size).reshape(-1, 2)
-    return bool((sizes == sizes[0]).all() and sizes[0].all() and sizes[0].sum() >= fewest)
+    most = sizes.max(axis=0)
+    slack = np.maximum(_OF_CHANCE * np.sqrt(most), most.min() >= _FEWEST_IN_A_GROUP) * nearly
+    return bool((most - sizes <= slack).all() and sizes[0].all() and sizes[0].sum() >= fewest)
 
 
 def _are_folds(sample: Sample) -> bool:
@@ -98,9 +105,10 @@ def repeated_groups(study: Study) -> Iterator[Caution]:
         return
     tables, found = sample.tables is not None or not study.adds_up, []
     for name, split in _each_dimension(sample):
-        undermines = study.adds_up and (tables or names_variants(name))
+        is_named = names_variants(name)
+        undermines = is_named or (tables and study.adds_up)
         fewest = _FEWEST_IF_NAMED if undermines else _FEWEST_IN_A_GROUP
-        if _are_alike(split, fewest) and not _are_folds(split):
+        if _are_alike(split, fewest, nearly=is_named) and not _are_folds(split):
             found.append(Severity.NO_CONCLUSION if undermines else Severity.ADVISES)
     if found:
         values, where = {"tables": tables}, frozenset({WHOLE})
@@ -112,7 +120,7 @@ def same_cases(study: Study) -> SameCases | None:
     for name, split in _each_dimension(study.sample):
         cluster = split.cases.cluster
         if cluster is None:
-            shared = names_readers(name) and _are_alike(split, _FEWEST_IF_NAMED)
+            shared = names_readers(name) and _are_alike(split, _FEWEST_IF_NAMED, nearly=True)
         elif shared := names_variants(name):
             groups = len(split.slices)
             pairs = np.unique(cluster.astype(np.int64) * groups + np.asarray(split.slice_of))

@@ -9,17 +9,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.analysis.measures import NEED_NO_TRUTH
+from fourfold.analysis.named import with_a_parameter
 from fourfold.analysis.study import Study
 from fourfold.model.cases import NEGATIVE, POSITIVE
 from fourfold.model.classifier import Classifier
 from fourfold.model.confusion import Array
 from fourfold.model.finding import Caution, Severity
-from fourfold.model.sample import Sample
-from fourfold.stats.contingency import g_statistic
+from fourfold.model.sample import WHOLE, Sample
+from fourfold.options import table as opt
+from fourfold.options.slots import slot_named
+from fourfold.stats.contingency import g_statistic, independence_p
 
 _CHANCE = 0.01
 # A ratio of labelled shares that moves a recall of 80% by 1.5 points.
 _RATIO = 1.1
+# With this share of its alerts labelled, a precision is within 5 points whatever the others are.
+NEARLY_ALL = 0.95
 _QUANTILES = (0.01, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 0.99)
 # Groups that hold less than this of a stratum and of its labels hardly move the overall figures.
 _SHARE_OF_GROUPS = 0.05
@@ -62,27 +67,83 @@ def _by_prediction(study: Study, unlabelled: Sample) -> Iterator[Caution]:
     size = study.design.size(cases)
     inflation = cases.size / (size.clusters or size.total)
 
-    def uneven(parts: Parts) -> list[dict[str, Any]]:
+    def uneven(parts: Parts, groups: int = 1) -> list[dict[str, Any]]:
         splits, sizes = [*_by_answer(parts), *_by_score(parts)], [p.cases.size for p in parts]
-        return _uneven(splits, sizes[0], sizes[1], len(splits), inflation)
+        return _uneven(splits, sizes[0], sizes[1], len(splits) * groups, inflation)
 
-    def is_even_among(answer: int, position: int) -> bool:
-        if not parts[0].classifiers[position].has_answers:
-            return False
-        rows = (np.flatnonzero(p.classifiers[position].answers() == answer) for p in parts)
-        alike = [part.take(each) for part, each in zip(parts, rows, strict=True)]
-        return bool(len(alike[0].cases)) and not (len(alike[1].cases) and uneven(alike))
-
-    if len(unlabelled.cases) and (found := uneven(parts)):
-        positions = range(len(unlabelled.classifiers))
-        spares = NEED_NO_TRUTH | {
-            name
-            for name, answer in (("precision", POSITIVE), ("npv", NEGATIVE))
-            if all(is_even_among(answer, position) for position in positions)
-        }
+    if not len(unlabelled.cases):
+        return
+    slices, within = None, {}
+    if not (found := uneven(parts)):
+        # The groups share a chance that is half as large.
+        tests = 2 * len(study.sample.slices)
+        within = {at: each[0] for at, own in _suspects(parts) if (each := uneven(own, tests))}
+        found = [each | {"within": study.sample.slices[at]} for at, each in within.items()]
+        slices = frozenset({WHOLE, *(study.sample.slices[at] for at in within)})
+    if found:
         yield Caution(
-            "labels_depend_on_prediction", found[0], severity=Severity.NO_FIGURE, spares=spares
+            "labels_depend_on_prediction",
+            found[0] | {"remedy": _remedy(study, unlabelled)},
+            severity=Severity.NO_FIGURE,
+            spares=NEED_NO_TRUTH | (frozenset() if within else _nearly_all_labelled(parts)),
+            slices=slices,
         )
+
+
+def _suspects(parts: Parts) -> Iterator[tuple[int, Parts]]:
+    """The groups whose labelled share seems to differ between high and low predictions."""
+    size, suspect = len(parts[0].slices), set[int]()
+    for pair in _pairs(parts) if size else ():
+        if pair[0].pred is not None or not math.isnan(pair[0].cut):
+            high = [each.answers() == POSITIVE for each in pair]
+        else:
+            middle = np.median(np.asarray(pair[0].score))
+            high = [np.asarray(each.score) > middle for each in pair]
+        # The last two bins are for the rows that are in no group.
+        places = (
+            2 * (np.asarray(p.slice_of, np.intp) % (size + 1)) + h
+            for p, h in zip(parts, high, strict=True)
+        )
+        counts = [
+            np.bincount(at, p.cases.count, 2 * size + 2)
+            for p, at in zip(parts, places, strict=True)
+        ]
+        cells = np.stack([each.reshape(-1, 2)[:size] for each in counts], axis=1).astype(np.float64)
+        varies = (cells.sum(axis=1).min(axis=1) > 0) & (cells.sum(axis=2).min(axis=1) > 0)
+        tested = np.flatnonzero(varies).tolist()
+        suspect |= {at for at in tested if independence_p(cells[at]) < _CHANCE / size}
+    for at in sorted(suspect):
+        yield at, [part.take(np.flatnonzero(part.slice_of == at)) for part in parts]
+
+
+def _answered(parts: Parts, answer: int) -> Iterator[list[int]]:
+    """For each classifier that has answers: the labelled and the other cases with that one."""
+    for pair in _pairs(parts):
+        if pair[0].has_answers:
+            rows = (np.flatnonzero(each.answers() == answer) for each in pair)
+            yield [part.cases.take(each).size for part, each in zip(parts, rows, strict=True)]
+
+
+def _nearly_all_labelled(parts: Parts) -> frozenset[str]:
+    """The predictive values that hardly need the unlabelled rows, whatever chose the others."""
+    return frozenset(
+        name
+        for name, answer in (("precision", POSITIVE), ("npv", NEGATIVE))
+        if all(own and own >= NEARLY_ALL * (own + rest) for own, rest in _answered(parts, answer))
+    )
+
+
+def _remedy(study: Study, unlabelled: Sample) -> str:
+    """What would bring the figures back, under these options."""
+    classifiers, settings = study.sample.classifiers, study.settings
+    excluded = settings.given & {*opt.PARTLY_LABELLED.excludes, opt.STUDY.name}
+    if excluded or slot_named(classifiers[0].slot).is_numbered or with_a_parameter(settings):
+        return "weights"
+    if any(each.tuned for each in classifiers) or not any(c.has_answers for c in classifiers):
+        return "decisions"
+    parts = study.sample, unlabelled
+    kinds = (each for answer in (POSITIVE, NEGATIVE) for each in _answered(parts, answer))
+    return "labels" if any(rest and not own for own, rest in kinds) else "strata"
 
 
 def _within_strata(sample: Sample) -> Iterator[Caution]:

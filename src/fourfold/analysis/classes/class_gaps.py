@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from fourfold.analysis.caveats.uneven_labels import NEARLY_ALL
 from fourfold.analysis.measures import NEED_NO_TRUTH
 from fourfold.model.cases import MISSING
 from fourfold.model.confusion import Array
@@ -17,7 +18,6 @@ from fourfold.stats.classes.association import Tables
 # The limits of the same guards for yes/no answers.
 _CHANCE, _GAP, _RATIO = 0.01, 0.05, 1.1
 _QUANTILES = (0.05, 0.2, 0.5, 0.8, 0.95)
-_OF_THE_PREDICTED = frozenset({"precision", "macro_precision"})
 
 
 def _by_class(part: ClassSample, by_truth: bool, lacking: bool, amounts: Array | None) -> Array:
@@ -61,17 +61,31 @@ def _tests(sample: ClassSample, tables: Tables) -> int:
 def uneven_labels(sample: ClassSample, design_effect: float) -> Iterator[Caution]:
     """Whether having a truth depends on the predicted class, or on the score within it."""
     unlabelled = _in_labelled_groups(sample)
-    values, spares = _by_score(sample, unlabelled, design_effect), NEED_NO_TRUTH
-    if not values:
-        values, spares = _by_answer(sample, unlabelled, design_effect), spares | _OF_THE_PREDICTED
+    values = _by_score(sample, unlabelled, design_effect)
+    values = values or _by_answer(sample, unlabelled, design_effect)
+    spared = _nearly_all_labelled(sample, unlabelled) if values else {}
+    if not values and sample.slices:
+        # The groups share a chance that is half as large.
+        groups = (g for g in cast(list[ClassSample], sample.split()) if len(g.cases))
+        tests = 2 * len(sample.slices)
+        found = (_by_answer(g, g.unlabelled, design_effect, tests) for g in groups if g.unlabelled)
+        values = next(filter(None, found), {})
     if values:
         yield Caution(
             "labels_depend_on_prediction",
             {"label": None, "above": None} | values,
             severity=Severity.NO_FIGURE,
-            spares=spares,
+            spares=NEED_NO_TRUTH,
+            spares_of_class=spared,
             wording="labels_depend_on_the_class",
         )
+
+
+def _nearly_all_labelled(sample: ClassSample, unlabelled: ClassSample) -> dict[str, frozenset[str]]:
+    """The classes whose precision hardly needs the unlabelled rows."""
+    lacking = _tables(sample, unlabelled, by_truth=False).shares[0]
+    known = np.flatnonzero(1 - lacking >= NEARLY_ALL)
+    return {unlabelled.labels[at]: frozenset({"precision"}) for at in known}
 
 
 def _in_labelled_groups(sample: ClassSample) -> ClassSample:
@@ -96,14 +110,16 @@ def _is_not_weighed(tables: Tables, weighted: Array | None) -> Array | bool:
     return _apart(part * (tables.total - tables.size), (whole - part) * tables.size)
 
 
-def _by_answer(sample: ClassSample, unlabelled: ClassSample, effect: float) -> dict[str, Any]:
+def _by_answer(
+    sample: ClassSample, unlabelled: ClassSample, effect: float, groups: int = 1
+) -> dict[str, Any]:
     tables, weighted = _tables(sample, unlabelled, by_truth=False), None
     if sample.cases.weight is not None:
         padded = replace(sample, labels=unlabelled.labels)
         weighted = _by_class(padded, False, False, sample.cases.mass)
     share, rest = (1 - each for each in tables.shares)
     p = tables.over(effect).p_values()
-    uneven = (p < _CHANCE / _tests(sample, tables)) & _apart(share, rest)
+    uneven = (p < _CHANCE / groups / _tests(sample, tables)) & _apart(share, rest)
     if not (uneven := uneven & _is_not_weighed(tables, weighted)).any():
         return {}
     at = np.where(uneven, np.abs(share - rest), -1).argmax()

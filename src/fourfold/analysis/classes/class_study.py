@@ -152,7 +152,7 @@ class ClassStudy(Lazy):
             self.confidence,
             None,
             self.class_in(self.slice, position),
-            doubts=self.doubts,
+            doubts=tuple(each.for_class(whole.labels[position]) for each in self.doubts),
         )
 
     def _ranked(self, position: int) -> Sample:

@@ -129,7 +129,7 @@ class SampleQuestion(Question):
             alone=None if study.alone is None else study.sides[0].classifier,
             named=tuple(ref_of(metric, self.settings) for metric in named),
             groups=study.of_groups(prevalences, of_a_group),
-            weakest=groups.weakest(study),
+            weakest=groups.weakest(study.of_all if study.of_all and study.compared else study),
             indeterminate=self._indeterminates(),
             labelling=labelling(study),
             timeline=self._timeline(),

@@ -170,7 +170,8 @@ class ChooseThreshold(AtChosenThreshold):
     def requirements(self) -> tuple[Judgement, ...]:
         judged = []
         for rule in self.search.rules:
-            found = self.measures.finding(rule.ref, self.prevalence)
+            at = None if rule.ref.metric.is_amount else self.prevalence
+            found = self.measures.finding(rule.ref, at)
             outcome = rule.judge(found.estimate)
             judged.append(Judgement(rule, found, "met" if outcome == "pass" else outcome))
         for rule in self._of_each:

@@ -103,7 +103,9 @@ def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
     yield from [threshold_slider(found)] if interactive else []
     yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
     yield from [prevalence_slider(found)] if interactive else []
-    yield from taken("expected", "matrix", "counts", "measures", "differences", "verdicts")
+    yield from taken(
+        "expected", "matrix", "counts", "measures", "of-all", "differences", "verdicts"
+    )
     yield from taken("requirements", "labelling", "cautions")
     yield pictures(_charts(found))
     yield from sections

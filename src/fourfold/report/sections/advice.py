@@ -62,7 +62,7 @@ def doubts_section(found: Findings) -> Section:
 def remedy_command(found: Findings) -> str | None:
     """With --partly-labelled, where that would bring back figures that are withheld."""
     uneven = (each for each in found.cautions if each.code == "labels_depend_on_prediction")
-    if not any(each.values.get("can_weigh", True) for each in uneven):
+    if not any(c.values.get("can_weigh") or c.values.get("remedy") == "strata" for c in uneven):
         return None
     if not isinstance(found, SampleFindings) or found.command not in ("evaluate", "compare"):
         return None
@@ -102,6 +102,12 @@ def is_doubted(each: Finding, found: Findings) -> bool:
     about = (c for c in found.cautions if c.code != "abstains" and c.concerns(each.classifier))
     where = each.metric, each.slice, each.prevalence
     return not each.is_withheld and any(c.reaches(Severity.NO_CONCLUSION, *where) for c in about)
+
+
+def of_all_sentence(sentence: str) -> str:
+    return _("Of all, with each missing answer as an error: {text}").format(
+        text=without_capital(sentence)
+    )
 
 
 def at_the_default(sentence: str) -> str:

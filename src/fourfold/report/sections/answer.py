@@ -20,6 +20,7 @@ from fourfold.report.sections.advice import (
     beside_the_answer,
     is_doubted,
     message_of,
+    of_all_sentence,
 )
 from fourfold.report.sections.clinic.headline import headline_sentences, in_each_population
 from fourfold.report.sections.costs import cost_sentences, stakes_sentences
@@ -100,20 +101,18 @@ def _ranking(found: SampleFindings) -> Iterator[str]:
         yield finding_sentence(auc, found)
     yield sentence.format(share=percent(auc.value), tied=percent(found.tied_share))
     if has_no_threshold and found.of_all:
-        yield _of_all(finding_sentence(found.of_all.first.metrics["roc_auc"], found))
-
-
-def _of_all(sentence: str) -> str:
-    return _("Of all, with each missing answer as an error: {text}").format(
-        text=without_capital(sentence)
-    )
+        yield of_all_sentence(finding_sentence(found.of_all.first.metrics["roc_auc"], found))
 
 
 def _calibration(found: SampleFindings) -> Iterator[Sentence]:
     side = found.overall.first
     if off := [each for each in beside_the_answer(found) if each.code == "miscalibrated"]:
         yield Sentence(message_of(off[0]), "open")
-    elif side.classifier.assumed_threshold and side.expected_positives is not None and side.counts:
+    elif not side.classifier.assumed_threshold or side.expected_positives is None:
+        return
+    elif found.stated_prevalence:
+        yield Sentence(finding_sentence(found.overall.in_use["calibration_intercept"], found))
+    elif side.counts and not found.of_all:
         yield Sentence(calibration_sentence(side.expected_positives, side.table.positives))
 
 
@@ -141,9 +140,9 @@ def _on_new_data(found: SampleFindings) -> Iterator[str]:
     if not found.of_all:
         yield from expected_sentences(found)
         return
-    yield _of_all(expected_rates(replace(found, overall=found.of_all)))
+    yield of_all_sentence(expected_rates(replace(found, overall=found.of_all)))
     yield _("Of those answered: {rates}.").format(rates=without_capital(expected_rates(found))[:-1])
-    yield _("The tables below are of those answered.")
+    yield _("The tables and charts are of those answered.")
 
 
 def _what_stands(found: SampleFindings) -> Iterator[str]:
@@ -168,9 +167,9 @@ def _answered_and_all(found: SampleFindings, of_all: Performance) -> Iterator[st
         )
 
     if of_all.has_a_table and found.overall.first.has_a_table:
-        yield _of_all(rates(of_all) + ".")
+        yield of_all_sentence(rates(of_all) + ".")
         yield _("Of those answered: {rates}.").format(rates=rates(found.overall.first))
-        yield _("The tables below are of those answered.")
+        yield _("The tables and charts are of those answered.")
 
 
 def _at_its_threshold(found: SampleFindings) -> Iterator[str]:

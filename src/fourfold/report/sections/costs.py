@@ -46,7 +46,9 @@ def by_cost_sentences(
     """Probabilities that are cut at the default are not cut where these costs imply."""
     if not any(side.classifier.assumed_threshold for side in sides):
         return
-    if opt.COST_FN_COLUMN in found.settings or opt.COST_FP_COLUMN in found.settings:
+    if any(
+        each in found.settings for each in (opt.COST_FN_COLUMN, opt.COST_FP_COLUMN, opt.PREVALENCE)
+    ):
         yield _("To find the cheapest threshold, use fourfold threshold.")
         return
     miss, alarm = cost.parameters.cost_fn, cost.parameters.cost_fp

@@ -94,7 +94,7 @@ def _answered_and_all(found: SampleFindings, of_all: Figures) -> Iterator[str]:
             if name in names
         )
         yield about(answered.classifier, _("; ").join(said) + ".")
-    yield _("The tables below are of those answered.")
+    yield _("Unless they say otherwise, the tables and charts are of those answered.")
 
 
 def _after_the_named(found: SampleFindings, *more: str) -> list[str]:
@@ -117,7 +117,11 @@ def _against(differences: list[Finding]) -> str:
 
 def _with_its_size(each: Finding) -> str:
     name = names_of([each.ref])
-    return name if math.isnan(each.value) else f"{name} ({value_of(each.metric, each.estimate)})"
+    if math.isnan(each.value):
+        return name
+    return _("{metric} ({difference})").format(
+        metric=name, difference=value_of(each.metric, each.estimate)
+    )
 
 
 def changes_section(found: SampleFindings) -> Section:
@@ -151,7 +155,14 @@ def counts_section(found: SampleFindings, roomy: bool) -> Section:
 
 def differences_sections(found: SampleFindings) -> Iterator[Section]:
     overall = found.overall
-    yield in_use_section("differences", _("Differences"), [_table(overall.as_used, found)], found)
+    if found.of_all:
+        title = _("Differences, with each missing answer as an error")
+        whole = in_use_section("differences", title, [_table(found.of_all.as_used, found)], found)
+        yield replace(whole, id="of-all", needs_title=True)
+    table = _table(overall.as_used, found)
+    title = _("Differences, of those answered") if found.of_all else _("Differences")
+    section = in_use_section("differences", title, [table] if table.rows else [], found)
+    yield replace(section, needs_title=section.needs_title or bool(found.of_all))
     for figures in overall.at_prevalence[1:]:
         yield Section("prevalence", titled(figures.prevalence), [_table(figures, found)], True)
     if overall.at_prevalence:

@@ -74,6 +74,8 @@ def _verdicts(figures: Figures, found: SampleFindings) -> Iterator[Sentence]:
         setting = _setting(figures, sample["prevalence"].value)
         is_a_clause = verdicts["rule_out"].judgements[0].undermined_by != _BY_DESIGN
         yield Sentence(on_new_data(setting) if found.on_new_data and is_a_clause else setting)
+    if found.of_all:
+        yield Sentence(_("Here, each missing answer counts as a wrong one."))
     for name, verdict in verdicts.items():
         outcome = verdict.outcome
         answer, tone = _(_ANSWERS[outcome]), _tone_of(outcome)
@@ -130,7 +132,11 @@ def _prevalences(name: str, verdict: Verdict) -> Iterator[str]:
 def _rule(judged: Judgement) -> str:
     estimate = judged.finding.estimate
     write = value_of if estimate.reason == NO_COUNTS else interval
-    limits = write(judged.finding.metric, estimate, (judged.rule.bound,))
+    limits = (
+        ""
+        if judged.undermined_by == _BY_DESIGN
+        else write(judged.finding.metric, estimate, (judged.rule.bound,))
+    )
     text = _("{rule}: {outcome}").format(
         rule=rule_words(judged.rule, opens=True), outcome=_(_AS_SAID[judged.outcome])
     )

@@ -64,6 +64,10 @@ def interpret(
     for role, found in keys.items():
         marks = marks_of_no_number(set(found.values()) - MISSING - {*codes, *unclear})
         missing[role] = (MISSING | marks | codes.keys()) - {*named, *unclear}
+        if role == "truth" and "" not in by_key((*rules.positive, *rules.negative), key_of):
+            # What an empty prediction means says nothing of an empty truth, beside two labels.
+            has_both = len(set(found.values()) - missing[role] - {"", *unclear}) > 1
+            missing[role] |= {""} if has_both and "" not in unclear else set()
         aside = missing[role] | unclear.keys()
         if role == "truth":
             # It means no truth, unless the truth needs it as a class, as with 0/1 against -1/0/1.

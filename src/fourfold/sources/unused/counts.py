@@ -1,5 +1,6 @@
 """An unused column that may say how many cases each row stands for."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
@@ -41,11 +42,14 @@ def count_column(
         possible += others if len(others) == 1 and not named.names_an_id(others[0]) else []
     counts = [name for name in dict.fromkeys(likely + possible) if _may_hold_counts(table, name)]
     ids = [name for name in table.names if name not in counts and named.names_an_id(name)]
-    if not counts or any(_identifies_rows(table, name) for name in ids):
+    if not counts:
+        return None
+    labels = [used[role] for role in LABELS.among(used) if used[role] in table.names]
+    if row_ids := [name for name in ids if _identifies_rows(table, name)]:
+        _refuse_numbered_cells(table, [n for n in counts if n in likely], labels, row_ids, size)
         return None
     likely = [name for name in counts if name in likely and _are_counts(table.values(name))]
     first = (likely or counts)[0]
-    labels = [used[role] for role in LABELS.among(used) if used[role] in table.names]
     others = [name for name in table.names if name not in (*labels, *counts)]
     keys = [n for n in others[:_MOST_KEYS] if n in used.values() or _may_be_a_key(table, n)]
     cells_differ = bool(labels) and _cells_differ(table, first, [*labels, *keys])
@@ -62,6 +66,20 @@ def count_column(
     if is_a_table and len(likely) == 1 and not (has_people or repeats):
         return first
     raise _unsettled(likely or [first])
+
+
+def _refuse_numbered_cells(
+    table: Table, counts: list[str], labels: list[str], ids: list[str], size: int
+) -> None:
+    """Beside an id, a count is a feature; unless each row is another cell of a whole table."""
+    keys = [name for name in table.names if name not in (*labels, *counts, *ids)]
+    if not (counts and len(labels) > 1 and _CELLS <= size <= FIRST_ROWS and len(keys) <= 1):
+        return
+    if not all(_may_be_a_key(table, name) for name in keys):
+        return
+    levels = (table.tally(counts[0], [name]).distinct for name in (*labels, *keys))
+    if size == math.prod(levels) and _cells_differ(table, counts[0], [*labels, *keys]):
+        raise _unsettled(counts)
 
 
 def _unsettled(names: Sequence[str]) -> InputError:

@@ -28,6 +28,8 @@ _COUNT = re.compile(
     r"counts?( star| all| \d)?|cnt|n|nn|nb|nbre?|nombres?|freq|frequenc(y|ies|es?)|effectifs?"
     rf"|tally|occurr?ences?|(de)?compte|comptage|(total|cell|{_COUNTED}) ?(count|n)"
     rf"|(n|nb|nbre?|num|no|number|nombre|count|effectif) ?(of |de |d )?({_COUNTED})"
+    # As a pivot table heads its values.
+    r"|(count of|nombre d|nombre de|nb de) (\w+ )*(id|ids|identifiant|n|no|ipp|nom|name|patient)"
 )
 _MAYBE_COUNT = re.compile(rf"{_COUNTED}|size|len|number|num|values?|valeur|qty|quantit[ey]|0")
 
@@ -41,7 +43,7 @@ _MAYBE_PERSON = (
 _ANYONE = f"{_PERSON}|{_MAYBE_PERSON}"
 _PERSON_ID = re.compile(
     rf"(\w+ )*({_ANYONE}) ?({_ID}|name)|({_ID}|nom) ?(de |du |d |de l |of )?({_ANYONE})"
-    r"|usubjid|mrn|ipp|nip"
+    r"|usubjid|mrn|ipp|nip|(n|no|num|numero) (de )?dossier"
 )
 _ANY_ID = re.compile(
     r"(\w+ )*(id|uid|uuid|guid|identifi(er|ant))|(id|identifiant) .+|name|nom|email|url|key"
@@ -114,6 +116,11 @@ def names_an_id(name: str) -> bool:
 
 def names_a_group(name: str) -> bool:
     return any(map(_GROUP.fullmatch, _words(name).split()))
+
+
+def names_a_centre(name: str) -> bool:
+    """Whether people may be numbered again in each of its levels."""
+    return _matches(r"cent(er|re)|hospital|hopital|clinic|clinique|etablissement", name)
 
 
 def names_an_index(name: str) -> bool:

@@ -47,6 +47,19 @@ def person_column(table: Table, used: Mapping[str, str], has_counts: bool) -> st
                 "cluster",
                 names=listed(found),
             )
+    for centre in filter(named.names_a_centre, table.names) if found and not has_counts else ():
+        if not _repeats(table, found[0], [*apart, centre]):
+            raise InputError(
+                _(
+                    "The ids in column {name} come again only in another {centre}. If each numbers "
+                    "its own people, give --cluster none. If they are the same people, name that "
+                    "column with --cluster."
+                ),
+                "ambiguous_column",
+                "cluster",
+                name=quoted(found[0]),
+                centre=quoted(centre),
+            )
     return found[0] if found else None
 
 
@@ -70,8 +83,9 @@ def holds_people(table: Table, name: str) -> bool:
 
 
 def _are_traits(cells: set[str]) -> bool:
-    """Such as whether each is a patient or a control."""
-    return all(label_key(cell) in _TRAITS for cell in cells)
+    """Such as whether each is a patient or a control, or in hospital or not."""
+    are_two_words = len(cells) == 2 and not any(map(_ID.fullmatch, cells))
+    return are_two_words or all(label_key(cell) in _TRAITS for cell in cells)
 
 
 def _repeats(table: Table, name: str, apart: list[str]) -> bool:

@@ -38,6 +38,8 @@ def _sentences(found: SampleFindings) -> Iterator[str]:
             if any(math.isnan(each.value) for each in after.values()):
                 continue
             before = figures.prevalence
+            if not before and side.metrics["prevalence"].is_withheld:
+                continue
             sentence = _(
                 "A pre-test probability of {before} becomes {positive} after a positive result, "
                 "and {negative} after a negative one."

@@ -53,6 +53,8 @@ def widest_gap_sentences(found: SampleFindings) -> Iterator[Sentence]:
     if not (found.reference and (groups := set_against(found))):
         return
     pairs = [(group, name) for group in groups for name in shown_names(group)]
+    if all(in_use(group, "ratios")[name].estimate.is_withheld for group, name in pairs):
+        return
     group, name = max(pairs, key=lambda pair: _surely(*pair))
     ratio = in_use(group, "ratios")[name]
     said = _(

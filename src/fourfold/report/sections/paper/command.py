@@ -40,6 +40,8 @@ def command_of(found: ReadFindings) -> str:
 
 def command_line(command: str, files: list[str], options: dict[str, Any], found: Findings) -> str:
     options = options | recorded(found.settings, "settings")
+    if opt.INDETERMINATE_AS not in found.settings:
+        options.pop(opt.INDETERMINATE_AS.name, None)  # to give the default would settle a caution
     for each in (opt.LEVEL, opt.VOCABULARY):
         if found.settings[each] != each.default:
             options[each.name] = found.settings[each]

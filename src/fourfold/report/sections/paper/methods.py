@@ -59,6 +59,10 @@ def _cases(found: SampleFindings) -> Iterator[str]:
         "The analysis covers {n} cases (truly positive: {positives}; truly negative: {negatives}).",
         size.total,
     ).format(n=count(size.total), positives=count(size.positives), negatives=count(size.negatives))
+    if found.ledger and found.ledger.guessed and (people := found.ledger.guessed.people):
+        yield _("Those numbers count rows, and the number of people is {n}.").format(
+            n=count(people)
+        )
     if found.labelling:
         yield _("They were chosen for labelling from {n} cases.").format(
             n=count(sum(each.cases for each in found.labelling.strata))
@@ -135,7 +139,8 @@ def _reported(figures: Figures, found: SampleFindings) -> list[Finding]:
     if current_vocabulary() != "ml":
         asked = [*found.named, *(judged.rule.ref for judged in found.requirements)]
         names = [*leading(), "roc_auc", "cost", "fbeta", *(ref.id for ref in asked)]
-    return [figures.leading[name] for name in dict.fromkeys(names) if name in figures.leading]
+    present = (figures.leading[name] for name in dict.fromkeys(names) if name in figures.leading)
+    return [each for each in present if not each.estimate.is_withheld]
 
 
 def sampling_sentences(found: ReadFindings | RateFindings) -> Iterator[str]:

@@ -6,11 +6,18 @@ from fourfold.i18n import _, ngettext
 from fourfold.model.metric import MetricRef
 from fourfold.model.rule import Rule
 from fourfold.model.sample import Slice
-from fourfold.report.names import are_named, both_sides, group_name, names_of, rule_words
+from fourfold.report.names import (
+    are_named,
+    both_sides,
+    group_name,
+    names_of,
+    rule_words,
+    without_capital,
+)
 from fourfold.report.notation import count, percent
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.wordings import wording
-from fourfold.text import listed
+from fourfold.text import listed, quoted
 
 
 @wording
@@ -119,18 +126,29 @@ def indeterminate_cases(share: float, validated: float | None) -> str:
 
 
 @wording
-def abstains(skipped: Sequence[float], sizes: Sequence[float], counted: bool, unclear: bool) -> str:
+def abstains(
+    skipped: Sequence[float],
+    sizes: Sequence[float],
+    counted: bool,
+    unclear: bool,
+    within: Slice | None,
+) -> str:
     positives, negatives = (
         percent(n / size if size else 0) for n, size in zip(skipped, sizes, strict=True)
     )
     evidence = _(
         "It gave no answer on {positives} of the positives and {negatives} of the negatives."
     ).format(positives=positives, negatives=negatives)
+    if within:
+        text = without_capital(evidence)
+        evidence = _("In {group}, {text}").format(group=quoted(group_name(within)), text=text)
     if not counted:
         return f"{evidence} " + _(
             "Those are left out for all, which flatters it if they were hard."
         )
-    remedy = _("Verdicts and winners count those as errors, unless you give {option}.")
+    remedy = _(
+        "Verdicts and winners count each missing answer as an error, unless you give {option}."
+    )
     return f"{evidence} " + remedy.format(
         option="--indeterminate-as" if unclear else "--missing drop"
     )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fourfold.i18n import _, ngettext
+from fourfold.i18n import N_, _, ngettext
 from fourfold.model.finding import Caution
 from fourfold.model.metric import MetricRef
 from fourfold.model.sample import Slice
@@ -13,6 +13,21 @@ from fourfold.report.sections.advice import message_of
 from fourfold.report.sections.wordings import wording
 from fourfold.stats.registry import METRICS
 from fourfold.text import listed, quoted
+
+_FOR_UNEVEN_LABELS = {
+    "strata": N_(
+        "If the prediction alone decided who got a label, give --partly-labelled; if something "
+        "else did, such as an earlier model, add --labelled-by."
+    ),
+    "decisions": N_(
+        "Give --partly-labelled, and name with --pred the column of the decisions that led to "
+        "a label."
+    ),
+    "weights": N_("If you know each row's chance of a label, give its inverse to --weight."),
+    "labels": N_(
+        "Nothing can correct that until some rows with each answer, picked at random, have a label."
+    ),
+}
 
 
 @wording
@@ -104,11 +119,14 @@ def labels_depend_on_prediction(**values: Any) -> str:
         from fourfold.report.sections.in_use.over_time import thinning_labels
 
         return thinning_labels(**values)
-    return _(
+    evidence = _who_has_a_label(values)
+    if where := values.get("within"):
+        evidence = _("in {group}, {text}").format(group=quoted(group_name(where)), text=evidence)
+    said = _(
         "The cases were not labelled evenly: {evidence} So the labelled rows alone would give "
-        "wrong figures. If the prediction alone decided who got a label, give --partly-labelled; "
-        "if something else did, such as an earlier model, add --labelled-by."
-    ).format(evidence=_who_has_a_label(values))
+        "wrong figures."
+    )
+    return f"{said.format(evidence=evidence)} {_(_FOR_UNEVEN_LABELS[values['remedy']])}"
 
 
 @wording

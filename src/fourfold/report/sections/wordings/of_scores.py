@@ -7,6 +7,7 @@ from fourfold.i18n import _, ngettext
 from fourfold.model.calibration import Miscalibration
 from fourfold.options.slots import SLOTS, Slot
 from fourfold.report.notation import count, decimal, exact, percent, plain
+from fourfold.report.population import at_prevalence
 from fourfold.report.sections.wordings import wording
 from fourfold.text import printable
 
@@ -31,8 +32,15 @@ def calibration_sentence(expected: float, observed: float) -> str:
 
 
 @wording
-def miscalibrated(off: Miscalibration, by_cost: bool) -> str:
+def miscalibrated(
+    off: Miscalibration, by_cost: bool, prevalence: float | None, by_design: bool
+) -> str:
     said = [calibration_sentence(off.expected_positives, off.positives)]
+    if prevalence:
+        average = _("Its probabilities average {share}.")
+        said = [at_prevalence(prevalence, average.format(share=percent(off.expected_positives)))]
+    if by_design and off.is_off_in_total:
+        return f"{said[0]} " + _("If the design set the latter, give --prevalence.")
     if off.is_off_in_total:
         are_high = off.expected_positives > off.positives
         said.append(_("They are too high.") if are_high else _("They are too low."))
@@ -46,7 +54,7 @@ def miscalibrated(off: Miscalibration, by_cost: bool) -> str:
         )
     else:
         remedy = _(
-            "Do not read them as risks. If they were never meant as such, give "
+            "Do not read them as risks. If the score was never meant as one, give "
             "--score-type measurement."
         )
     return " ".join([*said, remedy])
