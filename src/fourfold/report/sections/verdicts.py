@@ -107,7 +107,7 @@ def _setting(figures: Figures, own: float) -> str:
             "As many positives as negatives is a design, and no prevalence: give the real one "
             "with --prevalence. Until then, {targets}:"
         ).format(targets=targets)
-    sentence = _("At the prevalence here, {prevalence} (see --prevalence), {targets}:")
+    sentence = _("At the prevalence here, {prevalence}, {targets}:")
     return sentence.format(prevalence=percent(own), targets=targets)
 
 
