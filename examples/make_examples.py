@@ -122,7 +122,7 @@ def payments():
     signal = random.normal(size=len(day)) + np.where(fraud, 3.1 - day / 80, 0.25 * south)
     columns = {
         "payment": [f"{number:05}" for number in range(1, len(day) + 1)],
-        "day": np.datetime64("2026-03-02") + day,
+        "day": np.datetime64("2026-03-02") + np.timedelta64(1, "D") * day,
         "region": np.where(south, "south", "north"),
         "fraud": fraud.astype(int),
         "p": (1 / (1 + 9 * np.exp(2.5**2 / 2 + 0.2 - 2.5 * signal))).round(4),

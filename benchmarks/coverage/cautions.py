@@ -129,7 +129,12 @@ def weeks(size, wobble=0.1, labelled=1.0):
         right = special.expit(np.where(truth, 1.4, 2.9) + random.normal(0, wobble, 12)[week])
         pred = truth == (random.random(len(week)) < right)
         truth = np.where(random.random(len(week)) < labelled, truth, np.nan)
-        ff.evaluate(truth, pred, time=np.datetime64("2026-01-05") + 7 * week, period="week")
+        ff.evaluate(
+            truth,
+            pred,
+            time=np.datetime64("2026-01-05") + np.timedelta64(7, "D") * week,
+            period="week",
+        )
 
     return run
 

@@ -10,7 +10,7 @@ from benchmarks.coverage.scoring import coverage
 from benchmarks.pages import table
 
 SAMPLES, PERIOD_SAMPLES = 300, 500
-START = np.datetime64("2026-01-05")
+START, DAY = np.datetime64("2026-01-05"), np.timedelta64(1, "D")
 
 
 def over_time(random, positives, recalls, wobble=0.0, labelled=1.0):
@@ -25,7 +25,7 @@ def over_time(random, positives, recalls, wobble=0.0, labelled=1.0):
     cells = np.column_stack([tp, fp, positives - tp, 5 * positives - fp])
     known = random.binomial(cells, varied(labelled)[:, None])
     count = np.column_stack([known, cells - known]).ravel()
-    truth, days = [1, 0, 1, 0, *[None] * 4] * size, (START + np.arange(size)).repeat(8)
+    truth, days = [1, 0, 1, 0, *[None] * 4] * size, (START + DAY * np.arange(size)).repeat(8)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ff.RowsLeftOutWarning)
         result = ff.evaluate(truth, [1, 1, 0, 0] * 2 * size, count=count, time=days, period="day")
@@ -78,7 +78,7 @@ def time_study():
 
 def over_the_cap(random):
     """Of 100 new days, the share that break a cap which was met on 20."""
-    scores, days = random.normal(size=(120, 50)), (START + np.arange(20)).repeat(50)
+    scores, days = random.normal(size=(120, 50)), (START + DAY * np.arange(20)).repeat(50)
     seen = scores[:20].ravel()
     options = {"optimize": "recall", "require_each": "alerts<=5", "time": days, "period": "day"}
     choice = ff.choose_threshold(seen + random.normal(size=1000) > 1, seen, **options)

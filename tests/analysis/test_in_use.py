@@ -24,7 +24,7 @@ def payments():
 
 def weekly(found, weeks, **options):
     """100 positives a week and no false alarm, so that only recall and NPV can move."""
-    days = (np.datetime64("2026-01-05") + 7 * np.array(weeks)).repeat(3)
+    days = (np.datetime64("2026-01-05") + np.timedelta64(7, "D") * np.array(weeks)).repeat(3)
     count = [n for tp in found for n in (tp, 100 - tp, 300)]
     size = len(weeks)
     return ff.evaluate(
@@ -54,7 +54,7 @@ def test_many_large_periods_have_students_test():
     weeks = np.arange(200)
     found = np.random.default_rng(0).integers(77, 84, 200) - (weeks > 150)
     count = [1000 * n for tp in found for n in (tp, 100 - tp)]
-    days = (np.datetime64("2026-01-05") + weeks).repeat(2)
+    days = (np.datetime64("2026-01-05") + np.timedelta64(1, "D") * weeks).repeat(2)
     result = ff.evaluate([1, 1] * 200, [1, 0] * 200, count=count, time=days, period="day")
     (recall,) = result.to_dict()["time"]["trends"]
     line = stats.linregress(weeks, found)
@@ -68,7 +68,9 @@ def test_a_bad_week_is_no_trend():
 
 
 def test_copies_and_weights_are_no_evidence_of_a_trend():
-    days = (np.datetime64("2026-01-05") + np.arange(6)).astype(str).repeat(10)
+    days = (
+        (np.datetime64("2026-01-05") + np.timedelta64(1, "D") * np.arange(6)).astype(str).repeat(10)
+    )
     found = np.concatenate([np.arange(10) < n for n in (9, 9, 8, 8, 7, 7)])
     once = pd.DataFrame({"truth": 1, "pred": found, "day": days})
     copies = once.loc[once.index.repeat(100)].reset_index()

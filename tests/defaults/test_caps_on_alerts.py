@@ -98,7 +98,10 @@ def test_the_printed_threshold_lets_in_no_unlabelled_case():
 def test_a_cap_holds_on_a_day_whose_labels_are_late(sample):
     (truth, options), day = SAMPLES[sample], np.arange(SIZE) // 120
     truth, score = np.where(day == 9, np.nan, truth), SCORE + (day == 9)
-    options = options | {"time": np.datetime64("2025-03-01") + day, "period": "day"}
+    options = options | {
+        "time": np.datetime64("2025-03-01") + np.timedelta64(1, "D") * day,
+        "period": "day",
+    }
     choice = ff.choose_threshold(
         truth, score, optimize="recall", require_each="alerts<=30", **options
     )

@@ -13,7 +13,7 @@ RISE = [60, 65, 70, 75, 80, 85, 90, 90, 92, 92, 93, 93, 94, 94, 95]
 
 
 def monday(week):
-    return str(np.datetime64("2026-01-05") + 7 * week)
+    return str(np.datetime64("2026-01-05") + np.timedelta64(7, "D") * week)
 
 
 def weeks(found, times=1, alarms=None):

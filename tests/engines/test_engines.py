@@ -60,7 +60,7 @@ def local():
             "score": score,
             "rounded": score.round(1),
             "site": random.choice(["NA", "EU", None], size),
-            "patient": random.integers(0, 300, size),
+            "batch": random.integers(0, 300, size),
             "w": random.choice([1.0, 50.0], size),
         }
     )
@@ -85,7 +85,7 @@ def spread(read, local, tmp_path_factory):
     ("question", "options"),
     [
         (ff.evaluate, {"pred": "new pred"}),
-        (ff.evaluate, {"pred": "old", "by": "site", "weight": "w", "cluster": "patient"}),
+        (ff.evaluate, {"pred": "old", "by": "site", "weight": "w", "cluster": "batch"}),
         (ff.evaluate, {"score": "score", "threshold": 0.777, "resolution": 0.01}),
         (ff.evaluate, {"score": "score", "resolution": 0.1, "lower_is_positive": True}),
         (ff.choose_threshold, {"score": "rounded", "cost_fn": 5, "cost_fp_column": "w"}),
@@ -93,7 +93,7 @@ def spread(read, local, tmp_path_factory):
         (ff.compare, {"pred": "new pred", "baseline": "old", "by": "site"}),
         (ff.evaluate_classes, {"score": {"positif": "rounded", "négatif": "old"}, "weight": "w"}),
         (ff.evaluate, {"pred": "old", "partly_labelled": True, "labelled_by": "site"}),
-        (ff.evaluate, {"score": "rounded", "threshold": 1, "fold": "patient"}),
+        (ff.evaluate, {"score": "rounded", "threshold": 1, "fold": "batch"}),
     ],
 )
 def test_the_same_document_as_in_memory(spread, local, question, options):
@@ -134,6 +134,18 @@ def test_totals_are_refused_beside_counts(read, tmp_path):
     pd.DataFrame(cells | {"n": [3, 4] * 2}).to_parquet(tmp_path / "counts")
     with pytest.raises(ff.InputError, match="count twice"):
         ff.evaluate(data=read(tmp_path / "counts"), count="n")
+
+
+def test_unused_columns_are_looked_at_in_the_engine(read, local, tmp_path):
+    people = local.rename(columns={"batch": "patient"})
+    people.to_parquet(tmp_path / "people", row_group_size=5000)
+    expected = ff.evaluate("ref.truth", "old", data=people, cluster="patient").recall
+    assert ff.evaluate("ref.truth", "old", data=read(tmp_path / "people")).recall == expected
+    cells = {"truth": [1, 0, 1, 0], "pred": [1, 1, 0, 0], "count": [61, 12, 32, 239]}
+    pd.DataFrame(cells).to_parquet(tmp_path / "cells")
+    assert ff.evaluate(data=read(tmp_path / "cells")).counts == ff.Counts(
+        tp=61, fp=12, fn=32, tn=239
+    )
 
 
 def test_mistakes_are_refused(spread, tmp_path):
@@ -199,7 +211,8 @@ def test_the_field_of_a_struct(read, tmp_path):
 def test_a_named_dask_index(name):
     frame = pd.DataFrame({"y": [1, 1, 0], "p": [1, 0, 0]}, pd.Index([0, 1, 1], name=name))
     spread = dd.from_pandas(frame, npartitions=2)
-    assert ff.evaluate("y", "p", data=spread).counts == ff.Counts(tp=1, fp=0, fn=1, tn=1)
+    result = ff.evaluate("y", "p", data=spread, count="none")
+    assert result.counts == ff.Counts(tp=1, fp=0, fn=1, tn=1)
     assert ff.evaluate("y", name, data=spread).counts == ff.Counts(tp=1, fp=1, fn=1, tn=0)
 
 

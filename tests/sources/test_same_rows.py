@@ -177,7 +177,8 @@ def test_the_order_of_the_rows_changes_no_digit(options):
         "p": 1 / (1 + np.exp(-level)),
         "n": draws.integers(1, 4, 1500),
         "site": draws.integers(0, 60, 1500),
-        "day": np.datetime64("2026-01-01") + draws.integers(0, 200, 1500) + 30 * (level > 0),
+        "day": np.datetime64("2026-01-01")
+        + np.timedelta64(1, "D") * (draws.integers(0, 200, 1500) + 30 * (level > 0)),
     }
     first, *others = (
         figures(ff.evaluate(data={name: cells[rows] for name, cells in columns.items()}, **options))
