@@ -18,7 +18,7 @@ from fourfold.options import table as opt
 from fourfold.options.slots import slot_named
 from fourfold.stats.contingency import independence_p
 
-_GAP, _CHANCE = 0.05, 0.01
+GAP, _CHANCE = 0.05, 0.01
 
 
 def abstention(study: Study) -> Iterator[Caution]:
@@ -108,7 +108,7 @@ def _contrasts(own: Array, fewest: Array, sizes: Array) -> Iterator[Array]:
     """The tables with a gap that matters: between its classes, or to the rival that skips least."""
     pairs = [(own, sizes), *(([own[c], fewest[c]], [sizes[c]] * 2) for c in (0, 1))]
     for skipped, totals in (np.array(pair, np.float64) for pair in pairs):
-        if totals.all() and np.ptp(skipped / totals) >= _GAP - 1e-12:
+        if totals.all() and np.ptp(skipped / totals) >= GAP - 1e-12:
             yield np.array([skipped, totals - skipped])
 
 

@@ -16,7 +16,7 @@ from fourfold.text import fold
 # Rows this small may have the same positives and negatives by chance.
 _FEWEST_IN_A_TABLE, _FEWEST_IN_EACH_OF_SEVERAL = 5, 10
 # The same for groups, under a name that suggests it and under any other.
-_FEWEST_IF_NAMED, _FEWEST_IN_A_GROUP = 10, 30
+FEWEST_IF_NAMED, FEWEST_IN_A_GROUP = 10, 30
 # In square roots of a size, which is about how much chance moves it.
 _OF_CHANCE = 0.1
 _READERS = re.compile(
@@ -86,7 +86,7 @@ def _are_alike(sample: Sample, fewest: int, nearly: bool) -> bool:
         count = None if part.cases.count is None else part.cases.count[placed]
         sizes += np.bincount(place, count, sizes.size).reshape(-1, 2)
     most = sizes.max(axis=0)
-    slack = np.maximum(_OF_CHANCE * np.sqrt(most), most.min() >= _FEWEST_IN_A_GROUP) * nearly
+    slack = np.maximum(_OF_CHANCE * np.sqrt(most), most.min() >= FEWEST_IN_A_GROUP) * nearly
     return bool((most - sizes <= slack).all() and sizes[0].all() and sizes[0].sum() >= fewest)
 
 
@@ -107,7 +107,7 @@ def repeated_groups(study: Study) -> Iterator[Caution]:
     for name, split in _each_dimension(sample):
         is_named = names_variants(name)
         undermines = is_named or (tables and study.adds_up)
-        fewest = _FEWEST_IF_NAMED if undermines else _FEWEST_IN_A_GROUP
+        fewest = FEWEST_IF_NAMED if undermines else FEWEST_IN_A_GROUP
         if _are_alike(split, fewest, nearly=is_named) and not _are_folds(split):
             found.append(Severity.NO_CONCLUSION if undermines else Severity.ADVISES)
     if found:
@@ -120,7 +120,7 @@ def same_cases(study: Study) -> SameCases | None:
     for name, split in _each_dimension(study.sample):
         cluster = split.cases.cluster
         if cluster is None:
-            shared = names_readers(name) and _are_alike(split, _FEWEST_IF_NAMED, nearly=True)
+            shared = names_readers(name) and _are_alike(split, FEWEST_IF_NAMED, nearly=True)
         elif shared := names_variants(name):
             groups = len(split.slices)
             pairs = np.unique(cluster.astype(np.int64) * groups + np.asarray(split.slice_of))

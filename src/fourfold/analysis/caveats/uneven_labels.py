@@ -22,7 +22,7 @@ from fourfold.stats.contingency import g_statistic, independence_p
 
 _CHANCE = 0.01
 # A ratio of labelled shares that moves a recall of 80% by 1.5 points.
-_RATIO = 1.1
+RATIO = 1.1
 # With this share of its alerts labelled, a precision is within 5 points whatever the others are.
 NEARLY_ALL = 0.95
 _QUANTILES = (0.01, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 0.99)
@@ -50,10 +50,10 @@ def uneven_labels(study: Study) -> Iterator[Caution]:
         yield from _within_strata(sample)
     elif sample.unlabelled:
         rows = replace(sample.unlabelled, classifiers=sample.as_answered_in(sample.unlabelled))
-        yield from _by_prediction(study, _in_labelled_groups(sample, rows))
+        yield from _by_prediction(study, in_labelled_groups(sample, rows))
 
 
-def _in_labelled_groups(sample: Sample, unlabelled: Sample) -> Sample:
+def in_labelled_groups(sample: Sample, unlabelled: Sample) -> Sample:
     """A group with no label at all has no figures, and biases those of no other."""
     if sample.slice_of is None:
         return unlabelled
@@ -239,4 +239,4 @@ def _uneven(
 
 
 def _apart(first: float, second: float) -> bool:
-    return max(first, second) >= _RATIO * min(first, second)
+    return max(first, second) >= RATIO * min(first, second)

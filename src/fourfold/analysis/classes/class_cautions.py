@@ -7,7 +7,11 @@ from typing import cast
 import numpy as np
 
 from fourfold.analysis.caveats.joined_groups import joined_groups
-from fourfold.analysis.caveats.repeated_cases import names_variants
+from fourfold.analysis.caveats.repeated_cases import (
+    FEWEST_IF_NAMED,
+    FEWEST_IN_A_GROUP,
+    names_variants,
+)
 from fourfold.analysis.classes.class_gaps import abstention, class_sizes, uneven_labels
 from fourfold.analysis.classes.class_study import ClassStudy
 from fourfold.model.confusion import Array
@@ -20,8 +24,6 @@ from fourfold.options.checking import says_independent
 # The coverage of the averages is measured from this size of class.
 _FEW = 10
 _FEW_CLUSTERS = 20
-# Smaller groups may have the same classes by chance; less so under a name that suggests it.
-_FEWEST_REPEATED, _FEWEST_IF_NAMED = 30, 10
 # On sound data, a doubt may be raised in one sample of so many.
 _QUIET = 50
 
@@ -91,7 +93,7 @@ def _repeated_groups(study: ClassStudy) -> Iterator[Caution]:
     for at, dimension in enumerate(tally.slices[0].dimensions):
         sizes = class_sizes(cast(ClassSample, tally.along(slice(at, at + 1))))
         named = names_variants(dimension.name)
-        is_sizable = sizes[0, -1] >= (_FEWEST_IF_NAMED if named else _FEWEST_REPEATED)
+        is_sizable = sizes[0, -1] >= (FEWEST_IF_NAMED if named else FEWEST_IN_A_GROUP)
         if len(sizes) > 1 and is_sizable and (sizes == sizes[0]).all():
             found.append(Severity.NO_CONCLUSION if named else Severity.ADVISES)
     if found:

@@ -6,7 +6,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from fourfold.analysis.caveats.uneven_labels import NEARLY_ALL
+from fourfold.analysis.caveats.abstention import GAP
+from fourfold.analysis.caveats.uneven_labels import NEARLY_ALL, RATIO, in_labelled_groups
 from fourfold.analysis.measures import NEED_NO_TRUTH
 from fourfold.model.cases import MISSING
 from fourfold.model.confusion import Array
@@ -15,8 +16,7 @@ from fourfold.model.kinds.classes import ABSENT, ClassSample
 from fourfold.model.sample import Sample
 from fourfold.stats.classes.association import Tables
 
-# The limits of the same guards for yes/no answers.
-_CHANCE, _GAP, _RATIO = 0.01, 0.05, 1.1
+_CHANCE = 0.01
 _QUANTILES = (0.05, 0.2, 0.5, 0.8, 0.95)
 
 
@@ -44,7 +44,7 @@ def abstention(sample: ClassSample, design_effect: float) -> Iterator[Caution]:
     tables = _tables(sample, sample.unanswered, by_truth=True)
     share, rest = tables.shares
     beyond_chance = tables.over(design_effect).p_values() < _CHANCE / _tests(sample, tables)
-    if (uneven := beyond_chance & (np.abs(share - rest) >= _GAP - 1e-12)).any():
+    if (uneven := beyond_chance & (np.abs(share - rest) >= GAP - 1e-12)).any():
         at = np.where(uneven, share - rest, -np.inf).argmax()
         values = {"label": sample.labels[at], "share": share[at], "rest": rest[at]}
         yield Caution(
@@ -60,7 +60,8 @@ def _tests(sample: ClassSample, tables: Tables) -> int:
 
 def uneven_labels(sample: ClassSample, design_effect: float) -> Iterator[Caution]:
     """Whether having a truth depends on the predicted class, or on the score within it."""
-    unlabelled = _in_labelled_groups(sample)
+    assert sample.unlabelled
+    unlabelled = cast(ClassSample, in_labelled_groups(sample, sample.unlabelled))
     values = _by_score(sample, unlabelled, design_effect)
     values = values or _by_answer(sample, unlabelled, design_effect)
     spared = _nearly_all_labelled(sample, unlabelled) if values else {}
@@ -88,18 +89,8 @@ def _nearly_all_labelled(sample: ClassSample, unlabelled: ClassSample) -> dict[s
     return {unlabelled.labels[at]: frozenset({"precision"}) for at in known}
 
 
-def _in_labelled_groups(sample: ClassSample) -> ClassSample:
-    """A group with no label at all has no figures, and biases those of no other."""
-    assert sample.unlabelled
-    if sample.slice_of is None:
-        return sample.unlabelled
-    has_labels = np.r_[np.bincount(sample.slice_of, minlength=len(sample.slices)) > 0, True]
-    rows = np.flatnonzero(has_labels[sample.unlabelled.slice_of])
-    return cast(ClassSample, sample.unlabelled.take(rows))
-
-
 def _apart(first: Array, second: Array) -> Array:
-    return np.asarray(np.maximum(first, second) >= _RATIO * np.minimum(first, second))
+    return np.asarray(np.maximum(first, second) >= RATIO * np.minimum(first, second))
 
 
 def _is_not_weighed(tables: Tables, weighted: Array | None) -> Array | bool:
@@ -141,7 +132,7 @@ def _by_score(sample: ClassSample, unlabelled: ClassSample, effect: float) -> di
                 continue
             pooled = Tables(*(column.sum(keepdims=True) for column in within))
             weighted = np.array([[own[3] @ (own[0] > edge)], [own[3].sum()]])
-            if within.common_ratio() >= _RATIO and np.all(
+            if within.common_ratio() >= RATIO and np.all(
                 _is_not_weighed(pooled, None if sample.cases.weight is None else weighted)
             ):
                 share, rest = pooled.shares

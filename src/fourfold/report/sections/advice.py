@@ -110,6 +110,10 @@ def of_all_sentence(sentence: str) -> str:
     )
 
 
+def of_answered_sentence(sentence: str) -> str:
+    return _("Of those answered: {text}").format(text=without_capital(sentence))
+
+
 def at_the_default(sentence: str) -> str:
     return _("At a threshold of 0.5, which is only a default: {text}").format(
         text=without_capital(sentence)

@@ -10,7 +10,7 @@ from fourfold.model.figures import Performance
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence, Tone
 from fourfold.report.emphasis import leading
-from fourfold.report.names import names_of, without_capital
+from fourfold.report.names import names_of
 from fourfold.report.naming import column_title
 from fourfold.report.notation import count, exact, percent, stated
 from fourfold.report.sections.advice import (
@@ -21,6 +21,7 @@ from fourfold.report.sections.advice import (
     is_doubted,
     message_of,
     of_all_sentence,
+    of_answered_sentence,
 )
 from fourfold.report.sections.clinic.headline import headline_sentences, in_each_population
 from fourfold.report.sections.costs import cost_sentences, stakes_sentences
@@ -141,7 +142,7 @@ def _on_new_data(found: SampleFindings) -> Iterator[str]:
         yield from expected_sentences(found)
         return
     yield of_all_sentence(expected_rates(replace(found, overall=found.of_all)))
-    yield _("Of those answered: {rates}.").format(rates=without_capital(expected_rates(found))[:-1])
+    yield of_answered_sentence(expected_rates(found))
     yield _("The tables and charts are of those answered.")
 
 
@@ -168,7 +169,7 @@ def _answered_and_all(found: SampleFindings, of_all: Performance) -> Iterator[st
 
     if of_all.has_a_table and found.overall.first.has_a_table:
         yield of_all_sentence(rates(of_all) + ".")
-        yield _("Of those answered: {rates}.").format(rates=rates(found.overall.first))
+        yield of_answered_sentence(rates(found.overall.first) + ".")
         yield _("The tables and charts are of those answered.")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from fourfold.model.confusion import Array
 from fourfold.model.kinds.classes import ClassSample
+from fourfold.stats.mixing import mixed
 
 
 def canonical_order(sample: ClassSample) -> Array:
@@ -31,8 +32,5 @@ def canonical_order(sample: ClassSample) -> Array:
 
 
 def _hashed(values: Array) -> Array:
-    """The mixing function of SplitMix64."""
-    values = values + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        values = (values ^ (values >> np.uint64(shift))) * np.uint64(factor)
-    return np.asarray(values ^ (values >> np.uint64(31)))
+    """A step of SplitMix64, whose increment keeps 0 from staying 0."""
+    return mixed(values + np.uint64(0x9E3779B97F4A7C15))

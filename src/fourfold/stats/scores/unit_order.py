@@ -6,6 +6,7 @@ import numpy as np
 
 from fourfold.model.cases import Cases
 from fourfold.model.confusion import Array
+from fourfold.stats.mixing import mixed
 
 
 def places_by_content(cases: Cases, unit: Array, keys: Sequence[Array | None]) -> Array:
@@ -17,7 +18,7 @@ def places_by_content(cases: Cases, unit: Array, keys: Sequence[Array | None]) -
     digest = np.ones(len(cases), np.uint64)
     for key in (key for key in keys if key is not None):
         # By rank, so that a change of unit changes nothing.
-        digest = _mixed(digest + np.unique(key, return_inverse=True)[1].astype(np.uint64))
+        digest = mixed(digest + np.unique(key, return_inverse=True)[1].astype(np.uint64))
     if cases.count is not None:
         # In a cross-validation, a row may count for a fraction of a case.
         digest *= np.rint(cases.count / min(cases.count.min(), 1)).astype(np.uint64)
@@ -37,10 +38,3 @@ def first_by_content(cases: Cases, rows: Array) -> int:
     some = cases.take(theirs)
     places = places_by_content(some, unit[theirs], [some.truth, some.score, some.weight])
     return int(rows[places[unit[rows]].argmin()])
-
-
-def _mixed(values: Array) -> Array:
-    """The last step of SplitMix64, after which sums of different values almost never agree."""
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(values ^ (values >> np.uint64(31)))

@@ -14,10 +14,15 @@ from fourfold.report.names import (
     group_name,
     interval_title,
     names_of,
-    without_capital,
 )
 from fourfold.report.notation import count, interval, percent, stated
-from fourfold.report.sections.advice import agreement_note, at_face_value, is_doubted
+from fourfold.report.sections.advice import (
+    agreement_note,
+    at_face_value,
+    is_doubted,
+    of_all_sentence,
+    of_answered_sentence,
+)
 from fourfold.report.sections.provenance import left_out_sentence
 from fourfold.text import listed, quoted
 
@@ -71,15 +76,10 @@ def _what_is_withheld(found: ClassFindings) -> str:
 def _answer(found: ClassFindings) -> Iterator[str]:
     answered = list(_averages(found.overall, found))
     if found.of_all:
-        for sentence, said in (
-            (
-                _("Of all, with each missing answer as an error: {text}"),
-                _averages(found.of_all, found),
-            ),
-            (_("Of those answered: {text}"), answered),
-        ):
-            if text := " ".join(said):
-                yield sentence.format(text=without_capital(text))
+        if of_all := " ".join(_averages(found.of_all, found)):
+            yield of_all_sentence(of_all)
+        if answered:
+            yield of_answered_sentence(" ".join(answered))
         yield _("The tables below are of those answered.")
     else:
         yield from (*answered, *_weakest(found))

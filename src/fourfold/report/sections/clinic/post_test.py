@@ -9,9 +9,14 @@ from fourfold.model.figures import ByMetric
 from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence
 from fourfold.report.emphasis import is_clinical
-from fourfold.report.names import about, without_capital
+from fourfold.report.names import about
 from fourfold.report.notation import interval, percent, stated
-from fourfold.report.sections.advice import at_face_value, at_the_default, is_doubted
+from fourfold.report.sections.advice import (
+    at_face_value,
+    at_the_default,
+    is_doubted,
+    of_answered_sentence,
+)
 from fourfold.stats.registry import METRICS
 
 _SHARE = METRICS["precision"]
@@ -52,9 +57,7 @@ def _sentences(found: SampleFindings) -> Iterator[str]:
             elif side.classifier.assumed_threshold:
                 sentence = at_the_default(sentence)
             elif found.of_all:
-                sentence = _("Of those answered: {rates}.").format(
-                    rates=without_capital(sentence)[:-1]
-                )
+                sentence = of_answered_sentence(sentence)
             yield about(side.classifier, sentence) if found.overall.compared else sentence
 
 

@@ -9,7 +9,6 @@ from fourfold.model.calendar import PERIODS, Thinning
 from fourfold.model.finding import Severity
 from fourfold.model.findings import SampleFindings
 from fourfold.model.kinds.in_use import Budget, Shift, Span, Swing, Trend
-from fourfold.model.metric import CountMetric
 from fourfold.model.rule import Rule
 from fourfold.model.sample import Dimension, Slice
 from fourfold.model.settings import Settings
@@ -97,10 +96,7 @@ def _joined(said: list[str], changes: Sequence[Trend | Shift]) -> str:
 
 
 def _at_a_half(changes: Sequence[Trend | Shift]) -> Iterator[str]:
-    if any(
-        each.classifier.assumed_threshold and isinstance(each.ref.metric, CountMetric)
-        for each in changes[:_MOST_NAMED]
-    ):
+    if any(each.classifier.rests_on_a_default(each.ref.metric) for each in changes[:_MOST_NAMED]):
         yield _("Figures that need a threshold are at 0.5.")
 
 

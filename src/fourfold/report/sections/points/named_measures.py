@@ -12,7 +12,7 @@ from fourfold.model.findings import SampleFindings
 from fourfold.model.kinds.operating_point import OperatingPoint
 from fourfold.report.blocks import Block, Section, Sentence, Table
 from fourfold.report.emphasis import fitting
-from fourfold.report.names import interval_title, name_of, reason, side_name, without_capital
+from fourfold.report.names import interval_title, name_of, reason, side_name
 from fourfold.report.notation import exact, interval, value_of
 from fourfold.report.population import labelled
 from fourfold.report.sections.advice import (
@@ -20,6 +20,7 @@ from fourfold.report.sections.advice import (
     at_the_default,
     is_doubted,
     of_all_sentence,
+    of_answered_sentence,
 )
 from fourfold.report.table_cells import Cell, Value
 from fourfold.stats.registry import METRICS
@@ -37,9 +38,7 @@ def named_section(found: SampleFindings) -> Section:
                 whole = (found.of_all, *found.of_all.at_prevalence)
                 there = next(each for each in whole if each.prevalence == figures.prevalence)
                 of_all = of_all_sentence(finding_sentence(there.first.metrics[ref.id], found))
-                text = f"{of_all} " + _("Of those answered: {rates}.").format(
-                    rates=without_capital(text)[:-1]
-                )
+                text = f"{of_all} {of_answered_sentence(text)}"
             doubted = is_doubted(figures.first.metrics[ref.id], found)
             if overall.first.classifier.rests_on_a_default(ref.metric):
                 text = at_the_default(text)
