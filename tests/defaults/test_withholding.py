@@ -236,3 +236,18 @@ def test_readers_prove_nothing_together_with_a_reading_absent_or_as_studies():
     for split in ("by", "study"):
         result = ff.evaluate(data=data, require="recall>=0.3", **{split: "reader"})
         assert result.to_dict()["requirements"][0]["undermined_by"] == "groups_may_repeat_cases"
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        ("a\x1bb.csv", r"a\x1bb.csv'"),
+        ("l'a\x1bb.csv", r"l\'a\x1bb.csv'"),
+        ("l'a  b.csv", """'l'"'"'a  b.csv'"""),
+    ],
+)
+def test_the_advised_command_keeps_its_quoting(cli, tmp_path, monkeypatch, name, typed):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_text("truth,pred,n\n1,1,93\n0,1,7\n1,0,6\n0,0,94\n,0,1900\n")
+    opening = "$'" if "\x1b" in name else ""
+    assert f"fourfold evaluate {opening}{typed} " in cli("evaluate", name, "--count", "n").out

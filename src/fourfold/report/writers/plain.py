@@ -1,7 +1,7 @@
 """Reports as text, 80 columns wide."""
 
 import os
-import shlex
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,6 +18,8 @@ _GAP = "  "
 _NARROWEST = 12
 _STYLES = {"lead": "bold", "pass": "bold green", "fail": "bold red", "open": "bold yellow"}
 _STYLES |= {"doubt": _STYLES["fail"], "title": "bold underline"}
+# A word of `shell_command`, with its quotes. shlex does not know $'...'.
+_SHELL_WORD = re.compile(r"""(?:\$'(?:\\.|[^'\\])*'|'[^']*'|"'"|[^\s'])+""")
 # They hold a number together while lines are wrapped, but many terminal fonts lack them.
 _PLAIN_SPACES = str.maketrans("\u00a0\u202f", "  ")
 
@@ -68,7 +70,7 @@ def _lines(block: Block) -> list[Line]:
 
 def _continued(command: str) -> list[str]:
     """On several lines that a shell reads as one, each option beside its value."""
-    lines, words = [" "], [shlex.quote(word) for word in shlex.split(command)]
+    lines, words = [" "], _SHELL_WORD.findall(command)
     starts = [0, *(at for at, word in enumerate(words) if word.startswith("--")), len(words)]
     for part in (" ".join(words[start:end]) for start, end in pairwise(starts)):
         if lines[-1].strip() and cell_len(lines[-1] + part) > WIDTH - 3:
