@@ -6,7 +6,7 @@ import typing
 from collections.abc import Mapping, Sequence
 from types import NoneType, UnionType
 
-from fourfold.model.estimate import Estimate
+from fourfold.core.estimate import Estimate
 from fourfold.report import shapes
 
 SIMPLE = {

@@ -1,8 +1,8 @@
 """Print docs/metrics.md from the registry: make docs"""
 
+from fourfold.core.metric import CountMetric
 from fourfold.i18n import _, language
-from fourfold.model.metric import CountMetric
-from fourfold.stats.points.point_metrics import FAMILIES
+from fourfold.stats.operating_points import FAMILIES
 from fourfold.stats.registry import METRICS
 
 INTRODUCTION = """\

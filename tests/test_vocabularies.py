@@ -117,7 +117,7 @@ def calls_outside_errors(node):
 @cache
 def messages_of_reports():
     found = set()
-    for folder in ("report", "designs", "model", "stats"):
+    for folder in ("report", "designs", "core", "stats"):
         for path in (SOURCE / folder).rglob("*.py"):
             if "fourfold.i18n" not in (text := path.read_text(encoding="utf-8")):
                 continue

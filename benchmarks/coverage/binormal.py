@@ -5,8 +5,8 @@ from scipy import optimize, special, stats
 
 import fourfold as ff
 from benchmarks.coverage.scoring import coverage
-from fourfold.model.confusion import Table
-from fourfold.model.metric import Parameters
+from fourfold.core.confusion import Table
+from fourfold.core.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS
 
 

@@ -6,15 +6,15 @@ import numpy as np
 
 from benchmarks.coverage.scoring import coverage
 from benchmarks.pages import table
+from fourfold.core.cases import Cases
+from fourfold.core.classes import ClassSample
+from fourfold.core.classifier import Classifier
+from fourfold.core.estimate import Confidence
 from fourfold.designs.clustered import Clusters
 from fourfold.designs.design import Design
-from fourfold.designs.of_classes import AverageEstimator
+from fourfold.designs.multiclass import AverageEstimator
 from fourfold.designs.weighted import SamplingWeights
-from fourfold.model.cases import Cases
-from fourfold.model.classifier import Classifier
-from fourfold.model.estimate import Confidence
-from fourfold.model.kinds.classes import ClassSample
-from fourfold.stats.classes.averages import AVERAGES
+from fourfold.stats.multiclass import AVERAGES
 
 SAMPLES = 600
 FEWEST = 10

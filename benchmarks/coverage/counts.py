@@ -8,8 +8,8 @@ import numpy as np
 import fourfold as ff
 from benchmarks.coverage.scoring import coverage
 from benchmarks.pages import table
-from fourfold.model.confusion import Table
-from fourfold.model.metric import Parameters
+from fourfold.core.confusion import Table
+from fourfold.core.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS
 
 SAMPLES = 4000

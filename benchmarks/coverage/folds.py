@@ -9,9 +9,9 @@ import fourfold as ff
 from benchmarks.coverage.fitting import MODELS, Problem, cross_validated
 from benchmarks.coverage.scoring import mean_width, shown
 from benchmarks.pages import metric_table
+from fourfold.core.confusion import Table
+from fourfold.core.metric import Parameters
 from fourfold.designs.out_of_fold import OutOfFold
-from fourfold.model.confusion import Table
-from fourfold.model.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS
 
 WEAK = Problem(100, 0.5, 0.5, folds=10, repeats=1, stratified=True, samples=300)

@@ -7,8 +7,8 @@ import fourfold as ff
 from benchmarks.coverage import binormal
 from benchmarks.coverage.scoring import coverage
 from benchmarks.pages import metric_table
-from fourfold.model.confusion import Table
-from fourfold.model.metric import Parameters
+from fourfold.core.confusion import Table
+from fourfold.core.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS
 
 SAMPLES = 3000

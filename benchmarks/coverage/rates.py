@@ -13,9 +13,9 @@ from scipy import special
 import fourfold as ff
 from benchmarks.coverage.scoring import coverage, mean_width, shown
 from benchmarks.pages import table
-from fourfold.model.estimate import Confidence
-from fourfold.stats.counts import correction
-from fourfold.stats.counts.proportions import difference_limits, jeffreys
+from fourfold.core.estimate import Confidence
+from fourfold.stats import prevalence
+from fourfold.stats.proportions import difference_limits, jeffreys
 
 SAMPLES, RATES = 1000, (0, 0.01, 0.05, 0.2, 0.5)
 # Recall and specificity; then the validation's positives and negatives, and the cases.
@@ -51,13 +51,13 @@ def measured(samples, rate):
     fractions = (alerts, total), (tp, tp + fn), (fp, fp + tn)
 
     def shares(confidence):
-        return [correction.Bounded(x / n, *jeffreys(x, n, confidence)) for x, n in fractions]
+        return [prevalence.Bounded(x / n, *jeffreys(x, n, confidence)) for x, n in fractions]
 
     q, s, f = shares(Confidence())
     with np.errstate(all="ignore"):
-        low, high = correction.corrected_limits(q, s, f)
-    held = (low <= rate) & (rate <= high) | ~correction.beats_chance(s, f)
-    width = np.where(correction.beats_chance(s, f), high.clip(0, 1) - low.clip(0, 1), 1)
+        low, high = prevalence.corrected_limits(q, s, f)
+    held = (low <= rate) & (rate <= high) | ~prevalence.beats_chance(s, f)
+    width = np.where(prevalence.beats_chance(s, f), high.clip(0, 1) - low.clip(0, 1), 1)
     q, s, f = shares(Confidence(0.98, exact=True))
     fired = (difference_limits(q, f)[1] < 0) | (difference_limits(q, s)[0] > 0)
     given = s.value > f.value

@@ -27,10 +27,9 @@ if TYPE_CHECKING:
     from fourfold.api.leaderboards import Leaderboard, rank
     from fourfold.api.rating.rate_function import TrueRate, true_rate
     from fourfold.api.result import Plan
+    from fourfold.core.confusion import Counts
+    from fourfold.core.estimate import Difference, Estimate, OperatingPoint
     from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
-    from fourfold.model.confusion import Counts
-    from fourfold.model.estimate import Difference, Estimate
-    from fourfold.model.kinds.operating_point import OperatingPoint
 
 __all__ = [
     "CautionWarning",
@@ -78,9 +77,8 @@ _HOMES = {
     "api.leaderboards": ("Leaderboard", "rank"),
     "api.result": ("Plan",),
     "errors": ("CautionWarning", "InputError", "RowsLeftOutWarning"),
-    "model.confusion": ("Counts",),
-    "model.estimate": ("Difference", "Estimate"),
-    "model.kinds.operating_point": ("OperatingPoint",),
+    "core.confusion": ("Counts",),
+    "core.estimate": ("Difference", "Estimate", "OperatingPoint"),
 }
 
 if not TYPE_CHECKING:

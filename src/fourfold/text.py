@@ -1,11 +1,14 @@
 """Users' text: how it is compared, and how it is shown without acting on a terminal."""
 
+import math
 import re
 import shlex
 import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -72,7 +75,7 @@ def _spell_time(value: datetime | timedelta, nanoseconds: int) -> str:
     return text + zone
 
 
-def fold(text: str) -> str:
+def normalize(text: str) -> str:
     """The form in which names and labels are compared: no case, accents or spare spaces."""
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)))
@@ -145,10 +148,10 @@ def closest(
     among a user's, "count" is not short for "country", nor "harm" for "harmless".
     """
     meanings = choices if isinstance(choices, Mapping) else {each: each for each in choices}
-    words = _WORD.findall(fold(typed))
+    words = _WORD.findall(normalize(typed))
     joined, same, near = _joined(words), set(), set()
     for spelling, meaning in meanings.items():
-        known = _WORD.findall(fold(spelling))
+        known = _WORD.findall(normalize(spelling))
         if _joined(known) == joined:
             same.add(meaning)
         elif len(known) == len(words) and all(
@@ -188,3 +191,52 @@ def _is_mistyped(typed: str, word: str) -> bool:
         return True
     alike = any(short[at] in group and long[at] in group for group in _SOUND_ALIKE)
     return alike and at >= 2 and len(word) >= 6 and short[at + 1 :] == long[at + 1 :]
+
+
+_PLAIN = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:e([+-]?\d{1,9}))?", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ',.])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
+# A decimal number, or a whole one with its thousands marked.
+EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+_INFINITE = re.compile(r"[+-]?(inf|infinity|∞)")
+OTHER_MARK = {".": ",", ",": "."}
+
+
+class Numeral(NamedTuple):
+    value: float
+    # As written, with the decimal mark; and what marked its thousands.
+    digits: str = ""
+    thousands: str = ""
+
+
+def numeral(text: str, decimal: str | None = None) -> Numeral | None:
+    """Of folded text. With no `decimal` mark to go by, 1,200 is 1.2."""
+    if _INFINITE.fullmatch(text):
+        return Numeral(-math.inf if text[0] == "-" else math.inf)
+    shift = -2 if text.endswith("%") else 0
+    text, thousands = text.removesuffix("%").rstrip(), ""
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and grouped[1] != decimal and (decimal or not EITHER.fullmatch(text)):
+        text, thousands = text.replace(grouped[1], ""), grouped[1]
+    plain = _PLAIN.fullmatch(text)
+    if not plain or (decimal and OTHER_MARK[decimal] in plain[1]):
+        return None
+    # Moving the exponent keeps 91.5% the same double as 0.915.
+    value = float(f"{plain[1].replace(',', '.')}e{int(plain[2] or 0) + shift}")
+    return Numeral(value, plain[1], thousands)
+
+
+def ratio(text: str) -> float | None:
+    """Of folded text: 1/200 or 5‰. Not for a cell, where 1/2 may be a date."""
+    parts = [text[:-1], "1000"] if text.endswith("‰") else text.split("/")
+    terms = []
+    for part in map(str.strip, parts):
+        found = numeral(part)
+        # Read with decimals, 1/100,000 would be a thousand times too large.
+        doubtful = "/" in text and EITHER.fullmatch(part)
+        if not found or doubtful or "%" in part or not abs(found.value) < 1e100:
+            return None
+        terms.append(Fraction(repr(found.value)))
+    if len(terms) != 2 or terms[1] < 1e-100:
+        return None
+    # Exact terms keep 0.7‰ the same double as 0.0007.
+    return float(terms[0] / terms[1])

@@ -5,7 +5,7 @@ from scipy import stats
 
 import fourfold as ff
 from tests.documents import figures, validate
-from tests.sources.containers import sources
+from tests.reading.containers import sources
 
 
 def sites(found, missed, **options):

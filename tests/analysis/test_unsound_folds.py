@@ -6,9 +6,9 @@ import pytest
 from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 
 import fourfold as ff
-from fourfold.analysis.caveats.unsound_folds import unsound_folds
-from fourfold.model.cases import Cases
-from fourfold.model.sample import Sample
+from fourfold.core.cases import Cases
+from fourfold.core.sample import Sample
+from fourfold.engine.caveats.unsound_folds import unsound_folds
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.CautionWarning")
 SPLITTERS = RepeatedKFold, RepeatedStratifiedKFold

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import fourfold as ff
-from fourfold.analysis.study import Study
+from fourfold.engine.study import Analysis
 from tests.documents import SMEAR, SMEAR_FLAGS
 
 FOURFOLD = [sys.executable, "-m", "fourfold", "evaluate"]
@@ -133,7 +133,7 @@ def test_long_work_shows_progress_and_short_work_none(monkeypatch):
         def isatty(self):
             return True
 
-    real = Study.figures
+    real = Analysis.figures
 
     def slowly(self, *arguments):
         while slow and "50%" not in sys.stderr.getvalue() and self.slice.key == {"by": "b"}:
@@ -142,7 +142,7 @@ def test_long_work_shows_progress_and_short_work_none(monkeypatch):
         return real(self, *arguments)
 
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(Study, "figures", slowly)
+    monkeypatch.setattr(Analysis, "figures", slowly)
     for slow in (False, True):
         deadline = time.monotonic() + 60
         monkeypatch.setattr(sys, "stderr", Terminal())

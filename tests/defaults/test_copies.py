@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import fourfold as ff
-from fourfold.sources.readers import delimited
-from tests.sources.containers import FILES
+from fourfold.data.readers import delimited
+from tests.reading.containers import FILES
 
 CASES = {"id": [1, 2, 3], "truth": [1, 0, 1], "pred": [1, 0, 0]}
 

@@ -10,9 +10,9 @@ import pyreadstat
 import pytest
 
 import fourfold as ff
-from fourfold.sources.readers import delimited, large_csv
-from tests.sources.containers import FILES, FRAMES
-from tests.sources.spying import spy
+from fourfold.data.readers import delimited, large_csv
+from tests.reading.containers import FILES, FRAMES
+from tests.reading.spying import spy
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 

@@ -15,8 +15,8 @@ import pytest
 from pyarrow import feather
 
 import fourfold as ff
-from fourfold.sources.readers import delimited
-from tests.sources.containers import FILES, FRAMES
+from fourfold.data.readers import delimited
+from tests.reading.containers import FILES, FRAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 

@@ -12,10 +12,10 @@ import polars as pl
 import pytest
 
 import fourfold as ff
+from fourfold.data.unused import in_duckdb
+from fourfold.data.unused.table import Part
 from fourfold.report.charts import gallery
-from fourfold.sources.unused import in_duckdb
-from fourfold.sources.unused.table import Part
-from tests.sources.containers import FILES, FRAMES
+from tests.reading.containers import FILES, FRAMES
 
 CELLS = {"truth": [1, 0, 1, 0], "pred": [1, 1, 0, 0]}
 COUNTS = ff.Counts(tp=61, fp=12, fn=32, tn=239)

@@ -9,7 +9,7 @@ from scipy import special, stats
 
 import fourfold as ff
 from tests.documents import figures, limits, load, validate
-from tests.sources.containers import sources
+from tests.reading.containers import sources
 
 CELLS = ("tp", "fp", "fn", "tn")
 GLMER = load("reference/glmer.json")["sets"]

@@ -8,9 +8,8 @@ import pytest
 from scipy import stats
 
 import fourfold as ff
-from fourfold.designs.from_counts import CountEstimator
-from fourfold.designs.from_scores import ScoreEstimator
-from fourfold.designs.pairing import PairedEstimator
+from fourfold.designs.estimators import CountEstimator, ScoreEstimator
+from fourfold.designs.paired import PairedEstimator
 from tests.documents import validate
 
 GROUPS = 36
@@ -74,7 +73,7 @@ def test_each_group_is_as_it_would_be_alone(digits, options, monkeypatch):
         return ff.compare(truth, score=new, baseline_score=old, by=by, **options).to_dict()
 
     found = validate(document())
-    monkeypatch.setattr("fourfold.analysis.study._MANY_GROUPS", math.inf)
+    monkeypatch.setattr("fourfold.engine.study._MANY_GROUPS", math.inf)
     assert_alike(found, document())
 
 
@@ -88,7 +87,7 @@ def test_indeterminate_answers_and_a_group_that_they_empty(monkeypatch):
         return ff.evaluate(truth, pred, by=by, **options).to_dict()
 
     found = document()
-    monkeypatch.setattr("fourfold.analysis.study._MANY_GROUPS", math.inf)
+    monkeypatch.setattr("fourfold.engine.study._MANY_GROUPS", math.inf)
     assert_alike(found, document())
 
 

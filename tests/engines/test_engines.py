@@ -15,8 +15,8 @@ from distributed import Client, LocalCluster
 from pyspark.sql import SparkSession
 
 import fourfold as ff
-from fourfold.sources.joining import two_sources
-from fourfold.sources.readers import frames
+from fourfold.data.joining import two_sources
+from fourfold.data.readers import frames
 from tests.documents import figures
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")

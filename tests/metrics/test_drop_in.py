@@ -12,8 +12,7 @@ from sklearn.model_selection import GridSearchCV
 
 import fourfold as ff
 from fourfold import metrics
-from fourfold.stats import threads
-from fourfold.stats.scores import ordering
+from fourfold.stats import sorted_scores, threads
 from tests.documents import DATA, PRED, TRUTH, load
 
 
@@ -136,7 +135,7 @@ def test_long_arrays_stay_exact_on_any_number_of_cores(monkeypatch, prevalence, 
     pred = (score > 0).astype(np.int64)
     expected = np.bincount(2 * truth + pred).reshape(2, 2).tolist()
     for cores in (1, 2, 5):
-        for module in (threads, ordering):
+        for module in (threads, sorted_scores):
             monkeypatch.setattr(module, "cores", lambda cores=cores: cores)
         assert ff.evaluate(truth, score=score).roc_auc.value == auc, cores
         assert metrics.confusion_matrix(truth.astype(np.int64), pred).tolist() == expected, cores

@@ -8,7 +8,7 @@ from fourfold import metrics
 from fourfold.metrics import _labels, _tally
 from fourfold.stats.threads import BLOCK
 from tests.documents import PRED, TRUTH
-from tests.sources.spying import spy
+from tests.reading.spying import spy
 
 
 @pytest.mark.parametrize(

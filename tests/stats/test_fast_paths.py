@@ -7,10 +7,8 @@ import pytest
 
 import fourfold as ff
 from fourfold import metrics
-from fourfold.stats import threads
-from fourfold.stats.counts import counting
-from fourfold.stats.scores import ordering, ranking
-from tests.sources.spying import spy
+from fourfold.stats import counting, sorted_scores, threads
+from tests.reading.spying import spy
 
 AUC = {
     "evaluate": lambda truth, score, weights=None: (
@@ -23,7 +21,7 @@ AUC = {
 
 
 def use_cores(monkeypatch, cores):
-    for module in (threads, ordering):
+    for module in (threads, sorted_scores):
         monkeypatch.setattr(module, "cores", lambda: cores)
 
 
@@ -65,7 +63,7 @@ def test_booleans_need_no_comparison(monkeypatch):
 @pytest.mark.parametrize("auc", AUC)
 @pytest.mark.parametrize(("weights", "value_sorts"), [(None, 1), ([2, 2, 2, 2], 0)])
 def test_scores_alone_are_sorted_by_value(monkeypatch, auc, weights, value_sorts):
-    by_value = spy(monkeypatch, ranking, "sorted_by_class")
+    by_value = spy(monkeypatch, sorted_scores, "sorted_by_class")
     assert AUC[auc]([0, 1, 0, 1], [0.1, 0.2, 0.3, 0.4], weights) == 3 / 4
     assert len(by_value) == value_sorts
 
@@ -73,7 +71,7 @@ def test_scores_alone_are_sorted_by_value(monkeypatch, auc, weights, value_sorts
 @pytest.mark.parametrize(("cores", "pieces"), [(1, 2), (2, 3)])
 def test_a_large_class_is_sorted_in_pieces(monkeypatch, cores, pieces):
     use_cores(monkeypatch, cores)
-    sorts, size = spy(monkeypatch, ordering, "in_parallel"), 2 * threads.LONG
+    sorts, size = spy(monkeypatch, sorted_scores, "in_parallel"), 2 * threads.LONG
     started = spy(monkeypatch, futures, "ThreadPoolExecutor")
     score = np.arange(size, 0.0, -1)
     assert metrics.roc_auc_score(score == 11, score) == 10 / (size - 1)

@@ -5,10 +5,10 @@ import pytest
 from scipy import optimize, special, stats
 
 import fourfold as ff
+from fourfold.core.estimate import Confidence
 from fourfold.designs import design
-from fourfold.model.estimate import Confidence
 from fourfold.stats.sample_size import power
-from tests.sources.spying import spy
+from tests.reading.spying import spy
 
 Z = stats.norm.ppf(0.975)
 

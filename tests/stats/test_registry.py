@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import fourfold as ff
-from fourfold.model.confusion import Table
-from fourfold.model.metric import Parameters
+from fourfold.core.confusion import Table
+from fourfold.core.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
 from tests.documents import SMEAR, limits, validate
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from typing import Any, ParamSpec, TypeVar, get_args
 
 from fourfold.api.explaining import explaining
+from fourfold.core.settings import Option
 from fourfold.errors import did_you_mean, in_python
 from fourfold.i18n import language, vocabulary
-from fourfold.model.settings import Option
 from fourfold.options import table as opt
-from fourfold.options.checking import conflict
 from fourfold.options.commands import options_of
+from fourfold.options.settings import conflict
 from fourfold.options.synonyms import option_meant
 
 P = ParamSpec("P")

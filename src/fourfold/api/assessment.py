@@ -3,14 +3,14 @@
 import os
 from typing import Any, Literal, TypeVar
 
-from fourfold.analysis.measures import Measures
-from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.api.result import Result
-from fourfold.model.estimate import Estimate
-from fourfold.model.rule import Outcome
-from fourfold.model.sample import Key
+from fourfold.core.estimate import Estimate
+from fourfold.core.rule import Outcome
+from fourfold.core.sample import Key
+from fourfold.engine.measures import Measures
+from fourfold.engine.questions.question import SampleQuestion
 from fourfold.options import table as opt
-from fourfold.options.checking import conflict
+from fourfold.options.settings import conflict
 from fourfold.stats.registry import MAIN, METRICS
 
 Q = TypeVar("Q", bound=SampleQuestion, covariant=True)
@@ -22,7 +22,7 @@ def with_mistakes(question: S) -> S:
     if (path := question.settings[opt.MISTAKES]) is not None:
         from fourfold.api.mistakes.listing import write_mistakes
 
-        question.mistakes = write_mistakes(question.study, path)
+        question.mistakes = write_mistakes(question.analysis, path)
     return question
 
 
@@ -30,12 +30,12 @@ class Assessment(Result[Q]):
     @property
     def _measures(self) -> Measures:
         """Of the classifier; in a comparison, of the candidate."""
-        return self._question.study.sides[0]
+        return self._question.analysis.sides[0]
 
     @property
     def key(self) -> Key | None:
         """For a group: its value in each column of `by`."""
-        return self._question.study.slice.key or None
+        return self._question.analysis.slice.key or None
 
     @property
     def threshold(self) -> float | None:
@@ -51,9 +51,9 @@ class Assessment(Result[Q]):
     @property
     def of_all(self) -> dict[str, Estimate] | None:
         """With the caution `abstains`: each metric by id, if every unanswered case is an error."""
-        if not (study := self._question.study.of_all):
+        if not (analysis := self._question.analysis.of_all):
             return None
-        side = study.sides[0]
+        side = analysis.sides[0]
         return {m.id: side.finding(m, self._prevalence).estimate for m in side.metrics_at(None)}
 
     def mistakes(
@@ -71,13 +71,13 @@ class Assessment(Result[Q]):
 
         with self._worded():
             if path is None:
-                return frame_of_mistakes(self._question.study, backend)
+                return frame_of_mistakes(self._question.analysis, backend)
             if backend is not None:
                 raise conflict("path", "backend")
-            return write_mistakes(self._question.study, path).rows
+            return write_mistakes(self._question.analysis, path).rows
 
     def __repr__(self) -> str:
-        leading, sign = self._question.study.leading, "+" * self._question.study.compared
+        leading, sign = self._question.analysis.leading, "+" * self._question.analysis.compared
         shown = filter(leading.applies, map(METRICS.__getitem__, (*MAIN, "roc_auc")))
         values = (f"{m.id}={leading.finding(m, self._prevalence).value:{sign}.4g}" for m in shown)
         return f"<{type(self).__name__}: {', '.join(values)}>"

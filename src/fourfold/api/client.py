@@ -7,22 +7,25 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from fourfold.api.saving import (
+from fourfold.api.warning import without_warnings
+from fourfold.data.full_disk import refusing_a_full_disk
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.report.formats import all_writers, picture_format, text_writer, writer_for
+from fourfold.report.saving import (
+    all_or_none,
     descriptor_behind,
     expanded,
     refuse_overwriting,
     refuse_sharing,
 )
-from fourfold.api.warning import without_warnings
-from fourfold.errors import InputError
-from fourfold.i18n import _
-from fourfold.report.formats import all_writers, picture_format, text_writer, writer_for
-from fourfold.sources.full_disk import refusing_a_full_disk
 from fourfold.text import quoted
 
 __all__ = [
+    "all_or_none",
     "all_writers",
     "check_outputs",
+    "expanded",
     "is_for_programs",
     "refusing_a_full_disk",
     "without_warnings",

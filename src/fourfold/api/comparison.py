@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import cast
 
-from fourfold.analysis.contrast import Contrast
-from fourfold.analysis.primary import primary
-from fourfold.analysis.questions.compare import Compare
 from fourfold.api.assessment import Assessment
 from fourfold.api.evaluation import Evaluation
+from fourfold.core.estimate import Difference
+from fourfold.core.finding import Primary
+from fourfold.engine.contrast import Contrast
+from fourfold.engine.primary import primary
+from fourfold.engine.questions.compare import Compare
 from fourfold.errors import InputError
-from fourfold.model.estimate import Difference
-from fourfold.model.finding import Primary
 from fourfold.options.parsers import proportion
 from fourfold.stats.registry import find_metric
 
@@ -31,7 +31,7 @@ class Differences(Mapping[str, Difference]):
 
     @property
     def _contrast(self) -> Contrast:
-        return self._question.study.contrast
+        return self._question.analysis.contrast
 
     def __getitem__(self, name: str) -> Difference:
         try:

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import Any, cast
 
-from fourfold.analysis.curves import curve
-from fourfold.analysis.questions.at_a_chosen_threshold import AtChosenThreshold
-from fourfold.analysis.questions.question import SampleQuestion
-from fourfold.analysis.questions.threshold import ChooseThreshold
 from fourfold.api.assessment import Assessment
 from fourfold.api.explaining import explaining
+from fourfold.core.confusion import Array, Counts
+from fourfold.core.estimate import Estimate
+from fourfold.core.kinds.studies import BetweenStudies
+from fourfold.core.rule import Relation
+from fourfold.engine.curves import curve
+from fourfold.engine.questions.at_a_chosen_threshold import AtChosenThreshold
+from fourfold.engine.questions.question import SampleQuestion
+from fourfold.engine.questions.threshold import ChooseThreshold
 from fourfold.errors import InputError
-from fourfold.model.confusion import Array, Counts
-from fourfold.model.estimate import Estimate
-from fourfold.model.kinds.studies import BetweenStudies
-from fourfold.model.rule import Relation
 from fourfold.options.parsers import proportion
 from fourfold.stats.registry import METRICS, Metrics, find_metric
 
@@ -27,7 +27,7 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
 
     @property
     def counts(self) -> Counts:
-        """The sample's four counts. With `study`, those of all the studies added up."""
+        """The sample's four counts. With `analysis`, those of all the studies added up."""
         return self._measures.counts
 
     def __getitem__(self, name: str) -> Estimate:
@@ -56,7 +56,7 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
 
     @property
     def groups(self) -> tuple["Evaluation", ...]:
-        """With `by` or `study`: the evaluation of each group, with its `key`."""
+        """With `by` or `analysis`: the evaluation of each group, with its `key`."""
         return tuple(Evaluation(group, self._prevalence) for group in self._question.groups())
 
     @property
@@ -71,11 +71,11 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
 
     @property
     def between_studies(self) -> BetweenStudies | None:
-        """With `study`: for `recall` and `specificity`, `tau` and the range in a `new_study`."""
-        from fourfold.analysis.sampling.across_studies import between_studies
+        """With `analysis`: for `recall` and `specificity`, `tau` and the range in a `new_study`."""
+        from fourfold.engine.sampling.across_studies import between_studies
 
-        study = self._question.study
-        return between_studies(study) if study.size.studies else None
+        analysis = self._question.analysis
+        return between_studies(analysis) if analysis.size.studies else None
 
     @property
     def ratios(self) -> dict[str, Estimate]:
@@ -88,8 +88,8 @@ class Evaluation(Assessment[SampleQuestion], Metrics):
         return self._related("gap")
 
     def _related(self, relation: Relation) -> dict[str, Estimate]:
-        study = self._question.study
-        found = {**study.related(relation, None), **study.related(relation, self._prevalence)}
+        analysis = self._question.analysis
+        found = {**analysis.related(relation, None), **analysis.related(relation, self._prevalence)}
         return {name: each.estimate for name, each in found.items()}
 
     def curve(self, kind: str) -> dict[str, Array]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from fourfold.analysis.withholding import WithheldError
+from fourfold.engine.withholding import WithheldError
 from fourfold.errors import InputError, add_advice
 from fourfold.options.slots import SLOTS
-from fourfold.report.sections.advice import message_of
+from fourfold.report.sections.cautions import message_of
 
 
 @contextmanager
@@ -16,7 +16,9 @@ def explaining() -> Iterator[None]:
         yield
     except WithheldError as refusal:
         error = InputError(refusal.command_line, "undermined")
-        doubt = refusal.doubt
-        is_the_only_one = doubt.classifier and doubt.classifier.slot == SLOTS[0].name
-        add_advice(error, message_of(replace(doubt, classifier=None) if is_the_only_one else doubt))
+        caution = refusal.caution
+        is_the_only_one = caution.classifier and caution.classifier.slot == SLOTS[0].name
+        add_advice(
+            error, message_of(replace(caution, classifier=None) if is_the_only_one else caution)
+        )
         raise error from None

@@ -3,11 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
-from fourfold.analysis.questions.compare import Compare
-from fourfold.analysis.questions.evaluate import Evaluate
-from fourfold.analysis.questions.plan import PlanStudy
-from fourfold.analysis.questions.threshold import ChooseThreshold
-from fourfold.analysis.rules import check_priorities
 from fourfold.api.accepting import with_options
 from fourfold.api.assessment import with_mistakes
 from fourfold.api.comparison import Comparison
@@ -24,14 +19,19 @@ from fourfold.api.keywords import (
 )
 from fourfold.api.loading import load
 from fourfold.api.result import Plan
-from fourfold.api.warning import warned
+from fourfold.api.warning import emit_warnings
+from fourfold.core.confusion import Counts
+from fourfold.core.sample import Sample
+from fourfold.core.settings import Settings
+from fourfold.engine.questions.compare import Compare
+from fourfold.engine.questions.evaluate import Evaluate
+from fourfold.engine.questions.plan import PlanStudy
+from fourfold.engine.questions.threshold import ChooseThreshold
+from fourfold.engine.rules import check_priorities
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.confusion import Counts
-from fourfold.model.sample import Sample
-from fourfold.model.settings import Settings
-from fourfold.options.checking import settings_of
 from fourfold.options.parsers import whole
+from fourfold.options.settings import settings_of
 from fourfold.options.slots import SLOTS
 
 
@@ -60,7 +60,7 @@ def evaluate(
     """
     keywords = {"truth": truth, "pred": pred, "score": score, **options}
     settings = _settings(keywords)
-    return Evaluation(with_mistakes(warned(Evaluate.of(*load(data, keywords, settings)))))
+    return Evaluation(with_mistakes(emit_warnings(Evaluate.of(*load(data, keywords, settings)))))
 
 
 @with_options
@@ -82,7 +82,7 @@ def from_counts(
     if not counts.total:
         raise InputError(_("All four counts are 0. Give at least one case."), "no_cases")
     return Evaluation(
-        warned(Evaluate.of(Sample.of_counts(counts, SLOTS[0].name), _settings(options)))
+        emit_warnings(Evaluate.of(Sample.of_counts(counts, SLOTS[0].name), _settings(options)))
     )
 
 
@@ -102,10 +102,10 @@ def from_rates(
     >>> round(test.precision, 4)
     0.0194
     """
-    from fourfold.analysis.questions.known_rates import KnownRates
+    from fourfold.engine.questions.known_rates import KnownRates
 
     settings = _settings({"recall": recall, "specificity": specificity, **options}, "from_rates")
-    return Evaluation(warned(KnownRates.stated_in(settings)))
+    return Evaluation(emit_warnings(KnownRates.stated_in(settings)))
 
 
 @with_options
@@ -128,7 +128,7 @@ def choose_threshold(
     settings = _settings(keywords, "choose_threshold")
     ChooseThreshold.check(settings)
     sample, settings = load(data, keywords, settings, scores_only=True)
-    return ThresholdChoice(with_mistakes(warned(ChooseThreshold.of(sample, settings))))
+    return ThresholdChoice(with_mistakes(emit_warnings(ChooseThreshold.of(sample, settings))))
 
 
 @with_options
@@ -153,7 +153,7 @@ def compare(
     keywords |= {"baseline": baseline, "baseline_score": baseline_score, **options}
     settings = _settings(keywords, "compare")
     Compare.check(settings)
-    return Comparison(with_mistakes(warned(Compare.of(*load(data, keywords, settings)))))
+    return Comparison(with_mistakes(emit_warnings(Compare.of(*load(data, keywords, settings)))))
 
 
 @with_options

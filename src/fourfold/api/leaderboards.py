@@ -4,28 +4,28 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Unpack, cast
 
-from fourfold.analysis.asked import Asked, asked
-from fourfold.analysis.questions.rank import Rank, Ranked
-from fourfold.analysis.rules import check_priorities
 from fourfold.api import loading
 from fourfold.api.accepting import with_options
 from fourfold.api.evaluation import Evaluation
 from fourfold.api.keywords import Column, RankOptions
 from fourfold.api.result import Result
-from fourfold.api.warning import warned
+from fourfold.api.warning import emit_warnings
+from fourfold.core.estimate import Difference
+from fourfold.core.sample import Key, Sample
+from fourfold.core.settings import Settings
+from fourfold.data.request import SCORES, Request, check_classifier_count, keyword_of, role_of
+from fourfold.data.rows import Rows, on_the_threshold
+from fourfold.data.sampling import sampled
+from fourfold.data.tallying.long_form import widened
+from fourfold.data.tallying.reduction import reduced
+from fourfold.engine.asked import ThresholdSpec, threshold_specs
+from fourfold.engine.questions.rank import Rank, Ranked
+from fourfold.engine.rules import check_priorities
 from fourfold.errors import InputError, option, suggestion
 from fourfold.i18n import _
-from fourfold.model.estimate import Difference
-from fourfold.model.sample import Key, Sample
-from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.options.checking import settings_of
-from fourfold.options.slots import Slot, numbered
-from fourfold.sources.request import SCORES, Request, check_classifier_count, keyword_of, role_of
-from fourfold.sources.rows import Rows, on_the_threshold
-from fourfold.sources.sampling import sampled
-from fourfold.sources.tallying.long_form import widened
-from fourfold.sources.tallying.reduction import reduced
+from fourfold.options.settings import settings_of
+from fourfold.options.slots import ClassifierKey, numbered
 
 _ANSWERS = ("pred", "score")
 
@@ -83,7 +83,7 @@ class Leaderboard(Result[Rank]):
     @property
     def key(self) -> Key | None:
         """For a group: its value in each column of `by`."""
-        return self._question.study.slice.key or None
+        return self._question.analysis.slice.key or None
 
     @property
     def groups(self) -> tuple["Leaderboard", ...]:
@@ -118,7 +118,7 @@ def rank(
     settings = settings_of(keywords, "rank")
     check_priorities(settings)
     Rank.check(settings)
-    return Leaderboard(warned(Rank.of(*_load(data, keywords, settings))))
+    return Leaderboard(emit_warnings(Rank.of(*_load(data, keywords, settings))))
 
 
 def _load(data: Any, keywords: Mapping[str, Any], settings: Settings) -> tuple[Sample, Settings]:
@@ -136,7 +136,7 @@ def _load(data: Any, keywords: Mapping[str, Any], settings: Settings) -> tuple[S
 
     def to_sample(rows: Rows, as_read: Request) -> Sample:
         if not is_long:
-            loading.check_sides(as_read, rows.names, _wishes(settings, names))
+            loading.check_sides(as_read, rows.names, _specs(settings, names))
         rows.names |= names
         if is_long:
             rows = widened(rows)
@@ -146,16 +146,16 @@ def _load(data: Any, keywords: Mapping[str, Any], settings: Settings) -> tuple[S
     return loading.checked(sampled(data, request, settings[opt.TRUTH_FILE], to_sample), settings)
 
 
-def _wishes(settings: Settings, names: Mapping[str, str]) -> dict[Slot, Asked]:
+def _specs(settings: Settings, names: Mapping[str, str]) -> dict[ClassifierKey, ThresholdSpec]:
     slots = {
         role: numbered(role.partition(":")[2]) for role in names if keyword_of(role) in _ANSWERS
     }
     scores = {slots[role]: names[role] for role in SCORES.among(names)}
-    return asked(settings, scores, list(dict.fromkeys(slots.values())))
+    return threshold_specs(settings, scores, list(dict.fromkeys(slots.values())))
 
 
 def _thresholds(settings: Settings, names: Mapping[str, str]) -> dict[str, float]:
-    return loading.thresholds_of(_wishes(settings, names))
+    return loading.thresholds_of(_specs(settings, names))
 
 
 def _lone(keyword: str, column: Any, has_data: bool) -> Any:

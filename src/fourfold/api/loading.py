@@ -6,25 +6,25 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fourfold.analysis.asked import Asked, ScoreNames, asked
+from fourfold.core.classifier import NoAlertThreshold
+from fourfold.core.ledger import Ledger, LeftOut
+from fourfold.core.sample import Sample
+from fourfold.core.settings import Settings
+from fourfold.data.mistakes.origin import Origin
+from fourfold.data.request import CROSSED, LabelRules, Reading, Request, role_of
+from fourfold.data.rows import Rows
+from fourfold.data.sampling import sampled
+from fourfold.data.score_grid import ScoreGrid
+from fourfold.data.sides import refuse_one_column_twice
+from fourfold.data.tallying.reduction import reduced
+from fourfold.engine.asked import ScoreNames, ThresholdSpec, threshold_specs
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.classifier import Never
-from fourfold.model.ledger import Ledger, LeftOut
-from fourfold.model.sample import Sample
-from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.options.checking import declined, idle_without, recorded, with_columns
 from fourfold.options.parsers import several
-from fourfold.options.slots import SLOTS, Slot, slot_named
-from fourfold.sources.mistakes.origin import Origin
-from fourfold.sources.request import CROSSED, LabelRules, Reading, Request, role_of
-from fourfold.sources.rows import Rows
-from fourfold.sources.sampling import sampled
-from fourfold.sources.score_grid import ScoreGrid
-from fourfold.sources.sides import refuse_one_column_twice
-from fourfold.sources.tallying.reduction import reduced
-from fourfold.text import fold, listed, quoted
+from fourfold.options.settings import declined, idle_without, recorded, with_columns
+from fourfold.options.slots import SLOTS, ClassifierKey, slot_named
+from fourfold.text import listed, normalize, quoted
 
 T = TypeVar("T", LabelRules, Reading)
 S = TypeVar("S", bound=Sample)
@@ -47,9 +47,9 @@ def load(
     `more` is the rest of the `Request`.
     """
     columns, names = named_columns(data, keywords, settings)
-    wishes = asked(settings, _score_names(columns))
-    thresholds = thresholds_of(wishes)
-    first, step = wishes[SLOTS[0]], settings[opt.RESOLUTION]
+    specs = threshold_specs(settings, _score_names(columns))
+    thresholds = thresholds_of(specs)
+    first, step = specs[SLOTS[0]], settings[opt.RESOLUTION]
     request = request_of(
         columns,
         settings,
@@ -67,7 +67,7 @@ def load(
         check_ahead(data, columns, settings)
 
     def to_sample(rows: Rows, as_read: Request) -> Sample:
-        check_sides(as_read, rows.names, wishes)
+        check_sides(as_read, rows.names, specs)
         rows.names |= names
         sample = reduce(rows, as_read, excludes_unclear(settings) and not scores_only)
         if reduce is not reduced:
@@ -78,11 +78,13 @@ def load(
     return checked(sampled(data, request, settings[opt.TRUTH_FILE], to_sample), settings)
 
 
-def check_sides(request: Request, names: Mapping[str, str], wishes: Mapping[Slot, Asked]) -> None:
+def check_sides(
+    request: Request, names: Mapping[str, str], specs: Mapping[ClassifierKey, ThresholdSpec]
+) -> None:
     cuts = {}
-    for slot, wish in wishes.items():
-        by_default = wish.threshold is None and slot.pred not in names
-        cuts[slot] = 0.5 if by_default else wish.threshold, wish.lower_is_positive
+    for slot, spec in specs.items():
+        by_default = spec.threshold is None and slot.pred not in names
+        cuts[slot] = 0.5 if by_default else spec.threshold, spec.lower_is_positive
     refuse_one_column_twice(request, names, cuts)
 
 
@@ -121,9 +123,13 @@ def request_of(columns: Mapping[str, Any], settings: Settings, **more: Any) -> R
     )
 
 
-def thresholds_of(wishes: Mapping[Slot, Asked]) -> dict[str, float]:
-    cuts = {slot.score: wish.threshold for slot, wish in wishes.items()}
-    return {role: at for role, at in cuts.items() if not (at is None or isinstance(at, Never))}
+def thresholds_of(specs: Mapping[ClassifierKey, ThresholdSpec]) -> dict[str, float]:
+    cuts = {slot.score: spec.threshold for slot, spec in specs.items()}
+    return {
+        role: at
+        for role, at in cuts.items()
+        if not (at is None or isinstance(at, NoAlertThreshold))
+    }
 
 
 def excludes_unclear(settings: Settings) -> bool:
@@ -155,10 +161,10 @@ def check_names(settings: Settings, *samples: Sample) -> None:
             known |= dict.fromkeys([each.name] if slot.is_numbered else [slot.pred, slot.score])
     named: dict[str, str] = {}
     for column, text in settings[opt.NAME]:
-        if named.setdefault(fold(text), fold(column)) != fold(column):
+        if named.setdefault(normalize(text), normalize(column)) != normalize(column):
             message = _("Two columns would be called {name}. Give --name a different one for each.")
             raise InputError(message, "bad_value", "name", name=quoted(text))
-        if fold(column) not in map(fold, known):
+        if normalize(column) not in map(normalize, known):
             raise InputError(
                 _("--name is for a column of this report, and {name} is none. They are: {known}."),
                 "missing_column",
@@ -198,7 +204,7 @@ def _groups(keyword: str, by: Any, data: Any) -> tuple[dict[str, Any], dict[str,
 
 def _score_names(columns: Mapping[str, Any]) -> ScoreNames:
     """As far as they are known before the data are read."""
-    names: dict[Slot, str | None] = {} if SLOTS[0].pred in columns else {SLOTS[0]: None}
+    names: dict[ClassifierKey, str | None] = {} if SLOTS[0].pred in columns else {SLOTS[0]: None}
     for slot in (slot for slot in SLOTS if slot.score in columns):
         column = columns[slot.score]
         name = column if isinstance(column, str | int) else getattr(column, "name", None)

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from fourfold.api.loading import gathered
-from fourfold.options.checking import settings_of
-from fourfold.sources.dispatch import READING_OPTIONS
-from fourfold.sources.file import File
-from fourfold.sources.glimpse import summary
-from fourfold.sources.glimpse.doubtful_columns import is_doubtful_truth, plain_count
-from fourfold.sources.glimpse.summary import Column, Glimpse, Label
-from fourfold.sources.glimpse.unpacking import unpacked_size
-from fourfold.sources.header import CONVENTIONAL, COUNT_NAMES
-from fourfold.sources.request import LabelRules, Reading
-from fourfold.sources.unused.names import names_a_count
+from fourfold.data.dispatch import READING_OPTIONS
+from fourfold.data.file import File
+from fourfold.data.header import CONVENTIONAL, COUNT_NAMES
+from fourfold.data.preview import summary
+from fourfold.data.preview.doubtful_columns import is_doubtful_truth, plain_count
+from fourfold.data.preview.summary import Column, Label, Preview
+from fourfold.data.preview.unpacking import unpacked_size
+from fourfold.data.request import LabelRules, Reading
+from fourfold.data.unused.names import names_a_count
+from fourfold.options.settings import settings_of
 from fourfold.stats.registry import COUNT_METRICS
 
 __all__ = [
@@ -23,20 +23,20 @@ __all__ = [
     "READING_OPTIONS",
     "Column",
     "File",
-    "Glimpse",
     "Label",
-    "glimpse",
+    "Preview",
     "is_doubtful_truth",
     "meanings",
     "names_a_count",
     "plain_count",
+    "preview",
     "unpacked_size",
 ]
 
 
-def glimpse(file: File, keywords: Mapping[str, Any], cells: int, columns: int) -> Glimpse:
+def preview(file: File, keywords: Mapping[str, Any], cells: int, columns: int) -> Preview:
     """`keywords` are those about reading. Past that many cells or columns, it is refused."""
-    return summary.glimpse(file, gathered(Reading, settings_of(keywords)), cells, columns)
+    return summary.preview(file, gathered(Reading, settings_of(keywords)), cells, columns)
 
 
 def meanings(

@@ -6,23 +6,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
-from fourfold.analysis.questions.plan import PlanStudy
-from fourfold.analysis.questions.question import Question, SampleQuestion
 from fourfold.api.exporting import data_frame
-from fourfold.api.interrupts import interruptible
-from fourfold.api.saving import expanded, refuse_sharing, write_whole
+from fourfold.core.estimate import Estimate
+from fourfold.core.rule import Outcome, worst
+from fourfold.core.sample import Key
+from fourfold.engine.questions.plan import PlanStudy
+from fourfold.engine.questions.question import Question, SampleQuestion
 from fourfold.errors import InputError
 from fourfold.i18n import _, language, vocabulary
-from fourfold.model.estimate import Estimate
-from fourfold.model.rule import Outcome, worst
-from fourfold.model.sample import Key
+from fourfold.interrupts import interruptible
 from fourfold.options import table as opt
 from fourfold.progress import working
 from fourfold.report.document import document
 from fourfold.report.formats import Job, Writer, picture_format, text_writer, writer_for
 from fourfold.report.long_table import flat_dict, long_table
-from fourfold.report.naming import naming
-from fourfold.report.sections.advice import doubts_section, message_of
+from fourfold.report.names import naming
+from fourfold.report.saving import expanded, refuse_sharing, write_whole
+from fourfold.report.sections.cautions import message_of, undermining_section
 from fourfold.report.sections.requirements import requirements_section
 from fourfold.report.writers.plain import write_text
 
@@ -185,7 +185,7 @@ class Result(Generic[Q]):
                 raise InputError(message, "missing_option", "require")
             if not self.passed:
                 found = self._question.findings()
-                sections = doubts_section(found), requirements_section(found)
+                sections = undermining_section(found), requirements_section(found)
                 raise AssertionError(write_text([s for s in sections if s.blocks]).rstrip())
 
     def __str__(self) -> str:

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from fourfold.api.result import Result
-from fourfold.model.findings import SampleFindings
+from fourfold.core.findings import SampleData
 from fourfold.report.blocks import Block, Chart, Code, Item, Section, Sentence
-from fourfold.report.emphasis import has_a_truth
 from fourfold.report.formats import PICTURES, picture_format, writer_for
-from fourfold.report.naming import naming
+from fourfold.report.names import has_a_truth, naming
 from fourfold.report.notation import percent, stated
 from fourfold.report.outline import brief, full, outline_of, title_of
 from fourfold.report.population import drawn_at, prevalence_shown
@@ -66,7 +65,7 @@ class Shown:
 
     def image(self, kind: str) -> str:
         """One of its charts, as SVG."""
-        from fourfold.report.charts.pictures.drawing import as_image
+        from fourfold.report.charts.drawing import as_image
 
         chart = self.charts()[kind]
         with self.result._worded(), naming(self.result._question.findings()):
@@ -84,7 +83,7 @@ class Shown:
         """The stops of a slider, as they would be typed, and which of them the result is at."""
         found = self.result._question.findings()
         with self.result._worded():
-            if not (isinstance(found, SampleFindings) and has_a_truth()):
+            if not (isinstance(found, SampleData) and has_a_truth()):
                 return None
             sides = found.overall.performances
             if not (found.overall.size.has_both_classes and any(s.has_a_table for s in sides)):

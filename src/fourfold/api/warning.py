@@ -9,17 +9,17 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
-from fourfold.analysis.questions.question import SampleQuestion
 from fourfold.api.loading import check_names
+from fourfold.core.caution import Caution
+from fourfold.core.ledger import Ledger
+from fourfold.engine.questions.question import SampleQuestion
 from fourfold.errors import CautionWarning, RowsLeftOutWarning, in_python
-from fourfold.model.finding import Caution
-from fourfold.model.ledger import Ledger
-from fourfold.report.sections.advice import message_of
+from fourfold.report.sections.cautions import message_of
 from fourfold.report.sections.provenance import left_out_sentence
 
 if TYPE_CHECKING:
-    from fourfold.analysis.questions.classify import Classify
-    from fourfold.analysis.questions.rank import Rank
+    from fourfold.engine.questions.classify import Classify
+    from fourfold.engine.questions.rank import Rank
 
 Q = TypeVar("Q", bound="SampleQuestion | Classify | Rank")
 
@@ -40,23 +40,23 @@ def without_warnings() -> Iterator[None]:
         _warns.reset(token)
 
 
-def warned(question: Q) -> Q:
-    study = question.study
-    check_names(question.settings, study.sample)
-    examined = getattr(question, "answered", None) or study
-    doubts = (d if study.compared else replace(d, classifier=None) for d in examined.doubts)
-    warn_of([study.sample.ledger], doubts, _CALLER + 1)
+def emit_warnings(question: Q) -> Q:
+    analysis = question.analysis
+    check_names(question.settings, analysis.sample)
+    examined = getattr(question, "answered", None) or analysis
+    cautions = (d if analysis.compared else replace(d, classifier=None) for d in examined.cautions)
+    warn_of([analysis.sample.ledger], cautions, _CALLER + 1)
     return question
 
 
 def warn_of(
-    ledgers: Iterable[Ledger | None], doubts: Iterable[Caution], depth: int = _CALLER
+    ledgers: Iterable[Ledger | None], cautions: Iterable[Caution], depth: int = _CALLER
 ) -> None:
     if not _warns.get():
         return
     for ledger in (ledger for ledger in ledgers if ledger and ledger.lost):
         warnings.warn(left_out_sentence(ledger), RowsLeftOutWarning, stacklevel=depth)
-    for doubt in (doubt for doubt in doubts if doubt.undermines):
-        message = message_of(doubt)
+    for caution in (caution for caution in cautions if caution.undermines):
+        message = message_of(caution)
         message = _LAST_NAME.sub(lambda name: repr(shlex.split(name[1])[0]), in_python(message))
-        warnings.warn(CautionWarning(message, doubt.code), stacklevel=depth)
+        warnings.warn(CautionWarning(message, caution.code), stacklevel=depth)

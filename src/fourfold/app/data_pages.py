@@ -20,7 +20,7 @@ from flask import (
 )
 from werkzeug.wrappers import Response as AnyResponse
 
-from fourfold.api.looking import File, Glimpse, glimpse
+from fourfold.api.looking import File, Preview, preview
 from fourfold.api.showing import Shown
 from fourfold.app import drafts
 from fourfold.app.asking import Call
@@ -134,12 +134,12 @@ def source(id: str) -> Response:
     return attached(file.path, file.given)
 
 
-def _glimpse(upload: Upload, file: File, typed: Typed) -> Glimpse:
+def _glimpse(upload: Upload, file: File, typed: Typed) -> Preview:
     keywords, limits = reading_keywords(typed, file), store().limits
     name, key = "second" if file is upload.second else "first", (file, repr(keywords))
 
-    def work(_job: Job[Glimpse]) -> Glimpse:
-        return glimpse(file, keywords, limits.cells, limits.columns)
+    def work(_job: Job[Preview]) -> Preview:
+        return preview(file, keywords, limits.cells, limits.columns)
 
     try:
         return _outcome(upload, name, key, work)
@@ -149,13 +149,13 @@ def _glimpse(upload: Upload, file: File, typed: Typed) -> Glimpse:
 
 
 def _questionnaire(upload: Upload, run: Run) -> Questionnaire:
-    files, glimpses, problem = (upload.file, *filter(None, [run.second])), [], None
+    files, previews, problem = (upload.file, *filter(None, [run.second])), [], None
     try:
         for file in files:
-            glimpses.append(_glimpse(upload, file, run.typed))
+            previews.append(_glimpse(upload, file, run.typed))
     except InputError as error:
         problem = Problem.of(error)
-    return Questionnaire(run.question, run.typed, files, tuple(glimpses), problem)
+    return Questionnaire(run.question, run.typed, files, tuple(previews), problem)
 
 
 def _form(upload: Upload, asked: Questionnaire) -> str:

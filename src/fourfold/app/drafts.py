@@ -57,7 +57,7 @@ def with_proposals(upload: Upload, asked: Questionnaire) -> Typed:
     if came_with and len(came_with) == 1 and asked.question == "threshold":
         typed["score"] = came_with
     has_answers = any(typed.get(name) for name in ANSWERS)
-    main, second, *_none = *asked.glimpses, None
+    main, second, *_none = *asked.previews, None
     assert main
     for name, values in proposed(asked.question, main, second).items():
         if not (typed.get(name) or (has_answers and name in ANSWERS)):

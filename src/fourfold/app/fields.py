@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 
 from fourfold.app.captions import ENCODINGS, HEADINGS, HINTS, WORDS
 from fourfold.app.plain_words import Problem, label_of, without_flags
+from fourfold.core.settings import Option
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.settings import Option
 from fourfold.options import table as opt
 from fourfold.options.commands import options_of
 

@@ -7,13 +7,13 @@ from fourfold.api.looking import (
     CONVENTIONAL,
     COUNT_NAMES,
     Column,
-    Glimpse,
+    Preview,
     is_doubtful_truth,
     names_a_count,
     plain_count,
 )
 from fourfold.app.fields import Typed
-from fourfold.text import fold
+from fourfold.text import normalize
 
 _HINTS = {
     "truth": r"true|truth|verite|gold|reference|ref|actual|reel(le)?|label|target|outcome|y"
@@ -32,7 +32,7 @@ _MOST_ANSWERS = 3
 
 def _hinted(hint: str, columns: Iterable[Column]) -> list[Column]:
     def words(column: Column) -> list[str]:
-        return re.findall(r"[^\W_]+", fold(column.name))
+        return re.findall(r"[^\W_]+", normalize(column.name))
 
     return [c for c in columns if any(re.fullmatch(_HINTS[hint], word) for word in words(c))]
 
@@ -46,11 +46,13 @@ def _without(columns: Iterable[Column], *taken: Sequence[Column]) -> list[Column
     return [each for each in columns if not any(each in some for some in taken)]
 
 
-def proposed(question: str, main: Glimpse, second: Glimpse | None) -> Typed:
-    names = {fold(name) for name in main.columns}
+def proposed(question: str, main: Preview, second: Preview | None) -> Typed:
+    names = {normalize(name) for name in main.columns}
     if all(names.intersection(spellings) for spellings in COUNT_NAMES.values()):
         return {
-            "study": [c.name for c in main.columns.values() if fold(c.name) in ("study", "etude")]
+            "study": [
+                c.name for c in main.columns.values() if normalize(c.name) in ("study", "etude")
+            ]
         }
     most = 1000 if question == "classes" else _MOST_ANSWERS
     own = _labels(main, most)
@@ -116,13 +118,13 @@ def _may_hold_counts(column: Column) -> bool:
     return names_a_count(column.name) and bool(column.numbers) and _are_whole(column)
 
 
-def _labels(glimpse: Glimpse, most: int) -> list[Column]:
+def _labels(preview: Preview, most: int) -> list[Column]:
     """In a printed table, no label comes twice."""
     return [
         each
-        for each in _without(glimpse.columns.values(), _hinted("trait", glimpse.columns.values()))
+        for each in _without(preview.columns.values(), _hinted("trait", preview.columns.values()))
         if 1 < len(each.classes) <= most
-        and len(each.classes) < glimpse.rows
+        and len(each.classes) < preview.rows
         and not _may_hold_counts(each)
         and _are_whole(each)
     ]
@@ -133,13 +135,13 @@ def _truth(labels: Sequence[Column], may_be_alone: bool) -> list[Column]:
     binary = [each for each in others if len(each.classes) == 2]
     if len(binary) > 1:
         # Some tools call their own answer that.
-        labels = [each for each in labels if fold(each.name) != "label"]
+        labels = [each for each in labels if normalize(each.name) != "label"]
         others = [each for each in others if each in labels]
-    conventional = [each for each in labels if fold(each.name) in CONVENTIONAL["truth"]]
+    conventional = [each for each in labels if normalize(each.name) in CONVENTIONAL["truth"]]
     vague = _hinted("vague", labels)
     is_alone = may_be_alone or bool(_without(labels, others, vague))
     # "Reference test" is a truth, and "y_pred" is none.
-    hinted = [c for c in _hinted("truth", labels) if not re.search("pred|clini", fold(c.name))]
+    hinted = [c for c in _hinted("truth", labels) if not re.search("pred|clini", normalize(c.name))]
     return _only(
         conventional,
         hinted,

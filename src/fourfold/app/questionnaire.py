@@ -10,20 +10,19 @@ from fourfold.api.looking import (
     READING_OPTIONS,
     Column,
     File,
-    Glimpse,
     Label,
+    Preview,
     meanings,
 )
 from fourfold.app.asking import Call
 from fourfold.app.fields import Choices, Field, Typed, field_of, keywords_of, offered
 from fourfold.app.plain_words import Problem
+from fourfold.core.settings import Option
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
-from fourfold.model.settings import Option
-from fourfold.numerals import numeral
 from fourfold.options import table as opt
 from fourfold.options.commands import COMMANDS
-from fourfold.text import printable, quoted
+from fourfold.text import numeral, printable, quoted
 
 # What each question shows without being unfolded, after its columns.
 IN_VIEW = {
@@ -87,7 +86,7 @@ class Questionnaire:
     typed: Typed
     files: tuple[File, ...]
     # Of each file that could be read.
-    glimpses: tuple[Glimpse, ...]
+    previews: tuple[Preview, ...]
     problem: Problem | None = None
 
     @property
@@ -96,7 +95,7 @@ class Questionnaire:
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        return {name: c for each in self.glimpses for name, c in each.columns.items()}
+        return {name: c for each in self.previews for name, c in each.columns.items()}
 
     @cached_property
     def options(self) -> dict[str, Option[Any]]:
@@ -173,7 +172,7 @@ class Questionnaire:
         for second in self.files[1:]:
             keywords["validation" if self.question == "rate" else "truth_file"] = second
         # The sheet that the page shows must be the one that is read.
-        workbooks = [each for each in self.glimpses if each.sheets]
+        workbooks = [each for each in self.previews if each.sheets]
         if len(workbooks) == 1 and workbooks[0].sheets[1:]:
             keywords.setdefault("sheet", workbooks[0].sheet)
         return Call.worded(self.function, keywords)
@@ -208,14 +207,14 @@ class Questionnaire:
 
     def _choices(self, option: Option[Any]) -> Choices | None:
         if option.column:
-            own = self.glimpses[:1] if option.name in ANSWERS else self.glimpses
+            own = self.previews[:1] if option.name in ANSWERS else self.previews
             columns = {name: c for each in own for name, c in each.columns.items()}
             is_main = option.name in ("truth", *ANSWERS) and not option.repeats
             return {n: _described(c) if is_main else printable(n) for n, c in columns.items()}
         if option is opt.OPTIMIZE:
             return {name: _(each.name) for name, each in COUNT_METRICS.items() if each.better}
         names: Mapping[Option[Any], list[str]] = {
-            opt.SHEET: [name for each in self.glimpses for name in each.sheets],
+            opt.SHEET: [name for each in self.previews for name in each.sheets],
             opt.LOWER_IS_POSITIVE_FOR: [c.name for c in self._chosen("score", "baseline_score")],
             opt.REFERENCE: [each.spelling for c in self._chosen("by") for each in c.classes],
         }

@@ -16,9 +16,9 @@ from waitress.utilities import RequestEntityTooLarge
 
 from fourfold.app.application import create_app
 from fourfold.app.uploads import Limits, Store
+from fourfold.core.settings import Settings
 from fourfold.errors import InputError
 from fourfold.i18n import LANGUAGES, _, current_language, language
-from fourfold.model.settings import Settings
 from fourfold.options import table as opt
 from fourfold.text import quoted
 

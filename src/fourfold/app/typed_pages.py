@@ -11,8 +11,8 @@ from fourfold.app.fields import Typed, address_with, field_of, fieldsets, keywor
 from fourfold.app.handing_on import chart_files, download, report_files
 from fourfold.app.plain_words import Problem, number
 from fourfold.app.showcase import lesson_for
+from fourfold.core.settings import Option
 from fourfold.errors import InputError
-from fourfold.model.settings import Option
 from fourfold.options.table import OPTIONS
 
 pages = Blueprint("typed", __name__)

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Self
 
-from fourfold.api.interrupts import uninterrupted
 from fourfold.api.looking import File, unpacked_size
 from fourfold.app.fields import Typed
 from fourfold.app.jobs import Job
 from fourfold.app.plain_words import number
 from fourfold.errors import InputError, cause_of
 from fourfold.i18n import _
+from fourfold.interrupts import uninterrupted
 from fourfold.text import printable
 
 MEGABYTE = 10**6

@@ -5,8 +5,8 @@ from typing import Any
 import fourfold as ff
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.options.checking import conflict
 from fourfold.options.commands import Command, options_of
+from fourfold.options.settings import conflict
 from fourfold.options.table import ALERTS
 from fourfold.text import quoted
 

@@ -6,10 +6,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from fourfold.api.saving import expanded
+from fourfold.api.client import expanded
+from fourfold.core.settings import Option
 from fourfold.errors import InputError, cause_of, did_you_mean
 from fourfold.i18n import LANGUAGES, _
-from fourfold.model.settings import Option
 from fourfold.options import table as opt
 from fourfold.options.commands import COMMANDS, Command, as_taken_by
 from fourfold.options.synonyms import option_meant

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from fourfold.core.settings import Option
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.settings import Option
 from fourfold.options.commands import COMMANDS, Command, as_taken_by
 from fourfold.options.table import ALIASES, PANELS
 

@@ -13,9 +13,9 @@ from fourfold.cli.exit_codes import BAD_INPUT, DONE, INTERRUPTED
 from fourfold.cli.flags import flags_of, options_from, spellings, typed_in
 from fourfold.cli.printing import show
 from fourfold.cli.terminal import complain
+from fourfold.core.settings import Option
 from fourfold.errors import did_you_mean, option
 from fourfold.i18n import _, current_language, language
-from fourfold.model.settings import Option
 from fourfold.options.commands import COMMANDS, Command
 from fourfold.options.synonyms import option_meant
 from fourfold.options.table import OPTIONS

@@ -4,17 +4,22 @@ from pathlib import Path
 from typing import Any
 
 import fourfold as ff
-from fourfold.api.client import check_outputs, is_for_programs, without_warnings
-from fourfold.api.interrupts import interruptible
-from fourfold.api.saving import all_or_none, expanded
+from fourfold.api.client import (
+    all_or_none,
+    check_outputs,
+    expanded,
+    is_for_programs,
+    without_warnings,
+)
 from fourfold.cli.calling import call
 from fourfold.cli.exit_codes import BAD_INPUT, DONE, FAILED, UNSETTLED
 from fourfold.cli.flags import as_typed, plainly_read
 from fourfold.cli.printing import show
 from fourfold.cli.terminal import complain, wants_color
 from fourfold.i18n import language
-from fourfold.options.checking import settings_of
+from fourfold.interrupts import interruptible
 from fourfold.options.commands import Command
+from fourfold.options.settings import settings_of
 from fourfold.options.table import CHART
 from fourfold.progress import working
 

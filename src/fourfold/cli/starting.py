@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from itertools import pairwise
 
-from fourfold.api.interrupts import handle_signals, stop_if_interrupted, uninterrupted
 from fourfold.cli.exit_codes import INTERNAL_ERROR, INTERRUPTED
 from fourfold.cli.terminal import complain, usable_streams, write_error
 from fourfold.i18n import LANGUAGES, _, language
+from fourfold.interrupts import handle_signals, stop_if_interrupted, uninterrupted
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 

@@ -5,23 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from fourfold.core.cases import Cases
+from fourfold.core.confusion import Array
+from fourfold.core.estimate import Confidence
+from fourfold.core.figures import SampleSize
+from fourfold.core.findings import Note
+from fourfold.core.metric import MetricRef
 from fourfold.designs.design import Design
-from fourfold.designs.estimator import Estimator
+from fourfold.designs.estimators import Estimator
 from fourfold.designs.independent import Draw, E, IndependentCases
 from fourfold.i18n import Plural
-from fourfold.model.cases import Cases
-from fourfold.model.confusion import Array
-from fourfold.model.estimate import Confidence
-from fourfold.model.figures import SampleSize
-from fourfold.model.findings import Note
-from fourfold.model.metric import MetricRef
-from fourfold.stats.counts.cluster_sums import ClusterSums
-from fourfold.stats.counts.draws import Cells
-from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.scores.resampling import Bins
-from fourfold.stats.scores.sweep import Sweep
-from fourfold.stats.scores.unit_order import places_by_content
-from fourfold.stats.spread import Part, Spread, clustered_spread
+from fourfold.stats.bootstrap import Bins
+from fourfold.stats.canonical_order import places_by_content
+from fourfold.stats.draws import Cells
+from fourfold.stats.sorted_scores import SortedScores, Sweep
+from fourfold.stats.variance import ClusterSums, Part, Variance, clustered_spread
 
 # Fewer clusters in common say nothing of how two groups vary together.
 _FEWEST_SHARED = 10
@@ -38,7 +36,7 @@ class Clusters(IndependentCases):
     def sums_along(self, cases: Cases, sweep: Sweep) -> ClusterSums:
         return ClusterSums.along(cases, sweep)
 
-    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Spread:
+    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Variance:
         return clustered_spread(parts, confidence)
 
     def correlation(self, first: Estimator, second: Estimator, ref: MetricRef) -> float:
@@ -61,7 +59,7 @@ class Clusters(IndependentCases):
         reason = estimate.reason and "too_few_clusters"
         return replace(estimate, method=f"{estimate.method}_clustered", reason=reason)
 
-    def bootstrap(self, ranking: Ranking, thresholds: Array) -> tuple[list[Bins], Draw]:
+    def bootstrap(self, ranking: SortedScores, thresholds: Array) -> tuple[list[Bins], Draw]:
         """Clusters are drawn whole."""
         bins, of_bins = [], []
         for side in ranking.sides:

@@ -6,22 +6,21 @@ from importlib import import_module
 
 import numpy as np
 
-from fourfold.designs.estimator import Estimator
+from fourfold.core.cases import Cases
+from fourfold.core.classifier import Classifier
+from fourfold.core.confusion import Array
+from fourfold.core.estimate import Confidence
+from fourfold.core.figures import SampleSize
+from fourfold.core.findings import Note
+from fourfold.core.settings import Settings
+from fourfold.designs.estimators import Estimator
 from fourfold.designs.independent import EqualWeights, IndependentCases
-from fourfold.designs.pairing import PairedEstimator
-from fourfold.model.cases import Cases
-from fourfold.model.classifier import Classifier
-from fourfold.model.confusion import Array
-from fourfold.model.estimate import Confidence
-from fourfold.model.figures import SampleSize
-from fourfold.model.findings import Note
-from fourfold.model.settings import Settings
+from fourfold.designs.paired import PairedEstimator
 from fourfold.options.table import OPTIONS
 from fourfold.progress import advancing
-from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.scores.resampling import sweeps_of
-from fourfold.stats.scores.sweep import Sweep
-from fourfold.stats.spread import Part, Spread, centred
+from fourfold.stats.bootstrap import sweeps_of
+from fourfold.stats.sorted_scores import SortedScores, Sweep
+from fourfold.stats.variance import Part, Variance, centred
 
 # Entries or bins, over all the rounds that are worked out together.
 _IN_A_BATCH = 1 << 14
@@ -73,13 +72,13 @@ class Design:
     def paired(self, first: Estimator, second: Estimator) -> PairedEstimator:
         return PairedEstimator(self, first, second)
 
-    def spread(self, parts: Sequence[Part], confidence: Confidence, by_class: bool) -> Spread:
+    def spread(self, parts: Sequence[Part], confidence: Confidence, by_class: bool) -> Variance:
         """With `by_class`, each part's share of the population is fixed."""
         found = self.dependence.spread(centred(parts) if by_class else parts, confidence)
-        return Spread(found.variance * self.inflation, found.inflation * self.inflation)
+        return Variance(found.variance * self.inflation, found.inflation * self.inflation)
 
     def resamples(
-        self, ranking: Ranking, thresholds: Array, rounds: int, seed: int
+        self, ranking: SortedScores, thresholds: Array, rounds: int, seed: int
     ) -> Iterator[tuple[Sweep, Sweep]]:
         """The sweeps of a bootstrap's bags and those of the rest, several rounds end to end."""
         random = np.random.default_rng(seed)

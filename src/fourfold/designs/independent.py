@@ -7,23 +7,21 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from fourfold.model.cases import Cases
-from fourfold.model.confusion import Array
-from fourfold.model.estimate import Confidence, Estimate
-from fourfold.model.figures import SampleSize
-from fourfold.model.findings import Note
-from fourfold.model.metric import MetricRef
-from fourfold.stats.counts.cluster_sums import ClusterSums
-from fourfold.stats.counts.draws import Cells
-from fourfold.stats.scores.calibration import at_least_the_models
-from fourfold.stats.scores.linearised import Linearised
-from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.scores.resampling import Bins, drawn_one_by_one
-from fourfold.stats.scores.sweep import Sweep
-from fourfold.stats.spread import Part, Spread, independent_variance
+from fourfold.core.cases import Cases
+from fourfold.core.confusion import Array
+from fourfold.core.estimate import Confidence, Estimate
+from fourfold.core.figures import SampleSize
+from fourfold.core.findings import Note
+from fourfold.core.metric import MetricRef
+from fourfold.stats.bootstrap import Bins, drawn_one_by_one
+from fourfold.stats.calibration import at_least_the_models
+from fourfold.stats.draws import Cells
+from fourfold.stats.linearised import Linearised
+from fourfold.stats.sorted_scores import SortedScores, Sweep
+from fourfold.stats.variance import ClusterSums, Part, Variance, independent_variance
 
 if TYPE_CHECKING:
-    from fourfold.designs.estimator import Estimator
+    from fourfold.designs.estimators import Estimator
 
 E = TypeVar("E", bound=Estimate)
 # For each class, how much of each bin is in the bag and how much is left out, in so many rounds.
@@ -44,10 +42,10 @@ class EqualWeights:
     def cells(self, cases: Cases, cell: Array, size: int) -> Cells:
         return Cells.of(cases, cell, size)
 
-    def with_model(self, spread: Spread, fit: Linearised) -> Spread:
+    def with_model(self, spread: Variance, fit: Linearised) -> Variance:
         return at_least_the_models(spread, fit.model_variance, fit.surprise)
 
-    def also_plausible(self, ranking: Ranking) -> list[Ranking]:
+    def also_plausible(self, ranking: SortedScores) -> list[SortedScores]:
         """Other samples whose intervals this one's must hold too."""
         return []
 
@@ -68,8 +66,8 @@ class IndependentCases:
     def sums_along(self, cases: Cases, sweep: Sweep) -> ClusterSums | None:
         return None
 
-    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Spread:
-        return Spread(independent_variance(parts))
+    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Variance:
+        return Variance(independent_variance(parts))
 
     def correlation(self, first: "Estimator", second: "Estimator", ref: MetricRef) -> float:
         """Of a metric on two sets of cases that have no row in common."""
@@ -79,7 +77,7 @@ class IndependentCases:
         """The estimate, saying so if this shaped its interval or left it without one."""
         return estimate
 
-    def bootstrap(self, ranking: Ranking, thresholds: Array) -> tuple[list[Bins], Draw]:
+    def bootstrap(self, ranking: SortedScores, thresholds: Array) -> tuple[list[Bins], Draw]:
         bins = [Bins.of(side, thresholds, _amounts(side.cases)) for side in ranking.sides]
         return bins, partial(drawn_one_by_one, bins)
 

@@ -7,25 +7,25 @@ from functools import cached_property
 
 import numpy as np
 
+from fourfold.core.cases import Cases
+from fourfold.core.classifier import Classifier
+from fourfold.core.confusion import Array, Limits
+from fourfold.core.estimate import Confidence, Difference, Estimate
+from fourfold.core.figures import SampleSize
+from fourfold.core.findings import Curve, Note
+from fourfold.core.metric import MetricRef
 from fourfold.designs.design import Design
-from fourfold.designs.estimator import Estimator
+from fourfold.designs.estimators import Estimator
 from fourfold.designs.independent import E, EqualWeights
-from fourfold.designs.pairing import PairedEstimator
+from fourfold.designs.paired import PairedEstimator
 from fourfold.errors import InputError
 from fourfold.i18n import N_, Plural, _
-from fourfold.model.cases import Cases
-from fourfold.model.classifier import Classifier
-from fourfold.model.confusion import Array, Limits
-from fourfold.model.estimate import Confidence, Difference, Estimate
-from fourfold.model.figures import SampleSize
-from fourfold.model.findings import Curve, Note
-from fourfold.model.metric import MetricRef
-from fourfold.stats.counts.draws import Cells
-from fourfold.stats.scores.discrimination import tied_share
-from fourfold.stats.scores.linearised import ScoreMetric
-from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.scores.unit_order import places_by_content
-from fourfold.stats.scores.within_folds import FoldMean, fold_of, mean_curve, rankings_of, recounted
+from fourfold.stats.canonical_order import places_by_content
+from fourfold.stats.cross_validation import FoldMean, fold_of, mean_curve, rankings_of, recounted
+from fourfold.stats.discrimination import tied_share
+from fourfold.stats.draws import Cells
+from fourfold.stats.linearised import ScoreMetric
+from fourfold.stats.sorted_scores import SortedScores
 
 
 def applied_to(design: Design) -> Design:
@@ -122,7 +122,7 @@ def _marked(estimate: E) -> E:
 
 class FoldEstimator(Estimator):
     @cached_property
-    def rankings(self) -> list[Ranking]:
+    def rankings(self) -> list[SortedScores]:
         cases = self.scored()
         if cases.cluster is not None and cases.weight is not None and len(cases):
             # Clusters that are alike within a fold must not be told apart by their names.

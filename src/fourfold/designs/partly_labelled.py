@@ -7,28 +7,27 @@ from functools import cached_property
 
 import numpy as np
 
+from fourfold.core.cases import NEGATIVE, POSITIVE, Cases
+from fourfold.core.classifier import Classifier
+from fourfold.core.confusion import Array, Limits, Table
+from fourfold.core.estimate import Confidence, Difference, Estimate
+from fourfold.core.figures import Changes, SampleSize
+from fourfold.core.findings import Note
+from fourfold.core.metric import MetricRef
+from fourfold.core.sample import UNLABELLED
 from fourfold.designs.design import Design
-from fourfold.designs.estimator import Estimator
-from fourfold.designs.from_counts import CountEstimator
+from fourfold.designs.estimators import CountEstimator, Estimator
 from fourfold.designs.independent import IndependentCases
-from fourfold.designs.pairing import PairedEstimator
+from fourfold.designs.paired import PairedEstimator
 from fourfold.designs.weighted import SamplingWeights
 from fourfold.i18n import N_
-from fourfold.model.cases import NEGATIVE, POSITIVE, Cases
-from fourfold.model.classifier import Classifier
-from fourfold.model.confusion import Array, Limits, Table
-from fourfold.model.estimate import Confidence, Difference, Estimate
-from fourfold.model.figures import Changes, SampleSize
-from fourfold.model.findings import Note
-from fourfold.model.labelling import UNLABELLED
-from fourfold.model.metric import MetricRef
-from fourfold.stats.counts.draws import cell_of
-from fourfold.stats.counts.two_phase import Ratio, Strata
-from fourfold.stats.paired import joint_cells
-from fourfold.stats.paired.influences import p_from_limits
-from fourfold.stats.scores.linearised import ScoreMetric
-from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.spread import Part, Spread, stratified_variance
+from fourfold.stats import paired
+from fourfold.stats.draws import cell_of
+from fourfold.stats.linearised import ScoreMetric
+from fourfold.stats.paired import p_from_limits
+from fourfold.stats.sorted_scores import SortedScores
+from fourfold.stats.two_phase import Ratio, Strata
+from fourfold.stats.variance import Part, Variance, stratified_variance
 
 _METHOD = "begg_greenes"
 # One more positive that weighs this share of them moves a limit by 1% of its reach or so.
@@ -42,7 +41,7 @@ def applied_to(_design: Design) -> Design:
 class StratumWeights(SamplingWeights):
     draws = "stratum_draws"
 
-    def also_plausible(self, ranking: Ranking) -> list[Ranking]:
+    def also_plausible(self, ranking: SortedScores) -> list[SortedScores]:
         heaviest = max(np.asarray(side.cases.weight).max(initial=0) for side in ranking.sides)
         matters = heaviest > _NEGLIGIBLE * ranking.positives.total
         return super().also_plausible(ranking) if matters else []
@@ -59,8 +58,8 @@ class StratumWeights(SamplingWeights):
 
 
 class TwoPhases(IndependentCases):
-    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Spread:
-        return Spread(stratified_variance(parts))
+    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Variance:
+        return Variance(stratified_variance(parts))
 
 
 class PartlyLabelled(Design):
@@ -188,7 +187,7 @@ class StratifiedPair(PairedEstimator):
         """Where both have one denominator, the cases on which they agree may need no label."""
         fraction = None if isinstance(ref.metric, ScoreMetric) else ref.of_counts.fraction
         if fraction and prevalence is None:
-            (ours, trials), (theirs, others) = joint_cells.terms_of(fraction)
+            (ours, trials), (theirs, others) = paired.terms_of(fraction)
             ratio = (trials == others).all() and Ratio.of(self._cells, ours - theirs, trials)
             if ratio and not math.isnan(value := ratio.value):
                 bounds = ref.metric.difference_bounds

@@ -7,20 +7,19 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
+from fourfold.core.cases import Cases
+from fourfold.core.classifier import Classifier
+from fourfold.core.confusion import Array, Table
+from fourfold.core.estimate import Confidence, Estimate
+from fourfold.core.figures import SampleSize
+from fourfold.core.findings import Note
+from fourfold.core.kinds.studies import BetweenStudies, Variation
+from fourfold.core.metric import CountMetric, MetricRef
 from fourfold.designs.design import Design
-from fourfold.designs.estimator import Estimator
-from fourfold.designs.from_counts import CountEstimator
+from fourfold.designs.estimators import CountEstimator, Estimator
 from fourfold.i18n import Plural
-from fourfold.model.cases import Cases
-from fourfold.model.classifier import Classifier
-from fourfold.model.confusion import Array, Table
-from fourfold.model.estimate import Confidence, Estimate
-from fourfold.model.figures import SampleSize
-from fourfold.model.findings import Note
-from fourfold.model.kinds.studies import BetweenStudies, Variation
-from fourfold.model.metric import CountMetric, MetricRef
-from fourfold.stats.counts.draws import central_limits
-from fourfold.stats.studies.typical import Rate, Typical
+from fourfold.stats.draws import central_limits
+from fourfold.stats.meta_analysis import Rate, SummaryPoint
 
 
 def applied_to(design: Design) -> Design:
@@ -61,9 +60,9 @@ class Pooled(Design):
 
 class PooledEstimator(Estimator):
     @cached_property
-    def from_counts(self) -> "TypicalCounts":
+    def from_counts(self) -> "SummaryCounts":
         cases = replace(self.cases, pred=self.classifier.answers())
-        return TypicalCounts(self.design, cases, self.confidence)
+        return SummaryCounts(self.design, cases, self.confidence)
 
     def answering(self, answers: Array) -> CountEstimator:
         """For one answer to everyone, which is the same in every study and needs no model."""
@@ -101,12 +100,12 @@ class _AtTypicalPrevalence(CountEstimator):
         return super().value(ref, self.at(ref, prevalence))
 
 
-class TypicalCounts(_AtTypicalPrevalence):
+class SummaryCounts(_AtTypicalPrevalence):
     """Every metric follows from the typical recall and specificity, at a fixed prevalence."""
 
     @cached_property
-    def typical(self) -> Typical:
-        return Typical.of(self.tables, self.confidence.classic)
+    def typical(self) -> SummaryPoint:
+        return SummaryPoint.of(self.tables, self.confidence.classic)
 
     @cached_property
     def _draws(self) -> Table:

@@ -3,16 +3,16 @@
 import math
 from dataclasses import dataclass, field
 
+from fourfold.core.cases import Cases
+from fourfold.core.classifier import Classifier
+from fourfold.core.estimate import NO_COUNTS, Confidence, Estimate
+from fourfold.core.figures import SampleSize
+from fourfold.core.findings import Note
+from fourfold.core.metric import MetricRef
 from fourfold.designs.design import Design
-from fourfold.designs.estimator import Estimator
+from fourfold.designs.estimators import Estimator
 from fourfold.designs.independent import EqualWeights
 from fourfold.designs.weighted import SamplingWeights
-from fourfold.model.cases import Cases
-from fourfold.model.classifier import Classifier
-from fourfold.model.estimate import NO_COUNTS, Confidence, Estimate
-from fourfold.model.figures import SampleSize
-from fourfold.model.findings import Note
-from fourfold.model.metric import MetricRef
 
 # As many digits as a division leaves right, so that 99% comes back as 0.99.
 _DIGITS = 14

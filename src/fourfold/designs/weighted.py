@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from fourfold.core.cases import Cases
+from fourfold.core.confusion import Array
+from fourfold.core.figures import SampleSize
+from fourfold.core.findings import Note
 from fourfold.designs.design import Design
-from fourfold.designs.estimator import Estimator
+from fourfold.designs.estimators import Estimator
 from fourfold.designs.independent import EqualWeights
 from fourfold.i18n import N_
-from fourfold.model.cases import Cases
-from fourfold.model.confusion import Array
-from fourfold.model.figures import SampleSize
-from fourfold.model.findings import Note
-from fourfold.stats.counts.draws import Cells
-from fourfold.stats.scores.discrimination import share_below
-from fourfold.stats.scores.linearised import Linearised
-from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.spread import Spread
+from fourfold.stats.discrimination import share_below
+from fourfold.stats.draws import Cells
+from fourfold.stats.linearised import Linearised
+from fourfold.stats.sorted_scores import SortedScores
+from fourfold.stats.variance import Variance
 
 
 def applied_to(design: Design) -> Design:
@@ -48,10 +48,10 @@ class SamplingWeights(EqualWeights):
         squares = np.bincount(cell, cases.weighted(weight), size)
         return Cells(cells.totals, squares, largest.repeat(2))
 
-    def with_model(self, spread: Spread, fit: Linearised) -> Spread:
+    def with_model(self, spread: Variance, fit: Linearised) -> Variance:
         return spread  # only the sandwich has a meaning
 
-    def also_plausible(self, ranking: Ranking) -> list[Ranking]:
+    def also_plausible(self, ranking: SortedScores) -> list[SortedScores]:
         # A sample often lacks the heavy positive that would change everything.
         return [ranking.with_unseen_positive()]
 

@@ -4,13 +4,13 @@ from numbers import Integral
 
 import numpy as np
 
+from fourfold.core.confusion import Array
 from fourfold.i18n import _
 from fourfold.metrics._indicators import Indicators
 from fourfold.metrics._inputs import ArrayLike, bad_value, column, warn, weights_for
 from fourfold.metrics._labels import given_labels, labels_of
 from fourfold.metrics._scores import class_of_each_case, finite_scores, one_score
 from fourfold.metrics._tally import tally
-from fourfold.model.confusion import Array
 
 
 def accuracy_score(

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.core.confusion import Array, Table
+from fourfold.core.metric import Parameters
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.metrics._inputs import ArrayLike, bad_value, check_choice, warn, warn_undefined
 from fourfold.metrics._labels import check_two_classes
 from fourfold.metrics._tally import Confusion, confusion
-from fourfold.model.confusion import Array, Table
-from fourfold.model.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS
 from fourfold.text import listed
 

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.core.confusion import Array, Table, Values
+from fourfold.core.metric import Parameters
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.metrics._indicators import Indicators
@@ -12,8 +14,6 @@ from fourfold.metrics._inputs import ArrayLike, check_choice, warn, warn_undefin
 from fourfold.metrics._labels import check_positive, check_two_classes
 from fourfold.metrics._matrices import several_labels
 from fourfold.metrics._tally import Tally
-from fourfold.model.confusion import Array, Table, Values
-from fourfold.model.metric import Parameters
 from fourfold.stats.registry import COUNT_METRICS
 from fourfold.text import quoted
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.core.confusion import Array
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.metrics._inputs import (
@@ -17,13 +18,11 @@ from fourfold.metrics._inputs import (
 )
 from fourfold.metrics._labels import Labels, check_positive, implied_positive, labels_of
 from fourfold.metrics._scores import ranking_of, scores_for
-from fourfold.model.confusion import Array
-from fourfold.stats.scores.ranking import Ranking
-from fourfold.stats.scores.sweep import Sweep, distinct_scores
+from fourfold.stats.sorted_scores import SortedScores, Sweep, distinct_scores
 from fourfold.text import listed
 
 
-def _ranking(found: Labels, y_score: ArrayLike, pos_label: Any, weight: ArrayLike) -> Ranking:
+def _ranking(found: Labels, y_score: ArrayLike, pos_label: Any, weight: ArrayLike) -> SortedScores:
     truth = found.equal_to(implied_positive(found.classes) if pos_label is None else pos_label)
     return ranking_of(truth, scores_for(truth, y_score), weights_for(truth, weight))
 

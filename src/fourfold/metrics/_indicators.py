@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.core.confusion import Array, Table, Values
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.metrics._inputs import (
@@ -15,7 +16,6 @@ from fourfold.metrics._inputs import (
     weights_for,
 )
 from fourfold.metrics._labels import given_labels, in_order
-from fourfold.model.confusion import Array, Table, Values
 from fourfold.text import listed
 
 # Of booleans, dense or sparse: the operators used here mean the same for both.

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.core.confusion import Array
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.confusion import Array
 from fourfold.text import quoted
 
 ArrayLike = Any

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.core.confusion import Array
 from fourfold.errors import Code, InputError
 from fourfold.i18n import _
 from fourfold.metrics._inputs import ArrayLike, WrongTypeError, bad_value, missing_values
-from fourfold.model.confusion import Array
-from fourfold.stats.counts.counting import as_booleans
+from fourfold.stats.counting import as_booleans
 from fourfold.text import listed, quoted
 
 

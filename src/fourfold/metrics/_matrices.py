@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.core.confusion import Array
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.metrics._indicators import Indicators
 from fourfold.metrics._inputs import ArrayLike, check_choice, column, warn
 from fourfold.metrics._tally import Tally, confusion, confusion_of, tally
-from fourfold.model.confusion import Array
 from fourfold.text import quoted
 
 _AXES = {"true": 1, "pred": 0, "all": None}

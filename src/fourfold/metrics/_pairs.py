@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fourfold.model.confusion import Array
+from fourfold.core.confusion import Array
 from fourfold.stats.threads import BLOCK, by_blocks
 
 # Below this, finding the labels first costs no more.

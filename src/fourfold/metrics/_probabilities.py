@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.core.confusion import Array
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.metrics._indicators import indicators
@@ -25,7 +26,6 @@ from fourfold.metrics._labels import (
     implied_positive,
     labels_of,
 )
-from fourfold.model.confusion import Array
 from fourfold.text import listed, quoted
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.core.confusion import Array
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.metrics._indicators import indicators
@@ -22,9 +23,8 @@ from fourfold.metrics._inputs import (
 )
 from fourfold.metrics._labels import check_positive, check_two_classes, labels_of
 from fourfold.metrics._scores import class_of_each_case, finite_scores, ranking_of, scores_for
-from fourfold.model.confusion import Array
-from fourfold.stats.scores.discrimination import average_precision, partial_roc_auc, roc_auc
-from fourfold.stats.scores.sweep import Sweep
+from fourfold.stats.discrimination import average_precision, partial_roc_auc, roc_auc
+from fourfold.stats.sorted_scores import Sweep
 
 _AVERAGES = ("micro", "macro", "samples", "weighted", None)
 _A_COLUMN_EACH = N_("Give y_score a column for each, in that order.")

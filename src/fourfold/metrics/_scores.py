@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from fourfold.core.cases import Cases
+from fourfold.core.confusion import Array
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.metrics._inputs import ArrayLike, as_numbers, missing_values, same_length
 from fourfold.metrics._labels import Labels, column_labels, given_labels
-from fourfold.model.cases import Cases
-from fourfold.model.confusion import Array
-from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.sorted_scores import SortedScores
 from fourfold.text import listed
 
 
@@ -50,13 +50,13 @@ def class_of_each_case(found: Labels, labels: ArrayLike, columns: int) -> Array:
     return found.among(classes)
 
 
-def ranking_of(truth: Array, scores: Array, weights: Array | None) -> Ranking:
+def ranking_of(truth: Array, scores: Array, weights: Array | None) -> SortedScores:
     cases = Cases(truth, score=one_score(scores), weight=weights)
     if weights is not None:
         if not np.isfinite(scores).all():
             raise missing_values()
         cases = cases.take(np.flatnonzero(weights))
-    ranking = Ranking.of(cases)
+    ranking = SortedScores.of(cases)
     # NaN and the infinities sort to the ends.
     if not all(np.isfinite(side.scores[[0, -1]]).all() for side in ranking.sides if side.total):
         raise missing_values()

@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.core.confusion import Array, Counts, Table
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.metrics._indicators import Indicators, as_target, remainder
 from fourfold.metrics._inputs import ArrayLike, same_length, weights_for
 from fourfold.metrics._labels import given_labels, in_order, labels_of, positions
 from fourfold.metrics._pairs import count_pairs
-from fourfold.model.confusion import Array, Counts, Table
-from fourfold.stats.counts.counting import count_zeros_and_ones
+from fourfold.stats.counting import count_zeros_and_ones
 from fourfold.stats.threads import BLOCK
 from fourfold.text import listed
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from fourfold.core.settings import Option
 from fourfold.i18n import N_
-from fourfold.model.settings import Option
 from fourfold.options import parsers
 from fourfold.options.table import OPTIONS
 

@@ -3,13 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from fourfold.core.settings import Option
 from fourfold.errors import IN_PYTHON, option
 from fourfold.i18n import N_
-from fourfold.model.settings import Option
 from fourfold.options import parsers
 from fourfold.options.parsers import Parser
 
 T = TypeVar("T")
+
+
 D = TypeVar("D")
 
 

@@ -5,12 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from fourfold.core.classifier import ByCost, NoAlertThreshold, Percentage
+from fourfold.core.limits import LARGEST_AMOUNT, LARGEST_COUNT
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.classifier import ByCost, Never, Percentage
-from fourfold.model.limits import LARGEST_AMOUNT, LARGEST_COUNT
-from fourfold.numerals import numeral, ratio
-from fourfold.text import fold, quoted, spell
+from fourfold.text import normalize, numeral, quoted, ratio, spell
 
 T = TypeVar("T")
 Parser = Callable[[str, Any], T]
@@ -38,7 +37,7 @@ def several(value: Any) -> tuple[Any, ...]:
 def as_number(value: Any) -> float:
     """NaN for anything that is not a number."""
     if isinstance(value, str):
-        return found.value if (found := numeral(fold(value))) else math.nan
+        return found.value if (found := numeral(normalize(value))) else math.nan
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):
@@ -58,7 +57,7 @@ def refusal(keyword: str, value: Any, expected: str) -> InputError:
 
 def as_share(value: Any) -> float:
     """A number, which may also be typed 1/200 or 5‰. NaN for anything else."""
-    found = ratio(fold(value)) if isinstance(value, str) else None
+    found = ratio(normalize(value)) if isinstance(value, str) else None
     return as_number(value) if found is None else found
 
 
@@ -179,7 +178,7 @@ def label(_keyword: str, value: Any) -> str:
 
 def threshold(keyword: str, value: Any) -> float:
     if str(value).strip().lower() in ("never", "jamais"):
-        return Never(math.inf)
+        return NoAlertThreshold(math.inf)
     if str(value).strip().lower().replace("_", "-") == repr(ByCost()):
         return ByCost()
     refuse_thousands(keyword, value, ",", r"\d\d0")  # as printed, none ends with 0

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Slot(NamedTuple):
+class ClassifierKey(NamedTuple):
     name: str
     pred: str
     score: str
@@ -13,14 +13,14 @@ class Slot(NamedTuple):
 
 
 SLOTS = (
-    Slot("candidate", "pred", "score", "threshold"),
-    Slot("baseline", "baseline", "baseline_score", "baseline_threshold"),
+    ClassifierKey("candidate", "pred", "score", "threshold"),
+    ClassifierKey("baseline", "baseline", "baseline_score", "baseline_threshold"),
 )
 
 
-def numbered(position: int | str) -> Slot:
-    return Slot(f"#{position}", f"pred:{position}", f"score:{position}", "threshold", True)
+def numbered(position: int | str) -> ClassifierKey:
+    return ClassifierKey(f"#{position}", f"pred:{position}", f"score:{position}", "threshold", True)
 
 
-def slot_named(name: str) -> Slot:
+def slot_named(name: str) -> ClassifierKey:
     return next((slot for slot in SLOTS if slot.name == name), None) or numbered(name[1:])

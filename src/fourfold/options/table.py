@@ -2,9 +2,9 @@
 
 from typing import get_args
 
+from fourfold.core.findings import Policy
+from fourfold.core.sample import PERIODS
 from fourfold.i18n import LANGUAGES, N_, VOCABULARIES
-from fourfold.model.calendar import PERIODS
-from fourfold.model.findings import Policy
 from fourfold.options import parsers as parse
 from fourfold.options.panel import Panel
 

@@ -5,23 +5,24 @@ from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any, cast
 
-from fourfold.model.classifier import Never
-from fourfold.model.estimate import CautionCode, Estimate
-from fourfold.model.figures import Figures, Performance
-from fourfold.model.finding import Caution, Judgement, Verdict
-from fourfold.model.findings import Choice, Findings, Indeterminates, SampleFindings
-from fourfold.model.kinds.in_use import Timeline
-from fourfold.model.sample import Slice
-from fourfold.options.checking import recorded
+from fourfold.core.caution import Caution
+from fourfold.core.classifier import NoAlertThreshold
+from fourfold.core.estimate import CautionCode, Estimate
+from fourfold.core.figures import Figures, Performance
+from fourfold.core.finding import RuleResult, Verdict
+from fourfold.core.findings import Choice, Indeterminates, ResultData, SampleData
+from fourfold.core.kinds.in_use import Timeline
+from fourfold.core.sample import Slice
+from fourfold.options.settings import recorded
 from fourfold.options.slots import slot_named
 from fourfold.report import shapes
-from fourfold.report.naming import naming
+from fourfold.report.names import naming
 from fourfold.report.outline import outline_of
-from fourfold.report.sections.advice import message_of, remedy_command
+from fourfold.report.sections.cautions import message_of, remedy_command
 from fourfold.version import __version__
 
 
-def document(found: Findings) -> dict[str, Any]:
+def document(found: ResultData) -> dict[str, Any]:
     head: shapes.Head = {
         "schema": 1,
         "kind": found.kind,
@@ -41,7 +42,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Estimate):
         return _estimate(value)
     if isinstance(value, float):
-        if math.isnan(value) or isinstance(value, Never):
+        if math.isnan(value) or isinstance(value, NoAlertThreshold):
             return None
         return str(float(value)) if math.isinf(value) else float(value) + 0.0
     if isinstance(value, CautionCode):
@@ -71,7 +72,7 @@ def _estimate(estimate: Estimate) -> dict[str, Any]:
     return shown
 
 
-def _caution(caution: Caution, found: Findings) -> shapes.Caution:
+def _caution(caution: Caution, found: ResultData) -> shapes.Caution:
     with naming(None):
         shown: shapes.Caution = {"code": caution.code, "message": message_of(caution)}
     if caution.undermines:
@@ -81,7 +82,7 @@ def _caution(caution: Caution, found: Findings) -> shapes.Caution:
     return shown
 
 
-def sample_body(found: SampleFindings) -> shapes.Body:
+def sample_body(found: SampleData) -> shapes.Body:
     body: shapes.Body = {}
     if key := found.overall.slice.key:
         body["part"] = {"key": key}
@@ -183,7 +184,7 @@ def _verdict(verdict: Verdict) -> shapes.Verdict:
     return shown
 
 
-def _judged(judgement: Judgement) -> shapes.Judged:
+def _judged(judgement: RuleResult) -> shapes.Judged:
     return {
         "rule": judgement.rule.text,
         "prevalence": judgement.finding.prevalence,
@@ -194,7 +195,7 @@ def _judged(judgement: Judgement) -> shapes.Judged:
     }
 
 
-def required(judgement: Judgement) -> shapes.Required:
+def required(judgement: RuleResult) -> shapes.Required:
     required = cast(shapes.Required, _judged(judgement))
     required["group"] = judgement.finding.slice.key or None
     if judgement.rule.relation:

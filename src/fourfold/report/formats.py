@@ -7,9 +7,9 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from fourfold.core.findings import ResultData
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.findings import Findings
 from fourfold.options.parsers import choice
 from fourfold.report import writers
 from fourfold.text import printable
@@ -19,7 +19,7 @@ PICTURES = (".png", ".svg", ".pdf")
 
 @dataclass(frozen=True)
 class Job:
-    findings: Findings
+    findings: ResultData
     color: bool = False
     # For a notebook: only a part of a page.
     embedded: bool = False

@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fourfold.model.estimate import Estimate
-from fourfold.model.figures import Figures
-from fourfold.model.finding import Finding
-from fourfold.model.findings import Findings
-from fourfold.model.kinds.operating_point import OperatingPoint
-from fourfold.model.kinds.rates import RATES
-from fourfold.model.sample import Slice
+from fourfold.core.estimate import Estimate, OperatingPoint
+from fourfold.core.figures import Figures
+from fourfold.core.finding import EstimateRow
+from fourfold.core.findings import ResultData
+from fourfold.core.kinds.rates import RATES
+from fourfold.core.sample import Slice
 from fourfold.report.outline import Row, outline_of
 from fourfold.stats.registry import METRICS
 
@@ -21,7 +20,7 @@ _LONGEST_LEVEL = 40
 _FOR_TRACKERS = str.maketrans({"@": "_at_", "=": "_", "%": "pct"})
 
 
-def long_table(found: Findings, only_at: float | None) -> dict[str, list[Any]]:
+def long_table(found: ResultData, only_at: float | None) -> dict[str, list[Any]]:
     """Its columns, by name. The last is `reason` if a caution withholds a figure.
 
     With `only_at`, the one stated prevalence, every figure is the one that holds there.
@@ -57,7 +56,7 @@ def is_a_share(metric: str) -> bool:
     return known is not None and known.percent and not metric.endswith(".ratio")
 
 
-def flat_dict(found: Findings, only_at: float | None) -> dict[str, float]:
+def flat_dict(found: ResultData, only_at: float | None) -> dict[str, float]:
     flat = outline_of(found).flat(found, only_at)
     return {name: float(value) for name, value in flat.items() if math.isfinite(value)}
 
@@ -119,7 +118,7 @@ def rows_of(figures: Figures, only_at: float | None) -> list[Row]:
     ]
 
 
-def row_of(found: Finding, compared: bool) -> Row:
+def row_of(found: EstimateRow, compared: bool) -> Row:
     name, side = found.classifier.name, found.classifier.slot if compared else None
     if found.against:
         name, side = f"{name} - {found.against.name}", "difference"

@@ -1,22 +1,130 @@
-"""What a report calls metrics, classifiers, groups and cells."""
+"""What a report calls metrics, classifiers and groups, in the user's vocabulary and names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from fourfold.i18n import N_, _, ngettext
-from fourfold.model.classifier import Classifier
-from fourfold.model.confusion import Counts
-from fourfold.model.estimate import Estimate
-from fourfold.model.findings import Findings
-from fourfold.model.metric import MetricRef
-from fourfold.model.rule import Rule
-from fourfold.model.sample import Slice
+from fourfold.core.classifier import Classifier
+from fourfold.core.confusion import Counts
+from fourfold.core.estimate import Estimate
+from fourfold.core.findings import ReadData, ResultData, SampleData
+from fourfold.core.ledger import Spellings
+from fourfold.core.metric import MetricRef
+from fourfold.core.rule import Rule
+from fourfold.core.sample import Slice
+from fourfold.i18n import N_, _, current_vocabulary, ngettext
+from fourfold.options import table as opt
 from fourfold.options.parsers import LONGEST_LINE
-from fourfold.options.slots import slot_named
+from fourfold.options.slots import SLOTS, slot_named
 from fourfold.options.table import LEVEL
-from fourfold.report.naming import column_title, cost_unit, role_title, with_its_label
 from fourfold.report.notation import NO_BREAK, count, percent, plain, stated
-from fourfold.text import printable
+from fourfold.stats.registry import MAIN
+from fourfold.text import normalize, printable
+
+_LEADING = {
+    "ml": MAIN,
+    "clinical": ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative"),
+    "agreement": ("recall", "specificity", "accuracy", "kappa"),
+}
+# These say what a result is worth as evidence of the truth, and a comparator is no truth.
+_PREDICTIVE = (
+    *("precision", "npv", "f1", "lr_positive", "lr_negative", "odds_ratio"),
+    *("average_precision", "macro_precision", "macro_f1", "weighted_f1"),
+)
+
+
+def leading() -> tuple[str, ...]:
+    return _LEADING[current_vocabulary()]
+
+
+def is_clinical() -> bool:
+    return current_vocabulary() == "clinical"
+
+
+def has_a_truth() -> bool:
+    return current_vocabulary() != "agreement"
+
+
+def fitting(names: Iterable[str]) -> list[str]:
+    """Those of these metrics that a report offers unasked."""
+    return [name for name in dict.fromkeys(names) if has_a_truth() or name not in _PREDICTIVE]
+
+
+# The user's own names, which hold while one report is written. Outside of that, as in the JSON, two
+# classifiers are the candidate and the baseline, like its keys.
+
+# Labels that would tell a reader nothing beside "positive" or "negative".
+_PLAIN = ("0", "1", "0.0", "1.0", "true", "false", "vrai", "faux", "+", "-")
+
+
+@dataclass(frozen=True)
+class Names:
+    # From --name, by folded column.
+    given: Mapping[str, str] = field(default_factory=dict)
+    # Of the truth and of each slot, where they have one.
+    roles: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, Spellings] = field(default_factory=dict)
+    cost_unit: str = ""
+
+
+_names = ContextVar("names", default=Names())  # noqa: B039
+
+
+@contextmanager
+def naming(found: ResultData | None) -> Iterator[None]:
+    token = _names.set(_names_in(found) if found else Names())
+    try:
+        yield
+    finally:
+        _names.reset(token)
+
+
+def _names_in(found: ResultData) -> Names:
+    given = {normalize(column): text for column, text in found.settings[opt.NAME]}
+    ledger = found.ledger if isinstance(found, ReadData) else None
+    columns = ledger.columns if ledger else {}
+
+    def of(*keywords: str) -> str:
+        own = [str(columns[k]) for k in keywords if isinstance(columns.get(k), str)]
+        chosen = [given[key] for key in map(normalize, (*own, *keywords)) if key in given]
+        return next(iter(chosen or [name for name in own[:1] if name not in keywords]), "")
+
+    # Beside a threshold's scores, the answers only say who got a label.
+    is_a_choice = isinstance(found, SampleData) and found.command == "threshold"
+    roles = {s.name: of(s.score) if is_a_choice else of(s.pred, s.score) for s in SLOTS}
+    # One column under two thresholds, say.
+    roles = roles if len({*roles.values()}) > 1 else {}
+    unit = printable(found.settings[opt.COST_UNIT] or "")
+    return Names(given, roles | {"truth": of("truth")}, ledger.labels if ledger else {}, unit)
+
+
+def name_given(column: str) -> str:
+    return printable(_names.get().given.get(normalize(column), ""), LONGEST_LINE)
+
+
+def column_title(column: str, longest: int = 60) -> str:
+    return name_given(column) or printable(column, longest)
+
+
+def role_title(role: str) -> str:
+    """Of "truth" or of a slot. Empty if it has no name of its own."""
+    return printable(_names.get().roles.get(role, ""), LONGEST_LINE)
+
+
+def with_its_label(text: str, role: str, meaning: str) -> str:
+    """A class's heading, with what the data call that class."""
+    spellings = getattr(_names.get().labels.get(role), meaning, ())
+    labels = {normalize(each): each.strip() for each in spellings}
+    if len(labels) != 1 or not (label := min(labels)) or label in _PLAIN:
+        return text
+    return text if label.startswith(meaning[:3]) else f"{text} ({printable(labels[label], 30)})"
+
+
+def cost_unit() -> str:
+    return _names.get().cost_unit
+
 
 _SLOTS = {"candidate": N_("Candidate"), "baseline": N_("Baseline")}
 _SHORT_NAME, _IN_A_CHART = 11, 28
@@ -153,7 +261,7 @@ def rule_words(rule: Rule, opens: bool = False) -> str:
     return NO_BREAK.join((name, "≥" if rule.at_least else "≤", bound.replace(" ", NO_BREAK)))
 
 
-def interval_title(found: Findings, level: float | None = None) -> str:
+def interval_title(found: ResultData, level: float | None = None) -> str:
     level = level or found.level
     write = stated if level == found.settings[LEVEL] else percent
     return _("{level} interval").format(level=write(level))

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache, partial
 
+from fourfold.core.classifier import NoAlertThreshold
+from fourfold.core.estimate import ROUNDING, Difference, Estimate
+from fourfold.core.metric import Metric
 from fourfold.i18n import _, current_language
-from fourfold.model.classifier import Never
-from fourfold.model.estimate import ROUNDING, Difference, Estimate
-from fourfold.model.metric import Metric
 
 NO_BREAK = "\u00a0"
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -93,7 +93,7 @@ def decimal(
 
 def exact(threshold: float | None) -> str:
     """Every digit and no grouping, so that it is the same threshold when it is typed back."""
-    if threshold is None or isinstance(threshold, Never):
+    if threshold is None or isinstance(threshold, NoAlertThreshold):
         return _("never")
     return (
         repr(float(threshold) + 0.0).removesuffix(".0").translate(_symbols(current_language())[0])

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from fourfold.core.estimate import Estimate
+from fourfold.core.findings import ResultData
+from fourfold.core.sample import Slice
 from fourfold.i18n import _
-from fourfold.model.estimate import Estimate
-from fourfold.model.findings import Findings
-from fourfold.model.sample import Slice
 from fourfold.options.parsers import LONGEST_LINE
 from fourfold.options.table import NAME, TITLE
 from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section, Sentence
 from fourfold.text import printable
 
-F = TypeVar("F", bound=Findings)
+F = TypeVar("F", bound=ResultData)
 
 
 class Row(NamedTuple):
@@ -43,22 +43,22 @@ class Outline(Generic[F]):
     flat: Callable[[F, float | None], dict[str, float]]
 
 
-def outline_of(found: Findings) -> Outline[Any]:
+def outline_of(found: ResultData) -> Outline[Any]:
     outline: Outline[Any] = import_module(f"fourfold.report.kinds.{found.outline}").OUTLINE
     return outline
 
 
-def title_of(found: Findings) -> str:
+def title_of(found: ResultData) -> str:
     return printable(found.settings[TITLE] or outline_of(found).title(found), 3 * LONGEST_LINE)
 
 
-def brief(found: Findings) -> list[Section]:
+def brief(found: ResultData) -> list[Section]:
     is_named = TITLE in found.settings or NAME in found.settings
     title = [Section("title", "", [Sentence(title_of(found), "title")])] if is_named else []
     return title + [section for section in outline_of(found).brief(found) if section.blocks]
 
 
-def full(found: Findings, interactive: bool) -> list[Section]:
+def full(found: ResultData, interactive: bool) -> list[Section]:
     """With whole matrices, what every measure means, charts and methods."""
     return [section for section in outline_of(found).full(found, interactive) if section.blocks]
 

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator
 
+from fourfold.core.confusion import Counts, Table
+from fourfold.core.findings import SampleData
+from fourfold.core.metric import MetricRef
 from fourfold.i18n import _
-from fourfold.model.confusion import Counts, Table
-from fourfold.model.findings import SampleFindings
-from fourfold.model.metric import MetricRef
 from fourfold.report.blocks import Sentence
 from fourfold.report.names import names_of, without_capital
 from fourfold.report.notation import stated
@@ -31,13 +31,13 @@ def titled(prevalence: float | None) -> str:
     return _("At a prevalence of {prevalence}").format(prevalence=stated(prevalence or 0))
 
 
-def of_the_sample(title: str, found: SampleFindings) -> str:
+def of_the_sample(title: str, found: SampleData) -> str:
     if found.stated_prevalence is None:
         return title
     return _("{title}, in the sample").format(title=title)
 
 
-def population_note(refs: Iterable[MetricRef], found: SampleFindings) -> Iterator[Sentence]:
+def population_note(refs: Iterable[MetricRef], found: SampleData) -> Iterator[Sentence]:
     """For a table of these metrics, taken from `in_use`."""
     changed = [ref for ref in refs if ref.metric.depends_on_prevalence]
     if changed and (prevalence := found.stated_prevalence):
@@ -45,12 +45,12 @@ def population_note(refs: Iterable[MetricRef], found: SampleFindings) -> Iterato
         yield Sentence(note.format(metrics=names_of(changed), prevalence=stated(prevalence)))
 
 
-def drawn_at(found: SampleFindings) -> float | None:
+def drawn_at(found: SampleData) -> float | None:
     """The stated prevalence of the charts. With one class only, there is nothing to reweigh."""
     return found.stated_prevalence if found.overall.size.has_both_classes else None
 
 
-def prevalence_shown(found: SampleFindings) -> float:
+def prevalence_shown(found: SampleData) -> float:
     """That one, or else the sample's."""
     side = next(side for side in found.overall.performances if side.has_a_table)
     return drawn_at(found) or side.metrics["prevalence"].value

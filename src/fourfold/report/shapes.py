@@ -7,18 +7,18 @@ A dataclass among them is an object whose fields are absent while they have thei
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
-from fourfold.model.confusion import Counts
-from fourfold.model.estimate import Estimate
-from fourfold.model.figures import Changes, FixedAnswers, SampleSize
-from fourfold.model.finding import Conclusion, MoreNeeded, OutOfBag, PrevalenceRange, Primary
-from fourfold.model.findings import Goal, Policy, Resolution, ThreeByTwo
-from fourfold.model.kinds.in_use import Budget, Span
-from fourfold.model.kinds.mistaken import MistakesFile
-from fourfold.model.kinds.rates import Narrowed
-from fourfold.model.kinds.studies import BetweenStudies
-from fourfold.model.labelling import Labelling
-from fourfold.model.ledger import Ledger
-from fourfold.model.rule import Outcome, Relation
+from fourfold.core.confusion import Counts
+from fourfold.core.estimate import Estimate
+from fourfold.core.figures import Changes, FixedAnswers, SampleSize
+from fourfold.core.finding import Conclusion, MoreNeeded, OutOfBag, PrevalenceRange, Primary
+from fourfold.core.findings import Goal, Policy, Resolution, ThreeByTwo
+from fourfold.core.kinds.in_use import Budget, Span
+from fourfold.core.kinds.mistaken import MistakesFile
+from fourfold.core.kinds.rates import Narrowed
+from fourfold.core.kinds.studies import BetweenStudies
+from fourfold.core.ledger import Ledger
+from fourfold.core.rule import Outcome, Relation
+from fourfold.core.sample import Labelling
 
 Key = Annotated[Mapping[str, str | None], "A group's value in each --by column."]
 Threshold = Annotated[float, "A threshold; null is never."]

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from fourfold.core.metric import CountMetric, Metric, declared_in
 from fourfold.errors import InputError, did_you_mean
 from fourfold.i18n import _
-from fourfold.model.metric import CountMetric, Metric, declared_in
-from fourfold.stats.counts.count_metrics import CountMetrics
-from fourfold.stats.scores.linearised import ScoreMetric
-from fourfold.stats.scores.score_metrics import ScoreMetrics
-from fourfold.text import closest, fold, quoted
+from fourfold.stats.count_metrics import CountMetrics
+from fourfold.stats.linearised import ScoreMetric
+from fourfold.stats.score_metrics import ScoreMetrics
+from fourfold.text import closest, normalize, quoted
 
 
 class Metrics(CountMetrics, ScoreMetrics):
@@ -24,7 +24,7 @@ MAIN = ("recall", "specificity", "precision", "npv", "f1")
 
 def metric_key(name: str) -> str:
     # A final minus sign is part of the name: LR-.
-    return re.sub(r"[ _']|-(?!$)", "", fold(name))
+    return re.sub(r"[ _']|-(?!$)", "", normalize(name))
 
 
 _BY_NAME = {
@@ -41,7 +41,7 @@ def find_metric(name: str, keyword: str | None = None) -> Metric:
     if metric := _BY_NAME.get(metric_key(str(name))):
         return metric
     if "@" in str(name):
-        from fourfold.stats.points.point_metrics import point_metric
+        from fourfold.stats.operating_points import point_metric
 
         return point_metric(str(name), keyword, _id_of)
     names = {known: each.id for each in METRICS.values() for known in (*each.aliases, each.id)}

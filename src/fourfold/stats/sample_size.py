@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fourfold.model.confusion import Array, Limits, Values
-from fourfold.model.estimate import Confidence
-from fourfold.stats.counts.proportions import clopper_pearson, wilson
+from fourfold.core.confusion import Array, Limits, Values
+from fourfold.core.estimate import Confidence
+from fourfold.stats.proportions import clopper_pearson, wilson
 
 MOST_CASES = 10**12
 _SIZES_TRIED = 20_000

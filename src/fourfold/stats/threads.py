@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-from fourfold.model.confusion import Array
+from fourfold.core.confusion import Array
 
 T = TypeVar("T")
 R = TypeVar("R")

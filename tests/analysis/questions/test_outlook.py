@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.analysis.choosing.search import Search
-from fourfold.stats.scores.resampling import _for_each
-from tests.sources.spying import spy
+from fourfold.engine.choosing.search import Search
+from fourfold.stats.bootstrap import _for_each
+from tests.reading.spying import spy
 
 ROUNDS = 60
 # So few positives that some bags have none, and that some bags alone can meet a rule.
@@ -25,12 +25,12 @@ SCORE = (np.random.default_rng(3).normal(size=24) + 1.5 * TRUTH).round(1)
     ],
 )
 def test_rounds_in_a_batch(options, monkeypatch):
-    monkeypatch.setattr("fourfold.analysis.choosing.outlook.ROUNDS", ROUNDS)
+    monkeypatch.setattr("fourfold.engine.choosing.outlook.ROUNDS", ROUNDS)
     searches = spy(monkeypatch, Search, "best_of_each")
     together = ff.choose_threshold(TRUTH, SCORE, **options).to_dict()
     in_one_batch = len(searches)
     monkeypatch.setattr("fourfold.designs.design._IN_A_BATCH", 1)
-    monkeypatch.setattr("fourfold.stats.scores.resampling._FEW_BINS", 0)
+    monkeypatch.setattr("fourfold.stats.bootstrap._FEW_BINS", 0)
     assert ff.choose_threshold(TRUTH, SCORE, **options).to_dict() == together
     assert len(searches) - in_one_batch == in_one_batch + ROUNDS - 1
 
@@ -40,12 +40,12 @@ def test_a_run_of_thresholds_stays_within_its_round(rule, monkeypatch):
     truth = np.arange(200) % 4 == 0
     score = np.random.default_rng(3).normal(size=200) + 1.5 * truth
     options = {"optimize": "specificity", "require": ["recall>=0.85", "specificity>=0.7", rule]}
-    monkeypatch.setattr("fourfold.analysis.choosing.outlook.ROUNDS", ROUNDS)
+    monkeypatch.setattr("fourfold.engine.choosing.outlook.ROUNDS", ROUNDS)
     runs = spy(monkeypatch, Search, "_in_runs_that_may_pass")
     by_runs = ff.choose_threshold(truth, score, **options).to_dict()
     assert any(len(kept) and kept[-1] > len(truth) for kept in runs)  # beyond the first round
     runs.clear()
-    monkeypatch.setattr("fourfold.analysis.choosing.search._MANY", 1000)
+    monkeypatch.setattr("fourfold.engine.choosing.search._MANY", 1000)
     assert ff.choose_threshold(truth, score, **options).to_dict() == by_runs
     assert not runs
 

@@ -8,10 +8,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import fourfold as ff
+from fourfold.core.cases import Cases
 from fourfold.designs.design import Design
-from fourfold.model.cases import Cases
 from fourfold.stats.registry import COUNT_METRICS
-from fourfold.stats.scores.ranking import Ranking
+from fourfold.stats.sorted_scores import SortedScores
 from tests.documents import ROOT, validate
 
 ALARMS = [ROOT / "examples/alarms.csv", "--truth=fire", "--score=p"]
@@ -151,7 +151,7 @@ def test_a_long_sample_comes_near_the_true_optimum():
 
 def test_resampled_cells_behave_like_resampled_rows():
     cases = Cases(np.array([True, False]), score=np.array([1.0, 0]), count=np.array([50.0, 50]))
-    rounds = Design().resamples(Ranking.of(cases), np.array([np.inf, 1, 0]), 4000, seed=0)
+    rounds = Design().resamples(SortedScores.of(cases), np.array([np.inf, 1, 0]), 4000, seed=0)
     bag, rest = np.hstack([(b.table.tp[1::3], r.table.tp[1::3]) for b, r in rounds])
     assert [bag.mean(), bag.var(), rest.mean()] == pytest.approx([50, 50, 50 / math.e], rel=0.06)
 

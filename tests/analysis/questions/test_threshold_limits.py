@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.analysis.choosing.search import Search
+from fourfold.engine.choosing.search import Search
 
 
 def binormal(size, prevalence=0.3, seed=0):
@@ -108,7 +108,7 @@ def test_dropping_runs_of_thresholds_changes_no_choice(design, rule, monkeypatch
     monkeypatch.setattr(Search, "_within_reach", spy)
     found = []
     for run in (4, 2000):
-        monkeypatch.setattr("fourfold.analysis.choosing.search._MANY", run)
+        monkeypatch.setattr("fourfold.engine.choosing.search._MANY", run)
         found.append(ff.choose_threshold(truth, score, optimize="specificity", **options).threshold)
         assert any(dropped) == (run == 4)
         dropped.clear()

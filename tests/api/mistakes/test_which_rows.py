@@ -12,9 +12,9 @@ import pyarrow as pa
 import pytest
 
 import fourfold as ff
-from fourfold.sources.mistakes import file_parts
-from fourfold.sources.readers import delimited
-from tests.sources.spying import spy
+from fourfold.data.mistakes import file_parts
+from fourfold.data.readers import delimited
+from tests.reading.spying import spy
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 

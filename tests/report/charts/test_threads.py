@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 import fourfold as ff
 from fourfold.report.blocks import Chart
-from fourfold.report.charts.pictures.drawing import as_svg
+from fourfold.report.charts.drawing import as_svg
 from tests.documents import SMEAR
 
 USERS = {"axes.facecolor": "red", "font.size": 14, "svg.hashsalt": "theirs", "savefig.dpi": 40}

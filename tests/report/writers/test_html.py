@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 import fourfold as ff
 from fourfold.report.charts import gallery
-from fourfold.report.charts.thinning import thinned
-from fourfold.report.sections.paper.method_names import METHODS
+from fourfold.report.charts.style import thinned
+from fourfold.report.sections.methods import METHODS
 from fourfold.stats.registry import COUNT_METRICS
 from tests.documents import DATA, ROOT, SMEAR, figures
 from tests.report.samples import KINDS, result

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.model.confusion import Table
-from fourfold.model.estimate import Confidence
+from fourfold.core.confusion import Table
+from fourfold.core.estimate import Confidence
 from fourfold.stats.registry import COUNT_METRICS
 from tests.documents import limits, load
 

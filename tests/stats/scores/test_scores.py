@@ -8,10 +8,10 @@ from scipy.stats import norm, rankdata
 from sklearn import metrics
 
 import fourfold as ff
-from fourfold.sources.readers import delimited
+from fourfold.data.readers import delimited
 from fourfold.stats.registry import SCORE_METRICS
 from tests.documents import figures, validate
-from tests.sources.containers import sources
+from tests.reading.containers import sources
 
 probability = st.one_of(st.sampled_from([0.0, 0.5, 1.0, 5e-324, 1 - 2**-53]), st.floats(0, 1))
 scored = st.lists(st.tuples(st.booleans(), probability), min_size=1, max_size=25)

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from fourfold.stats.studies.logit_normal import marginal_log_likelihood
-from fourfold.stats.studies.posterior import Posterior
+from fourfold.stats.meta_analysis import Posterior, marginal_log_likelihood
 
 SHARES = np.array([0.025, 0.5, 0.975])
 TAU_EDGES = np.linspace(0, 6, 61)

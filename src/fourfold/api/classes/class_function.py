@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import Any, Literal, Unpack
 
-from fourfold.analysis.classes.class_rules import check_rules
-from fourfold.analysis.questions.classify import Classify
 from fourfold.api.accepting import with_options
 from fourfold.api.classes.class_loading import load_classes
 from fourfold.api.classes.classification import ClassEvaluation
 from fourfold.api.keywords import Column, IntervalOptions, Labels, NamingOptions
-from fourfold.api.warning import warned
-from fourfold.options.checking import settings_of
+from fourfold.api.warning import emit_warnings
+from fourfold.engine.classes.class_rules import check_rules
+from fourfold.engine.questions.classify import Classify
+from fourfold.options.settings import settings_of
 
 
 class ClassOptions(IntervalOptions, NamingOptions, total=False):
@@ -58,4 +58,4 @@ def evaluate_classes(
     keywords = {"truth": truth, "pred": pred, "score": score, **options}
     settings = settings_of(keywords, "evaluate_classes")
     check_rules(settings)
-    return ClassEvaluation(warned(Classify.of(*load_classes(data, keywords, settings))))
+    return ClassEvaluation(emit_warnings(Classify.of(*load_classes(data, keywords, settings))))

@@ -9,26 +9,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.api.loading import checked, named_columns, request_of
-from fourfold.errors import InputError, option
-from fourfold.i18n import _
-from fourfold.model.kinds.classes import ClassSample
-from fourfold.model.settings import Settings
-from fourfold.options import table as opt
-from fourfold.sources.cells.spelling import is_number, label_key
-from fourfold.sources.readers.arrays import as_array
-from fourfold.sources.request import Request, role_of
-from fourfold.sources.rows import Rows
-from fourfold.sources.sampling import sampled
-from fourfold.sources.tallying.classes.class_reduction import reduced_to_classes
-from fourfold.sources.tallying.classes.score_columns import classes_of
-from fourfold.sources.tallying.classes.several_labels import (
+from fourfold.core.classes import ClassSample
+from fourfold.core.settings import Settings
+from fourfold.data.cells.spelling import is_number, label_key
+from fourfold.data.readers.arrays import as_array
+from fourfold.data.request import Request, role_of
+from fourfold.data.rows import Rows
+from fourfold.data.sampling import sampled
+from fourfold.data.tallying.classes.class_reduction import reduced_to_classes
+from fourfold.data.tallying.classes.score_columns import classes_of
+from fourfold.data.tallying.classes.several_labels import (
     ROW_NUMBERS,
     Matrix,
     is_matrix,
     reduced_to_label_sets,
     with_every_gap_left_out,
 )
-from fourfold.sources.tallying.classes.vocabulary import check_class_count
+from fourfold.data.tallying.classes.vocabulary import check_class_count
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+from fourfold.options import table as opt
 from fourfold.text import spell
 
 # A class may itself be called <=50K.

@@ -4,20 +4,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from fourfold.analysis.classes.class_rules import find_in_classes, is_average
-from fourfold.analysis.questions.classify import Classify
 from fourfold.api.evaluation import Evaluation
 from fourfold.api.result import Result
+from fourfold.core.classes import Confusion
+from fourfold.core.confusion import Array
+from fourfold.core.estimate import Estimate
+from fourfold.core.sample import Key
+from fourfold.data.cells.spelling import exact_key, label_key
+from fourfold.engine.classes.class_rules import find_in_classes, is_average
+from fourfold.engine.questions.classify import Classify
 from fourfold.errors import InputError, suggestion
 from fourfold.i18n import _
-from fourfold.model.confusion import Array
-from fourfold.model.estimate import Estimate
-from fourfold.model.kinds.classes import Confusion
-from fourfold.model.sample import Key
 from fourfold.options import table as opt
 from fourfold.report.sections.classes import class_advice  # noqa: F401 (it words the cautions)
-from fourfold.sources.cells.spelling import exact_key, label_key
-from fourfold.stats.classes.averages import AVERAGES, Averages
+from fourfold.stats.multiclass import AVERAGES, Averages
 from fourfold.text import listed, quoted, spell
 
 
@@ -29,12 +29,12 @@ class Classes(Mapping[str, Evaluation]):
     """Each class against the rest, under any spelling of its label: 1, 1.0 or "1"."""
 
     def __init__(self, question: Classify) -> None:
-        study = question.study
+        analysis = question.analysis
         self._question = question
-        self._positions = {study.sample.labels[at]: at for at in study.present}
-        self._key_of = exact_key if study.settings[opt.SPELLINGS] == "exact" else label_key
+        self._positions = {analysis.sample.labels[at]: at for at in analysis.present}
+        self._key_of = exact_key if analysis.settings[opt.SPELLINGS] == "exact" else label_key
         self._by_key = {self._key_of(label): at for label, at in self._positions.items()}
-        for lists in study.sample.joined_tags:
+        for lists in analysis.sample.joined_tags:
             for label in self._positions.keys() & lists:
                 self._by_key |= dict.fromkeys(map(self._key_of, lists), self._positions[label])
 
@@ -91,7 +91,7 @@ class ClassEvaluation(Result[Classify], Averages):
     @property
     def of_all(self) -> dict[str, Estimate] | None:
         """With the caution `abstains`: accuracy and macro recall, with no answer as an error."""
-        figures = self._question.study.of_all
+        figures = self._question.analysis.of_all
         return {name: each.estimate for name, each in figures.metrics.items()} if figures else None
 
     @property
@@ -102,7 +102,7 @@ class ClassEvaluation(Result[Classify], Averages):
     @property
     def key(self) -> Key | None:
         """For a group: its value in each column of `by`."""
-        return self._question.study.slice.key or None
+        return self._question.analysis.slice.key or None
 
     def __getitem__(self, name: str) -> Estimate:
         with self._worded():
@@ -120,7 +120,7 @@ class ClassEvaluation(Result[Classify], Averages):
         return self._attribute(metric.id)
 
     def _attribute(self, name: str) -> Estimate:
-        return self._question.study.averages[name].estimate
+        return self._question.analysis.averages[name].estimate
 
     # Without this, Python would iterate by calling __getitem__ with 0, 1, 2...
     __iter__: Any = None

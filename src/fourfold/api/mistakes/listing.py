@@ -9,35 +9,36 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from fourfold.analysis.mistakes.judging import Judge
-from fourfold.analysis.study import Study
 from fourfold.api.exporting import frame_module
-from fourfold.api.interrupts import interruptible
-from fourfold.api.saving import all_or_none, expanded, refuse_overwriting, unwritable, write_whole
+from fourfold.core.kinds.mistaken import KIND_COLUMNS, MistakesFile
+from fourfold.core.ledger import Ledger
+from fourfold.core.settings import Settings
+from fourfold.data.cells.numbers import BadCell
+from fourfold.data.database import connect
+from fourfold.data.file import File
+from fourfold.data.full_disk import refusing_a_full_disk
+from fourfold.data.mistakes.from_files import FileRows
+from fourfold.data.mistakes.from_memory import MemoryRows
+from fourfold.data.mistakes.origin import Origin, changed, refuse_unrepeatable
+from fourfold.data.mistakes.row_files import EXTENSIONS, SHEET_ROWS, too_large_for_excel, write_rows
+from fourfold.data.mistakes.row_filter import RowFilter
+from fourfold.data.mistakes.row_tables import RowTable, free_name
+from fourfold.data.one_source import files_of
+from fourfold.data.readers.column_files import arrow_table
+from fourfold.engine.mistakes.judging import MistakeFinder
+from fourfold.engine.study import Analysis
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.kinds.mistaken import KIND_COLUMNS, MistakesFile
-from fourfold.model.ledger import Ledger
-from fourfold.model.settings import Settings
+from fourfold.interrupts import interruptible
 from fourfold.options import table as opt
 from fourfold.options.slots import slot_named
-from fourfold.sources.cells.numbers import BadCell
-from fourfold.sources.database import connect
-from fourfold.sources.file import File
-from fourfold.sources.full_disk import refusing_a_full_disk
-from fourfold.sources.mistakes.from_files import FileRows
-from fourfold.sources.mistakes.from_memory import MemoryRows
-from fourfold.sources.mistakes.origin import Origin, changed, refuse_unrepeatable
-from fourfold.sources.mistakes.row_files import (
-    EXTENSIONS,
-    SHEET_ROWS,
-    too_large_for_excel,
-    write_rows,
+from fourfold.report.saving import (
+    all_or_none,
+    expanded,
+    refuse_overwriting,
+    unwritable,
+    write_whole,
 )
-from fourfold.sources.mistakes.row_tables import RowTable, free_name
-from fourfold.sources.mistakes.sifting import Sieve
-from fourfold.sources.one_source import files_of
-from fourfold.sources.readers.column_files import arrow_table
 from fourfold.text import printable
 
 
@@ -55,20 +56,20 @@ def check_ahead(data: Any, keywords: Mapping[str, Any], settings: Settings) -> N
     _target(str(settings[opt.MISTAKES]), inputs)
 
 
-def frame_of_mistakes(study: Study, backend: str | None) -> Any:
+def frame_of_mistakes(analysis: Analysis, backend: str | None) -> Any:
     module = frame_module(backend)
-    with refusing_a_full_disk(), _listed(study, *_source(study)) as listing:
+    with refusing_a_full_disk(), _listed(analysis, *_source(analysis)) as listing:
         return listing.table.frame(module)
 
 
-def write_mistakes(study: Study, path: str | os.PathLike[str]) -> MistakesFile:
-    origin, ledger = _source(study)
-    target = _target(path, study.sample.paths)
+def write_mistakes(analysis: Analysis, path: str | os.PathLike[str]) -> MistakesFile:
+    origin, ledger = _source(analysis)
+    target = _target(path, analysis.sample.paths)
     extension = target.suffix.lower()
     with interruptible(), all_or_none(), ExitStack() as stack:
         with refusing_a_full_disk("mistakes"):
             draft = Path(stack.enter_context(tempfile.TemporaryDirectory()), f"rows{extension}")
-            with _listed(study, origin, ledger) as listing:
+            with _listed(analysis, origin, ledger) as listing:
                 if extension == ".xlsx" and listing.size > SHEET_ROWS:
                     raise too_large_for_excel()
                 try:
@@ -77,7 +78,7 @@ def write_mistakes(study: Study, path: str | os.PathLike[str]) -> MistakesFile:
                     raise unwritable(target, error, "mistakes") from None
         origin.check_unchanged()
         with draft.open("rb") as content:
-            write_whole(target, content, study.sample.paths, "mistakes")
+            write_whole(target, content, analysis.sample.paths, "mistakes")
     return MistakesFile(os.fsdecode(path), listing.size, listing.added)
 
 
@@ -99,8 +100,8 @@ def _target(path: str | os.PathLike[str], inputs: tuple[Path, ...]) -> Path:
     return target
 
 
-def _source(study: Study) -> tuple[Origin, Ledger]:
-    origin, ledger = study.sample.origin, study.sample.ledger
+def _source(analysis: Analysis) -> tuple[Origin, Ledger]:
+    origin, ledger = analysis.sample.origin, analysis.sample.ledger
     if ledger is None or ledger.table_of_counts or ledger.truth_in:
         message = _("Counts have no rows to list as mistakes. Give data with a row for each case.")
         raise InputError(message, "idle_option", "mistakes")
@@ -111,7 +112,7 @@ def _source(study: Study) -> tuple[Origin, Ledger]:
         )
         raise InputError(message, "idle_option", "mistakes")
     refuse_unrepeatable(origin.data, origin.truth_file, origin.request.columns.values())
-    for side in (side.classifier for side in study.sides if not side.classifier.has_answers):
+    for side in (side.classifier for side in analysis.sides if not side.classifier.has_answers):
         keyword = slot_named(side.slot).threshold
         message = _("Without a threshold, no score is a mistake. Give one with {option}.")
         raise InputError(message, "missing_option", keyword, option=option(keyword))
@@ -119,23 +120,23 @@ def _source(study: Study) -> tuple[Origin, Ledger]:
 
 
 @contextmanager
-def _listed(study: Study, origin: Origin, ledger: Ledger) -> Iterator[_Listing]:
+def _listed(analysis: Analysis, origin: Origin, ledger: Ledger) -> Iterator[_Listing]:
     origin.check_unchanged()
-    judge, files = Judge(study), files_of(origin.data)
-    sieve = Sieve(origin, ledger, study.slice, judge, study.sample.thinning)
+    judge, files = MistakeFinder(analysis), files_of(origin.data)
+    row_filter = RowFilter(origin, ledger, analysis.slice, judge, analysis.sample.thinning)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         shown = files[0] if files else File("mistakes")
         database = stack.enter_context(connect(shown))
         try:
             if files and files[0].format != "arrow":
-                rows: FileRows | MemoryRows = FileRows(files, sieve, database, stack, scratch)
+                rows: FileRows | MemoryRows = FileRows(files, row_filter, database, stack, scratch)
             else:
                 data = arrow_table(files[0]) if files else origin.data
-                rows = MemoryRows(data, sieve, database, scratch)
+                rows = MemoryRows(data, row_filter, database, scratch)
             if not judge.agrees(rows.found):
                 raise changed()
-            kinds = list(KIND_COLUMNS.items())[: 1 + study.compared]
+            kinds = list(KIND_COLUMNS.items())[: 1 + analysis.compared]
             added = {free_name(name, rows.names): words for name, words in kinds}
             table = rows.table(judge.in_order(rows.found), added)
             yield _Listing(table, len(rows.found.rows), tuple(added))

@@ -5,21 +5,21 @@ from dataclasses import fields, replace
 from functools import partial
 from typing import Any
 
-from fourfold.analysis.scoring import with_thresholds
-from fourfold.analysis.study import Study
 from fourfold.api.loading import gathered, load
 from fourfold.api.rating.validating import CELLS, SHARED_COLUMNS, as_read, has_rows, needs_truth
+from fourfold.core.confusion import Counts
+from fourfold.core.sample import Sample
+from fourfold.core.settings import Settings
+from fourfold.data.one_source import files_of, formats_of
+from fourfold.data.request import LabelRules
+from fourfold.data.tallying.unlabelled import NAMING, Vocabulary, without_truth
+from fourfold.engine.scoring import with_thresholds
+from fourfold.engine.study import Analysis
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.model.confusion import Counts
-from fourfold.model.sample import Sample
-from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.options.checking import idle_without
+from fourfold.options.settings import idle_without
 from fourfold.options.slots import SLOTS
-from fourfold.sources.one_source import files_of, formats_of
-from fourfold.sources.request import LabelRules
-from fourfold.sources.tallying.unlabelled import NAMING, Vocabulary, without_truth
 
 _OF_THE_VALIDATION = frozenset({"truth_in", "partly_labelled"})
 _OF_THE_QUESTION = frozenset(
@@ -70,13 +70,13 @@ def check_cases(keywords: Mapping[str, Any], data: Any, settings: Settings) -> N
 
 
 def cases_of(
-    keywords: Mapping[str, Any], data: Any, settings: Settings, validation: Study
-) -> Study:
+    keywords: Mapping[str, Any], data: Any, settings: Settings, validation: Analysis
+) -> Analysis:
     if opt.ALERTS in settings:
         alerts, total = settings[opt.ALERTS], settings[opt.TOTAL]
         counts = Counts(tp=0, fp=alerts, fn=0, tn=total - alerts)
         plain = replace(settings, given=settings.given & _OF_THE_QUESTION)
-        return Study.of(Sample.of_counts(counts, SLOTS[0].name), plain)
+        return Analysis.of(Sample.of_counts(counts, SLOTS[0].name), plain)
     source = keywords.get("validation")
     settings = _like_the_validation(settings, validation, has_rows(source))
     sample, settings = _loaded(dict(keywords), data, settings, validation)
@@ -92,11 +92,11 @@ def cases_of(
     if classifier.pred is None and not has_rows(source):
         for keyword in sorted(settings.given & {*NAMING, "one_vs_rest"}):
             raise idle_without(keyword, "pred")
-    return Study.of(sample, settings)
+    return Analysis.of(sample, settings)
 
 
 def _loaded(
-    keywords: dict[str, Any], data: Any, settings: Settings, validation: Study
+    keywords: dict[str, Any], data: Any, settings: Settings, validation: Analysis
 ) -> tuple[Sample, Settings]:
     source, ledger = keywords.get("validation"), validation.sample.ledger
     optional = set() if "truth" in keywords and not has_rows(source) else {"truth"}
@@ -121,7 +121,7 @@ def _loaded(
     )
 
 
-def _like_the_validation(settings: Settings, validation: Study, from_rows: bool) -> Settings:
+def _like_the_validation(settings: Settings, validation: Analysis, from_rows: bool) -> Settings:
     """What was not given is the validation's; and what was given must agree with it."""
     classifier, theirs = validation.sides[0].classifier, validation.settings
     taken = {field.name: theirs[opt.OPTIONS[field.name]] for field in fields(LabelRules)}

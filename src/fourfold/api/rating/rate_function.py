@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from fourfold.analysis.questions.true_rate import EstimateRate
 from fourfold.api.accepting import with_options
 from fourfold.api.keywords import Column, RateOptions
 from fourfold.api.loading import check_names
@@ -11,10 +10,11 @@ from fourfold.api.rating.flagged import cases_of, check_cases
 from fourfold.api.rating.validating import has_rows, validation_of
 from fourfold.api.result import Result
 from fourfold.api.warning import warn_of
-from fourfold.model.estimate import Estimate
-from fourfold.model.kinds.rates import Rates
-from fourfold.model.sample import Key
-from fourfold.options.checking import given, settings_of
+from fourfold.core.estimate import Estimate
+from fourfold.core.kinds.rates import Rates
+from fourfold.core.sample import Key
+from fourfold.engine.questions.true_rate import EstimateRate
+from fourfold.options.settings import given, settings_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,12 +22,12 @@ class TrueRate(Result[EstimateRate], Rates):
     """The share of cases that were flagged (`apparent`), and that are truly positive (`rate`)."""
 
     def _attribute(self, name: str) -> Estimate:
-        return self._question.study.named(name).estimate
+        return self._question.analysis.named(name).estimate
 
     @property
     def key(self) -> Key | None:
         """For a group: its value in each column of `by`."""
-        return self._question.study.cases.slice.key or None
+        return self._question.analysis.cases.slice.key or None
 
     @property
     def groups(self) -> tuple["TrueRate", ...]:
@@ -71,5 +71,5 @@ def true_rate(
     question = EstimateRate.of(cases, validated, settings)
     # An evaluation has already warned of its own rows.
     read = (cases, validated) if has_rows(validation) else (cases,)
-    warn_of([each.sample.ledger for each in read], question.study.doubts)
+    warn_of([each.sample.ledger for each in read], question.analysis.cautions)
     return TrueRate(question)

@@ -4,23 +4,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from fourfold.analysis.caveats.doubts import examined
-from fourfold.analysis.sampling.stratifying import stratified
-from fourfold.analysis.scoring import with_thresholds
-from fourfold.analysis.study import Study
 from fourfold.api.evaluation import Evaluation
 from fourfold.api.loading import load
 from fourfold.api.result import Result
+from fourfold.core.confusion import Counts
+from fourfold.core.sample import Sample
+from fourfold.core.settings import Settings
+from fourfold.data.one_source import formats_of
+from fourfold.engine.caveats.doubts import run_checks
+from fourfold.engine.sampling.stratifying import stratified
+from fourfold.engine.scoring import with_thresholds
+from fourfold.engine.study import Analysis
 from fourfold.errors import InputError, add_advice, option
 from fourfold.i18n import _
-from fourfold.model.confusion import Counts
-from fourfold.model.sample import Sample
-from fourfold.model.settings import Settings
 from fourfold.options import table as opt
-from fourfold.options.checking import conflict, settings_of
 from fourfold.options.parsers import whole
+from fourfold.options.settings import conflict, settings_of
 from fourfold.options.slots import SLOTS
-from fourfold.sources.one_source import formats_of
 
 CELLS = ("tp", "fp", "fn", "tn")
 # Each of these is taken from the cases, the validation or both: wherever its column is.
@@ -36,7 +36,7 @@ def has_rows(validation: Any) -> bool:
     return not (validation is None or isinstance(validation, Counts | Result))
 
 
-def validation_of(keywords: Mapping[str, Any], data: Any) -> Study:
+def validation_of(keywords: Mapping[str, Any], data: Any) -> Analysis:
     validation = keywords.get("validation")
     cells = [cell for cell in CELLS if cell in keywords]
     if cells and validation is not None:
@@ -62,7 +62,7 @@ def validation_of(keywords: Mapping[str, Any], data: Any) -> Study:
     counts = Counts(**{cell: whole(cell, given[cell]) for cell in CELLS})
     if not counts.total:
         raise InputError(_("All four counts are 0. Give at least one case."), "no_cases")
-    return examined(Sample.of_counts(counts, SLOTS[0].name), settings_of({}))
+    return run_checks(Sample.of_counts(counts, SLOTS[0].name), settings_of({}))
 
 
 def as_read(settings: Settings, sample: Sample) -> Settings:
@@ -71,7 +71,7 @@ def as_read(settings: Settings, sample: Sample) -> Settings:
     return replace(settings, given=settings.given - (SHARED_COLUMNS - sample.ledger.columns.keys()))
 
 
-def _read(source: Any, keywords: Mapping[str, Any], data: Any) -> Study:
+def _read(source: Any, keywords: Mapping[str, Any], data: Any) -> Analysis:
     own = {
         name: value
         for name, value in keywords.items()
@@ -91,28 +91,28 @@ def _read(source: Any, keywords: Mapping[str, Any], data: Any) -> Study:
         )
         settings = as_read(settings, sample)
         sample = stratified(with_thresholds(sample, settings), settings)
-        return _with_answers(examined(sample, settings))
+        return _with_answers(run_checks(sample, settings))
     except InputError as error:
         add_advice(error, _("This is about the validation."))
         raise
 
 
-def _evaluated(result: Result[Any]) -> Study:
+def _evaluated(result: Result[Any]) -> Analysis:
     if not isinstance(result, Evaluation):
         raise InputError(
             _("--validation must be about one classifier. Of a comparison, pass one side."),
             "bad_value",
             "validation",
         )
-    study = result._question.study
-    if opt.RECALL in study.settings:
+    analysis = result._question.analysis
+    if opt.RECALL in analysis.settings:
         raise InputError(
             _("Published rates do not say how sure they are. Give --validation the four counts."),
             "bad_value",
             "validation",
         )
     for each in opt.OPTIONS.values():
-        if each.design and each.design not in _DESIGNS and each in study.settings:
+        if each.design and each.design not in _DESIGNS and each in analysis.settings:
             raise InputError(
                 _(
                     "An evaluation with {option} cannot serve as --validation, since its recall "
@@ -123,19 +123,19 @@ def _evaluated(result: Result[Any]) -> Study:
                 "validation",
                 option=option(each.name),
             )
-    return _with_answers(study)
+    return _with_answers(analysis)
 
 
-def _with_answers(study: Study) -> Study:
-    if not study.has_answers:
+def _with_answers(analysis: Analysis) -> Analysis:
+    if not analysis.has_answers:
         raise InputError(
             _("The validation's scores are not probabilities, so they need --threshold."),
             "missing_option",
             "threshold",
         )
-    if study.policy == "wrong":
+    if analysis.policy == "wrong":
         raise needs_truth()
-    return study
+    return analysis
 
 
 def needs_truth() -> InputError:

@@ -8,14 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
+from fourfold.core.classes import AgainstTheRest, ClassData, ClassFigures
+from fourfold.core.confusion import Array
 from fourfold.i18n import _
-from fourfold.model.confusion import Array
-from fourfold.model.kinds.classes import AgainstTheRest, ClassFigures, ClassFindings
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
 from fourfold.report.charts.intervals import dots
-from fourfold.report.emphasis import fitting
-from fourfold.report.names import name_of
+from fourfold.report.names import fitting, name_of
 from fourfold.report.notation import count, value_of
 from fourfold.report.sections.classes import class_tables as tables
 
@@ -24,7 +23,7 @@ _MOST_DRAWN, _ACROSS = 20, 48
 _LONGEST_NAME = 14
 
 
-def class_gallery(found: ClassFindings) -> list[Chart]:
+def class_gallery(found: ClassData) -> list[Chart]:
     if not found.overall.size.total:
         return []
     classes, charts = tables.shown_classes(found), []
@@ -72,7 +71,7 @@ def _height(rows: Sequence[str]) -> float:
     return max(Chart.height, 1 + 0.3 * len(rows))
 
 
-def _means(found: ClassFindings, ax: Axes) -> None:
+def _means(found: ClassData, ax: Axes) -> None:
     metrics = found.overall.metrics
     shown = [metrics[name] for name in fitting(metrics) if metrics[name].metric.percent]
     refs = [each.ref for each in shown]
@@ -83,7 +82,7 @@ def _means(found: ClassFindings, ax: Axes) -> None:
 
 
 def _pairs(
-    found: ClassFindings,
+    found: ClassData,
     parts: Sequence[AgainstTheRest | ClassFigures],
     names: Sequence[str],
     metrics: Sequence[str],
@@ -105,7 +104,7 @@ def _most_confused(matrix: Array) -> list[int]:
     return list(chosen)[:_MOST_DRAWN]
 
 
-def _matrix(found: ClassFindings, matrix: Array, ax: Axes) -> None:
+def _matrix(found: ClassData, matrix: Array, ax: Axes) -> None:
     drawn = _most_confused(matrix) if len(matrix) > _MOST_DRAWN else list(range(len(matrix)))
     names = [tables.class_name(found.overall.classes[at], _LONGEST_NAME) for at in drawn]
     cells, sizes, size = matrix[np.ix_(drawn, drawn)], matrix.sum(axis=1)[drawn], len(drawn)

@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from fourfold.core.confusion import Array
+from fourfold.core.estimate import Estimate
+from fourfold.core.kinds.studies import MetaAnalysisData
 from fourfold.i18n import _
-from fourfold.model.confusion import Array
-from fourfold.model.estimate import Estimate
-from fourfold.model.kinds.studies import StudiesFindings
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
 from fourfold.report.names import group_name, interval_title, name_of
@@ -23,7 +23,7 @@ _MOST_NAMED, _LONGEST_NAME = 40, 18
 _SECOND = 1.3
 
 
-def charts_of_studies(found: StudiesFindings) -> Iterator[Chart]:
+def charts_of_studies(found: MetaAnalysisData) -> Iterator[Chart]:
     caption = _(
         "Each study's value and interval; the more cases, the larger the square. The diamond is "
         "the typical study, and the last bar is the range to expect in a new one."
@@ -49,7 +49,7 @@ def _areas(sizes: Sequence[int], largest: float) -> Array:
     return np.interp(sizes, (0, max(sizes) or 1), (0.12 * largest, largest))
 
 
-def _forest(found: StudiesFindings, ax: Axes) -> None:
+def _forest(found: MetaAnalysisData, ax: Axes) -> None:
     studies, named = list(found.groups), len(found.groups) <= _MOST_NAMED
     if not named:
         studies.sort(key=lambda study: np.nan_to_num(study.leading["recall"].value, nan=2))
@@ -87,7 +87,7 @@ def _forest(found: StudiesFindings, ax: Axes) -> None:
     ax.set(xlim=(-0.05, _SECOND + 1.05), ylim=(new_row + 0.7, -0.7))
 
 
-def _roc_space(found: StudiesFindings, ax: Axes) -> None:
+def _roc_space(found: MetaAnalysisData, ax: Axes) -> None:
     studies = [study for study in found.groups if study.size.has_both_classes]
     if studies:
         ax.scatter(

@@ -3,22 +3,21 @@
 from collections.abc import Iterator
 from functools import partial
 
+from fourfold.core.figures import Performance
+from fourfold.core.findings import SampleData
+from fourfold.core.metric import MetricRef
 from fourfold.i18n import _
-from fourfold.model.figures import Performance
-from fourfold.model.findings import SampleFindings
-from fourfold.model.metric import MetricRef
 from fourfold.report.blocks import Chart
-from fourfold.report.charts import intervals, matrix, prevalence, score_curves, thresholds
-from fourfold.report.charts.fagan import nomogram
-from fourfold.report.charts.following import charts_in_use
-from fourfold.report.emphasis import has_a_truth, is_clinical
-from fourfold.report.names import about, both_sides
+from fourfold.report.charts import curves, intervals, population
+from fourfold.report.charts.population import nomogram
+from fourfold.report.charts.time_series import charts_in_use
+from fourfold.report.names import about, both_sides, has_a_truth, is_clinical
 from fourfold.report.notation import percent
 from fourfold.report.population import drawn_at, prevalence_shown
 from fourfold.report.sections.subgroups import MOST_GROUPS_SHOWN, is_by_period, shown_groups
 
 
-def gallery(found: SampleFindings) -> list[Chart]:
+def gallery(found: SampleData) -> list[Chart]:
     """In the order of the report."""
     overall = found.overall
     counted = [side for side in overall.performances if side.has_a_table and overall.size.total]
@@ -46,7 +45,7 @@ def gallery(found: SampleFindings) -> list[Chart]:
                     "are, the fewer alerts are right. The dots are at {prevalence}."
                 ).format(prevalence=percent(prevalence_shown(found)))
                 + (" " + _("The bands are intervals.")) * found.has_intervals,
-                partial(prevalence.predictive_values, found),
+                partial(population.predictive_values, found),
             )
         )
     aucs = [side.metrics["roc_auc"] for side in overall.having("roc_auc")]
@@ -55,11 +54,11 @@ def gallery(found: SampleFindings) -> list[Chart]:
     return charts
 
 
-def metric_chart(found: SampleFindings, ref: MetricRef) -> Chart:
-    return Chart(ref.id, "", "", partial(thresholds.along_thresholds, found, refs=(ref,)))
+def metric_chart(found: SampleData, ref: MetricRef) -> Chart:
+    return Chart(ref.id, "", "", partial(curves.along_thresholds, found, refs=(ref,)))
 
 
-def _of_counts(found: SampleFindings, sides: list[Performance]) -> Iterator[Chart]:
+def _of_counts(found: SampleData, sides: list[Performance]) -> Iterator[Chart]:
     title = _("Out of 1,000 cases")
     caption = _(
         "Each square is a case. Blue and orange squares are the alerts, and only the blue "
@@ -68,15 +67,15 @@ def _of_counts(found: SampleFindings, sides: list[Performance]) -> Iterator[Char
     )
     if sides and not found.overall.compared:
         # A report has it as a table.
-        draw = partial(matrix.matrix, found)
+        draw = partial(population.matrix, found)
         yield Chart("matrix", _("Confusion matrix"), "", draw, in_report=False)
     for kind, side in zip(("icons", "baseline_icons"), sides, strict=False):
         named = about(side.classifier, title.lower()) if found.overall.compared else title
-        yield Chart(kind, named, caption, partial(matrix.icons, found, side))
+        yield Chart(kind, named, caption, partial(population.icons, found, side))
         caption = _("The same cases, as the other one sorts them.")
 
 
-def _of_intervals(found: SampleFindings) -> Iterator[Chart]:
+def _of_intervals(found: SampleData) -> Iterator[Chart]:
     if found.overall.compared:
         kind, title = "differences", _("Paired differences")
         caption = _(
@@ -117,7 +116,7 @@ def _of_intervals(found: SampleFindings) -> Iterator[Chart]:
         )
 
 
-def _of_scores(found: SampleFindings) -> Iterator[Chart]:
+def _of_scores(found: SampleData) -> Iterator[Chart]:
     size = found.overall.size
     mean = " " + _("The curve is the mean of those of the folds.") if size.folds else ""
     if size.repeats and not size.folds:
@@ -130,7 +129,7 @@ def _of_scores(found: SampleFindings) -> Iterator[Chart]:
             "false alarms (right). The dashed line is a coin toss."
         )
         + mean,
-        partial(score_curves.roc, found),
+        partial(curves.roc, found),
     )
     yield Chart(
         "precision_recall",
@@ -140,7 +139,7 @@ def _of_scores(found: SampleFindings) -> Iterator[Chart]:
             "alerts that are then right. The dashed line is alerting at random."
         )
         + mean,
-        partial(score_curves.precision_recall, found),
+        partial(curves.precision_recall, found),
         in_report=has_a_truth(),
     )
     if not found.overall.compared:
@@ -151,7 +150,7 @@ def _of_scores(found: SampleFindings) -> Iterator[Chart]:
                 "What each threshold gives on this data. Where a curve is flat, the exact "
                 "threshold matters little."
             ),
-            partial(thresholds.along_thresholds, found),
+            partial(curves.along_thresholds, found),
         )
     if found.overall.having("brier"):
         yield Chart(
@@ -161,7 +160,7 @@ def _of_scores(found: SampleFindings) -> Iterator[Chart]:
                 "Cases are binned by their probability. On the dashed line, a bin has as many "
                 "positives as predicted; below it, the risk was overstated. Bars are intervals."
             ),
-            partial(score_curves.reliability, found),
+            partial(curves.reliability, found),
         )
         caption = _(
             "Choose the risk at which you would act. The score is worth using where its curve "
@@ -169,5 +168,5 @@ def _of_scores(found: SampleFindings) -> Iterator[Chart]:
         )
         if drawn_at(found):
             caption += " " + _("Each score is read as the risk that it means at that prevalence.")
-        draw = partial(score_curves.net_benefit, found)
+        draw = partial(curves.net_benefit, found)
         yield Chart("net_benefit", _("Decision curve"), caption, draw, in_report=has_a_truth())

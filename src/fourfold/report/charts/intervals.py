@@ -6,22 +6,28 @@ from dataclasses import replace
 
 from matplotlib.axes import Axes
 
+from fourfold.core.estimate import Estimate
+from fourfold.core.findings import ResultData, SampleData
+from fourfold.core.metric import MetricRef
 from fourfold.i18n import _
-from fourfold.model.estimate import Estimate
-from fourfold.model.findings import Findings, SampleFindings
-from fourfold.model.metric import MetricRef
 from fourfold.report.charts import style
-from fourfold.report.emphasis import fitting, leading
-from fourfold.report.names import difference_title, group_name, interval_title, name_of
+from fourfold.report.names import (
+    difference_title,
+    fitting,
+    group_name,
+    interval_title,
+    leading,
+    name_of,
+)
 from fourfold.report.notation import plain, value_of
 from fourfold.report.population import labelled
-from fourfold.report.sections.sampling.who_was_labelled import instead_of_the_unknown
+from fourfold.report.sections.labelling import instead_of_the_unknown
 from fourfold.report.sections.subgroups import group_metrics, shown_groups
 
 _LONGEST_NAME, _SHORTEST_NAME = 20, 9
 
 
-def measures(found: SampleFindings, ax: Axes) -> None:
+def measures(found: SampleData, ax: Axes) -> None:
     """The main measures; in a comparison, their differences."""
     present = found.overall.in_use
     names = fitting((*leading(), *instead_of_the_unknown(present), "roc_auc", "average_precision"))
@@ -36,7 +42,7 @@ def measures(found: SampleFindings, ax: Axes) -> None:
         ax.text(1.03, row, value, transform=ax.get_yaxis_transform(), **style.text(va="center"))
 
 
-def groups(found: SampleFindings, ax: Axes) -> None:
+def groups(found: SampleData, ax: Axes) -> None:
     shown, refs = shown_groups(found), group_metrics(found)[:2]
     longest = max(_LONGEST_NAME // len(shown[0].slice.dimensions), _SHORTEST_NAME)
     labels = [style.in_two_lines(group_name(group.slice, 2 * longest)) for group in shown]
@@ -51,12 +57,12 @@ def groups(found: SampleFindings, ax: Axes) -> None:
 
 def dots(
     ax: Axes,
-    found: Findings,
+    found: ResultData,
     labels: Sequence[str],
     series: dict[str, list[Estimate]],
     refs: Sequence[MetricRef],
 ) -> None:
-    of_a_sample = found if isinstance(found, SampleFindings) else None
+    of_a_sample = found if isinstance(found, SampleData) else None
     compared = of_a_sample is not None and of_a_sample.overall.compared
     reach = ([0.0] if compared else [0.0, 1.0]) + dots_and_bars(ax, labels, series)
     left, right = min(reach), max(reach)

@@ -2,8 +2,8 @@
 
 from matplotlib.axes import Axes
 
+from fourfold.core.kinds.rates import RATES, RateData
 from fourfold.i18n import _
-from fourfold.model.kinds.rates import RATES, RateFindings
 from fourfold.report.charts import style
 from fourfold.report.charts.intervals import dots_and_bars
 from fourfold.report.names import group_name, interval_title
@@ -12,7 +12,7 @@ from fourfold.report.sections.sampling.true_share import groups_shown
 _LONGEST_NAME = 20
 
 
-def flagged_and_true(found: RateFindings, ax: Axes) -> None:
+def flagged_and_true(found: RateData, ax: Axes) -> None:
     shown = (*groups_shown(found), found.overall)
     labels = [
         group_name(each.slice, max(_LONGEST_NAME // len(each.slice.dimensions), 9))

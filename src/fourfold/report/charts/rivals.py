@@ -6,15 +6,13 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
+from fourfold.core.kinds.leaderboard import Entry, RankData
 from fourfold.i18n import _
-from fourfold.model.kinds.leaderboard import Entry, RankFindings
 from fourfold.options import table as opt
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
-from fourfold.report.charts.marks import marked
-from fourfold.report.charts.score_curves import draw_curve
-from fourfold.report.emphasis import has_a_truth
-from fourfold.report.names import name_of, shortened, side_name
+from fourfold.report.charts.curves import draw_curve, marked
+from fourfold.report.names import has_a_truth, name_of, shortened, side_name
 from fourfold.report.notation import figure
 from fourfold.report.population import labelled
 from fourfold.report.sections.standings import MOST_SHOWN
@@ -23,7 +21,7 @@ from fourfold.stats.registry import METRICS
 _LONGEST_NAME, _SHORT_NAME = 22, 10
 
 
-def rank_charts(found: RankFindings) -> Iterator[Chart]:
+def rank_charts(found: RankData) -> Iterator[Chart]:
     entries = found.overall.entries
     caption = _(
         "A filled dot is a classifier that could be the best. They are compared case by case, so "
@@ -57,12 +55,12 @@ def _has_curve(entry: Entry) -> bool:
     return "roc_auc" in entry.metrics and entry.metrics["roc_auc"].value >= 0
 
 
-def _names(found: RankFindings) -> list[str]:
+def _names(found: RankData) -> list[str]:
     names = [side_name(entry.classifier) for entry in found.overall.entries[:MOST_SHOWN]]
     return [shortened(name, _LONGEST_NAME, names) for name in names]
 
 
-def _intervals(found: RankFindings, ax: Axes) -> None:
+def _intervals(found: RankData, ax: Axes) -> None:
     ref, entries = found.refs[0], found.overall.entries[:MOST_SHOWN]
     estimates = [entry.metrics[ref.id].estimate for entry in entries]
     for row, (entry, estimate) in enumerate(zip(entries, estimates, strict=True)):
@@ -83,7 +81,7 @@ def _intervals(found: RankFindings, ax: Axes) -> None:
     ax.set(xlim=(left, right), ylim=(len(entries) - 0.5, -0.5))
 
 
-def _curves(found: RankFindings, kind: str, summary: str, x: str, y: str, ax: Axes) -> None:
+def _curves(found: RankData, kind: str, summary: str, x: str, y: str, ax: Axes) -> None:
     prevalence = next(iter(found.settings[opt.PREVALENCE]), None)
     names = _names(found)
     if kind == "roc":

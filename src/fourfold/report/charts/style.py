@@ -1,13 +1,16 @@
 """The look that all charts share. Everything is set on the Axes, never in Matplotlib's settings."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from textwrap import fill
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, YAxis
 from matplotlib.ticker import Formatter, MaxNLocator
 
+from fourfold.core.confusion import Array
 from fourfold.report.notation import plain, stated
 
 # Okabe and Ito's blue and orange; the four cells also differ in lightness, for grey print.
@@ -132,3 +135,24 @@ def operating_point(ax: Axes, x: float, y: float, color: str, label: str | None)
         zorder=5,
         clip_on=False,
     )
+
+
+_COLUMNS = 500
+
+
+def thinned(x: Array, y: Array) -> tuple[Array, Array]:
+    """The first, last, lowest and highest point in each narrow column. `x` must be monotone."""
+    finite = np.isfinite(x) & np.isfinite(y)
+    if not finite.all():
+        x, y = x[finite], y[finite]
+    if len(x) <= _COLUMNS:
+        return x, y
+    rising = x if x[0] <= x[-1] else -x
+    shares = np.linspace(0, 1, _COLUMNS, endpoint=False)
+    borders = rising[0] * (1 - shares) + rising[-1] * shares
+    edges = np.unique([0, *np.searchsorted(rising, borders), len(x)])
+    kept = []
+    for start, end in pairwise(edges):
+        kept += [start, end - 1, start + y[start:end].argmin(), start + y[start:end].argmax()]
+    rows = np.unique(kept)
+    return x[rows], y[rows]

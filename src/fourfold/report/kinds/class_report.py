@@ -3,31 +3,35 @@
 from collections.abc import Iterator
 from typing import cast
 
+from fourfold.core.classes import ClassData, ClassFigures
 from fourfold.i18n import _
-from fourfold.model.kinds.classes import ClassFigures, ClassFindings
 from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section
 from fourfold.report.long_table import flat_estimates, folders_of, row_of
 from fourfold.report.outline import Outline, Row, pictures
-from fourfold.report.sections.advice import cautions_section, doubts_section
+from fourfold.report.sections.cautions import cautions_section, undermining_section
 from fourfold.report.sections.classes import class_answer, class_tables
 from fourfold.report.sections.provenance import input_section, left_out_section
 from fourfold.report.sections.requirements import gate_section, requirements_section
 
 
-def _opening(found: ClassFindings) -> Iterator[Section]:
-    yield from (doubts_section(found), left_out_section(found), class_answer.hints_section(found))
+def _opening(found: ClassData) -> Iterator[Section]:
+    yield from (
+        undermining_section(found),
+        left_out_section(found),
+        class_answer.hints_section(found),
+    )
     yield class_answer.answer_section(found)
 
 
-def _brief(found: ClassFindings) -> Iterator[Section]:
+def _brief(found: ClassData) -> Iterator[Section]:
     yield from (*_opening(found), requirements_section(found))
     yield from (class_answer.confusions_section(found), class_tables.averages_section(found))
     yield from (class_tables.matrix_section(found), class_tables.classes_section(found))
     yield from (class_tables.groups_section(found), cautions_section(found), input_section(found))
 
 
-def _on_a_page(found: ClassFindings, _interactive: bool) -> Iterator[Section]:
+def _on_a_page(found: ClassData, _interactive: bool) -> Iterator[Section]:
     yield from (*_opening(found), gate_section(found), class_answer.confusions_section(found))
     yield from (class_tables.averages_section(found), requirements_section(found, False))
     yield from (cautions_section(found), pictures(_charts(found)))
@@ -36,7 +40,7 @@ def _on_a_page(found: ClassFindings, _interactive: bool) -> Iterator[Section]:
     yield class_answer.class_methods_section(found)
 
 
-def _charts(found: ClassFindings) -> list[Chart]:
+def _charts(found: ClassData) -> list[Chart]:
     from fourfold.report.charts.class_charts import class_gallery
 
     return class_gallery(found)
@@ -58,7 +62,7 @@ def _figures(figures: ClassFigures) -> shapes.Figures:
     }
 
 
-def _body(found: ClassFindings) -> shapes.Body:
+def _body(found: ClassData) -> shapes.Body:
     body: shapes.Body = {}
     if key := found.overall.slice.key:
         body["part"] = {"key": key}
@@ -79,7 +83,7 @@ def _body(found: ClassFindings) -> shapes.Body:
     return body
 
 
-def _rows(found: ClassFindings, _only_at: float | None) -> Iterator[Row]:
+def _rows(found: ClassData, _only_at: float | None) -> Iterator[Row]:
     for figures in (found.overall, *found.groups):
         for metrics in (figures.metrics, *(each.metrics for each in figures.classes)):
             yield from (row_of(finding, False) for finding in metrics.values())
@@ -87,7 +91,7 @@ def _rows(found: ClassFindings, _only_at: float | None) -> Iterator[Row]:
         yield row_of(finding, False)._replace(metric=f"{name}_of_all")
 
 
-def _flat(found: ClassFindings, _only_at: float | None) -> dict[str, float]:
+def _flat(found: ClassData, _only_at: float | None) -> dict[str, float]:
     classes = [each for figures in (found.overall, *found.groups) for each in figures.classes]
     folders = folders_of([part.slice for part in found.groups] + [each.slice for each in classes])
     flat = flat_estimates(_rows(found, None), {found.overall.slice: "", **folders}, None)
@@ -96,7 +100,7 @@ def _flat(found: ClassFindings, _only_at: float | None) -> dict[str, float]:
     return flat
 
 
-OUTLINE = Outline[ClassFindings](
+OUTLINE = Outline[ClassData](
     title=lambda _found: _("Evaluation of a classifier, class by class"),
     body=_body,
     brief=_brief,

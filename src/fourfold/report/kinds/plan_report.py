@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from fourfold.core.estimate import Estimate
+from fourfold.core.findings import PlanData
+from fourfold.core.sample import WHOLE
 from fourfold.i18n import _
-from fourfold.model.estimate import Estimate
-from fourfold.model.findings import PlanFindings
-from fourfold.model.sample import WHOLE
 from fourfold.report import shapes
 from fourfold.report.outline import Outline, Row
 from fourfold.report.sections.study_size import plan_section
@@ -13,7 +13,7 @@ from fourfold.report.sections.study_size import plan_section
 _SIZES = ("positives", "negatives", "total")
 
 
-def _body(found: PlanFindings) -> shapes.Body:
+def _body(found: PlanData) -> shapes.Body:
     return {
         "positives": found.positives,
         "negatives": found.negatives,
@@ -22,13 +22,13 @@ def _body(found: PlanFindings) -> shapes.Body:
     }
 
 
-def _rows(found: PlanFindings, _only_at: float | None) -> Iterator[Row]:
+def _rows(found: PlanData, _only_at: float | None) -> Iterator[Row]:
     for goal in found.goals:
         estimate = Estimate(goal.expected, goal.low, goal.high, "planned")
         yield Row(None, None, WHOLE, found.prevalence, goal.metric, estimate)
 
 
-OUTLINE = Outline[PlanFindings](
+OUTLINE = Outline[PlanData](
     title=lambda _found: _("Size of a study"),
     body=_body,
     brief=lambda found: [plan_section(found)],

@@ -4,21 +4,21 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fourfold.core.confusion import Counts, Table
+from fourfold.core.findings import PublishedData
 from fourfold.i18n import _
-from fourfold.model.confusion import Counts, Table
-from fourfold.model.findings import PublishedFindings
 from fourfold.options import table as opt
 from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section, Sentence
-from fourfold.report.emphasis import has_a_truth
 from fourfold.report.kinds import sample_report
+from fourfold.report.names import has_a_truth
 from fourfold.report.notation import count, stated
 from fourfold.report.outline import Outline, pictures
 from fourfold.report.population import out_of, population_for
 from fourfold.report.sections import tables
-from fourfold.report.sections.advice import agreement_note, cautions_section
 from fourfold.report.sections.answer import predictive_sentences
-from fourfold.report.sections.clinic.post_test import post_test_section
+from fourfold.report.sections.cautions import agreement_note, cautions_section
+from fourfold.report.sections.clinical import post_test_section
 from fourfold.report.sections.costs import cost_sentences, stakes_sentences
 from fourfold.report.sections.requirements import requirements_section
 from fourfold.report.sections.verdicts import verdicts_section
@@ -27,7 +27,7 @@ _OF_A_SAMPLE = sample_report.OUTLINE
 _FEWEST_CASES, _FEWEST_POSITIVES, _MOST_TO_BE_WHOLE = 1000, 100, 1_000_000
 
 
-def _round_number(found: PublishedFindings) -> Counts:
+def _round_number(found: PublishedData) -> Counts:
     """Among the fewest cases that make every cell whole; or else enough to round them fairly."""
     shares = Table.of(*found.overall.first.table).at_prevalence(found.stated_prevalence)
     size = _FEWEST_CASES
@@ -39,7 +39,7 @@ def _round_number(found: PublishedFindings) -> Counts:
     return out_of(shares, population_for(min(filter(None, shares)), size, 1))
 
 
-def _answer(found: PublishedFindings, cells: Counts) -> Iterator[Sentence]:
+def _answer(found: PublishedData, cells: Counts) -> Iterator[Sentence]:
     first = [*predictive_sentences(found)]
     for figures in found.overall.populations:
         first += cost_sentences(figures.first, figures.prevalence)
@@ -65,7 +65,7 @@ def _answer(found: PublishedFindings, cells: Counts) -> Iterator[Sentence]:
     )
 
 
-def _sections(found: PublishedFindings, roomy: bool, sliders: bool = False) -> Iterator[Section]:
+def _sections(found: PublishedData, roomy: bool, sliders: bool = False) -> Iterator[Section]:
     cells = _round_number(found)
     yield Section("answer", "", [*_answer(found, cells)])
     yield from (cautions_section(found), post_test_section(found))
@@ -87,8 +87,8 @@ def _sections(found: PublishedFindings, roomy: bool, sliders: bool = False) -> I
     yield tables.others_section(found, roomy)
 
 
-def _on_a_page(found: PublishedFindings, interactive: bool) -> Iterator[Section]:
-    from fourfold.report.sections.paper.command import command_line, with_the_command
+def _on_a_page(found: PublishedData, interactive: bool) -> Iterator[Section]:
+    from fourfold.report.sections.command import command_line, with_the_command
 
     yield from _sections(found, roomy=True, sliders=interactive)
     rates = {each.name: found.settings[each] or 0.0 for each in (opt.RECALL, opt.SPECIFICITY)}
@@ -99,24 +99,24 @@ def _on_a_page(found: PublishedFindings, interactive: bool) -> Iterator[Section]
     yield with_the_command([method], command_line("evaluate", [], rates, found))
 
 
-def _title(found: PublishedFindings) -> str:
+def _title(found: PublishedData) -> str:
     if opt.NAME in found.settings:
         return _OF_A_SAMPLE.title(found)
     return _("A yes/no test, from its published rates")
 
 
-def _charts(found: PublishedFindings) -> list[Chart]:
+def _charts(found: PublishedData) -> list[Chart]:
     kinds = ("icons", "prevalence", "fagan")
     return [chart for chart in _OF_A_SAMPLE.charts(found) if chart.kind in kinds]
 
 
-def _body(found: PublishedFindings) -> shapes.Body:
+def _body(found: PublishedData) -> shapes.Body:
     body = _OF_A_SAMPLE.body(found)
     del body["sample"]
     return body
 
 
-OUTLINE = Outline[PublishedFindings](
+OUTLINE = Outline[PublishedData](
     title=_title,
     body=_body,
     brief=lambda found: _sections(found, roomy=False),

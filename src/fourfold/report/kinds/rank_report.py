@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fourfold.core.kinds.leaderboard import Board, Entry, RankData
+from fourfold.core.rule import worst
+from fourfold.core.sample import Dimension, Slice
 from fourfold.i18n import _
-from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
-from fourfold.model.rule import worst
-from fourfold.model.sample import Dimension, Slice
 from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section, Sentence
 from fourfold.report.document import figures_of, required
@@ -15,8 +15,8 @@ from fourfold.report.names import names_of
 from fourfold.report.notation import count, stated
 from fourfold.report.outline import Outline, Row, pictures
 from fourfold.report.sections import standings
-from fourfold.report.sections.advice import cautions_section, doubts_section
-from fourfold.report.sections.points.named_measures import thresholds_section
+from fourfold.report.sections.cautions import cautions_section, undermining_section
+from fourfold.report.sections.named_metrics import thresholds_section
 from fourfold.report.sections.provenance import (
     input_section,
     left_out_section,
@@ -25,9 +25,9 @@ from fourfold.report.sections.provenance import (
 from fourfold.report.sections.requirements import requirements_section
 
 
-def _sections(found: RankFindings) -> Iterator[Section]:
+def _sections(found: RankData) -> Iterator[Section]:
     yield from (
-        doubts_section(found),
+        undermining_section(found),
         Section("part", "", [*map(Sentence, which_group(found.overall.slice))]),
     )
     yield from (left_out_section(found), standings.leader_section(found))
@@ -38,10 +38,13 @@ def _sections(found: RankFindings) -> Iterator[Section]:
     yield from (standings.group_boards_section(found), cautions_section(found))
 
 
-def _on_a_page(found: RankFindings, _interactive: bool) -> Iterator[Section]:
-    from fourfold.report.sections.paper.command import command_of, with_the_command
-    from fourfold.report.sections.paper.method_names import about_intervals
-    from fourfold.report.sections.paper.methods import sampling_sentences, subgroup_sentence
+def _on_a_page(found: RankData, _interactive: bool) -> Iterator[Section]:
+    from fourfold.report.sections.command import command_of, with_the_command
+    from fourfold.report.sections.methods import (
+        about_intervals,
+        sampling_sentences,
+        subgroup_sentence,
+    )
 
     yield from _sections(found)
     yield from (pictures(_charts(found)), input_section(found))
@@ -74,7 +77,7 @@ def _on_a_page(found: RankFindings, _interactive: bool) -> Iterator[Section]:
     yield with_the_command(sentences, command_of(found))
 
 
-def _charts(found: RankFindings) -> list[Chart]:
+def _charts(found: RankData) -> list[Chart]:
     from fourfold.report.charts.rivals import rank_charts
 
     return list(rank_charts(found))
@@ -94,7 +97,7 @@ def _entry(entry: Entry) -> shapes.Contender:
     return shown
 
 
-def _body(found: RankFindings) -> shapes.Body:
+def _body(found: RankData) -> shapes.Body:
     body: shapes.Body = {}
     if key := found.overall.slice.key:
         body["part"] = {"key": key}
@@ -119,7 +122,7 @@ def _body(found: RankFindings) -> shapes.Body:
     return body
 
 
-def _of_a_board(found: RankFindings, board: Board, sides: dict[str, str]) -> Iterator[Row]:
+def _of_a_board(found: RankData, board: Board, sides: dict[str, str]) -> Iterator[Row]:
     for entry in board.entries:
         name = entry.classifier.name
         for row in rows_of(entry.figures, None):
@@ -133,7 +136,7 @@ def _of_a_board(found: RankFindings, board: Board, sides: dict[str, str]) -> Ite
         )
 
 
-def _rows(found: RankFindings, _only_at: float | None) -> Iterator[Row]:
+def _rows(found: RankData, _only_at: float | None) -> Iterator[Row]:
     names = Dimension("classifier", tuple(each.classifier.name for each in found.overall.entries))
     folders = folders_of([Slice((names,), (at,)) for at in range(len(names.levels))])
     sides = {str(where.key[names.name]): name.split("/")[1] for where, name in folders.items()}
@@ -141,12 +144,12 @@ def _rows(found: RankFindings, _only_at: float | None) -> Iterator[Row]:
         yield from _of_a_board(found, board, sides)
 
 
-def _flat(found: RankFindings, _only_at: float | None) -> dict[str, float]:
+def _flat(found: RankData, _only_at: float | None) -> dict[str, float]:
     folders = {found.overall.slice: "", **folders_of([each.slice for each in found.groups])}
     return flat_estimates(_rows(found, None), folders, None)
 
 
-OUTLINE = Outline[RankFindings](
+OUTLINE = Outline[RankData](
     title=lambda _found: _("Ranking of classifiers"),
     body=_body,
     brief=lambda found: [*_sections(found), input_section(found)],

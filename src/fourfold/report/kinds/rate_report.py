@@ -4,23 +4,32 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, cast
 
+from fourfold.core.kinds.rates import RateData, RateFigures
 from fourfold.i18n import N_, _
-from fourfold.model.kinds.rates import RateFigures, RateFindings
 from fourfold.options import table as opt
 from fourfold.report import shapes
-from fourfold.report.blocks import Block, Chart, Section, Sentence, Table
+from fourfold.report.blocks import (
+    Block,
+    Cell,
+    Chart,
+    Count,
+    Interval,
+    Section,
+    Sentence,
+    Table,
+    Value,
+)
 from fourfold.report.long_table import flat_estimates, folders_of, row_of
 from fourfold.report.names import interval_title
 from fourfold.report.notation import count, stated
 from fourfold.report.outline import Outline, Row, pictures
 from fourfold.report.sections import provenance
-from fourfold.report.sections.advice import doubts_section
 from fourfold.report.sections.answer import threshold_sentence
-from fourfold.report.sections.policies import POLICIES
+from fourfold.report.sections.cautions import undermining_section
+from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.provenance import note_sentences
 from fourfold.report.sections.requirements import gate_section, requirements_section
 from fourfold.report.sections.sampling import true_share
-from fourfold.report.table_cells import Cell, Count, Interval, Value
 from fourfold.stats.registry import METRICS
 
 _METHODS = {
@@ -32,8 +41,8 @@ _METHODS = {
 }
 
 
-def _sections(found: RateFindings, on_a_page: bool = False) -> Iterator[Section]:
-    yield doubts_section(found)
+def _sections(found: RateData, on_a_page: bool = False) -> Iterator[Section]:
+    yield undermining_section(found)
     yield Section("part", "", [*map(Sentence, provenance.which_group(found.overall.slice))])
     yield Section("left-out", "", list(_left_out(found)))
     yield true_share.rate_section(found)
@@ -52,7 +61,7 @@ def _sections(found: RateFindings, on_a_page: bool = False) -> Iterator[Section]
     yield from [_methods(found)] if on_a_page else []
 
 
-def _left_out(found: RateFindings) -> Iterator[Sentence]:
+def _left_out(found: RateData) -> Iterator[Sentence]:
     if found.ledger:
         yield from provenance.left_out_blocks(found.ledger)
         if found.ledger.lost:
@@ -62,7 +71,7 @@ def _left_out(found: RateFindings) -> Iterator[Sentence]:
             yield Sentence(_("Validation: {text}").format(text=block.text), block.tone)
 
 
-def _decision(found: RateFindings) -> Iterator[str]:
+def _decision(found: RateData) -> Iterator[str]:
     classifier = found.overall.rate.classifier
     if classifier.threshold is not None:
         yield threshold_sentence(classifier)
@@ -71,7 +80,7 @@ def _decision(found: RateFindings) -> Iterator[str]:
         yield _('Indeterminate results follow the policy "{policy}".').format(policy=policy)
 
 
-def _validation(found: RateFindings) -> Iterator[Block]:
+def _validation(found: RateData) -> Iterator[Block]:
     own = found.validation
     shares = (
         (METRICS["recall"], own.size.positives, own.recall),
@@ -88,7 +97,7 @@ def _validation(found: RateFindings) -> Iterator[Block]:
     yield from map(Sentence, note_sentences(own.design))
 
 
-def _charts(found: RateFindings) -> list[Chart]:
+def _charts(found: RateData) -> list[Chart]:
     from fourfold.report.charts.rate_bars import flagged_and_true
 
     caption = _(
@@ -99,9 +108,9 @@ def _charts(found: RateFindings) -> list[Chart]:
     return [Chart("rate", _("Flagged and true"), caption, partial(flagged_and_true, found), height)]
 
 
-def _methods(found: RateFindings) -> Section:
-    from fourfold.report.sections.paper.command import command_line, with_the_command
-    from fourfold.report.sections.paper.methods import sampling_sentences, subgroup_sentence
+def _methods(found: RateData) -> Section:
+    from fourfold.report.sections.command import command_line, with_the_command
+    from fourfold.report.sections.methods import sampling_sentences, subgroup_sentence
 
     own, ledger = found.validation, found.ledger
     said = [
@@ -136,7 +145,7 @@ def _methods(found: RateFindings) -> Section:
     return with_the_command(said, command_line("rate", files, _options(found), found))
 
 
-def _options(found: RateFindings) -> dict[str, Any]:
+def _options(found: RateData) -> dict[str, Any]:
     own, ledger, classifier = found.validation, found.ledger, found.overall.rate.classifier
     options: dict[str, Any] = {}
     if not ledger:
@@ -170,7 +179,7 @@ def _figures(figures: RateFigures) -> shapes.Figures:
     }
 
 
-def _body(found: RateFindings) -> shapes.Body:
+def _body(found: RateData) -> shapes.Body:
     own, classifier = found.validation, found.overall.rate.classifier
     body: shapes.Body = {}
     if key := found.overall.slice.key:
@@ -195,7 +204,7 @@ def _body(found: RateFindings) -> shapes.Body:
     return body
 
 
-def _rows(found: RateFindings, _only_at: float | None) -> Iterator[Row]:
+def _rows(found: RateData, _only_at: float | None) -> Iterator[Row]:
     own, where = found.validation, found.overall.slice
     for figures in (found.overall, *found.groups):
         yield from (row_of(finding, False) for finding in (figures.apparent, figures.rate))
@@ -204,7 +213,7 @@ def _rows(found: RateFindings, _only_at: float | None) -> Iterator[Row]:
                 yield Row(own.classifier.name, None, where, None, f"validation_{name}", share)
 
 
-def _flat(found: RateFindings, _only_at: float | None) -> dict[str, float]:
+def _flat(found: RateData, _only_at: float | None) -> dict[str, float]:
     folders = {found.overall.slice: "", **folders_of([group.slice for group in found.groups])}
     flat = flat_estimates(_rows(found, None), folders, None)
     for figures in (found.overall, *found.groups):
@@ -213,7 +222,7 @@ def _flat(found: RateFindings, _only_at: float | None) -> dict[str, float]:
     return flat | {"threshold": found.overall.rate.classifier.cut}
 
 
-OUTLINE = Outline[RateFindings](
+OUTLINE = Outline[RateData](
     title=lambda _found: _("True rate of positives"),
     body=_body,
     brief=_sections,

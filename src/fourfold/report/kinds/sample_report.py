@@ -2,29 +2,31 @@
 
 from collections.abc import Iterator
 
+from fourfold.core.findings import SampleData
 from fourfold.i18n import N_, _
-from fourfold.model.findings import SampleFindings
 from fourfold.options.table import NAME
 from fourfold.report.blocks import Chart, Section
 from fourfold.report.document import sample_body
-from fourfold.report.emphasis import is_clinical
 from fourfold.report.long_table import flat_estimates, folders_of, row_of, rows_of
-from fourfold.report.names import are_named, side_name
-from fourfold.report.naming import role_title
+from fourfold.report.names import are_named, is_clinical, role_title, side_name
 from fourfold.report.outline import Outline, Row, pictures
-from fourfold.report.sections import differences, policies, tables
-from fourfold.report.sections.advice import cautions_section, doubts_section
+from fourfold.report.sections import differences, indeterminate, tables
 from fourfold.report.sections.answer import answer_section
+from fourfold.report.sections.cautions import cautions_section, undermining_section
 from fourfold.report.sections.choice import choice_section
-from fourfold.report.sections.clinic.post_test import post_test_section
-from fourfold.report.sections.in_use.fairness import reference_section
-from fourfold.report.sections.in_use.over_time import budget_section
-from fourfold.report.sections.mistakes_written import mistakes_section
+from fourfold.report.sections.clinical import post_test_section
+from fourfold.report.sections.fairness import reference_section
+from fourfold.report.sections.labelling import labelling_section
+from fourfold.report.sections.named_metrics import named_section, thresholds_section
 from fourfold.report.sections.on_new_data import expected_section, marked, marked_chart
-from fourfold.report.sections.points.named_measures import named_section, thresholds_section
-from fourfold.report.sections.provenance import input_section, left_out_section, part_section
+from fourfold.report.sections.over_time import budget_section
+from fourfold.report.sections.provenance import (
+    input_section,
+    left_out_section,
+    mistakes_section,
+    part_section,
+)
 from fourfold.report.sections.requirements import gate_section, requirements_section
-from fourfold.report.sections.sampling.who_was_labelled import labelling_section
 from fourfold.report.sections.subgroups import groups_section
 from fourfold.report.sections.verdicts import verdicts_section
 
@@ -36,7 +38,7 @@ _TITLES = {
 _PREVALENCES_ON_A_PAGE = 2
 
 
-def _title(found: SampleFindings) -> str:
+def _title(found: SampleData) -> str:
     """By the data's own names, where they have some."""
     if found.overall.compared and are_named():
         return _("{first} against {second}").format(
@@ -52,13 +54,13 @@ def _title(found: SampleFindings) -> str:
     return " – ".join((_(_TITLES[found.kind]), *given))
 
 
-def _sections(found: SampleFindings, roomy: bool) -> Iterator[Section]:
+def _sections(found: SampleData, roomy: bool) -> Iterator[Section]:
     return (marked(section, found) for section in _unmarked(found, roomy))
 
 
-def _unmarked(found: SampleFindings, roomy: bool) -> Iterator[Section]:
-    yield from (doubts_section(found), part_section(found))
-    yield policies.policy_warning_section(found)
+def _unmarked(found: SampleData, roomy: bool) -> Iterator[Section]:
+    yield from (undermining_section(found), part_section(found))
+    yield indeterminate.policy_warning_section(found)
     yield left_out_section(found)
     requirements = requirements_section(found, with_outcome=not roomy)
     if found.overall.compared:
@@ -77,15 +79,15 @@ def _unmarked(found: SampleFindings, roomy: bool) -> Iterator[Section]:
         yield tables.others_section(found, roomy)
     yield labelling_section(found)
     yield from (groups_section(found, roomy), reference_section(found))
-    yield policies.indeterminate_section(found)
+    yield indeterminate.indeterminate_section(found)
     yield from (cautions_section(found), mistakes_section(found), input_section(found))
     if roomy or is_clinical():
-        from fourfold.report.sections.paper.methods import methods_section
+        from fourfold.report.sections.methods import methods_section
 
         yield methods_section(found, roomy)
 
 
-def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
+def _on_a_page(found: SampleData, interactive: bool) -> Iterator[Section]:
     """The conclusion, the matrix and the main measures come first, to fit one printed page."""
     from fourfold.report.sections.explorers import prevalence_slider, threshold_slider
 
@@ -111,13 +113,13 @@ def _on_a_page(found: SampleFindings, interactive: bool) -> Iterator[Section]:
     yield from sections
 
 
-def _charts(found: SampleFindings) -> list[Chart]:
+def _charts(found: SampleData) -> list[Chart]:
     from fourfold.report.charts.gallery import gallery
 
     return [marked_chart(chart, found) for chart in gallery(found)]
 
 
-def _rows(found: SampleFindings, only_at: float | None) -> Iterator[Row]:
+def _rows(found: SampleData, only_at: float | None) -> Iterator[Row]:
     yield from rows_of(found.overall, only_at)
     for name, each in found.on_new_data.metrics.items() if found.on_new_data else ():
         row = row_of(each, False)
@@ -128,7 +130,7 @@ def _rows(found: SampleFindings, only_at: float | None) -> Iterator[Row]:
         yield from rows_of(group, only_at)
 
 
-def _flat(found: SampleFindings, only_at: float | None) -> dict[str, float]:
+def _flat(found: SampleData, only_at: float | None) -> dict[str, float]:
     folders = {found.overall.slice: "", **folders_of([group.slice for group in found.groups])}
     flat = flat_estimates(_rows(found, only_at), folders, only_at)
     for figures in (found.overall, *found.groups):
@@ -144,7 +146,7 @@ def _flat(found: SampleFindings, only_at: float | None) -> dict[str, float]:
     return flat
 
 
-OUTLINE = Outline[SampleFindings](
+OUTLINE = Outline[SampleData](
     title=_title,
     body=sample_body,
     brief=lambda found: _sections(found, roomy=False),

@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fourfold.core.figures import Figures
+from fourfold.core.kinds.studies import MetaAnalysisData
 from fourfold.i18n import _
-from fourfold.model.figures import Figures
-from fourfold.model.kinds.studies import StudiesFindings
 from fourfold.options import table as opt
 from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section, Sentence
-from fourfold.report.emphasis import is_clinical, leading
 from fourfold.report.kinds import sample_report
 from fourfold.report.long_table import flat_estimates
+from fourfold.report.names import is_clinical, leading
 from fourfold.report.notation import count, stated
 from fourfold.report.outline import Outline, Row, pictures
 from fourfold.report.population import drawn_at, out_of, population_for, prevalence_shown
 from fourfold.report.sections import tables
-from fourfold.report.sections.advice import cautions_section, doubts_section
-from fourfold.report.sections.clinic.post_test import post_test_section
-from fourfold.report.sections.policies import indeterminate_section
+from fourfold.report.sections.cautions import cautions_section, undermining_section
+from fourfold.report.sections.clinical import post_test_section
+from fourfold.report.sections.indeterminate import indeterminate_section
 from fourfold.report.sections.provenance import input_section, left_out_section
 from fourfold.report.sections.requirements import requirements_section
 from fourfold.report.sections.sampling import between_studies
@@ -29,7 +29,7 @@ _OF_A_SAMPLE = sample_report.OUTLINE
 _POPULATION, _FEWEST_POSITIVES = 1000, 20
 
 
-def _without_scores(found: StudiesFindings) -> StudiesFindings:
+def _without_scores(found: MetaAnalysisData) -> MetaAnalysisData:
     """The typical study has no measure of scores, which one sentence says better than a table."""
 
     def kept(figures: Figures) -> Figures:
@@ -47,9 +47,9 @@ def _noted(section: Section, note: str) -> Section:
     return replace(section, blocks=[*section.blocks, Sentence(note)]) if section.blocks else section
 
 
-def _sections(found: StudiesFindings, roomy: bool, sliders: bool = False) -> Iterator[Section]:
+def _sections(found: MetaAnalysisData, roomy: bool, sliders: bool = False) -> Iterator[Section]:
     found = _without_scores(found)
-    yield from (doubts_section(found), left_out_section(found))
+    yield from (undermining_section(found), left_out_section(found))
     yield between_studies.typical_answer_section(found)
     typical = _("These figures are for the typical study.")
     yield _noted(post_test_section(found), typical)
@@ -77,12 +77,12 @@ def _sections(found: StudiesFindings, roomy: bool, sliders: bool = False) -> Ite
     )
     yield from (cautions_section(found), input_section(found))
     if roomy or is_clinical():
-        from fourfold.report.sections.paper.methods import methods_section
+        from fourfold.report.sections.methods import methods_section
 
         yield methods_section(found, roomy, _model(found))
 
 
-def _typical_study(found: StudiesFindings, roomy: bool) -> Iterator[Section]:
+def _typical_study(found: MetaAnalysisData, roomy: bool) -> Iterator[Section]:
     side, where = found.overall.as_used.first, between_studies.typical_prevalence(found)
     if prevalence := drawn_at(found):
         where = _("a prevalence of {share}").format(share=stated(prevalence))
@@ -98,7 +98,7 @@ def _typical_study(found: StudiesFindings, roomy: bool) -> Iterator[Section]:
     yield replace(others, title=title if found.stated_prevalence else _("Other measures"))
 
 
-def _model(found: StudiesFindings) -> str:
+def _model(found: MetaAnalysisData) -> str:
     if found.settings[opt.INTERVALS] == "classic":
         model = _(
             "The studies were pooled by the bivariate binomial model, with normal random effects "
@@ -118,7 +118,7 @@ def _model(found: StudiesFindings) -> str:
     ).format(where=between_studies.typical_prevalence(found))
 
 
-def _charts(found: StudiesFindings) -> list[Chart]:
+def _charts(found: MetaAnalysisData) -> list[Chart]:
     from fourfold.report.charts.forest import charts_of_studies
     from fourfold.report.charts.gallery import gallery
 
@@ -134,28 +134,28 @@ def _charts(found: StudiesFindings) -> list[Chart]:
     ]
 
 
-def _body(found: StudiesFindings) -> shapes.Body:
+def _body(found: MetaAnalysisData) -> shapes.Body:
     return {**_OF_A_SAMPLE.body(found), "between_studies": found.between}
 
 
-def _between(found: StudiesFindings, only_at: float | None) -> Iterator[Row]:
+def _between(found: MetaAnalysisData, only_at: float | None) -> Iterator[Row]:
     name, whole = found.overall.first.classifier.name, found.overall.slice
     for metric, each in found.between.by_metric.items():
         yield Row(name, None, whole, only_at, f"{metric}_in_new_study", each.new_study)
         yield Row(name, None, whole, only_at, f"{metric}_tau", each.tau)
 
 
-def _rows(found: StudiesFindings, only_at: float | None) -> list[Row]:
+def _rows(found: MetaAnalysisData, only_at: float | None) -> list[Row]:
     rows = [*_OF_A_SAMPLE.rows(found, only_at), *_between(found, only_at)]
     return sorted(rows, key=lambda row: row.slice != found.overall.slice)
 
 
-def _flat(found: StudiesFindings, only_at: float | None) -> dict[str, float]:
+def _flat(found: MetaAnalysisData, only_at: float | None) -> dict[str, float]:
     between = flat_estimates(_between(found, only_at), {found.overall.slice: ""}, only_at)
     return _OF_A_SAMPLE.flat(found, only_at) | between
 
 
-OUTLINE = Outline[StudiesFindings](
+OUTLINE = Outline[MetaAnalysisData](
     title=lambda _found: _("Evaluation of a yes/no test across studies"),
     body=_body,
     brief=lambda found: _sections(found, roomy=False),

@@ -7,11 +7,11 @@ from typing import Any
 
 import xlsxwriter  # type: ignore[import-untyped]
 
+from fourfold.core.findings import ResultData
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.model.findings import Findings
 from fourfold.report.blocks import Chart, Code, Item, Section, Sentence, Table
-from fourfold.report.charts.pictures.files import as_file
+from fourfold.report.charts.drawing import as_file
 from fourfold.report.long_table import NUMBER_COLUMNS, is_a_share, long_table
 from fourfold.report.office import palette
 from fourfold.report.office.sheet_cells import Entry, spread
@@ -66,7 +66,7 @@ class _Sheet:
         self.sheet.set_row(row, min(max(lines, 1) * _LINE * size / 11 + 2, _TALLEST_ROW))
 
 
-def excel_workbook(found: Findings, prevalence: float | None) -> bytes:
+def excel_workbook(found: ResultData, prevalence: float | None) -> bytes:
     saved, sections, looks = io.BytesIO(), full(found, interactive=False), dict[str, Any]()
     with xlsxwriter.Workbook(saved, {"in_memory": True}) as book:
         book.set_properties({"title": title_of(found)})

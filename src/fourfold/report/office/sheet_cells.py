@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
+from fourfold.core.estimate import Difference
 from fourfold.i18n import _
-from fourfold.model.estimate import Difference
 from fourfold.report import notation
-from fourfold.report.blocks import Table
-from fourfold.report.table_cells import (
+from fourfold.report.blocks import (
     Cell,
     Count,
     Interval,
     OutOf,
     PValue,
     StatedShare,
+    Table,
     Value,
     ValueAndInterval,
 )

@@ -13,10 +13,10 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
+from fourfold.core.findings import ResultData
 from fourfold.i18n import current_language
-from fourfold.model.findings import Findings
 from fourfold.report.blocks import Block, Chart, Code, Item, Sentence, Table
-from fourfold.report.charts.pictures.files import as_file
+from fourfold.report.charts.drawing import as_file
 from fourfold.report.office import palette
 from fourfold.report.outline import full, title_of
 from fourfold.text import without_controls
@@ -44,7 +44,7 @@ _STYLES = {
 _OF_A_TONE = {"lead": "Answer", "detail": "Detail"} | {t: f"Outcome {t}" for t in palette.TONES}
 
 
-def word_document(found: Findings) -> bytes:
+def word_document(found: ResultData) -> bytes:
     document, title = _blank(), title_of(found)
     document.core_properties.title = title[:_LONGEST_PROPERTY]
     document.add_heading(title, 0)

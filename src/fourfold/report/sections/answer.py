@@ -4,42 +4,39 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fourfold.core.classifier import Classifier, NoAlertThreshold
+from fourfold.core.figures import Performance
+from fourfold.core.findings import SampleData
 from fourfold.i18n import _, current_vocabulary, ngettext
-from fourfold.model.classifier import Classifier, Never
-from fourfold.model.figures import Performance
-from fourfold.model.findings import SampleFindings
-from fourfold.report.blocks import Section, Sentence, Tone
-from fourfold.report.emphasis import leading
-from fourfold.report.names import names_of
-from fourfold.report.naming import column_title
+from fourfold.report.blocks import OutOf, Section, Sentence, Tone
+from fourfold.report.names import column_title, leading, names_of
 from fourfold.report.notation import count, exact, percent, stated
-from fourfold.report.sections.advice import (
+from fourfold.report.sections.cautions import (
     agreement_note,
     at_face_value,
     at_the_default,
     beside_the_answer,
-    is_doubted,
+    is_undermined,
     message_of,
     of_all_sentence,
     of_answered_sentence,
 )
-from fourfold.report.sections.clinic.headline import headline_sentences, in_each_population
+from fourfold.report.sections.clinical import headline_sentences, in_each_population
 from fourfold.report.sections.costs import cost_sentences, stakes_sentences
-from fourfold.report.sections.in_use.fairness import widest_gap_sentences
-from fourfold.report.sections.in_use.over_time import steady_sentences
+from fourfold.report.sections.fairness import widest_gap_sentences
+from fourfold.report.sections.labelling import estimated_shares, true_rate_sentences
+from fourfold.report.sections.named_metrics import finding_sentence
 from fourfold.report.sections.on_new_data import expected_rates, expected_sentences
-from fourfold.report.sections.points.named_measures import finding_sentence
+from fourfold.report.sections.over_time import steady_sentences
 from fourfold.report.sections.provenance import design_sentences
-from fourfold.report.sections.sampling.who_was_labelled import estimated_shares, true_rate_sentences
 from fourfold.report.sections.wordings.of_scores import calibration_sentence
-from fourfold.report.table_cells import OutOf
 from fourfold.text import quoted
 
 # Fewer cannot move the AUC as it is printed.
 _TIES_THAT_SHOW = 0.001
 
 
-def answer_section(found: SampleFindings) -> Section:
+def answer_section(found: SampleData) -> Section:
     """Without a chosen threshold, the score comes first."""
     side = found.overall.first
     by_default = side.classifier.assumed_threshold
@@ -47,7 +44,7 @@ def answer_section(found: SampleFindings) -> Section:
     blocks: list[Sentence] = []
     for name, sentences in parts[::-1] if by_default else parts:
         said = list(sentences(found)) if name in side.metrics else []
-        doubted = bool(said) and is_doubted(side.metrics[name], found)
+        doubted = bool(said) and is_undermined(side.metrics[name], found)
         is_aside = by_default and name == "recall"
         if said and is_aside and not side.metrics[name].is_withheld:
             said[0] = at_the_default(said[0])
@@ -62,7 +59,7 @@ def answer_section(found: SampleFindings) -> Section:
     return Section("answer", "", [*blocks, *notes(found)])
 
 
-def notes(found: SampleFindings) -> Iterator[Sentence]:
+def notes(found: SampleData) -> Iterator[Sentence]:
     if not found.choice:
         yield from map(Sentence, stakes_sentences(found))
     yield from agreement_note()
@@ -75,7 +72,7 @@ def notes(found: SampleFindings) -> Iterator[Sentence]:
     yield from map(Sentence, design_sentences(found, beside_the_answer=True))
 
 
-def _same_cases(found: SampleFindings) -> Iterator[Sentence]:
+def _same_cases(found: SampleData) -> Iterator[Sentence]:
     if not (same := found.same_cases):
         return
     sentence = _("The overall figures mix every {name}, and are those of no single one.")
@@ -84,7 +81,7 @@ def _same_cases(found: SampleFindings) -> Iterator[Sentence]:
     yield Sentence(sentence.format(name=quoted(column_title(same.column))))
 
 
-def _ranking(found: SampleFindings) -> Iterator[str]:
+def _ranking(found: SampleData) -> Iterator[str]:
     auc = found.overall.first.metrics["roc_auc"]
     if auc.is_withheld:
         yield finding_sentence(auc, found)
@@ -105,7 +102,7 @@ def _ranking(found: SampleFindings) -> Iterator[str]:
         yield of_all_sentence(finding_sentence(found.of_all.first.metrics["roc_auc"], found))
 
 
-def _calibration(found: SampleFindings) -> Iterator[Sentence]:
+def _calibration(found: SampleData) -> Iterator[Sentence]:
     side = found.overall.first
     if off := [each for each in beside_the_answer(found) if each.code == "miscalibrated"]:
         yield Sentence(message_of(off[0]), "open")
@@ -118,7 +115,7 @@ def _calibration(found: SampleFindings) -> Iterator[Sentence]:
 
 
 def threshold_sentence(classifier: Classifier) -> str:
-    if isinstance(classifier.threshold, Never):
+    if isinstance(classifier.threshold, NoAlertThreshold):
         return _("With the threshold at never, no case is an alert.")
     threshold = exact(classifier.shown_threshold)
     if classifier.lower_is_positive:
@@ -126,10 +123,12 @@ def threshold_sentence(classifier: Classifier) -> str:
     return _("A score of {threshold} or more is an alert.").format(threshold=threshold)
 
 
-def _yes_and_no(found: SampleFindings) -> Iterator[str]:
+def _yes_and_no(found: SampleData) -> Iterator[str]:
     if found.overall.first.metrics["recall"].is_withheld:
         yield from _what_stands(found.as_expected)
-    elif found.on_new_data and not isinstance(found.overall.first.classifier.threshold, Never):
+    elif found.on_new_data and not isinstance(
+        found.overall.first.classifier.threshold, NoAlertThreshold
+    ):
         yield from _on_new_data(found.as_expected)
     elif found.of_all:
         yield from _answered_and_all(found, found.of_all.first)
@@ -137,7 +136,7 @@ def _yes_and_no(found: SampleFindings) -> Iterator[str]:
         yield from _at_its_threshold(found)
 
 
-def _on_new_data(found: SampleFindings) -> Iterator[str]:
+def _on_new_data(found: SampleData) -> Iterator[str]:
     if not found.of_all:
         yield from expected_sentences(found)
         return
@@ -146,14 +145,14 @@ def _on_new_data(found: SampleFindings) -> Iterator[str]:
     yield _("The tables and charts are of those answered.")
 
 
-def _what_stands(found: SampleFindings) -> Iterator[str]:
+def _what_stands(found: SampleData) -> Iterator[str]:
     shown = [found.overall.in_use[name] for name in leading()]
     yield from (finding_sentence(each, found) for each in shown if not each.is_withheld)
     withheld = names_of(each.ref for each in shown if each.is_withheld)
     yield _("Given the caution above, there is no figure for {metrics}.").format(metrics=withheld)
 
 
-def _answered_and_all(found: SampleFindings, of_all: Performance) -> Iterator[str]:
+def _answered_and_all(found: SampleData, of_all: Performance) -> Iterator[str]:
     def rates(side: Performance) -> str:
         table = side.table
         cases = OutOf(table.tp, table.positives), OutOf(table.tn, table.negatives)
@@ -173,7 +172,7 @@ def _answered_and_all(found: SampleFindings, of_all: Performance) -> Iterator[st
         yield _("The tables and charts are of those answered.")
 
 
-def _at_its_threshold(found: SampleFindings) -> Iterator[str]:
+def _at_its_threshold(found: SampleData) -> Iterator[str]:
     if not (found.choice and found.choice.apparent.ref.id == "cost"):
         for figures in found.overall.populations:
             yield from cost_sentences(figures.first, figures.prevalence)
@@ -192,7 +191,7 @@ def _at_its_threshold(found: SampleFindings) -> Iterator[str]:
     yield from predictive_sentences(found)
 
 
-def predictive_sentences(found: SampleFindings) -> Iterator[str]:
+def predictive_sentences(found: SampleData) -> Iterator[str]:
     """At each stated prevalence."""
     if current_vocabulary() != "ml":
         yield from in_each_population(found)

@@ -3,19 +3,18 @@
 import math
 from collections.abc import Iterator
 
+from fourfold.core.caution import Severity
+from fourfold.core.classifier import NoAlertThreshold
+from fourfold.core.estimate import Estimate
+from fourfold.core.findings import Choice, SampleData
 from fourfold.i18n import N_, _
-from fourfold.model.classifier import Never
-from fourfold.model.estimate import Estimate
-from fourfold.model.finding import Severity
-from fourfold.model.findings import Choice, SampleFindings
-from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.blocks import Block, Cell, Interval, Section, Sentence, Table, Value
 from fourfold.report.names import interval_title, name_of, names_of, reason
 from fourfold.report.notation import exact
 from fourfold.report.population import at_prevalence
-from fourfold.report.sections.advice import at_face_value
 from fourfold.report.sections.answer import threshold_sentence
+from fourfold.report.sections.cautions import at_face_value
 from fourfold.report.sections.costs import stakes_sentences
-from fourfold.report.table_cells import Cell, Interval, Value
 
 _ALTERNATIVES = {
     "half": N_("Threshold 0.5"),
@@ -24,21 +23,21 @@ _ALTERNATIVES = {
 }
 
 
-def choice_section(found: SampleFindings) -> Section:
+def choice_section(found: SampleData) -> Section:
     return Section("choice", "", list(_blocks(found, found.choice)) if found.choice else [])
 
 
-def _blocks(found: SampleFindings, choice: Choice) -> Iterator[Block]:
+def _blocks(found: SampleData, choice: Choice) -> Iterator[Block]:
     classifier, ref = found.overall.first.classifier, choice.apparent.ref
     threshold = exact(classifier.shown_threshold)
-    doubted = found.doubts(Severity.NO_CONCLUSION, ref.metric)
+    doubted = found.undermines(Severity.NO_CONCLUSION, ref.metric)
     # A group may have no case for a rule to be about.
     judged = [j for j in found.requirements if j.outcome != "no_data" or not j.finding.slice.key]
     if all(each.outcome == "met" or each.undermined_by for each in judged):
         chosen = _("The best threshold for {metric} is {threshold}.")
-        if isinstance(classifier.threshold, Never):
+        if isinstance(classifier.threshold, NoAlertThreshold):
             chosen = _("For {metric}, no threshold does better than never alerting.")
-            if found.doubts(Severity.NO_WINNER, ref.metric):
+            if found.undermines(Severity.NO_WINNER, ref.metric):
                 chosen = at_face_value(chosen)
         elif doubted:
             chosen = _("The search for {metric} ends at a threshold of {threshold}, but see above.")

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from fourfold.core.figures import Performance
+from fourfold.core.findings import ReadData, SampleData
+from fourfold.core.metric import MetricRef
 from fourfold.i18n import _
-from fourfold.model.figures import Performance
-from fourfold.model.findings import ReadFindings, SampleFindings
-from fourfold.model.metric import MetricRef
 from fourfold.options import table as opt
-from fourfold.report.names import about, in_unit
-from fourfold.report.naming import column_title
+from fourfold.report.names import about, column_title, in_unit
 from fourfold.report.notation import count, decimal, plain
 from fourfold.report.population import at_prevalence
 from fourfold.text import quoted
@@ -41,7 +40,7 @@ def totals_sentences(sides: Sequence[Performance]) -> Iterator[str]:
 
 
 def by_cost_sentences(
-    cost: MetricRef, sides: Sequence[Performance], found: ReadFindings
+    cost: MetricRef, sides: Sequence[Performance], found: ReadData
 ) -> Iterator[str]:
     """Probabilities that are cut at the default are not cut where these costs imply."""
     if not any(side.classifier.assumed_threshold for side in sides):
@@ -58,7 +57,7 @@ def by_cost_sentences(
     ).format(threshold=decimal(alarm / (alarm + miss)))
 
 
-def stakes_sentences(found: SampleFindings) -> Iterator[str]:
+def stakes_sentences(found: SampleData) -> Iterator[str]:
     if sides := found.overall.having("cost"):
         cost = sides[0].metrics["cost"].ref
         yield stakes(cost, found)
@@ -66,7 +65,7 @@ def stakes_sentences(found: SampleFindings) -> Iterator[str]:
         yield from by_cost_sentences(cost, sides, found)
 
 
-def stakes(cost: MetricRef, found: ReadFindings) -> str:
+def stakes(cost: MetricRef, found: ReadData) -> str:
     columns = found.ledger.columns if found.ledger else {}
 
     def of(name: str) -> str:

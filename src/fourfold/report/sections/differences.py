@@ -5,21 +5,33 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
+from fourfold.core.caution import Severity
+from fourfold.core.estimate import Difference
+from fourfold.core.figures import Figures
+from fourfold.core.finding import EstimateRow
+from fourfold.core.findings import SampleData
+from fourfold.core.sample import UNLABELLED
 from fourfold.errors import option
 from fourfold.i18n import N_, _
-from fourfold.model.estimate import Difference
-from fourfold.model.figures import Figures
-from fourfold.model.finding import Finding, Severity
-from fourfold.model.findings import SampleFindings
-from fourfold.model.labelling import UNLABELLED
 from fourfold.options.slots import slot_named
-from fourfold.report.blocks import Section, Sentence, Table
-from fourfold.report.emphasis import fitting, leading
+from fourfold.report.blocks import (
+    Cell,
+    Count,
+    Interval,
+    PValue,
+    Section,
+    Sentence,
+    Table,
+    Value,
+    without_limits,
+)
 from fourfold.report.names import (
     about,
     both_sides,
     class_titles,
+    fitting,
     interval_title,
+    leading,
     name_of,
     names_of,
     side_name,
@@ -27,9 +39,8 @@ from fourfold.report.names import (
 from fourfold.report.notation import value_of
 from fourfold.report.population import at_prevalence, titled
 from fourfold.report.sections.answer import notes, threshold_sentence
-from fourfold.report.sections.sampling.who_was_labelled import instead_of_the_unknown
+from fourfold.report.sections.labelling import instead_of_the_unknown
 from fourfold.report.sections.tables import counted_section, in_use_section, matrix, sample_section
-from fourfold.report.table_cells import Cell, Count, Interval, PValue, Value, without_limits
 
 _CLAUSES = {
     "better": N_("{candidate} is better on {metrics}"),
@@ -39,11 +50,11 @@ _CLAUSES = {
 }
 
 
-def conclusion_section(found: SampleFindings) -> Section:
+def conclusion_section(found: SampleData) -> Section:
     return Section("answer", "", [*_conclusion(found), *notes(found)])
 
 
-def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
+def _conclusion(found: SampleData) -> Iterator[Sentence]:
     """Only the primary metrics are judged here. The table has the others, with no correction."""
     differences, sides = found.primary_differences, found.overall.performances
     for prevalence in dict.fromkeys(each.prevalence for each in differences):
@@ -66,11 +77,11 @@ def _conclusion(found: SampleFindings) -> Iterator[Sentence]:
         yield Sentence(sentence.format(options=flags))
 
 
-def _primary(differences: list[Finding], found: SampleFindings) -> Sentence:
+def _primary(differences: list[EstimateRow], found: SampleData) -> Sentence:
     first = differences[0]
     sides = [side.classifier for side in found.overall.performances]
     doubts = (c for c in found.cautions if c.code != "abstains")
-    if any(c.reaches(Severity.NO_WINNER, first.metric, first.slice) for c in doubts):
+    if any(c.undermines_figure(Severity.NO_WINNER, first.metric, first.slice) for c in doubts):
         sentence = _("Given the caution above, there is no conclusion on {metrics}.")
     elif any(side.rests_on_a_default(first.metric) for side in sides):
         sentence = _("Without a chosen threshold, there is no conclusion on {metrics}.")
@@ -79,7 +90,7 @@ def _primary(differences: list[Finding], found: SampleFindings) -> Sentence:
     return Sentence(sentence.format(metrics=names_of(each.ref for each in differences)))
 
 
-def _answered_and_all(found: SampleFindings, of_all: Figures) -> Iterator[str]:
+def _answered_and_all(found: SampleData, of_all: Figures) -> Iterator[str]:
     names = dict.fromkeys(each.ref.id for each in found.primary_differences)
     for answered, whole in zip(
         found.overall.as_used.performances, of_all.as_used.performances, strict=True
@@ -97,16 +108,16 @@ def _answered_and_all(found: SampleFindings, of_all: Figures) -> Iterator[str]:
     yield _("Unless they say otherwise, the tables and charts are of those answered.")
 
 
-def _after_the_named(found: SampleFindings, *more: str) -> list[str]:
+def _after_the_named(found: SampleData, *more: str) -> list[str]:
     usual = fitting(("cost", *leading(), "fbeta", "roc_auc", "average_precision", *more))
     return list(dict.fromkeys((*(ref.id for ref in found.named), *usual)))
 
 
-def _outcome(difference: Finding) -> str | None:
+def _outcome(difference: EstimateRow) -> str | None:
     return "unlabelled" if difference.estimate.reason == UNLABELLED else difference.conclusion
 
 
-def _against(differences: list[Finding]) -> str:
+def _against(differences: list[EstimateRow]) -> str:
     clauses = [
         _(wording).format(metrics=_(" and ").join(map(_with_its_size, alike)), **both_sides())
         for conclusion, wording in _CLAUSES.items()
@@ -115,7 +126,7 @@ def _against(differences: list[Finding]) -> str:
     return _("Against {baseline}, {clauses}.").format(clauses=_("; ").join(clauses), **both_sides())
 
 
-def _with_its_size(each: Finding) -> str:
+def _with_its_size(each: EstimateRow) -> str:
     name = names_of([each.ref])
     if math.isnan(each.value):
         return name
@@ -124,7 +135,7 @@ def _with_its_size(each: Finding) -> str:
     )
 
 
-def changes_section(found: SampleFindings) -> Section:
+def changes_section(found: SampleData) -> Section:
     if not (changes := found.overall.changes) or not found.overall.first.counts:
         return Section("changes", "", [])
     cases = found.overall.first.table
@@ -140,7 +151,7 @@ def changes_section(found: SampleFindings) -> Section:
     return counted_section("changes", _("Cases gained and lost"), [table], found)
 
 
-def counts_section(found: SampleFindings, roomy: bool) -> Section:
+def counts_section(found: SampleData, roomy: bool) -> Section:
     """Both matrices: whole, or a line each."""
     sides = {s.classifier.slot: s.counts for s in found.overall.performances if s.counts}
     tables = [matrix(counts, side_name(slot), slot) for slot, counts in sides.items()]
@@ -153,7 +164,7 @@ def counts_section(found: SampleFindings, roomy: bool) -> Section:
     return counted_section("counts", _("Confusion matrices"), tables, found)
 
 
-def differences_sections(found: SampleFindings) -> Iterator[Section]:
+def differences_sections(found: SampleData) -> Iterator[Section]:
     overall = found.overall
     if found.of_all:
         title = _("Differences, with each missing answer as an error")
@@ -171,7 +182,7 @@ def differences_sections(found: SampleFindings) -> Iterator[Section]:
         yield sample_section("others", _("Differences"), [table] if table.rows else [], found)
 
 
-def _table(figures: Figures, found: SampleFindings) -> Table:
+def _table(figures: Figures, found: SampleData) -> Table:
     rows: list[list[Cell]] = []
     for name in _after_the_named(
         found, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss"

@@ -3,17 +3,15 @@
 import math
 from collections.abc import Mapping
 
+from fourfold.core.confusion import Counts
+from fourfold.core.confusion import Table as FourCells
+from fourfold.core.figures import ByMetric
+from fourfold.core.findings import SampleData
 from fourfold.i18n import _
-from fourfold.model.confusion import Counts
-from fourfold.model.confusion import Table as FourCells
-from fourfold.model.figures import ByMetric
-from fourfold.model.findings import SampleFindings
-from fourfold.report.blocks import Explorer, Section, Sentence, Table
-from fourfold.report.emphasis import fitting, has_a_truth
-from fourfold.report.names import about, interval_title, name_of, side_name
+from fourfold.report.blocks import Cell, Explorer, Interval, Section, Sentence, Table, Value
+from fourfold.report.names import about, fitting, has_a_truth, interval_title, name_of, side_name
 from fourfold.report.notation import count, exact, percent, stated
 from fourfold.report.population import drawn_at, out_of, population_for, prevalence_shown
-from fourfold.report.table_cells import Cell, Interval, Value
 
 _BY_PREVALENCE = ("precision", "npv", "alert_rate", "cost")
 _POPULATION, _FEWEST_POSITIVES = 100_000, 100
@@ -23,7 +21,7 @@ PREVALENCES = (
 )
 
 
-def threshold_slider(found: SampleFindings) -> Section:
+def threshold_slider(found: SampleData) -> Section:
     if not (choice := found.choice):
         return Section("explore", "", [])
     shown = fitting(("recall", "specificity", *_BY_PREVALENCE))
@@ -42,7 +40,7 @@ def threshold_slider(found: SampleFindings) -> Section:
     return _section(Explorer("threshold", _("Try another threshold:"), labels, frames, start, note))
 
 
-def prevalence_slider(found: SampleFindings) -> Section:
+def prevalence_slider(found: SampleData) -> Section:
     found = found.as_expected
     sides = [side for side in found.overall.performances if side.has_a_table]
     if not (sides and found.overall.size.has_both_classes and has_a_truth()):
@@ -77,7 +75,7 @@ def _cells(counts: Counts) -> str:
     ).format(n=count(counts.total), **{name: count(n) for name, n in vars(counts).items()})
 
 
-def _measures(columns: Mapping[str, ByMetric], found: SampleFindings) -> Table:
+def _measures(columns: Mapping[str, ByMetric], found: SampleData) -> Table:
     limits = [interval_title(found)] * found.has_intervals
     header = [title for name in columns for title in (name, *limits)]
     rows = []

@@ -4,17 +4,16 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fourfold.core.finding import EstimateRow
+from fourfold.core.findings import SampleData
 from fourfold.i18n import _, current_vocabulary
-from fourfold.model.finding import Finding
-from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Chart, Section, Sentence
-from fourfold.report.emphasis import leading
-from fourfold.report.names import interval_title, without_capital
+from fourfold.report.names import interval_title, leading, without_capital
 from fourfold.report.notation import interval, percent
 from fourfold.report.population import at_prevalence
-from fourfold.report.sections.clinic.headline import in_each_population
+from fourfold.report.sections.clinical import in_each_population
 from fourfold.report.sections.costs import cost_sentences
-from fourfold.report.sections.points.named_measures import finding_sentence
+from fourfold.report.sections.named_metrics import finding_sentence
 from fourfold.report.sections.tables import explained, in_use_section
 
 # The sections whose figures depend on the threshold, and are not corrected.
@@ -22,7 +21,7 @@ _APPARENT = ("budget", "matrix", "measures", "prevalence", "others", "groups", "
 _APPARENT_CHARTS = ("matrix", "icons", "measures", "groups", "time", "reference")
 
 
-def expected_sentences(found: SampleFindings) -> Iterator[str]:
+def expected_sentences(found: SampleData) -> Iterator[str]:
     """The answer, from findings whose figures are those to expect."""
     if not (found.choice and found.choice.apparent.ref.id == "cost"):
         for figures in found.overall.populations:
@@ -43,7 +42,7 @@ def expected_sentences(found: SampleFindings) -> Iterator[str]:
         yield at_prevalence(found.stated_prevalence, filled)
 
 
-def expected_rates(found: SampleFindings) -> str:
+def expected_rates(found: SampleData) -> str:
     recall, specificity = (found.overall.first.metrics[name] for name in ("recall", "specificity"))
     if math.isnan(recall.estimate.low + specificity.estimate.low):
         return " ".join(finding_sentence(each, found) for each in (recall, specificity))
@@ -54,7 +53,7 @@ def expected_rates(found: SampleFindings) -> str:
     return _filled(sentence, (recall, specificity), found)
 
 
-def _filled(sentence: str, both: tuple[Finding, Finding], found: SampleFindings) -> str:
+def _filled(sentence: str, both: tuple[EstimateRow, EstimateRow], found: SampleData) -> str:
     limits = [interval(each.metric, each.estimate) for each in both]
     if current_vocabulary() != "ml":
         named = _("{interval}: {limits}")
@@ -67,14 +66,14 @@ def on_new_data(sentence: str) -> str:
     return _("On new data, {text}").format(text=without_capital(sentence))
 
 
-def expected_section(found: SampleFindings) -> Section:
+def expected_section(found: SampleData) -> Section:
     side = found.as_expected.overall.as_used.first
     blocks = [explained(leading(), side, found)] if found.on_new_data else []
     title = _("Main measures, expected on new data")
     return replace(in_use_section("expected", title, blocks, found), needs_title=True)
 
 
-def marked(section: Section, found: SampleFindings) -> Section:
+def marked(section: Section, found: SampleData) -> Section:
     """At a chosen threshold, it says whether its figures are those of new data or of these."""
     if found.on_new_data and section.id in _APPARENT:
         return replace(section, title=_optimistic(section.title), needs_title=True)
@@ -84,7 +83,7 @@ def marked(section: Section, found: SampleFindings) -> Section:
     return section
 
 
-def marked_chart(chart: Chart, found: SampleFindings) -> Chart:
+def marked_chart(chart: Chart, found: SampleData) -> Chart:
     is_apparent = found.on_new_data and chart.kind in _APPARENT_CHARTS
     return replace(chart, title=_optimistic(chart.title)) if is_apparent else chart
 

@@ -1,15 +1,14 @@
-"""What was read, and how."""
+"""What was read, how, and where the rows of --mistakes went."""
 
 from collections.abc import Iterable, Iterator
 
+from fourfold.core.findings import Note, ReadData, SampleData
+from fourfold.core.ledger import FileRead, Ledger
+from fourfold.core.sample import Slice
 from fourfold.i18n import N_, Plural, _, ngettext
-from fourfold.model.findings import Note, ReadFindings, SampleFindings
-from fourfold.model.ledger import FileRead, Ledger
-from fourfold.model.sample import Slice
 from fourfold.options.parsers import several
 from fourfold.report.blocks import Section, Sentence
-from fourfold.report.names import dimension_names, group_name, side_name
-from fourfold.report.naming import name_given
+from fourfold.report.names import dimension_names, group_name, name_given, side_name
 from fourfold.report.notation import count
 from fourfold.text import listed, printable, quoted
 
@@ -44,7 +43,7 @@ _MEANINGS = {
 _MOST_FILES, _MOST_COLUMNS = 5, 8
 
 
-def part_section(found: SampleFindings) -> Section:
+def part_section(found: SampleData) -> Section:
     """A part of a result may be handed on without the rest, so it says what it is."""
     said = []
     if found.alone and found.command == "rank":
@@ -78,7 +77,7 @@ def left_out_sentence(ledger: Ledger) -> str:
     return sentence
 
 
-def left_out_section(found: ReadFindings) -> Section:
+def left_out_section(found: ReadData) -> Section:
     blocks = left_out_blocks(found.ledger) if found.ledger else []
     return Section("left-out", "", blocks)
 
@@ -112,7 +111,7 @@ def _guesses(ledger: Ledger) -> Iterator[str]:
         )
 
 
-def input_section(found: ReadFindings) -> Section:
+def input_section(found: ReadData) -> Section:
     sentences = ledger_sentences(found.ledger)
     sentences += design_sentences(found)
     return Section("input", _("Data"), [Sentence(text) for text in sentences])
@@ -122,7 +121,7 @@ def ledger_sentences(ledger: Ledger | None) -> list[str]:
     return [" ".join(_reading(ledger)), *_columns_read(ledger)] if ledger else []
 
 
-def design_sentences(found: ReadFindings, beside_the_answer: bool = False) -> Iterator[str]:
+def design_sentences(found: ReadData, beside_the_answer: bool = False) -> Iterator[str]:
     return note_sentences(found.design, beside_the_answer)
 
 
@@ -230,3 +229,26 @@ def _columns_read(ledger: Ledger) -> Iterator[str]:
 def _column(name: str, role: str) -> str:
     given = name_given(name) or name_given(role)
     return f"{given} ({quoted(name)})" if given else quoted(name)
+
+
+def mistakes_section(found: SampleData) -> Section:
+    if not (written := found.mistakes):
+        return Section("mistakes", "", [])
+    if found.overall.compared:
+        sentence = ngettext(
+            "{n} row on which the two differ was written to {file}. Column {name} says which was "
+            "right.",
+            "{n} rows on which the two differ were written to {file}. Column {name} says which "
+            "was right.",
+            written.rows,
+        )
+    else:
+        sentence = ngettext(
+            "{n} row was written to {file}. Column {name} tells a miss from a false alarm.",
+            "{n} rows were written to {file}. Column {name} tells a miss from a false alarm.",
+            written.rows,
+        )
+    text = sentence.format(
+        n=count(written.rows), file=printable(written.path, 200), name=quoted(written.columns[-1])
+    )
+    return Section("mistakes", _("Mistakes"), [Sentence(text)])

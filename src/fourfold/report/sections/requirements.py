@@ -3,15 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from fourfold.core.finding import MoreNeeded, RuleResult
+from fourfold.core.findings import ResultData
 from fourfold.i18n import N_, _, ngettext
-from fourfold.model.finding import Judgement, MoreNeeded
-from fourfold.model.findings import Findings
 from fourfold.options import table as opt
-from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.blocks import Block, Cell, Interval, Section, Sentence, Table, Value
 from fourfold.report.names import group_name, interval_title, rule_words
 from fourfold.report.notation import count, figure, percent, stated
 from fourfold.report.sections.verdicts import OUTCOMES
-from fourfold.report.table_cells import Cell, Interval, Value
 from fourfold.text import printable
 
 _MOST_ROWS, _MOST_CAPS, _MOST_ADVICE = 24, 5, 3
@@ -29,21 +28,21 @@ _OF_CLASSES = (
 )
 
 
-def requirements_section(found: Findings, with_outcome: bool = True) -> Section:
+def requirements_section(found: ResultData, with_outcome: bool = True) -> Section:
     outcome = gate_section(found).blocks if with_outcome else []
     blocks = [*outcome, *_blocks(found)] if found.requirements else []
     return Section("requirements", _("Requirements"), blocks)
 
 
-def gate_section(found: Findings) -> Section:
+def gate_section(found: ResultData) -> Section:
     """A rule that a threshold was chosen to meet is no gate."""
     is_gate = any(not judged.finding.classifier.tuned for judged in found.requirements)
     is_gate |= found.outcome == "unproven" and found.settings[opt.ALLOW_UNPROVEN]
     return Section("gate", "", [_gate_sentence(found)] if is_gate else [])
 
 
-def _blocks(found: Findings) -> Iterator[Block]:
-    shown: Sequence[Judgement] = found.requirements
+def _blocks(found: ResultData) -> Iterator[Block]:
+    shown: Sequence[RuleResult] = found.requirements
     if len(shown) > _MOST_ROWS:
         if found.kind == "classes":
             shown = sorted(shown, key=_room)
@@ -87,19 +86,19 @@ def _blocks(found: Findings) -> Iterator[Block]:
             )
 
 
-def _room(judged: Judgement) -> float:
+def _room(judged: RuleResult) -> float:
     """By how much its value is on the right side of the bound."""
     return (
         0.0 if judged.outcome == "no_data" else -float(judged.rule.shortfall(judged.finding.value))
     )
 
 
-def _worst_first(judged: Judgement) -> tuple[int, float]:
+def _worst_first(judged: RuleResult) -> tuple[int, float]:
     excess = judged.rule.shortfall(judged.finding.value) if judged.rule.ref.metric.is_amount else 0
     return _WORST_FIRST.index(judged.outcome), -excess
 
 
-def _gate_sentence(found: Findings) -> Sentence:
+def _gate_sentence(found: ResultData) -> Sentence:
     if found.outcome == "fail":
         return Sentence(_("The requirements are not met."), "fail")
     if found.outcome == "no_data":
@@ -116,7 +115,7 @@ def _gate_sentence(found: Findings) -> Sentence:
     return Sentence(_("The requirements are met."), "pass")
 
 
-def _scope(judged: Judgement) -> str:
+def _scope(judged: RuleResult) -> str:
     where, prevalence = judged.finding.slice, judged.finding.prevalence
     parts = [group_name(where)] if where.dimensions else []
     if prevalence is not None:
@@ -124,7 +123,7 @@ def _scope(judged: Judgement) -> str:
     return ", ".join(parts)
 
 
-def _table(judgements: Sequence[Judgement], found: Findings) -> Table:
+def _table(judgements: Sequence[RuleResult], found: ResultData) -> Table:
     scoped = any(map(_scope, judgements))
     whole = _("Typical study") if opt.STUDY in found.settings else _("All")
     rows: list[list[Cell]] = [
@@ -149,7 +148,7 @@ def _table(judgements: Sequence[Judgement], found: Findings) -> Table:
     return Table(header, rows, "l" * scoped + "llrl")
 
 
-def _advice(judged: Judgement, more: MoreNeeded) -> str:
+def _advice(judged: RuleResult, more: MoreNeeded) -> str:
     scope = _scope(judged)
     return ngettext(
         "If the estimate holds, about {cases} more case would settle {rule} "

@@ -3,18 +3,28 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from fourfold.core.caution import Severity
+from fourfold.core.estimate import Estimate
+from fourfold.core.kinds.leaderboard import Board, Entry, RankData
+from fourfold.core.metric import MetricRef
+from fourfold.core.rule import worst
 from fourfold.i18n import _
-from fourfold.model.estimate import Estimate
-from fourfold.model.finding import Severity
-from fourfold.model.kinds.leaderboard import Board, Entry, RankFindings
-from fourfold.model.metric import MetricRef
-from fourfold.model.rule import worst
 from fourfold.options import table as opt
-from fourfold.report.blocks import Block, Section, Sentence, Table
-from fourfold.report.emphasis import fitting
+from fourfold.report.blocks import (
+    Block,
+    Cell,
+    Count,
+    Interval,
+    Section,
+    Sentence,
+    Table,
+    Value,
+    without_limits,
+)
 from fourfold.report.names import (
     about,
     dimension_names,
+    fitting,
     group_name,
     interval_title,
     name_of,
@@ -23,12 +33,11 @@ from fourfold.report.names import (
 )
 from fourfold.report.notation import count, exact, figure, percent, stated, value_of
 from fourfold.report.population import at_prevalence
-from fourfold.report.sections.advice import agreement_note, at_face_value
+from fourfold.report.sections.cautions import agreement_note, at_face_value
 from fourfold.report.sections.costs import by_cost_sentences, stakes, totals_sentences
-from fourfold.report.sections.policies import POLICIES
+from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.provenance import design_sentences
 from fourfold.report.sections.verdicts import OUTCOMES
-from fourfold.report.table_cells import Cell, Count, Interval, Value, without_limits
 from fourfold.text import listed
 
 MOST_SHOWN = 20
@@ -48,7 +57,7 @@ def _either(entries: Sequence[Entry]) -> str:
     return _named(entries[:-1]) + _(" or ") + _named(entries[-1:])
 
 
-def leader_section(found: RankFindings) -> Section:
+def leader_section(found: RankData) -> Section:
     ref, entries = found.refs[0], found.overall.entries
     first, rivals = entries[0], [entry for entry in entries[1:] if entry.could_be_best]
     estimate = first.metrics[ref.id].estimate
@@ -81,7 +90,9 @@ def leader_section(found: RankFindings) -> Section:
         said += " " + _("That leaves aside those for which it is undefined.")
     said = at_prevalence(found.prevalence, said.format(**values))
     doubts = (each for each in found.cautions if each.code != "abstains")
-    doubted = any(c.reaches(Severity.NO_WINNER, ref.metric, found.overall.slice) for c in doubts)
+    doubted = any(
+        c.undermines_figure(Severity.NO_WINNER, ref.metric, found.overall.slice) for c in doubts
+    )
     blocks = [Sentence(at_face_value(said)) if doubted else Sentence(said, "lead")]
     if answered := found.of_those_answered:
         figures = (
@@ -100,11 +111,11 @@ def leader_section(found: RankFindings) -> Section:
     return Section("answer", "", blocks)
 
 
-def standings_section(found: RankFindings) -> Section:
+def standings_section(found: RankData) -> Section:
     return Section("standings", _("Leaderboard"), list(_standings(found)))
 
 
-def _standings(found: RankFindings) -> Iterator[Block]:
+def _standings(found: RankData) -> Iterator[Block]:
     ref, entries = found.refs[0], found.overall.entries
     rows: list[list[Cell]] = []
     for entry in entries[:MOST_SHOWN]:
@@ -128,12 +139,12 @@ def _standings(found: RankFindings) -> Iterator[Block]:
         yield Sentence(note.format(shown=count(MOST_SHOWN), all=count(len(entries))))
 
 
-def refs_shown(found: RankFindings) -> list[MetricRef]:
+def refs_shown(found: RankData) -> list[MetricRef]:
     asked = len(found.settings[opt.METRIC])
     return [ref for at, ref in enumerate(found.refs) if at < asked or fitting([ref.id])]
 
 
-def beside_section(found: RankFindings) -> Section:
+def beside_section(found: RankData) -> Section:
     """The other measures, each classifier's threshold, and how it fares under the rules."""
     entries, refs = found.overall.entries[:MOST_SHOWN], refs_shown(found)[1:]
     cut = any(entry.classifier.threshold is not None for entry in entries)
@@ -175,13 +186,13 @@ def _alerts_at(entry: Entry) -> str:
     return ("≤" if classifier.lower_is_positive else "≥") + exact(classifier.shown_threshold)
 
 
-def judged_section(found: RankFindings) -> Section:
+def judged_section(found: RankData) -> Section:
     name = side_name(found.overall.entries[0].classifier)
     said = _("The outcome of the rules, and so the exit code, is that of {name}.").format(name=name)
     return Section("judged", "", [Sentence(said)] if found.requirements else [])
 
 
-def group_boards_section(found: RankFindings) -> Section:
+def group_boards_section(found: RankData) -> Section:
     if not found.groups:
         return Section("groups", "", [])
     ref, leader = found.refs[0], found.overall.entries[0].classifier.slot

@@ -2,22 +2,30 @@
 
 from collections.abc import Iterator
 
+from fourfold.core.estimate import Estimate
+from fourfold.core.findings import Goal, PlanData
+from fourfold.core.metric import MetricRef
 from fourfold.i18n import _, ngettext
-from fourfold.model.estimate import Estimate
-from fourfold.model.findings import Goal, PlanFindings
-from fourfold.model.metric import MetricRef
-from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.blocks import (
+    Block,
+    Cell,
+    Count,
+    Interval,
+    Section,
+    Sentence,
+    StatedShare,
+    Table,
+)
 from fourfold.report.names import name_of, rule_words
 from fourfold.report.notation import count, percent, stated
-from fourfold.report.table_cells import Cell, Count, Interval, StatedShare
 from fourfold.stats.registry import METRICS
 
 
-def plan_section(found: PlanFindings) -> Section:
+def plan_section(found: PlanData) -> Section:
     return Section("answer", "", list(_blocks(found)))
 
 
-def _blocks(found: PlanFindings) -> Iterator[Block]:
+def _blocks(found: PlanData) -> Iterator[Block]:
     goals, positives, negatives = found.goals, found.positives, found.negatives
     needed = {
         "recall": ngettext("{n} positive", "{n} positives", positives).format(n=count(positives)),
@@ -50,7 +58,7 @@ def _blocks(found: PlanFindings) -> Iterator[Block]:
     yield Sentence(_("This assumes independent cases. Several from one patient count for less."))
 
 
-def _goal(goal: Goal, found: PlanFindings) -> str:
+def _goal(goal: Goal, found: PlanData) -> str:
     if goal.margin is None:
         return _("Prove {rule}, with a power of {power}").format(
             rule=rule_words(found.rules[str(goal.rule)]), power=percent(goal.power or 0)

@@ -4,31 +4,41 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from fourfold.core.figures import Figures
+from fourfold.core.finding import EstimateRow
+from fourfold.core.findings import SampleData
+from fourfold.core.metric import MetricRef
 from fourfold.i18n import _
-from fourfold.model.figures import Figures
-from fourfold.model.finding import Finding
-from fourfold.model.findings import SampleFindings
-from fourfold.model.metric import MetricRef
 from fourfold.options.parsers import LONGEST_LINE
-from fourfold.report.blocks import Block, Section, Sentence, Table
-from fourfold.report.emphasis import fitting, has_a_truth
+from fourfold.report.blocks import (
+    Block,
+    Cell,
+    Count,
+    Section,
+    Sentence,
+    Table,
+    Value,
+    ValueAndInterval,
+    without_limits,
+)
 from fourfold.report.names import (
     both_sides,
     dimension_names,
+    fitting,
     group_name,
+    has_a_truth,
     name_of,
     names_of,
     side_name,
 )
 from fourfold.report.notation import count, difference
 from fourfold.report.population import population_note
-from fourfold.report.sections.in_use.over_time import calendar_sentences, period_name
-from fourfold.report.table_cells import Cell, Count, Value, ValueAndInterval, without_limits
+from fourfold.report.sections.over_time import calendar_sentences, period_name
 
 MOST_GROUPS_SHOWN = 20
 
 
-def group_metrics(found: SampleFindings) -> list[MetricRef]:
+def group_metrics(found: SampleData) -> list[MetricRef]:
     present = found.overall.leading
     third = "roc_auc" if "roc_auc" in present else "precision" if has_a_truth() else "accuracy"
     names = (
@@ -37,11 +47,11 @@ def group_metrics(found: SampleFindings) -> list[MetricRef]:
     return [present[name].ref for name in fitting(names)]
 
 
-def is_by_period(found: SampleFindings) -> bool:
+def is_by_period(found: SampleData) -> bool:
     return found.timeline is not None and len(found.groups[0].slice.dimensions) == 1
 
 
-def shown_groups(found: SampleFindings) -> Sequence[Figures]:
+def shown_groups(found: SampleData) -> Sequence[Figures]:
     """All of them in order; or, if they are many, the last periods, or else the weakest."""
     if len(found.groups) <= MOST_GROUPS_SHOWN:
         return found.groups
@@ -57,7 +67,7 @@ def shown_groups(found: SampleFindings) -> Sequence[Figures]:
     return sorted(found.groups, key=rank)[:MOST_GROUPS_SHOWN]
 
 
-def groups_section(found: SampleFindings, roomy: bool) -> Section:
+def groups_section(found: SampleData, roomy: bool) -> Section:
     if not found.groups:
         return Section("groups", "", [])
     title = _("Differences by {names}") if found.overall.compared else _("By {names}")
@@ -70,7 +80,7 @@ def groups_section(found: SampleFindings, roomy: bool) -> Section:
     return Section("groups", title, list(_blocks(found, roomy)), needs_title=True)
 
 
-def _blocks(found: SampleFindings, roomy: bool) -> Iterator[Block]:
+def _blocks(found: SampleData, roomy: bool) -> Iterator[Block]:
     refs, groups, compared = group_metrics(found), shown_groups(found), found.overall.compared
     asked = [ref for ref in found.named if ref not in refs]
     name = partial(group_name, longest=LONGEST_LINE) if roomy else group_name
@@ -136,7 +146,7 @@ def _side_by_side(ref: MetricRef, named: Sequence[tuple[str, Figures]], size: st
     return Table(header, [row(*each) for each in named], "lrrrl")
 
 
-def _without_a_gap(lowest: Finding) -> str:
+def _without_a_gap(lowest: EstimateRow) -> str:
     if math.isnan(lowest.estimate.low):
         return _("It has no interval, so nothing tells whether that is chance.")
     if lowest.against and lowest.estimate.low >= 0:

@@ -3,24 +3,24 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
+from fourfold.core.confusion import Counts
+from fourfold.core.confusion import Table as FourCells
+from fourfold.core.figures import Performance
+from fourfold.core.findings import SampleData
 from fourfold.i18n import _
-from fourfold.model.confusion import Counts
-from fourfold.model.confusion import Table as FourCells
-from fourfold.model.figures import Performance
-from fourfold.model.findings import SampleFindings
 from fourfold.options.slots import SLOTS
-from fourfold.report.blocks import Block, Section, Table
-from fourfold.report.emphasis import fitting, leading
+from fourfold.report.blocks import Block, Cell, Count, Interval, OutOf, Section, Table, Value
 from fourfold.report.names import (
     answer_titles,
     cell_names,
     class_titles,
+    fitting,
     interval_title,
+    leading,
     name_of,
     reason,
 )
 from fourfold.report.population import labelled, of_the_sample, titled
-from fourfold.report.table_cells import Cell, Count, Interval, OutOf, Value
 from fourfold.stats.registry import COUNT_METRICS, MAIN, SCORE_METRICS
 
 _AT_A_PREVALENCE = (*MAIN, "fbeta", "accuracy", "alert_rate", "cost", *SCORE_METRICS)
@@ -42,15 +42,13 @@ def matrix(counts: Counts, name: str = "", slot: str = SLOTS[0].name) -> Table:
     )
 
 
-def matrix_section(found: SampleFindings) -> Section:
+def matrix_section(found: SampleData) -> Section:
     side = found.overall.first
     blocks = [matrix(side.counts, slot=side.classifier.slot)] if side.counts else []
     return counted_section("matrix", _("Confusion matrix"), blocks, found)
 
 
-def counted_section(
-    name: str, title: str, blocks: Sequence[Block], found: SampleFindings
-) -> Section:
+def counted_section(name: str, title: str, blocks: Sequence[Block], found: SampleData) -> Section:
     if any(side.counts and not side.has_a_table for side in found.overall.performances):
         return Section(name, _("{title}, at face value").format(title=title), blocks, True)
     if not found.labelling:
@@ -61,7 +59,7 @@ def counted_section(
 
 
 def explained(
-    names: Iterable[str], side: Performance, found: SampleFindings, with_cases: bool = False
+    names: Iterable[str], side: Performance, found: SampleData, with_cases: bool = False
 ) -> Table:
     """Metrics with their meaning."""
     rows = []
@@ -80,34 +78,30 @@ def explained(
     return Table(header, rows, "lr" + "l" * len(limits) + "r" * len(cases) + "l", "explained")
 
 
-def sample_section(
-    name: str, title: str, blocks: Sequence[Block], found: SampleFindings
-) -> Section:
+def sample_section(name: str, title: str, blocks: Sequence[Block], found: SampleData) -> Section:
     """Beside a stated prevalence, the sample's own figures must say whose they are."""
     return Section(name, of_the_sample(title, found), blocks, found.stated_prevalence is not None)
 
 
-def measures_section(found: SampleFindings) -> Section:
+def measures_section(found: SampleData) -> Section:
     side = found.overall.as_used.first
     counted = side.counts is not None and not found.labelling
     blocks = [explained(leading(), side, found, counted)] if "recall" in side.metrics else []
     return in_use_section("measures", _("Main measures"), blocks, found)
 
 
-def in_use_section(
-    name: str, title: str, blocks: Sequence[Block], found: SampleFindings
-) -> Section:
+def in_use_section(name: str, title: str, blocks: Sequence[Block], found: SampleData) -> Section:
     prevalence = found.stated_prevalence
     return Section(name, labelled(title, prevalence, ", "), blocks, prevalence is not None)
 
 
-def scores_section(found: SampleFindings) -> Section:
+def scores_section(found: SampleData) -> Section:
     table = explained(fitting(SCORE_METRICS), found.overall.first, found)
     title = of_the_sample(_("Over all thresholds"), found)
     return Section("scores", title, [table] if table.rows else [], needs_title=True)
 
 
-def others_section(found: SampleFindings, roomy: bool) -> Section:
+def others_section(found: SampleData, roomy: bool) -> Section:
     side = found.overall.first
     if not found.has_intervals:
         side = found.overall.as_used.first
@@ -129,7 +123,7 @@ def others_section(found: SampleFindings, roomy: bool) -> Section:
     return section("others", _("Other measures"), [table] if names else [], found)
 
 
-def prevalence_sections(found: SampleFindings) -> Iterator[Section]:
+def prevalence_sections(found: SampleData) -> Iterator[Section]:
     """The main measures at the first of them have their own table."""
     names = fitting((*leading(), *_AT_A_PREVALENCE))
     for position, figures in enumerate(found.overall.at_prevalence):

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
+from fourfold.core.estimate import NO_COUNTS
+from fourfold.core.figures import Figures
+from fourfold.core.finding import RuleResult, Verdict
+from fourfold.core.findings import SampleData
 from fourfold.i18n import N_, _
-from fourfold.model.estimate import NO_COUNTS
-from fourfold.model.figures import Figures
-from fourfold.model.finding import Judgement, Verdict
-from fourfold.model.findings import SampleFindings
 from fourfold.report.blocks import Section, Sentence, Tone
 from fourfold.report.names import names_of, rule_words
 from fourfold.report.notation import NO_BREAK, interval, percent, stated, value_of
-from fourfold.report.sections.advice import shows_verdicts
+from fourfold.report.sections.cautions import shows_verdicts
 from fourfold.report.sections.on_new_data import on_new_data
 
 _QUESTIONS = {
@@ -53,7 +53,7 @@ def _tone_of(outcome: str) -> Tone:
     return "pass" if outcome in ("pass", "met") else "fail" if outcome == "fail" else "open"
 
 
-def verdicts_section(found: SampleFindings) -> Section:
+def verdicts_section(found: SampleData) -> Section:
     side, blocks = found.overall.first, []
     if shows_verdicts(side):
         blocks = [said for each in found.overall.populations for said in _verdicts(each, found)]
@@ -68,7 +68,7 @@ def verdicts_section(found: SampleFindings) -> Section:
     return Section("verdicts", _("Verdicts"), blocks)
 
 
-def _verdicts(figures: Figures, found: SampleFindings) -> Iterator[Sentence]:
+def _verdicts(figures: Figures, found: SampleData) -> Iterator[Sentence]:
     verdicts, sample = figures.first.verdicts, (found.of_all or found.overall).first.metrics
     if found.overall.size.has_both_classes:
         setting = _setting(figures, sample["prevalence"].value)
@@ -129,7 +129,7 @@ def _prevalences(name: str, verdict: Verdict) -> Iterator[str]:
         yield _("No prevalence would change that.")
 
 
-def _rule(judged: Judgement) -> str:
+def _rule(judged: RuleResult) -> str:
     estimate = judged.finding.estimate
     write = value_of if estimate.reason == NO_COUNTS else interval
     limits = (

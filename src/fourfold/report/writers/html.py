@@ -41,7 +41,7 @@ def as_html(sections: Sequence[Section], template: str = "sections.html", title:
 def _environment() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    from fourfold.report.charts.pictures.drawing import as_svg
+    from fourfold.report.charts.drawing import as_svg
 
     environment = Environment(
         loader=PackageLoader("fourfold.report", "web"),

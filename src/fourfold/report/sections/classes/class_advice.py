@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fourfold.i18n import _, ngettext
-from fourfold.report.naming import column_title
+from fourfold.report.names import column_title
 from fourfold.report.notation import count, decimal, percent
 from fourfold.report.sections.wordings import wording
 from fourfold.text import listed, quoted

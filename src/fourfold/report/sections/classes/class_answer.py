@@ -3,23 +3,23 @@
 import math
 from collections.abc import Iterator
 
+from fourfold.core.classes import AgainstTheRest, ClassData, ClassFigures, Confusion
+from fourfold.core.finding import EstimateRow
 from fourfold.i18n import _, ngettext
-from fourfold.model.finding import Finding
-from fourfold.model.kinds.classes import AgainstTheRest, ClassFigures, ClassFindings, Confusion
 from fourfold.options import table as opt
 from fourfold.report.blocks import Item, Section, Sentence
-from fourfold.report.emphasis import fitting
 from fourfold.report.names import (
     dimension_names,
+    fitting,
     group_name,
     interval_title,
     names_of,
 )
 from fourfold.report.notation import count, interval, percent, stated
-from fourfold.report.sections.advice import (
+from fourfold.report.sections.cautions import (
     agreement_note,
     at_face_value,
-    is_doubted,
+    is_undermined,
     of_all_sentence,
     of_answered_sentence,
 )
@@ -29,7 +29,7 @@ from fourfold.text import listed, quoted
 _MOST_CONFUSIONS = 5
 
 
-def hints_section(found: ClassFindings) -> Section:
+def hints_section(found: ClassData) -> Section:
     """What the figures are of, and how the input may have been misread."""
     said, where = [], found.overall.slice
     if where.dimensions:
@@ -45,7 +45,7 @@ def hints_section(found: ClassFindings) -> Section:
     return Section("part", "", said)
 
 
-def answer_section(found: ClassFindings) -> Section:
+def answer_section(found: ClassData) -> Section:
     overall = found.overall
     if not overall.size.total:
         return Section(
@@ -53,7 +53,7 @@ def answer_section(found: ClassFindings) -> Section:
         )
     if overall.metrics["accuracy"].is_withheld:
         blocks = [Sentence(_what_is_withheld(found))]
-    elif is_doubted(overall.metrics["accuracy"], found):
+    elif is_undermined(overall.metrics["accuracy"], found):
         first, *others = _answer(found)
         blocks = [*map(Sentence, (at_face_value(first), *others))]
     else:
@@ -67,13 +67,13 @@ def answer_section(found: ClassFindings) -> Section:
     return Section("answer", "", blocks)
 
 
-def _what_is_withheld(found: ClassFindings) -> str:
+def _what_is_withheld(found: ClassData) -> str:
     metrics = found.overall.metrics
     names = names_of(metrics[name].ref for name in fitting(metrics) if metrics[name].is_withheld)
     return _("Given the caution above, there is no figure for {metrics}.").format(metrics=names)
 
 
-def _answer(found: ClassFindings) -> Iterator[str]:
+def _answer(found: ClassData) -> Iterator[str]:
     answered = list(_averages(found.overall, found))
     if found.of_all:
         if of_all := " ".join(_averages(found.of_all, found)):
@@ -87,7 +87,7 @@ def _answer(found: ClassFindings) -> Iterator[str]:
         yield _("No case has all its labels.")
 
 
-def _averages(figures: ClassFigures, found: ClassFindings) -> Iterator[str]:
+def _averages(figures: ClassFigures, found: ClassData) -> Iterator[str]:
     metrics, classes = figures.metrics, found.overall.classes
     # A label that is only ever predicted is an error, and no class to choose among.
     n = len(classes) if found.matrix is None else found.true_classes
@@ -106,7 +106,7 @@ def _averages(figures: ClassFigures, found: ClassFindings) -> Iterator[str]:
         yield sentence.format(**_told(metrics["macro_recall"], found))
 
 
-def _weakest(found: ClassFindings) -> Iterator[str]:
+def _weakest(found: ClassData) -> Iterator[str]:
     if len(true := [each for each in found.overall.classes if _recall(each) >= 0]) < 2:
         return
     least = min(map(_recall, true))
@@ -121,7 +121,7 @@ def _recall(one: AgainstTheRest) -> float:
     return one.metrics["recall"].value
 
 
-def _told(finding: Finding, found: ClassFindings) -> dict[str, str]:
+def _told(finding: EstimateRow, found: ClassData) -> dict[str, str]:
     limits = _("{interval}: {limits}").format(
         interval=interval_title(found), limits=interval(finding.metric, finding.estimate)
     )
@@ -129,7 +129,7 @@ def _told(finding: Finding, found: ClassFindings) -> dict[str, str]:
     return {"share": percent(finding.value), "interval": f" ({limits})" * known}
 
 
-def confusions_section(found: ClassFindings) -> Section:
+def confusions_section(found: ClassData) -> Section:
     items = [Item(_confusion(each)) for each in found.confusions[:_MOST_CONFUSIONS]]
     return Section("confusions", _("Commonest confusions"), items, needs_title=True)
 
@@ -149,10 +149,13 @@ def _confusion(each: Confusion) -> str:
     ).format(n=count(each.count), share=percent(each.share), **values)
 
 
-def class_methods_section(found: ClassFindings) -> Section:
-    from fourfold.report.sections.paper.command import command_of, with_the_command
-    from fourfold.report.sections.paper.method_names import about_intervals
-    from fourfold.report.sections.paper.methods import sampling_sentences, subgroup_sentence
+def class_methods_section(found: ClassData) -> Section:
+    from fourfold.report.sections.command import command_of, with_the_command
+    from fourfold.report.sections.methods import (
+        about_intervals,
+        sampling_sentences,
+        subgroup_sentence,
+    )
 
     overall, ledger = found.overall, found.ledger
     said = [

@@ -4,13 +4,23 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from fourfold.core.classes import AgainstTheRest, ClassData, ClassFigures
+from fourfold.core.finding import EstimateRow
 from fourfold.i18n import _, current_vocabulary
-from fourfold.model.finding import Finding
-from fourfold.model.kinds.classes import AgainstTheRest, ClassFigures, ClassFindings
-from fourfold.report.blocks import Block, Section, Sentence, Table
-from fourfold.report.emphasis import fitting
+from fourfold.report.blocks import (
+    Block,
+    Cell,
+    Count,
+    Interval,
+    Section,
+    Sentence,
+    Table,
+    Value,
+    ValueAndInterval,
+)
 from fourfold.report.names import (
     dimension_names,
+    fitting,
     group_name,
     interval_title,
     name_of,
@@ -19,7 +29,6 @@ from fourfold.report.names import (
 )
 from fourfold.report.notation import count
 from fourfold.report.sections.subgroups import MOST_GROUPS_SHOWN
-from fourfold.report.table_cells import Cell, Count, Interval, Value, ValueAndInterval
 from fourfold.text import printable
 
 T = TypeVar("T", AgainstTheRest, ClassFigures)
@@ -54,15 +63,15 @@ def has_figures(shown: Sequence[T], metric: str) -> bool:
     return not all(part.metrics[metric].is_withheld for part in shown)
 
 
-def shown_classes(found: ClassFindings) -> Sequence[AgainstTheRest]:
+def shown_classes(found: ClassData) -> Sequence[AgainstTheRest]:
     return _lowest(found.overall.classes, "f1", MOST_CLASSES_SHOWN)
 
 
-def shown_groups(found: ClassFindings) -> Sequence[ClassFigures]:
+def shown_groups(found: ClassData) -> Sequence[ClassFigures]:
     return _lowest(found.groups, "accuracy", MOST_GROUPS_SHOWN)
 
 
-def matrix_section(found: ClassFindings) -> Section:
+def matrix_section(found: ClassData) -> Section:
     blocks: list[Block] = []
     if table := matrix_table(found):
         blocks = [Sentence(_("Each row is a true class, split by what was predicted.")), table]
@@ -73,7 +82,7 @@ def matrix_section(found: ClassFindings) -> Section:
     return Section("class-matrix", _("Confusion matrix"), blocks)
 
 
-def matrix_table(found: ClassFindings) -> Table | None:
+def matrix_table(found: ClassData) -> Table | None:
     """None if it would be too wide."""
     if found.matrix is None or len(found.overall.classes) > _WIDEST_MATRIX:
         return None
@@ -95,7 +104,7 @@ def _matrix(names: list[str], columns: list[str], matrix: list[list[float]]) -> 
     return Table([_("Truth"), *columns, _("Total")], rows, "l" + "r" * (len(columns) + 1))
 
 
-def averages_section(found: ClassFindings) -> Section:
+def averages_section(found: ClassData) -> Section:
     rows: list[list[Cell]] = []
     classes = len(found.overall.classes)
     for name in fitting(found.overall.metrics):
@@ -117,12 +126,12 @@ def averages_section(found: ClassFindings) -> Section:
     return Section("measures", _("Main measures"), [Table(header, rows, "lrll", "explained")])
 
 
-def classes_section(found: ClassFindings) -> Section:
+def classes_section(found: ClassData) -> Section:
     blocks = list(_class_by_class(found))
     return Section("classes", _("Each class against the rest"), blocks, needs_title=True)
 
 
-def _class_by_class(found: ClassFindings) -> Iterator[Block]:
+def _class_by_class(found: ClassData) -> Iterator[Block]:
     shown, every = shown_classes(found), found.overall.classes
     if len(shown) < len(every) and not has_figures(shown, "f1"):
         sentence = _("These are {shown} classes, of {all}. The JSON output has them all.")
@@ -151,7 +160,7 @@ def _table(
 
     def row(part: T) -> list[Cell]:
         size = part.size.total if isinstance(part, ClassFigures) else part.size.positives
-        found: list[Finding] = [part.metrics[each] for each in metrics]
+        found: list[EstimateRow] = [part.metrics[each] for each in metrics]
         return [name(part), Count(size), *(ValueAndInterval(f.metric, f.estimate) for f in found)]
 
     header = [title, _("Cases"), *(name_of(parts[0].metrics[each].ref) for each in metrics)]
@@ -162,7 +171,7 @@ def name_of_group(group: ClassFigures, longest: int = 40) -> str:
     return group_name(group.slice, longest) if group.slice.dimensions else _("All")
 
 
-def groups_section(found: ClassFindings) -> Section:
+def groups_section(found: ClassData) -> Section:
     if not (shown := shown_groups(found)):
         return Section("groups", "", [])
     blocks: list[Block] = [_table(_("Group"), [*shown, found.overall], name_of_group, OF_A_GROUP)]

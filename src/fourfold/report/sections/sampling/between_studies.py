@@ -3,27 +3,35 @@
 import math
 from collections.abc import Iterator
 
+from fourfold.core.caution import Severity
+from fourfold.core.estimate import Estimate
+from fourfold.core.figures import Figures
+from fourfold.core.kinds.studies import MetaAnalysisData
+from fourfold.core.metric import Metric, MetricRef
 from fourfold.i18n import N_, _
-from fourfold.model.estimate import Estimate
-from fourfold.model.figures import Figures
-from fourfold.model.finding import Severity
-from fourfold.model.kinds.studies import StudiesFindings
-from fourfold.model.metric import Metric, MetricRef
 from fourfold.options import table as opt
-from fourfold.report.blocks import Block, Section, Sentence, Table, Tone
-from fourfold.report.emphasis import has_a_truth
-from fourfold.report.names import group_name, name_of, reason
+from fourfold.report.blocks import (
+    Block,
+    Cell,
+    Count,
+    Interval,
+    Section,
+    Sentence,
+    Table,
+    Tone,
+    ValueAndInterval,
+)
+from fourfold.report.names import group_name, has_a_truth, name_of, reason
 from fourfold.report.notation import count, decimal, interval, percent, span, stated
-from fourfold.report.sections.advice import (
+from fourfold.report.sections.answer import threshold_sentence
+from fourfold.report.sections.cautions import (
     agreement_note,
     at_face_value,
     beside_the_answer,
     message_of,
 )
-from fourfold.report.sections.answer import threshold_sentence
 from fourfold.report.sections.costs import cost_sentences, stakes_sentences
 from fourfold.report.sections.subgroups import shown_groups
-from fourfold.report.table_cells import Cell, Count, Interval, ValueAndInterval
 from fourfold.stats.registry import METRICS
 
 _TYPICAL = {
@@ -38,11 +46,11 @@ _BOTH = N_(
 _MOST_LISTED = 60
 
 
-def typical_answer_section(found: StudiesFindings) -> Section:
+def typical_answer_section(found: MetaAnalysisData) -> Section:
     side = found.overall.first
     said = [_typical(found), *_in_a_new_study(found), *_predictive_values(found)]
     tone: Tone = "lead"
-    if found.doubts(Severity.NO_CONCLUSION, METRICS["recall"]):
+    if found.undermines(Severity.NO_CONCLUSION, METRICS["recall"]):
         said[0], tone = at_face_value(said[0]), "plain"
     blocks = [Sentence(text, tone) for text in said]
     blocks += [*map(Sentence, stakes_sentences(found)), *agreement_note()]
@@ -58,7 +66,7 @@ def typical_answer_section(found: StudiesFindings) -> Section:
     return Section("answer", "", blocks)
 
 
-def _typical(found: StudiesFindings) -> str:
+def _typical(found: MetaAnalysisData) -> str:
     words = {}
     for name in _TYPICAL:
         each = found.overall.first.metrics[name]
@@ -71,7 +79,7 @@ def _typical(found: StudiesFindings) -> str:
     return _(_TYPICAL[name]).format(share=words[name], limits=words[f"{name}_limits"])
 
 
-def _in_a_new_study(found: StudiesFindings) -> Iterator[str]:
+def _in_a_new_study(found: MetaAnalysisData) -> Iterator[str]:
     ranges = {
         name: interval(METRICS[name], each.new_study)
         for name, each in found.between.by_metric.items()
@@ -90,7 +98,7 @@ def _in_a_new_study(found: StudiesFindings) -> Iterator[str]:
         )
 
 
-def typical_prevalence(found: StudiesFindings) -> str:
+def typical_prevalence(found: MetaAnalysisData) -> str:
     """For the middle of a sentence."""
     estimate = found.overall.first.metrics["prevalence"].estimate
     wording = _("the prevalence of all the cases ({share})")
@@ -99,7 +107,7 @@ def typical_prevalence(found: StudiesFindings) -> str:
     return wording.format(share=percent(estimate.value))
 
 
-def _predictive_values(found: StudiesFindings) -> Iterator[str]:
+def _predictive_values(found: MetaAnalysisData) -> Iterator[str]:
     for figures in found.overall.populations:
         precision, npv = (figures.first.metrics[name].value for name in ("precision", "npv"))
         where = typical_prevalence(found)
@@ -116,7 +124,7 @@ def _predictive_values(found: StudiesFindings) -> Iterator[str]:
             )
 
 
-def between_section(found: StudiesFindings) -> Section:
+def between_section(found: MetaAnalysisData) -> Section:
     size = found.overall.size
     studies = size.studies_with_positives, size.studies_with_negatives
     rows: list[list[Cell]] = []
@@ -149,7 +157,7 @@ def _tau(tau: Estimate) -> str:
     return value if math.isnan(tau.low) else f"{value} ({span(low, high)})"
 
 
-def each_study_section(found: StudiesFindings) -> Section:
+def each_study_section(found: MetaAnalysisData) -> Section:
     studies = found.groups if len(found.groups) <= _MOST_LISTED else shown_groups(found)
     scored = "roc_auc" in studies[0].leading
     refs = [MetricRef(METRICS[name]) for name in (*_TYPICAL, *["roc_auc"] * scored)]

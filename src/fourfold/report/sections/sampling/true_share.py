@@ -3,15 +3,23 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from fourfold.core.estimate import Estimate
+from fourfold.core.kinds.rates import RATES, Narrowed, RateData, RateFigures
 from fourfold.i18n import N_, _
-from fourfold.model.estimate import Estimate
-from fourfold.model.kinds.rates import RATES, Narrowed, RateFigures, RateFindings
-from fourfold.report.blocks import Block, Section, Sentence, Table
+from fourfold.report.blocks import (
+    Block,
+    Cell,
+    Count,
+    Section,
+    Sentence,
+    Table,
+    Value,
+    ValueAndInterval,
+)
 from fourfold.report.names import dimension_names, group_name, reason
 from fourfold.report.notation import count, interval, percent, stated
-from fourfold.report.sections.advice import message_of
+from fourfold.report.sections.cautions import message_of
 from fourfold.report.sections.subgroups import MOST_GROUPS_SHOWN
-from fourfold.report.table_cells import Cell, Count, Value, ValueAndInterval
 
 _RATE = RATES["rate"]
 _MOST = {
@@ -32,7 +40,7 @@ _NEXT = {
 }
 
 
-def rate_section(found: RateFindings) -> Section:
+def rate_section(found: RateData) -> Section:
     doubted = any(each.undermines for each in found.cautions)
     blocks = [Sentence(_answer(found), "plain" if doubted else "lead")]
     remarks = (c for c in found.cautions if not c.undermines and c.code != "spellings_joined")
@@ -41,7 +49,7 @@ def rate_section(found: RateFindings) -> Section:
     return Section("answer", "", blocks)
 
 
-def _answer(found: RateFindings) -> str:
+def _answer(found: RateData) -> str:
     overall, rate = found.overall, found.overall.rate.estimate
     if math.isnan(overall.apparent.value):
         return _("No case is left, so there is no rate.")
@@ -87,7 +95,7 @@ def _answer(found: RateFindings) -> str:
     )
 
 
-def _basis(found: RateFindings) -> Iterator[str]:
+def _basis(found: RateData) -> Iterator[str]:
     validation = found.validation
     yield _("Flagged: {alerts} of {cases}.").format(
         alerts=count(found.overall.alerts), cases=count(found.overall.cases)
@@ -108,7 +116,7 @@ def _basis(found: RateFindings) -> Iterator[str]:
         ).format(level=stated(found.level))
 
 
-def assumption_section(found: RateFindings) -> Section:
+def assumption_section(found: RateData) -> Section:
     assumption = _(
         "This assumes that recall and specificity are the same on these cases as in the "
         "validation. That often fails on another model's answers, site or period, and when the "
@@ -120,12 +128,12 @@ def assumption_section(found: RateFindings) -> Section:
     return Section("assumption", _("What it assumes"), blocks)
 
 
-def narrowing_section(found: RateFindings) -> Section:
+def narrowing_section(found: RateData) -> Section:
     said = " ".join(_narrowing(found))
     return Section("narrowing", _("What would narrow it"), [Sentence(said)] if said else [])
 
 
-def _narrowing(found: RateFindings) -> Iterator[str]:
+def _narrowing(found: RateData) -> Iterator[str]:
     if math.isnan(found.overall.rate.estimate.low):
         return
     helpful = [each for each in found.narrowing if each.sample in found.helpful]
@@ -149,7 +157,7 @@ def _sized(sentence: str, larger: Narrowed) -> str:
     return sentence.format(now=count(larger.now), then=count(larger.then), limits=limits)
 
 
-def groups_shown(found: RateFindings) -> Sequence[RateFigures]:
+def groups_shown(found: RateData) -> Sequence[RateFigures]:
     """All of them in order; or, if they are many, those that are most surely high."""
     if len(found.groups) <= MOST_GROUPS_SHOWN:
         return found.groups
@@ -161,7 +169,7 @@ def groups_shown(found: RateFindings) -> Sequence[RateFigures]:
     return sorted(found.groups, key=rank)[:MOST_GROUPS_SHOWN]
 
 
-def rate_groups_section(found: RateFindings) -> Section:
+def rate_groups_section(found: RateData) -> Section:
     if not found.groups:
         return Section("groups", "", [])
     shown = groups_shown(found)

@@ -9,7 +9,7 @@ _MODULES = (
     ".wordings.of_scores",
     ".wordings.of_sampling",
     ".classes.class_advice",
-    ".in_use.over_time",
+    ".over_time",
 )
 # By code, which is the function's name. Each takes the caution's values.
 _WORDINGS: dict[str, Callable[..., str]] = {}

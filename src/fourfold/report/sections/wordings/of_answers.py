@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from fourfold.core.metric import MetricRef
+from fourfold.core.rule import Rule
+from fourfold.core.sample import Slice
 from fourfold.i18n import _, ngettext
-from fourfold.model.metric import MetricRef
-from fourfold.model.rule import Rule
-from fourfold.model.sample import Slice
 from fourfold.report.names import (
     are_named,
     both_sides,

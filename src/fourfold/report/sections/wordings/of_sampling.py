@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from fourfold.core.caution import Caution
+from fourfold.core.metric import MetricRef
+from fourfold.core.sample import Slice
 from fourfold.i18n import N_, _, ngettext
-from fourfold.model.finding import Caution
-from fourfold.model.metric import MetricRef
-from fourfold.model.sample import Slice
 from fourfold.report.names import group_name, names_of
 from fourfold.report.notation import count, decimal, percent
-from fourfold.report.sections.advice import message_of
+from fourfold.report.sections.cautions import message_of
 from fourfold.report.sections.wordings import wording
 from fourfold.stats.registry import METRICS
 from fourfold.text import listed, quoted
@@ -116,7 +116,7 @@ def _who_has_a_label(values: Mapping[str, Any]) -> str:
 @wording
 def labels_depend_on_prediction(**values: Any) -> str:
     if "thinning" in values:
-        from fourfold.report.sections.in_use.over_time import thinning_labels
+        from fourfold.report.sections.over_time import thinning_labels
 
         return thinning_labels(**values)
     evidence = _who_has_a_label(values)

@@ -2,10 +2,10 @@
 
 import shlex
 
+from fourfold.core.caution import Miscalibration
 from fourfold.errors import option
 from fourfold.i18n import _, ngettext
-from fourfold.model.calibration import Miscalibration
-from fourfold.options.slots import SLOTS, Slot
+from fourfold.options.slots import SLOTS, ClassifierKey
 from fourfold.report.notation import count, decimal, exact, percent, plain
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.wordings import wording
@@ -130,7 +130,7 @@ def score_reversed(name: str | None) -> str:
 
 
 @wording
-def no_threshold(slot: Slot) -> str:
+def no_threshold(slot: ClassifierKey) -> str:
     if slot.is_numbered:
         return _(
             "The scores are not probabilities, so they give no alerts without --threshold-for."

@@ -1,0 +1,281 @@
+"""The sample that every input is reduced to, with its groups, periods and strata."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+
+from fourfold.core.cases import NEGATIVE, POSITIVE, Cases
+from fourfold.core.classifier import Classifier
+from fourfold.core.confusion import Array, Counts
+from fourfold.core.ledger import Ledger
+
+PERIODS = ("hour", "day", "week", "month", "quarter", "year")
+_LENGTHS = {"hour": timedelta(hours=1), "day": timedelta(days=1), "week": timedelta(weeks=1)}
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+# A Monday.
+_ORIGIN = datetime(1, 1, 1)
+# Up to this many last periods with few labels are taken as late.
+MOST_LATE = 3
+
+
+def tick_of(moment: datetime, period: str) -> int:
+    if period in _LENGTHS:
+        return (moment - _ORIGIN) // _LENGTHS[period]
+    return (12 * moment.year + moment.month - 1) // _MONTHS[period]
+
+
+def start_of(tick: int, period: str) -> datetime:
+    try:
+        if period in _LENGTHS:
+            return _ORIGIN + tick * _LENGTHS[period]
+        year, month = divmod(tick * _MONTHS[period], 12)
+        return datetime(year, month + 1, 1)
+    except (OverflowError, ValueError):
+        return datetime.max  # the end of the period that holds 9999-12-31
+
+
+@dataclass(frozen=True)
+class Calendar:
+    period: str
+    # The number of each level of a dimension, but for a last one that has no date.
+    ticks: tuple[int, ...]
+    # Those that the data cover only in part.
+    partial: frozenset[int]
+    # How the column as a whole showed that 01/02 is to be read.
+    month_first: bool = field(default=False, compare=False)
+
+    def name(self, tick: int) -> str:
+        """Its start, as in ISO 8601."""
+        start = start_of(tick, self.period)
+        return start.isoformat(timespec="minutes") if self.period == "hour" else str(start.date())
+
+    @property
+    def empty(self) -> list[int]:
+        return sorted({*range(self.ticks[0], self.ticks[-1])} - {*self.ticks})
+
+
+@dataclass(frozen=True)
+class Thinning:
+    """The last periods, in which a clearly smaller share of the cases have a truth."""
+
+    calendar: Calendar
+    periods: tuple[str, ...]
+    # That share, and that of the earlier periods.
+    share: float
+    rest: float
+    # Those of the periods that have a label at all.
+    labelled: tuple[str, ...]
+
+    @property
+    def late(self) -> tuple[str, ...]:
+        """Those that are set aside: all of them if they are few or have no label, else none."""
+        return self.periods if len(self.periods) <= MOST_LATE or not self.labelled else ()
+
+
+# Why an estimate is undefined if it depends on cases of a kind of which none has a label.
+UNLABELLED = "unlabelled_stratum"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stratum:
+    """Cases that had the same chance of getting a label."""
+
+    answers: Annotated[Mapping[str, str], "Of the candidate, and of a baseline."] = field(
+        default_factory=dict
+    )
+    key: Annotated[Mapping[str, str | None], "Its value in each --labelled-by column."] = field(
+        default_factory=dict
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labelled(Stratum):
+    cases: int
+    labelled: int
+    positives: Annotated[int, "Among those labelled."]
+    more_labels: Annotated[int | None, "Of the fewest that would halve the interval."] = None
+    helps_most: Annotated[bool, "The next label would help most here."] = False
+
+
+@dataclass(frozen=True)
+class Labelling:
+    strata: tuple[Labelled, ...]
+    narrowest: Annotated[
+        float | None, "The share of the true rate's interval that labelling every case would leave."
+    ] = None
+
+
+Key = dict[str, str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension:
+    """A column that splits the cases. Its levels are in order, and None is the empty one."""
+
+    name: str
+    levels: tuple[str | None, ...]
+    # If its levels are periods.
+    calendar: Calendar | None = None
+    # The spellings that were taken for one level.
+    joined: tuple[tuple[str, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The cases that are at one level of each of these dimensions. With none, all the cases."""
+
+    dimensions: tuple[Dimension, ...] = ()
+    positions: tuple[int, ...] = ()
+
+    @property
+    def key(self) -> Key:
+        places = zip(self.dimensions, self.positions, strict=True)
+        return {dimension.name: dimension.levels[at] for dimension, at in places}
+
+    @property
+    def period(self) -> str | None:
+        """Its name, if it is in one."""
+        is_dated = self.dimensions and self.dimensions[0].calendar
+        return self.dimensions[0].levels[self.positions[0]] if is_dated else None
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it is in a period that the data cover only in part, or has no date."""
+        if not (self.dimensions and (calendar := self.dimensions[0].calendar)):
+            return False
+        return (*calendar.ticks, None)[self.positions[0]] in (*calendar.partial, None)
+
+
+WHOLE = Slice()
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The cases, indeterminate ones included, and what each classifier made of them."""
+
+    # The truth, and each row's count, weight, cost and cluster.
+    cases: Cases
+    classifiers: tuple[Classifier, ...]
+    # The slices that occur, in order, and each row's position among them.
+    slices: tuple[Slice, ...] = ()
+    slice_of: Array | None = None
+    ledger: Ledger | None = None
+    # Absolute, so that they are not overwritten even after a change of directory.
+    paths: tuple[Path, ...] = ()
+    # If each row of the source was a whole table: its positives, negatives, place, tp and tn.
+    tables: Array | None = None
+    # What each code of `cases.stratum` stands for.
+    strata: tuple[Stratum, ...] = ()
+    # The rows that were left out for want of a truth, if they have their answers; and for want of
+    # an answer, if they have a truth. Their `slice_of` is -1 where they are in no slice.
+    unlabelled: "Sample | None" = None
+    unanswered: "Sample | None" = None
+    # The rows of late periods are among the `unlabelled`, even those that have a truth.
+    thinning: Thinning | None = None
+    # What `sources` needs to read the rows again, for the mistakes.
+    origin: Any = None
+
+    @classmethod
+    def of_counts(cls, counts: Counts, slot: str) -> "Sample":
+        cells = np.array([counts.tp, counts.fp, counts.fn, counts.tn], np.float64)
+        pred = np.array([POSITIVE, POSITIVE, NEGATIVE, NEGATIVE], np.int8)
+        cases = Cases(np.array([True, False, True, False]), count=cells)
+        return cls(cases, (Classifier(slot, "pred", pred),))
+
+    @property
+    def calendar(self) -> Calendar | None:
+        return self.slices[0].dimensions[0].calendar if self.slices else None
+
+    def take(self, rows: Array) -> "Sample":
+        return replace(
+            self,
+            cases=self.cases.take(rows),
+            classifiers=tuple(classifier.take(rows) for classifier in self.classifiers),
+            slice_of=None if self.slice_of is None else self.slice_of[rows],
+        )
+
+    def emptied(self) -> "Sample":
+        return replace(self.take(np.arange(0)), unlabelled=None, unanswered=None)
+
+    def by_slice(self) -> tuple[Array, Array]:
+        """The rows, slice after slice, and the edges between the slices."""
+        # The smallest integers are sorted in one or two passes.
+        codes = np.asarray(self.slice_of).astype(np.min_scalar_type(len(self.slices)))
+        lengths = np.bincount(codes, minlength=len(self.slices))
+        return np.argsort(codes, kind="stable"), np.concatenate([[0], lengths.cumsum()])
+
+    def split(self) -> list["Sample"]:
+        """The cases of each slice, with its own rows among those left out."""
+        if self.slice_of is None:
+            return []
+        order, edges = self.by_slice()
+        unsplit = replace(self, slices=(), slice_of=None)
+        parts = [unsplit.take(order[start:end]) for start, end in pairwise(edges)]
+        for name, rows in self._left_out().items():
+            placed = rows.take(np.flatnonzero(np.asarray(rows.slice_of) >= 0))
+            own: Iterable[Any] = (each if len(each.cases) else None for each in placed.split())
+            parts = [replace(part, **{name: each}) for part, each in zip(parts, own, strict=True)]
+        return parts
+
+    def _left_out(self) -> dict[str, Any]:
+        both = {"unlabelled": self.unlabelled, "unanswered": self.unanswered}
+        return {name: rows for name, rows in both.items() if rows}
+
+    def along(self, dimensions: slice) -> "Sample":
+        """Split by only some of its dimensions."""
+        keys = [where.positions[dimensions] for where in self.slices]
+        places = {key: at for at, key in enumerate(sorted(set(keys)))}
+        slices = tuple(Slice(self.slices[0].dimensions[dimensions], key) for key in places)
+        return replace(
+            self,
+            slices=slices,
+            slice_of=np.array([*map(places.get, keys), -1])[self.slice_of],
+            **{name: rows.along(dimensions) for name, rows in self._left_out().items()},
+        )
+
+    def without(self, position: int) -> "Sample":
+        """The cases of all the other slices together."""
+        others = np.flatnonzero(self.slice_of != position)
+        whole = replace(self, slices=(), slice_of=None, unlabelled=None, unanswered=None)
+        return whole.take(others)
+
+    def as_answered_in(self, rows: "Sample") -> tuple[Classifier, ...]:
+        """Its classifiers, with their thresholds, on some rows that were left out."""
+        theirs = {each.slot: each for each in rows.classifiers}
+        return tuple(
+            replace(own, **{name: getattr(theirs[own.slot], name) for name in own.columns()})
+            for own in self.classifiers
+        )
+
+    def including(self, rows: "Sample") -> "Sample":
+        """With some rows that were left out put back, after its own."""
+        parts = [self.cases, rows.cases]
+        if any(each.count is not None for each in parts):
+            ones = (np.ones(len(each)) if each.count is None else each.count for each in parts)
+            parts = [replace(each, count=count) for each, count in zip(parts, ones, strict=True)]
+        classifiers = tuple(
+            replace(own, **{k: np.r_[c, getattr(more, k)] for k, c in own.columns().items()})
+            for own, more in zip(self.classifiers, self.as_answered_in(rows), strict=True)
+        )
+        slice_of = None if self.slice_of is None else np.r_[self.slice_of, rows.slice_of]
+        return replace(self, cases=Cases.joined(parts), classifiers=classifiers, slice_of=slice_of)
+
+    def merged(self) -> "Sample":
+        """Equal rows as one, in a fixed order, so sums do not depend on how the rows arrived."""
+        truth, *amounts = replace(self.cases, count=None).columns().values()
+        answers = [column for each in self.classifiers for column in each.columns().values()]
+        keys = [truth, *answers, *amounts, *([] if self.slice_of is None else [self.slice_of])]
+        order = np.lexsort(keys)
+        differs = np.zeros(len(order) - 1, dtype=bool)
+        for key in keys:
+            ordered = key[order]
+            differs |= ordered[1:] != ordered[:-1]
+        starts = np.flatnonzero(np.concatenate([[True], differs]))
+        count = np.ones(len(order)) if self.cases.count is None else self.cases.count[order]
+        first = self.take(order[starts])
+        return replace(first, cases=replace(first.cases, count=np.add.reduceat(count, starts)))

@@ -1,0 +1,211 @@
+"""A file given by the user, and its text as plain UTF-8 on disk."""
+
+import errno
+import gzip
+import importlib
+import io
+import os
+import re
+import stat
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from fourfold.core.limits import LONGEST_LINE
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.progress import progress
+from fourfold.text import printable, quoted
+
+_FORMATS = {
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
+    ".npz": "npz",
+    **dict.fromkeys((".feather", ".arrow"), "arrow"),
+    **dict.fromkeys((".sav", ".zsav"), "spss"),
+    ".dta": "stata",
+    ".sas7bdat": "sas",
+}
+_CHUNK = 1 << 20
+
+
+@dataclass(frozen=True)
+class File:
+    given: str
+    # Where an upload is kept. `given` is then only what its sender called it.
+    stored: Path | None = None
+
+    @property
+    def path(self) -> Path:
+        if self.stored:
+            return self.stored
+        # Path.expanduser raises on ~$book.csv, which names no user.
+        return Path(os.path.expanduser(self.given)).absolute()  # noqa: PTH111
+
+    @property
+    def origin(self) -> Path:
+        """Standard input may be a file too, which a report must not overwrite."""
+        return Path("/dev/stdin") if self.given == "-" else self.path
+
+    @property
+    def name(self) -> str:
+        """As messages show it."""
+        return _("standard input") if self.given == "-" else quoted(self.given, 300)
+
+    @property
+    def extension(self) -> str:
+        return Path(self.given.lower().removesuffix(".gz")).suffix
+
+    @property
+    def format(self) -> str:
+        return _FORMATS.get(self.extension, "delimited")
+
+    @property
+    def is_json_lines(self) -> bool:
+        return self.given.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
+
+    def check(self) -> None:
+        if problem := self._problem():
+            raise InputError(problem, "unreadable_file", file=self.name)
+
+    def _problem(self) -> str | None:
+        if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", self.given):
+            return _("{file} is a URL, and fourfold never uses the network. Download it first.")
+        if self.given == "-":
+            if sys.stdin is None or sys.stdin.closed:
+                return _("Standard input is closed. Pipe the data in, or name a file.")
+            return None
+        try:
+            if stat.S_ISDIR(self.path.stat().st_mode):
+                return _("{file} is a directory. Name the files in it instead.")
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return _("There is no file {file}. Check its name and folder.")
+        except OSError as error:
+            if error.errno != errno.ELOOP:
+                raise
+            return _("{file} leads to a loop of symbolic links. Name the real file.")
+        return None
+
+    def library(self, name: str, extra: str) -> Any:
+        """The optional library that reads this file's format."""
+        try:
+            return importlib.import_module(name)
+        except ImportError:
+            raise InputError(
+                _(
+                    "Reading {file} needs {library}. In fourfold's folder, run: "
+                    'pip install ".[{extra}]"'
+                ),
+                "missing_library",
+                file=self.name,
+                library=name,
+                extra=extra,
+            ) from None
+
+    def out_of_memory(self) -> InputError:
+        return InputError(
+            _(
+                "There is not enough memory to read {file}. Free some, or if it has scores, floor "
+                "them to a grid with --resolution."
+            ),
+            "over_limit",
+            file=self.name,
+        )
+
+    def damaged(self, kind: str) -> InputError:
+        return InputError(
+            _(
+                "{file} is damaged, cut short or not in the {kind} format. Export it again, "
+                "or give it the extension of its real format."
+            ),
+            "damaged_file",
+            file=self.name,
+            kind=kind,
+        )
+
+    def undecodable(self, encoding: str | None) -> InputError:
+        return InputError(
+            _(
+                "{file} is not {encoding} text. Name its encoding with --encoding, for example "
+                "cp1252 for a CSV file from Excel on Windows, or utf-16. If it is not text, "
+                "unpack it or give it its format's extension."
+            ),
+            "wrong_encoding",
+            "encoding",
+            file=self.name,
+            encoding=printable(encoding or "UTF-8"),
+        )
+
+    def line_too_long(self) -> InputError:
+        return InputError(
+            _("{file} has a line of more than 16 MB, which is the limit. Check its line ends."),
+            "over_limit",
+            file=self.name,
+        )
+
+    def place(self, line: int) -> str:
+        return _("{file}, line {line}").format(file=self.name, line=line)
+
+    @contextmanager
+    def under_a_plain_name(self) -> Iterator[Path]:
+        """The path, or a link to it if its name is not UTF-8, which is all that DuckDB takes."""
+        self.open().close()  # the system says why it cannot be opened; DuckDB would not
+        if not re.search("[\ud800-\udfff]", str(self.path)):
+            yield self.path
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            (link := Path(folder) / "link").symlink_to(self.path)
+            yield link
+
+    @contextmanager
+    def as_utf8(self, encoding: str | None, limit_lines: bool = True) -> Iterator[Path]:
+        """The file itself if it is plain UTF-8, else a copy that lasts as long as the block."""
+        gzipped = self.given.lower().endswith(".gz")
+        try:
+            with ExitStack() as stack:
+                if self.given != "-" and self.path.is_file() and not (gzipped or encoding):
+                    yield stack.enter_context(self.under_a_plain_name())
+                    return
+                raw = sys.stdin.buffer if self.given == "-" else stack.enter_context(self.open())
+                copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "text"
+                with progress(self.name, lambda: self.share_read(raw)):
+                    self._copy(gzip.open(raw) if gzipped else raw, encoding, copy, limit_lines)  # noqa: SIM115
+                yield copy
+        except UnicodeError:
+            raise self.undecodable(encoding) from None
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise self.damaged("gzip") from None
+
+    def open(self) -> IO[bytes]:
+        return self.path.open("rb")
+
+    def share_read(self, stream: IO[Any]) -> float | None:
+        return stream.tell() / self.path.stat().st_size if self.path.is_file() else None
+
+    def _copy(self, stream: Any, encoding: str | None, copy: Path, limit_lines: bool) -> None:
+        try:
+            text = io.TextIOWrapper(stream, encoding or "utf-8")
+        except LookupError:
+            raise InputError(
+                _("--encoding {name} is unknown. Try cp1252, latin-1, utf-16 or utf-8."),
+                "bad_value",
+                "encoding",
+                name=quoted(encoding),
+            ) from None
+        line = 0
+        try:
+            with copy.open("w", encoding="utf-8", newline="") as target:
+                while chunk := text.read(_CHUNK):
+                    first, last = chunk.find("\n"), chunk.rfind("\n")
+                    if limit_lines and line + (len(chunk) if first < 0 else first) > LONGEST_LINE:
+                        raise self.line_too_long()
+                    line = line + len(chunk) if last < 0 else len(chunk) - last - 1
+                    target.write(chunk)
+        finally:
+            text.detach()  # standard input is not ours to close

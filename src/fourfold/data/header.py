@@ -1,0 +1,204 @@
+"""Finding the wanted columns among a source's names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from fourfold.data.cells.numbers import split_sign
+from fourfold.data.cells.spelling import KNOWN, is_number, label_key
+from fourfold.data.request import PREDICTIONS, SCORES, SPLITTING, UNITS, Match, Request, keyword_of
+from fourfold.errors import InputError, option, suggestion
+from fourfold.i18n import _
+from fourfold.text import closest, listed, normalize, quoted
+
+CONVENTIONAL = {
+    "truth": ("y_true", "truth", "label", "actual"),
+    "pred": ("y_pred", "pred", "prediction", "predicted"),
+    "score": ("y_score", "score", "probability"),
+}
+COUNT_NAMES = {"tp": ("tp", "vp"), "fp": ("fp",), "fn": ("fn",), "tn": ("tn", "vn")}
+# A file that is appended to another brings its byte-order mark along.
+AROUND_A_NAME = '\ufeff" \t'
+_MOST_LISTED = 15
+
+
+@dataclass(frozen=True)
+class Header:
+    names: Sequence[str]
+    # For each role, the position of its column.
+    positions: dict[str, int]
+    # Positions of a wanted column and of another of its name, which must be equal on every row.
+    twins: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def picked(self) -> dict[str, str]:
+        return {role: self.names[position].strip() for role, position in self.positions.items()}
+
+    @property
+    def is_count_table(self) -> bool:
+        return "tp" in self.positions
+
+    @cached_property
+    def telling_names(self) -> frozenset[str]:
+        """Those that a row has if it repeats the header. None, if a case could have them all."""
+        names = _bare(self.names)
+        return names if len(names) > 1 and not looks_like_data(list(names)) else frozenset()
+
+    def is_repeated_by(self, cells: Sequence[str]) -> bool:
+        return bool(self.telling_names) and _bare(cells) == self.telling_names
+
+    def after_row_names(self) -> "Header":
+        positions = {role: at + 1 for role, at in self.positions.items()}
+        return Header(["", *self.names], positions, tuple((a + 1, b + 1) for a, b in self.twins))
+
+
+def _bare(cells: Sequence[str]) -> frozenset[str]:
+    return frozenset(cell.strip(AROUND_A_NAME).lower() for cell in cells) - {""}
+
+
+def match_header(
+    names: Sequence[str], request: Request, source: str, *, twins: bool = False
+) -> Header | None:
+    """None if a wanted column is absent. Raises if one can be found in two ways.
+
+    A reader that compares the header's `twins` on every row may allow them.
+    """
+    candidates = _candidates(names, request)
+    if not all(candidates.values()):
+        return None
+    for role, positions in candidates.items():
+        found = [names[position] for position in positions]
+        if len({name.strip() for name in found} if twins else found) > 1:
+            _refuse_several(role, found, source)
+    header = Header(
+        names,
+        {role: positions[0] for role, positions in candidates.items()},
+        tuple((first, other) for first, *others in candidates.values() for other in others),
+    )
+    for role in (*PREDICTIONS.among(header.positions), *SCORES.among(header.positions)):
+        if header.positions[role] == header.positions.get("truth"):
+            raise InputError(
+                _("Column {name} is both the truth and {option}. Name two different columns."),
+                "conflicting_options",
+                keyword_of(role),
+                name=quoted(header.picked[role]),
+                option=option(keyword_of(role)),
+            )
+    if request.matches is not None:
+        request.matches.append(Match(request, names, header.picked))
+    return header
+
+
+def require_header(names: Sequence[str], request: Request, source: str) -> Header:
+    header = match_header(names, request, source)
+    if header is None:
+        raise missing_column(names, request, source)
+    return header
+
+
+def missing_column(names: Sequence[str], request: Request, source: str) -> InputError:
+    role = next(role for role, found in _candidates(names, request).items() if not found)
+    present = [name.strip() for name in names if name.strip()]
+    keyword = keyword_of(role)
+    sought = [str(request.columns[role])] if role in request.columns else CONVENTIONAL[role]
+    shown = _likeliest_first(present, sought) if len(present) > _MOST_LISTED else present
+    values = {"source": source, "names": listed(shown, _MOST_LISTED), "option": option(keyword)}
+    if role not in request.columns:
+        return InputError(
+            _("In {source}, name the column for {option}. The columns are {names}."),
+            "missing_column",
+            keyword,
+            **values,
+        )
+    wanted = str(request.columns[role])
+    return InputError(
+        _("There is no column {wanted} in {source} for {option}.{hint} The columns are {names}."),
+        "missing_column",
+        keyword,
+        wanted=quoted(wanted),
+        hint=suggestion(wanted, present[:1000]),
+        **values,
+    )
+
+
+def _likeliest_first(names: list[str], sought: Sequence[str]) -> list[str]:
+    slips = {closest(each, names[:1000]) for each in sought}
+    keys = [normalize(each)[:100] for each in sought]
+
+    def nearness(name: str) -> tuple[bool, bool, float]:
+        folded = normalize(name)[:100]
+        ratio = max(SequenceMatcher(None, key, folded).ratio() for key in keys)
+        holds = any(key in folded for key in keys)
+        return name in slips, holds, ratio if holds or ratio >= 0.6 else 0
+
+    return sorted(names, key=nearness, reverse=True)
+
+
+def nested_column(name: str) -> InputError:
+    return InputError(
+        _("Column {name} holds lists or records. Give each case one plain value."),
+        "bad_column",
+        name=quoted(name),
+    )
+
+
+def likeness(names: Sequence[str], request: Request) -> int:
+    """How many of the wanted columns a line holds."""
+    return sum(map(bool, _candidates(names, request).values()))
+
+
+def looks_like_data(cells: Sequence[str]) -> bool:
+    keys = [label_key(split_sign(cell)[1]) for cell in cells if cell.strip()]
+    return all(key in KNOWN or is_number(key) for key in keys)
+
+
+def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
+    folded = [normalize(name) for name in names]
+
+    def among(choices: Sequence[str]) -> list[int]:
+        return [position for position, name in enumerate(folded) if name in choices]
+
+    named = {}
+    for role, column in request.columns.items():
+        exact = [position for position, name in enumerate(names) if name == str(column)]
+        named[role] = exact or among([normalize(str(column))])
+    named = {role: found for role, found in named.items() if found or role not in request.optional}
+    taken = {position for positions in named.values() for position in positions}
+
+    def conventional(role: str) -> list[int]:
+        return [position for position in among(CONVENTIONAL[role]) if position not in taken]
+
+    guessed = {"truth": conventional("truth")} if request.has_truth and "truth" not in named else {}
+    guessed = {r: found for r, found in guessed.items() if found or r not in request.optional}
+    if request.answers and {"pred", "score"}.isdisjoint(map(keyword_of, named)):
+        answers = {role: found for role in request.answers if (found := conventional(role))}
+        guessed |= answers or {request.answers[0]: []}
+    only_groups = all(keyword_of(role) in (*SPLITTING, *UNITS) for role in named)
+    if only_groups and "pred" in request.answers and not all(guessed.values()):
+        counts = {cell: among(choices) for cell, choices in COUNT_NAMES.items()}
+        if all(counts.values()):
+            return counts | named
+    return dict(sorted((guessed | named).items(), key=lambda entry: entry[0] != "truth"))
+
+
+def named_twice(name: str, source: str) -> InputError:
+    return InputError(
+        _("In {source}, more than one column is named {name}. Rename or remove one of them."),
+        "ambiguous_column",
+        source=source,
+        name=quoted(name),
+    )
+
+
+def _refuse_several(role: str, names: list[str], source: str) -> None:
+    if len(set(names)) < len(names) or role in COUNT_NAMES:
+        raise named_twice(names[0], source)
+    raise InputError(
+        _("In {source}, several columns could be meant: {names}. Name one exactly with {option}."),
+        "ambiguous_column",
+        keyword_of(role),
+        source=source,
+        names=listed(names),
+        option=option(keyword_of(role)),
+    )

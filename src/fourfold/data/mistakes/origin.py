@@ -1,0 +1,91 @@
+"""What a result remembers of its source, and whether that can be read again."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fourfold.data.file import File
+from fourfold.data.one_source import files_of
+from fourfold.data.request import Request
+from fourfold.errors import InputError
+from fourfold.i18n import _
+
+_WITH_ROWS = ("delimited", "parquet", "json", "workbook")
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    data: Any
+    request: Request
+    truth_file: Any
+    # The column that each role was found to have.
+    names: Mapping[str, str]
+    # By absolute path, so that a change of directory does not matter: each file's size and time.
+    stamps: Mapping[File, tuple[int, int] | None]
+
+    @classmethod
+    def of(cls, data: Any, request: Request, truth_file: Any, names: Mapping[str, str]) -> "Origin":
+        data, truth_file = _absolute(data), _absolute(truth_file)
+        stamps = {file: _stamp(file) for file in (*files_of(data), *files_of(truth_file))}
+        return cls(data, request, truth_file, dict(names), stamps)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A result that is pickled takes no rows along, and is the same whenever it was made."""
+        return type(None), ()
+
+    def check_unchanged(self) -> None:
+        if any(_stamp(file) != stamp for file, stamp in self.stamps.items()):
+            raise changed()
+
+
+def _absolute(source: Any) -> Any:
+    return [
+        file if file.given == "-" or file.stored else str(file.path) for file in files_of(source)
+    ] or source
+
+
+def _stamp(file: File) -> tuple[int, int] | None:
+    try:
+        found = file.path.stat()
+    except OSError:
+        return None
+    return found.st_size, found.st_mtime_ns
+
+
+def changed() -> InputError:
+    return InputError(
+        _(
+            "The rows no longer match the result, so its mistakes cannot be listed. If the data "
+            "have changed since they were read, evaluate them again."
+        ),
+        "invalid_input",
+        "mistakes",
+    )
+
+
+def refuse_unrepeatable(data: Any, truth_file: Any, columns: Iterable[Any]) -> None:
+    """All that can be told before a source is read."""
+    for file in (*files_of(data), *files_of(truth_file)):
+        if file.given == "-" or file.path.is_fifo() or file.path.is_char_device():
+            message = _(
+                "Listing the mistakes takes a second reading, which {file} does not allow. Save "
+                "the data in a file, and name that."
+            )
+            raise InputError(message, "idle_option", "mistakes", file=file.name)
+    for file in (files := files_of(data)):
+        if file.format not in _WITH_ROWS and (file.format != "arrow" or len(files) > 1):
+            message = _(
+                "The mistakes cannot be listed from {file}. Save it as CSV, Parquet, Excel or "
+                "JSON, or pass it as a data frame."
+            )
+            raise InputError(message, "idle_option", "mistakes", file=file.name)
+    libraries = {type(each).__module__.partition(".")[0] for each in (data, truth_file)}
+    if libraries & {"dask", "dask_expr", "pyspark", "sqlframe"}:
+        message = _(
+            "The mistakes cannot be listed from Dask or Spark. Save the frame as Parquet, and "
+            "evaluate those files."
+        )
+        raise InputError(message, "idle_option", "mistakes")
+    if any(isinstance(column, Iterator) for column in columns):
+        message = _("The mistakes cannot be listed from an iterator. Pass a list or an array.")
+        raise InputError(message, "idle_option", "mistakes")

@@ -1,0 +1,193 @@
+"""Lines of cells under a header: what delimited text and worksheets have in common."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
+
+from fourfold.data.cells.gaps import first_gaps
+from fourfold.data.cells.numbers import BadCell
+from fourfold.data.cells.spelling import is_number
+from fourfold.data.count_tables import read_count_table
+from fourfold.data.header import (
+    AROUND_A_NAME,
+    Header,
+    likeness,
+    looks_like_data,
+    match_header,
+    missing_column,
+    named_twice,
+)
+from fourfold.data.readers.empty_rows import EmptyCases, Line, empty_cases, is_blank
+from fourfold.data.request import Request
+from fourfold.data.rows import Marked, Rows, collect
+from fourfold.data.totals import hints_at_total, says_total, total_row
+from fourfold.errors import InputError
+from fourfold.i18n import _, ngettext
+from fourfold.text import listed
+
+
+def header_on(cells: list[str], request: Request, source: str) -> Header | None:
+    if request.reading.no_header:
+        return match_header(numbered(cells), request, source)
+    header = match_header(cells, request, source, twins=True)
+    if header and request.reading.skip is None and _may_be_a_case(header):
+        raise InputError(
+            _(
+                "In {source}, the line taken for the header looks like a case. Use --no-header if "
+                "there is none, or --skip with the number of lines above it (0 for none)."
+            ),
+            "no_header",
+            "no_header",
+            source=source,
+        )
+    return header
+
+
+def _may_be_a_case(header: Header) -> bool:
+    return looks_like_data(header.names) or all(map(is_number, header.picked.values()))
+
+
+def numbered(cells: Sequence[str]) -> list[str]:
+    return [str(position) for position in range(1, len(cells) + 1)]
+
+
+def no_header_found(lines: Sequence[list[str]], request: Request, source: str) -> InputError:
+    """The error for the line that is most likely meant as the header."""
+    if not lines:
+        return InputError(
+            _("There are no rows in {source}. Check the export."), "no_cases", source=source
+        )
+    if request.reading.no_header:
+        return missing_column(numbered(max(lines, key=len)), request, source)
+    widths = [sum(1 for cell in cells if cell.strip()) for cells in lines]
+    usual = Counter(width for width in widths if width > 1).most_common(1) or [(1, 0)]
+    best = max(
+        range(len(lines)), key=lambda at: (likeness(lines[at], request), widths[at] >= usual[0][0])
+    )
+    if looks_like_data(lines[best]):
+        return InputError(
+            _(
+                "There seems to be no header in {source}. With --no-header, the columns are "
+                "named 1, 2, and so on for --truth and --pred."
+            ),
+            "no_header",
+            "no_header",
+            source=source,
+        )
+    return missing_column(lines[best], request, source)
+
+
+def read_lines(
+    lines: Callable[[], Iterable[Line]],
+    header: Header,
+    request: Request,
+    source: str,
+    place: Callable[[int], str],
+    is_sheet: bool = False,
+) -> Rows:
+    """`lines` starts again below the header each time it is called."""
+    if header.is_count_table:
+        placed = ((place(number), cells) for number, cells in filled(lines(), header, place))
+        return read_count_table(placed, header, request, source)
+    # With a spare cell, since one position alone would not give a tuple.
+    positions, last = list(header.positions.values()), (0, [""])
+    pick = itemgetter(*positions, positions[0])
+    empty = empty_cases(lines(), header, request)
+
+    def cases() -> Iterator[Line]:
+        return filled(lines(), header, place, empty)
+
+    def picked() -> Iterator[tuple[str, ...]]:
+        nonlocal last
+        for last in cases():
+            yield pick(last[1])
+
+    try:
+        rows = collect(picked(), header.picked, request.reading)
+    except BadCell as bad:
+        at = header.positions[bad.role]
+        found = (number for number, cells in lines() if cells[at : at + 1] == [bad.value])
+        raise bad.located(next(map(place, found), source), header.picked[bad.role]) from None
+    if empty:
+        empty.refuse_unknown_count(request, source, place, is_sheet)
+    title = last[1][0]
+    if says_total(title) and sum(cells[:1] == [title] for _number, cells in lines()) == 1:
+        raise total_row(place(last[0]))
+    if rows.has_gaps:
+        rows.gaps = list(first_gaps(cases(), header.positions, request.reading, place))
+    if "count" in header.positions:
+        hinting = (line for line in cases() if any(map(hints_at_total, line[1])))
+        if first := next(hinting, None):
+            records = (pick(cells) for _number, cells in chain([first], hinting))
+            rows.marked = [
+                Marked(place(first[0]), collect(records, header.picked, request.reading))
+            ]
+    return rows
+
+
+def filled(
+    lines: Iterable[Line],
+    header: Header,
+    place: Callable[[int], str],
+    empty: EmptyCases | None = None,
+) -> Iterator[Line]:
+    """The lines that are not blank, and the `empty` ones that are cases.
+
+    One of the wrong width is refused, as is a second header.
+    """
+    width, first = len(header.names), next(iter(header.positions.values()))
+    # Separators at the end of a line, in the header or below it, add no column.
+    named = max(position for position, name in enumerate(header.names) if name.strip()) + 1
+    ends_empty, overlong = False, None
+    names, twins = header.telling_names, header.twins
+    for line in empty.among(lines) if empty else lines:
+        cells = line[1]
+        if len(cells) == width:
+            if not cells[first].strip() and not empty and is_blank(cells):
+                continue
+            ends_empty = ends_empty or not cells[-1]
+        elif is_blank(cells):
+            continue
+        elif len(cells) < named or not is_blank(cells[width:]):
+            raise ragged(line, header, place)
+        elif len(cells) > width and cells[width - 1]:
+            overlong = overlong or line
+        # Where other rows end with an empty cell, a stray separator may have pushed this one along.
+        if ends_empty and overlong:
+            raise ragged(overlong, header, place)
+        if cells[first].strip(AROUND_A_NAME).lower() in names and header.is_repeated_by(cells):
+            raise _header_again(place(line[0]), header)
+        for one, other in twins:
+            if cells[one].strip() != cells[other].strip():
+                raise named_twice(header.names[one], place(line[0]))
+        yield line
+
+
+def _header_again(place: str, header: Header) -> InputError:
+    return InputError(
+        _(
+            "{place}: the header ({names}) appears again among the rows, as when files are joined. "
+            "Pass the files separately, or remove the repeat if its columns are in the same order."
+        ),
+        "bad_row",
+        place=place,
+        names=listed(header.picked.values()),
+    )
+
+
+def ragged(line: Line, header: Header, place: Callable[[int], str]) -> InputError:
+    return InputError(
+        ngettext(
+            "{place}: the row has {found} cell where the header has {width}. Correct "
+            "or remove it, or give the right separator with --delimiter.",
+            "{place}: the row has {found} cells where the header has {width}. Correct "
+            "or remove it, or give the right separator with --delimiter.",
+            len(line[1]),
+        ),
+        "bad_row",
+        "delimiter",
+        place=place(line[0]),
+        found=len(line[1]),
+        width=len(header.names),
+    )

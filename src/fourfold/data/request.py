@@ -1,0 +1,124 @@
+"""What the user asks of a source.
+
+A column's *role* is the keyword that names it: `truth`, `pred`, `weight`, and so on.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from fourfold.core.limits import MOST_CLASSIFIERS
+from fourfold.data.score_grid import ScoreGrid
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.options.slots import SLOTS
+
+
+class Roles(tuple[str, ...]):
+    """Keywords. It also holds the numbered roles of each, such as the scores of many classes."""
+
+    def __contains__(self, role: object) -> bool:
+        return super().__contains__(keyword_of(str(role)))
+
+    def among(self, roles: Iterable[str]) -> list[str]:
+        return [role for role in roles if role in self]
+
+
+PREDICTIONS = Roles(slot.pred for slot in SLOTS)
+LABELS = Roles(("truth", *PREDICTIONS))
+SCORES = Roles(slot.score for slot in SLOTS)
+AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
+NUMBERS = Roles((*SCORES, *AMOUNTS))
+# The roles that say which rows go together. Every case needs a value in them.
+UNITS = ("cluster", "study", "fold", "repeat")
+# The keywords whose columns split the cases by their levels. The first two take several.
+CROSSED = ("by", "labelled_by")
+SPLITTING = (*CROSSED, "study", "time")
+
+
+def check_classifier_count(count: int) -> None:
+    if count < 2:
+        raise InputError(
+            _(
+                "A ranking needs two classifiers or more. Repeat --pred or --score, or name their "
+                "column with --classifier. For one, use fourfold evaluate."
+            ),
+            "missing_option",
+            "score",
+        )
+    if count > MOST_CLASSIFIERS:
+        raise InputError(
+            _("There are more than 200 classifiers, which is the limit."), "over_limit"
+        )
+
+
+def role_of(keyword: str, position: int) -> str:
+    """For an option that names several columns."""
+    return f"{keyword}:{position}"
+
+
+def keyword_of(role: str) -> str:
+    return role.partition(":")[0]
+
+
+@dataclass(frozen=True)
+class LabelRules:
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
+    pred_positive: tuple[str, ...] = ()
+    pred_negative: tuple[str, ...] = ()
+    indeterminate: tuple[str, ...] = ()
+    one_vs_rest: bool = False
+    missing_value: tuple[str, ...] = ()
+    spellings: str | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    skip: int | None = None
+    no_header: bool = False
+    sheet: str | None = None
+    missing_value: tuple[str, ...] = ()
+    truth_in: str | None = None
+    date_format: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    # For each role, a column's name or the values themselves.
+    columns: Mapping[str, Any]
+    # What a conventionally named column may stand in for, when none of these is in `columns`.
+    answers: tuple[str, ...] = ("pred",)
+    labels: LabelRules = field(default_factory=LabelRules)
+    reading: Reading = field(default_factory=Reading)
+    grid: ScoreGrid | None = None
+    # For each role of a score, the threshold that the user gave.
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    # In a join, one source has the truth, and each may lack the columns that the other has.
+    has_truth: bool = True
+    optional: frozenset[str] = frozenset()
+    # The formats of another source that is read with the same options.
+    beside: frozenset[str] = frozenset()
+    period: str = "day"
+    timezone: str | None = None
+    drops_missing: bool = False
+    keeps_unlabelled: bool = False
+    # Whether the labels are any classes, rather than positive or negative.
+    of_classes: bool = False
+    # Among any classes, the labels that would otherwise be missing values.
+    kept_labels: tuple[str, ...] = ()
+    # The roles that no column may be taken for unasked.
+    declined: frozenset[str] = frozenset()
+    # Gains each header that has the wanted columns, whichever reader finds it.
+    matches: "list[Match] | None" = None
+
+
+class Match(NamedTuple):
+    """A header's names, and those that a request picked, by role."""
+
+    request: Request
+    names: Sequence[str]
+    picked: Mapping[str, str]

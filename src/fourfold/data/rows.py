@@ -1,0 +1,334 @@
+"""The wanted columns of any source, before their labels are interpreted."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.core.classifier import Censored
+from fourfold.core.confusion import Array
+from fourfold.core.ledger import Join
+from fourfold.core.limits import MOST_GROUPS, MOST_LABELS
+from fourfold.data.cells.gaps import GAP, Gap, kind_of
+from fourfold.data.cells.labels import check_label_count
+from fourfold.data.cells.numbers import (
+    NumberReader,
+    as_stored,
+    check_numbers,
+    coded_numbers,
+    stored_as,
+)
+from fourfold.data.cells.spelling import MISSING, label_key
+from fourfold.data.dimensions import check_group_count, check_study_count
+from fourfold.data.request import (
+    AMOUNTS,
+    CROSSED,
+    LABELS,
+    NUMBERS,
+    SCORES,
+    UNITS,
+    Reading,
+    Request,
+    check_classifier_count,
+    keyword_of,
+)
+from fourfold.data.totals import TableRow
+from fourfold.text import normalize, spell
+
+BATCH = 50_000
+_READABLE = (str, float, int, np.number, np.bool_, Decimal)
+
+
+class Coded(NamedTuple):
+    """A column of text: each row's position in the list of spellings."""
+
+    codes: Array
+    spellings: list[str]
+
+    @classmethod
+    def of(cls, values: Sequence[Any]) -> "Coded":
+        positions = {value: position for position, value in enumerate(dict.fromkeys(values))}
+        kind = np.min_scalar_type(len(positions))
+        codes = np.fromiter(map(positions.__getitem__, values), kind, len(values))
+        return cls(codes, [spell(value) for value in positions])
+
+    @classmethod
+    def joined(cls, parts: Iterable["Coded"]) -> "Coded":
+        positions: dict[str, int] = {}
+        codes = [np.zeros(0, np.uint8)]
+        for part in parts:
+            moved = [positions.setdefault(text, len(positions)) for text in part.spellings]
+            codes.append(np.array(moved, np.min_scalar_type(len(positions)))[part.codes])
+        return cls(np.concatenate(codes), list(positions))
+
+
+class Limits(NamedTuple):
+    """A column's results past a limit: each entry's position in `results`, or -1 if it is none."""
+
+    codes: Array
+    results: list[Censored]
+
+    @classmethod
+    def among(
+        cls, cells: Mapping[str, Sequence[Any]], *readers: NumberReader
+    ) -> dict[str, "Limits"]:
+        """Of columns that have been read. A score cannot tell, since a number may equal it."""
+        found = {}
+        for reader in readers:
+            if reader.censored:
+                codes, spellings = Coded.of(cells[reader.role])
+                results = [reader.censored.get(text.strip()) for text in spellings]
+                past = np.array([result is not None for result in results])
+                moved = np.where(past, past.cumsum() - 1, -1).astype(np.int32)
+                found[reader.role] = cls(moved[codes], [each for each in results if each])
+        return found
+
+    @classmethod
+    def joined(cls, role: str, parts: Iterable["Rows"]) -> "Limits":
+        positions: dict[Censored, int] = {}
+        codes = []
+        for part in parts:
+            found = part.limits.get(role) or cls(np.full(len(part), -1), [])
+            moved = [positions.setdefault(result, len(positions)) for result in found.results]
+            codes.append(np.array([*moved, -1], np.int32)[found.codes])
+        return cls(np.concatenate(codes), list(positions))
+
+    @property
+    def sides(self) -> Array:
+        """For each entry, -1 below a limit, 1 above one, and else 0."""
+        return np.array([*(-1 if each.below else 1 for each in self.results), 0])[self.codes]
+
+    def tally(self, kept: Array, repeats: Array | None) -> dict[Censored, int]:
+        """The number of rows of each result that is among the entries kept."""
+        chosen = kept & (self.codes >= 0)
+        weights = None if repeats is None else repeats[chosen]
+        tally: Counter[Censored] = Counter()
+        for code, rows in enumerate(np.bincount(self.codes[chosen], weights).tolist()):
+            tally[self.results[code]] += int(rows)
+        return +tally
+
+
+class Marked(NamedTuple):
+    """The rows of a file with a cell that hints at a total, and the place of the first."""
+
+    place: str
+    rows: "Rows"
+
+
+@dataclass(eq=False)
+class Rows:
+    """Columns by role. An entry stands for `repeats` rows of the source (one if absent)."""
+
+    names: dict[str, str]
+    text: dict[str, Coded]
+    numbers: dict[str, Array]
+    repeats: Array | None = None
+    files: list[dict[str, Any]] = field(default_factory=list)
+    # A table of counts has four entries for each of its rows.
+    table: list[TableRow] | None = None
+    # The roles whose numbers were stored with fewer digits than a double's, and their type.
+    narrow: dict[str, Any] = field(default_factory=dict)
+    # The roles of scores that have results past a limit.
+    limits: dict[str, Limits] = field(default_factory=dict)
+    # For numbers that were text, what they show of their decimal mark. `settle` judges it.
+    readers: dict[str, NumberReader] = field(default_factory=dict)
+    marked: list[Marked] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    # For data in memory: reads it again, with an entry for each row.
+    ungrouped: Callable[[], "Rows"] | None = None
+    # For a printed table, the side that is the truth.
+    truth_in: str | None = None
+    join: Join | None = None
+    # For groups that are an ordered categorical: its spellings, in their order.
+    orders: dict[str, list[str]] = field(default_factory=dict)
+    # If a case had a row for each classifier: the names of those rows' columns.
+    long_form: dict[str, str] | None = None
+    # Whether names that differ only in case or accents are one ("join") or not ("exact"), if said.
+    spellings: str | None = None
+
+    @property
+    def exact(self) -> bool:
+        return self.spellings == "exact"
+
+    def __len__(self) -> int:
+        columns = [*(column.codes for column in self.text.values()), *self.numbers.values()]
+        return len(columns[0]) if columns else 0
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether a count, weight, cost or one of the `UNITS` is missing, needed or not."""
+        units = ((r, text) for r in UNITS if r in self.text for text in self.text[r].spellings)
+        return any(kind_of(*unit) == GAP for unit in units) or any(
+            np.isnan(self.numbers[role]).any() for role in self.numbers.keys() & AMOUNTS
+        )
+
+    @property
+    def source_rows(self) -> int:
+        if self.table is not None:
+            return len(self.table)
+        return len(self) if self.repeats is None else int(self.repeats.sum())
+
+    def take(self, entries: Array, without: Collection[str] = ()) -> "Rows":
+        """Some of the entries and columns, with nothing about where they came from."""
+        text = {}
+        for role in (role for role in self.text if role not in without):
+            used, codes = np.unique(self.text[role].codes[entries], return_inverse=True)
+            text[role] = Coded(codes, [self.text[role].spellings[code] for code in used])
+        return Rows(
+            {role: name for role, name in self.names.items() if role not in without},
+            text,
+            {role: numbers[entries] for role, numbers in self.numbers.items()},
+            None if self.repeats is None else self.repeats[entries],
+            limits={r: Limits(c[entries], results) for r, (c, results) in self.limits.items()},
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        first = parts[0]
+        if len(parts) == 1:
+            return first
+        repeats = None
+        if any(part.repeats is not None for part in parts):
+            repeats = np.concatenate(
+                [np.ones(len(part)) if part.repeats is None else part.repeats for part in parts]
+            )
+        return cls(
+            first.names,
+            {role: Coded.joined(part.text[role] for part in parts) for role in first.text},
+            {role: np.concatenate([p.numbers[role] for p in parts]) for role in first.numbers},
+            repeats,
+            [file for part in parts for file in part.files],
+            None if first.table is None else [row for part in parts for row in part.table or ()],
+            narrow={
+                r: kind
+                for r, kind in first.narrow.items()
+                if all(p.narrow.get(r) is kind for p in parts)
+            },
+            limits={
+                role: Limits.joined(role, parts)
+                for role in SCORES.among(first.numbers)
+                if any(role in part.limits for part in parts)
+            },
+            readers={
+                role: NumberReader.joined(found)
+                for role in first.numbers
+                if (found := [part.readers[role] for part in parts if role in part.readers])
+            },
+            marked=[each for part in parts for each in part.marked],
+            gaps=[gap for part in parts for gap in part.gaps],
+            truth_in=first.truth_in,
+        )
+
+
+def on_the_threshold(rows: Rows, request: Request) -> Rows:
+    """A float32 that prints as 0.7 is at a threshold of 0.7, although it widens to 0.69999999.
+
+    A code for a missing score is matched in the same way, and first.
+    """
+    if codes := coded_numbers(request.reading.missing_value, request.reading.decimal):
+        for role in SCORES.among(rows.numbers):
+            kinds = [rows.narrow[role]] if role in rows.narrow else []
+            coded = np.isin(rows.numbers[role], list(as_stored(codes, *kinds)))
+            if role in rows.limits:
+                coded &= rows.limits[role].codes < 0
+            rows.numbers[role][coded] = np.nan
+    for each in rows.marked:
+        each.rows.narrow = rows.narrow
+        on_the_threshold(each.rows, request)
+    for role in rows.narrow.keys() & request.thresholds.keys():
+        scores, threshold = rows.numbers[role], request.thresholds[role]
+        scores[scores == stored_as(rows.narrow[role], threshold)] = threshold
+    return rows
+
+
+def has_scores(roles: Iterable[str]) -> bool:
+    """Scores are read row by row, since grouping them costs more than sorting them."""
+    return any(role in SCORES for role in roles)
+
+
+def collect(
+    records: Iterable[Sequence[Any]],
+    names: Mapping[str, str],
+    reading: Reading,
+    *,
+    counted: bool = False,
+) -> Rows:
+    """Gather records that hold a cell for each role and then, if `counted`, a number of rows.
+
+    They are read in batches, so that a column past a limit is refused before memory fills up.
+    A number that can be read in two ways is left for `settle`, as another file may tell which.
+    """
+    readers = {
+        role: NumberReader.of(role, names[role], reading) for role in names if role in NUMBERS
+    }
+    seen: dict[str, set[str]] = {role: set() for role in names if role not in NUMBERS}
+    parts = [
+        Rows(dict(names), dict.fromkeys(seen, Coded.of([])), {r: np.zeros(0) for r in readers})
+    ]
+    records = iter(records)
+    while batch := list(islice(records, BATCH)):
+        repeats = None
+        if counted:
+            repeats = np.array([record[-1] for record in batch], np.float64)
+        elif not has_scores(names):
+            distinct = Counter(batch)
+            batch, repeats = list(distinct), np.array(list(distinct.values()), np.float64)
+        cells = dict(zip(names, zip(*batch, strict=True), strict=False))
+        text = {role: Coded.of(cells[role]) for role in seen}
+        text = with_checked_times(text, reading)
+        for role, column in text.items():
+            check_distinct(role, names[role], column.spellings, seen[role])
+        numbers = {role: read_numbers(cells[role], reader) for role, reader in readers.items()}
+        limits = Limits.among(cells, *readers.values())
+        parts.append(Rows(dict(names), text, numbers, repeats, limits=limits))
+    rows = Rows.joined(parts)
+    for role, reader in readers.items():
+        if not reader.doubt:
+            check_numbers(role, rows.numbers[role], rows.numbers[role])
+    rows.readers = readers
+    return rows
+
+
+def with_checked_times(text: dict[str, Coded], reading: Reading) -> dict[str, Coded]:
+    if "time" not in text:
+        return text
+    from fourfold.data.cells.dates import checked_times
+
+    codes, spellings = text["time"]
+    return text | {
+        "time": Coded.joined([Coded(codes, checked_times(spellings, reading.date_format))])
+    }
+
+
+def read_numbers(cells: Sequence[Any], reader: NumberReader) -> Array:
+    """Each distinct cell is read once. A number that is already one is taken as it is."""
+    distinct = list(dict.fromkeys(cells))
+    plain = [cell if isinstance(cell, _READABLE) else spell(cell) for cell in distinct]
+    numbers = dict(zip(distinct, reader.read(plain).tolist(), strict=True))
+    return np.fromiter(map(numbers.__getitem__, cells), np.float64, len(cells))
+
+
+def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str]) -> None:
+    """Add to the labels or groups seen in a column, and refuse it as soon as they are too many."""
+    if role in LABELS:
+        for key in map(label_key, spellings):
+            if key not in MISSING:
+                seen.add(key)
+            if len(seen) > MOST_LABELS:
+                check_label_count(role, name, seen)
+    elif role == "classifier":
+        seen.update(map(normalize, spellings))
+        check_classifier_count(max(len(seen), 2))
+    elif role == "study":
+        for text in spellings:
+            seen.add(normalize(text))
+            check_study_count(name, len(seen))
+    elif keyword_of(role) in CROSSED:
+        for text in spellings:
+            seen.add(normalize(text))
+            if len(seen) > MOST_GROUPS:
+                check_group_count([name], len(seen), keyword_of(role))

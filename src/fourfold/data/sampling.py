@@ -1,0 +1,159 @@
+"""From any source to a sample, once its unused columns have been looked at."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fourfold.core.ledger import Guessed
+from fourfold.core.sample import Sample
+from fourfold.data.read import read
+from fourfold.data.replay import replayable
+from fourfold.data.request import LABELS, Match, Request, role_of
+from fourfold.data.rows import Rows
+from fourfold.data.unused import counts, people, truths
+from fourfold.data.unused.opening import table_of
+from fourfold.data.unused.table import Table
+from fourfold.errors import InputError, add_advice, option
+from fourfold.i18n import _
+from fourfold.text import normalize, quoted
+
+S = TypeVar("S", bound=Sample)
+
+
+def sampled(
+    data: Any, request: Request, truth_file: Any, reduce: Callable[[Rows, Request], S]
+) -> S:
+    """The source is read again only if a column's name calls for it.
+
+    `reduce` gets the rows, and the request with the columns that were taken unasked.
+    """
+    with ExitStack() as stack:
+        source = _Source(replayable(data, stack), replayable(truth_file, stack), request, stack)
+        rows = source.first_reading()
+        named, guessed = source.named_none(), source.guessed(rows)
+        request = replace(request, columns={**request.columns, **named, **guessed})
+        try:
+            if named or guessed:
+                del rows  # the two readings may each fill the memory
+                rows = source.read(named | guessed)
+            sample = reduce(rows, request)
+        except InputError as error:
+            _explain(error, guessed)
+            raise
+        source.check(rows, sample)
+        return _with_guesses(sample, guessed)
+
+
+class _Source:
+    def __init__(self, data: Any, truth_file: Any, request: Request, stack: ExitStack) -> None:
+        if data is not None:
+            # An iterator could not be read twice.
+            columns = request.columns.items()
+            kept = {role: [*c] if isinstance(c, Iterator) else c for role, c in columns}
+            request = replace(request, columns=kept)
+        self.data, self.truth_file, self.request, self.stack = data, truth_file, request, stack
+        self.matches: list[Match] = []
+
+    def first_reading(self) -> Rows:
+        return read(self.data, replace(self.request, matches=self.matches), self.truth_file)
+
+    def read(self, more: Mapping[str, str]) -> Rows:
+        request = self.request
+        columns, optional = {**request.columns, **more}, request.optional.difference(more)
+        return read(
+            self.data, replace(request, columns=columns, optional=optional), self.truth_file
+        )
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        """The first has the truth."""
+        if self.truth_file is None:
+            return [table_of(self.data, self.matches, self.stack)]
+        return [
+            table_of(
+                source, [m for m in self.matches if m.request.has_truth == is_first], self.stack
+            )
+            for source, is_first in ((self.truth_file, True), (self.data, False))
+        ]
+
+    @property
+    def guesses_the_truth(self) -> bool:
+        request = self.request
+        return request.has_truth and "truth" not in {*request.columns, *request.optional}
+
+    def named_none(self) -> dict[str, str]:
+        """The roles that were given as `none`, if a column has that name."""
+        names = (name for table in self.tables for name in table.names if normalize(name) == "none")
+        name = next(names, None) if self.request.declined else None
+        return {} if name is None else dict.fromkeys(sorted(self.request.declined), name)
+
+    def guessed(self, rows: Rows) -> dict[str, str]:
+        """The columns to take for the count and the cluster. Raises where one is in doubt."""
+        if not (self.matches and len(rows)) or rows.truth_in:
+            return {}
+        request, found = self.request, dict[str, str]()
+        used = {role: name for match in self.matches for role, name in match.picked.items()}
+        used = {role: name for role, name in (used | rows.names).items() if name[:1] != "\0"}
+        if self.guesses_the_truth and rows.table is None:
+            truths.refuse_rival_truths(self.tables[0], used)
+        settled = {*rows.names, *request.declined}
+        if "count" not in settled:
+            size = rows.source_rows
+            pairs_differ = size == len(rows) and all(role in LABELS for role in rows.names)
+            name = counts.count_column(self.tables[0], used, size, pairs_differ)
+            found |= {"count": name} if name else {}
+        if "cluster" in settled:
+            return found
+        has_counts = "count" in rows.numbers and bool((rows.numbers["count"] > 1).any())
+        for table in self.tables:
+            if name := people.person_column(table, used | found, has_counts):
+                if keyword := "study" * ("study" in used) or (
+                    "partly_labelled" * request.keeps_unlabelled
+                ):
+                    raise people.cannot_cluster(name, keyword)
+                return found | {"cluster": name}
+        return found
+
+    def check(self, rows: Rows, sample: Sample) -> None:
+        """What only the meaning of the labels can tell."""
+        if not self.matches or rows.truth_in:
+            return
+        if self.guesses_the_truth and rows.table is None:
+            truths.refuse_own_answer(sample, rows.names["truth"], self.request.thresholds.values())
+        if {"study", "pred", "count"} <= rows.names.keys() and self.truth_file is None:
+            from fourfold.data.unused.studies import refuse_mixed_studies, telling_columns
+
+            assert sample.ledger
+            counted = list(self.matches[-1].picked.values())
+            more = {} if rows.table else {"count": rows.names["count"]}
+            for name in telling_columns(self.tables[0], rows.names, counted):
+                try:
+                    split = self.read(more | {role_of("by", 0): name})
+                except InputError:  # it is no column of groups
+                    continue
+                refuse_mixed_studies(split, role_of("by", 0), sample.ledger)
+
+
+def _explain(error: InputError, guessed: Mapping[str, str]) -> None:
+    """An error about a column that the user did not name says how to do without it."""
+    for role, name in guessed.items():
+        is_too_many = role == "cluster" and error.code == "over_limit"
+        if is_too_many or quoted(name) in error.command_line:
+            sentence = _("Column {name} was taken for {option}. To do without it, give {none}.")
+            flag = option(role)
+            error.option = role if error.option in (None, "resolution") else error.option
+            add_advice(error, sentence.format(name=quoted(name), option=flag, none=f"{flag} none"))
+
+
+def _with_guesses(sample: S, guessed: Mapping[str, str]) -> S:
+    if not guessed:
+        return sample
+    assert sample.ledger
+    cluster, count = sample.cases.cluster, sample.cases.count
+    size = None if cluster is None else int(np.count_nonzero(np.bincount(cluster, count)))
+    found = Guessed(tuple(guessed), size if "cluster" in guessed else None)
+    return replace(sample, ledger=replace(sample.ledger, guessed=found))

@@ -1,0 +1,160 @@
+"""One classifier's metrics less another's, on the same cases."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from fourfold.core.cases import Cases
+from fourfold.core.confusion import Array, Values
+from fourfold.core.estimate import Difference
+from fourfold.core.figures import Change, Changes
+from fourfold.core.metric import MetricRef
+from fourfold.designs.estimators import Estimator
+from fourfold.stats import paired
+from fourfold.stats.draws import Cells, Drawable, central_limits
+from fourfold.stats.linearised import ScoreMetric
+from fourfold.stats.paired import EXCHANGED, linearised_difference, precedence
+from fourfold.stats.variance import ClusterSums
+
+if TYPE_CHECKING:
+    from fourfold.designs.design import Design
+    from fourfold.designs.grouped import GroupedDifferences
+
+
+# Figures that are equal on paper can differ by this much.
+_ROUNDING = 5e-16
+
+
+class PairedEstimator:
+    # For a group that is computed together with the others: they, and its position.
+    among: "tuple[GroupedDifferences, int] | None" = None
+
+    def __init__(self, design: "Design", first: Estimator, second: Estimator) -> None:
+        self.design, self.sides = design, (first, second)
+        self.cases, self.confidence = first.cases, first.confidence
+        self._known: dict[tuple[MetricRef, float | None], Difference] = {}
+
+    @property
+    def changes(self) -> Changes | None:
+        totals = self.among[0].totals[self.among[1]] if self.among else self._cells.totals
+        sizes = [self.design.weighting.amount(total) for total in totals]
+        return Changes(Change(sizes[2], sizes[4]), Change(sizes[5], sizes[3]))
+
+    def difference(self, ref: MetricRef, prevalence: float | None = None) -> Difference:
+        key = ref, ref.metric.applied(prevalence)
+        if (found := self._known.get(key)) is None:
+            found = self._known[key] = self._difference(*key)
+        return found
+
+    def _difference(self, ref: MetricRef, prevalence: float | None) -> Difference:
+        first, second = (
+            self.sides[0].estimate(ref, prevalence),
+            self.sides[1].estimate(ref, prevalence),
+        )
+        value = first.value - second.value
+        if math.isnan(value):
+            undefined = [side.reason for side in (first, second) if math.isnan(side.value)]
+            return Difference(value, reason=next(iter(undefined), "both_infinite"))
+        if first.method == second.method == "exact":
+            return Difference(value, value, value, first.method)
+        if abs(value) < _ROUNDING * max(abs(first.value), ref.metric.bounds[0] < 0):
+            value = 0.0
+        if self.among and (
+            found := self.among[0].difference(ref, prevalence, self.among[1], value)
+        ):
+            return found
+        if not (
+            isinstance(ref.metric, ScoreMetric) or self.sides[0].from_counts.has_own_costs(ref)
+        ):
+            return self.design.dependence.marked(self._from_counts(ref, value, prevalence))
+        if math.isinf(value):
+            return Difference(value, value, value, first.method)  # as for the infinite side itself
+        with np.errstate(all="ignore"):
+            return self.design.dependence.marked(self._linearised(ref, prevalence))
+
+    def _from_counts(self, ref: MetricRef, value: float, prevalence: float | None) -> Difference:
+        metric, confidence = ref.of_counts, self.confidence
+
+        def between(cells: Array) -> Values:
+            first, second = (table.at_prevalence(prevalence) for table in paired.tables(cells))
+            return metric.formula(first, ref.parameters) - metric.formula(second, ref.parameters)
+
+        terms, factor = None, self.design.inflation
+        if metric.fraction and prevalence is None:
+            terms = paired.terms_of(metric.fraction)
+        if self._sums is not None:
+            domain = None if terms is None else terms[0][1] + terms[1][1] > 0
+            factor *= float(self._sums.inflation(between, domain, confidence))
+            if math.isnan(factor):
+                return Difference(value, reason="too_few_clusters")
+        totals, terms = self._cells.totals / factor, terms if self.design.has_formulas else None
+        with np.errstate(all="ignore"):
+            if terms and paired.share_a_denominator(terms):
+                method, (limits, p) = "tango", paired.tango_of_cells(terms, totals, confidence)
+            else:
+                method = self.design.weighting.draws
+                draws = self._draws(between, factor)
+                limits = central_limits(draws, confidence)
+                signs = (int(np.count_nonzero(side)) for side in (draws <= 0, draws >= 0))
+                p = paired.p_from_draws(next(signs), next(signs), len(draws), value)
+                if terms and metric.follows:
+                    p = paired.score_test(terms, totals)
+        return Difference.within(value, *limits, method, metric.difference_bounds).with_p(p)
+
+    def _draws(self, between: Callable[[Array], Values], inflation: float) -> Values:
+        """Of a difference. Were the sides exchanged, each would only change its sign."""
+        order, cells = self._in_order
+        draws = between(cells.draws(self.confidence, inflation))
+        return order * draws if order else np.concatenate([draws, -draws])
+
+    @cached_property
+    def _in_order(self) -> tuple[int, Drawable]:
+        """-1 and the exchanged cells if those come first; else 1, or 0 if they are the same."""
+        exchanged = self._cells.reordered(EXCHANGED)
+        order = int(precedence(self._cells.signature, exchanged.signature))
+        return order, exchanged if order < 0 else self._cells
+
+    def _linearised(self, ref: MetricRef, prevalence: float | None) -> Difference:
+        classes = self.cases.by_class(prevalence)
+
+        def variance(influence: Sequence[Array]) -> float:
+            parts = list(zip(classes, influence, strict=True))
+            return self.design.spread(parts, self.confidence, prevalence is not None).variance
+
+        ours, theirs = (side.influence(ref, prevalence) for side in self.sides)
+        apart = [a - b for a, b in zip(ours, theirs, strict=True)]
+        symmetric = isinstance(ref.metric, ScoreMetric) and ref.metric.symmetric
+        unseen = self._unseen_variance() if symmetric and not self.confidence.classic else 0.0
+        # One side can jump without the other, so then no case tells how they vary together.
+        jumps = any(side.jumps(ref, prevalence) for side in self.sides)
+        return linearised_difference(
+            ref.metric,
+            [side.estimate(ref, prevalence) for side in self.sides],
+            [variance(influence) for influence in (ours, theirs, apart)],
+            self.confidence,
+            smaller_class=0 if jumps else self._smaller_class(ref, classes),
+            symmetric=symmetric and (self.design.has_formulas or unseen > 0),
+            unseen=unseen,
+        )
+
+    def _unseen_variance(self) -> float:
+        return self.design.weighting.unseen_in_auc_difference(self.sides)
+
+    def _smaller_class(self, ref: MetricRef, classes: Sequence[Cases]) -> int:
+        return min(members.size for members in classes)
+
+    @cached_property
+    def _cell(self) -> Array:
+        first, second = (side.from_counts.answers for side in self.sides)
+        return paired.joint_cell(self.cases.truth, first, second)
+
+    @cached_property
+    def _cells(self) -> Drawable:
+        return self.design.weighting.cells(self.cases, self._cell, 8)
+
+    @cached_property
+    def _sums(self) -> ClusterSums | None:
+        return self.design.dependence.sums(self.cases, self._cell, cast(Cells, self._cells))

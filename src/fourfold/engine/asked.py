@@ -1,0 +1,98 @@
+"""Which threshold and direction the options ask for each classifier."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from fourfold.core.classifier import ByCost
+from fourfold.core.settings import Settings
+from fourfold.engine.rules import has_costs, ref_of
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+from fourfold.options import table as opt
+from fourfold.options.settings import conflict
+from fourfold.options.slots import SLOTS, ClassifierKey
+from fourfold.stats.registry import METRICS
+from fourfold.text import listed, normalize, quoted
+
+# The name of each slot's column of scores; None while it is still to be found in the data.
+ScoreNames = Mapping[ClassifierKey, str | None]
+
+
+@dataclass
+class ThresholdSpec:
+    threshold: float | None
+    # The option that gave it.
+    keyword: str
+    lower_is_positive: bool
+    by_cost: bool = False
+
+
+def threshold_specs(
+    settings: Settings, names: ScoreNames, slots: Sequence[ClassifierKey] = SLOTS
+) -> dict[ClassifierKey, ThresholdSpec]:
+    """Among many classifiers, --threshold is for each score that has none of its own."""
+    specs = {}
+    for slot in slots:
+        applies = slot in names or not slot.is_numbered
+        threshold = settings[opt.OPTIONS[slot.threshold]] if applies else None
+        specs[slot] = ThresholdSpec(threshold, slot.threshold, settings[opt.LOWER_IS_POSITIVE])
+    for name in settings[opt.LOWER_IS_POSITIVE_FOR]:
+        for slot in _named(name, names, opt.LOWER_IS_POSITIVE_FOR.name):
+            specs[slot].lower_is_positive = True
+    keyword = opt.THRESHOLD_FOR.name
+    for name, threshold in settings[opt.THRESHOLD_FOR]:
+        for slot in _named(name, names, keyword):
+            spec = specs[slot]
+            if slot.is_numbered and spec.keyword != keyword:
+                spec.threshold = None
+            if spec.threshold is not None and spec.keyword != keyword:
+                raise conflict(spec.keyword, keyword)
+            if spec.threshold not in (None, threshold):
+                message = _("{name} is given two thresholds. Give it one.")
+                raise InputError(message, "bad_value", keyword, name=quoted(name))
+            spec.threshold, spec.keyword = threshold, keyword
+    if isinstance(settings[opt.THRESHOLD], ByCost):
+        # It is a rule and not a value, so it suits a baseline's probabilities as well.
+        for slot in (slot for slot in names if slot.pred not in settings.given):
+            if specs[slot].threshold is None:
+                specs[slot].threshold, specs[slot].keyword = ByCost(), opt.THRESHOLD.name
+    for spec in (spec for spec in specs.values() if isinstance(spec.threshold, ByCost)):
+        spec.threshold, spec.by_cost = _implied_by_costs(settings, spec.keyword), True
+    return specs
+
+
+def _implied_by_costs(settings: Settings, keyword: str) -> float:
+    """The probability at which an alert and an all-clear are expected to cost the same."""
+    has_columns = opt.COST_FN_COLUMN in settings or opt.COST_FP_COLUMN in settings
+    if has_columns or not has_costs(settings):
+        raise InputError(
+            _("For {option}, by-cost needs one cost for each error: --cost-fn and --cost-fp."),
+            "missing_option",
+            "cost_fn",
+            option=option(keyword),
+        )
+    costs = ref_of(METRICS["cost"], settings).parameters
+    return float(costs.cost_fp / (costs.cost_fp + costs.cost_fn))
+
+
+def _named(name: str, names: ScoreNames, keyword: str) -> list[ClassifierKey]:
+    slots = (
+        [slot for slot, column in names.items() if column == name]
+        or [
+            slot
+            for slot, column in names.items()
+            if column and normalize(column) == normalize(name)
+        ]
+        or [slot for slot in names if normalize(name) == slot.name]
+        or [slot for slot, column in names.items() if column is None]
+    )
+    if not slots:
+        raise InputError(
+            _("{option} names {name}, which is not a score here. The scores are: {scores}."),
+            "bad_value",
+            keyword,
+            option=option(keyword),
+            name=quoted(name),
+            scores=listed(names.values()) or "-",
+        )
+    return slots

@@ -1,0 +1,130 @@
+"""Whether rows or groups are the same cases again, so that their sum counts each several times."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from fourfold.core.caution import Caution, Severity
+from fourfold.core.findings import SameCases
+from fourfold.core.sample import WHOLE, Sample
+from fourfold.engine.study import Analysis
+from fourfold.options.settings import says_independent
+from fourfold.text import normalize
+
+# Rows this small may have the same positives and negatives by chance.
+_FEWEST_IN_A_TABLE, _FEWEST_IN_EACH_OF_SEVERAL = 5, 10
+# The same for groups, under a name that suggests it and under any other.
+FEWEST_IF_NAMED, FEWEST_IN_A_GROUP = 10, 30
+# In square roots of a size, which is about how much chance moves it.
+_OF_CHANCE = 0.1
+_READERS = re.compile(
+    r"(reader|rater|observer|annotator|grader|reviewer|assessor|judge|radiologist|pathologist"
+    r"|lecteur|lectrice|observateur|annotateur|evaluateur|juge|radiologue|pathologiste)s?"
+)
+_VARIANTS = re.compile(
+    r"(model|classifier|algorithm|algo|method|run|seed|repeat|repetition|trial|threshold|cutoff"
+    r"|cut|version|checkpoint|epoch|prompt|system|test|assay|modality|detector"
+    r"|modele|classifieur|algorithme|methode|essai|graine|seuil|systeme|modalite|detecteur)s?"
+)
+# These say which part of the data a row is in, as in test_site.
+_PARTS = re.compile(r"(site|centre|center|set|split|group|groupe|date|day|week|month|year|arm)s?")
+
+
+def repeated_rows(analysis: Analysis) -> Iterator[Caution]:
+    sample = analysis.sample
+    if sample.tables is None or says_independent(analysis.settings):
+        return
+    tables = Counter(map(tuple, sample.tables[:, :3].tolist()))
+    if sample.cases.study is not None:
+        sizable = (n for (*size, _at), n in tables.items() if min(size) >= _FEWEST_IN_A_TABLE)
+        if (most := max(sizable, default=1)) > 1:
+            values = {"times": most, "studies": True}
+            yield Caution("rows_repeat_cases", values, severity=Severity.NO_LIMITS)
+        return
+    times, smallest = set(tables.values()), min(p + n for p, n, _slice in tables)
+    alike = len({(p, n) for p, n, _slice in tables}) == 1
+    if smallest < (_FEWEST_IN_A_TABLE if alike else _FEWEST_IN_EACH_OF_SEVERAL):
+        return
+    if len(times) == 1 and min(times) > 1:
+        yield Caution("rows_repeat_cases", {"times": min(times)}, severity=Severity.NO_LIMITS)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall("[a-z]+", normalize(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def names_readers(name: str) -> bool:
+    return any(map(_READERS.fullmatch, _words(name)))
+
+
+def names_variants(name: str) -> bool:
+    """Whether a column's name, such as model, reader or threshold, suggests the same cases."""
+    words = _words(name)
+    is_a_part = any(map(_PARTS.fullmatch, words))
+    return not is_a_part and (names_readers(name) or any(map(_VARIANTS.fullmatch, words)))
+
+
+def _each_dimension(sample: Sample) -> Iterator[tuple[str, Sample]]:
+    """The sample split by each column alone, but for that of periods."""
+    dimensions = sample.slices[0].dimensions if sample.slices else ()
+    for at, each in enumerate(dimensions):
+        if each.calendar is None and len(each.levels) > 1:
+            yield each.name, sample if len(dimensions) == 1 else sample.along(slice(at, at + 1))
+
+
+def _are_alike(sample: Sample, fewest: int, nearly: bool) -> bool:
+    """Whether every group has the same positives and negatives, answered or not.
+
+    With `nearly`, a few rows may be absent: far fewer than a random split would leave.
+    """
+    sizes = np.zeros((len(sample.slices), 2))
+    for part in (part for part in (sample, sample.unanswered) if part):
+        placed = np.asarray(part.slice_of) >= 0
+        place = 2 * np.asarray(part.slice_of, np.intp)[placed] + part.cases.truth[placed]
+        count = None if part.cases.count is None else part.cases.count[placed]
+        sizes += np.bincount(place, count, sizes.size).reshape(-1, 2)
+    most = sizes.max(axis=0)
+    slack = np.maximum(_OF_CHANCE * np.sqrt(most), most.min() >= FEWEST_IN_A_GROUP) * nearly
+    return bool((most - sizes <= slack).all() and sizes[0].all() and sizes[0].sum() >= fewest)
+
+
+def _are_folds(sample: Sample) -> bool:
+    """Whether the groups are the folds or the repeats themselves, which the design allows for."""
+    units = (each for each in (sample.cases.fold, sample.cases.repeat) if each is not None)
+    groups = np.asarray(sample.slice_of, np.int64)
+    pairs = (np.unique(unit.astype(np.int64) * len(sample.slices) + groups) for unit in units)
+    return any(len(each) == len(np.unique(each // len(sample.slices))) for each in pairs)
+
+
+def repeated_groups(analysis: Analysis) -> Iterator[Caution]:
+    """The sum may still refute a rule, but proves none. A balanced design looks the same."""
+    sample = analysis.sample
+    if sample.cases.cluster is not None or says_independent(analysis.settings):
+        return
+    tables, found = sample.tables is not None or not analysis.adds_up, []
+    for name, split in _each_dimension(sample):
+        is_named = names_variants(name)
+        undermines = is_named or (tables and analysis.adds_up)
+        fewest = FEWEST_IF_NAMED if undermines else FEWEST_IN_A_GROUP
+        if _are_alike(split, fewest, nearly=is_named) and not _are_folds(split):
+            found.append(Severity.NO_CONCLUSION if undermines else Severity.ADVISES)
+    if found:
+        values, where = {"tables": tables}, frozenset({WHOLE})
+        yield Caution("groups_may_repeat_cases", values, severity=max(found), slices=where)
+
+
+def same_cases(analysis: Analysis) -> SameCases | None:
+    """The column whose groups mostly share their clusters, or are readers who seem to."""
+    for name, split in _each_dimension(analysis.sample):
+        cluster = split.cases.cluster
+        if cluster is None:
+            shared = names_readers(name) and _are_alike(split, FEWEST_IF_NAMED, nearly=True)
+        elif shared := names_variants(name):
+            groups = len(split.slices)
+            pairs = np.unique(cluster.astype(np.int64) * groups + np.asarray(split.slice_of))
+            shared = bool(np.median(np.unique(pairs // groups, return_counts=True)[1]) > 1)
+        if shared:
+            return SameCases(name, names_readers(name))
+    return None

@@ -1,0 +1,120 @@
+"""Which of many classifiers could be the best: those that no rival is shown to beat."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from fourfold.core.caution import Caution, Severity
+from fourfold.core.confusion import Array
+from fourfold.core.estimate import Difference
+from fourfold.core.metric import MetricRef
+from fourfold.designs.estimators import Estimator
+from fourfold.engine.study import Analysis
+from fourfold.engine.withholding import nulled
+
+
+@dataclass(frozen=True, eq=False)
+class ComparisonWithBest:
+    """Positions are those of `studies`, each of one classifier."""
+
+    studies: Sequence[Analysis]
+    ref: MetricRef
+    prevalence: float | None
+
+    def _estimator(self, position: int) -> Estimator:
+        return self.studies[position].sides[0].estimator
+
+    @cached_property
+    def merits(self) -> Array:
+        """The metric, turned so that higher is better."""
+        values = [
+            math.nan
+            if self._doubt(at, Severity.NO_FIGURE)
+            else self._estimator(at).value(self.ref, self.prevalence)
+            for at in range(len(self.studies))
+        ]
+        return np.asarray(values) if self.ref.metric.better == "higher" else -np.asarray(values)
+
+    @cached_property
+    def order(self) -> list[int]:
+        """Best first, and an undefined value last. Equals go by name, whatever the order given."""
+        names = [analysis.sample.classifiers[0].name for analysis in self.studies]
+        return [int(at) for at in np.lexsort([np.array(names), -self.merits])]
+
+    def lead(self, ahead: int, behind: int) -> Difference:
+        if ahead == behind:
+            return Difference(0.0, 0.0, 0.0)
+        pair = [self._estimator(ahead), self._estimator(behind)]
+        first, second = pair if self.ref.metric.better == "higher" else pair[::-1]
+        lead = first.design.paired(first, second).difference(self.ref, self.prevalence)
+        for caution in (self._doubt(at, Severity.NO_LIMITS) for at in (ahead, behind)):
+            lead = cast(Difference, nulled(lead, caution)) if caution else lead
+        return lead
+
+    @cached_property
+    def behind_best(self) -> list[Difference]:
+        return [self.lead(self.order[0], at) for at in range(len(self.studies))]
+
+    @cached_property
+    def could_be_best(self) -> frozenset[int]:
+        """A classifier whose figure is in doubt beats none, and is beaten by none."""
+        ranked = [at for at in self.order if self.merits[at] > -math.inf]
+        sound = [at for at in ranked if not self._doubt(at, Severity.NO_WINNER)]
+        beaten = {at for at in sound[1:] if self._beats(sound[0], at)}
+        # The leader has the largest lead, but a rival that errs on the same cases has a surer one.
+        if left := [rank for rank, at in enumerate(sound) if rank > 1 and at not in beaten]:
+            surest = self._surest_rivals(sound[: left[-1] + 1])
+            rivals = ((sound[surest[rank]], sound[rank]) for rank in left)
+            beaten |= {at for rival, at in rivals if self._beats(rival, at)}
+        unknown = {at for at in self.order if ranked and self._doubt(at, Severity.NO_FIGURE)}
+        return frozenset(ranked) - beaten | unknown | self._nearly_meeting(ranked)
+
+    def _nearly_meeting(self, ranked: list[int]) -> set[int]:
+        """Those that meet a metric's condition nowhere, unless the first is shown to meet it."""
+        if self.ref.metric.at is None or not ranked:
+            return set()
+        own = {at: self._estimator(at).estimate(self.ref, self.prevalence) for at in self.order}
+        unmet = {at for at, estimate in own.items() if estimate.reason == "condition_not_met"}
+        return set() if own[ranked[0]].low > 0 else unmet
+
+    def _doubt(self, position: int, severity: Severity) -> Caution | None:
+        analysis = self.studies[position]
+        return analysis.sides[0].caution_about(self.ref, self.prevalence, severity)
+
+    def _beats(self, rival: int, position: int) -> bool:
+        is_first = rival == self.order[0]
+        lead = self.behind_best[position] if is_first else self.lead(rival, position)
+        chance = 1 - self.studies[0].confidence.level
+        return lead.value > 0 and lead.p / 2 < chance / (len(self.studies) - 1)
+
+    def _surest_rivals(self, positions: list[int]) -> Array:
+        """For each, the rank of the rival, other than the first, whose lead has the largest z.
+
+        Cases are taken as independent, and one product of matrices thus spares testing every pair.
+        """
+        cases = self._estimator(positions[0]).cases
+        classes = cases.by_class(self.prevalence)
+        ones = (np.ones(len(each)) if each.weight is None else each.weight for each in classes)
+        scale = np.sqrt(np.concatenate([c.weighted(w) for c, w in zip(classes, ones, strict=True)]))
+        moves = np.empty((len(positions), len(cases)))
+        with np.errstate(all="ignore"):
+            for row, at in enumerate(positions):
+                influence = self._estimator(at).influence(self.ref, self.prevalence)
+                moves[row] = np.concatenate(influence) * scale
+            shared = moves @ moves.T
+            variance = np.add.outer(shared.diagonal(), shared.diagonal()) - 2 * shared
+            merits = self.merits[positions]
+            z = np.subtract.outer(merits, merits) / np.sqrt(np.maximum(variance, 0))
+        return np.asarray(1 + np.nan_to_num(z[1:]).argmax(axis=0))
+
+    @cached_property
+    def as_reported(self) -> list[Analysis]:
+        """Being chosen flatters the first, so its intervals allow for how many were tried."""
+        studies, first = list(self.studies), self.studies[self.order[0]]
+        level = 1 - (1 - first.confidence.level) / len(studies)
+        studies[self.order[0]] = replace(first, confidence=replace(first.confidence, level=level))
+        return studies

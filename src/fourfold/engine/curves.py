@@ -1,0 +1,125 @@
+"""The curves of a score, as columns of numbers."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from fourfold.core.findings import Curve, CurveData
+from fourfold.core.metric import MetricRef
+from fourfold.designs.estimators import Estimator
+from fourfold.engine.measures import Measures, require, require_labels
+from fourfold.engine.rules import ref_of
+from fourfold.errors import InputError, suggestion
+from fourfold.i18n import _
+from fourfold.stats.calibration import (
+    RISKS,
+    benefit,
+    net_benefit,
+    prevalence_shift,
+    reliability_edges,
+    shifted,
+)
+from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
+from fourfold.stats.sorted_scores import Sweep
+from fourfold.text import normalize, quoted
+
+_PAIRS = {"roc": ("false_positive_rate", "recall"), "precision_recall": ("recall", "precision")}
+_KINDS = (*_PAIRS, "reliability", "net_benefit")
+# The prevalence that the usual grid of risks suits.
+_USUAL = 0.1
+_ALIASES = {
+    "pr": "precision_recall",
+    "calibration": "reliability",
+    "decision": "net_benefit",
+    "decision_curve": "net_benefit",
+}
+
+
+def probe(measures: Measures) -> CurveData:
+    return CurveData(
+        partial(curve, measures),
+        lambda prevalence, names: measures.findings(names, prevalence),
+        partial(_reliability, measures.estimator, finer=True),
+        partial(_decisions, measures),
+    )
+
+
+def kind_of(name: str) -> str:
+    kind = normalize(str(name)).replace("-", "_").replace(" ", "_")
+    return _ALIASES.get(kind, kind)
+
+
+def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
+    kind, estimator = kind_of(name), measures.estimator
+    if not estimator.design.adds_up:
+        message = _("With --study, curves are not pooled. Each study has its own, in groups.")
+        raise InputError(message, "unknown_chart", "study")
+    if kind not in _KINDS:
+        kind = _count_metric(name)
+    needed = METRICS["brier" if kind in ("reliability", "net_benefit") else "roc_auc"]
+    for metric in (needed, METRICS.get(kind, needed)):
+        # Any threshold will do to ask what else a metric needs.
+        require(replace(measures.classifier, threshold=0), metric, measures.settings, kind)
+    require_labels(estimator)
+    measures.refuse_if_withheld(MetricRef(needed), prevalence)
+    if kind == "net_benefit":
+        return net_benefit(estimator.ranking, prevalence)
+    if kind == "reliability":
+        return _reliability(estimator, prevalence)
+    if kind in _PAIRS and (averaged := estimator.averaged_curve(kind, prevalence)):
+        return averaged
+    sweep = Sweep.of(estimator.ranking)
+    columns = {"threshold": measures.classifier.oriented(sweep.thresholds)}
+    for each in _PAIRS.get(kind, (kind,)):
+        columns[each] = sweep.values(ref_of(METRICS[each], measures.settings), prevalence)
+    # Never alerting has no precision.
+    return {name: column[kind == "precision_recall" :] for name, column in columns.items()}
+
+
+def _count_metric(name: str) -> str:
+    try:
+        return COUNT_METRICS[find_metric(name).id].id
+    except (InputError, KeyError):
+        raise InputError(
+            _("There is no curve {name}.{hint} Choose {kinds}, or a metric from counts."),
+            "unknown_chart",
+            name=quoted(name),
+            hint=suggestion(str(name), (*_KINDS, *COUNT_METRICS)),
+            kinds=", ".join(_KINDS),
+        ) from None
+
+
+def _decisions(measures: Measures, prevalence: float | None) -> tuple[Curve, float, float]:
+    """A risk is one in the population, so at a stated prevalence the probabilities move with it."""
+    ranking, risks, shift = measures.estimator.ranking, RISKS, 0.0
+    if prevalence is not None:
+        shift = prevalence_shift(ranking, prevalence)
+        risks = np.union1d(RISKS, shifted(RISKS, min(np.log(prevalence / _USUAL), 0)))
+    risk = height = math.nan
+    if 0 <= measures.classifier.cut < 1:
+        table = measures.estimator.from_counts.table.at_prevalence(prevalence)
+        risk = float(shifted(measures.classifier.cut, shift)) if shift else measures.classifier.cut
+        height = float(benefit(table.tp, table.fp, risk) / table.total)
+    return net_benefit(ranking, prevalence, risks, shift), risk, height
+
+
+def _reliability(estimator: Estimator, prevalence: float | None, finer: bool = False) -> Curve:
+    """A bin's share of positives is the precision of alerting on that bin alone."""
+    edges, cases = reliability_edges(estimator.ranking, finer), estimator.scored()
+    assert cases.score is not None
+    bins = np.searchsorted(edges, cases.score, "right").astype(np.int8) - 1
+    rows, shares = [], np.ones(len(cases))
+    if prevalence is not None:
+        sizes = np.array([cases.total(~cases.truth), cases.total(cases.truth)], np.float64)
+        with np.errstate(all="ignore"):
+            shares = ((1 - prevalence, prevalence) / sizes)[cases.truth.astype(np.int8)]
+    for position in range(len(edges)):
+        inside = bins == position
+        alerting = estimator.answering(inside.view(np.int8))
+        observed = alerting.estimate(MetricRef(METRICS["precision"]), prevalence)
+        members, share = cases.take(np.flatnonzero(inside)), shares[inside]
+        mean = members.total(members.score * share) / members.total(share)
+        rows.append((mean, observed.value, observed.low, observed.high, members.size))
+    return dict(zip(("score", "observed", "low", "high", "cases"), np.array(rows).T, strict=True))

@@ -1,0 +1,107 @@
+"""Telling a weak group from an unlucky one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fourfold.core.confusion import Counts
+from fourfold.core.finding import EstimateRow
+from fourfold.core.metric import CountMetric, Metric
+from fourfold.core.sample import Sample
+from fourfold.engine.gate import in_every_group
+from fourfold.engine.rules import parse_rules
+from fourfold.engine.study import Analysis
+from fourfold.stats.proportions import difference_limits
+from fourfold.stats.registry import METRICS
+
+_MOST_GAPS = 5
+
+
+def _watched(analysis: Analysis) -> list[Metric]:
+    """What groups are compared on. Precision is not, since it follows each group's prevalence."""
+    on_answers = analysis.has_answers
+    if analysis.compared and any(side.classifier.assumed_threshold for side in analysis.sides):
+        if not analysis.contrast.applies(METRICS["roc_auc"]):
+            return []
+        on_answers = False
+    names = ("recall", "specificity") if on_answers else ("roc_auc",)
+    return [METRICS[name] for name in names] if analysis.groups else []
+
+
+def _by_group(analysis: Analysis, metric: Metric) -> list[EstimateRow]:
+    return [group.leading.finding(metric) for group in analysis.groups]
+
+
+def _lowest(found: Sequence[EstimateRow]) -> EstimateRow | None:
+    """None where there is no choice to make: a single group, or all equal."""
+    known = [each for each in found if not math.isnan(each.value)]
+    if len({each.value for each in known}) < 2:
+        return None
+    return min(known, key=lambda each: (each.value, each.estimate.high))
+
+
+def weakest(analysis: Analysis) -> tuple[EstimateRow, ...]:
+    return tuple(filter(None, (_lowest(_by_group(analysis, m)) for m in _watched(analysis))))
+
+
+def worse_than_the_other(analysis: Analysis) -> tuple[EstimateRow, ...]:
+    """The groups in which the first classifier is shown to be worse than the second."""
+    rules = parse_rules(
+        (f"{metric.id}.diff>=0" for metric in _watched(analysis)), analysis.settings
+    )
+    judged = (
+        each for rule in rules for each in in_every_group(rule, None, analysis.of_all or analysis)
+    )
+    failed = (each.finding for each in judged if each.outcome == "fail")
+    return tuple(each for each in failed if each.conclusion == "worse")
+
+
+def below_the_rest(analysis: Analysis) -> tuple[EstimateRow, ...]:
+    """The groups shown to be below all the others together, allowing for how many were tried."""
+    gaps, metrics = [], _watched(analysis) if analysis.design.adds_up else []
+    for metric in metrics:
+        overall, found = analysis.leading.finding(metric).value, _by_group(analysis, metric)
+        tried = sum(not math.isnan(each.value) for each in found) * len(metrics)
+        distances = {
+            at: (each.value - overall) / (each.estimate.high - each.value)
+            for at, each in enumerate(found)
+            if each.value < overall and each.estimate.high > each.value
+        }
+        # The report names the weakest, so that one is always put to the test.
+        lowest = _lowest(found)
+        for rank, at in enumerate(sorted(distances, key=distances.__getitem__)):
+            if (rank < _MOST_GAPS or found[at] is lowest) and _is_below(
+                metric, analysis, at, tried
+            ):
+                gaps.append(found[at])
+    return tuple(gaps)
+
+
+def _rest(analysis: Analysis, position: int, metric: Metric) -> Sample:
+    """All the other groups together. Four counts will do, if they say all there is."""
+    if not (analysis.design.is_plain and isinstance(metric, CountMetric)):
+        return analysis.sample.without(position)
+    whole, own = (vars(each.sides[0].counts) for each in (analysis, analysis.groups[position]))
+    counts = Counts(**{cell: whole[cell] - own[cell] for cell in whole})
+    rest = Sample.of_counts(counts, analysis.sides[0].classifier.slot)
+    # The study may be of one side of a comparison, by its position.
+    return replace(rest, classifiers=rest.classifiers * len(analysis.sample.classifiers))
+
+
+def _is_below(metric: Metric, analysis: Analysis, position: int, tried: int) -> bool:
+    confidence = analysis.confidence
+    level = max(1 - 4 * confidence.tail / max(tried, 2), confidence.level)  # one-sided
+    strict = replace(confidence, level=level, classic=False, exact=True)
+    group, rest = (
+        replace(analysis, sample=sample, confidence=strict).sides[0]
+        for sample in (analysis.groups[position].sample, _rest(analysis, position, metric))
+    )
+    first, second = group.finding(metric), rest.finding(metric)
+    if math.isnan(first.estimate.low + second.estimate.low):
+        return False
+    _low, high = difference_limits(
+        (first.value, first.estimate.low, first.estimate.high),
+        (second.value, second.estimate.low, second.estimate.high),
+        analysis.design.dependence.correlation(group.estimator, rest.estimator, first.ref),
+    )
+    return bool(high < 0)

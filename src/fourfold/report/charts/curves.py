@@ -1,0 +1,298 @@
+"""The curves of a score, with its operating points marked."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fourfold.core.classifier import NoAlertThreshold
+from fourfold.core.confusion import Array, Values
+from fourfold.core.estimate import OperatingPoint
+from fourfold.core.figures import ByMetric, Performance
+from fourfold.core.finding import EstimateRow
+from fourfold.core.findings import Curve, SampleData
+from fourfold.core.metric import MetricRef
+from fourfold.i18n import _
+from fourfold.report.charts import style
+from fourfold.report.charts.style import thinned
+from fourfold.report.names import fitting, have_long_names, name_of, short_side_name
+from fourfold.report.notation import figure, plain, stated
+from fourfold.report.population import drawn_at, labelled
+from fourfold.stats.registry import METRICS
+
+_SHAPES = "Ds^vP<>X"
+
+
+def marked(ax: Axes, sides: Iterable[ByMetric], x: str, y: str) -> bool:
+    """Whether any was drawn. Their names are long, so the legend then needs a single column."""
+    before = len(ax.get_legend_handles_labels()[1])
+    for metrics, look in zip(sides, style.SERIES, strict=False):
+        _mark(ax, metrics.values(), x, y, look["color"])
+    return len(ax.get_legend_handles_labels()[1]) > before
+
+
+def _mark(ax: Axes, findings: Iterable[EstimateRow], x: str, y: str, color: str) -> None:
+    """A shape for each metric, with its interval. The legend names it once for all the curves."""
+    on_curve = (
+        each
+        for each in findings
+        if each.metric.at is not None and each.metric.depends_on_prevalence == (y == "precision")
+    )
+    for position, each in enumerate(on_curve):
+        name, point = name_of(each.ref), each.estimate
+        is_new = name not in ax.get_legend_handles_labels()[1]
+        if not point.value >= 0:
+            continue
+        if not isinstance(point, OperatingPoint):
+            if is_new:
+                ax.axvspan(0, each.metric.at or 0, color=style.MUTED, alpha=0.15, lw=0, label=name)
+            continue
+        across, up, goal = getattr(point, x), getattr(point, y), each.ref.id.partition("@")[0]
+        if goal == y:
+            ax.vlines(across, point.low, point.high, color=color, linewidth=1.2)
+        else:
+            ends = (point.low, point.high) if goal == x else (1 - point.high, 1 - point.low)
+            ax.hlines(up, *ends, color=color, linewidth=1.2)
+        shape = _SHAPES[position % len(_SHAPES)]
+        ax.plot(across, up, shape, color=color, markerfacecolor="white", markersize=5.5, zorder=5)
+        if is_new:
+            ax.plot([], [], shape, color=style.INK, markerfacecolor="white", label=name)
+
+
+_LEAST_RISK_SHOWN = 0.05
+
+
+def _metrics(found: SampleData, side: Performance) -> ByMetric:
+    """At the prevalence of the charts."""
+    there = found.overall.populations[0] if drawn_at(found) else found.overall
+    return {**side.metrics, **there.performances[found.overall.performances.index(side)].metrics}
+
+
+def _look(found: SampleData, side: Performance) -> dict[str, Any]:
+    return style.SERIES[found.overall.performances.index(side)]
+
+
+def _line(found: SampleData, side: Performance, summary: str) -> dict[str, Any]:
+    compared = found.overall.compared
+    name = short_side_name(side.classifier) if compared else _("Score")
+    if summary != "brier":
+        shown = _metrics(found, side)[summary]
+        name = f"{name if compared else name_of(shown.ref)} {figure(shown.metric, shown.value)}"
+    return _look(found, side) | {"label": name, "linewidth": 1.8}
+
+
+def _sides(
+    found: SampleData, kind: str, needs: str
+) -> Iterator[tuple[Curve, Performance, dict[str, Any]]]:
+    """For each side that has the curve: the curve, the side's figures, and its line's look."""
+    for side in found.overall.having(needs):
+        curve = found.probes[side.classifier.slot].curve(kind, drawn_at(found))
+        yield curve, side, _line(found, side, needs)
+
+
+def draw_curve(ax: Axes, curve: Curve, x: str, y: str, look: dict[str, Any]) -> None:
+    across, up = thinned(curve[x], curve[y])
+    if y == "precision" and len(up):
+        # In steps from zero, so that the area under it is the average precision.
+        across, up, look = np.r_[0, across], np.r_[up[0], up], look | {"drawstyle": "steps-pre"}
+    ax.plot(across, up, **look)
+
+
+def _one_metric_against_another(
+    ax: Axes, found: SampleData, kind: str, summary: str, x: str, y: str
+) -> None:
+    for curve, _side, look in _sides(found, kind, summary):
+        draw_curve(ax, curve, x, y, look)
+    for side in found.overall.having("recall"):
+        metrics = _metrics(found, side)
+        label = None if found.overall.compared else _("Operating point")
+        if summary not in metrics:
+            # It has no score, so this is all there is of it.
+            label = short_side_name(side.classifier)
+        color = _look(found, side)["color"]
+        style.operating_point(ax, metrics[x].value, metrics[y].value, color, label)
+    prevalence = METRICS[y].applied(drawn_at(found))
+    style.frame(ax, _(METRICS[x].name), labelled(_(METRICS[y].name), prevalence))
+    style.unit_square(ax)
+    long = marked(ax, (_metrics(found, side) for side in found.overall.performances), x, y)
+    long |= found.overall.compared and have_long_names()
+    style.legend(
+        ax, 1 if long or (kind == "precision_recall" and not found.overall.compared) else 2
+    )
+
+
+def roc(found: SampleData, ax: Axes) -> None:
+    ax.plot([0, 1], [0, 1], **style.REFERENCE)
+    _one_metric_against_another(ax, found, "roc", "roc_auc", "false_positive_rate", "recall")
+
+
+def precision_recall(found: SampleData, ax: Axes) -> None:
+    side = found.probes[found.overall.having("roc_auc")[0].classifier.slot]
+    at_random = side.curve("precision_recall", drawn_at(found))["precision"][-1]
+    ax.axhline(at_random, **style.REFERENCE)
+    _one_metric_against_another(
+        ax, found, "precision_recall", "average_precision", "recall", "precision"
+    )
+
+
+def reliability(found: SampleData, ax: Axes) -> None:
+    sides = [
+        (
+            found.probes[side.classifier.slot].bins(drawn_at(found)),
+            side,
+            _line(found, side, "brier"),
+        )
+        for side in found.overall.having("brier")
+    ]
+    reached = ([*curve["score"], *curve["high"], side.classifier.cut] for curve, side, _l in sides)
+    top = min(1.1 * max(np.nanmax([*each, 0.01]) for each in reached), 1)
+    # Where most risks are small, a square-root scale keeps their bins apart.
+    power = 0.5 if np.median(sides[0][0]["score"]) < top / 6 else 1
+    ax.plot([0, 1], [0, 1], **style.REFERENCE)
+    for curve, side, look in sides:
+        score, observed, low, high = (
+            curve[k] ** power for k in ("score", "observed", "low", "high")
+        )
+        ax.vlines(score, low, high, color=look["color"], alpha=0.5, linewidth=1.4)
+        ax.plot(score, observed, marker="o", markersize=4.5, **look)
+        if 0 <= (threshold := side.classifier.cut) <= top:
+            label = None if found.overall.compared else _("Threshold")
+            ax.axvline(
+                threshold**power, color=look["color"], linewidth=1, linestyle=":", label=label
+            )
+    across = _("Predicted probability")
+    if power != 1:
+        across = _("Predicted probability (square-root scales)")
+    style.frame(ax, across, labelled(_("Share truly positive"), drawn_at(found)))
+    for axis in (ax.xaxis, ax.yaxis):
+        if power == 1:
+            style.round_ticks(axis, 0, top, stated)
+        else:
+            marks = [0, *(float(f"{top * share:.1g}") for share in (0.03, 0.15, 0.4, 0.8))]
+            style.ticks(axis, np.sqrt(marks), map(stated, marks))
+    reach = -0.02 * top**power, 1.02 * top**power
+    ax.set(xlim=reach, ylim=reach)
+    style.legend(ax, 1 if found.overall.compared and have_long_names() else 2)
+
+
+def net_benefit(found: SampleData, ax: Axes) -> None:
+    prevalence, sides = drawn_at(found), found.overall.having("brier")
+    drawn = [found.probes[side.classifier.slot].decisions(prevalence) for side in sides]
+    first = drawn[0][0]
+    top = max(*(curve["net_benefit"].max() for curve, _r, _h in drawn), first["always"].max())
+    top = top if top > 0 else 0.001
+    bottom, right = -0.25 * top, min(_LEAST_RISK_SHOWN, 10 * (prevalence or 1))
+    for side, (curve, risk, height) in zip(sides, drawn, strict=True):
+        look = _line(found, side, "brier")
+        ax.plot(curve["threshold"], curve["net_benefit"], **look)
+        # Past the last risk at which the score is of any use, the curve has nothing to show.
+        useful = curve["threshold"][curve["net_benefit"] > top / 100]
+        if prevalence and len(useful):
+            # With rare positives, one stray case far to the right would squeeze out the rest.
+            harmful = curve["threshold"][
+                (curve["net_benefit"] < 0) & (curve["threshold"] > useful[0])
+            ]
+            useful = useful[useful < harmful.min(initial=1)]
+        right = max(right, 1.25 * useful.max() if len(useful) else 1)
+        if not np.isnan(risk):
+            label = None if found.overall.compared else _("Operating point")
+            style.operating_point(ax, risk, height, look["color"], label)
+            bottom, right = min(bottom, 1.1 * height), max(right, 1.1 * risk)
+            top = max(top, height)
+    right = min(right, 1)
+    ax.plot(first["threshold"], first["always"], **style.REFERENCE, label=_("Always alerting"))
+    ax.axhline(0, color=style.INK, linewidth=0.9, label=_("Never alerting"))
+    across = (
+        labelled(_("Risk at which you would act"), prevalence) if prevalence else _("Threshold")
+    )
+    style.frame(ax, across, labelled(_("Net benefit per case"), prevalence))
+    style.round_ticks(ax.xaxis, 0, right, stated)
+    style.round_ticks(ax.yaxis, bottom, 1.08 * top, style.tick_label(percent=False))
+    ax.set(xlim=(-0.02 * right, right), ylim=(bottom, 1.08 * top))
+    style.legend(ax, 1 if found.overall.compared and have_long_names() else 2)
+
+
+_DECADES, _FARTHEST = 5, 1e300
+
+
+def _followed(found: SampleData) -> tuple[MetricRef, ...]:
+    """The objective and what constrains it; else the cost; else the usual trade-off."""
+    if not found.choice:
+        if cost := found.overall.first.metrics.get("cost"):
+            return (cost.ref,)
+        names = fitting(("recall", "specificity", "precision"))
+        return tuple(MetricRef(METRICS[name]) for name in names)
+    objective = found.choice.apparent.ref
+    ruled = (judged.rule.ref for judged in found.requirements)
+    alike = (ref for ref in ruled if ref.metric.percent and objective.metric.percent)
+    return tuple(dict.fromkeys([objective, *alike]))[: len(style.SERIES)]
+
+
+def along_thresholds(found: SampleData, ax: Axes, refs: tuple[MetricRef, ...] = ()) -> None:
+    refs, classifier = refs or _followed(found), found.overall.first.classifier
+    prevalence = drawn_at(found) if any(ref.metric.depends_on_prevalence for ref in refs) else None
+    chosen, heights = classifier.cut, [0.0]
+    for ref, look in zip(refs, style.SERIES, strict=False):
+        curve, label = found.probes[classifier.slot].curve(ref.id, prevalence), name_of(ref)
+        thresholds, values = curve["threshold"], curve[ref.id]
+        scale = _Scale(thresholds, chosen)
+        x, y = thinned(scale.place(thresholds), values)
+        ax.plot(
+            x, y, **look, linewidth=1.8, drawstyle="steps-post", label=label if refs[1:] else None
+        )
+        if len(np.unique(x)) == 1:
+            ax.plot(x, y, "s", color=look["color"], markersize=5)  # a constant score makes no line
+        heights += y.tolist()
+        mark = None if refs[1:] else _("Operating point")
+        if isinstance(classifier.threshold, NoAlertThreshold):
+            edge = scale.ends[not classifier.lower_is_positive]
+            style.operating_point(ax, edge, values[0], look["color"], mark and _("Never alerting"))
+            heights += [values[0]] * math.isfinite(values[0])
+        elif math.isfinite(chosen):
+            step = (
+                np.count_nonzero(classifier.oriented(thresholds) >= classifier.oriented(chosen)) - 1
+            )
+            style.operating_point(ax, scale.place(chosen), values[step], look["color"], mark)
+    if found.choice and len(set(map(repr, found.choice.similar))) > 1:
+        ends = [scale.place(end) for end in found.choice.similar]
+        low, high = np.clip(np.where(np.isnan(ends), scale.ends, ends), *scale.ends)
+        ax.axvspan(low, high, color=style.BLUE, alpha=0.1, linewidth=0, label=_("About as good"))
+    percent = refs[0].metric.percent
+    across = _("Threshold (log scale)") if scale.log else _("Threshold")
+    style.frame(ax, across, labelled("" if refs[1:] else label, prevalence))
+    scale.apply(ax)
+    bottom, top = min(heights), 1 if percent else max(heights) or 1
+    style.round_ticks(ax.yaxis, bottom, top, style.tick_label(percent))
+    ax.set_ylim(bottom - 0.03 * (top - bottom), top + 0.04 * (top - bottom))
+    style.legend(ax)
+
+
+class _Scale:
+    """Logarithmic where most scores are a small share of the largest, as rare risks are."""
+
+    def __init__(self, thresholds: Array, chosen: float) -> None:
+        finite = thresholds[np.abs(thresholds) < _FARTHEST]
+        known = [*finite[[0, -1]]] if len(finite) else [0.0]
+        low, high = np.sort([*known, *([chosen] if abs(chosen) < _FARTHEST else [])])[[0, -1]]
+        self.log = bool(low >= 0 and len(finite) > 2 and finite[len(finite) // 2] < high / 20)
+        self.floor = max(low, min(high / 10**_DECADES, chosen / 10 if chosen > 0 else high))
+        low, high = self.place(low), self.place(high)
+        room = 0.03 * (high - low) if high - low > 1e-9 * abs(high) else max(0.5, abs(high) / 10)
+        self.ends = low - room, high + room
+
+    def place(self, thresholds: Values) -> Values:
+        thresholds = np.where(np.abs(thresholds) > _FARTHEST, np.nan, thresholds)
+        return np.log10(np.maximum(thresholds, self.floor)) if self.log else thresholds
+
+    def apply(self, ax: Axes) -> None:
+        low, high = self.ends
+        if self.log:
+            longest = len(plain(10.0 ** math.ceil(low))), len(plain(10.0 ** math.floor(high)))
+            stride = int(high - low) // style.room_for(max(longest)) + 1
+            decades = range(math.floor(high), math.ceil(low) - 1, -stride)
+            style.ticks(ax.xaxis, decades, (plain(10.0**decade) for decade in decades))
+        else:
+            style.round_ticks(ax.xaxis, low, high, plain)
+        ax.set_xlim(low, high)

@@ -1,0 +1,183 @@
+"""Writing a report to a file."""
+
+import io
+import os
+import shutil
+import stat
+import sys
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from fourfold.errors import InputError, cause_of, option
+from fourfold.i18n import _
+from fourfold.interrupts import stop_if_interrupted, uninterrupted
+from fourfold.text import printable, quoted
+
+
+class _Draft(NamedTuple):
+    file: Path
+    # What it will replace; and that as the user named it, with the option.
+    target: Path
+    path: Path
+    keyword: str
+
+
+_drafts: ContextVar[list[_Draft] | None] = ContextVar("drafts", default=None)
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """As in a shell, a ~ before what is no user's name is part of the file's name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def refuse_overwriting(path: Path, inputs: Iterable[Path], keyword: str = "output") -> None:
+    """Stop if it is an input, or is read-only."""
+    for file in inputs:
+        if _identity(path) == _identity(file) and os.path.exists(file):  # noqa: PTH110
+            raise InputError(
+                _('"{path}" is an input and will not be overwritten. Choose another name.'),
+                "unwritable_output",
+                keyword,
+                path=printable(path, 300),
+            )
+    if _is_read_only(path):
+        message = _("{path} is read-only and will not be replaced. Choose another name.")
+        raise InputError(message, "unwritable_output", keyword, path=quoted(path, 300))
+
+
+def _is_read_only(path: Path) -> bool:
+    """A rename needs no right to the file itself, and root has every right."""
+    with suppress(OSError, ValueError):
+        if stat.S_ISREG(mode := path.stat().st_mode) and descriptor_behind(path) is None:
+            return not (mode & 0o222 and os.access(path, os.W_OK))
+    return False
+
+
+def refuse_sharing(outputs: Iterable[tuple[str, Path]]) -> None:
+    """Stop if two of these, each with its option, are one file under any name."""
+    seen: dict[Hashable, str] = {}
+    for keyword, path in outputs:
+        if (file := _identity(path)) not in seen:
+            seen[file] = keyword
+        elif seen[file] == keyword == "chart":
+            message = _("Two charts would be saved as {path}. Give each its own file.")
+            raise InputError(message, "bad_value", "chart", path=quoted(path, 300))
+        else:
+            raise InputError(
+                _("Two outputs ({options}) would be saved as {path}. Give each its own file."),
+                "conflicting_options",
+                keyword,
+                options=option(*dict.fromkeys((seen[file], keyword))),
+                path=quoted(path, 300),
+            )
+
+
+def _identity(path: Path) -> Hashable:
+    """What all the names of a file share, even before it exists."""
+    with suppress(OSError, ValueError):
+        found = path.stat()
+        # A terminal may be both read and written, and /dev/null takes anything.
+        if stat.S_ISCHR(found.st_mode):
+            return object()
+        # Some network drives give every file the number 0.
+        if found.st_ino:
+            return found.st_dev, found.st_ino
+    with suppress(OSError, ValueError):
+        path = Path(os.path.realpath(path))
+    return str(path).casefold() if sys.platform in ("win32", "darwin") else str(path)
+
+
+@contextmanager
+def all_or_none() -> Iterator[list[_Draft]]:
+    """The files written in this block replace the old ones at its end, if it gets there."""
+    if (drafts := _drafts.get()) is not None:
+        yield drafts
+        return
+    token = _drafts.set(drafts := [])
+    try:
+        yield drafts
+        with uninterrupted():
+            stop_if_interrupted()
+            for draft in drafts:
+                try:
+                    draft.file.replace(draft.target)
+                except OSError as error:
+                    raise unwritable(draft.path, error, draft.keyword) from None
+    finally:
+        with uninterrupted():
+            _drafts.reset(token)
+            for draft in drafts:
+                with suppress(OSError):
+                    draft.file.unlink()
+
+
+def write_whole(
+    path: Path, content: bytes | IO[bytes], inputs: Iterable[Path], keyword: str = "output"
+) -> None:
+    """A regular file is replaced in one step. A pipe or a device is written through."""
+    refuse_overwriting(path, inputs, keyword)
+    stop_if_interrupted()
+    content = io.BytesIO(content) if isinstance(content, bytes) else content
+    try:
+        old = None
+        with suppress(FileNotFoundError):
+            old = path.stat()
+        if old and (descriptor := descriptor_behind(path)) is not None:
+            with open(descriptor, "wb", closefd=False) as stream:
+                shutil.copyfileobj(content, stream)
+        elif old and not stat.S_ISREG(old.st_mode):
+            with path.open("wb") as stream:
+                shutil.copyfileobj(content, stream)
+        else:
+            target = path.resolve()
+            file = target.with_name(f".{os.urandom(8).hex()}.part")
+            with all_or_none() as drafts:
+                drafts.append(_Draft(file, target, path, keyword))
+                _write_draft(file, content, old)
+    except OSError as error:
+        raise unwritable(path, error, keyword) from None
+
+
+def unwritable(path: Path, error: OSError, keyword: str) -> InputError:
+    return InputError(
+        _('"{path}" cannot be written: {cause}. Check the folder.'),
+        "unwritable_output",
+        keyword,
+        path=printable(path, 300),
+        cause=cause_of(error),
+    )
+
+
+def descriptor_behind(path: Path) -> int | None:
+    """/dev/stdout may lead to a regular file, such as a log that the shell appends to."""
+    while path.parent.resolve() != Path("/dev/fd").resolve():
+        if not path.is_symlink():
+            return None
+        path = path.parent / path.readlink()
+    return int(path.name)
+
+
+def _write_draft(draft: Path, content: IO[bytes], old: os.stat_result | None) -> None:
+    mode = old.st_mode & stat.S_IRWXU if old else 0o666
+    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+        shutil.copyfileobj(content, stream)
+    if old:
+        _copy_rights(old, draft)
+
+
+def _copy_rights(old: os.stat_result, draft: Path) -> None:
+    mode, new = old.st_mode & 0o777, draft.stat()
+    if new.st_gid != old.st_gid:
+        try:
+            os.chown(draft, -1, old.st_gid)
+        except OSError:
+            # Another group gets no more than everyone had.
+            mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3
+    # Some file systems have no modes, and only root may give a file away.
+    with suppress(OSError):
+        draft.chmod(mode)
+        if new.st_uid != old.st_uid:
+            os.chown(draft, old.st_uid, -1)

@@ -1,0 +1,64 @@
+"""The command that reproduces a run."""
+
+import re
+from typing import Any
+
+from fourfold.core.findings import ReadData, ResultData, SampleData
+from fourfold.errors import option
+from fourfold.i18n import LANGUAGES, _, current_language
+from fourfold.options import table as opt
+from fourfold.options.settings import recorded
+from fourfold.report.blocks import Code, Section, Sentence
+from fourfold.text import shell_command
+from fourfold.version import __version__
+
+
+def with_the_command(sentences: list[str], command: str | None) -> Section:
+    """The paragraph stands by itself, so that it can be pasted."""
+    version = _("The analysis used fourfold {version}.").format(version=__version__)
+    paragraph = Sentence(" ".join([*sentences, version]))
+    again: list[Sentence | Code] = (
+        [Sentence(_("This command reproduces it:"), "detail"), Code(command)] if command else []
+    )
+    return Section("methods", _("Methods"), [paragraph, *again], needs_title=True)
+
+
+def command_of(found: ReadData) -> str:
+    """Columns that were not in a file are named as they were in memory, for a file to be given."""
+    options: dict[str, Any] = {}
+    files = []
+    if ledger := found.ledger:
+        files = [file.path for file in ledger.files] or [_("FILE")]
+        if join := ledger.join:
+            options["truth_file"] = join.truth_file.path if join.truth_file else _("FILE")
+            options["id"] = list(join.id)
+        options |= {**ledger.columns, **ledger.options}
+    elif isinstance(found, SampleData):
+        options |= vars(found.overall.first.counts)
+    return command_line(found.command, files, options | dict(found.implied), found)
+
+
+def command_line(command: str, files: list[str], options: dict[str, Any], found: ResultData) -> str:
+    options = options | recorded(found.settings, "settings")
+    if opt.INDETERMINATE_AS not in found.settings:
+        options.pop(opt.INDETERMINATE_AS.name, None)  # to give the default would settle a caution
+    for each in (opt.LEVEL, opt.VOCABULARY):
+        if found.settings[each] != each.default:
+            options[each.name] = found.settings[each]
+    if current_language() != LANGUAGES[0] or opt.LANG in found.settings:
+        options[opt.LANG.name] = current_language()
+    # A parser would take such a name for a flag.
+    words = ["fourfold", command, *("./" * bool(re.match("-.", file)) + file for file in files)]
+    for keyword, values in options.items():
+        for value in values if isinstance(values, list) else [values]:
+            words.append(option(keyword))
+            words += [] if value is True else [_as_typed(keyword, value)]
+    return shell_command(words)
+
+
+def _as_typed(keyword: str, value: Any) -> str:
+    text = "=".join(map(str, value)) if isinstance(value, tuple) else str(value)
+    if keyword == opt.DELIMITER.name:
+        return "tab" if text == "\t" else text
+    # Names match whatever their spaces, so a line break in a header can be typed as one.
+    return re.sub(r"[\r\n]+", " ", text) if opt.OPTIONS[keyword].column else text

@@ -1,0 +1,307 @@
+"""A paragraph for a paper's methods section, with the name of each interval's method."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import cast
+
+from fourfold.core.estimate import Difference
+from fourfold.core.figures import Figures
+from fourfold.core.finding import EstimateRow
+from fourfold.core.findings import ReadData, SampleData
+from fourfold.core.kinds.rates import RateData
+from fourfold.core.metric import MetricRef
+from fourfold.core.sample import Slice
+from fourfold.core.settings import Settings
+from fourfold.i18n import N_, _, current_vocabulary, ngettext
+from fourfold.options import table as opt
+from fourfold.report.blocks import Section
+from fourfold.report.names import (
+    about,
+    both_sides,
+    column_title,
+    has_a_truth,
+    leading,
+    names_of,
+    role_title,
+    rule_words,
+)
+from fourfold.report.notation import count, decimal, plain, stated
+from fourfold.report.sections.answer import threshold_sentence
+from fourfold.report.sections.clinical import post_test_section
+from fourfold.report.sections.command import command_of, with_the_command
+from fourfold.report.sections.costs import stakes_sentences
+from fourfold.report.sections.indeterminate import POLICIES
+from fourfold.report.sections.over_time import period_name
+from fourfold.report.sections.provenance import left_out_sentence, note_sentences, which_group
+from fourfold.text import listed, quoted
+
+METHODS = {
+    "wilson": N_("Wilson's score method"),
+    "clopper_pearson": N_("the Clopper–Pearson method"),
+    "wilson_mapped": N_("Wilson's method on the Jaccard index"),
+    "newcombe": N_("Newcombe's hybrid score method"),
+    "koopman": N_("Koopman's score method"),
+    "log": N_("the log method"),
+    "woolf": N_("Woolf's method"),
+    "woolf_add_half": N_("Woolf's method with 0.5 added to each cell"),
+    "cornfield": N_("Cornfield's score method"),
+    "koopman_bayes": N_("Koopman's limits for the likelihood ratio, through Bayes' rule"),
+    "log_bayes": N_("Mercaldo's logit method"),
+    "dirichlet": N_("quantiles of Dirichlet draws, with 0.5 added to each cell"),
+    "gamma": N_("the gamma method"),
+    "delong": N_("DeLong's method"),
+    "delong_newcombe": N_("the outer limits of DeLong's logit method and Newcombe's score method"),
+    "logit_wilson": N_("the outer limits of a logit interval and Wilson's"),
+    "profile_score": N_("Wilson's method, profiled over the thresholds that could be the true one"),
+    "sandwich": N_("Wald's method with the larger of the model and sandwich variances"),
+    "wald": N_("Wald's method"),
+    "logit_normal": N_("posterior quantiles"),
+    "bivariate": N_("draws from the normal law of the two typical log odds"),
+    "tango": N_("Tango's score method"),
+    "begg_greenes": N_(
+        "Begg and Greenes's correction, with Jeffreys's limits combined by variance estimates "
+        "recovery"
+    ),
+    "stratum_draws": N_("quantiles of Dirichlet draws within each kind of case"),
+    "joint_draws": N_(
+        "joint draws of the cells, widened to the jackknife's variance, allowing for one unseen "
+        "case and for the bias of small classes"
+    ),
+    "jackknife_beta": N_(
+        "a beta distribution with the jackknife's variance, allowing for one unseen case and for "
+        "the bias of small classes"
+    ),
+    "mover": N_("the method of variance estimates recovery"),
+}
+_FROM_DRAWS = ("dirichlet", "gamma", "stratum_draws")
+
+
+def about_intervals(sentence: str, findings: Iterable[EstimateRow], **values: str) -> list[str]:
+    """The sentence with its {methods}; none if no figure has an interval."""
+    methods = _by_method(findings)
+    return [sentence.format(methods=methods, **values)] if methods else []
+
+
+def _by_method(findings: Iterable[EstimateRow]) -> str:
+    refs: dict[str, list[MetricRef]] = {}
+    for each in findings:
+        if each.estimate.method not in (None, "exact") and each.estimate.reason != "held_fixed":
+            refs.setdefault(_(METHODS[_method(each)]), []).append(each.ref)
+    return _clauses(refs)
+
+
+def by_test(differences: Iterable[EstimateRow], classic: bool) -> str:
+    refs: dict[str, list[MetricRef]] = {}
+    for each in differences:
+        if not math.isnan(cast(Difference, each.estimate).p):
+            refs.setdefault(_test(each, classic), []).append(each.ref)
+    return _clauses(refs)
+
+
+def _method(each: EstimateRow) -> str:
+    return str(each.estimate.method).removesuffix("_folds").removesuffix("_clustered")
+
+
+def _test(each: EstimateRow, classic: bool) -> str:
+    method, is_predictive = _method(each), getattr(each.metric, "follows", None)
+    if method == "tango":
+        exact = _("McNemar's exact test")
+        return exact if classic else _("McNemar's test without continuity correction")
+    if method == "delong":
+        return _("DeLong's test")
+    if method == "dirichlet" and is_predictive and each.prevalence is None:
+        return _("Kosinski's weighted generalised score test")
+    if method in _FROM_DRAWS:
+        return _("twice the share of draws beyond zero")
+    return _("the normal test that agrees with the interval")
+
+
+def _clauses(refs: Mapping[str, list[MetricRef]]) -> str:
+    return _("; ").join(f"{name} ({names_of(of)})" for name, of in refs.items())
+
+
+def methods_section(found: SampleData, roomy: bool = True, model: str = "") -> Section:
+    said = [*_opening(found), *_cases(found), *_decisions(found), *filter(None, [model])]
+    said += [*_intervals(found), *_groups(found)]
+    return with_the_command(said, command_of(found) if roomy else None)
+
+
+def _opening(found: SampleData) -> Iterator[str]:
+    if found.overall.compared:
+        yield _("The study compared {candidate} with {baseline} on the same cases.").format(
+            **both_sides()
+        )
+    elif current_vocabulary() != "ml":
+        test, truth = (
+            f" ({title})" * bool(title)
+            for title in map(role_title, (found.overall.first.classifier.slot, "truth"))
+        )
+        sentence = _("The index test{test} was evaluated against the reference standard{truth}.")
+        if not has_a_truth():
+            sentence = _(
+                "The candidate method{test} was set against a comparator{truth} that is not a "
+                "reference standard, so agreement was estimated rather than accuracy."
+            )
+        yield sentence.format(test=test, truth=truth)
+
+
+def _cases(found: SampleData) -> Iterator[str]:
+    size = found.overall.size
+    yield from which_group(found.overall.slice)
+    yield ngettext(
+        "The analysis covers {n} case (truly positive: {positives}; truly negative: {negatives}).",
+        "The analysis covers {n} cases (truly positive: {positives}; truly negative: {negatives}).",
+        size.total,
+    ).format(n=count(size.total), positives=count(size.positives), negatives=count(size.negatives))
+    if found.ledger and found.ledger.guessed and (people := found.ledger.guessed.people):
+        yield _("Those numbers count rows, and the number of people is {n}.").format(
+            n=count(people)
+        )
+    if found.labelling:
+        yield _("They were chosen for labelling from {n} cases.").format(
+            n=count(sum(each.cases for each in found.labelling.strata))
+        )
+    if ledger := found.ledger:
+        yield left_out_sentence(ledger) if ledger.lost else _("No row was left out.")
+        if "truth" in ledger.columns and (labels := ledger.labels["truth"].positive):
+            yield _("The positive class is {labels} in the column {name}.").format(
+                labels=listed(labels), name=quoted(column_title(str(ledger.columns["truth"])))
+            )
+    if found.of_all:
+        yield _("For the conclusions, those with no answer were put back, each as an error.")
+    if found.indeterminate:
+        policy = _(POLICIES[found.indeterminate.policy])
+        yield _('Indeterminate results follow the policy "{policy}".').format(policy=policy)
+
+
+def _decisions(found: SampleData) -> Iterator[str]:
+    for classifier in (side.classifier for side in found.overall.performances):
+        if classifier.threshold is not None:
+            text = threshold_sentence(classifier)
+            yield about(classifier, text) if found.overall.compared else text
+    if found.settings[opt.SCORE_TYPE] == "confidence":
+        yield _("The probability of the predicted label was turned into that of a positive.")
+    if found.choice:
+        yield _(
+            "That threshold was chosen on these data among all distinct scores (objective: "
+            "{metric}); its value on new data was estimated by an out-of-bag bootstrap."
+        ).format(metric=names_of([found.choice.apparent.ref]))
+        if rules := dict.fromkeys(rule_words(judged.rule) for judged in found.requirements):
+            yield _("The search was constrained by {rules}.").format(rules=_("; ").join(rules))
+    if found.on_new_data:
+        yield _(
+            "The figures expected on new data, and their intervals, come from counts corrected "
+            "for optimism: 1.5 times the excess of errors out of bag, over 400 repeats of the "
+            "choice."
+        )
+    if found.resolution:
+        yield _(
+            "Scores were first floored to steps of {step}, and the intervals of the AUC and of "
+            "average precision were widened to allow for it."
+        ).format(step=plain(found.resolution.step))
+    yield from stakes_sentences(found)
+
+
+def _intervals(found: SampleData) -> Iterator[str]:
+    wording = _("Two-sided {level} intervals use {methods}.")
+    if found.overall.compared:
+        wording = _("Two-sided {level} intervals for the paired differences use {methods}.")
+    yield from about_intervals(wording, _reported(found.overall, found), level=stated(found.level))
+    for figures in found.overall.at_prevalence[:1]:
+        yield from about_intervals(
+            _("At a stated prevalence ({prevalences}), they use {methods}."),
+            _reported(figures, found),
+            prevalences=_("; ").join(map(stated, found.settings[opt.PREVALENCE])),
+        )
+    tested = _reported(found.overall.as_used, found) if found.overall.compared else []
+    if tests := by_test(tested, found.settings[opt.INTERVALS] == "classic"):
+        yield _("Two-sided p-values come from {tests}.").format(tests=tests)
+        yield _("They were not adjusted for the number of measures.")
+    if refs := dict.fromkeys(each.ref for each in found.primary_differences):
+        sentence = _("The conclusion rests on {metrics}.")
+        if len(refs) > 1:
+            sentence = _("The conclusion rests on {metrics}, with Holm's adjustment.")
+        yield sentence.format(metrics=names_of(refs))
+    if post_test_section(found).blocks:
+        yield _("Post-test probabilities follow from the likelihood ratios by Bayes' theorem.")
+    yield from (*sampling_sentences(found), *_design_effects(found))
+
+
+def _reported(figures: Figures, found: SampleData) -> list[EstimateRow]:
+    """A paper names the methods of its main results, and not those of every figure."""
+    names = list(figures.leading)
+    if current_vocabulary() != "ml":
+        asked = [*found.named, *(judged.rule.ref for judged in found.requirements)]
+        names = [*leading(), "roc_auc", "cost", "fbeta", *(ref.id for ref in asked)]
+    present = (figures.leading[name] for name in dict.fromkeys(names) if name in figures.leading)
+    return [each for each in present if not each.estimate.is_withheld]
+
+
+def sampling_sentences(found: ReadData | RateData) -> Iterator[str]:
+    """The design, and the columns that it comes from."""
+    columns = found.ledger.columns if found.ledger else {}
+    for keyword, sentence in (
+        ("weight", _("The sampling weights are those of the column {name}.")),
+        ("cluster", _("The clusters are those of the column {name}.")),
+        ("study", _("The studies are those of the column {name}.")),
+        ("fold", _("The folds are those of the column {name}.")),
+        ("repeat", _("The repeats are those of the column {name}.")),
+    ):
+        if keyword in columns:
+            yield sentence.format(name=quoted(column_title(str(columns[keyword]))))
+    yield from note_sentences(found.design)
+
+
+def _design_effects(found: SampleData) -> Iterator[str]:
+    for side in found.overall.performances:
+        if own := found.design_effects.get(side.classifier.slot):
+            effects = (f"{decimal(own[n])} ({names_of([side.metrics[n].ref])})" for n in own)
+            sentence = _(
+                "The design effect, by which the number of cases is divided, allows for the number "
+                "of clusters too, and is {effects}."
+            ).format(effects=_(" and ").join(effects))
+            yield about(side.classifier, sentence) if found.overall.compared else sentence
+    if found.design_effects and found.overall.compared:
+        yield _("Each paired difference has a design effect of its own.")
+
+
+def subgroup_sentence(where: Slice, groups: int, settings: Settings) -> str:
+    names = [
+        period_name(settings) if d.calendar else column_title(d.name) for d in where.dimensions
+    ]
+    return ngettext(
+        "The analysis was repeated in {n} subgroup, by {names}.",
+        "The analysis was repeated in {n} subgroups, by {names}.",
+        groups,
+    ).format(n=count(groups), names=" / ".join(names))
+
+
+def _groups(found: SampleData) -> Iterator[str]:
+    if found.groups and opt.STUDY not in found.settings:
+        yield subgroup_sentence(found.groups[0].slice, len(found.groups), found.settings)
+        if found.weakest and found.overall.compared:
+            yield _("A loss in a subgroup was judged on its interval, with Holm's adjustment.")
+        elif found.weakest:
+            yield _(
+                "The weakest were tested against all the others together, by exact limits "
+                "combined through variance estimates recovery, with Bonferroni's adjustment."
+            )
+    if found.timeline:
+        yield _(
+            "Trends over the periods were tested by Cochran and Armitage's score test, allowing "
+            "for the design, and by a regression with a random effect for each period, at 2% "
+            "after Holm's adjustment. The last one to three periods were set against the earlier "
+            "ones by such a regression and by exact limits, at 1% after Bonferroni's adjustment."
+        )
+    if found.reference:
+        yield _(
+            "Against the reference group, ratios of proportions have Koopman's limits, and all "
+            "else comes from each group's own limits by variance estimates recovery."
+        )
+    if found.settings[opt.REQUIRE_EACH] and opt.STUDY in found.settings:
+        yield _("Failures across studies were adjusted by Holm's method.")
+    elif found.settings[opt.REQUIRE_EACH]:
+        yield _(
+            "Failures across groups were adjusted by Holm's method, and a rule on a mean of the "
+            "groups was also tested on all of them together."
+        )

@@ -1,1 +1,0 @@
-"""The methods: a paragraph for a paper, and the command that reproduces the run."""

@@ -1,1 +1,0 @@
-"""The measures that were asked for by name, and the thresholds that give them."""

@@ -1,1 +1,0 @@
-"""Averages over any number of classes, and their intervals."""

@@ -1,0 +1,110 @@
+"""Cases summed by truth and prediction, and plausible populations drawn from those sums."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Protocol
+
+import numpy as np
+
+from fourfold.core.cases import Cases
+from fourfold.core.confusion import Array, Limits, Values
+from fourfold.core.estimate import Confidence
+from fourfold.stats.threads import by_blocks
+
+_DRAWS, _MOST_DRAWS, _DRAWS_IN_A_TAIL = 20_000, 2_000_000, 100
+
+
+def cell_of(truth: Array, pred: Array) -> Array:
+    """0 to 3 for tp, fp, fn and tn."""
+    cell: Array = 2 * (pred == 0).astype(np.int8) + ~truth
+    return cell
+
+
+class Drawable(Protocol):
+    @property
+    def totals(self) -> Array: ...
+
+    @property
+    def signature(self) -> Array:
+        """All that its draws depend on, in one row."""
+
+    def reordered(self, cells: Array) -> "Drawable": ...
+
+    def draws(self, confidence: Confidence, inflation: float, added: Values = 0.5, /) -> Array: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """For each cell: the sum of its weights, of their squares, and the weight of an unseen case.
+
+    Even cells hold positives and odd ones negatives; each pair shares its predictions.
+    """
+
+    totals: Array
+    squares: Array
+    unseen: Array
+
+    @classmethod
+    def of(cls, cases: Cases, cell: Array, size: int) -> "Cells":
+        """As if every case had a weight of 1."""
+        mass = cases.mass
+
+        def of_a_block(block: slice) -> Array:
+            return np.bincount(cell[block], minlength=size)
+
+        # Counting copies what it counts, as 64-bit integers.
+        counted = (
+            sum(by_blocks(of_a_block, len(cell))) if mass is None else np.bincount(cell, mass, size)
+        )
+        totals = np.asarray(counted, np.float64)
+        return cls(totals, totals, np.ones(size))
+
+    @property
+    def signature(self) -> Array:
+        return np.concatenate([self.unseen, self.squares, self.totals])
+
+    def reordered(self, cells: Array) -> "Cells":
+        return Cells(self.totals[cells], self.squares[cells], self.unseen[cells])
+
+    def draws(self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5) -> Array:
+        """Seeded draws of the cells, one row for each cell.
+
+        A cell is a gamma with the mean and variance of its sum, plus `added` unseen cases.
+        Unweighted cells thus follow Dirichlet(counts + 1/2), up to their scale. With `inflation`,
+        they vary as they would in a sample that many times smaller.
+        """
+        mean = self.totals + inflation * self.unseen * added
+        variance = inflation * (self.squares + inflation * self.unseen**2 * added)
+        scale = np.divide(variance, mean, out=np.ones_like(mean), where=mean > 0)
+        size = number_of_draws(confidence)
+        return _gammas(tuple(mean / scale), tuple(scale), size, confidence.seed)
+
+
+def number_of_draws(confidence: Confidence) -> int:
+    return min(max(_DRAWS, round(_DRAWS_IN_A_TAIL / confidence.tail)), _MOST_DRAWS)
+
+
+@lru_cache(maxsize=3)  # the metrics of a table share its draws
+def _gammas(shapes: tuple[float, ...], scales: tuple[float, ...], size: int, seed: int) -> Array:
+    draws, draw = np.empty((len(shapes), size)), _gamma if size == _DRAWS else _gamma.__wrapped__
+    for cell, (shape, scale) in enumerate(zip(shapes, scales, strict=True)):
+        # Too few clusters leave the shape undefined, and NaN would miss the cache every time.
+        unscaled = np.nan if np.isnan(shape) else draw(cell, shape, size, seed)
+        np.multiply(unscaled, scale, out=draws[cell])
+    return draws
+
+
+@lru_cache(maxsize=256)  # small groups often have a count in common
+def _gamma(cell: int, shape: float, size: int, seed: int) -> Array:
+    return np.random.default_rng([seed, cell]).standard_gamma(shape, size)
+
+
+def central_limits(draws: Values, confidence: Confidence) -> Limits:
+    """The quantiles that leave a tail on each side. Infinite draws count; undefined ones do not."""
+    defined = draws[~np.isnan(draws)]
+    if not len(defined):
+        return np.nan, np.nan
+    outside = int(confidence.tail * len(defined))
+    # Asked for both ranks at once, NumPy is no quicker than a sort.
+    low, high = (np.partition(defined, rank)[rank] for rank in (outside, -1 - outside))
+    return low, high

@@ -1,1 +1,0 @@
-"""The same statistics for many groups at once."""

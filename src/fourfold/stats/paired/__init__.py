@@ -1,1 +1,0 @@
-"""Differences between two classifiers on the same cases."""

@@ -1,1 +1,0 @@
-"""Metrics with a parameter, such as the recall at 1% of false alarms."""

@@ -1,0 +1,75 @@
+"""The true share of positives behind an alert rate, given recall and the false positive rate."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold.core.confusion import Limits, Values
+from fourfold.core.estimate import Confidence
+from fourfold.stats.proportions import boundary, difference_limits
+
+
+class Bounded(NamedTuple):
+    """A share with its limits."""
+
+    value: Values
+    low: Values
+    high: Values
+
+
+def rogan_gladen(alerts: Values, recall: Values, false_alarms: Values) -> Values:
+    """Rogan and Gladen's (1978) estimate, kept within [0, 1]."""
+    return np.clip((alerts - false_alarms) / (recall - false_alarms), 0, 1)
+
+
+def beats_chance(recall: Bounded, false_alarms: Bounded) -> Values:
+    return difference_limits(recall, false_alarms)[0] > 0
+
+
+def corrected_limits(
+    alerts: Bounded, recall: Bounded, false_alarms: Bounded, correlation: float = 0.0
+) -> Limits:
+    """The rates t at which the MOVER interval of q - t s - (1 - t) f holds 0, as Fieller would.
+
+    `correlation` is that of s and f. An alert rate that they cannot produce counts as the nearest
+    that they can: otherwise the interval would shrink to nothing as the data contradict each other.
+    """
+    s, f = recall.value, false_alarms.value
+    q = np.clip(alerts.value, f, s)
+    estimate = rogan_gladen(q, s, f)
+
+    def limit(end: float, by_q: Values, by_s: Values, by_f: Values) -> Values:
+        def accepts(t: Values) -> Values:
+            a, b = t * by_s, (1 - t) * by_f
+            return (q - f - t * (s - f)) ** 2 <= by_q**2 + a * a + b * b + 2 * correlation * a * b
+
+        return np.where(accepts(end), end, boundary(accepts, estimate, end))
+
+    return (
+        limit(0.0, alerts.value - alerts.low, recall.high - s, false_alarms.high - f),
+        limit(1.0, alerts.high - alerts.value, s - recall.low, f - false_alarms.low),
+    )
+
+
+def lang_reiczigel(
+    alerts: tuple[Values, Values],
+    found: tuple[Values, Values],
+    false_alarms: tuple[Values, Values],
+    confidence: Confidence,
+) -> Limits:
+    """Lang and Reiczigel's (2014) adjusted Wald interval. Each pair is hits and trials."""
+    z = confidence.z
+
+    def padded(hits: Values, trials: Values, added: float) -> tuple[Values, Values]:
+        share = (hits + added / 2) / (trials + added)
+        return share, share * (1 - share) / (trials + added)
+
+    (q, of_q), (s, of_s), (f, of_f) = (
+        padded(*alerts, z * z),
+        padded(*found, 2),
+        padded(*false_alarms, 2),
+    )
+    t = (q - f) / (s - f)
+    centre = t + 2 * z * z * (t * of_s - (1 - t) * of_f)
+    reach = z * np.sqrt(of_q + t * t * of_s + (1 - t) ** 2 * of_f) / np.abs(s - f)
+    return np.clip(centre - reach, 0, 1), np.clip(centre + reach, 0, 1)

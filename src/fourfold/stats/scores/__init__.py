@@ -1,1 +1,0 @@
-"""The mathematics of scores and probabilities."""

@@ -1,1 +1,0 @@
-"""Rates that vary from one study to the next."""

@@ -1,0 +1,95 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import fourfold
+from fourfold.data import database as module
+from fourfold.data.database import connect
+from fourfold.data.file import File
+from tests.reading.spying import spy
+
+FILE = File("a.csv")
+LARGE = "CREATE TEMP TABLE large AS SELECT range, range * 2 FROM range(2_000_000)"
+
+
+@pytest.fixture
+def started(monkeypatch):
+    module._spare.clear()
+    return spy(monkeypatch, duckdb, "connect")
+
+
+def settings(database):
+    return dict(database.execute("SELECT name, value FROM duckdb_settings()").fetchall())
+
+
+def test_a_read_leaves_no_setting_or_table_to_the_next(started):
+    changes = {
+        "threads": 7,
+        "memory_limit": "'20MB'",
+        "preserve_insertion_order": "false",
+        "max_streaming_buffer_size": "'32MB'",
+    }
+    sources = (path.read_text("utf-8") for path in Path(fourfold.__file__).parent.rglob("*.py"))
+    readers = "".join(text for text in sources if module.__doc__ not in text)
+    assert set(re.findall(r"\bSET (\w+)", readers)) == set(changes)
+    assert set(re.findall(r"\bCREATE (\w+)", readers)) == {"TEMP"}
+    with connect(FILE) as first:
+        before = settings(first)
+        first.execute("CREATE TEMP TABLE patients AS SELECT 1")
+        for name, value in changes.items():
+            first.execute(f"SET {name} = {value}")
+    with connect(FILE) as second:
+        after = settings(second)
+        assert second.execute("SHOW ALL TABLES").fetchall() == []
+        second.execute(LARGE)
+        assert not any(Path(after["temp_directory"]).iterdir())
+    assert len(started) == 1
+    assert {name for name in before if before[name] != after[name]} == {"temp_directory"}
+    assert after["autoload_known_extensions"] == after["python_enable_replacements"] == "false"
+
+
+def test_reads_at_the_same_time_share_nothing(started):
+    with connect(FILE) as first, connect(FILE) as second:
+        first.execute("SET threads = 7")
+        second.execute("SET threads = 5")
+        assert settings(first)["threads"] == "7"
+    assert (len(started), len(module._spare)) == (2, 1)
+
+
+@pytest.mark.parametrize("earlier_reads", [0, 1])
+def test_one_that_spilled_goes_with_its_files(started, earlier_reads):
+    for _ in range(earlier_reads):
+        with connect(FILE):
+            pass
+    with connect(FILE) as database:
+        database.execute(f"SET threads = 1; SET memory_limit = '10MB'; {LARGE}")
+        spill = Path(settings(database)["temp_directory"])
+        assert any(spill.iterdir())
+    assert (len(started), len(module._spare), spill.exists()) == (1, 0, False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="threads are counted in /proc")
+def test_no_thread_outlives_a_read_and_a_forked_process_reads_too():
+    program = """
+import os, time
+from fourfold.data.file import File
+from fourfold.data.database import connect
+
+def total():
+    with connect(File("a.csv")) as database:
+        return database.execute("SELECT sum(range) FROM range(1_000_000)").fetchone()[0]
+
+threads = set(os.listdir("/proc/self/task"))
+total()
+while not set(os.listdir("/proc/self/task")) <= threads:
+    time.sleep(0.01)  # the kernel lists a thread for a moment after it has ended
+if os.fork():
+    os.wait()
+print(total())
+"""
+    ran = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert ran.stdout.split() == [b"499999500000", b"499999500000"]

@@ -1,0 +1,57 @@
+"""Odd names and streams, and faults that are not the file's."""
+
+import os
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+import fourfold as ff
+from fourfold.data.database import connect
+from fourfold.data.readers import json_records, parquet
+from tests.documents import COUNTS, PRED, TRUTH
+from tests.reading.containers import FILES
+
+COLUMNS = {"truth": TRUTH, "pred": PRED}
+
+
+@pytest.mark.parametrize("name", ["~$book.csv", "~nobody.csv"])
+def test_a_tilde_that_names_no_user(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ff.InputError, match="There is no file"):
+        ff.evaluate(data=name)
+    FILES["a.csv"](COLUMNS, tmp_path / name)
+    assert ff.evaluate(data=name).counts == COUNTS
+
+
+@pytest.mark.parametrize(("name", "times"), [("a.parquet", 1), ("a.jsonl", 1), ("a.csv", 60_000)])
+def test_a_name_in_latin_1(tmp_path, name, times):
+    FILES[name]({key: values * times for key, values in COLUMNS.items()}, tmp_path / name)
+    path = (tmp_path / name).rename(tmp_path / (os.fsdecode(b"\xe9") + name))
+    assert ff.evaluate(data=path).counts.tp == 7 * times
+
+
+def test_a_loop_of_links(tmp_path):
+    (loop := tmp_path / "a.csv").symlink_to(loop)
+    with pytest.raises(ff.InputError, match="loop of symbolic links"):
+        ff.evaluate(data=loop)
+
+
+def test_a_closed_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    with pytest.raises(ff.InputError, match="Standard input is closed"):
+        ff.evaluate(data="-")
+
+
+@pytest.mark.parametrize(("name", "reader"), [("a.parquet", parquet), ("a.jsonl", json_records)])
+def test_lack_of_memory_is_no_damage(tmp_path, monkeypatch, name, reader):
+    @contextmanager
+    def cramped(file):
+        with connect(file) as database:
+            database.execute("SET memory_limit = '100KB'")
+            yield database
+
+    monkeypatch.setattr(reader, "connect", cramped)
+    FILES[name](COLUMNS, tmp_path / name)
+    with pytest.raises(ff.InputError, match="not enough memory"):
+        ff.evaluate(data=tmp_path / name)
