@@ -1,36 +1,51 @@
-"""Plain command lines are read without the parser, and as it would read them."""
+"""How the words of a command line are read."""
 
-import shlex
+import re
 
 import pytest
 
-from fourfold.cli.flags import plainly_read
-from fourfold.cli.parser import parse_and_run
-from fourfold.options.commands import COMMANDS
+from tests.documents import SMEAR_FLAGS
 
-LINES = [f"{name} {line}" for name, command in COMMANDS.items() for line in command.examples]
+COMMANDS = ["app", "evaluate", "threshold", "compare", "rank", "rate", "classes", "plan"]
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        *(line for line in LINES if " -o " not in line and " - " not in line),
-        "evaluate a=b.csv --truth=y=1 c.csv --no-header --by a --by=b --negative '' --positive=",
-        "evaluate --vp 1 --tp 1 --lang fr --threshold=-1 compare",
-    ],
-)
-def test_both_read_a_plain_line_alike(line):
-    found = []
-    parse_and_run(shlex.split(line), lambda _lang, *read: found.append(read), None)
-    assert [plainly_read(shlex.split(line))] == found
+def test_files_and_flags_come_in_any_order_and_form(cli, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("y=1,s\n1,0\n0,-2\n", "a=b.csv")
+    write("y=1,s\n1,-3\n", "-c.csv")
+    words = "a=b.csv --truth=y=1 --score s --threshold -1 --format json --format=json -- -c.csv"
+    counts = cli("evaluate", *words.split()).json["counts"]
+    assert counts == {"tp": 1, "fp": 0, "fn": 1, "tn": 1}
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("line", "words"),
     [
-        *("", "--lang fr plan", "plan a.csv", "evaluate --help", "evaluate -o a", "evaluate --tp"),
-        *("evaluate --no-header=1", "evaluate --threshold -1", "evaluate -- a", "evaluate --nope"),
+        ("evaluate --no-header=1", "--no-header takes no value."),
+        ("--version=1", "--version takes no value."),
+        ("evaluate --vp", "--vp needs a value."),
+        ("evaluate -o", "-o needs a value."),
+        ("evaluate -x", "There is no option -x here."),
+        ("evaluate --{x}", "There is no option --{x} here."),
+        ("--lang en", "Start with a command: app, evaluate"),
+        ("plan a.csv", 'reads no file, and "a.csv" is not an option'),
+        ("plan a.csv --lang fr", "ne lit aucun fichier"),
     ],
 )
-def test_any_other_goes_to_the_parser(line):
-    assert plainly_read(shlex.split(line)) is None
+def test_usage_errors(cli, line, words):
+    run = cli(*line.split())
+    assert (run.code, run.out, run.err.count("\n")) == (2, "", 1)
+    assert words in run.err
+
+
+def test_an_alias_and_its_option_are_one(cli):
+    assert cli("evaluate", *SMEAR_FLAGS, "--vp=190").code == 0
+    assert "takes one value" in cli("evaluate", *SMEAR_FLAGS, "--vp=1").err
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_help_is_translated_and_breaks_no_flag(cli, name):
+    run = cli(name, "-h", "--lang=fr")
+    assert (run.code, run.out.split()[0]) == (0, "Utilisation")
+    assert f"\n  fourfold {name}" in run.out
+    assert not re.search(r"--[a-z-]*-\n", run.out)

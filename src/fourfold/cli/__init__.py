@@ -1,5 +1,5 @@
 """The command line: options to a call of the public interface, and exit codes."""
 
-from fourfold.cli.starting import main, program
+from fourfold.cli.entry import main, program
 
 __all__ = ["main", "program"]

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from fourfold.api.client import expanded
+from fourfold.cli.parser import list_commands_taking, options_for
 from fourfold.core.settings import Option
 from fourfold.errors import InputError, cause_of, did_you_mean
 from fourfold.i18n import LANGUAGES, _
 from fourfold.options import table as opt
-from fourfold.options.commands import COMMANDS, Command, as_taken_by
+from fourfold.options.commands import Command
 from fourfold.options.synonyms import option_meant
 from fourfold.text import quoted
 
@@ -22,13 +23,13 @@ def read_config(path: Path) -> dict[str, Any]:
     except OSError as error:
         message = _("{file} cannot be read: {cause}.")
         raise InputError(
-            message, "unreadable_file", "config", file=_name(path), cause=cause_of(error)
+            message, "unreadable_file", "config", file=_quote(path), cause=cause_of(error)
         ) from None
     try:
         return tomllib.loads(content.decode("utf-8-sig"), parse_float=Decimal)
     except UnicodeDecodeError:
         message = _("{file} is not UTF-8 text, as TOML must be. Save it as UTF-8.")
-        raise InputError(message, "wrong_encoding", "config", file=_name(path)) from None
+        raise InputError(message, "wrong_encoding", "config", file=_quote(path)) from None
     except tomllib.TOMLDecodeError as error:
         place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
         raise InputError(
@@ -38,63 +39,62 @@ def read_config(path: Path) -> dict[str, Any]:
             ),
             "damaged_file",
             "config",
-            file=_name(path),
+            file=_quote(path),
             line=place[1] if place else content.rstrip().count(b"\n") + 1,
         ) from None
 
 
 def language_of(config: dict[str, Any]) -> str | None:
-    """Read ahead, so that the file's own faults are worded in it."""
+    """The file's language, read ahead so that its own faults are worded in it."""
     code = str(config.get("lang")).strip().lower()
     return code if code in LANGUAGES else None
 
 
-def options_in(config: dict[str, Any], path: Path, command: Command) -> dict[str, Any]:
+def parse_config(config: dict[str, Any], path: Path, command: Command) -> dict[str, Any]:
     options = {}
     for key, value in config.items():
-        flag = _flag(key, value, path, command)
+        flag = _find_option(key, value, path, command)
         if flag.name in options:
             message = _("In {file}, {key} is given twice. Give it once.")
-            raise InputError(message, "bad_value", "config", file=_name(path), key=quoted(key))
-        options[flag.name] = _value(flag, key, value, path)
+            raise InputError(message, "bad_value", "config", file=_quote(path), key=quoted(key))
+        options[flag.name] = _parse_value(flag, key, value, path)
     return {name: value for name, value in options.items() if value not in (False, [])}
 
 
-def _name(path: Path) -> str:
+def _quote(path: Path) -> str:
     return quoted(path, 300)
 
 
-def _flag(key: str, value: Any, path: Path, command: Command) -> Option[Any]:
+def _find_option(key: str, value: Any, path: Path, command: Command) -> Option[Any]:
     name, hint = key.replace("-", "_"), ""
     flag = opt.OPTIONS.get(opt.ALIASES.get(name, name))
     if isinstance(value, dict) and flag not in (opt.THRESHOLD_FOR, opt.NAME, opt.CHART):
         message = _("In {file}, {key} is a table. Write each option at the top, as key = value.")
     elif flag is opt.CONFIG:
         message = _("In {file}, {key} names another file of options. Put them all in one.")
-    elif flag and command.takes(flag):
-        return as_taken_by(command.functions[0], flag)
+    elif flag and (taken := options_for(command).get(flag.name)):
+        return taken
     else:
         message = _("In {file}, {key} is not an option of this command.{hint}")
-        hint = _instead_of(key, flag, command)
-    raise InputError(message, "bad_value", "config", file=_name(path), key=quoted(key), hint=hint)
+        hint = _suggest(key, flag, command)
+    raise InputError(message, "bad_value", "config", file=_quote(path), key=quoted(key), hint=hint)
 
 
-def _instead_of(key: str, flag: Option[Any] | None, command: Command) -> str:
+def _suggest(key: str, flag: Option[Any] | None, command: Command) -> str:
     if flag:
-        names = ", ".join(name for name, other in COMMANDS.items() if other.takes(flag))
-        return " " + _("It is an option of: {commands}.").format(commands=names)
-    here = [o.name for o in opt.OPTIONS.values() if command.takes(o) and o is not opt.CONFIG]
+        return list_commands_taking(flag)
+    here = options_for(command).keys() - {opt.CONFIG.name}
     meant = option_meant(key.lstrip("-"), here)
     return did_you_mean(meant and meant.replace("_", "-"))
 
 
-def _value(flag: Option[Any], key: str, value: Any, path: Path) -> bool | str | list[str]:
-    """As the parser gives it: a switch, a text, or the texts of a flag that repeats."""
+def _parse_value(flag: Option[Any], key: str, value: Any, path: Path) -> bool | str | list[str]:
+    """The value as the parser gives it: a switch, a text, or the texts of a flag that repeats."""
     is_label = flag.parse is opt.POSITIVE.parse
     if (value is False and not is_label) or (value is True and not flag.value):
         return bool(value)
     if isinstance(value, dict) and flag is opt.THRESHOLD_FOR:
-        return [_threshold(name, each, key, path) for name, each in value.items()]
+        return [_parse_threshold(name, each, key, path) for name, each in value.items()]
     if isinstance(value, dict):
         value = [
             f"{name}={each}" if isinstance(each, str) else None for name, each in value.items()
@@ -103,7 +103,7 @@ def _value(flag: Option[Any], key: str, value: Any, path: Path) -> bool | str | 
     values = value if flag.repeats and isinstance(value, list) else [value]
     if not flag.value or any(type(each) not in kinds or "\0" in str(each) for each in values):
         message = _("In {file}, {key} must be {expected}.")
-        details = {"file": _name(path), "key": quoted(key), "expected": _expected(flag)}
+        details = {"file": _quote(path), "key": quoted(key), "expected": _describe_type(flag)}
         raise InputError(message, "bad_value", flag.name, **details)
     texts = [str(each).lower() if isinstance(each, bool) else str(each) for each in values]
     if flag is opt.CHART:
@@ -113,15 +113,15 @@ def _value(flag: Option[Any], key: str, value: Any, path: Path) -> bool | str | 
     return texts if flag.repeats else texts[0]
 
 
-def _expected(flag: Option[Any]) -> str:
+def _describe_type(flag: Option[Any]) -> str:
     if not flag.value:
         return _("true or false, without quotes")
     one = _("a file's name in quotes") if flag.path else _("a text in quotes or a number")
     return _("{one}, or a list of those").format(one=one) if flag.repeats else one
 
 
-def _threshold(name: str, value: Any, key: str, path: Path) -> str:
-    """Every line under [threshold-for] falls into it, even a rule that was meant for the top."""
+def _parse_threshold(name: str, value: Any, key: str, path: Path) -> str:
+    """NAME=VALUE, checked here because TOML puts any later key under [threshold-for]."""
     try:
         opt.THRESHOLD.parse(key, str(value))
     except InputError:
@@ -129,7 +129,7 @@ def _threshold(name: str, value: Any, key: str, path: Path) -> str:
             _("In {file}, {name} in the table {key} is no threshold. Put other options above it."),
             "bad_value",
             "threshold_for",
-            file=_name(path),
+            file=_quote(path),
             name=quoted(name),
             key=quoted(key),
         ) from None

@@ -1,189 +1,186 @@
-"""The Typer application, built from the tables of commands and flags in the current language."""
+"""Reading the arguments with Click, from the table of options; the help and the usage errors."""
 
-import inspect
-from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
-from typing import Annotated, Any
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-import typer
+import click
 
-import fourfold as ff
 from fourfold.api.client import all_writers
-from fourfold.cli.exit_codes import BAD_INPUT, DONE, INTERRUPTED
-from fourfold.cli.flags import flags_of, options_from, spellings, typed_in
-from fourfold.cli.printing import show
-from fourfold.cli.terminal import complain
 from fourfold.core.settings import Option
-from fourfold.errors import did_you_mean, option
-from fourfold.i18n import _, current_language, language
-from fourfold.options.commands import COMMANDS, Command
+from fourfold.errors import InputError, did_you_mean, option
+from fourfold.i18n import _
+from fourfold.options import table as opt
+from fourfold.options.commands import COMMANDS, Command, as_taken_by
 from fourfold.options.synonyms import option_meant
-from fourfold.options.table import OPTIONS
-from fourfold.text import printable
+from fourfold.text import printable, quoted
+from fourfold.version import __version__
 
-Runner = Callable[[Command, dict[str, Any]], int]
-
-_KEYWORD = inspect.Parameter.KEYWORD_ONLY
-# The flags that may come before a command.
-_BEFORE_ONE = ["version", "lang"]
+# By heading, each term with its explanation.
+_Sections = dict[str, list[tuple[str, str]]]
 
 
-def parse_and_run(arguments: list[str], run: Callable[..., int], lang: str | None) -> int:
-    """`run` takes the language that a flag chose, the command and its options."""
+def options_for(command: Command) -> dict[str, Option[Any]]:
+    """The options that a command takes, by keyword. Nothing else here asks what it takes."""
+    taken = filter(command.takes, opt.OPTIONS.values())
+    return {each.name: as_taken_by(command.functions[0], each) for each in taken}
+
+
+def parse(arguments: Sequence[str]) -> tuple[Command, dict[str, Any]] | str:
+    """The command with the options given to it, or else the help or version to print.
+
+    Values stay text, for the library to read.
+    """
+    # `main` has already acted on the language, which it needs before anything is parsed.
+    leading = [click.Option(["--version"], is_flag=True), _to_click(opt.LANG)]
+    given, words = _parse_flags(arguments, leading, interspersed=False)
+    if "help" in given or not arguments:
+        return _format_main_help()
+    if "version" in given:
+        return f"fourfold {__version__}\n"
+    if not words or words[0] not in COMMANDS:
+        raise _usage_error(_("Start with a command: {names}.").format(names=", ".join(COMMANDS)))
+    name, command = words[0], COMMANDS[words[0]]
+    options = options_for(command)
+    given, files = _parse_flags(words[1:], map(_to_click, options.values()), interspersed=True)
+    if "help" in given:
+        return _format_command_help(name, command)
+    if files and not command.reads_files:
+        message = _("This command reads no file, and {stray} is not an option.")
+        raise _usage_error(message.format(stray=quoted(files[0])))
+    values = {keyword: _collapse(options[keyword], value) for keyword, value in given.items()}
+    return command, ({"data": files} if files else {}) | values
+
+
+def _spell_flags(each: Option[Any]) -> list[str]:
+    return [*map(option, (each.name, *each.aliases)), *["-o"] * (each.name == "output")]
+
+
+def _to_click(each: Option[Any]) -> click.Option:
+    """An option that collects every value, since Click would keep only the last of a repeat."""
+    names = [each.name, *_spell_flags(each)]
+    return click.Option(names, multiple=True) if each.value else click.Option(names, is_flag=True)
+
+
+def _parse_flags(
+    arguments: Sequence[str], flags: Iterable[click.Option], *, interspersed: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """The values of the flags that were given, and the other words."""
+    known = [*flags, click.Option(["--help", "-h"], is_flag=True)]
     try:
-        app = _app(current_language(), run, lang, typed_in(arguments))
-        code = app(arguments or ["--help"], prog_name="fourfold", standalone_mode=False)
-        return int(code or DONE) if arguments else BAD_INPUT
-    except typer.TyperException as error:
-        complain(_usage(error))
-        return BAD_INPUT
-    except typer.Abort:
-        return INTERRUPTED
+        context = click.Command(None, params=[*known], add_help_option=False).make_context(
+            "fourfold", [*arguments], allow_extra_args=True, allow_interspersed_args=interspersed
+        )
+    except click.NoSuchOption as error:
+        flag = printable(error.option_name)
+        message = _("There is no option {option} here.").format(option=flag)
+        raise _usage_error(message + _suggest(flag, [str(each.name) for each in known])) from None
+    except click.BadOptionUsage as error:
+        is_switch = any(each.is_flag and error.option_name in each.opts for each in known)
+        message = _("{option} takes no value.") if is_switch else _("{option} needs a value.")
+        raise _usage_error(message.format(option=error.option_name)) from None
+    return {name: value for name, value in context.params.items() if value}, context.args
 
 
-@lru_cache(maxsize=256)
-def _app(
-    code: str, run: Callable[..., int], lang: str | None, typed: frozenset[str]
-) -> Callable[..., Any]:
-    """Typer's own call would build the parser anew each time, and replace `sys.excepthook`."""
-    with language(code):
-        return typer.main.get_command(build_app(partial(run, lang), typed))
+def _collapse(each: Option[Any], given: Any) -> Any:
+    """True for a switch, a list for an option that repeats, and else its one value."""
+    if not each.value:
+        return True
+    if each.repeats:
+        return list(given)
+    if len(set(given)) > 1:
+        message = _("{option} takes one value. Give it once.")
+        raise InputError(message, "bad_value", each.name, option=option(each.name))
+    return given[0]
 
 
-def _usage(error: typer.TyperException) -> str:
-    name = printable(getattr(error, "option_name", ""))
-    if hasattr(error, "possibilities"):
-        message = _("There is no option {option} here.").format(option=name)
-        message += _instead_of(name, getattr(error, "ctx", None))
-    elif name and "requires" in error.message:
-        message = _("{option} needs a value.").format(option=name)
-    elif name:
-        message = _("{option} takes no value.").format(option=name)
-    elif "command" in error.message:
-        message = _("Start with a command: {names}.").format(names=", ".join(COMMANDS))
-    else:
-        message = printable(error.format_message(), 300)
-    return message + " " + _("See --help.")
+def _usage_error(message: str) -> InputError:
+    return InputError(message + " " + _("See --help."))
 
 
-def _instead_of(flag: str, context: typer.Context | None) -> str:
-    """Where an unknown flag belongs, or else the flag of this command that means the same."""
-    for known in OPTIONS.values():
-        if flag in [option(name) for name in (known.name, *known.aliases)]:
-            names = ", ".join(name for name, command in COMMANDS.items() if command.takes(known))
-            return " " + _("It is an option of: {commands}.").format(commands=names)
-    command = COMMANDS.get(context.info_name or "") if context else None
-    here = [n for n, each in OPTIONS.items() if command.takes(each)] if command else _BEFORE_ONE
-    meant = option_meant(flag.lstrip("-"), [*here, "help"])
+def _suggest(flag: str, offered: list[str]) -> str:
+    """A sentence on where an unknown flag belongs, or else on the offered one that it may mean."""
+    for known in opt.OPTIONS.values():
+        if flag in _spell_flags(known):
+            return list_commands_taking(known)
+    meant = option_meant(flag.lstrip("-"), offered)
     return did_you_mean(meant and option(meant))
 
 
-def build_app(run: Runner, typed: frozenset[str]) -> typer.Typer:
-    """Typer is slow to declare a flag, so it gets only those that were typed."""
-    app = typer.Typer(
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        add_help_option=False,
-        help=_("Evaluate yes/no classifiers and diagnostic tests."),
-        epilog=_examples([f"{name} {command.examples[0]}" for name, command in COMMANDS.items()])
-        + "\n\n"
-        + _(
+def list_commands_taking(each: Option[Any]) -> str:
+    """A sentence to append to a message, with its leading space."""
+    names = (name for name, command in COMMANDS.items() if each.name in options_for(command))
+    return " " + _("It is an option of: {commands}.").format(commands=", ".join(names))
+
+
+def restore_aliases(message: str, arguments: Sequence[str]) -> str:
+    """The message with flags as they were typed: --sensitivity rather than --recall."""
+    typed = {argument.partition("=")[0] for argument in arguments}
+    for alias, name in opt.ALIASES.items():
+        if option(alias) in typed and option(name) not in typed:
+            message = re.sub(rf"(?<!\S){option(name)}(?![\w-])", option(alias), message)
+    return message
+
+
+def _format_main_help() -> str:
+    return _format_help(
+        _("COMMAND [OPTIONS]"),
+        [_("Evaluate yes/no classifiers and diagnostic tests.")],
+        {
+            _("Commands"): [(name, _(command.summary)) for name, command in COMMANDS.items()],
+            _("Options"): [("--version", _("Show the version.")), _help_row()],
+        },
+        [f"{name} {command.examples[0]}" for name, command in COMMANDS.items()],
+        _(
             "Exit codes: 0 done, 1 a requirement failed, 2 bad usage or input, 3 a requirement "
             "is unproven or has no data, 70 an internal error."
         ),
     )
 
-    def start(version: bool = False, help: bool = False, lang: str | None = None) -> None:
-        """`main` has already acted on the language, which it needs before anything is parsed."""
 
-    start.__annotations__ = {
-        "version": _at_once(_version, _("Show the version."), "--version"),
-        "help": _help_option(),
-        "lang": Annotated[str | None, typer.Option("--lang", hidden=True)],
-    }
-    app.callback()(start)
-    for name, command in COMMANDS.items():
-        epilog = _examples([f"{name} {example}" for example in command.examples])
-        flags = flags_of(command, typed) if name in typed else {}
-        app.command(
-            name,
-            help=_description(command),
-            epilog=epilog,
-            add_help_option=False,
-            rich_help_panel=_("Commands"),
-        )(_entry(command, flags, run))
-    return app
-
-
-def _description(command: Command) -> str:
-    files = _(
-        "FILE is CSV, Parquet, JSON, JSON Lines, a workbook, Feather, .npz, SPSS, Stata or SAS; "
-        "- is CSV on standard input."
-    )
-    return _(command.summary) + (f"\n\n{files}" if command.reads_files else "")
-
-
-def _at_once(action: Callable[..., None], help: str, *names: str) -> Any:
-    """A switch that acts before the other options are looked at."""
-    return Annotated[
-        bool, typer.Option(*names, callback=action, is_eager=True, help=help, metavar=" ")
-    ]
-
-
-def _help_option() -> Any:
-    """Typer's own is in English only."""
-    return _at_once(_help, _("Show this help."), "--help", "-h")
-
-
-def _help(context: typer.Context, asked: bool) -> None:
-    if asked:
-        show(lambda: context.get_help() + "\n")
-        raise typer.Exit
-
-
-def _version(asked: bool) -> None:
-    if asked:
-        show(lambda: f"fourfold {ff.__version__}\n")
-        raise typer.Exit
-
-
-def _examples(lines: list[str]) -> str:
-    return "\n\n".join([_("Examples:"), *(f"fourfold {line}".strip() for line in lines)])
-
-
-def _entry(command: Command, flags: dict[Option[Any], str], run: Runner) -> Callable[..., int]:
-    def entry(**parsed: Any) -> int:
-        return run(command, options_from(parsed, flags))
-
-    parameters = list(_parameters(command, flags))
-    entry.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    entry.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return entry
-
-
-def _parameters(command: Command, flags: dict[Option[Any], str]) -> Iterator[inspect.Parameter]:
-    if command.reads_files:
-        files = typer.Argument(metavar=_("FILE"), hidden=True)
-        yield inspect.Parameter(
-            "data", _KEYWORD, default=None, annotation=Annotated[list[str] | None, files]
-        )
-    yield inspect.Parameter("help", _KEYWORD, default=False, annotation=_help_option())
+def _format_command_help(name: str, command: Command) -> str:
+    options = options_for(command)
     offered = {
         "formats": ", ".join(writer.name for writer in all_writers() if writer.is_text),
         "extensions": ", ".join(writer.extensions[0] for writer in all_writers()),
     }
-    for flag, group in flags.items():
-        declaration = typer.Option(
-            *spellings(flag),
-            *(["-o"] if flag.name == "output" else []),
-            metavar=_(flag.value) if flag.value else " ",
-            help=_(flag.help).format(**offered),
-            rich_help_panel=_(group),
-            show_default=False,
-        )
-        # Values stay text, for the library to read; as lists, so that a repeat is not lost.
-        kind: Any = list[str] | None if flag.value else bool
-        default = None if flag.value else False
-        yield inspect.Parameter(
-            flag.name, _KEYWORD, default=default, annotation=Annotated[kind, declaration]
-        )
+    sections: _Sections = {_("Options"): [_help_row()]}
+    for panel in opt.PANELS:
+        for each in (options[o.name] for o in panel.options if o.name in options):
+            term = ", ".join(_spell_flags(each)) + (f" {_(each.value)}" if each.value else "")
+            sections.setdefault(_(panel.title), []).append((term, _(each.help).format(**offered)))
+    files = _(
+        "FILE is CSV, Parquet, JSON, JSON Lines, a workbook, Feather, .npz, SPSS, Stata or SAS; "
+        "- is CSV on standard input."
+    )
+    return _format_help(
+        f"{name} [OPTIONS]" + f" [{_('FILE')}]..." * command.reads_files,
+        [_(command.summary), *[files] * command.reads_files],
+        sections,
+        [f"{name} {example}" for example in command.examples],
+    )
+
+
+def _help_row() -> tuple[str, str]:
+    return "--help, -h", _("Show this help.")
+
+
+def _format_help(
+    usage: str, paragraphs: list[str], sections: _Sections, examples: list[str], closing: str = ""
+) -> str:
+    page = click.HelpFormatter()
+    page.write_usage("fourfold", usage, prefix=_("Usage:") + " ")
+    for paragraph in paragraphs:
+        page.write_paragraph()
+        page.write_text(paragraph)
+    for title, rows in sections.items():
+        page.write(f"\n{title}\n")
+        with page.indentation():
+            # Non-breaking hyphens keep a flag on one line while the text is wrapped.
+            page.write_dl([(term, text.replace("-", "\u2011")) for term, text in rows], col_max=24)
+    # Never wrapped, so that each can be pasted.
+    page.write("\n  fourfold ".join(["\n" + _("Examples:"), *map(str.strip, examples)]) + "\n")
+    if closing:
+        page.write_paragraph()
+        page.write_text(closing)
+    return page.getvalue().replace("\u2011", "-").replace("\u00a0", " ")

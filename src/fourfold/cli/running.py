@@ -1,9 +1,9 @@
 """Running a command, and turning its outcome or its refusal into an exit code."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
-import fourfold as ff
 from fourfold.api.client import (
     all_or_none,
     check_outputs,
@@ -12,11 +12,19 @@ from fourfold.api.client import (
     without_warnings,
 )
 from fourfold.cli.calling import call
-from fourfold.cli.exit_codes import BAD_INPUT, DONE, FAILED, UNSETTLED
-from fourfold.cli.flags import as_typed, plainly_read
-from fourfold.cli.printing import show
-from fourfold.cli.terminal import complain, wants_color
-from fourfold.i18n import language
+from fourfold.cli.config import language_of, parse_config, read_config
+from fourfold.cli.parser import parse, restore_aliases
+from fourfold.cli.terminal import (
+    BAD_INPUT,
+    DONE,
+    FAILED,
+    UNSETTLED,
+    discard,
+    print_error,
+    wants_color,
+)
+from fourfold.errors import InputError, cause_of
+from fourfold.i18n import _, language
 from fourfold.interrupts import interruptible
 from fourfold.options.commands import Command
 from fourfold.options.settings import settings_of
@@ -25,37 +33,34 @@ from fourfold.progress import working
 
 
 def run(arguments: list[str], lang: str | None) -> int:
-    """`lang` is the language that a flag chose, before or after the command."""
+    """The exit code. `lang` is the language that a flag chose, before or after the command."""
     try:
-        if read := plainly_read(arguments):
-            return _configured(lang, *read)
-        from fourfold.cli.parser import parse_and_run
-
-        return parse_and_run(arguments, _configured, lang)
-    except ff.InputError as error:
-        complain(as_typed(error.command_line, arguments))
+        if isinstance(parsed := parse(arguments), str):
+            _print(parsed)
+            return DONE if arguments else BAD_INPUT
+        return _run_with_config(*parsed, lang)
+    except InputError as error:
+        print_error(restore_aliases(error.command_line, arguments))
         return BAD_INPUT
 
 
-def _configured(lang: str | None, command: Command, flags: dict[str, Any]) -> int:
+def _run_with_config(command: Command, flags: dict[str, Any], lang: str | None) -> int:
     if "config" not in flags:
-        return _run(command, flags)
-    from fourfold.cli.config import language_of, options_in, read_config
-
+        return _run_command(command, flags)
     path = expanded(flags.pop("config"))
     config = read_config(path)
     with language(lang or language_of(config)):
-        options = options_in(config, path, command)
+        options = parse_config(config, path, command)
         if lang and "lang" in options:
             options["lang"] = lang
-        return _run(command, options | flags, path)
+        return _run_command(command, options | flags, path)
 
 
-def _run(command: Command, options: dict[str, Any], config: Path | None = None) -> int:
+def _run_command(command: Command, options: dict[str, Any], config: Path | None = None) -> int:
     if not command.reports:
-        from fourfold.app.server import serve
+        from fourfold.app.server import serve  # loads Flask
 
-        serve(settings_of(options), lambda line: show(lambda: line + "\n"), complain)
+        serve(settings_of(options), lambda line: _print(line + "\n"), print_error)
         return DONE
     output_format, paths = options.pop("format", "text"), options.pop("output", ())
     charts = CHART.parse("chart", options.pop("chart", ()))
@@ -70,7 +75,26 @@ def _run(command: Command, options: dict[str, Any], config: Path | None = None) 
                 result.save(path, chart=kind)
             for path in paths:
                 result.save(path)
-        show(lambda: report)
+        _print(report)
         for message in dict.fromkeys(each.message for each in cautions if each.undermines):
-            complain(message)
+            print_error(message)
     return DONE if result.passed else FAILED if result.outcome == "fail" else UNSETTLED
+
+
+def _print(text: str) -> None:
+    """Write to a standard output that may be closed, full or no longer read."""
+    if sys.stdout is None:
+        raise _unprintable(_("standard output is closed"))
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    # A reader that stops early, as `head` does, must not change the exit code.
+    except BrokenPipeError:
+        discard(sys.stdout)
+    except OSError as error:
+        discard(sys.stdout)
+        raise _unprintable(cause_of(error)) from None
+
+
+def _unprintable(cause: str) -> InputError:
+    return InputError(_("The report cannot be printed: {cause}."), "unwritable_output", cause=cause)

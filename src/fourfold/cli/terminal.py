@@ -1,4 +1,4 @@
-"""Writing to streams that may lack colours or accents, or be closed."""
+"""Exit codes, and standard streams that may lack colours or accents, or be closed."""
 
 import codecs
 import io
@@ -8,6 +8,9 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
 from typing import TextIO
+
+# Only a rule that failed may give 1.
+DONE, FAILED, BAD_INPUT, UNSETTLED, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 70, 130
 
 _IN_ASCII = {"«": '"', "»": '"', "’": "'", "–": "-", "œ": "oe", "±": "+/-", "×": "x"}
 _IN_ASCII |= {"≥": ">=", "≤": "<=", "→": "->", "−": "-", "∞": "inf"}
@@ -22,6 +25,7 @@ def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
 
 @contextmanager
 def usable_streams() -> Iterator[None]:
+    """A block in which accents that cannot be encoded are dropped, and standard error exists."""
     codecs.register_error("nearest_ascii", _nearest_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -34,7 +38,7 @@ def usable_streams() -> Iterator[None]:
 
 
 def discard(stream: TextIO) -> None:
-    """Else Python tries again to flush it on exit, fails, and changes the exit code."""
+    """Point a broken stream at the null device, or its flush on exit would change the exit code."""
     with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), stream.fileno())
 
@@ -52,5 +56,5 @@ def write_error(text: str) -> None:
         discard(sys.stderr)
 
 
-def complain(message: str) -> None:
+def print_error(message: str) -> None:
     write_error("fourfold: " + message.replace("\u00a0", " ").replace("\u202f", " ") + "\n")

@@ -10,8 +10,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from itertools import pairwise
 
-from fourfold.cli.exit_codes import INTERNAL_ERROR, INTERRUPTED
-from fourfold.cli.terminal import complain, usable_streams, write_error
+from fourfold.cli.terminal import (
+    INTERNAL_ERROR,
+    INTERRUPTED,
+    print_error,
+    usable_streams,
+    write_error,
+)
 from fourfold.i18n import LANGUAGES, _, language
 from fourfold.interrupts import handle_signals, stop_if_interrupted, uninterrupted
 
@@ -19,6 +24,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """The exit code of running these arguments, by default those of the process."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         with ExitStack() as undo, usable_streams(), language(lang := _language_in(arguments)):
@@ -29,7 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def program() -> int:
-    """`main`, in a process of its own. Modules last to the end, so collecting them is waste."""
+    """`main` for a process of its own, with one temporary folder that is removed on exit."""
+    # Modules last to the end, so collecting them is waste.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Never undone, since a closed terminal's second signal may come as the process ends.
     handle_signals(ExitStack())
@@ -42,7 +49,7 @@ def program() -> int:
 
 
 def _remove(folder: str) -> None:
-    """With all that a thread still has in it, or that was interrupted as it was being removed."""
+    """Remove the folder, with whatever a thread or an interrupted cleanup left in it."""
     with uninterrupted():
         # A thread may add a file meanwhile.
         for _attempt in range(3):
@@ -50,7 +57,7 @@ def _remove(folder: str) -> None:
 
 
 def _language_in(arguments: list[str]) -> str | None:
-    """Read ahead of the parser, so that its help and errors are translated too."""
+    """The value of --lang, read ahead so that the help and usage errors are translated too."""
     words = [word for argument in arguments for word in argument.split("=", 1)]
     chosen = [value.lower() for flag, value in pairwise(words) if flag == "--lang"]
     return chosen[-1] if chosen and chosen[-1] in LANGUAGES else None
@@ -58,7 +65,7 @@ def _language_in(arguments: list[str]) -> str | None:
 
 def _load_and_run(arguments: list[str], lang: str | None) -> int:
     try:
-        # Interrupted as they load, compiled libraries raise errors of their own.
+        # This loads NumPy. Interrupted as they load, compiled libraries raise errors of their own.
         with uninterrupted():
             from fourfold.cli.running import run
         stop_if_interrupted()
@@ -69,5 +76,5 @@ def _load_and_run(arguments: list[str], lang: str | None) -> int:
     except BaseException:
         stop_if_interrupted()
         write_error(traceback.format_exc())
-        complain(_("This is a fault in fourfold, not in your model. Please report it."))
+        print_error(_("This is a fault in fourfold, not in your model. Please report it."))
         return INTERNAL_ERROR
