@@ -49,10 +49,19 @@ def test_translations_keep_their_values_and_options():
     [
         ({"LANG": "fr_CA.UTF-8"}, "fr"),
         ({"LANG": "fr_FR.UTF-8", "LC_ALL": "C"}, "en"),
+        ({"LANG": "en-DE"}, "en"),
         ({"LANG": "de_DE.UTF-8"}, "en"),
     ],
 )
 def test_the_language_defaults_to_the_locale(monkeypatch, variables, expected):
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         monkeypatch.setenv(name, variables.get(name, ""))
+    assert current_language() == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("en-DE", "en"), ("French_France.1252", "fr")])
+def test_a_system_locale_of_any_name(monkeypatch, name, expected):
+    for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr("locale.setlocale", lambda _category: name)
     assert current_language() == expected

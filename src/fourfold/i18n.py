@@ -23,7 +23,8 @@ def current_language() -> str:
     if chosen := _chosen.get():
         return chosen
     settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    code = (next(filter(None, settings), None) or locale.getlocale()[0] or "")[:2].lower()
+    # With no name, setlocale only reads. getlocale would raise on a name such as en-DE.
+    code = (next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE))[:2].lower()
     return code if code in LANGUAGES else "en"
 
 
@@ -51,7 +52,7 @@ def vocabulary(name: str) -> Iterator[None]:
 
 
 class _InContext(gettext.NullTranslations):
-    """A vocabulary is a context. A message that it leaves alone is that of the language."""
+    """One vocabulary's wording, as a gettext context, falling back on the language's own."""
 
     def __init__(self, code: str, context: str) -> None:
         super().__init__()
@@ -81,11 +82,8 @@ def _catalogue(code: str, domain: str) -> gettext.NullTranslations:
 
     # Compiled on first use, so no build step can leave a stale or missing catalogue.
     compiled = io.BytesIO()
-    with (
-        Path(__file__)
-        .parent.joinpath(f"locale/{code}/LC_MESSAGES/{domain}.po")
-        .open("rb") as source
-    ):
+    path = Path(__file__).parent / f"locale/{code}/LC_MESSAGES/{domain}.po"
+    with path.open("rb") as source:
         write_mo(compiled, read_po(source, abort_invalid=True))
     compiled.seek(0)
     return gettext.GNUTranslations(compiled)
@@ -106,7 +104,7 @@ def N_(message: str) -> str:
 
 
 class Plural(NamedTuple):
-    """The same for a message whose form follows the number `{n}`."""
+    """A message marked for the catalogue, whose form follows the number `{n}`."""
 
     one: str
     many: str

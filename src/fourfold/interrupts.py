@@ -45,7 +45,7 @@ def handle_signals(undo: ExitStack) -> None:
     """
     numbers = [getattr(signal, name) for name in _SIGNALS if hasattr(signal, name)]
     heeded = [n for n in numbers if signal.getsignal(n) not in (signal.SIG_IGN, None)]
-    if not (handler := _installed(heeded, undo)):
+    if not (handler := _install_handler(heeded, undo)):
         return
     usual = sys.unraisablehook
 
@@ -59,8 +59,8 @@ def handle_signals(undo: ExitStack) -> None:
     sys.unraisablehook = on_lost_exception
 
 
-def _installed(numbers: list[int], undo: ExitStack) -> _Handler | None:
-    """The new handler. None if there is one already, or if this thread gets no signals."""
+def _install_handler(numbers: list[int], undo: ExitStack) -> _Handler | None:
+    """The new handler; None if there is one already, or if this is not the main thread."""
     if _handler.get() or threading.current_thread() is not threading.main_thread():
         return None
     undo.callback(_handler.reset, _handler.set(handler := _Handler()))
@@ -75,7 +75,7 @@ def interruptible() -> Iterator[None]:
     """A block that ends in `KeyboardInterrupt` if Ctrl-C was pressed, whatever became of it."""
     with ExitStack() as undo:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            _installed([signal.SIGINT], undo)
+            _install_handler([signal.SIGINT], undo)
         try:
             yield
         finally:

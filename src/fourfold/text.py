@@ -103,12 +103,12 @@ def quoted(text: object, longest: int = 60) -> str:
 
 
 def without_controls(text: str) -> str:
-    """With control characters and direction overrides spelled out. Tabs and line breaks stay."""
+    """The text with controls and direction overrides spelled out. Tabs and line breaks stay."""
     return _IN_A_CELL.sub(lambda found: printable(found[0]), text)
 
 
 def without_overrides(text: str) -> str:
-    """With direction overrides spelled out."""
+    """The text with direction overrides spelled out."""
     return text if text.isascii() else _OVERRIDES.sub(lambda found: printable(found[0]), text)
 
 
@@ -127,7 +127,7 @@ def _escaped(word: str) -> str:
 
 
 def inert(text: str) -> str:
-    """For a cell of a CSV file: with no control character, and never a formula."""
+    """The text as a safe CSV cell: with no control character, and never a formula."""
     text = without_controls(text)
     return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
@@ -142,8 +142,9 @@ def listed(texts: Iterable[object], most: int = 8) -> str:
 def closest(
     typed: str, choices: Iterable[str] | Mapping[str, str], *, abbreviations: bool = False
 ) -> str | None:
-    """The one choice that `typed` is a slip for. To look alike is not enough: fdr is not fpr.
+    """The one choice that `typed` is a typo of, or None.
 
+    Similarity, as difflib measures it, is not enough: it takes "abnormal" for "normal".
     A mapping gives what each spelling stands for. `abbreviations` is for fourfold's own names:
     among a user's, "count" is not short for "country", nor "harm" for "harmless".
     """
@@ -164,7 +165,7 @@ def closest(
 
 
 def _joined(words: list[str]) -> str:
-    """Numbers stay apart, for 1-2 is not 12."""
+    """The words run together, but with numbers kept apart, since 1-2 is not 12."""
     return "".join(word if word.isalpha() else f" {word} " for word in words)
 
 
@@ -173,7 +174,7 @@ def _is_short_for(typed: str, word: str) -> bool:
 
 
 def _is_mistyped(typed: str, word: str) -> bool:
-    """By one letter, and not where one letter makes another word: atypical, macro, stage IIIb."""
+    """Whether one letter is off, unless that makes another word: atypical, macro, stage IIIb."""
     short, long = sorted((typed, word), key=len)
     both = typed + word
     if len(short) < 3 or len(long) < 4 or not (both.isascii() and both.isalpha()):
@@ -209,7 +210,7 @@ class Numeral(NamedTuple):
 
 
 def numeral(text: str, decimal: str | None = None) -> Numeral | None:
-    """Of folded text. With no `decimal` mark to go by, 1,200 is 1.2."""
+    """The number in normalized text, or None. With no `decimal` mark to go by, 1,200 is 1.2."""
     if _INFINITE.fullmatch(text):
         return Numeral(-math.inf if text[0] == "-" else math.inf)
     shift = -2 if text.endswith("%") else 0
@@ -226,7 +227,7 @@ def numeral(text: str, decimal: str | None = None) -> Numeral | None:
 
 
 def ratio(text: str) -> float | None:
-    """Of folded text: 1/200 or 5‰. Not for a cell, where 1/2 may be a date."""
+    """The value of normalized 1/200 or 5‰, or None. Not for a cell, where 1/2 may be a date."""
     parts = [text[:-1], "1000"] if text.endswith("‰") else text.split("/")
     terms = []
     for part in map(str.strip, parts):

@@ -44,8 +44,13 @@ def discard(stream: TextIO) -> None:
 
 
 def wants_color() -> bool:
-    refused = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return sys.stdout is not None and sys.stdout.isatty() and not refused
+    """Whether standard output is a terminal that shows ANSI colours, and they are not refused."""
+    if sys.stdout is None or not sys.stdout.isatty():
+        return False
+    from rich.console import Console
+
+    console = Console()
+    return console.color_system not in (None, "windows") and not console.no_color
 
 
 def write_error(text: str) -> None:

@@ -19,7 +19,7 @@ from fourfold.designs.design import Design
 from fourfold.designs.estimators import CountEstimator, Estimator
 from fourfold.i18n import Plural
 from fourfold.stats.draws import central_limits
-from fourfold.stats.meta_analysis import Rate, SummaryPoint
+from fourfold.stats.meta_analysis import PooledRate, SummaryPoint
 
 
 def applied_to(design: Design) -> Design:
@@ -150,7 +150,7 @@ class SummaryCounts(_AtTypicalPrevalence):
             None if math.isnan(typical.correlation) else typical.correlation,
         )
 
-    def _variation(self, rate: Rate, if_absent: str) -> Variation:
+    def _variation(self, rate: PooledRate, if_absent: str) -> Variation:
         shares = np.array([0.5, self.confidence.tail, 1 - self.confidence.tail])
         tau, new = rate.tau(shares), np.asarray(expit(rate.new_study(shares)))
         if math.isnan(tau[0]):

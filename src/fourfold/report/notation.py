@@ -17,9 +17,7 @@ _MOST_PLACES, _MOST_MORE = 16, 8
 
 @cache
 def _symbols(language: str) -> tuple[dict[int, str], str]:
-    """How to turn 1,234.5 into this language's form, and what follows a percentage."""
-    if language == "en":
-        return {ord("."): ".", ord(","): ","}, "%"  # Babel is slow to load
+    """A table that translates 1,234.5 into this language's form, and its percent sign."""
     from babel.numbers import format_percent, get_decimal_symbol, get_group_symbol
 
     marks = {ord("."): get_decimal_symbol(language), ord(","): get_group_symbol(language)}
@@ -27,7 +25,7 @@ def _symbols(language: str) -> tuple[dict[int, str], str]:
 
 
 def _fixed(value: float, places: int, apart_from: tuple[float, ...], shift: int = 0) -> str:
-    """With more places if that is what keeps the value on its side of each of `apart_from`."""
+    """The value to `places` decimals, or more if rounding would reach one of `apart_from`."""
     exact = Decimal(repr(float(value))).scaleb(shift)
     avoided = {Decimal(repr(float(other))).scaleb(shift) for other in apart_from} - {exact}
     while True:
@@ -51,7 +49,7 @@ def _percent_sign() -> str:
 
 
 def _percent_places(share: float) -> int:
-    """One, or below 1% as many as two significant digits take."""
+    """The decimals of a percentage: one, or below 1% enough for two significant digits."""
     return max(-1 - Decimal(f"{share:.1e}").adjusted(), 1) if share else 1
 
 
@@ -65,14 +63,14 @@ def count(value: float) -> str:
 
 
 def percent(value: float) -> str:
-    """For a sentence: 95%, 47.5%, 99.97%."""
+    """A percentage for a sentence: 95%, 47.5%, 99.97%."""
     if math.isnan(value):
         return _("undefined")
     return _trimmed(_fixed(value, _percent_places(value), (0, 1, -1), 2)) + _percent_sign()
 
 
 def stated(value: float) -> str:
-    """A percentage that the user gave, with all its digits; of a fraction that has no last, few."""
+    """A percentage that the user gave, with all its digits unless they recur, as in 1/3."""
     ends = math.isclose(value, float(f"{value:.9g}"), rel_tol=1e-13)
     places = 10 if ends else _percent_places(value) + 1
     return _trimmed(_fixed(value, places, (0, 1), 2)) + _percent_sign()
@@ -92,7 +90,7 @@ def decimal(
 
 
 def exact(threshold: float | None) -> str:
-    """Every digit and no grouping, so that it is the same threshold when it is typed back."""
+    """A threshold with every digit and no grouping, so that it can be typed back."""
     if threshold is None or isinstance(threshold, NoAlertThreshold):
         return _("never")
     return (
@@ -114,7 +112,7 @@ def figure(
     unit: bool = True,
     more: int = 0,
 ) -> str:
-    """For a table: a metric's value, in its usual form or with `more` places."""
+    """A metric's value for a table, in its usual form or with `more` places."""
     # What differs from a bound only by rounding is judged as being on it.
     value = next((x for x in apart_from if x and math.isclose(value, x, rel_tol=ROUNDING)), value)
     if metric.is_amount and math.isfinite(value):
@@ -132,7 +130,7 @@ def difference(
     unit: bool = True,
     more: int = 0,
 ) -> str:
-    """Signed, and never rounded to zero. A difference of percentages is in points."""
+    """A signed difference, never rounded to zero. That of percentages is in points."""
     text = "+" * (value > 0) + figure(metric, value, (0, *apart_from), False, more)
     if unit and metric.percent and not math.isnan(value):
         return _("{points} pt").format(points=text).replace(" ", NO_BREAK)
@@ -140,7 +138,7 @@ def difference(
 
 
 def writer_of(metric: Metric, estimate: Estimate) -> Callable[..., str]:
-    """For an estimate or a difference, with the places that it takes to tell its limits apart."""
+    """A formatter with enough decimals to tell this estimate's limits apart."""
     write = partial(difference if isinstance(estimate, Difference) else figure, metric)
     low, high = estimate.low, estimate.high
     apart = (more for more in range(_MOST_MORE) if write(low, more=more) != write(high, more=more))

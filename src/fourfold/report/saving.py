@@ -18,6 +18,8 @@ from fourfold.text import printable, quoted
 
 
 class _Draft(NamedTuple):
+    """A temporary file that will replace an output."""
+
     file: Path
     # What it will replace; and that as the user named it, with the option.
     target: Path
@@ -29,12 +31,12 @@ _drafts: ContextVar[list[_Draft] | None] = ContextVar("drafts", default=None)
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """As in a shell, a ~ before what is no user's name is part of the file's name."""
+    """The path with ~ expanded. As in a shell, a ~ before what is no user's name stays."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def refuse_overwriting(path: Path, inputs: Iterable[Path], keyword: str = "output") -> None:
-    """Stop if it is an input, or is read-only."""
+    """Raise `InputError` if the path is one of the inputs, or is read-only."""
     for file in inputs:
         if _identity(path) == _identity(file) and os.path.exists(file):  # noqa: PTH110
             raise InputError(
@@ -49,7 +51,7 @@ def refuse_overwriting(path: Path, inputs: Iterable[Path], keyword: str = "outpu
 
 
 def _is_read_only(path: Path) -> bool:
-    """A rename needs no right to the file itself, and root has every right."""
+    """Whether the file is marked read-only, which would stop neither a rename nor root."""
     with suppress(OSError, ValueError):
         if stat.S_ISREG(mode := path.stat().st_mode) and descriptor_behind(path) is None:
             return not (mode & 0o222 and os.access(path, os.W_OK))
@@ -57,7 +59,7 @@ def _is_read_only(path: Path) -> bool:
 
 
 def refuse_sharing(outputs: Iterable[tuple[str, Path]]) -> None:
-    """Stop if two of these, each with its option, are one file under any name."""
+    """Raise `InputError` if two outputs, each with its option, are one file under any name."""
     seen: dict[Hashable, str] = {}
     for keyword, path in outputs:
         if (file := _identity(path)) not in seen:
@@ -76,7 +78,7 @@ def refuse_sharing(outputs: Iterable[tuple[str, Path]]) -> None:
 
 
 def _identity(path: Path) -> Hashable:
-    """What all the names of a file share, even before it exists."""
+    """A key that all the names of a file share, even before it exists."""
     with suppress(OSError, ValueError):
         found = path.stat()
         # A terminal may be both read and written, and /dev/null takes anything.
@@ -92,7 +94,7 @@ def _identity(path: Path) -> Hashable:
 
 @contextmanager
 def all_or_none() -> Iterator[list[_Draft]]:
-    """The files written in this block replace the old ones at its end, if it gets there."""
+    """A block whose files replace the old ones at its end, and only if it gets there."""
     if (drafts := _drafts.get()) is not None:
         yield drafts
         return
@@ -117,7 +119,7 @@ def all_or_none() -> Iterator[list[_Draft]]:
 def write_whole(
     path: Path, content: bytes | IO[bytes], inputs: Iterable[Path], keyword: str = "output"
 ) -> None:
-    """A regular file is replaced in one step. A pipe or a device is written through."""
+    """Replace a regular file in one step, or write through to a pipe or a device."""
     refuse_overwriting(path, inputs, keyword)
     stop_if_interrupted()
     content = io.BytesIO(content) if isinstance(content, bytes) else content
@@ -152,7 +154,10 @@ def unwritable(path: Path, error: OSError, keyword: str) -> InputError:
 
 
 def descriptor_behind(path: Path) -> int | None:
-    """/dev/stdout may lead to a regular file, such as a log that the shell appends to."""
+    """The open descriptor that the path leads to through /dev/fd, as /dev/stdout does, or None.
+
+    Its file may be a log that the shell appends to, and must not be replaced.
+    """
     while path.parent.resolve() != Path("/dev/fd").resolve():
         if not path.is_symlink():
             return None
@@ -161,6 +166,7 @@ def descriptor_behind(path: Path) -> int | None:
 
 
 def _write_draft(draft: Path, content: IO[bytes], old: os.stat_result | None) -> None:
+    """Create the draft, which is at no time more readable than the file that it will replace."""
     mode = old.st_mode & stat.S_IRWXU if old else 0o666
     with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
         shutil.copyfileobj(content, stream)
@@ -169,6 +175,7 @@ def _write_draft(draft: Path, content: IO[bytes], old: os.stat_result | None) ->
 
 
 def _copy_rights(old: os.stat_result, draft: Path) -> None:
+    """Give the draft the old file's group, mode and owner, so that the same people can read it."""
     mode, new = old.st_mode & 0o777, draft.stat()
     if new.st_gid != old.st_gid:
         try:

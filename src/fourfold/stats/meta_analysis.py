@@ -29,7 +29,7 @@ def empirical_logit(hits: Array, misses: Array) -> tuple[Array, Array]:
 
 
 def binomial_log_likelihood(hits: Array, misses: Array, logit: Values) -> Values:
-    """Less its value near the peak, so that no digit is lost to 10^15 cases."""
+    """The log likelihood less its value near the peak, so that 10^15 cases lose no digit."""
     peak = empirical_logit(hits, misses)[0]
     away = np.where(peak > 0, peak - logit, logit - peak)
     rarer = np.minimum(hits, misses)
@@ -37,7 +37,7 @@ def binomial_log_likelihood(hits: Array, misses: Array, logit: Values) -> Values
 
 
 def marginal_log_likelihood(hits: Array, misses: Array, mean: Values, tau: Values) -> Values:
-    """Up to a constant for each study.
+    """The log likelihood with the random effect integrated out, up to a constant for each study.
 
     With a zero cell the integrand is a bell cut off by a cliff, which Gauss-Hermite nodes miss.
     So each side of its mode gets Gauss-Legendre nodes, as far as it reaches.
@@ -280,6 +280,7 @@ def _laplace(hits: Array, misses: Array, mu: Array, factor: Array) -> float:
 
 
 def _hessian(loss: Callable[[Array], float], point: Array) -> Array:
+    """The Hessian by central differences, in 60 evaluations where SciPy's takes thousands."""
     steps, hessian = _STEP * np.eye(len(point)), np.empty((len(point), len(point)))
     for i, j in combinations_with_replacement(range(len(point)), 2):
         along, across = (
@@ -291,7 +292,7 @@ def _hessian(loss: Callable[[Array], float], point: Array) -> Array:
 
 
 def _error_of_mu(hessian: Array, rates: int) -> Array:
-    """Where a rate has no spread, L can turn without changing the model: that is left aside."""
+    """The covariance of mu, leaving aside the directions in which L does not change the model."""
     cross, of_factor = hessian[:rates, rates:], hessian[rates:, rates:]
     information = hessian[:rates, :rates] - cross @ np.linalg.pinv(of_factor, 1e-5) @ cross.T
     if not np.linalg.eigvalsh(information).min() > 0:
@@ -314,8 +315,8 @@ def _only(value: float, shares: Values) -> Values:
 
 
 @dataclass(frozen=True, eq=False)
-class Rate:
-    """On the scale of log odds."""
+class PooledRate:
+    """Recall or specificity pooled over studies, on the scale of log odds."""
 
     # Those that have a case of its class.
     studies: int
@@ -336,8 +337,8 @@ class Rate:
 
 @dataclass(frozen=True, eq=False)
 class SummaryPoint:
-    recall: Rate
-    specificity: Rate
+    recall: PooledRate
+    specificity: PooledRate
     # Of the two log odds: from study to study, and in their estimates.
     correlation: float = math.nan
     error_correlation: float = 0.0
@@ -359,7 +360,9 @@ class SummaryPoint:
         rho = 0.0 if math.isnan(self.correlation) else self.correlation
         return self._draws(confidence, lambda rate: rate.interpolated_new_study, rho)
 
-    def _draws(self, confidence: Confidence, of: Callable[[Rate], Quantiles], rho: float) -> Table:
+    def _draws(
+        self, confidence: Confidence, of: Callable[[PooledRate], Quantiles], rho: float
+    ) -> Table:
         """Each rate takes its quantiles at even steps, so only their pairing is left to chance."""
         shares = np.linspace(0, 1, number_of_draws(confidence) + 1)
         shares = np.clip(shares, _LEAST_SHARE, 1 - _LEAST_SHARE)
@@ -386,12 +389,12 @@ def _fitted(counts: bytes, classic: bool) -> SummaryPoint:
     return SummaryPoint(recall, specificity)
 
 
-def _by_posterior(hits: Array, misses: Array) -> Rate:
+def _by_posterior(hits: Array, misses: Array) -> PooledRate:
     seen = hits + misses > 0
     if not seen.any():
-        return Rate(0, reason="no_cases")
+        return PooledRate(0, reason="no_cases")
     posterior = Posterior.of(hits[seen], misses[seen])
-    return Rate(int(seen.sum()), posterior.typical, posterior.tau, posterior.new_study)
+    return PooledRate(int(seen.sum()), posterior.typical, posterior.tau, posterior.new_study)
 
 
 def _by_maximum_likelihood(hits: Array, misses: Array) -> SummaryPoint:
@@ -400,7 +403,7 @@ def _by_maximum_likelihood(hits: Array, misses: Array) -> SummaryPoint:
     with np.errstate(all="ignore"):
         added = np.log(hits.sum(axis=0) / misses.sum(axis=0))
     rates = [
-        Rate(n, partial(_only, logit), reason="no_finite_fit" if n else "no_cases")
+        PooledRate(n, partial(_only, logit), reason="no_finite_fit" if n else "no_cases")
         for n, logit in zip(studies, added, strict=True)
     ]
     finite = np.flatnonzero(np.isfinite(added))
@@ -421,13 +424,13 @@ def _by_maximum_likelihood(hits: Array, misses: Array) -> SummaryPoint:
     return replace(typical, correlation=between, error_correlation=_correlation(fit.error))
 
 
-def _wald(studies: int, mu: float, between: float, error: float) -> Rate:
-    """The prediction interval is that of Higgins, Thompson and Spiegelhalter (2009)."""
+def _wald(studies: int, mu: float, between: float, error: float) -> PooledRate:
+    """Wald limits, with the prediction interval of Higgins, Thompson and Spiegelhalter (2009)."""
     tau = partial(_only, math.sqrt(between))
     if studies < _FEWEST_FOR_CLASSIC or math.isnan(error):
         reason = "too_few_studies" if studies < _FEWEST_FOR_CLASSIC else "no_convergence"
-        return Rate(studies, partial(_only, mu), tau, partial(_only, mu), reason)
-    return Rate(
+        return PooledRate(studies, partial(_only, mu), tau, partial(_only, mu), reason)
+    return PooledRate(
         studies,
         lambda shares: mu + math.sqrt(error) * ndtri(shares),
         tau,

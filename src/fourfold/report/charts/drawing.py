@@ -27,7 +27,7 @@ WIDTH, _POINTS_PER_INCH = 4.6, 72
 
 class _StandaloneAxes(Axes):
     def _repr_png_(self) -> bytes:
-        """Lets a notebook show a figure that pyplot does not know."""
+        """The figure as PNG, for a notebook to show although pyplot does not know it."""
         picture = io.BytesIO()
         self.figure.canvas.print_figure(picture, format="png", dpi=120)
         return picture.getvalue()
@@ -37,14 +37,17 @@ class _PageRenderer(RendererSVG):
     def get_text_width_height_descent(
         self, s: str, prop: FontProperties, ismath: bool | Literal["TeX"]
     ) -> tuple[float, float, float]:
-        """A character that only the browser's fonts have gets one em, and so no warning."""
+        """The size of the text, counting one em for a glyph that only the browser's fonts have."""
         font = get_font(findfont(prop))
         known = "".join(c if font.get_char_index(ord(c)) else "\N{EM DASH}" for c in s)
         return text_to_path.get_text_width_height_descent(known, prop, ismath)
 
 
 class _PageCanvas(FigureCanvasBase):
-    """Has the layout measure text with the renderer that will write it."""
+    """An SVG canvas that lays out and writes with one `_PageRenderer`.
+
+    `savefig` would warn of each missing glyph, and catching warnings is not thread-safe.
+    """
 
     def __init__(self, figure: Figure) -> None:
         super().__init__(figure)
@@ -71,20 +74,20 @@ def drawn(chart: Chart, ax: Axes | None = None) -> Axes:
 
 
 def as_svg(chart: Chart) -> str:
-    """The same bytes whatever the user's Matplotlib settings, with its text left as text."""
+    """Inline SVG with its text left as text: the same bytes whatever the user's settings."""
     with default_settings({"svg.fonttype": "none", "svg.hashsalt": chart.kind}):
         svg = _PageCanvas(drawn(chart).figure.figure).svg()
-    return _for_a_page(svg, chart.title)
+    return _clean_svg(svg, chart.title)
 
 
 def as_image(chart: Chart) -> str:
-    """For an <img>, which takes nothing from the page around it."""
+    """Standalone SVG for an <img>, which takes nothing from the page around it."""
     own = 'xmlns="http://www.w3.org/2000/svg" font-family="system-ui, sans-serif"'
     return as_svg(chart).replace("<svg", f"<svg {own}", 1)
 
 
-def _for_a_page(svg: str, title: str) -> str:
-    """Without the date, the global style and the unused ids that would clash with a page's."""
+def _clean_svg(svg: str, title: str) -> str:
+    """The SVG without the date, global style and unused ids that would clash with a page's."""
     root = ElementTree.fromstring(svg)
     for element in list(root.iter()):
         element.tag = element.tag.rpartition("}")[2]
@@ -116,24 +119,24 @@ def as_file(chart: Chart, format: str, dpi: int = _FOR_PRINT) -> bytes:
     picture = io.BytesIO()
     with default_settings(_SETTINGS):
         ax = drawn(chart)
-        _find_every_letter(ax)
+        _add_fallback_fonts(ax)
         ax.figure.figure.savefig(picture, format=format, dpi=dpi, metadata=_UNDATED.get(format))
     return picture.getvalue()
 
 
-def _find_every_letter(ax: Axes) -> None:
-    """In another installed font; or else it is spelled out, since boxes would all look alike."""
+def _add_fallback_fonts(ax: Axes) -> None:
+    """Add installed fonts for missing glyphs, and spell out those that no font has."""
     texts = ax.findobj(Text)
     formatters = (axis.get_major_formatter() for axis in (ax.xaxis, ax.yaxis))
     ticks = [each.texts for each in formatters if isinstance(each, Labels)]
     written = [*(text.get_text() for text in texts), *(t for each in ticks for t in each.values())]
     usual = FontProperties()
-    lacking, families = _lacking(findfont(usual), "".join(written)), [usual.get_name()]
+    lacking, families = _find_missing_glyphs(findfont(usual), "".join(written)), [usual.get_name()]
     if not lacking:
         return
     for font in sorted(fontManager.ttflist, key=lambda font: font.name):
         if lacking and font.weight == 400 and not font.name.startswith("Last Resort"):
-            still = _lacking(font.fname, lacking)
+            still = _find_missing_glyphs(font.fname, lacking)
             lacking, families = still, families + [font.name] * (still != lacking)
     spelled = {ord(letter): ascii(letter)[1:-1] for letter in lacking}
     for text in texts:
@@ -142,7 +145,7 @@ def _find_every_letter(ax: Axes) -> None:
         labels.update({at: label.translate(spelled) for at, label in labels.items()})
 
 
-def _lacking(path: str, letters: Iterable[str]) -> set[str]:
+def _find_missing_glyphs(path: str, letters: Iterable[str]) -> set[str]:
     font = get_font(path)
     return {letter for letter in {*letters} - {"\n"} if not font.get_char_index(ord(letter))}
 
@@ -164,7 +167,7 @@ class _PerThread(mpl.RcParams):
 
 @contextmanager
 def default_settings(changes: Mapping[str, Any]) -> Iterator[None]:
-    """This thread reads Matplotlib's defaults, while the others read and write the user's values.
+    """A block in which this thread reads Matplotlib's defaults, and the others the user's values.
 
     Matplotlib's modules hold on to the one rcParams object, so its class is what can be swapped.
     """

@@ -55,7 +55,7 @@ def _lines(block: Block) -> list[Line]:
         if block.kind == "matrix":
             # A count and its name share a line.
             rows = [[cell.replace("\n", " ", 1) for cell in row] for row in rows]
-        return list(_table(_in_halves(replace(block, rows=rows))))
+        return list(_lay_out_table(_split_in_halves(replace(block, rows=rows))))
     if isinstance(block, Item):
         first, *rest = _wrapped(block.text, WIDTH - 2)
         return [(f"- {first}", ""), *((f"  {line}", "") for line in rest)]
@@ -96,7 +96,8 @@ def _span(widths: Sequence[int]) -> int:
     return sum(widths) + len(_GAP) * (len(widths) - 1)
 
 
-def _in_halves(table: Table) -> Table:
+def _split_in_halves(table: Table) -> Table:
+    """A compact table as two halves side by side, if they fit."""
     if table.kind != "compact":
         return table
     half = (len(table.rows) + 1) // 2
@@ -106,8 +107,8 @@ def _in_halves(table: Table) -> Table:
     return halves if _span(_widths(halves)) <= WIDTH else table
 
 
-def _fitted(table: Table) -> list[int]:
-    """Narrow the widest columns first, breaking no word or number while there is another way."""
+def _fit_widths(table: Table) -> list[int]:
+    """Column widths that fit. The widest narrow first, and words break only if they must."""
     widths = _widths(table)
     columns = zip(table.header, *table.texts, strict=True)
     words = [
@@ -123,8 +124,8 @@ def _fitted(table: Table) -> list[int]:
     return widths
 
 
-def _table(table: Table) -> Iterator[Line]:
-    widths = _fitted(table)
+def _lay_out_table(table: Table) -> Iterator[Line]:
+    widths = _fit_widths(table)
     for position, row in enumerate([table.header, *table.texts]):
         cells = [_wrapped(cell, width) for cell, width in zip(row, widths, strict=True)]
         for parts in zip_longest(*cells, fillvalue=""):
