@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from fourfold import metrics
-from fourfold.metrics import _labels, _tally
+from fourfold.metrics import _confusion, _labels
 from fourfold.stats.threads import BLOCK
 from tests.documents import PRED, TRUTH
 from tests.reading.spying import spy
@@ -22,7 +22,7 @@ from tests.reading.spying import spy
     ],
 )
 def test_unweighted_zeros_and_ones_are_only_counted(monkeypatch, labels, weights, columns_coded):
-    coded, labels = spy(monkeypatch, _tally, "labels_of"), np.array(labels)
+    coded, labels = spy(monkeypatch, _confusion, "encode_labels"), np.array(labels)
     matrix = metrics.confusion_matrix(labels[TRUTH], labels[PRED], sample_weight=weights)
     assert matrix.tolist() == [[8, 2], [3, 7]]
     assert len(coded) == columns_coded
@@ -30,7 +30,7 @@ def test_unweighted_zeros_and_ones_are_only_counted(monkeypatch, labels, weights
 
 @pytest.mark.parametrize(("truth", "searches"), [([0, 1, 0, 1], 0), ([1, 2, 1, 2], 1)])
 def test_a_truth_of_zeros_and_ones_is_not_searched_for_its_labels(monkeypatch, truth, searches):
-    searched = spy(monkeypatch, _labels, "in_order")
+    searched = spy(monkeypatch, _labels, "sort_labels")
     assert metrics.roc_auc_score(truth, [0.1, 0.2, 0.3, 0.4]) == 3 / 4
     assert len(searched) == searches
 
@@ -45,7 +45,7 @@ def test_two_labels_are_told_apart_without_a_search(monkeypatch, labels, searche
 
 
 def test_long_zeros_and_ones_are_not_counted_as_any_integers(monkeypatch):
-    paired, truth = spy(monkeypatch, _tally, "count_pairs"), np.tile([0, 1], BLOCK)
+    paired, truth = spy(monkeypatch, _confusion, "count_pairs"), np.tile([0, 1], BLOCK)
     assert metrics.confusion_matrix(truth, truth).tolist() == [[BLOCK, 0], [0, BLOCK]]
     assert paired == []
 
@@ -65,7 +65,9 @@ def test_long_zeros_and_ones_are_not_counted_as_any_integers(monkeypatch):
     ],
 )
 def test_close_integers_are_counted_in_one_pass(monkeypatch, labels, in_one_pass):
-    paired, binary = (spy(monkeypatch, _tally, f) for f in ("count_pairs", "count_zeros_and_ones"))
+    paired, binary = (
+        spy(monkeypatch, _confusion, f) for f in ("count_pairs", "count_zeros_and_ones")
+    )
     true, predicted = np.random.default_rng(0).integers(len(labels), size=(2, BLOCK + 99))
     true[BLOCK:] = len(labels) - 1  # so that the blocks differ in their range
     expected = np.zeros((len(labels), len(labels)), int)

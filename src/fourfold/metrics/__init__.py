@@ -9,17 +9,18 @@ from typing import Any
 
 from fourfold.metrics._accuracy import (
     accuracy_score,
-    hamming_loss,
-    top_k_accuracy_score,
-    zero_one_loss,
-)
-from fourfold.metrics._agreement import (
     balanced_accuracy_score,
     class_likelihood_ratios,
     cohen_kappa_score,
+    hamming_loss,
     matthews_corrcoef,
+    top_k_accuracy_score,
+    zero_one_loss,
 )
-from fourfold.metrics._by_class import (
+from fourfold.metrics._confusion import confusion_matrix, multilabel_confusion_matrix
+from fourfold.metrics._forwarding import from_scikit_learn as _from_scikit_learn
+from fourfold.metrics._precision_recall import (
+    classification_report,
     f1_score,
     fbeta_score,
     jaccard_score,
@@ -29,12 +30,15 @@ from fourfold.metrics._by_class import (
     recall_score,
     specificity_score,
 )
-from fourfold.metrics._curves import auc, det_curve, precision_recall_curve, roc_curve
-from fourfold.metrics._forwarding import from_scikit_learn as _from_scikit_learn
-from fourfold.metrics._matrices import confusion_matrix, multilabel_confusion_matrix
 from fourfold.metrics._probabilities import brier_score_loss, log_loss
-from fourfold.metrics._ranking import average_precision_score, roc_auc_score
-from fourfold.metrics._report import classification_report
+from fourfold.metrics._ranking import (
+    auc,
+    average_precision_score,
+    det_curve,
+    precision_recall_curve,
+    roc_auc_score,
+    roc_curve,
+)
 
 __all__ = [
     "accuracy_score",

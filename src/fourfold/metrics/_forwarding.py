@@ -9,6 +9,7 @@ from fourfold.i18n import _
 
 
 def from_scikit_learn(name: str, ours: list[str]) -> Any:
+    """That attribute of sklearn.metrics, or an error that says why there is none."""
     # Tools probe modules for private names, and should not set off a long import.
     if name.startswith("_"):
         raise AttributeError(f"module 'fourfold.metrics' has no attribute {name!r}")

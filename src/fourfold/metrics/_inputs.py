@@ -16,11 +16,11 @@ ArrayLike = Any
 
 
 class WrongTypeError(InputError, TypeError):
-    """Where scikit-learn raises a TypeError."""
+    """An input error where scikit-learn raises a TypeError."""
 
 
 class UnsupportedError(InputError, NotImplementedError):
-    """Where scikit-learn raises a NotImplementedError."""
+    """An input error where scikit-learn raises a NotImplementedError."""
 
 
 def is_sparse(values: ArrayLike) -> bool:
@@ -29,7 +29,7 @@ def is_sparse(values: ArrayLike) -> bool:
 
 
 def as_array(values: ArrayLike, name: str) -> Array:
-    """One dimension for a single column, and two for several."""
+    """An array of one dimension for a single column, and of two for several."""
     if type(values) is not np.ndarray:
         if isinstance(values, np.ma.MaskedArray) and values.mask.any():
             raise missing_values()
@@ -68,7 +68,7 @@ def as_numbers(values: ArrayLike, name: str) -> Array:
         ) from None
 
 
-def same_length(first: ArrayLike, second: ArrayLike) -> None:
+def check_same_length(first: ArrayLike, second: ArrayLike) -> None:
     if first.shape[0] != second.shape[0]:
         raise InputError(
             _("The arrays have different lengths, {first} and {second}. Give one per case."),
@@ -78,8 +78,8 @@ def same_length(first: ArrayLike, second: ArrayLike) -> None:
         )
 
 
-def same_shape(truth: ArrayLike, other: ArrayLike, name: str) -> None:
-    same_length(truth, other)
+def check_same_shape(truth: ArrayLike, other: ArrayLike, name: str) -> None:
+    check_same_length(truth, other)
     if truth.shape != other.shape:
         raise InputError(
             _(
@@ -159,7 +159,7 @@ def check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
 
 
 def warn(message: str, undefined: bool = False) -> None:
-    """At the user's call; in scikit-learn's category if that is in use, so that filters apply."""
+    """Warn at the user's call, in scikit-learn's category if it is loaded, so filters apply."""
     theirs = sys.modules.get("sklearn.exceptions") if undefined else None
     level, frame = 2, sys._getframe(1)
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("fourfold."):

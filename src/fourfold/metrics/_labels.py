@@ -14,7 +14,7 @@ from fourfold.stats.counting import as_booleans
 from fourfold.text import listed, quoted
 
 
-class Labels(NamedTuple):
+class EncodedLabels(NamedTuple):
     """The labels in order, and the position of each case's: as a boolean, with one or two."""
 
     classes: list[Any]
@@ -35,22 +35,22 @@ class Labels(NamedTuple):
 
 
 def positions(labels: Collection[Any], classes: list[Any]) -> Array:
-    """Of each label among the classes; one past the last if it is not there."""
+    """The index of each label among the classes; one past the last if it is not there."""
     known = {label: position for position, label in enumerate(classes)}
     return np.array([known.get(label, len(classes)) for label in labels], np.intp)
 
 
-def labels_of(values: Array) -> Labels:
+def encode_labels(values: Array) -> EncodedLabels:
     if (ones := as_booleans(values)) is not None:
         count, (no, yes) = np.count_nonzero(ones), np.array([0, 1], values.dtype).tolist()
         if count == len(ones):
-            return Labels([yes], ~ones)
-        return Labels([no, yes] if count else [no], ones)
+            return EncodedLabels([yes], ~ones)
+        return EncodedLabels([no, yes] if count else [no], ones)
     return _two_labels(values) or _many_labels(values)
 
 
-def _two_labels(values: Array) -> Labels | None:
-    """By comparisons, which cost less than any search."""
+def _two_labels(values: Array) -> EncodedLabels | None:
+    """At most two labels, found by comparisons, which cost less than any search; else None."""
     try:
         differs = values != values[:1]
         other = differs.argmax()
@@ -59,22 +59,22 @@ def _two_labels(values: Array) -> Labels | None:
     except (TypeError, ValueError):  # such as pandas' NA, which a search will name
         return None
     found = values[[0, other]].tolist()
-    classes = in_order(found)
-    return Labels(classes, differs if classes[0] == found[0] else ~differs)
+    classes = sort_labels(found)
+    return EncodedLabels(classes, differs if classes[0] == found[0] else ~differs)
 
 
-def _many_labels(values: Array) -> Labels:
+def _many_labels(values: Array) -> EncodedLabels:
     if values.dtype == object:
         # Hashing Python objects is much faster than sorting them.
         each = values.tolist()
-        classes = in_order(each)
-        return Labels(classes, positions(each, classes))
-    in_order(values[:100].tolist())  # scores are refused before they are all sorted
+        classes = sort_labels(each)
+        return EncodedLabels(classes, positions(each, classes))
+    sort_labels(values[:100].tolist())  # scores are refused before they are all sorted
     distinct = np.unique(values)
-    return Labels(in_order(distinct.tolist()), distinct.searchsorted(values))
+    return EncodedLabels(sort_labels(distinct.tolist()), distinct.searchsorted(values))
 
 
-def in_order(found: list[Any]) -> list[Any]:
+def sort_labels(found: list[Any]) -> list[Any]:
     try:
         distinct = set(found)
     except TypeError:
@@ -135,9 +135,9 @@ def given_labels(labels: ArrayLike, classes: list[Any]) -> list[Any]:
     return chosen
 
 
-def column_labels(found: Labels, labels: ArrayLike, columns: int, name: str) -> list[Any]:
+def column_labels(found: EncodedLabels, labels: ArrayLike, columns: int, name: str) -> list[Any]:
     """The class of each column of scores or probabilities: always in sorted order."""
-    classes = found.classes if labels is None else in_order(given_labels(labels, found.classes))
+    classes = found.classes if labels is None else sort_labels(given_labels(labels, found.classes))
     if unknown := sorted(set(found.classes) - set(classes)):
         raise InputError(
             _("y_true has labels that are not in labels: {labels}. Add them."),
@@ -184,7 +184,7 @@ def check_positive(pos_label: Any, classes: list[Any]) -> None:
 
 
 def implied_positive(classes: list[Any]) -> Any:
-    """1, for the labels that scikit-learn reads without being told."""
+    """The positive label 1, where scikit-learn takes it without being told."""
     if isinstance(classes[0], bytes):
         raise _bytes_labels("ambiguous_labels", "pos_label")
     if not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):

@@ -7,33 +7,33 @@ import numpy as np
 from fourfold.core.confusion import Array
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
-from fourfold.metrics._indicators import indicators
+from fourfold.metrics._confusion import indicators
 from fourfold.metrics._inputs import (
     ArrayLike,
     as_array,
     as_numbers,
     check_choice,
-    same_length,
-    same_shape,
+    check_same_length,
+    check_same_shape,
     warn,
     weights_for,
 )
 from fourfold.metrics._labels import (
-    Labels,
+    EncodedLabels,
     check_two_classes,
     column_labels,
+    encode_labels,
     given_labels,
     implied_positive,
-    labels_of,
 )
 from fourfold.text import listed, quoted
 
 
 def _probabilities(y_proba: ArrayLike, truth: Array) -> Array:
-    """One column, or one for each label in order."""
+    """The checked probabilities: one column, or one for each label in order."""
     values = as_numbers(y_proba, "y_proba")
     values = values if values.dtype.kind == "f" else values.astype(np.float64)
-    same_length(truth, values)
+    check_same_length(truth, values)
     if not (values.min() >= 0 and values.max() <= 1):
         raise InputError(
             _("y_proba must hold probabilities, from 0 to 1."), "bad_number", "y_proba"
@@ -45,8 +45,8 @@ def _probabilities(y_proba: ArrayLike, truth: Array) -> Array:
     return values
 
 
-def _classes(found: Labels, labels: ArrayLike, values: Array) -> list[Any]:
-    """Those that the probabilities are for. A single column is for the second of two."""
+def _classes(found: EncodedLabels, labels: ArrayLike, values: Array) -> list[Any]:
+    """The classes that the probabilities are for. A single column is for the second of two."""
     given, columns = given_labels(labels, found.classes), values.shape[1:] or (2,)
     if columns == (2,) and len(set(given)) < 2:
         raise InputError(
@@ -79,9 +79,9 @@ def _classes(found: Labels, labels: ArrayLike, values: Array) -> list[Any]:
 def _outcomes(truth: Array, labels: ArrayLike, values: Array) -> Array:
     """For each of a matrix of probabilities, whether the case has the label of its column."""
     if truth.ndim == 1:
-        found = labels_of(truth)
+        found = encode_labels(truth)
         return np.column_stack([found.equal_to(each) for each in _classes(found, labels, values)])
-    same_shape(truth, values, "y_proba")
+    check_same_shape(truth, values, "y_proba")
     if labels is not None:
         numbers = list(range(truth.shape[1]))
         check_choice("labels", given_labels(labels, numbers), (None, numbers))
@@ -108,13 +108,13 @@ def brier_score_loss(
         errors = values - _outcomes(truth, labels, values)
         halves = np.einsum("ij,ij->i", errors, errors) / 2
     else:
-        halves = (values - _is_positive(labels_of(truth), pos_label)) ** 2
+        halves = (values - _is_positive(encode_labels(truth), pos_label)) ** 2
     mean = float(np.average(halves, weights=weights_for(truth, sample_weight)))
     halved = values.shape[1:] in ((), (2,)) if scale_by_half == "auto" else scale_by_half
     return mean if halved else 2 * mean
 
 
-def _is_positive(found: Labels, pos_label: Any) -> Array:
+def _is_positive(found: EncodedLabels, pos_label: Any) -> Array:
     check_two_classes(found.classes, N_("Give y_proba a column for each, in that order."))
     if pos_label is None:
         last = found.classes[-1]
@@ -140,20 +140,20 @@ def log_loss(
     values = _probabilities(y_proba, truth)
     if truth.ndim == 2:
         values = values if values.ndim == 2 else np.column_stack([1 - values, values])
-        losses = _surprise(values).sum(axis=1, where=_outcomes(truth, labels, values))
+        losses = _negative_log(values).sum(axis=1, where=_outcomes(truth, labels, values))
     else:
-        found = labels_of(truth)
+        found = encode_labels(truth)
         classes = _classes(found, labels, values)
         if len(classes) == 2:
             of_first, of_second = values.T if values.ndim == 2 else (1 - values, values)
-            losses = _surprise(np.where(found.equal_to(classes[1]), of_second, of_first))
+            losses = _negative_log(np.where(found.equal_to(classes[1]), of_second, of_first))
         else:
-            losses = _surprise(values[np.arange(len(values)), found.among(classes)])
+            losses = _negative_log(values[np.arange(len(values)), found.among(classes)])
     mean, mass = np.average(losses, weights=weights_for(truth, sample_weight), returned=True)
     return float(mean if normalize else mean * mass)
 
 
-def _surprise(probabilities: Array) -> Array:
+def _negative_log(probabilities: Array) -> Array:
     margin = np.finfo(probabilities.dtype).eps
     losses: Array = probabilities.clip(margin, 1 - margin).astype(np.float64, copy=False)
     # In place, since these may be long.

@@ -1,4 +1,4 @@
-"""Areas under curves, which depend only on the order of the scores, and their averages."""
+"""Metrics that depend only on the order of the scores: curves, and the areas under them."""
 
 import math
 from collections.abc import Callable
@@ -8,23 +8,199 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
-from fourfold.metrics._indicators import indicators
+from fourfold.metrics._confusion import indicators
 from fourfold.metrics._inputs import (
     ArrayLike,
     UnsupportedError,
     as_array,
+    as_numbers,
     check_choice,
-    same_shape,
+    check_same_length,
+    check_same_shape,
+    column,
+    missing_values,
     warn_undefined,
     weights_for,
 )
-from fourfold.metrics._labels import check_positive, check_two_classes, labels_of
-from fourfold.metrics._scores import class_of_each_case, finite_scores, ranking_of, scores_for
+from fourfold.metrics._labels import (
+    EncodedLabels,
+    check_positive,
+    check_two_classes,
+    column_labels,
+    encode_labels,
+    given_labels,
+    implied_positive,
+)
 from fourfold.stats.discrimination import average_precision, partial_roc_auc, roc_auc
-from fourfold.stats.sorted_scores import Sweep
+from fourfold.stats.sorted_scores import SortedScores, Sweep, distinct_scores
+from fourfold.text import listed
+
+
+def scores_for(truth: Array, y_score: ArrayLike) -> Array:
+    scores = as_numbers(y_score, "y_score")
+    check_same_length(truth, scores)
+    return scores
+
+
+def finite_scores(truth: Array, y_score: ArrayLike) -> Array:
+    scores = scores_for(truth, y_score)
+    if not np.isfinite(scores).all():
+        raise missing_values()
+    return scores
+
+
+def one_score(scores: Array) -> Array:
+    if scores.ndim > 1:
+        raise InputError(
+            _(
+                "y_score has several columns. Pass one: of predict_proba, [:, 1] for the label "
+                "that sorts last, or [:, 0] if pos_label is the other."
+            ),
+            "bad_column",
+        )
+    return scores
+
+
+def class_of_each_case(found: EncodedLabels, labels: ArrayLike, columns: int) -> Array:
+    """The index of the column of scores for each case's true class."""
+    classes = column_labels(found, labels, columns, "y_score")
+    if given_labels(labels, classes) != classes:
+        raise InputError(
+            _("Sort labels, without repeats, and the columns of y_score likewise: {labels}."),
+            "bad_value",
+            "labels",
+            labels=listed(classes),
+        )
+    return found.among(classes)
+
+
+def sort_scores(truth: Array, scores: Array, weights: Array | None) -> SortedScores:
+    cases = Cases(truth, score=one_score(scores), weight=weights)
+    if weights is not None:
+        if not np.isfinite(scores).all():
+            raise missing_values()
+        cases = cases.take(np.flatnonzero(weights))
+    ranking = SortedScores.of(cases)
+    # NaN and the infinities sort to the ends.
+    if not all(np.isfinite(side.scores[[0, -1]]).all() for side in ranking.sides if side.total):
+        raise missing_values()
+    return ranking
+
+
+def _ranking(
+    found: EncodedLabels, y_score: ArrayLike, pos_label: Any, weight: ArrayLike
+) -> SortedScores:
+    truth = found.equal_to(implied_positive(found.classes) if pos_label is None else pos_label)
+    return sort_scores(truth, scores_for(truth, y_score), weights_for(truth, weight))
+
+
+def _share(amounts: Array, name: str, instead: float) -> Array:
+    if amounts[-1]:
+        return np.asarray(amounts / amounts[-1])
+    warn_undefined(name, instead)
+    return np.full(len(amounts), instead)
+
+
+def roc_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: Any = None,
+    sample_weight: ArrayLike = None,
+    drop_intermediate: bool = True,
+) -> tuple[Array, Array, Array]:
+    """False positive rates, recalls and their falling thresholds, from infinity."""
+    found = encode_labels(column(y_true, "y_true"))
+    sweep = Sweep.of(_ranking(found, y_score, pos_label, sample_weight))
+    fp, tp, kept = sweep.table.fp, sweep.table.tp, np.ones(len(sweep.thresholds), dtype=bool)
+    if drop_intermediate:
+        # A point between two equal steps adds nothing to the curve.
+        kept[2:-1] = (np.diff(fp[1:], 2) != 0) | (np.diff(tp[1:], 2) != 0)
+    rates = _share(fp[kept], "false_positive_rate", math.nan), _share(tp[kept], "recall", math.nan)
+    return *rates, sweep.thresholds[kept]
+
+
+def precision_recall_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: Any = None,
+    sample_weight: ArrayLike = None,
+    drop_intermediate: bool = False,
+) -> tuple[Array, Array, Array]:
+    """Precisions and recalls at rising thresholds, and then a last point of 1 and 0."""
+    ranking = _ranking(encode_labels(column(y_true, "y_true")), y_score, pos_label, sample_weight)
+    thresholds = distinct_scores(ranking)
+    table = Sweep.of(ranking, thresholds).table
+    tp, fp, kept = table.tp[1:], table.fp[1:], np.ones(len(thresholds), dtype=bool)
+    if drop_intermediate:
+        # Only the ends of a run of equal recall show.
+        kept[1:-1] = tp[2:] != tp[:-2]
+    precision, recall = (tp / (tp + fp))[kept], _share(tp[kept], "recall", 1.0)
+    return np.append(precision[::-1], 1.0), np.append(recall[::-1], 0.0), thresholds[kept[::-1]]
+
+
+def det_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    pos_label: Any = None,
+    sample_weight: ArrayLike = None,
+    drop_intermediate: bool = False,
+) -> tuple[Array, Array, Array]:
+    """False positive and false negative rates at rising thresholds.
+
+    They run from the last threshold that misses nothing to the first with no false alarm.
+    """
+    found = encode_labels(column(y_true, "y_true"))
+    if len(found.classes) != 2:
+        raise InputError(
+            _("This curve needs exactly two classes, but the labels are {labels}."),
+            "ambiguous_labels",
+            labels=listed(found.classes),
+        )
+    if pos_label is not None:
+        check_positive(pos_label, found.classes)
+    sweep = Sweep.of(_ranking(found, y_score, pos_label, sample_weight))
+    if drop_intermediate:
+        # Only the ends of a run of equal misses show.
+        tp = sweep.table.tp
+        sweep = sweep.at(np.r_[True, tp[2:] != tp[:-2], True])
+    fp, fn = sweep.table.fp, sweep.table.fn
+    # The thresholds of a sweep fall, so fp rises from 0, and fn falls to it.
+    ends = np.count_nonzero(fp == 0) - 1, np.count_nonzero(fn)
+    shown = np.arange(ends[1], ends[0] - 1, -1)
+    return (
+        _share(fp, "false_positive_rate", math.nan)[shown],
+        _share(fn[::-1], "false_negative_rate", math.nan)[::-1][shown],
+        sweep.thresholds[shown],
+    )
+
+
+def auc(x: ArrayLike, y: ArrayLike) -> float:
+    """The area under the straight lines that join some points, whose `x` only rises or only falls.
+
+    >>> auc([0, 0.5, 1], [0, 1, 1])
+    0.75
+    """
+    across, up = (
+        column(as_numbers(values, name), name).astype(np.float64)
+        for values, name in ((x, "x"), (y, "y"))
+    )
+    check_same_length(across, up)
+    steps = np.diff(across)
+    falls = (steps < 0).any()
+    if not len(steps) or (falls and not (steps <= 0).all()):
+        raise InputError(
+            _("An area needs two points or more, in rising or falling order of x."),
+            "bad_value",
+            "x",
+        )
+    return float(np.trapezoid(up, -across if falls else across))
+
 
 _AVERAGES = ("micro", "macro", "samples", "weighted", None)
 _A_COLUMN_EACH = N_("Give y_score a column for each, in that order.")
@@ -36,7 +212,7 @@ Area = Callable[[Array, Array, Array | None], float]
 def _roc_area(
     truth: Array, scores: Array, weights: Array | None, max_fpr: float | None = None
 ) -> float:
-    ranking = ranking_of(truth, scores, weights)
+    ranking = sort_scores(truth, scores, weights)
     if not all(side.total for side in ranking.sides):
         warn_undefined("roc_auc", math.nan)
         return math.nan
@@ -46,18 +222,18 @@ def _roc_area(
 
 
 def _precision_area(truth: Array, scores: Array, weights: Array | None) -> float:
-    ranking = ranking_of(truth, scores, weights)
+    ranking = sort_scores(truth, scores, weights)
     if not ranking.positives.total:
         warn_undefined("average_precision", 0.0)
         return 0.0
     return average_precision(ranking)
 
 
-def _averaged(
+def _average_over_labels(
     area: Area, name: str, truth: Array, scores: Array, weights: Array | None, average: str | None
 ) -> Any:
-    """Over matrices with a column for each label."""
-    same_shape(truth, finite_scores(truth, scores), "y_score")
+    """The average area, over matrices with a column for each label."""
+    check_same_shape(truth, finite_scores(truth, scores), "y_score")
     if average == "micro":
         repeated = None if weights is None else weights.repeat(truth.shape[1])
         return area(truth.ravel(), scores.ravel(), repeated)
@@ -105,8 +281,10 @@ def roc_auc_score(
     truth, area = as_array(y_true, "y_true"), partial(_roc_area, max_fpr=max_fpr)
     scores, weights = scores_for(truth, y_score), weights_for(truth, sample_weight)
     if truth.ndim == 2:
-        return _averaged(area, "roc_auc", indicators(truth, "y_true"), scores, weights, average)
-    found = labels_of(truth)
+        return _average_over_labels(
+            area, "roc_auc", indicators(truth, "y_true"), scores, weights, average
+        )
+    found = encode_labels(truth)
     if len(found.classes) <= 2 and scores.shape[1:] in ((), (2,)):
         return area(found.equal_to(found.classes[-1]), scores, weights)
     if scores.ndim == 1:
@@ -116,7 +294,7 @@ def roc_auc_score(
     if multi_class == "ovo":
         return _one_against_one(true, scores, average == "weighted")
     truth = true[:, None] == np.arange(scores.shape[1])
-    return _averaged(area, "roc_auc", truth, scores, weights, average)
+    return _average_over_labels(area, "roc_auc", truth, scores, weights, average)
 
 
 def _check_for_many_classes(
@@ -185,7 +363,7 @@ def average_precision_score(
     scores, weights = scores_for(truth, y_score), weights_for(truth, sample_weight)
     if truth.ndim == 2:
         truth = indicators(truth, "y_true")
-    elif len((found := labels_of(truth)).classes) > 2:
+    elif len((found := encode_labels(truth)).classes) > 2:
         if scores.shape[1:] != (len(found.classes),):
             check_two_classes(found.classes, _A_COLUMN_EACH)
         truth = found.codes[:, None] == np.arange(len(found.classes))
@@ -198,4 +376,6 @@ def average_precision_score(
             "conflicting_options",
             "pos_label",
         )
-    return _averaged(_precision_area, "average_precision", truth, scores, weights, average)
+    return _average_over_labels(
+        _precision_area, "average_precision", truth, scores, weights, average
+    )
