@@ -1,14 +1,14 @@
 import pytest
 
 from fourfold.app.application import create_app
-from fourfold.app.uploads import Limits, Store
+from fourfold.app.uploads import Store, UploadLimits
 from fourfold.report.charts import gallery
 from tests.app.visiting import Visitor
 
 
 @pytest.fixture
 def limits():
-    return Limits()
+    return UploadLimits()
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def store(limits, clock):
 
 @pytest.fixture(scope="session")
 def _compiled():
-    return create_app(Store(Limits()))
+    return create_app(Store(UploadLimits()))
 
 
 @pytest.fixture

@@ -18,13 +18,13 @@ import pandas as pd
 import pytest
 
 from fourfold.app.application import create_app
-from fourfold.app.uploads import Limits
+from fourfold.app.uploads import UploadLimits
 from tests.app.visiting import Visitor
 
 pytestmark = pytest.mark.usefixtures("_no_charts")
 
 ROWS = "y_true,y_pred\n1,1\n1,0\n0,0\n0,0\n"
-SMALL = Limits(file=200_000, unpacked=10**6, disk=350_000, cells=50_000, columns=5)
+SMALL = UploadLimits(file=200_000, unpacked=10**6, disk=350_000, cells=50_000, columns=5)
 
 
 def kept(store):

@@ -9,8 +9,8 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+import fourfold as ff
 from fourfold.app import data_pages
-from fourfold.app.asking import Call
 from tests.app.visiting import Visitor
 from tests.documents import COUNTS, DATA, PRED, ROOT, SMEAR, TRUTH
 
@@ -198,12 +198,12 @@ def test_the_mistakes_can_be_downloaded(visitor):
 
 
 def test_long_work_shows_progress_and_holds_up_nobody(app, visitor, monkeypatch):
-    form, go_on, usual = visitor.upload(FRAME.to_csv()), threading.Event(), Call.shown
+    form, go_on, usual = visitor.upload(FRAME.to_csv()), threading.Event(), ff.evaluate
 
-    def slow(call):
-        return usual(call) if call.keywords.get("title") is None or go_on.wait(60) else None
+    def slow(**keywords):
+        return usual(**keywords) if keywords.get("title") is None or go_on.wait(60) else None
 
-    monkeypatch.setattr(Call, "shown", slow)
+    monkeypatch.setattr(ff, "evaluate", slow)
     monkeypatch.setattr(data_pages, "_PATIENCE", 0.01)
     sent = form.sent.to_dict() | {"action": "run", "title": "Slow"}
     waiting = visitor.client.post(form.action, data=sent, follow_redirects=True)

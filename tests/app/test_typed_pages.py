@@ -7,9 +7,8 @@ import zipfile
 import pytest
 
 from fourfold.app.captions import LABELS
-from fourfold.app.fields import offered
-from fourfold.app.plain_words import without_flags
-from fourfold.app.showcase import EXAMPLES
+from fourfold.app.example_pages import EXAMPLES
+from fourfold.app.fields import form_options, replace_flags
 from fourfold.app.typed_pages import FORMS
 from fourfold.options.commands import COMMANDS
 from tests.app.visiting import Visitor
@@ -100,15 +99,17 @@ def test_every_option_has_a_field_and_a_label(visitor):
     functions = {
         name for command in COMMANDS.values() if command.reports for name in command.functions
     }
-    assert {name for function in functions for name in offered(function)} - LABELS.keys() == set()
+    assert {
+        name for function in functions for name in form_options(function)
+    } - LABELS.keys() == set()
     for page in ("counts", "rates", "plan"):
         shown = visitor.open("/" + page.removeprefix("counts"))
-        assert offered(FORMS[page].function).keys() - shown.ids == set()
+        assert form_options(FORMS[page].function).keys() - shown.ids == set()
 
 
 def test_flags_become_labels_but_the_users_text_stays():
     text = 'In "--truth", give --missing drop or --positive, or use fourfold classes.'
-    assert without_flags(text) == (
+    assert replace_flags(text) == (
         'In "--truth", give “Rows with a missing value: leave them out” or “Positive”, or use '
         "“How good is it, with several classes?”."
     )

@@ -1,23 +1,24 @@
-"""The Flask application: its pages, their language, and what it says when it cannot answer."""
+"""The Flask application: whose requests it answers, in which language, and its error pages."""
 
+import secrets
 import zlib
 from collections.abc import Collection
 from contextlib import ExitStack
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-from flask import Flask, Response, current_app, g, redirect, render_template, request
+from flask import Flask, Response, abort, current_app, g, redirect, render_template, request
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as AnyResponse
 
 from fourfold.api.client import refusing_a_full_disk, without_warnings
 from fourfold.api.showing import web_file
-from fourfold.app import data_pages, showcase, typed_pages
+from fourfold.app import data_pages, example_pages, typed_pages
 from fourfold.app.captions import VOCABULARY_NAMES
-from fourfold.app.fields import Typed, address_with
-from fourfold.app.guards import guard
-from fourfold.app.plain_words import Problem, number
+from fourfold.app.fields import Problem, Typed, build_url, number
 from fourfold.app.uploads import Store
 from fourfold.errors import InputError
 from fourfold.i18n import LANGUAGES, VOCABULARIES, _, language, vocabulary
@@ -33,7 +34,7 @@ _SPARE_BYTES, _MOST_FIELDS = 2**19, 3000
 def create_app(
     store: Store, names: Collection[str] = (), is_shared: bool = False, lang: str = LANGUAGES[0]
 ) -> Flask:
-    """`names` are this computer's. `lang` is for a browser that asks for none of ours."""
+    """The app. `names` are this computer's; `lang` is for a browser that asks for none of ours."""
     app = Flask(__name__, root_path=str(Path(__file__).parent))
     app.config.update(
         MAX_CONTENT_LENGTH=store.limits.file + _SPARE_BYTES,
@@ -45,14 +46,14 @@ def create_app(
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals |= {"_": _, "version": __version__, "vocabularies": VOCABULARY_NAMES}
     app.jinja_env.filters |= {"number": number, "checksum": _checksum}
-    app.before_request(_choose_the_words)
-    guard(app, names, is_shared)
-    app.before_request(_after_a_switch)
-    app.after_request(_remember)
+    app.before_request(_choose_wording)
+    _add_guards(app, names, is_shared)
+    app.before_request(_handle_switch)
+    app.after_request(_remember_switch)
     app.teardown_request(lambda _error: g.get("words", ExitStack()).close())
-    app.url_defaults(_keep_the_words)
+    app.url_defaults(_keep_wording)
     app.add_url_rule("/report/<any('style.css', 'controls.js'):name>", "of_the_report", _web_file)
-    for module in (typed_pages, data_pages, showcase):
+    for module in (typed_pages, data_pages, example_pages):
         app.register_blueprint(module.pages)
     app.register_error_handler(InputError, _bad_input)
     app.register_error_handler(OSError, _on_a_full_disk)
@@ -61,12 +62,12 @@ def create_app(
 
 
 def _checksum(text: str) -> int:
-    """By which the script tells whether a part of the page has changed."""
+    """A hash by which the script tells whether a part of the page has changed."""
     return zlib.crc32(text.encode(errors="replace"))
 
 
-def _choose_the_words() -> None:
-    """What the address says; else what this browser chose before; else what it asks for."""
+def _choose_wording() -> None:
+    """Set the language and vocabulary: from the address, else a cookie, else the browser's."""
     asked = (tag[:2].lower() for tag, quality in request.accept_languages if quality)
     usual = {
         "lang": next((code for code in asked if code in LANGUAGES), current_app.config["LANG"]),
@@ -81,26 +82,26 @@ def _choose_the_words() -> None:
         g.words.enter_context(context)
 
 
-def _after_a_switch() -> AnyResponse | None:
-    """A switch is a button of the page's form, so that what was typed comes along."""
+def _handle_switch() -> AnyResponse | None:
+    """Apply a switch of language or vocabulary. It submits the form, so what was typed stays."""
     chosen = request.values.get("switch")
     for name in (name for name, choices in _CHOICES.items() if chosen in choices):
         g.switched = name, chosen
         g.in_address.pop(name, None)
         if request.method == "GET":
             typed: Typed = request.args.to_dict(flat=False) | {"switch": [], name: []}
-            return redirect(address_with(request.path, typed), 303)
+            return redirect(build_url(request.path, typed), 303)
     return None
 
 
-def _remember(response: Response) -> Response:
+def _remember_switch(response: Response) -> Response:
     if "switched" in g:
         name, chosen = g.switched
         response.set_cookie(f"fourfold_{name}", chosen, _A_YEAR, httponly=True, samesite="Lax")
     return response
 
 
-def _keep_the_words(endpoint: str, values: dict[str, Any]) -> None:
+def _keep_wording(endpoint: str, values: dict[str, Any]) -> None:
     if "." in endpoint:
         values |= g.in_address | values
 
@@ -116,7 +117,7 @@ def _bad_input(error: InputError) -> tuple[str, int]:
 
 
 def _on_a_full_disk(error: OSError) -> tuple[str, int]:
-    """Any other error is a fault, and is raised again."""
+    """The refusal page if the disk is full. Any other error is a fault, and is raised again."""
     try:
         with refusing_a_full_disk():
             raise error
@@ -138,3 +139,59 @@ def _refused(error: HTTPException) -> tuple[str, int]:
     }
     message = messages.get(code) or _("This request cannot be understood.")
     return render_template("refused.html", message=message), code
+
+
+_COOKIE, _TOKEN_BYTES = "fourfold_browser", 24
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    # With no referrer at all, a browser would hide the origin of the app's own forms.
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+def _add_guards(app: Flask, names: Collection[str], is_shared: bool) -> None:
+    """Refuse requests from other sites, identify the browser, and set the security headers."""
+
+    @app.before_request
+    def refuse_strangers() -> None:
+        host = request.headers.get("Host", "")
+        if not _is_ours(host, names, is_shared):
+            abort(403)
+        if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            abort(403)
+        # Another site may link to a page, but not post to it or embed it.
+        is_a_link = request.method == "GET" and request.headers.get("Sec-Fetch-Mode") == "navigate"
+        if (
+            request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
+            and not is_a_link
+        ):
+            abort(403)
+        known = request.cookies.get(_COOKIE, "")
+        is_a_token = len(known) == 2 * _TOKEN_BYTES and known.isascii()
+        g.browser = known if is_a_token else secrets.token_hex(_TOKEN_BYTES)
+
+    @app.after_request
+    def restrain(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        if "browser" in g and g.browser != request.cookies.get(_COOKIE):
+            response.set_cookie(_COOKIE, g.browser, httponly=True, samesite="Lax")
+        return response
+
+
+def _is_ours(host: str, names: Collection[str], is_shared: bool) -> bool:
+    """Whether the Host header is a known name or an address, which DNS rebinding cannot forge."""
+    try:
+        parts = urlsplit(f"//{host}")
+        if parts.netloc != host or "@" in host or parts.port == 0:
+            return False
+        if parts.hostname in ("localhost", *names):
+            return True
+        return ip_address(parts.hostname or "").is_loopback or is_shared
+    except ValueError:
+        return False

@@ -180,3 +180,13 @@ HEADINGS = {
     N_("The truth is in a second file"): ("truth_file", "id"),
     N_("Costs"): ("cost_fn", "cost_fp", "cost_unit", "cost_fn_column", "cost_fp_column", "beta"),
 }
+
+
+QUESTIONS = {
+    "evaluate": N_("How good is it?"),
+    "compare": N_("Which of two is better?"),
+    "threshold": N_("Which threshold?"),
+    "rate": N_("What is the true rate?"),
+    "classes": N_("How good is it, with several classes?"),
+    "rank": N_("Which of many is best?"),
+}

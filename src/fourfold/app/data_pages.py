@@ -22,21 +22,21 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from fourfold.api.looking import File, Preview, preview
 from fourfold.api.showing import Shown
-from fourfold.app import drafts
-from fourfold.app.asking import Call
-from fourfold.app.fields import Typed, fieldsets
-from fourfold.app.handing_on import attached, chart_files, download, report_files
-from fourfold.app.jobs import Job, Unfinished
-from fourfold.app.plain_words import QUESTIONS, Problem
+from fourfold.app.calls import Call
+from fourfold.app.captions import QUESTIONS
+from fourfold.app.downloads import chart_files, download, report_files, send_attachment
+from fourfold.app.fields import Problem, Typed, group_fields
 from fourfold.app.questionnaire import (
     ANSWERS,
     IN_VIEW,
     MEANINGS,
     READING,
     Questionnaire,
+    add_proposals,
     reading_keywords,
+    save_draft,
 )
-from fourfold.app.uploads import MEGABYTE, Run, Store, Upload
+from fourfold.app.uploads import MEGABYTE, BackgroundTask, Store, Submission, Unfinished, Upload
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options.table import MISTAKES
@@ -49,7 +49,7 @@ pages = Blueprint("data", __name__, url_prefix="/data")
 _PATIENCE = 1.5
 _STEPS = (N_("Reading the file"), N_("Working out the figures"), N_("Drawing the charts"))
 _MOST_RUNS, _LARGEST_FORM, _COLUMNS_IN_A_PREVIEW = 1000, 200_000, 30
-_WEIGHTY = ("count", "cluster", "study")
+_DESIGN_COLUMNS = ("count", "cluster", "study")
 
 
 class Answer(NamedTuple):
@@ -67,12 +67,15 @@ def _upload(id: str) -> Upload:
     return store().find(g.browser, id) or abort(404)
 
 
-def _outcome(upload: Upload, name: str, key: Hashable, work: Callable[[Job[T]], T]) -> T:
-    """Only the latest of each name is kept. A download has no page to show progress on."""
-    job = upload.jobs.get(name)
-    if job is None or job.key != key:
-        job = upload.jobs[name] = Job(key, g.browser, work)
-    return cast(T, job.outcome(None if request.endpoint == "data.file" else _PATIENCE))
+def _await_task(
+    upload: Upload, name: str, key: Hashable, work: Callable[[BackgroundTask[T]], T]
+) -> T:
+    """The result of the upload's task of that name, started anew if its key has changed."""
+    task = upload.tasks.get(name)
+    if task is None or task.key != key:
+        task = upload.tasks[name] = BackgroundTask(key, g.browser, work)
+    # A download has no page to show progress on.
+    return cast(T, task.result(None if request.endpoint == "data.file" else _PATIENCE))
 
 
 @pages.errorhandler(Unfinished)
@@ -131,28 +134,28 @@ def remove(id: str) -> AnyResponse:
 @pages.get("/<id>/source")
 def source(id: str) -> Response:
     file = _upload(id).file
-    return attached(file.path, file.given)
+    return send_attachment(file.path, file.given)
 
 
-def _glimpse(upload: Upload, file: File, typed: Typed) -> Preview:
+def _preview(upload: Upload, file: File, typed: Typed) -> Preview:
     keywords, limits = reading_keywords(typed, file), store().limits
     name, key = "second" if file is upload.second else "first", (file, repr(keywords))
 
-    def work(_job: Job[Preview]) -> Preview:
+    def work(_task: BackgroundTask[Preview]) -> Preview:
         return preview(file, keywords, limits.cells, limits.columns)
 
     try:
-        return _outcome(upload, name, key, work)
+        return _await_task(upload, name, key, work)
     except InputError:
-        upload.jobs.pop(name, None)  # its message is in one language
+        upload.tasks.pop(name, None)  # its message is in one language
         raise
 
 
-def _questionnaire(upload: Upload, run: Run) -> Questionnaire:
+def _questionnaire(upload: Upload, run: Submission) -> Questionnaire:
     files, previews, problem = (upload.file, *filter(None, [run.second])), [], None
     try:
         for file in files:
-            previews.append(_glimpse(upload, file, run.typed))
+            previews.append(_preview(upload, file, run.typed))
     except InputError as error:
         problem = Problem.of(error)
     return Questionnaire(run.question, run.typed, files, tuple(previews), problem)
@@ -161,8 +164,8 @@ def _questionnaire(upload: Upload, run: Run) -> Questionnaire:
 def _form(upload: Upload, asked: Questionnaire) -> str:
     fields, problem = asked.fields(), asked.problem
     # These change every figure, and may have been proposed.
-    weighty = (name for name in _WEIGHTY if name in fields and any(fields[name].values))
-    in_view = (*IN_VIEW[asked.question], *weighty)
+    design = (name for name in _DESIGN_COLUMNS if name in fields and any(fields[name].values))
+    in_view = (*IN_VIEW[asked.question], *design)
     pickers, shown = list(asked.pickers()), (*in_view, *READING)
     if asked.question == "rate":
         shown += ("tp", "fp", "fn", "tn", "truth")
@@ -176,8 +179,8 @@ def _form(upload: Upload, asked: Questionnaire) -> str:
         fields=fields,
         in_view=in_view,
         pickers=pickers,
-        reading=fieldsets(each for name, each in fields.items() if name in READING),
-        more=fieldsets(each for name, each in fields.items() if name not in shown),
+        reading=group_fields(each for name, each in fields.items() if name in READING),
+        more=group_fields(each for name, each in fields.items() if name not in shown),
         problem=problem,
         most_columns=_COLUMNS_IN_A_PREVIEW,
         limits=store().limits,
@@ -188,8 +191,10 @@ def _form(upload: Upload, asked: Questionnaire) -> str:
 def form(id: str) -> str:
     upload = _upload(id)
     question = upload.question
-    asked = _questionnaire(upload, Run(question, upload.drafts.get(question, {}), upload.second))
-    upload.drafts[question] = drafts.with_proposals(upload, asked)
+    asked = _questionnaire(
+        upload, Submission(question, upload.drafts.get(question, {}), upload.second)
+    )
+    upload.drafts[question] = add_proposals(upload, asked)
     return _form(upload, replace(asked, typed=upload.drafts[question]))
 
 
@@ -203,7 +208,7 @@ def save(id: str) -> AnyResponse | tuple[str, int]:
         abort(413)
     # The form that says why there is no answer must still say so in the other language.
     action = "run" if typed.pop("failed", None) and "switched" in g else action
-    typed, second = drafts.keep(upload, shown, question, typed), request.files.get("second")
+    typed, second = save_draft(upload, shown, question, typed), request.files.get("second")
     try:
         if second:
             file = store().keep(upload, second.filename or "", second.stream)
@@ -214,11 +219,14 @@ def save(id: str) -> AnyResponse | tuple[str, int]:
             for draft in upload.drafts.values():
                 draft.pop("id", None)
     except InputError as error:
-        asked = _questionnaire(upload, Run(question, upload.drafts[question], upload.second))
+        asked = _questionnaire(upload, Submission(question, upload.drafts[question], upload.second))
         return _form(upload, replace(asked, problem=Problem.of(error))), 422
     if action == "run" and question == shown and not second:
         return redirect(
-            url_for(".result", id=id, run=added(upload, Run(question, typed, upload.second))), 303
+            url_for(
+                ".result", id=id, run=add_run(upload, Submission(question, typed, upload.second))
+            ),
+            303,
         )
     unseen: dict[str, Any] = {"check": "yes"} if action == "run" and question != shown else {}
     return redirect(url_for(".form", id=id, **unseen), 303)
@@ -232,7 +240,8 @@ def choices(id: str, run: int) -> AnyResponse:
     return redirect(url_for(".form", id=id), 303)
 
 
-def added(upload: Upload, run: Run) -> int:
+def add_run(upload: Upload, run: Submission) -> int:
+    """The number of this submission among the upload's, where it is added if it is new."""
     if run not in upload.runs:
         if len(upload.runs) >= _MOST_RUNS:
             abort(429)
@@ -240,7 +249,7 @@ def added(upload: Upload, run: Run) -> int:
     return upload.runs.index(run) + 1
 
 
-def _run(upload: Upload, number: int) -> Run:
+def _run(upload: Upload, number: int) -> Submission:
     run = upload.runs[number - 1] if 0 < number <= len(upload.runs) else abort(404)
     return run if run.second in (None, upload.second) else abort(404)
 
@@ -248,14 +257,14 @@ def _run(upload: Upload, number: int) -> Run:
 def _answer(upload: Upload, number: int, asked: Questionnaire) -> Answer:
     call = asked.call()
 
-    def work(job: Job[Answer]) -> Answer:
-        shown = call.shown()
-        job.step = _STEPS[1]
+    def work(task: BackgroundTask[Answer]) -> Answer:
+        shown = call.run()
+        task.step = _STEPS[1]
         title = shown.title()
-        job.step = _STEPS[2]
+        task.step = _STEPS[2]
         return Answer(call, shown, title, shown.report())
 
-    return _outcome(upload, "answer", (number, g.lang, g.vocabulary), work)
+    return _await_task(upload, "answer", (number, g.lang, g.vocabulary), work)
 
 
 @pages.get("/<id>/<int:run>")
@@ -300,4 +309,4 @@ def file(id: str, run: int, name: str) -> Response:
         return download(shown, name)
     with tempfile.TemporaryDirectory(dir=upload.folder) as scratch:
         cast(Any, shown.result).mistakes(path := Path(scratch) / name)
-        return attached(path.read_bytes(), f"fourfold-{name}")
+        return send_attachment(path.read_bytes(), f"fourfold-{name}")

@@ -1,4 +1,4 @@
-"""From the table of options to a form's fields, and from what was typed back to keywords."""
+"""A form's fields and messages, from the table of options; and what was typed, as keywords."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,13 +6,23 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
-from fourfold.app.captions import ENCODINGS, HEADINGS, HINTS, WORDS
-from fourfold.app.plain_words import Problem, label_of, without_flags
+from babel.numbers import format_decimal
+
+from fourfold.app.captions import (
+    ENCODINGS,
+    HEADINGS,
+    HINTS,
+    LABELS,
+    QUESTIONS,
+    VOCABULARY_NAMES,
+    WORDS,
+)
 from fourfold.core.settings import Option
 from fourfold.errors import InputError
-from fourfold.i18n import _
+from fourfold.i18n import _, current_language
 from fourfold.options import table as opt
 from fourfold.options.commands import options_of
+from fourfold.options.table import OPTIONS
 
 # By field, its values as a form sends them.
 Typed = dict[str, list[str]]
@@ -20,6 +30,25 @@ Typed = dict[str, list[str]]
 Choices = Mapping[str, str]
 
 _LONGEST_VALUE, _MOST_VALUES = 2000, 200
+# What is in quotation marks is the user's own text, and stays as it is.
+_TO_REWORD = re.compile(
+    r'"[^"]*"|«[^»]*»|(?<![\w-])--(?P<flag>[a-z][a-z-]*[a-z])(?P<word> [a-z]+(?:-[a-z]+)?\b)?'
+    rf"|\bfourfold (?P<command>{'|'.join(QUESTIONS)})\b"
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An input error, worded for a form."""
+
+    message: str
+    # The option that would settle it.
+    option: str | None = None
+
+    @classmethod
+    def of(cls, error: InputError) -> "Problem":
+        message = error.command_line.removesuffix(_("A shell needs the quotes."))
+        return cls(replace_flags(message).strip(), error.option)
 
 
 @dataclass(frozen=True)
@@ -40,7 +69,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Fieldset:
-    """Folded away until it is wanted."""
+    """A group of fields, folded away until one of them is filled in."""
 
     id: str
     title: str
@@ -51,13 +80,13 @@ class Fieldset:
         return any(each.error or any(each.values) for each in self.fields)
 
 
-def offered(function: str) -> dict[str, Option[Any]]:
-    """No request names a file, and the page has its own switches for the words."""
+def form_options(function: str) -> dict[str, Option[Any]]:
+    """A form's options: no path, nor the language and vocabulary, which are switches."""
     options = options_of(function).items()
     return {n: o for n, o in options if not o.path and o not in (opt.LANG, opt.VOCABULARY)}
 
 
-def field_of(
+def build_field(
     option: Option[Any], typed: Typed, problem: Problem | None, choices: Choices | None = None
 ) -> Field:
     name = option.name
@@ -71,7 +100,7 @@ def field_of(
     if choices is not None:
         kind = "checks" if option.repeats else "select"
     hint = HINTS.get(name, option.help)
-    hint = without_flags(_(hint)).removesuffix(_("Repeats.")).strip() if hint else ""
+    hint = replace_flags(_(hint)).removesuffix(_("Repeats.")).strip() if hint else ""
     error = problem.message if problem and problem.option == name else ""
     values = typed.get(name, [])
     return Field(
@@ -79,7 +108,7 @@ def field_of(
     )
 
 
-def fieldsets(fields: Iterable[Field]) -> list[Fieldset]:
+def group_fields(fields: Iterable[Field]) -> list[Fieldset]:
     headings = {name: title for title, names in HEADINGS.items() for name in names}
     panels = {o.name: panel.title for panel in opt.PANELS for o in panel.options}
     titles = dict.fromkeys([*HEADINGS, *panels.values()])
@@ -89,8 +118,8 @@ def fieldsets(fields: Iterable[Field]) -> list[Fieldset]:
     return [each for each in sets.values() if each.fields]
 
 
-def keywords_of(options: Mapping[str, Option[Any]], typed: Typed) -> dict[str, Any]:
-    """Only these options, and only as text, for the library to read as it reads a flag."""
+def parse_form(options: Mapping[str, Option[Any]], typed: Typed) -> dict[str, Any]:
+    """The keywords for these options only, as text for the library to read as it reads a flag."""
     keywords: dict[str, Any] = {}
     for name, option in options.items():
         values = typed.get(name, [])
@@ -109,6 +138,31 @@ def keywords_of(options: Mapping[str, Option[Any]], typed: Typed) -> dict[str, A
     return keywords
 
 
-def address_with(path: str, typed: Typed) -> str:
+def build_url(path: str, typed: Typed) -> str:
     query = urlencode([(name, v) for name, values in typed.items() for v in values if v.strip()])
     return f"{path}?{query}" if query else path
+
+
+def number(value: float) -> str:
+    return format_decimal(value, locale=current_language())
+
+
+def label_of(name: str) -> str:
+    return _(LABELS[name]) if name in LABELS else name.replace("_", " ").capitalize()
+
+
+def replace_flags(text: str) -> str:
+    """The message with a form's labels in place of flags and commands."""
+    return _TO_REWORD.sub(_replace_flag, text)
+
+
+def _replace_flag(found: re.Match[str]) -> str:
+    name, word = (found["flag"] or "").replace("-", "_"), found["word"] or ""
+    if found["command"]:
+        return _("“{label}”").format(label=_(QUESTIONS[found["command"]]))
+    if name not in OPTIONS:
+        return found[0]
+    label, words = label_of(name), VOCABULARY_NAMES if name == "vocabulary" else WORDS.get(name, {})
+    if chosen := words.get(word.strip()):
+        label, word = _("{rule}: {outcome}").format(rule=label, outcome=_(chosen)), ""
+    return _("“{label}”").format(label=label) + word

@@ -30,14 +30,14 @@ _HINTS = {
 _MOST_ANSWERS = 3
 
 
-def _hinted(hint: str, columns: Iterable[Column]) -> list[Column]:
+def _match_hint(hint: str, columns: Iterable[Column]) -> list[Column]:
     def words(column: Column) -> list[str]:
         return re.findall(r"[^\W_]+", normalize(column.name))
 
     return [c for c in columns if any(re.fullmatch(_HINTS[hint], word) for word in words(c))]
 
 
-def _only(*choices: Sequence[Column]) -> list[Column]:
+def _first_unique(*choices: Sequence[Column]) -> list[Column]:
     """The first of these that leaves no doubt."""
     return next((list(each) for each in choices if len(each) == 1), [])
 
@@ -46,7 +46,8 @@ def _without(columns: Iterable[Column], *taken: Sequence[Column]) -> list[Column
     return [each for each in columns if not any(each in some for some in taken)]
 
 
-def proposed(question: str, main: Preview, second: Preview | None) -> Typed:
+def propose_columns(question: str, main: Preview, second: Preview | None) -> Typed:
+    """The likely columns, by keyword."""
     names = {normalize(name) for name in main.columns}
     if all(names.intersection(spellings) for spellings in COUNT_NAMES.values()):
         return {
@@ -63,8 +64,8 @@ def proposed(question: str, main: Preview, second: Preview | None) -> Typed:
             main.columns.values(),
             own,
             counts,
-            _hinted("id", main.columns.values()),
-            _hinted("trait", main.columns.values()),
+            _match_hint("id", main.columns.values()),
+            _match_hint("trait", main.columns.values()),
         )
         if each.numbers
         and (main.rows > len(each.numbers) * (each.labels is not None) or not _are_whole(each))
@@ -78,32 +79,36 @@ def proposed(question: str, main: Preview, second: Preview | None) -> Typed:
         truth and is_doubtful_truth(truth[0], labels, beside)
     ):
         truth = []
-    answers = _without(own, truth, _hinted("truth", _without(own, _hinted("answer", own))))
-    answers = answers if truth or question == "rate" else _without(answers, _hinted("vague", own))
+    answers = _without(own, truth, _match_hint("truth", _without(own, _match_hint("answer", own))))
+    answers = (
+        answers if truth or question == "rate" else _without(answers, _match_hint("vague", own))
+    )
     # With no truth to tell them from, any could be the truth.
     unhinted = answers if truth or question == "rate" else []
     risks = [each for each in scores if 0 <= min(each.numbers) <= max(each.numbers) <= 1]
     found = {"truth": truth}
     if question == "rank":
-        found |= {"score": risks} if len(risks) > 1 else {"pred": _hinted("answer", answers)}
+        found |= {"score": risks} if len(risks) > 1 else {"pred": _match_hint("answer", answers)}
     elif question == "compare":
-        sides = {("pred", "baseline"): _hinted("answer", answers) or unhinted}
+        sides = {("pred", "baseline"): _match_hint("answer", answers) or unhinted}
         sides["score", "baseline_score"] = risks or scores
         for keywords, pair in sides.items():
             if len(pair) == 2 and len(found) == 1:
-                old = _only(_hinted("baseline", pair), pair[1:])
+                old = _first_unique(_match_hint("baseline", pair), pair[1:])
                 found |= dict(zip(keywords, (_without(pair, old), old), strict=True))
     else:
-        new = _without(scores, _hinted("baseline", scores))
-        score = _only(_hinted("score", new), _without(risks, _hinted("baseline", risks)))
-        pred = _only(_hinted("answer", answers), [] if score else unhinted)
+        new = _without(scores, _match_hint("baseline", scores))
+        score = _first_unique(
+            _match_hint("score", new), _without(risks, _match_hint("baseline", risks))
+        )
+        pred = _first_unique(_match_hint("answer", answers), [] if score else unhinted)
         if question == "classes":
-            pred = _only(pred, [c for c in answers if truth and _share_labels(c, truth[0])])
+            pred = _first_unique(pred, [c for c in answers if truth and _share_labels(c, truth[0])])
         is_scored = question == "threshold" or not (pred or question == "classes")
-        found |= {"score": _only(score, new)} if is_scored else {"pred": pred}
+        found |= {"score": _first_unique(score, new)} if is_scored else {"pred": pred}
     if second and question != "rate":
         shared = [c for name, c in main.columns.items() if name in second.columns and c not in own]
-        found["id"] = _only(shared, _hinted("id", shared))
+        found["id"] = _first_unique(shared, _match_hint("id", shared))
     used = {role: columns[0].name for role, columns in found.items() if columns}
     count = plain_count(main, used) if counts else None
     found["count"] = [each for each in counts if each.name == count]
@@ -119,10 +124,12 @@ def _may_hold_counts(column: Column) -> bool:
 
 
 def _labels(preview: Preview, most: int) -> list[Column]:
-    """In a printed table, no label comes twice."""
+    """The columns that may hold labels. Those of a printed table never repeat, so are left out."""
     return [
         each
-        for each in _without(preview.columns.values(), _hinted("trait", preview.columns.values()))
+        for each in _without(
+            preview.columns.values(), _match_hint("trait", preview.columns.values())
+        )
         if 1 < len(each.classes) <= most
         and len(each.classes) < preview.rows
         and not _may_hold_counts(each)
@@ -131,21 +138,23 @@ def _labels(preview: Preview, most: int) -> list[Column]:
 
 
 def _truth(labels: Sequence[Column], may_be_alone: bool) -> list[Column]:
-    others = _without(labels, _hinted("answer", labels))
+    others = _without(labels, _match_hint("answer", labels))
     binary = [each for each in others if len(each.classes) == 2]
     if len(binary) > 1:
         # Some tools call their own answer that.
         labels = [each for each in labels if normalize(each.name) != "label"]
         others = [each for each in others if each in labels]
     conventional = [each for each in labels if normalize(each.name) in CONVENTIONAL["truth"]]
-    vague = _hinted("vague", labels)
+    vague = _match_hint("vague", labels)
     is_alone = may_be_alone or bool(_without(labels, others, vague))
     # "Reference test" is a truth, and "y_pred" is none.
-    hinted = [c for c in _hinted("truth", labels) if not re.search("pred|clini", normalize(c.name))]
-    return _only(
+    hinted = [
+        c for c in _match_hint("truth", labels) if not re.search("pred|clini", normalize(c.name))
+    ]
+    return _first_unique(
         conventional,
         hinted,
-        _without(hinted, _hinted("answer", hinted)),
+        _without(hinted, _match_hint("answer", hinted)),
         binary if is_alone else [],
     )
 

@@ -1,6 +1,6 @@
-"""The form for a file: which fields a question has, and the call that its answers make."""
+"""The form for a file: the fields of each question, its drafts, and the call that it makes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,14 +14,24 @@ from fourfold.api.looking import (
     Preview,
     meanings,
 )
-from fourfold.app.asking import Call
-from fourfold.app.fields import Choices, Field, Typed, field_of, keywords_of, offered
-from fourfold.app.plain_words import Problem
+from fourfold.app.calls import Call
+from fourfold.app.fields import (
+    Choices,
+    Field,
+    Problem,
+    Typed,
+    build_field,
+    form_options,
+    parse_form,
+)
+from fourfold.app.proposals import propose_columns
+from fourfold.app.uploads import Upload
 from fourfold.core.settings import Option
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options import table as opt
 from fourfold.options.commands import COMMANDS
+from fourfold.options.table import OPTIONS
 from fourfold.text import numeral, printable, quoted
 
 # What each question shows without being unfolded, after its columns.
@@ -77,7 +87,7 @@ class Picker(NamedTuple):
 
 def reading_keywords(typed: Typed, file: File) -> dict[str, Any]:
     names = READING_OPTIONS[file.format] - {"truth_in"}
-    return keywords_of({name: opt.OPTIONS[name] for name in sorted(names)}, typed)
+    return parse_form({name: opt.OPTIONS[name] for name in sorted(names)}, typed)
 
 
 @dataclass(frozen=True)
@@ -103,7 +113,9 @@ class Questionnaire:
         idle = {"alerts", "total", *(READING - readable)}
         if self.question == "rate":
             idle |= {"tp", "fp", "fn", "tn"} if self.files[1:] else {"truth", "partly_labelled"}
-        return {name: each for name, each in offered(self.function).items() if name not in idle}
+        return {
+            name: each for name, each in form_options(self.function).items() if name not in idle
+        }
 
     def _chosen(self, *keywords: str) -> list[Column]:
         names = (n for k in keywords if k in self.options for n in self.typed.get(k, []))
@@ -125,7 +137,7 @@ class Questionnaire:
         return found
 
     def _field_of(self, role: str, label: Label) -> str:
-        """Another column may be coded the other way, so a pick is not carried to it."""
+        """A label's field name. It includes the columns, as others may be coded in reverse."""
         columns = ",".join(each.name for each in self._chosen(*_OF_A_ROLE[role]))
         return f"{role}:{columns}:{label.key}"
 
@@ -151,7 +163,7 @@ class Questionnaire:
 
     def _keywords(self) -> dict[str, Any]:
         typed_in = {name: o for name, o in self.options.items() if name not in self._in_pickers}
-        keywords = keywords_of(typed_in, self.typed)
+        keywords = parse_form(typed_in, self.typed)
         for label in self._picked().get("missing_value", []):
             if (like := self._scores_like(label)) and label not in self.typed.get(
                 "missing_value", []
@@ -175,7 +187,7 @@ class Questionnaire:
         workbooks = [each for each in self.previews if each.sheets]
         if len(workbooks) == 1 and workbooks[0].sheets[1:]:
             keywords.setdefault("sheet", workbooks[0].sheet)
-        return Call.worded(self.function, keywords)
+        return Call.with_page_wording(self.function, keywords)
 
     def pickers(self) -> Iterator[Picker]:
         rules = {**self._picked(), "one_vs_rest": any(self.typed.get("one_vs_rest", []))}
@@ -200,7 +212,7 @@ class Questionnaire:
 
     def fields(self) -> dict[str, Field]:
         return {
-            name: field_of(option, self.typed, self.problem, self._choices(option))
+            name: build_field(option, self.typed, self.problem, self._choices(option))
             for name, option in self.options.items()
             if name not in self._in_pickers
         }
@@ -210,7 +222,7 @@ class Questionnaire:
             own = self.previews[:1] if option.name in ANSWERS else self.previews
             columns = {name: c for each in own for name, c in each.columns.items()}
             is_main = option.name in ("truth", *ANSWERS) and not option.repeats
-            return {n: _described(c) if is_main else printable(n) for n, c in columns.items()}
+            return {n: _describe(c) if is_main else printable(n) for n, c in columns.items()}
         if option is opt.OPTIMIZE:
             return {name: _(each.name) for name, each in COUNT_METRICS.items() if each.better}
         names: Mapping[Option[Any], list[str]] = {
@@ -223,10 +235,72 @@ class Questionnaire:
         return {name: printable(name) for name in names[option]} if option in names else None
 
 
-def _described(column: Column) -> str:
+def _describe(column: Column) -> str:
     classes, name = column.classes, printable(column.name, 40)
     if column.numbers and not 0 < len(classes) <= _LABELS_IN_A_CHOICE:
         return f"{name} (" + _("numbers") + ")"
     if not 0 < len(classes) <= _LABELS_IN_A_CHOICE:
         return name
     return f"{name} ({', '.join(printable(each.spelling, 16) for each in classes)})"
+
+
+# These hold only for the score that they were typed beside.
+_OF_A_SCORE = ("threshold", "lower_is_positive", "score_type")
+# These mean something else for another question.
+_OF_ONE_QUESTION = (
+    *(*ANSWERS, *_OF_A_SCORE, "baseline_threshold", "lower_is_positive_for"),
+    *("metric", "require", "require_each"),
+)
+# In a draft: the columns among which some were proposed, and the score that it came with.
+_PROPOSED_AMONG, _CAME_WITH = "\0columns", "\0score"
+_MOST_REMEMBERED = 20
+
+
+def save_draft(upload: Upload, shown: str, question: str, typed: Typed) -> Typed:
+    """What was typed for the question `shown`, now saved and shared with the next `question`."""
+    before = upload.drafts.get(shown, {})
+    # While a file cannot be read, the form has only the fields about reading it.
+    kept = before if typed.pop("partial", None) else _select(before, [_PROPOSED_AMONG])
+    typed = upload.drafts[shown] = {n: v for n, v in kept.items() if n not in READING} | typed
+    if question != shown:
+        # A box that is not ticked sends nothing.
+        options = form_options(COMMANDS[shown].functions[0]).items()
+        boxes = [n for n, o in options if not o.value or (o.repeats and o.column) or n in READING]
+        shared = {name: list[str]() for name in boxes} | typed
+        shared = {n: v for n, v in shared.items() if n not in (*_OF_ONE_QUESTION, _PROPOSED_AMONG)}
+        first = {
+            **_select(typed, _OF_A_SCORE),
+            _CAME_WITH: list(filter(None, typed.get("score", []))),
+        }
+        upload.drafts[question] = upload.drafts.get(question, first) | shared
+    upload.question = question
+    return typed
+
+
+def add_proposals(upload: Upload, asked: Questionnaire) -> Typed:
+    """What was typed, with likely columns in the empty fields; once for each set of columns."""
+    typed, columns = dict(asked.typed), list(asked.columns)
+    if asked.problem or typed.get(_PROPOSED_AMONG) == columns:
+        return typed
+    # A wrong way of reading the file, once undone, must not have cost the columns that were chosen.
+    chosen = _select(typed, (n for n in typed if ":" in n or (n in OPTIONS and OPTIONS[n].column)))
+    if len(upload.chosen_among) < _MOST_REMEMBERED:
+        upload.chosen_among[asked.question, *typed.get(_PROPOSED_AMONG, [])] = chosen
+    typed |= {n: [c for c in v if c in asked.columns] for n, v in chosen.items() if n in OPTIONS}
+    typed |= upload.chosen_among.pop((asked.question, *columns), {})
+    came_with = typed.pop(_CAME_WITH, None)
+    if came_with and len(came_with) == 1 and asked.question == "threshold":
+        typed["score"] = came_with
+    has_answers = any(typed.get(name) for name in ANSWERS)
+    main, second, *_none = *asked.previews, None
+    assert main
+    for name, values in propose_columns(asked.question, main, second).items():
+        if not (typed.get(name) or (has_answers and name in ANSWERS)):
+            typed[name] = values
+    if came_with is not None and came_with != typed.get("score"):
+        typed = _select(typed, typed.keys() - _OF_A_SCORE)
+    return typed | {_PROPOSED_AMONG: columns}
+
+
+def _select(typed: Typed, names: Iterable[str]) -> Typed:
+    return {name: typed[name] for name in names if name in typed}

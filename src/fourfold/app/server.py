@@ -15,7 +15,7 @@ from waitress.task import ErrorTask
 from waitress.utilities import RequestEntityTooLarge
 
 from fourfold.app.application import create_app
-from fourfold.app.uploads import Limits, Store
+from fourfold.app.uploads import Store, UploadLimits
 from fourfold.core.settings import Settings
 from fourfold.errors import InputError
 from fourfold.i18n import LANGUAGES, _, current_language, language
@@ -29,7 +29,10 @@ _SPARE_BYTES = 2**20
 
 
 def serve(settings: Settings, say: Callable[[str], None], warn: Callable[[str], None]) -> None:
-    with _listening(settings[opt.HOST], settings[opt.PORT]) as listener, Store(Limits()) as store:
+    with (
+        _listen(settings[opt.HOST], settings[opt.PORT]) as listener,
+        Store(UploadLimits()) as store,
+    ):
         bound, port = listener.getsockname()[:2]
         is_shared, is_anywhere = not ip_address(bound).is_loopback, ip_address(bound).is_unspecified
         names = {settings[opt.HOST].lower()}
@@ -44,7 +47,7 @@ def serve(settings: Settings, say: Callable[[str], None], warn: Callable[[str], 
         app = create_app(store, names, is_shared, current_language())
         host = "127.0.0.1" if is_anywhere and ":" not in bound else "::1" if is_anywhere else bound
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-        server = web_server(app, listener, store.limits)
+        server = create_web_server(app, listener, store.limits)
         say(_("fourfold is at {address} (Ctrl-C stops it).").format(address=address))
         if is_anywhere:
             others = f"http://{own}:{port}/"
@@ -55,7 +58,7 @@ def serve(settings: Settings, say: Callable[[str], None], warn: Callable[[str], 
         server.run()
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host or opt.HOST.default, port), family=family)
@@ -67,7 +70,7 @@ def _listening(host: str, port: int) -> socket.socket:
         raise InputError(message, "bad_value", "host", host=quoted(host)) from None
 
 
-def web_server(app: Any, listener: socket.socket, limits: Limits) -> Any:
+def create_web_server(app: Any, listener: socket.socket, limits: UploadLimits) -> Any:
     class Refusal(ErrorTask):
         """A request that is too large is refused from its headers, before the app sees it."""
 
@@ -93,12 +96,12 @@ def web_server(app: Any, listener: socket.socket, limits: Limits) -> Any:
     return server
 
 
-def _too_large_in(code: str, limits: Limits) -> str:
+def _too_large_in(code: str, limits: UploadLimits) -> str:
     with language(code):
         return limits.too_large()
 
 
 def _warm_up(app: Any) -> None:
-    """So that the first person does not wait for the libraries to load."""
+    """Request two pages, so that the first visitor does not wait for the libraries to load."""
     for path in ("/", "/counts/icons.svg"):
         app.test_client().get(f"{path}?tp=9&fp=2&fn=1&tn=8")

@@ -6,11 +6,19 @@ from typing import Any, NamedTuple
 from flask import Blueprint, Response, abort, g, render_template, request, url_for
 
 from fourfold.api.showing import Shown
-from fourfold.app.asking import Call
-from fourfold.app.fields import Typed, address_with, field_of, fieldsets, keywords_of, offered
-from fourfold.app.handing_on import chart_files, download, report_files
-from fourfold.app.plain_words import Problem, number
-from fourfold.app.showcase import lesson_for
+from fourfold.app.calls import Call
+from fourfold.app.downloads import chart_files, download, report_files
+from fourfold.app.example_pages import lesson_for
+from fourfold.app.fields import (
+    Problem,
+    Typed,
+    build_field,
+    build_url,
+    form_options,
+    group_fields,
+    number,
+    parse_form,
+)
 from fourfold.core.settings import Option
 from fourfold.errors import InputError
 from fourfold.options.table import OPTIONS
@@ -41,7 +49,7 @@ class Form(NamedTuple):
 
     @property
     def options(self) -> dict[str, Option[Any]]:
-        taken = offered(self.function)
+        taken = form_options(self.function)
         names = (*self.needed, *self.in_view, *(taken if self.others is None else self.others))
         return {name: taken[name] for name in names}
 
@@ -63,20 +71,20 @@ def _typed(page: str) -> Typed:
 
 
 def _call(page: str) -> Call | None:
-    """None until enough has been typed."""
+    """The page's call, or None until enough has been typed."""
     form = FORMS[page]
-    keywords = keywords_of(form.options, _typed(page))
+    keywords = parse_form(form.options, _typed(page))
     is_complete = keywords.keys() >= {*form.needed}
     if page == "plan":
         is_complete = all(keywords.keys() & pair for pair in (form.in_view[:2], form.in_view[2:4]))
-    return Call.worded(form.function, keywords) if is_complete else None
+    return Call.with_page_wording(form.function, keywords) if is_complete else None
 
 
 def _address(page: str, endpoint: str, **values: Any) -> str:
-    """With the vocabulary, so that whoever is sent it reads the same report."""
+    """A URL with what was typed and the vocabulary, so that it always gives the same report."""
     path = url_for(f".{endpoint}", page=page, **values).partition("?")[0]
     words = g.in_address | {"vocabulary": g.vocabulary}
-    return address_with(path, _typed(page) | {name: [word] for name, word in words.items()})
+    return build_url(path, _typed(page) | {name: [word] for name, word in words.items()})
 
 
 def _totals(typed: Typed) -> dict[str, str]:
@@ -98,17 +106,19 @@ def form(page: str) -> str:
     answer = ["", ""]
     try:
         if call := _call(page):
-            shown = call.shown()
+            shown = call.run()
             answer = shown.answer(_ABOVE, _BELOW)
     except InputError as error:
         shown, problem = None, Problem.of(error)
-    fields = {name: field_of(option, typed, problem) for name, option in asked.options.items()}
+    fields = {name: build_field(option, typed, problem) for name, option in asked.options.items()}
     stops = shown.prevalences() if shown else None
     return render_template(
         f"{page}.html",
         page=page,
         fields=fields,
-        more=fieldsets(f for name, f in fields.items() if name not in asked.needed + asked.in_view),
+        more=group_fields(
+            f for name, f in fields.items() if name not in asked.needed + asked.in_view
+        ),
         totals=_totals(typed),
         carried={name: text for name in _CARRIED if (text := request.args.get(name))},
         problem=problem,
@@ -124,7 +134,7 @@ def form(page: str) -> str:
 
 def _answered(page: str) -> tuple[Call, Shown]:
     call = _call(page) or abort(404)
-    return call, call.shown()
+    return call, call.run()
 
 
 @pages.get(f"/{_ANY}/icons.svg")

@@ -1,24 +1,77 @@
-"""The files that browsers have sent: whose they are, how much room they take, when they go."""
+"""The files that browsers have sent: their owners, limits and expiry, and the work on them."""
 
+import contextvars
 import re
 import secrets
 import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, Generic, Self, TypeVar
+
+from werkzeug.exceptions import TooManyRequests
 
 from fourfold.api.looking import File, unpacked_size
-from fourfold.app.fields import Typed
-from fourfold.app.jobs import Job
-from fourfold.app.plain_words import number
+from fourfold.app.fields import Typed, number
 from fourfold.errors import InputError, cause_of
 from fourfold.i18n import _
 from fourfold.interrupts import uninterrupted
 from fourfold.text import printable
+
+T = TypeVar("T")
+
+_MOST_FOR_A_BROWSER, _MOST_IN_ALL = 4, 64
+# The browser of each task that is under way.
+_running: list[str] = []
+_running_lock = threading.Lock()
+
+
+class Unfinished(Exception):
+    """A task is still at `step` after that many seconds."""
+
+    def __init__(self, step: str, seconds: float) -> None:
+        self.step, self.seconds = step, seconds
+
+
+class BackgroundTask(Generic[T]):
+    """Work on an upload that may outlast a request.
+
+    It has a daemon thread of its own, since an executor's threads would hold up Ctrl-C.
+    """
+
+    def __init__(self, key: Hashable, browser: str, work: Callable[[Self], T]) -> None:
+        """`key` stands for all that the result depends on. The work may name its `step`."""
+        self.key, self.step, self._started = key, "", time.monotonic()
+        self._future: Future[T] = Future()
+        with _running_lock:
+            if _running.count(browser) >= _MOST_FOR_A_BROWSER or len(_running) >= _MOST_IN_ALL:
+                raise TooManyRequests
+            _running.append(browser)
+        # The context has the request's language.
+        arguments = self._run, browser, work
+        threading.Thread(target=contextvars.copy_context().run, args=arguments, daemon=True).start()
+
+    def _run(self, browser: str, work: Callable[[Self], T]) -> None:
+        try:
+            settle = partial(self._future.set_result, work(self))
+        except BaseException as error:
+            settle = partial(self._future.set_exception, error)
+        # First, since whoever waits for this task may start another at once.
+        with _running_lock:
+            _running.remove(browser)
+        settle()
+
+    def result(self, timeout: float | None) -> T:
+        """What the work returned. Raises what it raised, or `Unfinished` after `timeout`."""
+        if wait([self._future], timeout).not_done:
+            raise Unfinished(self.step, time.monotonic() - self._started)
+        return self._future.result()
+
 
 MEGABYTE = 10**6
 _SWEEP_SECONDS, _LONGEST_NAME, _LEAST_ROOM = 20, 120, 10**5
@@ -26,8 +79,8 @@ _EXTENSION = re.compile(r"(\.[a-z0-9]{1,8})?(\.gz)?$")
 
 
 @dataclass(frozen=True)
-class Limits:
-    """In bytes, where they are sizes. docs/app.md states them."""
+class UploadLimits:
+    """What the app accepts, with sizes in bytes. docs/app.md states them."""
 
     file: int = 100 * MEGABYTE
     unpacked: int = 500 * MEGABYTE
@@ -44,7 +97,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Run:
+class Submission:
     """A question as it was asked, so that its address always gives the same answer."""
 
     question: str
@@ -68,12 +121,12 @@ class Upload:
     drafts: dict[str, Typed] = field(default_factory=dict)
     # By question and set of columns: those that were chosen before the columns changed.
     chosen_among: dict[tuple[str, ...], Typed] = field(default_factory=dict)
-    runs: list[Run] = field(default_factory=list)
-    jobs: dict[str, Job[Any]] = field(default_factory=dict)
+    runs: list[Submission] = field(default_factory=list)
+    tasks: dict[str, BackgroundTask[Any]] = field(default_factory=dict)
 
 
 class Store:
-    def __init__(self, limits: Limits, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, limits: UploadLimits, clock: Callable[[], float] = time.monotonic) -> None:
         self.limits, self._clock = limits, clock
         self._uploads: dict[str, Upload] = {}
         self._taken = 0
@@ -108,8 +161,8 @@ class Store:
         return upload
 
     def keep(self, upload: Upload, name: str, content: IO[bytes]) -> File:
-        """Under a name of ours. Of the sender's, only the extension reaches the disk."""
-        name = _bare(name)
+        """The file, saved under a random name. Of the sender's, only the extension is kept."""
+        name = _sanitize_name(name)
         extension = next(_EXTENSION.finditer(name.lower()))[0]
         file = File(name, upload.folder / f"{secrets.token_hex(8)}{extension}")
         if (size := content.seek(0, 2)) > self.limits.file:
@@ -153,13 +206,13 @@ class Store:
             )
 
     def drop_second(self, upload: Upload) -> None:
-        """The answers that rested on it go too."""
+        """Remove the second file, and the answers that rested on it."""
         with self._lock:
             if second := upload.second:
                 room = max(second.path.stat().st_size, _LEAST_ROOM)
                 self._taken, upload.room = self._taken - room, upload.room - room
                 upload.second = None
-                upload.jobs.clear()
+                upload.tasks.clear()
                 second.path.unlink()
 
     def of(self, browser: str) -> list[Upload]:
@@ -180,7 +233,7 @@ class Store:
                 shutil.rmtree(upload.folder, ignore_errors=True)
 
 
-def _bare(name: str) -> str:
-    """With no folder, and nothing that a reader would take for standard input or an address."""
+def _sanitize_name(name: str) -> str:
+    """The name with no folder, and nothing that a reader would take for standard input or a URL."""
     name = printable(re.split(r"[/\\]", name)[-1].strip()[-_LONGEST_NAME:], 6 * _LONGEST_NAME)
     return name if name.strip("-.") else "data"

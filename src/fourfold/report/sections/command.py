@@ -1,12 +1,11 @@
 """The command that reproduces a run."""
 
-import re
 from typing import Any
 
 from fourfold.core.findings import ReadData, ResultData, SampleData
-from fourfold.errors import option
 from fourfold.i18n import LANGUAGES, _, current_language
 from fourfold.options import table as opt
+from fourfold.options.argv import to_argv
 from fourfold.options.settings import recorded
 from fourfold.report.blocks import Code, Section, Sentence
 from fourfold.text import shell_command
@@ -47,18 +46,4 @@ def command_line(command: str, files: list[str], options: dict[str, Any], found:
             options[each.name] = found.settings[each]
     if current_language() != LANGUAGES[0] or opt.LANG in found.settings:
         options[opt.LANG.name] = current_language()
-    # A parser would take such a name for a flag.
-    words = ["fourfold", command, *("./" * bool(re.match("-.", file)) + file for file in files)]
-    for keyword, values in options.items():
-        for value in values if isinstance(values, list) else [values]:
-            words.append(option(keyword))
-            words += [] if value is True else [_as_typed(keyword, value)]
-    return shell_command(words)
-
-
-def _as_typed(keyword: str, value: Any) -> str:
-    text = "=".join(map(str, value)) if isinstance(value, tuple) else str(value)
-    if keyword == opt.DELIMITER.name:
-        return "tab" if text == "\t" else text
-    # Names match whatever their spaces, so a line break in a header can be typed as one.
-    return re.sub(r"[\r\n]+", " ", text) if opt.OPTIONS[keyword].column else text
+    return shell_command(to_argv(command, files, options))

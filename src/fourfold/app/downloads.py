@@ -12,7 +12,7 @@ _NAMES = {"word": "Word", "excel": "Excel", "html": "HTML", "csv": "CSV", "json"
 
 
 def report_files() -> dict[str, str]:
-    """By the file's name, that of its format; the likeliest first."""
+    """The name of each report's format by its file name, the likeliest first."""
     order = [*_NAMES, *(writer.name for writer in all_writers())]
     return {
         f"report{writer.extensions[0]}": _NAMES.get(writer.name, writer.extensions[0])
@@ -21,20 +21,20 @@ def report_files() -> dict[str, str]:
 
 
 def chart_files(shown: Shown) -> dict[str, list[str]]:
-    """By each chart's title."""
+    """The file names of each chart, by its title."""
     charts = shown.charts().items()
     return {chart.title: [kind + each for each in PICTURES] for kind, chart in charts}
 
 
 def download(shown: Shown, name: str) -> Response:
-    """Only a name from those lists is taken, and nothing is written to disk."""
+    """A report or chart made in memory, or 404 for a name that is not one of those listed."""
     is_a_chart = Path(name).suffix in PICTURES and Path(name).stem in shown.charts()
     if not (is_a_chart or name in report_files()):
         abort(404)
-    return attached(shown.file(name), f"fourfold-{name}")
+    return send_attachment(shown.file(name), f"fourfold-{name}")
 
 
-def attached(content: bytes | Path, name: str) -> Response:
+def send_attachment(content: bytes | Path, name: str) -> Response:
     source = io.BytesIO(content) if isinstance(content, bytes) else content
     kind = None if isinstance(content, bytes) else "application/octet-stream"
     response = send_file(source, kind, as_attachment=True, download_name=name, conditional=False)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from flask import Blueprint, abort, g, redirect, render_template, url_for
 from werkzeug.wrappers import Response
 
-from fourfold.app.data_pages import added, store
+from fourfold.app.data_pages import add_run, store
 from fourfold.app.fields import Typed
-from fourfold.app.uploads import Run
+from fourfold.app.uploads import Submission
 from fourfold.i18n import N_, _
 
 pages = Blueprint("examples", __name__, url_prefix="/examples")
@@ -122,7 +122,7 @@ EXAMPLES = {
 
 
 def lesson_for(page: str, typed: Typed) -> str:
-    """For as long as the example's own numbers are on the page."""
+    """An example's lesson while its own numbers are on the page, or else the empty text."""
     for each in EXAMPLES.values():
         is_intact = all(typed.get(name) == values for name, values in each.typed.items())
         if each.page == page and not each.file and is_intact:
@@ -146,5 +146,5 @@ def show(name: str) -> Response:
         with files("fourfold.app").joinpath("examples", example.file).open("rb") as content:
             upload = store().add(g.browser, example.file, content)
         upload.question, upload.drafts[example.page] = example.page, example.typed
-        added(upload, Run(example.page, example.typed, None, example.lesson))
+        add_run(upload, Submission(example.page, example.typed, None, example.lesson))
     return redirect(url_for("data.result", id=upload.id, run=1), 303)
