@@ -95,7 +95,7 @@ def _collapse(each: Option[Any], given: Any) -> Any:
 
 
 def _usage_error(message: str) -> InputError:
-    return InputError(message + " " + _("See --help."))
+    return InputError(message + " " + _("See --help."), "invalid_input")
 
 
 def _suggest(flag: str, offered: list[str]) -> str:
