@@ -1,5 +1,6 @@
 import gc
 import json
+import math
 from dataclasses import dataclass
 
 import pytest
@@ -60,3 +61,14 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture
+def treat_as_large(monkeypatch):
+    """Sets whether every file goes to DuckDB as a large one would, or none does."""
+
+    def treat(is_large=True):
+        size = 0 if is_large else math.inf
+        monkeypatch.setattr("fourfold.data.sources.delimited.LARGE_FILE", size)
+
+    return treat

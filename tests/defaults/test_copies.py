@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 import fourfold as ff
-from fourfold.data.readers import delimited
 from tests.reading.containers import FILES
 
 CASES = {"id": [1, 2, 3], "truth": [1, 0, 1], "pred": [1, 0, 0]}
@@ -36,9 +35,9 @@ def test_exports_with_no_rows_may_be_alike(write):
     assert ff.evaluate(data=paths).counts == ff.Counts(tp=1, fp=0, fn=0, tn=1)
 
 
-@pytest.mark.parametrize("large", [0, 1000])
-def test_in_a_join(write, monkeypatch, large):
-    monkeypatch.setattr(delimited, "LARGE_FILE", large)
+@pytest.mark.parametrize("large", [True, False])
+def test_in_a_join(write, treat_as_large, large):
+    treat_as_large(large)
     answers = [write("id,pred\n1,1\n2,0\n", name) for name in ("a.csv", "b.csv")]
     with pytest.raises(ff.InputError, match="byte for byte"):
         ff.evaluate(data=answers, truth_file=write("id,truth\n1,1\n2,0\n"), id="id")

@@ -10,7 +10,7 @@ import pyreadstat
 import pytest
 
 import fourfold as ff
-from fourfold.data.readers import delimited, large_csv
+from fourfold.data.sources import delimited
 from tests.reading.containers import FILES, FRAMES
 from tests.reading.spying import spy
 
@@ -48,10 +48,10 @@ REFUSED = {
 
 
 @pytest.fixture(params=["small", "large", "crlf", "gzip", "stdin"])
-def text(request, write, monkeypatch):
+def text(request, write, monkeypatch, treat_as_large):
     way = request.param
     if way in ("large", "crlf"):
-        monkeypatch.setattr(delimited, "LARGE_FILE", 0)
+        treat_as_large()
 
     def source(lines):
         content = (lines + "|").replace("|", "\r\n" if way == "crlf" else "\n").encode()
@@ -93,7 +93,7 @@ def test_text_whose_cases_cannot_be_counted(text, case):
 @pytest.mark.parametrize("case", ["between others", "no false alarm", "an id"])
 def test_a_large_file_of_ticks_stays_with_duckdb(write, monkeypatch, case):
     (header, *rows), expected = READ[case][0].split("|"), READ[case][2]
-    answered = spy(monkeypatch, large_csv, "read_large_csv")
+    answered = spy(monkeypatch, delimited, "read_large_csv")
     path = write("\n".join([header, *rows * 30_000, ""]))
     assert ff.evaluate(data=path, **TICKS).counts == counts(*(30_000 * n for n in expected))
     assert answered[0] is not None
@@ -194,7 +194,7 @@ def test_a_lone_column_in_a_sheet(tmp_path):
 
 
 def test_a_lone_column_beside_an_index(write, monkeypatch):
-    answered = spy(monkeypatch, large_csv, "read_large_csv")
+    answered = spy(monkeypatch, delimited, "read_large_csv")
     path = write(",pred\n" + "7,1\n8,\n9,0\n" * 30_000 + ",\n,\n")
     assert rate(path).to_dict()["input"]["rows"] == 90_000
     assert answered[0] is not None

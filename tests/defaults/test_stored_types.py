@@ -15,7 +15,6 @@ import pytest
 from pyarrow import feather
 
 import fourfold as ff
-from fourfold.data.readers import delimited
 from tests.reading.containers import FILES, FRAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
@@ -34,8 +33,8 @@ EXPECTED = {"m.P": ALWAYS, "m.p": COUNTS, "m.in.q": COUNTS, "m.in.Q": ALWAYS}
 
 
 @pytest.mark.parametrize("way", ["a.parquet", "a.jsonl", "arrow", "polars", "duckdb"])
-def test_fields_that_differ_only_in_case(tmp_path, monkeypatch, way):
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0)
+def test_fields_that_differ_only_in_case(tmp_path, treat_as_large, way):
+    treat_as_large()
 
     def source(name, *columns):
         found = {each: TWINS[each] for each in columns}

@@ -12,8 +12,7 @@ import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.data.unused import in_duckdb
-from fourfold.data.unused.table import Part
+from fourfold.data.unused import profiler
 from fourfold.report.charts import gallery
 from tests.reading.containers import FILES, FRAMES
 
@@ -91,10 +90,12 @@ def test_the_last_row_of_a_long_source_decides(source, kind):
 
 @pytest.mark.parametrize(("kind", "most"), [("a.csv", LONG), ("a.parquet", 9), ("polars", LONG)])
 def test_a_long_source_is_counted_by_its_engine(source, monkeypatch, kind, most):
-    cells = Part.cells
-    monkeypatch.setattr(in_duckdb, "_MOST_SORTED", most)
+    cells = profiler._read_cells
+    monkeypatch.setattr("fourfold.data.sources.scanned._MOST_SORTED", most)
     # Going through all the rows in Python asks for None of them, which this fails on.
-    monkeypatch.setattr(Part, "cells", lambda part, names, rows: cells(part, names, rows + 0))
+    monkeypatch.setattr(
+        profiler, "_read_cells", lambda file, names, rows: cells(file, names, rows + 0)
+    )
     ids = [f"user-{row:08}" for row in range(LONG - 3)]
     once, twice = (long_cases(user_id=[*ids, "NA", "NA", last]) for last in (None, ids[0]))
     assert "cluster" not in columns_of(ff.evaluate(data=source(kind, once)))

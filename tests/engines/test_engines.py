@@ -15,8 +15,7 @@ from distributed import Client, LocalCluster
 from pyspark.sql import SparkSession
 
 import fourfold as ff
-from fourfold.data.joining import two_sources
-from fourfold.data.readers import frames
+from fourfold.data.sources import frame as frame_source
 from tests.documents import figures
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
@@ -111,7 +110,7 @@ def test_dates_are_made_coarse_in_the_engine(read, local, tmp_path, monkeypatch,
     options = {"pred": "old", "time": "at", "period": "day"}
     options["timezone"] = "Asia/Kolkata" if kind == "zoned" else None
     expected = ff.evaluate("ref.truth", data=local.assign(at=at), **options).to_dict()
-    monkeypatch.setattr(frames, "LARGEST_TALLY", 2000)
+    monkeypatch.setattr(frame_source, "LARGEST_TALLY", 2000)
     assert ff.evaluate("ref.truth", data=read(tmp_path / "dated"), **options).to_dict() == expected
 
 
@@ -124,7 +123,7 @@ def test_a_join_stays_in_the_engine(read, local, tmp_path, monkeypatch):
     options = {"truth": "ref.truth", "pred": "old", "id": "key", "by": "site", "missing": "drop"}
     expected = ff.evaluate(data=answers.to_dict("list"), truth_file=truths, **options).to_dict()
     assert expected["input"]["join"]["matched"] == len(local) - 37
-    monkeypatch.setattr(two_sources, "join_rows", None)
+    monkeypatch.setattr("fourfold.data.read.join_in_memory", None)
     data, truth_file = read(tmp_path / "answers"), read(tmp_path / "truths")
     assert ff.evaluate(data=data, truth_file=truth_file, **options).to_dict() == expected
 
@@ -178,7 +177,7 @@ def test_a_true_rate(spread, local, options):
 
 
 def test_only_the_tally_comes_back(spread, monkeypatch):
-    monkeypatch.setattr(frames, "LARGEST_TALLY", 300)
+    monkeypatch.setattr(frame_source, "LARGEST_TALLY", 300)
     assert ff.evaluate("ref.truth", "old", data=spread).counts.total == 19_990
     assert ff.evaluate("ref.truth", score="score", data=spread, resolution=0.1).roc_auc.value > 0.8
     with pytest.raises(ff.InputError, match="resolution="):

@@ -7,12 +7,11 @@ import duckdb
 import pytest
 
 import fourfold
-from fourfold.data import database as module
-from fourfold.data.database import connect
-from fourfold.data.file import File
+from fourfold.data import workspace as module
+from fourfold.data.workspace import connect
 from tests.reading.spying import spy
 
-FILE = File("a.csv")
+TITLE = "a.csv"
 LARGE = "CREATE TEMP TABLE large AS SELECT range, range * 2 FROM range(2_000_000)"
 
 
@@ -37,12 +36,12 @@ def test_a_read_leaves_no_setting_or_table_to_the_next(started):
     readers = "".join(text for text in sources if module.__doc__ not in text)
     assert set(re.findall(r"\bSET (\w+)", readers)) == set(changes)
     assert set(re.findall(r"\bCREATE (\w+)", readers)) == {"TEMP"}
-    with connect(FILE) as first:
+    with connect(TITLE) as first:
         before = settings(first)
         first.execute("CREATE TEMP TABLE patients AS SELECT 1")
         for name, value in changes.items():
             first.execute(f"SET {name} = {value}")
-    with connect(FILE) as second:
+    with connect(TITLE) as second:
         after = settings(second)
         assert second.execute("SHOW ALL TABLES").fetchall() == []
         second.execute(LARGE)
@@ -53,7 +52,7 @@ def test_a_read_leaves_no_setting_or_table_to_the_next(started):
 
 
 def test_reads_at_the_same_time_share_nothing(started):
-    with connect(FILE) as first, connect(FILE) as second:
+    with connect(TITLE) as first, connect(TITLE) as second:
         first.execute("SET threads = 7")
         second.execute("SET threads = 5")
         assert settings(first)["threads"] == "7"
@@ -63,9 +62,9 @@ def test_reads_at_the_same_time_share_nothing(started):
 @pytest.mark.parametrize("earlier_reads", [0, 1])
 def test_one_that_spilled_goes_with_its_files(started, earlier_reads):
     for _ in range(earlier_reads):
-        with connect(FILE):
+        with connect(TITLE):
             pass
-    with connect(FILE) as database:
+    with connect(TITLE) as database:
         database.execute(f"SET threads = 1; SET memory_limit = '10MB'; {LARGE}")
         spill = Path(settings(database)["temp_directory"])
         assert any(spill.iterdir())
@@ -76,11 +75,10 @@ def test_one_that_spilled_goes_with_its_files(started, earlier_reads):
 def test_no_thread_outlives_a_read_and_a_forked_process_reads_too():
     program = """
 import os, time
-from fourfold.data.file import File
-from fourfold.data.database import connect
+from fourfold.data.workspace import connect
 
 def total():
-    with connect(File("a.csv")) as database:
+    with connect("a.csv") as database:
         return database.execute("SELECT sum(range) FROM range(1_000_000)").fetchone()[0]
 
 threads = set(os.listdir("/proc/self/task"))

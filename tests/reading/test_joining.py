@@ -12,8 +12,7 @@ import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.data.joining import two_sources
-from fourfold.data.readers import delimited
+from fourfold.data import read
 from tests.reading.containers import FILES, FRAMES
 from tests.reading.spying import spy
 
@@ -26,11 +25,11 @@ WAYS = ["memory", "a.csv", "a.parquet", "pandas", "polars", "polars lazy", "arro
 
 
 @pytest.fixture(params=WAYS)
-def joined(request, tmp_path, monkeypatch):
+def joined(request, tmp_path, monkeypatch, treat_as_large):
     """Asks a question of two tables, and checks that the join ran where it should."""
     way = request.param
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0)
-    in_memory = spy(monkeypatch, two_sources, "join_rows")
+    treat_as_large()
+    in_memory = spy(monkeypatch, read, "join_in_memory")
 
     def source(columns, name):
         if way not in FILES:
@@ -154,6 +153,13 @@ def test_any_file_joins_a_frame(name, tmp_path):
     assert ff.evaluate(data=pl.DataFrame(ANSWERS), truth_file=truths, id="id").counts == COUNTS
 
 
+def test_mistakes_are_listed_against_a_series_of_truths():
+    truths = pd.Series([1, 0], pd.Index(["a", "b"], name="patient_id"))
+    answers = pd.DataFrame({"patient_id": ["b", "a"], "pred": [1, 1]})
+    result = ff.evaluate(data=answers, truth_file=truths, id="patient_id")
+    assert result.mistakes()["patient_id"].tolist() == ["b"]
+
+
 def test_the_truth_may_be_a_series():
     truths = pd.Series(TRUTHS["truth"], pd.Index(TRUTHS["id"], name="id"))
     assert ff.evaluate(data=pd.DataFrame(ANSWERS), truth_file=truths, id="id").counts == COUNTS
@@ -168,9 +174,9 @@ def test_an_index_is_an_id_and_relations_may_be_of_two_connections():
         assert ff.evaluate(data=data, truth_file=truth_file, id="id").counts == COUNTS
 
 
-@pytest.mark.parametrize("large", [0, 10**9])
-def test_files_keep_their_guards(write, monkeypatch, large):
-    monkeypatch.setattr(delimited, "LARGE_FILE", large)
+@pytest.mark.parametrize("large", [True, False])
+def test_files_keep_their_guards(write, treat_as_large, large):
+    treat_as_large(large)
     truths = write("id,truth\n1,1\n2,0\n3,1\n", "truths.csv")
     for rows, words in [
         ("1,0.9\n2,0.1\n9,ND\n", "line 4"),

@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fourfold as ff
-from fourfold.data.readers import delimited
 from tests.documents import figures
 from tests.reading.containers import sources
 
@@ -24,8 +23,8 @@ def spelt(values, words):
 
 @settings(max_examples=12)
 @given(rows, spelling, spelling, st.booleans())
-def test_every_container(tmp_path, monkeypatch, table, truth_words, pred_words, large):
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0 if large else 10**9)
+def test_every_container(tmp_path, treat_as_large, table, truth_words, pred_words, large):
+    treat_as_large(large)
     truth, pred, count = map(list, zip(*table, strict=True))
     cells = {"tp": (1, 1), "fp": (0, 1), "fn": (1, 0), "tn": (0, 0)}
     by_hand = {cell: sum(n for *pair, n in table if tuple(pair) == cells[cell]) for cell in cells}

@@ -10,9 +10,9 @@ from fourfold.core.classifier import Censored
 from fourfold.core.ledger import PastLimits
 from fourfold.data.cells.numbers import BadCell, NumberReader
 from fourfold.data.read import read
-from fourfold.data.readers import delimited, large_csv
 from fourfold.data.request import Request
 from fourfold.data.score_grid import ScoreGrid
+from fourfold.data.sources import delimited
 from fourfold.data.tallying.reduction import reduced
 from tests.reading.containers import FRAMES, sources
 from tests.reading.spying import spy
@@ -100,11 +100,11 @@ def test_the_area_counts_them_as_tied():
 
 
 @pytest.mark.parametrize("grid", [None, ScoreGrid(0.5)])
-def test_late_in_a_large_file(write, monkeypatch, grid):
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0)
-    monkeypatch.setattr("fourfold.data.readers.duck._FIRST_ROWS", 2)
+def test_late_in_a_large_file(write, monkeypatch, treat_as_large, grid):
+    treat_as_large()
+    monkeypatch.setattr("fourfold.data.readers.scan._FIRST_ROWS", 2)
     monkeypatch.setattr("fourfold.data.rows.BATCH", 2)
-    by_duckdb = spy(monkeypatch, large_csv, "read_large_csv")
+    by_duckdb = spy(monkeypatch, delimited, "read_large_csv")
     path = write("truth,score\n1,7.5\n0,2.5\n0,<1\n1,>=9\n1,3\n1,3\n0,<1\n")
     scores, _limits, ledger = summary(sample_of(path, grid=grid))
     assert by_duckdb[0] is not None

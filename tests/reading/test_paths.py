@@ -7,8 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 import fourfold as ff
-from fourfold.data.database import connect
-from fourfold.data.readers import json_records, parquet
+from fourfold.data.workspace import connect
 from tests.documents import COUNTS, PRED, TRUTH
 from tests.reading.containers import FILES
 
@@ -43,15 +42,15 @@ def test_a_closed_standard_input(monkeypatch):
         ff.evaluate(data="-")
 
 
-@pytest.mark.parametrize(("name", "reader"), [("a.parquet", parquet), ("a.jsonl", json_records)])
-def test_lack_of_memory_is_no_damage(tmp_path, monkeypatch, name, reader):
+@pytest.mark.parametrize("name", ["a.parquet", "a.jsonl"])
+def test_lack_of_memory_is_no_damage(tmp_path, monkeypatch, name):
     @contextmanager
-    def cramped(file):
-        with connect(file) as database:
+    def cramped(title):
+        with connect(title) as database:
             database.execute("SET memory_limit = '100KB'")
             yield database
 
-    monkeypatch.setattr(reader, "connect", cramped)
+    monkeypatch.setattr("fourfold.data.workspace.connect", cramped)
     FILES[name](COLUMNS, tmp_path / name)
     with pytest.raises(ff.InputError, match="not enough memory"):
         ff.evaluate(data=tmp_path / name)

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.data.cells import boundaries
-from fourfold.data.readers import delimited, duck, large_csv
+from fourfold.data.readers import large_csv as boundaries
+from fourfold.data.readers import scan
+from fourfold.data.sources import delimited
 from tests.documents import figures
 from tests.reading.containers import FILES, FRAMES
 from tests.reading.spying import spy
@@ -79,12 +80,12 @@ FAULTY = {
 
 @pytest.mark.parametrize("large", [False, True])
 @pytest.mark.parametrize("case", [*SOUND, *FAULTY])
-def test_size_position_and_split_change_nothing(write, monkeypatch, case, large):
+def test_size_position_and_split_change_nothing(write, monkeypatch, treat_as_large, case, large):
     (header, *pair), extra, options, expected = (SOUND | FAULTY)[case]
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0 if large else 10**9)
+    treat_as_large(large)
     monkeypatch.setattr(boundaries, "WINDOW", 128)
-    monkeypatch.setattr(duck, "_FIRST_ROWS", 4)
-    by_duckdb = spy(monkeypatch, large_csv, "read_large_csv")
+    monkeypatch.setattr(scan, "_FIRST_ROWS", 4)
+    by_duckdb = spy(monkeypatch, delimited, "read_large_csv")
     chance = random.Random(f"{case} {large}")
     for position, cut in ((0, None), (30, None), (chance.randrange(40), chance.randrange(4, 36))):
         rows = pair * 20
@@ -117,14 +118,14 @@ def test_one_file_settles_the_decimal_mark_of_another(write):
         ff.evaluate(data=paths[0], weight="w")
 
 
-def test_a_gap_below_a_blank_line_keeps_its_line_number(write, monkeypatch):
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0)
+def test_a_gap_below_a_blank_line_keeps_its_line_number(write, treat_as_large):
+    treat_as_large()
     with pytest.raises(ff.InputError, match="line 6: column"):
         ff.evaluate(data=write('a,truth,pred,n\n"x\ny",1,1,1\n\nx,0,0,1\nx,1,0,\n'), count="n")
 
 
-def test_a_last_total_is_found_above_many_blank_rows(write, monkeypatch):
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0)
+def test_a_last_total_is_found_above_many_blank_rows(write, treat_as_large):
+    treat_as_large()
     with pytest.raises(ff.InputError, match="line 3: this row is a total"):
         ff.evaluate(data=write("a,truth,pred\nx,1,1\nTotal,1,1\n" + ",,\n" * 3000))
 
@@ -143,7 +144,7 @@ def test_a_last_total_is_found_above_many_blank_rows(write, monkeypatch):
     ],
 )
 def test_other_files_have_the_same_guards(tmp_path, monkeypatch, name, columns, options, words):
-    monkeypatch.setattr(duck, "_FIRST_ROWS", 2)
+    monkeypatch.setattr(scan, "_FIRST_ROWS", 2)
     FILES[name]({"truth": [1, 0, 1, 0]} | columns, tmp_path / name)
     with pytest.raises(ff.InputError, match=words):
         ff.evaluate(data=tmp_path / name, **options)

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import fourfold as ff
-from fourfold.data.readers import delimited
 from tests.documents import figures, validate
 from tests.reading.containers import sources
 
@@ -46,8 +45,8 @@ def test_a_grid_by_hand():
 
 
 @pytest.mark.parametrize("lower", [False, True])
-def test_every_engine_floors_alike(tmp_path, monkeypatch, lower):
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0)
+def test_every_engine_floors_alike(tmp_path, treat_as_large, lower):
+    treat_as_large()
     random = np.random.default_rng(0)
     score = [*random.normal(size=60).round(3).tolist(), 0.3, 1e30, 2e30]
     columns = {"truth": random.integers(0, 2, 63).tolist(), "score": score}

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
-from fourfold.data import several_files
+from fourfold.data import aggregation
 
 WRITERS = {
     "parquet": pd.DataFrame.to_parquet,
@@ -32,9 +32,9 @@ def written(parts, folder, kind):
 
 @pytest.fixture
 def alone(monkeypatch):
-    names, real = [], several_files.read_file
+    names, real = [], aggregation.open_file
     spy = lambda file, request: names.append(file.path.stem) or real(file, request)  # noqa: E731
-    monkeypatch.setattr(several_files, "read_file", spy)
+    monkeypatch.setattr(aggregation, "open_file", spy)
     return names
 
 
@@ -42,7 +42,7 @@ def test_they_are_read_together(kind, tmp_path, alone, monkeypatch):
     paths, options = written(frames(), tmp_path, kind), {"by": "site", "weight": "w"}
     found = ff.evaluate(data=paths, **options).to_dict()
     assert alone == ["part [0]"]
-    monkeypatch.setattr(several_files, "_MANY", math.inf)
+    monkeypatch.setattr(aggregation, "_MANY", math.inf)
     assert found == ff.evaluate(data=paths, **options).to_dict()
     assert len(alone) == 21
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fourfold.api.warning import without_warnings
-from fourfold.data.full_disk import refusing_a_full_disk
+from fourfold.data.workspace import refusing_a_full_disk
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.report.formats import all_writers, picture_format, text_writer, writer_for

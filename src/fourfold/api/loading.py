@@ -10,12 +10,12 @@ from fourfold.core.classifier import NoAlertThreshold
 from fourfold.core.ledger import Ledger, LeftOut
 from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
+from fourfold.data.header import refuse_one_column_twice
 from fourfold.data.mistakes.origin import Origin
 from fourfold.data.request import CROSSED, LabelRules, Reading, Request, role_of
 from fourfold.data.rows import Rows
 from fourfold.data.sampling import sampled
 from fourfold.data.score_grid import ScoreGrid
-from fourfold.data.sides import refuse_one_column_twice
 from fourfold.data.tallying.reduction import reduced
 from fourfold.engine.asked import ScoreNames, ThresholdSpec, threshold_specs
 from fourfold.errors import InputError, option

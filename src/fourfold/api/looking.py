@@ -4,14 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from fourfold.api.loading import gathered
-from fourfold.data.dispatch import READING_OPTIONS
+from fourfold.data import preview as summary
 from fourfold.data.file import File
 from fourfold.data.header import CONVENTIONAL, COUNT_NAMES
-from fourfold.data.preview import summary
-from fourfold.data.preview.doubtful_columns import is_doubtful_truth, plain_count
-from fourfold.data.preview.summary import Column, Label, Preview
-from fourfold.data.preview.unpacking import unpacked_size
+from fourfold.data.preview import (
+    Column,
+    Label,
+    Preview,
+    is_doubtful_truth,
+    plain_count,
+    unpacked_size,
+)
 from fourfold.data.request import LabelRules, Reading
+from fourfold.data.sources.formats import READING_OPTIONS, format_of
 from fourfold.data.unused.names import names_a_count
 from fourfold.options.settings import settings_of
 from fourfold.stats.registry import COUNT_METRICS
@@ -25,6 +30,7 @@ __all__ = [
     "File",
     "Label",
     "Preview",
+    "format_of",
     "is_doubtful_truth",
     "meanings",
     "names_a_count",

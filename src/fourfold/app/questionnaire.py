@@ -12,6 +12,7 @@ from fourfold.api.looking import (
     File,
     Label,
     Preview,
+    format_of,
     meanings,
 )
 from fourfold.app.asking import Call
@@ -76,7 +77,7 @@ class Picker(NamedTuple):
 
 
 def reading_keywords(typed: Typed, file: File) -> dict[str, Any]:
-    names = READING_OPTIONS[file.format] - {"truth_in"}
+    names = format_of(file).options - {"truth_in"}
     return keywords_of({name: opt.OPTIONS[name] for name in sorted(names)}, typed)
 
 
@@ -99,7 +100,7 @@ class Questionnaire:
 
     @cached_property
     def options(self) -> dict[str, Option[Any]]:
-        readable = set().union(*(READING_OPTIONS[file.format] for file in self.files))
+        readable = set().union(*(format_of(file).options for file in self.files))
         idle = {"alerts", "total", *(READING - readable)}
         if self.question == "rate":
             idle |= {"tp", "fp", "fn", "tn"} if self.files[1:] else {"truth", "partly_labelled"}

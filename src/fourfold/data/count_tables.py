@@ -11,7 +11,7 @@ from fourfold.data.cells.numbers import BadCell, NumberReader
 from fourfold.data.cells.spelling import is_number
 from fourfold.data.header import COUNT_NAMES, Header
 from fourfold.data.request import Request
-from fourfold.data.rows import Coded, Rows, read_numbers, with_checked_times
+from fourfold.data.rows import Coded, Rows, check_time_column, read_numbers
 from fourfold.data.totals import TableRow
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -21,8 +21,8 @@ from fourfold.text import quoted, spell
 Placed = tuple[str, Sequence[Any]]
 
 
-def by_rank(records: Iterable[Sequence[Any]], source: str) -> Iterator[Placed]:
-    """For sources whose rows have no line number."""
+def number_records(records: Iterable[Sequence[Any]], source: str) -> Iterator[Placed]:
+    """Each record with its place, for sources whose rows have no line number."""
     for rank, record in enumerate(records, 1):
         yield _("{file}, row {row}").format(file=source, row=rank), record
 
@@ -47,7 +47,7 @@ def read_count_table(
     )
     text = {role: Coded.of([cell for cell in cells[role] for _ in COUNT_NAMES]) for role in cells}
     try:
-        text = with_checked_times(text, request.reading)
+        text = check_time_column(text, request.reading)
     except BadCell as bad:
         at = [*map(spell, cells["time"])].index(str(bad.value))
         raise bad.located(places[at], header.picked["time"]) from None

@@ -6,13 +6,14 @@ import importlib
 import io
 import os
 import re
+import shutil
 import stat
 import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,21 +23,13 @@ from fourfold.i18n import _
 from fourfold.progress import progress
 from fourfold.text import printable, quoted
 
-_FORMATS = {
-    **dict.fromkeys((".parquet", ".pq"), "parquet"),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
-    ".npz": "npz",
-    **dict.fromkeys((".feather", ".arrow"), "arrow"),
-    **dict.fromkeys((".sav", ".zsav"), "spss"),
-    ".dta": "stata",
-    ".sas7bdat": "sas",
-}
 _CHUNK = 1 << 20
 
 
 @dataclass(frozen=True)
 class File:
+    """A file that the user named or uploaded; `-` is standard input."""
+
     given: str
     # Where an upload is kept. `given` is then only what its sender called it.
     stored: Path | None = None
@@ -50,12 +43,12 @@ class File:
 
     @property
     def origin(self) -> Path:
-        """Standard input may be a file too, which a report must not overwrite."""
+        """The path that no output may overwrite. Standard input may be a file too."""
         return Path("/dev/stdin") if self.given == "-" else self.path
 
     @property
     def name(self) -> str:
-        """As messages show it."""
+        """The name that messages show."""
         return _("standard input") if self.given == "-" else quoted(self.given, 300)
 
     @property
@@ -63,12 +56,13 @@ class File:
         return Path(self.given.lower().removesuffix(".gz")).suffix
 
     @property
-    def format(self) -> str:
-        return _FORMATS.get(self.extension, "delimited")
+    def is_gzipped(self) -> bool:
+        return self.given.lower().endswith(".gz")
 
     @property
-    def is_json_lines(self) -> bool:
-        return self.given.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
+    def is_on_disk(self) -> bool:
+        """False for standard input and pipes, which cannot be read twice."""
+        return self.given != "-" and os.path.isfile(self.path)  # noqa: PTH113 (it never raises)
 
     def check(self) -> None:
         if problem := self._problem():
@@ -149,28 +143,30 @@ class File:
             file=self.name,
         )
 
+    def row(self, rank: int) -> str:
+        return _("{file}, row {row}").format(file=self.name, row=rank)
+
     def place(self, line: int) -> str:
         return _("{file}, line {line}").format(file=self.name, line=line)
 
     @contextmanager
-    def under_a_plain_name(self) -> Iterator[Path]:
-        """The path, or a link to it if its name is not UTF-8, which is all that DuckDB takes."""
+    def path_for_duckdb(self) -> Iterator[Path]:
+        """The path, or that of a copy if it is not valid UTF-8, which DuckDB requires."""
         self.open().close()  # the system says why it cannot be opened; DuckDB would not
         if not re.search("[\ud800-\udfff]", str(self.path)):
             yield self.path
             return
         with tempfile.TemporaryDirectory() as folder:
-            (link := Path(folder) / "link").symlink_to(self.path)
-            yield link
+            yield shutil.copyfile(self.path, Path(folder) / "copy")
 
     @contextmanager
     def as_utf8(self, encoding: str | None, limit_lines: bool = True) -> Iterator[Path]:
         """The file itself if it is plain UTF-8, else a copy that lasts as long as the block."""
-        gzipped = self.given.lower().endswith(".gz")
+        gzipped = self.is_gzipped
         try:
             with ExitStack() as stack:
-                if self.given != "-" and self.path.is_file() and not (gzipped or encoding):
-                    yield stack.enter_context(self.under_a_plain_name())
+                if self.is_on_disk and not (gzipped or encoding):
+                    yield stack.enter_context(self.path_for_duckdb())
                     return
                 raw = sys.stdin.buffer if self.given == "-" else stack.enter_context(self.open())
                 copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "text"
@@ -209,3 +205,34 @@ class File:
                     target.write(chunk)
         finally:
             text.detach()  # standard input is not ours to close
+
+
+def files_of(data: Any) -> list[File]:
+    """The files that `data` names, or none for data in memory."""
+    paths = data if isinstance(data, list | tuple) else [data]
+    if all(isinstance(path, str | os.PathLike | File) for path in paths):
+        return [path if isinstance(path, File) else File(os.fsdecode(path)) for path in paths]
+    return []
+
+
+@dataclass(frozen=True)
+class _Replayed(File):
+    """Standard input or a pipe, copied once so that it can be read again until `stack` closes."""
+
+    stack: ExitStack = field(default_factory=ExitStack, compare=False)
+    copies: list[Path] = field(default_factory=list, compare=False)
+
+    @contextmanager
+    def as_utf8(self, encoding: str | None, limit_lines: bool = True) -> Iterator[Path]:
+        if not self.copies:
+            self.copies.append(self.stack.enter_context(super().as_utf8(encoding, limit_lines)))
+        try:
+            yield self.copies[0]
+        except UnicodeError:
+            raise self.undecodable(encoding) from None
+
+
+def replayable(source: Any, stack: ExitStack) -> Any:
+    """The same source, which can be read again until `stack` closes."""
+    files = files_of(source)
+    return [f if f.is_on_disk else _Replayed(f.given, f.stored, stack) for f in files] or source

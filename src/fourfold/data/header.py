@@ -1,15 +1,29 @@
-"""Finding the wanted columns among a source's names."""
+"""Finding the wanted columns among a source's names, and refusing one that is picked twice."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
+from typing import Any
+
+import numpy as np
 
 from fourfold.data.cells.numbers import split_sign
 from fourfold.data.cells.spelling import KNOWN, is_number, label_key
-from fourfold.data.request import PREDICTIONS, SCORES, SPLITTING, UNITS, Match, Request, keyword_of
+from fourfold.data.request import (
+    NUMBERS,
+    PREDICTIONS,
+    SCORES,
+    SPLITTING,
+    UNITS,
+    Match,
+    Request,
+    keyword_of,
+)
+from fourfold.data.totals import MOST_SEARCHED
 from fourfold.errors import InputError, option, suggestion
 from fourfold.i18n import _
+from fourfold.options.slots import ClassifierKey
 from fourfold.text import closest, listed, normalize, quoted
 
 CONVENTIONAL = {
@@ -25,6 +39,8 @@ _MOST_LISTED = 15
 
 @dataclass(frozen=True)
 class Header:
+    """A source's column names, and where each requested role is among them."""
+
     names: Sequence[str]
     # For each role, the position of its column.
     positions: dict[str, int]
@@ -41,12 +57,16 @@ class Header:
 
     @cached_property
     def telling_names(self) -> frozenset[str]:
-        """Those that a row has if it repeats the header. None, if a case could have them all."""
+        """The names that show a repeat of the header. Empty if a case could have them all."""
         names = _bare(self.names)
         return names if len(names) > 1 and not looks_like_data(list(names)) else frozenset()
 
     def is_repeated_by(self, cells: Sequence[str]) -> bool:
         return bool(self.telling_names) and _bare(cells) == self.telling_names
+
+    def only(self, is_needed: Callable[[str], bool]) -> "Header":
+        """The same header, with only the roles that are needed."""
+        return replace(self, positions={r: at for r, at in self.positions.items() if is_needed(r)})
 
     def after_row_names(self) -> "Header":
         positions = {role: at + 1 for role, at in self.positions.items()}
@@ -60,7 +80,7 @@ def _bare(cells: Sequence[str]) -> frozenset[str]:
 def match_header(
     names: Sequence[str], request: Request, source: str, *, twins: bool = False
 ) -> Header | None:
-    """None if a wanted column is absent. Raises if one can be found in two ways.
+    """The header, or None if a wanted column is absent. Raises if one can be found in two ways.
 
     A reader that compares the header's `twins` on every row may allow them.
     """
@@ -93,11 +113,11 @@ def match_header(
 def require_header(names: Sequence[str], request: Request, source: str) -> Header:
     header = match_header(names, request, source)
     if header is None:
-        raise missing_column(names, request, source)
+        raise missing_column_error(names, request, source)
     return header
 
 
-def missing_column(names: Sequence[str], request: Request, source: str) -> InputError:
+def missing_column_error(names: Sequence[str], request: Request, source: str) -> InputError:
     role = next(role for role, found in _candidates(names, request).items() if not found)
     present = [name.strip() for name in names if name.strip()]
     keyword = keyword_of(role)
@@ -135,7 +155,7 @@ def _likeliest_first(names: list[str], sought: Sequence[str]) -> list[str]:
     return sorted(names, key=nearness, reverse=True)
 
 
-def nested_column(name: str) -> InputError:
+def nested_column_error(name: str) -> InputError:
     return InputError(
         _("Column {name} holds lists or records. Give each case one plain value."),
         "bad_column",
@@ -143,7 +163,7 @@ def nested_column(name: str) -> InputError:
     )
 
 
-def likeness(names: Sequence[str], request: Request) -> int:
+def count_matches(names: Sequence[str], request: Request) -> int:
     """How many of the wanted columns a line holds."""
     return sum(map(bool, _candidates(names, request).values()))
 
@@ -182,7 +202,7 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
     return dict(sorted((guessed | named).items(), key=lambda entry: entry[0] != "truth"))
 
 
-def named_twice(name: str, source: str) -> InputError:
+def named_twice_error(name: str, source: str) -> InputError:
     return InputError(
         _("In {source}, more than one column is named {name}. Rename or remove one of them."),
         "ambiguous_column",
@@ -193,7 +213,7 @@ def named_twice(name: str, source: str) -> InputError:
 
 def _refuse_several(role: str, names: list[str], source: str) -> None:
     if len(set(names)) < len(names) or role in COUNT_NAMES:
-        raise named_twice(names[0], source)
+        raise named_twice_error(names[0], source)
     raise InputError(
         _("In {source}, several columns could be meant: {names}. Name one exactly with {option}."),
         "ambiguous_column",
@@ -202,3 +222,73 @@ def _refuse_several(role: str, names: list[str], source: str) -> None:
         names=listed(names),
         option=option(keyword_of(role)),
     )
+
+
+def refuse_one_column_twice(
+    request: Request, names: Mapping[str, str], cuts: Mapping[ClassifierKey, Hashable]
+) -> None:
+    """Refuse two classifiers that are one column, unless it is a score at different `cuts`.
+
+    `names` are the columns as they were found.
+    """
+    seen: dict[Hashable, list[tuple[ClassifierKey, str]]] = {}
+    for slot in cuts:
+        for role in (role for role in (slot.pred, slot.score) if role in names):
+            column = request.columns.get(role, names[role])
+            key = names[role] if isinstance(column, str | int) else _identity(column)
+            for other, first in seen.setdefault(key, []):
+                are_scores = (role, first) == (slot.score, other.score)
+                if other != slot and not (are_scores and cuts[slot] != cuts[other]):
+                    raise _both_sides_error(key if isinstance(key, str) else None, first, role)
+            seen[key].append((slot, role))
+
+
+def _identity(column: Any) -> Hashable:
+    """A key for an array's memory, since indexing it twice gives two objects."""
+    is_a_series = hasattr(column, "iloc") and isinstance(getattr(column, "dtype", None), np.dtype)
+    if not (is_a_series or isinstance(column, np.ndarray)):
+        return id(column)
+    array = np.asarray(column)
+    # Two columns of a frame share their memory until one is changed.
+    name = str(column.name) if is_a_series else None
+    return name, array.__array_interface__["data"][0], array.shape, array.strides
+
+
+def _both_sides_error(name: str | None, first: str, second: str) -> InputError:
+    """The error for one column given twice. `name` is None for an array."""
+    if keyword_of(first) != keyword_of(second):
+        message = _(
+            "{first} and {second} are the same column, which cannot differ from itself. Give two "
+            "different columns."
+        )
+    elif name is None:
+        message = _("{option} names the same column twice. Name it once.")
+    else:
+        message = _("Column {name} is given for two classifiers. Give each its own column.")
+    flags = {"first": option(first), "second": option(second), "option": option(second)}
+    return InputError(message, "conflicting_options", second, name=quoted(name), **flags)
+
+
+def caption_positions(positions: Iterable[int], header: Header) -> list[int]:
+    """The columns in which to look for a word such as "total"."""
+    numbers = {at for role, at in header.positions.items() if role in NUMBERS}
+    return [at for at in positions if at not in numbers][:MOST_SEARCHED]
+
+
+def arrays_of(request: Request) -> dict[str, Any]:
+    """By role, the columns that were passed as values and not by name."""
+    return {role: v for role, v in request.columns.items() if not isinstance(v, str | int)}
+
+
+def match_beside_arrays(names: Sequence[str], own: int, request: Request, source: str) -> Header:
+    """The header of data in memory, without the roles that were passed as arrays.
+
+    Names past the first `own`, such as an index's, count only if those are not enough.
+    """
+    # Each array stands in under a name that no column can have.
+    arrays = {role: f"\0{role}" for role in arrays_of(request)}
+    wanted = replace(request, columns={**request.columns, **arrays})
+    if match_header([*names[:own], *arrays.values()], wanted, source):
+        names = names[:own]
+    header = require_header([*names, *arrays.values()], wanted, source)
+    return Header(names, {r: at for r, at in header.positions.items() if r not in arrays})

@@ -1,10 +1,12 @@
 """The wanted columns of any source, before their labels are interpreted."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from fourfold.core.classifier import Censored
 from fourfold.core.confusion import Array
 from fourfold.core.ledger import Join
 from fourfold.core.limits import MOST_GROUPS, MOST_LABELS
-from fourfold.data.cells.gaps import GAP, Gap, kind_of
+from fourfold.data.cells.dates import check_times
 from fourfold.data.cells.labels import check_label_count
 from fourfold.data.cells.numbers import (
     NumberReader,
@@ -33,11 +35,62 @@ from fourfold.data.request import (
     UNITS,
     Reading,
     Request,
+    Roles,
     check_classifier_count,
     keyword_of,
 )
 from fourfold.data.totals import TableRow
 from fourfold.text import normalize, spell
+
+# Where a count, weight, cost, or one of the `UNITS` is missing.
+# Whether a row needs one is known only once its labels have a meaning, when equal rows have been
+# grouped. So a reader notes the first place of each kind of row that has a gap.
+
+NEEDED = (*AMOUNTS, *UNITS)
+# The roles that decide whether a row needs a value.
+DECIDING = Roles((*LABELS, *NUMBERS, *UNITS))
+GAP = "gap"
+
+
+class GapPlace(NamedTuple):
+    place: str
+    kinds: Mapping[str, str]
+
+
+def kind_of(role: str, value: Any) -> str:
+    """What decides whether a row needs a value: its label, or `GAP`, "zero" or nothing."""
+    if role in LABELS:
+        return label_key(value)
+    if role in UNITS:
+        return GAP if value.strip().casefold() in MISSING else ""
+    return GAP if value != value else "zero" if role in AMOUNTS and value == 0 else ""
+
+
+def find_first_gaps(
+    records: Iterable[tuple[int, Sequence[Any]]],
+    positions: Mapping[str, int],
+    reading: Reading,
+    place: Callable[[int], str],
+) -> Iterator[GapPlace]:
+    """The first place of each kind of row that has a gap. A record is its number and its cells."""
+    readers = {role: NumberReader.of(role, "", reading) for role in positions if role in NUMBERS}
+
+    @lru_cache(maxsize=4096)
+    def kind(role: str, cell: Any) -> str:
+        if role not in readers:
+            return kind_of(role, spell(cell))
+        return kind_of(role, readers[role].number("" if cell is None else cell))
+
+    needed = [(role, at) for role, at in positions.items() if role in NEEDED]
+    deciding = {role: at for role, at in positions.items() if role in DECIDING}
+    seen = set()
+    for number, cells in records:
+        if any(kind(role, cells[at]) == GAP for role, at in needed):
+            kinds = tuple((role, kind(role, cells[at])) for role, at in deciding.items())
+            if kinds not in seen:
+                seen.add(kinds)
+                yield GapPlace(place(number), dict(kinds))
+
 
 BATCH = 50_000
 _READABLE = (str, float, int, np.number, np.bool_, Decimal)
@@ -66,8 +119,8 @@ class Coded(NamedTuple):
         return cls(np.concatenate(codes), list(positions))
 
 
-class Limits(NamedTuple):
-    """A column's results past a limit: each entry's position in `results`, or -1 if it is none."""
+class Censoring(NamedTuple):
+    """A column's results past a limit: each entry's position in `results`, or else -1."""
 
     codes: Array
     results: list[Censored]
@@ -75,8 +128,8 @@ class Limits(NamedTuple):
     @classmethod
     def among(
         cls, cells: Mapping[str, Sequence[Any]], *readers: NumberReader
-    ) -> dict[str, "Limits"]:
-        """Of columns that have been read. A score cannot tell, since a number may equal it."""
+    ) -> dict[str, "Censoring"]:
+        """By role, those that the readers met. Only the cells tell them from plain scores."""
         found = {}
         for reader in readers:
             if reader.censored:
@@ -88,7 +141,7 @@ class Limits(NamedTuple):
         return found
 
     @classmethod
-    def joined(cls, role: str, parts: Iterable["Rows"]) -> "Limits":
+    def joined(cls, role: str, parts: Iterable["Rows"]) -> "Censoring":
         positions: dict[Censored, int] = {}
         codes = []
         for part in parts:
@@ -112,7 +165,7 @@ class Limits(NamedTuple):
         return +tally
 
 
-class Marked(NamedTuple):
+class PossibleTotals(NamedTuple):
     """The rows of a file with a cell that hints at a total, and the place of the first."""
 
     place: str
@@ -133,11 +186,11 @@ class Rows:
     # The roles whose numbers were stored with fewer digits than a double's, and their type.
     narrow: dict[str, Any] = field(default_factory=dict)
     # The roles of scores that have results past a limit.
-    limits: dict[str, Limits] = field(default_factory=dict)
-    # For numbers that were text, what they show of their decimal mark. `settle` judges it.
+    limits: dict[str, Censoring] = field(default_factory=dict)
+    # For numbers that were text, what they show of their decimal mark.
     readers: dict[str, NumberReader] = field(default_factory=dict)
-    marked: list[Marked] = field(default_factory=list)
-    gaps: list[Gap] = field(default_factory=list)
+    marked: list[PossibleTotals] = field(default_factory=list)
+    gaps: list[GapPlace] = field(default_factory=list)
     # For data in memory: reads it again, with an entry for each row.
     ungrouped: Callable[[], "Rows"] | None = None
     # For a printed table, the side that is the truth.
@@ -183,7 +236,7 @@ class Rows:
             text,
             {role: numbers[entries] for role, numbers in self.numbers.items()},
             None if self.repeats is None else self.repeats[entries],
-            limits={r: Limits(c[entries], results) for r, (c, results) in self.limits.items()},
+            limits={r: Censoring(c[entries], results) for r, (c, results) in self.limits.items()},
         )
 
     @classmethod
@@ -209,7 +262,7 @@ class Rows:
                 if all(p.narrow.get(r) is kind for p in parts)
             },
             limits={
-                role: Limits.joined(role, parts)
+                role: Censoring.joined(role, parts)
                 for role in SCORES.among(first.numbers)
                 if any(role in part.limits for part in parts)
             },
@@ -225,9 +278,9 @@ class Rows:
 
 
 def on_the_threshold(rows: Rows, request: Request) -> Rows:
-    """A float32 that prints as 0.7 is at a threshold of 0.7, although it widens to 0.69999999.
+    """The rows, with missing-value codes as NaN and narrow floats snapped to their threshold.
 
-    A code for a missing score is matched in the same way, and first.
+    A float32 that prints as 0.7 is at a threshold of 0.7, although it widens to 0.69999999.
     """
     if codes := coded_numbers(request.reading.missing_value, request.reading.decimal):
         for role in SCORES.among(rows.numbers):
@@ -246,7 +299,7 @@ def on_the_threshold(rows: Rows, request: Request) -> Rows:
 
 
 def has_scores(roles: Iterable[str]) -> bool:
-    """Scores are read row by row, since grouping them costs more than sorting them."""
+    """Whether any role is a score. Those are not grouped, which costs more than sorting them."""
     return any(role in SCORES for role in roles)
 
 
@@ -260,7 +313,7 @@ def collect(
     """Gather records that hold a cell for each role and then, if `counted`, a number of rows.
 
     They are read in batches, so that a column past a limit is refused before memory fills up.
-    A number that can be read in two ways is left for `settle`, as another file may tell which.
+    A number that can be read in two ways is left for later, as another file may tell which.
     """
     readers = {
         role: NumberReader.of(role, names[role], reading) for role in names if role in NUMBERS
@@ -279,11 +332,11 @@ def collect(
             batch, repeats = list(distinct), np.array(list(distinct.values()), np.float64)
         cells = dict(zip(names, zip(*batch, strict=True), strict=False))
         text = {role: Coded.of(cells[role]) for role in seen}
-        text = with_checked_times(text, reading)
+        text = check_time_column(text, reading)
         for role, column in text.items():
             check_distinct(role, names[role], column.spellings, seen[role])
         numbers = {role: read_numbers(cells[role], reader) for role, reader in readers.items()}
-        limits = Limits.among(cells, *readers.values())
+        limits = Censoring.among(cells, *readers.values())
         parts.append(Rows(dict(names), text, numbers, repeats, limits=limits))
     rows = Rows.joined(parts)
     for role, reader in readers.items():
@@ -293,19 +346,17 @@ def collect(
     return rows
 
 
-def with_checked_times(text: dict[str, Coded], reading: Reading) -> dict[str, Coded]:
+def check_time_column(text: dict[str, Coded], reading: Reading) -> dict[str, Coded]:
     if "time" not in text:
         return text
-    from fourfold.data.cells.dates import checked_times
-
     codes, spellings = text["time"]
     return text | {
-        "time": Coded.joined([Coded(codes, checked_times(spellings, reading.date_format))])
+        "time": Coded.joined([Coded(codes, check_times(spellings, reading.date_format))])
     }
 
 
 def read_numbers(cells: Sequence[Any], reader: NumberReader) -> Array:
-    """Each distinct cell is read once. A number that is already one is taken as it is."""
+    """The cells as floats. Each distinct one is read once."""
     distinct = list(dict.fromkeys(cells))
     plain = [cell if isinstance(cell, _READABLE) else spell(cell) for cell in distinct]
     numbers = dict(zip(distinct, reader.read(plain).tolist(), strict=True))
@@ -332,3 +383,23 @@ def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str
             seen.add(normalize(text))
             if len(seen) > MOST_GROUPS:
                 check_group_count([name], len(seen), keyword_of(role))
+
+
+def iter_batches(
+    records: Iterator[Sequence[Any]],
+    names: dict[str, str],
+    reading: Reading,
+    converted: Collection[str] = (),
+) -> Iterator[Rows]:
+    """Batches with an entry for each record. The `converted` roles already hold floats."""
+    while batch := list(islice(records, BATCH)):
+        cells = {role: list(map(itemgetter(at), batch)) for at, role in enumerate(names)}
+        text = {role: Coded.of(cells[role]) for role in names if role not in NUMBERS}
+        readers = [NumberReader.of(role, names[role], reading) for role in NUMBERS.among(names)]
+        numbers = {
+            each.role: np.array(cells[each.role], np.float64)
+            if each.role in converted
+            else read_numbers(cells[each.role], each)
+            for each in readers
+        }
+        yield Rows(names, text, numbers, limits=Censoring.among(cells, *readers))

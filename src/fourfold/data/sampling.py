@@ -10,13 +10,13 @@ import numpy as np
 
 from fourfold.core.ledger import Guessed
 from fourfold.core.sample import Sample
+from fourfold.data.file import replayable
 from fourfold.data.read import read
-from fourfold.data.replay import replayable
 from fourfold.data.request import LABELS, Match, Request, role_of
 from fourfold.data.rows import Rows
 from fourfold.data.unused import counts, people, truths
-from fourfold.data.unused.opening import table_of
-from fourfold.data.unused.table import Table
+from fourfold.data.unused.profiler import ColumnProfiler, open_profiler
+from fourfold.data.unused.studies import refuse_mixed_studies, telling_columns
 from fourfold.errors import InputError, add_advice, option
 from fourfold.i18n import _
 from fourfold.text import normalize, quoted
@@ -69,12 +69,12 @@ class _Source:
         )
 
     @cached_property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[ColumnProfiler]:
         """The first has the truth."""
         if self.truth_file is None:
-            return [table_of(self.data, self.matches, self.stack)]
+            return [open_profiler(self.data, self.matches, self.stack)]
         return [
-            table_of(
+            open_profiler(
                 source, [m for m in self.matches if m.request.has_truth == is_first], self.stack
             )
             for source, is_first in ((self.truth_file, True), (self.data, False))
@@ -125,8 +125,6 @@ class _Source:
         if self.guesses_the_truth and rows.table is None:
             truths.refuse_own_answer(sample, rows.names["truth"], self.request.thresholds.values())
         if {"study", "pred", "count"} <= rows.names.keys() and self.truth_file is None:
-            from fourfold.data.unused.studies import refuse_mixed_studies, telling_columns
-
             assert sample.ledger
             counted = list(self.matches[-1].picked.values())
             more = {} if rows.table else {"count": rows.names["count"]}

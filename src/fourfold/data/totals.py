@@ -44,7 +44,7 @@ def hints_at_total(cell: str) -> bool:
     return bool(_TOTAL.search(_words(cell)) or _WHOLE.search(_words(cell)))
 
 
-def total_row(place: str) -> InputError:
+def total_row_error(place: str) -> InputError:
     return InputError(
         _(
             "{place}: this row is a total of other rows, whose cases would count twice. "
@@ -56,12 +56,12 @@ def total_row(place: str) -> InputError:
 
 
 def refuse_total_among_tables(rows: Sequence[TableRow], counts: Array) -> None:
-    """`counts` has the four counts of each row."""
+    """Refuse a row of a table of counts that adds up others. `counts` has each row's four."""
     filled, sizes = counts.any(axis=1), counts.sum(axis=1)
     sums_the_rest = (2 * counts == counts.sum(axis=0)).all(axis=1) & filled
     # Of two equal rows, either is the sum of the rest; only its name can tell.
     if filled.sum() > 2 and sums_the_rest.any():
-        raise total_row(rows[sums_the_rest.argmax()].place)
+        raise total_row_error(rows[sums_the_rest.argmax()].place)
     everywhere = set.intersection(*(set(row.captions) for row in rows)) if rows else set()
     names = [set(row.captions) - everywhere for row in rows]
     suspects = (
@@ -77,7 +77,7 @@ def refuse_total_among_tables(rows: Sequence[TableRow], counts: Array) -> None:
             or _sums_a_run(counts, at, shortest=1 if named else 2)
             or _sums_its_kind(names, counts, at)
         ):
-            raise total_row(rows[at].place)
+            raise total_row_error(rows[at].place)
 
 
 def _sums_a_run(counts: Array, at: int, shortest: int) -> bool:

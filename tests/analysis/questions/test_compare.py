@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import fourfold as ff
-from fourfold.data.readers import delimited
+from fourfold.data.sources import delimited
 from tests.documents import figures, limits, validate
 
 # Truth, candidate and baseline for each joint cell.

@@ -3,17 +3,18 @@
 import json
 import pickle
 import sys
+from functools import partial
 
 import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyreadstat
 import pytest
 
 import fourfold as ff
-from fourfold.data.mistakes import file_parts
-from fourfold.data.readers import delimited
+from fourfold.data.sources import delimited, scanned
 from tests.reading.spying import spy
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
@@ -34,11 +35,11 @@ def listed(result, *columns):
 
 
 @pytest.fixture(params=["lines", "engine"])
-def text(request, tmp_path, monkeypatch):
+def text(request, tmp_path, monkeypatch, treat_as_large):
     """Writes a file, which each of the two readers of delimited text then takes in turn."""
-    monkeypatch.setattr(file_parts, "BATCH", 3)
+    monkeypatch.setattr("fourfold.data.rows.BATCH", 3)
     if request.param == "engine":
-        monkeypatch.setattr(delimited, "LARGE_FILE", 0)
+        treat_as_large()
 
     def write(content, name="cases.csv", encoding="utf-8"):
         (path := tmp_path / name).write_text(content.replace("|", "\n") + "\n", encoding)
@@ -53,6 +54,11 @@ def saved(path):
         frame.write_excel(path)
     elif path.suffix == ".feather":
         frame.write_ipc(path)
+    elif path.suffix in (".sav", ".dta"):
+        getattr(pyreadstat, f"write_{path.suffix[1:]}")(frame.to_pandas(), path)
+    elif path.suffix == ".npz":
+        columns = frame.with_columns(pl.col("site").fill_null("")).to_dict(as_series=False)
+        np.savez(path, **columns | {"truth": np.array(CASES["truth"], float)})
     elif path.suffix == ".json":
         path.write_text(json.dumps({"cases": RECORDS}))
     else:
@@ -63,7 +69,7 @@ def saved(path):
 SOURCES = {
     **{
         kind: lambda folder, kind=kind: saved(folder / f"cases.{kind}")
-        for kind in ("csv", "parquet", "xlsx", "json", "ndjson", "feather")
+        for kind in ("csv", "parquet", "xlsx", "json", "ndjson", "feather", "sav", "dta", "npz")
     },
     "dict": lambda _folder: CASES,
     "records": lambda _folder: RECORDS,
@@ -143,8 +149,8 @@ def test_a_large_regular_file_is_not_read_line_by_line(text, request, monkeypatc
     result = ff.evaluate(
         data=text("id,truth,score|é,1,0.2|b,0,0.1", encoding="cp1252"), encoding="cp1252"
     )
-    by_lines = spy(monkeypatch, delimited, "delimited_cases")
-    converted = spy(monkeypatch, file_parts, "as_number")
+    by_lines = spy(monkeypatch, delimited, "batch_lines")
+    converted = spy(monkeypatch, scanned, "as_number")
     assert listed(result) == [("é", "miss")]
     assert (len(by_lines), len(converted)) == ((0, 1) if "engine" in request.node.name else (1, 0))
 
@@ -156,6 +162,50 @@ def test_several_files_keep_all_their_columns(text, tmp_path):
     assert list(found) == ["id", "truth", "score", "note", "site", "mistake"]
     assert found["id"].tolist() == ["c", "b", "e", "a", "007", "g"]
     assert found["score"].tolist()[:2] == ["0,99", "0.95"]
+
+
+@pytest.mark.parametrize("kind", ["feather", "npz", "sav", "xlsx"])
+def test_several_typed_files_keep_their_types_though_one_has_no_mistake(kind, tmp_path):
+    parts = {"a": ([1, 0], [0.3, 0.2]), "b": ([1, 0], [0.8, 0.1]), "c": ([0, 1], [0.9, 0.7])}
+    paths = [tmp_path / f"{name}.{kind}" for name in parts]
+    for path, (name, (truth, score)) in zip(paths, parts.items(), strict=True):
+        columns = {"id": [f"{name}1", f"{name}2"], "truth": truth, "score": score}
+        {
+            "feather": pl.DataFrame(columns).write_ipc,
+            "xlsx": pl.DataFrame(columns).write_excel,
+            "npz": partial(np.savez, **columns),
+            "sav": partial(pyreadstat.write_sav, pd.DataFrame(columns)),
+        }[kind](path)
+    found = listed(ff.evaluate(data=paths), "id", "truth", "score", "mistake")
+    assert found == [("c1", 0, 0.9, "false_alarm"), ("a1", 1, 0.3, "miss")]
+
+
+@pytest.mark.parametrize("positive", ["sick", 2])
+@pytest.mark.parametrize("kind", ["sav", "dta"])
+def test_codes_are_listed_by_their_value_labels(kind, positive, tmp_path):
+    frame = pd.DataFrame({"id": [7, 8, 9], "truth": [2, 1, 2], "pred": [2, 2, 1]})
+    labels = {name: {1: "well", 2: "sick"} for name in ("truth", "pred")}
+    path, out = tmp_path / f"cases.{kind}", tmp_path / "out.csv"
+    getattr(pyreadstat, f"write_{kind}")(frame, path, variable_value_labels=labels)
+    ff.evaluate(data=path, positive=positive, mistakes=out)
+    rows = ["id,truth,pred,mistake", "8,well,sick,false_alarm", "9,sick,well,miss"]
+    assert out.read_text().splitlines() == rows
+
+
+def test_named_arrays_gain_positions_and_leave_out_what_is_no_column(tmp_path):
+    others = {"features": np.ones((3, 2)), "seed": 1, "objects": np.array([{}, {}, {}])}
+    np.savez(path := tmp_path / "cases.npz", y_true=[1, 0, 1], y_pred=[[1], [1], [1]], **others)
+    found = ff.evaluate(data=path).mistakes().to_dict("records")
+    assert found == [{"position": 1, "y_true": 0, "y_pred": 1, "mistake": "false_alarm"}]
+
+
+@pytest.mark.parametrize("late", ["<0.05,x", "0.04"])
+def test_rows_keep_their_place_when_duckdb_gives_up_late(write, late):
+    rows = [f"{row},{row % 2},{0.9 if row % 2 else 0.1},x" for row in range(600_000)]
+    rows[3] = "first,1,0.3,x"
+    # A result past a limit needs Python, and so does a row without its last, unnamed cell.
+    path = write("\n".join(["id,truth,score,", *rows, f"last,1,{late}", ""]))
+    assert listed(ff.evaluate(data=path, threshold=0.5), "id") == [("last",), ("first",)]
 
 
 def test_with_the_truth_in_another_source_the_rows_are_those_of_the_answers(text):
@@ -239,8 +289,7 @@ def test_a_source_that_has_changed_is_refused(tmp_path):
         ),
         (lambda: ff.evaluate([1, 0], score=[5, 7]).mistakes(), "Give one with threshold="),
         (lambda: ff.evaluate(iter([1, 0]), [1, 1]).mistakes(), "iterator"),
-        (lambda: ff.evaluate(data="-", mistakes="out.csv"), "standard input"),
-        (lambda: ff.evaluate(data="unread.sav", mistakes="out.csv"), "Save it as CSV"),
+        (lambda: ff.evaluate(data="-", mistakes="out.csv"), "standard input is not yet supported"),
         (lambda: ff.evaluate(data="unread.csv", mistakes="out.txt"), "must name a format"),
         (lambda: ff.evaluate(data="unread.csv", mistakes="no/out.csv"), "no such folder"),
         (lambda: pickle.loads(pickle.dumps(ff.evaluate([1, 0], [1, 1]))).mistakes(), "pickled"),

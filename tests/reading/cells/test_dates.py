@@ -11,7 +11,8 @@ import pyarrow as pa
 import pytest
 
 import fourfold as ff
-from fourfold.data.readers import delimited, duck, frames
+from fourfold.data.readers import scan
+from fourfold.data.sources import frame as frame_source
 from tests.reading.spying import spy
 
 # A Sunday night and the Monday after it, and the last day of a quarter.
@@ -131,14 +132,14 @@ def test_every_container(tmp_path, zone, answer):
 
 
 @pytest.mark.parametrize("answer", ["pred", "score"])
-def test_an_engine_brings_back_few_moments(monkeypatch, write, answer):
+def test_an_engine_brings_back_few_moments(monkeypatch, treat_as_large, write, answer):
     start = datetime(2026, 3, 15, 23)
     at = [f"{start + timedelta(seconds=second):%d/%m/%Y %T}.5" for second in range(7200)]
     path = write(f"truth,{answer},at\n" + "".join(f"1,1,{each}\n" for each in at))
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0)
+    treat_as_large()
     for module, data in (
-        (duck, path),
-        (frames, pl.read_csv(path).drop(answer).with_columns(pred=1)),
+        (scan, path),
+        (frame_source, pl.read_csv(path).drop(answer).with_columns(pred=1)),
     ):
         collected = spy(monkeypatch, module, "collect")
         assert periods(data=data, date_format="%d/%m/%Y") == {
@@ -148,9 +149,9 @@ def test_an_engine_brings_back_few_moments(monkeypatch, write, answer):
         assert len(collected[-1]) == 8
 
 
-@pytest.mark.parametrize("large", [0, 10**9])
-def test_a_bad_date_has_its_line(monkeypatch, write, cli, large):
-    monkeypatch.setattr(delimited, "LARGE_FILE", large)
+@pytest.mark.parametrize("large", [True, False])
+def test_a_bad_date_has_its_line(treat_as_large, write, cli, large):
+    treat_as_large(large)
     path = write("truth,pred,at\n" + "1,1,2026-03-02\n" * 30_000 + "1,1,soon\n")
     run = cli("evaluate", path, "--time", "at", "--period", "day")
     assert (run.code, "line 30002" in run.err, "--date-format" in run.err) == (2, True, True)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.data.readers import delimited
 from tests.reading.containers import FILES, FRAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
@@ -21,9 +20,9 @@ def outcome(*columns, **options):
 @pytest.mark.parametrize("kind", [float, np.float32])
 @pytest.mark.parametrize("name", ["dict", "polars", "duckdb", "a.csv", "a.parquet"])
 def test_a_code_is_matched_by_value_and_kept_from_its_neighbours(
-    tmp_path, monkeypatch, name, kind, resolution
+    tmp_path, treat_as_large, name, kind, resolution
 ):
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0)
+    treat_as_large()
     # On the grid, 99.9 is the lowest of its cell among the negatives, and not among the positives.
     scores = np.array([99.9, 95, 99.9, 99.95, 1, 60], kind)
     columns = {"truth": np.array([1, 1, 0, 0, 0, 9]), "score": scores}
@@ -34,7 +33,7 @@ def test_a_code_is_matched_by_value_and_kept_from_its_neighbours(
     assert outcome(data=data, **options) == ((1, 1, 0, 1), (1, 2))
 
 
-@pytest.mark.parametrize("large", [0, 10**9])
+@pytest.mark.parametrize("large", [True, False])
 @pytest.mark.parametrize(
     ("cells", "codes", "missing"),
     [
@@ -45,8 +44,10 @@ def test_a_code_is_matched_by_value_and_kept_from_its_neighbours(
         ([">999", "0", "999"], [999], 1),
     ],
 )
-def test_a_code_says_nothing_of_the_decimal_mark(write, monkeypatch, large, cells, codes, missing):
-    monkeypatch.setattr(delimited, "LARGE_FILE", large)
+def test_a_code_says_nothing_of_the_decimal_mark(
+    write, treat_as_large, large, cells, codes, missing
+):
+    treat_as_large(large)
     path = write("truth;score\n" + "".join(f"{int(n != 1)};{c}\n" for n, c in enumerate(cells)))
     assert outcome(data=path, threshold=1, missing_value=codes) == ((1, 0, 0, 1), (0, missing))
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fourfold as ff
-from fourfold.data.readers import delimited, large_csv
+from fourfold.data.sources import delimited
 from tests.documents import COUNTS, PAIRS
 from tests.reading.spying import spy
 
@@ -15,11 +15,11 @@ DUCKDB, HANDED_BACK = "DuckDB", "handed back to the line reader"
 
 
 @pytest.fixture(autouse=True, params=["small", "large"])
-def assert_read_by(request, monkeypatch):
+def assert_read_by(request, monkeypatch, treat_as_large):
     """Checks what became of each file since the last check, if files count as large."""
     large = request.param == "large"
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0 if large else 10**9)
-    offered = spy(monkeypatch, large_csv, "read_large_csv")
+    treat_as_large(large)
+    offered = spy(monkeypatch, delimited, "read_large_csv")
     by_line = spy(monkeypatch, delimited, "_read_line_by_line")
 
     def check(*expected):

@@ -7,7 +7,9 @@ import pytest
 
 import fourfold as ff
 from fourfold.data.file import File
-from fourfold.data.readers import arrays, delimited, duck, frames, large_csv
+from fourfold.data.readers import arrays, large_csv, scan
+from fourfold.data.sources import delimited
+from fourfold.data.sources import frame as frame_source
 from tests.documents import COUNTS, PAIRS, PRED, TRUTH
 from tests.reading.containers import FILES, FRAMES
 from tests.reading.spying import spy
@@ -24,8 +26,8 @@ GRID_OR_NOT = pytest.mark.parametrize(
 
 
 @pytest.fixture
-def _all_files_large(monkeypatch):
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0)
+def _all_files_large(treat_as_large):
+    treat_as_large()
 
 
 def entries_of(returned):
@@ -34,7 +36,7 @@ def entries_of(returned):
 
 def test_a_file_goes_to_duckdb_once_it_is_large(write, monkeypatch):
     by_line = spy(monkeypatch, delimited, "_read_line_by_line")
-    by_duckdb = spy(monkeypatch, large_csv, "read_large_csv")
+    by_duckdb = spy(monkeypatch, delimited, "read_large_csv")
     scans = spy(monkeypatch, large_csv, "read_columns")
     rows = "".join(f"{truth},{pred}\n" for truth, pred in PAIRS)
     for times in (1, 4000):
@@ -56,13 +58,13 @@ def test_only_text_that_is_not_plain_utf8_is_copied(write, monkeypatch):
 @pytest.mark.parametrize("name", THROUGH_DUCKDB)
 def test_duckdb_groups_labels(tmp_path, monkeypatch, name):
     FILES[name](LABELS, tmp_path / name)
-    fetched, records = [], duck.Scan.records
+    fetched, records = [], scan.Scan.records
 
     def counting(*arguments):
         fetched.append(found := list(records(*arguments)))
         return iter(found)
 
-    monkeypatch.setattr(duck.Scan, "records", counting)
+    monkeypatch.setattr(scan.Scan, "records", counting)
     assert ff.evaluate(data=tmp_path / name).counts == COUNTS
     assert sorted(record[-1] for record in fetched[-1]) == [2, 3, 7, 8]
 
@@ -72,7 +74,7 @@ def test_duckdb_groups_labels(tmp_path, monkeypatch, name):
 @pytest.mark.parametrize("name", THROUGH_DUCKDB)
 def test_duckdb_converts_scores(tmp_path, monkeypatch, name, resolution, path, entries):
     FILES[name](SCORES, tmp_path / name)
-    read = spy(monkeypatch, duck, path)
+    read = spy(monkeypatch, scan, path)
     assert ff.evaluate(data=tmp_path / name, threshold=0.5, resolution=resolution).counts == COUNTS
     assert entries_of(read) == [entries]
 
@@ -95,8 +97,8 @@ def test_duckdb_converts_scores(tmp_path, monkeypatch, name, resolution, path, e
 def test_duckdb_leaves_only_numbers_that_need_judgement(
     write, monkeypatch, low, high, found, fast, resolution
 ):
-    by_duckdb = spy(monkeypatch, large_csv, "read_large_csv")
-    converted = spy(monkeypatch, duck, "_read_on_a_grid" if resolution else "_read_plain_numbers")
+    by_duckdb = spy(monkeypatch, delimited, "read_large_csv")
+    converted = spy(monkeypatch, scan, "_read_on_a_grid" if resolution else "_read_plain_numbers")
     path = write(f"truth;score;n\n0;{low};3\n1;{high};2\n")
     counts = ff.evaluate(data=path, count="n", threshold=0.5, resolution=resolution).counts
     assert counts == ff.Counts(tp=found, fp=0, fn=0, tn=3)
@@ -105,14 +107,14 @@ def test_duckdb_leaves_only_numbers_that_need_judgement(
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_frame_is_grouped_in_its_engine(monkeypatch, engine):
-    fetched = spy(monkeypatch, frames, "collect")
+    fetched = spy(monkeypatch, frame_source, "collect")
     assert ff.evaluate(data=FRAMES[engine](LABELS)).counts == COUNTS
     assert [sorted(rows.repeats) for rows in fetched] == [[2, 3, 7, 8]]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_scores_are_grouped_in_the_engine_only_on_a_grid(monkeypatch, engine):
-    fetched, data = spy(monkeypatch, frames, "collect"), FRAMES[engine](SCORES)
+    fetched, data = spy(monkeypatch, frame_source, "collect"), FRAMES[engine](SCORES)
     assert ff.evaluate(data=data, threshold=0.5).counts == COUNTS
     assert fetched == []
     assert ff.evaluate(data=data, threshold=0.5, resolution=0.1).counts == COUNTS
@@ -166,10 +168,10 @@ def test_arrays_of_labels_are_grouped_unless_they_combine_in_too_many_ways(monke
 def test_scores_are_streamed_while_their_labels_are_known(
     tmp_path, monkeypatch, name, late, streamed
 ):
-    monkeypatch.setattr(duck, "_FIRST_ROWS", 15)
+    monkeypatch.setattr(scan, "_FIRST_ROWS", 15)
     columns = {"truth": [*map(str, TRUTH), late], "score": [*SCORES["score"], 0.9]}
     FILES[name](columns, tmp_path / name)
-    found = spy(monkeypatch, duck, "read_streamed")
+    found = spy(monkeypatch, scan, "read_streamed")
     with warnings.catch_warnings(action="ignore"):
         counts = ff.evaluate(data=tmp_path / name).counts
     assert vars(counts) == {**vars(COUNTS), "fp": COUNTS.fp + bool(late)}
@@ -178,8 +180,8 @@ def test_scores_are_streamed_while_their_labels_are_known(
 
 @pytest.mark.usefixtures("_all_files_large")
 def test_a_streamed_number_that_another_file_puts_in_doubt(write, monkeypatch):
-    monkeypatch.setattr(duck, "_FIRST_ROWS", 2)
-    found = spy(monkeypatch, duck, "read_streamed")
+    monkeypatch.setattr(scan, "_FIRST_ROWS", 2)
+    found = spy(monkeypatch, scan, "read_streamed")
     first = write("truth;score\n1;0.25\n0;0.5\n1;1.200\n", "a.csv")
     with pytest.raises(ff.InputError, match=r"1\.200"):
         ff.evaluate(data=[first, write("truth;score\n1;0,25\n0;0,5\n", "b.csv")], threshold=1)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import fourfold as ff
-from fourfold.data.readers import json_records
+from fourfold.data.sources import json_records
 from tests.documents import COUNTS, PRED, TRUTH
 from tests.reading.spying import spy
 
@@ -60,7 +60,7 @@ def test_wide_json_is_cut_down_to_the_wanted_fields(write, monkeypatch):
     spare = {f"f{rank}": rank for rank in range(300)}
     records = [spare | {"y": y, "m": {"p": p, "q": 0}} for y, p in zip(TRUTH, PRED, strict=True)]
     lines = "".join(json.dumps(record) + "\n" for record in records).replace('"y"', '"Y"', 3)
-    narrowed = spy(monkeypatch, json_records, "_narrowed")
+    narrowed = spy(monkeypatch, json_records, "_copy_wanted_fields")
     assert ff.evaluate("y", "m.p", data=write(lines, "a.jsonl")).counts == COUNTS
     assert len(narrowed[0]) == 303
     for last, words in [

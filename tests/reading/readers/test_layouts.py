@@ -5,8 +5,10 @@ import pytest
 
 import fourfold as ff
 from fourfold.data.file import File
-from fourfold.data.readers import delimited, large_csv
+from fourfold.data.read import read
 from fourfold.data.request import Request
+from fourfold.data.sources import delimited
+from fourfold.data.sources.formats import open_file
 from tests.documents import COUNTS, PAIRS
 from tests.reading.spying import spy
 
@@ -37,9 +39,9 @@ READ = {
 
 @pytest.mark.parametrize("large", [False, True])
 @pytest.mark.parametrize("form", READ)
-def test_read(write, monkeypatch, form, large):
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0 if large else 10**9)
-    offered = spy(monkeypatch, large_csv, "read_large_csv")
+def test_read(write, monkeypatch, treat_as_large, form, large):
+    treat_as_large(large)
+    offered = spy(monkeypatch, delimited, "read_large_csv")
     result = ff.evaluate(data=write(READ[form]))
     assert (result.counts, result.to_dict()["input"]["rows"]) == (COUNTS, 20)
     assert [rows is None for rows in offered] == ["aligned" in form] * large
@@ -93,15 +95,13 @@ def test_the_likeliest_columns_are_listed_first(write):
         ff.evaluate(data=write(",".join(names) + "\n" + "1," * 67 + "1\n"), pred="Prediction")
 
 
-@pytest.mark.parametrize("large", [0, 10**9])
+@pytest.mark.parametrize("large", [True, False])
 @pytest.mark.parametrize("others", [{}, {"score": "p"}])
-def test_ids_are_read_without_a_truth(write, monkeypatch, large, others):
-    monkeypatch.setattr(delimited, "LARGE_FILE", large)
+def test_ids_are_read_without_a_truth(write, treat_as_large, large, others):
+    treat_as_large(large)
     ids = [f"{n:05}" for n in range(1500)]
     file = File(str(write("id,p,label\n" + "".join(f"{each},0.5,1\n" for each in ids))))
-    rows = delimited.read_delimited(
-        file, Request({"id:0": "id"} | others, answers=(), has_truth=False)
-    )
+    rows = read(file, Request({"id:0": "id"} | others, answers=(), has_truth=False))
     assert (len(rows), sorted(rows.text["id:0"].spellings)) == (1500, ids)
     assert rows.names == {"id:0": "id"} | others
 
@@ -109,15 +109,10 @@ def test_ids_are_read_without_a_truth(write, monkeypatch, large, others):
 def test_a_scan_is_given_only_with_its_guards(write):
     def scanned(content):
         request = Request({"id:0": "id", "score": "p"}, answers=(), has_truth=False)
-        with (
-            duckdb.connect() as database,
-            delimited.guarded_scan(database, File(str(write(content))), request) as found,
-        ):
-            return found and (
-                list(found[0].without_blank_rows().records("*")),
-                found[1].positions,
-                found[2],
-            )
+        with open_file(File(str(write(content))), request) as source:
+            scan = source.scan()
+            rows = scan and list(scan.without_blank_rows().records("*"))
+            return scan and (rows, source.header.positions, source.details)
 
     assert scanned("Title\nid;p\n01;0,5\n;\n;1\n") == (
         [("01", "0,5"), (None, "1")],

@@ -119,6 +119,7 @@ def test_lists_load_no_heavy_library():
     script = "import sys, fourfold; str(fourfold.evaluate([1, 0], [1, 1])); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"pandas", "polars", "pyarrow", "duckdb", "scipy", "matplotlib"}.isdisjoint(loaded)
+    assert {"narwhals", "python_calamine", "olefile", "pyreadstat"}.isdisjoint(loaded)
 
 
 @pytest.mark.parametrize("resolution", [None, 0.25])

@@ -11,7 +11,7 @@ import pyreadstat
 import pytest
 
 import fourfold as ff
-from fourfold.data.readers import column_files
+from fourfold.data.sources import npz
 from tests.documents import COUNTS, PRED, TRUTH
 
 COLUMNS = {"truth": TRUTH, "pred": PRED}
@@ -60,7 +60,7 @@ def test_a_damaged_sas_file(write):
 def test_only_the_wanted_arrays_are_unpacked(tmp_path, monkeypatch):
     path = tmp_path / "a.npz"
     np.savez_compressed(path, **COLUMNS, notes=np.array([{}] * 20), large=np.zeros(1000))
-    monkeypatch.setattr(column_files, "LARGEST_ARRAYS", 5000)
+    monkeypatch.setattr(npz, "LARGEST_ARRAYS", 5000)
     assert ff.evaluate(data=path).counts == COUNTS
     assert '"notes" holds pickled objects' in refusal(path, by="notes")
     assert refusal(path, by="large").startswith("over_limit")

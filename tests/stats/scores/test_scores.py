@@ -8,7 +8,6 @@ from scipy.stats import norm, rankdata
 from sklearn import metrics
 
 import fourfold as ff
-from fourfold.data.readers import delimited
 from fourfold.stats.registry import SCORE_METRICS
 from tests.documents import figures, validate
 from tests.reading.containers import sources
@@ -53,8 +52,8 @@ def test_a_count_is_repeated_rows(rows, data):
 
 
 @pytest.mark.parametrize("large", [False, True])
-def test_every_container_gives_the_same_figures(tmp_path, monkeypatch, large):
-    monkeypatch.setattr(delimited, "LARGE_FILE", 0 if large else 10**9)
+def test_every_container_gives_the_same_figures(tmp_path, treat_as_large, large):
+    treat_as_large(large)
     truth, score = sample(40)
     columns = {
         "truth": [*truth.tolist(), True],

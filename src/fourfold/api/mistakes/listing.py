@@ -2,29 +2,21 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import duckdb
+from typing import Any
 
 from fourfold.api.exporting import frame_module
 from fourfold.core.kinds.mistaken import KIND_COLUMNS, MistakesFile
 from fourfold.core.ledger import Ledger
 from fourfold.core.settings import Settings
-from fourfold.data.cells.numbers import BadCell
-from fourfold.data.database import connect
-from fourfold.data.file import File
-from fourfold.data.full_disk import refusing_a_full_disk
-from fourfold.data.mistakes.from_files import FileRows
-from fourfold.data.mistakes.from_memory import MemoryRows
-from fourfold.data.mistakes.origin import Origin, changed, refuse_unrepeatable
-from fourfold.data.mistakes.row_files import EXTENSIONS, SHEET_ROWS, too_large_for_excel, write_rows
+from fourfold.data.file import files_of
+from fourfold.data.mistakes.origin import Origin, refuse_unrepeatable
+from fourfold.data.mistakes.rereading import MistakeListing, list_mistakes
 from fourfold.data.mistakes.row_filter import RowFilter
-from fourfold.data.mistakes.row_tables import RowTable, free_name
-from fourfold.data.one_source import files_of
-from fourfold.data.readers.column_files import arrow_table
+from fourfold.data.mistakes.writing import EXTENSIONS, SHEET_ROWS, too_large_for_excel, write_rows
+from fourfold.data.workspace import refusing_a_full_disk
 from fourfold.engine.mistakes.judging import MistakeFinder
 from fourfold.engine.study import Analysis
 from fourfold.errors import InputError, option
@@ -40,12 +32,6 @@ from fourfold.report.saving import (
     write_whole,
 )
 from fourfold.text import printable
-
-
-class _Listing(NamedTuple):
-    table: RowTable
-    size: int
-    added: tuple[str, ...]
 
 
 def check_ahead(data: Any, keywords: Mapping[str, Any], settings: Settings) -> None:
@@ -119,35 +105,10 @@ def _source(analysis: Analysis) -> tuple[Origin, Ledger]:
     return origin, ledger
 
 
-@contextmanager
-def _listed(analysis: Analysis, origin: Origin, ledger: Ledger) -> Iterator[_Listing]:
-    origin.check_unchanged()
-    judge, files = MistakeFinder(analysis), files_of(origin.data)
+def _listed(
+    analysis: Analysis, origin: Origin, ledger: Ledger
+) -> AbstractContextManager[MistakeListing]:
+    judge = MistakeFinder(analysis)
     row_filter = RowFilter(origin, ledger, analysis.slice, judge, analysis.sample.thinning)
-    with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        shown = files[0] if files else File("mistakes")
-        database = stack.enter_context(connect(shown))
-        try:
-            if files and files[0].format != "arrow":
-                rows: FileRows | MemoryRows = FileRows(files, row_filter, database, stack, scratch)
-            else:
-                data = arrow_table(files[0]) if files else origin.data
-                rows = MemoryRows(data, row_filter, database, scratch)
-            if not judge.agrees(rows.found):
-                raise changed()
-            kinds = list(KIND_COLUMNS.items())[: 1 + analysis.compared]
-            added = {free_name(name, rows.names): words for name, words in kinds}
-            table = rows.table(judge.in_order(rows.found), added)
-            yield _Listing(table, len(rows.found.rows), tuple(added))
-        except BadCell:
-            raise changed() from None
-        except duckdb.InterruptException:
-            raise
-        except (duckdb.OutOfMemoryException, MemoryError):
-            raise shown.out_of_memory() from None
-        except duckdb.Error as error:
-            # Such as a column that was not read before, or that two files type in two ways.
-            message = _("The mistakes cannot be listed: {cause}")
-            cause = printable(str(error).partition("\n")[0], 200)
-            raise InputError(message, "invalid_input", "mistakes", cause=cause) from None
+    added = dict(list(KIND_COLUMNS.items())[: 1 + analysis.compared])
+    return list_mistakes(origin, row_filter, judge, added)

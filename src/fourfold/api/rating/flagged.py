@@ -10,8 +10,9 @@ from fourfold.api.rating.validating import CELLS, SHARED_COLUMNS, as_read, has_r
 from fourfold.core.confusion import Counts
 from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
-from fourfold.data.one_source import files_of, formats_of
+from fourfold.data.file import files_of
 from fourfold.data.request import LabelRules
+from fourfold.data.sources.formats import formats_of
 from fourfold.data.tallying.unlabelled import NAMING, Vocabulary, without_truth
 from fourfold.engine.scoring import with_thresholds
 from fourfold.engine.study import Analysis

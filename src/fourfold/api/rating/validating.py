@@ -10,7 +10,7 @@ from fourfold.api.result import Result
 from fourfold.core.confusion import Counts
 from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
-from fourfold.data.one_source import formats_of
+from fourfold.data.sources.formats import formats_of
 from fourfold.engine.caveats.doubts import run_checks
 from fourfold.engine.sampling.stratifying import stratified
 from fourfold.engine.scoring import with_thresholds

@@ -34,7 +34,7 @@ _TOKENS = {"YYYY": "%Y", "AAAA": "%Y", "YY": "%y", "AA": "%y", "MM": "%m", "DD":
 
 
 class Stamp(NamedTuple):
-    """The moment, read with the day first and with the month first. None where it cannot be."""
+    """A moment, read with the day first and with the month first. None where that is no date."""
 
     day_first: datetime | None
     month_first: datetime | None
@@ -42,16 +42,16 @@ class Stamp(NamedTuple):
     finest: str
 
 
-def coarse(text: str) -> str:
-    """What `QUARTERS` does in an engine."""
+def floor_time(text: str) -> str:
+    """The text with its time floored to a quarter of an hour, as `QUARTERS` does in an engine."""
     return _SECONDS.sub(lambda found: f":{int(found[1]) // 15 * 15:02}:00", text)
 
 
-def checked_times(spellings: Iterable[str], date_format: str | None) -> list[str]:
-    """The cells made coarse, so that they are few."""
+def check_times(spellings: Iterable[str], date_format: str | None) -> list[str]:
+    """The spellings, floored so that they are few. Raises `BadCell` on one that is no date."""
     found = []
     for text in spellings:
-        found.append(short := coarse(text))
+        found.append(short := floor_time(text))
         if normalize(short) not in MISSING and stamp_of(short, date_format) is None:
             problem = _("is not a date. Write it as 2026-03-31, or say how with --date-format.")
             if date_format:
@@ -62,12 +62,17 @@ def checked_times(spellings: Iterable[str], date_format: str | None) -> list[str
 
 @lru_cache(maxsize=2**17)
 def stamp_of(text: str, date_format: str | None) -> Stamp | None:
+    """The moment that a cell holds, or None.
+
+    No general parser is used: they fill in missing fields, swap the day and month of an ISO date,
+    and read UTC+3 as three hours behind.
+    """
     text = text.strip()
     with suppress(ValueError, OverflowError, OSError):
         if date_format == "%s":
             return _sure(datetime.fromtimestamp(float(text), UTC), "hour")
         if date_format:
-            return _as_told(text, _directives(date_format))
+            return _parse_with_format(text, _directives(date_format))
     with suppress(ValueError, OverflowError):
         day, clock, zone = _split(normalize(text))
         if clock is None and re.search(r"\dT\d", text):
@@ -79,14 +84,14 @@ def stamp_of(text: str, date_format: str | None) -> Stamp | None:
 
 
 def _directives(date_format: str) -> str:
-    """DD/MM/YYYY is taken too. No fraction of a second is left in a cell."""
+    """The format as `strptime` takes it, from either that notation or DD/MM/YYYY."""
     if "%" in date_format:
         return re.sub("[.,]%f", "", date_format)
     return re.sub("|".join(_TOKENS), lambda token: _TOKENS[token[0]], date_format.upper())
 
 
-def _as_told(text: str, form: str) -> Stamp:
-    """The form may leave out the time of day."""
+def _parse_with_format(text: str, form: str) -> Stamp:
+    """The moment under a stated format, which may leave out the time of day."""
     finest = "hour" if re.search("%[HI]", form) else "day" if re.search("%[dj]", form) else "month"
     with suppress(ValueError):
         return _sure(datetime.strptime(text, form), finest)

@@ -87,7 +87,10 @@ def interpret(
 
 
 def marks_of_no_number(keys: set[str]) -> frozenset[str]:
-    """Beside a single number, such a mark may be the other class."""
+    """The marks, such as a lone dot, that are missing among these labels.
+
+    There are none beside a single number, where such a mark may be the other class.
+    """
     others = keys - NO_NUMBER
     return NO_NUMBER if len(others) > 1 and all(map(is_number, others)) else frozenset()
 
@@ -123,7 +126,7 @@ def _exact_unless_known(rules: LabelRules, spelling: str) -> str:
 
 
 def is_known_word(key: str, rules: LabelRules) -> bool:
-    """Whether it has one meaning in any spelling. Among many classes, y and n are letters."""
+    """Whether a label has one meaning in any spelling. Among many classes, y and n do not."""
     if rules.one_vs_rest and len(key) == 1:
         return False
     return says_total(key) or any(key in words for words in (MISSING, NO_NUMBER, *VOCABULARIES))
@@ -181,7 +184,7 @@ def _refuse_codes_or_answers(
     named: Classes,
     rules: LabelRules,
 ) -> None:
-    """Zeros and ones, where reading them as classes and as yes/no gives different answers."""
+    """Refuse zeros and ones that give different answers as classes and as yes/no."""
     labels = column.labels.keys()
     if not labels <= {"0", "1"} or labels & named.keys():
         return
@@ -191,7 +194,7 @@ def _refuse_codes_or_answers(
     if all(KNOWN[key] == (not positives) for key in labels):
         return
     if not positives:
-        raise _unmatched(column)
+        raise _unmatched_error(column)
     if any(each.is_numeric and each.labels.keys() - {"0", "1"} for each in predictions):
         message = _(
             "Column {name} holds {labels}, which may be classes like the truth's, or yes/no "
@@ -327,7 +330,7 @@ def _pointing_to_classes(error: InputError, column: LabelColumn) -> InputError:
 
 
 def _like_truth(column: LabelColumn, truth: Classes, named: Classes, rules: LabelRules) -> Classes:
-    """Predictions without options of their own: the truth's labels, or else the known words."""
+    """The classes of predictions that no option names: the truth's, or else the known words'."""
     labels = column.labels.keys()
     if named and labels & truth.keys():
         if _same_labels(column, truth, named, rules):
@@ -337,18 +340,21 @@ def _like_truth(column: LabelColumn, truth: Classes, named: Classes, rules: Labe
         known = _known(labels, signed_ones="-1" in truth)
         if known is not None and not _against_the_words(labels, named):
             return known
-    raise _unmatched(column)
+    raise _unmatched_error(column)
 
 
 def _against_the_words(labels: Collection[str], named: Classes) -> bool:
-    """Beside --positive absent, "yes" is absent, but "detected" may be either."""
+    """Whether the options turn round a laboratory word that the predictions also use.
+
+    Beside --positive absent, "yes" means absent, but "detected" may mean either.
+    """
     oriented = any(
         words.get(key, side) != side for words in VOCABULARIES for key, side in named.items()
     )
     return oriented and not all(key in _POLARITY for key in labels)
 
 
-def _unmatched(column: LabelColumn) -> InputError:
+def _unmatched_error(column: LabelColumn) -> InputError:
     error = InputError(
         _(
             "Column {name} holds {labels}, which do not plainly match the truth's labels. "

@@ -110,7 +110,7 @@ class NumberReader:
 
     @classmethod
     def joined(cls, parts: Sequence["NumberReader"]) -> "NumberReader":
-        """What several parts of a column show of its decimal mark."""
+        """A reader with all that several parts of a column showed of its decimal mark."""
         whole = cls(parts[0].role, parts[0].name, parts[0].decimal)
         for part in reversed(parts):
             whole.certain |= part.certain

@@ -15,7 +15,7 @@ KNOWN = {
 
 
 def _pair(positives: str, negatives: str) -> dict[str, bool]:
-    """Each positive word is also negated, with a space, a hyphen or neither."""
+    """The class of each word, and of each positive word negated by "non" or "not"."""
     words = positives.split()
     negated = [f"{no}{gap}{w}" for no in ("non", "not") for gap in (" ", "-", "") for w in words]
     return dict.fromkeys(words, True) | dict.fromkeys([*negatives.split(), *negated], False)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,18 @@ _ZERO_DECIMALS = re.compile(ZERO_DECIMALS)
 Id = tuple[str, ...]
 
 
+class JoinInput(NamedTuple):
+    """What a backend joins. Each is a function from this to `Rows`, or to None if it cannot."""
+
+    answers: Any
+    truths: Any
+    request: Request
+    # The answers and the truths, as messages show them.
+    names: tuple[str, str]
+
+
 def id_of(spelling: str) -> str:
-    """Ids are compared as they are written, since 007 and 7, or aB and Ab, may be two."""
+    """The id without outer spaces or a final .0. Nothing else is folded: 007 and 7 may differ."""
     return _ZERO_DECIMALS.sub(r"\1", spelling.strip(" "))
 
 
@@ -32,25 +42,30 @@ def id_roles(request: Request) -> list[str]:
 
 
 def of_the_truth(request: Request) -> Request:
-    """It is asked first for the columns that either may have, since it has the unanswered cases."""
+    """The request for the truth's source.
+
+    It is asked first for the columns that either source may have, since it has the unanswered
+    cases.
+    """
     columns = {r: c for r, c in request.columns.items() if r not in PREDICTIONS and r not in SCORES}
     optional = frozenset(columns) - {"truth", *id_roles(request)}
     return replace(request, columns=columns, answers=(), optional=optional, grid=None)
 
 
 def of_the_answers(request: Request, taken: Collection[str]) -> Request:
+    """The request for the answers' source, without the roles that the truth's has `taken`."""
     ids = id_roles(request)
     columns = {r: c for r, c in request.columns.items() if r in ids or r not in taken}
     return replace(request, columns=columns, has_truth=False, grid=None)
 
 
-def assembled(
+def assemble_rows(
     parts: Sequence[Rows],
     of_truths: Mapping[str, str],
     files: list[dict[str, Any]],
     truth_files: list[dict[str, Any]],
 ) -> Rows:
-    """From the matched rows, then those of one source alone."""
+    """The joined rows. `parts` are the matched rows, then those of one source alone."""
     matched, *rest = parts
     rows = Rows.joined([matched, *(_completed(part, matched.names) for part in rest if len(part))])
     keys = {role: name for role, name in of_truths.items() if keyword_of(role) == "id"}
@@ -82,7 +97,7 @@ def _shown(key: Id) -> str:
     return " / ".join(map(quoted, key))
 
 
-def repeated_id(key: Id, source: str) -> InputError:
+def repeated_id_error(key: Id, source: str) -> InputError:
     return InputError(
         _(
             "In {source}, the id {id} is on more than one row. Remove the repeats, or add with "
@@ -109,7 +124,7 @@ FIRST_UNMATCHED = 1000
 
 
 def check_matches(matched: int, unmatched: Sequence[Unmatched], request: Request) -> None:
-    """Ids that were respelt, as a spreadsheet turns 007 into 7, would leave their rows out."""
+    """Refuse ids that seem respelt, as when a spreadsheet turns 007 into 7."""
     answers, truths = unmatched
     if not (answers.first and truths.first):
         return

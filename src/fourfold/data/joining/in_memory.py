@@ -6,13 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.core.confusion import Array
+from fourfold.data.aggregation import read_source
 from fourfold.data.joining import ids
-from fourfold.data.joining.ids import Id, Unmatched
-from fourfold.data.request import Request
+from fourfold.data.joining.ids import Id, JoinInput, Unmatched
 from fourfold.data.rows import Rows
 
 
-def join_rows(answers: Rows, truths: Rows, request: Request, sources: tuple[str, str]) -> Rows:
+def join_in_memory(pair: JoinInput) -> Rows:
+    request, sources = pair.request, pair.names
+    truths = read_source(pair.truths, ids.of_the_truth(request))
+    answers = read_source(pair.answers, ids.of_the_answers(request, truths.names))
     roles = ids.id_roles(request)
     ours, theirs = by_id(answers, sources[0], roles), by_id(truths, sources[1], roles)
     shared = [key for key in ours if key in theirs]
@@ -30,7 +33,7 @@ def join_rows(answers: Rows, truths: Rows, request: Request, sources: tuple[str,
         numbers=first.numbers | second.numbers,
     )
     rest = [s.take(_others(at, len(s)), roles) for s, at in ((answers, left), (truths, right))]
-    return ids.assembled([matched, *rest], truths.names, answers.files, truths.files)
+    return ids.assemble_rows([matched, *rest], truths.names, answers.files, truths.files)
 
 
 def by_id(rows: Rows, source: str, roles: list[str]) -> dict[Id, int]:
@@ -44,7 +47,7 @@ def by_id(rows: Rows, source: str, roles: list[str]) -> dict[Id, int]:
         if all(key) and (entries.setdefault(key, entry) != entry or grouped):
             repeated.append(key)
     if repeated:
-        raise ids.repeated_id(min(repeated), source)
+        raise ids.repeated_id_error(min(repeated), source)
     return entries
 
 

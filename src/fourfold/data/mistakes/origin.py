@@ -4,13 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from fourfold.data.file import File
-from fourfold.data.one_source import files_of
+from fourfold.data.file import File, files_of
 from fourfold.data.request import Request
 from fourfold.errors import InputError
 from fourfold.i18n import _
-
-_WITH_ROWS = ("delimited", "parquet", "json", "workbook")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +27,7 @@ class Origin:
         return cls(data, request, truth_file, dict(names), stamps)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A result that is pickled takes no rows along, and is the same whenever it was made."""
+        """Pickle as None, so that a pickled result takes no rows along."""
         return type(None), ()
 
     def check_unchanged(self) -> None:
@@ -64,26 +61,19 @@ def changed() -> InputError:
 
 
 def refuse_unrepeatable(data: Any, truth_file: Any, columns: Iterable[Any]) -> None:
-    """All that can be told before a source is read."""
+    """Refuse data that cannot be read a second time, before it is read at all."""
     for file in (*files_of(data), *files_of(truth_file)):
         if file.given == "-" or file.path.is_fifo() or file.path.is_char_device():
             message = _(
-                "Listing the mistakes takes a second reading, which {file} does not allow. Save "
-                "the data in a file, and name that."
-            )
-            raise InputError(message, "idle_option", "mistakes", file=file.name)
-    for file in (files := files_of(data)):
-        if file.format not in _WITH_ROWS and (file.format != "arrow" or len(files) > 1):
-            message = _(
-                "The mistakes cannot be listed from {file}. Save it as CSV, Parquet, Excel or "
-                "JSON, or pass it as a data frame."
+                "Listing the mistakes from {file} is not yet supported, since it cannot be read "
+                "twice. Save the data in a file, and name that."
             )
             raise InputError(message, "idle_option", "mistakes", file=file.name)
     libraries = {type(each).__module__.partition(".")[0] for each in (data, truth_file)}
     if libraries & {"dask", "dask_expr", "pyspark", "sqlframe"}:
         message = _(
-            "The mistakes cannot be listed from Dask or Spark. Save the frame as Parquet, and "
-            "evaluate those files."
+            "Listing the mistakes from Dask or Spark is not yet supported. Save the frame as "
+            "Parquet, and evaluate those files."
         )
         raise InputError(message, "idle_option", "mistakes")
     if any(isinstance(column, Iterator) for column in columns):

@@ -12,12 +12,12 @@ from fourfold.core.confusion import Array
 from fourfold.core.kinds.mistaken import Mistaken
 from fourfold.core.ledger import Ledger
 from fourfold.core.sample import Sample, Slice, Thinning
+from fourfold.data.aggregation import read_source
 from fourfold.data.cells.labels import Meaning, keys_under
 from fourfold.data.dimensions import ordered_levels
 from fourfold.data.joining import ids
 from fourfold.data.joining.in_memory import by_id
 from fourfold.data.mistakes.origin import Origin, changed
-from fourfold.data.one_source import read_source
 from fourfold.data.read import on_the_grid
 from fourfold.data.request import LABELS, SCORES, Request, keyword_of
 from fourfold.data.rows import Rows

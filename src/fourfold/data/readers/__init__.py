@@ -1,1 +1,1 @@
-"""One reader for each kind of source, each giving `Rows`."""
+"""What several sources share: the readers of lines, of arrays, and of DuckDB's scans."""

@@ -10,9 +10,16 @@ import numpy as np
 
 from fourfold.core.confusion import Array
 from fourfold.data.cells.numbers import BadCell, NumberReader, check_numbers
-from fourfold.data.readers.plain_types import plain_arrow, plain_pandas, plain_polars
+from fourfold.data.readers.column_types import plain_arrow, plain_pandas, plain_polars
 from fourfold.data.request import NUMBERS, SCORES, Request, keyword_of
-from fourfold.data.rows import Coded, Limits, Rows, check_distinct, read_numbers, with_checked_times
+from fourfold.data.rows import (
+    Censoring,
+    Coded,
+    Rows,
+    check_distinct,
+    check_time_column,
+    read_numbers,
+)
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.stats.counting import as_booleans, count_zeros_and_ones
@@ -23,9 +30,15 @@ _SAMPLE, _FEW = 1_000, 8
 
 
 def read_arrays(
-    request: Request, names: Mapping[str, str] | None = None, file: str | None = None
+    request: Request,
+    names: Mapping[str, str] | None = None,
+    file: str | None = None,
+    grouped: bool = True,
 ) -> Rows:
-    """`file` is the name of the file that the arrays were read from, if any."""
+    """The rows of the request's arrays. Unless `grouped`, each row keeps its own entry.
+
+    `file` is the name of the file that the arrays were read from, if any.
+    """
     columns = request.columns
     lacks_truth = "truth" not in {*columns, *request.optional}
     if names is None and (lacks_truth or {"pred", "score"}.isdisjoint(map(keyword_of, columns))):
@@ -48,30 +61,30 @@ def read_arrays(
                 found=len(array),
             )
     _refuse_reordered_index(columns)
-    names = {role: _name(role, values) for role, values in columns.items()} | dict(names or {})
-    if arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
+    names = {role: array_name(role, values) for role, values in columns.items()} | dict(names or {})
+    if grouped and arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
         return counted
     text = {role: _coded(role, names[role], a) for role, a in arrays.items() if role not in NUMBERS}
     try:
-        text = with_checked_times(text, request.reading)
+        text = check_time_column(text, request.reading)
     except BadCell as bad:
-        raise _located(bad, arrays["time"], names["time"], file) from None
+        raise _locate_error(bad, arrays["time"], names["time"], file) from None
     readers = [
         NumberReader.of(role, names[role], request.reading) for role in arrays if role in NUMBERS
     ]
     orders = {role: order for role in text if (order := _order_of(columns[role]))}
-    if not readers:
+    if grouped and not readers:
         return replace(_grouped(Rows(names, text, {})), orders=orders)
     numbers = {reader.role: _numbers(arrays[reader.role], reader, file) for reader in readers}
     cells = {reader.role: arrays[reader.role].tolist() for reader in readers if reader.censored}
     narrow = {role: kind for role in numbers if (kind := _narrow_type(arrays[role]))}
     return Rows(
-        names, text, numbers, narrow=narrow, limits=Limits.among(cells, *readers), orders=orders
+        names, text, numbers, narrow=narrow, limits=Censoring.among(cells, *readers), orders=orders
     )
 
 
 def as_array(role: str, values: Any) -> Array:
-    """One value for each case. Nulls are None or NaN."""
+    """A flat array with a value for each case. Nulls are None or NaN."""
     keyword = keyword_of(role)
     if isinstance(values, str | bytes | PathLike):
         raise InputError(
@@ -105,7 +118,7 @@ def as_array(role: str, values: Any) -> Array:
 
 
 def _converted(values: Any, exact: bool) -> Array:
-    """`exact` is for labels and ids, which must keep every digit and their time zone."""
+    """The values in NumPy. `exact` keeps every digit and time zone, as labels and ids need."""
     if isinstance(values, Mapping | Set):
         raise TypeError
     if isinstance(values, np.ma.MaskedArray) and values.mask.any():
@@ -127,7 +140,7 @@ def _converted(values: Any, exact: bool) -> Array:
 
 
 def _plain(values: Any) -> Any:
-    """Without the wrappers that NumPy refuses or misreads."""
+    """The values without the wrappers that NumPy refuses or misreads."""
     if hasattr(values, "columns") and getattr(values, "shape", ())[1:] == (1,):
         if hasattr(values, "iloc"):
             values = values.iloc[:, 0]
@@ -163,7 +176,7 @@ def _objects(values: Any) -> Array:
 
 
 def _narrow_type(array: Array) -> type | None:
-    """Beside a None, NumPy's scalars are objects."""
+    """float16 or float32 if the values are of that type, even as objects beside a None."""
     kinds = set(map(type, array)) if array.dtype == object else {array.dtype.type}
     narrow = kinds & {np.float16, np.float32}
     return narrow.pop() if len(narrow) == 1 else None
@@ -178,7 +191,7 @@ def _not_a_column(role: str) -> InputError:
     )
 
 
-def _name(role: str, values: Any) -> str:
+def array_name(role: str, values: Any) -> str:
     name = getattr(values, "name", None)
     if isinstance(name, str) and name:
         return name
@@ -236,7 +249,7 @@ def _out_of_line(first: Any, second: Any) -> bool:
 
 
 def _counted(arrays: dict[str, Array], names: dict[str, str]) -> Rows | None:
-    """The commonest input, zeros and ones, needs no code for each row."""
+    """The four counts of two arrays of zeros and ones, or None if they hold anything else."""
     counts = count_zeros_and_ones(arrays["truth"], arrays["pred"])
     if counts is None:
         return None
@@ -306,11 +319,11 @@ def _numbers(array: Array, reader: NumberReader, file: str | None) -> Array:
     except TypeError:
         raise _not_a_column(reader.role) from None
     except BadCell as bad:
-        raise _located(bad, array, reader.name, file) from None
+        raise _locate_error(bad, array, reader.name, file) from None
     return numbers
 
 
-def _located(bad: BadCell, array: Array, name: str, file: str | None) -> InputError:
+def _locate_error(bad: BadCell, array: Array, name: str, file: str | None) -> InputError:
     spelt = spell(bad.value)
     row = next((at for at, cell in enumerate(array) if spell(cell) == spelt), None)
     place = _("The data") if row is None else _("Position {row}").format(row=row)

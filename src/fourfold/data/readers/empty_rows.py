@@ -85,7 +85,7 @@ def is_lone(header: Header) -> bool:
 
 
 def empty_cases(lines: Iterable[Line], header: Header, request: Request) -> "EmptyCases | None":
-    """None if the empty rows are padding."""
+    """What finds the empty rows that are cases, or None if they are padding."""
     if header.is_count_table or not (is_lone(header) or empty_is_a_label(request)):
         return None
     width = len(header.names)

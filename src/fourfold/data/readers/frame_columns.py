@@ -1,27 +1,32 @@
-"""What a frame offers as columns, and the wanted ones in types that leave its engine whole."""
+"""A frame's columns, in types that leave its engine exactly; and its padding and totals."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
-from fourfold.data.cells.stored import RESTORE, Restore, duration_in, instant, text_sql
-from fourfold.data.readers.plain_types import (
+from fourfold.data.cells.dates import QUARTERS
+from fourfold.data.cells.stored_types import RESTORE, Restore, duration_in, instant, text_sql
+from fourfold.data.header import Header, caption_positions
+from fourfold.data.readers.column_types import (
     is_polars_extension,
     plain_arrow,
     plain_pandas,
     plain_polars,
 )
-from fourfold.data.request import NUMBERS, keyword_of
+from fourfold.data.readers.empty_rows import ENOUGH_CELLS, shows_padding
+from fourfold.data.request import NUMBERS, Request, keyword_of
+from fourfold.data.totals import ANY_HINT, hints_at_total
 from fourfold.text import normalize, spell
 
-NARROW = {"Float16": np.float16, "Float32": np.float32}
+NARROW_TYPES = {"Float16": np.float16, "Float32": np.float32}
 # DuckDB hands these to NumPy rounded, without their zone, or as something that has no hash.
 _DUCKDB_ALTERS = ("decimal", "hugeint", "uhugeint", "blob", "timestamp with time zone")
 
 
-def addressable(frame: Any) -> tuple[Any, list[str], list[nw.Expr]]:
+def list_columns(frame: Any) -> tuple[Any, list[str], list[nw.Expr]]:
     """The frame, and the name and expression of its columns, then of its index and its fields."""
     names = [str(name) for name in frame.collect_schema().names()]
     native, own = frame.to_native(), len(names)
@@ -69,8 +74,8 @@ def _fields(name: str, column: nw.Expr, kind: Any) -> Iterator[tuple[str, nw.Exp
         yield from _fields(*inner, field.dtype) if field.dtype == nw.Struct else [inner]
 
 
-def in_plain_types(frame: Any) -> Any:
-    """Its columns have plain names."""
+def simplify_types(frame: Any) -> Any:
+    """The frame without extension types or views. Its columns must have plain names."""
     engine, native = frame.implementation, frame.to_native()
     if engine.is_pyarrow():
         return nw.from_native(native.from_arrays([*map(plain_arrow, native)], native.column_names))
@@ -85,7 +90,7 @@ def in_plain_types(frame: Any) -> Any:
     return frame
 
 
-def exact(frame: Any, aliases: Mapping[str, str]) -> tuple[Any, dict[str, Restore]]:
+def cast_exactly(frame: Any, aliases: Mapping[str, str]) -> tuple[Any, dict[str, Restore]]:
     """The wanted columns, cast where needed; and for labels and groups, how to undo that."""
     frame = _decoded(frame)
     engine, schema = frame.implementation, frame.collect_schema()
@@ -97,8 +102,8 @@ def exact(frame: Any, aliases: Mapping[str, str]) -> tuple[Any, dict[str, Restor
             if kind in (nw.Decimal, nw.Int128, nw.UInt128):
                 # Only through its digits is a decimal sure to become the nearest double.
                 casts[alias] = column.cast(nw.String).cast(nw.Float64)
-        elif str(kind) in NARROW:
-            restores[role] = NARROW[str(kind)]
+        elif str(kind) in NARROW_TYPES:
+            restores[role] = NARROW_TYPES[str(kind)]
         elif kind == nw.Datetime and kind.time_zone:
             if engine.is_spark_like():
                 restores[role] = instant
@@ -120,7 +125,7 @@ def exact(frame: Any, aliases: Mapping[str, str]) -> tuple[Any, dict[str, Restor
 
 
 def orders_in(frame: Any, aliases: Mapping[str, str]) -> dict[str, list[str]]:
-    """Narwhals takes an ordered categorical for an Enum, but for Arrow's."""
+    """By role, the categories of each ordered group. Narwhals has an Enum for all but Arrow's."""
     orders, schema, native = {}, frame.collect_schema(), frame.to_native()
     for role, alias in ((role, aliases[role]) for role in aliases if keyword_of(role) == "by"):
         if schema[alias] == nw.Enum:
@@ -130,10 +135,8 @@ def orders_in(frame: Any, aliases: Mapping[str, str]) -> dict[str, list[str]]:
     return orders
 
 
-def with_coarse_times(frame: Any, alias: str) -> Any:
-    """To the quarter of an hour, so that the engine has few of them to bring back."""
-    from fourfold.data.cells.dates import QUARTERS
-
+def floor_times(frame: Any, alias: str) -> Any:
+    """The frame with its times floored to a quarter of an hour, so that few come back."""
     column, kind, engine = nw.col(alias), frame.collect_schema()[alias], frame.implementation
     if kind == nw.Datetime and engine.is_spark_like() and kind.time_zone:
         floored = f"timestamp_seconds(floor(unix_seconds({alias}) / 900) * 900) AS {alias}"
@@ -157,7 +160,7 @@ def _nanoseconds(text: str) -> np.datetime64:
 
 
 def _decoded(frame: Any) -> Any:
-    """Categories hide their values' type, and Arrow mishandles their nulls and their chunks."""
+    """The frame with some categories decoded. They hide their type, and Arrow mishandles them."""
     native = frame.to_native()
     if frame.implementation.is_pyarrow():
         for at, field in enumerate(native.schema):
@@ -170,3 +173,67 @@ def _decoded(frame: Any) -> Any:
             elif hasattr(kind, "categories") and kind.categories.dtype.kind == "f":
                 native = native.astype({name: kind.categories.dtype})
     return nw.from_native(native)
+
+
+def find_frame_padding(
+    frame: Any, header: Header, request: Request
+) -> Callable[[list[nw.Expr]], nw.Expr] | None:
+    """A function from the columns to whether a row is a case. None unless the frame is padded."""
+    names, kinds = frame.collect_schema().names(), frame.collect_schema().dtypes()
+
+    def is_filled(columns: list[nw.Expr]) -> nw.Expr:
+        return nw.any_horizontal(*map(_has_value, columns, kinds), ignore_nulls=False)
+
+    columns = [nw.col(name) for name in names]
+    counts = [_has_value(column, kind).sum() for column, kind in zip(columns, kinds, strict=True)]
+    totals = frame.select(*counts, size=nw.len(), filled=is_filled(columns).sum())
+    *sizes, size, filled = next(iter(records(totals)))
+    if size == filled:
+        return None
+    for at in (at for at, each in enumerate(sizes) if each == filled):
+        cells = frame.select(columns[at]).filter(_has_value(columns[at], kinds[at]))
+        some = cells if kinds[at].is_nested() or kinds[at] == nw.Object else cells.unique()
+        found = [spell(cell) for (cell,) in records(some.head(ENOUGH_CELLS))]
+        if shows_padding({at: found}, header, request):
+            return is_filled
+    return None
+
+
+def _has_value(column: nw.Expr, kind: Any) -> nw.Expr:
+    if kind in (nw.String, nw.Categorical, nw.Enum):
+        filled = column.cast(nw.String).str.strip_chars() != ""
+    elif kind.is_float():
+        filled = ~column.is_nan()
+    else:
+        return ~column.is_null()
+    return ~column.is_null() & filled.fill_null(False)
+
+
+def find_totals_in_frame(frame: Any, header: Header) -> Any:
+    """The wanted columns of the rows that hint at a total, or None. `frame` has every column."""
+    schema = frame.collect_schema()
+    aliases = schema.names()
+    texts = (nw.String, nw.Categorical, nw.Enum, nw.Object)
+    marks = []
+    for at in caption_positions(
+        (at for at, name in enumerate(aliases) if schema[name] in texts), header
+    ):
+        cell = nw.col(aliases[at]).cast(nw.String)
+        with suppress(nw.exceptions.NarwhalsError):  # objects that have no text
+            likely = frame.select(cell).filter(cell.str.contains(ANY_HINT).fill_null(False))
+            if found := [text for (text,) in records(likely.unique()) if hints_at_total(text)]:
+                marks.append(cell.is_in(found).fill_null(False))
+    if not marks:
+        return None
+    wanted = (nw.nth(at).alias(f"c{rank}") for rank, at in enumerate(header.positions.values()))
+    return frame.filter(nw.any_horizontal(*marks, ignore_nulls=False)).select(*wanted)
+
+
+def records(frame: Any) -> Iterable[tuple[Any, ...]]:
+    """The rows of any frame as tuples."""
+    if frame.implementation.is_duckdb():
+        return frame.to_native().fetchall()  # type: ignore[no-any-return]
+    if frame.implementation.is_spark_like():
+        return frame.to_native().collect()  # type: ignore[no-any-return]
+    eager = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+    return eager.iter_rows()

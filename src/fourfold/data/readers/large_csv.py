@@ -1,4 +1,4 @@
-"""The fast way through a large delimited file, which works only if the file is regular."""
+"""DuckDB's reader of large delimited files, used only where the line reader would agree."""
 
 import io
 import re
@@ -6,46 +6,104 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import duckdb
 import numpy as np
 
-from fourfold.data.cells.boundaries import Survey, survey
-from fourfold.data.cells.in_sql import literal
+from fourfold.core.confusion import Array
 from fourfold.data.cells.numbers import BadCell
-from fourfold.data.database import Connection, connect
 from fourfold.data.file import File
 from fourfold.data.header import Header
-from fourfold.data.readers.duck import (
-    Scan,
-    is_padded,
-    may_have_totals,
-    path_literal,
-    read_columns,
-    with_places,
-)
+from fourfold.data.readers.csv_layout import Layout
 from fourfold.data.readers.empty_rows import empty_is_a_label, is_lone
-from fourfold.data.readers.layout import Layout
+from fourfold.data.readers.scan import Scan, add_places, is_padded, may_have_totals, read_columns
 from fourfold.data.request import SCORES, Request
 from fourfold.data.rows import Rows, has_scores
 from fourfold.data.totals import says_total
+from fourfold.data.workspace import connect, literal, path_literal
 from fourfold.stats.threads import cores
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
 _BUFFER, _TAIL = 1 << 23, 1 << 16
+
+
+# Small enough that its arrays stay in the processor's cache, and are not mapped afresh each time.
+WINDOW = 120_000
+
+
+# DuckDB would drop a last line that outgrows its buffer, and say nothing.
+_LONGEST_ROW = 1 << 20
+
+
+_LF, _CR, _QUOTE, _SPACE = b'\n\r" '
+
+
+class _IrregularRow(Exception):
+    pass
+
+
+@dataclass
+class RowBoundaries:
+    """The rows and separators counted so far in a file's bytes."""
+
+    separator: int
+    width: int
+    # The separators that end every row, past its last column.
+    spare: int | None = None
+    rows: int = 0
+
+    def take(self, text: bytes) -> int:
+        """Check the whole rows that the text starts with, and give their length."""
+        size = (text.rfind(b"\n") + 1) or (text.rfind(b"\r") + 1)
+        if not size:
+            return 0
+        data = np.frombuffer(text, np.uint8, size)
+        ends, separators = data == _LF, data == self.separator
+        if b"\r" in text:
+            ends |= data == _CR
+        if b'"' in text and (outside := _outside_quotes(data, ends, separators)) is not None:
+            ends, separators = ends & outside, separators & outside
+            size = ends.tobytes().rfind(1) + 1
+        if self.separator == _SPACE and _is_padded(text):
+            raise _IrregularRow
+        if not size:
+            return 0
+        self._check_widths(ends[1:size] > ends[: size - 1], separators[1:size], separators[0])
+        return size
+
+    def _check_widths(self, ends: Array, separators: Array, starts_empty: bool) -> None:
+        rows = int(np.count_nonzero(ends))
+        if not rows:
+            return
+        each, rest = divmod(int(np.count_nonzero(separators)) + int(starts_empty), rows)
+        spare = each - (self.width - 1)
+        if rest or spare < 0 or self.spare not in (None, spare):
+            raise _IrregularRow
+        if spare:
+            places = np.r_[np.full(int(starts_empty), -1), np.flatnonzero(separators)]
+            if (places.reshape(rows, each)[:, -spare] != np.flatnonzero(ends) - spare).any():
+                raise _IrregularRow
+        self.spare, self.rows = spare, self.rows + rows
 
 
 def read_large_csv(
     file: File, path: Path, layout: Layout, start: int, request: Request
 ) -> Rows | None:
-    """None if the file needs reading line by line, if only to say where its fault is.
+    """The rows, or None if the file must be read line by line, if only to locate its fault.
 
     The first case is at the byte `start`.
     """
-    header, found = layout.header, _surveyed(path, layout, start)
+    import duckdb
+
+    header, found = layout.header, _regular_boundaries(path, layout, start)
     if found is None:
         return None
-    with connect(file) as database, _scan(database, path, layout, start, found) as scan:
+    with connect(file.name) as database, _scan(database, path, layout, start, found) as scan:
         if not has_scores(header.positions):
             # Left alone, DuckDB keeps text that it has read for as long as there is memory.
             database.execute(f"SET threads = {cores()}; SET memory_limit = '{80 + 50 * cores()}MB'")
@@ -62,7 +120,7 @@ def read_large_csv(
             elif _may_have_blank_rows(rows):
                 # Only now are the other columns worth reading.
                 rows = read_columns(scan.without_blank_rows(), header, request)
-            rows = with_places(rows, scan, header, request, lambda n: file.place(layout.above + n))
+            rows = add_places(rows, scan, header, request, lambda n: file.place(layout.above + n))
         except duckdb.InterruptException:
             raise
         except (duckdb.Error, BadCell):
@@ -72,11 +130,13 @@ def read_large_csv(
 
 
 @contextmanager
-def regular_scan(
-    database: Connection, path: Path, layout: Layout, start: int
+def open_regular_scan(
+    database: "DuckDBPyConnection", path: Path, layout: Layout, start: int
 ) -> Iterator[Scan | None]:
-    """The rows, for a query of the caller's own."""
-    found = _surveyed(path, layout, start)
+    """The rows for a query of the caller's own. None if they must be read line by line."""
+    import duckdb
+
+    found = _regular_boundaries(path, layout, start)
     if found is None:
         yield None
         return
@@ -88,17 +148,19 @@ def regular_scan(
         yield None if doubtful else scan
 
 
-def _surveyed(path: Path, layout: Layout, start: int) -> Survey | None:
+def _regular_boundaries(path: Path, layout: Layout, start: int) -> RowBoundaries | None:
     if _may_end_with_a_total(path, layout.delimiter):
         return None
     header = layout.header
-    found = survey(path, start, layout.delimiter, len(header.names), _header_finder(layout))
+    found = check_boundaries(
+        path, start, layout.delimiter, len(header.names), _header_finder(layout)
+    )
     return found if found and found.rows else None
 
 
 @contextmanager
 def _scan(
-    database: Connection, path: Path, layout: Layout, start: int, found: Survey
+    database: "DuckDBPyConnection", path: Path, layout: Layout, start: int, found: RowBoundaries
 ) -> Iterator[Scan]:
     with tempfile.TemporaryDirectory() as folder:
         if layout.above > 1:
@@ -121,7 +183,7 @@ def _scan(
         yield Scan(database, relation, cells, {}, found.rows, _filled(cells, layout.header))
 
 
-def _faults(layout: Layout, found: Survey) -> Iterator[str]:
+def _faults(layout: Layout, found: RowBoundaries) -> Iterator[str]:
     """Conditions on a row that the line reader may refuse."""
     header = layout.header
     for first, second in header.twins:
@@ -141,7 +203,7 @@ def _filled(cells: list[str], header: Header) -> str:
 
 
 def _has_a_row_on_each_line(path: Path, start: int, rows: int) -> bool:
-    """Else a row's rank does not give its line number."""
+    """Whether a row's rank gives its line number."""
     with path.open("rb") as stream:
         stream.seek(start)
         lines = after_the_last = 0
@@ -172,7 +234,7 @@ def _may_end_with_a_total(path: Path, delimiter: str) -> bool:
 
 
 def _header_finder(layout: Layout) -> Callable[[bytes], bool]:
-    """Tells whether a line of some text may repeat the header."""
+    """A function that tells whether a line of some text may repeat the header."""
     names = " ".join(layout.header.telling_names).encode()
     words = sorted(re.findall(b"[a-z0-9]+", names) or names.split(), key=len, reverse=True)
     letters = [bytes([letter]) for letter in sorted(set(b"".join(words)), reverse=True)]
@@ -202,3 +264,91 @@ def _may_have_blank_rows(rows: Rows) -> bool:
         blank.append(empty[codes])
     blank += [np.isnan(numbers) for numbers in rows.numbers.values()]
     return bool(np.logical_and.reduce(blank).any())
+
+
+# Where the cells of a large file start and end, checked on its bytes with NumPy.
+# DuckDB lets pass rows that the line reader refuses: it drops empty cells past the last column, and
+# takes whatever lies between two quotes for a cell. It does refuse a row that is too short.
+
+
+def check_boundaries(
+    path: Path, start: int, delimiter: str, width: int, is_suspect: Callable[[bytes], bool]
+) -> RowBoundaries | None:
+    """The shape of the rows from the byte `start`. None unless both readers would agree on it."""
+    if not delimiter.isascii():
+        return None
+    found, wanted = RowBoundaries(ord(delimiter), width), WINDOW
+    with path.open("rb", buffering=0) as stream:
+        while wanted <= _LONGEST_ROW:
+            stream.seek(start)
+            text = stream.read(wanted)
+            if is_last := len(text) < wanted:
+                text = text.rstrip(b"\r\n") + b"\n"
+            try:
+                size = found.take(text)
+                if not text.isascii():
+                    text[:size].decode()
+            except (_IrregularRow, UnicodeError):
+                break
+            if is_suspect(text):
+                break
+            if is_last:
+                return found if size == len(text) else None
+            start, wanted = start + size, WINDOW if size else 4 * wanted
+    return None
+
+
+def _is_padded(text: bytes) -> bool:
+    return text.startswith(b" ") or any(run in text for run in (b"  ", b"\n ", b"\r "))
+
+
+def _outside_quotes(data: Array, ends: Array, separators: Array) -> Array | None:
+    """A mask of the bytes outside quotes. None if no quote opens a cell, as with inch marks."""
+    quotes, edges = _bits(data == _QUOTE), _bits(ends | separators)
+    loose = edges | _bits(data == _SPACE)
+    if not (quotes & _after(loose, first=1)).any():
+        return None
+    inside = _odd_so_far(quotes)
+    opening, closing = quotes & inside & ~_after(quotes), quotes & ~inside & ~_before(quotes)
+    if (opening & ~_after(edges, first=1) | closing & ~_before(edges)).any():
+        raise _IrregularRow
+    # Two ditto marks look like one cell of several lines that starts and ends with a separator.
+    if (starts := opening & _before(loose)).any() and (_bits(ends) & inside).any():
+        first, last = (np.flatnonzero(_mask(bits, len(data))) for bits in (opening, closing))
+        first, breaks = first[: len(last)], np.flatnonzero(ends)
+        dittos = _mask(starts, len(data))[first] & _mask(loose, len(data))[last - 1]
+        if (dittos & (breaks.searchsorted(first) != breaks.searchsorted(last))).any():
+            raise _IrregularRow
+    return _mask(~inside, len(data))
+
+
+def _bits(mask: Array) -> Array:
+    """A bit for each byte of the text, so that one operation takes 64 of them."""
+    words = np.zeros(len(mask) // 64 + 1, "<u8")
+    words.view(np.uint8)[: (len(mask) + 7) // 8] = np.packbits(mask, bitorder="little")
+    return words
+
+
+def _mask(bits: Array, size: int) -> Array:
+    octets = bits.astype("<u8", copy=False).view(np.uint8)
+    return np.unpackbits(octets, count=size, bitorder="little").view(bool)
+
+
+def _after(bits: Array, first: int = 0) -> Array:
+    moved = bits << 1
+    moved[1:] |= bits[:-1] >> 63
+    moved[:1] |= first
+    return moved
+
+
+def _before(bits: Array) -> Array:
+    moved = bits >> 1
+    moved[:-1] |= bits[1:] << 63
+    return moved
+
+
+def _odd_so_far(bits: Array) -> Array:
+    for step in (1, 2, 4, 8, 16, 32):
+        bits = bits ^ (bits << step)
+    bits[1:] ^= -np.bitwise_xor.accumulate(bits[:-1] >> 63)
+    return bits

@@ -2,32 +2,34 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from operator import itemgetter
 
-from fourfold.data.cells.gaps import first_gaps
 from fourfold.data.cells.numbers import BadCell
 from fourfold.data.cells.spelling import is_number
 from fourfold.data.count_tables import read_count_table
+from fourfold.data.file import File
 from fourfold.data.header import (
     AROUND_A_NAME,
+    CONVENTIONAL,
     Header,
-    likeness,
+    count_matches,
     looks_like_data,
     match_header,
-    missing_column,
-    named_twice,
+    missing_column_error,
+    named_twice_error,
 )
 from fourfold.data.readers.empty_rows import EmptyCases, Line, empty_cases, is_blank
-from fourfold.data.request import Request
-from fourfold.data.rows import Marked, Rows, collect
-from fourfold.data.totals import hints_at_total, says_total, total_row
+from fourfold.data.request import Reading, Request, role_of
+from fourfold.data.rows import PossibleTotals, Rows, collect, find_first_gaps, iter_batches
+from fourfold.data.totals import hints_at_total, says_total, total_row_error
 from fourfold.errors import InputError
 from fourfold.i18n import _, ngettext
-from fourfold.text import listed
+from fourfold.text import listed, normalize
 
 
-def header_on(cells: list[str], request: Request, source: str) -> Header | None:
+def match_header_line(cells: list[str], request: Request, source: str) -> Header | None:
     if request.reading.no_header:
         return match_header(numbered(cells), request, source)
     header = match_header(cells, request, source, twins=True)
@@ -52,18 +54,19 @@ def numbered(cells: Sequence[str]) -> list[str]:
     return [str(position) for position in range(1, len(cells) + 1)]
 
 
-def no_header_found(lines: Sequence[list[str]], request: Request, source: str) -> InputError:
+def no_header_error(lines: Sequence[list[str]], request: Request, source: str) -> InputError:
     """The error for the line that is most likely meant as the header."""
     if not lines:
         return InputError(
             _("There are no rows in {source}. Check the export."), "no_cases", source=source
         )
     if request.reading.no_header:
-        return missing_column(numbered(max(lines, key=len)), request, source)
+        return missing_column_error(numbered(max(lines, key=len)), request, source)
     widths = [sum(1 for cell in cells if cell.strip()) for cells in lines]
     usual = Counter(width for width in widths if width > 1).most_common(1) or [(1, 0)]
     best = max(
-        range(len(lines)), key=lambda at: (likeness(lines[at], request), widths[at] >= usual[0][0])
+        range(len(lines)),
+        key=lambda at: (count_matches(lines[at], request), widths[at] >= usual[0][0]),
     )
     if looks_like_data(lines[best]):
         return InputError(
@@ -75,7 +78,7 @@ def no_header_found(lines: Sequence[list[str]], request: Request, source: str) -
             "no_header",
             source=source,
         )
-    return missing_column(lines[best], request, source)
+    return missing_column_error(lines[best], request, source)
 
 
 def read_lines(
@@ -86,9 +89,9 @@ def read_lines(
     place: Callable[[int], str],
     is_sheet: bool = False,
 ) -> Rows:
-    """`lines` starts again below the header each time it is called."""
+    """The requested columns. `lines` starts again below the header each time it is called."""
     if header.is_count_table:
-        placed = ((place(number), cells) for number, cells in filled(lines(), header, place))
+        placed = ((place(number), cells) for number, cells in iter_cases(lines(), header, place))
         return read_count_table(placed, header, request, source)
     # With a spare cell, since one position alone would not give a tuple.
     positions, last = list(header.positions.values()), (0, [""])
@@ -96,7 +99,7 @@ def read_lines(
     empty = empty_cases(lines(), header, request)
 
     def cases() -> Iterator[Line]:
-        return filled(lines(), header, place, empty)
+        return iter_cases(lines(), header, place, empty)
 
     def picked() -> Iterator[tuple[str, ...]]:
         nonlocal last
@@ -113,20 +116,20 @@ def read_lines(
         empty.refuse_unknown_count(request, source, place, is_sheet)
     title = last[1][0]
     if says_total(title) and sum(cells[:1] == [title] for _number, cells in lines()) == 1:
-        raise total_row(place(last[0]))
+        raise total_row_error(place(last[0]))
     if rows.has_gaps:
-        rows.gaps = list(first_gaps(cases(), header.positions, request.reading, place))
+        rows.gaps = list(find_first_gaps(cases(), header.positions, request.reading, place))
     if "count" in header.positions:
         hinting = (line for line in cases() if any(map(hints_at_total, line[1])))
         if first := next(hinting, None):
             records = (pick(cells) for _number, cells in chain([first], hinting))
             rows.marked = [
-                Marked(place(first[0]), collect(records, header.picked, request.reading))
+                PossibleTotals(place(first[0]), collect(records, header.picked, request.reading))
             ]
     return rows
 
 
-def filled(
+def iter_cases(
     lines: Iterable[Line],
     header: Header,
     place: Callable[[int], str],
@@ -150,21 +153,21 @@ def filled(
         elif is_blank(cells):
             continue
         elif len(cells) < named or not is_blank(cells[width:]):
-            raise ragged(line, header, place)
+            raise ragged_row_error(line, header, place)
         elif len(cells) > width and cells[width - 1]:
             overlong = overlong or line
         # Where other rows end with an empty cell, a stray separator may have pushed this one along.
         if ends_empty and overlong:
-            raise ragged(overlong, header, place)
+            raise ragged_row_error(overlong, header, place)
         if cells[first].strip(AROUND_A_NAME).lower() in names and header.is_repeated_by(cells):
-            raise _header_again(place(line[0]), header)
+            raise _repeated_header_error(place(line[0]), header)
         for one, other in twins:
             if cells[one].strip() != cells[other].strip():
-                raise named_twice(header.names[one], place(line[0]))
+                raise named_twice_error(header.names[one], place(line[0]))
         yield line
 
 
-def _header_again(place: str, header: Header) -> InputError:
+def _repeated_header_error(place: str, header: Header) -> InputError:
     return InputError(
         _(
             "{place}: the header ({names}) appears again among the rows, as when files are joined. "
@@ -176,7 +179,7 @@ def _header_again(place: str, header: Header) -> InputError:
     )
 
 
-def ragged(line: Line, header: Header, place: Callable[[int], str]) -> InputError:
+def ragged_row_error(line: Line, header: Header, place: Callable[[int], str]) -> InputError:
     return InputError(
         ngettext(
             "{place}: the row has {found} cell where the header has {width}. Correct "
@@ -191,3 +194,61 @@ def ragged(line: Line, header: Header, place: Callable[[int], str]) -> InputErro
         found=len(line[1]),
         width=len(header.names),
     )
+
+
+_FIRST_LINES = 60
+
+
+def _filled(cells: Sequence[str]) -> list[str]:
+    return [cell for cell in cells if cell.strip()]
+
+
+def guess_header(splits: Iterable[list[list[str]]], file: File, reading: Reading) -> list[str]:
+    """The first row that is about full, under the first split that makes a table."""
+    lone: list[str] = []
+    for lines in splits:
+        rows = [cells for cells in lines if _filled(cells)][:_FIRST_LINES]
+        widths = Counter(map(len, rows))
+        width = max(widths, key=lambda each: (widths[each], each), default=0)
+        if width > 1:
+            usual = sorted(len(_filled(cells)) for cells in rows)[len(rows) // 2]
+            # A title has one cell. R's header, and a printed table's, lack the first.
+            least = min(max(usual - 1, 2), max(map(len, map(_filled, rows))))
+            return (
+                rows[0] if reading.no_header else next(r for r in rows if len(_filled(r)) >= least)
+            )
+        lone = lone or next(iter(rows), [])
+    if not lone:
+        raise InputError(_("{file} holds no table."), "no_cases", file=file.name)
+    return lone
+
+
+def request_header(header: list[str], request: Request) -> Request:
+    """A request that leads a reader to this header, by asking for some of its columns."""
+    if request.reading.no_header:
+        return replace(request, columns={role_of("id", 0): str(len(header))})
+    times = Counter(map(normalize, _filled(header)))
+    names = [name for name in _filled(header) if times[normalize(name)] == 1] or _filled(header)
+    # The usual names say what their columns hold, which tells row names from a stray separator.
+    roles = {
+        role: n for role, usual in CONVENTIONAL.items() for n in names if normalize(n) in usual
+    }
+    others = [name for name in names if name not in roles.values()][:2]
+    return replace(request, columns=roles | {role_of("id", at): n for at, n in enumerate(others)})
+
+
+def pick_cells(rows: Iterable[Sequence[str]], positions: Sequence[int]) -> Iterator[Sequence[str]]:
+    """Some cells of each row. A row that ends early has empty ones."""
+    width, every = max(positions, default=-1) + 1, list(positions) == list(range(len(positions)))
+    for row in rows:
+        if every and len(row) == width:
+            yield row
+        else:
+            yield [row[at] if at < len(row) else "" for at in positions]
+
+
+def batch_lines(rows: Iterable[Sequence[str]], header: Header, reading: Reading) -> Iterator[Rows]:
+    """The header's columns of some rows, with an entry for each."""
+    # With a spare cell, since one position alone would not give a tuple.
+    records = map(itemgetter(*header.positions.values(), 0), rows)
+    return iter_batches(records, header.picked, reading)

@@ -5,11 +5,13 @@ import re
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import IO, NamedTuple
 from xml.parsers import expat
+
+from fourfold.data.cells.spelling import is_number
 
 # What a damaged file raises here.
 DAMAGE = (
@@ -18,7 +20,6 @@ DAMAGE = (
 )
 
 _OLE = bytes.fromhex("d0cf11e0a1b11ae1")
-_LAST_SECTOR = 0xFFFFFFFA
 _NOT_AVAILABLE = 0x2A
 _ERROR_TEXT = re.compile(r"#N/[AD]|#[^#\s]+[!?]|Err ?:\d+")
 # Some programs write control characters, which XML forbids and the library lets through.
@@ -27,14 +28,14 @@ _CONTROLS_AS_SPACES = bytes(32 if 0 < byte < 32 else byte for byte in range(256)
 Attributes = dict[str, str]
 
 
-class Errors(NamedTuple):
+class ErrorCells(NamedTuple):
     rows: range
     columns: range
     # Whether they are #N/A, rather than another error.
     not_available: bool
 
 
-class Formulas(NamedTuple):
+class FormulaCells(NamedTuple):
     rows: range
     columns: range
     # Whether the file holds a result for them.
@@ -42,13 +43,13 @@ class Formulas(NamedTuple):
 
 
 @dataclass
-class Survey:
-    """Rows and columns count from 0."""
+class SheetSurvey:
+    """What a sheet holds besides its values. Rows and columns count from 0."""
 
     name: str
-    errors: list[Errors] = field(default_factory=list)
+    errors: list[ErrorCells] = field(default_factory=list)
     hidden: list[range] = field(default_factory=list)
-    formulas: list[Formulas] = field(default_factory=list)
+    formulas: list[FormulaCells] = field(default_factory=list)
     # In the formats whose merged cells the library does not give: the first and last cell of each.
     merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
     # Whether the file asks for its formulas to be calculated as it is opened.
@@ -69,7 +70,9 @@ class Survey:
             self.rightmost = row, column
 
     def add_error(self, row: int, column: int, not_available: bool) -> None:
-        self.errors.append(Errors(range(row, row + 1), range(column, column + 1), not_available))
+        self.errors.append(
+            ErrorCells(range(row, row + 1), range(column, column + 1), not_available)
+        )
 
     @property
     def area(self) -> int:
@@ -78,16 +81,16 @@ class Survey:
 
 class Surveyor(NamedTuple):
     # In the workbook's order. Each reads its sheet when it is called.
-    sheets: Sequence[Callable[[], Survey]]
+    sheets: Sequence[Callable[[], SheetSurvey]]
     # Whether the library loads every sheet as it opens the file.
     all_at_once: bool
 
 
-def surveyor_of(stream: IO[bytes]) -> Surveyor:
-    """Like the library, it goes by the content and not by the extension."""
+def open_surveyor(stream: IO[bytes]) -> Surveyor:
+    """The surveyor of a workbook. Like calamine, it goes by the content and not the extension."""
     if stream.read(len(_OLE)) == _OLE:
         stream.seek(0)
-        return Surveyor(_xls_sheets(_xls_stream(stream.read())), True)
+        return Surveyor(_xls_sheets(_xls_stream(stream)), True)
     archive = zipfile.ZipFile(stream)
     members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
 
@@ -103,13 +106,13 @@ def surveyor_of(stream: IO[bytes]) -> Surveyor:
 
     recalculates = read is _xlsx and any(map(_recalculates, _elements(part(book), "calcPr")))
 
-    def survey(name: str, link: str) -> Survey:
-        return read(Survey(name, recalculates=recalculates), part(links[link][0]))
+    def survey(name: str, link: str) -> SheetSurvey:
+        return read(SheetSurvey(name, recalculates=recalculates), part(links[link][0]))
 
     return Surveyor([partial(survey, name, link) for name, link in names(part(book))], False)
 
 
-def _as_it_is(survey: Survey) -> Survey:
+def _as_it_is(survey: SheetSurvey) -> SheetSurvey:
     return survey
 
 
@@ -168,7 +171,7 @@ def _area(reference: str) -> tuple[range, range]:
     return range(int(top) - 1, int(bottom)), range(_column_at(left), _column_at(right) + 1)
 
 
-def _xlsx(survey: Survey, part: IO[bytes]) -> Survey:
+def _xlsx(survey: SheetSurvey, part: IO[bytes]) -> SheetSurvey:
     parser = expat.ParserCreate()
     parser.buffer_text = True
     row = column = -1
@@ -221,7 +224,7 @@ def _xlsx(survey: Survey, part: IO[bytes]) -> Survey:
         if formula:
             # A formula that gave the empty text says that it is text.
             is_text = value is not None and kind in ("str", "inlineStr")
-            survey.formulas.append(Formulas(*formula, bool(text) or is_text))
+            survey.formulas.append(FormulaCells(*formula, bool(text) or is_text))
         parser.CharacterDataHandler = parser.EndElementHandler = formula = value = None
 
     parser.StartElementHandler = start
@@ -229,9 +232,9 @@ def _xlsx(survey: Survey, part: IO[bytes]) -> Survey:
     return survey
 
 
-def _ods(part: IO[bytes]) -> list[Survey]:
-    surveys: list[Survey] = []
-    survey, rows, columns = Survey(""), range(0), range(0)
+def _ods(part: IO[bytes]) -> list[SheetSurvey]:
+    surveys: list[SheetSurvey] = []
+    survey, rows, columns = SheetSurvey(""), range(0), range(0)
     cell: Attributes = {}
     shown: list[str] = []
     has_text = False
@@ -254,7 +257,7 @@ def _ods(part: IO[bytes]) -> list[Survey]:
             if attributes.get("table:visibility", "visible") != "visible":
                 survey.hidden.append(rows)
         elif tag == "table:table":
-            survey, rows = Survey(attributes.get("table:name", "")), range(0)
+            survey, rows = SheetSurvey(attributes.get("table:name", "")), range(0)
             if "table:name" in attributes:
                 surveys.append(survey)
         shown[:] = shown if tag == "text:span" else ()
@@ -266,11 +269,11 @@ def _ods(part: IO[bytes]) -> list[Survey]:
             if "error" in (cell.get("calcext:value-type"), cell.get("office:value-type")) or (
                 "table:formula" in cell and _ERROR_TEXT.fullmatch(text)
             ):
-                survey.errors.append(Errors(rows, columns, text in ("#N/A", "#N/D")))
+                survey.errors.append(ErrorCells(rows, columns, text in ("#N/A", "#N/D")))
             if "table:formula" in cell:
                 # A formula that gave the empty text may have nothing but an empty paragraph.
                 has_value = has_text or any(name.endswith("value") for name in cell)
-                survey.formulas.append(Formulas(rows, columns, has_value))
+                survey.formulas.append(FormulaCells(rows, columns, has_value))
 
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = start, end
@@ -307,7 +310,7 @@ def _xlsb_names(part: IO[bytes]) -> Iterator[tuple[str, str]]:
             yield body[end + 4 :].decode("utf-16le", "replace"), body[12:end].decode("utf-16le")
 
 
-def _xlsb(survey: Survey, part: IO[bytes]) -> Survey:
+def _xlsb(survey: SheetSurvey, part: IO[bytes]) -> SheetSurvey:
     row = 0
     for kind, body in _xlsb_records(part):
         if kind == 0:  # BrtRowHdr
@@ -324,36 +327,16 @@ def _xlsb(survey: Survey, part: IO[bytes]) -> Survey:
     return survey
 
 
-def _xls_stream(file: bytes) -> bytes:
-    """[MS-CFB]: the workbook is a chain of sectors in a small file system."""
+def _xls_stream(stream: IO[bytes]) -> bytes:
+    """The workbook's records, from the OLE container that holds them."""
+    import olefile  # type: ignore[import-untyped]
 
-    def numbers(data: bytes) -> list[int]:
-        return [number for (number,) in struct.iter_unpack("<I", data[: len(data) // 4 * 4])]
-
-    def chain(data: bytes, size: int, following: list[int], at: int) -> bytes:
-        found = bytearray()
-        while at <= _LAST_SECTOR and len(found) < len(data):  # a damaged chain may loop
-            found += data[at * size : (at + 1) * size].ljust(size)
-            at = following[at]
-        return bytes(found)
-
-    size = 4096 if file[30] == 12 else 512
-    sectors, most = file[size:], len(file) // size
-    directory, _, cutoff, small_table, _, more = numbers(file[48:72])
-    tables = numbers(file[76:512])
-    while more <= _LAST_SECTOR and len(tables) < most:
-        *listed, more = numbers(sectors[more * size : (more + 1) * size])
-        tables += listed
-    table = numbers(b"".join(sectors[at * size : (at + 1) * size] for at in tables[:most]))
-    read = partial(chain, sectors, size, table)
-    entries = list(struct.iter_unpack("<64s52xII4x", read(directory)))
-    streams = {
-        name.decode("utf-16le", "replace").split("\0")[0].lower(): at for name, *at in entries
-    }
-    first, length = streams.get("workbook") or streams["book"]
-    if length >= cutoff:
-        return read(first)
-    return chain(read(entries[0][1]), 64, numbers(read(small_table)), first)
+    try:
+        with olefile.OleFileIO(stream) as container:
+            name = "Workbook" if container.exists("Workbook") else "Book"
+            return bytes(container.openstream(name).read())
+    except (OSError, ArithmeticError) as error:
+        raise ValueError from error
 
 
 def _xls_records(data: bytes, at: int) -> Iterator[tuple[int, bytes]]:
@@ -367,14 +350,14 @@ def _xls_records(data: bytes, at: int) -> Iterator[tuple[int, bytes]]:
         yield kind, data[at - size : at]
 
 
-def _xls_sheets(data: bytes) -> list[Callable[[], Survey]]:
+def _xls_sheets(data: bytes) -> list[Callable[[], SheetSurvey]]:
     return [partial(_xls, data, body) for kind, body in _xls_records(data, 0) if kind == 0x85]
 
 
-def _xls(data: bytes, entry: bytes) -> Survey:
+def _xls(data: bytes, entry: bytes) -> SheetSurvey:
     # Before Excel 97, no byte told how the name is encoded.
     name = entry[7:].removeprefix(b"\0").decode("latin-1")
-    survey = Survey(entry[8:].decode("utf-16le", "replace") if entry[7:8] == b"\1" else name)
+    survey = SheetSurvey(entry[8:].decode("utf-16le", "replace") if entry[7:8] == b"\1" else name)
     has_results = False
     for kind, body in _xls_records(data, int.from_bytes(entry[:4], "little")):
         if kind == 0x5E:  # Uncalced
@@ -394,8 +377,47 @@ def _xls(data: bytes, entry: bytes) -> Survey:
                     survey.add_error(row, column, body[8] == _NOT_AVAILABLE)
                 has_results |= result != 3
                 area = range(row, row + 1), range(column, column + 1)
-                survey.formulas.append(Formulas(*area, True))
+                survey.formulas.append(FormulaCells(*area, True))
     # The format must store some result, so a program that has none gives each the empty text.
     if not has_results:
         survey.formulas = [each._replace(has_value=False) for each in survey.formulas]
     return survey
+
+
+# The number 0, and what it is in a cell formatted as a date or a duration.
+_ZEROS = ("0", "00:00:00", "0:00:00")
+
+
+def find_uncalculated(
+    survey: SheetSurvey,
+    texts: Callable[[], Iterable[list[str]]],
+    rows: range,
+    columns: Collection[int],
+) -> Iterator[tuple[int, int]]:
+    """The row and column of each such cell in a block. `texts` gives the sheet's rows.
+
+    It has no value; or it holds 0, the file asks to be recalculated, and no formula of the block
+    holds another number.
+    """
+    inside = [
+        each
+        for each in survey.formulas
+        if each.rows.stop > rows.start and any(at in each.columns for at in columns)
+    ]
+
+    def cells(formulas: Iterable[FormulaCells]) -> Iterator[tuple[int, int]]:
+        for each in formulas:
+            wanted = [at for at in columns if at in each.columns]
+            for row in range(max(each.rows.start, rows.start), min(each.rows.stop, rows.stop)):
+                yield from ((row, at) for at in wanted)
+
+    yield from cells(each for each in inside if not each.has_value)
+    if survey.recalculates and (stored := set(cells(each for each in inside if each.has_value))):
+        zeros = []
+        for row, line in enumerate(texts()):
+            for at in (at for at in columns if at < len(line) and (row, at) in stored):
+                if line[at] in _ZEROS:
+                    zeros.append((row, at))
+                elif is_number(line[at]):
+                    return
+        yield from zeros

@@ -8,11 +8,10 @@ import numpy as np
 from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array
 from fourfold.core.limits import LARGEST_TOTAL
-from fourfold.data.cells.gaps import DECIDING, kind_of
 from fourfold.data.cells.spelling import MISSING
 from fourfold.data.dimensions import ordered_levels
 from fourfold.data.request import UNITS
-from fourfold.data.rows import Rows
+from fourfold.data.rows import DECIDING, Rows, kind_of
 from fourfold.data.tallying.repeats import refuse_unlike_repeats
 from fourfold.errors import InputError
 from fourfold.i18n import _

@@ -9,7 +9,7 @@ from fourfold.data.cells.spelling import MISSING, label_key
 from fourfold.data.dimensions import ordered_levels
 from fourfold.data.joining.ids import id_of
 from fourfold.data.request import check_classifier_count, keyword_of, role_of
-from fourfold.data.rows import Coded, Limits, Rows
+from fourfold.data.rows import Censoring, Coded, Rows
 from fourfold.data.tallying.reduction import refuse_no_rows
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -119,7 +119,9 @@ def _add(wide: Rows, role: str, name: str, rows: Rows, source: str, entries: Arr
         used, codes = np.unique(padded, return_inverse=True)
         wide.text[role] = Coded(codes, [[*spellings, ""][code] for code in used])
     if limits := rows.limits.get(source):
-        wide.limits[role] = Limits(np.where(entries < 0, -1, limits.codes[entries]), limits.results)
+        wide.limits[role] = Censoring(
+            np.where(entries < 0, -1, limits.codes[entries]), limits.results
+        )
     if source in rows.narrow:
         wide.narrow[role] = rows.narrow[source]
 

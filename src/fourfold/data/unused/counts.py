@@ -7,7 +7,7 @@ from itertools import pairwise
 from fourfold.data.request import LABELS, keyword_of
 from fourfold.data.unused import names as named
 from fourfold.data.unused.people import holds_people
-from fourfold.data.unused.table import FIRST_ROWS, Table, is_filled
+from fourfold.data.unused.profiler import FIRST_ROWS, ColumnProfiler, is_filled
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.text import listed, normalize, numeral, quoted
@@ -24,7 +24,7 @@ _CELLS, _MOST_KEYS = 4, 20
 
 
 def count_column(
-    table: Table, used: Mapping[str, str], size: int, pairs_differ: bool = False
+    table: ColumnProfiler, used: Mapping[str, str], size: int, pairs_differ: bool = False
 ) -> str | None:
     """The column of counts, if the rows are plainly the cells of a table. Raises if they may be.
 
@@ -64,13 +64,13 @@ def count_column(
     repeats = any(name in unused and named.names_a_classifier(name) for name in keys)
     if is_a_table and len(likely) == 1 and not (has_people or repeats):
         return first
-    raise _unsettled(likely or [first])
+    raise _unsettled_error(likely or [first])
 
 
 def _refuse_numbered_cells(
-    table: Table, counts: list[str], labels: list[str], ids: list[str], size: int
+    table: ColumnProfiler, counts: list[str], labels: list[str], ids: list[str], size: int
 ) -> None:
-    """Beside an id, a count is a feature; unless each row is another cell of a whole table."""
+    """Refuse a count beside an id if each row is another cell of a whole table."""
     keys = [name for name in table.names if name not in (*labels, *counts, *ids)]
     if not (counts and len(labels) > 1 and _CELLS <= size <= FIRST_ROWS and len(keys) <= 1):
         return
@@ -78,10 +78,10 @@ def _refuse_numbered_cells(
         return
     levels = (table.tally(counts[0], [name]).distinct for name in (*labels, *keys))
     if size == math.prod(levels) and _cells_differ(table, counts[0], [*labels, *keys]):
-        raise _unsettled(counts)
+        raise _unsettled_error(counts)
 
 
-def _unsettled(names: Sequence[str]) -> InputError:
+def _unsettled_error(names: Sequence[str]) -> InputError:
     message = _(
         "Column {name} may say how many cases each row stands for. If it does, name it with "
         "--count. If each row is one case, give --count none."
@@ -96,7 +96,7 @@ def _unsettled(names: Sequence[str]) -> InputError:
 
 
 def number_in(cell: str) -> float | None:
-    """As a count would be read: 1,200 and 1.200 may be twelve hundred."""
+    """The cell's number as a count would be read: 1,200 and 1.200 may be twelve hundred."""
     if cell.isascii() and cell.isdigit():
         return float(cell)
     found = [each.value for mark in ".," if (each := numeral(normalize(cell), mark))]
@@ -104,7 +104,7 @@ def number_in(cell: str) -> float | None:
 
 
 def _are_counts(cells: Collection[str]) -> bool:
-    """A few cells may be words, such as <5. A column of ones would change nothing."""
+    """Whether the cells are mostly whole numbers, and not all ones. A few may be like <5."""
     numbers = []
     for number in map(number_in, cells):
         if number is not None:
@@ -114,19 +114,19 @@ def _are_counts(cells: Collection[str]) -> bool:
     return 2 * len(numbers) >= len(cells) and any(number != 1 for number in numbers)
 
 
-def _may_hold_counts(table: Table, name: str) -> bool:
-    """As far as its first cells tell."""
+def _may_hold_counts(table: ColumnProfiler, name: str) -> bool:
+    """Whether a column's first cells could be counts."""
     cells = set(table.first(name))
     if not table.is_short(name) and all(number_in(cell) == 1 for cell in cells):
         return True
     return _are_counts(cells) and not _numbers_the_rows(table, name)
 
 
-def _numbers_the_rows(table: Table, name: str) -> bool:
-    """In each file: in order, or else with too many different numbers for counts."""
+def _numbers_the_rows(table: ColumnProfiler, name: str) -> bool:
+    """Whether in each file the numbers are in order, or too varied to be counts."""
     parts = [
         [number for cell in cells if is_filled(cell) and (number := number_in(cell)) is not None]
-        for cells in table.first_by_part(name)
+        for cells in table.first_by_file(name)
     ]
     return all(_are_row_numbers(numbers) for numbers in parts if numbers)
 
@@ -141,7 +141,7 @@ def _are_row_numbers(numbers: list[float]) -> bool:
     return is_shuffled or size**2 >= _NO_CHANCE * span or size > FIRST_ROWS
 
 
-def _identifies_rows(table: Table, name: str) -> bool:
+def _identifies_rows(table: ColumnProfiler, name: str) -> bool:
     for count in (table.first_tally, table.tally):
         rows, distinct = count(name, [name])
         if not distinct or distinct < _DISTINCT_IDS * rows:
@@ -149,8 +149,8 @@ def _identifies_rows(table: Table, name: str) -> bool:
     return True
 
 
-def _may_be_a_key(table: Table, name: str) -> bool:
-    """Not row numbers, lists, or the shares that come with counts."""
+def _may_be_a_key(table: ColumnProfiler, name: str) -> bool:
+    """Whether a column may split a table: not row numbers, lists, or shares of the counts."""
     if named.names_an_index(name) or named.names_a_count(name):
         return False
     cells = set(table.first(name))
@@ -162,13 +162,13 @@ def _may_be_a_key(table: Table, name: str) -> bool:
     return bool(cells) and all(number is None or number.is_integer() for number in numbers)
 
 
-def _cells_differ(table: Table, count: str, keys: list[str]) -> bool:
+def _cells_differ(table: ColumnProfiler, count: str, keys: list[str]) -> bool:
     """Whether each row is another combination of levels."""
     tallies = (tally(count, keys) for tally in (table.first_tally, table.tally))
     return all(distinct == rows for rows, distinct in tallies)
 
 
-def _is_full(table: Table, count: str, labels: list[str], keys: list[str]) -> bool:
+def _is_full(table: ColumnProfiler, count: str, labels: list[str], keys: list[str]) -> bool:
     """Whether rows that all differ hold most of the combinations that they could."""
     rows = table.tally(count, [*labels, *keys]).rows
     pairs = table.tally(count, labels).distinct

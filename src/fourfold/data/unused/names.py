@@ -70,7 +70,7 @@ def _words(name: str) -> str:
 
 
 def _matches(pattern: re.Pattern[str] | str, name: str) -> bool:
-    """A nested field, `record.field`, also goes by its last part."""
+    """Whether the name fits. A nested field, `record.field`, also goes by its last part."""
     readings = {name, name.rpartition(".")[2] or name}
     return any(re.fullmatch(pattern, _words(each)) for each in readings)
 
@@ -87,7 +87,7 @@ def rivals_the_truth(name: str, truth: str) -> bool:
 
 
 def names_a_count(name: str) -> bool:
-    """Not N°, which numbers a list; nor word.count, whose first part may be no record."""
+    """Whether it is a usual name for counts. N° is not, nor is word.count."""
     return "°" not in name and bool(_COUNT.fullmatch(_words(name)))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fourfold.data.cells.spelling import KNOWN, label_key
 from fourfold.data.request import keyword_of
 from fourfold.data.unused import names as named
-from fourfold.data.unused.table import Table
+from fourfold.data.unused.profiler import ColumnProfiler
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.text import listed, quoted
@@ -20,7 +20,7 @@ _TRAITS = {*KNOWN, "case", "cas", "control", "temoin", "patient", "inpatient", "
 _APART = ("classifier", "repeat", "study")
 
 
-def person_column(table: Table, used: Mapping[str, str], has_counts: bool) -> str | None:
+def person_column(table: ColumnProfiler, used: Mapping[str, str], has_counts: bool) -> str | None:
     """The column whose people have several cases. Raises if two such columns disagree.
 
     `used` has the columns that were read, by role. With `has_counts`, a row may be several cases.
@@ -63,7 +63,7 @@ def person_column(table: Table, used: Mapping[str, str], has_counts: bool) -> st
     return found[0] if found else None
 
 
-def holds_people(table: Table, name: str) -> bool:
+def holds_people(table: ColumnProfiler, name: str) -> bool:
     is_an_id, is_a_person = named.names_a_person_id(name), named.names_a_person(name)
     if not (is_an_id or is_a_person or named.may_name_a_person(name)):
         return False
@@ -83,12 +83,12 @@ def holds_people(table: Table, name: str) -> bool:
 
 
 def _are_traits(cells: set[str]) -> bool:
-    """Such as whether each is a patient or a control, or in hospital or not."""
+    """Whether the cells describe people and do not name them, such as patient and control."""
     are_two_words = len(cells) == 2 and not any(map(_ID.fullmatch, cells))
     return are_two_words or all(label_key(cell) in _TRAITS for cell in cells)
 
 
-def _repeats(table: Table, name: str, apart: list[str]) -> bool:
+def _repeats(table: ColumnProfiler, name: str, apart: list[str]) -> bool:
     tallies = (count(name, [name, *apart]) for count in (table.first_tally, table.tally))
     return any(distinct < rows for rows, distinct in tallies)
 

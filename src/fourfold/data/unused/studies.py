@@ -13,7 +13,7 @@ from fourfold.data.rows import Rows
 from fourfold.data.tallying.reduction import classes_of
 from fourfold.data.unused import names as named
 from fourfold.data.unused.counts import number_in
-from fourfold.data.unused.table import Table
+from fourfold.data.unused.profiler import ColumnProfiler
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.stats.contingency import one_rate_p
@@ -25,7 +25,9 @@ _STANDS_OUT = 3.3
 _MOST_COLUMNS, _WIDEST = 20, 100
 
 
-def telling_columns(table: Table, used: Mapping[str, str], counted: list[str]) -> list[str]:
+def telling_columns(
+    table: ColumnProfiler, used: Mapping[str, str], counted: list[str]
+) -> list[str]:
     """The unused columns that split some study, likeliest first. `counted` hold the counts."""
     study, taken = used["study"], {*used.values(), *counted}
     keys = [used[role] for role in ("study", "truth", "pred") if used[role] in table.names]
@@ -48,7 +50,7 @@ def telling_columns(table: Table, used: Mapping[str, str], counted: list[str]) -
 
 
 def refuse_mixed_studies(rows: Rows, role: str, ledger: Ledger) -> None:
-    """`role` is that of a column that splits some study."""
+    """Refuse studies whose rows differ between the levels of the column in `role`."""
     study, studies = ordered_levels(*rows.text["study"], None)
     level, levels = ordered_levels(*rows.text[role], None)
     places, place = np.unique(study.astype(np.int64) * len(levels) + level, return_inverse=True)
@@ -73,7 +75,7 @@ def refuse_mixed_studies(rows: Rows, role: str, ledger: Ledger) -> None:
 
 
 def _hits_and_trials(rows: Rows, ledger: Ledger, place: Array) -> Iterator[tuple[Array, Array]]:
-    """In each place: of the positives, then of the negatives."""
+    """The hits and trials in each place: of the positives, then of the negatives."""
 
     def classes(role: str) -> Array:
         meanings: dict[str, Meaning] = {"1": "positive", "0": "negative"}
@@ -90,7 +92,7 @@ def _hits_and_trials(rows: Rows, ledger: Ledger, place: Array) -> Iterator[tuple
 
 
 def _differ(hits: Array, trials: Array, study: Array, level: Array) -> bool:
-    """Beyond chance: within the studies, or for one level along them (Mantel and Haenszel)."""
+    """Whether rates differ beyond chance, within studies or along them (Mantel-Haenszel)."""
     if one_rate_p(hits, trials, study) < _BY_CHANCE:
         return True
     found, total = (np.bincount(study, column)[study] for column in (hits, trials))

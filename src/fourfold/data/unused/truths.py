@@ -10,7 +10,7 @@ from fourfold.core.limits import MOST_LABELS
 from fourfold.core.sample import Sample
 from fourfold.data.cells.spelling import KNOWN, is_fraction, label_key
 from fourfold.data.unused.names import is_also_an_answer, rivals_the_truth
-from fourfold.data.unused.table import Table, is_filled
+from fourfold.data.unused.profiler import ColumnProfiler, is_filled
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.text import listed, quoted
@@ -26,7 +26,7 @@ _NEAREST, _NARROW = 20, 4
 _TRIED_FIRST = 1000
 
 
-def refuse_rival_truths(table: Table, used: Mapping[str, str]) -> None:
+def refuse_rival_truths(table: ColumnProfiler, used: Mapping[str, str]) -> None:
     if rivals := rivals_of(table, used["truth"], used.values()):
         raise InputError(
             _(
@@ -39,13 +39,13 @@ def refuse_rival_truths(table: Table, used: Mapping[str, str]) -> None:
         )
 
 
-def rivals_of(table: Table, truth: str, used: Collection[str] = ()) -> list[str]:
+def rivals_of(table: ColumnProfiler, truth: str, used: Collection[str] = ()) -> list[str]:
     """The unused columns that are named like a truth, hold labels, and say something else."""
     names = (name for name in table.names if name != truth and name not in used)
     return [n for n in names if rivals_the_truth(n, truth) and _is_a_rival(table, n, truth)]
 
 
-def _is_a_rival(table: Table, name: str, truth: str) -> bool:
+def _is_a_rival(table: ColumnProfiler, name: str, truth: str) -> bool:
     if not _may_be_labels(table.first(name), MOST_LABELS):
         return False
     ours, theirs = ({*map(label_key, table.values(each))} for each in (truth, name))
@@ -63,11 +63,11 @@ def _may_be_labels(cells: Iterable[str], most: int) -> bool:
     )
 
 
-def _say_the_same(table: Table, name: str, truth: str) -> bool:
+def _say_the_same(table: ColumnProfiler, name: str, truth: str) -> bool:
     """Whether it has the truth's labels on the same rows, or other words that imply them."""
     spelt = {pair for pair in table.first_records(truth, name) if is_filled(pair[1])}
     if not table.is_short(name) and table.tally(name, [truth, name]).distinct > len(spelt):
-        spelt = {pair for part in table.parts for pair in part.cells([truth, name], None)}
+        spelt = set(table.records([truth, name]))
     pairs = {(_meaning(ours), _meaning(theirs)) for ours, theirs in spelt if is_filled(theirs)}
     ours, theirs = ({pair[side] for pair in pairs} for side in (0, 1))
     if len(pairs) > len(theirs) or "" in ours:
@@ -80,7 +80,7 @@ def _meaning(cell: str) -> str | bool:
 
 
 def refuse_own_answer(sample: Sample, name: str, thresholds: Collection[float]) -> None:
-    """`name` is that of the guessed truth, and `thresholds` are those that the user gave."""
+    """Refuse a guessed truth that follows from the scores, and so may be the model's answer."""
     if not is_also_an_answer(name):
         return
     cases = sample.cases

@@ -1,1 +1,0 @@
-"""Tables that were laid out to be read by people."""

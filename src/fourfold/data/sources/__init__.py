@@ -1,0 +1,1 @@
+"""One `Source` for each format and each kind of data in memory. `formats` picks among them."""
