@@ -7,7 +7,9 @@ from collections.abc import Mapping, Sequence
 from types import NoneType, UnionType
 
 from fourfold.core.estimate import Estimate
+from fourfold.questions import QUESTIONS
 from fourfold.report import shapes
+from fourfold.report.outline import OUTLINES
 
 SIMPLE = {
     str: {"type": "string"},
@@ -82,10 +84,14 @@ def record(kind, definitions):
 def schema():
     definitions = {"Number": NUMBER, "Estimate": ESTIMATE}
     document = record(shapes.Document, definitions)
-    document["properties"]["kind"] = {"enum": list(shapes.KINDS)}
+    for keys in filter(None, (outline.keys for outline in OUTLINES.values())):
+        own = record(typing.get_type_hints(keys)["return"], definitions)
+        document["properties"] |= own["properties"]
+    kinds = {kind: keys for each in QUESTIONS.values() for kind, keys in each.kinds.items()}
+    document["properties"]["kind"] = {"enum": list(kinds)}
     by_kind = [
         {"if": {"properties": {"kind": {"const": kind}}}, "then": {"required": keys}}
-        for kind, keys in shapes.KINDS.items()
+        for kind, keys in kinds.items()
     ]
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "A fourfold result"}
     return json.dumps(head | document | {"allOf": by_kind, "$defs": definitions}, indent=1) + "\n"

@@ -117,8 +117,15 @@ def calls_outside_errors(node):
 @cache
 def messages_of_reports():
     found = set()
-    for folder in ("report", "designs", "core", "stats"):
+    for folder in ("report", "designs", "core", "stats", "questions"):
         for path in (SOURCE / folder).rglob("*.py"):
+            if folder == "questions" and path.stem not in (
+                "report",
+                "charts",
+                "tables",
+                "estimator",
+            ):
+                continue
             if "fourfold.i18n" not in (text := path.read_text(encoding="utf-8")):
                 continue
             for call in calls_outside_errors(ast.parse(text)):

@@ -11,7 +11,7 @@ from benchmarks.coverage.scoring import mean_width, shown
 from benchmarks.pages import metric_table
 from fourfold.core.confusion import Table
 from fourfold.core.metric import Parameters
-from fourfold.designs.out_of_fold import OutOfFold
+from fourfold.designs.cross_validation import Folds
 from fourfold.stats.registry import COUNT_METRICS
 
 WEAK = Problem(100, 0.5, 0.5, folds=10, repeats=1, stratified=True, samples=300)
@@ -37,7 +37,7 @@ fitted = cache(cross_validated)
 def limits_of(problem, repeats, factor, names):
     """By sample, pair and metric: the limits of the candidate, and those of the difference."""
     limits = np.empty((problem.samples, len(PAIRS), len(names), 2, 2))
-    with patch.object(OutOfFold, "inflation", factor):
+    with patch.object(Folds, "inflation", factor):
         for sample, of_the_sample in zip(fitted(problem)[0], limits, strict=True):
             data = {name: column[: repeats * problem.cases] for name, column in sample.items()}
             for (ours, theirs), of_the_pair in zip(PAIRS, of_the_sample, strict=True):
@@ -60,7 +60,7 @@ def true_value(name, worth):
     return COUNT_METRICS[name].value(Table.of(*np.moveaxis(worth, -1, 0)[:4]), Parameters())
 
 
-def coverages(setting, factor=OutOfFold.inflation, names=NAMES, of_the_method=False):
+def coverages(setting, factor=Folds.inflation, names=NAMES, of_the_method=False):
     """For each metric and then each difference: each pair's coverage in percent, and the widths.
 
     The truth is the mean worth of that sample's models, or else of all samples' models.
@@ -96,7 +96,7 @@ def study():
 def factor_study():
     """Where the signal is weak, since the models then depend most on their training data."""
     names = with_differences(FOR_THE_FACTOR)
-    tried = {1.0: FOR_THE_FACTOR, 1.5: FOR_THE_FACTOR, OutOfFold.inflation: NAMES}
+    tried = {1.0: FOR_THE_FACTOR, 1.5: FOR_THE_FACTOR, Folds.inflation: NAMES}
     columns = {
         f"{whose}, {factor:g}": column(coverages(SETTINGS["Weak"], factor, of, averaged), names)
         for whose, averaged in (("Models", False), ("Method", True))

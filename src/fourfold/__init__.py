@@ -6,90 +6,28 @@
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from fourfold.version import __version__
+from fourfold.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from fourfold import metrics
-    from fourfold.api.classes.class_function import evaluate_classes
-    from fourfold.api.classes.classification import ClassEvaluation
-    from fourfold.api.comparison import Comparison
-    from fourfold.api.evaluation import Evaluation, ThresholdChoice
-    from fourfold.api.functions import (
-        choose_threshold,
-        compare,
-        evaluate,
-        from_counts,
-        from_rates,
-        plan,
-    )
-    from fourfold.api.leaderboards import Leaderboard, rank
-    from fourfold.api.rating.rate_function import TrueRate, true_rate
-    from fourfold.api.result import Plan
-    from fourfold.core.confusion import Counts
-    from fourfold.core.estimate import Difference, Estimate, OperatingPoint
-    from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
-
-__all__ = [
-    "CautionWarning",
-    "ClassEvaluation",
-    "Comparison",
-    "Counts",
-    "Difference",
-    "Estimate",
-    "Evaluation",
-    "InputError",
-    "Leaderboard",
-    "OperatingPoint",
-    "Plan",
-    "RowsLeftOutWarning",
-    "ThresholdChoice",
-    "TrueRate",
-    "__version__",
-    "choose_threshold",
-    "compare",
-    "evaluate",
-    "evaluate_classes",
-    "from_counts",
-    "from_rates",
-    "metrics",
-    "plan",
-    "rank",
-    "true_rate",
-]
-
-# Loaded on first use, so that the command line can handle Ctrl-C before NumPy is imported.
-_HOMES = {
-    "api.classes.class_function": ("evaluate_classes",),
-    "api.classes.classification": ("ClassEvaluation",),
-    "api.comparison": ("Comparison",),
-    "api.evaluation": ("Evaluation", "ThresholdChoice"),
-    "api.functions": (
-        "choose_threshold",
-        "compare",
-        "evaluate",
-        "from_counts",
-        "from_rates",
-        "plan",
-    ),
-    "api.rating.rate_function": ("TrueRate", "true_rate"),
-    "api.leaderboards": ("Leaderboard", "rank"),
-    "api.result": ("Plan",),
-    "errors": ("CautionWarning", "InputError", "RowsLeftOutWarning"),
-    "core.confusion": ("Counts",),
-    "core.estimate": ("Difference", "Estimate", "OperatingPoint"),
-}
-
-if not TYPE_CHECKING:
+    from fourfold import metrics as metrics
+    from fourfold.public import *  # noqa: F403
+else:
+    # Loaded on first use, so that the command line can handle Ctrl-C before NumPy is imported.
 
     def __getattr__(name: str) -> object:
         if name == "metrics":
             return import_module("fourfold.metrics")
-        for home, names in _HOMES.items():
-            if name in names:
-                return globals().setdefault(name, getattr(import_module(f"fourfold.{home}"), name))
-        raise AttributeError(f"module 'fourfold' has no attribute {name!r}")
+        is_a_module = not name.startswith("_") and find_spec(f"fourfold.{name}") is not None
+        if not is_a_module and (name == "__all__" or not name.startswith("_")):
+            public = import_module("fourfold.public")
+            exported = {each: getattr(public, each) for each in public.__all__}
+            globals().update(exported, __all__=sorted([*exported, "__version__", "metrics"]))
+        if name not in globals():
+            raise AttributeError(f"module 'fourfold' has no attribute {name!r}")
+        return globals()[name]
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+        return sorted({*__getattr__("__all__"), *globals()})

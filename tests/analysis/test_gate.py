@@ -34,7 +34,7 @@ def test_outcomes(rule, outcome):
         ({"require": "__import__('os')>=1"}, "no metric"),
         ({"require": "recal>=0.9"}, 'Did you mean "recall"'),
         ({"require": "recall>=90"}, "from 0 to 1"),
-        ({"require": "recall.diff>=0"}, "only compare"),
+        ({"require": "recall.diff>=0"}, "no meaning without a baseline"),
         ({"require": "auc>=0.9"}, "score="),
         ({"require": "cost<=1"}, "cost_fn="),
         ({"allow_unproven": True}, "without require="),

@@ -208,7 +208,7 @@ def test_each_period_has_its_own_reference(payments):
     [
         ({"by": "group", "reference": "c"}, 'They are: "a", "b"'),
         ({"reference": "a"}, "without by= or time="),
-        ({"by": "group", "require_each": "fpr.ratio<=1.25"}, "name it with reference="),
+        ({"by": "group", "require_each": "fpr.ratio<=1.25"}, "Name that one with reference="),
         ({"by": "group", "reference": "a", "require_each": "mcc.ratio>=1"}, "no meaning between"),
     ],
 )

@@ -8,7 +8,7 @@ from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 import fourfold as ff
 from fourfold.core.cases import Cases
 from fourfold.core.sample import Sample
-from fourfold.engine.caveats.unsound_folds import unsound_folds
+from fourfold.engine.checks.cross_validation import unsound_folds
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.CautionWarning")
 SPLITTERS = RepeatedKFold, RepeatedStratifiedKFold

@@ -10,6 +10,13 @@ from tests.api.results import DATA, choice, comparison, evaluation
 from tests.documents import SMEAR, figures, validate
 
 
+def to_rounding(document):
+    """The scores of all the groups are summed in one pass, which can change the last digit."""
+    if isinstance(document, dict):
+        return {key: to_rounding(value) for key, value in document.items()}
+    return pytest.approx(document, rel=1e-13, abs=0) if type(document) is float else document
+
+
 def test_another_prevalence_is_the_report_that_stating_it_gives():
     part = ff.from_counts(**SMEAR, require="precision>=0.6").at_prevalence("90%")
     stated = ff.from_counts(**SMEAR, require="precision>=0.6", prevalence=0.9)
@@ -23,7 +30,7 @@ def test_a_group_is_the_evaluation_of_its_rows_and_says_which_it_is():
     south = evaluation(by="site", threshold=0.45).groups[1]
     alone = ff.evaluate(DATA["ill"][8:], score=DATA["new"][8:], threshold=0.45)
     assert (south.counts, south.threshold) == (ff.Counts(tp=2, fp=1, fn=2, tn=3), 0.45)
-    assert figures(south) == figures(alone) | {"part": {"key": {"site": "south"}}}
+    assert figures(south) == to_rounding(figures(alone)) | {"part": {"key": {"site": "south"}}}
     assert south.verdicts == alone.verdicts
     assert str(south).startswith("Only one group, by site: south.\n\nIt finds 50% of the")
 
@@ -82,4 +89,4 @@ def test_even_a_group_with_no_case_left_renders(format):
 def test_every_part_is_valid_and_can_be_pickled():
     result = comparison(by="site", beta=2, require_each="fbeta.diff>=0")
     for part in (result.groups[1], result.baseline, result.groups[0].at_prevalence(0.1).candidate):
-        assert validate(part.to_dict()) == pickle.loads(pickle.dumps(part)).to_dict()
+        assert validate(part.to_dict()) == to_rounding(pickle.loads(pickle.dumps(part)).to_dict())

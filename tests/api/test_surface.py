@@ -14,7 +14,6 @@ from mypy import api as mypy
 import fourfold as ff
 from fourfold.cli import main
 from fourfold.errors import Code
-from fourfold.options.commands import options_of
 from fourfold.stats.registry import METRICS
 from tests.api.results import comparison, evaluation
 from tests.documents import DATA, ROOT, SMEAR
@@ -25,8 +24,9 @@ FUNCTIONS += [ff.evaluate_classes, ff.rank]
 
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_the_signature_and_the_help_have_every_option_of_the_table(function):
-    options = options_of(function.__name__)
-    assert inspect.signature(function).parameters.keys() - {"data"} == options.keys()
+    options = function.options
+    aliases = [alias for each in options.values() for alias in each.aliases]
+    assert inspect.signature(function).parameters.keys() - {"data", *aliases} == options.keys()
     shown = pydoc.render_doc(function)
     assert [name for name in options if f"\n    {name}: " not in shown] == []
     assert "level: float | str | None = 0.95\n        Confidence level." in shown

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
-from fourfold.api import exporting
+from fourfold.report import long_table
 from tests.api.results import choice, comparison, evaluation, plan
 from tests.documents import SMEAR
 
@@ -73,7 +73,7 @@ def test_at_another_prevalence_only_what_holds_there_is_given():
 
 def test_the_library_is_the_first_one_installed(monkeypatch):
     assert isinstance(plan().to_frame(), pd.DataFrame)
-    monkeypatch.setattr(exporting, "find_spec", lambda name: name == "pyarrow")
+    monkeypatch.setattr(long_table, "find_spec", lambda name: name == "pyarrow")
     assert type(plan().to_frame()).__name__ == "Table"
     with pytest.raises(ff.InputError, match="needs polars"):
         plan().to_frame("polars")

@@ -6,11 +6,11 @@ import zipfile
 
 import pytest
 
-from fourfold.app.captions import LABELS
 from fourfold.app.example_pages import EXAMPLES
 from fourfold.app.fields import form_options, replace_flags
 from fourfold.app.typed_pages import FORMS
-from fourfold.options.commands import COMMANDS
+from fourfold.options.panel import OPTIONS
+from fourfold.questions.question import FUNCTIONS
 from tests.app.visiting import Visitor
 from tests.documents import ROOT, SMEAR
 
@@ -96,12 +96,9 @@ def test_a_switch_keeps_what_was_typed_and_is_remembered(visitor):
 
 
 def test_every_option_has_a_field_and_a_label(visitor):
-    functions = {
-        name for command in COMMANDS.values() if command.reports for name in command.functions
-    }
-    assert {
-        name for function in functions for name in form_options(function)
-    } - LABELS.keys() == set()
+    names = {name for function in FUNCTIONS for name in form_options(function)}
+    assert len(names) > 50
+    assert {name for name in names if not OPTIONS[name].label} == set()
     for page in ("counts", "rates", "plan"):
         shown = visitor.open("/" + page.removeprefix("counts"))
         assert form_options(FORMS[page].function).keys() - shown.ids == set()

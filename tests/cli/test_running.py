@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import fourfold as ff
-from fourfold.engine.study import Analysis
+from fourfold.engine.analysis import Analysis
 from tests.documents import SMEAR, SMEAR_FLAGS
 
 FOURFOLD = [sys.executable, "-m", "fourfold", "evaluate"]

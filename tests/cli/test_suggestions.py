@@ -5,10 +5,10 @@ import re
 import pytest
 
 import fourfold as ff
+from fourfold.cli.parser import COMMANDS
 from fourfold.errors import option
-from fourfold.options.commands import COMMANDS
+from fourfold.options.panel import OPTIONS
 from fourfold.options.synonyms import SYNONYMS, option_meant
-from fourfold.options.table import OPTIONS
 from fourfold.text import closest
 from tests.documents import SMEAR
 
@@ -62,9 +62,9 @@ def test_flags(cli, typed, meant):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_flag_of_another_command_is_placed_and_never_corrected(cli, name):
     for flag in OPTIONS.values():
-        if not COMMANDS[name].takes(flag):
+        if flag.name not in COMMANDS[name].options:
             error = cli(name, option(flag.name)).err
-            owners = ", ".join(other for other in COMMANDS if COMMANDS[other].takes(flag))
+            owners = ", ".join(other for other in COMMANDS if flag.name in COMMANDS[other].options)
             assert (suggested(error), f"an option of: {owners}." in error) == (None, True)
 
 

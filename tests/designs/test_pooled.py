@@ -153,7 +153,7 @@ def test_each_policy_for_indeterminate_results_is_pooled():
 
 
 @pytest.mark.parametrize(
-    "other", ["by", "weight", "cluster", "cost_fn_column", "cost_fp_column", "resolution"]
+    "other", ["weight", "cluster", "cost_fn_column", "cost_fp_column", "resolution"]
 )
 def test_what_cannot_be_combined_is_refused_by_name(other):
     with pytest.raises(ff.InputError, match=f"study= and {other}= cannot"):

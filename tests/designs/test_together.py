@@ -1,7 +1,6 @@
 """Many groups at once must give what each gives by itself, which other tests hold to references."""
 
 import json
-import math
 
 import numpy as np
 import pytest
@@ -26,33 +25,21 @@ def sample(size, digits=None, seed=0):
     return truth, *(np.round([new, old], digits) if digits else (new, old)), by
 
 
-def assert_alike(found, alone):
-    """Both have the error of their draws, which is greatest in the long tail of a ratio."""
-    errors = np.array([*drawn_errors(found, alone, ""), 0])
-    assert np.sqrt(np.mean(errors**2)) < 0.015
-    assert abs(errors).max() < 0.1
-
-
-def drawn_errors(found, alone, path):
-    """As shares of the intervals' widths. All else must be equal."""
-    if isinstance(alone, dict) and alone.get("method") == "dirichlet":
-        ends = [float(alone[end]) for end in ("low", "high")]
-        for end, limit in zip(("low", "high"), ends, strict=True):
-            if float(found[end]) != limit and max(map(abs, ends)) < 2:
-                yield (found[end] - limit) / (ends[1] - ends[0])
-        assert found.get("p", 0) == pytest.approx(alone.get("p", 0), abs=0.04), path
-        assert (found["value"], found["method"]) == (alone["value"], "dirichlet"), path
-    elif isinstance(alone, dict):
+def assert_alike(found, alone, path=""):
+    if isinstance(alone, dict):
         assert list(found) == list(alone), path
-        for key in alone.keys() - {"conclusions"}:
-            yield from drawn_errors(found[key], alone[key], f"{path}.{key}")
-    elif isinstance(alone, list):
-        for at, pair in enumerate(zip(found, alone, strict=True)):
-            yield from drawn_errors(*pair, f"{path}.{at}")
+        for key in alone:
+            assert_alike(found[key], alone[key], f"{path}.{key}")
     else:
-        assert type(found) is type(alone), path
-        close = pytest.approx(alone, rel=1e-7, abs=1e-9) if type(alone) is float else alone
+        close = pytest.approx(alone, rel=1e-9, abs=1e-12) if type(alone) is float else alone
         assert found == close, path
+
+
+def of_rows(rows, **arguments):
+    return {
+        name: value[rows] if isinstance(value, np.ndarray) else value
+        for name, value in arguments.items()
+    }
 
 
 @pytest.mark.parametrize(
@@ -66,29 +53,39 @@ def drawn_errors(found, alone, path):
         (None, {"level": 0.99}),
     ],
 )
-def test_each_group_is_as_it_would_be_alone(digits, options, monkeypatch):
+def test_each_group_is_as_it_would_be_alone(digits, options):
     truth, new, old, by = sample(3000, digits)
+    arguments = {"truth": truth, "score": new, "baseline_score": old, **options}
+    groups = validate(ff.compare(**arguments, by=by).to_dict())["groups"]
+    found = {int(*group["key"].values()): group for group in groups}
+    for group in (10, 20, 35):
+        alone = ff.compare(**of_rows(by == group, **arguments)).to_dict()
+        assert_alike(found[group]["differences"], alone["differences"])
+        for side in ("candidate", "baseline"):
+            assert_alike(found[group][side]["metrics"], alone[side]["metrics"])
 
-    def document():
-        return ff.compare(truth, score=new, baseline_score=old, by=by, **options).to_dict()
 
-    found = validate(document())
-    monkeypatch.setattr("fourfold.engine.study._MANY_GROUPS", math.inf)
-    assert_alike(found, document())
+def test_limits_do_not_depend_on_how_many_groups_there_are():
+    truth, new, old, by = sample(3000)
+    arguments = {"truth": truth, "score": new, "baseline_score": old, "by": by, "cost_fn": 5}
+    found = [
+        ff.compare(**of_rows(by >= GROUPS - size, **arguments)).to_dict()["groups"][-1]
+        for size in (2, 31, 32, GROUPS)
+    ]
+    for other in found[1:]:
+        assert_alike(other["differences"], found[0]["differences"])
+        assert_alike(other["candidate"]["metrics"], found[0]["candidate"]["metrics"])
 
 
 @pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
-def test_indeterminate_answers_and_a_group_that_they_empty(monkeypatch):
+def test_indeterminate_answers_and_a_group_that_they_empty():
     truth, new, _old, by = sample(3000)
     pred = np.where((by == 3) | (abs(new - 0.5) < 0.1), "?", np.where(new > 0.5, "1", "0"))
-
-    def document():
-        options = {"indeterminate": "?", "indeterminate_as": "exclude"}
-        return ff.evaluate(truth, pred, by=by, **options).to_dict()
-
-    found = document()
-    monkeypatch.setattr("fourfold.engine.study._MANY_GROUPS", math.inf)
-    assert_alike(found, document())
+    options = {"indeterminate": "?", "indeterminate_as": "exclude"}
+    found = ff.evaluate(truth, pred, by=by, **options).to_dict()["groups"]
+    alone = ff.evaluate(truth[by == 30], pred[by == 30], **options).to_dict()
+    assert_alike(found[30]["metrics"], alone["metrics"])
+    assert found[3]["metrics"]["recall"]["value"] is None
 
 
 @pytest.mark.parametrize(("weighted", "each"), [(False, 0), (True, GROUPS)])
@@ -114,7 +111,7 @@ def test_plain_groups_are_not_computed_one_by_one(weighted, each, monkeypatch):
         "weight": 1 + (new < 0.5) if weighted else None,
     }
     ff.compare(truth, score=new, baseline_score=old, **options).to_dict()
-    assert [len(found) for found in sizes.values()] == [2 + 2 * each] * 2 + [1 + each] * 2
+    assert sorted(map(len, sizes.values())) == [1 + each] * 2 + [2 + 2 * each] * 2
 
 
 @pytest.mark.parametrize("misses", [0, 1, 4, 30, 10**9])

@@ -1,4 +1,6 @@
-"""Record a release's behaviour: with it installed, python -m tests.released.record
+"""Record a release's public surface, and a report of each kind:
+
+With the release installed, run python -m tests.released.record
 
 The files show that nothing changed, not that it is right. They are never written again.
 """
@@ -20,52 +22,22 @@ SMEAR = "evaluate --tp 190 --fp 210 --fn 10 --tn 3590"
 LABELS, SCORES = "study.csv --truth ill --pred new", "study.csv --truth ill --score p"
 PAIR, SCORE_PAIR = f"compare {LABELS} --baseline old", f"compare {SCORES} --baseline-score p_old"
 RUNS = {
-    "counts": SMEAR,
     "counts_in_use": f"{SMEAR} --prevalence 0.5% --prevalence 20% --cost-fn 10 --beta 2 --seed 3",
-    "counts_classic": f"{SMEAR} --intervals classic --level 90% --target-npv 0.999 --lang fr",
-    "counts_degenerate": "evaluate --tp 0 --fp 0 --fn 5 --tn 9 --require precision>=0.5",
-    "counts_perfect": "evaluate --tp 8 --fp 0 --fn 0 --tn 9 --require recall>=0.9",
     "counts_failing": f"{SMEAR} --require precision>=0.6 --require recall.value>=0.9",
     "table_of_counts": "evaluate sites.csv --by site",
-    "labels": f"evaluate {LABELS} --count n --positive 1 --delimiter comma",
-    "labels_missing": "evaluate study.csv --truth ill --pred late --missing drop --count n",
-    "labels_unsure": "evaluate study.csv --truth ill --pred reading --indeterminate unsure",
     "labels_groups": f"evaluate {LABELS} --by site --require-each recall>=0.7 --allow-unproven",
-    "labels_crossed": f"evaluate {LABELS} --by site --by sex",
-    "labels_clusters": f"evaluate {LABELS} --cluster patient --require specificity>=0.8",
-    "labels_weights": f"evaluate {LABELS} --weight w --cost-fn-column amount --prevalence 5%",
-    "scores": f"evaluate {SCORES}",
-    "scores_lower": "evaluate study.csv --truth ill --score marker --lower-is-positive",
-    "scores_groups": f"evaluate {SCORES} --threshold 0.4 --by site --prevalence 10%",
     "scores_clusters": f"evaluate {SCORES} --cluster patient --intervals classic",
-    "scores_weights": f"evaluate {SCORES} --weight w --threshold never",
-    "scores_both_designs": f"evaluate {SCORES} --weight w --cluster patient --cost-fp 2",
-    "scores_grid": f"evaluate {SCORES} --resolution 0.05",
     "threshold": f"threshold {SCORES} --cost-fn 5",
-    "threshold_rules": f"threshold {SCORES} --optimize specificity --require recall>=0.7",
-    "threshold_unmet": f"threshold {SCORES} --optimize f1 --require precision>=0.99",
-    "threshold_counts": f"threshold {SCORES} --count n --optimize fbeta --beta 2 --prevalence 5%",
-    "threshold_clusters": f"threshold {SCORES} --cluster patient --cost-fn 3 --require npv>=0.7",
-    "threshold_weights": f"threshold {SCORES} --weight w --cost-fn-column amount",
-    "threshold_lower": "threshold study.csv --truth ill --score marker --lower-is-positive "
-    "--optimize youden",
     "compare": f"{PAIR} --count n --require recall.diff>=-0.02 --prevalence 5% --cost-fn 4",
-    "compare_groups": f"{PAIR} --by site --require-each specificity.diff>=0 --allow-unproven",
-    "compare_clusters": f"{PAIR} --cluster patient --intervals classic",
-    "compare_weights": f"{PAIR} --weight w --cost-fp-column amount",
-    "compare_unsure": "compare study.csv --truth ill --pred reading --baseline old "
-    "--indeterminate unsure --indeterminate-as wrong",
-    "compare_mixed": f"compare {SCORES} --threshold 0.4 --baseline old",
     "compare_scores": f"{SCORE_PAIR} --baseline-threshold 0.45 --require roc_auc.diff>=0",
-    "compare_scores_groups": f"{SCORE_PAIR} --by site",
-    "compare_scores_clusters": f"{SCORE_PAIR} --cluster patient --prevalence 10%",
-    "compare_scores_weights": f"{SCORE_PAIR} --weight w",
-    "plan_margin": "plan --recall 0.95 --specificity 0.9 --margin 0.03 --prevalence 5%",
     "plan_power": "plan --recall 0.95 --require recall>=0.9 --power 90%",
-    "refused_value": f"{SMEAR} --prevalence 2",
     "refused_column": "evaluate study.csv --truth nothing --pred new",
-    "refused_flag": f"{SMEAR} --no-such-flag",
+    "studies": "evaluate sites.csv --study site",
+    "rank": "rank study.csv --truth ill --score p --score p_old --cluster patient",
+    "classes": "classes study.csv --truth ill --pred new --cluster patient",
+    "rate": "rate --alerts 180 --total 1000 --tp 90 --fn 10 --fp 10 --tn 190",
 }
+COMMANDS = ("evaluate", "threshold", "compare", "plan", "rank", "classes", "rate", "app")
 
 
 def run(arguments):
@@ -100,6 +72,7 @@ def surface():
     everything = {"by": [1, 1, 2, 2], "beta": 2, "cost_fn": 3}
     evaluation = ff.evaluate(truth, score=score, **everything)
     comparison = ff.compare(truth, score=score, baseline_score=other, **everything)
+    counts = {"tp": 90, "fn": 10, "fp": 10, "tn": 190}
     choice = ff.choose_threshold(truth, score, cost_fn=3)
     instances = {
         "Evaluation": evaluation,
@@ -112,6 +85,9 @@ def surface():
         "ThresholdChoice": choice,
         "ThresholdChoice.objective": choice.objective,
         "Plan": ff.plan(recall=0.9, margin=0.1),
+        "Leaderboard": ff.rank(truth, score={"a": score, "b": other}),
+        "ClassEvaluation": ff.evaluate_classes([*"abcabc"], [*"abcabb"]),
+        "TrueRate": ff.true_rate(alerts=18, total=100, validation=ff.from_counts(**counts)),
         "Counts": evaluation.counts,
         "Estimate": evaluation.recall,
         "Difference": comparison.differences["recall"],
@@ -131,7 +107,7 @@ def surface():
             for name, thing in exported.items()
         },
         "members": {name: members(instance) for name, instance in instances.items()},
-        "flags": {name: flags(name) for name in ("evaluate", "threshold", "compare", "plan")},
+        "flags": {name: flags(name) for name in COMMANDS},
     }
 
 

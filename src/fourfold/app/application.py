@@ -14,12 +14,12 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as AnyResponse
 
-from fourfold.api.client import refusing_a_full_disk, without_warnings
-from fourfold.api.showing import web_file
 from fourfold.app import data_pages, example_pages, typed_pages
 from fourfold.app.captions import VOCABULARY_NAMES
 from fourfold.app.fields import Problem, Typed, build_url, number
 from fourfold.app.uploads import Store
+from fourfold.client.display import web_file
+from fourfold.client.outputs import refusing_a_full_disk, without_warnings
 from fourfold.errors import InputError
 from fourfold.i18n import LANGUAGES, VOCABULARIES, _, language, vocabulary
 from fourfold.version import __version__

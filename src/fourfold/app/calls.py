@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import fourfold as ff
-from fourfold.api.looking import File
-from fourfold.api.showing import Shown
 from fourfold.app.fields import replace_flags
+from fourfold.client.display import Shown
+from fourfold.client.previews import File
 from fourfold.i18n import LANGUAGES, VOCABULARIES, current_language, current_vocabulary
 from fourfold.options.argv import to_argv
-from fourfold.options.commands import COMMANDS
-from fourfold.options.table import OPTIONS
+from fourfold.options.panel import OPTIONS
+from fourfold.questions import QUESTIONS
+from fourfold.questions.question import FUNCTIONS
 from fourfold.text import shell_command
 
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
@@ -34,11 +34,13 @@ class Call:
 
     def run(self) -> Shown:
         keywords = {"lang": current_language(), **self.keywords}
-        return Shown(getattr(ff, self.function)(**keywords), replace_flags)
+        return Shown(FUNCTIONS[self.function](**keywords), replace_flags)
 
     @property
     def command(self) -> str:
-        name = next(name for name, each in COMMANDS.items() if self.function in each.functions)
+        name = next(
+            n for n, each in QUESTIONS.items() if FUNCTIONS[self.function] in each.functions
+        )
         keywords = {keyword: _name_file(value) for keyword, value in self.keywords.items()}
         files = [keywords.pop("data")] if "data" in keywords else []
         return shell_command(to_argv(name, files, keywords))

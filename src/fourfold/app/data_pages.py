@@ -20,15 +20,11 @@ from flask import (
 )
 from werkzeug.wrappers import Response as AnyResponse
 
-from fourfold.api.looking import File, Preview, preview
-from fourfold.api.showing import Shown
 from fourfold.app.calls import Call
-from fourfold.app.captions import QUESTIONS
 from fourfold.app.downloads import chart_files, download, report_files, send_attachment
-from fourfold.app.fields import Problem, Typed, group_fields
+from fourfold.app.fields import FILE_FORMS, Problem, Typed, group_fields
 from fourfold.app.questionnaire import (
     ANSWERS,
-    IN_VIEW,
     MEANINGS,
     READING,
     Questionnaire,
@@ -37,9 +33,12 @@ from fourfold.app.questionnaire import (
     save_draft,
 )
 from fourfold.app.uploads import MEGABYTE, BackgroundTask, Store, Submission, Unfinished, Upload
+from fourfold.client.display import Shown
+from fourfold.client.previews import File, Preview, preview
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options.table import MISTAKES
+from fourfold.questions.question import FUNCTIONS
 
 T = TypeVar("T")
 
@@ -165,7 +164,7 @@ def _form(upload: Upload, asked: Questionnaire) -> str:
     fields, problem = asked.fields(), asked.problem
     # These change every figure, and may have been proposed.
     design = (name for name in _DESIGN_COLUMNS if name in fields and any(fields[name].values))
-    in_view = (*IN_VIEW[asked.question], *design)
+    in_view = (*FILE_FORMS[asked.question].in_view, *design)
     pickers, shown = list(asked.pickers()), (*in_view, *READING)
     if asked.question == "rate":
         shown += ("tp", "fp", "fn", "tn", "truth")
@@ -174,7 +173,7 @@ def _form(upload: Upload, asked: Questionnaire) -> str:
         page="data",
         upload=upload,
         asked=asked,
-        questions=QUESTIONS,
+        questions={name: form.title for name, form in FILE_FORMS.items()},
         meanings=MEANINGS,
         fields=fields,
         in_view=in_view,
@@ -202,7 +201,7 @@ def form(id: str) -> str:
 def save(id: str) -> AnyResponse | tuple[str, int]:
     upload, typed = _upload(id), request.form.to_dict(flat=False)
     shown, question, action = (typed.pop(name, [""])[0] for name in ("shown", "question", "action"))
-    if not {shown, question} <= QUESTIONS.keys():
+    if not {shown, question} <= FILE_FORMS.keys():
         abort(400)
     if sum(len(name) + sum(map(len, values)) for name, values in typed.items()) > _LARGEST_FORM:
         abort(413)
@@ -283,7 +282,7 @@ def result(id: str, run: int) -> str | tuple[str, int]:
 
     others = {url_for(".source", id=id): _("The data, as they were sent")}
     # A table of counts has no rows to list.
-    if asked.function in MISTAKES.functions and answer.call.keywords.keys() & ANSWERS:
+    if MISTAKES.name in FUNCTIONS[asked.function].options and answer.call.keywords.keys() & ANSWERS:
         others[address("file", name="mistakes.xlsx")] = _("The rows that disagree, for Excel")
     return render_template(
         "result.html",
@@ -305,7 +304,7 @@ def file(id: str, run: int, name: str) -> Response:
     upload = _upload(id)
     asked = _questionnaire(upload, _run(upload, run))
     shown = _answer(upload, run, asked).shown
-    if name != "mistakes.xlsx" or asked.function not in MISTAKES.functions:
+    if name != "mistakes.xlsx" or MISTAKES.name not in FUNCTIONS[asked.function].options:
         return download(shown, name)
     with tempfile.TemporaryDirectory(dir=upload.folder) as scratch:
         cast(Any, shown.result).mistakes(path := Path(scratch) / name)

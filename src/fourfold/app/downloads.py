@@ -5,18 +5,18 @@ from pathlib import Path
 
 from flask import Response, abort, send_file
 
-from fourfold.api.client import all_writers
-from fourfold.api.showing import PICTURES, Shown
+from fourfold.client.display import PICTURES, Shown
+from fourfold.client.outputs import WRITERS
 
 _NAMES = {"word": "Word", "excel": "Excel", "html": "HTML", "csv": "CSV", "json": "JSON"}
 
 
 def report_files() -> dict[str, str]:
     """The name of each report's format by its file name, the likeliest first."""
-    order = [*_NAMES, *(writer.name for writer in all_writers())]
+    order = [*_NAMES, *(writer.name for writer in WRITERS)]
     return {
         f"report{writer.extensions[0]}": _NAMES.get(writer.name, writer.extensions[0])
-        for writer in sorted(all_writers(), key=lambda writer: order.index(writer.name))
+        for writer in sorted(WRITERS, key=lambda writer: order.index(writer.name))
     }
 
 

@@ -12,8 +12,6 @@ from fourfold.app.captions import (
     ENCODINGS,
     HEADINGS,
     HINTS,
-    LABELS,
-    QUESTIONS,
     VOCABULARY_NAMES,
     WORDS,
 )
@@ -21,8 +19,9 @@ from fourfold.core.settings import Option
 from fourfold.errors import InputError
 from fourfold.i18n import _, current_language
 from fourfold.options import table as opt
-from fourfold.options.commands import options_of
-from fourfold.options.table import OPTIONS
+from fourfold.options.panel import OPTIONS
+from fourfold.questions import QUESTIONS
+from fourfold.questions.question import FUNCTIONS
 
 # By field, its values as a form sends them.
 Typed = dict[str, list[str]]
@@ -30,10 +29,12 @@ Typed = dict[str, list[str]]
 Choices = Mapping[str, str]
 
 _LONGEST_VALUE, _MOST_VALUES = 2000, 200
+# The questions that can be asked of a file.
+FILE_FORMS = {name: each.form for name, each in QUESTIONS.items() if each.form}
 # What is in quotation marks is the user's own text, and stays as it is.
 _TO_REWORD = re.compile(
     r'"[^"]*"|«[^»]*»|(?<![\w-])--(?P<flag>[a-z][a-z-]*[a-z])(?P<word> [a-z]+(?:-[a-z]+)?\b)?'
-    rf"|\bfourfold (?P<command>{'|'.join(QUESTIONS)})\b"
+    rf"|\bfourfold (?P<command>{'|'.join(FILE_FORMS)})\b"
 )
 
 
@@ -82,7 +83,7 @@ class Fieldset:
 
 def form_options(function: str) -> dict[str, Option[Any]]:
     """A form's options: no path, nor the language and vocabulary, which are switches."""
-    options = options_of(function).items()
+    options = FUNCTIONS[function].options.items()
     return {n: o for n, o in options if not o.path and o not in (opt.LANG, opt.VOCABULARY)}
 
 
@@ -148,7 +149,7 @@ def number(value: float) -> str:
 
 
 def label_of(name: str) -> str:
-    return _(LABELS[name]) if name in LABELS else name.replace("_", " ").capitalize()
+    return _(OPTIONS[name].label) if OPTIONS[name].label else name.replace("_", " ").capitalize()
 
 
 def replace_flags(text: str) -> str:
@@ -159,7 +160,7 @@ def replace_flags(text: str) -> str:
 def _replace_flag(found: re.Match[str]) -> str:
     name, word = (found["flag"] or "").replace("-", "_"), found["word"] or ""
     if found["command"]:
-        return _("“{label}”").format(label=_(QUESTIONS[found["command"]]))
+        return _("“{label}”").format(label=_(FILE_FORMS[found["command"]].title))
     if name not in OPTIONS:
         return found[0]
     label, words = label_of(name), VOCABULARY_NAMES if name == "vocabulary" else WORDS.get(name, {})

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from fourfold.api.looking import (
+from fourfold.app.fields import Typed
+from fourfold.client.previews import (
     CONVENTIONAL,
     COUNT_NAMES,
     Column,
@@ -12,7 +13,6 @@ from fourfold.api.looking import (
     names_a_count,
     plain_count,
 )
-from fourfold.app.fields import Typed
 from fourfold.text import normalize
 
 _HINTS = {

@@ -5,15 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from fourfold.api.looking import (
-    COUNT_METRICS,
-    READING_OPTIONS,
-    Column,
-    File,
-    Label,
-    Preview,
-    meanings,
-)
 from fourfold.app.calls import Call
 from fourfold.app.fields import (
     Choices,
@@ -26,26 +17,25 @@ from fourfold.app.fields import (
 )
 from fourfold.app.proposals import propose_columns
 from fourfold.app.uploads import Upload
+from fourfold.client.previews import (
+    COUNT_METRICS,
+    READING_OPTIONS,
+    Column,
+    File,
+    Label,
+    Preview,
+    format_of,
+    meanings,
+)
 from fourfold.core.settings import Option
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options import table as opt
-from fourfold.options.commands import COMMANDS
-from fourfold.options.table import OPTIONS
+from fourfold.options.panel import OPTIONS
+from fourfold.questions import QUESTIONS
+from fourfold.questions.threshold.options import OPTIMIZE
 from fourfold.text import numeral, printable, quoted
 
-# What each question shows without being unfolded, after its columns.
-IN_VIEW = {
-    "evaluate": ("truth", "pred", "score", "threshold", "prevalence"),
-    "compare": (
-        *("truth", "pred", "score", "threshold"),
-        *("baseline", "baseline_score", "baseline_threshold"),
-    ),
-    "threshold": ("truth", "score", "cost_fn", "cost_fp", "optimize"),
-    "rate": ("pred", "score", "threshold"),
-    "classes": ("truth", "pred"),
-    "rank": ("truth", "pred", "score"),
-}
 ANSWERS = ("pred", "score", "baseline", "baseline_score")
 READING = frozenset().union(*READING_OPTIONS.values())
 MEANINGS = {
@@ -86,8 +76,8 @@ class Picker(NamedTuple):
 
 
 def reading_keywords(typed: Typed, file: File) -> dict[str, Any]:
-    names = READING_OPTIONS[file.format] - {"truth_in"}
-    return parse_form({name: opt.OPTIONS[name] for name in sorted(names)}, typed)
+    names = format_of(file).options - {"truth_in"}
+    return parse_form({name: OPTIONS[name] for name in sorted(names)}, typed)
 
 
 @dataclass(frozen=True)
@@ -101,7 +91,7 @@ class Questionnaire:
 
     @property
     def function(self) -> str:
-        return COMMANDS[self.question].functions[0]
+        return QUESTIONS[self.question].functions[0].name
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -109,7 +99,7 @@ class Questionnaire:
 
     @cached_property
     def options(self) -> dict[str, Option[Any]]:
-        readable = set().union(*(READING_OPTIONS[file.format] for file in self.files))
+        readable = set().union(*(format_of(file).options for file in self.files))
         idle = {"alerts", "total", *(READING - readable)}
         if self.question == "rate":
             idle |= {"tp", "fp", "fn", "tn"} if self.files[1:] else {"truth", "partly_labelled"}
@@ -223,7 +213,7 @@ class Questionnaire:
             columns = {name: c for each in own for name, c in each.columns.items()}
             is_main = option.name in ("truth", *ANSWERS) and not option.repeats
             return {n: _describe(c) if is_main else printable(n) for n, c in columns.items()}
-        if option is opt.OPTIMIZE:
+        if option is OPTIMIZE:
             return {name: _(each.name) for name, each in COUNT_METRICS.items() if each.better}
         names: Mapping[Option[Any], list[str]] = {
             opt.SHEET: [name for each in self.previews for name in each.sheets],
@@ -264,7 +254,7 @@ def save_draft(upload: Upload, shown: str, question: str, typed: Typed) -> Typed
     typed = upload.drafts[shown] = {n: v for n, v in kept.items() if n not in READING} | typed
     if question != shown:
         # A box that is not ticked sends nothing.
-        options = form_options(COMMANDS[shown].functions[0]).items()
+        options = form_options(QUESTIONS[shown].functions[0].name).items()
         boxes = [n for n, o in options if not o.value or (o.repeats and o.column) or n in READING]
         shared = {name: list[str]() for name in boxes} | typed
         shared = {n: v for n, v in shared.items() if n not in (*_OF_ONE_QUESTION, _PROPOSED_AMONG)}

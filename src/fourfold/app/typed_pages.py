@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, abort, g, render_template, request, url_for
 
-from fourfold.api.showing import Shown
 from fourfold.app.calls import Call
 from fourfold.app.downloads import chart_files, download, report_files
 from fourfold.app.example_pages import lesson_for
@@ -19,9 +18,10 @@ from fourfold.app.fields import (
     number,
     parse_form,
 )
+from fourfold.client.display import Shown
 from fourfold.core.settings import Option
 from fourfold.errors import InputError
-from fourfold.options.table import OPTIONS
+from fourfold.options.panel import OPTIONS
 
 pages = Blueprint("typed", __name__)
 
@@ -39,7 +39,7 @@ _BELOW = ("post-test", "verdicts", "measures", "cautions", "assumption", "narrow
 _ANY = "<any(counts, rates, rate, plan):page>"
 
 
-class Form(NamedTuple):
+class TypedForm(NamedTuple):
     function: str
     # There is no answer without each of these, and they come first.
     needed: tuple[str, ...]
@@ -55,12 +55,12 @@ class Form(NamedTuple):
 
 
 FORMS = {
-    "counts": Form("from_counts", CELLS, ("prevalence",)),
-    "rates": Form("from_rates", ("recall", "specificity", "prevalence")),
-    "rate": Form(
+    "counts": TypedForm("from_counts", CELLS, ("prevalence",)),
+    "rates": TypedForm("from_rates", ("recall", "specificity", "prevalence")),
+    "rate": TypedForm(
         "true_rate", ("alerts", "total", *CELLS), (), ("require", "level", "intervals", "title")
     ),
-    "plan": Form("plan", (), ("recall", "specificity", "margin", "require", "prevalence")),
+    "plan": TypedForm("plan", (), ("recall", "specificity", "margin", "require", "prevalence")),
 }
 # From one tab to the next.
 _CARRIED = (*CELLS, "alerts", "total", "recall", "specificity", "prevalence")

@@ -16,8 +16,8 @@ from typing import IO, Any, Generic, Self, TypeVar
 
 from werkzeug.exceptions import TooManyRequests
 
-from fourfold.api.looking import File, unpacked_size
 from fourfold.app.fields import Typed, number
+from fourfold.client.previews import File, unpacked_size
 from fourfold.errors import InputError, cause_of
 from fourfold.i18n import _
 from fourfold.interrupts import uninterrupted

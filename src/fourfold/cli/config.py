@@ -6,13 +6,13 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from fourfold.api.client import expanded
-from fourfold.cli.parser import list_commands_taking, options_for
+from fourfold.cli.parser import Command, why_not_here
+from fourfold.client.outputs import expanded
 from fourfold.core.settings import Option
 from fourfold.errors import InputError, cause_of, did_you_mean
 from fourfold.i18n import LANGUAGES, _
 from fourfold.options import table as opt
-from fourfold.options.commands import Command
+from fourfold.options.panel import ALIASES, OPTIONS
 from fourfold.options.synonyms import option_meant
 from fourfold.text import quoted
 
@@ -67,12 +67,12 @@ def _quote(path: Path) -> str:
 
 def _find_option(key: str, value: Any, path: Path, command: Command) -> Option[Any]:
     name, hint = key.replace("-", "_"), ""
-    flag = opt.OPTIONS.get(opt.ALIASES.get(name, name))
+    flag = OPTIONS.get(ALIASES.get(name, name))
     if isinstance(value, dict) and flag not in (opt.THRESHOLD_FOR, opt.NAME, opt.CHART):
         message = _("In {file}, {key} is a table. Write each option at the top, as key = value.")
     elif flag is opt.CONFIG:
         message = _("In {file}, {key} names another file of options. Put them all in one.")
-    elif flag and (taken := options_for(command).get(flag.name)):
+    elif flag and (taken := command.options.get(flag.name)):
         return taken
     else:
         message = _("In {file}, {key} is not an option of this command.{hint}")
@@ -82,8 +82,8 @@ def _find_option(key: str, value: Any, path: Path, command: Command) -> Option[A
 
 def _suggest(key: str, flag: Option[Any] | None, command: Command) -> str:
     if flag:
-        return list_commands_taking(flag)
-    here = options_for(command).keys() - {opt.CONFIG.name}
+        return why_not_here(flag, command)
+    here = command.options.keys() - {opt.CONFIG.name}
     meant = option_meant(key.lstrip("-"), here)
     return did_you_mean(meant and meant.replace("_", "-"))
 

@@ -1,18 +1,20 @@
 """Reading the arguments with Click, from the table of options; the help and the usage errors."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar
 
 import click
 
-from fourfold.api.client import all_writers
+from fourfold.client.outputs import WRITERS
 from fourfold.core.settings import Option
 from fourfold.errors import InputError, did_you_mean, option
-from fourfold.i18n import _
+from fourfold.i18n import N_, _
 from fourfold.options import table as opt
-from fourfold.options.commands import COMMANDS, Command, as_taken_by
+from fourfold.options.panel import ALIASES, OPTIONS
 from fourfold.options.synonyms import option_meant
+from fourfold.questions import QUESTIONS
+from fourfold.questions.question import Question
 from fourfold.text import printable, quoted
 from fourfold.version import __version__
 
@@ -20,10 +22,17 @@ from fourfold.version import __version__
 _Sections = dict[str, list[tuple[str, str]]]
 
 
-def options_for(command: Command) -> dict[str, Option[Any]]:
-    """The options that a command takes, by keyword. Nothing else here asks what it takes."""
-    taken = filter(command.takes, opt.OPTIONS.values())
-    return {each.name: as_taken_by(command.functions[0], each) for each in taken}
+class AppCommand:
+    """The one command that asks no question."""
+
+    summary = N_("Do all of this in a browser, with no flags to type.")
+    examples = ("", "--host 0.0.0.0 --port 8080 --no-browser")
+    options: ClassVar[Mapping[str, Option[Any]]] = {each.name: each for each in opt.SERVER}
+    reads_files = False
+
+
+Command = Question | AppCommand
+COMMANDS: dict[str, Command] = {"app": AppCommand(), **QUESTIONS}
 
 
 def parse(arguments: Sequence[str]) -> tuple[Command, dict[str, Any]] | str:
@@ -33,7 +42,7 @@ def parse(arguments: Sequence[str]) -> tuple[Command, dict[str, Any]] | str:
     """
     # `main` has already acted on the language, which it needs before anything is parsed.
     leading = [click.Option(["--version"], is_flag=True), _to_click(opt.LANG)]
-    given, words = _parse_flags(arguments, leading, interspersed=False)
+    given, words = _parse_flags(arguments, leading, None)
     if "help" in given or not arguments:
         return _format_main_help()
     if "version" in given:
@@ -41,8 +50,8 @@ def parse(arguments: Sequence[str]) -> tuple[Command, dict[str, Any]] | str:
     if not words or words[0] not in COMMANDS:
         raise _usage_error(_("Start with a command: {names}.").format(names=", ".join(COMMANDS)))
     name, command = words[0], COMMANDS[words[0]]
-    options = options_for(command)
-    given, files = _parse_flags(words[1:], map(_to_click, options.values()), interspersed=True)
+    options = command.options
+    given, files = _parse_flags(words[1:], map(_to_click, options.values()), command)
     if "help" in given:
         return _format_command_help(name, command)
     if files and not command.reads_files:
@@ -63,18 +72,18 @@ def _to_click(each: Option[Any]) -> click.Option:
 
 
 def _parse_flags(
-    arguments: Sequence[str], flags: Iterable[click.Option], *, interspersed: bool
+    arguments: Sequence[str], flags: Iterable[click.Option], command: Command | None
 ) -> tuple[dict[str, Any], list[str]]:
     """The values of the flags that were given, and the other words."""
     known = [*flags, click.Option(["--help", "-h"], is_flag=True)]
     try:
         context = click.Command(None, params=[*known], add_help_option=False).make_context(
-            "fourfold", [*arguments], allow_extra_args=True, allow_interspersed_args=interspersed
+            "fourfold", [*arguments], allow_extra_args=True, allow_interspersed_args=bool(command)
         )
     except click.NoSuchOption as error:
         flag = printable(error.option_name)
-        message = _("There is no option {option} here.").format(option=flag)
-        raise _usage_error(message + _suggest(flag, [str(each.name) for each in known])) from None
+        offered = [str(each.name) for each in known]
+        raise _usage_error(_unknown_flag(flag, offered, command)) from None
     except click.BadOptionUsage as error:
         is_switch = any(each.is_flag and error.option_name in each.opts for each in known)
         message = _("{option} takes no value.") if is_switch else _("{option} needs a value.")
@@ -98,25 +107,27 @@ def _usage_error(message: str) -> InputError:
     return InputError(message + " " + _("See --help."), "invalid_input")
 
 
-def _suggest(flag: str, offered: list[str]) -> str:
-    """A sentence on where an unknown flag belongs, or else on the offered one that it may mean."""
-    for known in opt.OPTIONS.values():
+def _unknown_flag(flag: str, offered: list[str], command: Command | None) -> str:
+    """Why that flag is refused and where it belongs; or else the offered one that it may mean."""
+    message = _("There is no option {option} here.").format(option=flag)
+    for known in OPTIONS.values():
         if flag in _spell_flags(known):
-            return list_commands_taking(known)
+            return message + why_not_here(known, command)
     meant = option_meant(flag.lstrip("-"), offered)
-    return did_you_mean(meant and option(meant))
+    return message + did_you_mean(meant and option(meant))
 
 
-def list_commands_taking(each: Option[Any]) -> str:
-    """A sentence to append to a message, with its leading space."""
-    names = (name for name, command in COMMANDS.items() if each.name in options_for(command))
-    return " " + _("It is an option of: {commands}.").format(commands=", ".join(names))
+def why_not_here(each: Option[Any], command: Command | None) -> str:
+    """Sentences to append to a message, with their leading space."""
+    why = f" {command.refusal(each.name).command_line}" if isinstance(command, Question) else ""
+    names = (name for name, other in COMMANDS.items() if each.name in other.options)
+    return f"{why} " + _("It is an option of: {commands}.").format(commands=", ".join(names))
 
 
 def restore_aliases(message: str, arguments: Sequence[str]) -> str:
     """The message with flags as they were typed: --sensitivity rather than --recall."""
     typed = {argument.partition("=")[0] for argument in arguments}
-    for alias, name in opt.ALIASES.items():
+    for alias, name in ALIASES.items():
         if option(alias) in typed and option(name) not in typed:
             message = re.sub(rf"(?<!\S){option(name)}(?![\w-])", option(alias), message)
     return message
@@ -139,10 +150,10 @@ def _format_main_help() -> str:
 
 
 def _format_command_help(name: str, command: Command) -> str:
-    options = options_for(command)
+    options = command.options
     offered = {
-        "formats": ", ".join(writer.name for writer in all_writers() if writer.is_text),
-        "extensions": ", ".join(writer.extensions[0] for writer in all_writers()),
+        "formats": ", ".join(writer.name for writer in WRITERS if writer.is_text),
+        "extensions": ", ".join(writer.extensions[0] for writer in WRITERS),
     }
     sections: _Sections = {_("Options"): [_help_row()]}
     for panel in opt.PANELS:

@@ -4,16 +4,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from fourfold.api.client import (
-    all_or_none,
-    check_outputs,
-    expanded,
-    is_for_programs,
-    without_warnings,
-)
-from fourfold.cli.calling import call
 from fourfold.cli.config import language_of, parse_config, read_config
-from fourfold.cli.parser import parse, restore_aliases
+from fourfold.cli.parser import AppCommand, Command, parse, restore_aliases
 from fourfold.cli.terminal import (
     BAD_INPUT,
     DONE,
@@ -23,10 +15,16 @@ from fourfold.cli.terminal import (
     print_error,
     wants_color,
 )
+from fourfold.client.outputs import (
+    all_or_none,
+    check_outputs,
+    expanded,
+    is_for_programs,
+    without_warnings,
+)
 from fourfold.errors import InputError, cause_of
 from fourfold.i18n import _, language
 from fourfold.interrupts import interruptible
-from fourfold.options.commands import Command
 from fourfold.options.settings import settings_of
 from fourfold.options.table import CHART
 from fourfold.progress import working
@@ -57,7 +55,7 @@ def _run_with_config(command: Command, flags: dict[str, Any], lang: str | None) 
 
 
 def _run_command(command: Command, options: dict[str, Any], config: Path | None = None) -> int:
-    if not command.reports:
+    if isinstance(command, AppCommand):
         from fourfold.app.server import serve  # loads Flask
 
         serve(settings_of(options), lambda line: _print(line + "\n"), print_error)
@@ -68,7 +66,7 @@ def _run_command(command: Command, options: dict[str, Any], config: Path | None 
     with interruptible():
         with all_or_none(), working():
             with without_warnings():
-                result = call(command, options)
+                result = command.ask(options)
             report = result.render(output_format, color=wants_color())
             cautions = result.cautions if is_for_programs(output_format) else ()
             for kind, path in charts:

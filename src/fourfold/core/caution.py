@@ -43,6 +43,10 @@ class Caution:
     only: frozenset[str] | None = None
     # Exactly the slices that it is about. None is all the cases, and every part of them.
     slices: frozenset[Slice] | None = None
+    # Whether those slices name the classes that it is about. Otherwise it is about every class.
+    by_class: bool = False
+    # The ids of the metrics that are true as labelled, so that only conclusions are withheld.
+    leaves_standing: frozenset[str] = frozenset()
     # The name of its words, where a question has its own for this code.
     wording: str | None = None
 
@@ -61,8 +65,12 @@ class Caution:
         aspect = "scores" if metric.needs in ("scores", "probabilities") else "answers"
         is_spared = metric.id in self.spares and metric.applied(prevalence) is None
         is_spared |= self.only is not None and metric.id not in self.only
-        is_there = self.slices is None or where in self.slices
-        return self.severity >= severity and aspect in self.aspects and is_there and not is_spared
+        is_spared |= metric.id in self.leaves_standing and severity > Severity.NO_CONCLUSION
+        is_about = aspect in self.aspects and self.is_about(where)
+        return self.severity >= severity and is_about and not is_spared
+
+    def is_about(self, where: Slice) -> bool:
+        return self.slices is None or (where if self.by_class else where.group) in self.slices
 
     def for_class(self, label: str) -> "Caution":
         return replace(self, spares=self.spares | self.spares_of_class.get(label, frozenset()))

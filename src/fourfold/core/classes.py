@@ -1,15 +1,12 @@
-"""Any number of classes: their tally, and what is found of it."""
+"""A sample whose truth and answers are any number of classes."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from fourfold.core.confusion import Array, Counts
-from fourfold.core.figures import ByMetric, SampleSize
-from fourfold.core.findings import ReadData
-from fourfold.core.sample import Sample, Slice
+from fourfold.core.confusion import Array
+from fourfold.core.sample import Sample
 
 # What a case can be to a class that it involves. To every other class it is a true negative.
 FOUND, FALSE_ALARM, MISSED = range(3)
@@ -90,51 +87,3 @@ class ClassSample(Sample):
         size = len(self.labels)
         cell = self.cases.truth.astype(np.intp) * size + self.pred
         return np.bincount(cell, amounts, size * size).reshape(size, size)
-
-
-@dataclass(frozen=True, eq=False)
-class AgainstTheRest:
-    """One class as the positives, and all the others as the negatives."""
-
-    label: str
-    slice: Slice
-    size: SampleSize
-    counts: Counts
-    metrics: ByMetric
-
-
-@dataclass(frozen=True, eq=False)
-class ClassFigures:
-    """Of all the cases, or of a group."""
-
-    slice: Slice
-    # Its positives are the cases that were answered rightly.
-    size: SampleSize
-    metrics: ByMetric
-    classes: tuple[AgainstTheRest, ...] = ()
-
-
-@dataclass(frozen=True)
-class Confusion:
-    truth: str
-    predicted: str
-    count: float
-    # Of the cases of the true class. NaN where a caution withholds that class's recall.
-    share: float
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ClassData(ReadData):
-    outline = "class_report"
-    overall: ClassFigures
-    groups: tuple[ClassFigures, ...]
-    # With the caution `abstains`: what is left if each unanswered case is an error.
-    of_all: ClassFigures | None
-    # None where a case may have several labels.
-    matrix: Array | None
-    # The commonest first.
-    confusions: tuple[Confusion, ...]
-    # Of the classes, those that some case has, answered or not.
-    true_classes: int
-    # For each macro average, the number of classes that it is over.
-    averaged: Mapping[str, int]

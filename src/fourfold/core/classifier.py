@@ -68,6 +68,11 @@ class Classifier:
     short_threshold: float | None = None
 
     @property
+    def key(self) -> str:
+        """What the JSON calls it: its slot or, as one of many, its name."""
+        return self.name if self.slot.startswith("#") else self.slot
+
+    @property
     def has_answers(self) -> bool:
         return self.pred is not None or self.threshold is not None
 

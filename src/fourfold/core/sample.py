@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self, cast
 
 import numpy as np
 
@@ -123,6 +123,8 @@ class Dimension:
     calendar: Calendar | None = None
     # The spellings that were taken for one level.
     joined: tuple[tuple[str, ...], ...] = ()
+    # Whether each level is a class against the rest, which has all the cases.
+    of_classes: bool = False
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,22 @@ class Slice:
     def key(self) -> Key:
         places = zip(self.dimensions, self.positions, strict=True)
         return {dimension.name: dimension.levels[at] for dimension, at in places}
+
+    @property
+    def level(self) -> str:
+        """Its level in its last dimension, such as its class."""
+        return self.dimensions[-1].levels[self.positions[-1]] or ""
+
+    @property
+    def group(self) -> "Slice":
+        """The same without its class."""
+        if self.dimensions and self.dimensions[-1].of_classes:
+            return Slice(self.dimensions[:-1], self.positions[:-1])
+        return self
+
+    def narrowed(self, dimension: Dimension, position: int) -> "Slice":
+        """Its cases at one level of another dimension."""
+        return Slice((*self.dimensions, dimension), (*self.positions, position))
 
     @property
     def period(self) -> str | None:
@@ -177,7 +195,12 @@ class Sample:
     unanswered: "Sample | None" = None
     # The rows of late periods are among the `unlabelled`, even those that have a truth.
     thinning: Thinning | None = None
-    # What `sources` needs to read the rows again, for the mistakes.
+    # What each code of `cases.study` stands for.
+    studies: Dimension | None = None
+    # For each column of labels, by role: the code that each of its spellings was given. Under
+    # "score", with many classes: the class of each role.
+    codes: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    # What `data` needs to read the rows again, for the mistakes.
     origin: Any = None
 
     @classmethod
@@ -191,7 +214,7 @@ class Sample:
     def calendar(self) -> Calendar | None:
         return self.slices[0].dimensions[0].calendar if self.slices else None
 
-    def take(self, rows: Array) -> "Sample":
+    def take(self, rows: Array) -> Self:
         return replace(
             self,
             cases=self.cases.take(rows),
@@ -199,7 +222,7 @@ class Sample:
             slice_of=None if self.slice_of is None else self.slice_of[rows],
         )
 
-    def emptied(self) -> "Sample":
+    def emptied(self) -> Self:
         return replace(self.take(np.arange(0)), unlabelled=None, unanswered=None)
 
     def by_slice(self) -> tuple[Array, Array]:
@@ -209,7 +232,7 @@ class Sample:
         lengths = np.bincount(codes, minlength=len(self.slices))
         return np.argsort(codes, kind="stable"), np.concatenate([[0], lengths.cumsum()])
 
-    def split(self) -> list["Sample"]:
+    def split(self) -> list[Self]:
         """The cases of each slice, with its own rows among those left out."""
         if self.slice_of is None:
             return []
@@ -226,7 +249,7 @@ class Sample:
         both = {"unlabelled": self.unlabelled, "unanswered": self.unanswered}
         return {name: rows for name, rows in both.items() if rows}
 
-    def along(self, dimensions: slice) -> "Sample":
+    def along(self, dimensions: slice) -> Self:
         """Split by only some of its dimensions."""
         keys = [where.positions[dimensions] for where in self.slices]
         places = {key: at for at, key in enumerate(sorted(set(keys)))}
@@ -238,7 +261,28 @@ class Sample:
             **{name: rows.along(dimensions) for name, rows in self._left_out().items()},
         )
 
-    def without(self, position: int) -> "Sample":
+    def by_study(self, where: Slice) -> Self:
+        """The same cases, which are those of that slice, split by study."""
+        assert self.studies
+        parts = [self, *self._left_out().values()]
+        codes = np.unique(np.concatenate([each.cases.study for each in parts]))
+        slices = tuple(where.narrowed(self.studies, code) for code in codes.tolist())
+        own, *left_out = (
+            replace(each, slices=slices, slice_of=codes.searchsorted(np.asarray(each.cases.study)))
+            for each in parts
+        )
+        return cast(Self, replace(own, **dict(zip(self._left_out(), left_out, strict=True))))
+
+    @property
+    def is_split_by_study(self) -> bool:
+        return bool(self.slices) and self.slices[0].dimensions[-1] is self.studies
+
+    def only(self, position: int) -> Self:
+        """With that classifier alone, here and in the rows that were left out."""
+        left_out = {name: rows.only(position) for name, rows in self._left_out().items()}
+        return replace(self, classifiers=(self.classifiers[position],), **left_out)
+
+    def without(self, position: int) -> Self:
         """The cases of all the other slices together."""
         others = np.flatnonzero(self.slice_of != position)
         whole = replace(self, slices=(), slice_of=None, unlabelled=None, unanswered=None)
@@ -252,7 +296,7 @@ class Sample:
             for own in self.classifiers
         )
 
-    def including(self, rows: "Sample") -> "Sample":
+    def including(self, rows: "Sample") -> Self:
         """With some rows that were left out put back, after its own."""
         parts = [self.cases, rows.cases]
         if any(each.count is not None for each in parts):
@@ -265,8 +309,10 @@ class Sample:
         slice_of = None if self.slice_of is None else np.r_[self.slice_of, rows.slice_of]
         return replace(self, cases=Cases.joined(parts), classifiers=classifiers, slice_of=slice_of)
 
-    def merged(self) -> "Sample":
+    def merged(self) -> Self:
         """Equal rows as one, in a fixed order, so sums do not depend on how the rows arrived."""
+        if not len(self.cases):
+            return replace(self, cases=replace(self.cases, count=np.zeros(0)))
         truth, *amounts = replace(self.cases, count=None).columns().values()
         answers = [column for each in self.classifiers for column in each.columns().values()]
         keys = [truth, *answers, *amounts, *([] if self.slice_of is None else [self.slice_of])]

@@ -19,24 +19,27 @@ class Option(Generic[T_co]):
     # What its value is called in the help; a switch has none.
     value: str | None
     help: str
-    # The public functions that take it. With none, it is every command's, and Python lacks it.
-    functions: tuple[str, ...]
+    # What a form calls it.
+    label: str = ""
+    # The annotation of its keyword, without None.
+    type: str = "Any"
     # Other names under which it is accepted.
     aliases: tuple[str, ...] = ()
     repeats: bool = False
     # The words that it takes, which messages may quote after it.
     words: tuple[str, ...] = ()
-    # It has no effect without one of `needs`, and contradicts each of `excludes`.
+    # It has no effect without one of these.
     needs: tuple[str, ...] = ()
-    excludes: tuple[str, ...] = ()
     # Whether it names a column of the data, or is the column itself.
     column: bool = False
     # Whether it names a file, which --config then looks for beside its own.
     path: bool = False
     # Where the JSON records a value other than the default.
     recorded: Literal["settings", "input"] | None = None
-    # The module of `designs` that it calls for.
-    design: str | None = None
+
+    def but(self, **facts: Any) -> "Option[T_co]":
+        """The same option, as a question takes it in a way of its own."""
+        return replace(self, **facts)
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ class Settings:
 
     values: Mapping[str, Any]
     given: frozenset[str]
+    # The options that the function takes, so that no advice names another.
+    offered: frozenset[str] = frozenset()
 
     def __getitem__(self, option: Option[T]) -> T:
         value: T = self.values.get(option.name, option.default)

@@ -11,7 +11,7 @@ from fourfold.core.limits import MOST_CLASSIFIERS
 from fourfold.data.score_grid import ScoreGrid
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.options.slots import SLOTS
+from fourfold.options.classifiers import SLOTS
 
 
 class Roles(tuple[str, ...]):

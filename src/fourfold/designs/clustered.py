@@ -8,10 +8,9 @@ import numpy as np
 from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array
 from fourfold.core.estimate import Confidence
-from fourfold.core.figures import SampleSize
-from fourfold.core.findings import Note
 from fourfold.core.metric import MetricRef
-from fourfold.designs.design import Design
+from fourfold.core.results import Note
+from fourfold.core.table import SampleSize
 from fourfold.designs.estimators import Estimator
 from fourfold.designs.independent import Draw, E, IndependentCases
 from fourfold.i18n import Plural
@@ -23,10 +22,6 @@ from fourfold.stats.variance import ClusterSums, Part, Variance, clustered_sprea
 
 # Fewer clusters in common say nothing of how two groups vary together.
 _FEWEST_SHARED = 10
-
-
-def applied_to(design: Design) -> Design:
-    return replace(design, dependence=Clusters())
 
 
 class Clusters(IndependentCases):

@@ -1,8 +1,8 @@
 """A design: whole estimates and differences, resamples, and its own description."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from importlib import import_module
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,13 +10,23 @@ from fourfold.core.cases import Cases
 from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array
 from fourfold.core.estimate import Confidence
-from fourfold.core.figures import SampleSize
-from fourfold.core.findings import Note
+from fourfold.core.results import Note
 from fourfold.core.settings import Settings
+from fourfold.core.table import SampleSize
+from fourfold.designs.clustered import Clusters
+from fourfold.designs.cross_validation import Folds, MeanCounts
 from fourfold.designs.estimators import Estimator
-from fourfold.designs.independent import EqualWeights, IndependentCases
+from fourfold.designs.independent import (
+    EqualWeights,
+    FullVerification,
+    IndependentCases,
+    NoAggregation,
+)
 from fourfold.designs.paired import PairedEstimator
-from fourfold.options.table import OPTIONS
+from fourfold.designs.partly_labelled import PartialVerification, StratumWeights, TwoPhases
+from fourfold.designs.random_effects import RandomEffects
+from fourfold.designs.weighted import SamplingWeights
+from fourfold.options import table as opt
 from fourfold.progress import advancing
 from fourfold.stats.bootstrap import sweeps_of
 from fourfold.stats.sorted_scores import SortedScores, Sweep
@@ -28,49 +38,64 @@ _IN_A_BATCH = 1 << 14
 
 @dataclass(frozen=True)
 class Design:
-    """What a case stands for and what it shares with others are apart, so that the two compose.
-
-    A design that changes the estimates themselves is a subclass, with its own `estimator`.
-    """
+    """How the cases were sampled, in four parts that combine."""
 
     weighting: EqualWeights = field(default_factory=EqualWeights)
     dependence: IndependentCases = field(default_factory=IndependentCases)
-    # Whether the whole is its groups' cases put together.
-    adds_up = True
-    # What every variance is multiplied by, for a dependence that the cases cannot show.
-    inflation = 1.0
+    verification: FullVerification = field(default_factory=FullVerification)
+    aggregation: NoAggregation = field(default_factory=NoAggregation)
 
     @staticmethod
     def of(settings: Settings) -> "Design":
+        """The design that these options call for. `supports` says which of them combine."""
         design = Design()
-        for option in OPTIONS.values():
-            if option.design and option in settings:
-                design = import_module(f"fourfold.designs.{option.design}").applied_to(design)
+        if opt.FOLD in settings or opt.REPEAT in settings:
+            design = replace(design, weighting=MeanCounts(), aggregation=Folds())
+        if opt.STUDY in settings:
+            design = replace(design, aggregation=RandomEffects())
+        if opt.WEIGHT in settings:
+            design = replace(design, weighting=SamplingWeights())
+        if opt.CLUSTER in settings:
+            design = replace(design, dependence=Clusters())
+        if opt.PARTLY_LABELLED in settings:
+            design = Design(StratumWeights(), TwoPhases(), PartialVerification())
         return design
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether the whole is its groups' cases put together."""
+        return self.aggregation.adds_up
+
+    @property
+    def inflation(self) -> float:
+        return self.aggregation.inflation
 
     @property
     def has_formulas(self) -> bool:
         """Whether the usual intervals hold, if only at a smaller effective size."""
-        return self.weighting.has_formulas
+        return self.weighting.has_formulas and self.adds_up
 
-    @property
+    @cached_property
     def is_plain(self) -> bool:
         """Whether the four counts say all that there is to know."""
         return self == Design()
 
+    @property
+    def of_a_study(self) -> "Design":
+        """The same without random effects."""
+        return self if self.adds_up else replace(self, aggregation=NoAggregation())
+
     def weighed(self, cases: Cases) -> Cases:
         """The same rows, each with the weight that it has in a total."""
-        return cases
-
-    @property
-    def of_a_group(self) -> "Design":
-        return self
+        return self.aggregation.weighed(self.verification.weighed(cases))
 
     def estimator(self, cases: Cases, classifier: Classifier, confidence: Confidence) -> Estimator:
-        return Estimator(self, cases, classifier, confidence)
+        kind = self.aggregation.estimator or self.verification.estimator or Estimator
+        return kind(self, cases, classifier, confidence)
 
     def paired(self, first: Estimator, second: Estimator) -> PairedEstimator:
-        return PairedEstimator(self, first, second)
+        kind = self.aggregation.paired or self.verification.paired or PairedEstimator
+        return kind(self, first, second)
 
     def spread(self, parts: Sequence[Part], confidence: Confidence, by_class: bool) -> Variance:
         """With `by_class`, each part's share of the population is fixed."""
@@ -89,7 +114,8 @@ class Design:
             yield sweeps_of(bins, bag, thresholds), sweeps_of(bins, rest, thresholds)
 
     def size(self, cases: Cases) -> SampleSize:
-        return self.dependence.size(cases)
+        return self.aggregation.size(self.dependence.size(cases), cases)
 
     def describe(self, size: SampleSize) -> tuple[Note, ...]:
-        return *self.weighting.describe(size), *self.dependence.describe(size)
+        parts = self.weighting, self.dependence, self.aggregation
+        return tuple(note for part in parts for note in part.describe(size))

@@ -12,16 +12,16 @@ from fourfold.core.cases import Cases
 from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array, Counts, Limits, Table
 from fourfold.core.estimate import Confidence, Estimate, OperatingPoint
-from fourfold.core.findings import Curve
-from fourfold.core.metric import MetricRef
-from fourfold.stats import losses
+from fourfold.core.metric import CountMetric, MetricRef
+from fourfold.core.results import Curve
+from fourfold.stats import lattice, losses
 from fourfold.stats.calibration import Unfit
 from fourfold.stats.count_intervals import formula_interval, has_formula
 from fourfold.stats.discrimination import tied_share
 from fourfold.stats.draws import Cells, Drawable, cell_of, central_limits
 from fourfold.stats.linearised import Linearised, Point, ScoreMetric
 from fourfold.stats.sorted_scores import SortedScores, with_own_costs
-from fourfold.stats.variance import ClusterSums, Variance
+from fourfold.stats.variance import ClusterSums, Variance, effective_size
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
@@ -96,6 +96,10 @@ class CountEstimator:
         if self.design.has_formulas and has_formula(metric, prevalence):
             table = self.table.scaled(1 / inflation)
             return formula_interval(metric, table, confidence, prevalence)
+        totals = self.cells.totals / inflation
+        if self.design.has_formulas and lattice.serves(confidence, totals):
+            low, high = lattice.metric_limits(totals[None], [ref], prevalence, confidence)[0, 0]
+            return self.design.weighting.draws, (low, high)
         limits: list[float] = []
         for added in _EXACT if confidence.exact else (0.5,):
             table = Table(*self.cells.draws(confidence, inflation, added))
@@ -224,6 +228,10 @@ class Estimator:
     def at(self, confidence: Confidence) -> "Estimator":
         return self.design.estimator(*self.given, confidence)
 
+    def under(self, design: "Design") -> "Estimator":
+        """An estimator of the same cases under another design."""
+        return design.estimator(*self.given, self.confidence)
+
     def at_entry(self, thresholds: Array, entry: int) -> "Estimator":
         """With the threshold of that entry of a sweep."""
         cases, classifier = self.given
@@ -272,6 +280,25 @@ class Estimator:
         for members, values in zip(ranking.sides, found.influence(), strict=True):
             influence[members.rows] = values
         return [influence[self.cases.truth], influence[~self.cases.truth]]
+
+    def as_share(self, ref: MetricRef) -> tuple[float, float, float]:
+        """The value, its denominator, and the independent cases that a share as precise has."""
+        if not isinstance(ref.metric, CountMetric):
+            if math.isnan(value := self.value(ref)):
+                return value, 0, 0
+            # Exact for an AUC of 0.5, and close for others (Hanley and McNeil, 1982).
+            size = 3 / sum(1 / effective_size(members) for members in self.cases.by_class())
+            return value, size, size / self.design.inflation
+        counted, fraction = self.from_counts, ref.metric.fraction
+        assert fraction
+        hits, total = map(float, fraction(counted.table))
+        if not total > 0:
+            return math.nan, 0, 0
+        size, cases = total, counted.cases
+        if cases.weight is not None:
+            squares = np.bincount(counted.cell, cases.weighted(cases.weight), 4)
+            size = total**2 / float(fraction(Table(*squares))[1])
+        return hits / total, total, size / self.design.inflation
 
     def jumps(self, ref: MetricRef, prevalence: float | None) -> bool:
         """Whether ties near a metric's threshold make it move by jumps."""

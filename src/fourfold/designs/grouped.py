@@ -18,7 +18,7 @@ from fourfold.stats import lattice, paired
 from fourfold.stats.count_intervals import formula_interval, has_formula
 from fourfold.stats.draws import cell_of
 from fourfold.stats.linearised import ScoreMetric
-from fourfold.stats.paired import EXCHANGED, linearised_difference, precedence
+from fourfold.stats.paired import linearised_difference
 from fourfold.stats.segments import RECIPES, Segments
 from fourfold.stats.threads import in_parallel
 from fourfold.stats.variance import Variance
@@ -127,15 +127,9 @@ class GroupedEstimator:
             for ref in refs
             if ref not in drawn
         }
-        if drawn and lattice.serves(self.confidence):
-            summaries = lattice.summarised(
-                self.totals,
-                lambda cells: (
-                    r.of_counts.value(Table(*cells), r.parameters, prevalence) for r in drawn
-                ),
-                self.confidence,
-            )
-            for ref, each in zip(drawn, summaries, strict=True):
+        if drawn and lattice.serves(self.confidence, self.totals):
+            drawn_limits = lattice.metric_limits(self.totals, drawn, prevalence, self.confidence)
+            for ref, each in zip(drawn, drawn_limits, strict=True):
                 intervals[ref] = "dirichlet", (each[:, 0], each[:, 1])
         for ref, (method, limits) in intervals.items():
             values = ref.of_counts.value(Table(*self.totals.T), ref.parameters, prevalence)
@@ -204,7 +198,7 @@ class GroupedDifferences:
             )
         method, low, high, *p = row
         if len(p) > 1:
-            p = [paired.p_from_draws(p[0], p[1], lattice.DRAWS, value)]
+            p = [lattice.paired_p(value, row[1:], self.confidence)]
         return Difference.within(value, low, high, method, ref.metric.difference_bounds).with_p(
             p[0]
         )
@@ -235,25 +229,11 @@ class GroupedDifferences:
             if terms and paired.share_a_denominator(terms):
                 limits, p = paired.tango_of_cells(terms, self.totals, self.confidence)
                 yield ref, _rows("tango", *limits, p)
-            elif lattice.serves(self.confidence):
+            elif lattice.serves(self.confidence, self.totals):
                 drawn[ref] = terms if ref.of_counts.follows else None
-
-        def between(cells: Array) -> Iterator[Array]:
-            first, second = (table.at_prevalence(prevalence) for table in paired.tables(cells))
-            for ref in drawn:
-                formula = ref.of_counts.formula
-                yield formula(first, ref.parameters) - formula(second, ref.parameters)
-
-        if not drawn:
-            return
-        exchanged = self.totals[:, EXCHANGED]
-        order = precedence(self.totals, exchanged)[:, None]
-        in_order = np.where(order < 0, exchanged, self.totals)
-        summaries = lattice.summarised(in_order, between, self.confidence)
+        summaries = lattice.paired_limits(self.totals, [*drawn], prevalence, self.confidence)
         for (ref, terms), summary in zip(drawn.items(), summaries, strict=True):
-            mirrored = summary[:, [1, 0, 3, 2]] * [-1, -1, 1, 1]
-            either = (summary + mirrored) / 2
-            low, high, *signs = np.select([order > 0, order < 0], [summary, mirrored], either).T
+            low, high, *signs = summary.T
             tested = [paired.score_test(terms, self.totals)] if terms else signs
             yield ref, _rows("dirichlet", low, high, *tested)
 

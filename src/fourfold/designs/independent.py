@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 import numpy as np
 
 from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array
 from fourfold.core.estimate import Confidence, Estimate
-from fourfold.core.figures import SampleSize
-from fourfold.core.findings import Note
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import Note
+from fourfold.core.table import SampleSize
 from fourfold.stats.bootstrap import Bins, drawn_one_by_one
 from fourfold.stats.calibration import at_least_the_models
 from fourfold.stats.draws import Cells
@@ -22,6 +22,7 @@ from fourfold.stats.variance import ClusterSums, Part, Variance, independent_var
 
 if TYPE_CHECKING:
     from fourfold.designs.estimators import Estimator
+    from fourfold.designs.paired import PairedEstimator
 
 E = TypeVar("E", bound=Estimate)
 # For each class, how much of each bin is in the bag and how much is left out, in so many rounds.
@@ -85,6 +86,42 @@ class IndependentCases:
         truth, count = cases.truth, cases.count
         positives = int(np.count_nonzero(truth) if count is None else count[truth].sum())
         return SampleSize(positives, cases.size - positives)
+
+    def describe(self, size: SampleSize) -> list[Note]:
+        return []
+
+
+@dataclass(frozen=True)
+class FullVerification:
+    """Every case has its truth."""
+
+    # What estimates and differences come from, where the usual classes do not serve.
+    estimator: ClassVar["type[Estimator] | None"] = None
+    paired: ClassVar["type[PairedEstimator] | None"] = None
+
+    def weighed(self, cases: Cases) -> Cases:
+        return cases
+
+
+@dataclass(frozen=True)
+class NoAggregation:
+    """The cases are one sample, and are simply added up."""
+
+    estimator: ClassVar["type[Estimator] | None"] = None
+    paired: ClassVar["type[PairedEstimator] | None"] = None
+    # Whether the whole is its groups' cases put together.
+    adds_up = True
+    # What every variance is multiplied by, for a dependence that the cases cannot show.
+    inflation = 1.0
+
+    def weighed(self, cases: Cases) -> Cases:
+        return cases
+
+    def marked(self, estimate: E) -> E:
+        return estimate
+
+    def size(self, size: SampleSize, cases: Cases) -> SampleSize:
+        return size
 
     def describe(self, size: SampleSize) -> list[Note]:
         return []

@@ -10,10 +10,10 @@ import numpy as np
 from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array, Values
 from fourfold.core.estimate import Difference
-from fourfold.core.figures import Change, Changes
 from fourfold.core.metric import MetricRef
+from fourfold.core.table import Change, Changes
 from fourfold.designs.estimators import Estimator
-from fourfold.stats import paired
+from fourfold.stats import lattice, paired
 from fourfold.stats.draws import Cells, Drawable, central_limits
 from fourfold.stats.linearised import ScoreMetric
 from fourfold.stats.paired import EXCHANGED, linearised_difference, precedence
@@ -96,10 +96,14 @@ class PairedEstimator:
                 method, (limits, p) = "tango", paired.tango_of_cells(terms, totals, confidence)
             else:
                 method = self.design.weighting.draws
-                draws = self._draws(between, factor)
-                limits = central_limits(draws, confidence)
-                signs = (int(np.count_nonzero(side)) for side in (draws <= 0, draws >= 0))
-                p = paired.p_from_draws(next(signs), next(signs), len(draws), value)
+                if self.design.has_formulas and lattice.serves(confidence, totals):
+                    found = lattice.paired_limits(totals[None], [ref], prevalence, confidence)[0, 0]
+                    limits, p = (found[0], found[1]), lattice.paired_p(value, found, confidence)
+                else:
+                    draws = self._draws(between, factor)
+                    limits = central_limits(draws, confidence)
+                    signs = (int(np.count_nonzero(side)) for side in (draws <= 0, draws >= 0))
+                    p = paired.p_from_draws(next(signs), next(signs), len(draws), value)
                 if terms and metric.follows:
                     p = paired.score_test(terms, totals)
         return Difference.within(value, *limits, method, metric.difference_bounds).with_p(p)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,13 +12,12 @@ from fourfold.core.cases import NEGATIVE, POSITIVE, Cases
 from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array, Limits, Table
 from fourfold.core.estimate import Confidence, Difference, Estimate
-from fourfold.core.figures import Changes, SampleSize
-from fourfold.core.findings import Note
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import Note
 from fourfold.core.sample import UNLABELLED
-from fourfold.designs.design import Design
+from fourfold.core.table import Changes, SampleSize
 from fourfold.designs.estimators import CountEstimator, Estimator
-from fourfold.designs.independent import IndependentCases
+from fourfold.designs.independent import FullVerification, IndependentCases
 from fourfold.designs.paired import PairedEstimator
 from fourfold.designs.weighted import SamplingWeights
 from fourfold.i18n import N_
@@ -29,13 +29,13 @@ from fourfold.stats.sorted_scores import SortedScores
 from fourfold.stats.two_phase import Ratio, Strata
 from fourfold.stats.variance import Part, Variance, stratified_variance
 
+if TYPE_CHECKING:
+    from fourfold.designs.design import Design
+
+
 _METHOD = "begg_greenes"
 # One more positive that weighs this share of them moves a limit by 1% of its reach or so.
 _NEGLIGIBLE = 1e-4
-
-
-def applied_to(_design: Design) -> Design:
-    return PartlyLabelled(StratumWeights(), TwoPhases())
 
 
 class StratumWeights(SamplingWeights):
@@ -62,29 +62,11 @@ class TwoPhases(IndependentCases):
         return Variance(stratified_variance(parts))
 
 
-class PartlyLabelled(Design):
-    def weighed(self, cases: Cases) -> Cases:
-        """A case with no label counts for nothing, and its like count for it."""
-        if cases.labelled is None:
-            return cases
-        stratum = np.asarray(cases.stratum)
-        sizes = np.bincount(stratum, cases.count)
-        labels = np.bincount(stratum, cases.weighted(cases.labelled))
-        weight = (sizes / np.maximum(labels, 1))[stratum] * cases.labelled
-        return replace(cases, weight=weight, labelled=None)
-
-    def estimator(self, cases: Cases, classifier: Classifier, confidence: Confidence) -> Estimator:
-        return StratifiedEstimator(self, cases, classifier, confidence)
-
-    def paired(self, first: Estimator, second: Estimator) -> PairedEstimator:
-        return StratifiedPair(self, first, second)
-
-
 class StratifiedEstimator(Estimator):
     """Its `cases` are those with a label, weighted; `everyone` is all that it was given."""
 
     def __init__(
-        self, design: Design, cases: Cases, classifier: Classifier, confidence: Confidence
+        self, design: "Design", cases: Cases, classifier: Classifier, confidence: Confidence
     ) -> None:
         self.everyone, self.of_everyone = cases, classifier
         stratum = np.asarray(cases.stratum)
@@ -195,3 +177,19 @@ class StratifiedPair(PairedEstimator):
                 found = Difference.within(value, *limits, _METHOD, bounds)
                 return found.with_p(p_from_limits(value, limits, self.confidence))
         return super()._difference(ref, prevalence)
+
+
+class PartialVerification(FullVerification):
+    """Only some cases have a truth, picked at random within each stratum."""
+
+    estimator, paired = StratifiedEstimator, StratifiedPair
+
+    def weighed(self, cases: Cases) -> Cases:
+        """The same rows, where the labelled cases weigh for all those of their stratum."""
+        if cases.labelled is None:
+            return cases
+        stratum = np.asarray(cases.stratum)
+        sizes = np.bincount(stratum, cases.count)
+        labels = np.bincount(stratum, cases.weighted(cases.labelled))
+        weight = (sizes / np.maximum(labels, 1))[stratum] * cases.labelled
+        return replace(cases, weight=weight, labelled=None)

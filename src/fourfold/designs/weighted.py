@@ -1,15 +1,13 @@
 """Cases that were checked at different rates, each with the number of cases that it stands for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array
-from fourfold.core.figures import SampleSize
-from fourfold.core.findings import Note
-from fourfold.designs.design import Design
+from fourfold.core.results import Note
+from fourfold.core.table import SampleSize
 from fourfold.designs.estimators import Estimator
 from fourfold.designs.independent import EqualWeights
 from fourfold.i18n import N_
@@ -18,10 +16,6 @@ from fourfold.stats.draws import Cells
 from fourfold.stats.linearised import Linearised
 from fourfold.stats.sorted_scores import SortedScores
 from fourfold.stats.variance import Variance
-
-
-def applied_to(design: Design) -> Design:
-    return replace(design, weighting=SamplingWeights())
 
 
 class SamplingWeights(EqualWeights):

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from fourfold.core.findings import Curve, CurveData
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import Curve, CurveData
 from fourfold.designs.estimators import Estimator
 from fourfold.engine.measures import Measures, require, require_labels
 from fourfold.engine.rules import ref_of
@@ -30,6 +30,10 @@ _KINDS = (*_PAIRS, "reliability", "net_benefit")
 # The prevalence that the usual grid of risks suits.
 _USUAL = 0.1
 _ALIASES = {
+    "confusion": "matrix",
+    "confusion_matrix": "matrix",
+    "icon_array": "icons",
+    "nomogram": "fagan",
     "pr": "precision_recall",
     "calibration": "reliability",
     "decision": "net_benefit",
@@ -37,16 +41,17 @@ _ALIASES = {
 }
 
 
-def probe(measures: Measures) -> CurveData:
+def curve_data(measures: Measures) -> CurveData:
     return CurveData(
         partial(curve, measures),
-        lambda prevalence, names: measures.findings(names, prevalence),
+        lambda prevalence, names: measures.rows_named(names, prevalence),
         partial(_reliability, measures.estimator, finer=True),
         partial(_decisions, measures),
     )
 
 
 def kind_of(name: str) -> str:
+    """The kind of curve or chart that has this name or alias."""
     kind = normalize(str(name)).replace("-", "_").replace(" ", "_")
     return _ALIASES.get(kind, kind)
 

@@ -1,75 +1,46 @@
 """Judging the user's requirements, overall and in every group."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Protocol, cast
+from itertools import groupby
 
-from fourfold.core.caution import Caution
-from fourfold.core.estimate import Confidence
-from fourfold.core.finding import EstimateRow, MoreNeeded, RuleResult
-from fourfold.core.rule import Rule
+from fourfold.core.results import Budget
+from fourfold.core.rule import Rule, RuleResult
 from fourfold.core.settings import Settings
-from fourfold.engine.rules import Finder, parse_rules
-from fourfold.engine.study import Analysis
+from fourfold.engine.analysis import Analysis
+from fourfold.engine.rules import all_rules
 from fourfold.engine.withholding import unless_undermined
 from fourfold.options import table as opt
-from fourfold.stats.registry import find_metric
 
 
-class RuleTarget(Protocol):
-    """What rules are judged on: a dataclass, which `replace` gives another confidence."""
-
-    __dataclass_fields__: ClassVar[dict[str, Any]]
-    confidence: Confidence
-    cautions: tuple[Caution, ...]
-
-    @property
-    def groups(self) -> Sequence["RuleTarget"]: ...
-
-    @property
-    def adds_up(self) -> bool:
-        """Whether it is its groups' cases put together."""
-
-    def finding(self, rule: Rule, prevalence: float | None, /) -> EstimateRow: ...
-
-    def more_needed(self, rule: Rule, prevalence: float | None, /) -> MoreNeeded | None: ...
-
-
-def requirements(
-    analysis: RuleTarget, settings: Settings, find: Finder = find_metric
-) -> list[RuleResult]:
-    judged = []
-    overall = parse_rules(settings[opt.REQUIRE], settings, find=find)
-    for rule in (rule for rule in overall if not rule.relation):
-        judged += [judged_by(rule, at, analysis) for at in _prevalences(rule, settings)]
+def requirements(analysis: Analysis, settings: Settings) -> list[RuleResult]:
+    """The outcome of every rule: on all the cases, then in each group or class."""
+    rules = all_rules(settings, analysis.find_metric)
     # A ratio or a gap can only be meant of each group.
-    of_each = [rule for rule in overall if rule.relation]
-    for rule in (*of_each, *parse_rules(settings[opt.REQUIRE_EACH], settings, find=find)):
+    overall = [rule for keyword, rule in rules if keyword == opt.REQUIRE.name and not rule.relation]
+    judged = [judged_by(r, at, analysis) for r in overall for at in _prevalences(r, settings)]
+    for rule in (rule for _keyword, rule in rules if not any(rule is each for each in overall)):
         for prevalence in _prevalences(rule, settings):
-            family = in_every_group(rule, prevalence, analysis)
-            judged += [*family, *refuted_by_all(family, analysis)]
+            family = in_each(rule, prevalence, analysis.subjects_of(rule))
+            judged += [*family, *(refuted_by_all(family, analysis) if family else ())]
     return [unless_undermined(each, analysis.cautions) for each in judged]
 
 
-def refuted_by_all(family: Sequence[RuleResult], analysis: RuleTarget) -> list[RuleResult]:
+def refuted_by_all(family: Sequence[RuleResult], analysis: Analysis) -> list[RuleResult]:
     """If a mean of the groups breaks a rule, one of them does, although none shows it alone."""
-    rule, prevalence = family[0].rule, family[0].finding.prevalence
+    rule, prevalence = family[0].rule, family[0].row.prevalence
     is_a_mean = rule.ref.metric.pooled_by in ("truth", *["answers"] * (not rule.on_difference))
-    is_a_mean &= analysis.adds_up and not rule.relation
-    if not is_a_mean or prevalence or any(judged.outcome == "fail" for judged in family):
+    is_a_mean &= analysis.design.adds_up and not rule.relation
+    mean = analysis.mean_of(rule.ref) if is_a_mean else None
+    if not mean or prevalence or any(judged.outcome == "fail" for judged in family):
         return []
-    overall = judged_by(rule, prevalence, analysis)
+    overall = judged_by(replace(rule, ref=mean), prevalence, analysis)
     refuted = overall.outcome == "fail" and _fails_among(1, overall, analysis)
-    return [replace(overall, pooled=True)] if refuted else []
+    return [replace(overall, rule=rule, pooled=True)] if refuted else []
 
 
-def in_every_group(rule: Rule, prevalence: float | None, analysis: RuleTarget) -> list[RuleResult]:
-    groups = cast(Analysis, analysis).set_against if rule.relation else analysis.groups
-    return in_each(rule, prevalence, groups)
-
-
-def in_each(rule: Rule, prevalence: float | None, groups: Sequence[RuleTarget]) -> list[RuleResult]:
+def in_each(rule: Rule, prevalence: float | None, groups: Sequence[Analysis]) -> list[RuleResult]:
     family = [judged_by(rule, prevalence, group) for group in groups]
     lucky = set() if rule.on_value or _are_exact(family) else _not_surviving_holm(family, groups)
     return [
@@ -79,7 +50,7 @@ def in_each(rule: Rule, prevalence: float | None, groups: Sequence[RuleTarget]) 
 
 
 def _are_exact(family: Sequence[RuleResult]) -> bool:
-    return all(judged.finding.estimate.method == "exact" for judged in family)
+    return all(judged.row.estimate.method == "exact" for judged in family)
 
 
 def _prevalences(rule: Rule, settings: Settings) -> tuple[float | None, ...]:
@@ -87,8 +58,8 @@ def _prevalences(rule: Rule, settings: Settings) -> tuple[float | None, ...]:
     return stated or (None,)
 
 
-def judged_by(rule: Rule, prevalence: float | None, analysis: RuleTarget) -> RuleResult:
-    found, more = analysis.finding(rule, prevalence), None
+def judged_by(rule: Rule, prevalence: float | None, analysis: Analysis) -> RuleResult:
+    found, more = analysis.row(rule, prevalence), None
     outcome = rule.judge(found.estimate)
     if outcome == "pass" and found.classifier.tuned:
         outcome = "met"
@@ -97,7 +68,7 @@ def judged_by(rule: Rule, prevalence: float | None, analysis: RuleTarget) -> Rul
     return RuleResult(rule, found, outcome, more)
 
 
-def _not_surviving_holm(family: Sequence[RuleResult], groups: Sequence[RuleTarget]) -> set[int]:
+def _not_surviving_holm(family: Sequence[RuleResult], groups: Sequence[Analysis]) -> set[int]:
     """Holm's (1979) procedure, through intervals."""
     left = sum(judged.outcome != "no_data" for judged in family)
     doubtful = {at for at, judged in enumerate(family) if judged.outcome == "fail"}
@@ -109,8 +80,21 @@ def _not_surviving_holm(family: Sequence[RuleResult], groups: Sequence[RuleTarge
     return set()
 
 
-def _fails_among(tests: int, judged: RuleResult, group: RuleTarget) -> bool:
+def _fails_among(tests: int, judged: RuleResult, group: Analysis) -> bool:
     level = min(1 - (1 - group.confidence.level) / tests, math.nextafter(1, 0))
-    stricter = replace(group, confidence=replace(group.confidence, level=level, exact=True))
-    found = stricter.finding(judged.rule, judged.finding.prevalence)
+    stricter = group.with_confidence(level=level, exact=True)
+    found = stricter.row(judged.rule, judged.row.prevalence)
     return judged.rule.judge(found.estimate) == "fail"
+
+
+def budgets(judgements: Sequence[RuleResult]) -> Iterator[Budget]:
+    caps = (j for j in judgements if j.rule.ref.metric.is_amount and j.row.slice.dimensions)
+    for rule, each in groupby(caps, lambda judged: judged.rule):
+        if rule.at_least or rule.on_difference or len(family := list(each)) < 2:
+            continue
+        busiest = max((judged.row for judged in family), key=lambda found: found.value)
+        over = [rule.shortfall(judged.row.value) > 0 for judged in family]
+        whole = sum(o or not j.row.slice.is_partial for o, j in zip(over, family, strict=True))
+        # A new one is as likely to take any rank among them.
+        chance = (sum(over) + 1) / (whole + 1)
+        yield Budget(rule.text, busiest.slice.key, busiest.value, len(family), sum(over), chance)

@@ -5,31 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fourfold.core.confusion import Counts
-from fourfold.core.finding import EstimateRow
 from fourfold.core.metric import CountMetric, Metric
+from fourfold.core.row import EstimateRow
 from fourfold.core.sample import Sample
-from fourfold.engine.gate import in_every_group
+from fourfold.engine.analysis import Analysis
+from fourfold.engine.gate import in_each
 from fourfold.engine.rules import parse_rules
-from fourfold.engine.study import Analysis
 from fourfold.stats.proportions import difference_limits
-from fourfold.stats.registry import METRICS
 
 _MOST_GAPS = 5
 
 
-def _watched(analysis: Analysis) -> list[Metric]:
-    """What groups are compared on. Precision is not, since it follows each group's prevalence."""
-    on_answers = analysis.has_answers
-    if analysis.compared and any(side.classifier.assumed_threshold for side in analysis.sides):
-        if not analysis.contrast.applies(METRICS["roc_auc"]):
-            return []
-        on_answers = False
-    names = ("recall", "specificity") if on_answers else ("roc_auc",)
-    return [METRICS[name] for name in names] if analysis.groups else []
-
-
 def _by_group(analysis: Analysis, metric: Metric) -> list[EstimateRow]:
-    return [group.leading.finding(metric) for group in analysis.groups]
+    return [group.leading.row(metric) for group in analysis.groups]
 
 
 def _lowest(found: Sequence[EstimateRow]) -> EstimateRow | None:
@@ -41,26 +29,24 @@ def _lowest(found: Sequence[EstimateRow]) -> EstimateRow | None:
 
 
 def weakest(analysis: Analysis) -> tuple[EstimateRow, ...]:
-    return tuple(filter(None, (_lowest(_by_group(analysis, m)) for m in _watched(analysis))))
+    return tuple(filter(None, (_lowest(_by_group(analysis, m)) for m in analysis.watched())))
 
 
-def worse_than_the_other(analysis: Analysis) -> tuple[EstimateRow, ...]:
-    """The groups in which the first classifier is shown to be worse than the second."""
-    rules = parse_rules(
-        (f"{metric.id}.diff>=0" for metric in _watched(analysis)), analysis.settings
-    )
-    judged = (
-        each for rule in rules for each in in_every_group(rule, None, analysis.of_all or analysis)
-    )
-    failed = (each.finding for each in judged if each.outcome == "fail")
+def worse_than_the_baseline(analysis: Analysis) -> tuple[EstimateRow, ...]:
+    """The groups in which the candidate is shown to be worse, allowing for their number."""
+    texts = (f"{metric.id}.diff>=0" for metric in analysis.watched())
+    rules = parse_rules(texts, analysis.settings, find=analysis.find_metric)
+    groups = (analysis.of_all or analysis).groups
+    judged = (each for rule in rules for each in in_each(rule, None, groups))
+    failed = (each.row for each in judged if each.outcome == "fail")
     return tuple(each for each in failed if each.conclusion == "worse")
 
 
 def below_the_rest(analysis: Analysis) -> tuple[EstimateRow, ...]:
     """The groups shown to be below all the others together, allowing for how many were tried."""
-    gaps, metrics = [], _watched(analysis) if analysis.design.adds_up else []
+    gaps, metrics = [], analysis.watched() if analysis.design.adds_up else []
     for metric in metrics:
-        overall, found = analysis.leading.finding(metric).value, _by_group(analysis, metric)
+        overall, found = analysis.leading.row(metric).value, _by_group(analysis, metric)
         tried = sum(not math.isnan(each.value) for each in found) * len(metrics)
         distances = {
             at: (each.value - overall) / (each.estimate.high - each.value)
@@ -96,7 +82,7 @@ def _is_below(metric: Metric, analysis: Analysis, position: int, tried: int) -> 
         replace(analysis, sample=sample, confidence=strict).sides[0]
         for sample in (analysis.groups[position].sample, _rest(analysis, position, metric))
     )
-    first, second = group.finding(metric), rest.finding(metric)
+    first, second = group.row(metric), rest.row(metric)
     if math.isnan(first.estimate.low + second.estimate.low):
         return False
     _low, high = difference_limits(

@@ -1,7 +1,7 @@
 """One classifier on one slice of the cases: which metrics it has, and what they are."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,19 +11,20 @@ from fourfold.core.caution import Caution, Severity
 from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Counts, Values
 from fourfold.core.estimate import Estimate
-from fourfold.core.figures import FixedAnswers, Performance
-from fourfold.core.finding import EstimateRow, MoreNeeded
 from fourfold.core.metric import CountMetric, Metric, MetricRef
-from fourfold.core.rule import Rule
+from fourfold.core.row import ByMetric, EstimateRow, LazyRows
+from fourfold.core.rule import MoreNeeded, Rule
 from fourfold.core.sample import Slice
 from fourfold.core.settings import Settings
+from fourfold.core.table import FixedAnswers, Performance
 from fourfold.designs.estimators import Estimator
-from fourfold.engine.named import refusal, with_a_parameter
-from fourfold.engine.rules import has_costs, ref_of
+from fourfold.engine.rules import ref_of, with_a_parameter
 from fourfold.engine.withholding import WithheldError, undermining, withheld
 from fourfold.errors import InputError, option
 from fourfold.i18n import N_, _
 from fourfold.options import table as opt
+from fourfold.options.settings import has_costs
+from fourfold.options.support import PARAMETER, features_of, require_support, supports
 from fourfold.stats.count_intervals import formula_interval, has_formula
 from fourfold.stats.registry import METRICS, find_metric
 from fourfold.stats.sample_size import smallest
@@ -42,8 +43,6 @@ def missing_requirement(
         return N_("Published rates have no {metric}. Give the four counts instead."), "tp"
     if metric.needs in ("scores", "probabilities") and classifier.score is None:
         return N_("{metric} needs --score."), "score"
-    if metric.at is not None:
-        return refusal(settings)
     if metric.needs == "probabilities" and not classifier.probabilities:
         message = N_("{metric} needs scores that are the probability of a positive, from 0 to 1.")
         return message, "score"
@@ -61,6 +60,8 @@ def require(classifier: Classifier, metric: Metric, settings: Settings, name: st
         message, keyword = lacking
         values = {"metric": name or metric.id, "option": option(keyword)}
         raise InputError(_(message), "unavailable_metric", keyword, **values)
+    if metric.at is not None:
+        require_support(features_of(settings, PARAMETER), shown={PARAMETER: metric.id})
 
 
 def require_labels(estimator: Estimator) -> None:
@@ -76,55 +77,92 @@ def require_labels(estimator: Estimator) -> None:
 
 
 @dataclass(eq=False)
-class Measures:
+class RowSource:
+    """What fills some rows of the table of estimates, each once: a classifier, or a contrast."""
+
+    _rows: dict[tuple[MetricRef, float | None], EstimateRow] = field(
+        default_factory=dict, init=False
+    )
+
+    def refs(self, prevalence: float | None) -> Mapping[str, MetricRef]:
+        """The metrics that it has, by id. At a stated prevalence, only those that it changes."""
+        raise NotImplementedError
+
+    def ref(self, metric: Metric) -> MetricRef:
+        """The metric with its parameters. Raises if it does not have it."""
+        raise NotImplementedError
+
+    def _estimate(self, ref: MetricRef, prevalence: float | None) -> EstimateRow:
+        raise NotImplementedError
+
+    def row(self, metric: Metric | MetricRef, prevalence: float | None = None) -> EstimateRow:
+        ref = self.ref(metric.metric if isinstance(metric, MetricRef) else metric)
+        return self._row(ref, prevalence)
+
+    def rows(self, prevalence: float | None, only: Collection[str] | None = None) -> ByMetric:
+        refs = self.refs(prevalence)
+        if only is not None:
+            refs = {name: ref for name, ref in refs.items() if name in only}
+        return LazyRows(refs, prevalence, self._row)
+
+    def _row(self, ref: MetricRef, prevalence: float | None) -> EstimateRow:
+        if (row := self._rows.get((ref, prevalence))) is None:
+            row = self._rows[ref, prevalence] = self._estimate(ref, prevalence)
+        return row
+
+
+@dataclass(eq=False)
+class Measures(RowSource):
+    """One classifier's rows on one slice of the cases."""
+
     estimator: Estimator
+    # Every metric that its kind of sample has, by id.
+    metrics: Mapping[str, Metric]
     settings: Settings
     slice: Slice
     cautions: tuple[Caution, ...] = ()
     # Of the same cases and those with no truth, for the figures that need none.
     everyone: Estimator | None = None
-    # What `refs_at` has found, which the groups of one classifier share.
-    listed: dict[object, list[MetricRef]] = field(default_factory=dict, init=False)
+    # What `refs` has found, which the groups of one classifier share.
+    listed: dict[bool, dict[str, MetricRef]] = field(default_factory=dict, init=False)
 
     @property
     def classifier(self) -> Classifier:
         return self.estimator.classifier
 
     def applies(self, metric: Metric) -> bool:
-        return missing_requirement(self.classifier, metric, self.settings) is None
+        if metric.at is not None and not supports(features_of(self.settings, PARAMETER)):
+            return False
+        is_known = metric.id in self.metrics or metric.at is not None
+        return is_known and not missing_requirement(self.classifier, metric, self.settings)
 
-    def require(self, metric: Metric) -> None:
+    def ref(self, metric: Metric) -> MetricRef:
         require(self.classifier, metric, self.settings)
+        return ref_of(metric, self.settings)
 
-    def metrics_at(self, prevalence: float | None) -> list[Metric]:
-        """Those of the sample, or those that change at a stated prevalence."""
-        return [
-            metric
-            for metric in (*METRICS.values(), *with_a_parameter(self.settings))
-            if self.applies(metric) and (prevalence is None or metric.depends_on_prevalence)
-        ]
+    def refs(self, prevalence: float | None) -> Mapping[str, MetricRef]:
+        if (stated := prevalence is not None) not in self.listed:
+            self.listed[stated] = {
+                metric.id: ref_of(metric, self.settings)
+                for metric in (*self.metrics.values(), *with_a_parameter(self.settings))
+                if self.applies(metric) and (metric.depends_on_prevalence or not stated)
+            }
+        return self.listed[stated]
 
-    def refs_at(self, prevalence: float | None, only: Collection[str]) -> list[MetricRef]:
-        key = prevalence, *only
-        if key not in self.listed:
-            metrics = (m for m in self.metrics_at(prevalence) if m.id in only or not only)
-            self.listed[key] = [ref_of(metric, self.settings) for metric in metrics]
-        return self.listed[key]
+    def rows_named(self, names: Iterable[str], prevalence: float | None) -> dict[str, EstimateRow]:
+        """Those of these metrics that it has, whether or not the prevalence changes them."""
+        metrics = (self.metrics.get(name) or find_metric(name) for name in names)
+        return {m.id: self.row(m, prevalence) for m in metrics if self.applies(m)}
 
     @property
     def counts(self) -> Counts:
         require(self.classifier, METRICS["alerts"], self.settings, "counts")
         return self.estimator.from_counts.counts
 
-    def finding(self, metric: Metric | MetricRef, prevalence: float | None = None) -> EstimateRow:
-        ref = metric if isinstance(metric, MetricRef) else ref_of(metric, self.settings)
-        self.require(ref.metric)
-        return self._finding(ref, prevalence)
-
-    def _finding(self, ref: MetricRef, prevalence: float | None) -> EstimateRow:
+    def _estimate(self, ref: MetricRef, prevalence: float | None) -> EstimateRow:
         estimate = self.estimator_of(ref.metric, prevalence).estimate(ref, prevalence)
-        found = EstimateRow(self.classifier, self.slice, prevalence, ref, estimate)
-        return withheld(found, self.cautions) if self.cautions else found
+        row = EstimateRow(self.classifier, self.slice, prevalence, ref, estimate)
+        return withheld(row, self.cautions) if self.cautions else row
 
     def estimator_of(self, metric: Metric, prevalence: float | None) -> Estimator:
         needs_no_truth = metric.id in NEED_NO_TRUTH and metric.applied(prevalence) is None
@@ -138,34 +176,31 @@ class Measures:
         return undermining(about, self.cautions, severity)
 
     def refuse_if_withheld(self, ref: MetricRef, prevalence: float | None = None) -> None:
-        """For what is made from the cases themselves, such as a curve or a search."""
+        """Raise if that figure is withheld, before a curve or a search is made from the cases."""
         if caution := self.caution_about(ref, prevalence, Severity.NO_FIGURE):
             raise WithheldError(caution)
 
-    def findings(self, names: Iterable[str], prevalence: float | None) -> dict[str, EstimateRow]:
-        metrics = filter(self.applies, (METRICS.get(name) or find_metric(name) for name in names))
-        return {metric.id: self.finding(metric, prevalence) for metric in metrics}
-
-    def performance(self, prevalence: float | None, only: Collection[str] = ()) -> Performance:
-        found = {ref.id: self._finding(ref, prevalence) for ref in self.refs_at(prevalence, only)}
-        counted = prevalence is None and self.applies(METRICS["alerts"])
-        counted &= not self.estimator.unknown
-        side = Performance(self.classifier, found, self.counts if counted else None)
-        cost = found.get("cost")
-        if cost is None or cost.is_withheld:
+    def performance(self, prevalence: float | None, only: Collection[str] | None) -> Performance:
+        rows = self.rows(prevalence, only)
+        counted = prevalence is None and "alerts" in self.refs(None) and not self.estimator.unknown
+        side = Performance(self.classifier, rows, self.counts if counted else None)
+        if "cost" not in rows:
             return side
-        side = replace(side, cost_if=self._fixed_answers(cost))
+        cost = self.refs(prevalence)["cost"]
+        if self.caution_about(cost, prevalence, Severity.NO_FIGURE):
+            return side
+        side = replace(side, cost_if=self._fixed_answers(cost, prevalence))
         if side.counts and self.estimator.design.adds_up:
-            side = replace(side, total_cost=cost.value * side.counts.total)
+            side = replace(side, total_cost=self.estimator.value(cost) * side.counts.total)
         return side
 
-    def _fixed_answers(self, found: EstimateRow) -> FixedAnswers:
+    def _fixed_answers(self, cost: MetricRef, prevalence: float | None) -> FixedAnswers:
         size = len(self.estimator.cases)
         always, never = (
             self.estimator.answering(np.full(size, answer, np.int8))
             for answer in (POSITIVE, NEGATIVE)
         )
-        return FixedAnswers(*(each.value(found.ref, found.prevalence) for each in (always, never)))
+        return FixedAnswers(*(each.value(cost, prevalence) for each in (always, never)))
 
     def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None:
         """How much larger a sample with the same rates would have to be to settle the rule."""

@@ -2,16 +2,26 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import cast, get_args
 
 from fourfold.core.metric import Metric, MetricRef, Parameters
-from fourfold.core.rule import Relation, Rule
+from fourfold.core.row import Relation
+from fourfold.core.rule import Rule
 from fourfold.core.settings import Settings
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.options.parsers import as_share
+from fourfold.options.settings import costs_of
+from fourfold.options.support import (
+    PARAMETER,
+    RELATION,
+    THE_QUESTION,
+    Refusal,
+    features_of,
+    require_support,
+)
 from fourfold.stats.registry import find_metric
 from fourfold.text import quoted
 
@@ -29,42 +39,9 @@ def ref_of(metric: Metric, settings: Settings) -> MetricRef:
     if metric.needs == "beta":
         return MetricRef(metric, Parameters(beta=settings[opt.BETA] or 1.0))
     if metric.needs == "costs":
-        miss, alarm = (
-            1.0 if c is None else c for c in (settings[opt.COST_FN], settings[opt.COST_FP])
-        )
+        miss, alarm = costs_of(settings)
         return MetricRef(metric, Parameters(cost_fn=miss, cost_fp=alarm))
     return MetricRef(metric)
-
-
-def has_costs(settings: Settings) -> bool:
-    return any(cost in settings for cost in opt.COSTS)
-
-
-def check_priorities(settings: Settings) -> None:
-    """What can be refused before any row is read."""
-    if settings[opt.COST_FN] == settings[opt.COST_FP] == 0:
-        message = _("--cost-fn and --cost-fp are both 0. Give at least one error a cost.")
-        raise InputError(message, "bad_value", "cost_fn")
-    for option in (opt.REQUIRE, opt.REQUIRE_EACH):
-        parse_rules(settings[option], settings, option.name)
-    if opt.PERIOD in settings:
-        _refuse_a_cap_on_all(parse_rules(settings[opt.REQUIRE], settings))
-    for name in settings[opt.METRIC]:
-        find_metric(name, opt.METRIC.name)
-
-
-def _refuse_a_cap_on_all(rules: list[Rule]) -> None:
-    for rule in rules:
-        if rule.ref.metric.is_amount and not (rule.at_least or rule.on_difference):
-            raise InputError(
-                _(
-                    "Is {rule} a cap for each period, or for all of them together? For each, give "
-                    "it to --require-each; for all, leave out --time and --period."
-                ),
-                "bad_rule",
-                "require",
-                rule=quoted(rule.text),
-            )
 
 
 def parse_rules(
@@ -104,9 +81,7 @@ def _rule(text: str, settings: Settings, keyword: str, find: Finder) -> Rule:
         else metric.bounds
     )
     if relation and opt.REFERENCE not in settings:
-        message = _(
-            "{rule} sets each group against another. In evaluate, name it with --reference."
-        )
+        message = _("{rule} sets each group against another. Name that one with --reference.")
         raise InputError(message, "missing_option", "reference", rule=quoted(text))
     if relation and not metric.has(relation):
         message = _(
@@ -129,3 +104,58 @@ def _rule(text: str, settings: Settings, keyword: str, find: Finder) -> Rule:
     return Rule(
         text, ref, parts[4] in (">=", "≥"), bound, bool(parts[3]), suffix == "diff", relation
     )
+
+
+def named_metrics(settings: Settings) -> list[Metric]:
+    """Those of --metric, once each."""
+    return list(dict.fromkeys(find_metric(name, opt.METRIC.name) for name in settings[opt.METRIC]))
+
+
+def with_a_parameter(settings: Settings) -> list[Metric]:
+    """Those of --metric and of the rules. They are computed only when they are named."""
+    texts = (text for text in (*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]) if "@" in text)
+    named = *named_metrics(settings), *(rule.ref.metric for rule in parse_rules(texts, settings))
+    return [metric for metric in dict.fromkeys(named) if metric.at is not None]
+
+
+def all_rules(settings: Settings, find: Finder = find_metric) -> list[tuple[str, Rule]]:
+    """The rules of --require and of --require-each, each with its keyword."""
+    return [
+        (each.name, rule)
+        for each in (opt.REQUIRE, opt.REQUIRE_EACH)
+        for rule in parse_rules(settings[each], settings, each.name, find)
+    ]
+
+
+def check_settings(settings: Settings, find: Finder, refusals: Sequence[Refusal], of: str) -> None:
+    """Raise for whatever can be refused before any row is read. `of` names the question."""
+    features, shown = features_of(settings), {THE_QUESTION: of}
+    require_support(features, refusals, shown)
+    if settings[opt.COST_FN] == settings[opt.COST_FP] == 0:
+        message = _("--cost-fn and --cost-fp are both 0. Give at least one error a cost.")
+        raise InputError(message, "bad_value", "cost_fn")
+    rules = all_rules(settings, find)
+    for keyword, rule in rules:
+        if fault := _fault_of(rule, keyword, settings):
+            raise InputError(fault, "bad_rule", keyword, rule=quoted(rule.text))
+        if rule.relation:
+            shown[RELATION] = quoted(rule.text)
+    for metric in (*named_metrics(settings), *(rule.ref.metric for _keyword, rule in rules)):
+        if metric.at is not None:
+            shown[PARAMETER] = metric.id
+    require_support(features | shown.keys(), refusals, shown)
+
+
+def _fault_of(rule: Rule, keyword: str, settings: Settings) -> str | None:
+    if rule.on_difference and not (opt.BASELINE in settings or opt.BASELINE_SCORE in settings):
+        return _(
+            "{rule} is about a difference, which has no meaning without a baseline. Only fourfold "
+            "compare and fourfold classes take one."
+        )
+    is_a_cap = rule.ref.metric.is_amount and not (rule.at_least or rule.on_difference)
+    if is_a_cap and keyword == opt.REQUIRE.name and opt.PERIOD in settings:
+        return _(
+            "Is {rule} a cap for each period, or for all of them together? For each, give "
+            "it to --require-each; for all, leave out --time and --period."
+        )
+    return None

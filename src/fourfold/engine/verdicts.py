@@ -4,12 +4,14 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
+from typing import cast
 
 from fourfold.core.caution import Caution, Severity
-from fourfold.core.finding import EstimateRow, PrevalenceRange, RuleResult, Verdict
-from fourfold.core.rule import Rule
+from fourfold.core.row import EstimateRow
+from fourfold.core.rule import PrevalenceRange, Rule, RuleResult, Verdict
+from fourfold.designs.random_effects import SummaryCounts
+from fourfold.engine.analysis import Analysis
 from fourfold.engine.rules import verdict_rules
-from fourfold.engine.study import Analysis
 from fourfold.engine.withholding import unless_undermined, unproven_for, withheld
 from fourfold.options import table as opt
 from fourfold.options.settings import has_verdicts
@@ -24,7 +26,7 @@ Find = Callable[[Analysis, Rule, float | None], EstimateRow]
 
 
 def verdicts(
-    analysis: Analysis, prevalences: tuple[float, ...], find: Find = Analysis.finding
+    analysis: Analysis, prevalences: tuple[float, ...], find: Find = Analysis.row
 ) -> dict[str, Verdict]:
     """Judged at every one of these prevalences, or at the sample's if there is none."""
     if not has_verdicts(analysis.settings):
@@ -38,7 +40,7 @@ def verdicts(
         judged = RuleResult(rule, found, rule.judge(found.estimate))
         if found.classifier.assumed_threshold:
             return unproven_for("default_threshold", judged)
-        if judged.outcome == "pass" and not analysis.adds_up:
+        if judged.outcome == "pass" and not analysis.design.adds_up:
             judged = _in_a_new_study(judged, analysis)
         judged = unless_undermined(judged, analysis.cautions)
         if caution and judged.outcome == "pass":
@@ -90,9 +92,9 @@ def _is_balanced(analysis: Analysis) -> bool:
 
 def _in_a_new_study(judged: RuleResult, analysis: Analysis) -> RuleResult:
     """The typical study passes, but the whole range to expect in another must too."""
-    from fourfold.engine.sampling.across_studies import in_a_new_study
-
-    found = withheld(in_a_new_study(judged.finding, analysis), analysis.cautions)
+    counted, row = cast(SummaryCounts, analysis.sides[0].estimator.from_counts), judged.row
+    row = replace(row, estimate=counted.in_a_new_study(row.ref, row.prevalence))
+    found = withheld(row, analysis.cautions)
     holds = judged.rule.judge(found.estimate) == "pass"
     return RuleResult(judged.rule, found, "pass" if holds else "unproven")
 
@@ -102,14 +104,14 @@ def _holds_for(name: str, verdict: Verdict, analysis: Analysis) -> PrevalenceRan
     predictive, ratio = verdict.judgements[:2]
     if ratio.outcome != "pass":
         return None
-    target, estimate = predictive.rule.bound, ratio.finding.estimate
+    target, estimate = predictive.rule.bound, ratio.row.estimate
     if name == "rule_out":
         edge = (1 - target) / (1 - target + target * estimate.high)
     else:
         edge = target / (target + (1 - target) * estimate.low)
-    if predictive.finding.prevalence is None and not predictive.undermined_by:
+    if predictive.row.prevalence is None and not predictive.undermined_by:
         # The sample's own predictive value has another interval, and the two must not disagree.
-        own = analysis.sides[0].findings(["prevalence"], None)["prevalence"].value
+        own = analysis.sides[0].rows_named(["prevalence"], None)["prevalence"].value
         extends = (predictive.outcome == "pass") == (name == "rule_out")
         edge = max(edge, own) if extends else min(edge, own)
     return PrevalenceRange(0.0, edge) if name == "rule_out" else PrevalenceRange(edge, 1.0)

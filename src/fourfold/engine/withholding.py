@@ -7,7 +7,8 @@ from typing import Any
 
 from fourfold.core.caution import Caution, Severity
 from fourfold.core.estimate import CautionCode, Difference, Estimate
-from fourfold.core.finding import EstimateRow, RuleResult
+from fourfold.core.row import EstimateRow
+from fourfold.core.rule import RuleResult
 from fourfold.core.sample import Slice
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -51,12 +52,12 @@ def nulled(estimate: Estimate, caution: Caution) -> Estimate:
 
 def unless_undermined(judged: RuleResult, cautions: Iterable[Caution]) -> RuleResult:
     """Unproven if a caution undermines its figure, unless that figure stands and refutes it."""
-    estimate, code = judged.finding.estimate, None
+    estimate, code = judged.row.estimate, None
     if estimate.is_withheld and judged.outcome != "fail":
         code = str(estimate.reason)
     elif judged.outcome in ("pass", "met", "unproven"):
         severity = Severity.NO_WINNER if judged.rule.on_difference else Severity.NO_CONCLUSION
-        caution = undermining(judged.finding, cautions, severity)
+        caution = undermining(judged.row, cautions, severity)
         code = caution.code if caution else None
     return unproven_for(code, judged) if code else judged
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from fourfold.errors import option
 from fourfold.options import table as opt
+from fourfold.options.panel import OPTIONS
 
 
 def to_argv(command: str, files: Iterable[str], keywords: Mapping[str, Any]) -> list[str]:
@@ -27,4 +28,4 @@ def _format_value(keyword: str, value: Any) -> str:
     if keyword == opt.DELIMITER.name:
         return "tab" if text == "\t" else text
     # Names match whatever their spaces, so a line break in a header can be typed as one.
-    return re.sub(r"[\r\n]+", " ", text) if opt.OPTIONS[keyword].column else text
+    return re.sub(r"[\r\n]+", " ", text) if OPTIONS[keyword].column else text

@@ -236,3 +236,21 @@ def refuse_thousands(keyword: str, value: Any, marks: str, group: str = r"\d{3}"
             value=quoted(value),
             option=option(keyword),
         )
+
+
+def source(_keyword: str, value: Any) -> Any:
+    """A path, a frame or the like, as it was given."""
+    return value
+
+
+labels = each(label)
+
+# What Python may give each parser. Text is read as people type it: "0.5%", "0,5 %".
+TYPES: dict[Parser[Any], str] = {
+    **dict.fromkeys((proportion, rate, amount, above_zero, whole, threshold), "float | str"),
+    **dict.fromkeys((label, labels, source), "Any"),
+    proportions: "float | str | Iterable[float | str]",
+    named_thresholds: "Mapping[str, float | str] | str | Iterable[str]",
+    column_names: "Mapping[str, str] | str | Iterable[str]",
+    switch: "bool",
+}

@@ -1,14 +1,16 @@
 """From the keywords of a call to its settings, and back."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from fourfold.core.estimate import Confidence
-from fourfold.core.settings import Settings
+from fourfold.core.settings import Option, Settings
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.options import table as opt
-from fourfold.options.commands import as_taken_by
+from fourfold.options.panel import OPTIONS
+from fourfold.options.support import features_of, require_support
 from fourfold.text import normalize
 
 
@@ -18,35 +20,39 @@ def given(keywords: Mapping[str, Any]) -> dict[str, Any]:
         name: value
         for name, value in keywords.items()
         if value is not None
-        and not (value is False and opt.OPTIONS[name].value is None)
+        and not (value is False and OPTIONS[name].value is None)
         and not (isinstance(value, list | tuple) and not value)
     }
 
 
-def settings_of(keywords: Mapping[str, Any], function: str | None = None) -> Settings:
+class Arguments(NamedTuple):
+    """What a public function was given: its data, its keywords as they came, and their settings."""
+
+    data: Any
+    keywords: Mapping[str, Any]
+    settings: Settings
+
+
+def settings_of(
+    keywords: Mapping[str, Any], offered: Mapping[str, Option[Any]] = OPTIONS
+) -> Settings:
+    """The checked values of these keywords, as the function that has those options reads them."""
     keywords = given(keywords)
     # These are as if not given, until the data prove to have a column of that name.
     nones = {name: opt.NONE[0] for name in keywords if _is_none(name, keywords[name])}
     keywords = {name: value for name, value in keywords.items() if name not in nones}
-    options = [
-        as_taken_by(function, each) for name, each in opt.OPTIONS.items() if name in keywords
-    ]
+    options = [each for name, each in offered.items() if name in keywords]
     for each in options:
         if each.needs and keywords.keys().isdisjoint(each.needs):
-            raise idle_without(each.name, *each.needs)
-        for other in keywords.keys() & each.excludes:
-            raise conflict(each.name, other)
+            raise idle_without(each.name, *(name for name in each.needs if name in offered))
     values = {o.name: o.parse(o.name, keywords[o.name]) for o in options if not o.column}
-    if values.get(opt.VOCABULARY.name) == "agreement":
-        for keyword in sorted(keywords.keys() & opt.NO_VERDICTS.excludes):
-            raise conflict("vocabulary agreement", keyword)
     if opt.INDETERMINATE.name in values:
         values.setdefault(opt.INDETERMINATE_AS.name, "exclude")
-    return Settings(values | nones, frozenset(keywords))
+    return Settings(values | nones, frozenset(keywords), frozenset(offered))
 
 
 def _is_none(name: str, value: Any) -> bool:
-    takes_none = name in opt.OPTIONS and opt.OPTIONS[name].words == opt.NONE
+    takes_none = name in OPTIONS and OPTIONS[name].words == opt.NONE
     return takes_none and isinstance(value, str) and normalize(value) in opt.NONE
 
 
@@ -61,13 +67,12 @@ def says_independent(settings: Settings) -> bool:
 
 
 def with_columns(settings: Settings, keywords: Iterable[str]) -> Settings:
-    """As if those options had named their columns."""
+    """The settings as if those options had named their columns."""
     added = frozenset(keywords) - settings.given
-    for name in sorted(settings.given):
-        for other in sorted(added.intersection(opt.OPTIONS[name].excludes)):
-            raise conflict(name, other)
     values = {name: value for name, value in settings.values.items() if name not in added}
-    return Settings(values, settings.given | added)
+    settings = replace(settings, values=values, given=settings.given | added)
+    require_support(features_of(settings))
+    return settings
 
 
 def idle_without(keyword: str, *others: str) -> InputError:
@@ -77,16 +82,6 @@ def idle_without(keyword: str, *others: str) -> InputError:
         others[0],
         option=option(keyword),
         others=option(*others, joined_by=_(" or ")),
-    )
-
-
-def conflict(first: str, second: str) -> InputError:
-    return InputError(
-        _("{first} and {second} cannot be used together. Leave one out."),
-        "conflicting_options",
-        second,
-        first=option(first),
-        second=option(second),
     )
 
 
@@ -103,6 +98,22 @@ def recorded(settings: Settings, place: str) -> dict[str, Any]:
     """The values that differ from their defaults, by keyword, for that part of the JSON."""
     return {
         name: list(settings[each]) if each.repeats else settings[each]
-        for name, each in opt.OPTIONS.items()
+        for name, each in OPTIONS.items()
         if each.recorded == place and settings[each] != each.default
     }
+
+
+def has_costs(settings: Settings) -> bool:
+    return any(cost in settings for cost in opt.COSTS)
+
+
+def costs_of(settings: Settings) -> tuple[float, float]:
+    """The cost of a miss and that of a false alarm. One that was left out is 1."""
+    miss, alarm = (1.0 if c is None else c for c in (settings[opt.COST_FN], settings[opt.COST_FP]))
+    return miss, alarm
+
+
+def break_even(settings: Settings) -> float:
+    """The probability at which an alert and an all-clear are expected to cost the same."""
+    miss, alarm = costs_of(settings)
+    return alarm / (alarm + miss)

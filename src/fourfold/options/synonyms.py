@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fourfold.options.table import ALIASES, OPTIONS
+from fourfold.options.panel import ALIASES, OPTIONS
 from fourfold.text import closest
 
 # Only names whose value carries over unchanged: alpha is not the level, nor error the margin.

@@ -1,162 +1,167 @@
-"""Every option, declared once. Flags, help, checks and the JSON's `settings` derive from this."""
+"""The options that questions share, each declared once, and the groups in which they take them.
+
+Flags, keywords, help, forms and the JSON's `settings` all derive from this.
+"""
 
 from typing import get_args
 
-from fourfold.core.findings import Policy
+from fourfold.core.results import Policy
 from fourfold.core.sample import PERIODS
 from fourfold.i18n import LANGUAGES, N_, VOCABULARIES
 from fourfold.options import parsers as parse
 from fourfold.options.panel import Panel
-
-_EVALUATE, _COUNTS, _THRESHOLD = ("evaluate",), ("from_counts",), ("choose_threshold",)
-_COMPARE, _PLAN, _RATE = ("compare",), ("plan",), ("true_rate",)
-_RANK, _CLASSES, _PUBLISHED = ("rank",), ("evaluate_classes",), ("from_rates",)
-# Those that judge given yes/no answers; that read rows of two classes with a truth, or maybe with
-# none; and that read any rows.
-_ANSWERS = _EVALUATE + _COMPARE + _RANK
-_ROWS = _ANSWERS + _THRESHOLD
-_YES_NO = _ROWS + _RATE
-_ANY_ROWS = _YES_NO + _CLASSES
-_VERDICTS = _EVALUATE + _COUNTS + _PUBLISHED + _THRESHOLD
-_CASES = _ROWS + _COUNTS + _PUBLISHED
-_COUNTED = _ANY_ROWS + _COUNTS
-_ANY_CASES = _COUNTED + _PUBLISHED
-_ALL = _ANY_CASES + _PLAN
 
 # In place of a column that would otherwise be guessed.
 NONE = ("none",)
 
 _LABEL, _SHARE, _NUMBER, _RULE = N_("LABEL"), N_("SHARE"), N_("NUMBER"), N_("RULE")
 
-_counts = Panel(N_("Four counts, instead of a file"), {"functions": _COUNTS + _RATE})
+_counts = Panel(N_("Four counts, instead of a file"))
 TP = _counts.add(
-    "tp", parse.whole, 0, "N", N_("True positives: positives that it found."), aliases=("vp",)
+    "tp",
+    parse.whole,
+    0,
+    "N",
+    N_("True positives: positives that it found."),
+    label=N_("True positives"),
+    aliases=("vp",),
 )
-FP = _counts.add("fp", parse.whole, 0, "N", N_("False positives: false alarms."))
-FN = _counts.add("fn", parse.whole, 0, "N", N_("False negatives: positives that it missed."))
+FP = _counts.add(
+    "fp", parse.whole, 0, "N", N_("False positives: false alarms."), label=N_("False positives")
+)
+FN = _counts.add(
+    "fn",
+    parse.whole,
+    0,
+    "N",
+    N_("False negatives: positives that it missed."),
+    label=N_("False negatives"),
+)
 TN = _counts.add(
-    "tn", parse.whole, 0, "N", N_("True negatives: negatives that it cleared."), aliases=("vn",)
+    "tn",
+    parse.whole,
+    0,
+    "N",
+    N_("True negatives: negatives that it cleared."),
+    label=N_("True negatives"),
+    aliases=("vn",),
 )
 
-_rate = Panel(N_("The cases and their validation"), {"functions": _RATE})
-ALERTS = _rate.add(
-    "alerts", parse.whole, 0, "N", N_("Cases flagged, instead of a file."), needs=("total",)
-)
-TOTAL = _rate.add("total", parse.whole, 0, "N", N_("Cases, flagged or not."), needs=("alerts",))
-VALIDATION = _rate.add(
-    "validation",
-    lambda _keyword, source: source,
-    None,
-    N_("FILE"),
-    N_("Other cases, with their truth. The four counts can stand for them."),
-    path=True,
-)
+VALIDATED = Panel(N_("The cases and their validation"))
 
-_rates = Panel(N_("Known rates"), {"functions": _PLAN + _PUBLISHED})
+_rates = Panel(N_("Known rates"))
 RECALL = _rates.add(
     "recall",
     parse.proportion,
     None,
     _SHARE,
     N_("The recall that you expect."),
+    label=N_("Recall (sensitivity)"),
     aliases=("sensitivity",),
 )
 SPECIFICITY = _rates.add(
-    "specificity", parse.proportion, None, _SHARE, N_("The specificity that you expect.")
-)
-
-_study = Panel(N_("The study"), {"functions": _PLAN})
-MARGIN = _study.add(
-    "margin", parse.proportion, None, _SHARE, N_("Half the width that the interval may have.")
-)
-POWER = _study.add(
-    "power",
+    "specificity",
     parse.proportion,
-    0.8,
+    None,
     _SHARE,
-    N_("Chance of proving each rule. Default: 0.8."),
-    needs=("require",),
+    N_("The specificity that you expect."),
+    label=N_("Specificity"),
 )
 
-_columns = Panel(N_("Columns"), {"functions": _ANY_ROWS})
-TRUTH = _columns.column("truth", N_("The true class. Default: y_true, truth, label or actual."))
-PRED = _columns.column("pred", N_("The answer. Default: y_pred, pred, prediction or predicted."))
-SCORE = _columns.column("score", N_("The score. Default: y_score, score or probability."))
+PLANNING = Panel(N_("The study"))
+
+_columns = Panel(N_("Columns"))
+TRUTH = _columns.column(
+    "truth", N_("The true class. Default: y_true, truth, label or actual."), label=N_("Truth")
+)
+PRED = _columns.column(
+    "pred", N_("The answer. Default: y_pred, pred, prediction or predicted."), label=N_("Result")
+)
+SCORE = _columns.column(
+    "score",
+    N_("The score. Default: y_score, score or probability."),
+    label=N_("Score or measurement"),
+)
 CLASSIFIER = _columns.column(
     "classifier",
     N_("Whose answer each row is, when a case has a row for each classifier."),
-    functions=_RANK,
+    label=N_("Which test each row is of"),
     needs=("id",),
-    excludes=("truth_file",),
 )
 BASELINE = _columns.column(
     "baseline",
     N_("The answers to compare with."),
-    functions=_COMPARE,
+    label=N_("Result to compare with"),
 )
 BASELINE_SCORE = _columns.column(
-    "baseline_score", N_("The scores to compare with."), functions=_COMPARE
+    "baseline_score",
+    N_("The scores to compare with."),
+    label=N_("Score to compare with"),
 )
-COUNT = _columns.column("count", N_("How many cases each row stands for, or none."), words=NONE)
+COUNT = _columns.column(
+    "count",
+    N_("How many cases each row stands for, or none."),
+    label=N_("Number that each row stands for"),
+    words=NONE,
+)
 WEIGHT = _columns.column(
-    "weight", N_("Sampling weight: 50 if 1 case in 50 was checked."), design="weighted"
+    "weight",
+    N_("Sampling weight: 50 if 1 case in 50 was checked."),
+    label=N_("Sampling weight"),
 )
 CLUSTER = _columns.column(
     "cluster",
     N_("The patient or other unit whose rows are alike, or none."),
+    label=N_("Patient or other cluster"),
     words=NONE,
-    design="clustered",
 )
 FOLD = _columns.column(
     "fold",
     N_("The fold of a cross-validation in which each case was tested."),
-    functions=_ANSWERS,
-    design="out_of_fold",
+    label=N_("Fold"),
 )
 REPEAT = _columns.column(
     "repeat",
     N_("The repeat of a cross-validation. Repeats are averaged."),
-    functions=_ANSWERS,
-    design="out_of_fold",
+    label=N_("Repeat"),
 )
 PARTLY_LABELLED = _columns.switch(
     "partly_labelled",
     N_("Keep the rows with no truth: who got a label depends on the prediction."),
-    excludes=("weight", "cluster", "fold", "repeat"),
+    label=N_("Only some rows have a truth"),
     recorded="settings",
-    design="partly_labelled",
-    functions=_EVALUATE + _COMPARE + _THRESHOLD + _RATE,
 )
 LABELLED_BY = _columns.column(
     "labelled_by",
     N_("What else decided who got a label, such as an earlier model. Repeats."),
+    label=N_("What else decided which rows"),
     needs=("partly_labelled",),
     repeats=True,
-    functions=_EVALUATE + _COMPARE + _THRESHOLD,
 )
 TRUTH_FILE = _columns.add(
     "truth_file",
-    lambda _keyword, source: source,
+    parse.source,
     None,
     N_("FILE"),
     N_("A second file that has the truth, joined on --id."),
+    label=N_("Second file"),
     needs=("id",),
     recorded=None,
     path=True,
-    functions=_ROWS + _CLASSES,
 )
 ID = _columns.column(
     "id",
     N_("What identifies a case in both files. Repeats."),
-    needs=("truth_file",),
+    label=N_("Identifier"),
+    needs=("classifier", "truth_file"),
+    type="str | int | Iterable[str | int]",
     repeats=True,
-    functions=_ROWS + _CLASSES,
 )
 BY = _columns.column(
     "by",
     N_("Also report on each subgroup. Repeats."),
+    label=N_("Subgroups"),
     repeats=True,
-    functions=_ROWS + _RATE + _CLASSES,
 )
 REFERENCE = _columns.add(
     "reference",
@@ -164,35 +169,29 @@ REFERENCE = _columns.add(
     None,
     N_("GROUP"),
     N_('The group to set the others against, for rules such as "fpr.ratio<=1.25".'),
-    functions=_EVALUATE,
+    label=N_("Reference group"),
     needs=("by", "time"),
     recorded="settings",
 )
 STUDY = _columns.column(
     "study",
     N_("The study or site of each row, to pool them without adding them up."),
-    functions=_EVALUATE,
-    excludes=(
-        *("by", "weight", "cluster", "partly_labelled", "fold", "repeat"),
-        *("cost_fn_column", "cost_fp_column", "resolution"),
-    ),
-    design="pooled",
+    label=N_("Study or site"),
 )
 
-_time = Panel(
-    N_("Over time"), {"functions": _ROWS + _RATE, "needs": ("time",), "recorded": "input"}
-)
+_time = Panel(N_("Over time"), {"needs": ("time",), "recorded": "input"})
 TIME = _time.column(
     "time",
     N_("The date of each case, to report on each period."),
+    label=N_("Date"),
     needs=("period",),
-    excludes=("study",),
 )
 PERIOD = _time.choice(
     "period",
     PERIODS,
     None,
     N_("hour, day, week, month, quarter or year."),
+    label=N_("Period"),
     value=N_("PERIOD"),
     recorded="settings",
 )
@@ -202,6 +201,7 @@ DATE_FORMAT = _time.add(
     None,
     N_("FORM"),
     N_("How dates are written, if that is unclear: %d/%m/%Y."),
+    label=N_("How dates are written"),
 )
 TIMEZONE = _time.add(
     "timezone",
@@ -209,122 +209,126 @@ TIMEZONE = _time.add(
     None,
     N_("ZONE"),
     N_("Where days start, such as Europe/Paris. Default: UTC."),
+    label=N_("Time zone"),
 )
 
-_scores = Panel(N_("Scores"), {"functions": _ROWS})
-THRESHOLD = _scores.add(
+OF_SCORES = Panel(N_("Scores"))
+THRESHOLD = OF_SCORES.add(
     "threshold",
     parse.threshold,
     None,
     _NUMBER,
     N_("Alert from this score; by-cost, for that which the costs imply; or never."),
-    functions=_ANSWERS + _RATE,
+    label=N_("Threshold"),
     words=("by-cost", "never"),
 )
-BASELINE_THRESHOLD = _scores.add(
+BASELINE_THRESHOLD = OF_SCORES.add(
     "baseline_threshold",
     parse.threshold,
     None,
     _NUMBER,
     N_("The same, for the baseline's scores."),
-    functions=_COMPARE,
+    label=N_("Threshold to compare with"),
     words=("by-cost", "never"),
 )
-LOWER_IS_POSITIVE = _scores.switch(
+LOWER_IS_POSITIVE = OF_SCORES.switch(
     "lower_is_positive",
     N_("Alert at or below the threshold instead."),
-    functions=_YES_NO,
+    label=N_("Low values are positive"),
     recorded="settings",
 )
-THRESHOLD_FOR = _scores.repeated(
+THRESHOLD_FOR = OF_SCORES.repeated(
     "threshold_for",
     parse.named_thresholds,
     N_("NAME=VALUE"),
     N_("The threshold of one score, named by its column. Repeats."),
-    functions=_ANSWERS,
+    label=N_("Threshold of each score"),
 )
-LOWER_IS_POSITIVE_FOR = _scores.repeated(
+LOWER_IS_POSITIVE_FOR = OF_SCORES.repeated(
     "lower_is_positive_for",
     parse.each(parse.text),
     N_("NAME"),
     N_("A score, named by its column, that is lower in positives. Repeats."),
-    excludes=("lower_is_positive",),
+    label=N_("Scores whose low values are positive"),
     recorded="settings",
 )
-SCORE_TYPE = _scores.choice(
+SCORE_TYPE = OF_SCORES.choice(
     "score_type",
     ("probability", "measurement", "confidence"),
     None,
     N_("probability, measurement, or confidence: the probability of the label in --pred."),
+    label=N_("Kind of score"),
     value=N_("TYPE"),
-    functions=_YES_NO,
     recorded="settings",
 )
-RESOLUTION = _scores.add(
+RESOLUTION = OF_SCORES.add(
     "resolution",
     parse.above_zero,
     None,
     _NUMBER,
     N_("Floor scores to steps of this size, to save memory."),
-    functions=_EVALUATE + _THRESHOLD + _RATE,
+    label=N_("Rounding step"),
     recorded="settings",
 )
-OPTIMIZE = _scores.add(
-    "optimize",
-    parse.text,
-    None,
-    N_("METRIC"),
-    N_("What the threshold is best for. With costs: cost."),
-    functions=_THRESHOLD,
-)
-METRIC = _scores.repeated(
+METRIC = OF_SCORES.repeated(
     "metric",
     parse.each(parse.trimmed),
     N_("METRIC"),
     N_("A metric to put first, such as recall@fpr=1% or precision@top=100. Repeats."),
-    functions=_ANSWERS,
+    label=N_("Measures to put first"),
     recorded="settings",
 )
 
-_labels = Panel(N_("Labels"), {"functions": _YES_NO, "recorded": "input"})
-_LABELS = parse.each(parse.label)
-POSITIVE = _labels.repeated("positive", _LABELS, _LABEL, N_("The truth's positive label. Repeats."))
-NEGATIVE = _labels.repeated("negative", _LABELS, _LABEL, N_("The truth's negative label. Repeats."))
+_labels = Panel(N_("Labels"), {"recorded": "input"})
+_LABELS = parse.labels
+POSITIVE = _labels.repeated(
+    "positive", _LABELS, _LABEL, N_("The truth's positive label. Repeats."), label=N_("Positive")
+)
+NEGATIVE = _labels.repeated(
+    "negative", _LABELS, _LABEL, N_("The truth's negative label. Repeats."), label=N_("Negative")
+)
 PRED_POSITIVE = _labels.repeated(
     "pred_positive",
     _LABELS,
     _LABEL,
     N_("The predictions' positive label. Repeats."),
+    label=N_("Positive result"),
 )
 PRED_NEGATIVE = _labels.repeated(
     "pred_negative",
     _LABELS,
     _LABEL,
     N_("The predictions' negative label. Repeats."),
+    label=N_("Negative result"),
 )
 INDETERMINATE = _labels.repeated(
     "indeterminate",
     _LABELS,
     _LABEL,
     N_("An inconclusive prediction, or a truth that is unknown. Repeats."),
+    label=N_("Inconclusive"),
 )
 INDETERMINATE_AS = _labels.choice(
     "indeterminate_as",
     get_args(Policy),
     None,
     N_("exclude (default), positive, negative or wrong."),
+    label=N_("How inconclusive results count"),
     value=N_("POLICY"),
-    functions=_ANSWERS + _RATE,
     needs=("indeterminate",),
     recorded="settings",
 )
-ONE_VS_REST = _labels.switch("one_vs_rest", N_("Count every label but the positive as negative."))
+ONE_VS_REST = _labels.switch(
+    "one_vs_rest",
+    N_("Count every label but the positive as negative."),
+    label=N_("All other labels are negative"),
+)
 MISSING = _labels.choice(
     "missing",
     ("drop", "error"),
     None,
     N_("Leave out rows with a missing value (default), or stop."),
-    functions=_ANY_ROWS,
+    label=N_("Rows with a missing value"),
 )
 
 MISSING_VALUE = _labels.repeated(
@@ -332,30 +336,30 @@ MISSING_VALUE = _labels.repeated(
     _LABELS,
     N_("TEXT"),
     N_("A code, such as 999, for a missing truth, answer or score. Repeats."),
-    functions=_ANY_ROWS,
+    label=N_("Codes for a missing value"),
 )
 SPELLINGS = _labels.choice(
     "spellings",
     ("join", "exact"),
     None,
     N_("Whether groups or classes that differ only in case or accents are one, or stay apart."),
-    functions=_ANY_ROWS,
+    label=N_("Names that differ only in case or accents"),
 )
 KEEP_LABEL = _labels.repeated(
     "keep_label",
     _LABELS,
     _LABEL,
     N_("A class, such as NA, that would be read as a missing value. Repeats."),
-    functions=_CLASSES,
+    label=N_("Labels that are not missing values"),
 )
 
-_use = Panel(N_("Setting of use"), {"functions": _CASES, "recorded": "settings"})
+_use = Panel(N_("Setting of use"), {"recorded": "settings"})
 PREVALENCE = _use.repeated(
     "prevalence",
     parse.proportions,
     _SHARE,
     N_("Share of positives where it is used: 0.5%. Repeats."),
-    functions=_CASES + _PLAN,
+    label=N_("Prevalence"),
 )
 COST_FN = _use.add(
     "cost_fn",
@@ -363,7 +367,7 @@ COST_FN = _use.add(
     None,
     _NUMBER,
     N_("Cost of a miss. Of two costs, one left out is 1."),
-    excludes=("cost_fn_column",),
+    label=N_("Cost of a miss"),
 )
 COST_FP = _use.add(
     "cost_fp",
@@ -371,11 +375,17 @@ COST_FP = _use.add(
     None,
     _NUMBER,
     N_("Cost of a false alarm."),
-    excludes=("cost_fp_column",),
+    label=N_("Cost of a false alarm"),
 )
-COST_FN_COLUMN = _use.column("cost_fn_column", N_("Cost of missing each case."), functions=_ROWS)
+COST_FN_COLUMN = _use.column(
+    "cost_fn_column",
+    N_("Cost of missing each case."),
+    label=N_("Each row's cost, if missed"),
+)
 COST_FP_COLUMN = _use.column(
-    "cost_fp_column", N_("Cost of a false alarm on each case."), functions=_ROWS
+    "cost_fp_column",
+    N_("Cost of a false alarm on each case."),
+    label=N_("Each row's cost, if wrongly positive"),
 )
 COST_UNIT = _use.add(
     "cost_unit",
@@ -383,6 +393,7 @@ COST_UNIT = _use.add(
     None,
     N_("TEXT"),
     N_("What the costs are in, such as € or minutes."),
+    label=N_("Unit of the costs"),
     needs=("cost_fn", "cost_fp", "cost_fn_column", "cost_fp_column"),
 )
 BETA = _use.add(
@@ -391,30 +402,31 @@ BETA = _use.add(
     None,
     _NUMBER,
     N_("Add F-beta, where recall counts beta times as much as precision."),
+    label=N_("Beta"),
 )
 
-_rules = Panel(N_("Requirements and verdicts"), {"functions": _CASES, "recorded": "settings"})
+_rules = Panel(N_("Requirements and verdicts"), {"recorded": "settings"})
 _RULES = parse.each(parse.trimmed)
 REQUIRE = _rules.repeated(
     "require",
     _RULES,
     _RULE,
     N_('Such as "recall>=0.9", judged on the interval. Repeats.'),
-    functions=_ALL,
+    label=N_("Requirements"),
 )
 REQUIRE_EACH = _rules.repeated(
     "require_each",
     _RULES,
     _RULE,
     N_("The same, in every group of --by or --time. Repeats."),
+    label=N_("Requirements for each group"),
     needs=("by", "time", "study"),
-    functions=_ROWS + _RATE + _CLASSES,
 )
 ALLOW_UNPROVEN = _rules.switch(
     "allow_unproven",
     N_("Exit with 0 when a rule is unproven."),
+    label=N_("Accept what is unproven"),
     needs=("require", "require_each"),
-    functions=_ANY_CASES,
 )
 TARGET_NPV = _rules.add(
     "target_npv",
@@ -422,7 +434,7 @@ TARGET_NPV = _rules.add(
     0.95,
     _SHARE,
     N_("NPV needed to trust a negative. Default: 0.95."),
-    functions=_VERDICTS,
+    label=N_("NPV to reach"),
 )
 TARGET_PRECISION = _rules.add(
     "target_precision",
@@ -430,31 +442,48 @@ TARGET_PRECISION = _rules.add(
     0.95,
     _SHARE,
     N_("Precision needed to trust a positive. Default: 0.95."),
-    functions=_VERDICTS,
+    label=N_("PPV to reach"),
 )
 NO_VERDICTS = _rules.switch(
     "no_verdicts",
     N_("Do not say whether a negative or a positive can be trusted."),
-    excludes=("target_npv", "target_precision"),
+    label=N_("No verdicts"),
 )
 
-_intervals = Panel(N_("Intervals"), {"functions": _COUNTED + _PLAN, "recorded": "settings"})
+_intervals = Panel(N_("Intervals"), {"recorded": "settings"})
 LEVEL = _intervals.add(
-    "level", parse.proportion, 0.95, _SHARE, N_("Confidence level. Default: 0.95."), recorded=None
+    "level",
+    parse.proportion,
+    0.95,
+    _SHARE,
+    N_("Confidence level. Default: 0.95."),
+    label=N_("Confidence level"),
+    recorded=None,
 )
 INTERVALS = _intervals.choice(
     "intervals",
     ("default", "classic"),
     "default",
     N_("classic gives what MedCalc, epiR and pROC print."),
+    label=N_("Method of the intervals"),
 )
 SEED = _intervals.add(
-    "seed", parse.whole, 0, "N", N_("Seed of the random draws. Default: 0."), functions=_COUNTED
+    "seed",
+    parse.whole,
+    0,
+    "N",
+    N_("Seed of the random draws. Default: 0."),
+    label=N_("Seed"),
 )
 
-_reading = Panel(N_("Reading files"), {"functions": _ANY_ROWS, "recorded": "input"})
+_reading = Panel(N_("Reading files"), {"recorded": "input"})
 ENCODING = _reading.add(
-    "encoding", parse.text, None, N_("NAME"), N_("Text encoding, such as cp1252. Default: UTF-8.")
+    "encoding",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("Text encoding, such as cp1252. Default: UTF-8."),
+    label=N_("Text encoding"),
 )
 DELIMITER = _reading.add(
     "delimiter",
@@ -462,45 +491,68 @@ DELIMITER = _reading.add(
     None,
     N_("CHARACTER"),
     N_("Separator, or tab. Default: that of the header."),
+    label=N_("Separator"),
 )
 DECIMAL = _reading.choice(
-    "decimal", (".", ","), None, N_("Decimal mark, where numbers can be read in two ways.")
+    "decimal",
+    (".", ","),
+    None,
+    N_("Decimal mark, where numbers can be read in two ways."),
+    label=N_("Decimal mark"),
 )
 SKIP = _reading.add(
-    "skip", parse.whole, None, "N", N_("Lines to ignore before looking for the header.")
+    "skip",
+    parse.whole,
+    None,
+    "N",
+    N_("Lines to ignore before looking for the header."),
+    label=N_("Lines to skip"),
 )
 NO_HEADER = _reading.switch(
-    "no_header", N_("There is no header; columns are named 1, 2, and so on.")
+    "no_header",
+    N_("There is no header; columns are named 1, 2, and so on."),
+    label=N_("The columns have no names"),
 )
-SHEET = _reading.add("sheet", parse.text, None, N_("NAME"), N_("The workbook's sheet."))
+SHEET = _reading.add(
+    "sheet",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The workbook's sheet."),
+    type="str | int",
+    label=N_("Sheet"),
+)
 
 TRUTH_IN = _reading.choice(
     "truth_in",
     ("rows", "columns"),
     None,
     N_("In a printed 2x2 table, the side that is the truth."),
-    functions=_EVALUATE + _RATE,
+    label=N_("In a 2×2 table, the truth is in the"),
 )
 
-_words = Panel(N_("Wording"), {"functions": _ALL, "recorded": "settings"})
+_words = Panel(N_("Wording"), {"recorded": "settings"})
 VOCABULARY = _words.choice(
     "vocabulary",
     VOCABULARIES,
     VOCABULARIES[0],
     N_("ml (default); clinical; or agreement, when the other method is no truth."),
+    label=N_("Vocabulary"),
     value=N_("NAME"),
     recorded=None,
 )
-TITLE = _words.add("title", parse.line, None, N_("TEXT"), N_("The report's title."))
+TITLE = _words.add(
+    "title", parse.line, None, N_("TEXT"), N_("The report's title."), label=N_("Title")
+)
 NAME = _words.repeated(
     "name",
     parse.column_names,
     N_("COLUMN=TEXT"),
     N_("What the report calls a column; without columns, truth or pred. Repeats."),
-    functions=_ANY_CASES,
+    label=N_("Names in the report"),
 )
 
-_output = Panel(N_("Output"), {"functions": ()})
+_output = Panel(N_("Output"))
 FORMAT = _output.add("format", parse.text, "text", N_("FORMAT"), N_("{formats}. Default: text."))
 OUTPUT = _output.repeated(
     "output",
@@ -522,17 +574,20 @@ MISTAKES = _output.add(
     None,
     N_("FILE"),
     N_("Write the rows that it got wrong, or on which two differ: .csv, .parquet or .xlsx."),
-    functions=_EVALUATE + _THRESHOLD + _COMPARE,
+    type="str | PathLike[str]",
     path=True,
 )
 CONFIG = _output.add(
     "config", parse.text, None, N_("FILE"), N_("Read options from a TOML file. Flags override it.")
 )
 LANG = _output.choice(
-    "lang", LANGUAGES, None, N_("Language. Default: the locale's."), functions=(*_ALL, "serve")
+    "lang",
+    LANGUAGES,
+    None,
+    N_("Language. Default: the locale's."),
 )
 
-_server = Panel(N_("Server"), {"functions": ("serve",)})
+_server = Panel(N_("Server"))
 PORT = _server.add("port", parse.port, 8765, "N", N_("Default: 8765. With 0, any that is free."))
 HOST = _server.add(
     "host",
@@ -544,13 +599,13 @@ HOST = _server.add(
 NO_BROWSER = _server.switch("no_browser", N_("Do not open the browser."))
 
 PANELS = (
-    _rate,
+    VALIDATED,
     _counts,
     _rates,
-    _study,
+    PLANNING,
     _columns,
     _time,
-    _scores,
+    OF_SCORES,
     _labels,
     _use,
     _rules,
@@ -560,6 +615,34 @@ PANELS = (
     _server,
     _output,
 )
-OPTIONS = {option.name: option for panel in PANELS for option in panel.options}
-ALIASES = {alias: name for name, option in OPTIONS.items() for alias in option.aliases}
 COSTS = (COST_FN, COST_FP, COST_FN_COLUMN, COST_FP_COLUMN)
+
+
+WORDING = (VOCABULARY, TITLE, LANG)
+CONFIDENCE = (LEVEL, INTERVALS)
+COUNTS = (TP, FP, FN, TN)
+# For any cases, read or typed.
+GATE = (*WORDING, NAME, REQUIRE, ALLOW_UNPROVEN)
+USE = (PREVALENCE, COST_FN, COST_FP, COST_UNIT, BETA, NO_VERDICTS)
+TARGETS = (TARGET_NPV, TARGET_PRECISION)
+# For any rows, whatever their labels.
+ROWS = (
+    *(*GATE, *CONFIDENCE, SEED, TRUTH, PRED, SCORE, COUNT, WEIGHT, CLUSTER),
+    *(BY, REFERENCE, REQUIRE_EACH, TIME, PERIOD, DATE_FORMAT, TIMEZONE),
+    *(MISSING, MISSING_VALUE, SPELLINGS, ENCODING, DELIMITER, DECIMAL, SKIP, NO_HEADER, SHEET),
+)
+WITH_A_TRUTH = (TRUTH_FILE, ID, MISTAKES)
+FOLDS = (FOLD, REPEAT)
+YES_NO_LABELS = (
+    *(POSITIVE, NEGATIVE, PRED_POSITIVE, PRED_NEGATIVE, INDETERMINATE, ONE_VS_REST),
+    *(LOWER_IS_POSITIVE, SCORE_TYPE, PARTLY_LABELLED),
+)
+# For rows of positives and negatives; and for those whose answers are judged as they are given.
+YES_NO_ROWS = (
+    *(*ROWS, *WITH_A_TRUTH, *YES_NO_LABELS, *USE),
+    *(LABELLED_BY, LOWER_IS_POSITIVE_FOR, COST_FN_COLUMN, COST_FP_COLUMN),
+)
+GIVEN_ANSWERS = (*YES_NO_ROWS, *FOLDS, THRESHOLD, THRESHOLD_FOR, INDETERMINATE_AS, METRIC)
+# Of the command line alone.
+OUTPUTS = (FORMAT, OUTPUT, CHART, CONFIG)
+SERVER = (PORT, HOST, NO_BROWSER, LANG)

@@ -1,4 +1,4 @@
-"""Findings as the JSON document, whose types are in `shapes`."""
+"""A result as the JSON document, whose types are in `shapes`."""
 
 import math
 from collections.abc import Mapping
@@ -8,21 +8,22 @@ from typing import Any, cast
 from fourfold.core.caution import Caution
 from fourfold.core.classifier import NoAlertThreshold
 from fourfold.core.estimate import CautionCode, Estimate
-from fourfold.core.figures import Figures, Performance
-from fourfold.core.finding import RuleResult, Verdict
-from fourfold.core.findings import Choice, Indeterminates, ResultData, SampleData
-from fourfold.core.kinds.in_use import Timeline
+from fourfold.core.results import Indeterminates, ResultData, SampleData, Timeline
+from fourfold.core.row import ByMetric
+from fourfold.core.rule import RuleResult, Verdict, worst
 from fourfold.core.sample import Slice
+from fourfold.core.table import Figures, Performance
 from fourfold.options.settings import recorded
-from fourfold.options.slots import slot_named
 from fourfold.report import shapes
 from fourfold.report.names import naming
 from fourfold.report.outline import outline_of
-from fourfold.report.sections.cautions import message_of, remedy_command
+from fourfold.report.sections.cautions import remedy_command
+from fourfold.report.wordings.catalogue import message_of
 from fourfold.version import __version__
 
 
 def document(found: ResultData) -> dict[str, Any]:
+    found.table.fill()
     head: shapes.Head = {
         "schema": 1,
         "kind": found.kind,
@@ -30,10 +31,12 @@ def document(found: ResultData) -> dict[str, Any]:
         "level": found.level,
         "settings": recorded(found.settings, "settings"),
     }
-    body = outline_of(found).body(found)
+    body: dict[str, Any] = {**_body(found)} if isinstance(found, SampleData) else {}
+    if own := outline_of(found).keys:
+        body |= own(found)
     tail: shapes.Tail = {"cautions": [_caution(each, found) for each in found.cautions]}
     if found.requirements:
-        tail = {"requirements": [*map(required, found.requirements)], **tail}
+        tail = {"requirements": [*map(_required, found.requirements)], **tail}
     return {key: _plain(value) for key, value in {**head, **body, **tail}.items()}
 
 
@@ -82,75 +85,103 @@ def _caution(caution: Caution, found: ResultData) -> shapes.Caution:
     return shown
 
 
-def sample_body(found: SampleData) -> shapes.Body:
-    body: shapes.Body = {}
-    if key := found.overall.slice.key:
+def _body(found: SampleData) -> shapes.Body:
+    body, overall = shapes.Body(), found.overall
+    if key := overall.slice.key:
         body["part"] = {"key": key}
     if found.alone:
-        body.setdefault("part", {})["classifier"] = (
-            found.alone.name if slot_named(found.alone.slot).is_numbered else found.alone.slot
-        )
+        body.setdefault("part", {})["classifier"] = found.alone.key
     if found.ledger:
         body["input"] = found.ledger
-    body["sample"] = found.overall.size
-    # At the top, `gaps` is a list of weak groups.
-    overall = replace(found.overall, ratios={}, gaps={})
-    body.update(cast(shapes.Body, figures_of(overall, with_thresholds=True)))
-    if found.primary:
-        body["primary"] = found.primary
-    if found.of_all:
-        body["of_all"] = figures_of(found.of_all)
-    if found.resolution:
-        body["resolution"] = found.resolution
-    if found.labelling:
-        body["labelling"] = found.labelling
-    if found.mistakes:
-        body["mistakes"] = found.mistakes
-    if found.indeterminate:
-        body["indeterminate"] = _indeterminate(found.indeterminate, found.overall.compared)
-    if found.groups:
-        body["groups"] = [
-            {"key": g.slice.key, "sample": g.size, **figures_of(g)} for g in found.groups
-        ]
+    if found.has_intervals and not overall.amounts:
+        body["sample"] = overall.size
+    own = _figures(overall, with_thresholds=True)
+    for name in ("ratios", "gaps"):  # at the top, `gaps` is a list of weak groups
+        cast(dict[str, Any], own).pop(name, None)
+    body.update(cast(shapes.Body, own))
+    parts = {
+        "primary": found.primary,
+        "of_all": found.of_all and _figures(found.of_all),
+        "resolution": found.resolution,
+        "labelling": found.labelling,
+        "mistakes": found.mistakes,
+        "indeterminate": found.indeterminate
+        and _indeterminate(found.indeterminate, overall.compared),
+        "groups": [*map(_group, found.groups)],
+        "time": found.timeline and _time(found.timeline, found.groups[0].slice),
+        "budgets": found.budgets,
+        "on_new_data": found.on_new_data and _estimates(found.on_new_data.metrics),
+    }
+    body.update(cast(shapes.Body, {name: part for name, part in parts.items() if part}))
+    if found.groups and found.watches_groups:
         body["weakest"] = {lowest.ref.id: lowest.slice.key for lowest in found.weakest}
         body["gaps"] = [{"metric": gap.ref.id, "key": gap.slice.key} for gap in found.gaps]
-    if found.timeline:
-        body["time"] = _time(found.timeline, found.groups[0].slice)
-    if found.budgets:
-        body["budgets"] = found.budgets
-    if found.on_new_data:
-        body["on_new_data"] = {name: f.estimate for name, f in found.on_new_data.metrics.items()}
-    if found.choice:
-        body["objective"] = _objective(found.choice)
-        body["threshold_range"] = {"low": found.choice.similar[0], "high": found.choice.similar[1]}
     return body
 
 
-def figures_of(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
-    shown: shapes.Group = {}
+def _estimates(rows: ByMetric) -> dict[str, Estimate]:
+    return {name: rows[name].estimate for name in rows}
+
+
+def _group(figures: Figures) -> shapes.Group:
+    shown: shapes.Group = {"key": figures.slice.key}
+    if not figures.amounts:
+        shown["sample"] = figures.size
+    if figures.slice.is_partial:
+        shown["partial"] = True
+    return shown | _figures(figures)
+
+
+def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
+    """One part of the table, whatever the question."""
+    shown = cast(shapes.Group, dict(figures.amounts))
     if figures.prevalence is not None:
         shown["prevalence"] = figures.prevalence
-    sides = [_side(each, with_thresholds) for each in figures.performances]
+    if figures.ranked:
+        return shown | {"classifiers": [_contender(figures, s) for s in figures.performances]}
+    sides = [_side(each, with_thresholds, figures.has_truth) for each in figures.performances]
     if figures.compared:
         shown["candidate"], shown["baseline"] = sides
         if figures.changes:
             shown["changes"] = figures.changes
+        shown["differences"] = _estimates(figures.differences)
         differences = figures.differences.items()
-        shown["differences"] = {name: found.estimate for name, found in differences}
         shown["conclusions"] = {name: f.conclusion for name, f in differences if f.conclusion}
-    else:
+    # Beside a baseline, classes keep the keys that they have without one.
+    if not figures.compared or figures.amounts or figures.slice != figures.slice.group:
         shown.update(cast(shapes.Group, sides[0]))
-    if figures.gaps:
-        shown["ratios"] = {name: found.estimate for name, found in figures.ratios.items()}
-        shown["gaps"] = {name: found.estimate for name, found in figures.gaps.items()}
-    if figures.slice.is_partial and figures.prevalence is None and not with_thresholds:
-        shown["partial"] = True
+    if figures.by_class:
+        shown["classes"] = [
+            cast(shapes.OneClass, {"label": c.slice.level, "sample": c.size, **_figures(c)})
+            for c in figures.classes
+        ]
+    if figures.between:
+        shown["between_studies"] = figures.between
+    if figures.studies:
+        shown["studies"] = [*map(_group, figures.studies)]
     if figures.at_prevalence:
-        shown["at_prevalence"] = [figures_of(each) for each in figures.at_prevalence]
+        shown["at_prevalence"] = [*map(_figures, figures.at_prevalence)]
     return shown
 
 
-def _side(performance: Performance, with_threshold: bool) -> shapes.Side:
+def _contender(figures: Figures, side: Performance) -> shapes.Contender:
+    standing, own = side.standing, figures.only(side.classifier)
+    assert standing
+    own = replace(own, performances=(replace(side, standing=None),))
+    shown: shapes.Contender = {
+        "name": side.classifier.name,
+        "could_be_best": standing.could_be_best,
+        "behind_best": standing.behind_best.estimate,
+        "level": standing.level,
+        **_figures(own, with_thresholds=True),  # type: ignore[typeddict-item]
+    }
+    if standing.requirements:
+        shown["outcome"] = worst(judged.outcome for judged in standing.requirements)
+        shown["requirements"] = [*map(_required, standing.requirements)]
+    return shown
+
+
+def _side(performance: Performance, with_threshold: bool, has_truth: bool) -> shapes.Side:
     side: shapes.Side = {}
     if with_threshold and performance.classifier.threshold is not None:
         side["threshold"] = performance.classifier.threshold
@@ -158,7 +189,10 @@ def _side(performance: Performance, with_threshold: bool) -> shapes.Side:
         side["lower_is_positive"] = True
     if performance.counts:
         side["counts"] = performance.counts
-    side["metrics"] = {name: found.estimate for name, found in performance.metrics.items()}
+    metrics = _estimates(performance.metrics)
+    side.update(cast(shapes.Side, {"metrics": metrics} if has_truth else metrics))
+    if performance.gaps:
+        side["ratios"], side["gaps"] = map(_estimates, (performance.ratios, performance.gaps))
     if performance.cost_if:
         side["cost_if"] = performance.cost_if
     if performance.total_cost is not None:
@@ -187,37 +221,37 @@ def _verdict(verdict: Verdict) -> shapes.Verdict:
 def _judged(judgement: RuleResult) -> shapes.Judged:
     return {
         "rule": judgement.rule.text,
-        "prevalence": judgement.finding.prevalence,
+        "prevalence": judgement.row.prevalence,
         "outcome": judgement.outcome,
         "metric": judgement.rule.ref.id,
         "bound": judgement.rule.bound,
-        "estimate": judgement.finding.estimate,
+        "estimate": judgement.row.estimate,
     }
 
 
-def required(judgement: RuleResult) -> shapes.Required:
-    required = cast(shapes.Required, _judged(judgement))
-    required["group"] = judgement.finding.slice.key or None
+def _required(judgement: RuleResult) -> shapes.Required:
+    shown = cast(shapes.Required, _judged(judgement))
+    shown["group"] = judgement.row.slice.key or None
     if judgement.rule.relation:
-        required["relation"] = judgement.rule.relation
+        shown["relation"] = judgement.rule.relation
     if judgement.more_needed:
-        required["more_needed"] = judgement.more_needed
+        shown["more_needed"] = judgement.more_needed
     if judgement.fails_alone:
-        required["unadjusted"] = "fail"
+        shown["unadjusted"] = "fail"
     if judgement.out_of_bag:
-        required["out_of_bag"] = judgement.out_of_bag
+        shown["out_of_bag"] = judgement.out_of_bag
     if judgement.pooled:
-        required["pooled"] = True
+        shown["pooled"] = True
     if judgement.undermined_by:
-        required["undermined_by"] = judgement.undermined_by
-    return required
+        shown["undermined_by"] = judgement.undermined_by
+    return shown
 
 
 def _indeterminate(found: Indeterminates, compared: bool) -> shapes.Indeterminate:
     shown: shapes.Indeterminate = {
         "policy": found.policy,
         "tables": found.tables,
-        "policies": {name: figures_of(figures) for name, figures in found.policies.items()},
+        "policies": {name: _figures(figures) for name, figures in found.policies.items()},
     }
     if compared:
         shown["depends_on_policy"] = [ref.id for ref in found.unsettled]
@@ -230,7 +264,7 @@ def _time(timeline: Timeline, a_group: Slice) -> shapes.Time:
     trends: list[shapes.Trend] = [
         {
             "metric": each.ref.id,
-            "classifier": each.classifier.slot,
+            "classifier": each.classifier.key,
             "group": each.slice.key or None,
             "first": each.first.value,
             "last": each.last.value,
@@ -247,7 +281,7 @@ def _time(timeline: Timeline, a_group: Slice) -> shapes.Time:
     latest: list[shapes.Shift] = [
         {
             "metric": each.ref.id,
-            "classifier": each.classifier.slot,
+            "classifier": each.classifier.key,
             "group": each.slice.key or None,
             "earlier": each.earlier,
             "latest": each.latest,
@@ -260,13 +294,4 @@ def _time(timeline: Timeline, a_group: Slice) -> shapes.Time:
         "trends": trends,
         "latest": latest,
         "late": timeline.late,
-    }
-
-
-def _objective(choice: Choice) -> shapes.Objective:
-    return {
-        "name": choice.apparent.ref.id,
-        "apparent": choice.apparent.value,
-        "expected": choice.expected.estimate,
-        "alternatives": choice.alternatives,
     }

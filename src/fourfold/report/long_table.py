@@ -1,18 +1,18 @@
-"""Findings as one long table, and as flat names and numbers."""
+"""The table of estimates as columns, as a data frame, and as flat names and numbers."""
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import Any
 
-from fourfold.core.estimate import Estimate, OperatingPoint
-from fourfold.core.figures import Figures
-from fourfold.core.finding import EstimateRow
-from fourfold.core.findings import ResultData
-from fourfold.core.kinds.rates import RATES
-from fourfold.core.sample import Slice
-from fourfold.report.outline import Row, outline_of
-from fourfold.stats.registry import METRICS
+from fourfold.core.estimate import OperatingPoint
+from fourfold.core.row import EstimateRow
+from fourfold.core.sample import WHOLE, Dimension, Slice
+from fourfold.core.table import EstimateTable, Figures
+from fourfold.errors import InputError
+from fourfold.i18n import _
+from fourfold.options.parsers import choice
 
 NUMBER_COLUMNS = ("prevalence", "value", "low", "high")
 _AFTER_THE_GROUPS = ("prevalence", "metric", "value", "low", "high", "method")
@@ -20,13 +20,9 @@ _LONGEST_LEVEL = 40
 _FOR_TRACKERS = str.maketrans({"@": "_at_", "=": "_", "%": "pct"})
 
 
-def long_table(found: ResultData, only_at: float | None) -> dict[str, list[Any]]:
-    """Its columns, by name. The last is `reason` if a caution withholds a figure.
-
-    With `only_at`, the one stated prevalence, every figure is the one that holds there.
-    """
-    rows = list(outline_of(found).rows(found, only_at))
-    columns: dict[str, list[Any]] = {"classifier": [row.classifier for row in rows]}
+def long_table(rows: Sequence[EstimateRow]) -> dict[str, list[Any]]:
+    """The columns of these rows, by name. The last is `reason` if a caution withholds a figure."""
+    columns: dict[str, list[Any]] = {"classifier": [*map(_whose, rows)]}
     keys = [row.slice.key for row in rows]
     for name in max(keys, key=len):
         title = name
@@ -35,7 +31,7 @@ def long_table(found: ResultData, only_at: float | None) -> dict[str, list[Any]]
         # A null is for all the cases, so the group of empty cells is the empty text.
         columns[title] = [(key[name] or "") if name in key else None for key in keys]
     columns["prevalence"] = [row.prevalence for row in rows]
-    columns["metric"] = [row.metric for row in rows]
+    columns["metric"] = [row.name for row in rows]
     for name in ("value", "low", "high", "method"):
         columns[name] = [getattr(row.estimate, name) for row in rows]
     if any(row.estimate.is_withheld for row in rows):
@@ -47,38 +43,53 @@ def long_table(found: ResultData, only_at: float | None) -> dict[str, list[Any]]
     return columns
 
 
-def is_a_share(metric: str) -> bool:
-    """Whether a report shows the figures of these rows as percentages."""
-    name = re.sub(
-        r"^(validation|macro|weighted)_|@.*|(\.gap|_on_new_data|_of_all|_in_new_study)$", "", metric
-    )
-    known = METRICS.get(name) or RATES.get(name)
-    return known is not None and known.percent and not metric.endswith(".ratio")
+def _whose(row: EstimateRow) -> str | None:
+    if row.against and row.contrast == "difference":
+        return f"{row.classifier.name} - {row.against.name}"
+    return row.classifier.name or None
 
 
-def flat_dict(found: ResultData, only_at: float | None) -> dict[str, float]:
-    flat = outline_of(found).flat(found, only_at)
-    return {name: float(value) for name, value in flat.items() if math.isfinite(value)}
-
-
-def flat_estimates(
-    rows: Iterable[Row], folders: Mapping[Slice, str], only_at: float | None
-) -> dict[str, float]:
-    flat: dict[str, float] = {}
-    for row in rows:
+def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
+    """Every finite figure under a path of its group, prevalence, classifier and metric."""
+    rows, parts = list(table.rows(only_at)), list(table.parts())
+    folders = {parts[0].slice if parts else WHOLE: "", **_folders([p.slice for p in parts[1:]])}
+    sides = _side_folders(parts[0]) if parts else {}
+    flat: dict[str, float] = dict(table.amounts)
+    for row in rows if parts else ():
         name = folders[row.slice]
         if row.prevalence is not None and only_at is None:
             name += f"at_prevalence_{row.prevalence!r}/"
-        metric = row.metric.translate(_FOR_TRACKERS)
-        name += f"{row.side}/{metric}" if row.side else metric
+        name += (
+            "difference/" if row.contrast == "difference" else sides.get(row.classifier.slot, "")
+        )
+        name += row.name.translate(_FOR_TRACKERS)
         if isinstance(row.estimate, OperatingPoint):
             flat[f"{name}_threshold"] = row.estimate.threshold
-        flat |= {name: row.estimate.value}
-        flat |= {f"{name}_low": row.estimate.low, f"{name}_high": row.estimate.high}
-    return flat
+        flat |= {
+            name: row.value,
+            f"{name}_low": row.estimate.low,
+            f"{name}_high": row.estimate.high,
+        }
+    for figures in parts:
+        flat |= {folders[figures.slice] + name: n for name, n in figures.amounts.items()}
+        for side in figures.performances:
+            amounts = {**(vars(side.counts) if side.counts else {}), "total_cost": side.total_cost}
+            amounts |= {"threshold": side.classifier.cut} if figures is table.overall else {}
+            folder = folders[figures.slice] + sides.get(side.classifier.slot, "")
+            flat |= {folder + name: n for name, n in amounts.items() if n is not None}
+    return {name: float(value) for name, value in flat.items() if math.isfinite(value)}
 
 
-def folders_of(slices: list[Slice]) -> dict[Slice, str]:
+def _side_folders(figures: Figures) -> dict[str, str]:
+    """By slot, the folder of each classifier, if there are several."""
+    classifiers = [side.classifier for side in figures.performances]
+    names = Dimension("", tuple(each.key for each in classifiers))
+    folders = _folders([Slice((names,), (at,)) for at in range(len(classifiers))]).values()
+    pairs = zip(classifiers, folders, strict=True)
+    return {each.slot: name.partition("/")[2] for each, name in pairs if len(classifiers) > 1}
+
+
+def _folders(slices: list[Slice]) -> dict[Slice, str]:
     """A name for each group, of the characters that trackers accept, and unlike the others."""
     names: dict[str, Slice] = {}
     for where in slices:
@@ -91,35 +102,28 @@ def folders_of(slices: list[Slice]) -> dict[Slice, str]:
     return {where: f"{name}/" for name, where in names.items()}
 
 
-def rows_of(figures: Figures, only_at: float | None) -> list[Row]:
-    rows = [
-        row_of(finding, figures.compared)
-        for population in (figures, *figures.at_prevalence)
-        for findings in (
-            *(side.metrics for side in population.performances),
-            population.differences,
-        )
-        for finding in findings.values()
-    ]
-    rows += [
-        row_of(finding, False)._replace(metric=f"{name}.{relation}")
-        for population in (figures, *figures.at_prevalence)
-        for relation, findings in (("ratio", population.ratios), ("gap", population.gaps))
-        for name, finding in findings.items()
-    ]
-    if only_at is None:
-        return rows
-    stated = Estimate(only_at, only_at, only_at, "stated")
-    return [
-        row._replace(
-            prevalence=only_at, estimate=stated if row.metric == "prevalence" else row.estimate
-        )
-        for row in {(row.side, row.metric): row for row in rows}.values()
-    ]
+_MODULES = {"pandas": "pandas", "polars": "polars", "arrow": "pyarrow", "pyarrow": "pyarrow"}
 
 
-def row_of(found: EstimateRow, compared: bool) -> Row:
-    name, side = found.classifier.name, found.classifier.slot if compared else None
-    if found.against:
-        name, side = f"{name} - {found.against.name}", "difference"
-    return Row(name, side, found.slice, found.prevalence, found.ref.id, found.estimate)
+def frame_module(backend: str | None) -> Any:
+    names = _MODULES if backend is None else [choice("backend", backend, tuple(_MODULES))]
+    wanted = list(dict.fromkeys(_MODULES[name] for name in names))
+    module: Any = next(filter(find_spec, wanted), None)
+    if module is None:
+        raise InputError(
+            _("A data frame needs {libraries}. Install that, or use to_dict()."),
+            "missing_library",
+            "backend",
+            libraries=_(" or ").join(wanted),
+        )
+    return module
+
+
+def data_frame(columns: dict[str, list[Any]], backend: str | None) -> Any:
+    import narwhals as nw
+
+    module = frame_module(backend)
+    # pandas would spell None as text, were it told that a column is text.
+    text = None if module == "pandas" else nw.String()
+    schema = {name: nw.Float64() if name in NUMBER_COLUMNS else text for name in columns}
+    return nw.from_dict(columns, schema, backend=module).to_native()

@@ -9,15 +9,15 @@ from itertools import zip_longest
 from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Counts
 from fourfold.core.estimate import Estimate
-from fourfold.core.findings import ReadData, ResultData, SampleData
 from fourfold.core.ledger import Spellings
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import ResultData, SampleData
 from fourfold.core.rule import Rule
 from fourfold.core.sample import Slice
 from fourfold.i18n import N_, _, current_vocabulary, ngettext
 from fourfold.options import table as opt
+from fourfold.options.classifiers import SLOTS, slot_named
 from fourfold.options.parsers import LONGEST_LINE
-from fourfold.options.slots import SLOTS, slot_named
 from fourfold.options.table import LEVEL
 from fourfold.report.notation import NO_BREAK, count, percent, plain, stated
 from fourfold.stats.registry import MAIN
@@ -83,7 +83,7 @@ def naming(found: ResultData | None) -> Iterator[None]:
 
 def _names_in(found: ResultData) -> Names:
     given = {normalize(column): text for column, text in found.settings[opt.NAME]}
-    ledger = found.ledger if isinstance(found, ReadData) else None
+    ledger = found.ledger if isinstance(found, SampleData) else None
     columns = ledger.columns if ledger else {}
 
     def of(*keywords: str) -> str:
@@ -92,7 +92,7 @@ def _names_in(found: ResultData) -> Names:
         return next(iter(chosen or [name for name in own[:1] if name not in keywords]), "")
 
     # Beside a threshold's scores, the answers only say who got a label.
-    is_a_choice = isinstance(found, SampleData) and found.command == "threshold"
+    is_a_choice = isinstance(found, SampleData) and found.choice is not None
     roles = {s.name: of(s.score) if is_a_choice else of(s.pred, s.score) for s in SLOTS}
     # One column under two thresholds, say.
     roles = roles if len({*roles.values()}) > 1 else {}

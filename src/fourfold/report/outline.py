@@ -1,51 +1,39 @@
-"""What a type of findings gives to every format. Each module of `kinds` declares one."""
+"""What a type of result gives to every format. Each question registers its own."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
-from fourfold.core.estimate import Estimate
-from fourfold.core.findings import ResultData
-from fourfold.core.sample import Slice
+from fourfold.core.results import ResultData
 from fourfold.i18n import _
 from fourfold.options.parsers import LONGEST_LINE
 from fourfold.options.table import NAME, TITLE
-from fourfold.report import shapes
 from fourfold.report.blocks import Chart, Section, Sentence
 from fourfold.text import printable
 
 F = TypeVar("F", bound=ResultData)
 
 
-class Row(NamedTuple):
-    """An estimate, as the long table has it."""
-
-    classifier: str | None
-    # What tells it from the same metric in other rows of its slice, such as "difference".
-    side: str | None
-    slice: Slice
-    prevalence: float | None
-    metric: str
-    estimate: Estimate
-
-
 @dataclass(frozen=True)
 class Outline(Generic[F]):
     title: Callable[[F], str]
-    body: Callable[[F], shapes.Body]
     # For a terminal or a pull request; and for a page, which may have sliders.
     brief: Callable[[F], Iterable[Section]]
     full: Callable[[F, bool], Iterable[Section]]
     charts: Callable[[F], list[Chart]]
-    # Both take the prevalence of `at_prevalence`, at which every figure then is.
-    rows: Callable[[F, float | None], Iterable[Row]]
-    flat: Callable[[F, float | None], dict[str, float]]
+    # The keys that it adds to the JSON, which has its table already. It returns a TypedDict.
+    keys: Callable[[F], Mapping[str, Any]] | None = None
+
+
+OUTLINES: dict[type[ResultData], Outline[Any]] = {}
+
+
+def register(data_type: type[F], outline: Outline[F]) -> None:
+    OUTLINES[data_type] = outline
 
 
 def outline_of(found: ResultData) -> Outline[Any]:
-    outline: Outline[Any] = import_module(f"fourfold.report.kinds.{found.outline}").OUTLINE
-    return outline
+    return OUTLINES[type(found)]
 
 
 def title_of(found: ResultData) -> str:
@@ -65,3 +53,13 @@ def full(found: ResultData, interactive: bool) -> list[Section]:
 
 def pictures(charts: Iterable[Chart]) -> Section:
     return Section("charts", _("In pictures"), [chart for chart in charts if chart.in_report])
+
+
+@dataclass(frozen=True)
+class Rendering:
+    data: ResultData
+    color: bool = False
+    # For a notebook: only a part of a page.
+    embedded: bool = False
+    # That of `at_prevalence`, at which the long table then is.
+    prevalence: float | None = None

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Iterator
 
 from fourfold.core.confusion import Counts, Table
-from fourfold.core.findings import SampleData
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import SampleData
 from fourfold.i18n import _
 from fourfold.report.blocks import Sentence
 from fourfold.report.names import names_of, without_capital

@@ -9,16 +9,20 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from fourfold.core.confusion import Counts
 from fourfold.core.estimate import Estimate
-from fourfold.core.figures import Changes, FixedAnswers, SampleSize
-from fourfold.core.finding import Conclusion, MoreNeeded, OutOfBag, PrevalenceRange, Primary
-from fourfold.core.findings import Goal, Policy, Resolution, ThreeByTwo
-from fourfold.core.kinds.in_use import Budget, Span
-from fourfold.core.kinds.mistaken import MistakesFile
-from fourfold.core.kinds.rates import Narrowed
-from fourfold.core.kinds.studies import BetweenStudies
 from fourfold.core.ledger import Ledger
-from fourfold.core.rule import Outcome, Relation
+from fourfold.core.results import (
+    Budget,
+    MistakesFile,
+    Policy,
+    Primary,
+    Resolution,
+    Span,
+    ThreeByTwo,
+)
+from fourfold.core.row import Conclusion, Relation
+from fourfold.core.rule import MoreNeeded, Outcome, OutOfBag, PrevalenceRange
 from fourfold.core.sample import Labelling
+from fourfold.core.table import BetweenStudies, Changes, FixedAnswers, SampleSize
 
 Key = Annotated[Mapping[str, str | None], "A group's value in each --by column."]
 Threshold = Annotated[float, "A threshold; null is never."]
@@ -52,7 +56,7 @@ class Verdict(TypedDict):
     holds_for: NotRequired[Annotated[PrevalenceRange, "The prevalences at which it would pass."]]
 
 
-class Side(TypedDict, total=False):
+class Own(TypedDict, total=False):
     """The figures of one classifier."""
 
     threshold: Threshold
@@ -65,7 +69,24 @@ class Side(TypedDict, total=False):
     verdicts: Annotated[Mapping[str, Verdict], "rule_out and rule_in."]
 
 
-class OneClass(TypedDict):
+class Related(TypedDict, total=False):
+    ratios: Annotated[Mapping[str, Estimate], "To the reference group, by metric id."]
+    gaps: Mapping[str, Estimate]
+
+
+class Side(Own, Related):
+    """The figures of one classifier, and in a group those against the reference group."""
+
+
+class Paired(TypedDict, total=False):
+    candidate: Side
+    baseline: Side
+    changes: Changes
+    differences: Annotated[Mapping[str, Estimate], "Candidate minus baseline."]
+    conclusions: Mapping[str, Conclusion]
+
+
+class OneClass(Paired, Related):
     """A class against all the others."""
 
     label: str
@@ -74,14 +95,7 @@ class OneClass(TypedDict):
     metrics: Annotated[Mapping[str, Estimate], "By metric id."]
 
 
-class Confusion(TypedDict):
-    truth: str
-    predicted: str
-    count: float
-    share: Annotated[float, "Of the cases of the true class."]
-
-
-class Figures(Side, total=False):
+class Figures(Own, Paired, total=False):
     """What is said of all the cases, of a group, at a prevalence or under a policy."""
 
     key: Key
@@ -93,25 +107,13 @@ class Figures(Side, total=False):
     apparent: Annotated[Estimate, "The share of the cases that was flagged."]
     rate: Annotated[Estimate, "The share of the cases that is truly positive."]
     classes: Annotated[Sequence[OneClass], "Sorted by label; with several to a case, by column."]
-    candidate: Side
-    baseline: Side
-    changes: Changes
-    differences: Annotated[Mapping[str, Estimate], "Candidate minus baseline."]
-    conclusions: Mapping[str, Conclusion]
+    between_studies: BetweenStudies
     at_prevalence: Annotated[Sequence["Group"], "What depends on prevalence, at each stated one."]
 
 
-class Validation(Side):
-    """What a true rate rests on."""
-
-    sample: SampleSize
-    input: NotRequired[Ledger]
-
-
-class Group(Figures, total=False):
+class Group(Figures, Related, total=False):
     partial: Annotated[bool, "Its period is covered only in part, or it has no date."]
-    ratios: Annotated[Mapping[str, Estimate], "To the reference group, by metric id."]
-    gaps: Mapping[str, Estimate]
+    studies: Annotated[Sequence["Group"], "With --study and --by: those that the group pools."]
 
 
 class Trend(TypedDict):
@@ -167,20 +169,6 @@ class Indeterminate(TypedDict):
     depends_on_policy: NotRequired[Sequence[str]]
 
 
-class Objective(TypedDict):
-    name: str
-    apparent: float
-    expected: Estimate
-    alternatives: Annotated[Mapping[str, float], "always, never and, for probabilities, half."]
-
-
-class ThresholdRange(TypedDict):
-    """Thresholds that are about as good."""
-
-    low: Threshold
-    high: Threshold
-
-
 class Part(TypedDict, total=False):
     """The document is only of this group, or this side, of a larger result."""
 
@@ -213,51 +201,22 @@ class Body(Figures, total=False):
     input: Ledger
     primary: Annotated[Primary, "The one conclusion of a comparison."]
     of_all: Annotated[Figures, "With the caution abstains: each unanswered case is an error."]
-    of_those_answered: Annotated[
-        Mapping[str, Estimate], "In a ranking that counts them so: the metric without them."
-    ]
     resolution: Resolution
     labelling: Labelling
     time: Time
     budgets: Sequence[Budget]
     mistakes: MistakesFile
-    metric: Annotated[str, "The one that orders the classifiers."]
     indeterminate: Indeterminate
     groups: Annotated[Sequence[Group], "Sorted by key, null last."]
     weakest: Annotated[
         Mapping[str, Key], "By metric, the group with the lowest value or difference."
     ]
     gaps: Annotated[Sequence[Gap], "Groups that are weak beyond what chance explains."]
-    between_studies: BetweenStudies
-    validation: Validation
-    narrowing: Annotated[Sequence[Narrowed], "The narrowest first."]
     on_new_data: Annotated[
         Mapping[str, Estimate],
         "By metric id: what to expect of a chosen threshold, at the stated prevalence if any.",
     ]
-    objective: Objective
-    threshold_range: ThresholdRange
-    matrix: Annotated[
-        Sequence[Sequence[float]], "A row for each true class, a column for each predicted one."
-    ]
-    confusions: Annotated[Sequence[Confusion], "The ten commonest errors."]
-    positives: int
-    negatives: int
-    total: int
-    goals: Sequence[Goal]
 
 
 class Document(Head, Body, Tail):
     """A fourfold result. Keys that do not apply are absent. Later releases may add keys."""
-
-
-# The keys that each kind always has.
-KINDS = {
-    "evaluation": ("metrics",),
-    "threshold": ("sample", "metrics", "counts", "threshold", "objective"),
-    "comparison": ("sample", "candidate", "baseline", "differences"),
-    "leaderboard": ("sample", "metric", "classifiers"),
-    "rate": ("apparent", "rate", "validation"),
-    "classes": ("cases", "classes", "metrics"),
-    "plan": ("positives", "negatives", "total"),
-}

@@ -4,18 +4,20 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from fourfold.core.classes import FALSE_ALARM, FOUND, MISSED, ClassSample
 from fourfold.core.confusion import Array, Limits, Table, Values
-from fourfold.core.estimate import Confidence
+from fourfold.core.estimate import Confidence, Difference
 from fourfold.core.metric import CountMetric, Declared, Metric, declared_in
 from fourfold.i18n import N_
 from fourfold.stats.canonical_order import canonical_order
 from fourfold.stats.draws import central_limits
+from fourfold.stats.paired import p_from_limits
 from fourfold.stats.registry import COUNT_METRICS
+from fourfold.stats.variance import Variance
 
 # The metrics of all the classes together, declared once.
 # Each is a function of a few sums over the classes, so the effect of one case on it takes only the
@@ -130,6 +132,8 @@ _DRAWS, _DRAWS_IN_A_TAIL = 4_000, 100
 _MOST_DRAWN = 400_000
 # Half a case, as in Jeffreys's interval, covers too little where errors are rare.
 _UNSEEN = 0.75
+# For each side of a difference.
+_UNSEEN_IN_A_PAIR = 0.5
 # Among very many cases, the loss of a single one would be lost in rounding.
 _LEAST_STEP = 1e-7
 
@@ -161,6 +165,12 @@ class AverageInterval:
     def _weight(self) -> Array:
         weight = self.sample.cases.weight
         return np.ones(len(self.sample.cases)) if weight is None else weight
+
+    @property
+    def share_never_predicted(self) -> float:
+        """Among the classes that are true or predicted."""
+        found, false_alarms, missed = self._cells[[FOUND, FALSE_ALARM, MISSED]] > 0
+        return 1 - float((found | false_alarms).sum() / (found | false_alarms | missed).sum())
 
     def _moved(self, change: Array) -> Array:
         """What each column of changes to the sums does to the value."""
@@ -212,7 +222,7 @@ class AverageInterval:
         by_class = (own[of[true]] == self._weight[row[true]]).all()
         return np.where(by_class & (own > 0), own, self._weight.max())
 
-    def _unseen_effects(self) -> Array:
+    def unseen_effects(self) -> Array:
         """Of the error that lowers the value most, and the right answer that raises it most."""
         weight, error = self._heaviest, self._cells.copy()
 
@@ -242,7 +252,7 @@ class AverageInterval:
         self, confidence: Confidence, inflation: float, draws: Array | None
     ) -> tuple[str, Limits]:
         """`inflation` is the number of cases that are worth an independent one."""
-        unseen, effects = 1.0 if confidence.exact else _UNSEEN, inflation * self._unseen_effects()
+        unseen, effects = 1.0 if confidence.exact else _UNSEEN, inflation * self.unseen_effects()
         variance = inflation * self._variance
         if draws is None:
             method, (low, high) = (
@@ -294,8 +304,10 @@ def drawn_cells(sample: ClassSample, confidence: Confidence, inflation: float) -
     if size * max(len(cases), 3 * classes) > _MOST_DRAWN:
         return None
     # The seed's numbers go to the rows in an order that no name of a class or cluster decides.
-    sample = cast(ClassSample, replace(sample, cases=replace(cases, cluster=None)).merged())
-    sample = cast(ClassSample, sample.take(canonical_order(sample)))
+    sample = replace(
+        sample, cases=replace(cases, cluster=None, fold=None, repeat=None, period=None)
+    ).merged()
+    sample = sample.take(canonical_order(sample))
     cases = sample.cases
     shapes = np.asarray(cases.count)[:, None] / inflation
     draws = np.random.default_rng([confidence.seed, 0]).standard_gamma(shapes, (len(cases), size))
@@ -303,3 +315,28 @@ def drawn_cells(sample: ClassSample, confidence: Confidence, inflation: float) -
     weights = np.zeros((3, classes, len(cases)))
     weights[outcome, of, row] = inflation * (1 if cases.weight is None else cases.weight[row])
     return np.asarray(weights @ draws)
+
+
+def difference_of_averages(
+    first: AverageInterval, second: AverageInterval, variance: Variance, confidence: Confidence
+) -> Difference:
+    """The first average less the second, on the same rows, with the jackknife's `variance`.
+
+    As in the adjusted Wald interval of paired proportions (Bonett and Price, 2012), each side is
+    allowed a case that it alone gets wrong. So two that never disagree here may still differ.
+    """
+    value = first.value - second.value
+    if math.isnan(variance.variance):
+        return Difference(value, reason="too_few_clusters")
+    losses = [variance.inflation * min(side.unseen_effects()[0], 0) for side in (first, second)]
+    unseen = 1.0 if confidence.exact else _UNSEEN_IN_A_PAIR
+    centre = value + unseen * (losses[0] - losses[1])
+    reach = confidence.z * math.sqrt(variance.variance + unseen * sum(e**2 for e in losses))
+    low, high = centre - reach, centre + reach
+    if first.metric.mean_of == "precision":
+        # The precision of a class that one side never predicts could be anything.
+        unknown = [side.share_never_predicted for side in (first, second)]
+        low -= unknown[0] * first.value + unknown[1] * (1 - second.value)
+        high += unknown[0] * (1 - first.value) + unknown[1] * second.value
+    found = Difference.within(value, low, high, "paired_jackknife", first.metric.difference_bounds)
+    return found.with_p(p_from_limits(value, (found.low, found.high), confidence))

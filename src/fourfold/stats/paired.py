@@ -104,7 +104,7 @@ def score_test(terms: Terms, totals: Array) -> Values:
     return weighted_score_test(*sums)
 
 
-def p_from_draws(at_most_0: int, at_least_0: int, draws: int, value: float) -> float:
+def p_from_draws(at_most_0: float, at_least_0: float, draws: int, value: float) -> float:
     """Twice the share of draws on the other side of zero, so that it agrees with their interval."""
     beyond = at_most_0 if value > 0 else at_least_0
     return min(2 * (beyond + 1) / (draws + 1), 1.0) if value else 1.0

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.engine.choosing.search import Search
+from fourfold.questions.threshold.search import Search
 from fourfold.stats.bootstrap import _for_each
 from tests.reading.spying import spy
 
@@ -25,7 +25,7 @@ SCORE = (np.random.default_rng(3).normal(size=24) + 1.5 * TRUTH).round(1)
     ],
 )
 def test_rounds_in_a_batch(options, monkeypatch):
-    monkeypatch.setattr("fourfold.engine.choosing.outlook.ROUNDS", ROUNDS)
+    monkeypatch.setattr("fourfold.questions.threshold.out_of_bag.ROUNDS", ROUNDS)
     searches = spy(monkeypatch, Search, "best_of_each")
     together = ff.choose_threshold(TRUTH, SCORE, **options).to_dict()
     in_one_batch = len(searches)
@@ -40,12 +40,12 @@ def test_a_run_of_thresholds_stays_within_its_round(rule, monkeypatch):
     truth = np.arange(200) % 4 == 0
     score = np.random.default_rng(3).normal(size=200) + 1.5 * truth
     options = {"optimize": "specificity", "require": ["recall>=0.85", "specificity>=0.7", rule]}
-    monkeypatch.setattr("fourfold.engine.choosing.outlook.ROUNDS", ROUNDS)
+    monkeypatch.setattr("fourfold.questions.threshold.out_of_bag.ROUNDS", ROUNDS)
     runs = spy(monkeypatch, Search, "_in_runs_that_may_pass")
     by_runs = ff.choose_threshold(truth, score, **options).to_dict()
     assert any(len(kept) and kept[-1] > len(truth) for kept in runs)  # beyond the first round
     runs.clear()
-    monkeypatch.setattr("fourfold.engine.choosing.search._MANY", 1000)
+    monkeypatch.setattr("fourfold.questions.threshold.search._MANY", 1000)
     assert ff.choose_threshold(truth, score, **options).to_dict() == by_runs
     assert not runs
 

@@ -195,7 +195,7 @@ def test_a_caution_on_many_is_said_briefly(wide):
         ({"pred": ["top", "weak"]}, "Pass it with score="),
         ({"score": ["top", "y"]}, "both the truth and score="),
         ({"score": NAMES, "metric": "prevalence"}, "Neither a higher nor a lower"),
-        ({"score": NAMES, "require": "recall.diff>=0"}, "only compare has"),
+        ({"score": NAMES, "require": "recall.diff>=0"}, "no meaning without a baseline"),
         ({"score": ["top", "w"], "metric": "f1"}, 'scores of "w" are not probabilities'),
         ({"score": NAMES, "threshold_for": "tpo=0.2"}, "not a score here"),
         ({"score": "top", "classifier": "site", "id": "w"}, "more than one row for"),

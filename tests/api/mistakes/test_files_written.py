@@ -11,7 +11,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import fourfold as ff
-from fourfold.api.mistakes import listing
+from fourfold import mistakes as listing
 from fourfold.cli import main
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "-1e3+A1"]

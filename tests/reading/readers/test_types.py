@@ -16,7 +16,7 @@ import fourfold as ff
 from fourfold.data.read import read
 from fourfold.data.request import Reading, Request
 from fourfold.data.score_grid import ScoreGrid
-from fourfold.data.tallying.reduction import reduced
+from fourfold.data.tallying.yes_no import reduced
 
 NULLABLE = {
     pa.int64(): pd.Int64Dtype(),

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
-from fourfold.report.office import excel_workbook, word_document
+from fourfold.report.writers import excel, word
 from tests.documents import ROOT, SMEAR, SMEAR_FLAGS
 
 HOSTILE = ["=1+1", "@SUM(A1)", "<r><b>x</b></r>", "a\x00\x0b\x1bb", "{=A1}", "http://a.example"]
@@ -25,7 +25,7 @@ EXAMPLES = ROOT / "examples"
 def _quick_charts(monkeypatch):
     """Drawing takes most of the time, and has its own tests."""
     picture = ff.from_counts(**SMEAR).plot("measures")._repr_png_()
-    for module in (excel_workbook, word_document):
+    for module in (excel, word):
         monkeypatch.setattr(module, "as_file", lambda *_arguments: picture)
 
 

@@ -1,4 +1,4 @@
-"""From rows in their source's order to the cases among them, read as the ledger says they were."""
+"""From rows in their source's order to the cases among them, read as they were the first time."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -6,31 +6,30 @@ from functools import cached_property
 
 import numpy as np
 
-from fourfold.core.cases import POSITIVE, Cases
-from fourfold.core.classifier import Classifier
+from fourfold.core.cases import MISSING, POSITIVE, Cases
+from fourfold.core.classes import ABSENT
 from fourfold.core.confusion import Array
-from fourfold.core.kinds.mistaken import Mistaken
-from fourfold.core.ledger import Ledger
+from fourfold.core.results import Mistaken
 from fourfold.core.sample import Sample, Slice, Thinning
-from fourfold.data.cells.labels import Meaning, keys_under
+from fourfold.data.aggregation import read_source
+from fourfold.data.cells.labels import keys_under
 from fourfold.data.dimensions import ordered_levels
 from fourfold.data.joining import ids
 from fourfold.data.joining.in_memory import by_id
 from fourfold.data.mistakes.origin import Origin, changed
-from fourfold.data.one_source import read_source
 from fourfold.data.read import on_the_grid
 from fourfold.data.request import LABELS, SCORES, Request, keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.tallying.amounts import real_entries
 from fourfold.data.tallying.periods import period_name
-from fourfold.data.tallying.reduction import classes_of, gaps_of
-from fourfold.options.slots import SLOTS
+from fourfold.data.tallying.yes_no import classifiers_of
 
 
 @dataclass(eq=False)
 class RowFilter:
     origin: Origin
-    ledger: Ledger
+    # As in the sample that was made from them.
+    codes: Mapping[str, Mapping[str, int]]
     where: Slice
     judge: Callable[[Sample], Mistaken]
     thinning: Thinning | None = None
@@ -45,7 +44,7 @@ class RowFilter:
     def needs(self, role: str) -> bool:
         if role in LABELS or role in SCORES or keyword_of(role) in ("count", "weight", "id"):
             return True
-        return bool(self.where.dimensions or self.thinning) and role in self._splitting
+        return bool(self.where.group.dimensions or self.thinning) and role in self._splitting
 
     def sift(self, batches: Iterable[Rows]) -> tuple[int, Mistaken]:
         """The number of rows, and the mistakes among them. Each entry must be one row."""
@@ -60,40 +59,54 @@ class RowFilter:
             rows, positions = self._with_the_truth(rows, positions)
         exact = rows.numbers.get("score") if self.origin.request.grid else None
         on_the_grid(rows, self.origin.request)
-        classes = {
-            role: classes_of(rows, role, self._meanings(role, rows.text[role].spellings))
-            for role in LABELS.among(rows.text)
-        }
-        no_truth, no_answer, _unclear = gaps_of(rows, classes, False)
+        of_classes = self.origin.request.of_classes
+        gap = ABSENT if of_classes else MISSING
+        columns = {role: self._coded(rows, role, gap) for role in LABELS.among(rows.text)}
+        scores = {role: rows.numbers[role] for role in SCORES.among(rows.numbers)}
         real = real_entries(rows)
-        kept = self._in_the_group(rows, ~(no_truth | no_answer) & (True if real is None else real))
-        columns = {role: column[kept] for role, column in (classes | rows.numbers).items()}
-        count = np.nan_to_num(columns["count"]) if "count" in columns else None
-        return Sample(
-            Cases(
-                columns["truth"] == POSITIVE,
-                score=None if exact is None else exact[kept],
-                count=count,
-                cluster=positions[kept],
-            ),
-            tuple(
-                Classifier(slot.name, slot.name, columns.get(slot.pred), columns.get(slot.score))
-                for slot in SLOTS
-                if slot.pred in columns or slot.score in columns
-            ),
+        whole = [column != gap for column in columns.values()] + ([] if real is None else [real])
+        whole += [~np.isnan(column) for column in scores.values()]
+        kept = self._in_the_group(rows, np.logical_and.reduce(whole))
+        columns = {role: column[kept] for role, column in (columns | scores).items()}
+        if of_classes:
+            columns = self._of_classes(columns)
+        truth = columns.pop("truth")
+        cases = Cases(
+            truth if of_classes and not self._is_of_one_class else truth == POSITIVE,
+            score=None if exact is None else exact[kept],
+            count=np.nan_to_num(rows.numbers["count"][kept]) if "count" in rows.numbers else None,
+            cluster=positions[kept],
         )
+        return Sample(cases, classifiers_of(columns, dict.fromkeys(columns, ""), {}))
 
-    def _meanings(self, role: str, spellings: list[str]) -> dict[str, Meaning]:
-        """A label that the ledger lacks is in a row that counts for nothing, or is new."""
-        listed: Mapping[Meaning, tuple[str, ...]] = vars(self.ledger.labels[role])  # type: ignore[assignment]
-        key_of = keys_under(self.origin.request.labels)
-        known = {key_of(text): meaning for meaning, texts in listed.items() for text in texts}
-        return {text: known.get(key_of(text), "missing") for text in spellings}
+    def _coded(self, rows: Rows, role: str, gap: int) -> Array:
+        """A label that has no code is in a row that counts for nothing, or is new."""
+        codes, spellings = rows.text[role]
+        key_of, known = keys_under(self.origin.request.labels), self.codes[role]
+        by_key = {key_of(text): code for text, code in known.items()}
+        found = [known.get(text, by_key.get(key_of(text), gap)) for text in spellings]
+        return np.array(found, np.int32 if gap == ABSENT else np.int8)[codes]
+
+    @property
+    def _is_of_one_class(self) -> bool:
+        return self.where.group != self.where
+
+    def _of_classes(self, columns: dict[str, Array]) -> dict[str, Array]:
+        """With an answer and one score for each row: the highest, or that of the class in hand."""
+        roles = self.codes.get("score", {})
+        scores = [columns.pop(role) for role in roles]
+        if scores and "pred" not in columns:
+            columns["pred"] = np.array([*roles.values()])[np.argmax(scores, axis=0)]
+        if not self._is_of_one_class:
+            return columns | ({"score": np.max(scores, axis=0)} if scores else {})
+        position = self.where.positions[-1]
+        own = dict(zip(roles.values(), scores, strict=True))
+        labels = {role: (column == position).view(np.int8) for role, column in columns.items()}
+        return labels | ({"score": own[position]} if position in own else {})
 
     @cached_property
     def _splitting(self) -> list[str]:
-        keyword = "study" if "study" in self.origin.names else "by"
-        return [role for role in self.origin.names if keyword_of(role) in (keyword, "time")]
+        return [role for role in self.origin.names if keyword_of(role) in ("by", "study", "time")]
 
     def _in_the_group(self, rows: Rows, kept: Array) -> Array:
         entries = np.flatnonzero(kept)
@@ -105,8 +118,8 @@ class RowFilter:
             entries = entries[
                 ~np.array([each in thinning.late for each in periods], bool)[codes[entries]]
             ]
-        roles = {self.origin.names[role]: role for role in self._splitting}
-        for dimension, at in zip(self.where.dimensions, self.where.positions, strict=True):
+        roles, group = {self.origin.names[role]: role for role in self._splitting}, self.where.group
+        for dimension, at in zip(group.dimensions, group.positions, strict=True):
             if dimension.name not in roles:
                 raise changed()
             codes, spellings = rows.text[roles[dimension.name]]

@@ -12,8 +12,7 @@ from fourfold.core.sample import Calendar, Sample, Stratum, Thinning
 from fourfold.data.cells.spelling import NO_ROW
 from fourfold.data.request import PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.data.rows import Rows
-from fourfold.data.tallying.amounts import real_entries
-from fourfold.data.tallying.left_out import counted_once
+from fourfold.data.tallying.amounts import counted_once, real_entries
 
 _BANDS = (0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
 

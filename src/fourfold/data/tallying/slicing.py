@@ -32,7 +32,7 @@ def with_strata(sample: Sample, rows: Rows, kept: Array) -> Sample:
                 keyword_of(role),
                 name=quoted(rows.names[role]),
             )
-    slices, stratum = slices_of(rows, "labelled_by", kept)
+    slices, stratum = slices_of(rows, ("labelled_by",), kept)
     stratum = None if stratum is None else stratum[kept]
     strata = tuple(Stratum(key=where.key) for where in slices)
     return replace(sample, cases=replace(sample.cases, stratum=stratum), strata=strata)
@@ -40,7 +40,7 @@ def with_strata(sample: Sample, rows: Rows, kept: Array) -> Sample:
 
 def slices_of(
     rows: Rows,
-    keyword: str,
+    keywords: tuple[str, ...],
     known: Array,
     request: Request | None = None,
     also: Array | None = None,
@@ -51,11 +51,15 @@ def slices_of(
     `request`, periods are the first dimension.
     """
     roles = ["time"] if request and "time" in rows.text else []
-    roles += [role for role in rows.text if keyword_of(role) == keyword]
+    roles += [role for each in keywords for role in rows.text if keyword_of(role) == each]
     if not roles:
         return (), None
     names = [rows.names[role] for role in roles]
+    keyword = "study" if roles == ["study"] else keywords[0]
     if len(set(names)) < len(names):
+        if "study" in roles and names.count(names[-1]) > 1:
+            message = _("--study and --by name the same column. Leave out --by.")
+            raise InputError(message, "conflicting_options", "by")
         message = _("{option} names the same column twice. Name it once.")
         raise InputError(message, "bad_value", keyword, option=option(keyword))
     if also is not None and "study" in roles:
@@ -68,9 +72,9 @@ def slices_of(
     columns = [_dimension(rows, role, known, request) for role in roles]
     dimensions = tuple(dimension for _codes, dimension in columns)
     if "study" in roles:
-        check_study_count(names[0], len(dimensions[0].levels))
-        gaps = np.array([is_gap(level) for level in dimensions[0].levels])
-        refuse_gaps(rows, "study", gaps[columns[0][0]], np.flatnonzero(known))
+        check_study_count(names[-1], len(dimensions[-1].levels))
+        gaps = np.array([is_gap(level) for level in dimensions[-1].levels])
+        refuse_gaps(rows, "study", gaps[columns[-1][0]], np.flatnonzero(known))
     group, keys = cross(names, [(codes, list(each.levels)) for codes, each in columns], keyword)
     if len(group) < len(known):
         placed, group = group, np.full(len(known), -1, group.dtype)

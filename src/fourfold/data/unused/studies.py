@@ -9,11 +9,12 @@ from fourfold.core.confusion import Array
 from fourfold.core.ledger import Ledger
 from fourfold.data.cells.labels import Meaning
 from fourfold.data.dimensions import ordered_levels
+from fourfold.data.request import keyword_of
 from fourfold.data.rows import Rows
-from fourfold.data.tallying.reduction import classes_of
+from fourfold.data.tallying.yes_no import classes_of
 from fourfold.data.unused import names as named
 from fourfold.data.unused.counts import number_in
-from fourfold.data.unused.table import Table
+from fourfold.data.unused.profiler import ColumnProfiler
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.stats.contingency import one_rate_p
@@ -25,10 +26,13 @@ _STANDS_OUT = 3.3
 _MOST_COLUMNS, _WIDEST = 20, 100
 
 
-def telling_columns(table: Table, used: Mapping[str, str], counted: list[str]) -> list[str]:
+def telling_columns(
+    table: ColumnProfiler, used: Mapping[str, str], counted: list[str]
+) -> list[str]:
     """The unused columns that split some study, likeliest first. `counted` hold the counts."""
     study, taken = used["study"], {*used.values(), *counted}
-    keys = [used[role] for role in ("study", "truth", "pred") if used[role] in table.names]
+    roles = [role for role in used if keyword_of(role) in ("study", "by", "truth", "pred")]
+    keys = [used[role] for role in roles if used[role] in table.names]
     rows, whole = table.tally(study, keys)
     if rows == whole:
         return []
@@ -48,8 +52,14 @@ def telling_columns(table: Table, used: Mapping[str, str], counted: list[str]) -
 
 
 def refuse_mixed_studies(rows: Rows, role: str, ledger: Ledger) -> None:
-    """`role` is that of a column that splits some study."""
+    """Refuse studies whose rows differ between the levels of the column in `role`."""
     study, studies = ordered_levels(*rows.text["study"], None)
+    name_of = study
+    for group in (each for each in rows.text if keyword_of(each) == "by" and each != role):
+        # A study is pooled in each of its groups apart.
+        codes, groups = ordered_levels(*rows.text[group], None)
+        study = np.unique(study.astype(np.int64) * len(groups) + codes, return_inverse=True)[1]
+    name_of = name_of[np.unique(study, return_index=True)[1]]
     level, levels = ordered_levels(*rows.text[role], None)
     places, place = np.unique(study.astype(np.int64) * len(levels) + level, return_inverse=True)
     study, level = np.divmod(places, len(levels))
@@ -63,17 +73,17 @@ def refuse_mixed_studies(rows: Rows, role: str, ledger: Ledger) -> None:
     raise InputError(
         _(
             "Study {study} has several rows, which column {name} tells apart, and they differ. "
-            "Keep the rows of one of its values, or name that column with --by in place of --study."
+            "Keep the rows of one of its values, or name that column with --by."
         ),
         "ambiguous_column",
         "by",
-        study=quoted(studies[np.bincount(study).argmax()]),
+        study=quoted(studies[name_of[np.bincount(study).argmax()]]),
         name=quoted(rows.names[role]),
     )
 
 
 def _hits_and_trials(rows: Rows, ledger: Ledger, place: Array) -> Iterator[tuple[Array, Array]]:
-    """In each place: of the positives, then of the negatives."""
+    """The hits and trials in each place: of the positives, then of the negatives."""
 
     def classes(role: str) -> Array:
         meanings: dict[str, Meaning] = {"1": "positive", "0": "negative"}
@@ -90,7 +100,7 @@ def _hits_and_trials(rows: Rows, ledger: Ledger, place: Array) -> Iterator[tuple
 
 
 def _differ(hits: Array, trials: Array, study: Array, level: Array) -> bool:
-    """Beyond chance: within the studies, or for one level along them (Mantel and Haenszel)."""
+    """Whether rates differ beyond chance, within studies or along them (Mantel-Haenszel)."""
     if one_rate_p(hits, trials, study) < _BY_CHANCE:
         return True
     found, total = (np.bincount(study, column)[study] for column in (hits, trials))

@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from fourfold.core.classifier import NoAlertThreshold
 from fourfold.core.confusion import Array, Values
 from fourfold.core.estimate import OperatingPoint
-from fourfold.core.figures import ByMetric, Performance
-from fourfold.core.finding import EstimateRow
-from fourfold.core.findings import Curve, SampleData
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import Curve, SampleData
+from fourfold.core.row import ByMetric, EstimateRow
+from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.report.charts import style
 from fourfold.report.charts.style import thinned
@@ -88,7 +88,7 @@ def _sides(
 ) -> Iterator[tuple[Curve, Performance, dict[str, Any]]]:
     """For each side that has the curve: the curve, the side's figures, and its line's look."""
     for side in found.overall.having(needs):
-        curve = found.probes[side.classifier.slot].curve(kind, drawn_at(found))
+        curve = found.curves[side.classifier.slot].curve(kind, drawn_at(found))
         yield curve, side, _line(found, side, needs)
 
 
@@ -129,7 +129,7 @@ def roc(found: SampleData, ax: Axes) -> None:
 
 
 def precision_recall(found: SampleData, ax: Axes) -> None:
-    side = found.probes[found.overall.having("roc_auc")[0].classifier.slot]
+    side = found.curves[found.overall.having("roc_auc")[0].classifier.slot]
     at_random = side.curve("precision_recall", drawn_at(found))["precision"][-1]
     ax.axhline(at_random, **style.REFERENCE)
     _one_metric_against_another(
@@ -140,7 +140,7 @@ def precision_recall(found: SampleData, ax: Axes) -> None:
 def reliability(found: SampleData, ax: Axes) -> None:
     sides = [
         (
-            found.probes[side.classifier.slot].bins(drawn_at(found)),
+            found.curves[side.classifier.slot].bins(drawn_at(found)),
             side,
             _line(found, side, "brier"),
         )
@@ -179,7 +179,7 @@ def reliability(found: SampleData, ax: Axes) -> None:
 
 def net_benefit(found: SampleData, ax: Axes) -> None:
     prevalence, sides = drawn_at(found), found.overall.having("brier")
-    drawn = [found.probes[side.classifier.slot].decisions(prevalence) for side in sides]
+    drawn = [found.curves[side.classifier.slot].decisions(prevalence) for side in sides]
     first = drawn[0][0]
     top = max(*(curve["net_benefit"].max() for curve, _r, _h in drawn), first["always"].max())
     top = top if top > 0 else 0.001
@@ -235,7 +235,7 @@ def along_thresholds(found: SampleData, ax: Axes, refs: tuple[MetricRef, ...] = 
     prevalence = drawn_at(found) if any(ref.metric.depends_on_prevalence for ref in refs) else None
     chosen, heights = classifier.cut, [0.0]
     for ref, look in zip(refs, style.SERIES, strict=False):
-        curve, label = found.probes[classifier.slot].curve(ref.id, prevalence), name_of(ref)
+        curve, label = found.curves[classifier.slot].curve(ref.id, prevalence), name_of(ref)
         thresholds, values = curve["threshold"], curve[ref.id]
         scale = _Scale(thresholds, chosen)
         x, y = thinned(scale.place(thresholds), values)

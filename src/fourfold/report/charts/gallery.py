@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from fourfold.core.figures import Performance
-from fourfold.core.findings import SampleData
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import SampleData
+from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import curves, intervals, population

@@ -7,8 +7,8 @@ from dataclasses import replace
 from matplotlib.axes import Axes
 
 from fourfold.core.estimate import Estimate
-from fourfold.core.findings import ResultData, SampleData
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import SampleData
 from fourfold.i18n import _
 from fourfold.report.charts import style
 from fourfold.report.names import (
@@ -57,18 +57,17 @@ def groups(found: SampleData, ax: Axes) -> None:
 
 def dots(
     ax: Axes,
-    found: ResultData,
+    found: SampleData,
     labels: Sequence[str],
     series: dict[str, list[Estimate]],
     refs: Sequence[MetricRef],
 ) -> None:
-    of_a_sample = found if isinstance(found, SampleData) else None
-    compared = of_a_sample is not None and of_a_sample.overall.compared
+    compared = found.overall.compared
     reach = ([0.0] if compared else [0.0, 1.0]) + dots_and_bars(ax, labels, series)
     left, right = min(reach), max(reach)
     room = 0.04 * (right - left) or 0.01
     changed = any(ref.metric.depends_on_prevalence for ref in refs)
-    prevalence = of_a_sample.stated_prevalence if of_a_sample and changed else None
+    prevalence = found.stated_prevalence if changed else None
     if compared:
         title = _("{difference} (points)").format(difference=difference_title())
         style.frame(ax, labelled(title, prevalence), grid="x")

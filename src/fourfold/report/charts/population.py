@@ -11,8 +11,8 @@ from matplotlib.patches import Patch, PathPatch, Rectangle
 from matplotlib.path import Path
 
 from fourfold.core.confusion import Counts, Table, Values
-from fourfold.core.figures import Performance
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.report.charts import style
 from fourfold.report.charts.style import CELL_COLORS, MUTED, legend, text, wrapped
@@ -135,7 +135,7 @@ def predictive_values(found: SampleData, ax: Axes) -> None:
     for position, side in enumerate(found.overall.performances):
         if not side.has_a_table:
             continue
-        metrics_at = found.probes[side.classifier.slot].metrics
+        metrics_at = found.curves[side.classifier.slot].metrics
         figures = [metrics_at(1 / (1 + 10**-x), _NAMES) for x in grid]
         at_here = metrics_at(prevalence_shown(found), _NAMES)
         for name, look in zip(_NAMES, style.SERIES, strict=False):
@@ -175,7 +175,7 @@ def nomogram(found: SampleData, ax: Axes) -> None:
     lines = []
     for position, side in enumerate(found.overall.performances):
         if side.has_a_table:
-            metrics = found.probes[side.classifier.slot].metrics(before, ("precision", "npv"))
+            metrics = found.curves[side.classifier.slot].metrics(before, ("precision", "npv"))
             whose = f"{short_side_name(side.classifier)}, " * found.overall.compared
             for at, after in enumerate(after_the_test(metrics).values()):
                 look = style.SERIES[at] | {"linestyle": style.SERIES[position]["linestyle"]}

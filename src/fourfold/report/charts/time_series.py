@@ -1,17 +1,19 @@
 """A classifier in use: its measures period by period, and its groups against a reference."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.row import EstimateRow
+from fourfold.core.table import Figures
 from fourfold.i18n import _
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
-from fourfold.report.names import difference_title, group_name, name_of, without_capital
+from fourfold.report.names import about, difference_title, group_name, name_of, without_capital
 from fourfold.report.notation import plain
 from fourfold.report.population import labelled
 from fourfold.report.sections import fairness
@@ -24,7 +26,12 @@ _FARTHEST_RATIO = 32
 _HATCHED: dict[str, Any] = {"facecolor": "none", "edgecolor": style.PALE, "hatch": "////", "lw": 0}
 
 
-def charts_in_use(found: SampleData) -> Iterator[Chart]:
+# A line's name, and its row in a period.
+Line = tuple[str, Callable[[Figures], EstimateRow]]
+
+
+def charts_in_use(found: SampleData, lines: Sequence[Line] = ()) -> Iterator[Chart]:
+    """`lines` are drawn over time, in place of the main metrics."""
     if found.timeline:
         caption = _(
             "Each period's value, in the band of its interval. Grey stripes are periods with no "
@@ -32,33 +39,41 @@ def charts_in_use(found: SampleData) -> Iterator[Chart]:
         )
         if found.timeline.late:
             caption += " " + _("The labels of the dotted ones are late.")
-        yield Chart("time", _("Over time"), caption, partial(_over_time, found))
-    if found.reference and (groups := fairness.set_against(found)):
+        yield Chart("time", _("Over time"), caption, partial(_over_time, found, lines))
+    if found.reference and (groups := fairness.set_against(found, found.overall.first)):
         title = _("Against {reference}").format(reference=printable(found.reference.level))
         caption = _(
             "Each group's value over the reference's. It is shown to differ only where the whole "
             "bar is on one side of 1."
         )
+        if len(found.overall.performances) > 1:
+            title = about(found.overall.first.classifier, title)
         yield Chart("reference", title, caption, partial(_ratios, found), 1.8 + 0.6 * len(groups))
 
 
-def _over_time(found: SampleData, ax: Axes) -> None:
+def _in_use(name: str, period: Figures) -> EstimateRow:
+    return period.in_use[name]
+
+
+def _over_time(found: SampleData, lines: Sequence[Line], ax: Axes) -> None:
     calendar = time_dimension(found).calendar
     assert found.timeline
     assert calendar
     first, size = calendar.ticks[0], calendar.ticks[-1] - calendar.ticks[0] + 1
     drawn = []
-    for ref, look in zip(group_metrics(found)[:2], style.SERIES, strict=False):
+    is_percent = not lines or lines[0][1](found.overall).metric.percent
+    main: Sequence[Line] = [(name_of(r), partial(_in_use, r.id)) for r in group_metrics(found)[:2]]
+    for (label, row_of), look in zip(lines or main, style.SERIES, strict=False):
         values = np.full((3, size), np.nan)
         for period in found.timeline.periods:
-            each = period.in_use[ref.id].estimate
+            each = row_of(period).estimate
             values[:, calendar.ticks[period.slice.positions[0]] - first] = (
                 each.value,
                 each.low,
                 each.high,
             )
         marker = "o" if size <= _MOST_DOTS else "."
-        ax.plot(values[0], **look, marker=marker, markersize=3.5, linewidth=1.3, label=name_of(ref))
+        ax.plot(values[0], **look, marker=marker, markersize=3.5, linewidth=1.3, label=label)
         # In steps, so that a period between two empty ones has its band too.
         edges = np.add.outer(np.arange(size), [-0.5, 0.5]).ravel()
         ax.fill_between(edges, *values[1:].repeat(2, axis=1), color=look["color"], alpha=0.18, lw=0)
@@ -79,7 +94,7 @@ def _over_time(found: SampleData, ax: Axes) -> None:
     style.frame(ax, "", difference_title() if compared else "", grid="y")
     if compared:
         ax.axhline(0, color=style.INK, linewidth=1)
-    style.round_ticks(ax.yaxis, low - room, high + room, style.tick_label(percent=True))
+    style.round_ticks(ax.yaxis, low - room, high + room, style.tick_label(is_percent))
     most = style.room_for(len(calendar.name(first)) + 3)
     marks = range(0, size, -(-size // most))
     style.ticks(ax.xaxis, marks, (calendar.name(first + mark) for mark in marks))
@@ -89,10 +104,10 @@ def _over_time(found: SampleData, ax: Axes) -> None:
 
 
 def _ratios(found: SampleData, ax: Axes) -> None:
-    groups = fairness.set_against(found)
-    names, reach = fairness.shown_names(groups[0]), 0.4
+    groups = fairness.set_against(found, found.overall.first)
+    names, reach = fairness.shown_names(found, found.overall.first), 0.4
     for position, name in enumerate(names):
-        ratios = [fairness.in_use(group, "ratios")[name] for group in groups]
+        ratios = [group.first.ratios[name] for group in groups]
         ends = [(each.value, each.estimate.low, each.estimate.high) for each in ratios]
         value, low, high = np.log2(np.clip(ends, 1 / _FARTHEST_RATIO, _FARTHEST_RATIO)).T
         rows = np.arange(len(groups)) + 0.2 * (position - (len(names) - 1) / 2)
@@ -104,7 +119,7 @@ def _ratios(found: SampleData, ax: Axes) -> None:
     marks = tuple(mark for mark in offered if abs(np.log2(mark)) <= reach)
     assert found.reference
     against = _("Against {reference}").format(reference=printable(found.reference.level, 30))
-    changes = any(groups[0].ratios[name].metric.depends_on_prevalence for name in names)
+    changes = any(groups[0].first.ratios[name].metric.depends_on_prevalence for name in names)
     title = labelled(
         _("Ratio") + f" ({without_capital(against)})", found.stated_prevalence if changes else None
     )

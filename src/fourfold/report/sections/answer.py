@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 from fourfold.core.classifier import Classifier, NoAlertThreshold
-from fourfold.core.figures import Performance
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.table import Performance
 from fourfold.i18n import _, current_vocabulary, ngettext
 from fourfold.report.blocks import OutOf, Section, Sentence, Tone
 from fourfold.report.names import column_title, leading, names_of
@@ -17,7 +16,6 @@ from fourfold.report.sections.cautions import (
     at_the_default,
     beside_the_answer,
     is_undermined,
-    message_of,
     of_all_sentence,
     of_answered_sentence,
 )
@@ -29,7 +27,8 @@ from fourfold.report.sections.named_metrics import finding_sentence
 from fourfold.report.sections.on_new_data import expected_rates, expected_sentences
 from fourfold.report.sections.over_time import steady_sentences
 from fourfold.report.sections.provenance import design_sentences
-from fourfold.report.sections.wordings.of_scores import calibration_sentence
+from fourfold.report.wordings.catalogue import message_of
+from fourfold.report.wordings.of_scores import calibration_sentence
 from fourfold.text import quoted
 
 # Fewer cannot move the AUC as it is printed.
@@ -64,12 +63,17 @@ def notes(found: SampleData) -> Iterator[Sentence]:
         yield from map(Sentence, stakes_sentences(found))
     yield from agreement_note()
     yield from _same_cases(found)
+    yield from follow_up(found)
+    yield from true_rate_sentences(found)
+    yield from map(Sentence, design_sentences(found, beside_the_answer=True))
+
+
+def follow_up(found: SampleData) -> Iterator[Sentence]:
+    """What a reader who stops at the answer must know of the periods and the groups."""
     for caution in beside_the_answer(found):
         if found.overall.compared or caution.code != "miscalibrated":
             yield Sentence(message_of(caution), "open")
     yield from (*steady_sentences(found), *widest_gap_sentences(found))
-    yield from true_rate_sentences(found)
-    yield from map(Sentence, design_sentences(found, beside_the_answer=True))
 
 
 def _same_cases(found: SampleData) -> Iterator[Sentence]:
@@ -140,7 +144,7 @@ def _on_new_data(found: SampleData) -> Iterator[str]:
     if not found.of_all:
         yield from expected_sentences(found)
         return
-    yield of_all_sentence(expected_rates(replace(found, overall=found.of_all)))
+    yield of_all_sentence(expected_rates(found.with_table(overall=found.of_all)))
     yield of_answered_sentence(expected_rates(found))
     yield _("The tables and charts are of those answered.")
 

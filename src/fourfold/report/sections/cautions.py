@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from fourfold.core.caution import Caution, Severity
-from fourfold.core.figures import Performance
-from fourfold.core.finding import EstimateRow
-from fourfold.core.findings import ResultData, SampleData
+from fourfold.core.results import ResultData, SampleData
+from fourfold.core.row import EstimateRow
+from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.report.blocks import Block, Code, Item, Section, Sentence
-from fourfold.report.names import about, has_a_truth, without_capital
-from fourfold.report.sections.wordings import wording_of
+from fourfold.report.names import has_a_truth, without_capital
+from fourfold.report.sections.command import command_of
+from fourfold.report.wordings.catalogue import message_of
 from fourfold.text import listed
 
 # These cannot be told from sound data, so they only advise, but before the totals.
@@ -24,11 +25,6 @@ _BEFORE = (
     "latest_period_differs",
 )
 _MOST_ALIKE = 2
-
-
-def message_of(caution: Caution) -> str:
-    message = wording_of(caution.wording or caution.code)(**caution.values)
-    return about(caution.classifier, message) if caution.classifier else message
 
 
 def _briefly(cautions: Iterable[Caution]) -> Iterator[str]:
@@ -64,18 +60,15 @@ def remedy_command(found: ResultData) -> str | None:
     uneven = (each for each in found.cautions if each.code == "labels_depend_on_prediction")
     if not any(c.values.get("can_weigh") or c.values.get("remedy") == "strata" for c in uneven):
         return None
-    if not isinstance(found, SampleData) or found.command not in ("evaluate", "compare"):
+    if not isinstance(found, SampleData) or found.overall.first.classifier.tuned:
         return None
-    if found.settings.given & {*opt.PARTLY_LABELLED.excludes, opt.STUDY.name}:
-        return None
-    from fourfold.report.sections.command import command_of
-
     return command_of(replace(found, settings=found.settings.having(opt.PARTLY_LABELLED, True)))
 
 
 def beside_the_answer(found: SampleData) -> list[Caution]:
     """They leave the answer standing, but a reader who stops there must have them."""
-    codes = "miscalibrated", "trend", "group_gap" if found.overall.compared else "few_studies"
+    codes = ["trend", "group_gap" if found.overall.compared else "few_studies"]
+    codes += ["miscalibrated"] * (not found.overall.ranked)
     return [each for each in found.cautions if each.code in codes and not each.undermines]
 
 

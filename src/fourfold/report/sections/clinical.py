@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 from fourfold.core.estimate import Estimate
-from fourfold.core.figures import ByMetric, Figures
-from fourfold.core.finding import EstimateRow
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.row import ByMetric, EstimateRow
+from fourfold.core.table import Figures
 from fourfold.i18n import _
 from fourfold.report.blocks import OutOf, Section, Sentence
 from fourfold.report.names import about, has_a_truth, interval_title, is_clinical

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fourfold.core.findings import ReadData, ResultData, SampleData
+from fourfold.core.results import ResultData, SampleData
 from fourfold.i18n import LANGUAGES, _, current_language
 from fourfold.options import table as opt
 from fourfold.options.argv import to_argv
@@ -22,7 +22,7 @@ def with_the_command(sentences: list[str], command: str | None) -> Section:
     return Section("methods", _("Methods"), [paragraph, *again], needs_title=True)
 
 
-def command_of(found: ReadData) -> str:
+def command_of(found: SampleData) -> str:
     """Columns that were not in a file are named as they were in memory, for a file to be given."""
     options: dict[str, Any] = {}
     files = []

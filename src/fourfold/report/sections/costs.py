@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from fourfold.core.figures import Performance
-from fourfold.core.findings import ReadData, SampleData
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import SampleData
+from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.options import table as opt
+from fourfold.options.settings import break_even
 from fourfold.report.names import about, column_title, in_unit
 from fourfold.report.notation import count, decimal, plain
 from fourfold.report.population import at_prevalence
@@ -39,9 +40,7 @@ def totals_sentences(sides: Sequence[Performance]) -> Iterator[str]:
         yield _("Total cost on these data. {totals}.").format(totals=_("; ").join(totals))
 
 
-def by_cost_sentences(
-    cost: MetricRef, sides: Sequence[Performance], found: ReadData
-) -> Iterator[str]:
+def by_cost_sentences(sides: Sequence[Performance], found: SampleData) -> Iterator[str]:
     """Probabilities that are cut at the default are not cut where these costs imply."""
     if not any(side.classifier.assumed_threshold for side in sides):
         return
@@ -50,11 +49,10 @@ def by_cost_sentences(
     ):
         yield _("To find the cheapest threshold, use fourfold threshold.")
         return
-    miss, alarm = cost.parameters.cost_fn, cost.parameters.cost_fp
     yield _(
         "For calibrated probabilities, these costs imply a threshold of {threshold}: give "
         "--threshold by-cost. To find the cheapest on these data, use fourfold threshold."
-    ).format(threshold=decimal(alarm / (alarm + miss)))
+    ).format(threshold=decimal(break_even(found.settings)))
 
 
 def stakes_sentences(found: SampleData) -> Iterator[str]:
@@ -62,10 +60,10 @@ def stakes_sentences(found: SampleData) -> Iterator[str]:
         cost = sides[0].metrics["cost"].ref
         yield stakes(cost, found)
         yield from totals_sentences(sides) if found.overall.compared else ()
-        yield from by_cost_sentences(cost, sides, found)
+        yield from by_cost_sentences(sides, found)
 
 
-def stakes(cost: MetricRef, found: ReadData) -> str:
+def stakes(cost: MetricRef, found: SampleData) -> str:
     columns = found.ledger.columns if found.ledger else {}
 
     def of(name: str) -> str:

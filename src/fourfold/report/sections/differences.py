@@ -7,16 +7,15 @@ from typing import cast
 
 from fourfold.core.caution import Severity
 from fourfold.core.estimate import Difference
-from fourfold.core.figures import Figures
-from fourfold.core.finding import EstimateRow
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.row import EstimateRow
 from fourfold.core.sample import UNLABELLED
+from fourfold.core.table import Figures
 from fourfold.errors import option
 from fourfold.i18n import N_, _
-from fourfold.options.slots import slot_named
+from fourfold.options.classifiers import slot_named
 from fourfold.report.blocks import (
     Cell,
-    Count,
     Interval,
     PValue,
     Section,
@@ -28,7 +27,6 @@ from fourfold.report.blocks import (
 from fourfold.report.names import (
     about,
     both_sides,
-    class_titles,
     fitting,
     interval_title,
     leading,
@@ -40,7 +38,7 @@ from fourfold.report.notation import value_of
 from fourfold.report.population import at_prevalence, titled
 from fourfold.report.sections.answer import notes, threshold_sentence
 from fourfold.report.sections.labelling import instead_of_the_unknown
-from fourfold.report.sections.tables import counted_section, in_use_section, matrix, sample_section
+from fourfold.report.sections.tables import in_use_section, sample_section
 
 _CLAUSES = {
     "better": N_("{candidate} is better on {metrics}"),
@@ -135,35 +133,6 @@ def _with_its_size(each: EstimateRow) -> str:
     )
 
 
-def changes_section(found: SampleData) -> Section:
-    if not (changes := found.overall.changes) or not found.overall.first.counts:
-        return Section("changes", "", [])
-    cases = found.overall.first.table
-    rows: list[list[Cell]] = [
-        [name, Count(change.gained), Count(change.lost), Count(size)]
-        for name, change, size in (
-            (class_titles()[0], changes.positives, cases.positives),
-            (class_titles()[1], changes.negatives, cases.negatives),
-        )
-    ]
-    header = _("Gained\n(only {candidate} right)"), _("Lost\n(only {baseline} right)")
-    table = Table(["", *(each.format(**both_sides()) for each in header), _("Cases")], rows, "lrrr")
-    return counted_section("changes", _("Cases gained and lost"), [table], found)
-
-
-def counts_section(found: SampleData, roomy: bool) -> Section:
-    """Both matrices: whole, or a line each."""
-    sides = {s.classifier.slot: s.counts for s in found.overall.performances if s.counts}
-    tables = [matrix(counts, side_name(slot), slot) for slot, counts in sides.items()]
-    if sides and not roomy:
-        cells = _("True positives"), _("False positives"), _("False negatives"), _("True negatives")
-        rows: list[list[Cell]] = [
-            [side_name(slot), *map(Count, vars(c).values())] for slot, c in sides.items()
-        ]
-        tables = [Table(["", *cells], rows, "lrrrr")]
-    return counted_section("counts", _("Confusion matrices"), tables, found)
-
-
 def differences_sections(found: SampleData) -> Iterator[Section]:
     overall = found.overall
     if found.of_all:
@@ -184,9 +153,8 @@ def differences_sections(found: SampleData) -> Iterator[Section]:
 
 def _table(figures: Figures, found: SampleData) -> Table:
     rows: list[list[Cell]] = []
-    for name in _after_the_named(
-        found, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss"
-    ):
+    usual = _after_the_named(found, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss")
+    for name in fitting(figures.differences) if found.headline else usual:
         if (each := figures.differences.get(name)) and not (
             each.is_withheld and name not in leading()
         ):

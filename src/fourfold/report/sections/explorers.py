@@ -5,15 +5,15 @@ from collections.abc import Mapping
 
 from fourfold.core.confusion import Counts
 from fourfold.core.confusion import Table as FourCells
-from fourfold.core.figures import ByMetric
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.row import ByMetric
 from fourfold.i18n import _
 from fourfold.report.blocks import Cell, Explorer, Interval, Section, Sentence, Table, Value
-from fourfold.report.names import about, fitting, has_a_truth, interval_title, name_of, side_name
-from fourfold.report.notation import count, exact, percent, stated
+from fourfold.report.names import about, has_a_truth, interval_title, name_of, side_name
+from fourfold.report.notation import count, percent, stated
 from fourfold.report.population import drawn_at, out_of, population_for, prevalence_shown
 
-_BY_PREVALENCE = ("precision", "npv", "alert_rate", "cost")
+BY_PREVALENCE = ("precision", "npv", "alert_rate", "cost")
 _POPULATION, _FEWEST_POSITIVES = 100_000, 100
 PREVALENCES = (
     *(step / 10**places for places in (4, 3) for step in (1, 2, 3, 5, 7)),
@@ -21,29 +21,11 @@ PREVALENCES = (
 )
 
 
-def threshold_slider(found: SampleData) -> Section:
-    if not (choice := found.choice):
-        return Section("explore", "", [])
-    shown = fitting(("recall", "specificity", *_BY_PREVALENCE))
-    stops = choice.along(tuple(dict.fromkeys((choice.apparent.ref.id, *shown))))
-    frames: list[list[Sentence | Table]] = [
-        [Sentence(_cells(stop.counts)), _measures({_("Value"): stop.metrics}, found)]
-        for stop in stops
-        if stop.counts
-    ]
-    labels = [exact(stop.classifier.shown_threshold) for stop in stops]
-    note = _("These figures are counted on this data, and flatter the threshold that it chose.")
-    if prevalence := found.stated_prevalence:
-        more = _("The counts are the sample's; the measures are at a prevalence of {prevalence}.")
-        note += " " + more.format(prevalence=stated(prevalence))
-    start = labels.index(exact(found.overall.first.classifier.shown_threshold))
-    return _section(Explorer("threshold", _("Try another threshold:"), labels, frames, start, note))
-
-
 def prevalence_slider(found: SampleData) -> Section:
     found = found.as_expected
     sides = [side for side in found.overall.performances if side.has_a_table]
-    if not (sides and found.overall.size.has_both_classes and has_a_truth()):
+    # Its figures would be of those answered, right below verdicts that are of all.
+    if found.of_all or not (sides and found.overall.size.has_both_classes and has_a_truth()):
         return Section("explore", "", [])
     here, compared = prevalence_shown(found), found.overall.compared
     stops = sorted(
@@ -54,11 +36,11 @@ def prevalence_slider(found: SampleData) -> Section:
     for stop in stops:
         said, columns = [], {}
         for side in sides:
-            cells = _cells(out_of(FourCells.of(*side.table).at_prevalence(stop), size))
+            cells = cells_sentence(out_of(FourCells.of(*side.table).at_prevalence(stop), size))
             said.append(Sentence(about(side.classifier, cells) if compared else cells))
             name = side_name(side.classifier) if compared else _("Value")
-            columns[name] = found.probes[side.classifier.slot].metrics(stop, _BY_PREVALENCE)
-        frames.append([*said, _measures(columns, found)])
+            columns[name] = found.curves[side.classifier.slot].metrics(stop, BY_PREVALENCE)
+        frames.append([*said, measures_table(columns, found)])
     labels = [percent(s) if s == here and not drawn_at(found) else stated(s) for s in stops]
     note = _("This takes the prevalence as known, and assumes that recall and specificity hold.")
     label = _("Try another prevalence:")
@@ -69,13 +51,13 @@ def _section(explorer: Explorer) -> Section:
     return Section("explore", "", [explorer])
 
 
-def _cells(counts: Counts) -> str:
+def cells_sentence(counts: Counts) -> str:
     return _(
         "Out of {n} cases, found: {tp}; missed: {fn}; false alarms: {fp}; rightly cleared: {tn}."
     ).format(n=count(counts.total), **{name: count(n) for name, n in vars(counts).items()})
 
 
-def _measures(columns: Mapping[str, ByMetric], found: SampleData) -> Table:
+def measures_table(columns: Mapping[str, ByMetric], found: SampleData) -> Table:
     limits = [interval_title(found)] * found.has_intervals
     header = [title for name in columns for title in (name, *limits)]
     rows = []

@@ -4,57 +4,67 @@ import math
 from collections.abc import Iterator, Sequence
 
 from fourfold.core.estimate import Difference
-from fourfold.core.figures import ByMetric, Figures
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.table import Figures, Performance
 from fourfold.i18n import _
 from fourfold.report.blocks import Block, Cell, Section, Sentence, Table, ValueAndInterval
-from fourfold.report.names import fitting, group_name, name_of, names_of
+from fourfold.report.names import about, fitting, group_name, name_of, names_of, side_name
 from fourfold.report.notation import count, interval, value_of
 from fourfold.report.population import population_note
+from fourfold.report.sections.cautions import at_the_default
 from fourfold.text import printable
 
 _SHOWN = ("alert_rate", "recall", "false_positive_rate", "precision")
 _MOST_GROUPS = 20
 
 
-def in_use(group: Figures, relation: str) -> ByMetric:
-    return {**getattr(group, relation), **getattr(group.populations[0], relation)}
+def shown_names(found: SampleData, side: Performance) -> list[str]:
+    names = [*found.headline[:2]] or [name for name in _SHOWN if name in side.metrics]
+    return fitting(names or ["roc_auc", "average_precision"])
 
 
-def set_against(found: SampleData) -> Sequence[Figures]:
-    """All of them in order; or, if they are many, those that surely differ most."""
-    groups = [group for group in found.groups if group.ratios]
+def set_against(found: SampleData, side: Performance) -> Sequence[Figures]:
+    """That classifier's groups in order; or, if they are many, those that surely differ most."""
+    groups = [g.only(side.classifier).as_used for g in found.groups if g.first.gaps]
     if len(groups) > _MOST_GROUPS:
-        groups.sort(key=lambda group: -max(_surely(group, name) for name in shown_names(group)))
+        names = shown_names(found, side)
+        groups.sort(key=lambda group: -max(_surely(group, name) for name in names))
     return groups[:_MOST_GROUPS]
 
 
-def shown_names(group: Figures) -> list[str]:
-    names = [name for name in _SHOWN if name in group.ratios]
-    return fitting(names or ["roc_auc", "average_precision"])
+def _sides(found: SampleData) -> Sequence[Performance]:
+    """Both sides of a comparison, or the first of a ranking; none without a reference."""
+    return found.overall.performances[: 1 + found.overall.compared] if found.reference else ()
 
 
 def _surely(group: Figures, name: str) -> float:
     """The factor by which it is at least apart from the reference."""
-    ratio = in_use(group, "ratios")[name].estimate
+    ratio = group.first.ratios[name].estimate
     return 0 if math.isnan(ratio.low) else max(ratio.low, 1 / ratio.high if ratio.high else 0)
 
 
 def _is_beyond_chance(group: Figures, name: str, found: SampleData) -> bool:
     """Allowing for every group and measure from which it was picked (Bonferroni)."""
-    gap = in_use(group, "gaps")[name].estimate
-    tried = sum(bool(each.ratios) for each in found.groups) * len(shown_names(group))
+    gap, groups = group.first.gaps[name].estimate, sum(bool(g.first.gaps) for g in found.groups)
+    tried = groups * sum(len(shown_names(found, side)) for side in _sides(found))
     return isinstance(gap, Difference) and gap.p * tried < 1 - found.level
 
 
 def widest_gap_sentences(found: SampleData) -> Iterator[Sentence]:
-    if not (found.reference and (groups := set_against(found))):
-        return
-    pairs = [(group, name) for group in groups for name in shown_names(group)]
-    if all(in_use(group, "ratios")[name].estimate.is_withheld for group, name in pairs):
-        return
+    for side in _sides(found):
+        if said := _widest_gap(found, side):
+            several = len(found.overall.performances) > 1
+            yield Sentence(about(side.classifier, said) if several else said)
+
+
+def _widest_gap(found: SampleData, side: Performance) -> str | None:
+    assert found.reference
+    groups = set_against(found, side)
+    pairs = [(group, name) for group in groups for name in shown_names(found, side)]
+    if all(group.first.ratios[name].estimate.is_withheld for group, name in pairs):
+        return None
     group, name = max(pairs, key=lambda pair: _surely(*pair))
-    ratio = in_use(group, "ratios")[name]
+    ratio = group.first.ratios[name]
     said = _(
         "The clearest difference from {reference} is in {group}, whose {metric} is {ratio} times "
         "as high ({limits})."
@@ -63,38 +73,38 @@ def widest_gap_sentences(found: SampleData) -> Iterator[Sentence]:
         said = _("No group is shown to differ from {reference}, which does not show them alike.")
     elif len(groups) > 1 and not _is_beyond_chance(group, name, found):
         said += " " + _("Among many groups, one may stand out by chance.")
-    yield Sentence(
-        said.format(
-            reference=printable(found.reference.level),
-            group=group_name(group.slice),
-            metric=names_of([ratio.ref]),
-            ratio=value_of(ratio.metric, ratio.estimate),
-            limits=interval(ratio.metric, ratio.estimate),
-        )
+    said = said.format(
+        reference=printable(found.reference.level),
+        group=group_name(group.slice),
+        metric=names_of([ratio.ref]),
+        ratio=value_of(ratio.metric, ratio.estimate),
+        limits=interval(ratio.metric, ratio.estimate),
     )
+    return at_the_default(said) if side.classifier.rests_on_a_default(ratio.metric) else said
 
 
 def reference_section(found: SampleData) -> Section:
-    if not (found.reference and (groups := set_against(found))):
-        return Section("reference", "", [])
-    names, blocks = shown_names(groups[0]), list[Block]()
-    rows: list[list[Cell]] = []
+    blocks = [block for side in _sides(found) for block in _blocks(found, side)]
+    level = printable(found.reference.level) if found.reference else ""
+    return Section("reference", _("Against {reference}").format(reference=level), blocks, True)
+
+
+def _blocks(found: SampleData, side: Performance) -> Iterator[Block]:
+    assert found.reference
+    if not (groups := set_against(found, side)):
+        return
+    names, rows = shown_names(found, side), list[list[Cell]]()
     for group in groups:
-        ratios, gaps = in_use(group, "ratios"), in_use(group, "gaps")
         for name in names:
-            both = (
-                ValueAndInterval(each[name].metric, each[name].estimate) for each in (ratios, gaps)
-            )
-            rows.append(
-                [group_name(group.slice) * (name == names[0]), name_of(gaps[name].ref), *both]
-            )
-    blocks.append(Table([_("Group"), _("Measure"), _("Ratio"), _("Gap")], rows, "llll"))
-    blocks += population_note([groups[0].gaps[name].ref for name in names], found)
+            ratio, gap = group.first.ratios[name], group.first.gaps[name]
+            cells = (ValueAndInterval(each.metric, each.estimate) for each in (ratio, gap))
+            rows.append([group_name(group.slice) * (name == names[0]), name_of(gap.ref), *cells])
+    corner = side_name(side.classifier) if len(found.overall.performances) > 1 else _("Group")
+    yield Table([corner, _("Measure"), _("Ratio"), _("Gap")], rows, "llll")
+    yield from population_note([groups[0].first.gaps[name].ref for name in names], found)
     if len(groups) < (total := len(found.reference.against)):
         said = _(
             "These are the {shown} groups, of {all}, that differ most. The JSON output has them "
             "all."
         )
-        blocks.append(Sentence(said.format(shown=count(len(groups)), all=count(total))))
-    title = _("Against {reference}").format(reference=printable(found.reference.level))
-    return Section("reference", title, blocks, needs_title=True)
+        yield Sentence(said.format(shown=count(len(groups)), all=count(total)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fourfold.core.findings import Indeterminates, SampleData
+from fourfold.core.results import Indeterminates, SampleData
 from fourfold.i18n import N_, _
 from fourfold.report.blocks import Block, Cell, Count, Section, Sentence, Table, ValueAndInterval
 from fourfold.report.names import class_titles, fitting, name_of, names_of, side_name

@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator
 
 from fourfold.core.estimate import Estimate
-from fourfold.core.figures import ByMetric
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.row import ByMetric
 from fourfold.core.sample import UNLABELLED, Labelled, Labelling
 from fourfold.i18n import N_, _, ngettext
+from fourfold.options.classifiers import slot_named
 from fourfold.report.blocks import Block, Cell, Count, Section, Sentence, Table, Value
 from fourfold.report.names import column_title, side_name
 from fourfold.report.notation import count, interval, percent
@@ -131,8 +132,10 @@ def _kind(stratum: Labelled, found: SampleData) -> str:
     ]
     for slot, answer in stratum.answers.items():
         words = _(_ANSWERS[answer])
-        if found.alone or found.overall.compared:
-            words = _("{side}: {text}").format(side=side_name(slot), text=words.lower())
+        if found.alone or len(found.overall.performances) > 1:
+            is_one_of_many = slot_named(found.overall.first.classifier.slot).is_numbered
+            side = column_title(slot) if is_one_of_many else side_name(slot)
+            words = _("{side}: {text}").format(side=side, text=words.lower())
         elif found.overall.first.classifier.tuned:
             words = _("{decision}, when labelled").format(decision=words)
         parts.append(words)

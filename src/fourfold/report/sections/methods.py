@@ -1,17 +1,16 @@
 """A paragraph for a paper's methods section, with the name of each interval's method."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
 from fourfold.core.estimate import Difference
-from fourfold.core.figures import Figures
-from fourfold.core.finding import EstimateRow
-from fourfold.core.findings import ReadData, SampleData
-from fourfold.core.kinds.rates import RateData
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import SampleData
+from fourfold.core.row import EstimateRow
 from fourfold.core.sample import Slice
 from fourfold.core.settings import Settings
+from fourfold.core.table import Figures, SampleSize
 from fourfold.i18n import N_, _, current_vocabulary, ngettext
 from fourfold.options import table as opt
 from fourfold.report.blocks import Section
@@ -71,6 +70,10 @@ METHODS = {
         "a beta distribution with the jackknife's variance, allowing for one unseen case and for "
         "the bias of small classes"
     ),
+    "paired_jackknife": N_(
+        "Wald's method with the jackknife's variance of the paired difference, allowing for half "
+        "an unseen error on each side"
+    ),
     "mover": N_("the method of variance estimates recovery"),
 }
 _FROM_DRAWS = ("dirichlet", "gamma", "stratum_draws")
@@ -120,8 +123,11 @@ def _clauses(refs: Mapping[str, list[MetricRef]]) -> str:
     return _("; ").join(f"{name} ({names_of(of)})" for name, of in refs.items())
 
 
-def methods_section(found: SampleData, roomy: bool = True, model: str = "") -> Section:
-    said = [*_opening(found), *_cases(found), *_decisions(found), *filter(None, [model])]
+def methods_section(
+    found: SampleData, roomy: bool = True, model: str = "", sizes: Sequence[str] = ()
+) -> Section:
+    """`sizes` say how many cases there are, where those of the groups must not be added up."""
+    said = [*_opening(found), *_cases(found, sizes), *_decisions(found), *filter(None, [model])]
     said += [*_intervals(found), *_groups(found)]
     return with_the_command(said, command_of(found) if roomy else None)
 
@@ -145,14 +151,17 @@ def _opening(found: SampleData) -> Iterator[str]:
         yield sentence.format(test=test, truth=truth)
 
 
-def _cases(found: SampleData) -> Iterator[str]:
-    size = found.overall.size
-    yield from which_group(found.overall.slice)
-    yield ngettext(
+def size_sentence(size: SampleSize) -> str:
+    return ngettext(
         "The analysis covers {n} case (truly positive: {positives}; truly negative: {negatives}).",
         "The analysis covers {n} cases (truly positive: {positives}; truly negative: {negatives}).",
         size.total,
     ).format(n=count(size.total), positives=count(size.positives), negatives=count(size.negatives))
+
+
+def _cases(found: SampleData, sizes: Sequence[str]) -> Iterator[str]:
+    yield from which_group(found.overall.slice)
+    yield from sizes or [size_sentence(found.overall.size)]
     if found.ledger and found.ledger.guessed and (people := found.ledger.guessed.people):
         yield _("Those numbers count rows, and the number of people is {n}.").format(
             n=count(people)
@@ -237,7 +246,7 @@ def _reported(figures: Figures, found: SampleData) -> list[EstimateRow]:
     return [each for each in present if not each.estimate.is_withheld]
 
 
-def sampling_sentences(found: ReadData | RateData) -> Iterator[str]:
+def sampling_sentences(found: SampleData) -> Iterator[str]:
     """The design, and the columns that it comes from."""
     columns = found.ledger.columns if found.ledger else {}
     for keyword, sentence in (
@@ -277,7 +286,8 @@ def subgroup_sentence(where: Slice, groups: int, settings: Settings) -> str:
 
 
 def _groups(found: SampleData) -> Iterator[str]:
-    if found.groups and opt.STUDY not in found.settings:
+    are_studies = opt.STUDY in found.settings and opt.BY not in found.settings
+    if found.groups and not are_studies:
         yield subgroup_sentence(found.groups[0].slice, len(found.groups), found.settings)
         if found.weakest and found.overall.compared:
             yield _("A loss in a subgroup was judged on its interval, with Holm's adjustment.")
@@ -286,6 +296,18 @@ def _groups(found: SampleData) -> Iterator[str]:
                 "The weakest were tested against all the others together, by exact limits "
                 "combined through variance estimates recovery, with Bonferroni's adjustment."
             )
+    yield from follow_up_methods(found)
+    if found.settings[opt.REQUIRE_EACH] and are_studies:
+        yield _("Failures across studies were adjusted by Holm's method.")
+    elif found.settings[opt.REQUIRE_EACH]:
+        yield _(
+            "Failures across groups were adjusted by Holm's method, and a rule on a mean of the "
+            "groups was also tested on all of them together."
+        )
+
+
+def follow_up_methods(found: SampleData) -> Iterator[str]:
+    """How trends and the reference group were tested."""
     if found.timeline:
         yield _(
             "Trends over the periods were tested by Cochran and Armitage's score test, allowing "
@@ -297,11 +319,4 @@ def _groups(found: SampleData) -> Iterator[str]:
         yield _(
             "Against the reference group, ratios of proportions have Koopman's limits, and all "
             "else comes from each group's own limits by variance estimates recovery."
-        )
-    if found.settings[opt.REQUIRE_EACH] and opt.STUDY in found.settings:
-        yield _("Failures across studies were adjusted by Holm's method.")
-    elif found.settings[opt.REQUIRE_EACH]:
-        yield _(
-            "Failures across groups were adjusted by Holm's method, and a rule on a mean of the "
-            "groups was also tested on all of them together."
         )

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from fourfold.core.classifier import NoAlertThreshold
 from fourfold.core.estimate import Estimate, OperatingPoint
-from fourfold.core.figures import Figures
-from fourfold.core.finding import EstimateRow
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.row import EstimateRow
+from fourfold.core.table import Figures
 from fourfold.i18n import _
 from fourfold.report.blocks import Block, Cell, Section, Sentence, Table, Value
 from fourfold.report.names import fitting, interval_title, name_of, reason, side_name

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fourfold.core.finding import EstimateRow
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.row import EstimateRow
 from fourfold.i18n import _, current_vocabulary
 from fourfold.report.blocks import Chart, Section, Sentence
 from fourfold.report.names import interval_title, leading, without_capital

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from fourfold.core.findings import Note, ReadData, SampleData
 from fourfold.core.ledger import FileRead, Ledger
+from fourfold.core.results import Note, SampleData
 from fourfold.core.sample import Slice
 from fourfold.i18n import N_, Plural, _, ngettext
+from fourfold.options.classifiers import slot_named
 from fourfold.options.parsers import several
 from fourfold.report.blocks import Section, Sentence
 from fourfold.report.names import dimension_names, group_name, name_given, side_name
@@ -46,7 +47,7 @@ _MOST_FILES, _MOST_COLUMNS = 5, 8
 def part_section(found: SampleData) -> Section:
     """A part of a result may be handed on without the rest, so it says what it is."""
     said = []
-    if found.alone and found.command == "rank":
+    if found.alone and slot_named(found.alone.slot).is_numbered:
         said.append(
             _("Only one classifier of a ranking: {name}.").format(name=side_name(found.alone))
         )
@@ -77,7 +78,7 @@ def left_out_sentence(ledger: Ledger) -> str:
     return sentence
 
 
-def left_out_section(found: ReadData) -> Section:
+def left_out_section(found: SampleData) -> Section:
     blocks = left_out_blocks(found.ledger) if found.ledger else []
     return Section("left-out", "", blocks)
 
@@ -111,7 +112,7 @@ def _guesses(ledger: Ledger) -> Iterator[str]:
         )
 
 
-def input_section(found: ReadData) -> Section:
+def input_section(found: SampleData) -> Section:
     sentences = ledger_sentences(found.ledger)
     sentences += design_sentences(found)
     return Section("input", _("Data"), [Sentence(text) for text in sentences])
@@ -121,7 +122,7 @@ def ledger_sentences(ledger: Ledger | None) -> list[str]:
     return [" ".join(_reading(ledger)), *_columns_read(ledger)] if ledger else []
 
 
-def design_sentences(found: ReadData, beside_the_answer: bool = False) -> Iterator[str]:
+def design_sentences(found: SampleData, beside_the_answer: bool = False) -> Iterator[str]:
     return note_sentences(found.design, beside_the_answer)
 
 
@@ -240,6 +241,12 @@ def mistakes_section(found: SampleData) -> Section:
             "right.",
             "{n} rows on which the two differ were written to {file}. Column {name} says which "
             "was right.",
+            written.rows,
+        )
+    elif found.overall.by_class:
+        sentence = ngettext(
+            "{n} row was written to {file}. Column {name} has the true class and the wrong one.",
+            "{n} rows were written to {file}. Column {name} has the true class and the wrong one.",
             written.rows,
         )
     else:

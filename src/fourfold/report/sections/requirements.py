@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from fourfold.core.finding import MoreNeeded, RuleResult
-from fourfold.core.findings import ResultData
+from fourfold.core.results import ResultData
+from fourfold.core.rule import MoreNeeded, RuleResult
 from fourfold.i18n import N_, _, ngettext
 from fourfold.options import table as opt
 from fourfold.report.blocks import Block, Cell, Interval, Section, Sentence, Table, Value
@@ -36,15 +36,16 @@ def requirements_section(found: ResultData, with_outcome: bool = True) -> Sectio
 
 def gate_section(found: ResultData) -> Section:
     """A rule that a threshold was chosen to meet is no gate."""
-    is_gate = any(not judged.finding.classifier.tuned for judged in found.requirements)
+    is_gate = any(not judged.row.classifier.tuned for judged in found.requirements)
     is_gate |= found.outcome == "unproven" and found.settings[opt.ALLOW_UNPROVEN]
     return Section("gate", "", [_gate_sentence(found)] if is_gate else [])
 
 
 def _blocks(found: ResultData) -> Iterator[Block]:
     shown: Sequence[RuleResult] = found.requirements
+    of_classes = any(judged.row.slice.group != judged.row.slice for judged in shown)
     if len(shown) > _MOST_ROWS:
-        if found.kind == "classes":
+        if of_classes:
             shown = sorted(shown, key=_room)
         caps_alone = all(judged.rule.ref.metric.is_amount for judged in shown)
         shown = sorted(shown, key=_worst_first)[: _MOST_CAPS if caps_alone else _MOST_ROWS]
@@ -55,7 +56,7 @@ def _blocks(found: ResultData) -> Iterator[Block]:
                 "These are {shown} of {all} checks, worst first. The JSON output has them all."
             ).format(shown=count(len(shown)), all=count(len(found.requirements)))
         )
-    lucky, pooled = map(_, _OF_CLASSES if found.kind == "classes" else _OF_GROUPS)
+    lucky, pooled = map(_, _OF_CLASSES if of_classes else _OF_GROUPS)
     if any(judged.fails_alone for judged in shown):
         yield Sentence(lucky)
     for judged in (judged for judged in shown if judged.pooled):
@@ -70,7 +71,7 @@ def _blocks(found: ResultData) -> Iterator[Block]:
                 "{rule} held for the cases left out in {rate} of resamples; "
                 "expect {value} on new data."
             )
-            metric, prevalence = judged.finding.metric, judged.finding.prevalence
+            metric, prevalence = judged.row.metric, judged.row.prevalence
             value = resampled.value
             if metric.id in ("alerts", "alert_rate") and metric.applied(prevalence) is None:
                 sentence = _(
@@ -88,13 +89,11 @@ def _blocks(found: ResultData) -> Iterator[Block]:
 
 def _room(judged: RuleResult) -> float:
     """By how much its value is on the right side of the bound."""
-    return (
-        0.0 if judged.outcome == "no_data" else -float(judged.rule.shortfall(judged.finding.value))
-    )
+    return 0.0 if judged.outcome == "no_data" else -float(judged.rule.shortfall(judged.row.value))
 
 
 def _worst_first(judged: RuleResult) -> tuple[int, float]:
-    excess = judged.rule.shortfall(judged.finding.value) if judged.rule.ref.metric.is_amount else 0
+    excess = judged.rule.shortfall(judged.row.value) if judged.rule.ref.metric.is_amount else 0
     return _WORST_FIRST.index(judged.outcome), -excess
 
 
@@ -116,7 +115,7 @@ def _gate_sentence(found: ResultData) -> Sentence:
 
 
 def _scope(judged: RuleResult) -> str:
-    where, prevalence = judged.finding.slice, judged.finding.prevalence
+    where, prevalence = judged.row.slice, judged.row.prevalence
     parts = [group_name(where)] if where.dimensions else []
     if prevalence is not None:
         parts.append(_("prevalence {share}").format(share=stated(prevalence)))
@@ -133,8 +132,8 @@ def _table(judgements: Sequence[RuleResult], found: ResultData) -> Table:
             _(OUTCOMES[judged.outcome])
             + "*" * judged.fails_alone
             + "**" * bool(judged.undermined_by),
-            Value(judged.finding.metric, judged.finding.estimate, (judged.rule.bound,)),
-            Interval(judged.finding.metric, judged.finding.estimate, (judged.rule.bound,)),
+            Value(judged.row.metric, judged.row.estimate, (judged.rule.bound,)),
+            Interval(judged.row.metric, judged.row.estimate, (judged.rule.bound,)),
         ]
         for judged in judgements
     ]

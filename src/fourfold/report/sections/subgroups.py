@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from fourfold.core.figures import Figures
-from fourfold.core.finding import EstimateRow
-from fourfold.core.findings import SampleData
 from fourfold.core.metric import MetricRef
+from fourfold.core.results import SampleData
+from fourfold.core.row import EstimateRow
+from fourfold.core.table import Figures
 from fourfold.i18n import _
 from fourfold.options.parsers import LONGEST_LINE
 from fourfold.report.blocks import (
@@ -40,6 +40,8 @@ MOST_GROUPS_SHOWN = 20
 
 def group_metrics(found: SampleData) -> list[MetricRef]:
     present = found.overall.leading
+    if found.headline:
+        return [present[name].ref for name in fitting(found.headline)]
     third = "roc_auc" if "roc_auc" in present else "precision" if has_a_truth() else "accuracy"
     names = (
         ("recall", "specificity", third) if "recall" in present else (third, "average_precision")
@@ -55,8 +57,8 @@ def shown_groups(found: SampleData) -> Sequence[Figures]:
     """All of them in order; or, if they are many, the last periods, or else the weakest."""
     if len(found.groups) <= MOST_GROUPS_SHOWN:
         return found.groups
-    if is_by_period(found):
-        return found.groups[-MOST_GROUPS_SHOWN:]
+    if periods := last_periods(found):
+        return periods
     first = group_metrics(found)[0].id
     named = {each.slice for each in (*found.gaps, *found.weakest)}
 
@@ -70,14 +72,31 @@ def shown_groups(found: SampleData) -> Sequence[Figures]:
 def groups_section(found: SampleData, roomy: bool) -> Section:
     if not found.groups:
         return Section("groups", "", [])
+    return Section("groups", groups_title(found), list(_blocks(found, roomy)), needs_title=True)
+
+
+def groups_title(found: SampleData) -> str:
     title = _("Differences by {names}") if found.overall.compared else _("By {names}")
-    names = (
-        period_name(found.settings)
-        if is_by_period(found)
-        else dimension_names(found.groups[0].slice)
+    where = found.groups[0].slice
+    return title.format(
+        names=period_name(found.settings) if is_by_period(found) else dimension_names(where)
     )
-    title = title.format(names=names)
-    return Section("groups", title, list(_blocks(found, roomy)), needs_title=True)
+
+
+def last_periods(found: SampleData) -> Sequence[Figures]:
+    """The groups to show if they are many periods; otherwise none."""
+    are_many = len(found.groups) > MOST_GROUPS_SHOWN
+    return found.groups[-MOST_GROUPS_SHOWN:] if are_many and is_by_period(found) else ()
+
+
+def which_are_shown(found: SampleData, shown: Sequence[Figures], picked: str) -> Iterator[Sentence]:
+    """The notes under a table of groups. `picked` says how those were, unless they are periods."""
+    if len(shown) < len(found.groups):
+        if is_by_period(found):
+            picked = _("These are the last {shown} of {all} periods. The JSON output has them all.")
+        sizes = {"shown": count(len(shown)), "all": count(len(found.groups))}
+        yield Sentence(picked.format(**sizes, **both_sides()))
+    yield from calendar_sentences(found)
 
 
 def _blocks(found: SampleData, roomy: bool) -> Iterator[Block]:
@@ -92,20 +111,13 @@ def _blocks(found: SampleData, roomy: bool) -> Iterator[Block]:
         else [_table(each, named, size) for each in (asked, refs) if each]
     )
     yield from population_note([*asked, *refs], found)
-    if len(groups) < len(found.groups):
-        sentence = _("These are the {shown} weakest of {all} groups. The JSON output has them all.")
-        if is_by_period(found):
-            sentence = _(
-                "These are the last {shown} of {all} periods. The JSON output has them all."
-            )
-        elif compared:
-            sentence = _(
-                "These are the {shown} groups, of {all}, in which {candidate} gains least. "
-                "The JSON output has them all."
-            )
-        sizes = {"shown": count(len(groups)), "all": count(len(found.groups))}
-        yield Sentence(sentence.format(**sizes, **both_sides()))
-    yield from calendar_sentences(found)
+    picked = _("These are the {shown} weakest of {all} groups. The JSON output has them all.")
+    if compared:
+        picked = _(
+            "These are the {shown} groups, of {all}, in which {candidate} gains least. "
+            "The JSON output has them all."
+        )
+    yield from which_are_shown(found, groups, picked)
     trending = found.timeline.changing if found.timeline else ()
     for lowest in found.weakest:
         sentence = _("The weakest group on {metric} is {group}.")

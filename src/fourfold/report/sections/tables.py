@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from fourfold.core.confusion import Counts
 from fourfold.core.confusion import Table as FourCells
-from fourfold.core.figures import Performance
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.table import Performance
 from fourfold.i18n import _
-from fourfold.options.slots import SLOTS
+from fourfold.options.classifiers import SLOTS
 from fourfold.report.blocks import Block, Cell, Count, Interval, OutOf, Section, Table, Value
 from fourfold.report.names import (
     answer_titles,

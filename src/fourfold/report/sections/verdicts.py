@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from fourfold.core.estimate import NO_COUNTS
-from fourfold.core.figures import Figures
-from fourfold.core.finding import RuleResult, Verdict
-from fourfold.core.findings import SampleData
+from fourfold.core.results import SampleData
+from fourfold.core.rule import RuleResult, Verdict
+from fourfold.core.table import Figures
 from fourfold.i18n import N_, _
 from fourfold.report.blocks import Section, Sentence, Tone
 from fourfold.report.names import names_of, rule_words
@@ -130,12 +130,12 @@ def _prevalences(name: str, verdict: Verdict) -> Iterator[str]:
 
 
 def _rule(judged: RuleResult) -> str:
-    estimate = judged.finding.estimate
+    estimate = judged.row.estimate
     write = value_of if estimate.reason == NO_COUNTS else interval
     limits = (
         ""
         if judged.undermined_by == _BY_DESIGN
-        else write(judged.finding.metric, estimate, (judged.rule.bound,))
+        else write(judged.row.metric, estimate, (judged.rule.bound,))
     )
     text = _("{rule}: {outcome}").format(
         rule=rule_words(judged.rule, opens=True), outcome=_(_AS_SAID[judged.outcome])

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from fourfold.i18n import _, current_language
 from fourfold.report.blocks import Explorer, Section, Sentence, Table
-from fourfold.report.formats import Job, Writer
-from fourfold.report.outline import full, title_of
+from fourfold.report.outline import Rendering, full, title_of
 from fourfold.version import __version__
 
 if TYPE_CHECKING:
@@ -17,10 +16,10 @@ if TYPE_CHECKING:
 _FLAG = re.compile(r"(?<= )(--[a-z-]{1,24})")
 
 
-def _write(job: Job) -> bytes:
+def write_html(job: Rendering) -> bytes:
     template = "report.html" if job.embedded else "page.html"
-    sections = full(job.findings, interactive=not job.embedded)
-    return as_html(sections, template, title_of(job.findings)).encode()
+    sections = full(job.data, interactive=not job.embedded)
+    return as_html(sections, template, title_of(job.data)).encode()
 
 
 def as_html(sections: Sequence[Section], template: str = "sections.html", title: str = "") -> str:
@@ -75,6 +74,3 @@ def _changes(explorer: Explorer) -> dict[str, Any]:
         "slots": slots,
         "frames": [[frame[at] for at in slots] for frame in frames],
     }
-
-
-WRITER = Writer("html", (".html", ".htm"), _write)

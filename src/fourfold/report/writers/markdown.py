@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fourfold.report.blocks import Block, Code, Item, Section, Sentence, Table
-from fourfold.report.formats import Job, Writer
-from fourfold.report.outline import brief
+from fourfold.report.outline import Rendering, brief
 
 # Only what would act as markup, so that `false_positive_rate<=0.1` stays readable as source.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#>]|^[+-](?= )|(?<=^\d)[.)](?= )")
@@ -48,8 +47,5 @@ def _block(block: Block) -> str:
     return ""
 
 
-def _write(job: Job) -> bytes:
-    return _markdown(brief(job.findings)).encode()
-
-
-WRITER = Writer("markdown", (".md", ".markdown"), _write)
+def write_markdown(job: Rendering) -> bytes:
+    return _markdown(brief(job.data)).encode()

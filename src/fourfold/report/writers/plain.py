@@ -10,8 +10,7 @@ from itertools import pairwise, zip_longest
 from rich.cells import cell_len
 
 from fourfold.report.blocks import Block, Code, Item, Section, Sentence, Table
-from fourfold.report.formats import Job, Writer
-from fourfold.report.outline import brief
+from fourfold.report.outline import Rendering, brief
 
 WIDTH = 80
 _GAP = "  "
@@ -136,8 +135,5 @@ def _lay_out_table(table: Table) -> Iterator[Line]:
             yield _GAP.join(padded), "" if position else "bold"
 
 
-def _write(job: Job) -> bytes:
-    return write_text(brief(job.findings), job.color).encode()
-
-
-WRITER = Writer("text", (".txt",), _write)
+def write_plain(job: Rendering) -> bytes:
+    return write_text(brief(job.data), job.color).encode()

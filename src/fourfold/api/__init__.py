@@ -1,1 +1,0 @@
-"""The public functions and results: the only place that knows all the steps."""

@@ -1,1 +1,0 @@
-"""`evaluate_classes` and its result."""

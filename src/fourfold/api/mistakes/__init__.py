@@ -1,1 +1,0 @@
-"""The rows that a classifier got wrong, as a frame or a file."""

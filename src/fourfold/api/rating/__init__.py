@@ -1,1 +1,0 @@
-"""`true_rate`: its function, its two inputs and its result."""

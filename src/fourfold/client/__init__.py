@@ -1,0 +1,1 @@
+"""What the command line and the app need beyond the public interface."""

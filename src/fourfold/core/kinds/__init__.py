@@ -1,1 +1,0 @@
-"""The nouns that belong to one kind of question."""

@@ -1,0 +1,1 @@
+"""From rows of any number of classes to a sample."""

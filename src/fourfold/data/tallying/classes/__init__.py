@@ -1,1 +1,0 @@
-"""From rows to a sample of any number of classes."""

@@ -1,1 +1,0 @@
-"""The checks on whether an answer could mislead."""

@@ -1,0 +1,1 @@
+"""The guards: whether the data are what they were taken for, and what that withholds."""

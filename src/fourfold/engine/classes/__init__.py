@@ -1,1 +1,0 @@
-"""Any number of classes: their study, their rules and their cautions."""

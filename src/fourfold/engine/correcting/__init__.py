@@ -1,1 +1,0 @@
-"""From an alert rate to a true rate, through a validation."""

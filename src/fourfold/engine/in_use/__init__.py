@@ -1,1 +1,0 @@
-"""Following a classifier in use."""

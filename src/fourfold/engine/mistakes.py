@@ -1,0 +1,158 @@
+"""Which rows are mistakes under an analysis's thresholds and policy, and which come first."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import cast
+
+import numpy as np
+
+from fourfold.core.cases import POSITIVE
+from fourfold.core.classes import ClassSample
+from fourfold.core.classifier import Classifier
+from fourfold.core.confusion import Array
+from fourfold.core.results import AddedColumns, Mistaken
+from fourfold.core.sample import Sample
+from fourfold.engine.analysis import Analysis
+from fourfold.engine.thresholds import of_a_positive
+from fourfold.engine.unanswered import under_policy
+from fourfold.options import table as opt
+
+# The bits of a yes/no mistake's kind.
+_MISS, _CANDIDATE_RIGHT = 1, 2
+_WORDS = {
+    "mistake": ("false_alarm", "miss", "false_alarm", "miss"),
+    "right": ("baseline", "baseline", "candidate", "candidate"),
+}
+
+
+@dataclass(eq=False)
+class ClassMistakes:
+    """The rows whose answer is another class than the truth, or than the baseline's answer."""
+
+    analysis: Analysis
+
+    def __call__(self, read: Sample) -> Mistaken:
+        """The mistakes among rows that were read again, each with its position as its cluster."""
+        truth, first, *others = columns = self._columns(read)
+        wrong = np.flatnonzero(first != (others[0] if others else truth))
+        kinds, score = self._kinds(columns), read.classifiers[0].score
+        scores = np.zeros(0) if score is None else score[wrong]
+        rows = np.asarray(read.cases.cluster)[wrong]
+        return Mistaken(_counted(kinds, read.cases.count), rows, kinds[wrong], scores)
+
+    def agrees(self, found: Mistaken) -> bool:
+        """Whether the rows that were read again are as many, in every cell, as those counted."""
+        sample = self.analysis.sample
+        return found.tally == _counted(self._kinds(self._columns(sample)), sample.cases.count)
+
+    def arranged(self, found: Mistaken) -> tuple[Mistaken, AddedColumns]:
+        """The highest scores first. A mistake is named by the true class and the wrong one."""
+        order = np.argsort(-found.scores, kind="stable") if len(found.scores) else slice(None)
+        distinct, kinds = np.unique(found.kinds[order], return_inverse=True)
+        shape = (len(self._labels) + 1,) * (2 + self.analysis.compared)
+        truth, first, *others = np.unravel_index(distinct if len(distinct) else [0], shape)
+        wrong = np.where(first == truth, others[0], first) if others else first
+        pairs = zip(truth.tolist(), wrong.tolist(), strict=True)
+        added = {"mistake": [f"{self._labels[t]} -> {self._labels[w]}" for t, w in pairs]}
+        if others:
+            right = [first == truth, others[0] == truth]
+            added["right"] = np.select(right, ["candidate", "baseline"], "neither").tolist()
+        return found._replace(rows=found.rows[order], kinds=kinds.astype(np.uint32)), added
+
+    @property
+    def _labels(self) -> tuple[str, ...]:
+        return cast(ClassSample, self.analysis.sample).labels
+
+    def _columns(self, sample: Sample) -> list[Array]:
+        return [sample.cases.truth, *(np.asarray(s.pred) for s in _sides(self.analysis, sample))]
+
+    def _kinds(self, columns: list[Array]) -> Array:
+        """A label that is no class, which only changed data can have, takes one more code."""
+        shape = (len(self._labels) + 1,) * len(columns)
+        return np.asarray(np.ravel_multi_index(columns, shape, "wrap"))
+
+
+def _counted(kinds: Array, count: Array | None) -> Counter[int]:
+    distinct, kind = np.unique(kinds, return_inverse=True)
+    return +Counter(dict(zip(distinct.tolist(), np.bincount(kind, count).tolist(), strict=True)))
+
+
+def _sides(analysis: Analysis, sample: Sample) -> tuple[Classifier, ...]:
+    return sample.classifiers if analysis.alone is None else (sample.classifiers[analysis.alone],)
+
+
+@dataclass(eq=False)
+class YesNoMistakes:
+    """The misses and false alarms, or the rows on which a candidate and a baseline differ."""
+
+    analysis: Analysis
+
+    def __call__(self, read: Sample) -> Mistaken:
+        """The mistakes among rows that were read again, each with its position as its cluster.
+
+        If the scores are floored to a grid, the cases have the exact ones.
+        """
+        settled = map(self._settled, read.classifiers, self.analysis.sample.classifiers)
+        sample = under_policy(replace(read, classifiers=tuple(settled)), self.analysis.policy)
+        truth, sides = sample.cases.truth, _sides(self.analysis, sample)
+        answers = [side.answers() == POSITIVE for side in sides]
+        wrong = np.flatnonzero(answers[0] != (answers[1] if self.analysis.compared else truth))
+        kinds = _MISS * truth[wrong] + _CANDIDATE_RIGHT * (answers[0] == truth)[wrong]
+        scores = sample.cases.score
+        if scores is None and self._scored is not None:
+            scores = sides[self._scored].score
+        scores = np.zeros(0) if scores is None else scores[wrong]
+        rows = np.asarray(sample.cases.cluster)[wrong]
+        return Mistaken(self._tally(sample), rows, kinds.astype(np.uint8), scores)
+
+    def agrees(self, found: Mistaken) -> bool:
+        """Whether the rows that were read again are as many, in every cell, as those counted."""
+        return found.tally == self._tally(under_policy(self.analysis.sample, self.analysis.policy))
+
+    def arranged(self, found: Mistaken) -> tuple[Mistaken, AddedColumns]:
+        """The furthest from the threshold first, on the side of the answer that was given."""
+        added = dict(islice(_WORDS.items(), 1 + self.analysis.compared))
+        if self._scored is None:
+            return found, added
+        classifier = _sides(self.analysis, self.analysis.sample)[self._scored]
+        was_right = (found.kinds & _CANDIDATE_RIGHT > 0) == (self._scored == 0)
+        alerted = (found.kinds & _MISS > 0) == was_right
+        sign = np.where(alerted == classifier.lower_is_positive, np.int8(1), np.int8(-1))
+        # The scores themselves tell 1e-20 from 1e-30, which are as far from 0.5.
+        order = np.lexsort((sign * found.scores, sign * (found.scores - self._middle(classifier))))
+        return found._replace(rows=found.rows[order], kinds=found.kinds[order]), added
+
+    def _middle(self, classifier: Classifier) -> float:
+        """The threshold or, beside predictions that have none, the mean of the scores."""
+        if math.isfinite(classifier.cut):
+            return classifier.cut
+        if classifier.probabilities:
+            return 0.5
+        scores, count = np.asarray(classifier.score), self.analysis.sample.cases.count
+        if not (finite := np.isfinite(scores)).any():
+            return 0.0
+        return float(np.average(scores[finite], weights=None if count is None else count[finite]))
+
+    @cached_property
+    def _scored(self) -> int | None:
+        """The side whose scores give the order. Those of two sides may be on different scales."""
+        sides = enumerate(_sides(self.analysis, self.analysis.sample))
+        return next((at for at, side in sides if side.score is not None), None)
+
+    def _settled(self, read: Classifier, known: Classifier) -> Classifier:
+        score = read.score
+        if self.analysis.settings[opt.SCORE_TYPE] == "confidence" and len(read.columns()) == 2:
+            score = of_a_positive(read)
+        return replace(known, pred=None if known.pred is None else read.pred, score=score)
+
+    def _tally(self, sample: Sample) -> Counter[int]:
+        cases = sample.cases
+        cell = cases.truth.astype(np.uint8)
+        for bit, side in enumerate(_sides(self.analysis, sample), 1):
+            cell |= (side.answers() == POSITIVE).view(np.uint8) << bit
+        if cases.labelled is not None:
+            cell[~cases.labelled] = 8
+        return +Counter(dict(enumerate(np.bincount(cell, cases.count, 8)[:8].tolist())))

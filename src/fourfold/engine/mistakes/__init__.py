@@ -1,1 +1,0 @@
-"""Which cases a classifier got wrong."""

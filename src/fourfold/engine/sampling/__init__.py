@@ -1,1 +1,0 @@
-"""What some designs need before their estimates, and add to the findings after."""

@@ -1,0 +1,91 @@
+"""The analysis of yes/no classifiers."""
+
+from collections.abc import Iterable, Sequence
+
+from fourfold.core.caution import Caution
+from fourfold.core.metric import Metric
+from fourfold.core.results import SampleData
+from fourfold.core.rule import MoreNeeded, Rule
+from fourfold.core.sample import UNLABELLED, Sample
+from fourfold.core.settings import Settings
+from fourfold.engine.analysis import Analysis
+from fourfold.engine.cautions import run_checks
+from fourfold.engine.checks.remarks import remarks
+from fourfold.engine.checks.validity import classifier_checks
+from fourfold.engine.checks.verification_bias import uneven_labels
+from fourfold.engine.measures import Measures
+from fourfold.engine.rules import all_rules, named_metrics
+from fourfold.engine.strata import stratified
+from fourfold.engine.thresholds import with_thresholds
+from fourfold.options import table as opt
+from fourfold.stats.registry import MAIN, METRICS, find_metric
+
+SIDE_BY_SIDE = (*MAIN, "accuracy", "cost")
+
+
+class YesNoAnalysis(Analysis):
+    metrics = METRICS
+    of_all_metrics = (*SIDE_BY_SIDE, "lr_positive", "lr_negative", "prevalence", "roc_auc")
+    find_metric = staticmethod(find_metric)
+
+    def uneven_labels(self) -> Iterable[Caution]:
+        return uneven_labels(self)
+
+    def own_checks(self, found: Sequence[Caution]) -> Iterable[Caution]:
+        return classifier_checks(self, found)
+
+    def remarks(self, found: SampleData) -> Iterable[Caution]:
+        return remarks(found, self)
+
+    def watched(self) -> list[Metric]:
+        """Not precision, since it follows each group's prevalence."""
+        if not self.groups or (len(self.sides) > 1 and not self.compared):
+            return []
+        on_answers = self.has_answers
+        if self.compared and any(side.classifier.assumed_threshold for side in self.sides):
+            if not self.difference.applies(METRICS["roc_auc"]):
+                return []
+            on_answers = False
+        return [
+            METRICS[name] for name in (("recall", "specificity") if on_answers else ("roc_auc",))
+        ]
+
+    def followed(self, side: Measures) -> list[Metric]:
+        """Under a stated prevalence, the sample's predictive values are not the report's."""
+        classifier, stated = side.classifier, opt.PREVALENCE in self.settings
+        names = ["recall", "specificity", "precision", "npv"] * classifier.has_answers
+        names += ["roc_auc"] * (not names or classifier.assumed_threshold)
+        return [
+            m for m in map(METRICS.__getitem__, names) if not (stated and m.depends_on_prevalence)
+        ]
+
+    def primary_metrics(self) -> list[Metric]:
+        if named := [metric for metric in named_metrics(self.settings) if metric.better]:
+            return named[:1]
+        if not self.has_answers or all(side.classifier.assumed_threshold for side in self.sides):
+            return [METRICS["roc_auc"]]
+        if self.difference.applies(METRICS["cost"]):
+            return [METRICS["cost"]]
+        # Labels on the disagreements alone tell the difference in accuracy, and little else.
+        recall = self.sample.strata and self.difference.row(METRICS["recall"])
+        if recall and recall.estimate.reason == UNLABELLED:
+            return [METRICS["accuracy"]]
+        return [METRICS["recall"], METRICS["specificity"]]
+
+    def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None:
+        return self.sides[0].more_needed(rule, prevalence)
+
+
+def analyse(sample: Sample, settings: Settings) -> YesNoAnalysis:
+    """The checked analysis of a sample that was just read. Raises for a metric that it lacks."""
+    analysis = run_checks(YesNoAnalysis.of(stratified(with_thresholds(sample, settings)), settings))
+    require_metrics(analysis, settings)
+    return analysis
+
+
+def require_metrics(analysis: Analysis, settings: Settings) -> None:
+    """Raise now for a rule that can never be judged, not when it is first asked about."""
+    for _keyword, rule in all_rules(settings):
+        (analysis.difference if rule.on_difference else analysis.sides[0]).ref(rule.ref.metric)
+    for metric in named_metrics(settings):
+        analysis.leading.ref(metric)

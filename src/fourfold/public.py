@@ -1,0 +1,45 @@
+"""What `fourfold` exports. `make docs` writes public.pyi, with each function's keywords."""
+
+from fourfold.core.confusion import Counts
+from fourfold.core.estimate import Difference, Estimate, OperatingPoint
+from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
+from fourfold.questions.classes import evaluate_classes
+from fourfold.questions.classes.result import ClassEvaluation
+from fourfold.questions.compare import compare
+from fourfold.questions.compare.result import Comparison
+from fourfold.questions.evaluate import evaluate, from_counts, from_rates
+from fourfold.questions.evaluate.result import Evaluation
+from fourfold.questions.plan import plan
+from fourfold.questions.plan.result import Plan
+from fourfold.questions.rank import rank
+from fourfold.questions.rank.result import Leaderboard
+from fourfold.questions.threshold import choose_threshold
+from fourfold.questions.threshold.result import ThresholdChoice
+from fourfold.questions.true_rate import true_rate
+from fourfold.questions.true_rate.result import TrueRate
+
+__all__ = [
+    "CautionWarning",
+    "ClassEvaluation",
+    "Comparison",
+    "Counts",
+    "Difference",
+    "Estimate",
+    "Evaluation",
+    "InputError",
+    "Leaderboard",
+    "OperatingPoint",
+    "Plan",
+    "RowsLeftOutWarning",
+    "ThresholdChoice",
+    "TrueRate",
+    "choose_threshold",
+    "compare",
+    "evaluate",
+    "evaluate_classes",
+    "from_counts",
+    "from_rates",
+    "plan",
+    "rank",
+    "true_rate",
+]

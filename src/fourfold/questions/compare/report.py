@@ -1,0 +1,62 @@
+"""The report on a candidate against a baseline."""
+
+from fourfold.core.results import SampleData
+from fourfold.i18n import _
+from fourfold.questions.compare.analysis import ComparisonData
+from fourfold.report.blocks import Cell, Count, Section, Table
+from fourfold.report.names import both_sides, class_titles, side_name
+from fourfold.report.outline import Outline, register
+from fourfold.report.sections.clinical import post_test_section
+from fourfold.report.sections.differences import conclusion_section, differences_sections
+from fourfold.report.sections.layout import around, named_title, on_a_page, usual_charts
+from fourfold.report.sections.named_metrics import thresholds_section
+from fourfold.report.sections.over_time import budget_section
+from fourfold.report.sections.requirements import requirements_section
+from fourfold.report.sections.tables import counted_section, matrix
+
+
+def _sections(found: SampleData, roomy: bool) -> list[Section]:
+    own = [conclusion_section(found), post_test_section(found)]
+    own += [requirements_section(found, with_outcome=not roomy), budget_section(found)]
+    own += [*differences_sections(found), thresholds_section([found.overall])]
+    return around(found, roomy, [*own, changes_section(found), counts_section(found, roomy)])
+
+
+def changes_section(found: SampleData) -> Section:
+    if not (changes := found.overall.changes) or not found.overall.first.counts:
+        return Section("changes", "", [])
+    cases = found.overall.first.table
+    rows: list[list[Cell]] = [
+        [name, Count(change.gained), Count(change.lost), Count(size)]
+        for name, change, size in (
+            (class_titles()[0], changes.positives, cases.positives),
+            (class_titles()[1], changes.negatives, cases.negatives),
+        )
+    ]
+    header = _("Gained\n(only {candidate} right)"), _("Lost\n(only {baseline} right)")
+    table = Table(["", *(each.format(**both_sides()) for each in header), _("Cases")], rows, "lrrr")
+    return counted_section("changes", _("Cases gained and lost"), [table], found)
+
+
+def counts_section(found: SampleData, roomy: bool) -> Section:
+    """Both matrices: whole, or a line each."""
+    sides = {s.classifier.slot: s.counts for s in found.overall.performances if s.counts}
+    tables = [matrix(counts, side_name(slot), slot) for slot, counts in sides.items()]
+    if sides and not roomy:
+        cells = _("True positives"), _("False positives"), _("False negatives"), _("True negatives")
+        rows: list[list[Cell]] = [
+            [side_name(slot), *map(Count, vars(c).values())] for slot, c in sides.items()
+        ]
+        tables = [Table(["", *cells], rows, "lrrrr")]
+    return counted_section("counts", _("Confusion matrices"), tables, found)
+
+
+register(
+    ComparisonData,
+    Outline(
+        title=lambda found: named_title(found, _("Comparison of two tests")),
+        brief=lambda found: _sections(found, roomy=False),
+        full=lambda found, sliders: on_a_page(found, _sections(found, roomy=True), sliders),
+        charts=usual_charts,
+    ),
+)

@@ -1,0 +1,94 @@
+"""The report on the size of a study."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypedDict
+
+from fourfold.core.estimate import Estimate
+from fourfold.core.metric import MetricRef
+from fourfold.i18n import _, ngettext
+from fourfold.questions.plan.analysis import Goal, PlanData
+from fourfold.report.blocks import (
+    Block,
+    Cell,
+    Count,
+    Interval,
+    Section,
+    Sentence,
+    StatedShare,
+    Table,
+)
+from fourfold.report.names import name_of, rule_words
+from fourfold.report.notation import count, percent, stated
+from fourfold.report.outline import Outline, register
+from fourfold.stats.registry import METRICS
+
+
+def plan_section(found: PlanData) -> Section:
+    return Section("answer", "", list(_blocks(found)))
+
+
+def _blocks(found: PlanData) -> Iterator[Block]:
+    goals, positives, negatives = found.goals, found.positives, found.negatives
+    needed = {
+        "recall": ngettext("{n} positive", "{n} positives", positives).format(n=count(positives)),
+        "specificity": ngettext("{n} negative", "{n} negatives", negatives).format(
+            n=count(negatives)
+        ),
+    }
+    classes = [text for name, text in needed.items() if any(g.metric == name for g in goals)]
+    yield Sentence(_("Cases needed: {classes}.").format(classes=", ".join(classes)), "lead")
+    if found.prevalence:
+        sentence = _(
+            "At a prevalence of {prevalence}, that takes {total} cases in all, on average. "
+            "Go on until each class has its number."
+        )
+        yield Sentence(
+            sentence.format(prevalence=stated(found.prevalence), total=count(found.total))
+        )
+    level = stated(found.level)
+    header = [_("Goal"), _("Expected"), _("Cases"), _("{level} interval then").format(level=level)]
+    rows: list[list[Cell]] = [
+        [
+            _goal(goal, found),
+            StatedShare(goal.expected),
+            Count(goal.cases),
+            Interval(METRICS[goal.metric], Estimate(goal.expected, goal.low, goal.high)),
+        ]
+        for goal in goals
+    ]
+    yield Table(header, rows, "lrrl")
+    yield Sentence(_("This assumes independent cases. Several from one patient count for less."))
+
+
+def _goal(goal: Goal, found: PlanData) -> str:
+    if goal.margin is None:
+        return _("Prove {rule}, with a power of {power}").format(
+            rule=rule_words(found.rules[str(goal.rule)]), power=percent(goal.power or 0)
+        )
+    return _("{metric}, with a margin of {margin}").format(
+        metric=name_of(MetricRef(METRICS[goal.metric])), margin=stated(goal.margin)
+    )
+
+
+class PlanKeys(TypedDict):
+    positives: int
+    negatives: int
+    total: int
+    goals: Sequence[Goal]
+
+
+def _keys(found: PlanData) -> PlanKeys:
+    sizes = found.positives, found.negatives, found.total
+    return {"positives": sizes[0], "negatives": sizes[1], "total": sizes[2], "goals": found.goals}
+
+
+register(
+    PlanData,
+    Outline(
+        title=lambda _found: _("Size of a study"),
+        brief=lambda found: [plan_section(found)],
+        full=lambda found, _interactive: [plan_section(found)],
+        charts=lambda _found: [],
+        keys=_keys,
+    ),
+)

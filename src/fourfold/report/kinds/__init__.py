@@ -1,1 +1,0 @@
-"""One module for each type of findings, with its `OUTLINE`."""

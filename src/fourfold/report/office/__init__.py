@@ -1,1 +1,0 @@
-"""Word and Excel files. Their libraries load only when one is written."""

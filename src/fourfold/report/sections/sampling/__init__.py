@@ -1,1 +1,0 @@
-"""What is said of samples that are not one set of labelled cases."""
