@@ -50,6 +50,7 @@ docs: $(BIN)/fourfold
 	$(BIN)/python scripts/metric_reference.py > docs/metrics.md
 	$(BIN)/python scripts/json_schema.py > src/fourfold/schema.json
 	$(BIN)/python scripts/public_stub.py > src/fourfold/public.pyi
+	$(BIN)/python scripts/references.py
 
 # Adds the messages that lack a translation to the French catalogue.
 messages: $(BIN)/fourfold

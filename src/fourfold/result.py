@@ -72,6 +72,8 @@ class Requirement:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Generic[C]):
+    """The answer to a question, which can be rendered, saved, plotted and checked."""
+
     _computation: C
     # The prevalence of `at_prevalence`, at which its attributes and tables are.
     _prevalence: float | None = None

@@ -19,13 +19,13 @@ from fourfold.app.proposals import propose_columns
 from fourfold.app.uploads import Upload
 from fourfold.client.previews import (
     COUNT_METRICS,
-    READING_OPTIONS,
     Column,
     File,
     Label,
     Preview,
     format_of,
     meanings,
+    reading_options,
 )
 from fourfold.core.settings import Option
 from fourfold.errors import InputError
@@ -37,7 +37,7 @@ from fourfold.questions.threshold.options import OPTIMIZE
 from fourfold.text import numeral, printable, quoted
 
 ANSWERS = ("pred", "score", "baseline", "baseline_score")
-READING = frozenset().union(*READING_OPTIONS.values())
+READING = frozenset(reading_options())
 MEANINGS = {
     "positive": N_("Positive"),
     "negative": N_("Negative"),

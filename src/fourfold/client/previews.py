@@ -16,7 +16,7 @@ from fourfold.data.preview import (
     unpacked_size,
 )
 from fourfold.data.request import LabelRules, Reading
-from fourfold.data.sources.formats import READING_OPTIONS, format_of
+from fourfold.data.sources.formats import format_of, reading_options
 from fourfold.data.unused.names import names_a_count
 from fourfold.options.settings import settings_of
 from fourfold.stats.registry import COUNT_METRICS
@@ -25,7 +25,6 @@ __all__ = [
     "CONVENTIONAL",
     "COUNT_METRICS",
     "COUNT_NAMES",
-    "READING_OPTIONS",
     "Column",
     "File",
     "Label",
@@ -36,6 +35,7 @@ __all__ = [
     "names_a_count",
     "plain_count",
     "preview",
+    "reading_options",
     "unpacked_size",
 ]
 

@@ -15,7 +15,6 @@ from fourfold.data.joining import ids
 from fourfold.data.joining.in_memory import join_in_memory
 from fourfold.data.request import SCORES, Request, keyword_of
 from fourfold.data.rows import Rows
-from fourfold.data.sources.delimited import is_large
 from fourfold.data.sources.formats import (
     format_of,
     formats_of,
@@ -96,6 +95,8 @@ def _pick_join(pair: ids.JoinInput) -> Callable[[ids.JoinInput], Rows | None]:
         from fourfold.data.joining.in_frames import join_in_frames
 
         return join_in_frames
+    from fourfold.data.sources.delimited import is_large
+
     answers, truths = files_of(pair.answers), files_of(pair.truths)
     files = [*answers, *truths] if answers and truths else []
     # A pipe could not be read again, should DuckDB give up.

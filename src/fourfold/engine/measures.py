@@ -142,12 +142,20 @@ class Measures(RowSource):
 
     def refs(self, prevalence: float | None) -> Mapping[str, MetricRef]:
         if (stated := prevalence is not None) not in self.listed:
-            self.listed[stated] = {
-                metric.id: ref_of(metric, self.settings)
-                for metric in (*self.metrics.values(), *with_a_parameter(self.settings))
-                if self.applies(metric) and (metric.depends_on_prevalence or not stated)
-            }
+            self.listed[stated] = self._refs(stated, None)
         return self.listed[stated]
+
+    def rows(self, prevalence: float | None, only: Collection[str] | None = None) -> ByMetric:
+        refs = self.refs(prevalence) if only is None else self._refs(prevalence is not None, only)
+        return LazyRows(refs, prevalence, self._row)
+
+    def _refs(self, stated: bool, only: Collection[str] | None) -> dict[str, MetricRef]:
+        return {
+            metric.id: ref_of(metric, self.settings)
+            for metric in (*self.metrics.values(), *with_a_parameter(self.settings))
+            if only is None or metric.id in only
+            if self.applies(metric) and (metric.depends_on_prevalence or not stated)
+        }
 
     def rows_named(self, names: Iterable[str], prevalence: float | None) -> dict[str, EstimateRow]:
         """Those of these metrics that it has, whether or not the prevalence changes them."""

@@ -18,6 +18,8 @@ _MOST_PLACES, _MOST_MORE = 16, 8
 @cache
 def _symbols(language: str) -> tuple[dict[int, str], str]:
     """A table that translates 1,234.5 into this language's form, and its percent sign."""
+    if language == "en":  # Babel's data take long to load
+        return {ord("."): ".", ord(","): ","}, "%"
     from babel.numbers import format_percent, get_decimal_symbol, get_group_symbol
 
     marks = {ord("."): get_decimal_symbol(language), ord(","): get_group_symbol(language)}

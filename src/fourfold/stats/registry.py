@@ -8,6 +8,7 @@ from fourfold.errors import InputError, did_you_mean
 from fourfold.i18n import _
 from fourfold.stats.count_metrics import CountMetrics
 from fourfold.stats.linearised import ScoreMetric
+from fourfold.stats.operating_points import point_metric
 from fourfold.stats.score_metrics import ScoreMetrics
 from fourfold.text import closest, normalize, quoted
 
@@ -41,8 +42,6 @@ def find_metric(name: str, keyword: str | None = None) -> Metric:
     if metric := _BY_NAME.get(metric_key(str(name))):
         return metric
     if "@" in str(name):
-        from fourfold.stats.operating_points import point_metric
-
         return point_metric(str(name), keyword, _id_of)
     names = {known: each.id for each in METRICS.values() for known in (*each.aliases, each.id)}
     raise unknown_metric(name, keyword, names, METRICS)

@@ -167,7 +167,6 @@ class DelimitedSource(ScannedSource):
 
 FORMAT = Format(
     "delimited",
-    (),
     DelimitedSource,
     frozenset({"encoding", "delimiter", "decimal", "skip", "no_header", "truth_in"}),
     may_be_gzipped=True,

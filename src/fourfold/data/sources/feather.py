@@ -46,4 +46,4 @@ def _open(file: File, request: Request, workspace: Workspace) -> Source:
     return FrameSource(_load_table(file), request, workspace, file.name)
 
 
-FORMAT = Format("arrow", (".feather", ".arrow"), _open)
+FORMAT = Format("arrow", _open)

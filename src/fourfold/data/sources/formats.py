@@ -1,39 +1,34 @@
 """The file formats, and the one place that picks the source for any data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any, cast
 
 from fourfold.data.file import File, files_of
 from fourfold.data.request import Request, keyword_of
-from fourfold.data.sources import (
-    delimited,
-    feather,
-    json_records,
-    npz,
-    parquet,
-    statistical,
-    workbook,
-)
 from fourfold.data.sources.columns import ArraySource, DictSource, as_columns, holds_columns
 from fourfold.data.sources.source import Format, Source
 from fourfold.data.workspace import Workspace
 from fourfold.errors import InputError, option
 from fourfold.i18n import N_, _
 
-# A file with none of these extensions is delimited text.
-FORMATS = (
-    delimited.FORMAT,
-    workbook.FORMAT,
-    json_records.FORMAT,
-    parquet.FORMAT,
-    feather.FORMAT,
-    npz.FORMAT,
-    *statistical.FORMATS,
-)
-_BY_EXTENSION = {extension: each for each in FORMATS for extension in each.extensions}
-READING_OPTIONS = {each.name: each.options for each in FORMATS} | {"memory": frozenset({"decimal"})}
+# By name: where each `Format` is declared, and its extensions. Each has its own library, so it is
+# imported when a file needs it. A file with none of these extensions is delimited text.
+FORMATS = {
+    "delimited": ("delimited:FORMAT", ""),
+    "workbook": ("workbook:FORMAT", ".xlsx .xlsm .xlsb .xls .ods"),
+    "json": ("json_records:FORMAT", ".json .jsonl .ndjson"),
+    "parquet": ("parquet:FORMAT", ".parquet .pq"),
+    "arrow": ("feather:FORMAT", ".feather .arrow"),
+    "npz": ("npz:FORMAT", ".npz"),
+    "spss": ("statistical:SPSS", ".sav .zsav"),
+    "stata": ("statistical:STATA", ".dta"),
+    "sas": ("statistical:SAS", ".sas7bdat"),
+}
+_BY_EXTENSION = {each: name for name, (_place, own) in FORMATS.items() for each in own.split()}
 _OF_ANY_INPUT = ("missing_value", "date_format")
 
 _PACKED = N_("{file} is compressed or an archive ({kind}). Unpack it first.")
@@ -86,8 +81,19 @@ _NOT_READ = {
 }
 
 
+@cache
+def _format_named(name: str) -> Format:
+    return cast(Format, resolve_name(f"fourfold.data.sources.{FORMATS[name][0]}"))
+
+
 def format_of(file: File) -> Format:
-    return _BY_EXTENSION.get(file.extension, delimited.FORMAT)
+    return _format_named(_BY_EXTENSION.get(file.extension, "delimited"))
+
+
+def reading_options(formats: Iterable[str] = FORMATS) -> set[str]:
+    """The options about reading that apply to any of these formats, or to "memory"."""
+    own = ({"decimal"} if name == "memory" else _format_named(name).options for name in formats)
+    return set().union(*own)
 
 
 def formats_of(data: Any) -> set[str]:
@@ -156,7 +162,7 @@ def _start(file: File) -> bytes:
 def refuse_idle_options(request: Request, formats: set[str]) -> None:
     for keyword, value in asdict(request.reading).items():
         given = value not in (None, ()) and value is not False and keyword not in _OF_ANY_INPUT
-        if given and not any(keyword in READING_OPTIONS[kind] for kind in formats):
+        if given and keyword not in reading_options(formats):
             raise InputError(
                 _("{option} does not apply to this kind of input. Leave it out."),
                 "idle_option",

@@ -455,7 +455,6 @@ def _read_plain_lines(file: File) -> tuple[list[bytes], frozenset[FieldPath]] | 
 _STRICT = json.JSONDecoder(object_pairs_hook=_record)
 FORMAT = Format(
     "json",
-    (".json", *_LINES),
     JsonSource,
     frozenset({"encoding", "decimal"}),
     may_be_gzipped=True,

@@ -112,4 +112,4 @@ class NpzSource(ColumnSource):
             )
 
 
-FORMAT = Format("npz", (".npz",), NpzSource)
+FORMAT = Format("npz", NpzSource)

@@ -225,7 +225,6 @@ def _unpacked_size(file: File) -> int:
 
 FORMAT = Format(
     "parquet",
-    (".parquet", ".pq"),
     ParquetSource,
     joins_in_duckdb=True,
     read_together=_read_together,

@@ -107,7 +107,6 @@ class Format(NamedTuple):
 
     # As the ledger shows it.
     name: str
-    extensions: tuple[str, ...]
     open: Callable[[File, Request, Workspace], Source]
     # The options about reading that apply to it.
     options: frozenset[str] = frozenset({"decimal"})

@@ -91,11 +91,9 @@ class StatisticalSource(ColumnSource):
 
 
 _OPTIONS = frozenset({"encoding", "decimal"})
-FORMATS = (
-    Format("spss", (".sav", ".zsav"), partial(StatisticalSource, "SPSS", "read_sav"), _OPTIONS),
-    Format("stata", (".dta",), partial(StatisticalSource, "Stata", "read_dta"), _OPTIONS),
-    Format("sas", (".sas7bdat",), partial(StatisticalSource, "SAS", "read_sas7bdat"), _OPTIONS),
-)
+SPSS = Format("spss", partial(StatisticalSource, "SPSS", "read_sav"), _OPTIONS)
+STATA = Format("stata", partial(StatisticalSource, "Stata", "read_dta"), _OPTIONS)
+SAS = Format("sas", partial(StatisticalSource, "SAS", "read_sas7bdat"), _OPTIONS)
 
 
 def _is_whole(value: object) -> bool:

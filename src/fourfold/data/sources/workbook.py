@@ -127,7 +127,6 @@ class WorkbookSource(Source):
 
 FORMAT = Format(
     "workbook",
-    (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
     WorkbookSource,
     frozenset({"decimal", "skip", "no_header", "sheet", "truth_in"}),
 )

@@ -13,6 +13,8 @@ from fourfold.data.cells.spelling import NO_ROW
 from fourfold.data.request import PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.tallying.amounts import counted_once, real_entries
+from fourfold.data.tallying.periods import periods_of
+from fourfold.stats.trend import thin_periods
 
 _BANDS = (0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
 
@@ -30,9 +32,6 @@ def thinning_of(
     rows: Rows, request: Request, count: Array | None, no_truth: Array, no_answer: Array
 ) -> tuple[Thinning | None, Array]:
     """With a mark on the entries of the periods that are late."""
-    from fourfold.data.tallying.periods import periods_of
-    from fourfold.stats.trend import thin_periods
-
     real = real_entries(rows)
     count = (np.ones(len(rows)) if count is None else count) * (1 if real is None else real)
     codes, spellings = rows.text["time"]

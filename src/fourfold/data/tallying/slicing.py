@@ -11,6 +11,7 @@ from fourfold.data.dimensions import check_study_count, cross, joined_names, ord
 from fourfold.data.request import SPLITTING, Request, keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.tallying.amounts import is_gap, refuse_gaps
+from fourfold.data.tallying.periods import periods_of
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.text import quoted
@@ -91,8 +92,6 @@ def _dimension(
         rows.text[role].spellings,
     )
     if request and role == "time":
-        from fourfold.data.tallying.periods import periods_of
-
         return periods_of(name, codes, spellings, request)
     repeats = None if rows.repeats is None else rows.repeats[known]
     joined = () if rows.exact else joined_names(codes, spellings)

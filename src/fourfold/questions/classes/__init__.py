@@ -40,6 +40,7 @@ _OPTIONS = (
         *("study", "partly_labelled", "labelled_by", "baseline_score", "metric", "resolution"),
         *("cost_fn", "cost_fp", "cost_fn_column", "cost_fp_column", "cost_unit", "beta"),
         *("prevalence", "threshold", "indeterminate", "indeterminate_as", "truth_in"),
+        *("lower_is_positive", "target_npv", "target_precision"),
     ),
     find=ClassAnalysis.find_metric,
 )

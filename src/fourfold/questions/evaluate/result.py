@@ -54,7 +54,7 @@ class Evaluation(YesNoResult[Evaluate], Metrics):
 
     @property
     def counts(self) -> Counts:
-        """The sample's four counts. With `analysis`, those of all the studies added up."""
+        """The sample's four counts. With `study`, those of all the studies added up."""
         return self._measures.counts
 
     def __getitem__(self, name: str) -> Estimate:
@@ -96,7 +96,7 @@ class Evaluation(YesNoResult[Evaluate], Metrics):
 
     @property
     def between_studies(self) -> BetweenStudies | None:
-        """With `analysis`: for `recall` and `specificity`, `tau` and the range in a `new_study`."""
+        """With `study`: for `recall` and `specificity`, `tau` and the range in a `new_study`."""
         return self._computation.between_studies
 
     def curve(self, kind: str) -> dict[str, Array]:

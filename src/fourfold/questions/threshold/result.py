@@ -26,6 +26,7 @@ class ThresholdChoice(Evaluation):
 
     @property
     def objective(self) -> Objective:
+        """What was optimised: its `name`, its `apparent` value here, and that `expected` later."""
         choice = cast(ChooseThreshold, self._computation)
         expected = choice.expected(choice.apparent).estimate
         return Objective(choice.apparent.ref.id, choice.apparent.value, expected)
