@@ -7,8 +7,8 @@ import pytest
 from babel.messages.pofile import read_po
 
 import fourfold as ff
-from tests.api.results import comparison
 from tests.documents import ROOT, SMEAR
+from tests.results import comparison
 
 ALARMS = {"truth": "fire", "score": "p", "data": ROOT / "examples/alarms.csv"}
 

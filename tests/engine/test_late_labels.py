@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
-from tests.defaults.test_periods import WEEKLY, codes, evaluated, monday, one_to_a_row, said
 from tests.documents import validate
+from tests.engine.test_periods import WEEKLY, codes, evaluated, monday, one_to_a_row, said
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 

@@ -8,8 +8,8 @@ import pytest
 
 import fourfold as ff
 from fourfold.report import long_table
-from tests.api.results import choice, comparison, evaluation, plan
 from tests.documents import SMEAR
+from tests.results import choice, comparison, evaluation, plan
 
 COLUMNS = ["classifier", "prevalence", "metric", "value", "low", "high", "method"]
 

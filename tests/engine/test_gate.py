@@ -3,8 +3,8 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint, proportions_ztest
 
 import fourfold as ff
-from tests.analysis.test_groups import sites
 from tests.documents import DATA, SMEAR, SMEAR_FLAGS
+from tests.engine.test_groups import sites
 
 
 @pytest.mark.parametrize(

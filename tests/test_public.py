@@ -15,8 +15,8 @@ import fourfold as ff
 from fourfold.cli import main
 from fourfold.errors import Code
 from fourfold.stats.registry import METRICS
-from tests.api.results import comparison, evaluation
 from tests.documents import DATA, ROOT, SMEAR
+from tests.results import comparison, evaluation
 
 FUNCTIONS = [ff.evaluate, ff.from_counts, ff.choose_threshold, ff.compare, ff.plan, ff.true_rate]
 FUNCTIONS += [ff.evaluate_classes, ff.rank]

@@ -6,8 +6,8 @@ import re
 import pytest
 
 import fourfold as ff
-from tests.api.results import DATA, choice, comparison, evaluation
 from tests.documents import SMEAR, figures, validate
+from tests.results import DATA, choice, comparison, evaluation
 
 
 def to_rounding(document):
