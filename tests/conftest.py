@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from fourfold.cli import main
 from tests.documents import validate
+from tests.internals import LIMITS, STEPS, locate, spy
 
 settings.register_profile(
     "seeded",
@@ -64,11 +65,36 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def treat_as_large(monkeypatch):
+def watch(monkeypatch):
+    """Gives a list that gains what one of `STEPS` returns, each time that it runs."""
+    return lambda step: spy(monkeypatch, *locate(STEPS[step]))
+
+
+@pytest.fixture
+def wrap(monkeypatch):
+    """Has `wrapper(real, *arguments)` run in the place of one of `STEPS`."""
+
+    def wrap_step(step, wrapper):
+        owner, name = locate(STEPS[step])
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, **named: wrapper(real, *given, **named))
+
+    return wrap_step
+
+
+@pytest.fixture
+def set_limit(monkeypatch):
+    """Changes one of `LIMITS`, so that a few rows do what would take very many."""
+    return lambda limit, value: monkeypatch.setattr(*locate(LIMITS[limit]), value)
+
+
+@pytest.fixture
+def treat_as_large(set_limit):
     """Sets whether every file goes to DuckDB as a large one would, or none does."""
+    return lambda is_large=True: set_limit("bytes of a large file", 0 if is_large else math.inf)
 
-    def treat(is_large=True):
-        size = 0 if is_large else math.inf
-        monkeypatch.setattr("fourfold.data.sources.delimited.LARGE_FILE", size)
 
-    return treat
+@pytest.fixture
+def _no_charts(wrap):
+    """Charts take most of the time of a page, and have their own tests."""
+    wrap("list the charts", lambda _real, _found: [])

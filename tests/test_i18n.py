@@ -5,12 +5,17 @@ from string import Formatter
 import pytest
 from babel.messages.pofile import read_po
 
-from fourfold.i18n import current_language
-from tests.documents import ROOT
+import fourfold as ff
+from tests.documents import ROOT, SMEAR
 
 SOURCE = ROOT / "src" / "fourfold"
 with (SOURCE / "locale/fr/LC_MESSAGES/fourfold.po").open("rb") as file:
     CATALOGUE = {message.id: message for message in read_po(file) if message.id}
+FIRST_WORDS = {"en": ["It", "finds"], "fr": ["Il", "trouve"]}
+
+
+def first_words():
+    return ff.from_counts(**SMEAR).render().split()[:2]
 
 
 def messages_in_the_source():
@@ -56,7 +61,7 @@ def test_translations_keep_their_values_and_options():
 def test_the_language_defaults_to_the_locale(monkeypatch, variables, expected):
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         monkeypatch.setenv(name, variables.get(name, ""))
-    assert current_language() == expected
+    assert first_words() == FIRST_WORDS[expected]
 
 
 @pytest.mark.parametrize(("name", "expected"), [("en-DE", "en"), ("French_France.1252", "fr")])
@@ -64,4 +69,4 @@ def test_a_system_locale_of_any_name(monkeypatch, name, expected):
     for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setattr("locale.setlocale", lambda _category: name)
-    assert current_language() == expected
+    assert first_words() == FIRST_WORDS[expected]

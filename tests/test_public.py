@@ -1,21 +1,17 @@
 """What editors, type checkers and programs see."""
 
-import ast
 import inspect
 import pickle
 import pydoc
 import warnings
 from concurrent.futures import ThreadPoolExecutor
-from typing import get_args
 
 import pytest
 from mypy import api as mypy
 
 import fourfold as ff
-from fourfold.cli import main
-from fourfold.errors import Code
-from fourfold.stats.registry import METRICS
 from tests.documents import DATA, ROOT, SMEAR
+from tests.metric_names import METRICS
 from tests.results import comparison, evaluation
 
 FUNCTIONS = [ff.evaluate, ff.from_counts, ff.choose_threshold, ff.compare, ff.plan, ff.true_rate]
@@ -91,19 +87,7 @@ def test_an_error_has_a_code_and_the_option_that_settles_it(call, code, option):
     assert (error.code, error.option, str(error)) == (code, option, str(raised.value))
 
 
-def test_every_error_names_its_code_and_the_docs_list_them_all():
-    lacking = [
-        f"{path.name}:{node.lineno}"
-        for path in (ROOT / "src").rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if getattr(getattr(node, "func", None), "id", "") == "InputError" and len(node.args) < 2
-    ]
-    assert lacking == []
-    page = (ROOT / "docs/outputs.md").read_text(encoding="utf-8")
-    assert [code for code in get_args(Code) if f"`{code}`" not in page] == []
-
-
-def test_the_command_line_runs_on_a_thread_and_leaves_the_warning_filters_alone(monkeypatch):
+def test_the_command_line_runs_on_a_thread_and_leaves_the_warning_filters_alone(cli, monkeypatch):
     with monkeypatch.context() as patch, ThreadPoolExecutor(1) as pool:
         patch.delattr(warnings, "catch_warnings")
-        assert pool.submit(main, ["evaluate", str(DATA / "cases/missing.csv")]).result() == 0
+        assert pool.submit(cli, "evaluate", DATA / "cases/missing.csv").result().code == 0

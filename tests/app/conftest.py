@@ -2,13 +2,13 @@ import pytest
 
 from fourfold.app.application import create_app
 from fourfold.app.uploads import Store, UploadLimits
-from fourfold.report.charts import gallery
 from tests.app.visiting import Visitor
 
 
 @pytest.fixture
-def limits():
-    return UploadLimits()
+def limits(request):
+    """The usual limits on uploads, but for those that a test gives as an indirect parameter."""
+    return UploadLimits(**getattr(request, "param", {}))
 
 
 @pytest.fixture
@@ -40,5 +40,6 @@ def visitor(app):
 
 
 @pytest.fixture
-def _no_charts(monkeypatch):
-    monkeypatch.setattr(gallery, "gallery", lambda _found: [])
+def shared_app(store):
+    """The app as it is served to a network, from a machine named teacher."""
+    return create_app(store, {"teacher"}, is_shared=True)

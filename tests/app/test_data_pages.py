@@ -10,7 +10,6 @@ import pyreadstat
 import pytest
 
 import fourfold as ff
-from fourfold.app import data_pages
 from tests.app.visiting import Visitor
 from tests.documents import COUNTS, DATA, PRED, ROOT, SMEAR, TRUTH
 
@@ -197,14 +196,14 @@ def test_the_mistakes_can_be_downloaded(visitor):
     assert [row[0] for row in book.active.values] == ["patient", "7", "8", "9", "10", "11"]
 
 
-def test_long_work_shows_progress_and_holds_up_nobody(app, visitor, monkeypatch):
+def test_long_work_shows_progress_and_holds_up_nobody(app, visitor, monkeypatch, set_limit):
     form, go_on, usual = visitor.upload(FRAME.to_csv()), threading.Event(), ff.evaluate
 
     def slow(**keywords):
         return usual(**keywords) if keywords.get("title") is None or go_on.wait(60) else None
 
     monkeypatch.setattr(ff, "evaluate", slow)
-    monkeypatch.setattr(data_pages, "_PATIENCE", 0.01)
+    set_limit("seconds before a page waits", 0.01)
     sent = form.sent.to_dict() | {"action": "run", "title": "Slow"}
     waiting = visitor.client.post(form.action, data=sent, follow_redirects=True)
     assert (waiting.status_code, waiting.headers["Refresh"], "<progress" in waiting.text) == (

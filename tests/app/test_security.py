@@ -17,14 +17,12 @@ from urllib.parse import urlsplit
 import pandas as pd
 import pytest
 
-from fourfold.app.application import create_app
-from fourfold.app.uploads import UploadLimits
 from tests.app.visiting import Visitor
 
 pytestmark = pytest.mark.usefixtures("_no_charts")
 
 ROWS = "y_true,y_pred\n1,1\n1,0\n0,0\n0,0\n"
-SMALL = UploadLimits(file=200_000, unpacked=10**6, disk=350_000, cells=50_000, columns=5)
+SMALL = {"file": 200_000, "unpacked": 10**6, "disk": 350_000, "cells": 50_000, "columns": 5}
 
 
 def kept(store):
@@ -54,8 +52,8 @@ def test_a_foreign_host_or_origin_is_refused(app, headers, status):
     assert ("default-src 'none'" in policy, "unsafe" in policy) == (True, False)
 
 
-def test_on_a_network_it_answers_to_its_address_and_its_name(store):
-    client = create_app(store, {"teacher"}, is_shared=True).test_client()
+def test_on_a_network_it_answers_to_its_address_and_its_name(shared_app):
+    client = shared_app.test_client()
     hosts = {"192.0.2.1:8765": 200, "Teacher:8765": 200, "other.example": 403}
     assert {
         host: client.get("/plan", headers={"Host": host}).status_code for host in hosts
@@ -147,7 +145,7 @@ def zipped(size):
     return packed.getvalue()
 
 
-@pytest.mark.parametrize("limits", [SMALL])
+@pytest.mark.parametrize("limits", [SMALL], indirect=True)
 def test_the_limits(visitor, store):
     for content, name, said in (
         (b"0" * 200_001, "a.csv", "more than 0.2 MB"),

@@ -6,11 +6,6 @@ import zipfile
 
 import pytest
 
-from fourfold.app.example_pages import EXAMPLES
-from fourfold.app.fields import form_options, replace_flags
-from fourfold.app.typed_pages import FORMS
-from fourfold.options.panel import OPTIONS
-from fourfold.questions.question import FUNCTIONS
 from tests.app.visiting import Visitor
 from tests.documents import ROOT, SMEAR
 
@@ -95,23 +90,6 @@ def test_a_switch_keeps_what_was_typed_and_is_remembered(visitor):
     assert "Sensitivity is 95%" in visitor.open(f"/?{COUNTS}&lang=en&vocabulary=clinical").text
 
 
-def test_every_option_has_a_field_and_a_label(visitor):
-    names = {name for function in FUNCTIONS for name in form_options(function)}
-    assert len(names) > 50
-    assert {name for name in names if not OPTIONS[name].label} == set()
-    for page in ("counts", "rates", "plan"):
-        shown = visitor.open("/" + page.removeprefix("counts"))
-        assert form_options(FORMS[page].function).keys() - shown.ids == set()
-
-
-def test_flags_become_labels_but_the_users_text_stays():
-    text = 'In "--truth", give --missing drop or --positive, or use fourfold classes.'
-    assert replace_flags(text) == (
-        'In "--truth", give “Rows with a missing value: leave them out” or “Positive”, or use '
-        "“How good is it, with several classes?”."
-    )
-
-
 @pytest.mark.parametrize(
     ("name", "said"),
     [
@@ -130,10 +108,17 @@ def test_each_example_shows_what_it_teaches(visitor, name, said):
     page = visitor.open(f"/examples/{name}")
     assert ("A synthetic example." in page.text, said in page.text) == (True, True)
     assert "--" not in page.outside_the_recipes
-    if file := EXAMPLES[name].file:
-        shipped = ROOT / "src/fourfold/app/examples" / file
-        assert shipped.read_bytes() == (ROOT / "examples" / file).read_bytes()
-        assert visitor.open(f"/examples/{name}").path == page.path
+    assert visitor.open(f"/examples/{name}").path == page.path
+
+
+def test_the_app_ships_the_examples_of_the_docs():
+    shipped = {
+        path.name: path.read_bytes() for path in (ROOT / "src/fourfold/app/examples").iterdir()
+    }
+    assert shipped
+    assert [
+        name for name in shipped if shipped[name] != (ROOT / "examples" / name).read_bytes()
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -143,8 +128,11 @@ def test_no_value_gives_a_server_error(visitor, value):
     sound = {"counts": COUNTS, "rates": "recall=.9&specificity=.9&prevalence=.1"}
     sound |= {"rate": f"{COUNTS}&alerts=5&total=90", "plan": "recall=.9&margin=.1"}
     for page, query in sound.items():
-        for name in FORMS[page].options:
-            path = "/" + page.removeprefix("counts")
+        path = "/" + page.removeprefix("counts")
+        form = visitor.open(path)
+        fields = form.ids & {*re.findall(r' name="(\w+)"', form.source)}
+        assert fields >= {pair.split("=")[0] for pair in query.split("&")}
+        for name in fields:
             assert visitor.client.get(f"{path}?{name}={value}&{query}").status_code == 200
 
 

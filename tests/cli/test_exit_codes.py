@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import fourfold as ff
-from fourfold.cli import main
 from tests.documents import DATA, SMEAR_FLAGS
 
 PASSES = ["evaluate", *SMEAR_FLAGS]
@@ -37,28 +36,27 @@ def broken(kind):
         ("stdout", "unread", FAILS, 1),
     ],
 )
-def test_unusable_streams(monkeypatch, stream, kind, arguments, code):
+def test_unusable_streams(cli, monkeypatch, stream, kind, arguments, code):
     # Closing the stream flushes it, as Python does on exit.
     with ExitStack() as stack, monkeypatch.context() as patch:
         patch.setattr(sys, stream, None if kind == "closed" else stack.enter_context(broken(kind)))
-        assert main(arguments) == code
+        assert cli(*arguments).code == code
 
 
-def test_a_library_that_exits_is_a_fault_even_with_nowhere_to_say_so(monkeypatch):
+def test_a_library_that_exits_is_a_fault_even_with_nowhere_to_say_so(cli, monkeypatch):
     with broken("unread") as stream, monkeypatch.context() as patch:
         patch.setattr(ff.Evaluation, "render", lambda *_arguments, **_options: sys.exit(1))
         patch.setattr(sys, "stderr", stream)
-        assert main(PASSES) == 70
+        assert cli(*PASSES).code == 70
 
 
 def test_ctrl_c_during_the_imports():
     script = (
-        "import signal, sys\n"
+        "import runpy, signal, sys\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "sys.addaudithook(lambda event, details: event == 'import' and details[0] == 'numpy'"
         " and signal.raise_signal(signal.SIGINT))\n"
-        "from fourfold.cli import main\n"
-        "sys.exit(main(['--version']))"
+        "runpy.run_module('fourfold', run_name='__main__')"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    done = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (130, b"", b"")

@@ -1,17 +1,14 @@
 import gzip
-import io
 import os
 import pty
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 import fourfold as ff
-from fourfold.engine.analysis import Analysis
 from tests.documents import SMEAR, SMEAR_FLAGS
 
 FOURFOLD = [sys.executable, "-m", "fourfold", "evaluate"]
@@ -126,26 +123,3 @@ def test_a_long_read_shows_progress_and_ctrl_c_leaves_nothing(tmp_path, stop):
         process.send_signal(stop)
         process.wait(timeout=60)
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
-
-
-def test_long_work_shows_progress_and_short_work_none(monkeypatch):
-    class Terminal(io.StringIO):
-        def isatty(self):
-            return True
-
-    real = Analysis.figures
-
-    def slowly(self, *arguments):
-        while slow and "50%" not in sys.stderr.getvalue() and self.slice.key == {"by": "b"}:
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
-        return real(self, *arguments)
-
-    monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(Analysis, "figures", slowly)
-    for slow in (False, True):
-        deadline = time.monotonic() + 60
-        monkeypatch.setattr(sys, "stderr", Terminal())
-        monkeypatch.setattr("fourfold.progress._QUIET_SECONDS", 0 if slow else 1000)
-        ff.evaluate([1, 0, 1, 0], [1, 0, 0, 0], by=[*"aabb"]).render()
-        assert ("Working out the figures" in sys.stderr.getvalue()) == slow

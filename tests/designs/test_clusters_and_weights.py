@@ -11,8 +11,8 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import fourfold as ff
-from fourfold.stats.registry import METRICS
 from tests.documents import figures, limits, validate
+from tests.metric_names import METRICS
 
 
 def patients(count=40, seed=0):
@@ -141,7 +141,7 @@ def test_the_unit_of_the_weights_and_rows_of_weight_zero_change_nothing():
     score, weight = stats.norm.cdf(score), np.abs(weight) + 0.1
     first = ff.evaluate(truth, score=score, weight=weight, cost_fn=3)
     second = ff.evaluate([*truth, 1], score=[*score, 7], weight=[*weight * 1024, 0], cost_fn=3)
-    for name in METRICS.keys() - {"fbeta"}:
+    for name in set(METRICS) - {"fbeta"}:
         unit = 1024 if name == "alerts" else 1
         assert [unit * end for end in limits(first[name])] == pytest.approx(limits(second[name]))
 

@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 
 import fourfold as ff
-from fourfold.stats.registry import METRICS, SCORE_METRICS
+from tests.metric_names import SCORE_METRICS
 
 FACTOR, Z = 2, stats.norm.isf(0.025)
 SIZE, FOLDS = 120, 4
@@ -55,11 +55,6 @@ def leaves(tree, path=()):
 def figures(result):
     found = leaves(result.to_dict())
     return {k: v for k, v in found.items() if k[0] != "input" and k[-1] != "repeats"}
-
-
-def test_every_metric_of_ranks_has_its_limits_over_folds():
-    ranked = {name for name, metric in METRICS.items() if metric.needs == "scores"}
-    assert ranked == {"roc_auc", "average_precision"}, "add it to FoldMean.limits"
 
 
 @pytest.mark.parametrize("running_on", [False, True])

@@ -7,8 +7,6 @@ import pytest
 from scipy import stats
 
 import fourfold as ff
-from fourfold.designs.estimators import CountEstimator, ScoreEstimator
-from fourfold.designs.paired import PairedEstimator
 from tests.documents import validate
 
 GROUPS = 36
@@ -86,32 +84,6 @@ def test_indeterminate_answers_and_a_group_that_they_empty():
     alone = ff.evaluate(truth[by == 30], pred[by == 30], **options).to_dict()
     assert_alike(found[30]["metrics"], alone["metrics"])
     assert found[3]["metrics"]["recall"]["value"] is None
-
-
-@pytest.mark.parametrize(("weighted", "each"), [(False, 0), (True, GROUPS)])
-def test_plain_groups_are_not_computed_one_by_one(weighted, each, monkeypatch):
-    truth, new, old, _by = sample(200 * GROUPS)
-    sizes = {}
-    for home, name in (
-        (CountEstimator, "estimate"),
-        (ScoreEstimator, "estimate"),
-        (PairedEstimator, "_from_counts"),
-        (PairedEstimator, "_linearised"),
-    ):
-        real = getattr(home, name)
-
-        def spy(self, *arguments, method=real, key=(home, name)):
-            if not self.confidence.exact:
-                sizes.setdefault(key, {})[id(getattr(self, "ranking", self))] = self
-            return method(self, *arguments)
-
-        monkeypatch.setattr(home, name, spy)
-    options = {
-        "by": np.arange(len(truth)) % GROUPS,
-        "weight": 1 + (new < 0.5) if weighted else None,
-    }
-    ff.compare(truth, score=new, baseline_score=old, **options).to_dict()
-    assert sorted(map(len, sizes.values())) == [1 + each] * 2 + [2 + 2 * each] * 2
 
 
 @pytest.mark.parametrize("misses", [0, 1, 4, 30, 10**9])

@@ -15,7 +15,6 @@ from distributed import Client, LocalCluster
 from pyspark.sql import SparkSession
 
 import fourfold as ff
-from fourfold.data.sources import frame as frame_source
 from tests.documents import figures
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
@@ -101,7 +100,7 @@ def test_the_same_document_as_in_memory(spread, local, question, options):
 
 
 @pytest.mark.parametrize("kind", ["naive", "zoned", "text"])
-def test_dates_are_made_coarse_in_the_engine(read, local, tmp_path, monkeypatch, kind):
+def test_dates_are_made_coarse_in_the_engine(read, local, tmp_path, set_limit, kind):
     at = pd.Series(pd.date_range("2026-03-28 12:00", periods=len(local), freq="11s", unit="us"))
     at = {"naive": at, "zoned": at.dt.tz_localize("UTC"), "text": at.dt.strftime("%d/%m/%Y %T")}[
         kind
@@ -110,11 +109,11 @@ def test_dates_are_made_coarse_in_the_engine(read, local, tmp_path, monkeypatch,
     options = {"pred": "old", "time": "at", "period": "day"}
     options["timezone"] = "Asia/Kolkata" if kind == "zoned" else None
     expected = ff.evaluate("ref.truth", data=local.assign(at=at), **options).to_dict()
-    monkeypatch.setattr(frame_source, "LARGEST_TALLY", 2000)
+    set_limit("rows collected from a frame", 2000)
     assert ff.evaluate("ref.truth", data=read(tmp_path / "dated"), **options).to_dict() == expected
 
 
-def test_a_join_stays_in_the_engine(read, local, tmp_path, monkeypatch):
+def test_a_join_stays_in_the_engine(read, local, tmp_path, wrap):
     cases = local.assign(key=np.arange(len(local)))
     truths = cases[["key", "ref.truth", "site"]][30:]
     answers = cases[["key", "old"]][:-7].astype({"key": str})
@@ -123,7 +122,7 @@ def test_a_join_stays_in_the_engine(read, local, tmp_path, monkeypatch):
     options = {"truth": "ref.truth", "pred": "old", "id": "key", "by": "site", "missing": "drop"}
     expected = ff.evaluate(data=answers.to_dict("list"), truth_file=truths, **options).to_dict()
     assert expected["input"]["join"]["matched"] == len(local) - 37
-    monkeypatch.setattr("fourfold.data.read.join_in_memory", None)
+    wrap("join in memory", lambda *_arguments, **_options: pytest.fail("It left the engine."))
     data, truth_file = read(tmp_path / "answers"), read(tmp_path / "truths")
     assert ff.evaluate(data=data, truth_file=truth_file, **options).to_dict() == expected
 
@@ -176,8 +175,8 @@ def test_a_true_rate(spread, local, options):
     assert found.to_dict() == expected.to_dict()
 
 
-def test_only_the_tally_comes_back(spread, monkeypatch):
-    monkeypatch.setattr(frame_source, "LARGEST_TALLY", 300)
+def test_only_the_tally_comes_back(spread, set_limit):
+    set_limit("rows collected from a frame", 300)
     assert ff.evaluate("ref.truth", "old", data=spread).counts.total == 19_990
     assert ff.evaluate("ref.truth", score="score", data=spread, resolution=0.1).roc_auc.value > 0.8
     with pytest.raises(ff.InputError, match="resolution="):

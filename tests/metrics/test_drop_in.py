@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse, stats
+from scipy import sparse
 from sklearn import exceptions
 from sklearn import metrics as theirs
 from sklearn.datasets import make_classification
@@ -12,7 +12,6 @@ from sklearn.model_selection import GridSearchCV
 
 import fourfold as ff
 from fourfold import metrics
-from fourfold.stats import sorted_scores, threads
 from tests.documents import DATA, PRED, TRUTH, load
 
 
@@ -121,27 +120,6 @@ def test_a_refusal_names_the_keyword_of_scikit_learn(function, truth, options, c
     with pytest.raises(ff.InputError) as caught:
         function(truth, [2, 3], **options)
     assert (caught.value.code, caught.value.option) == (code, option)
-
-
-@pytest.mark.parametrize(("prevalence", "tied"), [(0.03, 0.0), (0.5, 0.01), (0.97, 0.9)])
-def test_long_arrays_stay_exact_on_any_number_of_cores(monkeypatch, prevalence, tied):
-    random, size = np.random.default_rng(0), 2 * threads.LONG + 12_345
-    truth = random.random(size) < prevalence
-    # Neighbouring doubles of both signs, which any rounding would merge.
-    score = (1 + random.permutation(size) * 2.0**-52) * random.choice([-1, 1], size)
-    edges = random.choice([-np.inf, -0.0, 0.0, 5e-324, 1.0, np.inf], size)
-    score = np.where(random.random(size) < tied, edges, score)
-    auc = stats.mannwhitneyu(score[truth], score[~truth]).statistic / (truth.sum() * (~truth).sum())
-    pred = (score > 0).astype(np.int64)
-    expected = np.bincount(2 * truth + pred).reshape(2, 2).tolist()
-    for cores in (1, 2, 5):
-        for module in (threads, sorted_scores):
-            monkeypatch.setattr(module, "cores", lambda cores=cores: cores)
-        assert ff.evaluate(truth, score=score).roc_auc.value == auc, cores
-        assert metrics.confusion_matrix(truth.astype(np.int64), pred).tolist() == expected, cores
-        third = metrics.confusion_matrix(truth, np.append(pred[:-1], 2))
-        assert third[:, 2].tolist() == [1 - truth[-1], truth[-1], 0], cores
-        assert third.sum() == size, cores
 
 
 @pytest.mark.parametrize("truth_type", [bool, int, float])

@@ -106,3 +106,11 @@ def test_values_and_types(name, several_labels):
         assert_same(found, plain(outcome(getattr(theirs, name), arguments, options)))
         answers += found is not ValueError
     assert answers == 0 if refuses else answers >= 5
+
+
+def test_very_many_classes_take_no_square_of_memory():
+    truth = np.arange(100_000)
+    pred = np.where(truth % 2, truth, 0)
+    assert ours.recall_score(truth, pred, average="macro") == 50_001 / 100_000
+    diagonal = sparse.eye_array(len(truth))
+    assert ours.hamming_loss(diagonal, sparse.eye_array(len(truth), k=1)) == 199_999 / 10**10

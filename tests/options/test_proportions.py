@@ -1,7 +1,7 @@
 import pytest
 
 import fourfold as ff
-from fourfold.options.parsers import proportion
+from tests.documents import SMEAR
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,8 @@ from fourfold.options.parsers import proportion
     ],
 )
 def test_a_share_as_a_fraction_or_per_thousand(typed, share):
-    assert proportion("prevalence", typed) == share
+    (population,) = ff.from_counts(**SMEAR, prevalence=typed).to_dict()["at_prevalence"]
+    assert population["prevalence"] == share
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ def test_a_share_as_a_fraction_or_per_thousand(typed, share):
 )
 def test_what_is_no_share(typed):
     with pytest.raises(ff.InputError, match="strictly between 0 and 1"):
-        proportion("prevalence", typed)
+        ff.from_counts(**SMEAR, prevalence=typed)
 
 
 @pytest.mark.parametrize("cell", ["1/2", "5‰"])

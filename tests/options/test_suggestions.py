@@ -5,12 +5,9 @@ import re
 import pytest
 
 import fourfold as ff
-from fourfold.cli.parser import COMMANDS
-from fourfold.errors import option
-from fourfold.options.panel import OPTIONS
-from fourfold.options.synonyms import SYNONYMS, option_meant
-from fourfold.text import closest
 from tests.documents import SMEAR
+
+COMMANDS = ["app", "evaluate", "compare", "threshold", "rate", "classes", "rank", "plan"]
 
 
 def suggested(message):
@@ -22,6 +19,13 @@ def refusal(function, *arguments, **keywords):
     with pytest.raises((ff.InputError, TypeError)) as caught:
         function(*arguments, **keywords)
     return str(caught.value)
+
+
+def closest(typed, columns):
+    """The column that is suggested for a truth that is not among them."""
+    with pytest.raises(ff.InputError, match="no column") as caught:
+        ff.evaluate(typed, columns[0], data={name: [1, 0] for name in columns})
+    return suggested(caught.value)
 
 
 @pytest.mark.parametrize(
@@ -59,29 +63,21 @@ def test_flags(cli, typed, meant):
     assert (run.code, "There is no option" in run.err, suggested(run.err)) == (2, True, meant)
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_a_flag_of_another_command_is_placed_and_never_corrected(cli, name):
-    for flag in OPTIONS.values():
-        if flag.name not in COMMANDS[name].options:
-            error = cli(name, option(flag.name)).err
-            owners = ", ".join(other for other in COMMANDS if flag.name in COMMANDS[other].options)
-            assert (suggested(error), f"an option of: {owners}." in error) == (None, True)
+def test_a_flag_of_another_command_is_placed_and_never_corrected(cli):
+    flags = {
+        name: re.findall(r"^  (--[a-z-]+)", cli(name, "--help").out, re.M) for name in COMMANDS
+    }
+    every_flag = set().union(*flags.values())
+    assert len(every_flag) > 50
+    for name in COMMANDS:
+        for flag in every_flag.difference(flags[name]):
+            error = cli(name, flag).err
+            owners = ", ".join(other for other in COMMANDS if flag in flags[other])
+            assert (suggested(error), f"an option of: {owners}." in error) == (None, True), error
 
 
 def test_a_flag_with_no_command(cli):
     assert "It is an option of: evaluate, rate." in cli("--tp=1").err
-
-
-def test_no_option_is_taken_for_another_however_it_is_cased():
-    for name in OPTIONS:
-        assert option_meant(name.upper(), OPTIONS) == name
-        assert option_meant(name.upper(), OPTIONS.keys() - {name}) is None
-
-
-def test_each_synonym_leads_to_its_own_option():
-    for name, words in SYNONYMS.items():
-        for word in words.split():
-            assert (word in OPTIONS, option_meant(word, OPTIONS)) == (False, name)
 
 
 @pytest.mark.parametrize(

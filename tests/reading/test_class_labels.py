@@ -8,9 +8,7 @@ from scipy import sparse
 from sklearn import metrics as sk
 
 import fourfold as ff
-from fourfold.data.sources import delimited
 from tests.documents import ROOT, figures
-from tests.reading.spying import spy
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 BIRDS = ROOT / "examples/birds.csv"
@@ -113,12 +111,10 @@ def test_a_code_for_a_missing_score():
 
 
 @pytest.mark.parametrize("answers", [{"pred": "heard"}, {"score": SCORES}])
-def test_large_files_and_joins_give_the_same_figures(
-    answers, monkeypatch, treat_as_large, tmp_path
-):
+def test_large_files_and_joins_give_the_same_figures(answers, watch, treat_as_large, tmp_path):
     expected = figures(ff.evaluate_classes("bird", data=FRAME, **answers))
     treat_as_large()
-    fast = spy(monkeypatch, delimited, "read_large_csv")
+    fast = watch("read CSV with DuckDB")
     assert figures(ff.evaluate_classes("bird", data=BIRDS, **answers)) == expected
     assert fast[0] is not None
     truths, said = tmp_path / "truths.csv", tmp_path / "said.parquet"

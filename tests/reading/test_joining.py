@@ -12,9 +12,7 @@ import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.data import read
 from tests.reading.containers import FILES, FRAMES
-from tests.reading.spying import spy
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 
@@ -25,11 +23,11 @@ WAYS = ["memory", "a.csv", "a.parquet", "pandas", "polars", "polars lazy", "arro
 
 
 @pytest.fixture(params=WAYS)
-def joined(request, tmp_path, monkeypatch, treat_as_large):
+def joined(request, tmp_path, watch, treat_as_large):
     """Asks a question of two tables, and checks that the join ran where it should."""
     way = request.param
     treat_as_large()
-    in_memory = spy(monkeypatch, read, "join_in_memory")
+    in_memory = watch("join in memory")
 
     def source(columns, name):
         if way not in FILES:

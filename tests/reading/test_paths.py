@@ -2,12 +2,10 @@
 
 import os
 import sys
-from contextlib import contextmanager
 
 import pytest
 
 import fourfold as ff
-from fourfold.data.workspace import connect
 from tests.documents import COUNTS, PRED, TRUTH
 from tests.reading.containers import FILES
 
@@ -40,17 +38,3 @@ def test_a_closed_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", None)
     with pytest.raises(ff.InputError, match="Standard input is closed"):
         ff.evaluate(data="-")
-
-
-@pytest.mark.parametrize("name", ["a.parquet", "a.jsonl"])
-def test_lack_of_memory_is_no_damage(tmp_path, monkeypatch, name):
-    @contextmanager
-    def cramped(title):
-        with connect(title) as database:
-            database.execute("SET memory_limit = '100KB'")
-            yield database
-
-    monkeypatch.setattr("fourfold.data.workspace.connect", cramped)
-    FILES[name](COLUMNS, tmp_path / name)
-    with pytest.raises(ff.InputError, match="not enough memory"):
-        ff.evaluate(data=tmp_path / name)

@@ -6,12 +6,8 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.data.readers import large_csv as boundaries
-from fourfold.data.readers import scan
-from fourfold.data.sources import delimited
 from tests.documents import figures
 from tests.reading.containers import FILES, FRAMES
-from tests.reading.spying import spy
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 
@@ -80,12 +76,14 @@ FAULTY = {
 
 @pytest.mark.parametrize("large", [False, True])
 @pytest.mark.parametrize("case", [*SOUND, *FAULTY])
-def test_size_position_and_split_change_nothing(write, monkeypatch, treat_as_large, case, large):
+def test_size_position_and_split_change_nothing(
+    write, watch, set_limit, treat_as_large, case, large
+):
     (header, *pair), extra, options, expected = (SOUND | FAULTY)[case]
     treat_as_large(large)
-    monkeypatch.setattr(boundaries, "WINDOW", 128)
-    monkeypatch.setattr(scan, "_FIRST_ROWS", 4)
-    by_duckdb = spy(monkeypatch, delimited, "read_large_csv")
+    set_limit("bytes of a CSV window", 128)
+    set_limit("rows previewed", 4)
+    by_duckdb = watch("read CSV with DuckDB")
     chance = random.Random(f"{case} {large}")
     for position, cut in ((0, None), (30, None), (chance.randrange(40), chance.randrange(4, 36))):
         rows = pair * 20
@@ -143,8 +141,8 @@ def test_a_last_total_is_found_above_many_blank_rows(write, treat_as_large):
         ),
     ],
 )
-def test_other_files_have_the_same_guards(tmp_path, monkeypatch, name, columns, options, words):
-    monkeypatch.setattr(scan, "_FIRST_ROWS", 2)
+def test_other_files_have_the_same_guards(tmp_path, set_limit, name, columns, options, words):
+    set_limit("rows previewed", 2)
     FILES[name]({"truth": [1, 0, 1, 0]} | columns, tmp_path / name)
     with pytest.raises(ff.InputError, match=words):
         ff.evaluate(data=tmp_path / name, **options)

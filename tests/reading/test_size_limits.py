@@ -1,20 +1,18 @@
 """Each limit is a short refusal, in a process that cannot take more than 3 GB."""
 
 import gzip
-import io
 import multiprocessing
 import resource
 import sys
 import zipfile
 import zlib
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import redirect_stderr, redirect_stdout
 
 import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.cli import main
+from tests.command_line import run
 
 MEGABYTE = 2**20
 
@@ -22,11 +20,6 @@ MEGABYTE = 2**20
 def cap():
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (3 * 2**30, 3 * 2**30))
-
-
-def run(*arguments):
-    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
-        return main(list(arguments)), out.getvalue(), err.getvalue()
 
 
 @pytest.fixture(scope="module")

@@ -12,8 +12,6 @@ import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.data.unused import profiler
-from fourfold.report.charts import gallery
 from tests.reading.containers import FILES, FRAMES
 
 CELLS = {"truth": [1, 0, 1, 0], "pred": [1, 1, 0, 0]}
@@ -44,11 +42,6 @@ def source(tmp_path):
         return tmp_path / kind
 
     return made
-
-
-@pytest.fixture
-def _no_charts(monkeypatch):
-    monkeypatch.setattr(gallery, "gallery", lambda _found: [])
 
 
 def refusal(function=ff.evaluate, *arguments, **keywords):
@@ -89,13 +82,10 @@ def test_the_last_row_of_a_long_source_decides(source, kind):
 
 
 @pytest.mark.parametrize(("kind", "most"), [("a.csv", LONG), ("a.parquet", 9), ("polars", LONG)])
-def test_a_long_source_is_counted_by_its_engine(source, monkeypatch, kind, most):
-    cells = profiler._read_cells
-    monkeypatch.setattr("fourfold.data.sources.scanned._MOST_SORTED", most)
+def test_a_long_source_is_counted_by_its_engine(source, wrap, set_limit, kind, most):
+    set_limit("rows sorted in DuckDB", most)
     # Going through all the rows in Python asks for None of them, which this fails on.
-    monkeypatch.setattr(
-        profiler, "_read_cells", lambda file, names, rows: cells(file, names, rows + 0)
-    )
+    wrap("read unused columns", lambda real, file, names, rows: real(file, names, rows + 0))
     ids = [f"user-{row:08}" for row in range(LONG - 3)]
     once, twice = (long_cases(user_id=[*ids, "NA", "NA", last]) for last in (None, ids[0]))
     assert "cluster" not in columns_of(ff.evaluate(data=source(kind, once)))

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.report.charts import gallery
 from tests.documents import ROOT, SMEAR, SMEAR_FLAGS
 
 ALARMS = [ROOT / "examples/alarms.csv", "--truth=fire", "--score=p"]
@@ -19,9 +18,7 @@ def words(text):
 
 
 @pytest.fixture
-def page(monkeypatch):
-    monkeypatch.setattr(gallery, "gallery", lambda _found: [])  # the charts take most of the time
-
+def page(_no_charts):
     def text_of(result, **options):
         body = result.render("html", **options).partition("</style>\n<header>")[2]
         return words(html.unescape(re.sub("<script.*?</script>|<[^>]*>", " ", body, flags=re.S)))

@@ -15,7 +15,6 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
-from fourfold.report.charts import gallery
 
 STUDY = Path(__file__).parents[1] / "released" / "study.csv"
 # Every alert was checked, and 1 all-clear in 20.
@@ -24,9 +23,8 @@ OVERRIDE = "\u202e"
 
 
 @pytest.fixture(autouse=True)
-def _quick(tmp_path, monkeypatch):
+def _quick(tmp_path, monkeypatch, _no_charts):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(gallery, "gallery", lambda _found: [])
 
 
 @pytest.mark.parametrize("lang", ["en", "fr"])

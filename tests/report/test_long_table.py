@@ -1,13 +1,14 @@
 """`to_frame` and `to_flat_dict`."""
 
 import re
+import sys
 
 import narwhals as nw
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import fourfold as ff
-from fourfold.report import long_table
 from tests.documents import SMEAR
 from tests.results import choice, comparison, evaluation, plan
 
@@ -73,7 +74,9 @@ def test_at_another_prevalence_only_what_holds_there_is_given():
 
 def test_the_library_is_the_first_one_installed(monkeypatch):
     assert isinstance(plan().to_frame(), pd.DataFrame)
-    monkeypatch.setattr(long_table, "find_spec", lambda name: name == "pyarrow")
+    pa.table(pd.DataFrame({"a": [1]}))  # Arrow looks for pandas only once, and must find it.
+    for library in ("pandas", "polars"):
+        monkeypatch.setitem(sys.modules, library, None)
     assert type(plan().to_frame()).__name__ == "Table"
     with pytest.raises(ff.InputError, match="needs polars"):
         plan().to_frame("polars")

@@ -1,12 +1,9 @@
-import math
+import re
 
 import pytest
 from markdown_it import MarkdownIt
 
 import fourfold as ff
-from fourfold.i18n import language
-from fourfold.report.notation import count, decimal, figure, interval, percent
-from fourfold.stats.registry import METRICS
 from tests.documents import ROOT, SMEAR
 
 
@@ -43,19 +40,48 @@ def test_french_numbers_and_plurals():
     assert "0 true positives" in few.render()
 
 
-def test_rounding_never_makes_a_figure_look_exact():
-    shown = [percent(value) for value in (0.9997, 0.99999999, 1, 0.00004, 0, 0.95, 0.0625)]
-    assert shown == ["99.97%", "99.999999%", "100%", "0.004%", "0%", "95%", "6.3%"]
-    assert figure(METRICS["mcc"], 0.99996) == "0.99996"
-    assert figure(METRICS["recall"], 0.89996, apart_from=(0.9,)) == "89.996%"
-    assert [decimal(v) for v in (1234.5, 0.05, math.inf, math.nan)] == [
-        "1,235",
-        "0.0500",
-        "∞",
-        "undefined",
-    ]
-    with language("fr"):
-        assert count(1234567).split() == ["1", "234", "567"]
+def cells_after(title, **counts):
+    """The words that follow a title on its line of the report."""
+    text = ff.from_counts(**{"fp": 1, "tn": 1} | counts).render()
+    return re.search(f"{re.escape(title)} +(.*)", text, re.IGNORECASE)[1].split()
+
+
+@pytest.mark.parametrize(
+    ("tp", "fn", "shown"),
+    [
+        (9997, 3, "99.97%"),
+        (99_999_999, 1, "99.999999%"),
+        (5, 0, "100%"),
+        (4, 99_996, "0.004%"),
+        (0, 5, "0%"),
+        (95, 5, "95%"),
+        (1, 15, "6.3%"),
+        (149, 99_851, "0.15%"),
+        (51, 99_949, "0.051%"),
+    ],
+)
+def test_a_share_keeps_its_digits_and_never_looks_exact(tp, fn, shown):
+    assert cells_after("It finds", tp=tp, fn=fn)[0] == shown
+
+
+def test_rounding_never_reaches_the_end_of_a_range_or_the_bound_of_a_rule():
+    assert cells_after("MCC", tp=49_999, fp=1, fn=1, tn=49_999)[0] == "0.99996"
+    for tp, bound, shown in ((89_996, 0.9, "89.996%"), (90_048, 0.9004, "90.05%")):
+        rule = f"recall.value>={bound}"
+        assert cells_after(f"\n{rule}", tp=tp, fn=100_000 - tp, require=rule)[1] == shown
+
+
+@pytest.mark.parametrize(
+    ("tp", "fp", "fn", "shown"),
+    [(2469, 2, 1, "1,235"), (1, 4, 5, "0.0500"), (1, 0, 1, "∞"), (0, 0, 1, "undefined")],
+)
+def test_a_ratio_has_three_significant_digits(tp, fp, fn, shown):
+    assert cells_after("Odds ratio", tp=tp, fp=fp, fn=fn)[0] == shown
+
+
+def test_french_groups_its_digits_by_spaces():
+    text = ff.from_counts(tp=1_234_567, fp=1, fn=1, tn=1).render(lang="fr")
+    assert "(1 234 567 sur" in " ".join(text.split())
 
 
 @pytest.mark.parametrize(
@@ -75,8 +101,6 @@ def test_control_characters_do_not_reach_the_terminal():
     assert r"\x1b[2Jx" in text
 
 
-def test_small_shares_and_narrow_intervals_keep_their_digits():
-    assert [percent(value) for value in (0.00149, 0.00051)] == ["0.15%", "0.051%"]
-    narrow = ff.Estimate(0.95, 0.94987, 0.95013)
-    assert interval(METRICS["recall"], narrow).split() == ["94.99", "to", "95.01%"]
-    assert figure(METRICS["recall"], 0.90048, apart_from=(0.9004,)) == "90.05%"
+def test_a_narrow_interval_keeps_its_digits():
+    """The limits are 0.95 less and plus 0.00013."""
+    assert cells_after("\nRecall", tp=10_260_000, fn=540_000)[1:4] == ["94.99", "to", "95.01%"]

@@ -5,10 +5,6 @@ import pytest
 from scipy import optimize, special, stats
 
 import fourfold as ff
-from fourfold.core.estimate import Confidence
-from fourfold.designs import design
-from fourfold.stats.sample_size import power
-from tests.reading.spying import spy
 
 Z = stats.norm.ppf(0.975)
 
@@ -101,30 +97,3 @@ def test_a_weighted_difference_of_aucs():
     found = ff.compare(truth, score=new, baseline_score=old, weight=weight).differences["roc_auc"]
     reach = Z * np.sqrt(variance)
     assert (found.low, found.high) == pytest.approx((value - reach, value + reach), abs=1e-4)
-
-
-@pytest.mark.parametrize("bound", [0.02, 0.5, 0.8995, 0.999])
-def test_the_power_of_an_exact_interval(bound):
-    sizes, rate = (
-        np.r_[1:300, 12_345, 3_000_000],
-        (1 + 9 * bound) / 10 if bound < 0.6 else bound + 5e-4,
-    )
-    needed = stats.binom.isf(0.025, sizes, bound) + 1
-    found = power(sizes.astype(float), rate, bound, Confidence(classic=True))
-    assert found == pytest.approx(stats.binom.sf(needed - 1, sizes, rate), abs=1e-9)
-
-
-@pytest.mark.parametrize("digits", [2, 17])
-def test_long_plain_scores_give_what_rows_with_a_count_of_one_do(digits, monkeypatch):
-    """The first are taken in blocks, with no influence for each case."""
-    random = np.random.default_rng(0)
-    truth = random.random(300_000) < 0.5
-    score = special.expit(random.normal(size=len(truth)) + truth - 1).round(digits).clip(0.01, 0.99)
-    spreads = spy(monkeypatch, design.Design, "spread")
-    plain = ff.evaluate(truth, score=score).to_dict()["metrics"]
-    assert not spreads
-    counted = ff.evaluate(truth, score=score, count=np.ones(len(truth))).to_dict()["metrics"]
-    assert len(spreads) == 6
-    for name, estimate in plain.items():
-        for key in ("value", "low", "high"):
-            assert estimate[key] == pytest.approx(counted[name][key], rel=1e-8), name

@@ -1,17 +1,14 @@
 import math
 
-import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.core.confusion import Table
-from fourfold.core.estimate import Confidence
-from fourfold.stats.registry import COUNT_METRICS
 from tests.documents import limits, load
 
 pytestmark = pytest.mark.parametrize(
     "table", load("reference/tables.json")["tables"], ids=lambda table: table["name"]
 )
+CELLS = ("tp", "fp", "fn", "tn")
 KEYS = {
     "default": ("wilson", "koopman", "woolf_add_half", "newcombe"),
     "classic": ("exact", "log", "woolf", "newcombe"),
@@ -19,7 +16,7 @@ KEYS = {
 
 
 def evaluated(table, **options):
-    return ff.from_counts(**{cell: table[cell] for cell in Table._fields}, **options)
+    return ff.from_counts(**{cell: table[cell] for cell in CELLS}, **options)
 
 
 def close(expected):
@@ -37,19 +34,15 @@ def test_estimates(table):
 
 @pytest.mark.parametrize("family", KEYS)
 def test_intervals(table, family):
-    result, confidence = evaluated(table, intervals=family), Confidence(classic=family == "classic")
+    result = evaluated(table, intervals=family)
     for name, methods in table["intervals"].items():
         (key,) = methods.keys() & KEYS[family]
         expected, value = methods[key], table["estimates"][name]
         if value is None and expected is not None:
-            # A report gives no interval around nothing, but the formula still has to agree.
+            # A report gives no interval around nothing. test_kernels.py checks the formula.
             assert limits(result[name]) == close(None)
-            cells = Table.of(*(table[cell] for cell in Table._fields))
-            with np.errstate(all="ignore"):
-                found = COUNT_METRICS[name].method(confidence).limits(cells, confidence)
-            assert list(map(float, found)) == close(expected), name
             continue
-        if key == "woolf_add_half" and min(table[cell] for cell in Table._fields) == 1:
+        if key == "woolf_add_half" and min(table[cell] for cell in CELLS) == 1:
             assert result[name].method == "cornfield"  # which test_hard_cases.py checks
             continue
         if key == "woolf_add_half":

@@ -8,8 +8,8 @@ from scipy.stats import norm, rankdata
 from sklearn import metrics
 
 import fourfold as ff
-from fourfold.stats.registry import SCORE_METRICS
-from tests.documents import figures, validate
+from tests.documents import figures
+from tests.metric_names import SCORE_METRICS
 from tests.reading.containers import sources
 
 probability = st.one_of(st.sampled_from([0.0, 0.5, 1.0, 5e-324, 1 - 2**-53]), st.floats(0, 1))
@@ -20,23 +20,6 @@ def sample(size=300, seed=0):
     random = np.random.default_rng(seed)
     score = random.random(size)
     return random.random(size) < score**2, score
-
-
-@given(scored, st.sampled_from([None, 0.01]), st.sampled_from(["default", "classic"]))
-def test_any_sample_gives_an_interval_or_a_reason(rows, prevalence, family):
-    truth, score = zip(*rows, strict=True)
-    options = {"prevalence": prevalence, "intervals": family, "score_type": "probability"}
-    result = ff.evaluate(truth, score=score, **options)
-    validate(result.to_dict())
-    assert "nan" not in result.render().split()
-    view = result.at_prevalence(prevalence) if prevalence else result
-    for name, metric in SCORE_METRICS.items():
-        estimate = view[name]
-        if estimate.reason is None:
-            assert metric.bounds[0] <= estimate.low <= estimate.value <= estimate.high
-            assert estimate.high <= metric.bounds[1]
-    for kind in ("roc", "precision_recall", "reliability", "net_benefit", "mcc"):
-        assert len({len(column) for column in view.curve(kind).values()}) == 1
 
 
 @given(scored, st.data())

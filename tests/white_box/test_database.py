@@ -1,15 +1,17 @@
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 import pytest
 
-import fourfold
-from fourfold.data import workspace as module
-from fourfold.data.workspace import connect
-from tests.reading.spying import spy
+import fourfold as ff
+from tests.documents import PRED, TRUTH
+from tests.internals import spy
+from tests.reading.containers import FILES
+from tests.white_box.private import connect, spare_connections, workspace
 
 TITLE = "a.csv"
 LARGE = "CREATE TEMP TABLE large AS SELECT range, range * 2 FROM range(2_000_000)"
@@ -17,7 +19,7 @@ LARGE = "CREATE TEMP TABLE large AS SELECT range, range * 2 FROM range(2_000_000
 
 @pytest.fixture
 def started(monkeypatch):
-    module._spare.clear()
+    spare_connections.clear()
     return spy(monkeypatch, duckdb, "connect")
 
 
@@ -32,8 +34,8 @@ def test_a_read_leaves_no_setting_or_table_to_the_next(started):
         "preserve_insertion_order": "false",
         "max_streaming_buffer_size": "'32MB'",
     }
-    sources = (path.read_text("utf-8") for path in Path(fourfold.__file__).parent.rglob("*.py"))
-    readers = "".join(text for text in sources if module.__doc__ not in text)
+    sources = (path.read_text("utf-8") for path in Path(ff.__file__).parent.rglob("*.py"))
+    readers = "".join(text for text in sources if workspace.__doc__ not in text)
     assert set(re.findall(r"\bSET (\w+)", readers)) == set(changes)
     assert set(re.findall(r"\bCREATE (\w+)", readers)) == {"TEMP"}
     with connect(TITLE) as first:
@@ -56,7 +58,7 @@ def test_reads_at_the_same_time_share_nothing(started):
         first.execute("SET threads = 7")
         second.execute("SET threads = 5")
         assert settings(first)["threads"] == "7"
-    assert (len(started), len(module._spare)) == (2, 1)
+    assert (len(started), len(spare_connections)) == (2, 1)
 
 
 @pytest.mark.parametrize("earlier_reads", [0, 1])
@@ -68,14 +70,14 @@ def test_one_that_spilled_goes_with_its_files(started, earlier_reads):
         database.execute(f"SET threads = 1; SET memory_limit = '10MB'; {LARGE}")
         spill = Path(settings(database)["temp_directory"])
         assert any(spill.iterdir())
-    assert (len(started), len(module._spare), spill.exists()) == (1, 0, False)
+    assert (len(started), len(spare_connections), spill.exists()) == (1, 0, False)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="threads are counted in /proc")
 def test_no_thread_outlives_a_read_and_a_forked_process_reads_too():
-    program = """
+    program = f"""
 import os, time
-from fourfold.data.workspace import connect
+from {connect.__module__} import {connect.__name__} as connect
 
 def total():
     with connect("a.csv") as database:
@@ -91,3 +93,17 @@ print(total())
 """
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert ran.stdout.split() == [b"499999500000", b"499999500000"]
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.jsonl"])
+def test_lack_of_memory_is_no_damage(tmp_path, wrap, name):
+    @contextmanager
+    def cramped(connect, title):
+        with connect(title) as database:
+            database.execute("SET memory_limit = '100KB'")
+            yield database
+
+    wrap("connect to DuckDB", cramped)
+    FILES[name]({"truth": TRUTH, "pred": PRED}, tmp_path / name)
+    with pytest.raises(ff.InputError, match="not enough memory"):
+        ff.evaluate(data=tmp_path / name)

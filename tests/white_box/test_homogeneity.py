@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fourfold.stats.contingency import one_rate_p
+from tests.white_box.private import one_rate_p
 
 
 def test_large_counts_give_pearsons_test():

@@ -2,13 +2,10 @@
 
 import numpy as np
 import pytest
-from scipy import sparse
 
 from fourfold import metrics
-from fourfold.metrics import _confusion, _labels
-from fourfold.stats.threads import BLOCK
 from tests.documents import PRED, TRUTH
-from tests.reading.spying import spy
+from tests.white_box.private import BLOCK
 
 
 @pytest.mark.parametrize(
@@ -21,16 +18,16 @@ from tests.reading.spying import spy
         ([1, 2], None, 2),
     ],
 )
-def test_unweighted_zeros_and_ones_are_only_counted(monkeypatch, labels, weights, columns_coded):
-    coded, labels = spy(monkeypatch, _confusion, "encode_labels"), np.array(labels)
+def test_unweighted_zeros_and_ones_are_only_counted(watch, labels, weights, columns_coded):
+    coded, labels = watch("encode labels"), np.array(labels)
     matrix = metrics.confusion_matrix(labels[TRUTH], labels[PRED], sample_weight=weights)
     assert matrix.tolist() == [[8, 2], [3, 7]]
     assert len(coded) == columns_coded
 
 
 @pytest.mark.parametrize(("truth", "searches"), [([0, 1, 0, 1], 0), ([1, 2, 1, 2], 1)])
-def test_a_truth_of_zeros_and_ones_is_not_searched_for_its_labels(monkeypatch, truth, searches):
-    searched = spy(monkeypatch, _labels, "sort_labels")
+def test_a_truth_of_zeros_and_ones_is_not_searched_for_its_labels(watch, truth, searches):
+    searched = watch("sort labels")
     assert metrics.roc_auc_score(truth, [0.1, 0.2, 0.3, 0.4]) == 3 / 4
     assert len(searched) == searches
 
@@ -38,14 +35,14 @@ def test_a_truth_of_zeros_and_ones_is_not_searched_for_its_labels(monkeypatch, t
 @pytest.mark.parametrize(
     ("labels", "searches"), [([3, 8], 0), (["a", "b"], 0), (["a", "b", "c"], 2), ([3, 8, 9], 2)]
 )
-def test_two_labels_are_told_apart_without_a_search(monkeypatch, labels, searches):
-    searched = spy(monkeypatch, _labels, "_many_labels")
+def test_two_labels_are_told_apart_without_a_search(watch, labels, searches):
+    searched = watch("search many labels")
     assert metrics.accuracy_score(labels, labels) == 1
     assert len(searched) == searches
 
 
-def test_long_zeros_and_ones_are_not_counted_as_any_integers(monkeypatch):
-    paired, truth = spy(monkeypatch, _confusion, "count_pairs"), np.tile([0, 1], BLOCK)
+def test_long_zeros_and_ones_are_not_counted_as_any_integers(watch):
+    paired, truth = watch("count pairs of integers"), np.tile([0, 1], BLOCK)
     assert metrics.confusion_matrix(truth, truth).tolist() == [[BLOCK, 0], [0, BLOCK]]
     assert paired == []
 
@@ -64,10 +61,8 @@ def test_long_zeros_and_ones_are_not_counted_as_any_integers(monkeypatch):
         (np.arange(3.0), False),
     ],
 )
-def test_close_integers_are_counted_in_one_pass(monkeypatch, labels, in_one_pass):
-    paired, binary = (
-        spy(monkeypatch, _confusion, f) for f in ("count_pairs", "count_zeros_and_ones")
-    )
+def test_close_integers_are_counted_in_one_pass(watch, labels, in_one_pass):
+    paired, binary = watch("count pairs of integers"), watch("count zeros and ones")
     true, predicted = np.random.default_rng(0).integers(len(labels), size=(2, BLOCK + 99))
     true[BLOCK:] = len(labels) - 1  # so that the blocks differ in their range
     expected = np.zeros((len(labels), len(labels)), int)
@@ -75,11 +70,3 @@ def test_close_integers_are_counted_in_one_pass(monkeypatch, labels, in_one_pass
     assert (metrics.confusion_matrix(labels[true], labels[predicted]) == expected).all()
     assert [pairs is not None for pairs in paired] == [in_one_pass]
     assert binary == [None]
-
-
-def test_very_many_classes_take_no_square_of_memory():
-    truth = np.arange(100_000)
-    pred = np.where(truth % 2, truth, 0)
-    assert metrics.recall_score(truth, pred, average="macro") == 50_001 / 100_000
-    diagonal = sparse.eye_array(len(truth))
-    assert metrics.hamming_loss(diagonal, sparse.eye_array(len(truth), k=1)) == 199_999 / 10**10

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from fourfold.stats.meta_analysis import Posterior, marginal_log_likelihood
+from tests.white_box.private import Posterior, marginal_log_likelihood
 
 SHARES = np.array([0.025, 0.5, 0.975])
 TAU_EDGES = np.linspace(0, 6, 61)

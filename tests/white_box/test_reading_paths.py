@@ -1,18 +1,19 @@
 """Each fast way of reading runs where it should, and gives way where it must."""
 
+import json
 import warnings
+from datetime import datetime, timedelta
 
 import numpy as np
+import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.data.file import File
-from fourfold.data.readers import arrays, large_csv, scan
-from fourfold.data.sources import delimited
-from fourfold.data.sources import frame as frame_source
 from tests.documents import COUNTS, PAIRS, PRED, TRUTH
+from tests.reading.cells.test_dates import periods
 from tests.reading.containers import FILES, FRAMES
-from tests.reading.spying import spy
+from tests.reading.readers.test_empty_rows import READ, TICKS, counts, rate
+from tests.reading.sources.test_pandas_indexes import FRESH, IDS, series
 
 LABELS = {"truth": TRUTH, "pred": PRED}
 # Twenty distinct scores, in two cells of a grid of 0.1. At 0.5 they give the same table as PRED.
@@ -21,7 +22,7 @@ ENGINES = [name for name in FRAMES if name != "dict"]
 THROUGH_DUCKDB = ["a.csv", "a.parquet", "a.jsonl"]
 GRID_OR_NOT = pytest.mark.parametrize(
     ("resolution", "path", "entries"),
-    [(None, "_read_plain_numbers", 20), (0.1, "_read_on_a_grid", 4)],
+    [(None, "convert scores in DuckDB", 20), (0.1, "grid scores in DuckDB", 4)],
 )
 
 
@@ -34,10 +35,10 @@ def entries_of(returned):
     return [None if rows is None else len(rows) for rows in returned]
 
 
-def test_a_file_goes_to_duckdb_once_it_is_large(write, monkeypatch):
-    by_line = spy(monkeypatch, delimited, "_read_line_by_line")
-    by_duckdb = spy(monkeypatch, delimited, "read_large_csv")
-    scans = spy(monkeypatch, large_csv, "read_columns")
+def test_a_file_goes_to_duckdb_once_it_is_large(write, watch):
+    by_line = watch("read CSV by line")
+    by_duckdb = watch("read CSV with DuckDB")
+    scans = watch("scan CSV")
     rows = "".join(f"{truth},{pred}\n" for truth, pred in PAIRS)
     for times in (1, 4000):
         assert ff.evaluate(data=write("truth,pred\n" + rows * times)).counts.tp == 7 * times
@@ -46,8 +47,8 @@ def test_a_file_goes_to_duckdb_once_it_is_large(write, monkeypatch):
     assert entries_of(by_line) == entries_of(scans) == [4]
 
 
-def test_only_text_that_is_not_plain_utf8_is_copied(write, monkeypatch):
-    copies, path = spy(monkeypatch, File, "_copy"), write("truth,pred\n1,1\n")
+def test_only_text_that_is_not_plain_utf8_is_copied(write, watch):
+    copies, path = watch("copy a file"), write("truth,pred\n1,1\n")
     ff.evaluate(data=path)
     assert len(copies) == 0
     ff.evaluate(data=path, encoding="cp1252")
@@ -56,15 +57,15 @@ def test_only_text_that_is_not_plain_utf8_is_copied(write, monkeypatch):
 
 @pytest.mark.usefixtures("_all_files_large")
 @pytest.mark.parametrize("name", THROUGH_DUCKDB)
-def test_duckdb_groups_labels(tmp_path, monkeypatch, name):
+def test_duckdb_groups_labels(tmp_path, wrap, name):
     FILES[name](LABELS, tmp_path / name)
-    fetched, records = [], scan.Scan.records
+    fetched = []
 
-    def counting(*arguments):
+    def counting(records, *arguments):
         fetched.append(found := list(records(*arguments)))
         return iter(found)
 
-    monkeypatch.setattr(scan.Scan, "records", counting)
+    wrap("fetch records from DuckDB", counting)
     assert ff.evaluate(data=tmp_path / name).counts == COUNTS
     assert sorted(record[-1] for record in fetched[-1]) == [2, 3, 7, 8]
 
@@ -72,9 +73,9 @@ def test_duckdb_groups_labels(tmp_path, monkeypatch, name):
 @pytest.mark.usefixtures("_all_files_large")
 @GRID_OR_NOT
 @pytest.mark.parametrize("name", THROUGH_DUCKDB)
-def test_duckdb_converts_scores(tmp_path, monkeypatch, name, resolution, path, entries):
+def test_duckdb_converts_scores(tmp_path, watch, name, resolution, path, entries):
     FILES[name](SCORES, tmp_path / name)
-    read = spy(monkeypatch, scan, path)
+    read = watch(path)
     assert ff.evaluate(data=tmp_path / name, threshold=0.5, resolution=resolution).counts == COUNTS
     assert entries_of(read) == [entries]
 
@@ -95,10 +96,10 @@ def test_duckdb_converts_scores(tmp_path, monkeypatch, name, resolution, path, e
     ],
 )
 def test_duckdb_leaves_only_numbers_that_need_judgement(
-    write, monkeypatch, low, high, found, fast, resolution
+    write, watch, low, high, found, fast, resolution
 ):
-    by_duckdb = spy(monkeypatch, delimited, "read_large_csv")
-    converted = spy(monkeypatch, scan, "_read_on_a_grid" if resolution else "_read_plain_numbers")
+    by_duckdb = watch("read CSV with DuckDB")
+    converted = watch("grid scores in DuckDB" if resolution else "convert scores in DuckDB")
     path = write(f"truth;score;n\n0;{low};3\n1;{high};2\n")
     counts = ff.evaluate(data=path, count="n", threshold=0.5, resolution=resolution).counts
     assert counts == ff.Counts(tp=found, fp=0, fn=0, tn=3)
@@ -106,15 +107,15 @@ def test_duckdb_leaves_only_numbers_that_need_judgement(
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_a_frame_is_grouped_in_its_engine(monkeypatch, engine):
-    fetched = spy(monkeypatch, frame_source, "collect")
+def test_a_frame_is_grouped_in_its_engine(watch, engine):
+    fetched = watch("collect from a frame")
     assert ff.evaluate(data=FRAMES[engine](LABELS)).counts == COUNTS
     assert [sorted(rows.repeats) for rows in fetched] == [[2, 3, 7, 8]]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_scores_are_grouped_in_the_engine_only_on_a_grid(monkeypatch, engine):
-    fetched, data = spy(monkeypatch, frame_source, "collect"), FRAMES[engine](SCORES)
+def test_scores_are_grouped_in_the_engine_only_on_a_grid(watch, engine):
+    fetched, data = watch("collect from a frame"), FRAMES[engine](SCORES)
     assert ff.evaluate(data=data, threshold=0.5).counts == COUNTS
     assert fetched == []
     assert ff.evaluate(data=data, threshold=0.5, resolution=0.1).counts == COUNTS
@@ -123,15 +124,19 @@ def test_scores_are_grouped_in_the_engine_only_on_a_grid(monkeypatch, engine):
 
 
 @pytest.mark.parametrize("kind", [bool, np.int8, int, float])
-def test_zeros_and_ones_are_counted_without_a_code_for_each_row(monkeypatch, kind):
-    counted, coded = spy(monkeypatch, arrays, "_counted"), spy(monkeypatch, arrays, "_coded")
+def test_zeros_and_ones_are_counted_without_a_code_for_each_row(watch, kind):
+    counted, coded = watch("count arrays"), watch("code an array")
     assert ff.evaluate(np.array(TRUTH, kind), np.array(PRED, kind)).counts == COUNTS
     assert (entries_of(counted), coded) == ([4], [])
 
 
-def test_a_truth_of_zeros_and_ones_and_its_scores_are_taken_as_they_are(monkeypatch):
-    slower = ["_coded_by_comparison", "_coded_by_sorting", "read_numbers"]
-    ran = [spy(monkeypatch, arrays, name) for name in slower]
+def test_a_truth_of_zeros_and_ones_and_its_scores_are_taken_as_they_are(watch):
+    slower = [
+        "code an array by comparison",
+        "code an array by sorting",
+        "parse an array of numbers",
+    ]
+    ran = [watch(step) for step in slower]
     assert ff.evaluate(**SCORES, threshold=0.5).counts == COUNTS
     assert ran == [[], [], []]
 
@@ -147,15 +152,15 @@ def test_a_truth_of_zeros_and_ones_and_its_scores_are_taken_as_they_are(monkeypa
     ],
 )
 @pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
-def test_a_few_labels_are_compared_and_not_sorted(monkeypatch, labels, sorts):
-    by_sorting, alerts = spy(monkeypatch, arrays, "_coded_by_sorting"), [1] * len(labels)
+def test_a_few_labels_are_compared_and_not_sorted(watch, labels, sorts):
+    by_sorting, alerts = watch("code an array by sorting"), [1] * len(labels)
     result = ff.evaluate(labels, alerts, positive=labels[0], pred_positive=1, one_vs_rest=True)
     assert result.counts.tp == labels.tolist().count(labels[0])
     assert len(by_sorting) == sorts
 
 
-def test_arrays_of_labels_are_grouped_unless_they_combine_in_too_many_ways(monkeypatch):
-    grouped = spy(monkeypatch, arrays, "_grouped")
+def test_arrays_of_labels_are_grouped_unless_they_combine_in_too_many_ways(watch):
+    grouped = watch("group arrays")
     assert ff.evaluate(np.where(TRUTH, "yes", "no"), PRED).counts == COUNTS
     labels, sites = np.arange(2000) % 1000, np.arange(2000) % 5
     assert ff.evaluate(labels, labels, by=sites, positive=0, one_vs_rest=True).counts.tp == 2
@@ -166,12 +171,12 @@ def test_arrays_of_labels_are_grouped_unless_they_combine_in_too_many_ways(monke
 @pytest.mark.parametrize("name", THROUGH_DUCKDB)
 @pytest.mark.parametrize(("late", "streamed"), [("0", 21), ("", 21), ("0.0", None)])
 def test_scores_are_streamed_while_their_labels_are_known(
-    tmp_path, monkeypatch, name, late, streamed
+    tmp_path, watch, set_limit, name, late, streamed
 ):
-    monkeypatch.setattr(scan, "_FIRST_ROWS", 15)
+    set_limit("rows previewed", 15)
     columns = {"truth": [*map(str, TRUTH), late], "score": [*SCORES["score"], 0.9]}
     FILES[name](columns, tmp_path / name)
-    found = spy(monkeypatch, scan, "read_streamed")
+    found = watch("stream scores from DuckDB")
     with warnings.catch_warnings(action="ignore"):
         counts = ff.evaluate(data=tmp_path / name).counts
     assert vars(counts) == {**vars(COUNTS), "fp": COUNTS.fp + bool(late)}
@@ -179,10 +184,69 @@ def test_scores_are_streamed_while_their_labels_are_known(
 
 
 @pytest.mark.usefixtures("_all_files_large")
-def test_a_streamed_number_that_another_file_puts_in_doubt(write, monkeypatch):
-    monkeypatch.setattr(scan, "_FIRST_ROWS", 2)
-    found = spy(monkeypatch, scan, "read_streamed")
+def test_a_streamed_number_that_another_file_puts_in_doubt(write, watch, set_limit):
+    set_limit("rows previewed", 2)
+    found = watch("stream scores from DuckDB")
     first = write("truth;score\n1;0.25\n0;0.5\n1;1.200\n", "a.csv")
     with pytest.raises(ff.InputError, match=r"1\.200"):
         ff.evaluate(data=[first, write("truth;score\n1;0,25\n0;0,5\n", "b.csv")], threshold=1)
     assert entries_of(found) == [3, 2]
+
+
+def test_wide_json_is_cut_down_to_the_wanted_fields(write, watch):
+    spare = {f"f{rank}": rank for rank in range(300)}
+    records = [spare | {"y": y, "m": {"p": p, "q": 0}} for y, p in zip(TRUTH, PRED, strict=True)]
+    lines = "".join(json.dumps(record) + "\n" for record in records).replace('"y"', '"Y"', 3)
+    narrowed = watch("cut down JSON records")
+    assert ff.evaluate("y", "m.p", data=write(lines, "a.jsonl")).counts == COUNTS
+    assert len(narrowed[0]) == 303
+    for last, words in [
+        ('{"y": 1, "y": 0}', "more than one"),
+        ('{"y"', "line 21"),
+        ("3", "object"),
+    ]:
+        with pytest.raises(ff.InputError, match=words):
+            ff.evaluate("y", "m.p", data=write(lines + last, "a.jsonl"))
+
+
+def test_equal_indexes_are_not_searched(watch):
+    searches = watch("search pandas indexes")
+    ff.evaluate(series(IDS), series(IDS))
+    assert searches == []
+    ff.evaluate(series(IDS), series(IDS), count=series(FRESH))
+    assert searches == [False]
+
+
+@pytest.mark.parametrize("case", ["between others", "no false alarm", "an id"])
+def test_a_large_file_of_ticks_stays_with_duckdb(write, watch, case):
+    (header, *rows), expected = READ[case][0].split("|"), READ[case][2]
+    answered = watch("read CSV with DuckDB")
+    path = write("\n".join([header, *rows * 30_000, ""]))
+    assert ff.evaluate(data=path, **TICKS).counts == counts(*(30_000 * n for n in expected))
+    assert answered[0] is not None
+
+
+@pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
+def test_a_lone_column_beside_an_index(write, watch):
+    answered = watch("read CSV with DuckDB")
+    path = write(",pred\n" + "7,1\n8,\n9,0\n" * 30_000 + ",\n,\n")
+    assert rate(path).to_dict()["input"]["rows"] == 90_000
+    assert answered[0] is not None
+
+
+@pytest.mark.parametrize("answer", ["pred", "score"])
+def test_an_engine_brings_back_few_moments(watch, treat_as_large, write, answer):
+    start = datetime(2026, 3, 15, 23)
+    at = [f"{start + timedelta(seconds=second):%d/%m/%Y %T}.5" for second in range(7200)]
+    path = write(f"truth,{answer},at\n" + "".join(f"1,1,{each}\n" for each in at))
+    treat_as_large()
+    for step, data in (
+        ("collect from DuckDB", path),
+        ("collect from a frame", pl.read_csv(path).drop(answer).with_columns(pred=1)),
+    ):
+        collected = watch(step)
+        assert periods(data=data, date_format="%d/%m/%Y") == {
+            "2026-03-09": 3600,
+            "2026-03-16": 3600,
+        }
+        assert len(collected[-1]) == 8

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
-from fourfold.data import aggregation
 
 WRITERS = {
     "parquet": pd.DataFrame.to_parquet,
@@ -31,18 +30,20 @@ def written(parts, folder, kind):
 
 
 @pytest.fixture
-def alone(monkeypatch):
-    names, real = [], aggregation.open_file
-    spy = lambda file, request: names.append(file.path.stem) or real(file, request)  # noqa: E731
-    monkeypatch.setattr(aggregation, "open_file", spy)
+def alone(wrap):
+    names = []
+    wrap(
+        "open a file",
+        lambda real, file, request: names.append(file.path.stem) or real(file, request),
+    )
     return names
 
 
-def test_they_are_read_together(kind, tmp_path, alone, monkeypatch):
+def test_they_are_read_together(kind, tmp_path, alone, set_limit):
     paths, options = written(frames(), tmp_path, kind), {"by": "site", "weight": "w"}
     found = ff.evaluate(data=paths, **options).to_dict()
     assert alone == ["part [0]"]
-    monkeypatch.setattr(aggregation, "_MANY", math.inf)
+    set_limit("files read together", math.inf)
     assert found == ff.evaluate(data=paths, **options).to_dict()
     assert len(alone) == 21
 

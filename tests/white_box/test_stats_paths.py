@@ -1,14 +1,17 @@
 """Each fast way of counting and ordering runs where it should, and gives the right figure."""
 
+import os
 from concurrent import futures
 
 import numpy as np
 import pytest
+from scipy import special, stats
 
 import fourfold as ff
 from fourfold import metrics
-from fourfold.stats import counting, sorted_scores, threads
-from tests.reading.spying import spy
+from tests.designs.test_grouped import GROUPS, sample
+from tests.internals import spy
+from tests.white_box.private import BLOCK, LONG
 
 AUC = {
     "evaluate": lambda truth, score, weights=None: (
@@ -21,8 +24,7 @@ AUC = {
 
 
 def use_cores(monkeypatch, cores):
-    for module in (threads, sorted_scores):
-        monkeypatch.setattr(module, "cores", lambda: cores)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _process: range(cores), raising=False)
 
 
 def alternating(pairs):
@@ -33,19 +35,19 @@ def alternating(pairs):
 @pytest.mark.parametrize(
     ("kind", "size", "cores", "blocks", "pools"),
     [
-        (np.int64, threads.BLOCK, 2, 1, 0),
-        (np.int64, threads.LONG - 2, 2, 4, 0),
-        (np.int64, threads.LONG, 2, 4, 1),
-        (np.int64, threads.LONG, 1, 4, 0),
-        (np.int8, 2 * threads.LONG, 2, 2, 1),
+        (np.int64, BLOCK, 2, 1, 0),
+        (np.int64, LONG - 2, 2, 4, 0),
+        (np.int64, LONG, 2, 4, 1),
+        (np.int64, LONG, 1, 4, 0),
+        (np.int8, 2 * LONG, 2, 2, 1),
     ],
 )
 def test_labels_are_counted_by_blocks_and_on_threads_when_long(
-    monkeypatch, kind, size, cores, blocks, pools
+    monkeypatch, watch, kind, size, cores, blocks, pools
 ):
     use_cores(monkeypatch, cores)
     started = spy(monkeypatch, futures, "ThreadPoolExecutor")
-    counted = spy(monkeypatch, counting, "by_blocks")
+    counted = watch("count by blocks")
     truth = np.tile(np.array([0, 1], kind), size // 2)
     counts = ff.evaluate(truth, np.ones(size, kind)).counts
     assert counts == ff.Counts(tp=size // 2, fp=size // 2, fn=0, tn=0)
@@ -54,24 +56,24 @@ def test_labels_are_counted_by_blocks_and_on_threads_when_long(
     assert len(started) == pools
 
 
-def test_booleans_need_no_comparison(monkeypatch):
-    truth, ones = np.array([True, False]), spy(monkeypatch, counting, "_ones")
+def test_booleans_need_no_comparison(watch):
+    truth, ones = np.array([True, False]), watch("find the ones")
     assert metrics.accuracy_score(truth, truth) == 1
     assert [np.shares_memory(block, truth) for block, _count in ones] == [True, True]
 
 
 @pytest.mark.parametrize("auc", AUC)
 @pytest.mark.parametrize(("weights", "value_sorts"), [(None, 1), ([2, 2, 2, 2], 0)])
-def test_scores_alone_are_sorted_by_value(monkeypatch, auc, weights, value_sorts):
-    by_value = spy(monkeypatch, sorted_scores, "sorted_by_class")
+def test_scores_alone_are_sorted_by_value(watch, auc, weights, value_sorts):
+    by_value = watch("sort scores by value")
     assert AUC[auc]([0, 1, 0, 1], [0.1, 0.2, 0.3, 0.4], weights) == 3 / 4
     assert len(by_value) == value_sorts
 
 
 @pytest.mark.parametrize(("cores", "pieces"), [(1, 2), (2, 3)])
-def test_a_large_class_is_sorted_in_pieces(monkeypatch, cores, pieces):
+def test_a_large_class_is_sorted_in_pieces(monkeypatch, watch, cores, pieces):
     use_cores(monkeypatch, cores)
-    sorts, size = spy(monkeypatch, sorted_scores, "in_parallel"), 2 * threads.LONG
+    sorts, size = watch("sort in pieces"), 2 * LONG
     started = spy(monkeypatch, futures, "ThreadPoolExecutor")
     score = np.arange(size, 0.0, -1)
     assert metrics.roc_auc_score(score == 11, score) == 10 / (size - 1)
@@ -106,3 +108,64 @@ def test_many_ties_are_searched_once_for_each_score(monkeypatch):
     sizes = searches(monkeypatch)
     assert metrics.roc_auc_score([0, 1] * 90, np.repeat([0.1, 0.2, 0.3], 60)) == 0.5
     assert sizes() == [90, 3]
+
+
+@pytest.mark.parametrize(("weighted", "each"), [(False, 0), (True, GROUPS)])
+def test_plain_groups_are_not_computed_one_by_one(weighted, each, wrap):
+    truth, new, old, _by = sample(200 * GROUPS)
+    sizes = {}
+    for step in (
+        "estimate from counts",
+        "estimate from scores",
+        "compare from counts",
+        "compare from scores",
+    ):
+
+        def counting(real, self, *arguments, step=step):
+            if not self.confidence.exact:
+                sizes.setdefault(step, {})[id(getattr(self, "ranking", self))] = self
+            return real(self, *arguments)
+
+        wrap(step, counting)
+    options = {
+        "by": np.arange(len(truth)) % GROUPS,
+        "weight": 1 + (new < 0.5) if weighted else None,
+    }
+    ff.compare(truth, score=new, baseline_score=old, **options).to_dict()
+    assert sorted(map(len, sizes.values())) == [1 + each] * 2 + [2 + 2 * each] * 2
+
+
+@pytest.mark.parametrize("digits", [2, 17])
+def test_long_plain_scores_give_what_rows_with_a_count_of_one_do(digits, watch):
+    """The first are taken in blocks, with no influence for each case."""
+    random = np.random.default_rng(0)
+    truth = random.random(300_000) < 0.5
+    score = special.expit(random.normal(size=len(truth)) + truth - 1).round(digits).clip(0.01, 0.99)
+    spreads = watch("sum the influence of each case")
+    plain = ff.evaluate(truth, score=score).to_dict()["metrics"]
+    assert not spreads
+    counted = ff.evaluate(truth, score=score, count=np.ones(len(truth))).to_dict()["metrics"]
+    assert len(spreads) == 6
+    for name, estimate in plain.items():
+        for key in ("value", "low", "high"):
+            assert estimate[key] == pytest.approx(counted[name][key], rel=1e-8), name
+
+
+@pytest.mark.parametrize(("prevalence", "tied"), [(0.03, 0.0), (0.5, 0.01), (0.97, 0.9)])
+def test_long_arrays_stay_exact_on_any_number_of_cores(monkeypatch, prevalence, tied):
+    random, size = np.random.default_rng(0), 2 * LONG + 12_345
+    truth = random.random(size) < prevalence
+    # Neighbouring doubles of both signs, which any rounding would merge.
+    score = (1 + random.permutation(size) * 2.0**-52) * random.choice([-1, 1], size)
+    edges = random.choice([-np.inf, -0.0, 0.0, 5e-324, 1.0, np.inf], size)
+    score = np.where(random.random(size) < tied, edges, score)
+    auc = stats.mannwhitneyu(score[truth], score[~truth]).statistic / (truth.sum() * (~truth).sum())
+    pred = (score > 0).astype(np.int64)
+    expected = np.bincount(2 * truth + pred).reshape(2, 2).tolist()
+    for cores in (1, 2, 5):
+        use_cores(monkeypatch, cores)
+        assert ff.evaluate(truth, score=score).roc_auc.value == auc, cores
+        assert metrics.confusion_matrix(truth.astype(np.int64), pred).tolist() == expected, cores
+        third = metrics.confusion_matrix(truth, np.append(pred[:-1], 2))
+        assert third[:, 2].tolist() == [1 - truth[-1], truth[-1], 0], cores
+        assert third.sum() == size, cores

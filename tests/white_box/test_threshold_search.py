@@ -1,12 +1,10 @@
-"""The resamples of a threshold give the same outlook together as one by one."""
+"""The shortcuts of the search for a threshold run, and change no choice and no estimate."""
 
 import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.questions.threshold.search import Search
-from fourfold.stats.bootstrap import _for_each
-from tests.reading.spying import spy
+from tests.questions.threshold.test_interval_rules import binormal, designs
 
 ROUNDS = 60
 # So few positives that some bags have none, and that some bags alone can meet a rule.
@@ -24,35 +22,50 @@ SCORE = (np.random.default_rng(3).normal(size=24) + 1.5 * TRUTH).round(1)
         {"optimize": "f1", "by": np.arange(24) % 3, "require_each": "alert_rate<=0.4"},
     ],
 )
-def test_rounds_in_a_batch(options, monkeypatch):
-    monkeypatch.setattr("fourfold.questions.threshold.out_of_bag.ROUNDS", ROUNDS)
-    searches = spy(monkeypatch, Search, "best_of_each")
+def test_rounds_in_a_batch(options, watch, set_limit):
+    set_limit("bootstrap rounds", ROUNDS)
+    searches = watch("search thresholds")
     together = ff.choose_threshold(TRUTH, SCORE, **options).to_dict()
     in_one_batch = len(searches)
-    monkeypatch.setattr("fourfold.designs.design._IN_A_BATCH", 1)
-    monkeypatch.setattr("fourfold.stats.bootstrap._FEW_BINS", 0)
+    set_limit("size of a bootstrap batch", 1)
+    set_limit("bins drawn one at a time", 0)
     assert ff.choose_threshold(TRUTH, SCORE, **options).to_dict() == together
     assert len(searches) - in_one_batch == in_one_batch + ROUNDS - 1
 
 
 @pytest.mark.parametrize("rule", ["lr_positive>=6", "lr_negative<=0.05"])
-def test_a_run_of_thresholds_stays_within_its_round(rule, monkeypatch):
+def test_a_run_of_thresholds_stays_within_its_round(rule, watch, set_limit):
     truth = np.arange(200) % 4 == 0
     score = np.random.default_rng(3).normal(size=200) + 1.5 * truth
     options = {"optimize": "specificity", "require": ["recall>=0.85", "specificity>=0.7", rule]}
-    monkeypatch.setattr("fourfold.questions.threshold.out_of_bag.ROUNDS", ROUNDS)
-    runs = spy(monkeypatch, Search, "_in_runs_that_may_pass")
+    set_limit("bootstrap rounds", ROUNDS)
+    runs = watch("keep runs of thresholds")
     by_runs = ff.choose_threshold(truth, score, **options).to_dict()
     assert any(len(kept) and kept[-1] > len(truth) for kept in runs)  # beyond the first round
     runs.clear()
-    monkeypatch.setattr("fourfold.questions.threshold.search._MANY", 1000)
+    set_limit("thresholds of a run", 1000)
     assert ff.choose_threshold(truth, score, **options).to_dict() == by_runs
     assert not runs
 
 
-@pytest.mark.parametrize(("bins", "calls"), [(8, 8), (9, 1)])
-def test_few_bins_are_drawn_one_at_a_time(bins, calls):
-    random, sizes, asked = np.random.default_rng(0), np.arange(bins) ** 3, []
-    drawn = _for_each(lambda n, p: asked.append(n) or random.binomial(n, p), sizes, 0.4)
-    assert drawn.tolist() == np.random.default_rng(0).binomial(sizes, 0.4).tolist()
-    assert len(asked) == calls
+@pytest.mark.parametrize("design", ["plain", "clusters", "prevalence"])
+@pytest.mark.parametrize("rule", ["lr_positive>=3.6", "odds_ratio>=200", "lr_negative<=0.0001"])
+def test_dropping_runs_of_thresholds_changes_no_choice(design, rule, wrap, set_limit):
+    """With the recall, these are out of reach, or nearly."""
+    truth, score = binormal(1500)
+    options = {**designs(truth, score)[design], "require": ["recall>=0.96", rule, "f1>=0.7"]}
+    dropped = []
+
+    def counting(real, self, sweep, rule, entries, length):
+        kept = real(self, sweep, rule, entries, length)
+        dropped.append(len(entries) - len(kept))
+        return kept
+
+    wrap("keep thresholds within reach", counting)
+    found = []
+    for run in (4, 2000):
+        set_limit("thresholds of a run", run)
+        found.append(ff.choose_threshold(truth, score, optimize="specificity", **options).threshold)
+        assert any(dropped) == (run == 4)
+        dropped.clear()
+    assert found[0] == found[1]

@@ -8,9 +8,9 @@ from functools import cache
 import pytest
 from babel.messages.pofile import read_po
 
-from fourfold.i18n import LANGUAGES, VOCABULARIES, _, language, ngettext, vocabulary
 from tests.documents import ROOT
 from tests.test_i18n import SOURCE, fixed_parts, forms
+from tests.white_box.private import LANGUAGES, VOCABULARIES, _, language, ngettext, vocabulary
 
 REWORDED = [(words, code) for words in VOCABULARIES[1:] for code in LANGUAGES]
 

@@ -6,9 +6,6 @@ import pytest
 from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 
 import fourfold as ff
-from fourfold.core.cases import Cases
-from fourfold.core.sample import Sample
-from fourfold.engine.checks.cross_validation import unsound_folds
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.CautionWarning")
 SPLITTERS = RepeatedKFold, RepeatedStratifiedKFold
@@ -45,12 +42,12 @@ def test_copies_show_even_in_folds_that_are_all_alike():
 
 
 def test_one_cross_validation_is_not_taken_for_a_stack():
-    random, raised = np.random.default_rng(0), 0
+    random, raised = np.random.default_rng(0), set()
     for trial in range(100):
         truth = random.random(random.choice([120, 200, 301])) < random.uniform(0.2, 0.5)
         case, fold = split(SPLITTERS[trial % 2], truth, random.choice([3, 5, 10, 12]), 1)
-        raised += len([*unsound_folds(Sample(Cases(truth[case], fold=fold), ()))])
-    assert not raised
+        raised |= {each.code for each in ff.evaluate(truth[case], score=case, fold=fold).cautions}
+    assert "folds_repeat_cases" not in raised
 
 
 def test_the_tables_of_stratified_folds_are_not_one_sample():

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import fourfold as ff
-from fourfold.data.sources import delimited
 from tests.documents import figures, limits, validate
 
 # Truth, candidate and baseline for each joint cell.
@@ -82,14 +81,14 @@ def test_a_row_that_either_side_lacks_is_left_out_of_both():
     assert result.candidate.counts.total == result.baseline.counts.total == 2
 
 
-def test_two_scores_and_weights_stay_paired_through_a_large_file(write):
+def test_two_scores_and_weights_stay_paired_through_a_large_file(write, treat_as_large):
     random = np.random.default_rng(0)
     truth, first, weight = random.integers(0, 2, 500_000), *random.random((2, 500_000)).round(4)
     second = (1 - first).round(4)
     columns = (column.tolist() for column in (truth, first, second, weight))
     rows = "".join(map("{},{},{},{}\n".format, *columns))
     path = write("truth,score,old,w\n" + rows)
-    assert path.stat().st_size > 8 * delimited.LARGE_FILE
+    treat_as_large()
     from_file = ff.compare(data=path, baseline_score="old", weight="w")
     in_memory = ff.compare(truth, score=first, baseline_score=second, weight=weight)
     assert from_file.differences["recall"] == in_memory.differences["recall"]

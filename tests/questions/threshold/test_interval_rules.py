@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.questions.threshold.search import Search
 
 
 def binormal(size, prevalence=0.3, seed=0):
@@ -90,26 +89,3 @@ def test_the_expected_cost_moves_its_upper_limit_by_the_optimism():
     moved = {"low": ordinary.low, "high": ordinary.high + expected.value - ordinary.value}
     assert expected.value != ordinary.value
     assert {"low": expected.low, "high": expected.high} == pytest.approx(moved)
-
-
-@pytest.mark.parametrize("design", ["plain", "clusters", "prevalence"])
-@pytest.mark.parametrize("rule", ["lr_positive>=3.6", "odds_ratio>=200", "lr_negative<=0.0001"])
-def test_dropping_runs_of_thresholds_changes_no_choice(design, rule, monkeypatch):
-    """With the recall, these are out of reach, or nearly."""
-    truth, score = binormal(1500)
-    options = {**designs(truth, score)[design], "require": ["recall>=0.96", rule, "f1>=0.7"]}
-    dropped, real = [], Search._within_reach
-
-    def spy(self, sweep, rule, entries, length):
-        kept = real(self, sweep, rule, entries, length)
-        dropped.append(len(entries) - len(kept))
-        return kept
-
-    monkeypatch.setattr(Search, "_within_reach", spy)
-    found = []
-    for run in (4, 2000):
-        monkeypatch.setattr("fourfold.questions.threshold.search._MANY", run)
-        found.append(ff.choose_threshold(truth, score, optimize="specificity", **options).threshold)
-        assert any(dropped) == (run == 4)
-        dropped.clear()
-    assert found[0] == found[1]

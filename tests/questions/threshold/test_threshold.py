@@ -8,16 +8,14 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import fourfold as ff
-from fourfold.core.cases import Cases
-from fourfold.designs.design import Design
-from fourfold.stats.registry import COUNT_METRICS
-from fourfold.stats.sorted_scores import SortedScores
 from tests.documents import ROOT, validate
+from tests.metric_names import COUNT_METRICS
 
 ALARMS = [ROOT / "examples/alarms.csv", "--truth=fire", "--score=p"]
 scores = st.sampled_from([-math.inf, -1.5, -0.0, 0.0, 0.1, 0.3, 0.1 + 0.2, 2.0, 7.0, math.inf])
 rows = st.lists(st.tuples(st.booleans(), scores, st.integers(0, 9)), min_size=1, max_size=30)
-directed = [name for name, metric in COUNT_METRICS.items() if metric.better]
+directed = [name for name in COUNT_METRICS if name not in ("prevalence", "alert_rate", "alerts")]
+LOSSES = {"error_rate", "false_positive_rate", "false_negative_rate", "lr_negative", "cost"}
 
 
 def candidates(score, lower=False):
@@ -58,7 +56,7 @@ def test_the_lowest_cost_in_exact_arithmetic(table, lower, prevalence):
 )
 def test_the_search_against_evaluating_every_threshold(table, name, rule):
     truth, score, _amount = zip(*table, strict=True)
-    options, sign = {"beta": 2, "cost_fn": 3}, 1 if COUNT_METRICS[name].better == "higher" else -1
+    options, sign = {"beta": 2, "cost_fn": 3}, -1 if name in LOSSES else 1
     results = [ff.evaluate(truth, score=score, threshold=t, **options) for t in candidates(score)]
     holds = {
         None: lambda result: True,
@@ -147,13 +145,6 @@ def test_a_long_sample_comes_near_the_true_optimum():
     )
     similar = choice.to_dict()["threshold_range"]
     assert best - 0.3 < similar["low"] < best < similar["high"] < best + 0.3
-
-
-def test_resampled_cells_behave_like_resampled_rows():
-    cases = Cases(np.array([True, False]), score=np.array([1.0, 0]), count=np.array([50.0, 50]))
-    rounds = Design().resamples(SortedScores.of(cases), np.array([np.inf, 1, 0]), 4000, seed=0)
-    bag, rest = np.hstack([(b.table.tp[1::3], r.table.tp[1::3]) for b, r in rounds])
-    assert [bag.mean(), bag.var(), rest.mean()] == pytest.approx([50, 50, 50 / math.e], rel=0.06)
 
 
 def test_the_outlook_depends_on_the_seed_and_not_on_the_order():

@@ -1,7 +1,7 @@
 """The same moments give the same periods, however they are written or stored."""
 
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import duckdb
 import numpy as np
@@ -11,9 +11,6 @@ import pyarrow as pa
 import pytest
 
 import fourfold as ff
-from fourfold.data.readers import scan
-from fourfold.data.sources import frame as frame_source
-from tests.reading.spying import spy
 
 # A Sunday night and the Monday after it, and the last day of a quarter.
 MOMENTS = [
@@ -129,24 +126,6 @@ def test_every_container(tmp_path, zone, answer):
     sources = [frame, pl.from_pandas(frame).lazy(), pa.table(frame), duckdb.from_df(frame)]
     for data in (*sources, dict(frame), *tmp_path.iterdir()):
         assert periods(data=data) == WEEKS | {None: 1}, data
-
-
-@pytest.mark.parametrize("answer", ["pred", "score"])
-def test_an_engine_brings_back_few_moments(monkeypatch, treat_as_large, write, answer):
-    start = datetime(2026, 3, 15, 23)
-    at = [f"{start + timedelta(seconds=second):%d/%m/%Y %T}.5" for second in range(7200)]
-    path = write(f"truth,{answer},at\n" + "".join(f"1,1,{each}\n" for each in at))
-    treat_as_large()
-    for module, data in (
-        (scan, path),
-        (frame_source, pl.read_csv(path).drop(answer).with_columns(pred=1)),
-    ):
-        collected = spy(monkeypatch, module, "collect")
-        assert periods(data=data, date_format="%d/%m/%Y") == {
-            "2026-03-09": 3600,
-            "2026-03-16": 3600,
-        }
-        assert len(collected[-1]) == 8
 
 
 @pytest.mark.parametrize("large", [True, False])

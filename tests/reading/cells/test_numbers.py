@@ -2,15 +2,17 @@ import math
 
 import pytest
 
-from fourfold import InputError
-from fourfold.data.cells.numbers import BadCell, NumberReader
+import fourfold as ff
 
 
 def read(cells, role="score", decimal=None):
-    reader = NumberReader(role, "x", decimal)
-    numbers = reader.read(cells)
-    reader.finish(numbers)
-    return numbers.tolist()
+    """The number that each cell gives as the only case of a group, which is a missed positive."""
+    columns = {"truth": [1] * len(cells), "by": list(range(len(cells))), role: cells}
+    if role == "score":
+        groups = ff.evaluate(**columns, decimal=decimal).groups
+        return [group.curve("roc")["threshold"][-1] for group in groups]
+    groups = ff.evaluate(**columns, pred=[0] * len(cells), decimal=decimal).groups
+    return [group.counts.fn for group in groups]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +49,7 @@ def test_numbers_as_people_write_them(cells, role, decimal, expected):
     ],
 )
 def test_a_mark_that_may_be_for_thousands(cells, role):
-    with pytest.raises(InputError, match="decimal="):
+    with pytest.raises(ff.InputError, match="decimal="):
         read(cells, role)
 
 
@@ -61,5 +63,6 @@ def test_a_mark_that_may_be_for_thousands(cells, role):
     ],
 )
 def test_what_is_refused(cell, role, decimal):
-    with pytest.raises(BadCell):
+    with pytest.raises(ff.InputError) as refusal:
         read([cell], role, decimal)
+    assert refusal.value.code == "bad_number"

@@ -1,7 +1,6 @@
 """What --mistakes writes, and what the report says of it."""
 
 import csv
-import json
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -11,8 +10,6 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import fourfold as ff
-from fourfold import mistakes as listing
-from fourfold.cli import main
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "-1e3+A1"]
 PLAIN = ["-5", "-1,50", "+3.2e-5", "-", "+/-", "007", 'a "b",\nc', "x\ry", "<r>&</r>"]
@@ -108,8 +105,8 @@ def test_with_no_mistake_the_file_has_only_its_header(extension, tmp_path):
         assert [row[-3:] for row in rows] == [["truth", "pred", "mistake"]]
 
 
-def test_what_excel_cannot_hold_leaves_the_old_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(listing, "SHEET_ROWS", 2)
+def test_what_excel_cannot_hold_leaves_the_old_file(tmp_path, set_limit):
+    set_limit("rows of an Excel sheet", 2)
     (path := tmp_path / "out.xlsx").write_text("old")
     for notes in (["a", "b", "c"], ["a", "b" * 32_768]):
         with pytest.raises(ff.InputError, match="do not fit in an Excel sheet"):
@@ -117,14 +114,17 @@ def test_what_excel_cannot_hold_leaves_the_old_file(tmp_path, monkeypatch):
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
 
 
-def test_the_report_says_how_many_rows_went_where(tmp_path, monkeypatch, capsys):
+def test_the_report_says_how_many_rows_went_where(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (source := tmp_path / "in.csv").write_text(content := "truth,pred,old\n1,0,1\n0,1,1\n1,1,1\n")
-    assert main(["evaluate", "in.csv", "--mistakes", "out.csv", "--format", "json"]) == 0
-    said = json.loads(capsys.readouterr().out)["mistakes"]
-    assert said == {"path": "out.csv", "rows": 2, "columns": ["mistake"]}
-    assert main(["compare", "in.csv", "--baseline", "old", "--mistakes", "out.csv"]) == 0
-    assert "1 row on which the two differ was written to out.csv." in capsys.readouterr().out
-    assert main(["evaluate", "in.csv", "--mistakes", str(source)]) == 2
-    assert "is an input" in capsys.readouterr().err
+    run = cli("evaluate", "in.csv", "--mistakes", "out.csv", "--format", "json")
+    said = {"path": "out.csv", "rows": 2, "columns": ["mistake"]}
+    assert (run.code, run.json["mistakes"]) == (0, said)
+    run = cli("compare", "in.csv", "--baseline", "old", "--mistakes", "out.csv")
+    assert (run.code, "1 row on which the two differ was written to out.csv." in run.out) == (
+        0,
+        True,
+    )
+    run = cli("evaluate", "in.csv", "--mistakes", source)
+    assert (run.code, "is an input" in run.err) == (2, True)
     assert source.read_text() == content

@@ -14,8 +14,6 @@ import pyreadstat
 import pytest
 
 import fourfold as ff
-from fourfold.data.sources import delimited, scanned
-from tests.reading.spying import spy
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 
@@ -35,9 +33,9 @@ def listed(result, *columns):
 
 
 @pytest.fixture(params=["lines", "engine"])
-def text(request, tmp_path, monkeypatch, treat_as_large):
+def text(request, tmp_path, set_limit, treat_as_large):
     """Writes a file, which each of the two readers of delimited text then takes in turn."""
-    monkeypatch.setattr("fourfold.data.rows.BATCH", 3)
+    set_limit("rows of a batch", 3)
     if request.param == "engine":
         treat_as_large()
 
@@ -145,12 +143,12 @@ def test_cells_mean_what_they_did_for_the_counts(text, content, options, ids):
     assert listed(ff.evaluate(data=text(content), **options), "id") == [*zip(ids)]
 
 
-def test_a_large_regular_file_is_not_read_line_by_line(text, request, monkeypatch):
+def test_a_large_regular_file_is_not_read_line_by_line(text, request, watch):
     result = ff.evaluate(
         data=text("id,truth,score|é,1,0.2|b,0,0.1", encoding="cp1252"), encoding="cp1252"
     )
-    by_lines = spy(monkeypatch, delimited, "batch_lines")
-    converted = spy(monkeypatch, scanned, "as_number")
+    by_lines = watch("reread CSV by line")
+    converted = watch("reconvert scores in DuckDB")
     assert listed(result) == [("é", "miss")]
     assert (len(by_lines), len(converted)) == ((0, 1) if "engine" in request.node.name else (1, 0))
 

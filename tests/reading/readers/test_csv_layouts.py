@@ -1,16 +1,9 @@
 """Text as R, Orange and tools that print tables write it; and text that only looks like theirs."""
 
-import duckdb
 import pytest
 
 import fourfold as ff
-from fourfold.data.file import File
-from fourfold.data.read import read
-from fourfold.data.request import Request
-from fourfold.data.sources import delimited
-from fourfold.data.sources.formats import open_file
 from tests.documents import COUNTS, PAIRS
-from tests.reading.spying import spy
 
 
 def text(header, row, after=""):
@@ -39,9 +32,9 @@ READ = {
 
 @pytest.mark.parametrize("large", [False, True])
 @pytest.mark.parametrize("form", READ)
-def test_read(write, monkeypatch, treat_as_large, form, large):
+def test_read(write, watch, treat_as_large, form, large):
     treat_as_large(large)
-    offered = spy(monkeypatch, delimited, "read_large_csv")
+    offered = watch("read CSV with DuckDB")
     result = ff.evaluate(data=write(READ[form]))
     assert (result.counts, result.to_dict()["input"]["rows"]) == (COUNTS, 20)
     assert [rows is None for rows in offered] == ["aligned" in form] * large
@@ -96,30 +89,28 @@ def test_the_likeliest_columns_are_listed_first(write):
 
 
 @pytest.mark.parametrize("large", [True, False])
-@pytest.mark.parametrize("others", [{}, {"score": "p"}])
-def test_ids_are_read_without_a_truth(write, treat_as_large, large, others):
+def test_many_ids_in_a_file_without_the_truth(write, treat_as_large, large):
     treat_as_large(large)
     ids = [f"{n:05}" for n in range(1500)]
-    file = File(str(write("id,p,label\n" + "".join(f"{each},0.5,1\n" for each in ids))))
-    rows = read(file, Request({"id:0": "id"} | others, answers=(), has_truth=False))
-    assert (len(rows), sorted(rows.text["id:0"].spellings)) == (1500, ids)
-    assert rows.names == {"id:0": "id"} | others
+    answers = write("id,p,label\n" + "".join(f"{each},0.5,1\n" for each in ids))
+    truths = write("id,y\n" + "".join(f"{each},0\n" for each in ids[::-1]), "truths.csv")
+    result = ff.evaluate("y", score="p", data=answers, truth_file=truths, id="id", threshold=0.5)
+    assert result.counts == ff.Counts(tp=0, fp=1500, fn=0, tn=0)
 
 
-def test_a_scan_is_given_only_with_its_guards(write):
-    def scanned(content):
-        request = Request({"id:0": "id", "score": "p"}, answers=(), has_truth=False)
-        with open_file(File(str(write(content))), request) as source:
-            scan = source.scan()
-            rows = scan and list(scan.without_blank_rows().records("*"))
-            return scan and (rows, source.header.positions, source.details)
+@pytest.mark.parametrize("large", [True, False])
+def test_a_file_that_is_joined_has_the_same_guards(write, treat_as_large, large):
+    def joined(content):
+        truths = write("id,truth\n01,0\n02,1\n", "truths.csv")
+        return ff.evaluate(
+            score="p", data=write(content), truth_file=truths, id="id", threshold=0.6
+        )
 
-    assert scanned("Title\nid;p\n01;0,5\n;\n;1\n") == (
-        [("01", "0,5"), (None, "1")],
-        {"id:0": 0, "score": 1},
-        {"delimiter": ";", "skipped_lines": 1},
-    )
-    for fault in ("2,0,9,", "p,id,x", "Total,3,"):
-        assert scanned(f"id,p,x\n1,0.5,\n{fault}\n") is None
-    with pytest.raises(duckdb.Error):
-        scanned("id,p,p\n1,0.5,0.6\n")
+    treat_as_large(large)
+    assert joined("Title\nid;p\n01;0,5\n;\n02;1\n").counts == ff.Counts(tp=1, fp=0, fn=0, tn=1)
+    for fault, words in [("02,0,9,", "has 4 cells"), ("p,id,x", "header"), ("Total,3,", "total")]:
+        with pytest.raises(ff.InputError, match=f"line 3.*{words}"):
+            joined(f"id,p,x\n01,0.5,\n{fault}\n")
+    with pytest.raises(ff.InputError) as refusal:
+        joined("id,p,p\n01,0.5,0.6\n02,1,1\n")
+    assert refusal.value.code == "ambiguous_column"

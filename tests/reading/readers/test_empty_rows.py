@@ -10,9 +10,7 @@ import pyreadstat
 import pytest
 
 import fourfold as ff
-from fourfold.data.sources import delimited
 from tests.reading.containers import FILES, FRAMES
-from tests.reading.spying import spy
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 
@@ -88,15 +86,6 @@ def test_text_whose_cases_cannot_be_counted(text, case):
     lines, message = REFUSED[case]
     with pytest.raises(ff.InputError, match=message):
         ff.evaluate(data=text(lines), **TICKS)
-
-
-@pytest.mark.parametrize("case", ["between others", "no false alarm", "an id"])
-def test_a_large_file_of_ticks_stays_with_duckdb(write, monkeypatch, case):
-    (header, *rows), expected = READ[case][0].split("|"), READ[case][2]
-    answered = spy(monkeypatch, delimited, "read_large_csv")
-    path = write("\n".join([header, *rows * 30_000, ""]))
-    assert ff.evaluate(data=path, **TICKS).counts == counts(*(30_000 * n for n in expected))
-    assert answered[0] is not None
 
 
 def test_a_late_gap_in_a_large_file_shows_that_its_column_is_no_id(write):
@@ -191,13 +180,6 @@ def test_a_lone_column_in_a_sheet(tmp_path):
     with pytest.raises(ff.InputError, match="a sheet does not show"):
         rate(path)
     assert rate(path, missing="drop").apparent.value == 1 / 4
-
-
-def test_a_lone_column_beside_an_index(write, monkeypatch):
-    answered = spy(monkeypatch, delimited, "read_large_csv")
-    path = write(",pred\n" + "7,1\n8,\n9,0\n" * 30_000 + ",\n,\n")
-    assert rate(path).to_dict()["input"]["rows"] == 90_000
-    assert answered[0] is not None
 
 
 def test_a_lone_column_never_shows_its_own_gaps_to_be_padding(text):

@@ -13,10 +13,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import fourfold as ff
-from fourfold.data.read import read
-from fourfold.data.request import Reading, Request
-from fourfold.data.score_grid import ScoreGrid
-from fourfold.data.tallying.yes_no import reduced
 
 NULLABLE = {
     pa.int64(): pd.Int64Dtype(),
@@ -61,9 +57,7 @@ def containers(column, folder):
 
 
 def groups(data, answer):
-    request = Request({"truth": "y", answer: "p", "by:0": "x"})
-    sample = reduced(read(data, request), request, False)
-    return list(sample.slices[0].dimensions[0].levels)
+    return [group.key["x"] for group in ff.evaluate("y", by="x", data=data, **{answer: "p"}).groups]
 
 
 MORNING, NIGHT = datetime(2024, 3, 1, 8, 30, 0, 500_000), datetime(2024, 3, 1)
@@ -124,16 +118,16 @@ SCORES = {
 
 
 @pytest.mark.parametrize("name", SCORES)
+@pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 def test_a_score_is_at_its_threshold(tmp_path, name):
     kind, values, threshold = SCORES[name]
     wrong = {}
     for container, data in containers(pa.array([*values, None], kind), tmp_path):
-        for decimal, grid in [(None, None), (",", None), (None, ScoreGrid(0.01, 1, threshold))]:
-            options = {"reading": Reading(decimal=decimal), "thresholds": {"score": threshold}}
-            rows = read(data, Request({"truth": "same", "score": "x"}, grid=grid, **options))
-            low, high, gap = np.sort(rows.numbers["score"])
-            if not (low < high == threshold and np.isnan(gap)):
-                wrong[container, decimal, grid] = low, high, gap
+        for options in ({}, {"decimal": ","}, {"resolution": 0.01}):
+            result = ff.evaluate("same", score="x", data=data, threshold=threshold, **options)
+            found = result.curve("roc")["threshold"][1], result.counts
+            if found != (threshold, ff.Counts(tp=1, fp=0, fn=1, tn=0)):
+                wrong[container, *options] = found
     assert wrong == {}
 
 
@@ -178,11 +172,3 @@ def test_json_has_booleans_and_nan(write):
     path = write("\n".join(map(json.dumps, rows)), "a.jsonl")
     assert groups(path, "score") == ["NaN", None]
     assert ff.evaluate("y", score="p", data=path).roc_auc.value == 1
-
-
-def test_ids_are_read_without_a_truth_or_an_answer():
-    rows = read(
-        {"id": ["a", "b"], "score": [0.5, 0.25]},
-        Request({"id:0": "id"}, ("score",), has_truth=False),
-    )
-    assert rows.numbers["score"].tolist() == [0.5, 0.25]

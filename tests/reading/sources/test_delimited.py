@@ -7,20 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fourfold as ff
-from fourfold.data.sources import delimited
 from tests.documents import COUNTS, PAIRS
-from tests.reading.spying import spy
 
 DUCKDB, HANDED_BACK = "DuckDB", "handed back to the line reader"
 
 
 @pytest.fixture(autouse=True, params=["small", "large"])
-def assert_read_by(request, monkeypatch, treat_as_large):
+def assert_read_by(request, watch, treat_as_large):
     """Checks what became of each file since the last check, if files count as large."""
     large = request.param == "large"
     treat_as_large(large)
-    offered = spy(monkeypatch, delimited, "read_large_csv")
-    by_line = spy(monkeypatch, delimited, "_read_line_by_line")
+    offered = watch("read CSV with DuckDB")
+    by_line = watch("read CSV by line")
 
     def check(*expected):
         found = [HANDED_BACK if rows is None else DUCKDB for rows in offered]

@@ -1,7 +1,5 @@
 """An index, or a field of a record, as a column."""
 
-import json
-
 import duckdb
 import pandas as pd
 import polars as pl
@@ -9,9 +7,7 @@ import pyarrow as pa
 import pytest
 
 import fourfold as ff
-from fourfold.data.sources import json_records
 from tests.documents import COUNTS, PRED, TRUTH
-from tests.reading.spying import spy
 
 
 @pytest.mark.parametrize("index", [["truth"], ["pred", "truth"], ["c0"], ["c1", "truth"]])
@@ -54,19 +50,3 @@ def test_the_fields_of_a_struct(wrap):
     for name in ("m", "m.l"):
         with pytest.raises(ff.InputError, match="lists or records"):
             ff.evaluate("y", name, data=frame)
-
-
-def test_wide_json_is_cut_down_to_the_wanted_fields(write, monkeypatch):
-    spare = {f"f{rank}": rank for rank in range(300)}
-    records = [spare | {"y": y, "m": {"p": p, "q": 0}} for y, p in zip(TRUTH, PRED, strict=True)]
-    lines = "".join(json.dumps(record) + "\n" for record in records).replace('"y"', '"Y"', 3)
-    narrowed = spy(monkeypatch, json_records, "_copy_wanted_fields")
-    assert ff.evaluate("y", "m.p", data=write(lines, "a.jsonl")).counts == COUNTS
-    assert len(narrowed[0]) == 303
-    for last, words in [
-        ('{"y": 1, "y": 0}', "more than one"),
-        ('{"y"', "line 21"),
-        ("3", "object"),
-    ]:
-        with pytest.raises(ff.InputError, match=words):
-            ff.evaluate("y", "m.p", data=write(lines + last, "a.jsonl"))

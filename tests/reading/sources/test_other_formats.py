@@ -11,7 +11,6 @@ import pyreadstat
 import pytest
 
 import fourfold as ff
-from fourfold.data.sources import npz
 from tests.documents import COUNTS, PRED, TRUTH
 
 COLUMNS = {"truth": TRUTH, "pred": PRED}
@@ -57,10 +56,10 @@ def test_a_damaged_sas_file(write):
     assert "not in the SAS format" in refusal(write("truth,pred\n" * 100, "a.sas7bdat"))
 
 
-def test_only_the_wanted_arrays_are_unpacked(tmp_path, monkeypatch):
+def test_only_the_wanted_arrays_are_unpacked(tmp_path, set_limit):
     path = tmp_path / "a.npz"
     np.savez_compressed(path, **COLUMNS, notes=np.array([{}] * 20), large=np.zeros(1000))
-    monkeypatch.setattr(npz, "LARGEST_ARRAYS", 5000)
+    set_limit("bytes of NumPy arrays", 5000)
     assert ff.evaluate(data=path).counts == COUNTS
     assert '"notes" holds pickled objects' in refusal(path, by="notes")
     assert refusal(path, by="large").startswith("over_limit")

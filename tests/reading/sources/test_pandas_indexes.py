@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
-from fourfold.data.readers import arrays
-from tests.reading.spying import spy
 
 IDS, SHUFFLED, FRESH = [10, 11, 12], [12, 10, 99], pd.RangeIndex(3)
 DAYS = pd.date_range("2024-01-01", periods=4)
@@ -79,11 +77,3 @@ def test_any_two_columns_are_checked():
     ):
         with pytest.raises(ff.InputError, match="another order"):
             ff.evaluate(**options)
-
-
-def test_equal_indexes_are_not_searched(monkeypatch):
-    searches = spy(monkeypatch, arrays, "_out_of_line")
-    ff.evaluate(series(IDS), series(IDS))
-    assert searches == []
-    ff.evaluate(series(IDS), series(IDS), count=series(FRESH))
-    assert searches == [False]

@@ -6,11 +6,10 @@ from functools import partial
 
 import matplotlib as mpl
 import pytest
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import fourfold as ff
-from fourfold.report.blocks import Chart
-from fourfold.report.charts.drawing import as_svg
 from tests.documents import SMEAR
 
 USERS = {"axes.facecolor": "red", "font.size": 14, "svg.hashsalt": "theirs", "savefig.dpi": 40}
@@ -26,15 +25,20 @@ def png(result):
     return picture.getvalue()
 
 
-def chart(meanwhile=lambda: None):
-    """An SVG during whose drawing another thread runs `meanwhile`."""
+def page_during(meanwhile):
+    """A page during whose drawing another thread runs `meanwhile`."""
+    plot, calls = Axes.plot, []
 
-    def draw(ax):
+    def interrupted(*arguments, **options):
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(meanwhile).result(timeout=60)
-        ax.plot([0, 1])
+            calls.append(pool.submit(meanwhile).result(timeout=60))
+        return plot(*arguments, **options)
 
-    return as_svg(Chart("line", "", "", draw))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Axes, "plot", interrupted)
+        page = ff.from_counts(**SMEAR).render("html")
+    assert calls
+    return page
 
 
 def test_pages_and_plots_on_threads_are_those_made_alone():
@@ -57,17 +61,17 @@ def test_another_thread_keeps_its_settings_and_they_stay_out_of_the_chart():
         warnings.filterwarnings("ignore", "theirs")
 
     with mpl.rc_context(USERS):
-        during = chart(meanwhile)
+        during = page_during(meanwhile)
         assert mpl.rcParams["lines.linewidth"] == 9
         assert warnings.filters[0][1].pattern == "theirs"
-    assert during == chart()
+    assert during == ff.from_counts(**SMEAR).render("html")
 
 
 def test_a_chart_that_fails_changes_nothing():
     with mpl.rc_context(USERS):
         before = shared_state()
         with pytest.raises(ZeroDivisionError):
-            chart(lambda: 1 / 0)
+            page_during(lambda: 1 / 0)
         assert (shared_state(), mpl.rcParams["font.size"]) == (before, 14)
 
 

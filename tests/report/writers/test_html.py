@@ -10,10 +10,6 @@ import pytest
 from matplotlib.figure import Figure
 
 import fourfold as ff
-from fourfold.report.charts import gallery
-from fourfold.report.charts.style import thinned
-from fourfold.report.sections.methods import METHODS
-from fourfold.stats.registry import COUNT_METRICS
 from tests.documents import DATA, ROOT, SMEAR, figures
 from tests.report.samples import KINDS, result
 
@@ -86,16 +82,16 @@ def test_degenerate_results_still_give_a_page(make):
         ["compare", *ALARMS, "--baseline-score=p_old", "--baseline-threshold=never"],
     ],
 )
-def test_the_methods_command_reproduces_the_run(cli, arguments, monkeypatch, tmp_path):
-    monkeypatch.setattr(gallery, "gallery", lambda _found: [])  # the charts take most of the time
+@pytest.mark.usefixtures("_no_charts")
+def test_the_methods_command_reproduces_the_run(cli, arguments, tmp_path):
     first = cli(*arguments, "--format=json", "-o", tmp_path / "page.html").json
     page = (tmp_path / "page.html").read_text("utf-8")
     command = html.unescape(re.search("<pre>(.*)</pre>", page)[1])
     assert cli(*shlex.split(command)[1:], "--format=json").json == first
 
 
-def test_the_methods_paragraph(monkeypatch):
-    monkeypatch.setattr(gallery, "gallery", lambda _found: [])
+@pytest.mark.usefixtures("_no_charts")
+def test_the_methods_paragraph():
     with pytest.warns(ff.RowsLeftOutWarning):
         found = ff.evaluate(
             ["ill", "well", None], score=[0.9, 0.1, 0.5], positive="ill", threshold=0.3
@@ -110,10 +106,6 @@ def test_the_methods_paragraph(monkeypatch):
         ff.__version__,
     ):
         assert words in paragraph
-    declared = [
-        m for metric in COUNT_METRICS.values() for m in (metric.default, metric.classic) if m
-    ]
-    assert {method.name for method in declared} - METHODS.keys() == {"exact"}
 
 
 def test_plots_leave_matplotlib_alone():
@@ -147,12 +139,3 @@ def test_charts_show_the_results_own_numbers():
     assert cost.lines[1].get_ydata()[0] == pytest.approx(
         figures(result("threshold"))["objective"]["apparent"]
     )
-
-
-def test_thinning_keeps_the_ends_and_every_spike():
-    x = np.linspace(1, 0, 1_000_000)
-    y = np.sin(x)
-    y[[123_456, 654_321]] = 5, -5
-    thin_x, thin_y = thinned(x, y)
-    assert len(thin_x) <= 2000
-    assert (thin_x[0], thin_x[-1], thin_y.max(), thin_y.min()) == (1, 0, 5, -5)

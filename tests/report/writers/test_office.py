@@ -14,7 +14,6 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
-from fourfold.report.writers import excel, word
 from tests.documents import ROOT, SMEAR, SMEAR_FLAGS
 
 HOSTILE = ["=1+1", "@SUM(A1)", "<r><b>x</b></r>", "a\x00\x0b\x1bb", "{=A1}", "http://a.example"]
@@ -22,11 +21,11 @@ EXAMPLES = ROOT / "examples"
 
 
 @pytest.fixture
-def _quick_charts(monkeypatch):
+def _quick_charts(wrap):
     """Drawing takes most of the time, and has its own tests."""
     picture = ff.from_counts(**SMEAR).plot("measures")._repr_png_()
-    for module in (excel, word):
-        monkeypatch.setattr(module, "as_file", lambda *_arguments: picture)
+    for step in ("draw a chart for Excel", "draw a chart for Word"):
+        wrap(step, lambda *_arguments: picture)
 
 
 def hostile():
@@ -169,9 +168,8 @@ def test_the_input_is_never_overwritten(cli, write):
 
 
 def test_no_library_loads_before_it_is_needed():
-    program = (
-        "import sys; from fourfold.cli import main; main(sys.argv[1:]); "
-        "print({'docx', 'xlsxwriter', 'matplotlib', 'flask', 'waitress'} & {*sys.modules})"
-    )
-    command = [sys.executable, "-c", program, "evaluate", *SMEAR_FLAGS, "--vocabulary=clinical"]
-    assert subprocess.check_output(command, text=True).endswith("set()\n")
+    program = [sys.executable, "-X", "importtime", "-m", "fourfold"]
+    command = [*program, "evaluate", *SMEAR_FLAGS, "--vocabulary=clinical"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    loaded = {line.split()[-1].split(".")[0] for line in lines}
+    assert loaded & {"numpy", "docx", "xlsxwriter", "matplotlib", "flask", "waitress"} == {"numpy"}
