@@ -1,0 +1,90 @@
+"""Each limit is a short refusal, in a process that cannot take more than 3 GB."""
+
+import gzip
+import multiprocessing
+import resource
+import sys
+import zipfile
+import zlib
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pytest
+
+import fourfold as ff
+from tests.command_line import run
+
+MEGABYTE = 2**20
+
+
+def cap():
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_DATA, (3 * 2**30, 3 * 2**30))
+
+
+@pytest.fixture(scope="module")
+def refusal():
+    """One process serves every test, since starting it takes longer than most refusals."""
+
+    def refused(path, *options):
+        code, out, err = capped.submit(run, "evaluate", str(path), *options).result()
+        assert (code, out) == (2, ""), err
+        assert len(err) < 400
+        return err
+
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), cap) as capped:
+        yield refused
+
+
+@pytest.mark.parametrize("ordinary_rows", [0, 100_000])
+def test_labels(write, refusal, ordinary_rows):
+    rows = "1,1\n" * ordinary_rows + "".join(f"id{n},1\n" for n in range(300_000))
+    assert "1,000 distinct labels" in refusal(write("truth,pred\n" + rows))
+
+
+def test_labels_at_the_limit_and_one_past_it():
+    options = {"positive": 5, "one_vs_rest": True}
+    assert ff.evaluate(np.arange(1000), np.arange(1000), **options).counts.tn == 999
+    with pytest.raises(ff.InputError, match="1,000 distinct labels"):
+        ff.evaluate(np.arange(1001), np.arange(1001), **options)
+
+
+@pytest.mark.parametrize("ordinary_rows", [0, 100_000])
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.jsonl"])
+def test_a_long_line(write, refusal, name, ordinary_rows):
+    long = b"x" * (17 * MEGABYTE)
+    content = b"truth,pred,note\n" + b"1,1,\n" * ordinary_rows + b"1,1," + long + b"\n"
+    if name == "a.jsonl":
+        content = b'{"truth":1,"pred":1}\n' * ordinary_rows + b'{"note":"' + long + b'"}\n'
+    assert "16 MB" in refusal(write(gzip.compress(content, 1) if "gz" in name else content, name))
+
+
+def test_json_depth(write, refusal):
+    def nested(depth):
+        return write('{"truth":1,"pred":1,"x":' + "[" * depth + "]" * depth + "}\n", "a.jsonl")
+
+    assert ff.evaluate(data=nested(127)).counts.tp == 1
+    assert "128 levels" in refusal(nested(128))
+    assert "128 levels" in refusal(nested(1_000_000))
+
+
+def test_an_unpacked_workbook(tmp_path, refusal):
+    path, spaces, packer = tmp_path / "a.xlsx", b" " * MEGABYTE, zlib.compressobj(wbits=-15)
+    # A block that refers to no other can be repeated, which spares compressing a gigabyte.
+    block = packer.compress(spaces) + packer.flush(zlib.Z_FULL_FLUSH)
+    sheet = zipfile.ZipInfo("xl/worksheets/sheet1.xml")
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(sheet, block * 1025 + packer.flush())
+        sheet.compress_type, sheet.file_size, sheet.CRC = zipfile.ZIP_DEFLATED, 1025 * MEGABYTE, 0
+        for _ in range(1025):
+            sheet.CRC = zlib.crc32(spaces, sheet.CRC)
+    with path.open("r+b") as file:
+        file.write(sheet.FileHeader())
+    assert "1 GB" in refusal(path)
+
+
+def test_counts(write, refusal):
+    largest = write(f"truth,pred,n\n1,1,{10**15}\n1,1,1\n")
+    assert ff.evaluate(data=largest, count="n").counts.tp == 10**15 + 1
+    assert "10^15" in refusal(write(f"truth,pred,n\n1,1,{10**15 + 1}\n"), "--count=n")
+    assert "10^15" in refusal(write("truth,pred,n\n" + f"1,1,{10**15}\n" * 10), "--count=n")
