@@ -11,7 +11,6 @@ from fourfold.core.classes import ClassSample
 from fourfold.core.ledger import Ledger
 from fourfold.core.results import MistakesFile
 from fourfold.core.settings import Settings
-from fourfold.data.classes.multilabel import ROW_NUMBERS
 from fourfold.data.file import files_of
 from fourfold.data.mistakes.origin import Origin, refuse_unrepeatable
 from fourfold.data.mistakes.rereading import MistakeListing, list_mistakes
@@ -91,7 +90,7 @@ def _target(path: str | os.PathLike[str], inputs: tuple[Path, ...]) -> Path:
 
 def _source(analysis: Analysis) -> tuple[Origin, Ledger]:
     origin, ledger = analysis.sample.origin, analysis.sample.ledger
-    if origin and ROW_NUMBERS in origin.request.columns:
+    if isinstance(analysis.sample, ClassSample) and analysis.sample.label_sets is not None:
         require_support({SEVERAL_LABELS, "mistakes"})
     if ledger is None or ledger.table_of_counts or ledger.truth_in:
         message = _("Counts have no rows to list as mistakes. Give data with a row for each case.")

@@ -59,7 +59,10 @@ def test_nor_does_a_page_or_a_workbook(tmp_path):
     assert "93.9%" not in checked().render("html")
     checked().save(tmp_path / "report.xlsx")
     book = CalamineWorkbook.from_filelike(io.BytesIO((tmp_path / "report.xlsx").read_bytes()))
-    sheets = (book.get_sheet_by_name(name).to_python() for name in book.sheet_names)
+    sheets = (
+        book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in book.sheet_names
+    )
     numbers = [c for rows in sheets for row in rows for c in row if isinstance(c, float)]
     assert pytest.approx(0.93) in numbers
     assert pytest.approx(93 / 99) not in numbers

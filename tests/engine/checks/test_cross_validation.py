@@ -41,6 +41,13 @@ def test_copies_show_even_in_folds_that_are_all_alike():
     assert "folds_repeat_cases" in codes(found)
 
 
+def test_stratified_folds_of_even_sizes_are_no_copies():
+    truth = ([1] * 2 + [0] * 8) * 12
+    found = ff.evaluate(truth, truth, fold=np.arange(120) // 10)
+    assert "folds_repeat_cases" not in codes(found)
+    assert 0.5 < found.recall.low < 1
+
+
 def test_one_cross_validation_is_not_taken_for_a_stack():
     random, raised = np.random.default_rng(0), set()
     for trial in range(100):

@@ -32,7 +32,7 @@ def missed(notes):
 def cells(path):
     if path.suffix == ".xlsx":
         with CalamineWorkbook.from_path(path) as book:
-            return book.get_sheet_by_index(0).to_python()
+            return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     with path.open(newline="") as text:
         return list(csv.reader(text))
 

@@ -50,8 +50,8 @@ class SheetSurvey:
     errors: list[ErrorCells] = field(default_factory=list)
     hidden: list[range] = field(default_factory=list)
     formulas: list[FormulaCells] = field(default_factory=list)
-    # In the formats whose merged cells the library does not give: the first and last cell of each.
-    merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
+    # The first and last cell of each merged range. None where the library gives them: all but ODS.
+    merged: list[tuple[tuple[int, int], tuple[int, int]]] | None = None
     # Whether the file asks for its formulas to be calculated as it is opened.
     recalculates: bool = False
     # How many cells are written in the file; the first row; the lowest and the rightmost cell.
@@ -237,17 +237,18 @@ def _ods(part: IO[bytes]) -> list[SheetSurvey]:
     survey, rows, columns = SheetSurvey(""), range(0), range(0)
     cell: Attributes = {}
     shown: list[str] = []
+    merged: list[tuple[tuple[int, int], tuple[int, int]]] = []
     has_text = False
 
     def start(tag: str, attributes: Attributes) -> None:
-        nonlocal survey, rows, columns, cell, has_text
+        nonlocal survey, rows, columns, cell, has_text, merged
         has_text = tag.startswith("text:")
         if tag in ("table:table-cell", "table:covered-table-cell"):
             repeats = int(attributes.get("table:number-columns-repeated", 1))
             cell, columns = attributes, range(columns.stop, columns.stop + repeats)
             if (spanned := int(attributes.get("table:number-rows-spanned", 1))) > 1:
                 last = rows.start + spanned - 1, columns.start
-                survey.merged.append(((rows.start, columns.start), last))
+                merged.append(((rows.start, columns.start), last))
             if any(name.endswith(("value", "value-type", "formula")) for name in cell):
                 survey.add(rows.start, columns.start)
                 survey.add(rows.stop - 1, columns.stop - 1)
@@ -257,7 +258,8 @@ def _ods(part: IO[bytes]) -> list[SheetSurvey]:
             if attributes.get("table:visibility", "visible") != "visible":
                 survey.hidden.append(rows)
         elif tag == "table:table":
-            survey, rows = SheetSurvey(attributes.get("table:name", "")), range(0)
+            merged, rows = [], range(0)
+            survey = SheetSurvey(attributes.get("table:name", ""), merged=merged)
             if "table:name" in attributes:
                 surveys.append(survey)
         shown[:] = shown if tag == "text:span" else ()
@@ -317,9 +319,6 @@ def _xlsb(survey: SheetSurvey, part: IO[bytes]) -> SheetSurvey:
             row = int.from_bytes(body[:4], "little")
             if body[11] & 0x10:
                 survey.hidden.append(range(row, row + 1))
-        elif kind == 176:  # BrtMergeCell
-            top, bottom, left, right = struct.unpack_from("<4I", body)
-            survey.merged.append(((top, left), (bottom, right)))
         elif 2 <= kind <= 11 or kind == 62:  # a cell with a value
             survey.add(row, column := int.from_bytes(body[:4], "little"))
             if kind in (3, 11):  # BrtCellError, BrtFmlaError

@@ -259,7 +259,8 @@ def _sheets(file: File, request: Request) -> Iterator[_LoadedSheet]:
                     _check_areas(file, loaded)
                 survey = loaded[rank if surveyor.all_at_once else -1]
                 hidden = book.sheets_metadata[rank].visible != SheetVisibleEnum.Visible
-                yield _LoadedSheet(book.get_sheet_by_name(name), survey, hidden)
+                cells = book.get_sheet_by_name(name, load_merged_cells=survey.merged is None)
+                yield _LoadedSheet(cells, survey, hidden)
 
 
 @contextmanager
@@ -404,7 +405,10 @@ def _lines(sheet: _LoadedSheet, above: int, answers: Collection[int] = ()) -> It
     """Rows as text, numbered and aligned as the spreadsheet shows them."""
     # A cell merged down over several rows holds the value of each of them.
     merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _right) in sheet.cells.merged_cell_ranges or sheet.survey.merged:
+    ranges = sheet.survey.merged
+    for (top, left), (bottom, _right) in (
+        sheet.cells.merged_cell_ranges if ranges is None else ranges
+    ):
         merged.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[str, int]] = {}
     for row, cells in enumerate(_texts(sheet, answers)):

@@ -13,8 +13,8 @@ from fourfold.core.confusion import Array
 from fourfold.core.sample import Sample
 from fourfold.stats.cross_validation import fold_of, with_both_classes
 
-# So many counts have a common divisor by chance once in a million times.
-_FEWEST_COPIED = 20
+# With fewer rows, or better odds, counts have a common divisor by chance too easily.
+_FEWEST_COPIED, _ODDS_OF_COPIES = 20, 1000
 # Fewer cases in a fold, or fewer folds in a repeat, fall into a pattern too easily.
 _FEWEST_CASES, _FEWEST_FOLDS = 5, 3
 # One cross-validation seldom has more folds than this.
@@ -60,14 +60,16 @@ def _stacked(cases: Cases) -> int | None:
     common = math.gcd(*tally.sum(axis=0).tolist())
     if common == 1 or not tally.any(axis=0).all():
         return None
-    return _copied(cases) or _starting_again(tally, common) or _running_on(tally, common)
+    return _copied(cases, tally) or _starting_again(tally, common) or _running_on(tally, common)
 
 
-def _copied(cases: Cases) -> int | None:
+def _copied(cases: Cases, tally: Array) -> int | None:
     if cases.count is None or len(cases) < _FEWEST_COPIED:
         return None
     times = int(np.gcd.reduce(cases.count.astype(np.int64)))
-    return times if times > 1 else None
+    # A stratified splitter fixes each fold's positives and negatives, so those prove nothing.
+    free = len(cases) - np.count_nonzero(tally)
+    return times if free * math.log(times) >= math.log(_ODDS_OF_COPIES) else None
 
 
 def _starting_again(tally: Array, common: int) -> int | None:
