@@ -131,7 +131,8 @@ class AverageDifferences(PairedEstimator):
     def _joint(self) -> ClassSample:
         """A row for each truth and pair of answers."""
         first, second = (side.unmerged for side in self.sides)
-        both = replace(first, classifiers=(*first.classifiers, *second.classifiers))
+        classifiers = *first.classifiers, *second.classifiers
+        both = replace(first, classifiers=classifiers, unlabelled=None, unanswered=None)
         return _weighed(self.design, both.merged())
 
     @cached_property

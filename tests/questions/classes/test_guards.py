@@ -197,3 +197,14 @@ def test_groups_that_may_be_the_same_cases(name, outcome):
     assert (result.outcome, "groups_may_repeat_cases" in codes(result)) == (outcome, True)
     assert classes(cells, require="accuracy>=0.9", **asked).outcome == "fail"
     assert classes(cells, require_each="accuracy>=0.7", **asked).outcome == "pass"
+
+
+@pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
+@pytest.mark.parametrize("lacking", ["truth", "pred"])
+def test_two_classifiers_are_compared_though_some_rows_are_left_out(lacking):
+    truth = list("abc") * 40
+    given = {"truth": truth, "pred": list("abb") * 10 + truth[30:], "baseline": list("abb") * 40}
+    given[lacking] = [*given[lacking][:-3], None, None, None]
+    found = ff.evaluate_classes(**given).to_dict()["differences"]
+    # Of the 39 cases of class c that are left, one finds 29 and the other none.
+    assert found["macro_recall"]["value"] == pytest.approx(29 / 39 / 3)

@@ -189,3 +189,12 @@ def test_one_study_at_two_thresholds_is_not_added_up():
     assert (
         codes(ff.evaluate(data=data | {"site": [*"aabc"]}, study="site"))[0] == "rows_repeat_cases"
     )
+
+
+@pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
+def test_labels_that_depend_on_the_answer_stop_the_pooling():
+    data = cases(ROWS[1:])
+    hidden = [p < 0.5 and at % 3 for at, p in enumerate(data["p"])]
+    data["y"] = [None if gone else y for y, gone in zip(data["y"], hidden, strict=True)]
+    with pytest.raises(ff.InputError, match=r"not labelled evenly.*each study by itself"):
+        ff.evaluate("y", score="p", threshold=0.5, data=data, study="site")

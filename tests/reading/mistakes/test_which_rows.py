@@ -296,3 +296,9 @@ def test_a_source_that_has_changed_is_refused(tmp_path):
 def test_what_cannot_be_listed_is_refused_by_name(call, message):
     with pytest.raises(ff.InputError, match=message):
         call()
+
+
+def test_two_scores_have_their_mistakes_listed():
+    given = {"score": [0.9, 0.2, 0.7, 0.1], "baseline_score": [0.3, 0.1, 0.8, 0.2]}
+    result = ff.compare([1, 0, 1, 0], **given, threshold=0.5, baseline_threshold=0.5)
+    assert len(result.mistakes()) == 1

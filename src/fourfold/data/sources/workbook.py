@@ -405,10 +405,8 @@ def _lines(sheet: _LoadedSheet, above: int, answers: Collection[int] = ()) -> It
     """Rows as text, numbered and aligned as the spreadsheet shows them."""
     # A cell merged down over several rows holds the value of each of them.
     merged: dict[int, list[tuple[int, int]]] = {}
-    ranges = sheet.survey.merged
-    for (top, left), (bottom, _right) in (
-        sheet.cells.merged_cell_ranges if ranges is None else ranges
-    ):
+    ranges = sheet.cells.merged_cell_ranges if sheet.survey.merged is None else sheet.survey.merged
+    for (top, left), (bottom, _right) in ranges:
         merged.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[str, int]] = {}
     for row, cells in enumerate(_texts(sheet, answers)):

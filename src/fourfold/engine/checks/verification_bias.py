@@ -139,6 +139,8 @@ def _nearly_all_labelled(parts: Parts) -> frozenset[str]:
 def _remedy(analysis: Analysis, unlabelled: Sample) -> str:
     """What would bring the figures back, under these options."""
     classifiers, settings = analysis.sample.classifiers, analysis.settings
+    if opt.STUDY in settings:
+        return "studies"
     if not can_add(settings, opt.PARTLY_LABELLED.name) or with_a_parameter(settings):
         return "weights"
     if any(each.tuned for each in classifiers) or not any(c.has_answers for c in classifiers):

@@ -5,19 +5,22 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, cast
 
-from fourfold.core.metric import CountMetric
+from fourfold.core.caution import Severity
+from fourfold.core.metric import CountMetric, MetricRef
 from fourfold.core.results import SampleData
 from fourfold.core.sample import Sample, Slice
 from fourfold.core.settings import Settings
-from fourfold.core.table import BetweenStudies, EstimateTable, Figures
+from fourfold.core.table import BetweenStudies, EstimateTable, Figures, Variation
 from fourfold.designs.random_effects import SummaryCounts
 from fourfold.engine.rules import parse_rules
 from fourfold.engine.thresholds import with_thresholds
+from fourfold.engine.withholding import WithheldError, nulled
 from fourfold.engine.yes_no import analyse
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.questions.evaluate.analysis import Evaluate
+from fourfold.stats.registry import METRICS
 from fourfold.text import quoted
 
 
@@ -40,7 +43,12 @@ class MetaAnalysis(Evaluate):
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> Self:
         _check_poolable(with_thresholds(sample, settings), settings)
-        return cls(settings, analyse(sample, settings))
+        analysis = analyse(sample, settings)
+        # Every pooled figure, even the alert rate, derives from the two rates of the labelled rows.
+        for caution in analysis.cautions:
+            if caution.code == "labels_depend_on_prediction":
+                raise WithheldError(caution)
+        return cls(settings, analysis)
 
     def groups(self) -> Sequence[Any]:
         whole = self.whole or self
@@ -59,7 +67,12 @@ class MetaAnalysis(Evaluate):
         apart = (c for c in self.analysis.cautions if c.code == "studies_in_several_groups")
         if any(each.is_about(self.analysis.slice) for each in apart):
             return None
-        return self._summary.between_studies()
+        between, side = self._summary.between_studies(), self.analysis.sides[0]
+        for name, each in between.by_metric.items():
+            if caution := side.caution_about(MetricRef(METRICS[name]), None, Severity.NO_LIMITS):
+                spread = Variation(nulled(each.tau, caution), nulled(each.new_study, caution))
+                between = replace(between, correlation=None, **cast(Any, {name: spread}))
+        return between
 
     @cached_property
     def _parts(self) -> dict[Slice, MetaAnalysisData]:

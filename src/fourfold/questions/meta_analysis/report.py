@@ -137,7 +137,7 @@ def _typical_study(found: MetaAnalysisData, roomy: bool) -> Iterator[Section]:
         where = _("a prevalence of {share}").format(share=stated(prevalence))
     title = _("The typical study, at {where}").format(where=where)
     blocks = [tables.explained(leading(), side if prevalence else found.overall.first, found)]
-    if found.overall.size.has_both_classes:
+    if found.overall.size.has_both_classes and side.has_a_table:
         size = population_for(prevalence_shown(found), _POPULATION, _FEWEST_POSITIVES)
         corner = _("Out of {n} cases").format(n=count(size))
         blocks.insert(0, tables.matrix(out_of(side.table.at_prevalence(prevalence), size), corner))
@@ -217,11 +217,7 @@ def _of_group(part: MetaAnalysisData, text: str) -> str:
 
 def _answer_by_group(found: MetaAnalysisData, parts: list[MetaAnalysisData]) -> Iterator[Sentence]:
     for part in (*parts, *[found] * bool(found.overall.between)):
-        if part.overall.first.metrics["recall"].is_withheld:
-            said = _("Given the caution above, there is no figure for {metrics}.")
-            said = said.format(metrics=names_of(MetricRef(METRICS[name]) for name in _TYPICAL))
-        else:
-            said = " ".join([_typical(part), *_in_a_new_study(part)])
+        said = " ".join([_typical(part), *_in_a_new_study(part)])
         is_in_doubt = part.undermines(Severity.NO_CONCLUSION, METRICS["recall"])
         said = at_face_value(said) if is_in_doubt else said
         if part is found:
@@ -274,7 +270,9 @@ def typical_answer_section(found: MetaAnalysisData) -> Section:
     side = found.overall.first
     said = [_typical(found), *_in_a_new_study(found), *_predictive_values(found)]
     tone: Tone = "lead"
-    if found.undermines(Severity.NO_CONCLUSION, METRICS["recall"]):
+    if side.metrics["recall"].is_withheld:
+        tone = "plain"
+    elif found.undermines(Severity.NO_CONCLUSION, METRICS["recall"]):
         said[0], tone = at_face_value(said[0]), "plain"
     blocks = [Sentence(text, tone) for text in said]
     blocks += [*map(Sentence, stakes_sentences(found)), *agreement_note()]
@@ -297,7 +295,12 @@ def _typical(found: MetaAnalysisData) -> str:
         if not math.isnan(each.value):
             words[name] = percent(each.value)
             words[f"{name}_limits"] = interval(each.metric, each.estimate)
-    if found.overall.size.has_both_classes:
+    if not words:
+        withheld = names_of(MetricRef(METRICS[name]) for name in _TYPICAL)
+        return _("Given the caution above, there is no figure for {metrics}.").format(
+            metrics=withheld
+        )
+    if words.keys() >= _TYPICAL.keys():
         return _(_BOTH).format(**words)
     name = next(iter(words))
     return _(_TYPICAL[name]).format(share=words[name], limits=words[f"{name}_limits"])

@@ -35,6 +35,8 @@ def steady_sentences(found: SampleData) -> Iterator[Sentence]:
         return
     if refs := dict.fromkeys(each.ref for each in timeline.trends):
         said = _("Over {n} periods, no steady rise or fall is shown in {metrics}.")
+        if len(found.overall.performances) > 1:
+            said = _("Over {n} periods, none of them shows a steady rise or fall in {metrics}.")
         yield Sentence(said.format(n=count(timeline.followed), metrics=names_of(refs)))
         yield from _swing_sentences(timeline.swing, len(found.overall.performances) > 1)
     elif not any(

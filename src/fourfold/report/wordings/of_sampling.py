@@ -21,6 +21,7 @@ _FOR_UNEVEN_LABELS = {
         "Give --partly-labelled, and name with --pred the column of the decisions that led to "
         "a label."
     ),
+    "studies": N_("Evaluate each study by itself, with --partly-labelled."),
     "weights": N_("If you know each row's chance of a label, give its inverse to --weight."),
     "labels": N_(
         "Nothing can correct that until some rows with each answer, picked at random, have a label."
