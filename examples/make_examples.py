@@ -130,6 +130,58 @@ def payments():
     write("payments.csv", columns)
 
 
+def eyes():
+    """Both eyes of 150 patients. The two eyes tend to share their state and their result."""
+    random = np.random.default_rng(9)
+    disease = random.random((150, 1)) < 0.35
+    disease = disease ^ (random.random((150, 2)) < 0.05)
+    signal = 0.9 * random.normal(size=(150, 1)) + 0.4 * random.normal(size=(150, 2)) + 2.2 * disease
+    columns = {"patient": np.arange(1, 151).repeat(2), "eye": ["left", "right"] * 150}
+    columns |= {"disease": disease.ravel() * 1, "camera": (signal.ravel() > 1.1) * 1}
+    write("eyes.csv", columns)
+
+
+def readers():
+    """120 scans, each read by the same three readers. Reader C calls a lesion less readily."""
+    random = np.random.default_rng(10)
+    lesion = random.random(120) < 0.45
+    signal = 0.8 * random.normal(size=120) + 2.3 * lesion + 0.5 * random.normal(size=(3, 120))
+    called = signal > np.array([[1.0], [1.1], [1.8]])
+    columns = {"scan": np.tile(np.arange(1, 121), 3), "reader": np.repeat(["A", "B", "C"], 120)}
+    write("readers.csv", columns | {"lesion": np.tile(lesion, 3) * 1, "call": called.ravel() * 1})
+
+
+def swabs():
+    """500 swabs as a table of counts. The test is more often unclear when there is an infection."""
+    columns = {"infection": ["yes"] * 3 + ["no"] * 3}
+    columns |= {"swab": ["positive", "negative", "unclear"] * 2, "n": [72, 8, 20, 12, 376, 12]}
+    write("swabs.csv", columns)
+
+
+def tickets():
+    """900 support tickets over six weeks, sent to one of three teams by a new and an old model."""
+    random = np.random.default_rng(11)
+    names = np.array(["billing", "delivery", "returns"])
+    team, shared = random.choice(3, 900, p=[0.45, 0.35, 0.2]), random.normal(size=(900, 3))
+    days = np.datetime64("2026-03-02") + np.timedelta64(1, "D") * (np.arange(900) * 42 // 900)
+    columns = {"day": days, "team": names[team]}
+    for name, shift in {"new": 2.1, "old": 1.7}.items():
+        scores = shift * np.eye(3)[team] + 0.8 * shared + 0.6 * random.normal(size=(900, 3))
+        columns[name] = names[scores.argmax(axis=1)]
+    write("tickets.csv", columns)
+
+
+def two_tests():
+    """Eight studies, each of which gave both a scan and a less sensitive strip to its subjects."""
+    random = np.random.default_rng(12)
+    positives, negatives = (random.integers(low, 4 * low, 8).repeat(2) for low in (30, 80))
+    logits = np.tile([[2.4, 1.0], [1.8, 2.2]], 8) + 0.4 * random.normal(size=(2, 16))
+    tp, tn = random.binomial([positives, negatives], 1 / (1 + np.exp(-logits)))
+    columns = {"study": np.repeat([f"Study {letter}" for letter in "ABCDEFGH"], 2)}
+    columns |= {"test": ["scan", "strip"] * 8, "tp": tp, "fp": negatives - tn}
+    write("two_tests.csv", columns | {"fn": positives - tp, "tn": tn})
+
+
 if __name__ == "__main__":
     smear()
     angine()
@@ -139,3 +191,8 @@ if __name__ == "__main__":
     birds()
     models()
     payments()
+    eyes()
+    readers()
+    swabs()
+    tickets()
+    two_tests()
