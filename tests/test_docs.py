@@ -22,6 +22,22 @@ def blocks(path, language):
     return re.findall(rf"^```{language}\n(.*?)^```", path.read_text(encoding="utf-8"), re.M | re.S)
 
 
+def prose(path):
+    return re.sub(r"^```.*?^```", "", path.read_text(encoding="utf-8"), flags=re.M | re.S)
+
+
+def links(path):
+    """The file and the anchor of each relative link."""
+    found = re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose(path))
+    return [((path.parent / file).resolve() if file else path, anchor) for file, anchor in found]
+
+
+def anchors(path):
+    """Those that GitHub gives to the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(path), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.fixture(autouse=True)
 def _beside_the_examples(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -51,9 +67,15 @@ def test_python(path):
 
 
 @each_page
-def test_links(path):
-    for target in re.findall(r"\]\(([^)#:]+)[#)]", path.read_text(encoding="utf-8")):
-        assert (path.parent / target).exists(), target
+def test_every_relative_link_leads_to_a_file_and_to_its_heading(path):
+    for file, anchor in links(path):
+        assert file.exists(), file
+        assert not anchor or anchor in anchors(file), f"{file.name}#{anchor}"
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    assert set(PAGES) - {ROOT / "README.md", index} <= {file for file, _ in links(index)}
 
 
 def test_docstrings():
