@@ -30,9 +30,17 @@ def definition(name, function):
             lines.append("    *,")
         # One that is required may be given by its alias.
         default = "..." if each.default is each.empty else each.default
-        lines.append(f"    {each.name}: {each.annotation} = {default},")
+        kind = inspect.formatannotation(each.annotation)
+        is_the_rest = each.kind is each.VAR_KEYWORD
+        lines.append(
+            f"    **{each.name}: {kind},"
+            if is_the_rest
+            else f"    {each.name}: {kind} = {default},"
+        )
     summary = inspect.getdoc(function).partition("\n")[0]
-    return [*lines, f") -> {signature.return_annotation.__name__}:", f'    """{summary}"""']
+    # Only the data say which of two classes comes back.
+    returned = getattr(signature.return_annotation, "__name__", "Any")
+    return [*lines, f") -> {returned}:", f'    """{summary}"""']
 
 
 if __name__ == "__main__":

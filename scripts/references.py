@@ -5,9 +5,10 @@ import inspect
 import re
 import textwrap
 from pathlib import Path
+from typing import get_args
 
 from fourfold import public
-from fourfold.cli.parser import COMMANDS
+from fourfold.cli.commands import COMMANDS
 from fourfold.client.outputs import WRITERS
 from fourfold.core.metric import Declared
 from fourfold.errors import option
@@ -126,17 +127,15 @@ def described(thing):
 def function_entry(name, function):
     signature = inspect.signature(function)
     parameters = signature.parameters.values()
-    positional = [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY]
+    positional = [each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
     keywords = ", ".join(f"`{each.name}`" for each in parameters if each.kind is each.KEYWORD_ONLY)
-    returned = signature.return_annotation.__name__
+    kinds = get_args(signature.return_annotation) or [signature.return_annotation]
+    returned = " or ".join(f"[`{each.__name__}`](#{each.__name__.lower()})" for each in kinds)
     return "\n\n".join(
         [
             f"### `{name}({', '.join([*positional, '**keywords'])})`",
             described(function),
-            wrapped(
-                f"It returns a result of class [`{returned}`](#{returned.lower()}). "
-                f"Its keywords are {keywords}."
-            ),
+            wrapped(f"It returns a result of class {returned}. Its keywords are {keywords}."),
         ]
     )
 

@@ -2,8 +2,8 @@
 
 import errno
 import re
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 from fourfold.i18n import _
 from fourfold.text import closest, quoted
@@ -75,12 +75,27 @@ def _as_keyword(flag: re.Match[str]) -> str:
     return IN_PYTHON.get(flag[0]) or alone + (flag[2] or "")
 
 
+class Remedy(NamedTuple):
+    """What would most likely settle a refusal, for a client to propose."""
+
+    # By keyword. None stands for a value that nothing suggests, and () withdraws the option.
+    options: Mapping[str, Any]
+    # The values that a lone option could take.
+    choices: Sequence[str] = ()
+    # The command to run instead.
+    command: str | None = None
+    # Whether the data have no other reading, so that nobody need be asked.
+    is_sure: bool = False
+
+
 class InputError(ValueError):
     """Input that fourfold cannot use. The message names the cause and the remedy.
 
     `code` is stable, and `option` is the keyword that would settle it, if one would. Options appear
     as Python keywords in `str(error)`, and as flags in `error.command_line`.
     """
+
+    remedy: Remedy | None = None
 
     def __init__(
         self,
@@ -98,6 +113,11 @@ class InputError(ValueError):
             if isinstance(value, Options):
                 values[name] = in_python(value)
         super().__init__(message.format(**values) if values else message)
+
+
+def with_remedy(error: InputError, remedy: Remedy | None) -> InputError:
+    error.remedy = remedy
+    return error
 
 
 def add_advice(error: InputError, sentence: str) -> None:

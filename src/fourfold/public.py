@@ -9,6 +9,7 @@ from fourfold.questions.compare import compare
 from fourfold.questions.compare.result import Comparison
 from fourfold.questions.evaluate import evaluate, from_counts, from_rates
 from fourfold.questions.evaluate.result import Evaluation
+from fourfold.questions.matrix import from_matrix
 from fourfold.questions.plan import plan
 from fourfold.questions.plan.result import Plan
 from fourfold.questions.rank import rank
@@ -38,6 +39,7 @@ __all__ = [
     "evaluate",
     "evaluate_classes",
     "from_counts",
+    "from_matrix",
     "from_rates",
     "plan",
     "rank",

@@ -46,6 +46,8 @@ def choose_threshold(
     pred_positive: Any = None,
     pred_negative: Any = None,
     indeterminate: Any = None,
+    pred_indeterminate: Any = None,
+    unknown_truth: Any = None,
     one_vs_rest: bool = False,
     missing: Literal['drop', 'error'] | None = None,
     missing_value: Any = None,
@@ -116,6 +118,8 @@ def compare(
     pred_positive: Any = None,
     pred_negative: Any = None,
     indeterminate: Any = None,
+    pred_indeterminate: Any = None,
+    unknown_truth: Any = None,
     indeterminate_as: Literal['exclude', 'positive', 'negative', 'wrong'] | None = None,
     one_vs_rest: bool = False,
     missing: Literal['drop', 'error'] | None = None,
@@ -183,6 +187,8 @@ def evaluate(
     pred_positive: Any = None,
     pred_negative: Any = None,
     indeterminate: Any = None,
+    pred_indeterminate: Any = None,
+    unknown_truth: Any = None,
     indeterminate_as: Literal['exclude', 'positive', 'negative', 'wrong'] | None = None,
     one_vs_rest: bool = False,
     missing: Literal['drop', 'error'] | None = None,
@@ -239,6 +245,7 @@ def evaluate_classes(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    unknown_truth: Any = None,
     missing: Literal['drop', 'error'] | None = None,
     missing_value: Any = None,
     spellings: Literal['join', 'exact'] | None = None,
@@ -255,6 +262,7 @@ def evaluate_classes(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    truth_in: Literal['rows', 'columns'] | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
@@ -290,6 +298,15 @@ def from_counts(
     vn: float | str | None = None,
 ) -> Evaluation:
     """Evaluate a test from its true and false positives and negatives."""
+
+def from_matrix(
+    matrix: Any = ...,
+    *,
+    truth_in: str | None = None,
+    labels: Any = None,
+    **options: Any,
+) -> Any:
+    """Evaluate a classifier from its confusion matrix: an array, nested lists or a crosstab."""
 
 def from_rates(
     *,
@@ -363,6 +380,8 @@ def rank(
     pred_positive: Any = None,
     pred_negative: Any = None,
     indeterminate: Any = None,
+    pred_indeterminate: Any = None,
+    unknown_truth: Any = None,
     indeterminate_as: Literal['exclude', 'positive', 'negative', 'wrong'] | None = None,
     one_vs_rest: bool = False,
     missing: Literal['drop', 'error'] | None = None,
@@ -425,6 +444,8 @@ def true_rate(
     pred_positive: Any = None,
     pred_negative: Any = None,
     indeterminate: Any = None,
+    pred_indeterminate: Any = None,
+    unknown_truth: Any = None,
     indeterminate_as: Literal['exclude', 'positive', 'negative', 'wrong'] | None = None,
     one_vs_rest: bool = False,
     missing: Literal['drop', 'error'] | None = None,

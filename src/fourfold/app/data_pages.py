@@ -34,7 +34,7 @@ from fourfold.app.questionnaire import (
 )
 from fourfold.app.uploads import MEGABYTE, BackgroundTask, Store, Submission, Unfinished, Upload
 from fourfold.client.display import Shown
-from fourfold.client.previews import File, Preview, preview
+from fourfold.client.previews import File, Preview, likely_question, preview
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options.table import MISTAKES
@@ -193,6 +193,9 @@ def form(id: str) -> str:
     asked = _questionnaire(
         upload, Submission(question, upload.drafts.get(question, {}), upload.second)
     )
+    if asked.previews and not upload.drafts:
+        question = upload.question = likely_question(asked.previews[0])
+        asked = replace(asked, question=question)
     upload.drafts[question] = add_proposals(upload, asked)
     return _form(upload, replace(asked, typed=upload.drafts[question]))
 

@@ -15,7 +15,6 @@ from fourfold.app.fields import (
     form_options,
     parse_form,
 )
-from fourfold.app.proposals import propose_columns
 from fourfold.app.uploads import Upload
 from fourfold.client.previews import (
     COUNT_METRICS,
@@ -25,6 +24,7 @@ from fourfold.client.previews import (
     Preview,
     format_of,
     meanings,
+    propose_columns,
     reading_options,
 )
 from fourfold.core.settings import Option

@@ -6,7 +6,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from fourfold.cli.parser import Command, why_not_here
+from fourfold.cli.commands import Command
+from fourfold.cli.parser import why_not_here
 from fourfold.client.outputs import expanded
 from fourfold.core.settings import Option
 from fourfold.errors import InputError, cause_of, did_you_mean

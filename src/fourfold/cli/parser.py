@@ -1,73 +1,70 @@
-"""Reading the arguments with Click, from the table of options; the help and the usage errors."""
+"""Reading the arguments with Click, from the table of options; and the usage errors."""
 
+import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import click
 
-from fourfold.client.outputs import WRITERS
+from fourfold.cli import help as pages
+from fourfold.cli.commands import COMMANDS, Command, spell_flags
 from fourfold.core.settings import Option
 from fourfold.errors import InputError, did_you_mean, option
-from fourfold.i18n import N_, _
+from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.options.panel import ALIASES, OPTIONS
 from fourfold.options.synonyms import option_meant
-from fourfold.questions import QUESTIONS
 from fourfold.questions.question import Question
-from fourfold.text import printable, quoted
+from fourfold.text import closest, printable, quoted
 from fourfold.version import __version__
 
-# By heading, each term with its explanation.
-_Sections = dict[str, list[tuple[str, str]]]
+
+class Parsed(NamedTuple):
+    command: Command
+    # By keyword, with the files under `data`. Values stay text, for the library to read.
+    flags: dict[str, Any]
+    # Whether no command was named, so that the file's shape may choose another.
+    is_open: bool
 
 
-class AppCommand:
-    """The one command that asks no question."""
-
-    summary = N_("Do all of this in a browser, with no flags to type.")
-    examples = ("", "--host 0.0.0.0 --port 8080 --no-browser")
-    options: ClassVar[Mapping[str, Option[Any]]] = {each.name: each for each in opt.SERVER}
-    reads_files = False
-
-
-Command = Question | AppCommand
-COMMANDS: dict[str, Command] = {"app": AppCommand(), **QUESTIONS}
-
-
-def parse(arguments: Sequence[str]) -> tuple[Command, dict[str, Any]] | str:
-    """The command with the options given to it, or else the help or version to print.
-
-    Values stay text, for the library to read.
-    """
+def parse(arguments: Sequence[str]) -> Parsed | str:
+    """The command with the options given to it, or else the help or version to print."""
     # `main` has already acted on the language, which it needs before anything is parsed.
     leading = [click.Option(["--version"], is_flag=True), _to_click(opt.LANG)]
     given, words = _parse_flags(arguments, leading, None)
-    if "help" in given or not arguments:
-        return _format_main_help()
     if "version" in given:
         return f"fourfold {__version__}\n"
-    if not words or words[0] not in COMMANDS:
-        raise _usage_error(_("Start with a command: {names}.").format(names=", ".join(COMMANDS)))
-    name, command = words[0], COMMANDS[words[0]]
+    if "help" in given or "short_help" in given or not arguments:
+        return pages.full_main_help() if "help" in given else pages.main_help()
+    is_open = not words or words[0] not in COMMANDS
+    name, words = ("evaluate", words) if is_open else (words[0], words[1:])
+    command = COMMANDS[name]
+    if is_open:
+        _refuse_unknown_command(words)
     options = command.options
-    given, files = _parse_flags(words[1:], map(_to_click, options.values()), command)
-    if "help" in given:
-        return _format_command_help(name, command)
+    given, files = _parse_flags(words, map(_to_click, options.values()), command)
+    if "help" in given or "short_help" in given:
+        return (pages.full_help if "help" in given else pages.short_help)(name, command)
     if files and not command.reads_files:
         message = _("This command reads no file, and {stray} is not an option.")
         raise _usage_error(message.format(stray=quoted(files[0])))
     values = {keyword: _collapse(options[keyword], value) for keyword, value in given.items()}
-    return command, ({"data": files} if files else {}) | values
+    return Parsed(command, ({"data": files} if files else {}) | values, is_open)
 
 
-def _spell_flags(each: Option[Any]) -> list[str]:
-    return [*map(option, (each.name, *each.aliases)), *["-o"] * (each.name == "output")]
+def _refuse_unknown_command(words: Sequence[str]) -> None:
+    """Refuse a first word that is no file, no flag and no command."""
+    first = words[0] if words else ""
+    if words and not (re.fullmatch(r"[^\W\d_][\w-]*", first) and not os.path.lexists(first)):
+        return
+    message = _("Start with a file, or with a command: {names}.").format(names=", ".join(COMMANDS))
+    raise _usage_error(message + did_you_mean(closest(first, [*COMMANDS], abbreviations=True)))
 
 
 def _to_click(each: Option[Any]) -> click.Option:
     """An option that collects every value, since Click would keep only the last of a repeat."""
-    names = [each.name, *_spell_flags(each)]
+    names = [each.name, *spell_flags(each)]
     return click.Option(names, multiple=True) if each.value else click.Option(names, is_flag=True)
 
 
@@ -75,14 +72,20 @@ def _parse_flags(
     arguments: Sequence[str], flags: Iterable[click.Option], command: Command | None
 ) -> tuple[dict[str, Any], list[str]]:
     """The values of the flags that were given, and the other words."""
-    known = [*flags, click.Option(["--help", "-h"], is_flag=True)]
+    helps = (["--help"], ["short_help", "-h"])
+    known = [*flags, *(click.Option(names, is_flag=True) for names in helps)]
     try:
         context = click.Command(None, params=[*known], add_help_option=False).make_context(
-            "fourfold", [*arguments], allow_extra_args=True, allow_interspersed_args=bool(command)
+            "fourfold",
+            [*arguments],
+            allow_extra_args=True,
+            allow_interspersed_args=bool(command),
+            # Before any command, they may be those of a file that comes without one.
+            ignore_unknown_options=not command,
         )
     except click.NoSuchOption as error:
         flag = printable(error.option_name)
-        offered = [str(each.name) for each in known]
+        offered = [str(each.name) for each in known if each.name != "short_help"]
         raise _usage_error(_unknown_flag(flag, offered, command)) from None
     except click.BadOptionUsage as error:
         is_switch = any(each.is_flag and error.option_name in each.opts for each in known)
@@ -111,7 +114,7 @@ def _unknown_flag(flag: str, offered: list[str], command: Command | None) -> str
     """Why that flag is refused and where it belongs; or else the offered one that it may mean."""
     message = _("There is no option {option} here.").format(option=flag)
     for known in OPTIONS.values():
-        if flag in _spell_flags(known):
+        if flag in spell_flags(known):
             return message + why_not_here(known, command)
     meant = option_meant(flag.lstrip("-"), offered)
     return message + did_you_mean(meant and option(meant))
@@ -131,67 +134,3 @@ def restore_aliases(message: str, arguments: Sequence[str]) -> str:
         if option(alias) in typed and option(name) not in typed:
             message = re.sub(rf"(?<!\S){option(name)}(?![\w-])", option(alias), message)
     return message
-
-
-def _format_main_help() -> str:
-    return _format_help(
-        _("COMMAND [OPTIONS]"),
-        [_("Evaluate yes/no classifiers and diagnostic tests.")],
-        {
-            _("Commands"): [(name, _(command.summary)) for name, command in COMMANDS.items()],
-            _("Options"): [("--version", _("Show the version.")), _help_row()],
-        },
-        [f"{name} {command.examples[0]}" for name, command in COMMANDS.items()],
-        _(
-            "Exit codes: 0 done, 1 a requirement failed, 2 bad usage or input, 3 a requirement "
-            "is unproven or has no data, 70 an internal error."
-        ),
-    )
-
-
-def _format_command_help(name: str, command: Command) -> str:
-    options = command.options
-    offered = {
-        "formats": ", ".join(writer.name for writer in WRITERS if writer.is_text),
-        "extensions": ", ".join(writer.extensions[0] for writer in WRITERS),
-    }
-    sections: _Sections = {_("Options"): [_help_row()]}
-    for panel in opt.PANELS:
-        for each in (options[o.name] for o in panel.options if o.name in options):
-            term = ", ".join(_spell_flags(each)) + (f" {_(each.value)}" if each.value else "")
-            sections.setdefault(_(panel.title), []).append((term, _(each.help).format(**offered)))
-    files = _(
-        "FILE is CSV, Parquet, JSON, JSON Lines, a workbook, Feather, .npz, SPSS, Stata or SAS; "
-        "- is CSV on standard input."
-    )
-    return _format_help(
-        f"{name} [OPTIONS]" + f" [{_('FILE')}]..." * command.reads_files,
-        [_(command.summary), *[files] * command.reads_files],
-        sections,
-        [f"{name} {example}" for example in command.examples],
-    )
-
-
-def _help_row() -> tuple[str, str]:
-    return "--help, -h", _("Show this help.")
-
-
-def _format_help(
-    usage: str, paragraphs: list[str], sections: _Sections, examples: list[str], closing: str = ""
-) -> str:
-    page = click.HelpFormatter()
-    page.write_usage("fourfold", usage, prefix=_("Usage:") + " ")
-    for paragraph in paragraphs:
-        page.write_paragraph()
-        page.write_text(paragraph)
-    for title, rows in sections.items():
-        page.write(f"\n{title}\n")
-        with page.indentation():
-            # Non-breaking hyphens keep a flag on one line while the text is wrapped.
-            page.write_dl([(term, text.replace("-", "\u2011")) for term, text in rows], col_max=24)
-    # Never wrapped, so that each can be pasted.
-    page.write("\n  fourfold ".join(["\n" + _("Examples:"), *map(str.strip, examples)]) + "\n")
-    if closing:
-        page.write_paragraph()
-        page.write_text(closing)
-    return page.getvalue().replace("\u2011", "-").replace("\u00a0", " ")

@@ -1,11 +1,15 @@
 """Running a command, and turning its outcome or its refusal into an exit code."""
 
 import sys
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from fourfold.cli.asking import ask, command_line, may_ask, with_a_command
+from fourfold.cli.commands import AppCommand
 from fourfold.cli.config import language_of, parse_config, read_config
-from fourfold.cli.parser import AppCommand, Command, parse, restore_aliases
+from fourfold.cli.parser import Parsed, parse, restore_aliases
 from fourfold.cli.terminal import (
     BAD_INPUT,
     DONE,
@@ -14,7 +18,9 @@ from fourfold.cli.terminal import (
     discard,
     print_error,
     wants_color,
+    write_error,
 )
+from fourfold.client.first_try import Inquiry
 from fourfold.client.outputs import (
     all_or_none,
     check_outputs,
@@ -28,6 +34,7 @@ from fourfold.interrupts import interruptible
 from fourfold.options.settings import settings_of
 from fourfold.options.table import CHART
 from fourfold.progress import working
+from fourfold.result import Result
 
 
 def run(arguments: list[str], lang: str | None) -> int:
@@ -36,47 +43,77 @@ def run(arguments: list[str], lang: str | None) -> int:
         if isinstance(parsed := parse(arguments), str):
             _print(parsed)
             return DONE if arguments else BAD_INPUT
-        return _run_with_config(*parsed, lang)
+        return _run_with_config(parsed, lang)
     except InputError as error:
         print_error(restore_aliases(error.command_line, arguments))
         return BAD_INPUT
 
 
-def _run_with_config(command: Command, flags: dict[str, Any], lang: str | None) -> int:
+def _run_with_config(parsed: Parsed, lang: str | None) -> int:
+    flags = dict(parsed.flags)
+    typed = parsed._replace(flags=flags | ({"lang": lang} if lang else {}))
     if "config" not in flags:
-        return _run_command(command, flags)
+        return _run_command(typed, flags)
     path = expanded(flags.pop("config"))
     config = read_config(path)
     with language(lang or language_of(config)):
-        options = parse_config(config, path, command)
+        options = parse_config(config, path, parsed.command)
         if lang and "lang" in options:
             options["lang"] = lang
-        return _run_command(command, options | flags, path)
+        return _run_command(typed, options | flags, path)
 
 
-def _run_command(command: Command, options: dict[str, Any], config: Path | None = None) -> int:
-    if isinstance(command, AppCommand):
+def _run_command(typed: Parsed, options: dict[str, Any], config: Path | None = None) -> int:
+    if isinstance(typed.command, AppCommand):
         from fourfold.app.server import serve  # loads Flask
 
         serve(settings_of(options), lambda line: _print(line + "\n"), print_error)
         return DONE
+    asks = may_ask(options)
     output_format, paths = options.pop("format", "text"), options.pop("output", ())
     charts = CHART.parse("chart", options.pop("chart", ()))
     check_outputs(output_format, paths, charts, options.get("mistakes"), config)
-    with interruptible():
+    inquiry = Inquiry(typed.command.name, options, typed.is_open)
+
+    def work() -> tuple[Result[Any], str]:
         with all_or_none(), working():
-            with without_warnings():
-                result = command.ask(options)
+            result = inquiry.answer()
             report = result.render(output_format, color=wants_color())
-            cautions = result.cautions if is_for_programs(output_format) else ()
             for kind, path in charts:
                 result.save(path, chart=kind)
             for path in paths:
                 result.save(path)
+        return result, report
+
+    with interruptible(), without_warnings(), ExitStack() as stack:
+        inquiry.keep_pipes(stack)
+        result, report = _until_settled(work, inquiry, typed.flags, asks)
+        cautions = result.cautions if is_for_programs(output_format) else ()
         _print(report)
         for message in dict.fromkeys(each.message for each in cautions if each.undermines):
             print_error(message)
     return DONE if result.passed else FAILED if result.outcome == "fail" else UNSETTLED
+
+
+def _until_settled(
+    work: Callable[[], tuple[Result[Any], str]], inquiry: Inquiry, typed: dict[str, Any], asks: bool
+) -> tuple[Result[Any], str]:
+    """What `work` gives, once the user has answered for each refusal that options would settle."""
+    has_asked = False
+    while True:
+        try:
+            done = work()
+        except InputError as error:
+            remedy = inquiry.remedy_for(error) if asks else None
+            if not (remedy := remedy and ask(error, remedy)):
+                raise with_a_command(error, inquiry, typed) from None
+            inquiry.take(remedy)
+            has_asked = True
+        else:
+            if has_asked:
+                said = _("This is the command that was run:").replace("\u00a0", " ")
+                write_error(f"{said}\n  {command_line(inquiry, typed)}\n\n")
+            return done
 
 
 def _print(text: str) -> None:

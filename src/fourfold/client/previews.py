@@ -5,36 +5,30 @@ from typing import Any
 
 from fourfold.data import preview as summary
 from fourfold.data.file import File
-from fourfold.data.header import CONVENTIONAL, COUNT_NAMES
 from fourfold.data.loading import gathered
 from fourfold.data.preview import (
     Column,
     Label,
     Preview,
-    is_doubtful_truth,
-    plain_count,
     unpacked_size,
 )
+from fourfold.data.proposals import likely_question, propose_columns
 from fourfold.data.request import LabelRules, Reading
 from fourfold.data.sources.formats import format_of, reading_options
-from fourfold.data.unused.names import names_a_count
 from fourfold.options.settings import settings_of
 from fourfold.stats.registry import COUNT_METRICS
 
 __all__ = [
-    "CONVENTIONAL",
     "COUNT_METRICS",
-    "COUNT_NAMES",
     "Column",
     "File",
     "Label",
     "Preview",
     "format_of",
-    "is_doubtful_truth",
+    "likely_question",
     "meanings",
-    "names_a_count",
-    "plain_count",
     "preview",
+    "propose_columns",
     "reading_options",
     "unpacked_size",
 ]

@@ -74,10 +74,12 @@ class PastLimits:
 
 @dataclass(frozen=True)
 class Guessed:
-    """The columns that no option named, and that were taken for what their names say."""
+    """What no option said, and was taken from the names or the shape of the data."""
 
-    options: Annotated[tuple[str, ...], "count, cluster or both; `columns` has their names."]
+    options: Annotated[tuple[str, ...], "Such as count or cluster; `columns` has their names."]
     people: Annotated[int | None, "For a cluster: how many the cases come from."] = None
+    question: Annotated[str | None, "The command that the data chose, if none was named."] = None
+    numbered: Annotated[bool, "A table had no labels, so its classes are 0, 1 and so on."] = False
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.core.confusion import Array
 from fourfold.data.cells.numbers import BadCell, NumberReader
 from fourfold.data.cells.spelling import is_number
-from fourfold.data.header import COUNT_NAMES, Header
+from fourfold.data.header import CELLS, HITS_AND_TOTALS, Header
 from fourfold.data.request import Request
 from fourfold.data.rows import Coded, Rows, check_time_column, read_numbers
 from fourfold.data.totals import TableRow
@@ -42,10 +42,14 @@ def read_count_table(
     table = list(records)
     places = [place for place, _row in table]
     cells = {role: [row[at] for _place, row in table] for role, at in header.positions.items()}
-    counts = np.column_stack(
-        [_counts(cells.pop(cell), header.picked[cell], places, request) for cell in COUNT_NAMES]
-    )
-    text = {role: Coded.of([cell for cell in cells[role] for _ in COUNT_NAMES]) for role in cells}
+    found = {
+        role: _counts(cells.pop(role), header.picked[role], places, request)
+        for role in (CELLS if "fp" in cells else HITS_AND_TOTALS)
+    }
+    if "fp" not in found:
+        found |= _errors(found, header, places)
+    counts = np.column_stack([found[role] for role in CELLS])
+    text = {role: Coded.of([cell for cell in cells[role] for _ in CELLS]) for role in cells}
     try:
         text = check_time_column(text, request.reading)
     except BadCell as bad:
@@ -56,6 +60,22 @@ def read_count_table(
     names = {role: header.picked.get(role, role) for role in ("truth", "pred", "count", *cells)}
     rows = [TableRow(place, _captions(row)) for place, row in table]
     return Rows(names, text, {"count": counts.ravel()}, table=rows)
+
+
+def _errors(found: dict[str, Array], header: Header, places: list[str]) -> dict[str, Array]:
+    """The misses and false alarms, from the right answers and their totals."""
+    errors = {}
+    for error, hits, total in (("fn", "tp", "cases"), ("fp", "tn", "controls")):
+        errors[error] = found[total] - found[hits]
+        for at in np.flatnonzero(errors[error] < 0):
+            raise InputError(
+                _("{place}: {hits} is more than {total}, of which it is a part. Correct the row."),
+                "bad_row",
+                place=places[at],
+                hits=quoted(header.picked[hits]),
+                total=quoted(header.picked[total]),
+            )
+    return errors
 
 
 def _captions(row: Sequence[Any]) -> tuple[str, ...]:

@@ -235,4 +235,7 @@ class _Replayed(File):
 def replayable(source: Any, stack: ExitStack) -> Any:
     """The same source, which can be read again until `stack` closes."""
     files = files_of(source)
-    return [f if f.is_on_disk else _Replayed(f.given, f.stored, stack) for f in files] or source
+    return [
+        f if f.is_on_disk or isinstance(f, _Replayed) else _Replayed(f.given, f.stored, stack)
+        for f in files
+    ] or source

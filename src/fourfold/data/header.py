@@ -10,6 +10,7 @@ import numpy as np
 
 from fourfold.data.cells.numbers import split_sign
 from fourfold.data.cells.spelling import KNOWN, is_number, label_key
+from fourfold.data.names import COUNT_NAMES, count_role, paired, usual, usual_role
 from fourfold.data.request import (
     NUMBERS,
     PREDICTIONS,
@@ -21,20 +22,17 @@ from fourfold.data.request import (
     keyword_of,
 )
 from fourfold.data.totals import MOST_SEARCHED
-from fourfold.errors import InputError, option, suggestion
+from fourfold.errors import InputError, Remedy, option, suggestion, with_remedy
 from fourfold.i18n import _
 from fourfold.options.classifiers import ClassifierKey
 from fourfold.text import closest, listed, normalize, quoted
 
-CONVENTIONAL = {
-    "truth": ("y_true", "truth", "label", "actual"),
-    "pred": ("y_pred", "pred", "prediction", "predicted"),
-    "score": ("y_score", "score", "probability"),
-}
-COUNT_NAMES = {"tp": ("tp", "vp"), "fp": ("fp",), "fn": ("fn",), "tn": ("tn", "vn")}
+# The roles of a table of counts: four cells, or the right answers with their totals.
+CELLS, HITS_AND_TOTALS = ("tp", "fp", "fn", "tn"), ("tp", "cases", "tn", "controls")
 # A file that is appended to another brings its byte-order mark along.
 AROUND_A_NAME = '\ufeff" \t'
 _MOST_LISTED = 15
+_SOUGHT = {"truth": ("true", "label"), "pred": ("pred",), "score": ("score", "prob")}
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,8 @@ class Header:
 
     @property
     def picked(self) -> dict[str, str]:
-        return {role: self.names[position].strip() for role, position in self.positions.items()}
+        """By role, the name of its column. One with no name goes by its position, from 1."""
+        return {role: self.names[at].strip() or str(at + 1) for role, at in self.positions.items()}
 
     @property
     def is_count_table(self) -> bool:
@@ -118,19 +117,21 @@ def require_header(names: Sequence[str], request: Request, source: str) -> Heade
 
 
 def missing_column_error(names: Sequence[str], request: Request, source: str) -> InputError:
-    role = next(role for role, found in _candidates(names, request).items() if not found)
+    lacking = [role for role, found in _candidates(names, request).items() if not found]
+    # A name that was mistyped may be why another could not be guessed.
+    role = min(lacking, key=lambda each: each not in request.columns)
     present = [name.strip() for name in names if name.strip()]
     keyword = keyword_of(role)
-    sought = [str(request.columns[role])] if role in request.columns else CONVENTIONAL[role]
+    sought = [str(request.columns[role])] if role in request.columns else _SOUGHT[role]
     shown = _likeliest_first(present, sought) if len(present) > _MOST_LISTED else present
     values = {"source": source, "names": listed(shown, _MOST_LISTED), "option": option(keyword)}
     if role not in request.columns:
-        return InputError(
-            _("In {source}, name the column for {option}. The columns are {names}."),
-            "missing_column",
-            keyword,
-            **values,
-        )
+        message = _("In {source}, name the column for {option}. The columns are {names}.")
+        if lacking[1:]:
+            message = _(
+                "In {source}, name the columns for {option} and {other}. The columns are {names}."
+            )
+        return InputError(message, "missing_column", keyword, other=option(lacking[-1]), **values)
     wanted = str(request.columns[role])
     return InputError(
         _("There is no column {wanted} in {source} for {option}.{hint} The columns are {names}."),
@@ -182,24 +183,52 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
     named = {}
     for role, column in request.columns.items():
         exact = [position for position, name in enumerate(names) if name == str(column)]
-        named[role] = exact or among([normalize(str(column))])
+        named[role] = exact or among([normalize(str(column))]) or _unnamed(names, str(column))
     named = {role: found for role, found in named.items() if found or role not in request.optional}
     taken = {position for positions in named.values() for position in positions}
+    free = {position: name for position, name in enumerate(names) if position not in taken}
 
-    def conventional(role: str) -> list[int]:
-        return [position for position in among(CONVENTIONAL[role]) if position not in taken]
+    def by_usual_name(role: str) -> list[int]:
+        found = usual(role, free.values())
+        if not found and role != "score" and (pair := paired([*free.values()])):
+            # Beside another truth or answer, such a pair may be about something else.
+            others = usual("pred" if role == "truth" else "truth", free.values())
+            found = (
+                []
+                if named.keys() & {"truth", "pred"} or set(others) - {*pair}
+                else [pair[role == "pred"]]
+            )
+        return [position for position, name in free.items() if name in found]
 
-    guessed = {"truth": conventional("truth")} if request.has_truth and "truth" not in named else {}
+    guessed = (
+        {"truth": by_usual_name("truth")} if request.has_truth and "truth" not in named else {}
+    )
     guessed = {r: found for r, found in guessed.items() if found or r not in request.optional}
     if request.answers and {"pred", "score"}.isdisjoint(map(keyword_of, named)):
-        answers = {role: found for role in request.answers if (found := conventional(role))}
+        answers = {role: found for role in request.answers if (found := by_usual_name(role))}
+        if (
+            len(answers) > 1
+            and answers["score"][1:]
+            and is_a_lesser_name(names[answers["score"][0]])
+        ):
+            del answers["score"]  # the predictions can do without
         guessed |= answers or {request.answers[0]: []}
     only_groups = all(keyword_of(role) in (*SPLITTING, *UNITS) for role in named)
     if only_groups and "pred" in request.answers and not all(guessed.values()):
-        counts = {cell: among(choices) for cell, choices in COUNT_NAMES.items()}
-        if all(counts.values()):
-            return counts | named
+        for roles in (CELLS, HITS_AND_TOTALS):
+            counts = {r: [at for at, name in free.items() if count_role(name) == r] for r in roles}
+            if all(counts.values()):
+                return counts | named
     return dict(sorted((guessed | named).items(), key=lambda entry: entry[0] != "truth"))
+
+
+def is_a_lesser_name(name: str) -> bool:
+    """Whether it is a usual name, but not among the most usual for its role."""
+    return (usual_role(name) or ("", 0))[1] > 0
+
+
+def _unnamed(names: Sequence[str], wanted: str) -> list[int]:
+    return [at for at, name in enumerate(names) if wanted == str(at + 1) and not name.strip()]
 
 
 def named_twice_error(name: str, source: str) -> InputError:
@@ -214,7 +243,7 @@ def named_twice_error(name: str, source: str) -> InputError:
 def _refuse_several(role: str, names: list[str], source: str) -> None:
     if len(set(names)) < len(names) or role in COUNT_NAMES:
         raise named_twice_error(names[0], source)
-    raise InputError(
+    error = InputError(
         _("In {source}, several columns could be meant: {names}. Name one exactly with {option}."),
         "ambiguous_column",
         keyword_of(role),
@@ -222,6 +251,7 @@ def _refuse_several(role: str, names: list[str], source: str) -> None:
         names=listed(names),
         option=option(keyword_of(role)),
     )
+    raise with_remedy(error, Remedy({role: None}, names) if role == keyword_of(role) else None)
 
 
 def refuse_one_column_twice(

@@ -260,7 +260,7 @@ def _score_names(columns: Mapping[str, Any]) -> ScoreNames:
 
 
 def _refuse_idle_options(sample: Sample, ledger: Ledger, settings: Settings) -> None:
-    for_predictions = {"pred_positive", "pred_negative", "indeterminate_as"}
+    for_predictions = {"pred_positive", "pred_negative", "pred_indeterminate", "indeterminate_as"}
     if "truth" not in ledger.labels or not ledger.labels["truth"].missing:
         for_predictions.add("indeterminate")
     if all(each.pred is None for each in sample.classifiers):

@@ -1,6 +1,7 @@
 """What each column of a file holds, for a client that offers them to choose from."""
 
 import gzip
+import math
 import zipfile
 import zlib
 from collections import Counter
@@ -11,16 +12,15 @@ from itertools import islice
 
 import numpy as np
 
+from fourfold.data import names as named
 from fourfold.data.cells.labels import Meaning, interpret
 from fourfold.data.cells.numbers import split_sign
 from fourfold.data.cells.spelling import MISSING, label_key
 from fourfold.data.file import File
-from fourfold.data.header import CONVENTIONAL
 from fourfold.data.request import LabelRules, Reading, Request
 from fourfold.data.sources.columns import DictSource
 from fourfold.data.sources.formats import format_of, open_file
 from fourfold.data.sources.source import Source
-from fourfold.data.unused import names as named
 from fourfold.data.unused.counts import count_column
 from fourfold.data.unused.profiler import ColumnProfiler, is_filled
 from fourfold.data.unused.truths import are_apart
@@ -30,7 +30,7 @@ from fourfold.i18n import _
 from fourfold.text import normalize, numeral
 
 _FIRST_ROWS, _MOST_SPELLINGS, _CELLS_AT_ONCE, _NUMBERS_TRIED = 6, 60, 100_000, 500
-_EARLY_ROWS = 1000
+_EARLY_ROWS, _ROWS_OF_A_SMALL_FILE, _WIDEST = 1000, 100_000, 2000
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ class Preview:
     sheet: str | None
     # The first cells of a first column that has no name.
     row_names: Sequence[str] = ()
+    # Whether it has seen every row.
+    is_whole: bool = True
 
 
 def preview(file: File, reading: Reading, most_cells: int, most_columns: int) -> Preview:
@@ -74,13 +76,22 @@ def preview(file: File, reading: Reading, most_cells: int, most_columns: int) ->
         return _summarize(source.for_preview(), file, most_cells, most_columns)
 
 
+def preview_of_the_top(file: File, reading: Reading, is_large: bool) -> Preview:
+    """The same of its first rows, which are few if it `is_large`."""
+    most_rows = _EARLY_ROWS if is_large else _ROWS_OF_A_SMALL_FILE
+    with open_file(file, _request_nothing(reading)) as source:
+        return _summarize(source.for_preview(), file, math.inf, _WIDEST, most_rows)
+
+
 def _request_nothing(reading: Reading) -> Request:
     # With `skip`, a header that looks like a case is left for the real reading to refuse.
     reading = replace(reading, skip=reading.skip or 0)
     return Request({}, answers=(), has_truth=False, reading=reading)
 
 
-def _summarize(source: Source, file: File, most_cells: int, most_columns: int) -> Preview:
+def _summarize(
+    source: Source, file: File, most_cells: float, most_columns: int, most_rows: int | None = None
+) -> Preview:
     def check(rows: int) -> None:
         if rows * width > most_cells or width > most_columns:
             message = _("{file} has too many rows or columns. Keep only those that you need.")
@@ -88,8 +99,8 @@ def _summarize(source: Source, file: File, most_cells: int, most_columns: int) -
 
     names = source.columns
     width, size = len(names), 0
-    check(source.count_rows() or 0)
-    rows = iter(source.head(range(width), None))
+    check(0 if most_rows else source.count_rows() or 0)
+    rows = iter(source.head(range(width), most_rows))
     tallies: list[Counter[str]] = [Counter() for _name in names]
     first: list[tuple[str, ...]] = []
     while batch := list(islice(rows, max(_CELLS_AT_ONCE // (width or 1), _FIRST_ROWS))):
@@ -103,9 +114,8 @@ def _summarize(source: Source, file: File, most_cells: int, most_columns: int) -
     found = (_column(*each) for each in zip(names, first, tallies, strict=False) if each[0].strip())
     has_row_names = width and not names[0].strip()
     row_names = list(first[0][:_FIRST_ROWS]) if has_row_names else []
-    return Preview(
-        {each.name: each for each in found}, size, source.sheets, source.sheet, row_names
-    )
+    by_name = {each.name: each for each in found}
+    return Preview(by_name, size, source.sheets, source.sheet, row_names, size != most_rows)
 
 
 def _column(name: str, first: Sequence[str], tally: Counter[str]) -> Column:
@@ -157,7 +167,7 @@ def is_doubtful_truth(truth: Column, labels: Iterable[Column], scores: Sequence[
     for name in (each.name for each in labels if each is not truth):
         if named.rivals_the_truth(name, truth.name):
             return True
-        if normalize(name) in CONVENTIONAL["truth"] and named.rivals_the_truth(truth.name, name):
+        if named.usual("truth", [name]) and named.rivals_the_truth(truth.name, name):
             return True
     return named.is_also_an_answer(truth.name) and bool(scores) and _follows(truth, scores)
 

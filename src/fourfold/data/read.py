@@ -48,7 +48,7 @@ def read(data: Any, request: Request, truth_file: Any = None) -> Rows:
         rows = _read_joined(data, truth_file, request)
     if request.reading.truth_in and not rows.truth_in:
         raise InputError(
-            _("--truth-in is for a printed 2x2 table, and this is not one. Leave it out."),
+            _("--truth-in is for a printed table, and this is not one. Leave it out."),
             "idle_option",
             "truth_in",
         )

@@ -68,9 +68,16 @@ class LabelRules:
     pred_positive: tuple[str, ...] = ()
     pred_negative: tuple[str, ...] = ()
     indeterminate: tuple[str, ...] = ()
+    pred_indeterminate: tuple[str, ...] = ()
+    unknown_truth: tuple[str, ...] = ()
     one_vs_rest: bool = False
     missing_value: tuple[str, ...] = ()
     spellings: str | None = None
+
+    @property
+    def set_aside(self) -> tuple[str, ...]:
+        """The labels that settle nothing, in one column or in both."""
+        return *self.indeterminate, *self.pred_indeterminate, *self.unknown_truth
 
 
 @dataclass(frozen=True)

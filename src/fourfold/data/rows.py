@@ -195,6 +195,8 @@ class Rows:
     ungrouped: Callable[[], "Rows"] | None = None
     # For a printed table, the side that is the truth.
     truth_in: str | None = None
+    # Whether its classes have numbers only because it had no labels.
+    is_numbered: bool = False
     join: Join | None = None
     # For groups that are an ordered categorical: its spellings, in their order.
     orders: dict[str, list[str]] = field(default_factory=dict)
@@ -274,6 +276,7 @@ class Rows:
             marked=[each for part in parts for each in part.marked],
             gaps=[gap for part in parts for gap in part.gaps],
             truth_in=first.truth_in,
+            is_numbered=first.is_numbered,
         )
 
 

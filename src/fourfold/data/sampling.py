@@ -1,7 +1,8 @@
 """From any source to a sample, once its unused columns have been looked at."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ import numpy as np
 from fourfold.core.ledger import Guessed
 from fourfold.core.sample import Sample
 from fourfold.data.file import replayable
+from fourfold.data.header import is_a_lesser_name
 from fourfold.data.read import read
 from fourfold.data.request import LABELS, Match, Request, keyword_of, role_of
 from fourfold.data.rows import Rows
@@ -22,6 +24,18 @@ from fourfold.i18n import _
 from fourfold.text import normalize, quoted
 
 S = TypeVar("S", bound=Sample)
+
+_unasked = ContextVar[tuple[str | None, tuple[str, ...]]]("unasked", default=(None, ()))
+
+
+@contextmanager
+def chosen_unasked(question: str | None, options: tuple[str, ...]) -> Iterator[None]:
+    """A block whose samples record that a client chose that question and these options."""
+    token = _unasked.set((question, options))
+    try:
+        yield
+    finally:
+        _unasked.reset(token)
 
 
 def sampled(
@@ -35,7 +49,8 @@ def sampled(
         source = _Source(replayable(data, stack), replayable(truth_file, stack), request, stack)
         rows = source.first_reading()
         named, guessed = source.named_none(), source.guessed(rows)
-        request = replace(request, columns={**request.columns, **named, **guessed})
+        columns = {**request.columns, **named, **guessed}
+        request = replace(request, columns=columns, answers=source.request.answers)
         try:
             if named or guessed:
                 del rows  # the two readings may each fill the memory
@@ -45,7 +60,7 @@ def sampled(
             _explain(error, guessed)
             raise
         source.check(rows, sample)
-        return _with_guesses(sample, guessed)
+        return _with_guesses(sample, guessed, rows.is_numbered)
 
 
 class _Source:
@@ -59,7 +74,17 @@ class _Source:
         self.matches: list[Match] = []
 
     def first_reading(self) -> Rows:
-        return read(self.data, replace(self.request, matches=self.matches), self.truth_file)
+        try:
+            return read(self.data, replace(self.request, matches=self.matches), self.truth_file)
+        except InputError as error:
+            picked = self.matches[0].picked if self.matches else {}
+            is_spare = "pred" in picked and "score" not in self.request.columns
+            score = picked.get("score", "")
+            if not (is_spare and is_a_lesser_name(score) and quoted(score) in error.command_line):
+                raise
+        # A column such as proba may hold lists, and the predictions can do without it.
+        self.request, self.matches = replace(self.request, answers=("pred",)), []
+        return self.first_reading()
 
     def read(self, more: Mapping[str, str]) -> Rows:
         request = self.request
@@ -148,11 +173,13 @@ def _explain(error: InputError, guessed: Mapping[str, str]) -> None:
             add_advice(error, sentence.format(name=quoted(name), option=flag, none=f"{flag} none"))
 
 
-def _with_guesses(sample: S, guessed: Mapping[str, str]) -> S:
-    if not guessed:
+def _with_guesses(sample: S, guessed: Mapping[str, str], is_numbered: bool) -> S:
+    question, chosen = _unasked.get()
+    if not (guessed or question or is_numbered):
         return sample
     assert sample.ledger
-    cluster, count = sample.cases.cluster, sample.cases.count
-    size = None if cluster is None else int(np.count_nonzero(np.bincount(cluster, count)))
-    found = Guessed(tuple(guessed), size if "cluster" in guessed else None)
+    cluster, count, people = sample.cases.cluster, sample.cases.count, None
+    if "cluster" in guessed and cluster is not None:
+        people = int(np.count_nonzero(np.bincount(cluster, count)))
+    found = Guessed((*chosen, *guessed), people, question, is_numbered)
     return replace(sample, ledger=replace(sample.ledger, guessed=found))

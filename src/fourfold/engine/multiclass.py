@@ -8,7 +8,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 from fourfold.core.cases import MISSING
-from fourfold.core.caution import Caution
+from fourfold.core.caution import Caution, Severity
 from fourfold.core.classes import ABSENT, FALSE_ALARM, FOUND, MISSED, ClassSample
 from fourfold.core.confusion import Array
 from fourfold.core.metric import CountMetric, Metric, MetricRef
@@ -29,6 +29,7 @@ from fourfold.errors import InputError
 from fourfold.options import table as opt
 from fourfold.stats.multiclass import AVERAGES
 from fourfold.stats.registry import MAIN, find_metric, metric_key, unknown_metric
+from fourfold.text import normalize
 
 _OF_A_CLASS, _OF_ITS_SCORES = MAIN, ("roc_auc", "average_precision")
 _BY_NAME = {metric_key(name): m for m in AVERAGES.values() for name in (m.id, *m.aliases)}
@@ -249,6 +250,8 @@ class ClassAnalysis(Analysis):
     def uneven_labels(self) -> Iterable[Caution]:
         each = (self.sample.only(at) for at in range(len(self.sample.classifiers)))
         found = [c for sample in each for c in uneven_class_labels(sample, self._design_effect)]
+        if _only_ignores_a_class(self.sample, self.settings):
+            found = [replace(c, severity=Severity.NO_CONCLUSION) for c in found]
         # What one classifier's labelled answers would spare may be unlabelled for the other.
         return [replace(c, spares_of_class={}) if self.compared else c for c in found[:1]]
 
@@ -297,6 +300,13 @@ class ClassAnalysis(Analysis):
     def mean_of(self, ref: MetricRef) -> MetricRef | None:
         mean = AVERAGES.get("accuracy" if ref.id == "accuracy" else f"macro_{ref.id}")
         return MetricRef(mean) if mean else None
+
+
+def _only_ignores_a_class(sample: ClassSample, settings: Settings) -> bool:
+    """Whether --unknown-truth names every missing truth, so that the rest is true as labelled."""
+    ignored = set(map(normalize, settings[opt.UNKNOWN_TRUTH]))
+    missing = sample.ledger.labels["truth"].missing if sample.ledger and ignored else ()
+    return bool(missing) and all(normalize(text).removesuffix(".0") in ignored for text in missing)
 
 
 def _lacking(sample: ClassSample, position: int) -> Array:

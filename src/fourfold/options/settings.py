@@ -46,7 +46,7 @@ def settings_of(
         if each.needs and keywords.keys().isdisjoint(each.needs):
             raise idle_without(each.name, *(name for name in each.needs if name in offered))
     values = {o.name: o.parse(o.name, keywords[o.name]) for o in options if not o.column}
-    if opt.INDETERMINATE.name in values:
+    if values.keys() & opt.INDETERMINATE_AS.needs:
         values.setdefault(opt.INDETERMINATE_AS.name, "exclude")
     return Settings(values | nones, frozenset(keywords), frozenset(offered))
 

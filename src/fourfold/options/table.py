@@ -72,14 +72,18 @@ PLANNING = Panel(N_("The study"))
 
 _columns = Panel(N_("Columns"))
 TRUTH = _columns.column(
-    "truth", N_("The true class. Default: y_true, truth, label or actual."), label=N_("Truth")
+    "truth",
+    N_("The true class. Default: a usual name, such as y_true."),
+    label=N_("Truth"),
 )
 PRED = _columns.column(
-    "pred", N_("The answer. Default: y_pred, pred, prediction or predicted."), label=N_("Result")
+    "pred",
+    N_("The answer. Default: a usual name, such as y_pred."),
+    label=N_("Result"),
 )
 SCORE = _columns.column(
     "score",
-    N_("The score. Default: y_score, score or probability."),
+    N_("The score. Default: a usual name, such as y_score."),
     label=N_("Score or measurement"),
 )
 CLASSIFIER = _columns.column(
@@ -308,6 +312,20 @@ INDETERMINATE = _labels.repeated(
     N_("An inconclusive prediction, or a truth that is unknown. Repeats."),
     label=N_("Inconclusive"),
 )
+PRED_INDETERMINATE = _labels.repeated(
+    "pred_indeterminate",
+    _LABELS,
+    _LABEL,
+    N_("The same, in the predictions alone. Repeats."),
+    label=N_("Inconclusive, as a result only"),
+)
+UNKNOWN_TRUTH = _labels.repeated(
+    "unknown_truth",
+    _LABELS,
+    _LABEL,
+    N_("A label that means no truth, in the truth alone. Repeats."),
+    label=N_("Unknown, as a truth only"),
+)
 INDETERMINATE_AS = _labels.choice(
     "indeterminate_as",
     get_args(Policy),
@@ -315,7 +333,7 @@ INDETERMINATE_AS = _labels.choice(
     N_("exclude (default), positive, negative or wrong."),
     label=N_("How inconclusive results count"),
     value=N_("POLICY"),
-    needs=("indeterminate",),
+    needs=("indeterminate", "pred_indeterminate"),
     recorded="settings",
 )
 ONE_VS_REST = _labels.switch(
@@ -527,8 +545,8 @@ TRUTH_IN = _reading.choice(
     "truth_in",
     ("rows", "columns"),
     None,
-    N_("In a printed 2x2 table, the side that is the truth."),
-    label=N_("In a 2×2 table, the truth is in the"),
+    N_("In a printed table, the side that is the truth."),
+    label=N_("In a printed table, the truth is in the"),
 )
 
 _words = Panel(N_("Wording"), {"recorded": "settings"})
@@ -629,13 +647,14 @@ TARGETS = (TARGET_NPV, TARGET_PRECISION)
 ROWS = (
     *(*GATE, *CONFIDENCE, SEED, TRUTH, PRED, SCORE, COUNT, WEIGHT, CLUSTER),
     *(BY, REFERENCE, REQUIRE_EACH, TIME, PERIOD, DATE_FORMAT, TIMEZONE),
-    *(MISSING, MISSING_VALUE, SPELLINGS, ENCODING, DELIMITER, DECIMAL, SKIP, NO_HEADER, SHEET),
+    *(MISSING, MISSING_VALUE, UNKNOWN_TRUTH, SPELLINGS),
+    *(ENCODING, DELIMITER, DECIMAL, SKIP, NO_HEADER, SHEET),
 )
 WITH_A_TRUTH = (TRUTH_FILE, ID, MISTAKES)
 FOLDS = (FOLD, REPEAT)
 YES_NO_LABELS = (
     *(POSITIVE, NEGATIVE, PRED_POSITIVE, PRED_NEGATIVE, INDETERMINATE, ONE_VS_REST),
-    *(LOWER_IS_POSITIVE, SCORE_TYPE, PARTLY_LABELLED),
+    *(PRED_INDETERMINATE, LOWER_IS_POSITIVE, SCORE_TYPE, PARTLY_LABELLED),
 )
 # For rows of positives and negatives; and for those whose answers are judged as they are given.
 YES_NO_ROWS = (

@@ -69,6 +69,8 @@ class Question:
     # For each `kind` of JSON document that it writes, the keys that are always there.
     kinds: Mapping[str, tuple[str, ...]]
     form: Form | None = None
+    # The options that -h shows first, if not those that its form has in view.
+    common: tuple[str, ...] = ()
     # Whether a command without a file is refused.
     needs_a_file: bool = True
     # From a command's options to the function that they call for, if not always the first.

@@ -7,7 +7,9 @@ from functools import partial
 from typing import Literal
 
 from fourfold.core.limits import MOST_LABELS
+from fourfold.data.cells.label_remedies import for_the_predictions, for_the_truth
 from fourfold.data.cells.numbers import NO_NUMBER
+from fourfold.data.cells.polarity import SIGNS, is_doubtful, positive_of_a_pair
 from fourfold.data.cells.spelling import (
     KNOWN,
     MISSING,
@@ -19,16 +21,16 @@ from fourfold.data.cells.spelling import (
 )
 from fourfold.data.request import PREDICTIONS, SCORES, LabelRules, keyword_of
 from fourfold.data.totals import says_total
-from fourfold.errors import InputError, add_advice, option, suggestion
+from fourfold.errors import InputError, Remedy, add_advice, option, suggestion, with_remedy
 from fourfold.i18n import _
 from fourfold.text import listed, quoted
 
 Meaning = Literal["negative", "positive", "indeterminate", "missing"]
 Classes = dict[str, bool]
 
-_SIGNS = {"+": True, "-": False}
 _SIGNED_ONES = {"1": True, "-1": False}
-_POLARITY = KNOWN | _SIGNS | _SIGNED_ONES
+_POLARITY = KNOWN | SIGNS | _SIGNED_ONES
+_FEWEST_SCORES = 3
 # Python's True equals 1, so either may be named for the other.
 _TWINS = {"1": "true", "true": "1", "0": "false", "false": "0"}
 
@@ -53,15 +55,14 @@ def interpret(
 ) -> dict[str, dict[str, Meaning]]:
     """For each role, the meaning of each spelling found in its column."""
     key_of = keys_under(rules)
-    unclear = by_key(rules.indeterminate, key_of)
     stated = (*rules.positive, *rules.negative, *rules.pred_positive, *rules.pred_negative)
-    named = by_key(stated, key_of)
-    refuse_two_meanings(unclear, named)
-    codes = by_key(rules.missing_value, key_of)
-    refuse_two_meanings(codes, named | unclear)
+    named, codes = by_key(stated, key_of), by_key(rules.missing_value, key_of)
+    unclear_in = _set_aside(rules, key_of)
+    refuse_two_meanings(codes, named | unclear_in[True] | unclear_in[False])
     keys = {role: {text: key_of(text) for text in found} for role, found in spellings.items()}
     columns, missing = [], {}
     for role, found in keys.items():
+        unclear = unclear_in[role == "truth"]
         marks = marks_of_no_number(set(found.values()) - MISSING - {*codes, *unclear})
         missing[role] = (MISSING | marks | codes.keys()) - {*named, *unclear}
         if role == "truth" and "" not in by_key((*rules.positive, *rules.negative), key_of):
@@ -73,17 +74,49 @@ def interpret(
             # It means no truth, unless the truth needs it as a class, as with 0/1 against -1/0/1.
             spare = len(set(found.values()) - aside) > 1
             aside = missing[role] | (unclear.keys() - KNOWN.keys() if spare else set())
+            aside |= by_key(rules.unknown_truth, key_of).keys()
         labels = {key: text.strip() for text, key in sorted(found.items()) if key not in aside}
         check_label_count(role, names[role], labels)
         columns.append(LabelColumn(role, names[role], labels))
-    classes = _classes(columns, rules)
+    try:
+        classes = _classes(columns, rules)
+    except InputError as error:
+        raise with_remedy(error, error.remedy or _remedy(error, columns, rules)) from None
+    labelled = {column.role: column.labels for column in columns}
 
     def meaning(role: str, key: str) -> Meaning:
-        if key in classes[role]:
+        if key in labelled[role] and key in classes[role]:
             return "positive" if classes[role][key] else "negative"
         return "missing" if key in missing[role] or role == "truth" else "indeterminate"
 
     return {role: {text: meaning(role, key) for text, key in keys[role].items()} for role in keys}
+
+
+def _set_aside(rules: LabelRules, key_of: Callable[[str], str]) -> dict[bool, dict[str, str]]:
+    """The labels that settle nothing: under True the truth's, and under False the answers'."""
+    of_truth, of_pred = (
+        by_key((*rules.positive, *rules.negative), key_of),
+        by_key((*rules.pred_positive, *rules.pred_negative), key_of),
+    )
+    in_both = by_key(rules.indeterminate, key_of)
+    unknown, unclear = (
+        by_key(own, key_of) for own in (rules.unknown_truth, rules.pred_indeterminate)
+    )
+    for aside, classes in ((in_both, of_truth | of_pred), (unknown, of_truth), (unclear, of_pred)):
+        refuse_two_meanings(aside, classes)
+    return {True: in_both | unknown, False: in_both | unclear}
+
+
+def _remedy(error: InputError, columns: list[LabelColumn], rules: LabelRules) -> Remedy | None:
+    truth, *predictions = sorted(columns, key=lambda column: column.role != "truth")
+    predicted = {key: text for column in predictions for key, text in column.labels.items()}
+    if error.code != "ambiguous_labels" or rules.pred_positive or rules.pred_negative:
+        return None
+    if error.option == "pred_positive":
+        return for_the_predictions(truth.labels, predicted)
+    remedy = for_the_truth(truth.labels, predicted)
+    is_named = rules.positive or rules.negative
+    return None if is_named and remedy and "unknown_truth" not in remedy.options else remedy
 
 
 def marks_of_no_number(keys: set[str]) -> frozenset[str]:
@@ -140,6 +173,9 @@ def _classes(columns: list[LabelColumn], rules: LabelRules) -> dict[str, Classes
     # Predictions in the truth's words may lack a class that the truth shows to be no slip.
     predicted = everywhere if predicted.keys() <= truth.labels.keys() else predicted
     named = _named(rules, everywhere, "positive", "negative")
+    if not (named or rules.one_vs_rest) and _known(truth.labels, signed_ones=True) is None:
+        # A sample of one class shows the other only among its predictions.
+        named = _negated(truth.labels) or _negated(everywhere) or {}
     coded = [each for each in predictions if _may_hold_codes(each, truth, named, rules)]
     if coded:
         # Nor is it a slip to name a class of the truth that is never predicted.
@@ -278,6 +314,10 @@ def _complete(column: LabelColumn, named: Classes, rules: LabelRules) -> Classes
         if not doubtful:
             return named | dict.fromkeys(others, rest)
         others = doubtful
+    raise _other_labels_error(column, others)
+
+
+def _other_labels_error(column: LabelColumn, others: Collection[str]) -> InputError:
     if column.role == "truth":
         keyword = "positive"
         message = _(
@@ -294,14 +334,20 @@ def _complete(column: LabelColumn, named: Classes, rules: LabelRules) -> Classes
     error = InputError(
         message, "ambiguous_labels", keyword, name=quoted(column.name), labels=column.shown(others)
     )
-    raise _pointing_to_classes(error, column)
+    return _pointing_to_classes(error, column)
 
 
 def _known(labels: Collection[str], signed_ones: bool) -> Classes | None:
-    for words in (*VOCABULARIES, _SIGNS, _SIGNED_ONES if signed_ones else KNOWN):
+    for words in (*VOCABULARIES, SIGNS, _SIGNED_ONES if signed_ones else KNOWN):
         if all(key in words for key in labels):
             return {key: words[key] for key in labels}
     return None
+
+
+def _negated(labels: Collection[str]) -> Classes | None:
+    """The classes of "X" and "no X"."""
+    positive = positive_of_a_pair(labels)
+    return None if positive is None else {key: key == positive for key in labels}
 
 
 def _known_truth(truth: LabelColumn) -> Classes:
@@ -338,6 +384,7 @@ def _like_truth(column: LabelColumn, truth: Classes, named: Classes, rules: Labe
     elif all(_POLARITY.get(key, side) == side for key, side in named.items()):
         # Outlier detectors use -1 for the alert, so it is the negative only beside such a truth.
         known = _known(labels, signed_ones="-1" in truth)
+        known = _negated(labels) if known is None else known
         if known is not None and not _against_the_words(labels, named):
             return known
     raise _unmatched_error(column)
@@ -355,6 +402,9 @@ def _against_the_words(labels: Collection[str], named: Classes) -> bool:
 
 
 def _unmatched_error(column: LabelColumn) -> InputError:
+    odd = [key for key in column.labels if is_doubtful(key)]
+    if odd and _known(column.labels.keys() - odd, signed_ones=False):
+        return _other_labels_error(column, odd)
     error = InputError(
         _(
             "Column {name} holds {labels}, which do not plainly match the truth's labels. "
@@ -386,7 +436,7 @@ def _refuse_scores(column: LabelColumn, accounted_for: Collection[str] = ()) -> 
     fraction = next((k for k in column.labels if is_fraction(k) and k not in accounted_for), None)
     if fraction and column.role != "truth":
         keyword = SCORES[PREDICTIONS.index(keyword_of(column.role))]
-        raise InputError(
+        error = InputError(
             _(
                 "Column {name} holds numbers such as {value}, which are scores rather than "
                 "yes/no answers. Pass it with {option}."
@@ -397,6 +447,10 @@ def _refuse_scores(column: LabelColumn, accounted_for: Collection[str] = ()) -> 
             value=quoted(column.labels[fraction]),
             option=option(keyword),
         )
+        # Beside 0 and 1, a lone 0.5 may be a doubtful answer.
+        is_sure = len(column.labels) > _FEWEST_SCORES and column.is_numeric
+        moved = {keyword_of(column.role): (), keyword: column.name}
+        raise with_remedy(error, Remedy(moved, is_sure=is_sure) if ":" not in column.role else None)
 
 
 def refuse_repeated_header(columns: list[LabelColumn]) -> None:

@@ -28,7 +28,8 @@ VOCABULARIES = (
     KNOWN | _pair("detected detecte detectee", "undetected"),
     _pair("reactive reactif", "unreactive"),
     _pair("present presente", "absent absente"),
-    _pair("malade", "sain saine"),
+    _pair("malade malades", "sain saine sains saines"),
+    _pair("malignant malin maligne malins malignes", "benign benin benigne benins benignes"),
 )
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)

@@ -232,7 +232,9 @@ def class_encoder(arguments: Arguments) -> ClassEncoder:
 def _multilabel_encoder(arguments: Arguments, scores: Scores) -> MultilabelEncoder:
     _data, keywords, settings = arguments
     require_support(features_of(settings, SEVERAL_LABELS))
-    for idle in (each for each in (opt.MISSING_VALUE, opt.KEEP_LABEL) if each in settings):
+    for idle in (
+        each for each in (opt.MISSING_VALUE, opt.UNKNOWN_TRUTH, opt.KEEP_LABEL) if each in settings
+    ):
         message = _("{option} does not apply to this kind of input. Leave it out.")
         raise InputError(message, "idle_option", idle.name, option=option(idle.name))
     if not is_matrix(keywords.get("pred")):

@@ -25,7 +25,7 @@ from fourfold.data.cells.spelling import (
     is_number,
     label_key,
 )
-from fourfold.data.request import LABELS, PREDICTIONS
+from fourfold.data.request import LABELS, PREDICTIONS, LabelRules
 from fourfold.data.rows import Rows
 from fourfold.data.totals import says_total
 from fourfold.errors import InputError
@@ -120,10 +120,10 @@ class ClassLabels:
 
     @classmethod
     def of(
-        cls, rows: Rows, real: Array, missing_values: Collection[str], classes: Collection[str]
+        cls, rows: Rows, real: Array, rules: LabelRules, classes: Collection[str]
     ) -> "ClassLabels":
         """`classes` are known to be classes, even if they look like missing values."""
-        codes, kept = by_key(missing_values), by_key(classes)
+        codes, kept = by_key(rules.missing_value), by_key(classes)
         refuse_two_meanings(codes, kept)
         roles: list[str] = [role for role in LABELS if role in rows.text]
         found = {role: [*map(label_key, rows.text[role].spellings)] for role in roles}
@@ -144,9 +144,12 @@ class ClassLabels:
             key = tags.get(normalize(text)) or spelt(text)
             return twins.get(key, key)
 
+        unknown = set(map(key_of, rules.unknown_truth))
         keys = {
             role: [
-                None if key in missing else key_of(text)
+                None
+                if key in missing or (role == "truth" and key_of(text) in unknown)
+                else key_of(text)
                 for key, text in zip(found[role], rows.text[role].spellings, strict=True)
             ]
             for role in roles

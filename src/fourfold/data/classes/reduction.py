@@ -102,7 +102,7 @@ def reduced_to_classes(
 ) -> ClassSample:
     """The sample of these rows. `classes` are known to be classes, whatever they look like."""
     tally = ClassTally(rows, request)
-    words = ClassLabels.of(rows, tally.real, request.labels.missing_value, classes)
+    words = ClassLabels.of(rows, tally.real, request.labels, classes)
     gaps = {role: words.is_missing(rows, role) for role in words.keys}
     gaps.setdefault("pred", np.zeros(len(rows), bool))
     for role in tally.score_roles:

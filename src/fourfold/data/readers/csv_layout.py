@@ -12,7 +12,8 @@ from fourfold.core.limits import LONGEST_LINE
 from fourfold.data.cells.labels import interpret
 from fourfold.data.cells.numbers import BadCell, NumberReader, split_sign
 from fourfold.data.file import File
-from fourfold.data.header import COUNT_NAMES, Header
+from fourfold.data.header import Header
+from fourfold.data.names import COUNT_NAMES
 from fourfold.data.readers.empty_rows import empty_is_a_label, is_blank
 from fourfold.data.readers.lines import match_header_line, no_header_error, ragged_row_error
 from fourfold.data.request import LABELS, NUMBERS, Request

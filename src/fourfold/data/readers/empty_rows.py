@@ -28,7 +28,7 @@ def is_blank(cells: Sequence[str]) -> bool:
 def empty_is_a_label(request: Request) -> bool:
     """Whether an option names the empty cell. Beside --id, a row with no id is still no case."""
     rules = request.labels
-    named = (*_positives(rules), *_negatives(rules), *rules.indeterminate, *request.kept_labels)
+    named = (*_positives(rules), *_negatives(rules), *rules.set_aside, *request.kept_labels)
     return "" in map(label_key, named) and "id" not in map(keyword_of, request.columns)
 
 
@@ -49,7 +49,7 @@ def shows_padding(full: Mapping[int, Collection[str]], header: Header, request: 
     rules = request.labels
     sides = {label_key(label): "+" for label in _positives(rules)}
     sides |= {label_key(label): "-" for label in _negatives(rules)}
-    no_class = MISSING.union(map(label_key, (*rules.indeterminate, *rules.missing_value)))
+    no_class = MISSING.union(map(label_key, (*rules.set_aside, *rules.missing_value)))
     labels = {header.positions[role] for role in LABELS.among(header.positions)}
 
     def holds_ticks(at: int) -> bool:

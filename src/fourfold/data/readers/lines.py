@@ -12,7 +12,6 @@ from fourfold.data.count_tables import read_count_table
 from fourfold.data.file import File
 from fourfold.data.header import (
     AROUND_A_NAME,
-    CONVENTIONAL,
     Header,
     count_matches,
     looks_like_data,
@@ -20,6 +19,7 @@ from fourfold.data.header import (
     missing_column_error,
     named_twice_error,
 )
+from fourfold.data.names import usual
 from fourfold.data.readers.empty_rows import EmptyCases, Line, empty_cases, is_blank
 from fourfold.data.request import Reading, Request, role_of
 from fourfold.data.rows import PossibleTotals, Rows, collect, find_first_gaps, iter_batches
@@ -230,9 +230,7 @@ def request_header(header: list[str], request: Request) -> Request:
     times = Counter(map(normalize, _filled(header)))
     names = [name for name in _filled(header) if times[normalize(name)] == 1] or _filled(header)
     # The usual names say what their columns hold, which tells row names from a stray separator.
-    roles = {
-        role: n for role, usual in CONVENTIONAL.items() for n in names if normalize(n) in usual
-    }
+    roles = {role: name for role in ("truth", "pred", "score") for name in usual(role, names)}
     others = [name for name in names if name not in roles.values()][:2]
     return replace(request, columns=roles | {role_of("id", at): n for at, n in enumerate(others)})
 

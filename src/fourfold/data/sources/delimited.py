@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -14,6 +13,8 @@ from fourfold.core.confusion import Array
 from fourfold.core.limits import HEADER_SEARCH_LINES, LONGEST_LINE
 from fourfold.data.file import File
 from fourfold.data.header import Header
+from fourfold.data.printed.grids import CandidateGrid, grids_of_text
+from fourfold.data.printed.reading import find_layout_or_table
 from fourfold.data.readers.csv_layout import (
     DELIMITERS,
     Layout,
@@ -40,7 +41,6 @@ from fourfold.data.readers.lines import (
     read_lines,
     request_header,
 )
-from fourfold.data.readers.printed_table import MOST_LINES, find_layout_or_table
 from fourfold.data.readers.scan import Scan, is_padded
 from fourfold.data.request import SCORES, Request
 from fourfold.data.row_tables import QueryTable, RowTable, spool_records
@@ -87,8 +87,7 @@ class DelimitedSource(ScannedSource):
 
     def aggregate(self) -> Rows:
         file, path, request = self.file, self._path, self.request
-        grids = _split_as_printed(self._top, request)
-        layout = find_layout_or_table(lambda: self._layout, grids, request, file.name)
+        layout = find_layout_or_table(lambda: self._layout, self._grids, request, file.name)
         if isinstance(layout, Rows):
             return layout
         rows = None
@@ -98,6 +97,11 @@ class DelimitedSource(ScannedSource):
             rows = _read_line_by_line(file, path, layout, request)
         rows.files = [layout.details]
         return rows
+
+    def _grids(self, most_lines: int) -> Iterator[CandidateGrid]:
+        top = self._top
+        if len(top) <= most_lines and sum(map(len, top)) <= _HEAD_SIZE:
+            yield from grids_of_text(top, self.request.reading.delimiter)
 
     def _lines(self) -> Iterator[Line]:
         return _split_lines(self.file, self._path, self._layout, self.request, lambda _done: None)
@@ -176,26 +180,6 @@ FORMAT = Format(
 
 def is_large(path: Path) -> bool:
     return path.stat().st_size >= LARGE_FILE
-
-
-def _split_as_printed(
-    head: list[str], request: Request
-) -> Iterator[tuple[dict[str, Any], list[list[str]]]]:
-    """The lines under each separator in turn, if they are few enough for a printed table."""
-    lines = [line for line in head if line.strip()]
-    for delimiter in request.reading.delimiter or DELIMITERS + " ":
-        if not 0 < len(lines) <= MOST_LINES:
-            return
-        if delimiter != " ":
-            with suppress(csv.Error):
-                yield {"delimiter": delimiter}, list(split(lines, delimiter))
-            continue
-        for gap in (r"\s{2,}", r"\s+"):
-            table = [re.split(gap, line.strip()) for line in lines]
-            for line, cells in zip(lines, table, strict=True):
-                if line[0].isspace() and len(cells) < len(table[-1]):
-                    cells.insert(0, "")
-            yield {"delimiter": delimiter}, table
 
 
 def _text_lines(file: File, text: IO[str]) -> Iterator[str]:

@@ -8,8 +8,10 @@ from pkgutil import resolve_name
 from typing import Any, cast
 
 from fourfold.data.file import File, files_of
+from fourfold.data.printed.blocks import PrintedTable
 from fourfold.data.request import Request, keyword_of
 from fourfold.data.sources.columns import ArraySource, DictSource, as_columns, holds_columns
+from fourfold.data.sources.matrix import MatrixSource
 from fourfold.data.sources.source import Format, Source
 from fourfold.data.workspace import Workspace
 from fourfold.errors import InputError, option
@@ -29,6 +31,7 @@ FORMATS = {
     "sas": ("statistical:SAS", ".sas7bdat"),
 }
 _BY_EXTENSION = {each: name for name, (_place, own) in FORMATS.items() for each in own.split()}
+_OF_MEMORY = {"memory": {"decimal"}, "matrix": {"decimal", "truth_in"}}
 _OF_ANY_INPUT = ("missing_value", "date_format")
 
 _PACKED = N_("{file} is compressed or an archive ({kind}). Unpack it first.")
@@ -92,24 +95,29 @@ def format_of(file: File) -> Format:
 
 def reading_options(formats: Iterable[str] = FORMATS) -> set[str]:
     """The options about reading that apply to any of these formats, or to "memory"."""
-    own = ({"decimal"} if name == "memory" else _format_named(name).options for name in formats)
+    own = (_OF_MEMORY.get(name) or _format_named(name).options for name in formats)
     return set().union(*own)
 
 
 def formats_of(data: Any) -> set[str]:
     """The names of the formats of its files, or "memory"."""
-    return {format_of(file).name for file in files_of(data)} or {"memory"}
+    in_memory = "matrix" if isinstance(data, PrintedTable) else "memory"
+    return {format_of(file).name for file in files_of(data)} or {in_memory}
 
 
 def is_frame(data: Any) -> bool:
     """Whether only Narwhals could read it. This does not import Narwhals."""
-    return not (data is None or files_of(data) or holds_columns(data))
+    return not (
+        data is None or isinstance(data, PrintedTable) or files_of(data) or holds_columns(data)
+    )
 
 
 def open_source(data: Any, request: Request, workspace: Workspace) -> Source:
     """The source for one `File`, a frame, a dict, or None if the request holds the arrays."""
     if isinstance(data, File):
         return format_of(data).open(data, request, workspace)
+    if isinstance(data, PrintedTable):
+        return MatrixSource(data, request, workspace)
     if data is None:
         return ArraySource({}, request, workspace)
     if holds_columns(data):

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 from fourfold.core.limits import DEEPEST_JSON, LONGEST_LINE
 from fourfold.data.file import File
 from fourfold.data.header import (
-    COUNT_NAMES,
     Header,
     match_header,
     nested_column_error,
     require_header,
 )
+from fourfold.data.names import COUNT_NAMES
 from fourfold.data.readers.empty_rows import empty_is_a_label
 from fourfold.data.readers.scan import Place, Scan, read_scan, without_padding
 from fourfold.data.request import LABELS, NUMBERS, Request

@@ -18,7 +18,8 @@ from fourfold.data.cells.stored_types import (
     text_sql,
 )
 from fourfold.data.file import File
-from fourfold.data.header import COUNT_NAMES, Header, nested_column_error, require_header
+from fourfold.data.header import Header, nested_column_error, require_header
+from fourfold.data.names import COUNT_NAMES
 from fourfold.data.readers.scan import Scan, read_scan, without_padding
 from fourfold.data.request import SPLITTING, Request, keyword_of
 from fourfold.data.rows import Rows

@@ -133,7 +133,7 @@ def apply_value_labels(
         codes = {label_key(text) for text in spellings if text}
         named = {}
         if role in LABELS:
-            own = (*rules.indeterminate, *rules.missing_value)
+            own = (*rules.set_aside, *rules.missing_value)
             if role in PREDICTIONS:
                 if not book and not of_predictions and codes <= truth.keys():
                     _refuse_turned_codes(codes, truth, of_truth, rules, names[role])

@@ -13,7 +13,10 @@ from fourfold.core.confusion import Array
 from fourfold.core.limits import HEADER_SEARCH_LINES, LARGEST_WORKBOOK
 from fourfold.data.cells.numbers import StoredNumber
 from fourfold.data.file import File
-from fourfold.data.header import COUNT_NAMES, Header
+from fourfold.data.header import Header
+from fourfold.data.names import COUNT_NAMES
+from fourfold.data.printed.grids import CandidateGrid
+from fourfold.data.printed.reading import find_layout_or_table, holds_a_table
 from fourfold.data.readers.empty_rows import Line, empty_cases, is_blank
 from fourfold.data.readers.lines import (
     batch_lines,
@@ -25,19 +28,13 @@ from fourfold.data.readers.lines import (
     read_lines,
     request_header,
 )
-from fourfold.data.readers.printed_table import (
-    MOST_LINES,
-    WIDEST,
-    find_layout_or_table,
-    holds_a_table,
-)
 from fourfold.data.readers.sheet_survey import DAMAGE, SheetSurvey, find_uncalculated, open_surveyor
 from fourfold.data.request import LABELS, SCORES, Request
 from fourfold.data.row_tables import ColumnTable, RowTable
 from fourfold.data.rows import Rows
 from fourfold.data.sources.source import Format, Source
 from fourfold.data.workspace import Workspace
-from fourfold.errors import InputError
+from fourfold.errors import InputError, Remedy, with_remedy
 from fourfold.i18n import _
 from fourfold.progress import progress
 from fourfold.text import listed, normalize, quoted
@@ -53,7 +50,7 @@ _EMPTY_FOR_EACH_FILLED = 20
 _NOT_AVAILABLE, _OTHER_ERROR = "#N/A", "NaN"
 # The errors that a printed table gives when some of its counts are absent.
 _OF_EMPTY_CELLS = ("missing_column", "no_header", "ambiguous_column", "missing_values")
-_MOST_ROWS = 1 << 24
+_MOST_ROWS, _WIDEST_TABLE = 1 << 24, 200
 # The library's own limit on the used area of a sheet.
 _MOST_CELLS = 100_000_000
 
@@ -159,8 +156,12 @@ def _read_workbook(file: File, request: Request) -> Rows:
 def _cases_or_table(file: File, request: Request) -> _Candidate | Rows:
     short: list[_LoadedSheet] = []
     search = partial(_only_candidate, file, request, short)
-    # Not before the search has filled the list.
-    tops = ((_details(sheet), _top(sheet, request, "")) for sheet in short)
+
+    def tops(most_lines: int) -> Iterator[CandidateGrid]:
+        """The search has filled the list by then."""
+        sheets = (sheet for sheet in short if _end(sheet)[0] < most_lines)
+        return ((_details(sheet), _top(sheet, request, "")) for sheet in sheets)
+
     try:
         return find_layout_or_table(search, tops, request, file.name)
     except InputError as error:
@@ -172,7 +173,7 @@ def _cases_or_table(file: File, request: Request) -> _Candidate | Rows:
 
 
 def _top(sheet: _LoadedSheet, request: Request, for_uncalculated: str) -> list[list[str]]:
-    """The first filled rows of a sheet that is short enough to be a printed table."""
+    """The filled rows of a sheet that is short enough to be a printed table."""
     unknown = _uncalculated_in_a_short(sheet)
     grid = [cells for _line, cells in _lines(sheet, 0)]
     # A cell with no value may lie beyond what the library has loaded.
@@ -180,11 +181,11 @@ def _top(sheet: _LoadedSheet, request: Request, for_uncalculated: str) -> list[l
         grid += [[] for _row in range(len(grid), row + 1)]
         grid[row] += [""] * (column + 1 - len(grid[row]))
         grid[row][column] = for_uncalculated
-    return list(islice(filterfalse(is_blank, grid[request.reading.skip :]), MOST_LINES + 1))
+    return list(filterfalse(is_blank, grid[request.reading.skip :]))
 
 
 def _uncalculated_in_a_short(sheet: _LoadedSheet) -> set[tuple[int, int]]:
-    area = range(HEADER_SEARCH_LINES), range(WIDEST + 1)
+    area = range(HEADER_SEARCH_LINES), range(_WIDEST_TABLE)
     return set(find_uncalculated(sheet.survey, partial(_texts, sheet, ()), *area))
 
 
@@ -343,13 +344,10 @@ def _only_candidate(file: File, request: Request, short: list[_LoadedSheet]) -> 
     if not candidates:
         raise no_header_error(seen, request, file.name)
     if len(candidates) > 1:
-        raise InputError(
-            _("Several sheets of {file} have the columns: {names}. Choose one with --sheet."),
-            "ambiguous_sheet",
-            "sheet",
-            file=file.name,
-            names=listed(candidate.sheet.cells.name for candidate in candidates),
-        )
+        names = [candidate.sheet.cells.name for candidate in candidates]
+        message = _("Several sheets of {file} have the columns: {names}. Choose one with --sheet.")
+        error = InputError(message, "ambiguous_sheet", "sheet", file=file.name, names=listed(names))
+        raise with_remedy(error, Remedy({"sheet": names[0]}, names))
     # A summary on another sheet does not take the place of the cases.
     short[:] = [sheet for sheet in short if sheet is candidates[0].sheet]
     return candidates[0]

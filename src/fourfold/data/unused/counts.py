@@ -4,11 +4,11 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
+from fourfold.data import names as named
 from fourfold.data.request import LABELS, keyword_of
-from fourfold.data.unused import names as named
 from fourfold.data.unused.people import holds_people
 from fourfold.data.unused.profiler import FIRST_ROWS, ColumnProfiler, is_filled
-from fourfold.errors import InputError
+from fourfold.errors import InputError, Remedy, with_remedy
 from fourfold.i18n import _
 from fourfold.text import listed, normalize, numeral, quoted
 
@@ -92,7 +92,8 @@ def _unsettled_error(names: Sequence[str]) -> InputError:
             "--count. If each row is one case, give --count none."
         )
     shown = listed(names) if names[1:] else quoted(names[0])
-    return InputError(message, "ambiguous_column", "count", name=shown)
+    error = InputError(message, "ambiguous_column", "count", name=shown)
+    return with_remedy(error, Remedy({"count": None}, [*names, "none"]))
 
 
 def number_in(cell: str) -> float | None:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from fourfold.data import names as named
 from fourfold.data.cells.spelling import KNOWN, label_key
 from fourfold.data.request import keyword_of
-from fourfold.data.unused import names as named
 from fourfold.data.unused.profiler import ColumnProfiler
 from fourfold.errors import InputError, option
 from fourfold.i18n import _

@@ -7,12 +7,12 @@ import numpy as np
 from fourfold.core.cases import NEGATIVE, POSITIVE
 from fourfold.core.confusion import Array
 from fourfold.core.ledger import Ledger
+from fourfold.data import names as named
 from fourfold.data.cells.labels import Meaning
 from fourfold.data.dimensions import ordered_levels
 from fourfold.data.request import keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.tallying.yes_no import classes_of
-from fourfold.data.unused import names as named
 from fourfold.data.unused.counts import number_in
 from fourfold.data.unused.profiler import ColumnProfiler
 from fourfold.errors import InputError

@@ -9,9 +9,9 @@ from fourfold.core.confusion import Array
 from fourfold.core.limits import MOST_LABELS
 from fourfold.core.sample import Sample
 from fourfold.data.cells.spelling import KNOWN, is_fraction, label_key
-from fourfold.data.unused.names import is_also_an_answer, rivals_the_truth
+from fourfold.data.names import is_also_an_answer, rivals_the_truth
 from fourfold.data.unused.profiler import ColumnProfiler, is_filled
-from fourfold.errors import InputError
+from fourfold.errors import InputError, Remedy, with_remedy
 from fourfold.i18n import _
 from fourfold.text import listed, quoted
 
@@ -28,14 +28,19 @@ _TRIED_FIRST = 1000
 
 def refuse_rival_truths(table: ColumnProfiler, used: Mapping[str, str]) -> None:
     if rivals := rivals_of(table, used["truth"], used.values()):
-        raise InputError(
+        names = [used["truth"], *rivals]
+        error = InputError(
             _(
                 "Several columns could be the truth, and they differ: {names}. Name one with "
                 "--truth."
             ),
             "ambiguous_column",
             "truth",
-            names=listed([used["truth"], *rivals]),
+            names=listed(names),
+        )
+        plain = [name for name in names if not is_also_an_answer(name)]
+        raise with_remedy(
+            error, Remedy({"truth": None if plain[1:] else next(iter(plain), None)}, names)
         )
 
 

@@ -25,7 +25,8 @@ def abstention(analysis: Analysis) -> Iterator[Caution]:
     """An explicit --missing settles missing answers, and --indeterminate-as indeterminate ones."""
     sample, settings = analysis.sample, analysis.settings
     parts = [part for part in (sample, sample.unanswered) if part]
-    unclear = opt.INDETERMINATE in settings and opt.INDETERMINATE_AS not in settings
+    is_named = opt.INDETERMINATE in settings or opt.PRED_INDETERMINATE in settings
+    unclear = is_named and opt.INDETERMINATE_AS not in settings
     if len(parts) == 1 and not unclear:
         return
     # By group, with all the cases last; then by classifier, kind of gap and class.

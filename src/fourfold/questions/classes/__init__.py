@@ -20,7 +20,7 @@ from fourfold.stats.multiclass import AVERAGES
 from fourfold.text import quoted
 
 _OPTIONS = (
-    *(*opt.ROWS, *opt.WITH_A_TRUTH, *opt.FOLDS, opt.BASELINE, opt.KEEP_LABEL),
+    *(*opt.ROWS, *opt.WITH_A_TRUTH, *opt.FOLDS, opt.BASELINE, opt.KEEP_LABEL, opt.TRUTH_IN),
     opt.SCORE.but(
         repeats=True,
         help=N_("The scores of one class: a column named after it, or CLASS=COLUMN. Repeats."),
@@ -39,7 +39,7 @@ _OPTIONS = (
     refusals=not_yet_here(
         *("study", "partly_labelled", "labelled_by", "baseline_score", "metric", "resolution"),
         *("cost_fn", "cost_fp", "cost_fn_column", "cost_fp_column", "cost_unit", "beta"),
-        *("prevalence", "threshold", "indeterminate", "indeterminate_as", "truth_in"),
+        *("prevalence", "threshold", "indeterminate", "indeterminate_as", "pred_indeterminate"),
         *("lower_is_positive", "target_npv", "target_precision"),
     ),
     find=ClassAnalysis.find_metric,

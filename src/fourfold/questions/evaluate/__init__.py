@@ -126,8 +126,8 @@ QUESTION = Question(
     summary=N_("Say how good a classifier or test is, how sure that is, and what it is fit for."),
     examples=(
         "--tp 190 --fp 210 --fn 10 --tn 3590 --prevalence 0.5%",
-        "--sensitivity 99% --specificity 95% --prevalence 1/1000",
         "results.csv --truth biopsy --pred smear --positive cancer",
+        "--sensitivity 99% --specificity 95% --prevalence 1/1000",
         "results.xlsx --vocabulary clinical --lang fr -o report.docx",
         "preds.parquet --truth y --score p --threshold 0.3 --by region",
     ),

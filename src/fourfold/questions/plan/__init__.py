@@ -38,6 +38,7 @@ QUESTION = Question(
         "--recall 0.95 --margin 0.03 --prevalence 5%",
         '--recall 0.95 --require "recall>=0.9" --power 90%',
     ),
+    common=("recall", "specificity", "prevalence", "margin", "power"),
     functions=(plan,),
     kinds={"plan": ("positives", "negatives", "total")},
     needs_a_file=False,

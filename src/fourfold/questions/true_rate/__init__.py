@@ -55,6 +55,7 @@ QUESTION = Question(
         "--alerts 180 --total 1000 --tp 90 --fn 10 --fp 10 --tn 190",
         'traffic.csv --validation checked.csv --by week --require "rate<=10%"',
     ),
+    common=("validation", "pred", "alerts", "total"),
     functions=(true_rate,),
     kinds={"rate": ("apparent", "rate", "validation")},
     form=Form(N_("What is the true rate?"), ("pred", "score", "threshold")),

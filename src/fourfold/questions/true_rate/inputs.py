@@ -259,7 +259,9 @@ def _like_the_validation(settings: Settings, validation: Analysis, from_rows: bo
     classifier, theirs = validation.sides[0].classifier, validation.settings
     taken = {field.name: theirs[OPTIONS[field.name]] for field in fields(LabelRules)}
     if any(settings.values[name] != taken[name] for name in settings.given.intersection(NAMING)):
-        taken = {name: taken[name] for name in ("indeterminate", "missing_value")}
+        taken = {
+            name: taken[name] for name in ("indeterminate", "pred_indeterminate", "missing_value")
+        }
     fixed: dict[str, Any] = {"indeterminate_as": validation.policy} if validation.policy else {}
     if classifier.pred is None and (opt.SCORE in settings or opt.PRED not in settings):
         fixed["threshold"] = classifier.threshold

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from fourfold.core.ledger import FileRead, Ledger
+from fourfold.core.ledger import FileRead, Guessed, Ledger, Spellings
 from fourfold.core.results import Note, SampleData
 from fourfold.core.sample import Slice
 from fourfold.i18n import N_, Plural, _, ngettext
@@ -92,6 +92,14 @@ def left_out_blocks(ledger: Ledger) -> list[Sentence]:
 def _guesses(ledger: Ledger) -> Iterator[str]:
     if not (guessed := ledger.guessed):
         return
+    if "score" in guessed.options:
+        sentence = _("Column {name} holds fractions, so it was taken for a score.")
+        yield sentence.format(name=quoted(ledger.columns["score"]))
+    if guessed.numbered and ledger.labels.get("truth", Spellings((), ())).positive:
+        yield _(
+            "The table has no labels, so its classes were taken to be 0 and then 1, in "
+            "scikit-learn's order. The positive is {label}."
+        ).format(label=listed(ledger.labels["truth"].positive))
     if "count" in guessed.options:
         yield _(
             "Column {name} was taken for the number that each row stands for. If it is not, give "
@@ -143,7 +151,9 @@ def _reading(ledger: Ledger) -> Iterator[str]:
     else:
         read = ngettext("{rows} row read, {used} used.", "{rows} rows read, {used} used.", rows)
         yield read.format(rows=count(rows), used=count(ledger.used))
-    if ledger.table_of_counts and "study" not in ledger.columns:
+    if ledger.guessed and ledger.guessed.question:
+        yield _question_chosen(ledger, ledger.guessed)
+    if ledger.table_of_counts and rows > 1 and "study" not in ledger.columns:
         yield _("Each row is a table of counts; they were added up.")
     if ledger.long_form:
         yield _("The rows of one case, one for each classifier, are counted as one.")
@@ -165,6 +175,15 @@ def _reading(ledger: Ledger) -> Iterator[str]:
             id=listed(join.id),
             n=count(join.matched),
         )
+
+
+def _question_chosen(ledger: Ledger, guessed: Guessed) -> str:
+    if "study" in guessed.options:
+        sentence = _("Column {name} was taken to name studies, so they are pooled.")
+        return sentence.format(name=quoted(ledger.columns["study"]))
+    if guessed.question == "classes":
+        return _("There are more than two classes, so each is evaluated against the rest.")
+    return _("It was evaluated as a yes/no test.")
 
 
 def _file(file: FileRead) -> str:

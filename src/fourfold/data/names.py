@@ -1,6 +1,7 @@
-"""What a column's name suggests, whatever its case, accents and separators."""
+"""What a column's name says or suggests, whatever its case, accents and separators."""
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from fourfold.text import normalize
@@ -17,8 +18,43 @@ _BY_PEOPLE = r"human|manual|expert|correct|real|expected|observed|ref(erence)?|a
 _MAYBE_TRUTH = re.compile(
     rf"(({_LABEL}) ?)?({_BY_PEOPLE}|attendue?|observee?)( ?({_LABEL}|standard))?"
     r"|labels?( ?\d+| [xy])?|class(es?)?|etiquette|y( ?(test|val))?|outcome|diagnos(is|tic)"
-    r"|biops(y|ie)|histolog(y|ie)|disease|malad(i?e)"
+    r"|biops(y|ie)|histolog(y|ie)|culture|disease|malad(i?e)"
 )
+_PREDICTED = r"pred(s|icted|ictions?|ite?s?|ict)?"
+_MODEL = r"(?:model|modele|classifier) ?"
+_CHANCE = r"prob|proba|probabilit[ye]"
+_POSITIVE = r"(class ?)?(1|pos|positive|positif|true|yes)"
+# For each role, its usual names. A name counts only if no column has one from the lines above it.
+_USUAL = {
+    "truth": (
+        r"y ?true|truth|label|actual",
+        rf"{_TRUTH.pattern}|y ?(test|real|obs)|(test|correct|real) ?(y|labels?|class)",
+        r"labels|y|y ?val|class|classe|etiquette|outcome|obs"
+        rf"|(({_LABEL}) ?)?(reference|expected|observed|attendue?|observee?)"
+        rf"( ?({_LABEL}|standard))?",
+    ),
+    "pred": (
+        r"y ?pred|pred|prediction|predicted",
+        rf"({_MODEL})?(({_LABEL}) ?)?{_PREDICTED}( ?({_LABEL}))?|y ?hat"
+        rf"|{_MODEL}(label|class|answer)|prediction (du )?modele",
+    ),
+    "score": (
+        r"y ?score|score|probability",
+        rf"((y|{_MODEL}|{_PREDICTED}|{_POSITIVE}) ?){{0,2}}({_CHANCE}|score)"
+        rf"|({_CHANCE}) {_PREDICTED}|({_CHANCE}|p|score) ?{_POSITIVE}|p ?hat|{_PREDICTED} risk",
+    ),
+}
+_SAMPLE = r"((n|nb|number|nombre|total) ?(of |de )?)?"
+# The columns of a table of counts. The last two are totals, from which the errors follow.
+COUNT_NAMES = {
+    "tp": r"tp|vp|true ?pos(itives?)?|vrais? ?positifs?",
+    "fp": r"fp|false ?pos(itives?)?|faux ?positifs?",
+    "fn": r"fn|false ?neg(atives?)?|faux ?negatifs?",
+    "tn": r"tn|vn|true ?neg(atives?)?|vrais? ?negatifs?",
+    "cases": _SAMPLE + r"(cases|cas|diseased|dis|malades|with disease)",
+    "controls": _SAMPLE + r"(controls|temoins|healthy|sains|no disease|without disease"
+    r"|(non|not) ?(diseased|dis|malades|cases))",
+}
 
 _COUNTED = (
     r"cases?|cas|rows?|lignes|obs|observations?|samples?|records?|items?|examples?|images|total"
@@ -62,7 +98,8 @@ _CLASSIFIER = re.compile(
 
 
 @lru_cache(maxsize=4096)
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
+    """Its words, in lower case, without accents and one space apart."""
     if len(name) > _LONGEST_NAME:
         return "?"
     # A share is no count, and № folds to "no".
@@ -72,28 +109,80 @@ def _words(name: str) -> str:
 def _matches(pattern: re.Pattern[str] | str, name: str) -> bool:
     """Whether the name fits. A nested field, `record.field`, also goes by its last part."""
     readings = {name, name.rpartition(".")[2] or name}
-    return any(re.fullmatch(pattern, _words(each)) for each in readings)
+    return any(re.fullmatch(pattern, words_of(each)) for each in readings)
+
+
+@lru_cache(maxsize=4096)
+def usual_role(name: str) -> tuple[str, int] | None:
+    """The role for which it is a usual name, and its rank among those: 0 for the most usual."""
+    words = words_of(name)
+    for role, patterns in _USUAL.items():
+        for rank, pattern in enumerate(patterns):
+            if re.fullmatch(pattern, words):
+                return role, rank
+    return None
+
+
+def usual(role: str, names: Iterable[str]) -> list[str]:
+    """The most usual names for that role, among these."""
+    ranks = {name: found[1] for name in names if (found := usual_role(name)) and found[0] == role}
+    return [name for name, rank in ranks.items() if rank == min(ranks.values())]
+
+
+def paired(names: Sequence[str]) -> tuple[str, str] | None:
+    """The only truth and prediction named after one thing, as true_fraud and fraud_pred are."""
+
+    def about(marker: str, name: str) -> str | None:
+        found = re.fullmatch(
+            rf"(?:{marker}) (?P<after>.+)|(?P<before>.+) (?:{marker})", words_of(name)
+        )
+        return found and (found["after"] or found["before"])
+
+    pairs = []
+    for pred, thing in ((name, thing) for name in names if (thing := about(_PREDICTED, name))):
+        marked = [name for name in names if about(_TRUE, name) == thing]
+        pairs += [(truth, pred) for truth in marked or (n for n in names if words_of(n) == thing)]
+    return pairs[0] if len(pairs) == 1 else None
+
+
+@lru_cache(maxsize=4096)
+def count_role(name: str) -> str | None:
+    """Which column of a table of counts it names, such as tp for "True positives (TP)"."""
+    words = words_of(name)
+    for role, pattern in COUNT_NAMES.items():
+        if re.fullmatch(rf"(n |nb )?({pattern})( ({pattern}|n|counts?))?", words):
+            return role
+    return None
+
+
+def names_a_study(name: str) -> bool:
+    return _matches(
+        r"(study|etude|trial|essai|(first |premier )?(authors?|auteurs?)|paper|publication"
+        r"|citation)( ?(id|name|label|year|annee))?|studies|etudes|studlab|nom de l etude",
+        name,
+    )
 
 
 def is_also_an_answer(name: str) -> bool:
     """Whether models give this name to their own answer too."""
-    return _words(name) in ("label", "labels", "class", "classe", "etiquette")
+    return words_of(name) in ("label", "labels", "class", "classe", "etiquette")
 
 
 def rivals_the_truth(name: str, truth: str) -> bool:
     """Whether a column of this name could be the truth as well as the one named `truth`."""
-    vague = is_also_an_answer(truth) and _MAYBE_TRUTH.fullmatch(_words(name))
+    is_vague = is_also_an_answer(truth) or usual_role(truth) == ("truth", 2)
+    vague = is_vague and _MAYBE_TRUTH.fullmatch(words_of(name))
     return bool(vague) or _matches(_TRUTH, name)
 
 
 def names_a_count(name: str) -> bool:
     """Whether it is a usual name for counts. N° is not, nor is word.count."""
-    return "°" not in name and bool(_COUNT.fullmatch(_words(name)))
+    return "°" not in name and bool(_COUNT.fullmatch(words_of(name)))
 
 
 def may_name_a_count(name: str) -> bool:
     """Whether it is what tools call the size of a group, among other things."""
-    is_like_one = bool(_MAYBE_COUNT.fullmatch(_words(name))) or _matches(_COUNT, name)
+    is_like_one = bool(_MAYBE_COUNT.fullmatch(words_of(name))) or _matches(_COUNT, name)
     return is_like_one and "°" not in name
 
 
@@ -115,7 +204,7 @@ def names_an_id(name: str) -> bool:
 
 
 def names_a_group(name: str) -> bool:
-    return any(map(_GROUP.fullmatch, _words(name).split()))
+    return any(map(_GROUP.fullmatch, words_of(name).split()))
 
 
 def names_a_centre(name: str) -> bool:
@@ -125,7 +214,7 @@ def names_a_centre(name: str) -> bool:
 
 def names_an_index(name: str) -> bool:
     """Whether it is what a tool calls the row numbers that had no name."""
-    return bool(_INDEX.fullmatch(_words(name)))
+    return bool(_INDEX.fullmatch(words_of(name)))
 
 
 def names_a_classifier(name: str) -> bool:

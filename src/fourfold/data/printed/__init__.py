@@ -1,0 +1,1 @@
+"""Confusion matrices as books and programs print them: counts under their labels."""
