@@ -22,6 +22,10 @@ def smear():
     cells = np.random.default_rng(1).permutation(np.repeat(range(4), [190, 210, 10, 3590]))
     words = np.array(["negative", "positive"])
     write("smear.csv", {"biopsy": words[1 - cells % 2], "smear": words[1 - cells // 2]})
+    write(
+        "smear_table.csv",
+        {"": ["Smear +", "Smear -"], "Cancer": [190, 10], "No cancer": [210, 3590]},
+    )
 
 
 def angine():
