@@ -1,9 +1,9 @@
-"""Putting measured tables into the docs."""
+"""Putting measured tables into the page beside each benchmark."""
 
 import re
 from pathlib import Path
 
-DOCS = Path(__file__).parent.parent / "docs"
+BENCHMARKS = Path(__file__).parent
 
 
 def table(header, rows):
@@ -11,12 +11,15 @@ def table(header, rows):
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
-def publish(page, name, text):
-    """Print the text, and put it between the page's two markers of that name."""
+def publish(benchmark, name, text):
+    """Print the text, and put it between the two markers of that name in the benchmark's README."""
     print(f"\n{name}\n\n{text}", flush=True)
-    path, marker = DOCS / page, f"<!-- {name} -->"
+    path, marker = BENCHMARKS / benchmark / "README.md", f"<!-- {name} -->"
     between = re.compile(f"{marker}.*{marker}", re.DOTALL)
-    filled = between.sub(lambda _: f"{marker}\n{text}\n{marker}", path.read_text(encoding="utf-8"))
+    page = path.read_text(encoding="utf-8")
+    filled, places = between.subn(lambda _: f"{marker}\n{text}\n{marker}", page)
+    if not places:
+        raise LookupError(f"{path} has no pair of markers {marker}")
     path.write_text(filled, encoding="utf-8")
 
 

@@ -1,6 +1,6 @@
 """Measure how often intervals hold the truth: python -m benchmarks.coverage [STUDY...]
 
-The tables go into docs/coverage.md. All data are synthetic and seeded.
+The tables go into the README beside this file. All data are synthetic and seeded.
 """
 
 import sys
@@ -10,13 +10,16 @@ import fourfold as ff
 from benchmarks.coverage import (
     cautions,
     claims,
+    class_combinations,
     classes,
+    combinations,
     counts,
     decisions,
     designs,
     folds,
     following,
     labels,
+    lattice,
     points,
     ranks,
     rates,
@@ -28,6 +31,7 @@ from benchmarks.pages import publish
 
 STUDIES = {
     "counts": counts.study,
+    "lattice": lattice.study,
     "scores": scores.study,
     "points": points.study,
     "point-designs": points.design_study,
@@ -60,8 +64,18 @@ STUDIES = {
     "many-classes": classes.many_study,
     "class-designs": classes.design_study,
     "stray-answers": classes.stray_study,
+    "class-baseline": class_combinations.baseline_study,
+    "class-unseen": class_combinations.unseen_study,
+    "class-folds": class_combinations.fold_study,
+    "class-reference": class_combinations.reference_study,
+    "class-time": class_combinations.time_study,
+    "reference": combinations.reference_study,
+    "rate-reference": combinations.rate_reference_study,
+    "trends": combinations.trend_study,
+    "rank-labels": combinations.rank_study,
+    "study-groups": combinations.pooled_study,
 }
 
 warnings.simplefilter("ignore", ff.CautionWarning)
 for name in sys.argv[1:] or STUDIES:
-    publish("coverage.md", name, STUDIES[name]())
+    publish("coverage", name, STUDIES[name]())

@@ -30,8 +30,7 @@ def corrected(alerts, total, tp, fp, fn, tn, intervals="default"):
 
 
 def conflicts(results):
-    # Not `cautions`, which would work out the whole report.
-    codes = ([each.code for each in result._question.study.doubts] for result in results)
+    codes = ([each.code for each in result.cautions] for result in results)
     return 100 * sum("validation_conflicts" in found for found in codes) / len(results)
 
 

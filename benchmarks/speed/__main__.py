@@ -1,6 +1,7 @@
 """Time fourfold beside its peers: python -m benchmarks.speed [PART...]
 
-The answers must agree. The tables go into docs/speed.md. All data are synthetic and seeded.
+The answers must agree. The tables go into the README beside this file. All data are synthetic and
+seeded.
 """
 
 import compileall
@@ -18,4 +19,4 @@ PARTS |= {"reports": reports.measure, "app": served.measure}
 compileall.compile_dir(ff.__path__[0], quiet=1)
 warnings.simplefilter("ignore", ff.CautionWarning)
 for name in sys.argv[1:] or PARTS:
-    publish("speed.md", name, PARTS[name]())
+    publish("speed", name, PARTS[name]())
