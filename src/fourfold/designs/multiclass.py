@@ -160,8 +160,17 @@ class AverageDifferences(PairedEstimator):
         joint = self._joint
         ours, theirs = (AverageInterval(ref.metric, joint.only(at)) for at in (0, 1))
         with np.errstate(all="ignore"):
-            parts = [(joint.cases, ours.influence - theirs.influence)]
-            variance = self.design.spread(parts, self.confidence, by_class=True)
+            spreads = [
+                self.design.spread([(joint.cases, influence)], self.confidence, by_class=True)
+                for influence in (
+                    ours.influence - theirs.influence,
+                    ours.influence,
+                    theirs.influence,
+                )
+            ]
+            # A few lone disagreements do not show that errors come in clusters, but each side's
+            # own errors do. The unseen error is then as heavy as theirs.
+            variance = spreads[0]._replace(inflation=max(each.inflation for each in spreads))
             difference = difference_of_averages(ours, theirs, variance, self.confidence)
         return self.design.aggregation.marked(self.design.dependence.marked(difference))
 
