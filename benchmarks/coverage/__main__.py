@@ -65,7 +65,6 @@ STUDIES = {
     "class-designs": classes.design_study,
     "stray-answers": classes.stray_study,
     "class-baseline": class_combinations.baseline_study,
-    "class-unseen": class_combinations.unseen_study,
     "class-folds": class_combinations.fold_study,
     "class-reference": class_combinations.reference_study,
     "class-time": class_combinations.time_study,

@@ -1,7 +1,6 @@
 """`fourfold classes` with a baseline, folds, a reference group and periods."""
 
 from typing import NamedTuple
-from unittest import mock
 
 import numpy as np
 import sklearn
@@ -15,7 +14,6 @@ from benchmarks.coverage.fitting import FEATURES, NEW_CASES
 from benchmarks.coverage.following import DAY, START
 from benchmarks.coverage.scoring import coverage, coverage_of_each, percent
 from benchmarks.pages import table
-from fourfold.stats import multiclass
 
 SAMPLES, FOLD_SAMPLES, PERIOD_SAMPLES = 600, 300, 400
 WITH_A_RATIO = ("accuracy", "macro_recall", "macro_precision", "macro_f1", "weighted_f1")
@@ -74,6 +72,12 @@ PAIRS = [
     Pair(3, 1, 120, (0.8, 0.8), 0.5, 4),
     Pair(5, 3, 800, (0.8, 0.8), 0.5, 4),
     Pair(5, 3, 800, (0.9, 0.7), 0.5, 4),
+    # So few cases tell these apart that the allowance for an unseen error decides the coverage.
+    Pair(3, 1, 60, (0.97, 0.93), 1.0),
+    Pair(3, 1, 60, (0.99, 0.9), 0.5),
+    Pair(5, 10, 300, (0.95, 0.92), 1.0),
+    Pair(3, 1, 120, (0.97, 0.9), 1.0, 4),
+    Pair(4, 3, 400, (0.95, 0.9), 0.9, 8),
 ]
 
 
@@ -100,24 +104,6 @@ def _covered(found, truths):
 def baseline_study():
     header = ["Classes, imbalance, cases, recalls, same luck", *HEADER, "Called different"]
     return table(header, map(compared, PAIRS))
-
-
-# So few cases tell the two sides apart that the allowance for an unseen one decides the coverage.
-CLOSE_PAIRS = [
-    Pair(3, 1, 60, (0.97, 0.93), 1.0),
-    Pair(3, 1, 60, (0.99, 0.9), 0.5),
-    Pair(5, 10, 300, (0.95, 0.92), 1.0),
-    Pair(3, 1, 120, (0.97, 0.9), 1.0, 4),
-]
-
-
-def unseen_study():
-    rows = []
-    for pair in CLOSE_PAIRS:
-        for unseen in (0, 0.5, 1):
-            with mock.patch.object(multiclass, "_UNSEEN_IN_A_PAIR", unseen):
-                rows.append([pair, unseen, *compared(pair)[1:-1]])
-    return table(["Classes, imbalance, cases, recalls, same luck", "Allowance", *HEADER], rows)
 
 
 MODELS = {

@@ -210,7 +210,8 @@ def ranked_in_part(metric, aucs, size, chances, by_the_last):
         try:
             board = ff.rank(known, metric=metric, partly_labelled=True, **options)
         except ff.InputError as error:
-            if error.code != "missing_values":  # some combination of answers has no label
+            # By chance, some combination of answers has no label, or the labels look uneven.
+            if error.code not in ("missing_values", "undermined"):
                 raise
         else:
             first, *others = board.classifiers
