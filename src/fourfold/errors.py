@@ -1,16 +1,13 @@
 """What fourfold raises and warns."""
 
 import errno
-import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal
 
+from fourfold.audience import current_client, in_a_terminal, in_python, speaking
 from fourfold.i18n import _
 from fourfold.text import closest, quoted
-
-# The table of options adds each switch, and each flag with each of its words, as Python has them.
-IN_PYTHON: dict[str, str] = {}
-_FLAG = re.compile(r"(--[a-z][a-z-]*[a-z])( [a-z]+(?:-[a-z]+)?\b)?")
 
 # Programs rely on these, so none is renamed. docs/outputs.md says what each means.
 Code = Literal[
@@ -65,14 +62,29 @@ def option(*keywords: str, joined_by: str = ", ") -> Options:
     return Options(joined_by.join(flags))
 
 
-def in_python(text: str) -> str:
-    """With its flags written as keywords."""
-    return _FLAG.sub(_as_keyword, text)
+def option_given(keyword: str, value: str) -> str:
+    """That option with a user's text for its value, as the current client takes it."""
+    client = current_client()
+    name = client(option(keyword))
+    if client is in_a_terminal:
+        return f"{name} {shlex.quote(value)}"
+    return f"{name}{value!r}" if client is in_python else f"{name} ({quoted(value)})"
 
 
-def _as_keyword(flag: re.Match[str]) -> str:
-    alone = IN_PYTHON.get(flag[1]) or flag[1][2:].replace("-", "_") + "="
-    return IN_PYTHON.get(flag[0]) or alone + (flag[2] or "")
+def _filled(message: str, values: Mapping[str, object]) -> str:
+    """Users' own text is filled in last, so it is never mistaken for a flag."""
+    client = current_client()
+    named = {name: client(v) if isinstance(v, Options) else v for name, v in values.items()}
+    return client(message).format(**named) if values else client(message)
+
+
+def _for_each_client(say: Callable[[], str]) -> list[str]:
+    """What it says in a terminal, in Python and in the current client."""
+    said = []
+    for client in (in_a_terminal, in_python, current_client()):
+        with speaking(client):
+            said.append(say())
+    return said
 
 
 class InputError(ValueError):
@@ -91,18 +103,24 @@ class InputError(ValueError):
         **values: object,
     ) -> None:
         self.code, self.option = code, option and option.partition(":")[0]
-        self.command_line = message.format(**values) if values else message
-        # Users' own text is filled in afterwards, so it is never mistaken for a flag.
-        message = in_python(message)
-        for name, value in values.items():
-            if isinstance(value, Options):
-                values[name] = in_python(value)
-        super().__init__(message.format(**values) if values else message)
+        self.command_line, keywords, self._shown = _for_each_client(
+            lambda: _filled(message, values)
+        )
+        super().__init__(keywords)
 
 
-def add_advice(error: InputError, sentence: str) -> None:
-    error.command_line += " " + sentence
-    error.args = (f"{error} {in_python(sentence)}",)
+def as_shown(error: InputError) -> str:
+    """Its message for the client in which it was raised."""
+    return error._shown
+
+
+def add_advice(error: InputError, sentence: str | Callable[[], str], /, **values: object) -> None:
+    """Append a message with its values, or what a function words for each client in turn."""
+    say = sentence if callable(sentence) else lambda: _filled(sentence, values)
+    flags, keywords, shown = _for_each_client(say)
+    error.command_line += f" {flags}"
+    error.args = (f"{error} {keywords}",)
+    error._shown += f" {shown}"
 
 
 class RowsLeftOutWarning(UserWarning):

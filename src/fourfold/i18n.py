@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from fourfold.audience import addressed
+
 LANGUAGES = ("en", "fr")
 VOCABULARIES = ("ml", "clinical", "agreement")
 
@@ -90,12 +92,12 @@ def _catalogue(code: str, domain: str) -> gettext.NullTranslations:
 
 
 def _(message: str) -> str:
-    return _translations(current_language(), _vocabulary.get()).gettext(message)
+    return addressed(_translations(current_language(), _vocabulary.get()).gettext(message))
 
 
 def ngettext(singular: str, plural: str, number: float) -> str:
     translations = _translations(current_language(), _vocabulary.get())
-    return translations.ngettext(singular, plural, int(number))
+    return addressed(translations.ngettext(singular, plural, int(number)))
 
 
 def N_(message: str) -> str:

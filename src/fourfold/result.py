@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, cast
 
+from fourfold.audience import handing_on
 from fourfold.core.estimate import Difference, Estimate
 from fourfold.core.results import ResultData, SampleData
 from fourfold.core.row import ByMetric
@@ -87,7 +88,7 @@ class Result(Generic[C]):
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         """The JSON document as plain data. Its messages are in English unless `lang` is set."""
-        with self._worded(lang, "en"):
+        with self._worded(lang, "en"), handing_on():
             return document(self._computation.data)
 
     def to_frame(self, backend: Literal["pandas", "polars", "arrow"] | None = None) -> Any:
@@ -109,7 +110,8 @@ class Result(Generic[C]):
         return flat | {"passed": float(self.passed)} if self._computation.requirements else flat
 
     def _written(self, writer: Writer, color: bool = False, embedded: bool = False) -> bytes:
-        with naming(found := self._computation.data):
+        is_a_document = writer.is_handed_on and not embedded
+        with naming(found := self._computation.data), handing_on(is_a_document):
             return writer.write(Rendering(found, color, embedded, self._prevalence))
 
     def render(self, format: str = "text", *, lang: str | None = None, color: bool = False) -> str:
@@ -139,7 +141,7 @@ class Result(Generic[C]):
     def _picture(self, kind: str, format: str) -> bytes:
         from fourfold.report.charts.drawing import as_file  # loads Matplotlib
 
-        with naming(found := self._computation.data):
+        with naming(found := self._computation.data), handing_on():
             return as_file(_chart(found, kind), format)
 
     def plot(self, kind: str, ax: "Axes | None" = None, *, lang: str | None = None) -> "Axes":
@@ -151,7 +153,7 @@ class Result(Generic[C]):
         """
         from fourfold.report.charts.drawing import drawn  # loads Matplotlib
 
-        with self._worded(lang), naming(found := self._computation.data):
+        with self._worded(lang), naming(found := self._computation.data), handing_on():
             return drawn(_chart(found, kind), ax)
 
     @property
@@ -356,7 +358,6 @@ def explaining() -> Iterator[None]:
         error = InputError(refusal.command_line, "undermined")
         caution = refusal.caution
         is_the_only_one = caution.classifier and caution.classifier.slot == SLOTS[0].name
-        add_advice(
-            error, message_of(replace(caution, classifier=None) if is_the_only_one else caution)
-        )
+        caution = replace(caution, classifier=None) if is_the_only_one else caution
+        add_advice(error, lambda: message_of(caution))
         raise error from None

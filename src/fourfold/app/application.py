@@ -16,8 +16,9 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from fourfold.app import data_pages, example_pages, typed_pages
 from fourfold.app.captions import VOCABULARY_NAMES
-from fourfold.app.fields import Problem, Typed, build_url, number
+from fourfold.app.fields import Problem, Typed, build_url, number, replace_flags
 from fourfold.app.uploads import Store
+from fourfold.audience import speaking
 from fourfold.client.display import web_file
 from fourfold.client.outputs import refusing_a_full_disk, without_warnings
 from fourfold.errors import InputError
@@ -78,7 +79,8 @@ def _choose_wording() -> None:
         chosen = request.cookies.get(f"fourfold_{name}")
         setattr(g, name, g.in_address.get(name) or (chosen if chosen in choices else usual[name]))
     g.words = ExitStack()
-    for context in (language(g.lang), vocabulary(g.vocabulary), without_warnings()):
+    wording = language(g.lang), vocabulary(g.vocabulary), speaking(replace_flags)
+    for context in (*wording, without_warnings()):
         g.words.enter_context(context)
 
 

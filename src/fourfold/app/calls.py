@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from fourfold.app.fields import replace_flags
 from fourfold.client.display import Shown
 from fourfold.client.previews import File
 from fourfold.i18n import LANGUAGES, VOCABULARIES, current_language, current_vocabulary
@@ -34,7 +33,7 @@ class Call:
 
     def run(self) -> Shown:
         keywords = {"lang": current_language(), **self.keywords}
-        return Shown(FUNCTIONS[self.function](**keywords), replace_flags)
+        return Shown(FUNCTIONS[self.function](**keywords))
 
     @property
     def command(self) -> str:

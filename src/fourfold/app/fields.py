@@ -15,8 +15,9 @@ from fourfold.app.captions import (
     VOCABULARY_NAMES,
     WORDS,
 )
+from fourfold.audience import NAMES
 from fourfold.core.settings import Option
-from fourfold.errors import InputError
+from fourfold.errors import InputError, as_shown
 from fourfold.i18n import _, current_language
 from fourfold.options import table as opt
 from fourfold.options.panel import OPTIONS
@@ -31,11 +32,6 @@ Choices = Mapping[str, str]
 _LONGEST_VALUE, _MOST_VALUES = 2000, 200
 # The questions that can be asked of a file.
 FILE_FORMS = {name: each.form for name, each in QUESTIONS.items() if each.form}
-# What is in quotation marks is the user's own text, and stays as it is.
-_TO_REWORD = re.compile(
-    r'"[^"]*"|«[^»]*»|(?<![\w-])--(?P<flag>[a-z][a-z-]*[a-z])(?P<word> [a-z]+(?:-[a-z]+)?\b)?'
-    rf"|\bfourfold (?P<command>{'|'.join(FILE_FORMS)})\b"
-)
 
 
 @dataclass(frozen=True)
@@ -48,8 +44,8 @@ class Problem:
 
     @classmethod
     def of(cls, error: InputError) -> "Problem":
-        message = error.command_line.removesuffix(_("A shell needs the quotes."))
-        return cls(replace_flags(message).strip(), error.option)
+        message = as_shown(error).removesuffix(_("A shell needs the quotes."))
+        return cls(message.strip(), error.option)
 
 
 @dataclass(frozen=True)
@@ -154,12 +150,12 @@ def label_of(name: str) -> str:
 
 def replace_flags(text: str) -> str:
     """The message with a form's labels in place of flags and commands."""
-    return _TO_REWORD.sub(_replace_flag, text)
+    return NAMES.sub(_replace_flag, text)
 
 
 def _replace_flag(found: re.Match[str]) -> str:
-    name, word = (found["flag"] or "").replace("-", "_"), found["word"] or ""
-    if found["command"]:
+    name, word = (found["flag"] or "")[2:].replace("-", "_"), found["word"] or ""
+    if found["command"] in FILE_FORMS:
         return _("“{label}”").format(label=_(FILE_FORMS[found["command"]].title))
     if name not in OPTIONS:
         return found[0]

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from itertools import pairwise
 
+from fourfold.audience import in_a_terminal, speaking
 from fourfold.cli.terminal import (
     INTERNAL_ERROR,
     INTERRUPTED,
@@ -29,6 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with ExitStack() as undo, usable_streams(), language(lang := _language_in(arguments)):
             handle_signals(undo)
+            undo.enter_context(speaking(in_a_terminal))
             return _load_and_run(arguments, lang)
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,13 +1,13 @@
 """A result in parts, for a client that has a page of its own around them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from fourfold.core.results import SampleData
-from fourfold.report.blocks import Block, Chart, Code, Item, Section, Sentence
+from fourfold.report.blocks import Chart, Section
 from fourfold.report.formats import PICTURES, picture_format, writer_for
 from fourfold.report.names import has_a_truth, naming
 from fourfold.report.notation import percent, stated
@@ -25,11 +25,13 @@ def web_file(name: str) -> bytes:
     return files("fourfold.report").joinpath("web", name).read_bytes()
 
 
+def _without_the_command(section: Section) -> Section:
+    return replace(section, blocks=section.blocks[:1]) if section.id == "methods" else section
+
+
 @dataclass(frozen=True)
 class Shown:
     result: Result[Any]
-    # What is done to each sentence, since a page has fields where a terminal has flags.
-    reword: Callable[[str], str] = str
 
     def title(self) -> str:
         with self.result._worded(), naming(found := self.result._computation.data):
@@ -38,26 +40,14 @@ class Shown:
     def answer(self, *parts: Collection[str]) -> list[str]:
         """For each set of ids, those sections of the short report as HTML."""
         with self.result._worded(), naming(found := self.result._computation.data):
-            sections = [*map(self._reworded, brief(found))]
+            sections = [*map(_without_the_command, brief(found))]
             return [as_html([each for each in sections if each.id in ids]) for ids in parts]
 
     def report(self) -> str:
         """The full report as HTML, but for its command."""
         with self.result._worded(), naming(found := self.result._computation.data):
-            sections = [
-                replace(each, blocks=each.blocks[:1]) if each.id == "methods" else each
-                for each in full(found, interactive=True)
-            ]
-            return as_html([*map(self._reworded, sections)])
-
-    def _reworded(self, section: Section) -> Section:
-        def reworded(block: Block) -> Block:
-            if isinstance(block, Sentence | Item):
-                return replace(block, text=self.reword(block.text))
-            return block
-
-        blocks = (each for each in section.blocks if not isinstance(each, Code))
-        return replace(section, blocks=[*map(reworded, blocks)])
+            sections = [*map(_without_the_command, full(found, interactive=True))]
+            return as_html(sections)
 
     def charts(self) -> dict[str, Chart]:
         with self.result._worded(), naming(found := self.result._computation.data):
@@ -77,7 +67,8 @@ class Shown:
         with self.result._worded():
             if path.suffix in PICTURES:
                 return self.result._picture(path.stem, picture_format(path))
-            return self.result._written(writer_for(path))
+            # Even text leaves the page, and its fields, behind.
+            return self.result._written(replace(writer_for(path), is_handed_on=True))
 
     def prevalences(self) -> tuple[list[str], int] | None:
         """The stops of a slider, as they would be typed, and which of them the result is at."""

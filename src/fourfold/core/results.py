@@ -254,6 +254,8 @@ class Note:
     phrase: Phrase
     counts: Mapping[str, float] = field(default_factory=dict)
     beside_the_answer: bool = False
+    # Whether it is left out of a report that has no measure of scores.
+    about_scores: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -143,9 +143,9 @@ def _explain(error: InputError, guessed: Mapping[str, str]) -> None:
         is_too_many = role == "cluster" and error.code == "over_limit"
         if is_too_many or quoted(name) in error.command_line:
             sentence = _("Column {name} was taken for {option}. To do without it, give {none}.")
-            flag = option(role)
+            flag, none = option(role), option(f"{role} none")
             error.option = role if error.option in (None, "resolution") else error.option
-            add_advice(error, sentence.format(name=quoted(name), option=flag, none=f"{flag} none"))
+            add_advice(error, sentence, name=quoted(name), option=flag, none=none)
 
 
 def _with_guesses(sample: S, guessed: Mapping[str, str]) -> S:

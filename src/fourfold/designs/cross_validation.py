@@ -57,13 +57,14 @@ def _notes(size: SampleSize, inflation: float) -> Iterator[Note]:
         averaged = N_("Counts are means over {n} repeats, which add no case.")
         yield Note(averaged, {"n": size.repeats or 1}, beside_the_answer=True)
     if size.folds is None:
-        yield Note(N_("No fold was named, so any scores are ranked together within a repeat."))
+        together = N_("No fold was named, so any scores are ranked together within a repeat.")
+        yield Note(together, about_scores=True)
     else:
-        ranked = Plural(
-            "The cases are in {n} fold.",
-            "The cases are in {n} folds. Any AUC or average precision is a mean over the folds.",
-        )
-        yield Note(ranked, {"n": size.folds})
+        folds = Plural("The cases are in {n} fold.", "The cases are in {n} folds.")
+        yield Note(folds, {"n": size.folds})
+        if size.folds > 1:
+            mean = N_("Any AUC or average precision is a mean over the folds.")
+            yield Note(mean, about_scores=True)
     if size.repeats is None:
         yield Note(N_("The folds are taken to be of one repeat, so that no case comes twice."))
     inflated = N_(

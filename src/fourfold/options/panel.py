@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from fourfold.audience import IN_PYTHON
 from fourfold.core.settings import Option
-from fourfold.errors import IN_PYTHON, option
+from fourfold.errors import option
 from fourfold.i18n import N_
 from fourfold.options import parsers
 from fourfold.options.parsers import Parser

@@ -2,8 +2,6 @@
 
 import functools
 import inspect
-import re
-import shlex
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,11 +9,12 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
+from fourfold.audience import IN_PYTHON, in_python
 from fourfold.core.settings import Option
 from fourfold.data.loading import check_names
 from fourfold.engine.computation import Computation, SampleComputation
 from fourfold.engine.rules import Finder, check_settings
-from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning, did_you_mean, in_python
+from fourfold.errors import CautionWarning, InputError, Options, RowsLeftOutWarning, did_you_mean
 from fourfold.i18n import _, language, vocabulary
 from fourfold.mistakes import check_ahead, write_mistakes
 from fourfold.options import table as opt
@@ -76,6 +75,7 @@ class Question:
 
     def __post_init__(self) -> None:
         _COMMANDS.update({each.name: self.name for each in self.functions})
+        IN_PYTHON[f"fourfold {self.name}"] = f"{self.functions[0].name}()"
 
     @property
     def options(self) -> dict[str, Option[Any]]:
@@ -96,11 +96,12 @@ class Question:
 
     def refusal(self, keyword: str) -> InputError:
         """The error that says why its command does not take that option."""
-        return why_not(self.functions[0], keyword).error({THE_QUESTION: f"fourfold {self.name}"})
+        function = self.functions[0]
+        return why_not(function, keyword).error({THE_QUESTION: _command_of(function)})
 
 
-def _command_of(function: PublicFunction[Any]) -> str:
-    return f"fourfold {_COMMANDS[function.name]}"
+def _command_of(function: PublicFunction[Any]) -> Options:
+    return Options(f"fourfold {_COMMANDS[function.name]}")
 
 
 def why_not(function: PublicFunction[Any], keyword: str) -> Refusal:
@@ -233,8 +234,6 @@ def _finish(computation: Computation) -> None:
             computation.mistakes = write_mistakes(computation.judged, path)
 
 
-# A remedy may end with a column's name, quoted for a shell.
-_LAST_NAME = re.compile(r"(?<=_for=) (.+)$")
 _warns = ContextVar("warns", default=True)
 
 
@@ -257,6 +256,5 @@ def _emit_warnings(computation: SampleComputation) -> None:
         warnings.warn(left_out_sentence(ledger), RowsLeftOutWarning, stacklevel=caller)
     several = len(computation.analysis.sides) > 1
     for caution in (caution for caution in computation.checked if caution.undermines):
-        message = in_python(message_of(caution if several else replace(caution, classifier=None)))
-        message = _LAST_NAME.sub(lambda name: repr(shlex.split(name[1])[0]), message)
+        message = message_of(caution if several else replace(caution, classifier=None))
         warnings.warn(CautionWarning(message, caution.code), stacklevel=caller)

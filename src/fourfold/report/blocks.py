@@ -128,7 +128,7 @@ class Table:
 @dataclass(frozen=True)
 class Code:
     text: str
-    # A command to run next, which even text and Markdown show.
+    # A command to run next, which only a terminal shows.
     is_advice: bool = False
 
 

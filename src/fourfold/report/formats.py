@@ -23,6 +23,8 @@ class Writer:
     extensions: tuple[str, ...]
     write: Callable[[Rendering], bytes]
     is_text: bool = True
+    # Otherwise it is read by whoever ran the analysis, so its advice may name options.
+    is_handed_on: bool = True
 
 
 def _write_excel(job: Rendering) -> bytes:
@@ -38,7 +40,7 @@ def _write_word(job: Rendering) -> bytes:
 
 
 WRITERS = (
-    Writer("text", (".txt",), write_plain),
+    Writer("text", (".txt",), write_plain, is_handed_on=False),
     Writer("markdown", (".md", ".markdown"), write_markdown),
     Writer("json", (".json",), write_json),
     Writer("csv", (".csv",), write_csv),

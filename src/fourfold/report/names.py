@@ -92,7 +92,7 @@ def _names_in(found: ResultData) -> Names:
         return next(iter(chosen or [name for name in own[:1] if name not in keywords]), "")
 
     # Beside a threshold's scores, the answers only say who got a label.
-    is_a_choice = isinstance(found, SampleData) and found.choice is not None
+    is_a_choice = isinstance(found, SampleData) and found.overall.first.classifier.tuned
     roles = {s.name: of(s.score) if is_a_choice else of(s.pred, s.score) for s in SLOTS}
     # One column under two thresholds, say.
     roles = roles if len({*roles.values()}) > 1 else {}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from fourfold.audience import in_python
 from fourfold.core.limits import MOST_LABELS
 from fourfold.data.cells.numbers import NO_NUMBER
 from fourfold.data.cells.spelling import (
@@ -19,7 +20,7 @@ from fourfold.data.cells.spelling import (
 )
 from fourfold.data.request import PREDICTIONS, SCORES, LabelRules, keyword_of
 from fourfold.data.totals import says_total
-from fourfold.errors import InputError, add_advice, option, suggestion
+from fourfold.errors import InputError, Options, add_advice, option, suggestion
 from fourfold.i18n import _
 from fourfold.text import listed, quoted
 
@@ -209,19 +210,19 @@ def _refuse_codes_or_answers(
         )
     values = {"name": quoted(column.name), "labels": column.shown()}
     flags, keywords = _naming(positives, len(labels) > 1 and not rules.one_vs_rest)
-    error = InputError(message, "ambiguous_labels", "pred_positive", remedy=keywords, **values)
-    error.command_line = message.format(remedy=flags, **values)
+    error = InputError(message, "ambiguous_labels", "pred_positive", remedy=flags, **values)
+    error.args = (in_python(message).format(remedy=keywords, **values),)
     raise error
 
 
-def _naming(positives: list[str], with_rest: bool) -> tuple[str, str]:
+def _naming(positives: list[str], with_rest: bool) -> tuple[Options, str]:
     """The options that name these predictions, as typed in a shell and in Python."""
     flags = " ".join(f"--pred-positive {shlex.quote(key)}" for key in positives)
     given = ", ".join(key if is_number(key) else repr(key) for key in positives)
     keywords = f"pred_positive={given}" if len(positives) == 1 else f"pred_positive=[{given}]"
     if with_rest:
-        return f"{flags} --one-vs-rest", f"{keywords}, one_vs_rest=True"
-    return flags, keywords
+        return Options(f"{flags} --one-vs-rest"), f"{keywords}, one_vs_rest=True"
+    return Options(flags), keywords
 
 
 def _named(rules: LabelRules, found: Mapping[str, str], *keywords: str) -> Classes:
@@ -324,8 +325,7 @@ def _known_truth(truth: LabelColumn) -> Classes:
 def _pointing_to_classes(error: InputError, column: LabelColumn) -> InputError:
     if column.role == "truth" and len(column.labels) > 2:
         advice = _("To evaluate every class, use {command}.")
-        error.command_line += " " + advice.format(command="fourfold classes")
-        error.args = (f"{error} {advice.format(command='evaluate_classes()')}",)
+        add_advice(error, advice, command=Options("fourfold classes"))
     return error
 
 
@@ -368,7 +368,7 @@ def _unmatched_error(column: LabelColumn) -> InputError:
     )
     if column.is_numeric and len(column.labels) > 3 and column.role in PREDICTIONS:
         flag = option(SCORES[PREDICTIONS.index(keyword_of(column.role))])
-        add_advice(error, _("If they are scores, pass it with {option}.").format(option=flag))
+        add_advice(error, _("If they are scores, pass it with {option}."), option=flag)
     return error
 
 

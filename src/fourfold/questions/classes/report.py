@@ -95,7 +95,7 @@ def hints_section(found: ClassData) -> Section:
     columns = found.ledger.labels.values() if found.ledger and found.ledger.lost else ()
     words = {text for labels in columns for text in labels.missing if text[:1].isalpha()}
     if words and opt.MISSING_VALUE not in found.settings:
-        hint = _("Read as missing: {labels}. If one is a class, name it with --keep-label.")
+        hint = _("Read as missing: {labels}.[[ If one is a class, name it with --keep-label.]]")
         said.append(Sentence(hint.format(labels=listed(sorted(words)))))
     return Section("part", "", said)
 

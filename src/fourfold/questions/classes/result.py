@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
+from fourfold.audience import in_python
 from fourfold.core.confusion import Array
 from fourfold.core.estimate import Difference, Estimate
 from fourfold.core.results import Primary
 from fourfold.data.cells.spelling import exact_key, label_key
 from fourfold.engine.multiclass import ClassAnalysis, is_average
 from fourfold.engine.primary import primary
-from fourfold.errors import InputError, in_python, suggestion
+from fourfold.errors import InputError, suggestion
 from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.questions.classes.analysis import ClassData, Confusion, EvaluateClasses

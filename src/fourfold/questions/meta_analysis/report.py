@@ -114,7 +114,9 @@ def _sections(found: MetaAnalysisData, roomy: bool, sliders: bool = False) -> It
         yield _noted(prevalence_slider(found), typical)
     requirements = requirements_section(found)
     if found.settings[opt.REQUIRE]:
-        note = _("--require judges the typical study. A new one may differ.")
+        note = _(
+            "[[--require judges|The requirements judge]] the typical study. A new one may differ."
+        )
         requirements = _noted(requirements, note)
     yield from (requirements, between_section(found))
     yield each_study_section(found)
@@ -280,7 +282,8 @@ def typical_answer_section(found: MetaAnalysisData) -> Section:
     estimates = (side.metrics[name].estimate for name in _TYPICAL)
     if lacking := [each for each in estimates if each.method and each.reason]:
         sentence = _(
-            "Some limits are absent: {reason}. To have them, leave out --intervals classic."
+            "Some limits are absent: {reason}. [[To have them, leave out --intervals classic|The "
+            "default method of intervals would give them]]."
         )
         blocks.append(Sentence(sentence.format(reason=reason(lacking[0])), "open"))
     if side.classifier.threshold is not None:

@@ -40,6 +40,7 @@ from fourfold.questions.threshold.budgets import (
     search_of,
     with_its_cost,
 )
+from fourfold.questions.threshold.on_estimates import on_estimates
 from fourfold.questions.threshold.options import OPTIMIZE
 from fourfold.questions.threshold.out_of_bag import (
     OnNewData,
@@ -288,6 +289,22 @@ class ChooseThreshold(AtChosenThreshold):
             at = rule.ref.metric.applied(self.prevalence)
             judged += in_each(rule, at, self.analysis.groups)
         return tuple(unless_undermined(each, self._cautions_on_rules) for each in judged)
+
+    def cautions(self, found: SampleData) -> tuple[Caution, ...]:
+        cautions = super().cautions(found)
+        is_useless = any(each.code == "no_better_than_fixed_answer" for each in cautions)
+        if not (
+            other := on_estimates(self.search, self._of_each, self.sweep, self.step, is_useless)
+        ):
+            return cautions
+        there = self.measures.classifier.at_entry(self.sweep.thresholds, other.step)
+        values = {
+            "rules": other.rules,
+            "threshold": _shortened(there, self.analysis.sample).shown_threshold,
+            "objective": self.objective,
+            "values": None if other.step == self.step else (other.value, other.chosen),
+        }
+        return (*cautions, Caution("rule_on_interval", values))
 
     @property
     def implied(self) -> Mapping[str, Any]:

@@ -1,14 +1,15 @@
 """The report on a chosen threshold: that of an evaluation, after the choice."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, TypedDict
 
 from fourfold.core.caution import Severity
 from fourfold.core.classifier import NoAlertThreshold
 from fourfold.core.estimate import Estimate
+from fourfold.core.metric import MetricRef
 from fourfold.core.results import Choice, SampleData
-from fourfold.i18n import N_, _
+from fourfold.i18n import N_, _, ngettext
 from fourfold.questions.evaluate.report import sections
 from fourfold.questions.threshold.analysis import ThresholdData
 from fourfold.report import shapes
@@ -22,6 +23,8 @@ from fourfold.report.sections.cautions import at_face_value
 from fourfold.report.sections.costs import stakes_sentences
 from fourfold.report.sections.explorers import BY_PREVALENCE, cells_sentence, measures_table
 from fourfold.report.sections.layout import named_title, on_a_page, usual_charts
+from fourfold.report.wordings.catalogue import message_of, wording
+from fourfold.text import listed
 
 _ALTERNATIVES = {
     "half": N_("Threshold 0.5"),
@@ -58,6 +61,9 @@ def _blocks(found: SampleData, choice: Choice) -> Iterator[Block]:
         nearest = _("No threshold satisfies the rules on this data. The nearest is {threshold}.")
         yield Sentence(nearest.format(threshold=threshold), "fail")
     yield Sentence(threshold_sentence(classifier))
+    yield from (
+        Sentence(message_of(c), "open") for c in found.cautions if c.code == "rule_on_interval"
+    )
     yield from map(Sentence, stakes_sentences(found))
     low, high = map(exact, choice.similar_shown)
     if low != high:
@@ -69,13 +75,41 @@ def _blocks(found: SampleData, choice: Choice) -> Iterator[Block]:
     yield Table(["", name_of(ref), interval_title(found)], _rows(choice), "lrl")
 
 
+@wording
+def rule_on_interval(
+    rules: Sequence[str], threshold: float, objective: MetricRef, values: tuple[float, float] | None
+) -> str:
+    said = [
+        ngettext(
+            "A rule is judged on its interval. To judge the estimate alone, write it as {rules}.",
+            "Rules are judged on their intervals. To judge the estimates alone, write them as "
+            "{rules}.",
+            len(rules),
+        ).format(rules=listed(rules))
+    ]
+    if values:
+        value, chosen = (str(Value(objective.metric, Estimate(each))) for each in values)
+        sentence = _(
+            "The threshold would then be {threshold}, and {metric} {value} instead of {chosen} on "
+            "this data."
+        )
+        metric = names_of([objective])
+        said.append(
+            sentence.format(threshold=exact(threshold), metric=metric, value=value, chosen=chosen)
+        )
+    else:
+        said.append(_("This threshold would then be enough."))
+    said.append(_("But a bound that only the estimate meets may well fail on new data."))
+    return " ".join(said)
+
+
 def _rows(choice: Choice) -> list[list[Cell]]:
     metric, expected = choice.expected.metric, choice.expected.estimate
     limits = reason(expected) if math.isnan(expected.value) else Interval(metric, expected)
     others = {_("On this data (optimistic)"): choice.apparent.value}
-    for name, wording in _ALTERNATIVES.items():
+    for name, label in _ALTERNATIVES.items():
         if name in choice.alternatives:
-            others[_(wording)] = choice.alternatives[name]
+            others[_(label)] = choice.alternatives[name]
     rows: list[list[Cell]] = [[n, Value(metric, Estimate(v)), ""] for n, v in others.items()]
     return [[_("Expected on new data"), Value(metric, expected), limits], *rows]
 

@@ -315,7 +315,7 @@ def assumption_section(found: RateData) -> Section:
         "This assumes that recall and specificity are the same on these cases as in the "
         "validation. That often fails on another model's answers, site or period, and when the "
         "cases to label were picked by the classifier's verdict. To do without it, label some of "
-        "these very cases, and evaluate them with --partly-labelled."
+        "these very cases, and evaluate them[[ with --partly-labelled]]."
     )
     has_a_rate = any(each.leading["rate"].value >= 0 for each in (found.overall, *found.groups))
     blocks = [Sentence(assumption)] * has_a_rate
@@ -429,7 +429,8 @@ def validation_tuned() -> str:
 def cases_have_truth(name: str) -> str:
     return _(
         "The cases have a truth in column {name}, which was not used. Evaluating them gives their "
-        "true rate with no other validation; add --partly-labelled if only some have it."
+        "true rate with no other validation[[; add --partly-labelled|, even]] if only some have "
+        "it."
     ).format(name=quoted(name))
 
 

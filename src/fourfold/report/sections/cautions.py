@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from fourfold.audience import is_read_in_a_terminal
 from fourfold.core.caution import Caution, Severity
 from fourfold.core.results import ResultData, SampleData
 from fourfold.core.row import EstimateRow
@@ -48,7 +49,7 @@ def undermining_section(found: ResultData) -> Section:
     said: list[Block] = [
         Sentence(_("Caution. {message}").format(message=text), "doubt") for text in doubts
     ]
-    if command := remedy_command(found):
+    if is_read_in_a_terminal() and (command := remedy_command(found)):
         said.append(Code(command, is_advice=True))
     before = _briefly(c for c in found.cautions if c.code in _BEFORE and not c.undermines)
     said += [Sentence(text, "open") for text in before]
@@ -74,7 +75,7 @@ def beside_the_answer(found: SampleData) -> list[Caution]:
 
 def cautions_section(found: ResultData) -> Section:
     said = beside_the_answer(found) if isinstance(found, SampleData) else []
-    elsewhere = {*_BEFORE, "default_threshold"}
+    elsewhere = {*_BEFORE, "default_threshold", "rule_on_interval"}
     if isinstance(found, SampleData) and shows_verdicts(found.overall.first):
         elsewhere.add("precision_depends_on_prevalence")
     rest = (

@@ -47,11 +47,14 @@ def by_cost_sentences(sides: Sequence[Performance], found: SampleData) -> Iterat
     if any(
         each in found.settings for each in (opt.COST_FN_COLUMN, opt.COST_FP_COLUMN, opt.PREVALENCE)
     ):
-        yield _("To find the cheapest threshold, use fourfold threshold.")
+        yield _(
+            "[[To find the cheapest threshold, use fourfold threshold|Another threshold may cost "
+            "less]]."
+        )
         return
     yield _(
-        "For calibrated probabilities, these costs imply a threshold of {threshold}: give "
-        "--threshold by-cost. To find the cheapest on these data, use fourfold threshold."
+        "For calibrated probabilities, these costs imply a threshold of {threshold}[[: give "
+        "--threshold by-cost. To find the cheapest on these data, use fourfold threshold]]."
     ).format(threshold=decimal(break_even(found.settings)))
 
 

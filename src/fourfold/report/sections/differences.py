@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
+from fourfold.audience import current_client
 from fourfold.core.caution import Severity
 from fourfold.core.estimate import Difference
 from fourfold.core.results import SampleData
@@ -70,9 +71,9 @@ def _conclusion(found: SampleData) -> Iterator[Sentence]:
         flags = option(*(slot_named(slot).threshold for slot in unchosen), joined_by=_(" and "))
         sentence = _(
             "The figures from counts are at a threshold of 0.5, which is only a default, so they "
-            "decide nothing. To compare on them, give {options}."
+            "decide nothing.[[ To compare on them, give {options}.]]"
         )
-        yield Sentence(sentence.format(options=flags))
+        yield Sentence(sentence.format(options=current_client()(flags)))
 
 
 def _primary(differences: list[EstimateRow], found: SampleData) -> Sentence:

@@ -68,7 +68,7 @@ def _blocks(found: SampleData, unclear: Indeterminates) -> Iterator[Block]:
     yield Table([corner, *(_(POLICIES[policy]) for policy in unclear.policies)], rows, "lllll")
     yield from population_note(refs, found)
     yield Sentence(
-        _('The rest of this report uses "{policy}". Choose with --indeterminate-as.').format(
+        _('The rest of this report uses "{policy}".[[ Choose with --indeterminate-as.]]').format(
             policy=_(POLICIES[unclear.policy])
         )
     )

@@ -20,6 +20,11 @@ _ANSWERS = {
     "negative": N_("Predicted negative"),
     "indeterminate": N_("Indeterminate"),
 }
+_SAYS = {
+    "positive": N_("{side} says positive"),
+    "negative": N_("{side} says negative"),
+    "indeterminate": N_("{side} is indeterminate"),
+}
 _MOST_ROWS = 20
 
 
@@ -120,22 +125,41 @@ def _blocks(found: SampleData, labelling: Labelling) -> Iterator[Block]:
             ).format(share=percent(round(min(labelling.narrowest, 1), 2)))
         )
         for each in (each for each in strata if each.helps_most):
-            yield Sentence(
-                _("More labels would help most here: {kind}.").format(kind=_kind(each, found))
-            )
+            yield Sentence(_where_to_label(each, found))
 
 
-def _kind(stratum: Labelled, found: SampleData) -> str:
-    parts = [
+def _where_to_label(stratum: Labelled, found: SampleData) -> str:
+    if not (_has_sides(found) and stratum.answers):
+        return _("More labels would help most here: {kind}.").format(kind=_kind(stratum, found))
+    *others, last = _levels(stratum) + [
+        _(_SAYS[answer]).format(side=_side(slot, found)) for slot, answer in stratum.answers.items()
+    ]
+    conditions = _(" and ").join([", ".join(others), last]) if others else last
+    return _("More labels would help most where {conditions}.").format(conditions=conditions)
+
+
+def _has_sides(found: SampleData) -> bool:
+    return bool(found.alone) or len(found.overall.performances) > 1
+
+
+def _side(slot: str, found: SampleData) -> str:
+    is_one_of_many = slot_named(found.overall.first.classifier.slot).is_numbered
+    return column_title(slot) if is_one_of_many else side_name(slot)
+
+
+def _levels(stratum: Labelled) -> list[str]:
+    return [
         f"{column_title(name)} = {_('(empty)') if level is None else printable(level)}"
         for name, level in stratum.key.items()
     ]
+
+
+def _kind(stratum: Labelled, found: SampleData) -> str:
+    parts = _levels(stratum)
     for slot, answer in stratum.answers.items():
         words = _(_ANSWERS[answer])
-        if found.alone or len(found.overall.performances) > 1:
-            is_one_of_many = slot_named(found.overall.first.classifier.slot).is_numbered
-            side = column_title(slot) if is_one_of_many else side_name(slot)
-            words = _("{side}: {text}").format(side=side, text=words.lower())
+        if _has_sides(found):
+            words = _("{side}: {text}").format(side=_side(slot, found), text=words.lower())
         elif found.overall.first.classifier.tuned:
             words = _("{decision}, when labelled").format(decision=words)
         parts.append(words)

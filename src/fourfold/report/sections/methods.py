@@ -31,7 +31,7 @@ from fourfold.report.sections.command import command_of, with_the_command
 from fourfold.report.sections.costs import stakes_sentences
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
-from fourfold.report.sections.provenance import left_out_sentence, note_sentences, which_group
+from fourfold.report.sections.provenance import design_sentences, left_out_sentence, which_group
 from fourfold.text import listed, quoted
 
 METHODS = {
@@ -258,7 +258,7 @@ def sampling_sentences(found: SampleData) -> Iterator[str]:
     ):
         if keyword in columns:
             yield sentence.format(name=quoted(column_title(str(columns[keyword]))))
-    yield from note_sentences(found.design)
+    yield from design_sentences(found)
 
 
 def _design_effects(found: SampleData) -> Iterator[str]:

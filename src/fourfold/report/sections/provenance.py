@@ -1,11 +1,13 @@
 """What was read, how, and where the rows of --mistakes went."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 
 from fourfold.core.ledger import FileRead, Ledger
 from fourfold.core.results import Note, SampleData
 from fourfold.core.sample import Slice
 from fourfold.i18n import N_, Plural, _, ngettext
+from fourfold.options import table as opt
 from fourfold.options.classifiers import slot_named
 from fourfold.options.parsers import several
 from fourfold.report.blocks import Section, Sentence
@@ -42,6 +44,7 @@ _MEANINGS = {
     "indeterminate": N_("indeterminate is {labels}"),
 }
 _MOST_FILES, _MOST_COLUMNS = 5, 8
+_WHOLE_FLOAT = re.compile(r"^(-?\d+)\.0$")
 
 
 def part_section(found: SampleData) -> Section:
@@ -94,16 +97,16 @@ def _guesses(ledger: Ledger) -> Iterator[str]:
         return
     if "count" in guessed.options:
         yield _(
-            "Column {name} was taken for the number that each row stands for. If it is not, give "
-            "--count none."
+            "Column {name} was taken for the number that each row stands for.[[ If it is not, give "
+            "--count none.]]"
         ).format(name=quoted(ledger.columns["count"]))
     if guessed.people is not None:
         account = ledger.cases or ledger
         yield ngettext(
-            "These results all come from {n} person (column {name}), which allows no interval. If "
-            "the {results} results are independent, give --cluster none.",
+            "These results all come from {n} person (column {name}), which allows no interval.[[ "
+            "If the {results} results are independent, give --cluster none.]]",
             "These {results} results come from {n} people (column {name}), and the intervals allow "
-            "for that. If the results are independent, give --cluster none.",
+            "for that.[[ If the results are independent, give --cluster none.]]",
             guessed.people,
         ).format(
             results=count(account.used + account.left_out.indeterminate),
@@ -113,22 +116,29 @@ def _guesses(ledger: Ledger) -> Iterator[str]:
 
 
 def input_section(found: SampleData) -> Section:
-    sentences = ledger_sentences(found.ledger)
+    roles = _ROLES
+    if found.overall.first.classifier.tuned and found.settings[opt.SCORE_TYPE] != "confidence":
+        roles = roles | {"pred": N_("Decisions that led to a label")}
+    sentences = ledger_sentences(found.ledger, roles)
     sentences += design_sentences(found)
     return Section("input", _("Data"), [Sentence(text) for text in sentences])
 
 
-def ledger_sentences(ledger: Ledger | None) -> list[str]:
-    return [" ".join(_reading(ledger)), *_columns_read(ledger)] if ledger else []
+def ledger_sentences(ledger: Ledger | None, roles: Mapping[str, str] = _ROLES) -> list[str]:
+    return [" ".join(_reading(ledger)), *_columns_read(ledger, roles)] if ledger else []
 
 
 def design_sentences(found: SampleData, beside_the_answer: bool = False) -> Iterator[str]:
-    return note_sentences(found.design, beside_the_answer)
+    rows = (row for side in found.overall.performances for row in side.metrics.values())
+    has_scores = any(row.metric.needs in ("scores", "probabilities") for row in rows)
+    return note_sentences(found.design, beside_the_answer, has_scores)
 
 
-def note_sentences(notes: Iterable[Note], beside_the_answer: bool = False) -> Iterator[str]:
+def note_sentences(
+    notes: Iterable[Note], beside_the_answer: bool = False, has_scores: bool = False
+) -> Iterator[str]:
     for note in notes:
-        if note.beside_the_answer == beside_the_answer:
+        if note.beside_the_answer == beside_the_answer and (has_scores or not note.about_scores):
             phrase = note.phrase
             text = ngettext(*phrase, note.counts["n"]) if isinstance(phrase, Plural) else _(phrase)
             yield text.format(**{name: count(n) for name, n in note.counts.items()})
@@ -194,13 +204,13 @@ def _file(file: FileRead) -> str:
     return f"{name} ({', '.join(details)})" if details else name
 
 
-def _columns_read(ledger: Ledger) -> Iterator[str]:
+def _columns_read(ledger: Ledger, roles: Mapping[str, str]) -> Iterator[str]:
     for role, name in (dict.fromkeys(ledger.labels) | dict(ledger.columns)).items():
-        if role not in _ROLES or (name is None and not ledger.truth_in):
+        if role not in roles or (name is None and not ledger.truth_in):
             continue
         labels = vars(ledger.labels[role]) if role in ledger.labels else {}
         meanings = [
-            _(wording).format(labels=listed(labels[meaning]))
+            _(wording).format(labels=listed(_as_known(labels[meaning], ledger)))
             for meaning, wording in _MEANINGS.items()
             if labels.get(meaning)
         ]
@@ -222,9 +232,16 @@ def _columns_read(ledger: Ledger) -> Iterator[str]:
             else [", ".join(_column(each, role) for each in several(name)[:_MOST_COLUMNS]) + more]
         )
         yield _("{role}: {details}.").format(
-            role=_(_ROLES[role]),
+            role=_(roles[role]),
             details=_("; ").join(names + meanings),
         )
+
+
+def _as_known(labels: Iterable[str], ledger: Ledger) -> Iterable[str]:
+    """A frame stores 1 as 1.0 once its column has a gap. A text file's spelling is the user's."""
+    if any(file.delimiter for file in ledger.files):
+        return labels
+    return dict.fromkeys(_WHOLE_FLOAT.sub(r"\1", label) for label in labels)
 
 
 def _column(name: str, role: str) -> str:

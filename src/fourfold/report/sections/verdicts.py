@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
-from fourfold.core.estimate import NO_COUNTS
+from fourfold.core.estimate import NO_COUNTS, Estimate
 from fourfold.core.results import SampleData
 from fourfold.core.rule import RuleResult, Verdict
 from fourfold.core.table import Figures
@@ -59,8 +59,8 @@ def verdicts_section(found: SampleData) -> Section:
         blocks = [said for each in found.overall.populations for said in _verdicts(each, found)]
     elif side.verdicts and side.has_a_table:
         sentence = _(
-            "There is no verdict until a threshold is chosen. Give --threshold, or choose one "
-            "with fourfold threshold."
+            "There is no verdict until a threshold is chosen.[[ Give --threshold, or choose one "
+            "with fourfold threshold.]]"
         )
         blocks = [Sentence(sentence, "open")]
     elif side.verdicts:
@@ -71,7 +71,7 @@ def verdicts_section(found: SampleData) -> Section:
 def _verdicts(figures: Figures, found: SampleData) -> Iterator[Sentence]:
     verdicts, sample = figures.first.verdicts, (found.of_all or found.overall).first.metrics
     if found.overall.size.has_both_classes:
-        setting = _setting(figures, sample["prevalence"].value)
+        setting = _setting(figures, sample["prevalence"].estimate)
         is_a_clause = verdicts["rule_out"].judgements[0].undermined_by != _BY_DESIGN
         yield Sentence(on_new_data(setting) if found.on_new_data and is_a_clause else setting)
     if found.of_all:
@@ -92,7 +92,7 @@ def _verdicts(figures: Figures, found: SampleData) -> Iterator[Sentence]:
         yield Sentence(_("; ").join(map(_rule, verdict.judgements)), "detail")
 
 
-def _setting(figures: Figures, own: float) -> str:
+def _setting(figures: Figures, own: Estimate) -> str:
     verdicts = figures.first.verdicts
     defaults = [name for name, each in verdicts.items() if each.has_default_target]
     targets = _("by default targets") if defaults else _("by your targets")
@@ -104,11 +104,13 @@ def _setting(figures: Figures, own: float) -> str:
         return sentence.format(prevalence=stated(figures.prevalence), targets=targets)
     if any(each.judgements[0].undermined_by == _BY_DESIGN for each in verdicts.values()):
         return _(
-            "As many positives as negatives is a design, and no prevalence: give the real one "
-            "with --prevalence. Until then, {targets}:"
+            "As many positives as negatives is a design, and no prevalence: [[give the real one "
+            "with --prevalence. Until then|the real one was not stated. Without it]], {targets}:"
         ).format(targets=targets)
     sentence = _("At the prevalence here, {prevalence}, {targets}:")
-    return sentence.format(prevalence=percent(own), targets=targets)
+    if own.method == "median":
+        sentence = _("At the studies' median prevalence, {prevalence}, {targets}:")
+    return sentence.format(prevalence=percent(own.value), targets=targets)
 
 
 def _risk(name: str, verdict: Verdict) -> Iterator[str]:

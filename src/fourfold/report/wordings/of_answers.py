@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fourfold.audience import current_client
 from fourfold.core.metric import MetricRef
 from fourfold.core.rule import Rule
 from fourfold.core.sample import Slice
@@ -88,8 +89,8 @@ def no_better_than_fixed_answer(
         cause = _("At these costs, that is the cheapest. Check them.")
     elif rule is None:
         cause = _(
-            "Nothing else was asked for than {metric}. Weigh both errors with --cost-fn, or add a "
-            "rule with --require."
+            "Nothing else was asked for than {metric}. [[Weigh both errors with --cost-fn, or add "
+            "a rule with --require|A useful threshold also needs costs, or a rule]]."
         )
     elif members == "positives":
         cause = _(
@@ -134,10 +135,10 @@ def abstains(
             "Those are left out for all, which flatters it if they were hard."
         )
     remedy = _(
-        "Verdicts and winners count each missing answer as an error, unless you give {option}."
+        "Verdicts and winners count each missing answer as an error[[, unless you give {option}]]."
     )
     return f"{evidence} " + remedy.format(
-        option="--indeterminate-as" if unclear else "--missing drop"
+        option=current_client()("--indeterminate-as" if unclear else "--missing drop")
     )
 
 
@@ -163,8 +164,8 @@ def accuracy_no_better_than_majority(
 @wording
 def precision_depends_on_prevalence(prevalence: float) -> str:
     return _(
-        "Precision and NPV hold only where {prevalence} of cases are positive, as here. "
-        "For another population, give --prevalence."
+        "Precision and NPV hold only where {prevalence} of cases are positive, as here.[[ For "
+        "another population, give --prevalence.]]"
     ).format(prevalence=percent(prevalence))
 
 

@@ -25,7 +25,12 @@ def labels_mismatched(
         said.append(sentence.format(labels=listed(strays, _MOST_LISTED)))
     said.append(_("Check the codes and spellings of both, and which class each score is for."))
     if not as_written:
-        said.append(_("If they are right as written, give --spellings exact."))
+        said.append(
+            _(
+                "[[If they are right as written, give --spellings exact|Until then, the figures are "
+                "withheld]]."
+            )
+        )
     return " ".join(said)
 
 
@@ -34,11 +39,11 @@ def spellings_joined(spellings: Sequence[Sequence[str]], column: str | None = No
     if column is None:
         return _(
             "Labels that differ only in case, accents, spaces or zeros count as one class: "
-            "{labels}. To keep them apart, give --spellings exact."
+            "{labels}.[[ To keep them apart, give --spellings exact.]]"
         ).format(labels=_equated(spellings))
     return _(
         "In column {name}, names that differ only in case, accents or spaces count as one: "
-        "{labels}. To keep them apart, give --spellings exact."
+        "{labels}.[[ To keep them apart, give --spellings exact.]]"
     ).format(name=quoted(column_title(column)), labels=_equated(spellings))
 
 
@@ -46,7 +51,7 @@ def spellings_joined(spellings: Sequence[Sequence[str]], column: str | None = No
 def tags_joined(lists: Sequence[Sequence[str]]) -> str:
     return _(
         "The same tags in any order count as one class: {labels}. A case is right only if all its "
-        "tags are. If the order matters, give --spellings exact."
+        "tags are.[[ If the order matters, give --spellings exact.]]"
     ).format(labels=_equated(lists))
 
 
@@ -69,13 +74,13 @@ def labels_missing(n: int) -> str:
 @wording
 def abstains_on_a_class(label: str, share: float, rest: float, of_rival: bool) -> str:
     sentence = _(
-        "It gave no answer on {share} of the cases of {label}, against {rest} of the others. To "
-        "leave those out all the same, give --missing drop."
+        "It gave no answer on {share} of the cases of {label}, against {rest} of the others.[[ To "
+        "leave those out all the same, give --missing drop.]]"
     )
     if of_rival:
         sentence = _(
             "It gave no answer on {share} of the cases of {label}, and the other classifier on "
-            "{rest}. To leave those out all the same, give --missing drop."
+            "{rest}.[[ To leave those out all the same, give --missing drop.]]"
         )
     return sentence.format(label=quoted(label), share=percent(share), rest=percent(rest))
 
@@ -94,8 +99,9 @@ def labels_depend_on_the_class(
         )
     return _(
         "The cases were not labelled evenly: {evidence} So the labelled rows alone would give "
-        "wrong figures. If the prediction alone decided who got a label, give --weight a column "
-        "with the number of cases that each labelled row stands for."
+        "wrong figures. If the prediction alone decided who got a label, [[give --weight a column "
+        "with the number of cases that each labelled row stands for|weighting the rows would "
+        "correct that]]."
     ).format(
         evidence=evidence.format(
             share=percent(share), rest=percent(rest), label=quoted(label), score=decimal(above or 0)
@@ -107,8 +113,8 @@ def labels_depend_on_the_class(
 def groups_have_the_same_classes() -> str:
     return _(
         "Every group has as many cases of each class. If they are the same cases, the overall "
-        "intervals are too narrow: name the column of cases with --cluster. If they are not, give "
-        "--cluster none."
+        "intervals are too narrow[[: name the column of cases with --cluster. If they are not, "
+        "give --cluster none]]."
     )
 
 
@@ -127,9 +133,9 @@ def never_predicted(labels: Sequence[str]) -> str:
 def never_true(labels: Sequence[str]) -> str:
     return ngettext(
         "{labels} is predicted but never true. Macro recall leaves it out; macro precision and "
-        "macro F1 count it as 0. If it means no answer, name it with --missing-value.",
+        "macro F1 count it as 0.[[ If it means no answer, name it with --missing-value.]]",
         "{labels} are predicted but never true. Macro recall leaves them out; macro precision and "
-        "macro F1 count them as 0. If one means no answer, name it with --missing-value.",
+        "macro F1 count them as 0.[[ If one means no answer, name it with --missing-value.]]",
         len(labels),
     ).format(labels=listed(labels, _MOST_LISTED))
 

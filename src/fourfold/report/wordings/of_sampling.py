@@ -14,15 +14,22 @@ from fourfold.text import quoted
 
 _FOR_UNEVEN_LABELS = {
     "strata": N_(
-        "If the prediction alone decided who got a label, give --partly-labelled; if something "
-        "else did, such as an earlier model, add --labelled-by."
+        "If the prediction alone decided who got a label, [[give --partly-labelled; if something "
+        "else did, such as an earlier model, add --labelled-by|the analysis can be run again to "
+        "allow for that]]."
     ),
     "decisions": N_(
-        "Give --partly-labelled, and name with --pred the column of the decisions that led to "
-        "a label."
+        "[[Give --partly-labelled, and name with --pred the column of|A correction needs]] the "
+        "decisions that led to a label."
     ),
-    "studies": N_("Evaluate each study by itself, with --partly-labelled."),
-    "weights": N_("If you know each row's chance of a label, give its inverse to --weight."),
+    "studies": N_(
+        "[[Evaluate each study by itself, with --partly-labelled|Each study would need its own "
+        "correction]]."
+    ),
+    "weights": N_(
+        "[[If you know|A correction needs]] each row's chance of a label[[, give its inverse to "
+        "--weight]]."
+    ),
     "labels": N_(
         "Nothing can correct that until some rows with each answer, picked at random, have a label."
     ),
@@ -58,8 +65,9 @@ def rows_repeat_cases(times: int, studies: bool = False) -> str:
     return _(
         "The same numbers of positives and negatives come back in {times} rows, so these look like "
         "one sample under several thresholds or models, and adding them counts each case {times} "
-        "times. Name the column that tells the rows apart with --by; or, if they are different "
-        "cases, give --cluster none."
+        "times. [[Name the column that tells the rows apart with --by; or, if they are different "
+        "cases, give --cluster none|Unless they are independent, the rows should be analysed "
+        "apart]]."
     ).format(times=count(times))
 
 
@@ -67,17 +75,19 @@ def rows_repeat_cases(times: int, studies: bool = False) -> str:
 def folds_repeat_cases(times: int) -> str:
     return _(
         "The numbers of cases in the folds look like {times} repeats of a cross-validation. Then "
-        "each case counts {times} times, and the intervals are too narrow. Name the column of "
-        "repeats with --repeat, even if it has one value; or that of patients with --cluster."
+        "each case counts {times} times, and the intervals are too narrow. [[Name the column of "
+        "repeats with --repeat, even if it has one value; or that of patients with --cluster|The "
+        "analysis should be run again, allowing for the repeats]]."
     ).format(times=count(times))
 
 
 @wording
 def clusters_span_folds(n: int) -> str:
     return _(
-        "Some clusters ({n}) are in several folds. A model was then tested on clusters that it "
-        "had learnt from, which flatters it on new ones. Split by cluster, as GroupKFold does; "
-        "or, if the rows hold several repeats, name their column with --repeat."
+        "Some clusters ({n}) are in several folds. A model was then tested on clusters that it had "
+        "learnt from, which flatters it on new ones. [[Split by cluster, as GroupKFold does; or, "
+        "if the rows hold several repeats, name their column with --repeat|Each cluster should be "
+        "kept within one fold]]."
     ).format(n=count(n))
 
 
@@ -129,8 +139,10 @@ def labels_depend_on_prediction(**values: Any) -> str:
 @wording
 def labels_depend_on_more(**values: Any) -> str:
     return _(
-        "Even cases with the same prediction were not labelled evenly: {evidence} Name what "
-        "decided it with --labelled-by: a column of sites, of earlier decisions or of score bands."
+        "Even cases with the same prediction were not labelled evenly: {evidence} [[Name what "
+        "decided it with --labelled-by: a column of sites, of earlier decisions or of score "
+        "bands|A correction needs to know what decided it, such as the site, an earlier decision "
+        "or the score]]."
     ).format(evidence=_who_has_a_label(values))
 
 
@@ -148,14 +160,16 @@ def rows_disagree(metrics: Sequence[str], grouped: bool) -> str:
     if grouped:
         message = _(
             "Within the groups, the rows differ in {metrics} by more than chance explains, so "
-            "adding them up gives intervals that are too narrow. Name the column that tells them "
-            "apart with another --by, or pool them with --study instead."
+            "adding them up gives intervals that are too narrow. [[Name the column that tells them "
+            "apart with another --by, or pool them with --study instead|They should be analysed "
+            "apart, or pooled as separate studies]]."
         )
     else:
         message = _(
             "The rows differ in {metrics} by more than chance explains, so adding them up gives "
-            "intervals that are too narrow. If they are studies or sites, name their column with "
-            "--study; if they are parts of one sample, with --by."
+            "intervals that are too narrow. [[If they are studies or sites, name their column with "
+            "--study; if they are parts of one sample, with --by|They should be analysed apart "
+            "or, if they are studies or sites, pooled in a meta-analysis]]."
         )
     return message.format(metrics=names_of(MetricRef(METRICS[name]) for name in metrics))
 
@@ -166,12 +180,12 @@ def groups_may_repeat_cases(tables: bool) -> str:
         return _(
             "Every group has the same numbers of positives and negatives. If they are the same "
             "cases, read only the table of groups: the other figures count each case several "
-            "times. If they are not, give --cluster none."
+            "times.[[ If they are not, give --cluster none.]]"
         )
     return _(
         "Every group has the same numbers of positives and negatives. If they are the same cases, "
-        "the overall intervals are too narrow: name the column of cases with --cluster. If they "
-        "are not, give --cluster none."
+        "the overall intervals are too narrow[[: name the column of cases with --cluster. If they "
+        "are not, give --cluster none]]."
     )
 
 
@@ -179,6 +193,6 @@ def groups_may_repeat_cases(tables: bool) -> str:
 def studies_in_several_groups() -> str:
     return _(
         "Some studies are in several groups, which may be several tests on the same cases. So each "
-        "group is pooled by itself, and there is no figure for all of them together. To judge a "
-        "rule in each, give it to --require-each."
+        "group is pooled by itself, and there is no figure for all of them together.[[ To judge a "
+        "rule in each, give it to --require-each.]]"
     )

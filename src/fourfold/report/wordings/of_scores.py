@@ -1,9 +1,8 @@
 """The cautions about scores and thresholds."""
 
-import shlex
-
+from fourfold.audience import current_client
 from fourfold.core.caution import Miscalibration
-from fourfold.errors import option
+from fourfold.errors import option, option_given
 from fourfold.i18n import _, ngettext
 from fourfold.options.classifiers import SLOTS, ClassifierKey
 from fourfold.report.notation import count, decimal, percent, plain
@@ -40,7 +39,9 @@ def miscalibrated(
         average = _("Its probabilities average {share}.")
         said = [at_prevalence(prevalence, average.format(share=percent(off.expected_positives)))]
     if by_design and off.is_off_in_total:
-        return f"{said[0]} " + _("If the design set the latter, give --prevalence.")
+        return f"{said[0]} " + _(
+            "If the design set the latter, [[give --prevalence|the two cannot be compared]]."
+        )
     if off.is_off_in_total:
         are_high = off.expected_positives > off.positives
         said.append(_("They are too high.") if are_high else _("They are too low."))
@@ -49,13 +50,13 @@ def miscalibrated(
         said.append(evidence.format(score=decimal(off.expected), observed=percent(off.observed)))
     if by_cost:
         remedy = _(
-            "So the threshold that the costs imply is not the cheapest for them. Recalibrate "
-            "them, or choose one with fourfold threshold."
+            "So the threshold that the costs imply is not the cheapest for them. Recalibrate them, "
+            "or choose one [[with fourfold threshold|from the data]]."
         )
     else:
         remedy = _(
-            "Do not read them as risks. If the score was never meant as one, give "
-            "--score-type measurement."
+            "Do not read them as risks.[[ If the score was never meant as one, give --score-type "
+            "measurement.]]"
         )
     return " ".join([*said, remedy])
 
@@ -78,13 +79,15 @@ def score_is_confidence(to_name: tuple[str, ...]) -> str:
     ]
     if to_name:
         remedy = _(
-            "If so, name both columns with {options}, and give --score-type confidence. If not, "
-            "give --score-type probability or --score-type measurement."
-        ).format(options=option(*to_name, joined_by=_(" and ")))
+            "[[If so, name both columns with {options}, and give --score-type confidence. If not, "
+            "give --score-type probability or --score-type measurement|What the score means must "
+            "be settled first]]."
+        ).format(options=current_client()(option(*to_name, joined_by=_(" and "))))
     else:
         remedy = _(
-            "Give --score-type confidence to turn it into the probability of a positive, or "
-            "--score-type probability if it is that already."
+            "[[Give --score-type confidence to turn it into the probability of a positive, or "
+            "--score-type probability if it is that already|What the score means must be settled "
+            "first]]."
         )
     said.append(remedy)
     return " ".join(said)
@@ -94,9 +97,9 @@ def score_is_confidence(to_name: tuple[str, ...]) -> str:
 def coarse_scores(step: float, error: float) -> str:
     return _(
         "The scores were floored to steps of {step}, which moves the AUC by at most {error}. "
-        "Counts at the threshold are exact, the intervals of the AUC and of average "
-        "precision allow for the steps, and the measures of probabilities are left out. "
-        "For less error, give a smaller --resolution."
+        "Counts at the threshold are exact, the intervals of the AUC and of average precision "
+        "allow for the steps, and the measures of probabilities are left out.[[ For less error, "
+        "give a smaller --resolution.]]"
     ).format(step=plain(step), error=decimal(error))
 
 
@@ -105,11 +108,11 @@ def score_reversed(name: str | None) -> str:
     if name:
         return _(
             "The AUC is below 0.5, so the score ranks negatives first. If it is lower in "
-            "positives, give --lower-is-positive-for {name}"
-        ).format(name=shlex.quote(printable(name, 300)))
+            "positives, [[give {option}|it should be read the other way round.]]"
+        ).format(option=option_given("lower_is_positive_for", printable(name, 300)))
     return _(
-        "The AUC is below 0.5, so the score ranks negatives first. Check the positive "
-        "label, and whether --lower-is-positive applies."
+        "The AUC is below 0.5, so the score ranks negatives first. Check the positive label, and "
+        "[[whether --lower-is-positive applies|the direction of the score]]."
     )
 
 
@@ -117,16 +120,17 @@ def score_reversed(name: str | None) -> str:
 def no_threshold(slot: ClassifierKey) -> str:
     if slot.is_numbered:
         return _(
-            "The scores are not probabilities, so they give no alerts without --threshold-for."
+            "The scores are not probabilities, so they give no alerts without [[--threshold-for|a "
+            "threshold]]."
         )
     if slot != SLOTS[0]:
         return _(
             "The scores are not probabilities, so there is no default threshold, and nothing from "
-            "counts to compare. Give a threshold with --baseline-threshold."
+            "counts to compare.[[ Give a threshold with --baseline-threshold.]]"
         )
     return _(
-        "The scores are not probabilities, so there is no default threshold, and no matrix, "
-        "cost or verdict. Give one with --threshold, or choose one with fourfold threshold."
+        "The scores are not probabilities, so there is no default threshold, and no matrix, cost "
+        "or verdict.[[ Give one with --threshold, or choose one with fourfold threshold.]]"
     )
 
 

@@ -97,10 +97,12 @@ def thinning_labels(thinning: Thinning, can_weigh: bool) -> str:
     said = _(
         "The cases were not labelled evenly: in the last {n} periods, from {start} on, {share} "
         "have a truth, against {rest} before. So the labelled rows alone would give wrong figures. "
-        "Remove those periods, or give a longer --period: up to three are taken as late."
+        "Remove those periods, or [[give a longer --period|use longer ones]]: up to three are "
+        "taken as late."
     ).format(n=count(len(thinning.periods)), **_shares(thinning))
     advice = _(
-        "If the prediction and the period alone decided who got a label, give --partly-labelled."
+        "If the prediction and the period alone decided who got a label, [[give "
+        "--partly-labelled|the analysis can be run again to allow for that]]."
     )
     return f"{said} {advice}" if can_weigh else said
 

@@ -1,6 +1,5 @@
 """Reports as one self-contained HTML page, or as a fragment for a notebook."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -12,8 +11,6 @@ from fourfold.version import __version__
 
 if TYPE_CHECKING:
     from jinja2 import Environment
-
-_FLAG = re.compile(r"(?<= )(--[a-z-]{1,24})")
 
 
 def write_html(job: Rendering) -> bytes:
@@ -53,7 +50,6 @@ def _environment() -> "Environment":
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "changes": _changes,
-        "around_flags": _FLAG.split,
         "svg": as_svg,
     }
     return environment

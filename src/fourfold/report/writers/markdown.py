@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fourfold.report.blocks import Block, Code, Item, Section, Sentence, Table
+from fourfold.report.blocks import Block, Item, Section, Sentence, Table
 from fourfold.report.outline import Rendering, brief
 
 # Only what would act as markup, so that `false_positive_rate<=0.1` stays readable as source.
@@ -38,8 +38,6 @@ def _block(block: Block) -> str:
     if isinstance(block, Sentence):
         strong = "" if block.tone in ("plain", "detail") else "**"
         return f"{strong}{_escaped(block.text)}{strong}\n\n"
-    if isinstance(block, Code) and block.is_advice:
-        return f"    {block.text}\n\n"
     if isinstance(block, Table):
         header, *rows = ([_escaped(cell) for cell in row] for row in [block.header, *block.texts])
         rule = [":--" if side == "l" else "--:" for side in block.align]
