@@ -60,7 +60,9 @@ def test_cautions_and_requirements():
         ({"site": "south"}, "recall", 0.6, 0.5, "fail"),
     ]
     assert result.cautions[0].code == "few_positives"
-    assert [c.message for c in result.cautions] == [
+    # The document has the same messages, less the advice that names a keyword.
+    advice = " Pour une autre population, indiquez prevalence=."
+    assert [c.message.removesuffix(advice) for c in result.cautions] == [
         c["message"] for c in result.to_dict()["cautions"]
     ]
 

@@ -73,7 +73,7 @@ def test_costs_imply_a_threshold_for_every_probability():
     assert f"That is {27 * missed + 3 * alarms:,} in all" in words(result)
     compared = ff.compare(TRUTH, score=RISK, baseline_score=RISK.round(1), **options)
     assert compared.baseline.threshold == 0.1
-    assert "--threshold by-cost" in words(ff.evaluate(TRUTH, score=RISK, cost_fn=9))
+    assert 'threshold="by-cost"' in words(ff.evaluate(TRUTH, score=RISK, cost_fn=9))
 
 
 @pytest.mark.parametrize(

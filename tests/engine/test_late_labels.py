@@ -169,7 +169,7 @@ def test_more_than_three_are_uneven(last):
     assert result.groups[6].recall.reason == UNEVEN
     assert codes(result).count(UNEVEN) == 1
     assert f"in the last {len(last)} periods, from {monday(6)} on" in said(result, 3)
-    assert ("--partly-labelled" in said(result)) == (NONE not in last)
+    assert ("partly_labelled=True" in said(result)) == (NONE not in last)
     assert not result.to_dict()["time"]["trends"]
     assert "trend" not in said(result)
 

@@ -218,9 +218,9 @@ def test_the_command_that_is_offered_settles_nothing_else(cli, write):
 @pytest.mark.parametrize(
     ("options", "advice"),
     [
-        ({}, "give --partly-labelled;"),
-        ({"cluster": range(5)}, "--weight"),
-        ({"fold": [1, 2] * 2 + [1]}, "--weight"),
+        ({}, "give partly_labelled=True;"),
+        ({"cluster": range(5)}, "weight="),
+        ({"fold": [1, 2] * 2 + [1]}, "weight="),
     ],
 )
 def test_the_remedy_is_one_that_these_options_allow(options, advice):
@@ -229,7 +229,7 @@ def test_the_remedy_is_one_that_these_options_allow(options, advice):
     (caution,) = (
         c for c in result.to_dict()["cautions"] if c["code"] == "labels_depend_on_prediction"
     )
-    assert advice in caution["message"]
+    assert advice in next(c.message for c in result.cautions if c.code == caution["code"])
     assert ("command" in caution) == (not options)
 
 

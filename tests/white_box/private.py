@@ -9,6 +9,7 @@ from fourfold.app.application import create_app
 from fourfold.app.fields import form_options, replace_flags
 from fourfold.app.typed_pages import FORMS
 from fourfold.app.uploads import Store, UploadLimits
+from fourfold.audience import handing_on, in_a_terminal, speaking
 from fourfold.core.cases import Cases
 from fourfold.core.confusion import Table
 from fourfold.core.estimate import Confidence
@@ -21,6 +22,7 @@ from fourfold.errors import Code
 from fourfold.i18n import LANGUAGES, VOCABULARIES, _, language, ngettext, vocabulary
 from fourfold.options.panel import OPTIONS
 from fourfold.options.synonyms import SYNONYMS, option_meant
+from fourfold.questions import QUESTIONS
 from fourfold.questions.question import FUNCTIONS
 from fourfold.report.charts.style import thinned
 from fourfold.report.sections.methods import METHODS

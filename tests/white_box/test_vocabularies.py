@@ -9,8 +9,19 @@ import pytest
 from babel.messages.pofile import read_po
 
 from tests.documents import ROOT
-from tests.test_i18n import SOURCE, fixed_parts, forms
-from tests.white_box.private import LANGUAGES, VOCABULARIES, _, language, ngettext, vocabulary
+from tests.test_i18n import SOURCE, fixed_parts, forms, messages_in_the_source
+from tests.white_box.private import (
+    LANGUAGES,
+    QUESTIONS,
+    VOCABULARIES,
+    _,
+    handing_on,
+    in_a_terminal,
+    language,
+    ngettext,
+    speaking,
+    vocabulary,
+)
 
 REWORDED = [(words, code) for words in VOCABULARIES[1:] for code in LANGUAGES]
 
@@ -77,6 +88,7 @@ SHOWN_ONLY_BY = {
         "As many positives as negatives is a design",
         "At a prevalence of {prevalence}, {targets}",
         "At the prevalence here",
+        "At the studies' median prevalence",
         "It holds from {prevalence}",
         "It holds up to {prevalence}",
         "It would hold up to {prevalence}",
@@ -143,10 +155,15 @@ def entries(words, code):
         return [message for message in read_po(file) if message.id]
 
 
-def worded(message):
-    return (
-        (_(message),) if isinstance(message, str) else tuple(ngettext(*message, n) for n in (1, 2))
-    )
+def worded(message, is_a_document=False):
+    with speaking(in_a_terminal), handing_on(is_a_document):
+        if isinstance(message, str):
+            return (_(message),)
+        return tuple(ngettext(*message, n) for n in (1, 2))
+
+
+def in_both_forms(message):
+    return worded(message) + worded(message, is_a_document=True)
 
 
 def foreign_words(text, words, code):
@@ -165,7 +182,9 @@ def test_each_entry_rewords_a_message_and_keeps_its_values_and_options(words, co
             assert text, message.id
             assert fixed_parts(text) == fixed_parts(forms(message.id)[-1]), message.id
         with language(code):
-            assert tuple(forms(message.string)) != worded(message.id), "It changes nothing."
+            usual = in_both_forms(message.id)
+            with vocabulary(words):
+                assert in_both_forms(message.id) != usual, "It changes nothing."
 
 
 @pytest.mark.parametrize("words", VOCABULARIES[1:])
@@ -184,7 +203,7 @@ def test_no_message_has_a_word_of_another_vocabulary(words, code):
             f"{foreign} in {message!r}"
             for message in messages_of_reports()
             if not forms(message)[0].startswith((*unseen, *EXEMPT))
-            and (foreign := foreign_words(" ".join(worded(message)), words, code))
+            and (foreign := foreign_words(" ".join(in_both_forms(message)), words, code))
         ]
     remedy = f'Reword these in locale/{code}/LC_MESSAGES/{words}.po, with msgctxt "{words}".'
     if words == "ml":
@@ -192,6 +211,29 @@ def test_no_message_has_a_word_of_another_vocabulary(words, code):
     assert not slips, "\n".join(
         [f"{remedy} If {words} never shows one, add it to SHOWN_ONLY_BY.", *sorted(slips)]
     )
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+@pytest.mark.parametrize("words", VOCABULARIES)
+def test_a_document_has_whole_sentences_and_names_no_option(words, code):
+    names = re.compile(rf"--[a-z]|\{{options?\}}|fourfold ({'|'.join(QUESTIONS)})\b|\[\[|\]\]|\|")
+    seams = re.compile(r"^\s|\s$|^$|  |\s[.,]|[.,:;][.,]")
+    slips = []
+    with language(code), vocabulary(words):
+        for message in messages_of_reports():
+            has_advice = "[[" in forms(message)[0]
+            slips += [
+                plain
+                for plain in worded(message, is_a_document=True)
+                if names.search(plain) or (has_advice and seams.search(plain))
+            ]
+    assert slips == [], "Write advice as [[for whoever runs fourfold|for a document]]."
+
+
+def test_only_reports_have_advice_in_brackets():
+    """An error is worded for every client at once, from its flags."""
+    others = set(messages_in_the_source()) - messages_of_reports()
+    assert [message for message in others if "[[" in forms(message)[0]] == []
 
 
 def test_no_exception_is_stale():

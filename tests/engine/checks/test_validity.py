@@ -113,7 +113,7 @@ def test_the_remedy_for_a_reversed_side_can_be_pasted(cli, write):
         "--score=a",
         "--baseline-score=b (g/L)",
     ]
-    message = cli(*arguments, "--format=json").json["cautions"][0]["message"]
+    message = cli(*arguments, "--format=json").err.splitlines()[0]
     assert message.endswith("--lower-is-positive-for 'b (g/L)'")
 
 
@@ -141,7 +141,7 @@ def test_readers_with_no_cluster_are_asked_for_it_before_the_totals():
         "pred": np.tile(P > 0.5, 3),
         "by": np.repeat([1, 2, 3], 600),
     }
-    assert "--cluster" in str(ff.evaluate(**rows)).split("\n\n")[0]
+    assert "cluster=" in str(ff.evaluate(**rows)).split("\n\n")[0]
     assert "groups_may_repeat_cases" not in codes(ff.evaluate(**rows).groups[0])
     assert "groups_may_repeat_cases" not in codes(
         ff.evaluate(**rows, cluster=np.arange(1800) % 600)

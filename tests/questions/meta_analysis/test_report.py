@@ -19,7 +19,7 @@ def test_no_added_count_is_passed_off_as_the_typical_studys(result):
     # The file has 672 true positives among 742 positives.
     assert (result.counts.tp, result.counts.fn) == (672, 70)
     assert [words for words in ("672", "742", "added up") if words in text] == []
-    assert "--require judges the typical study" in text
+    assert "require= judges the typical study" in text
     assert "Study K 49 235 67.3%" in text
 
 

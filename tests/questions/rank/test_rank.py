@@ -103,7 +103,7 @@ def test_each_has_its_own_direction_and_threshold(wide):
     data = wide.assign(turned=100 - 100 * wide.top)
     misread = ff.rank("y", score=["turned", "middle"], data=data)
     assert contenders(misread) == ["middle", "turned"]
-    assert "--lower-is-positive-for turned" in str(misread)
+    assert "lower_is_positive_for='turned'" in str(misread)
     assert "At face value" in str(misread)
     options = {"lower_is_positive_for": "turned", "threshold_for": {"turned": 70}, "threshold": 0.2}
     board = ff.rank("y", score=["turned", "middle"], data=data, **options)

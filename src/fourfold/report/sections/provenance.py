@@ -129,7 +129,8 @@ def ledger_sentences(ledger: Ledger | None, roles: Mapping[str, str] = _ROLES) -
 
 
 def design_sentences(found: SampleData, beside_the_answer: bool = False) -> Iterator[str]:
-    rows = (row for side in found.overall.performances for row in side.metrics.values())
+    parts = (found.overall, *found.overall.classes)
+    rows = (row for each in parts for side in each.performances for row in side.metrics.values())
     has_scores = any(row.metric.needs in ("scores", "probabilities") for row in rows)
     return note_sentences(found.design, beside_the_answer, has_scores)
 

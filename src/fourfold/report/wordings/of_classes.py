@@ -27,8 +27,8 @@ def labels_mismatched(
     if not as_written:
         said.append(
             _(
-                "[[If they are right as written, give --spellings exact|Until then, the figures are "
-                "withheld]]."
+                "[[If they are right as written, give --spellings exact|Until then, the figures "
+                "are withheld]]."
             )
         )
     return " ".join(said)
@@ -101,7 +101,7 @@ def labels_depend_on_the_class(
         "The cases were not labelled evenly: {evidence} So the labelled rows alone would give "
         "wrong figures. If the prediction alone decided who got a label, [[give --weight a column "
         "with the number of cases that each labelled row stands for|weighting the rows would "
-        "correct that]]."
+        "allow for that]]."
     ).format(
         evidence=evidence.format(
             share=percent(share), rest=percent(rest), label=quoted(label), score=decimal(above or 0)
