@@ -2,8 +2,8 @@
 
 import errno
 import shlex
-from collections.abc import Callable, Iterable, Mapping
-from typing import Literal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 from fourfold.audience import current_client, in_a_terminal, in_python, speaking
 from fourfold.i18n import _
@@ -87,12 +87,27 @@ def _for_each_client(say: Callable[[], str]) -> list[str]:
     return said
 
 
+class Remedy(NamedTuple):
+    """What would most likely settle a refusal, for a client to propose."""
+
+    # By keyword. None stands for a value that nothing suggests, and () withdraws the option.
+    options: Mapping[str, Any]
+    # The values that a lone option could take.
+    choices: Sequence[str] = ()
+    # The command to run instead.
+    command: str | None = None
+    # Whether the data have no other reading, so that nobody need be asked.
+    is_sure: bool = False
+
+
 class InputError(ValueError):
     """Input that fourfold cannot use. The message names the cause and the remedy.
 
     `code` is stable, and `option` is the keyword that would settle it, if one would. Options appear
     as Python keywords in `str(error)`, and as flags in `error.command_line`.
     """
+
+    remedy: Remedy | None = None
 
     def __init__(
         self,
@@ -107,6 +122,11 @@ class InputError(ValueError):
             lambda: _filled(message, values)
         )
         super().__init__(keywords)
+
+
+def with_remedy(error: InputError, remedy: Remedy | None) -> InputError:
+    error.remedy = remedy
+    return error
 
 
 def as_shown(error: InputError) -> str:
