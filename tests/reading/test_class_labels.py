@@ -36,7 +36,7 @@ def test_missing_values_are_left_out_and_counted():
     assert result.labels == ("a", "None")
     left_out = {"missing_truth": 2, "missing_prediction": 2, "indeterminate": 0}
     assert result.to_dict()["input"]["left_out"] == left_out
-    assert "--keep-label" in str(ff.evaluate_classes(truth, pred))
+    assert "keep_label=" in str(ff.evaluate_classes(truth, pred))
     assert refusal(truth, pred, require="accuracy>=0.1") == ("abstention", "missing")
     assert refusal(truth, pred, missing="error") == ("missing_values", "missing")
 
