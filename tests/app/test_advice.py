@@ -33,8 +33,8 @@ def test_a_report_names_fields_and_its_downloads_do_not(visitor, columns, fields
 
 
 def test_an_error_names_the_question_to_ask(visitor):
-    page = answer(visitor, {"ill": "truth", "said": "pred"}, question="rank")
-    assert "For one, use “How good is it?”" in page.text
+    page = answer(visitor, {"ill": "truth", "said": "pred"}, require="f1.diff>=0")
+    assert "Only “Which of two is better?” and “How good is it, with several classes?”" in page.text
     assert not FLAG.search(page.outside_the_recipes)
 
 
