@@ -28,9 +28,7 @@ def definition(name, function):
     for each in signature.parameters.values():
         if each.kind is each.KEYWORD_ONLY and "    *," not in lines:
             lines.append("    *,")
-        # One that is required may be given by its alias.
-        default = "..." if each.default is each.empty else each.default
-        lines.append(f"    {each.name}: {each.annotation} = {default},")
+        lines.append(f"    {each.name}: {each.annotation} = {each.default},")
     summary = inspect.getdoc(function).partition("\n")[0]
     return [*lines, f") -> {signature.return_annotation.__name__}:", f'    """{summary}"""']
 

@@ -18,6 +18,7 @@ from fourfold.engine.curves import kind_of
 from fourfold.engine.rules import ref_of
 from fourfold.engine.withholding import WithheldError
 from fourfold.errors import InputError, add_advice, suggestion
+from fourfold.groups import Groups
 from fourfold.i18n import _, language, vocabulary
 from fourfold.interrupts import interruptible
 from fourfold.mistakes import frame_of_mistakes, write_mistakes
@@ -231,9 +232,9 @@ class SampleResult(Result[S]):
         return self._analysis.slice.key or None
 
     @property
-    def groups(self) -> tuple[Self, ...]:
-        """With `by`, `time` or `study`: the result of each group, with its `key`."""
-        return tuple(type(self)(each, self._prevalence) for each in self._computation.groups())
+    def groups(self) -> Groups[Self]:
+        """With `by`, `time` or `study`: the result of each group, by position or by name."""
+        return Groups(type(self)(each, self._prevalence) for each in self._computation.groups())
 
     @property
     def ratios(self) -> dict[str, Estimate]:

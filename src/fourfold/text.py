@@ -7,7 +7,6 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -224,20 +223,3 @@ def numeral(text: str, decimal: str | None = None) -> Numeral | None:
     # Moving the exponent keeps 91.5% the same double as 0.915.
     value = float(f"{plain[1].replace(',', '.')}e{int(plain[2] or 0) + shift}")
     return Numeral(value, plain[1], thousands)
-
-
-def ratio(text: str) -> float | None:
-    """The value of normalized 1/200 or 5‰, or None. Not for a cell, where 1/2 may be a date."""
-    parts = [text[:-1], "1000"] if text.endswith("‰") else text.split("/")
-    terms = []
-    for part in map(str.strip, parts):
-        found = numeral(part)
-        # Read with decimals, 1/100,000 would be a thousand times too large.
-        doubtful = "/" in text and EITHER.fullmatch(part)
-        if not found or doubtful or "%" in part or not abs(found.value) < 1e100:
-            return None
-        terms.append(Fraction(repr(found.value)))
-    if len(terms) != 2 or terms[1] < 1e-100:
-        return None
-    # Exact terms keep 0.7‰ the same double as 0.0007.
-    return float(terms[0] / terms[1])

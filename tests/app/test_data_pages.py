@@ -223,6 +223,8 @@ def test_long_work_shows_progress_and_holds_up_nobody(app, visitor, monkeypatch,
 
 
 FILES = [p for folder in ("cases", "studies") for p in sorted((DATA / folder).iterdir())]
+# The lists of commands have flags in their own cells.
+FILES = [path for path in FILES if path.name != "cases.json"]
 
 
 @pytest.mark.parametrize("part", range(4))

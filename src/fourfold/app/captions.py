@@ -25,6 +25,9 @@ HINTS = {
     "score": N_("If it gives a number instead, or as well."),
     "cluster": N_("The patient, or other unit whose rows are alike."),
     "id": N_("The column that tells which rows go together."),
+    "truth_id": N_("Only if it has another heading there."),
+    "truth_sheet": "",
+    "truth_encoding": N_("If it is not that of the first file."),
     "threshold": N_(
         "For a score: positive from this value. With probabilities and costs, type by-cost."
     ),
@@ -96,6 +99,12 @@ HEADINGS = {
     N_("Clusters, weights and folds"): ("cluster", "count", "weight", "fold", "repeat"),
     N_("Several studies"): ("study",),
     N_("Only some rows have a truth"): ("partly_labelled", "labelled_by", "pred"),
-    N_("The truth is in a second file"): ("truth_file", "id"),
+    N_("The truth is in a second file"): (
+        "truth_file",
+        "id",
+        "truth_id",
+        "truth_sheet",
+        "truth_encoding",
+    ),
     N_("Costs"): ("cost_fn", "cost_fp", "cost_unit", "cost_fn_column", "cost_fp_column", "beta"),
 }

@@ -26,6 +26,7 @@ from fourfold.app.fields import FILE_FORMS, Problem, Typed, group_fields
 from fourfold.app.questionnaire import (
     ANSWERS,
     MEANINGS,
+    OF_THE_SECOND_FILE,
     READING,
     Questionnaire,
     add_proposals,
@@ -138,7 +139,10 @@ def source(id: str) -> Response:
 
 def _preview(upload: Upload, file: File, typed: Typed) -> Preview:
     keywords, limits = reading_keywords(typed, file), store().limits
-    name, key = "second" if file is upload.second else "first", (file, repr(keywords))
+    name, key = (
+        "second" if file == upload.second else "first",
+        (file, file.has_the_truth, repr(keywords)),
+    )
 
     def work(_task: BackgroundTask[Preview]) -> Preview:
         return preview(file, keywords, limits.cells, limits.columns)
@@ -151,7 +155,8 @@ def _preview(upload: Upload, file: File, typed: Typed) -> Preview:
 
 
 def _questionnaire(upload: Upload, run: Submission) -> Questionnaire:
-    files, previews, problem = (upload.file, *filter(None, [run.second])), [], None
+    second = run.second and replace(run.second, has_the_truth=run.question != "rate")
+    files, previews, problem = (upload.file, *filter(None, [second])), [], None
     try:
         for file in files:
             previews.append(_preview(upload, file, run.typed))
@@ -216,7 +221,8 @@ def save(id: str) -> AnyResponse | tuple[str, int]:
         elif action == "drop":
             store().drop_second(upload)
             for draft in upload.drafts.values():
-                draft.pop("id", None)
+                for name in OF_THE_SECOND_FILE:
+                    draft.pop(name, None)
     except InputError as error:
         asked = _questionnaire(upload, Submission(question, upload.drafts[question], upload.second))
         return _form(upload, replace(asked, problem=Problem.of(error))), 422

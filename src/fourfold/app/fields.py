@@ -29,6 +29,7 @@ Typed = dict[str, list[str]]
 Choices = Mapping[str, str]
 
 _LONGEST_VALUE, _MOST_VALUES = 2000, 200
+_OF_ENCODINGS = (opt.ENCODING, opt.TRUTH_ENCODING)
 # The questions that can be asked of a file.
 FILE_FORMS = {name: each.form for name, each in QUESTIONS.items() if each.form}
 # What is in quotation marks is the user's own text, and stays as it is.
@@ -95,7 +96,7 @@ def build_field(
         words = {word: _(text) for word, text in WORDS[name].items()}
         # A column that is really named none takes the word's place.
         choices = words | dict(choices or {}) if option.column else words
-    elif option is opt.ENCODING:
+    elif option in _OF_ENCODINGS:
         choices = ENCODINGS
     kind = "lines" if option.repeats and option is not opt.PREVALENCE else "text"
     if choices is not None:
@@ -104,8 +105,9 @@ def build_field(
     hint = replace_flags(_(hint)).removesuffix(_("Repeats.")).strip() if hint else ""
     error = problem.message if problem and problem.option == name else ""
     values = typed.get(name, [])
+    label = label_of(name) if name in OPTIONS else _(option.label)
     return Field(
-        name, kind if option.value else "switch", label_of(name), hint, values, choices or {}, error
+        name, kind if option.value else "switch", label, hint, values, choices or {}, error
     )
 
 
@@ -129,7 +131,7 @@ def parse_form(options: Mapping[str, Option[Any]], typed: Typed) -> dict[str, An
             values = [line for value in values for line in re.split(breaks, value)]
         if not (values := [value.strip() for value in values if value.strip()]):
             continue
-        is_unknown = option is opt.ENCODING and values[0] not in ENCODINGS
+        is_unknown = option in _OF_ENCODINGS and values[0] not in ENCODINGS
         if is_unknown or len(values) > _MOST_VALUES or max(map(len, values)) > _LONGEST_VALUE:
             raise InputError(_("This value cannot be used."), "bad_value", name)
         one = len(values) == 1 and not option.column

@@ -57,6 +57,10 @@ _NAMING = {
 }
 _OF_A_ROLE = {"truth": ("truth",), "pred": ("pred", "baseline")}
 _LABELS_IN_A_CHOICE = 3
+_OF_THE_TRUTH = {"truth_sheet": "sheet", "truth_encoding": "encoding"}
+# A field of the form alone. It gives the second half of --id A=B.
+_TRUTH_ID = opt.ID.but(name="truth_id", label=N_("Identifier in the second file"))
+OF_THE_SECOND_FILE = ("id", _TRUTH_ID.name, *_OF_THE_TRUTH)
 
 
 class Pick(NamedTuple):
@@ -76,8 +80,16 @@ class Picker(NamedTuple):
 
 
 def reading_keywords(typed: Typed, file: File) -> dict[str, Any]:
+    """The file of the truth has a sheet of its own, and may have an encoding."""
     names = format_of(file).options - {"truth_in"}
-    return parse_form({name: OPTIONS[name] for name in sorted(names)}, typed)
+    keywords = parse_form({name: OPTIONS[name] for name in sorted(names)}, typed)
+    if not file.has_the_truth:
+        return keywords
+    keywords.pop("sheet", None)
+    own = parse_form(
+        {n: OPTIONS[n] for n, shared in _OF_THE_TRUTH.items() if shared in names}, typed
+    )
+    return keywords | {_OF_THE_TRUTH[name]: value for name, value in own.items()}
 
 
 @dataclass(frozen=True)
@@ -97,19 +109,49 @@ class Questionnaire:
     def columns(self) -> dict[str, Column]:
         return {name: c for each in self.previews for name, c in each.columns.items()}
 
+    @property
+    def is_a_join(self) -> bool:
+        return self.files[-1].has_the_truth
+
     @cached_property
     def options(self) -> dict[str, Option[Any]]:
         readable = set().union(*(format_of(file).options for file in self.files))
+        of_truths = format_of(self.files[-1]).options if self.is_a_join else frozenset()
         idle = {"alerts", "total", *(READING - readable)}
+        idle |= {name for name, shared in _OF_THE_TRUTH.items() if shared not in of_truths}
+        # Most JSON files have one list of records.
+        if self.previews and not any(each.sheets for each in self._beside_the_answers):
+            idle.add("sheet")
+        if self.previews[1:] and not self.previews[1].sheets:
+            idle.add("truth_sheet")
         if self.question == "rate":
             idle |= {"tp", "fp", "fn", "tn"} if self.files[1:] else {"truth", "partly_labelled"}
         return {
             name: each for name, each in form_options(self.function).items() if name not in idle
         }
 
+    @property
+    def _beside_the_answers(self) -> tuple[Preview, ...]:
+        """The previews that are read with the first file's options."""
+        return self.previews[:1] if self.is_a_join else self.previews
+
+    def _columns_for(self, keyword: str) -> Mapping[str, Column]:
+        """Both files may have a column of one name, such as Result."""
+        if keyword in ANSWERS or (keyword == "id" and self.is_a_join):
+            return self.previews[0].columns if self.previews else {}
+        if keyword == _TRUTH_ID.name:
+            return self.previews[1].columns if self.previews[1:] else {}
+        return self.columns
+
     def _chosen(self, *keywords: str) -> list[Column]:
-        names = (n for k in keywords if k in self.options for n in self.typed.get(k, []))
-        return [self.columns[name] for name in dict.fromkeys(names) if name in self.columns]
+        chosen = {
+            name: columns[name]
+            for keyword in keywords
+            if keyword in self.options and (columns := self._columns_for(keyword))
+            for name in self.typed.get(keyword, [])
+            if name in columns
+        }
+        return list(chosen.values())
 
     @cached_property
     def _labelled(self) -> dict[str, Column]:
@@ -174,9 +216,14 @@ class Questionnaire:
         for second in self.files[1:]:
             keywords["validation" if self.question == "rate" else "truth_file"] = second
         # The sheet that the page shows must be the one that is read.
-        workbooks = [each for each in self.previews if each.sheets]
+        workbooks = [each for each in self._beside_the_answers if each.sheets]
         if len(workbooks) == 1 and workbooks[0].sheets[1:]:
             keywords.setdefault("sheet", workbooks[0].sheet)
+        for truths in self.previews[1:] if self.is_a_join else ():
+            if truths.sheets[1:] or (truths.sheets and "sheet" in keywords):
+                keywords["truth_sheet"] = truths.sheet
+            if theirs := parse_form({_TRUTH_ID.name: _TRUTH_ID}, self.typed):
+                keywords["id"] = _paired(keywords.get("id", []), theirs[_TRUTH_ID.name], truths)
         return Call.with_page_wording(self.function, keywords)
 
     def pickers(self) -> Iterator[Picker]:
@@ -201,28 +248,40 @@ class Questionnaire:
             yield Picker(role, [each.name for each in columns], picks, error)
 
     def fields(self) -> dict[str, Field]:
-        return {
-            name: build_field(option, self.typed, self.problem, self._choices(option))
-            for name, option in self.options.items()
-            if name not in self._in_pickers
-        }
+        options = [each for name, each in self.options.items() if name not in self._in_pickers]
+        if self.is_a_join:
+            options.insert([each.name for each in options].index("id") + 1, _TRUTH_ID)
+        return {o.name: build_field(o, self.typed, self.problem, self._choices(o)) for o in options}
 
     def _choices(self, option: Option[Any]) -> Choices | None:
         if option.column:
-            own = self.previews[:1] if option.name in ANSWERS else self.previews
-            columns = {name: c for each in own for name, c in each.columns.items()}
+            columns = self._columns_for(option.name)
             is_main = option.name in ("truth", *ANSWERS) and not option.repeats
             return {n: _describe(c) if is_main else printable(n) for n, c in columns.items()}
         if option is OPTIMIZE:
             return {name: _(each.name) for name, each in COUNT_METRICS.items() if each.better}
         names: Mapping[Option[Any], list[str]] = {
-            opt.SHEET: [name for each in self.previews for name in each.sheets],
+            opt.SHEET: [name for each in self._beside_the_answers for name in each.sheets],
+            opt.TRUTH_SHEET: [name for each in self.previews[1:] for name in each.sheets],
             opt.LOWER_IS_POSITIVE_FOR: [c.name for c in self._chosen("score", "baseline_score")],
             opt.REFERENCE: [each.spelling for c in self._chosen("by") for each in c.classes],
         }
         if option is opt.REFERENCE and not names[option]:
             return None
         return {name: printable(name) for name in names[option]} if option in names else None
+
+
+def _paired(ours: list[str], theirs: list[str], truths: Preview) -> list[str]:
+    """The values of --id. Columns of one name go together, and the others in their order."""
+    others = [name for name in theirs if name not in ours]
+    alone = [name for name in ours if name not in theirs]
+    if len(alone) > len(others):
+        alone = [name for name in alone if name not in truths.columns]
+    if len(alone) != len(others):
+        message = _("Choose as many identifiers in the second file as in the first.")
+        raise InputError(message, "bad_value", _TRUTH_ID.name)
+    pairs = dict(zip(alone, others, strict=True))
+    return [f"{name}={pairs[name]}" if name in pairs else name for name in ours]
 
 
 def _describe(column: Column) -> str:
@@ -256,7 +315,7 @@ def save_draft(upload: Upload, shown: str, question: str, typed: Typed) -> Typed
         # A box that is not ticked sends nothing.
         options = form_options(QUESTIONS[shown].functions[0].name).items()
         boxes = [n for n, o in options if not o.value or (o.repeats and o.column) or n in READING]
-        shared = {name: list[str]() for name in boxes} | typed
+        shared = {name: list[str]() for name in (*boxes, _TRUTH_ID.name)} | typed
         shared = {n: v for n, v in shared.items() if n not in (*_OF_ONE_QUESTION, _PROPOSED_AMONG)}
         first = {
             **_select(typed, _OF_A_SCORE),

@@ -37,6 +37,8 @@ class FileRead:
     empty_rows: Annotated[int, "In a sheet: rows that are empty."] = 0
     hidden_rows: Annotated[int, "Among the rows read: those hidden or filtered out."] = 0
     hidden_sheet: bool = False
+    note_lines: Annotated[int, "Lines of notes under the table, which were skipped."] = 0
+    records: Annotated[str | None, "In a JSON document: where the records were found."] = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,13 @@ class Join:
     matched: int
     columns: Annotated[tuple[str, ...], "The columns that were taken from the truth's source."]
     truth_file: FileRead | None = None
+    id_in_answers: Annotated[tuple[str, ...], "Their names beside the answers, if others."] = ()
+
+    @property
+    def id_names(self) -> list[tuple[str, ...]]:
+        """For each column of the id: its one name, or that of the answers and that of the truth."""
+        pairs = zip(self.id_in_answers or self.id, self.id, strict=True)
+        return [tuple(dict.fromkeys(pair)) for pair in pairs]
 
 
 @dataclass(frozen=True)

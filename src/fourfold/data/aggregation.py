@@ -114,7 +114,6 @@ def ledger_entry(file: File, rows: int) -> dict[str, Any]:
 
 def _read_alone(file: File, among: int, request: Request) -> Rows:
     try:
-        file.check()
         with open_file(file, request) as source:
             rows = source.aggregate()
     except InputError as error:

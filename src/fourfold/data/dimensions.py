@@ -1,5 +1,6 @@
 """Subgroups and clusters: which rows belong together."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from fourfold.core.confusion import Array
 from fourfold.core.limits import MOST_GROUPS, MOST_STUDIES
-from fourfold.data.cells.spelling import is_number
+from fourfold.data.cells.spelling import MISSING, is_number
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.text import exact_name, listed, normalize, quoted
@@ -15,6 +16,8 @@ from fourfold.text import exact_name, listed, normalize, quoted
 # Tools write a column of whole numbers as 1.0, 2.0 once it has a gap. 1,000 may be a thousand.
 _ZERO_DECIMALS = re.compile(r"(\.0+|,00?)$")
 _DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")
+_BOUND = r"[+-]?(?:inf|\d+(?:\.\d*)?(?:e[+-]?\d+)?)"
+_BIN = re.compile(rf"[(\[]({_BOUND}), ?{_BOUND}[)\]]", re.ASCII | re.IGNORECASE)
 
 
 def check_group_count(names: Sequence[str], count: int, keyword: str = "by") -> None:
@@ -74,15 +77,24 @@ def ordered_levels(
         shown.setdefault(keys[code], texts[code])
     ranks = {text: rank for rank, text in enumerate(stated)}
     rank = {keys[code]: ranks[text] for code, text in enumerate(spellings) if text in ranks}
+    bounds = _lower_bounds([key for key in shown if key])
 
     def place(key: str) -> tuple[bool, int, float, str, str]:
-        number = float(key.replace(",", ".")) if numeric and key else 0
+        number = float(key.replace(",", ".")) if numeric and key else bounds.get(key, 0)
         return not key, rank.get(key, len(ranks)), number, normalize(key) if exact else key, key
 
     order = sorted(shown, key=place)
     level = {key: position for position, key in enumerate(order)}
     levels = np.array([level.get(key, 0) for key in keys], np.int32)[codes]
     return levels, [shown[key] if key else None for key in order]
+
+
+def _lower_bounds(keys: Sequence[str]) -> dict[str, float]:
+    """Where each starts, if all are bins as pandas and R name them: (5, 10] is before (10, 20]."""
+    found = [_BIN.fullmatch(key) for key in keys if key.lower() not in MISSING]
+    if not all(found):
+        return {}
+    return dict.fromkeys(keys, math.inf) | {each[0]: float(each[1]) for each in found if each}
 
 
 def alike_names(spellings: Sequence[str]) -> list[list[str]]:

@@ -13,12 +13,12 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
 from fourfold.core.limits import LONGEST_LINE
-from fourfold.errors import InputError
+from fourfold.errors import Code, InputError, option
 from fourfold.i18n import _
 from fourfold.progress import progress
 from fourfold.text import printable, quoted
@@ -33,6 +33,8 @@ class File:
     given: str
     # Where an upload is kept. `given` is then only what its sender called it.
     stored: Path | None = None
+    # Whether it is that of --truth-file, which has options of its own.
+    has_the_truth: bool = field(default=False, compare=False, kw_only=True)
 
     @property
     def path(self) -> Path:
@@ -63,6 +65,17 @@ class File:
     def is_on_disk(self) -> bool:
         """False for standard input and pipes, which cannot be read twice."""
         return self.given != "-" and os.path.isfile(self.path)  # noqa: PTH113 (it never raises)
+
+    @property
+    def copy(self) -> Path | None:
+        """Where the text of a pipe is kept, once it has been read."""
+        return None
+
+    def option_error(self, message: str, code: Code, keyword: str, **values: object) -> InputError:
+        """An error that --sheet or --encoding would settle, or else the truth's own option."""
+        own = f"truth_{keyword}" if self.has_the_truth else keyword
+        message = message.replace(option(keyword), option(own))
+        return InputError(message, code, own, **{"file": self.name, **values})
 
     def check(self) -> None:
         if problem := self._problem():
@@ -124,7 +137,7 @@ class File:
         )
 
     def undecodable(self, encoding: str | None) -> InputError:
-        return InputError(
+        return self.option_error(
             _(
                 "{file} is not {encoding} text. Name its encoding with --encoding, for example "
                 "cp1252 for a CSV file from Excel on Windows, or utf-16. If it is not text, "
@@ -132,7 +145,6 @@ class File:
             ),
             "wrong_encoding",
             "encoding",
-            file=self.name,
             encoding=printable(encoding or "UTF-8"),
         )
 
@@ -188,7 +200,7 @@ class File:
         try:
             text = io.TextIOWrapper(stream, encoding or "utf-8")
         except LookupError:
-            raise InputError(
+            raise self.option_error(
                 _("--encoding {name} is unknown. Try cp1252, latin-1, utf-16 or utf-8."),
                 "bad_value",
                 "encoding",
@@ -222,6 +234,10 @@ class _Replayed(File):
     stack: ExitStack = field(default_factory=ExitStack, compare=False)
     copies: list[Path] = field(default_factory=list, compare=False)
 
+    @property
+    def copy(self) -> Path | None:
+        return next(iter(self.copies), None)
+
     @contextmanager
     def as_utf8(self, encoding: str | None, limit_lines: bool = True) -> Iterator[Path]:
         if not self.copies:
@@ -236,3 +252,8 @@ def replayable(source: Any, stack: ExitStack) -> Any:
     """The same source, which can be read again until `stack` closes."""
     files = files_of(source)
     return [f if f.is_on_disk else _Replayed(f.given, f.stored, stack) for f in files] or source
+
+
+def holding_the_truth(source: Any) -> Any:
+    """The same source, whose errors name the options of --truth-file."""
+    return [replace(file, has_the_truth=True) for file in files_of(source)] or source

@@ -12,6 +12,7 @@ from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
 from fourfold.data.header import refuse_one_column_twice
 from fourfold.data.mistakes.origin import Origin
+from fourfold.data.probabilities import check_classes, positive_columns
 from fourfold.data.request import CROSSED, LabelRules, Reading, Request, role_of
 from fourfold.data.rows import Rows
 from fourfold.data.sampling import sampled
@@ -65,14 +66,28 @@ def build_sample(encoder: Encoder[S]) -> tuple[S, Settings]:
     own_columns, own_names = encoder.own_columns()
     names |= own_names
     request = encoder.request(_request_of(columns | own_columns, settings), names)
+    halves = _positive_columns(request, settings)
+    request = replace(request, columns={**request.columns, **halves})
 
     def to_sample(rows: Rows, as_read: Request) -> S:
         sample = encoder.encode(rows, as_read, names)
+        if halves and sample.ledger:
+            check_classes(halves, sample.ledger.labels["truth"], request.labels)
         return replace(
             sample, origin=Origin.of(data, as_read, settings[opt.TRUTH_FILE], rows.names)
         )
 
     return checked(sampled(data, request, settings[opt.TRUTH_FILE], to_sample), settings)
+
+
+def _positive_columns(request: Request, settings: Settings) -> dict[str, Any]:
+    """None where a score is not simply the probability of a positive in the truth."""
+    is_another = settings[opt.SCORE_TYPE] == "confidence" or any(
+        each in settings for each in (opt.LOWER_IS_POSITIVE, opt.LOWER_IS_POSITIVE_FOR)
+    )
+    if is_another or request.of_classes or not request.has_truth or "truth" in request.optional:
+        return {}
+    return positive_columns(request.columns, request.labels)
 
 
 @dataclass
@@ -147,13 +162,24 @@ def _named_columns(
         if _is_given(name, keywords, settings)
     }
     if opt.ID in settings:
-        ids = keywords["id"] if isinstance(keywords["id"], list | tuple) else [keywords["id"]]
+        ids = _id_columns(keywords["id"])
         columns |= {role_of("id", position): column for position, column in enumerate(ids)}
     names: dict[str, str] = {}
     for keyword in (each for each in CROSSED if each in settings.given):
         found = _groups(keyword, keywords[keyword], data)
         columns, names = columns | found[0], names | found[1]
     return columns, names
+
+
+def _id_columns(given: Any) -> list[Any]:
+    """The columns of a key. One that a dict or a pair names in two ways is written A=B."""
+    if isinstance(given, Mapping):
+        given = list(given.items())
+    columns = given if isinstance(given, list | tuple) else [given]
+    return [
+        "{}={}".format(*each) if isinstance(each, tuple) and len(each) == 2 else each
+        for each in columns
+    ]
 
 
 def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
@@ -167,6 +193,11 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
         kept_labels=settings[opt.KEEP_LABEL],
         declined=declined(settings),
+        truth_reading={
+            each.name.removeprefix("truth_"): settings[each]
+            for each in (opt.TRUTH_SHEET, opt.TRUTH_ENCODING)
+            if each in settings
+        },
     )
 
 

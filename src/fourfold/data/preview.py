@@ -19,6 +19,7 @@ from fourfold.data.header import CONVENTIONAL
 from fourfold.data.request import LabelRules, Reading, Request
 from fourfold.data.sources.columns import DictSource
 from fourfold.data.sources.formats import format_of, open_file
+from fourfold.data.sources.impostors import refuse_impostor
 from fourfold.data.sources.source import Source
 from fourfold.data.unused import names as named
 from fourfold.data.unused.counts import count_column
@@ -70,6 +71,7 @@ class Preview:
 
 def preview(file: File, reading: Reading, most_cells: int, most_columns: int) -> Preview:
     """What each column holds. A file with more cells or columns than these is refused."""
+    refuse_impostor(file)
     with open_file(file, _request_nothing(reading)) as source:
         return _summarize(source.for_preview(), file, most_cells, most_columns)
 

@@ -1,5 +1,6 @@
 """From any source to its rows."""
 
+import filecmp
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,11 +10,11 @@ import numpy as np
 
 from fourfold.data.aggregation import read_source
 from fourfold.data.cells.numbers import as_stored, coded_numbers
-from fourfold.data.file import files_of
+from fourfold.data.file import File, files_of
 from fourfold.data.header import arrays_of
 from fourfold.data.joining import ids
 from fourfold.data.joining.in_memory import join_in_memory
-from fourfold.data.request import SCORES, Request, keyword_of
+from fourfold.data.request import PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.sources.formats import (
     format_of,
@@ -26,6 +27,7 @@ from fourfold.data.totals import refuse_total_among_tables
 from fourfold.data.workspace import refusing_a_full_disk
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
+from fourfold.text import quoted
 
 
 @refusing_a_full_disk()
@@ -44,7 +46,7 @@ def read(data: Any, request: Request, truth_file: Any = None) -> Rows:
         if not rows.files:
             rows.ungrouped = partial(_ungrouped, data, request, rows.names.copy(), rows.source_rows)
     else:
-        refuse_idle_options(request, formats_of(data) | formats_of(truth_file))
+        refuse_idle_options(request, formats_of(data), formats_of(truth_file))
         rows = _read_joined(data, truth_file, request)
     if request.reading.truth_in and not rows.truth_in:
         raise InputError(
@@ -86,7 +88,39 @@ def _read_joined(data: Any, truth_file: Any, request: Request) -> Rows:
     pair = ids.JoinInput(data, truth_file, request, names)
     rows = _pick_join(pair)(pair)
     rows = join_in_memory(pair) if rows is None else rows
+    _refuse_its_own_truth(rows, files, truth_files)
     return replace(rows, names=ids.in_order(rows.names, request))
+
+
+def _refuse_its_own_truth(rows: Rows, files: list[File], truth_files: list[File]) -> None:
+    """One file may be on both sides, but not one column."""
+    if not (rows.join and (theirs := rows.join.truth_file)):
+        return
+    for file, ours in zip(files, rows.files, strict=True):
+        is_one_part = (ours.get("sheet"), ours.get("records")) == (theirs.sheet, theirs.records)
+        for role in (*PREDICTIONS.among(rows.names), *SCORES.among(rows.names)):
+            is_one_name = rows.names[role] == rows.names["truth"]
+            if is_one_part and is_one_name and _is_one_table(file, truth_files[0], theirs.sheet):
+                raise InputError(
+                    _(
+                        "Column {name} of {file} is both the truth and {option}. Name two "
+                        "different columns, or the truth's own sheet with --truth-sheet."
+                    ),
+                    "conflicting_options",
+                    "truth_sheet" if theirs.sheet else role,
+                    name=quoted(rows.names[role]),
+                    file=file.name,
+                    option=option(role),
+                )
+
+
+def _is_one_table(first: File, second: File, sheet: str | None) -> bool:
+    """A workbook that is uploaded twice is two files. Two equal texts may be a perfect score."""
+    if not (first.is_on_disk and second.is_on_disk):
+        return False
+    return first.path.samefile(second.path) or (
+        sheet is not None and filecmp.cmp(first.path, second.path, shallow=False)
+    )
 
 
 def _pick_join(pair: ids.JoinInput) -> Callable[[ids.JoinInput], Rows | None]:

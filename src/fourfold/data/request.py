@@ -100,7 +100,10 @@ class Request:
     # In a join, one source has the truth, and each may lack the columns that the other has.
     has_truth: bool = True
     optional: frozenset[str] = frozenset()
-    # The formats of another source that is read with the same options.
+    # What the truth's source has of its own: its ids' names by role, and fields of `reading`.
+    truth_ids: Mapping[str, str] = field(default_factory=dict)
+    truth_reading: Mapping[str, Any] = field(default_factory=dict)
+    # The formats of all the sources that are read with the same options.
     beside: frozenset[str] = frozenset()
     period: str = "day"
     timezone: str | None = None

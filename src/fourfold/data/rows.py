@@ -274,6 +274,7 @@ class Rows:
             marked=[each for part in parts for each in part.marked],
             gaps=[gap for part in parts for gap in part.gaps],
             truth_in=first.truth_in,
+            orders=first.orders,
         )
 
 

@@ -10,10 +10,12 @@ import numpy as np
 
 from fourfold.core.ledger import Guessed
 from fourfold.core.sample import Sample
-from fourfold.data.file import replayable
+from fourfold.data.file import holding_the_truth, replayable
+from fourfold.data.joining.pairing import with_paired_ids
 from fourfold.data.read import read
 from fourfold.data.request import LABELS, Match, Request, keyword_of, role_of
 from fourfold.data.rows import Rows
+from fourfold.data.sources.formats import formats_of
 from fourfold.data.unused import counts, people, truths
 from fourfold.data.unused.profiler import ColumnProfiler, open_profiler
 from fourfold.data.unused.studies import refuse_mixed_studies, telling_columns
@@ -32,7 +34,11 @@ def sampled(
     `reduce` gets the rows, and the request with the columns that were taken unasked.
     """
     with ExitStack() as stack:
-        source = _Source(replayable(data, stack), replayable(truth_file, stack), request, stack)
+        data, truth_file = replayable(data, stack), holding_the_truth(replayable(truth_file, stack))
+        formats = formats_of(data) | (set() if truth_file is None else formats_of(truth_file))
+        request = replace(request, beside=request.beside | formats)
+        request = with_paired_ids(data, truth_file, request)
+        source = _Source(data, truth_file, request, stack)
         rows = source.first_reading()
         named, guessed = source.named_none(), source.guessed(rows)
         request = replace(request, columns={**request.columns, **named, **guessed})

@@ -12,7 +12,7 @@ from fourfold.core.settings import Settings
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.options import table as opt
-from fourfold.options.parsers import as_share
+from fourfold.options.parsers import as_count, as_share, refuse_thousands
 from fourfold.options.settings import costs_of
 from fourfold.options.support import (
     PARAMETER,
@@ -61,7 +61,7 @@ def verdict_rules(settings: Settings) -> dict[str, list[Rule]]:
 
 def _rule(text: str, settings: Settings, keyword: str, find: Finder) -> Rule:
     parts = _GRAMMAR.fullmatch(text) if len(text) <= _LONGEST_RULE else None
-    if not parts or math.isnan(bound := as_share(parts[5])):
+    if not parts or math.isnan(bound := as_share(keyword, parts[5])):
         raise InputError(
             _('{rule} is not a rule. Write a metric, >= or <=, and a number: "recall>=0.9".')
             + " "
@@ -80,6 +80,10 @@ def _rule(text: str, settings: Settings, keyword: str, find: Finder) -> Rule:
         if suffix
         else metric.bounds
     )
+    if metric.is_amount and not math.isnan(count := as_count(parts[5])):
+        bound = count
+    elif high > 1:
+        refuse_thousands(keyword, parts[5], ",", r"\d\d0")  # as printed, no decimals end with 0
     if relation and opt.REFERENCE not in settings:
         message = _("{rule} sets each group against another. Name that one with --reference.")
         raise InputError(message, "missing_option", "reference", rule=quoted(text))

@@ -9,12 +9,14 @@ from fourfold.core.classifier import ByCost, NoAlertThreshold, Percentage
 from fourfold.core.limits import LARGEST_AMOUNT, LARGEST_COUNT
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
-from fourfold.text import normalize, numeral, quoted, ratio, spell
+from fourfold.options.shares import fraction
+from fourfold.text import normalize, numeral, quoted, spell
 
 T = TypeVar("T")
 Parser = Callable[[str, Any], T]
 
 LONGEST_LINE = 200
+_EITHER_SIDE = re.compile(r"^\s*(±|\+ ?/? ?[-−])\s*")
 _DELIMITER_NAMES = {
     "tab": "\t",
     "\\t": "\t",
@@ -55,14 +57,20 @@ def refusal(keyword: str, value: Any, expected: str) -> InputError:
     )
 
 
-def as_share(value: Any) -> float:
-    """A number, which may also be typed 1/200 or 5‰. NaN for anything else."""
-    found = ratio(normalize(value)) if isinstance(value, str) else None
+def as_share(keyword: str, value: Any) -> float:
+    """A number, which may also be typed 1/200, 1 in 200 or 5‰. NaN for anything else."""
+    found = fraction(keyword, value) if isinstance(value, str) else None
     return as_number(value) if found is None else found
 
 
+def as_count(value: Any) -> float:
+    """A number of cases, in which a comma before three digits can only mark thousands."""
+    found = isinstance(value, str) and numeral(normalize(value), ".")
+    return found.value if found else as_number(value)
+
+
 def proportion(keyword: str, value: Any) -> float:
-    number = as_share(value)
+    number = as_share(keyword, value)
     if 0 < number < 1:
         return number
     if 1 < as_number(value) < 100 and "%" not in str(value):
@@ -76,9 +84,14 @@ def proportion(keyword: str, value: Any) -> float:
     raise refusal(keyword, value, _("strictly between 0 and 1, such as 0.05 or 5%"))
 
 
+def margin(keyword: str, value: Any) -> float:
+    """A proportion, which may be typed ±5%."""
+    return proportion(keyword, _EITHER_SIDE.sub("", value) if isinstance(value, str) else value)
+
+
 def rate(keyword: str, value: Any) -> float:
     """A proportion that may also be 0 or 1."""
-    number = math.nan if isinstance(value, bool) else as_share(value)
+    number = math.nan if isinstance(value, bool) else as_share(keyword, value)
     return abs(number) if number in (0, 1) else proportion(keyword, value)
 
 
@@ -97,8 +110,8 @@ def above_zero(keyword: str, value: Any) -> float:
 
 
 def whole(keyword: str, value: Any) -> int:
-    refuse_thousands(keyword, value, ",.")
-    number = math.nan if isinstance(value, bool) or "%" in str(value) else as_number(value)
+    refuse_thousands(keyword, value, ".")
+    number = math.nan if isinstance(value, bool) or "%" in str(value) else as_count(value)
     if not (0 <= number <= LARGEST_COUNT and number.is_integer()):
         raise refusal(keyword, value, _("a whole number from 0 to 10^15"))
     return int(number)
@@ -247,7 +260,9 @@ labels = each(label)
 
 # What Python may give each parser. Text is read as people type it: "0.5%", "0,5 %".
 TYPES: dict[Parser[Any], str] = {
-    **dict.fromkeys((proportion, rate, amount, above_zero, whole, threshold), "float | str"),
+    **dict.fromkeys(
+        (proportion, margin, rate, amount, above_zero, whole, threshold), "float | str"
+    ),
     **dict.fromkeys((label, labels, source), "Any"),
     proportions: "float | str | Iterable[float | str]",
     named_thresholds: "Mapping[str, float | str] | str | Iterable[str]",

@@ -151,10 +151,10 @@ TRUTH_FILE = _columns.add(
 )
 ID = _columns.column(
     "id",
-    N_("What identifies a case in both files. Repeats."),
+    N_("What identifies a case in both files; A=B if the truth's file calls it B. Repeats."),
     label=N_("Identifier"),
     needs=("classifier", "truth_file"),
-    type="str | int | Iterable[str | int]",
+    type="str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]]",
     repeats=True,
 )
 BY = _columns.column(
@@ -518,9 +518,28 @@ SHEET = _reading.add(
     parse.text,
     None,
     N_("NAME"),
-    N_("The workbook's sheet."),
+    N_("The workbook's sheet, or the list of records in a JSON file."),
     type="str | int",
     label=N_("Sheet"),
+)
+TRUTH_SHEET = _reading.add(
+    "truth_sheet",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The sheet of --truth-file, if it is another."),
+    type="str | int",
+    label=N_("Sheet of the second file"),
+    needs=("truth_file",),
+)
+TRUTH_ENCODING = _reading.add(
+    "truth_encoding",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The encoding of --truth-file, if it is another."),
+    label=N_("Text encoding of the second file"),
+    needs=("truth_file",),
 )
 
 TRUTH_IN = _reading.choice(
@@ -631,7 +650,7 @@ ROWS = (
     *(BY, REFERENCE, REQUIRE_EACH, TIME, PERIOD, DATE_FORMAT, TIMEZONE),
     *(MISSING, MISSING_VALUE, SPELLINGS, ENCODING, DELIMITER, DECIMAL, SKIP, NO_HEADER, SHEET),
 )
-WITH_A_TRUTH = (TRUTH_FILE, ID, MISTAKES)
+WITH_A_TRUTH = (TRUTH_FILE, ID, TRUTH_SHEET, TRUTH_ENCODING, MISTAKES)
 FOLDS = (FOLD, REPEAT)
 YES_NO_LABELS = (
     *(POSITIVE, NEGATIVE, PRED_POSITIVE, PRED_NEGATIVE, INDETERMINATE, ONE_VS_REST),

@@ -113,20 +113,21 @@ def public_function(
     options: Iterable[Option[Any]],
     *,
     positional: Sequence[str] = (),
-    required: Sequence[str] = (),
+    first: tuple[str, str] | None = None,
     refusals: Sequence[Refusal] = (),
     find: Finder = find_metric,
 ) -> Callable[[Callable[[Arguments], R]], PublicFunction[R]]:
     """A decorator that gives a function these options as its keywords, checked before it runs.
 
-    Of two options with one name, the later counts. `find` reads the metric of a rule.
+    Of two options with one name, the later counts. `find` reads the metric of a rule. `first` is
+    the name and type of a first parameter that is no option, which the function gets as its data.
     """
     by_name = {each.name: each for each in options}
     offered = {name: by_name[name] for name in (*positional, *OPTIONS) if name in by_name}
 
     def decorate(function: Callable[[Arguments], R]) -> PublicFunction[R]:
         name = function.__name__
-        signature = _signature(offered, positional, required, function)
+        signature = _signature(offered, positional, first, function)
 
         @functools.wraps(function)
         def checked(*arguments: Any, **keywords: Any) -> R:
@@ -141,7 +142,8 @@ def public_function(
                 explaining(),
             ):
                 keywords = dict(signature.bind(*arguments, **_without_aliases(keywords)).arguments)
-                data, settings = keywords.pop("data", None), settings_of(keywords, offered)
+                data = keywords.pop(first[0] if first else "data", None)
+                settings = settings_of(keywords, offered)
                 check_settings(settings, find, refusals, _command_of(public))
                 if opt.MISTAKES in settings:
                     check_ahead(data, keywords, settings)
@@ -170,7 +172,7 @@ class _Annotation(str):
 def _signature(
     options: Mapping[str, Option[Any]],
     positional: Sequence[str],
-    required: Sequence[str],
+    first: tuple[str, str] | None,
     function: Callable[..., Any],
 ) -> inspect.Signature:
     def parameter(name: str, of: Option[Any] | None) -> inspect.Parameter:
@@ -180,7 +182,7 @@ def _signature(
             inspect.Parameter.POSITIONAL_OR_KEYWORD
             if name in positional
             else inspect.Parameter.KEYWORD_ONLY,
-            default=inspect.Parameter.empty if name in required else default,
+            default=default,
             annotation=_Annotation(kind),
         )
 
@@ -188,6 +190,9 @@ def _signature(
     parameters += [parameter(alias, each) for each in options.values() for alias in each.aliases]
     if opt.TRUTH.name in options:
         parameters.insert(len(positional), parameter("data", None))
+    if first:
+        kind, annotation = inspect.Parameter.POSITIONAL_OR_KEYWORD, _Annotation(first[1])
+        parameters.insert(0, inspect.Parameter(first[0], kind, default=None, annotation=annotation))
     return inspect.Signature(parameters, return_annotation=function.__annotations__["return"])
 
 

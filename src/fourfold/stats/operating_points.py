@@ -1,6 +1,7 @@
 """The metrics with a parameter, such as recall@fpr=1%, and how their names are read."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -13,7 +14,7 @@ from fourfold.core.confusion import Array, Limits, Values
 from fourfold.core.estimate import Confidence
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
-from fourfold.options.parsers import as_share
+from fourfold.options.parsers import as_count, as_share
 from fourfold.stats.calibration import Unfit
 from fourfold.stats.discrimination import logit_limits, partial_roc_auc
 from fourfold.stats.linearised import Linearised, Point, ScoreMetric
@@ -348,6 +349,7 @@ def _room(most: float, side: Side, scores: Array) -> Values:
     return inside * (first + last) / 2
 
 
+_COUNT = re.compile(r"\d+([ ,]\d{3})*")
 _TOP = ("top", "k", "premiers")
 
 
@@ -435,11 +437,11 @@ def point_metric(name: str, keyword: str | None, id_of: Callable[[str], str]) ->
             name=quoted(name),
             names=", ".join(f"{known}={each.example}" for known, each in FAMILIES.items()),
         )
-    number = as_share(text)
+    number = as_count(text) if condition == "top" else as_share(keyword or "metric", text)
     if condition == "top":
-        if number >= 1 and number.is_integer() and text.isdecimal():
+        if number >= 1 and number.is_integer() and _COUNT.fullmatch(normalize(text)):
             return _bound(family, int(number))
-        message = _("In {name}, top must be a whole number of cases, in digits alone: top=1000.")
+        message = _("In {name}, top must be a whole number of cases, such as top=1000.")
     else:
         if 0 < round(number, 12) < 1:
             return _bound(family, round(1 - number if condition == "specificity" else number, 12))

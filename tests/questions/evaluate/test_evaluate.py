@@ -84,7 +84,7 @@ def test_counts_add():
         ({"tp": 1.5}, "whole number"),
         ({"tp": 10**15 + 1}, "10\\^15"),
         ({"tp": 10**400}, "10\\^15"),
-        ({"tp": "1,200"}, "two ways"),
+        ({"tp": "1.200"}, "two ways"),
         ({"tp": float("nan")}, "whole number"),
         ({"prevalence": 0}, "strictly between"),
         ({"level": 95}, "write 95%"),
@@ -151,3 +151,11 @@ def test_a_likely_slip_stops_with_its_remedy(write, content, slip, remedy, hint)
         ff.evaluate(data=write(content), **slip)
     assert hint in refusal.value.command_line
     assert ff.evaluate(data=write(content), **remedy).counts.tp >= 1
+
+
+def test_from_the_counts_of_another_result():
+    counts = ff.Counts(tp=190, fp=210, fn=10, tn=3590)
+    assert ff.from_counts(counts, prevalence="1%").recall.value == 0.95
+    for arguments, keywords in (([counts], {"tp": 1}), ([(190, 210, 10, 3590)], {})):
+        with pytest.raises(TypeError, match="either a Counts"):
+            ff.from_counts(*arguments, **keywords)

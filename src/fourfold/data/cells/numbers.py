@@ -27,6 +27,13 @@ class StoredNumber(str):
     """The text of a cell that was stored as a number, so its point is surely a decimal point."""
 
 
+class StoredBoolean(StoredNumber):
+    """True or False as a sheet stores it. As a number, it is 1 or 0."""
+
+    def __float__(self) -> float:
+        return float(self == "True")
+
+
 class BadCell(Exception):
     """A value that its column cannot hold. The source that catches it knows where it is."""
 

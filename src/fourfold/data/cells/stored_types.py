@@ -168,6 +168,8 @@ class _ArrowField(NamedTuple):
     # If it is a duration.
     unit: str | None
     metadata: dict[bytes, bytes]
+    # Whether it is a dictionary whose order has a meaning.
+    is_ordered: bool
 
 
 def duration_units(encoded: bytes) -> dict[str, str]:
@@ -175,6 +177,23 @@ def duration_units(encoded: bytes) -> dict[str, str]:
     return {
         field.name: field.unit for field in _decode_fields(base64.b64decode(encoded)) if field.unit
     }
+
+
+def ordered_columns(encoded: bytes) -> dict[str, list[str]]:
+    """The ordered categoricals, each with its categories if the schema has them."""
+    return {
+        field.name: [*_polars_categories(field.metadata.get(b"_PL_ENUM_VALUES2", b""))]
+        for field in _decode_fields(base64.b64decode(encoded))
+        if field.is_ordered
+    }
+
+
+def _polars_categories(listed: bytes) -> Iterator[str]:
+    """Each comes after its length and a semicolon."""
+    while listed:
+        size, _semicolon, listed = listed.partition(b";")
+        yield listed[: int(size)].decode()
+        listed = listed[int(size) :]
 
 
 def pandas_types(encoded: bytes) -> dict[str, Extension]:
@@ -217,9 +236,9 @@ def _decode_fields(data: bytes) -> Iterator[_ArrowField]:
             if kind == _DURATION:
                 at = slot(target(slot(field, 3)), 0)
                 unit = _UNITS[data[at]] if at else "ms"
-            yield _ArrowField(
-                name, unit, {text(pair, 0): text(pair, 1) for pair in tables(field, 6)}
-            )
+            ordered = slot(field, 4) and slot(target(slot(field, 4)), 2)
+            metadata = {text(pair, 0): text(pair, 1) for pair in tables(field, 6)}
+            yield _ArrowField(name, unit, metadata, bool(ordered and data[ordered]))
             if kind == _STRUCT:
                 yield from walk(tables(field, 5), name + ".")
 

@@ -49,7 +49,14 @@ def of_the_truth(request: Request) -> Request:
     """
     columns = {r: c for r, c in request.columns.items() if r not in PREDICTIONS and r not in SCORES}
     optional = frozenset(columns) - {"truth", *id_roles(request)}
-    return replace(request, columns=columns, answers=(), optional=optional, grid=None)
+    return replace(
+        request,
+        columns=columns | dict(request.truth_ids),
+        answers=(),
+        optional=optional,
+        grid=None,
+        reading=replace(request.reading, **request.truth_reading),
+    )
 
 
 def of_the_answers(request: Request, taken: Collection[str]) -> Request:
@@ -61,6 +68,7 @@ def of_the_answers(request: Request, taken: Collection[str]) -> Request:
 
 def assemble_rows(
     parts: Sequence[Rows],
+    of_answers: Mapping[str, str],
     of_truths: Mapping[str, str],
     files: list[dict[str, Any]],
     truth_files: list[dict[str, Any]],
@@ -69,11 +77,14 @@ def assemble_rows(
     matched, *rest = parts
     rows = Rows.joined([matched, *(_completed(part, matched.names) for part in rest if len(part))])
     keys = {role: name for role, name in of_truths.items() if keyword_of(role) == "id"}
+    ours = tuple(of_answers[role] for role in keys)
+    are_alike = [*map(normalize, ours)] == [*map(normalize, keys.values())]
     join = Join(
         tuple(keys.values()),
         matched.source_rows,
         tuple(name for role, name in of_truths.items() if role not in keys),
         FileRead(**truth_files[0]) if truth_files else None,
+        () if are_alike else ours,
     )
     return replace(rows, files=files, join=join)
 

@@ -23,7 +23,9 @@ from fourfold.data.readers.scan import Scan, may_have_totals, read_columns
 from fourfold.data.request import NUMBERS, Request
 from fourfold.data.rows import Rows, has_scores, on_the_threshold
 from fourfold.data.sources.formats import open_source
+from fourfold.data.sources.impostors import refuse_impostor
 from fourfold.data.workspace import Workspace
+from fourfold.errors import InputError
 from fourfold.stats.threads import cores
 
 _MEMORY = 1_250_000_000
@@ -104,7 +106,11 @@ def _open_side(files: Sequence[File], request: Request, workspace: Workspace) ->
 
 def _open_file(file: File, request: Request, workspace: Workspace) -> _JoinSide:
     source = open_source(file, request, workspace)
-    scan, header = source.scan(), source.header
+    try:
+        scan, header = source.scan(), source.header
+    except InputError:
+        refuse_impostor(file)
+        raise
     if scan is None or may_have_totals(scan, header):
         raise _NeedsMemoryJoin
     keys = ids.id_roles(request)
@@ -182,7 +188,7 @@ def _joined(
         if side == _BOTH or side in sizes
     ]
     return check_whole_columns(
-        ids.assemble_rows(parts, truths.names, answers.files, truths.files), request
+        ids.assemble_rows(parts, answers.names, truths.names, answers.files, truths.files), request
     )
 
 

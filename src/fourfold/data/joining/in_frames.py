@@ -54,7 +54,7 @@ def join_in_frames(pair: JoinInput) -> Rows | None:
     for frame, rest, names in zip(frames, alone, (our_names, their_names), strict=True):
         lone = (part for part in (rest, frame.filter(~has_id)) if count_rows(part))
         parts += [_read(part, names, request) for part in lone]
-    return check_whole_columns(ids.assemble_rows(parts, their_names, [], []), request)
+    return check_whole_columns(ids.assemble_rows(parts, our_names, their_names, [], []), request)
 
 
 def _share_an_engine(first: Any, second: Any) -> bool:

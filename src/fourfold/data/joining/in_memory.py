@@ -33,7 +33,10 @@ def join_in_memory(pair: JoinInput) -> Rows:
         numbers=first.numbers | second.numbers,
     )
     rest = [s.take(_others(at, len(s)), roles) for s, at in ((answers, left), (truths, right))]
-    return ids.assemble_rows([matched, *rest], truths.names, answers.files, truths.files)
+    rows = ids.assemble_rows(
+        [matched, *rest], answers.names, truths.names, answers.files, truths.files
+    )
+    return replace(rows, orders=answers.orders | truths.orders)
 
 
 def by_id(rows: Rows, source: str, roles: list[str]) -> dict[Id, int]:

@@ -97,6 +97,13 @@ def _close_files_of(book: Any, error: BaseException) -> None:
             file.close()
 
 
+class _Exact(float):
+    """The library asks for 16 digits, and a double may need 17."""
+
+    def __format__(self, _form: str) -> str:
+        return repr(float(self)).removesuffix(".0").upper()
+
+
 def _write_sheet(table: RowTable, path: Path) -> None:
     if len(table.names) > _SHEET_COLUMNS:
         raise too_large_for_excel()
@@ -111,7 +118,7 @@ def _write_sheet(table: RowTable, path: Path) -> None:
                 if isinstance(cell, bool):
                     sheet.write_boolean(row, column, cell)
                 elif isinstance(cell, float):
-                    sheet.write_number(row, column, cell)
+                    sheet.write_number(row, column, _Exact(cell))
                 elif not isinstance(cell, str):
                     sheet.write_datetime(row, column, cell, formats[type(cell)])
                 elif cell.startswith("<r>") and cell.endswith("</r>"):

@@ -7,7 +7,7 @@ from itertools import chain
 from operator import itemgetter
 
 from fourfold.data.cells.numbers import BadCell
-from fourfold.data.cells.spelling import is_number
+from fourfold.data.cells.spelling import MISSING, is_number, label_key
 from fourfold.data.count_tables import read_count_table
 from fourfold.data.file import File
 from fourfold.data.header import (
@@ -196,7 +196,8 @@ def ragged_row_error(line: Line, header: Header, place: Callable[[int], str]) ->
     )
 
 
-_FIRST_LINES = 60
+_FIRST_LINES, _MOST_TITLES = 60, 10
+_USUAL = Request({}, answers=("pred", "score"))
 
 
 def _filled(cells: Sequence[str]) -> list[str]:
@@ -214,13 +215,44 @@ def guess_header(splits: Iterable[list[list[str]]], file: File, reading: Reading
             usual = sorted(len(_filled(cells)) for cells in rows)[len(rows) // 2]
             # A title has one cell. R's header, and a printed table's, lack the first.
             least = min(max(usual - 1, 2), max(map(len, map(_filled, rows))))
-            return (
-                rows[0] if reading.no_header else next(r for r in rows if len(_filled(r)) >= least)
-            )
+            first = next(at for at, cells in enumerate(rows) if len(_filled(cells)) >= least)
+            return rows[0] if reading.no_header else _under_titles(rows[first:])
         lone = lone or next(iter(rows), [])
     if not lone:
         raise InputError(_("{file} holds no table."), "no_cases", file=file.name)
     return lone
+
+
+def _under_titles(rows: list[list[str]]) -> list[str]:
+    """The first row, unless it is a title of a few cells and a later one plainly names columns."""
+    header = rows[0]
+    for at, cells in enumerate(rows[1:_MOST_TITLES], 1):
+        size = len(_filled(header))
+        may_be_a_title = size < len(_filled(cells)) or size == len(_filled(cells)) == 2
+        usual = count_matches(header, _USUAL)
+        if (
+            may_be_a_title
+            and usual <= count_matches(cells, _USUAL)
+            and _names(cells, rows[at + 1 :])
+        ):
+            header = cells
+    return header
+
+
+def _names(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether the cells are words that never come again, one of them over numbers or labels."""
+    columns = [_filled([row[at] for row in below if at < len(row)]) for at in range(len(cells))]
+    named = [(cell, column) for cell, column in zip(cells, columns, strict=True) if cell.strip()]
+    if any(is_number(key := label_key(c)) or key in MISSING or c in rest for c, rest in named):
+        return False
+    return (
+        len({*_filled(cells)}) == len(named)
+        and not looks_like_data(cells)
+        and any(
+            len(column) > 1 and (looks_like_data(column) or 3 * len({*column}) <= len(column))
+            for _cell, column in named
+        )
+    )
 
 
 def request_header(header: list[str], request: Request) -> Request:

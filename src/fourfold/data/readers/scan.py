@@ -165,6 +165,8 @@ class Scan:
     # By role: how to restore a label's stored value, and the type of a narrow number.
     restores: Mapping[str, Restore] = field(default_factory=dict)
     narrow: Mapping[str, Any] = field(default_factory=dict)
+    # By role: the categories of an ordered group.
+    orders: Mapping[str, list[str]] = field(default_factory=dict)
 
     def records(self, selection: str, rest: str = "") -> Iterator[tuple[Any, ...]]:
         result = self.database.execute(f"SELECT {selection} FROM {self.relation} {rest}")
@@ -181,6 +183,7 @@ class Scan:
         """The rows that were read from it, with their values spelled as they are stored."""
         respell(rows.text, self.restores)
         rows.narrow = {**rows.narrow, **self.narrow}
+        rows.orders = {**rows.orders, **self.orders}
         return rows
 
     def value(self, role: str, position: int) -> str:

@@ -6,6 +6,7 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import IO, NamedTuple
@@ -20,7 +21,7 @@ DAMAGE = (
 )
 
 _OLE = bytes.fromhex("d0cf11e0a1b11ae1")
-_NOT_AVAILABLE = 0x2A
+_NOT_AVAILABLE, _FILE_PASS = 0x2A, 0x2F
 _ERROR_TEXT = re.compile(r"#N/[AD]|#[^#\s]+[!?]|Err ?:\d+")
 # Some programs write control characters, which XML forbids and the library lets through.
 _CONTROLS_AS_SPACES = bytes(32 if 0 < byte < 32 else byte for byte in range(256))
@@ -110,6 +111,25 @@ def open_surveyor(stream: IO[bytes]) -> Surveyor:
         return read(SheetSurvey(name, recalculates=recalculates), part(links[link][0]))
 
     return Surveyor([partial(survey, name, link) for name, link in names(part(book))], False)
+
+
+def has_password(stream: IO[bytes]) -> bool:
+    """Whether it is an encrypted workbook. A password that only forbids changes does not count."""
+    import olefile  # type: ignore[import-untyped]
+
+    stream.seek(0)
+    start = stream.read(len(_OLE))
+    with suppress(OSError, ArithmeticError, *DAMAGE):
+        if start == _OLE:
+            # An encrypted .xlsx is no archive, but a stream in the container that .xls has.
+            with olefile.OleFileIO(stream) as container:
+                if container.exists("EncryptedPackage"):
+                    return True
+            return any(kind == _FILE_PASS for kind, _body in _xls_records(_xls_stream(stream), 0))
+        if start.startswith(b"PK"):
+            with zipfile.ZipFile(stream) as archive:
+                return bool(_elements(archive.open("META-INF/manifest.xml"), "encryption-data"))
+    return False
 
 
 def _as_it_is(survey: SheetSurvey) -> SheetSurvey:
@@ -328,7 +348,7 @@ def _xlsb(survey: SheetSurvey, part: IO[bytes]) -> SheetSurvey:
 
 def _xls_stream(stream: IO[bytes]) -> bytes:
     """The workbook's records, from the OLE container that holds them."""
-    import olefile  # type: ignore[import-untyped]
+    import olefile
 
     try:
         with olefile.OleFileIO(stream) as container:

@@ -40,6 +40,7 @@ from fourfold.data.readers.lines import (
     read_lines,
     request_header,
 )
+from fourfold.data.readers.markdown import without_markup
 from fourfold.data.readers.printed_table import MOST_LINES, find_layout_or_table
 from fourfold.data.readers.scan import Scan, is_padded
 from fourfold.data.request import SCORES, Request
@@ -61,10 +62,15 @@ class DelimitedSource(ScannedSource):
 
     # Whether DuckDB gave the rows of `batches`, and so should give those of `take`.
     _was_scanned = False
+    _note_lines = 0
 
     @cached_property
     def _path(self) -> Path:
-        return self.workspace.enter_context(self.file.as_utf8(self.request.reading.encoding))
+        path = self.workspace.enter_context(self.file.as_utf8(self.request.reading.encoding))
+        if plain := without_markup(path):
+            self._note_lines, path = plain.note_lines, self.workspace.new_path()
+            path.write_text(plain.text, encoding="utf-8", newline="")
+        return path
 
     @cached_property
     def _top(self) -> list[str]:
@@ -79,7 +85,7 @@ class DelimitedSource(ScannedSource):
 
     @property
     def details(self) -> dict[str, Any]:
-        return self._layout.details
+        return self._layout.details | {"note_lines": self._note_lines}
 
     @property
     def _start(self) -> int:
@@ -96,7 +102,7 @@ class DelimitedSource(ScannedSource):
             rows = read_large_csv(file, path, layout, self._start, request)
         if rows is None:
             rows = _read_line_by_line(file, path, layout, request)
-        rows.files = [layout.details]
+        rows.files = [self.details]
         return rows
 
     def _lines(self) -> Iterator[Line]:

@@ -10,6 +10,7 @@ from typing import Any, cast
 from fourfold.data.file import File, files_of
 from fourfold.data.request import Request, keyword_of
 from fourfold.data.sources.columns import ArraySource, DictSource, as_columns, holds_columns
+from fourfold.data.sources.impostors import refuse_impostor
 from fourfold.data.sources.source import Format, Source
 from fourfold.data.workspace import Workspace
 from fourfold.errors import InputError, option
@@ -131,11 +132,14 @@ def series_as_frame(data: Any, request: Request) -> Any:
 def open_file(file: File, request: Request) -> Iterator[Source]:
     """The source of a file that is read for the first time, in a workspace of its own."""
     try:
+        file.check()
         with Workspace(file.name) as workspace:
             yield open_source(file, request, workspace)
     except InputError:
         # Only now, since text is read whatever its extension.
-        _refuse_unread_format(file)
+        refuse_impostor(file)
+        if file.is_on_disk:
+            _refuse_unread_format(file)
         raise
     except MemoryError:
         raise file.out_of_memory() from None
@@ -159,13 +163,17 @@ def _start(file: File) -> bytes:
         return stream.read(512)
 
 
-def refuse_idle_options(request: Request, formats: set[str]) -> None:
+def refuse_idle_options(request: Request, formats: set[str], of_truths: Iterable[str] = ()) -> None:
+    """`of_truths` are the formats of the truth's source, if it is another."""
+    for keyword in request.truth_reading.keys() - reading_options(of_truths):
+        raise _idle_error(f"truth_{keyword}")
     for keyword, value in asdict(request.reading).items():
         given = value not in (None, ()) and value is not False and keyword not in _OF_ANY_INPUT
-        if given and keyword not in reading_options(formats):
-            raise InputError(
-                _("{option} does not apply to this kind of input. Leave it out."),
-                "idle_option",
-                keyword,
-                option=option(keyword),
-            )
+        readers = formats if keyword in request.truth_reading else {*formats, *of_truths}
+        if given and keyword not in reading_options(readers):
+            raise _idle_error(keyword)
+
+
+def _idle_error(keyword: str) -> InputError:
+    message = _("{option} does not apply to this kind of input. Leave it out.")
+    return InputError(message, "idle_option", keyword, option=option(keyword))

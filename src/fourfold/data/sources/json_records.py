@@ -1,4 +1,4 @@
-"""JSON and JSON Lines. A nested field is named `record.field`."""
+"""JSON and JSON Lines. A nested field is named `record.field`, and an item `list.0`."""
 
 import json
 import re
@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,26 +15,43 @@ from fourfold.data.file import File
 from fourfold.data.header import (
     COUNT_NAMES,
     Header,
-    match_header,
     nested_column_error,
     require_header,
 )
 from fourfold.data.readers.empty_rows import empty_is_a_label
+from fourfold.data.readers.json_tables import (
+    MOST_PARTS,
+    JsonTable,
+    check_sheet,
+    choose_table,
+    has_the_columns,
+    wants_nothing,
+)
+from fourfold.data.readers.nested_names import (
+    FieldPath,
+    JsonObject,
+    find_item,
+    iter_items,
+    iter_paths,
+    wanted_items,
+)
 from fourfold.data.readers.scan import Place, Scan, read_scan, without_padding
 from fourfold.data.request import LABELS, NUMBERS, Request
 from fourfold.data.rows import Rows
 from fourfold.data.sources.scanned import ScannedSource, place_among
-from fourfold.data.sources.source import Format
+from fourfold.data.sources.source import Format, Source
 from fourfold.data.workspace import Workspace, literal, path_literal
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.text import listed, normalize
+from fourfold.text import normalize
 
-FieldPath = tuple[str, ...]
-JsonObject = dict[str, Any]
 _LINES = (".jsonl", ".ndjson")
 _START = 1 << 16
-_NOT_A_SPACE = re.compile(r"\S")
+_NOT_A_SPACE, _ITEM = re.compile(r"\S"), re.compile("{")
+# An array is loaded whole to look for records within its items.
+_LARGEST_SEARCHED = 1 << 27
+# So many records show which items of lists there are to offer.
+_FIRST_RECORDS, _MOST_OFFERED = 100, 200
 
 # DuckDB parses 2,048 records at once, at some 400 bytes for each field, wanted or not.
 _WIDE = 200
@@ -45,6 +63,8 @@ class _RecordFile(NamedTuple):
     path: Path
     is_array: bool
     is_wide: bool
+    # Where they were in a document that holds more.
+    place: str | None = None
 
 
 class JsonSource(ScannedSource):
@@ -65,30 +85,42 @@ class JsonSource(ScannedSource):
                 text, first, end = _read_first_object(path)
         except json.JSONDecodeError:
             raise _malformed_error(file, path, is_document=not is_lines) from None
-        if first is None:
-            return _RecordFile(path, is_array=text.startswith("["), is_wide=False)
-        if _NOT_A_SPACE.search(text, end):
+        if first is not None and _NOT_A_SPACE.search(text, end):
             if not is_lines:
                 _check_line_lengths(file, path)
-            return _RecordFile(path, is_array=False, is_wide=text.count('"', 0, end) > 2 * _WIDE)
-        with _refusing_recursion(file):
-            records = find_records(first, self._has_columns, file)
-            with (path := workspace.new_path()).open("w") as lines:
-                lines.writelines(json.dumps(record) + "\n" for record in records)
-        return _RecordFile(path, False, max(map(len, records), default=0) > _WIDE)
+            records = _RecordFile(path, False, is_wide=text.count('"', 0, end) > 2 * _WIDE)
+        else:
+            records = _RecordFile(path, is_array=text.startswith("["), is_wide=False)
+            with _refusing_recursion(file):
+                if document := first or (records.is_array and self._read_short_array(path, text)):
+                    return self._records_in(document)
+        check_sheet(["."], self.request, file)
+        return records
 
-    def _has_columns(self, record: JsonObject) -> bool:
-        request = self.request
-        if not (request.columns or request.answers or request.has_truth):
-            # With no column to look for: it is neither an index nor a table of tables.
-            return not all(key.isdigit() or type(v) is dict for key, v in record.items())
-        names = [".".join(field) for field in iter_paths(record)]
-        return match_header(names, request, self.file.name) is not None
+    def _read_short_array(self, path: Path, start: str) -> list[Any] | None:
+        """The array, if its items may be runs or tasks that hold the records."""
+        if _holds_cases(start, self.request) or path.stat().st_size > _LARGEST_SEARCHED:
+            return None
+        try:
+            items: list[Any] = _STRICT.decode(path.read_text(encoding="utf-8"))
+        except ValueError:  # DuckDB's reading will say what is amiss
+            return None
+        if {*map(type, items)} != {dict}:
+            return None
+        return items if choose_table(items, self.request, self.file)[0].path else None
+
+    def _records_in(self, document: Any) -> _RecordFile:
+        table, self.sheets = choose_table(document, self.request, self.file)
+        records, self.sheet = table.records(self.file), table.name
+        with (path := self.workspace.new_path()).open("w") as lines:
+            lines.writelines(json.dumps(record) + "\n" for record in records)
+        is_wide = max(map(len, records), default=0) > _WIDE
+        return _RecordFile(path, False, is_wide, table.name if table.path else None)
 
     def _open(self, whole: bool) -> tuple[Scan, Header, list[list[FieldPath]]]:
         """The scan, its header and its fields. Unless `whole`, it may lack the unwanted ones."""
         file, request, database = self.file, self.request, self.workspace.database
-        (path, is_array, is_wide), fields = self._records, None
+        (path, is_array, is_wide, _place), fields = self._records, None
         with self._blaming_the_file():
             if is_wide and not whole:
                 narrow = self.workspace.new_path()
@@ -100,8 +132,10 @@ class JsonSource(ScannedSource):
                 f"format = '{'array' if is_array else 'unstructured'}', hive_partitioning = false, "
                 f"compression = 'uncompressed', maximum_object_size = {LONGEST_LINE})"
             )
-            fields = fields or _fields(_iter_shapes(database, relation, file), file)
-            header = require_header([".".join(paths[0]) for paths in fields], request, file.name)
+            if not fields:
+                fields = _fields(_iter_shapes(database, relation, file), file)
+                fields += _items(fields, partial(_iter_records, database, relation), request)
+            header = require_header(_names(fields), request, file.name)
             numeric = {at for r, at in header.positions.items() if r in (*NUMBERS, *COUNT_NAMES)}
             as_number = partial(_number_cell, request.reading.decimal or ".")
             groups = (at for role, at in header.positions.items() if role not in LABELS)
@@ -144,6 +178,10 @@ class JsonSource(ScannedSource):
                     self.file, self._records.path, self._records.is_array
                 ) from None
 
+    def for_preview(self) -> Source:
+        self._find_header()  # which finds the lists of records too
+        return self
+
     def aggregate(self, place: Place | None = None) -> Rows:
         # Any field may show that the empty records are padding.
         scan, header, _fields = self._open(whole=empty_is_a_label(self.request))
@@ -152,6 +190,7 @@ class JsonSource(ScannedSource):
         for role, column in rows.text.items():
             if role in LABELS and any(text.startswith(("[", "{")) for text in column.spellings):
                 raise nested_column_error(rows.names[role])
+        rows.files = [{"records": self._records.place}]
         return rows
 
 
@@ -174,6 +213,18 @@ def _read_first_object(path: Path) -> tuple[str, JsonObject | None, int]:
                 text += more
         text = (text + stream.read()).lstrip()
     return (text, *json.JSONDecoder().raw_decode(text)) if text[:1] == "{" else (text, None, 0)
+
+
+def _holds_cases(start: str, request: Request) -> bool:
+    """Whether the start of an array shows that its own items are the records."""
+    items: list[Any] = []
+    decoder, end = json.JSONDecoder(), 0
+    with suppress(json.JSONDecodeError):
+        while len(items) <= MOST_PARTS and (item := _ITEM.search(start, end)):
+            value, end = decoder.raw_decode(start, item.start())
+            items.append(value)
+    first = JsonTable((), len(items), lambda: iter(items))
+    return len(items) > MOST_PARTS or (not wants_nothing(request) and first.fits(request))
 
 
 def _check_line_lengths(file: File, path: Path) -> None:
@@ -241,7 +292,8 @@ def _copy_wanted_fields(
         fields = _fields(outlines(), file)
     except ValueError:
         return None
-    header = require_header([".".join(paths[0]) for paths in fields], request, file.name)
+    fields += _items(fields, partial(records_by_line, path), request)
+    header = require_header(_names(fields), request, file.name)
     if header.is_count_table:
         return None
     wanted = [field for at in header.positions.values() for field in fields[at]]
@@ -301,12 +353,28 @@ def _fields(outlines: Iterable[tuple[JsonObject, list[str]]], file: File) -> lis
     return fields
 
 
-def iter_paths(record: dict[str, Any], above: FieldPath = ()) -> Iterator[FieldPath]:
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from iter_paths(value, (*above, key))
-        else:
-            yield (*above, key)
+def _names(fields: list[list[FieldPath]]) -> list[str]:
+    return [".".join(paths[0]) for paths in fields]
+
+
+def _items(
+    fields: list[list[FieldPath]], records: Callable[[], Iterable[JsonObject]], request: Request
+) -> list[list[FieldPath]]:
+    """The wanted items of lists; and the first of each, for a preview or a list of the columns."""
+    names = _names(fields)
+    found = {n: path for n in wanted_items(request, names) if (path := find_item(records(), n))}
+    if wants_nothing(request) or not has_the_columns([*names, *found], request):
+        offered = (path for each in islice(records(), _FIRST_RECORDS) for path in iter_items(each))
+        for path in islice(dict.fromkeys(offered), _MOST_OFFERED):
+            found.setdefault(normalize(".".join(path)), path)
+    taken = set(map(normalize, names))
+    return [[path] for name, path in found.items() if name not in taken]
+
+
+def _iter_records(database: Any, relation: str) -> Iterator[JsonObject]:
+    texts = database.execute(f"SELECT json FROM {relation}")
+    while batch := texts.fetchmany(_FIRST_RECORDS):
+        yield from (record for (text,) in batch if (record := json.loads(text or "null")))
 
 
 def _pointer(path: FieldPath) -> str:
@@ -351,47 +419,6 @@ def _record(pairs: list[tuple[str, Any]]) -> JsonObject:
     if len(record := dict(pairs)) < len(pairs):
         raise ValueError
     return record
-
-
-def find_records(
-    document: JsonObject, has_columns: Callable[[JsonObject], bool], file: File
-) -> list[JsonObject]:
-    """The records of a file that is a single object: a list in it, its columns, or itself."""
-    lists = {
-        key: value
-        for key, value in document.items()
-        if isinstance(value, list) and value and all(isinstance(item, dict) for item in value)
-    }
-    wanted = [key for key in lists if any(map(has_columns, lists[key][:1000]))] or list(lists)
-    if len(wanted) > 1:
-        raise InputError(
-            _("{file} holds several lists of records: {names}. Save the one to evaluate alone."),
-            "invalid_input",
-            file=file.name,
-            names=listed(wanted),
-        )
-    if wanted:
-        return lists[wanted[0]]
-    columns = {key: value for key, value in document.items() if isinstance(value, list)}
-    try:
-        if columns.keys() >= {"columns", "data"}:
-            return [dict(zip(columns["columns"], row, strict=True)) for row in columns["data"]]
-        if len(columns) > 1:
-            rows = zip(*columns.values(), strict=True)
-            return [dict(zip(columns, row, strict=True)) for row in rows]
-    except (ValueError, TypeError):
-        raise InputError(
-            _("The columns of {file} differ in length. Give each one value for each case."),
-            "misaligned_columns",
-            file=file.name,
-        ) from None
-    if not has_columns(document) and all(isinstance(value, dict) for value in document.values()):
-        if any(map(has_columns, list(document.values())[:1000])):
-            return list(document.values())
-        # What pandas writes by default: each column maps the index to its values.
-        index = dict.fromkeys(row for column in document.values() for row in column)
-        return [{name: column.get(row) for name, column in document.items()} for row in index]
-    return [document]
 
 
 def _type_sql(value: str) -> str:
@@ -456,7 +483,7 @@ _STRICT = json.JSONDecoder(object_pairs_hook=_record)
 FORMAT = Format(
     "json",
     JsonSource,
-    frozenset({"encoding", "decimal"}),
+    frozenset({"encoding", "decimal", "sheet"}),
     may_be_gzipped=True,
     read_together=_read_together,
 )

@@ -1,9 +1,11 @@
-"""Parquet files. A field of a record is named `record.field`."""
+"""Parquet files. A field of a record is named `record.field`, and an item `list.0`."""
 
 import struct
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from fourfold.data.cells.stored_types import (
@@ -14,19 +16,22 @@ from fourfold.data.cells.stored_types import (
     duration_in,
     duration_units,
     number_sql,
+    ordered_columns,
     pandas_types,
     text_sql,
 )
 from fourfold.data.file import File
 from fourfold.data.header import COUNT_NAMES, Header, nested_column_error, require_header
+from fourfold.data.readers.nested_names import position_in, wanted_items
 from fourfold.data.readers.scan import Scan, read_scan, without_padding
 from fourfold.data.request import SPLITTING, Request, keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.sources.scanned import ScannedSource, place_among
 from fourfold.data.sources.source import Format
 from fourfold.data.workspace import Workspace, connect, path_literal
+from fourfold.text import normalize, spell
 
-_NESTED = ("list", "array", "map")
+_NESTED = ("list", "array", "map", "struct")
 
 
 class _ParquetField(NamedTuple):
@@ -76,9 +81,16 @@ class ParquetSource(ScannedSource):
             for at, (tree, kind) in enumerate(zip(trees, kinds, strict=True))
         ]
 
-    @property
+    @cached_property
     def _leaves(self) -> list[_ParquetField]:
-        return [field for column in self._schema for field in column.fields]
+        """Every field, and then the items of lists that are wanted."""
+        fields = [field for column in self._schema for field in column.fields]
+        relation, items = self._relation(self._path, len(self._schema)), []
+        for name in wanted_items(self.request, (field.name for field in fields)):
+            for each in (f for f in fields if name.startswith(f"{normalize(f.name)}.")):
+                [kind] = self.workspace.database.sql(f"SELECT {each.sql} FROM {relation}").types
+                items += _item(each.name, each.sql, kind, name[len(normalize(each.name)) + 1 :])
+        return fields + items
 
     def _find_header(self) -> Header:
         return require_header([field.name for field in self._leaves], self.request, self.file.name)
@@ -100,8 +112,19 @@ class ParquetSource(ScannedSource):
         narrow = {role: NARROW[f.kind] for role, f in picked.items() if f.kind in NARROW}
         relation, database = self._relation(paths, len(self._schema)), self.workspace.database
         scan = Scan(database, relation, cells, numbers, restores=restores, narrow=narrow)
+        scan = replace(scan, orders=self._orders(picked))
         with self._blaming_the_file():
             return without_padding(scan, header, self.request)
+
+    def _orders(self, picked: Mapping[str, _ParquetField]) -> dict[str, list[str]]:
+        groups = {role: field.name for role, field in picked.items() if keyword_of(role) == "by"}
+        with _damage_in_schema(self.file):
+            ordered = ordered_columns(self._arrow_schema) if groups and self._arrow_schema else {}
+        return {
+            role: ordered[name] or _stated_order(self.file, name)
+            for role, name in groups.items()
+            if name in ordered
+        }
 
     @cached_property
     def _scan(self) -> Scan:
@@ -171,6 +194,35 @@ def _fields(
     for at, (child, branch) in enumerate(zip(kind.children, children, strict=True), 1):
         inner = f"struct_extract_at({sql}, {at})"
         yield from _fields(f"{name}.{branch[0]}", branch, inner, child[1], extensions)
+
+
+def _item(name: str, sql: str, kind: Any, rest: str) -> Iterator[_ParquetField]:
+    """What the `rest` of a normalized name leads to, from a list or a record."""
+    if not rest:
+        yield _ParquetField(name, sql, kind.id)
+    elif kind.id in ("list", "array") and (at := position_in(rest)) is not None:
+        inner = f"list_extract({sql}, {at + 1})"
+        yield from _item(f"{name}.{at}", inner, kind.children[0][1], rest.partition(".")[2])
+    elif kind.id == "struct":
+        for at, (key, child) in enumerate(kind.children, 1):
+            if f"{rest}.".startswith(step := f"{normalize(key)}."):
+                inner = f"struct_extract_at({sql}, {at})"
+                yield from _item(f"{name}.{key}", inner, child, rest[len(step) :])
+
+
+def _stated_order(file: File, name: str) -> list[str]:
+    """The categories of an ordered column, in a dictionary that DuckDB does not show.
+
+    Without PyArrow, there are none.
+    """
+    with suppress(ImportError, ValueError, KeyError, OSError), file.open() as stream:
+        source = import_module("pyarrow.parquet").ParquetFile(stream)
+        for batch in source.iter_batches(1, columns=[name]):
+            # Only text comes back as a dictionary.
+            if hasattr(batch[name], "dictionary"):
+                return [*map(spell, batch[name].dictionary.to_pylist())]
+            break
+    return []
 
 
 def _durations(

@@ -2,6 +2,7 @@
 
 import datetime
 import zipfile
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,10 +12,11 @@ from typing import IO, TYPE_CHECKING, Any
 
 from fourfold.core.confusion import Array
 from fourfold.core.limits import HEADER_SEARCH_LINES, LARGEST_WORKBOOK
-from fourfold.data.cells.numbers import StoredNumber
+from fourfold.data.cells.numbers import StoredBoolean, StoredNumber
 from fourfold.data.file import File
 from fourfold.data.header import COUNT_NAMES, Header
 from fourfold.data.readers.empty_rows import Line, empty_cases, is_blank
+from fourfold.data.readers.footnotes import find_notes, may_be_a_note
 from fourfold.data.readers.lines import (
     batch_lines,
     guess_header,
@@ -87,8 +89,12 @@ class WorkbookSource(Source):
     def _find_header(self) -> Header:
         return self._found.header
 
+    @cached_property
+    def _notes(self) -> list[int]:
+        return _find_notes(self._found, self.request, self.file.place)
+
     def _cases(self) -> Iterator[Line]:
-        lines = partial(_lines, self._found.sheet, *_above_and_answers(self._found, self.request))
+        lines = partial(_table_lines, self._found, self.request, self._notes)
         empty = empty_cases(lines(), self.header, self.request)
         return iter_cases(lines(), self.header, self.file.place, empty)
 
@@ -138,7 +144,7 @@ def _read_workbook(file: File, request: Request) -> Rows:
         if isinstance(found, Rows):
             return found
         sheet, name = found.sheet, found.sheet.cells.name
-        above, answers = _above_and_answers(found, request)
+        above = _above_and_answers(found, request)[0]
         _refuse_uncalculated_columns(file, found, above)
 
         def place(row: int) -> str:
@@ -146,14 +152,31 @@ def _read_workbook(file: File, request: Request) -> Rows:
                 file=file.name, sheet=quoted(name), row=row
             )
 
-        lines = partial(_lines, sheet, above, answers)
+        notes = _find_notes(found, request, place)
+        lines = partial(_table_lines, found, request, notes)
         rows = read_lines(lines, found.header, request, file.name, place, is_sheet=True)
         rows.files = [_details(sheet) | {"skipped_lines": found.line - 1}]
-        if empty := _end(sheet)[0] + 1 - above - rows.source_rows:
+        rows.files[0]["note_lines"] = len(notes)
+        if empty := _end(sheet)[0] + 1 - above - rows.source_rows - len(notes):
             rows.files[0]["empty_rows"] = empty
         if hidden := _hidden_rows(sheet, above):
             rows.files[0]["hidden_rows"] = hidden
     return rows
+
+
+def _find_notes(found: _Candidate, request: Request, place: Callable[[int], str]) -> list[int]:
+    cells = found.sheet.cells
+    # Most sheets end with a case, and are spared a reading as text.
+    filled = (row for row in cells.iter_rows() if row.count("") < len(row)) if cells.start else ()
+    if not any(map(may_be_a_note, deque(filled, 1))):
+        return []
+    return find_notes(_table_lines(found, request, []), found.header, request, place)
+
+
+def _table_lines(found: _Candidate, request: Request, notes: list[int]) -> Iterator[Line]:
+    """The rows between the header and the notes."""
+    above, answers = _above_and_answers(found, request)
+    return islice(_lines(found.sheet, above, answers), notes[0] - 1 - above if notes else None)
 
 
 def _cases_or_table(file: File, request: Request) -> _Candidate | Rows:
@@ -343,11 +366,10 @@ def _only_candidate(file: File, request: Request, short: list[_LoadedSheet]) -> 
     if not candidates:
         raise no_header_error(seen, request, file.name)
     if len(candidates) > 1:
-        raise InputError(
+        raise file.option_error(
             _("Several sheets of {file} have the columns: {names}. Choose one with --sheet."),
             "ambiguous_sheet",
             "sheet",
-            file=file.name,
             names=listed(candidate.sheet.cells.name for candidate in candidates),
         )
     # A summary on another sheet does not take the place of the cases.
@@ -361,11 +383,10 @@ def _named_sheet(file: File, names: list[str], wanted: str) -> list[str]:
         [name for name in names if normalize(name) == normalize(wanted)] or by_rank
     ):
         return matches
-    raise InputError(
+    raise file.option_error(
         _("{file} has no sheet {name} for --sheet. Its sheets are {names}."),
         "unknown_sheet",
         "sheet",
-        file=file.name,
         name=quoted(wanted),
         names=listed(names),
     )
@@ -424,6 +445,8 @@ def _lines(sheet: _LoadedSheet, above: int, answers: Collection[int] = ()) -> It
 def _text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() else StoredNumber(value)
+    if isinstance(value, bool):
+        return StoredBoolean(value)
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
     return str(value)

@@ -44,22 +44,35 @@ def evaluate(arguments: Arguments) -> Evaluation:
 
 @public_function(
     (*opt.COUNTS, *opt.GATE, *opt.USE, *opt.TARGETS, *opt.CONFIDENCE, opt.SEED),
-    required=("tp", "fp", "fn", "tn"),
+    first=("counts", "Counts | None"),
 )
 def from_counts(arguments: Arguments) -> Evaluation:
     """Evaluate a test from its true and false positives and negatives.
+
+    Give the four by name, or as `counts`, such as those of another result.
 
     >>> smear = from_counts(tp=190, fp=210, fn=10, tn=3590)
     >>> round(smear.at_prevalence("0.5%").precision, 3)
     0.08
     """
-    counts = Counts(
-        **{each.name: whole(each.name, arguments.keywords[each.name]) for each in opt.COUNTS}
-    )
+    given = _four_counts(arguments)
+    counts = Counts(**{each.name: whole(each.name, given[each.name]) for each in opt.COUNTS})
     if not counts.total:
         raise InputError(_("All four counts are 0. Give at least one case."), "no_cases")
     sample, settings = Sample.of_counts(counts, SLOTS[0].name), arguments.settings
     return Evaluation(Evaluate(settings, analyse(sample, settings)))
+
+
+def _four_counts(arguments: Arguments) -> Mapping[str, Any]:
+    counts, keywords, settings = arguments
+    absent = [each.name for each in opt.COUNTS if each.name not in keywords]
+    if counts is None and absent:
+        raise TypeError(f"from_counts() is missing a required argument: {absent[0]!r}")
+    if counts is not None and (
+        not isinstance(counts, Counts) or any(c in settings for c in opt.COUNTS)
+    ):
+        raise TypeError("from_counts() takes either a Counts, or tp=, fp=, fn= and tn= by name.")
+    return keywords if counts is None else vars(counts)
 
 
 _RATES = (

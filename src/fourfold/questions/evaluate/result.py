@@ -11,6 +11,7 @@ from fourfold.engine.computation import YesNoComputation
 from fourfold.engine.curves import curve
 from fourfold.engine.measures import Measures
 from fourfold.errors import InputError
+from fourfold.groups import Groups
 from fourfold.options.parsers import proportion
 from fourfold.questions.evaluate.analysis import Evaluate
 from fourfold.result import LabelledResult, explaining
@@ -77,9 +78,9 @@ class Evaluation(YesNoResult[Evaluate], Metrics):
     __iter__: Any = None
 
     @property
-    def groups(self) -> tuple["Evaluation", ...]:
-        """With `by`, `time` or `study`: the evaluation of each group, with its `key`."""
-        return tuple(Evaluation(each, self._prevalence) for each in self._computation.groups())
+    def groups(self) -> Groups["Evaluation"]:
+        """With `by`, `time` or `study`: the evaluation of each group, by position or by name."""
+        return Groups(Evaluation(each, self._prevalence) for each in self._computation.groups())
 
     def at_prevalence(self, prevalence: float | str) -> "Evaluation":
         """The same recall and specificity, in a population with this share of positives."""

@@ -6,7 +6,7 @@ from fourfold.options import table as opt
 
 MARGIN = opt.PLANNING.add(
     "margin",
-    parsers.proportion,
+    parsers.margin,
     None,
     N_("SHARE"),
     N_("Half the width that the interval may have."),

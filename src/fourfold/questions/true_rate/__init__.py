@@ -20,6 +20,7 @@ from fourfold.questions.true_rate.result import TrueRate
     positional=("pred",),
     refusals=[
         *not_yet_here("study", "fold", "repeat", "truth_file", "id", "labelled_by"),
+        *not_yet_here("truth_sheet", "truth_encoding"),
         *not_yet_here("baseline", "baseline_score", "recall", "specificity"),
         *meaningless(
             "mistakes", THE_QUESTION, advice=N_("Cases with no truth have no known mistakes.")

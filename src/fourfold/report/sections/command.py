@@ -30,7 +30,7 @@ def command_of(found: SampleData) -> str:
         files = [file.path for file in ledger.files] or [_("FILE")]
         if join := ledger.join:
             options["truth_file"] = join.truth_file.path if join.truth_file else _("FILE")
-            options["id"] = list(join.id)
+            options["id"] = join.id_names
         options |= {**ledger.columns, **ledger.options}
     elif isinstance(found, SampleData):
         options |= vars(found.overall.first.counts)

@@ -162,7 +162,7 @@ def _reading(ledger: Ledger) -> Iterator[str]:
         ).format(
             source=_file(join.truth_file) if join.truth_file else _("a second table"),
             columns=listed(join.columns),
-            id=listed(join.id),
+            id=", ".join(" = ".join(map(quoted, names)) for names in join.id_names),
             n=count(join.matched),
         )
 
@@ -171,11 +171,21 @@ def _file(file: FileRead) -> str:
     name = _("standard input") if file.path == "-" else printable(file.path, 200)
     sheet = _("hidden sheet {name}") if file.hidden_sheet else _("sheet {name}")
     details = [sheet.format(name=quoted(file.sheet))] if file.sheet else []
+    if file.records:
+        details.append(_("records in {name}").format(name=quoted(file.records)))
     if skipped := file.skipped_lines:
         details.append(
             ngettext(
                 "{n} line skipped above the header", "{n} lines skipped above the header", skipped
             ).format(n=count(skipped))
+        )
+    if notes := file.note_lines:
+        details.append(
+            ngettext(
+                "{n} line of notes skipped under the table",
+                "{n} lines of notes skipped under the table",
+                notes,
+            ).format(n=count(notes))
         )
     if empty := file.empty_rows:
         details.append(
