@@ -16,6 +16,7 @@ class Keyed(Protocol):
 
 
 G = TypeVar("G", bound=Keyed, covariant=True)
+Name = str | tuple[object, ...] | Mapping[str, object] | None
 
 
 class UnknownGroup(InputError, KeyError):
@@ -30,11 +31,11 @@ class Groups(tuple[G, ...]):
     """
 
     @overload
-    def __getitem__(self, name: slice) -> tuple[G, ...]: ...
+    def __getitem__(self, name: SupportsIndex | Name, /) -> G: ...
     @overload
-    def __getitem__(self, name: object) -> G: ...
+    def __getitem__(self, name: slice, /) -> tuple[G, ...]: ...
 
-    def __getitem__(self, name: Any) -> Any:
+    def __getitem__(self, name: Any, /) -> Any:
         if isinstance(name, SupportsIndex) and not -len(self) <= name.__index__() < len(self):
             message = _(
                 "There is no group at position {n}. For a group of that name, write it in quotes."

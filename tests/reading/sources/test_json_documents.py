@@ -27,6 +27,8 @@ CURVE = {"fpr": [at / 99 for at in range(100)], "tpr": [at / 99 for at in range(
         ({"model": "m", "cases": {f"c{at}": each for at, each in enumerate(CASES)}}, "cases"),
         ({"model": "m", "frame": pd.DataFrame(CASES).to_dict()}, "frame"),
         ({"model": "m", "frame": pd.DataFrame(CASES).to_dict("split")}, "frame"),
+        ({"test": {"y_true": TRUTH, "y_pred": PRED, "classes": [0, 1]}}, "test"),
+        ({"model": "m", "metrics": {"f1": 0.7, **vars(COUNTS)}}, "metrics"),
         ({"truth": TRUTH, "pred": PRED, "models": [{"name": "m"}]}, None),
     ],
 )
@@ -50,7 +52,7 @@ def test_two_lists_that_fit_need_a_choice(write, cli):
 
 def test_the_counts_of_two_splits_are_not_added_up(write):
     document = {"model": "m", "metrics": {"train": vars(COUNTS), "test": vars(COUNTS)}}
-    with pytest.raises(ff.InputError, match="name the column"):
+    with pytest.raises(ff.InputError, match=r'"metrics.train", "metrics.test". Choose'):
         ff.evaluate(data=write(json.dumps(document), "a.json"))
 
 
@@ -83,9 +85,18 @@ def answered(request, write):
 def test_an_item_of_a_list(answered):
     result = ff.evaluate(data=answered, **NAMES)
     assert result.counts == COUNTS
-    assert len(result.mistakes()) == 5
     with pytest.raises(ff.InputError, match=r'no column "answers\.1\.c"'):
         ff.evaluate("vars.expected", "answers.1.c", data=answered)
+
+
+def test_the_mistakes_show_the_item(write):
+    found = ff.evaluate(data=write(_lines(ANSWERED), "a.jsonl"), **NAMES).mistakes()
+    assert sorted(found[NAMES["pred"]]) == [0, 0, 0, 1, 1]
+
+
+def test_a_whole_list_is_no_label(write):
+    with pytest.raises(ff.InputError, match=r'first item of each list is "answers\.0"'):
+        ff.evaluate("vars.expected", "answers", data=write(_lines(ANSWERED), "a.jsonl"))
 
 
 def test_a_list_that_is_too_short_has_a_missing_value(write):

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from fourfold.data.file import File
-from fourfold.data.header import count_matches, match_header
+from fourfold.data.header import COUNT_NAMES, count_matches, match_header
 from fourfold.data.readers.nested_names import (
     FieldPath,
     JsonObject,
@@ -90,7 +90,10 @@ def choose_table(document: Any, request: Request, file: File) -> tuple[JsonTable
     is_a_preview = wants_nothing(request)
     usual = Request({}, answers=("pred", "score")) if is_a_preview else request
     tables = [*_tables(document, (), lambda table: table.fits(usual))]
-    names = [each.name for each in tables if not each.is_detail]
+    # A summary does not take the place of cases, whatever their columns are called.
+    if not any(each.size >= _FEWEST or each.fits(usual) for each in tables):
+        tables += _of_counts(document, ())
+    names = [each.name for each in tables if each.size > 1 and not each.is_detail]
     if (wanted := request.reading.sheet) is not None:
         named = [each for each in tables if normalize(each.name) == normalize(wanted)]
         check_sheet(names + [each.name for each in named], request, file)
@@ -178,8 +181,24 @@ def _of_columns(value: JsonObject, path: FieldPath) -> Iterator[JsonTable]:
         is_whole = [isinstance(row, list) and len(row) == len(names) for row in rows]
         size = [*is_whole, False].index(False)
         yield JsonTable(path, size, lambda: (dict(zip(names, row, strict=True)) for row in rows))
-    elif len(lists := {key: each for key, each in lists.items() if each}) > 1:
-        yield JsonTable(path, min(map(len, lists.values())), lambda: _rows(lists))
+        return
+    lists = {key: each for key, each in lists.items() if each}
+    # A much shorter list beside the columns is something else, such as the names of the classes.
+    longest = max(map(len, lists.values()), default=0)
+    long = {key: each for key, each in lists.items() if 2 * len(each) > longest}
+    if len(columns := long if len(long) > 1 else lists) > 1:
+        yield JsonTable(path, min(map(len, columns.values())), lambda: _rows(columns))
+
+
+def _of_counts(value: Any, path: FieldPath) -> Iterator[JsonTable]:
+    """Each object that holds four counts."""
+    if not isinstance(value, dict):
+        return
+    keys = set(map(normalize, value))
+    if all(keys.intersection(spellings) for spellings in COUNT_NAMES.values()):
+        yield JsonTable(path, 1, lambda: iter([value]))
+    else:
+        yield from (table for key in value for table in _of_counts(value[key], (*path, key)))
 
 
 def _rows(columns: dict[str, list[Any]]) -> Iterator[JsonObject]:

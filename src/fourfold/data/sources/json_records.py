@@ -18,6 +18,7 @@ from fourfold.data.header import (
     nested_column_error,
     require_header,
 )
+from fourfold.data.joining.ids import id_roles
 from fourfold.data.readers.empty_rows import empty_is_a_label
 from fourfold.data.readers.json_tables import (
     MOST_PARTS,
@@ -41,9 +42,9 @@ from fourfold.data.rows import Rows
 from fourfold.data.sources.scanned import ScannedSource, place_among
 from fourfold.data.sources.source import Format, Source
 from fourfold.data.workspace import Workspace, literal, path_literal
-from fourfold.errors import InputError
+from fourfold.errors import InputError, add_advice
 from fourfold.i18n import _
-from fourfold.text import normalize
+from fourfold.text import normalize, quoted
 
 _LINES = (".jsonl", ".ndjson")
 _START = 1 << 16
@@ -94,7 +95,9 @@ class JsonSource(ScannedSource):
             with _refusing_recursion(file):
                 if document := first or (records.is_array and self._read_short_array(path, text)):
                     return self._records_in(document)
-        check_sheet(["."], self.request, file)
+        # In a join, it may be meant for the other file.
+        if not id_roles(self.request):
+            check_sheet(["."], self.request, file)
         return records
 
     def _read_short_array(self, path: Path, start: str) -> list[Any] | None:
@@ -189,7 +192,11 @@ class JsonSource(ScannedSource):
             rows = read_scan(scan, header, self.request, self.file, place)
         for role, column in rows.text.items():
             if role in LABELS and any(text.startswith(("[", "{")) for text in column.spellings):
-                raise nested_column_error(rows.names[role])
+                error = nested_column_error(rows.names[role])
+                if any(text.startswith("[") for text in column.spellings):
+                    advice = _("The first item of each list is {name}.")
+                    add_advice(error, advice.format(name=quoted(f"{rows.names[role]}.0")))
+                raise error
         rows.files = [{"records": self._records.place}]
         return rows
 

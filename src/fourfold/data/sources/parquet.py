@@ -85,7 +85,7 @@ class ParquetSource(ScannedSource):
     def _leaves(self) -> list[_ParquetField]:
         """Every field, and then the items of lists that are wanted."""
         fields = [field for column in self._schema for field in column.fields]
-        relation, items = self._relation(self._path, len(self._schema)), []
+        relation, items = self._relation(self._path, len(self._schema)), list[_ParquetField]()
         for name in wanted_items(self.request, (field.name for field in fields)):
             for each in (f for f in fields if name.startswith(f"{normalize(f.name)}.")):
                 [kind] = self.workspace.database.sql(f"SELECT {each.sql} FROM {relation}").types
