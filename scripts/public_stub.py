@@ -28,9 +28,19 @@ def definition(name, function):
     for each in signature.parameters.values():
         if each.kind is each.KEYWORD_ONLY and "    *," not in lines:
             lines.append("    *,")
-        lines.append(f"    {each.name}: {each.annotation} = {each.default},")
+        # One that is required may be given by its alias.
+        default = "..." if each.default is each.empty else each.default
+        kind = inspect.formatannotation(each.annotation)
+        is_the_rest = each.kind is each.VAR_KEYWORD
+        lines.append(
+            f"    **{each.name}: {kind},"
+            if is_the_rest
+            else f"    {each.name}: {kind} = {default},"
+        )
     summary = inspect.getdoc(function).partition("\n")[0]
-    return [*lines, f") -> {signature.return_annotation.__name__}:", f'    """{summary}"""']
+    # Only the data say which of two classes comes back.
+    returned = getattr(signature.return_annotation, "__name__", "Any")
+    return [*lines, f") -> {returned}:", f'    """{summary}"""']
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from fourfold.data.file import File
-from fourfold.data.header import COUNT_NAMES, count_matches, match_header
+from fourfold.data.header import count_matches, match_header
+from fourfold.data.names import COUNT_NAMES
 from fourfold.data.readers.nested_names import (
     FieldPath,
     JsonObject,
@@ -16,7 +17,7 @@ from fourfold.data.readers.nested_names import (
     wanted_items,
 )
 from fourfold.data.request import Request
-from fourfold.errors import InputError
+from fourfold.errors import InputError, Remedy, with_remedy
 from fourfold.i18n import _
 from fourfold.text import listed, normalize, quoted
 
@@ -100,15 +101,17 @@ def choose_table(document: Any, request: Request, file: File) -> tuple[JsonTable
         tables = named or tables
     fitting = [each for each in tables if each.fits(usual)]
     if len(fitting) > 1 and not is_a_preview:
-        raise file.option_error(
+        rivals = [each.name for each in fitting]
+        error = file.option_error(
             _(
                 "{file} holds several lists of records that have the columns: {names}. Choose one "
                 "with --sheet."
             ),
             "ambiguous_sheet",
             "sheet",
-            names=listed(each.name for each in fitting),
+            names=listed(rivals),
         )
+        raise with_remedy(error, Remedy({str(error.option): rivals[0]}, rivals))
     alone = JsonTable((), 1, lambda: iter([document] * isinstance(document, dict)))
     if not fitting and (not tables or (alone.fits(usual) and wanted is None)):
         return alone, []

@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 from fourfold.core.limits import DEEPEST_JSON, LONGEST_LINE
 from fourfold.data.file import File
 from fourfold.data.header import (
-    COUNT_NAMES,
     Header,
     nested_column_error,
     require_header,
 )
 from fourfold.data.joining.ids import id_roles
+from fourfold.data.names import COUNT_NAMES
 from fourfold.data.readers.empty_rows import empty_is_a_label
 from fourfold.data.readers.json_tables import (
     MOST_PARTS,
