@@ -22,7 +22,8 @@ FUNCTIONS += [ff.evaluate_classes, ff.rank]
 def test_the_signature_and_the_help_have_every_option_of_the_table(function):
     options = function.options
     aliases = [alias for each in options.values() for alias in each.aliases]
-    assert inspect.signature(function).parameters.keys() - {"data", *aliases} == options.keys()
+    keywords = inspect.signature(function).parameters.keys() - {"data", "counts", *aliases}
+    assert keywords == options.keys()
     shown = pydoc.render_doc(function)
     assert [name for name in options if f"\n    {name}: " not in shown] == []
     assert "level: float | str | None = 0.95\n        Confidence level." in shown

@@ -53,7 +53,9 @@ def test_the_likeliest_records_and_their_items(visitor):
 
 def test_the_tasks_of_an_array_are_the_records(visitor):
     tasks = [{"id": at, "annotations": [{"result": [{"v": 1}, {"v": 0}] * 2}]} for at in range(3)]
-    assert "annotations.0.result.1.v" in visitor.upload(json.dumps(tasks), "a.json").options["pred"]
+    assert (
+        "annotations.0.result.1.v" in visitor.upload(json.dumps(tasks), "a.json").options["truth"]
+    )
 
 
 @pytest.mark.parametrize(

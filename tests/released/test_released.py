@@ -40,7 +40,9 @@ def today():
 def assert_accepts_the_same_calls(old, new):
     positional = [parameter for parameter in old if parameter[1] != "KEYWORD_ONLY"]
     assert new[: len(positional)] == positional
-    assert [parameter for parameter in old if parameter not in new] == []
+    # One that was required may have gained a default.
+    required = [[name, kind, None] for name, kind, _default in new]
+    assert [parameter for parameter in old if parameter not in (*new, *required)] == []
     assert [p for p in new if p not in old and p[2] is None] == [], "a new one has no default"
 
 

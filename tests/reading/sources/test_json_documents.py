@@ -94,6 +94,17 @@ def test_the_mistakes_show_the_item(write):
     assert sorted(found[NAMES["pred"]]) == [0, 0, 0, 1, 1]
 
 
+def test_no_item_is_guessed(write):
+    batches = _lines([{"cases": [{"true": t, "pred": p} for t, p in PAIRS]}] * 2)
+    with pytest.raises(ff.InputError, match="name the column"):
+        ff.evaluate(data=write(batches, "a.jsonl"))
+
+
+@pytest.mark.parametrize("text", [json.dumps({"cases": CASES}), _lines(CASES)])
+def test_json_in_a_markdown_fence(write, text):
+    assert ff.evaluate(data=write(f"\n```json\n{text}\n```\n", "a.json")).counts == COUNTS
+
+
 def test_a_whole_list_is_no_label(write):
     with pytest.raises(ff.InputError, match=r'first item of each list is "answers\.0"'):
         ff.evaluate("vars.expected", "answers", data=write(_lines(ANSWERED), "a.jsonl"))

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 
 from fourfold.data.file import File
-from fourfold.data.header import count_matches, match_header
-from fourfold.data.names import COUNT_NAMES
+from fourfold.data.header import CELLS, count_matches, match_header
+from fourfold.data.names import count_role
 from fourfold.data.readers.nested_names import (
     FieldPath,
     JsonObject,
@@ -197,8 +197,7 @@ def _of_counts(value: Any, path: FieldPath) -> Iterator[JsonTable]:
     """Each object that holds four counts."""
     if not isinstance(value, dict):
         return
-    keys = set(map(normalize, value))
-    if all(keys.intersection(spellings) for spellings in COUNT_NAMES.values()):
+    if set(map(count_role, value)) >= set(CELLS):
         yield JsonTable(path, 1, lambda: iter([value]))
     else:
         yield from (table for key in value for table in _of_counts(value[key], (*path, key)))

@@ -43,6 +43,17 @@ def without_markup(path: Path) -> PlainText | None:
     return PlainText("".join(f"{line}\n" for line in lines), notes + more)
 
 
+def inside_a_fence(path: Path) -> str | None:
+    """The text between the fences that a file starts and ends with, if it does."""
+    with path.open(encoding="utf-8") as stream:
+        start = stream.read(_START)
+        if not _FENCE.fullmatch(start.lstrip().partition("\n")[0]):
+            return None
+        text = (start + stream.read()).rstrip()
+    opening = text.find("\n", len(text) - len(text.lstrip()))
+    return "\n" * text.count("\n", 0, opening) + text[opening:].rstrip("`~")
+
+
 def _outside_quotes(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """The numbered lines, but for those in a quoted cell, which may hold Markdown of its own."""
     quotes = 0

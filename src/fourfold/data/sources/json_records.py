@@ -28,6 +28,7 @@ from fourfold.data.readers.json_tables import (
     has_the_columns,
     wants_nothing,
 )
+from fourfold.data.readers.markdown import inside_a_fence
 from fourfold.data.readers.nested_names import (
     FieldPath,
     JsonObject,
@@ -81,6 +82,8 @@ class JsonSource(ScannedSource):
             if stream.read(1) == "\ufeff":
                 with (path := workspace.new_path()).open("w", encoding="utf-8") as copy:
                     shutil.copyfileobj(stream, copy)
+        if (inside := inside_a_fence(path)) is not None:
+            (path := workspace.new_path()).write_text(inside, encoding="utf-8")
         try:
             with _refusing_recursion(file):
                 text, first, end = _read_first_object(path)
@@ -372,8 +375,10 @@ def _items(
     found = {n: path for n in wanted_items(request, names) if (path := find_item(records(), n))}
     if wants_nothing(request) or not has_the_columns([*names, *found], request):
         offered = (path for each in islice(records(), _FIRST_RECORDS) for path in iter_items(each))
-        for path in islice(dict.fromkeys(offered), _MOST_OFFERED):
-            found.setdefault(normalize(".".join(path)), path)
+        more = {normalize(".".join(p)): p for p in islice(dict.fromkeys(offered), _MOST_OFFERED)}
+        # An item is never guessed, since the others of its list would be lost in silence.
+        if wants_nothing(request) or not has_the_columns([*names, *(more | found)], request):
+            found = more | found
     taken = set(map(normalize, names))
     return [[path] for name, path in found.items() if name not in taken]
 
