@@ -20,6 +20,7 @@ from fourfold.data.file import File
 from fourfold.data.request import LabelRules, Reading, Request
 from fourfold.data.sources.columns import DictSource
 from fourfold.data.sources.formats import format_of, open_file
+from fourfold.data.sources.impostors import refuse_impostor
 from fourfold.data.sources.source import Source
 from fourfold.data.unused.counts import count_column
 from fourfold.data.unused.profiler import ColumnProfiler, is_filled
@@ -72,12 +73,14 @@ class Preview:
 
 def preview(file: File, reading: Reading, most_cells: int, most_columns: int) -> Preview:
     """What each column holds. A file with more cells or columns than these is refused."""
+    refuse_impostor(file)
     with open_file(file, _request_nothing(reading)) as source:
         return _summarize(source.for_preview(), file, most_cells, most_columns)
 
 
 def preview_of_the_top(file: File, reading: Reading, is_large: bool) -> Preview:
     """The same of its first rows, which are few if it `is_large`."""
+    refuse_impostor(file)
     most_rows = _EARLY_ROWS if is_large else _ROWS_OF_A_SMALL_FILE
     with open_file(file, _request_nothing(reading)) as source:
         return _summarize(source.for_preview(), file, math.inf, _WIDEST, most_rows)

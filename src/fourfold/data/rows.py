@@ -276,6 +276,7 @@ class Rows:
             marked=[each for part in parts for each in part.marked],
             gaps=[gap for part in parts for gap in part.gaps],
             truth_in=first.truth_in,
+            orders=first.orders,
             is_numbered=first.is_numbered,
         )
 
