@@ -62,6 +62,7 @@ STEPS = {
 }
 LIMITS = {
     "bytes of a large file": "data.sources.delimited.LARGE_FILE",
+    "bytes of a file that is tried whole": "client.remedies._LARGE",
     "bytes of a CSV window": "data.readers.large_csv.WINDOW",
     "bytes of NumPy arrays": "data.sources.npz.LARGEST_ARRAYS",
     "files read together": "data.aggregation._MANY",

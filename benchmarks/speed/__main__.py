@@ -13,7 +13,11 @@ from benchmarks.pages import publish
 from benchmarks.speed import arrays, commands, reports, served
 
 PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": commands.measure_joins}
-PARTS |= {"reports": reports.measure, "app": served.measure}
+PARTS |= {
+    "first-try": commands.measure_first_tries,
+    "reports": reports.measure,
+    "app": served.measure,
+}
 
 # As in an installed copy.
 compileall.compile_dir(ff.__path__[0], quiet=1)

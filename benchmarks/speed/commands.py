@@ -132,6 +132,26 @@ def joins(folder):
         yield row(f"Join, {name}", ours, floor=floor, most_memory=2000, most=2.5)
 
 
+def first_tries(folder):
+    """`fourfold FILE`, beside the command that names the question and the columns."""
+    path, random = folder / "cases.csv", np.random.default_rng(0)
+    for classes, command in ((2, "evaluate"), (10, "classes")):
+        truth = random.integers(classes, size=SIZE)
+        pred = np.where(random.random(SIZE) < 0.8, truth, random.integers(classes, size=SIZE))
+        pl.DataFrame({"id": np.arange(SIZE), "gold": truth, "y_hat": pred}).write_csv(path)
+        commands = [FOURFOLD[0], path], [FOURFOLD[0], command, path, "--truth=gold", "--pred=y_hat"]
+        # In turns, since the aim is close to the machine's own drift.
+        turns = [[run(each, repeats=1)[0] for each in commands] for _ in range(9)]
+        alone, named = np.min(turns, axis=0)
+        yield [f"{classes} classes", f"{alone:.2f}", over(alone, named, 1.05, digits=2)]
+
+
+def measure_first_tries():
+    with tempfile.TemporaryDirectory() as folder:
+        rows = list(first_tries(Path(folder)))
+    return table(["File", "Seconds", "Over the named command (aim)"], rows)
+
+
 def measure_joins():
     with tempfile.TemporaryDirectory() as folder:
         rows = [[each[0], each[1], each[3], each[4]] for each in joins(Path(folder))]

@@ -9,9 +9,9 @@ def ratio(theirs, ours, aim=None):
     return f"{shown} ({aim})" if times >= aim else f"**{shown}** ({aim})"
 
 
-def over(ours, floor, most=None):
+def over(ours, floor, most=None, digits=1):
     """For a ratio that should be small."""
-    shown = f"{ours / floor:.1f}"
+    shown = f"{ours / floor:.{digits}f}"
     if most is None:
         return shown
     return f"{shown} ({most})" if float(shown) <= most else f"**{shown}** ({most})"

@@ -55,6 +55,9 @@ def test_every_format_is_previewed_and_its_columns_proposed(visitor, tmp_path, n
 
 def test_pasted_cells_and_a_printed_table(visitor):
     cells = "\tCancer\tPas de cancer\r\nFrottis +\t190\t210\r\nFrottis -\t10\t3590\r\n"
+    answer = visitor.send(visitor.open("/data", "POST", data={"pasted": cells}))
+    assert visitor.document(answer)["counts"] == SMEAR
+    cells = cells.replace("Frottis", "Biopsie")
     asked = visitor.send(visitor.open("/data", "POST", data={"pasted": cells}))
     assert (asked.status, "--" in asked.text) == (422, False)
     answer = visitor.send(asked, truth_in="columns", positive="Cancer")
@@ -65,7 +68,7 @@ def test_an_ambiguity_is_asked_beside_its_field(visitor):
     form = visitor.upload(WORDS)
     assert (form.sent["truth"], form.sent["pred"]) == ("", "")  # either could be the truth
     asked = visitor.send(form, prevalence="2%")
-    assert "name the column for “Reference standard”" in asked.within("truth-notes")
+    assert "name the columns for “Reference standard” and “Result”" in asked.within("truth-notes")
     asked = visitor.send(asked, truth="who", pred="exam")
     assert "more than one way" in asked.within("labels-truth-error", "</p>")
     assert (asked.sent["prevalence"], "--" in asked.text) == ("2%", False)

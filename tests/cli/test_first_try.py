@@ -169,6 +169,33 @@ def test_other_commands_get_their_own_proposals(cli, saved):
     assert proposed(cli(path))[0] == "rank"
 
 
+@pytest.mark.parametrize(
+    ("answers", "truths", "arguments"),
+    [
+        ({"id": range(318), "target": S}, {"id": range(318), "target": Y}, "solution.csv a.csv"),
+        ({"n°": range(318), "test": P}, {"ref": range(318), "is": Y}, "a.csv solution.csv"),
+        ({"id": range(318), "x": P}, {"id": range(318), "z": Y}, "a.csv --truth-file solution.csv"),
+    ],
+)
+def test_two_files_are_proposed_as_a_join(cli, saved, answers, truths, arguments):
+    saved(answers), saved(pd.DataFrame(truths)[::-1], "solution.csv")
+    command = proposed(cli(*arguments.split(), "--format", "json"))
+    assert cli(*command).json["counts"] == COUNTS
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        "[[222, 18], [24, 54]]",
+        '{"accuracy": 0.87, "labels": ["yes", "no"], "confusion_matrix": [[54, 24], [18, 222]]}',
+        '{"run": {"classes": [1, 0], "cm": [\n[54,\n24],\n[18,\n222]]}}',
+    ],
+)
+def test_a_matrix_in_json(cli, saved, document):
+    command = proposed(cli(saved(document, "metrics.json"), "--format", "json"))
+    assert cli(*command).json["counts"] == COUNTS
+
+
 def test_a_proposal_writes_nothing(cli, saved, tmp_path):
     command = proposed(cli(saved({"biopsy": Y, "smear": P}), "--mistakes", "m.csv", "-o", "r.md"))
     assert [each.name for each in tmp_path.iterdir()] == ["a.csv"]

@@ -27,7 +27,7 @@ def test_files_and_flags_come_in_any_order_and_form(cli, write, tmp_path, monkey
         ("evaluate -o", "-o needs a value."),
         ("evaluate -x", "There is no option -x here."),
         ("evaluate --{x}", "There is no option --{x} here."),
-        ("--lang en", "Start with a command: app, evaluate"),
+        ("--lang en", "or with a command: app, evaluate"),
         ("plan a.csv", 'reads no file, and "a.csv" is not an option'),
         ("plan a.csv --lang fr", "ne lit aucun fichier"),
     ],

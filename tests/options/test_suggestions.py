@@ -77,7 +77,8 @@ def test_a_flag_of_another_command_is_placed_and_never_corrected(cli):
 
 
 def test_a_flag_with_no_command(cli):
-    assert "It is an option of: evaluate, rate." in cli("--tp=1").err
+    assert "Missing: --fp, --fn, --tn." in cli("--tp=1").err
+    assert "It is an option of: compare, classes." in cli("--baseline=old").err
 
 
 @pytest.mark.parametrize(

@@ -250,3 +250,27 @@ def test_an_engine_brings_back_few_moments(watch, treat_as_large, write, answer)
             "2026-03-16": 3600,
         }
         assert len(collected[-1]) == 8
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "code", "readings"),
+    [
+        ("gold,y_hat", "0,0\n1,1\n", 0, 1),
+        ("gold,y_hat", "0,0\n1,1\n2,2\n", 0, 1),
+        ("biopsy,smear", "ill,ill\nwell,well\n", 2, 0),
+    ],
+)
+def test_a_large_file_is_tried_on_its_first_rows(
+    cli, watch, set_limit, write, header, rows, code, readings
+):
+    set_limit("bytes of a file that is tried whole", 0)
+    read = watch("read CSV by line")
+    run = cli(write(f"{header}\n{rows * 1000}"))
+    assert (run.code, len(read)) == (code, readings)
+    assert code == 0 or "--truth biopsy --pred smear --positive ill" in run.err
+
+
+def test_classes_that_come_only_below_the_first_rows_are_found(cli, set_limit, write):
+    set_limit("bytes of a file that is tried whole", 0)
+    path = write("truth,pred\n" + "0,0\n" * 1000 + "1,1\n" * 500 + "2,2\n2,1\n" * 250)
+    assert cli(path, "--format", "json").json["metrics"]["accuracy"]["value"] == 1750 / 2000

@@ -198,8 +198,8 @@ def form(id: str) -> str:
     asked = _questionnaire(
         upload, Submission(question, upload.drafts.get(question, {}), upload.second)
     )
-    if asked.previews and not upload.drafts:
-        question = upload.question = likely_question(asked.previews[0])
+    if asked.previews and not upload.drafts and likely_question(asked.previews[0]) == "classes":
+        question = upload.question = "classes"
         asked = replace(asked, question=question)
     upload.drafts[question] = add_proposals(upload, asked)
     return _form(upload, replace(asked, typed=upload.drafts[question]))

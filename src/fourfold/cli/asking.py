@@ -26,13 +26,13 @@ def may_ask(options: Mapping[str, Any]) -> bool:
 
 def command_line(inquiry: Inquiry, typed: Mapping[str, Any]) -> str:
     """The flags that were typed, with what the inquiry has added to them."""
-    flags = {name: value for name, value in typed.items() if name != "data"}
-    flags = dict.fromkeys(inquiry.added) | flags | inquiry.added
+    flags = dict.fromkeys(inquiry.added) | dict(typed) | inquiry.added
+    files = flags.pop("data") or ()
     for name, value in flags.items():
         if value is None:
             flags[name] = _(str(OPTIONS[name].value))
     kept = {name: value for name, value in flags.items() if value != ()}
-    return shell_command(to_argv(inquiry.command, typed["data"], kept))
+    return shell_command(to_argv(inquiry.command, files, kept))
 
 
 def with_a_command(error: InputError, inquiry: Inquiry, typed: Mapping[str, Any]) -> InputError:
@@ -53,7 +53,12 @@ def ask(error: InputError, remedy: Remedy) -> Remedy | None:
     chosen = dict(remedy.options)
     try:
         if not (remedy.choices and chosen):
-            words = to_argv(remedy.command or "", (), {k: v for k, v in chosen.items() if v != ()})
+            if None in chosen.values():
+                return None
+            files = chosen.pop("data", ())
+            words = to_argv(
+                remedy.command or "", files, {k: v for k, v in chosen.items() if v != ()}
+            )
             change = shell_command(words if remedy.command else words[2:])
             reply = _reply(_("Go on with {change}? [Y/n]").format(change=change))
             return remedy if normalize(reply)[:1] in ("", "y", "o") else None

@@ -85,7 +85,7 @@ def _parse_flags(
         )
     except click.NoSuchOption as error:
         flag = printable(error.option_name)
-        offered = [str(each.name) for each in known if each.name != "short_help"]
+        offered = [str(each.name) for each in known if each.name != "short_help"] + ["version"]
         raise _usage_error(_unknown_flag(flag, offered, command)) from None
     except click.BadOptionUsage as error:
         is_switch = any(each.is_flag and error.option_name in each.opts for each in known)
@@ -116,7 +116,7 @@ def _unknown_flag(flag: str, offered: list[str], command: Command | None) -> str
     for known in OPTIONS.values():
         if flag in spell_flags(known):
             return message + why_not_here(known, command)
-    meant = option_meant(flag.lstrip("-"), offered)
+    meant = option_meant(flag.lstrip("-"), offered) if flag != "--version" else None
     return message + did_you_mean(meant and option(meant))
 
 

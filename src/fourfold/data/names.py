@@ -106,6 +106,11 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|%", normalize(_CAMEL.sub(" ", name))))
 
 
+def _words_of_one(name: str) -> str:
+    """No words for a caption, or for a line that was split on the wrong separator."""
+    return "?" if re.search("[,;|\t:]", name) else words_of(name)
+
+
 def _matches(pattern: re.Pattern[str] | str, name: str) -> bool:
     """Whether the name fits. A nested field, `record.field`, also goes by its last part."""
     readings = {name, name.rpartition(".")[2] or name}
@@ -115,7 +120,7 @@ def _matches(pattern: re.Pattern[str] | str, name: str) -> bool:
 @lru_cache(maxsize=4096)
 def usual_role(name: str) -> tuple[str, int] | None:
     """The role for which it is a usual name, and its rank among those: 0 for the most usual."""
-    words = words_of(name)
+    words = _words_of_one(name)
     for role, patterns in _USUAL.items():
         for rank, pattern in enumerate(patterns):
             if re.fullmatch(pattern, words):
@@ -134,7 +139,7 @@ def paired(names: Sequence[str]) -> tuple[str, str] | None:
 
     def about(marker: str, name: str) -> str | None:
         found = re.fullmatch(
-            rf"(?:{marker}) (?P<after>.+)|(?P<before>.+) (?:{marker})", words_of(name)
+            rf"(?:{marker}) (?P<after>.+)|(?P<before>.+) (?:{marker})", _words_of_one(name)
         )
         return found and (found["after"] or found["before"])
 
@@ -148,7 +153,7 @@ def paired(names: Sequence[str]) -> tuple[str, str] | None:
 @lru_cache(maxsize=4096)
 def count_role(name: str) -> str | None:
     """Which column of a table of counts it names, such as tp for "True positives (TP)"."""
-    words = words_of(name)
+    words = _words_of_one(name)
     for role, pattern in COUNT_NAMES.items():
         if re.fullmatch(rf"(n |nb )?({pattern})( ({pattern}|n|counts?))?", words):
             return role

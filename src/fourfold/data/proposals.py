@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from fourfold.data import names as named
-from fourfold.data.cells.polarity import class_of, is_doubtful, likely_positive
+from fourfold.data.cells.label_remedies import for_the_truth
+from fourfold.data.cells.polarity import class_of, likely_positive
 from fourfold.data.header import CELLS, HITS_AND_TOTALS
 from fourfold.data.preview import Column, Preview, is_doubtful_truth, plain_count
 from fourfold.errors import Remedy
@@ -14,9 +16,9 @@ from fourfold.text import closest, normalize
 _HINTS = {
     "truth": r"true|truth|verite|gold|reference|ref|actual|reel(le)?|label|target|outcome|y"
     r"|biops\w+|cultures?|histolog\w+|anapath|diseased?|malad\w+|diagnos\w+|condition"
-    r"|gt|ground|expected|observed|human|manual|annot\w+|labels|pcr",
+    r"|gt|ground|expected|observed|human|manual|annot\w+|labels",
     "answer": r"pred\w*|test|tests|result\w*|tdr|smear|frottis|screen\w*|depist\w+|model\w*"
-    r"|hat|output|guess\w*|flag\w*|alert\w*|classif\w+|ai|ia|llm|judge|rapide?",
+    r"|hat|answers?|responses?|output|guess\w*|flag\w*|alert\w*|classif\w+|ai|ia|llm|judge|rapide?",
     # Neither a truth nor an answer, although they often have two labels.
     "trait": r"sexe?|gender|genre|group[e]?|site|cent(re|er)|arm|bras|fum\w+|smok\w+|tabac"
     r"|fold|split|correct(ly)?|match(es|ed)?|errors?|wrong|misclassified|agrees?|epoch|seed",
@@ -26,6 +28,9 @@ _HINTS = {
     "baseline": r"old|baseline|ancien(ne)?|previous|current|actuel(le)?|usual",
     "id": r"\w*id|identifi\w+|patient|subject|sujet|n|no|num\w*|index",
 }
+_OF_TRUTHS = re.compile(
+    r"\b(solutions?|truths?|verites?|gold|labels|references?|cultures?|biops\w+|y (true|test))\b"
+)
 _MOST_ANSWERS, _MOST_CLASSES = 3, 1000
 _PLAINLY_RARER = 1.2
 # A name and a year, as in "Smith et al. 2004"; but not a month or a quarter of that year.
@@ -133,7 +138,7 @@ def propose_columns(
     return {keyword: [each.name for each in columns] for keyword, columns in found.items()}
 
 
-def remedy_for_columns(
+def for_the_columns(
     question: str, is_open: bool, preview: Preview, given: Mapping[str, Any]
 ) -> Remedy | None:
     """The likely columns that `given` lacks or mistypes. If `is_open`, the likely question too."""
@@ -167,11 +172,43 @@ def remedy_for_columns(
     return Remedy(options, names, question) if options and has_cases else None
 
 
+def with_the_truth(names: Sequence[str], previews: Sequence[Preview]) -> int | None:
+    """Of two files that are not alike, the position of the one that most likely has the truth."""
+    columns = [set(map(normalize, each.columns)) for each in previews]
+    is_named = [bool(_OF_TRUTHS.search(named.words_of(Path(name).stem))) for name in names]
+    if columns[0] == columns[1] and is_named[0] == is_named[1]:
+        return None
+    has_a_truth = [bool(_match_hint("truth", each.columns.values())) for each in previews]
+    return next((signs.index(True) for signs in (is_named, has_a_truth) if sum(signs) == 1), None)
+
+
+def for_a_join(
+    question: str, answers: Preview, truths: Preview, given: Mapping[str, Any]
+) -> Remedy | None:
+    """The likely id, truth and answer that `given` lacks."""
+    found = propose_columns(question, answers, truths)
+    ids = [
+        [c.name for c in each.columns.values() if len(set(c.early_cells)) == len(c.early_cells)]
+        for each in (answers, truths)
+    ]
+    if not found.get("id") and all(ids):
+        found["id"] = [f"{ids[0][0]}={ids[1][0]}"]
+    wanted = ["id", "truth", "score" if found.get("score") else "pred"]
+    wanted = wanted[: 2 if given.keys() & {"pred", "score"} else 3]
+    options = {k: next(iter(found.get(k, ())), None) for k in wanted if k not in given}
+    return Remedy(options, [*{**answers.columns, **truths.columns}]) if options else None
+
+
 def likely_question(preview: Preview, truth: str | None = None) -> str:
     """The command that suits these columns: for many classes, many classifiers, or else one."""
     for name in propose_columns("classes", preview, None, truth).get("truth", ()):
-        if sum(not is_doubtful(each.key) for each in preview.columns[name].classes) > 2:
-            return "classes"
+        labels = {each.key: each.spelling for each in preview.columns[name].classes}
+        others = (each for each in preview.columns.values() if each.name != name)
+        answers = {
+            label.key: "" for each in _match_hint("answer", others) for label in each.classes
+        }
+        if labels and (remedy := for_the_truth(labels, answers)) and remedy.command:
+            return remedy.command
     one, many = (propose_columns(each, preview, None, truth) for each in ("evaluate", "rank"))
     are_rivals = len(many.get("pred") or many.get("score") or ()) > 1
     return "rank" if are_rivals and not (one.get("pred") or one.get("score")) else "evaluate"
@@ -245,6 +282,8 @@ def _labels(preview: Preview, most: int) -> list[Column]:
         and len(each.classes) < preview.rows
         and not _may_hold_counts(each)
         and _are_whole(each)
+        # A list's items are columns too.
+        and f"{each.name}.0" not in preview.columns
     ]
 
 

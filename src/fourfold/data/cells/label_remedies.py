@@ -26,9 +26,10 @@ def for_the_truth(truth: Labels, predicted: Labels) -> Remedy | None:
     if any(map(is_fraction, keys)):
         return None
     codes = [key for key in keys if _CODE.fullmatch(key)]
-    if len(keys) - len(codes) == 2 and predicted.keys().isdisjoint(codes):
-        return Remedy({"unknown_truth": [truth[key] for key in codes]})
     is_sure = _are_classes(keys, predicted)
+    if len(keys) - len(codes) == 2 and not is_sure:
+        keyword = "unknown_truth" if predicted.keys().isdisjoint(codes) else "missing_value"
+        return Remedy({keyword: [truth[key] for key in codes]})
     may_be_slips = {*map(class_of, keys)} > {True, False} and not all(map(is_number, keys))
     return Remedy({}, command="classes", is_sure=is_sure) if is_sure or not may_be_slips else None
 

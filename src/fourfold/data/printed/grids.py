@@ -35,6 +35,8 @@ _CELLS = (
 # A row that ends with its key, as Weka's "54 24 | a = yes" does; and the header of such rows.
 _KEYED_ROW = re.compile(r"\s*((?:\d+\s+)+)\|?\s*\(?([a-z]{1,2})\)?\s*[=:]\s*(?:class )?(\S.*)")
 _KEYS = re.compile(r"\s*((?:\(?[a-z]{1,2}\)?\s+)+)<-+\s*(\S.*)")
+_LABELS = re.compile(r"(?:labels|classes|names|categories)_?[\"']?\s*[:=]?\s*\[([^][]*)\]", re.I)
+_ITEM = re.compile(r"\"([^\"]*)\"|'([^']*)'|([^\s,]+)")
 _ARRAY = re.compile(r"\[\s*((?:\[[\d\s.,eE+-]+\][\s,]*){2,})\]")
 
 
@@ -62,7 +64,7 @@ def grids_of_text(lines: Sequence[str], delimiter: str | None) -> Iterator[Candi
     if delimiter not in (None, " "):
         return
     plain = [_BORDERS.sub(lambda found: " " * len(found[0]), line.expandtabs()) for line in lines]
-    for grid in (_arrays(text), _keyed(lines), *(_aligned(plain, cell) for cell in _CELLS)):
+    for grid in (arrays(text), _keyed(lines), *(_aligned(plain, cell) for cell in _CELLS)):
         yield {"delimiter": " "}, grid
 
 
@@ -115,12 +117,15 @@ def _keyed(lines: Sequence[str]) -> Grid:
     return grid
 
 
-def _arrays(text: str) -> Grid:
-    """Square arrays in brackets, whose classes are 0, 1 and so on, as scikit-learn orders them."""
+def arrays(text: str) -> Grid:
+    """Square arrays in brackets. Without a list of labels, their classes are 0, 1 and so on."""
     grid: list[list[str]] = []
+    lists = {tuple(map("".join, _ITEM.findall(each))) for each in _LABELS.findall(text)}
     for array in _ARRAY.findall(text):
         rows = [re.split(r"[\s,]+", row.strip()) for row in re.findall(r"\[(.*?)\]", array, re.S)]
         if all(len(row) == len(rows) for row in rows):
-            grid += [[NUMBERED], ["", *map(str, range(len(rows)))]]
-            grid += [[str(at), *row] for at, row in enumerate(rows)]
+            named = {own for own in lists if len(own) == len(rows)}
+            labels = [*named.pop()] if len(named) == 1 else [*map(str, range(len(rows)))]
+            grid += [["array" if tuple(labels) in lists else NUMBERED], ["", *labels]]
+            grid += [[label, *row] for label, row in zip(labels, rows, strict=True)]
     return grid

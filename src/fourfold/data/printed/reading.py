@@ -15,7 +15,7 @@ from fourfold.data.header import CELLS, Header
 from fourfold.data.printed.axes import Axis, side_of_the_truth
 from fourfold.data.printed.blocks import PrintedTable, find_tables, plainness
 from fourfold.data.printed.counts import checked_counts, first_share, read_counts
-from fourfold.data.printed.grids import CandidateGrid, Grid, without_rules
+from fourfold.data.printed.grids import CandidateGrid, Grid, arrays, without_rules
 from fourfold.data.printed.named_counts import named_counts
 from fourfold.data.request import LabelRules, Request
 from fourfold.data.rows import Coded, Rows
@@ -55,6 +55,12 @@ def find_layout_or_table(
         raise
     found = [(details, without_rules(grid)) for details, grid in grids(_SHORT)]
     return _read_table(found, request, source, has_header=True) or layout
+
+
+def read_array(text: str, request: Request, source: str) -> Rows | None:
+    """The rows of the one matrix in brackets that a text such as JSON holds, if it has one."""
+    lines = without_rules(arrays(text)) if _is_sought(request) else []
+    return _read_table([({}, lines)], request, source)
 
 
 def holds_a_table(grid: Grid, request: Request) -> bool:

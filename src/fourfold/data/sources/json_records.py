@@ -19,6 +19,7 @@ from fourfold.data.header import (
 )
 from fourfold.data.joining.ids import id_roles
 from fourfold.data.names import COUNT_NAMES
+from fourfold.data.printed.reading import read_array
 from fourfold.data.readers.empty_rows import empty_is_a_label
 from fourfold.data.readers.json_tables import (
     MOST_PARTS,
@@ -69,12 +70,19 @@ class _RecordFile(NamedTuple):
     place: str | None = None
 
 
+_LONGEST_WITH_A_MATRIX = 1 << 20
+
+
 class JsonSource(ScannedSource):
     @cached_property
+    def _text(self) -> Path:
+        encoding, is_lines = self.request.reading.encoding, self.file.extension in _LINES
+        return self.workspace.enter_context(self.file.as_utf8(encoding, is_lines))
+
+    @cached_property
     def _records(self) -> _RecordFile:
-        file, workspace = self.file, self.workspace
+        file, workspace, path = self.file, self.workspace, self._text
         is_lines = file.extension in _LINES
-        path = workspace.enter_context(file.as_utf8(self.request.reading.encoding, is_lines))
         if is_lines:
             _check_line_lengths(file, path)
         with path.open(encoding="utf-8") as stream:
@@ -189,8 +197,13 @@ class JsonSource(ScannedSource):
         return self
 
     def aggregate(self, place: Place | None = None) -> Rows:
-        # Any field may show that the empty records are padding.
-        scan, header, _fields = self._open(whole=empty_is_a_label(self.request))
+        try:
+            # Any field may show that the empty records are padding.
+            scan, header, _fields = self._open(whole=empty_is_a_label(self.request))
+        except InputError as refusal:
+            if refusal.code in ("missing_column", "bad_row") and (matrix := self._matrix()):
+                return matrix
+            raise
         with self._blaming_the_file():
             rows = read_scan(scan, header, self.request, self.file, place)
         for role, column in rows.text.items():
@@ -202,6 +215,12 @@ class JsonSource(ScannedSource):
                 raise error
         rows.files = [{"records": self._records.place}]
         return rows
+
+    def _matrix(self) -> Rows | None:
+        with self._text.open(encoding="utf-8") as stream:
+            text = stream.read(_LONGEST_WITH_A_MATRIX + 1)
+        is_short = len(text) <= _LONGEST_WITH_A_MATRIX
+        return read_array(text, self.request, self.file.name) if is_short else None
 
 
 def _read_first_object(path: Path) -> tuple[str, JsonObject | None, int]:
@@ -495,7 +514,7 @@ _STRICT = json.JSONDecoder(object_pairs_hook=_record)
 FORMAT = Format(
     "json",
     JsonSource,
-    frozenset({"encoding", "decimal", "sheet"}),
+    frozenset({"encoding", "decimal", "sheet", "truth_in"}),
     may_be_gzipped=True,
     read_together=_read_together,
 )
