@@ -109,5 +109,8 @@ def _source(analysis: Analysis) -> tuple[Origin, Ledger]:
 def _listed(analysis: Analysis, origin: Origin) -> AbstractContextManager[MistakeListing]:
     sample = analysis.sample
     judge = (ClassMistakes if isinstance(sample, ClassSample) else YesNoMistakes)(analysis)
-    row_filter = RowFilter(origin, sample.codes, analysis.slice, judge, sample.thinning)
+    with_unanswered = analysis.of_all is not None and opt.MISSING not in analysis.settings
+    row_filter = RowFilter(
+        origin, sample.codes, analysis.slice, judge, sample.thinning, with_unanswered
+    )
     return list_mistakes(origin, row_filter, judge)

@@ -1,6 +1,6 @@
 """A caution: what could mislead, and which figures it withholds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple
@@ -37,8 +37,8 @@ class Caution:
     aspects: tuple[Aspect, ...] = ("answers", "scores")
     # The ids of the metrics that it leaves alone, unless a stated prevalence changes them.
     spares: frozenset[str] = frozenset()
-    # Among many classes, the same for each class that has more of them, by its label.
-    spares_of_class: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # Among many classes, the same for each that has more of them, by a slot and its label.
+    spares_of_class: Mapping[tuple[str, str], frozenset[str]] = field(default_factory=dict)
     # Or else those of the only metrics that it is about.
     only: frozenset[str] | None = None
     # Exactly the slices that it is about. None is all the cases, and every part of them.
@@ -53,6 +53,11 @@ class Caution:
     @property
     def undermines(self) -> bool:
         return self.severity > Severity.ADVISES
+
+    @property
+    def counts_the_unanswered(self) -> bool:
+        """Whether conclusions then take each unanswered case as an error, which needs a truth."""
+        return self.code == "abstains" and self.severity == Severity.NO_CONCLUSION
 
     def undermines_figure(
         self,
@@ -72,8 +77,13 @@ class Caution:
     def is_about(self, where: Slice) -> bool:
         return self.slices is None or (where if self.by_class else where.group) in self.slices
 
-    def for_class(self, label: str) -> "Caution":
-        return replace(self, spares=self.spares | self.spares_of_class.get(label, frozenset()))
+    def for_class(self, label: str, classifiers: Sequence[Classifier]) -> list["Caution"]:
+        """As it holds for one class: once for each classifier, if it spares them differently."""
+        more = [self.spares_of_class.get((each.slot, label), frozenset()) for each in classifiers]
+        if len(set(more)) == 1:
+            return [replace(self, spares=self.spares | more[0])]
+        sides = zip(classifiers, more, strict=True)
+        return [replace(self, classifier=each, spares=self.spares | own) for each, own in sides]
 
     def concerns(self, classifier: Classifier) -> bool:
         return self.classifier is None or self.classifier.slot == classifier.slot

@@ -77,6 +77,8 @@ class Timeline:
     followed: int
     late: tuple[str, ...]
     swing: Swing | None
+    # Whether each unanswered case is an error in all of these.
+    of_all: bool = False
 
     @property
     def changing(self) -> set[MetricRef]:
@@ -321,6 +323,15 @@ class SampleData(ResultData):
         """At a chosen threshold, with the figures to expect on new data in place of its own."""
         new = self.on_new_data
         return self.with_table(overall=new.overall, of_all=new.of_all) if new else self
+
+    @property
+    def as_decided(self) -> Self:
+        """With the caution `abstains`, with the figures of all in place of those answered."""
+        if not self.of_all:
+            return self
+        headline = tuple(name for name in self.headline if name in self.of_all.leading)
+        found = self.with_table(overall=self.of_all, groups=self.table.groups_of_all)
+        return replace(found, headline=headline)
 
     @property
     def stated_prevalence(self) -> float | None:

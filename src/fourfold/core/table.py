@@ -243,6 +243,7 @@ class EstimateTable:
     groups: tuple[Figures, ...] = ()
     # With the caution `abstains`: the main figures when each unanswered case is an error.
     of_all: Figures | None = None
+    groups_of_all: tuple[Figures, ...] = ()
     # The rows that are not of the cases as they are, such as those to expect on new data.
     more: tuple[EstimateRow, ...] = ()
     # Numbers that belong to no slice, by name.
@@ -266,6 +267,9 @@ class EstimateTable:
             yield replace(row, qualifier="{}_of_all")
         for figures in parts:
             yield from _holding_at(prevalence, figures.rows())
+        for figures in self.groups_of_all:
+            rows = _holding_at(prevalence, figures.rows())
+            yield from (replace(row, qualifier="{}_of_all") for row in rows)
 
 
 def _holding_at(prevalence: float | None, rows: Iterable[EstimateRow]) -> Iterable[EstimateRow]:

@@ -152,14 +152,20 @@ class Analysis(Lazy):
     @cached_property
     def of_all(self) -> Self | None:
         """With the caution `abstains`: the same, with each unanswered case as an error."""
-        others = tuple(c for c in self.cautions if not (c.code == "abstains" and c.undermines))
+        others = tuple(each for each in self.cautions if not each.counts_the_unanswered)
         if len(others) == len(self.cautions):
             return None
         policy = self.policy
         if policy and opt.INDETERMINATE_AS not in self.settings:
             policy = "wrong"
         sample = self.sample if opt.MISSING in self.settings else self.with_unanswered()
-        return replace(self, sample=sample, policy=policy, cautions=others, against=None)
+        against = self.against and self.against.of_all
+        return replace(self, sample=sample, policy=policy, cautions=others, against=against)
+
+    @property
+    def deciding(self) -> Self:
+        """That on which conclusions, gaps between groups and trends rest."""
+        return self.of_all or self
 
     # The contrasts
 
@@ -189,6 +195,8 @@ class Analysis(Lazy):
         """For each classifier: this group against the reference group."""
         if (other := self.against) is None:
             return [{} for _side in self.sides]
+        if self.of_all:
+            return self.of_all._relations
         if other.confidence != self.confidence:
             other = replace(other, confidence=self.confidence)
         return [
@@ -258,14 +266,15 @@ class Analysis(Lazy):
     def table(self, prevalences: tuple[float, ...], of_all: Collection[str] = ()) -> EstimateTable:
         """`of_all` names more metrics to give with each unanswered case as an error."""
         groups = tuple(group.figures(prevalences) for group in advancing(self.groups))
-        return EstimateTable(
-            self.figures(prevalences),
-            groups,
-            self.of_all.figures(prevalences, (*self.of_all_metrics, *of_all))
-            if self.of_all
-            else None,
-            fill=partial(self.fill, prevalences, groups),
+        fill = partial(self.fill, prevalences, groups)
+        if not (whole := self.of_all):
+            return EstimateTable(self.figures(prevalences), groups, fill=fill)
+        # Each group has its ratios and gaps, which are already of all, among its own figures.
+        overall, *parts = (
+            each.figures(prevalences, (*self.of_all_metrics, *of_all))
+            for each in (whole, *replace(whole, reference_level=None).groups)
         )
+        return EstimateTable(self.figures(prevalences), groups, overall, tuple(parts), fill=fill)
 
     def fill(self, prevalences: tuple[float, ...], groups: Sequence[Figures] = ()) -> None:
         """Estimate every metric of every group, so that they share their draws and sorting."""
@@ -318,7 +327,16 @@ class Analysis(Lazy):
     def paired(self, first: Estimator, second: Estimator) -> PairedEstimator:
         return self.design.paired(first, second)
 
-    between_groups = staticmethod(between_groups)
+    def between_groups(
+        self,
+        first: Estimator,
+        second: Estimator,
+        ref: MetricRef,
+        at: float | None,
+        relation: Relation,
+    ) -> Estimate:
+        """A group's figure over that of the reference group, or less it."""
+        return between_groups(first, second, ref, at, relation)
 
     def with_unanswered(self) -> Sample:
         """The sample, with each row that lacks an answer put back as an error."""

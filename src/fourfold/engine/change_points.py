@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.core.caution import Caution
 from fourfold.core.metric import MetricRef
-from fourfold.core.results import Shift
+from fourfold.core.results import Shift, Timeline
 from fourfold.designs.estimators import Estimator
 from fourfold.designs.independent import IndependentCases
 from fourfold.engine.series import Series
@@ -39,13 +39,12 @@ def shifts(series: Sequence[Series]) -> tuple[Shift, ...]:
     return tuple(found)
 
 
-def latest_period_differs(found: Sequence[Shift], several: bool) -> Iterator[Caution]:
+def latest_period_differs(found: Timeline, several: bool) -> Iterator[Caution]:
     """One for each classifier, which it names if there are `several`."""
-    for slot in dict.fromkeys(each.classifier.slot for each in found):
-        own = [each for each in found if each.classifier.slot == slot]
-        yield Caution(
-            "latest_period_differs", {"shifts": own}, own[0].classifier if several else None
-        )
+    for slot in dict.fromkeys(each.classifier.slot for each in found.shifts):
+        own = [each for each in found.shifts if each.classifier.slot == slot]
+        values = {"shifts": own, "of_all": found.of_all}
+        yield Caution("latest_period_differs", values, own[0].classifier if several else None)
 
 
 def _shift(series: Series, starts: Sequence[float], chance: float) -> Shift | None:

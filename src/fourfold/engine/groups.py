@@ -36,8 +36,7 @@ def worse_than_the_baseline(analysis: Analysis) -> tuple[EstimateRow, ...]:
     """The groups in which the candidate is shown to be worse, allowing for their number."""
     texts = (f"{metric.id}.diff>=0" for metric in analysis.watched())
     rules = parse_rules(texts, analysis.settings, find=analysis.find_metric)
-    groups = (analysis.of_all or analysis).groups
-    judged = (each for rule in rules for each in in_each(rule, None, groups))
+    judged = (each for rule in rules for each in in_each(rule, None, analysis.groups))
     failed = (each.row for each in judged if each.outcome == "fail")
     return tuple(each for each in failed if each.conclusion == "worse")
 

@@ -9,22 +9,23 @@ from typing import cast
 
 import numpy as np
 
-from fourfold.core.cases import POSITIVE
-from fourfold.core.classes import ClassSample
+from fourfold.core.cases import INDETERMINATE, MISSING, POSITIVE
+from fourfold.core.classes import ABSENT, ClassSample
 from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array
 from fourfold.core.results import AddedColumns, Mistaken
 from fourfold.core.sample import Sample
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.thresholds import of_a_positive
-from fourfold.engine.unanswered import under_policy
+from fourfold.engine.unanswered import lacks_an_answer, under_policy
 from fourfold.options import table as opt
 
 # The bits of a yes/no mistake's kind.
-_MISS, _CANDIDATE_RIGHT = 1, 2
+_MISS, _CANDIDATE_RIGHT, _UNANSWERED = 1, 2, 4
+_NO_ANSWER = "no_answer"
 _WORDS = {
-    "mistake": ("false_alarm", "miss", "false_alarm", "miss"),
-    "right": ("baseline", "baseline", "candidate", "candidate"),
+    "mistake": ("false_alarm", "miss") * 2 + (_NO_ANSWER,) * 4,
+    "right": ("baseline", "baseline", "candidate", "candidate") * 2,
 }
 
 
@@ -41,7 +42,9 @@ class ClassMistakes:
         kinds, score = self._kinds(columns), read.classifiers[0].score
         scores = np.zeros(0) if score is None else score[wrong]
         rows = np.asarray(read.cases.cluster)[wrong]
-        return Mistaken(_counted(kinds, read.cases.count), rows, kinds[wrong], scores)
+        answered, count = np.not_equal(columns, ABSENT).all(axis=0), read.cases.count
+        tally = _counted(kinds[answered], None if count is None else count[answered])
+        return Mistaken(tally, rows, kinds[wrong], scores)
 
     def agrees(self, found: Mistaken) -> bool:
         """Whether the rows that were read again are as many, in every cell, as those counted."""
@@ -56,7 +59,8 @@ class ClassMistakes:
         truth, first, *others = np.unravel_index(distinct if len(distinct) else [0], shape)
         wrong = np.where(first == truth, others[0], first) if others else first
         pairs = zip(truth.tolist(), wrong.tolist(), strict=True)
-        added = {"mistake": [f"{self._labels[t]} -> {self._labels[w]}" for t, w in pairs]}
+        names = (*self._labels, _NO_ANSWER)
+        added = {"mistake": [f"{names[t]} -> {names[w]}" for t, w in pairs]}
         if others:
             right = [first == truth, others[0] == truth]
             added["right"] = np.select(right, ["candidate", "baseline"], "neither").tolist()
@@ -67,10 +71,12 @@ class ClassMistakes:
         return cast(ClassSample, self.analysis.sample).labels
 
     def _columns(self, sample: Sample) -> list[Array]:
-        return [sample.cases.truth, *(np.asarray(s.pred) for s in _sides(self.analysis, sample))]
+        """What one side answers where the other does not may be no class, and so no answer."""
+        answers = (np.asarray(side.pred) for side in _sides(self.analysis, sample))
+        return [sample.cases.truth, *(np.where(a < len(self._labels), a, ABSENT) for a in answers)]
 
     def _kinds(self, columns: list[Array]) -> Array:
-        """A label that is no class, which only changed data can have, takes one more code."""
+        """A code for each row's classes. No answer takes one more code than they do."""
         shape = (len(self._labels) + 1,) * len(columns)
         return np.asarray(np.ravel_multi_index(columns, shape, "wrap"))
 
@@ -78,6 +84,12 @@ class ClassMistakes:
 def _counted(kinds: Array, count: Array | None) -> Counter[int]:
     distinct, kind = np.unique(kinds, return_inverse=True)
     return +Counter(dict(zip(distinct.tolist(), np.bincount(kind, count).tolist(), strict=True)))
+
+
+def _unclear_as_missing(classifier: Classifier) -> Classifier:
+    if (pred := classifier.pred) is None:
+        return classifier
+    return replace(classifier, pred=np.where(pred == INDETERMINATE, MISSING, pred).astype(np.int8))
 
 
 def _sides(analysis: Analysis, sample: Sample) -> tuple[Classifier, ...]:
@@ -96,17 +108,30 @@ class YesNoMistakes:
         If the scores are floored to a grid, the cases have the exact ones.
         """
         settled = map(self._settled, read.classifiers, self.analysis.sample.classifiers)
-        sample = under_policy(replace(read, classifiers=tuple(settled)), self.analysis.policy)
+        read = replace(read, classifiers=tuple(settled))
+        sample = counted = under_policy(read, self.analysis.policy)
+        if self.analysis.of_all:
+            gaps = np.any([lacks_an_answer(each) for each in counted.classifiers], axis=0)
+            counted = counted.take(np.flatnonzero(~gaps))
+            if self.analysis.of_all.policy != self.analysis.policy:
+                sample = replace(
+                    read, classifiers=tuple(map(_unclear_as_missing, read.classifiers))
+                )
         truth, sides = sample.cases.truth, _sides(self.analysis, sample)
         answers = [side.answers() == POSITIVE for side in sides]
+        lacking = [lacks_an_answer(side) for side in sides] if self.analysis.of_all else []
+        for answer, gaps in zip(answers, lacking, strict=False):
+            answer[gaps] = ~truth[gaps]
         wrong = np.flatnonzero(answers[0] != (answers[1] if self.analysis.compared else truth))
         kinds = _MISS * truth[wrong] + _CANDIDATE_RIGHT * (answers[0] == truth)[wrong]
+        if lacking:
+            kinds += _UNANSWERED * np.any(lacking, axis=0)[wrong]
         scores = sample.cases.score
         if scores is None and self._scored is not None:
             scores = sides[self._scored].score
         scores = np.zeros(0) if scores is None else scores[wrong]
         rows = np.asarray(sample.cases.cluster)[wrong]
-        return Mistaken(self._tally(sample), rows, kinds.astype(np.uint8), scores)
+        return Mistaken(self._tally(counted), rows, kinds.astype(np.uint8), scores)
 
     def agrees(self, found: Mistaken) -> bool:
         """Whether the rows that were read again are as many, in every cell, as those counted."""

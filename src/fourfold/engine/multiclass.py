@@ -1,5 +1,6 @@
 """The analysis of any number of classes: their averages, and each class against the rest."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,8 +12,10 @@ from fourfold.core.cases import MISSING
 from fourfold.core.caution import Caution, Severity
 from fourfold.core.classes import ABSENT, FALSE_ALARM, FOUND, MISSED, ClassSample
 from fourfold.core.confusion import Array
+from fourfold.core.estimate import CautionCode, Difference, Estimate
 from fourfold.core.metric import CountMetric, Metric, MetricRef
 from fourfold.core.results import SampleData
+from fourfold.core.row import Relation
 from fourfold.core.rule import Rule
 from fourfold.core.sample import WHOLE, Dimension, Sample
 from fourfold.core.settings import Settings
@@ -20,8 +23,9 @@ from fourfold.core.table import Figures, SampleSize
 from fourfold.designs.estimators import Estimator
 from fourfold.designs.multiclass import AverageDifferences, AverageEstimator
 from fourfold.designs.paired import PairedEstimator
+from fourfold.designs.shared_classes import differ_in_classes, on_the_same_classes
 from fourfold.engine.analysis import Analysis
-from fourfold.engine.checks.class_gaps import class_abstention, uneven_class_labels
+from fourfold.engine.checks.class_gaps import class_abstention, strongest, uneven_class_labels
 from fourfold.engine.checks.class_labels import class_remarks, mismatched_labels
 from fourfold.engine.measures import NEED_NO_TRUTH, Measures
 from fourfold.engine.yes_no import YesNoAnalysis
@@ -95,6 +99,39 @@ class ClassAnalysis(Analysis):
     def paired(self, first: Estimator, second: Estimator) -> PairedEstimator:
         return AverageDifferences(self.design, first, second)
 
+    def between_groups(
+        self,
+        first: Estimator,
+        second: Estimator,
+        ref: MetricRef,
+        at: float | None,
+        relation: Relation,
+    ) -> Estimate:
+        """Two macro averages are set against each other only over the same classes."""
+        kind = Difference if relation == "gap" else Estimate
+        if ref.id not in self._meaningful:
+            return kind(math.nan, reason=CautionCode("abstains"))
+        pair = on_the_same_classes(first, second, ref.metric)
+        if pair is None:
+            return kind(math.nan, reason=CautionCode("classes_differ"))
+        return super().between_groups(*pair, ref, at, relation)
+
+    @property
+    def _meaningful(self) -> Collection[str]:
+        """The ids of its averages, but for those that would take "no answer" for a class."""
+        has_a_stand_in = len(self.sample.labels) > len(self.dimension.levels)
+        return self.of_all_metrics if has_a_stand_in else AVERAGES
+
+    @property
+    def _has_other_classes(self) -> bool:
+        """Whether one of its macro averages is over other classes than the reference group's."""
+        assert self.against
+        return any(
+            differ_in_classes(ours.estimator, theirs.estimator, AVERAGES[name])
+            for ours, theirs in zip(self.sides, self.against.sides, strict=True)
+            for name in self._meaningful
+        )
+
     @cached_property
     def size(self) -> SampleSize:
         """All its cases stand as positives."""
@@ -164,7 +201,7 @@ class ClassAnalysis(Analysis):
         slices = tuple(where.narrowed(self.dimension, position) for where in whole.slices)
         facts = ("ledger", "paths", "thinning", "codes", "origin")
         sample = replace(sample, slices=slices, **{name: getattr(whole, name) for name in facts})
-        if with_gaps:
+        if with_gaps or any(each.counts_the_unanswered for each in self.cautions):
             left_out = {
                 name: _left_out_of_a_class(sample, rows, position, name == "unanswered")
                 for name in ("unlabelled", "unanswered")
@@ -172,6 +209,7 @@ class ClassAnalysis(Analysis):
             }
             sample = replace(sample, **cast(Any, left_out))
         against = cast(ClassAnalysis | None, self.against)
+        of_the_class = whole.labels[position], whole.classifiers
         return YesNoAnalysis(
             sample,
             self.design,
@@ -179,7 +217,7 @@ class ClassAnalysis(Analysis):
             self.confidence,
             slice=self.slice.narrowed(self.dimension, position),
             alone=self.alone,
-            cautions=tuple(each.for_class(whole.labels[position]) for each in self.cautions),
+            cautions=tuple(own for c in self.cautions for own in c.for_class(*of_the_class)),
             reference_level=self.reference_level,
             against=against and against.against_the_rest(position, with_scores, with_gaps),
         )
@@ -249,21 +287,24 @@ class ClassAnalysis(Analysis):
 
     def uneven_labels(self) -> Iterable[Caution]:
         each = (self.sample.only(at) for at in range(len(self.sample.classifiers)))
-        found = [c for sample in each for c in uneven_class_labels(sample, self._design_effect)]
+        effect = self._design_effect
+        found = [(s.classifiers[0], c) for s in each for c in uneven_class_labels(s, effect)]
         if _only_ignores_a_class(self.sample, self.settings):
-            found = [replace(c, severity=Severity.NO_CONCLUSION) for c in found]
-        # What one classifier's labelled answers would spare may be unlabelled for the other.
-        return [replace(c, spares_of_class={}) if self.compared else c for c in found[:1]]
+            found = [(side, replace(c, severity=Severity.NO_CONCLUSION)) for side, c in found]
+        return strongest(found) if self.compared else [caution for _side, caution in found]
 
     def own_checks(self, found: Sequence[Caution]) -> Iterable[Caution]:
         for position, classifier in enumerate(self.sample.classifiers):
             for each in mismatched_labels(self.only(position) if self.compared else self):
                 yield replace(each, classifier=classifier) if self.compared else each
         if self.sample.unanswered and opt.MISSING not in self.settings:
-            yield from class_abstention(self.sample, self._design_effect)
+            yield from class_abstention(self, self._design_effect)
 
     def remarks(self, found: SampleData) -> Iterable[Caution]:
-        return class_remarks(self, found.overall)
+        yield from class_remarks(self, found.overall)
+        groups = [g for g in (self, *(self.groups if self.reference else ())) if g.against]
+        if unlike := [group.slice for group in groups if group.deciding._has_other_classes]:
+            yield Caution("classes_differ", {"slices": unlike})
 
     def watched(self) -> list[Metric]:
         """Only between classifiers, since a group's accuracy follows its mix of classes."""

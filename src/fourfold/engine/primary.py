@@ -13,7 +13,7 @@ def primary_differences(
     analysis: Analysis, prevalences: tuple[float, ...]
 ) -> tuple[EstimateRow, ...]:
     """The primary metrics at each prevalence, each with its conclusion under Holm's correction."""
-    analysis = analysis.of_all or analysis
+    analysis = analysis.deciding
     metrics = analysis.primary_metrics()
     if len(metrics) > 1:
         return _with_holm(analysis, metrics)

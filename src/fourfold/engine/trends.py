@@ -35,7 +35,8 @@ def timeline(analyses: Sequence[Analysis], prevalences: tuple[float, ...]) -> Ti
     analysis = analyses[0]
     if not analysis.sample.calendar or analysis.slice.period:
         return None
-    periods, size = [*map(Periods, analyses)], len(analysis.sample.calendar.ticks)
+    periods = [Periods(each.deciding) for each in analyses]
+    size = len(analysis.sample.calendar.ticks)
     drawn = tuple(each.figures(prevalences) for each in periods[0].whole.groups[:size])
     series = [one for each in periods for one in each.series]
     shifted = shifts(series)
@@ -47,17 +48,19 @@ def timeline(analyses: Sequence[Analysis], prevalences: tuple[float, ...]) -> Ti
     )
     followed = {tick for each in tried for tick in each.ticks.tolist()}
     late = analysis.sample.thinning.late if analysis.sample.thinning else ()
-    return Timeline(drawn, tuple(trends), shifted, len(followed), late, _swing(tried))
+    of_all = analysis.of_all is not None
+    return Timeline(drawn, tuple(trends), shifted, len(followed), late, _swing(tried), of_all)
 
 
 def cautions_over_time(found: Timeline, several: bool) -> Iterator[Caution]:
-    yield from latest_period_differs(found.shifts, several)
+    yield from latest_period_differs(found, several)
     shown = [each for each in found.trends if each.shown]
     for slot in dict.fromkeys(each.classifier.slot for each in shown):
         own = [each for each in shown if each.classifier.slot == slot]
         values = {
             "trends": own,
             "ends": (found.periods[0].slice.period, found.periods[-1].slice.period),
+            "of_all": found.of_all,
         }
         yield Caution("trend", values, own[0].classifier if several else None)
 

@@ -44,6 +44,13 @@ def three_by_two(cases: Cases, answers: Array, amount: Callable[[float], float])
     return ThreeByTwo(row(POSITIVE), row(INDETERMINATE), row(NEGATIVE))
 
 
+def lacks_an_answer(classifier: Classifier) -> Array:
+    """Which rows have no answer. Beside answers, a missing score leaves the row out too."""
+    pred, score = classifier.pred, classifier.score
+    lacks_pred = pred is not None and pred == MISSING
+    return np.asarray(lacks_pred | (score is not None and np.isnan(score)))
+
+
 def with_unanswered(sample: Sample) -> Sample:
     """With the rows that lack an answer: each that is missing is wrong, or the worst score."""
     if not (rows := sample.unanswered):

@@ -32,7 +32,7 @@ def verdicts(
     if not has_verdicts(analysis.settings):
         return {}
     is_balanced = not prevalences and _is_balanced(analysis)
-    analysis = analysis.of_all or analysis
+    analysis = analysis.deciding
     caution = _any_doubt(analysis)
 
     def judged(rule: Rule, prevalence: float | None) -> RuleResult:

@@ -21,11 +21,12 @@ from fourfold.options import table as opt
 from fourfold.stats.registry import MAIN, METRICS, find_metric
 
 SIDE_BY_SIDE = (*MAIN, "accuracy", "cost")
+_OF_SCORES = ("roc_auc", "average_precision")
 
 
 class YesNoAnalysis(Analysis):
     metrics = METRICS
-    of_all_metrics = (*SIDE_BY_SIDE, "lr_positive", "lr_negative", "prevalence", "roc_auc")
+    of_all_metrics = (*SIDE_BY_SIDE, "lr_positive", "lr_negative", "prevalence", *_OF_SCORES)
     find_metric = staticmethod(find_metric)
 
     def uneven_labels(self) -> Iterable[Caution]:

@@ -28,6 +28,11 @@ _IN_A_QUESTION = {
     "meaningless": N_("In {second}, {first} has no meaning."),
     "not_yet": N_("In {second}, {first} is not yet supported."),
 }
+# The advice where a true rate has a design, or its validation has.
+NOT_CLASSIC = N_(
+    "Lang and Reiczigel's interval cannot allow for weights, clusters or missing labels. Leave out "
+    "--intervals classic."
+)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass, replace
+from itertools import starmap, zip_longest
 from typing import Any, cast
 
 from fourfold.core.caution import Caution
@@ -107,7 +108,7 @@ def _body(found: SampleData) -> shapes.Body:
         "mistakes": found.mistakes,
         "indeterminate": found.indeterminate
         and _indeterminate(found.indeterminate, overall.compared),
-        "groups": [*map(_group, found.groups)],
+        "groups": [*starmap(_group, zip_longest(found.groups, found.table.groups_of_all))],
         "time": found.timeline and _time(found.timeline, found.groups[0].slice),
         "budgets": found.budgets,
         "on_new_data": found.on_new_data and _estimates(found.on_new_data.metrics),
@@ -123,13 +124,16 @@ def _estimates(rows: ByMetric) -> dict[str, Estimate]:
     return {name: rows[name].estimate for name in rows}
 
 
-def _group(figures: Figures) -> shapes.Group:
+def _group(figures: Figures, of_all: Figures | None = None) -> shapes.Group:
     shown: shapes.Group = {"key": figures.slice.key}
     if not figures.amounts:
         shown["sample"] = figures.size
     if figures.slice.is_partial:
         shown["partial"] = True
-    return shown | _figures(figures)
+    shown |= _figures(figures)
+    if of_all:
+        shown["of_all"] = _figures(of_all)
+    return shown
 
 
 def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Group:

@@ -277,6 +277,13 @@ def group_name(where: Slice, longest: int = 40) -> str:
     )
 
 
+def as_errors(title: str, of_all: object) -> str:
+    """The title, which says so if its figures are `of_all`."""
+    if not of_all:
+        return title
+    return _("{title}, with each missing answer as an error").format(title=title)
+
+
 def dimension_names(where: Slice) -> str:
     return " / ".join(column_title(dimension.name) for dimension in where.dimensions)
 

@@ -114,6 +114,7 @@ class Figures(Own, Paired, total=False):
 class Group(Figures, Related, total=False):
     partial: Annotated[bool, "Its period is covered only in part, or it has no date."]
     studies: Annotated[Sequence["Group"], "With --study and --by: those that the group pools."]
+    of_all: Annotated[Figures, "With the caution abstains: each unanswered case is an error."]
 
 
 class Trend(TypedDict):

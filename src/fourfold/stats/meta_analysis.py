@@ -293,6 +293,8 @@ def _hessian(loss: Callable[[Array], float], point: Array) -> Array:
 
 def _error_of_mu(hessian: Array, rates: int) -> Array:
     """The covariance of mu, leaving aside the directions in which L does not change the model."""
+    if not np.isfinite(hessian).all():
+        return np.full((rates, rates), np.nan)
     cross, of_factor = hessian[:rates, rates:], hessian[rates:, rates:]
     information = hessian[:rates, :rates] - cross @ np.linalg.pinv(of_factor, 1e-5) @ cross.T
     if not np.linalg.eigvalsh(information).min() > 0:

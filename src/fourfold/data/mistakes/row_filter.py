@@ -33,6 +33,8 @@ class RowFilter:
     where: Slice
     judge: Callable[[Sample], Mistaken]
     thinning: Thinning | None = None
+    # Whether the rows that lack an answer are cases too.
+    with_unanswered: bool = False
 
     @cached_property
     def request(self) -> Request:
@@ -64,8 +66,10 @@ class RowFilter:
         columns = {role: self._coded(rows, role, gap) for role in LABELS.among(rows.text)}
         scores = {role: rows.numbers[role] for role in SCORES.among(rows.numbers)}
         real = real_entries(rows)
-        whole = [column != gap for column in columns.values()] + ([] if real is None else [real])
-        whole += [~np.isnan(column) for column in scores.values()]
+        whole = [columns["truth"] != gap] + ([] if real is None else [real])
+        if not self.with_unanswered:
+            whole += [column != gap for column in columns.values()]
+            whole += [~np.isnan(column) for column in scores.values()]
         kept = self._in_the_group(rows, np.logical_and.reduce(whole))
         columns = {role: column[kept] for role, column in (columns | scores).items()}
         if of_classes:
@@ -97,11 +101,16 @@ class RowFilter:
         scores = [columns.pop(role) for role in roles]
         if scores and "pred" not in columns:
             columns["pred"] = np.array([*roles.values()])[np.argmax(scores, axis=0)]
+        if scores:
+            columns["pred"] = np.where(np.isnan(scores).any(axis=0), ABSENT, columns["pred"])
         if not self._is_of_one_class:
             return columns | ({"score": np.max(scores, axis=0)} if scores else {})
         position = self.where.positions[-1]
         own = dict(zip(roles.values(), scores, strict=True))
-        labels = {role: (column == position).view(np.int8) for role, column in columns.items()}
+        labels = {
+            role: np.where(column == ABSENT, MISSING, column == position).astype(np.int8)
+            for role, column in columns.items()
+        }
         return labels | ({"score": own[position]} if position in own else {})
 
     @cached_property

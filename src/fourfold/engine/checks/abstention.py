@@ -1,24 +1,29 @@
-"""Whether a classifier leaves one class, or more cases than its rivals, without an answer."""
+"""Whether a classifier skips one class or one group more than the others, or than its rivals."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.core.cases import INDETERMINATE, MISSING
+from fourfold.core.cases import INDETERMINATE, POSITIVE
 from fourfold.core.caution import Caution, Severity
-from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array
-from fourfold.core.sample import Sample
+from fourfold.core.estimate import Confidence
+from fourfold.core.sample import WHOLE, Sample, Slice
 from fourfold.designs.estimators import Estimator
 from fourfold.engine.analysis import Analysis
+from fourfold.engine.unanswered import lacks_an_answer
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.options.classifiers import slot_named
-from fourfold.stats.contingency import independence_p
+from fourfold.stats.contingency import Tables, independence_p
+from fourfold.stats.proportions import wilson
 
 GAP, _CHANCE = 0.05, 0.01
+# A smaller share of unanswered cases withholds no rate, however rare the alerts are.
+_NEGLIGIBLE = 0.01
 
 
 def abstention(analysis: Analysis) -> Iterator[Caution]:
@@ -34,8 +39,7 @@ def abstention(analysis: Analysis) -> Iterator[Caution]:
     skipped = np.stack([_skipped(parts, at, unclear) for at in range(len(sample.classifiers))], 1)
     missing = skipped[:, :, 0]
     unsettled = skipped[:, :, 1] + missing * (opt.MISSING not in settings)
-    size = analysis.design.size(sample.cases)
-    design_effect = max(sample.cases.size / (size.clusters or size.total or 1), 1)
+    design_effect = _design_effect(analysis)
 
     def is_uneven(at: int, group: int) -> bool:
         # The groups share a chance that is half as large.
@@ -49,6 +53,13 @@ def abstention(analysis: Analysis) -> Iterator[Caution]:
         skips_more = (missing[-1, at] > missing[-1].min(axis=0)).any()
         if group is not None:
             _refuse_if_partly_labelled(analysis)
+        elif in_a_group := uneven_between_groups(
+            analysis, unsettled[:-1, at].sum(axis=1), sizes[:-1].sum(axis=1), design_effect
+        ):
+            _refuse_if_partly_labelled(analysis)
+            values = {**in_a_group.values, "unclear": bool(skipped[-1, at, 1].any())}
+            yield replace(in_a_group, values=values, classifier=classifier)
+            continue
         elif not (skips_more and slot_named(classifier.slot).is_numbered):
             continue
         values = {
@@ -60,6 +71,112 @@ def abstention(analysis: Analysis) -> Iterator[Caution]:
         }
         severity = Severity.ADVISES if group is None else Severity.NO_CONCLUSION
         yield Caution("abstains", values, classifier, severity)
+
+
+def _design_effect(analysis: Analysis) -> float:
+    """Answers may be missing for whole clusters at a time, and in every repeat."""
+    size = analysis.design.size(analysis.sample.cases)
+    return max(analysis.sample.cases.size / (size.clusters or size.total or 1), 1)
+
+
+class _Parts(NamedTuple):
+    """Some parts of a sample, and a row of their sums for each amount."""
+
+    slices: list[Slice]
+    sums: Array
+
+
+def _parts(sample: Sample, amounts: Array) -> _Parts:
+    """Each group and, if several columns make them, each level of one. `amounts` is by group."""
+    slices, sums, dimensions = list(sample.slices), [amounts], sample.slices[0].dimensions
+    for at, dimension in enumerate(dimensions) if len(dimensions) > 1 else ():
+        levels, size = [where.positions[at] for where in sample.slices], len(dimension.levels)
+        slices += (Slice((dimension,), (level,)) for level in range(size))
+        sums.append(np.array([np.bincount(levels, row, size) for row in amounts]))
+    return _Parts(slices, np.hstack(sums))
+
+
+def by_group(part: Sample, amounts: Array | None, rows: Array | bool = True) -> Array:
+    """For each group, the sum of an amount over those of its rows. None counts the rows."""
+    group = np.asarray(part.slice_of, np.intp)
+    rows = rows & (group >= 0)
+    return np.bincount(group[rows], None if amounts is None else amounts[rows], len(part.slices))
+
+
+def uneven_between_groups(
+    analysis: Analysis, skipped: Array, sizes: Array, design_effect: float
+) -> Caution | None:
+    """The caution if a group or period goes unanswered more or less often than the rest.
+
+    Its figures would then be of other cases than theirs. Studies are expected to differ.
+    """
+    sample = analysis.sample
+    if not (sample.slices and skipped.any() and analysis.design.adds_up):
+        return None
+    slices, sums = _parts(sample, amounts := np.array([skipped, sizes], np.float64))
+    single = len(slices)
+    if (calendar := sample.calendar) and (middle := len(calendar.ticks) // 2) > 1:
+        # Short periods may each have too few cases to show a slow climb.
+        later = np.array([where.positions[0] >= middle for where in sample.slices])
+        slices.append(Slice(sample.slices[0].dimensions[:1], (middle,)))
+        sums = np.column_stack([sums, amounts @ later])
+    tables = Tables(sums[0], sums[1], *(np.full(len(slices), row.sum()) for row in amounts))
+    share, rest = tables.shares
+    chance = _CHANCE / 2 / len(slices) / len(sample.classifiers)
+    uneven = (np.abs(share - rest) >= GAP - 1e-12) & (
+        tables.over(design_effect).p_values() < chance
+    )
+    if not uneven.any():
+        return None
+    at = int(np.where(uneven, share - rest, -np.inf).argmax())
+    values = {"within": slices[at], "onward": at >= single, "share": share[at], "rest": rest[at]}
+    return Caution("abstains", values, None, Severity.NO_CONCLUSION, wording="abstains_in_a_group")
+
+
+def abstention_with_no_truth(analysis: Analysis) -> Iterator[Caution]:
+    """The caution that withholds the figures which the unanswered cases could clearly move.
+
+    With no truth, nothing shows whether those are like the others. They matter from 5% of the
+    cases, or from half the share flagged if that is less.
+    """
+    sample, gaps = analysis.sample, analysis.sample.unanswered
+    if not gaps or opt.MISSING in analysis.settings:
+        return
+    flagged = sample.cases.total(sample.classifiers[0].answers() == POSITIVE)
+    enough = np.clip(flagged / sample.cases.total_mass / 2, _NEGLIGIBLE, GAP)
+    slices, parts = [WHOLE], (gaps, sample)
+    sums = np.array([[p.cases.total_mass for p in parts] + [p.cases.size for p in parts]]).T
+    if sample.slices:
+        amounts = [by_group(p, getattr(p.cases, name)) for name in ("mass", "count") for p in parts]
+        groups = _parts(sample, np.array(amounts))
+        slices, sums = [WHOLE, *groups.slices], np.hstack([sums, groups.sums])
+    # The groups share a chance that is half as large.
+    levels = Confidence(1 - 2 * _CHANCE), Confidence(1 - _CHANCE / len(slices))
+    with np.errstate(all="ignore"):
+        share, size = (
+            sums[0] / sums[:2].sum(axis=0),
+            sums[2:].sum(axis=0) / _design_effect(analysis),
+        )
+        overall, each = (np.asarray(wilson(share * size, size, level)[0]) for level in levels)
+    is_large = share >= enough - 1e-12
+    # Unless all the cases are in doubt, a group must be more so than chance makes it.
+    if not (is_large[0] and overall[0] > enough / 2):
+        is_large &= each > max(enough / 2, share[0])
+    if not is_large.any():
+        return
+    worst = int(np.where(is_large, share, -1).argmax())
+    values = {
+        "share": share[0] if is_large[0] else None,
+        "within": slices[worst] if worst else None,
+        "most": share[worst],
+    }
+    yield Caution(
+        "abstains",
+        values,
+        severity=Severity.NO_FIGURE,
+        slices=frozenset(slices[at] for at in np.flatnonzero(is_large)),
+        wording="abstains_with_no_truth",
+    )
 
 
 def _by_class(part: Sample, rows: Array | bool) -> Array:
@@ -82,7 +199,7 @@ def _skipped(parts: list[Sample], position: int, unclear: bool) -> Array:
     for part in parts:
         own = part.classifiers[position]
         if part is not parts[0]:
-            counts[:, 0] += _by_class(part, _lacks_an_answer(own))
+            counts[:, 0] += _by_class(part, lacks_an_answer(own))
         if unclear and own.pred is not None:
             counts[:, 1] += _by_class(part, own.pred == INDETERMINATE)
     return counts
@@ -93,16 +210,9 @@ def as_it_answered(analysis: Analysis, position: int) -> Estimator:
     sample, rows = analysis.sample, analysis.sample.unanswered
     if not rows or len(sample.classifiers) == 1 or sample.strata:
         return analysis.sides[position].estimator
-    own = rows.take(np.flatnonzero(~_lacks_an_answer(rows.classifiers[position])))
+    own = rows.take(np.flatnonzero(~lacks_an_answer(rows.classifiers[position])))
     sample = replace(sample, classifiers=(sample.classifiers[position],)).including(own)
     return analysis.design.estimator(sample.cases, sample.classifiers[0], analysis.confidence)
-
-
-def _lacks_an_answer(classifier: Classifier) -> Array:
-    """Beside answers, a missing score leaves the row out too."""
-    pred, score = classifier.pred, classifier.score
-    lacks_pred = pred is not None and pred == MISSING
-    return np.asarray(lacks_pred | (score is not None and np.isnan(score)))
 
 
 def _contrasts(own: Array, fewest: Array, sizes: Array) -> Iterator[Array]:
@@ -122,9 +232,9 @@ def _refuse_if_partly_labelled(analysis: Analysis) -> None:
     ):
         raise InputError(
             _(
-                "One class lacks its answer more often than the other, which --partly-labelled "
-                "cannot allow for. Complete the answers, or leave those rows out with --missing "
-                "drop."
+                "One class or group lacks its answer more often than the others, which "
+                "--partly-labelled cannot allow for. Complete the answers, or leave those rows out "
+                "with --missing drop."
             ),
             "abstention",
             "missing",

@@ -1,15 +1,17 @@
 """The rows of a sample of classes that lack a truth or an answer, and whether they are uneven."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from fourfold.core.caution import Caution, Severity
 from fourfold.core.classes import ABSENT, ClassSample
+from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array
-from fourfold.engine.checks.abstention import GAP
+from fourfold.engine.analysis import Analysis
+from fourfold.engine.checks.abstention import GAP, by_group, uneven_between_groups
 from fourfold.engine.checks.verification_bias import NEARLY_ALL, RATIO, in_labelled_groups
 from fourfold.engine.measures import NEED_NO_TRUTH
 from fourfold.stats.contingency import Tables
@@ -36,30 +38,53 @@ def _tables(sample: ClassSample, gaps: ClassSample, by_truth: bool) -> Tables:
     return Tables(lacking[0], (lacking + complete)[0], lacking[1], (lacking + complete)[1])
 
 
-def class_abstention(sample: ClassSample, design_effect: float) -> Iterator[Caution]:
-    """Whether a classifier leaves one class unanswered more than the rest, or than its rival."""
-    gaps = sample.unanswered
-    assert gaps
-    several = len(sample.classifiers) > 1
-    lacking = [_tables(*_as_it_answered(sample, at), by_truth=True) for at in range(1 + several)]
-    for classifier, own, rival in zip(sample.classifiers, lacking, lacking[::-1], strict=True):
-        chance = _CHANCE / _tests(sample, own) / len(lacking)
-        against_rival = Tables(own.hits, own.size, own.hits + rival.hits, 2 * own.size)
-        for tables, of_rival in ((own, False), (against_rival, True))[: len(lacking)]:
-            share, rest = tables.shares
-            gap = share - rest if of_rival else np.abs(share - rest)
-            uneven = (tables.over(design_effect).p_values() < chance) & (gap >= GAP - 1e-12)
-            if uneven.any():
-                at = np.where(uneven, share - rest, -np.inf).argmax()
-                values = {"label": sample.labels[at], "share": share[at], "rest": rest[at]}
-                yield Caution(
-                    "abstains",
-                    values | {"of_rival": of_rival},
-                    classifier if several else None,
-                    Severity.NO_CONCLUSION,
-                    wording="abstains_on_a_class",
-                )
-                break
+def class_abstention(analysis: Analysis, design_effect: float) -> Iterator[Caution]:
+    """Whether a classifier skips one class or group more than the rest, or than its rival."""
+    sample = cast(ClassSample, analysis.sample)
+    # The groups share a chance that is half as large.
+    groups = zip(sample.slices, sample.split(), strict=True)
+    parts = [
+        (None, sample, 1),
+        *((w, g, 2 * len(sample.slices)) for w, g in groups if g.unanswered),
+    ]
+    for position, classifier in enumerate(sample.classifiers):
+        found = (
+            replace(caution, values={**caution.values, "within": where})
+            for where, part, tests in parts
+            if (caution := _skips_a_class(part, position, design_effect, tests))
+        )
+        caution = next(found, None)
+        if sample.slices and not caution:
+            answered, gaps = _as_it_answered(sample, position)
+            skipped = by_group(gaps, gaps.cases.count)
+            sizes = skipped + by_group(answered, answered.cases.count, ~answered.incomplete)
+            caution = uneven_between_groups(analysis, skipped, sizes, design_effect)
+        if caution:
+            yield replace(caution, classifier=classifier if analysis.compared else None)
+
+
+def _skips_a_class(
+    sample: ClassSample, position: int, effect: float, groups: int
+) -> Caution | None:
+    sides = range(len(sample.classifiers))
+    lacking = [_tables(*_as_it_answered(sample, at), by_truth=True) for at in sides]
+    own, rival = lacking[position], lacking[position - 1]
+    chance = _CHANCE / _tests(sample, own) / len(lacking) / groups
+    against_rival = Tables(own.hits, own.size, own.hits + rival.hits, 2 * own.size)
+    for tables, of_rival in ((own, False), (against_rival, True))[: len(lacking)]:
+        share, rest = tables.shares
+        gap = share - rest if of_rival else np.abs(share - rest)
+        uneven = (tables.over(effect).p_values() < chance) & (gap >= GAP - 1e-12)
+        if uneven.any():
+            at = np.where(uneven, share - rest, -np.inf).argmax()
+            values = {"label": sample.labels[at], "share": share[at], "rest": rest[at]}
+            return Caution(
+                "abstains",
+                values | {"of_rival": of_rival},
+                severity=Severity.NO_CONCLUSION,
+                wording="abstains_on_a_class",
+            )
+    return None
 
 
 def _as_it_answered(sample: ClassSample, position: int) -> tuple[ClassSample, ClassSample]:
@@ -95,7 +120,7 @@ def uneven_class_labels(sample: ClassSample, design_effect: float) -> Iterator[C
     if values:
         yield Caution(
             "labels_depend_on_prediction",
-            {"label": None, "above": None} | values,
+            {"label": None, "above": None, "weighted": sample.cases.weight is not None} | values,
             severity=Severity.NO_FIGURE,
             spares=NEED_NO_TRUTH,
             spares_of_class=spared,
@@ -103,11 +128,23 @@ def uneven_class_labels(sample: ClassSample, design_effect: float) -> Iterator[C
         )
 
 
-def _nearly_all_labelled(sample: ClassSample, unlabelled: ClassSample) -> dict[str, frozenset[str]]:
+def strongest(found: Sequence[tuple[Classifier, Caution]]) -> list[Caution]:
+    """One caution for both sides, with the evidence of that which shows the labels most uneven."""
+    if not found:
+        return []
+    side, caution = max(found, key=lambda f: abs(f[1].values["share"] - f[1].values["rest"]))
+    spared = {key: ids for _side, each in found for key, ids in each.spares_of_class.items()}
+    return [replace(caution, values={**caution.values, "side": side}, spares_of_class=spared)]
+
+
+def _nearly_all_labelled(
+    sample: ClassSample, unlabelled: ClassSample
+) -> dict[tuple[str, str], frozenset[str]]:
     """The classes whose precision hardly needs the unlabelled rows."""
     lacking = _tables(sample, unlabelled, by_truth=False).shares[0]
     known = np.flatnonzero(1 - lacking >= NEARLY_ALL)
-    return {unlabelled.labels[at]: frozenset({"precision"}) for at in known}
+    slot = sample.classifiers[0].slot
+    return {(slot, unlabelled.labels[at]): frozenset({"precision"}) for at in known}
 
 
 def _apart(first: Array, second: Array) -> Array:

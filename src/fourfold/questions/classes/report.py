@@ -136,7 +136,7 @@ def _answer(found: ClassData) -> Iterator[str]:
             yield of_all_sentence(of_all)
         if answered:
             yield of_answered_sentence(" ".join(answered))
-        yield _("The tables below are of those answered.")
+        yield _("Unless they say otherwise, the tables and charts are of those answered.")
     else:
         yield from (*answered, *_weakest(found))
     if not answered:

@@ -21,7 +21,15 @@ from fourfold.report.blocks import (
     Value,
     ValueAndInterval,
 )
-from fourfold.report.names import fitting, group_name, interval_title, name_of, reason, shortened
+from fourfold.report.names import (
+    as_errors,
+    fitting,
+    group_name,
+    interval_title,
+    name_of,
+    reason,
+    shortened,
+)
 from fourfold.report.notation import count
 from fourfold.report.sections.subgroups import (
     MOST_GROUPS_SHOWN,
@@ -178,6 +186,7 @@ def name_of_group(group: Figures, longest: int = 40) -> str:
 
 
 def class_groups_section(found: ClassData) -> Section:
+    found = found.as_decided
     if not (shown := shown_groups(found)):
         return Section("groups", "", [])
     blocks: list[Block] = [
@@ -188,7 +197,7 @@ def class_groups_section(found: ClassData) -> Section:
         picked = _("These are {shown} groups, of {all}. The JSON output has them all.")
     blocks += which_are_shown(found, shown, picked)
     blocks.append(Sentence(_("A group's averages are over the classes that occur in it.")))
-    return Section("groups", groups_title(found), blocks, needs_title=True)
+    return Section("groups", as_errors(groups_title(found), found.of_all), blocks, needs_title=True)
 
 
 def class_differences_section(found: ClassData) -> Section:

@@ -16,7 +16,7 @@ from fourfold.questions.meta_analysis.analysis import MetaAnalysisData
 from fourfold.questions.meta_analysis.report import study_name
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
-from fourfold.report.names import group_name, interval_title, name_of
+from fourfold.report.names import dimension_names, group_name, interval_title, name_of
 from fourfold.report.notation import stated
 from fourfold.stats.registry import METRICS
 
@@ -32,7 +32,16 @@ def of_groups(found: MetaAnalysisData) -> Iterator[Chart]:
             title = _("{side}: {text}").format(
                 side=group_name(part.overall.slice), text=chart.title
             )
-            yield replace(chart, kind=chart.kind + f"_{number}" * (number > 1), title=title)
+            kind, draw = chart.kind + f"_{number}" * (number > 1), partial(_naming, part, chart)
+            yield replace(chart, kind=kind, title=title, draw=draw)
+
+
+def _naming(part: MetaAnalysisData, chart: Chart, ax: Axes) -> None:
+    """A chart that is saved by itself has no title to say which group it is of."""
+    chart.draw(ax)
+    where, label = part.overall.slice, ax.xaxis.label
+    group = _("{side}: {text}").format(side=dimension_names(where), text=group_name(where))
+    label.set_text(f"{label.get_text()}\n{group}")
 
 
 def of_studies(found: MetaAnalysisData) -> Iterator[Chart]:

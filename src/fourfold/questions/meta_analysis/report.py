@@ -235,9 +235,11 @@ def _answer_by_group(found: MetaAnalysisData, parts: list[MetaAnalysisData]) -> 
 def _groups_table(found: MetaAnalysisData, parts: list[MetaAnalysisData]) -> Section:
     names = fitting((*_TYPICAL, *["precision", "npv"] * bool(found.stated_prevalence)))
     rows: list[list[Cell]] = []
-    for figures in (part.overall for part in parts):
-        cells = (ValueAndInterval(METRICS[name], figures.in_use[name].estimate) for name in names)
-        rows.append([group_name(figures.slice), Count(figures.size.studies or 0), *cells])
+    # All the cases have no typical study where one study is in several groups.
+    for figures in (part.overall for part in (*parts, *[found] * bool(found.overall.between))):
+        name = group_name(figures.slice) if figures.slice.dimensions else _("All")
+        cells = (ValueAndInterval(METRICS[each], figures.in_use[each].estimate) for each in names)
+        rows.append([name, Count(figures.size.studies or 0), *cells])
     refs = [MetricRef(METRICS[name]) for name in names]
     header = [_("Typical study"), _("Studies"), *map(name_of, refs)]
     blocks: list[Block] = [

@@ -78,7 +78,7 @@ class Rank(YesNoComputation):
         sample = stratified(with_thresholds(sample, settings))
         answered = run_checks(YesNoAnalysis.of(sample, settings))
         # An order must not reward skipping, so then all its figures are of all the cases.
-        rank = cls(settings, _decided(answered.of_all or answered), answered=answered)
+        rank = cls(settings, _decided(answered.deciding), answered=answered)
         sides = rank.analysis.sides
         if opt.THRESHOLD in settings and all(each.score is None for each in sample.classifiers):
             raise idle_without(opt.THRESHOLD.name, opt.SCORE.name)
@@ -167,7 +167,7 @@ class Rank(YesNoComputation):
 
     def figures(self, prevalences: tuple[float, ...]) -> Figures:
         ranked = [self.contenders[at] for at in self.standings.order]
-        figures = _side_by_side([each.analysis.figures(prevalences) for each in ranked])
+        figures = _side_by_side([each.figures(prevalences) for each in ranked])
         sides = zip(figures.performances, ranked, strict=True)
         return replace(
             figures, performances=tuple(replace(s, standing=c.standing) for s, c in sides)
@@ -194,7 +194,7 @@ class Rank(YesNoComputation):
 
     @property
     def _abstentions(self) -> list[Caution]:
-        return [c for c in self.answered.cautions if c.code == "abstains" and c.undermines]
+        return [c for c in self.answered.cautions if c.counts_the_unanswered]
 
     def cautions(self, found: SampleData) -> tuple[Caution, ...]:
         listed = super().cautions(found)
@@ -256,8 +256,22 @@ class Ranked(Evaluate):
         own = (each for each in (whole, *whole.groups) if each.slice == self.analysis.slice)
         return next(own).only(self.position)
 
+    def figures(self, prevalences: tuple[float, ...]) -> Figures:
+        """In a group's ranking, with the ratios and gaps that its rules are judged on."""
+        figures = super().figures(prevalences)
+        if not (self.rank.whole and self.whole and self.analysis.against):
+            return figures
+        judged = self.whole.analysis.groups[self.rank.position].figures(prevalences)
+        return _with_relations(figures, judged)
+
     def fields(self) -> dict[str, Any]:
         return super().fields() | {"alone": self.analysis.sides[0].classifier}
+
+
+def _with_relations(figures: Figures, source: Figures) -> Figures:
+    side = replace(figures.first, ratios=source.first.ratios, gaps=source.first.gaps)
+    stated = map(_with_relations, figures.at_prevalence, source.at_prevalence)
+    return replace(figures, performances=(side,), at_prevalence=tuple(stated))
 
 
 def _side_by_side(each: Sequence[Figures]) -> Figures:

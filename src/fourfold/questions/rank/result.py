@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from fourfold.core.estimate import Difference
+from fourfold.core.table import Performance
 from fourfold.errors import suggestion
 from fourfold.questions.evaluate.result import Evaluation
 from fourfold.questions.rank.analysis import Rank, Ranked
@@ -37,7 +38,8 @@ class Contender(Evaluation):
 class Leaderboard(LabelledResult[Rank]):
     """The `classifiers` in order, best first. `result[name]` is one of them.
 
-    Its `requirements`, `outcome`, `mistakes`, `ratios` and `gaps` are those of the first.
+    Its `requirements`, `outcome` and `mistakes` are those of the first. A group's `ratios` and
+    `gaps` are those of the classifier that is first on all the cases.
     """
 
     @property
@@ -50,6 +52,12 @@ class Leaderboard(LabelledResult[Rank]):
         """The evaluation of each, the best first."""
         rank = self._computation
         return tuple(Contender(rank.contenders[at]) for at in rank.standings.order)
+
+    @property
+    def _first(self) -> Performance:
+        whole = cast(Rank, self._computation.whole or self._computation)
+        leader = self._computation.contenders[whole.standings.order[0]]
+        return Contender(leader, self._prevalence)._first
 
     def __getitem__(self, name: str) -> Contender:
         by_name = {each.name: each for each in self.classifiers}

@@ -3,7 +3,7 @@
 from fourfold.i18n import N_
 from fourfold.options import table as opt
 from fourfold.options.settings import Arguments, given
-from fourfold.options.support import THE_QUESTION, meaningless, not_yet_here
+from fourfold.options.support import NOT_CLASSIC, THE_QUESTION, meaningless, not_yet_here
 from fourfold.questions.question import Form, Question, public_function
 from fourfold.questions.true_rate import report as report
 from fourfold.questions.true_rate.analysis import EstimateRate, RateAnalysis
@@ -21,6 +21,8 @@ from fourfold.questions.true_rate.result import TrueRate
     refusals=[
         *not_yet_here("study", "fold", "repeat", "truth_file", "id", "labelled_by"),
         *not_yet_here("baseline", "baseline_score", "recall", "specificity"),
+        *meaningless("cluster", "intervals classic", advice=NOT_CLASSIC),
+        *meaningless("weight", "intervals classic", advice=NOT_CLASSIC),
         *meaningless(
             "mistakes", THE_QUESTION, advice=N_("Cases with no truth have no known mistakes.")
         ),

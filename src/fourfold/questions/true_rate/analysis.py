@@ -22,13 +22,14 @@ from fourfold.designs.design import Design
 from fourfold.designs.estimators import Estimator
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.cautions import run_checks
+from fourfold.engine.checks.abstention import abstention_with_no_truth
 from fourfold.engine.computation import SampleComputation
 from fourfold.engine.measures import Measures
 from fourfold.errors import InputError
-from fourfold.i18n import N_, _
+from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.options.settings import Arguments, confidence_of
-from fourfold.options.support import Refusal
+from fourfold.options.support import NOT_CLASSIC, Refusal
 from fourfold.questions.true_rate.estimator import RATES, RateEstimator, Source, Validation
 from fourfold.questions.true_rate.inputs import has_rows
 from fourfold.questions.true_rate.transportability import (
@@ -128,7 +129,8 @@ class RateAnalysis(Analysis):
         return replace(super().figures((), only), amounts=amounts, has_truth=False)
 
     def own_checks(self, found: Sequence[Caution]) -> Iterable[Caution]:
-        return transport_checks(self)
+        skipping = tuple(abstention_with_no_truth(self))
+        return *skipping, *transport_checks(self, skipping)
 
     def remarks(self, found: SampleData) -> Iterable[Caution]:
         return transport_remarks(self)
@@ -155,15 +157,11 @@ class EstimateRate(SampleComputation):
         """`own` are the settings under which the cases were read."""
         confidence = confidence_of(own)
         if confidence.classic and not (Design.of(own).is_plain and validated.design.is_plain):
-            advice = N_(
-                "Lang and Reiczigel's interval cannot allow for weights, clusters or missing "
-                "labels. Leave out --intervals classic."
-            )
             designs = (opt.WEIGHT, opt.CLUSTER, opt.PARTLY_LABELLED)
             design = next(
                 each.name for each in designs if each in own or each in validated.settings
             )
-            raise Refusal(design, "intervals classic", "meaningless", advice).error()
+            raise Refusal(design, "intervals classic", "meaningless", NOT_CLASSIC).error()
         truth_column = None
         if (ledger := cases.ledger) and "truth" in ledger.columns:
             columns = dict(ledger.columns)

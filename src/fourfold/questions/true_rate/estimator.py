@@ -36,6 +36,7 @@ class Rates:
     apparent = Declared(
         Metric(
             name=N_("Flagged"),
+            short_name=N_("Share flagged"),
             meaning=N_("cases that raise an alert"),
             definition="alerts / cases",
             aliases=("apparent rate", "alert rate", "taux apparent", "taux d'alerte"),

@@ -90,7 +90,7 @@ def _sections(found: RateData, on_a_page: bool = False) -> Iterator[Section]:
 def _left_out(found: RateData) -> Iterator[Sentence]:
     if found.ledger:
         yield from left_out_blocks(found.ledger)
-        if found.ledger.lost:
+        if found.ledger.lost and not found.overall.leading["apparent"].is_withheld:
             yield Sentence(_("The rates are those of the other cases."), "open")
     if found.validation.ledger:
         for block in left_out_blocks(found.validation.ledger):
@@ -238,13 +238,16 @@ def rate_section(found: RateData) -> Section:
     blocks += [Sentence(message_of(each), "open") for each in remarks]
     blocks += follow_up(found)
     if found.timeline and found.timeline.changing:
-        blocks.append(Sentence(_("A change in the classifier's errors would look the same.")))
+        rival = _("The change over time could also come from a change in the classifier's errors.")
+        blocks.append(Sentence(rival))
     blocks.append(Sentence(" ".join(_basis(found))))
     return Section("answer", "", blocks)
 
 
 def _answer(found: RateData) -> str:
     overall, rate = found.overall, found.overall.leading["rate"].estimate
+    if overall.leading["apparent"].is_withheld:
+        return _("Given the caution above, the true rate is unknown.")
     if math.isnan(overall.leading["apparent"].value):
         return _("No case is left, so there is no rate.")
     if overall.leading["rate"].is_withheld:

@@ -1,6 +1,6 @@
 """Whether a validation can speak for the cases that it is applied to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -31,7 +31,8 @@ _FLAGGED = frozenset({"apparent"})
 _REPEATED = "groups_may_repeat_cases"
 
 
-def transport_checks(analysis: "RateAnalysis") -> tuple[Caution, ...]:
+def transport_checks(analysis: "RateAnalysis", skipping: Sequence[Caution]) -> tuple[Caution, ...]:
+    """The cautions on the validation. Those of `skipping` are on cases that have no answer."""
     own = tuple(_of_the_validation(analysis))
     # A validation in doubt cannot show that the cases conflict with it.
     is_sound = all(each.code != "validation_undermined" for each in own)
@@ -39,7 +40,7 @@ def transport_checks(analysis: "RateAnalysis") -> tuple[Caution, ...]:
         *own,
         *_scales(analysis),
         *_unclear(analysis),
-        *(_conflicts(analysis) if is_sound else ()),
+        *(_conflicts(analysis, skipping) if is_sound else ()),
     )
     # The share flagged is true as labelled, whatever the doubt.
     return tuple(replace(each, leaves_standing=_FLAGGED) for each in found)
@@ -124,13 +125,18 @@ def _share_outside(cases: Cases) -> float:
     return cases.total((scores < 0) | (scores > 1)) / cases.total_mass
 
 
-def _conflicts(analysis: "RateAnalysis") -> Iterator[Caution]:
+def _conflicts(analysis: "RateAnalysis", skipping: Sequence[Caution]) -> Iterator[Caution]:
     if np.isnan(analysis.own.value(MetricRef(RATES["rate"]))):
         return
-    if side := _conflict(analysis, _RISK):
+
+    def conflict(part: "RateAnalysis", risk: float) -> str | None:
+        is_explained = any(each.is_about(part.slice) for each in skipping)
+        return None if is_explained else _conflict(part, risk)
+
+    if side := conflict(analysis, _RISK):
         yield _conflicting(analysis, side, [])
         return
-    sides = [_conflict(group, _RISK / len(analysis.groups)) for group in analysis.groups]
+    sides = [conflict(group, _RISK / len(analysis.groups)) for group in analysis.groups]
     for side in ("below", "above"):
         if groups := [
             group for group, at in zip(analysis.groups, sides, strict=True) if at == side

@@ -13,7 +13,14 @@ from fourfold.core.table import Figures
 from fourfold.i18n import _
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import style
-from fourfold.report.names import about, difference_title, group_name, name_of, without_capital
+from fourfold.report.names import (
+    about,
+    difference_title,
+    group_name,
+    name_of,
+    short_side_name,
+    without_capital,
+)
 from fourfold.report.notation import plain
 from fourfold.report.population import labelled
 from fourfold.report.sections import fairness
@@ -49,6 +56,10 @@ def charts_in_use(found: SampleData, lines: Sequence[Line] = ()) -> Iterator[Cha
         if len(found.overall.performances) > 1:
             title = about(found.overall.first.classifier, title)
         yield Chart("reference", title, caption, partial(_ratios, found), 1.8 + 0.6 * len(groups))
+
+
+def _in_points(difference: float) -> str:
+    return plain(round(100 * difference, 8))
 
 
 def _in_use(name: str, period: Figures) -> EstimateRow:
@@ -91,10 +102,14 @@ def _over_time(found: SampleData, lines: Sequence[Line], ax: Axes) -> None:
     low, high = min(drawn, default=0), max(drawn, default=1)
     room = 0.05 * (high - low) or 0.01
     compared = found.overall.compared
-    style.frame(ax, "", difference_title() if compared else "", grid="y")
+    label = name_of(lines[0][1](found.overall).ref) if lines else ""
+    if compared:
+        label = _("{title}, in points").format(title=difference_title())
+    style.frame(ax, _("Each missing answer is an error") if found.of_all else "", label, grid="y")
     if compared:
         ax.axhline(0, color=style.INK, linewidth=1)
-    style.round_ticks(ax.yaxis, low - room, high + room, style.tick_label(is_percent))
+    tick_label = _in_points if compared else style.tick_label(is_percent)
+    style.round_ticks(ax.yaxis, low - room, high + room, tick_label)
     most = style.room_for(len(calendar.name(first)) + 3)
     marks = range(0, size, -(-size // most))
     style.ticks(ax.xaxis, marks, (calendar.name(first + mark) for mark in marks))
@@ -123,6 +138,11 @@ def _ratios(found: SampleData, ax: Axes) -> None:
     title = labelled(
         _("Ratio") + f" ({without_capital(against)})", found.stated_prevalence if changes else None
     )
+    if len(found.overall.performances) > 1:
+        side = short_side_name(found.overall.first.classifier)
+        title = _("{side}: {text}").format(side=side, text=title)
+    if found.of_all:
+        title += "\n" + _("Each missing answer is an error")
     style.frame(ax, title, grid="x")
     ax.axvline(0, color=style.INK, linewidth=1)
     style.ticks(ax.xaxis, np.log2(marks), map(plain, marks))

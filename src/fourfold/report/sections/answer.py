@@ -146,7 +146,7 @@ def _on_new_data(found: SampleData) -> Iterator[str]:
         return
     yield of_all_sentence(expected_rates(found.with_table(overall=found.of_all)))
     yield of_answered_sentence(expected_rates(found))
-    yield _("The tables and charts are of those answered.")
+    yield _("Unless they say otherwise, the tables and charts are of those answered.")
 
 
 def _what_stands(found: SampleData) -> Iterator[str]:
@@ -173,7 +173,7 @@ def _answered_and_all(found: SampleData, of_all: Performance) -> Iterator[str]:
     if of_all.has_a_table and found.overall.first.has_a_table:
         yield of_all_sentence(rates(of_all) + ".")
         yield of_answered_sentence(rates(found.overall.first) + ".")
-        yield _("The tables and charts are of those answered.")
+        yield _("Unless they say otherwise, the tables and charts are of those answered.")
 
 
 def _at_its_threshold(found: SampleData) -> Iterator[str]:

@@ -20,6 +20,7 @@ _BEFORE = (
     "groups_may_repeat_cases",
     "spellings_joined",
     "tags_joined",
+    "classes_differ",
     "labels_missing",
     "late_labels",
     "latest_period_differs",
@@ -50,7 +51,9 @@ def undermining_section(found: ResultData) -> Section:
     ]
     if command := remedy_command(found):
         said.append(Code(command, is_advice=True))
-    before = _briefly(c for c in found.cautions if c.code in _BEFORE and not c.undermines)
+    later = beside_the_answer(found) if isinstance(found, SampleData) else []
+    first = (c for c in found.cautions if c.code in _BEFORE and c not in later)
+    before = _briefly(caution for caution in first if not caution.undermines)
     said += [Sentence(text, "open") for text in before]
     return Section("doubts", "", said)
 
@@ -69,7 +72,13 @@ def beside_the_answer(found: SampleData) -> list[Caution]:
     """They leave the answer standing, but a reader who stops there must have them."""
     codes = ["trend", "group_gap" if found.overall.compared else "few_studies"]
     codes += ["miscalibrated"] * (not found.overall.ranked)
-    return [each for each in found.cautions if each.code in codes and not each.undermines]
+    if not found.overall.ranked:
+        return [each for each in found.cautions if each.code in codes and not each.undermines]
+    # A ranking opens with its answer, and then tells the changes of each classifier in its order.
+    codes.append("latest_period_differs")
+    said = [each for each in found.cautions if each.code in codes and not each.undermines]
+    sides = [side.classifier for side in found.overall.performances]
+    return sorted(said, key=lambda each: [*map(each.concerns, sides)].index(True))
 
 
 def cautions_section(found: ResultData) -> Section:

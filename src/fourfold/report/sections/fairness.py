@@ -8,14 +8,23 @@ from fourfold.core.results import SampleData
 from fourfold.core.table import Figures, Performance
 from fourfold.i18n import _
 from fourfold.report.blocks import Block, Cell, Section, Sentence, Table, ValueAndInterval
-from fourfold.report.names import about, fitting, group_name, name_of, names_of, side_name
-from fourfold.report.notation import count, interval, value_of
+from fourfold.report.names import (
+    about,
+    as_errors,
+    fitting,
+    group_name,
+    name_of,
+    names_of,
+    reason,
+    side_name,
+)
+from fourfold.report.notation import count, interval, percent, value_of
 from fourfold.report.population import population_note
-from fourfold.report.sections.cautions import at_the_default
+from fourfold.report.sections.cautions import at_the_default, of_all_sentence
 from fourfold.text import printable
 
 _SHOWN = ("alert_rate", "recall", "false_positive_rate", "precision")
-_MOST_GROUPS = 20
+_MOST_GROUPS, _MOST_SIDES = 20, 6
 
 
 def shown_names(found: SampleData, side: Performance) -> list[str]:
@@ -60,33 +69,55 @@ def widest_gap_sentences(found: SampleData) -> Iterator[Sentence]:
 def _widest_gap(found: SampleData, side: Performance) -> str | None:
     assert found.reference
     groups = set_against(found, side)
-    pairs = [(group, name) for group in groups for name in shown_names(found, side)]
-    if all(group.first.ratios[name].estimate.is_withheld for group, name in pairs):
+    every = [(group, name) for group in groups for name in shown_names(found, side)]
+    if all(group.first.ratios[name].estimate.is_withheld for group, name in every):
         return None
+    reference = printable(found.reference.level)
+    if not (pairs := [(g, name) for g, name in every if not math.isnan(g.first.gaps[name].value)]):
+        lacking = (g.first.gaps[name].estimate for g, name in every)
+        return _("No group can be set against {reference}, since {reason}.").format(
+            reference=reference, reason=reason(next(e for e in lacking if not e.is_withheld))
+        )
     group, name = max(pairs, key=lambda pair: _surely(*pair))
     ratio = group.first.ratios[name]
     said = _(
         "The clearest difference from {reference} is in {group}, whose {metric} is {ratio} times "
         "as high ({limits})."
     )
+    if ratio.value in (0, math.inf):
+        ratio = group.first.gaps[name]
+        said = _(
+            "The clearest difference from {reference} is in {group}, whose {metric} differs by "
+            "{ratio} ({limits})."
+        )
+    known = {name: group.first.gaps[name].ref for group, name in pairs}
     if _surely(group, name) <= 1:
         said = _("No group is shown to differ from {reference}, which does not show them alike.")
+        if len(known) < len(shown_names(found, side)):
+            said += " " + _("That is only on {known}, as the other measures have no figure.")
     elif len(groups) > 1 and not _is_beyond_chance(group, name, found):
         said += " " + _("Among many groups, one may stand out by chance.")
     said = said.format(
-        reference=printable(found.reference.level),
+        reference=reference,
+        known=names_of(known.values()),
         group=group_name(group.slice),
         metric=names_of([ratio.ref]),
         ratio=value_of(ratio.metric, ratio.estimate),
         limits=interval(ratio.metric, ratio.estimate),
     )
+    said = of_all_sentence(said) if found.of_all else said
     return at_the_default(said) if side.classifier.rests_on_a_default(ratio.metric) else said
 
 
 def reference_section(found: SampleData) -> Section:
-    blocks = [block for side in _sides(found) for block in _blocks(found, side)]
+    sides = found.overall.performances if found.reference else ()
+    blocks = [block for side in sides[:_MOST_SIDES] for block in _blocks(found, side)]
+    if blocks and len(sides) > _MOST_SIDES:
+        note = _("These are the first {shown} of {all}. The JSON output has them all.")
+        blocks.append(Sentence(note.format(shown=count(_MOST_SIDES), all=count(len(sides)))))
     level = printable(found.reference.level) if found.reference else ""
-    return Section("reference", _("Against {reference}").format(reference=level), blocks, True)
+    title = _("Against {reference}").format(reference=level)
+    return Section("reference", as_errors(title, found.of_all), blocks, True)
 
 
 def _blocks(found: SampleData, side: Performance) -> Iterator[Block]:
@@ -100,7 +131,11 @@ def _blocks(found: SampleData, side: Performance) -> Iterator[Block]:
             cells = (ValueAndInterval(each.metric, each.estimate) for each in (ratio, gap))
             rows.append([group_name(group.slice) * (name == names[0]), name_of(gap.ref), *cells])
     corner = side_name(side.classifier) if len(found.overall.performances) > 1 else _("Group")
-    yield Table([corner, _("Measure"), _("Ratio"), _("Gap")], rows, "llll")
+    widened = side.standing if side.standing and side.standing.is_widened else None
+    yield Table([corner + "*" * bool(widened), _("Measure"), _("Ratio"), _("Gap")], rows, "llll")
+    if widened:
+        note = _("* Coming first flatters it, so its intervals are at {level}.")
+        yield Sentence(note.format(level=percent(widened.level)))
     yield from population_note([groups[0].first.gaps[name].ref for name in names], found)
     if len(groups) < (total := len(found.reference.against)):
         said = _(

@@ -13,6 +13,7 @@ from fourfold.options import table as opt
 from fourfold.report.blocks import Section, Sentence
 from fourfold.report.names import about, names_of, rule_words
 from fourfold.report.notation import count, percent
+from fourfold.report.sections.cautions import of_all_sentence
 from fourfold.report.wordings.of_time import observed_span
 from fourfold.stats.registry import METRICS
 from fourfold.text import printable
@@ -37,7 +38,8 @@ def steady_sentences(found: SampleData) -> Iterator[Sentence]:
         said = _("Over {n} periods, no steady rise or fall is shown in {metrics}.")
         if len(found.overall.performances) > 1:
             said = _("Over {n} periods, none of them shows a steady rise or fall in {metrics}.")
-        yield Sentence(said.format(n=count(timeline.followed), metrics=names_of(refs)))
+        said = said.format(n=count(timeline.followed), metrics=names_of(refs))
+        yield Sentence(of_all_sentence(said) if timeline.of_all else said)
         yield from _swing_sentences(timeline.swing, len(found.overall.performances) > 1)
     elif not any(
         found.undermines(Severity.NO_LIMITS, METRICS[name]) for name in ("recall", "roc_auc")

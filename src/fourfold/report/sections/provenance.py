@@ -277,4 +277,8 @@ def mistakes_section(found: SampleData) -> Section:
     text = sentence.format(
         n=count(written.rows), file=printable(written.path, 200), name=quoted(written.columns[-1])
     )
+    if any(each.counts_the_unanswered for each in found.cautions):
+        text += " " + _("A missing answer counts as a mistake there, and is marked no_answer.")
+    if found.labelling:
+        text += " " + _("Only the rows that have a label are listed.")
     return Section("mistakes", _("Mistakes"), [Sentence(text)])

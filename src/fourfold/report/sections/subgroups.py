@@ -22,8 +22,9 @@ from fourfold.report.blocks import (
     without_limits,
 )
 from fourfold.report.names import (
+    as_errors,
     both_sides,
-    dimension_names,
+    column_title,
     fitting,
     group_name,
     has_a_truth,
@@ -72,15 +73,17 @@ def shown_groups(found: SampleData) -> Sequence[Figures]:
 def groups_section(found: SampleData, roomy: bool) -> Section:
     if not found.groups:
         return Section("groups", "", [])
-    return Section("groups", groups_title(found), list(_blocks(found, roomy)), needs_title=True)
+    blocks = list(_blocks(found.as_decided, roomy))
+    return Section("groups", as_errors(groups_title(found), found.of_all), blocks, needs_title=True)
 
 
 def groups_title(found: SampleData) -> str:
     title = _("Differences by {names}") if found.overall.compared else _("By {names}")
-    where = found.groups[0].slice
-    return title.format(
-        names=period_name(found.settings) if is_by_period(found) else dimension_names(where)
+    names = (
+        period_name(found.settings) if each.calendar else column_title(each.name)
+        for each in found.groups[0].slice.dimensions
     )
+    return title.format(names=" / ".join(names))
 
 
 def last_periods(found: SampleData) -> Sequence[Figures]:

@@ -133,12 +133,43 @@ def abstains(
         return f"{evidence} " + _(
             "Those are left out for all, which flatters it if they were hard."
         )
+    return f"{evidence} {_counted_as_errors(unclear)}"
+
+
+def _counted_as_errors(unclear: bool) -> str:
     remedy = _(
         "Verdicts and winners count each missing answer as an error, unless you give {option}."
     )
-    return f"{evidence} " + remedy.format(
-        option="--indeterminate-as" if unclear else "--missing drop"
+    return remedy.format(option="--indeterminate-as" if unclear else "--missing drop")
+
+
+@wording
+def abstains_in_a_group(
+    within: Slice, onward: bool, share: float, rest: float, unclear: bool = False
+) -> str:
+    evidence = _("In {group}, it gave no answer on {share} of the cases, against {rest} elsewhere.")
+    if onward:
+        evidence = _(
+            "From {group} on, it gave no answer on {share} of the cases, against {rest} before."
+        )
+    shares = {"share": percent(share), "rest": percent(rest)}
+    evidence = evidence.format(group=quoted(group_name(within)), **shares)
+    return f"{evidence} {_counted_as_errors(unclear)}"
+
+
+@wording
+def abstains_with_no_truth(share: float | None, within: Slice | None, most: float) -> str:
+    said = []
+    if share is not None:
+        said.append(_("It gave no answer on {share} of the cases.").format(share=percent(share)))
+    if within:
+        sentence = _("In {group}, {share} of the cases have no answer.")
+        said.append(sentence.format(group=quoted(group_name(within)), share=percent(most)))
+    remedy = _(
+        "Nothing tells whether those are like the others, so the rates that they could move are "
+        "withheld. To leave those out all the same, give --missing drop."
     )
+    return " ".join([*said, remedy])
 
 
 @wording

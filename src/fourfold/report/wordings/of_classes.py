@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from fourfold.core.classifier import Classifier
+from fourfold.core.sample import Slice
 from fourfold.i18n import _, ngettext
-from fourfold.report.names import column_title
+from fourfold.report.names import column_title, group_name, side_name, without_capital
 from fourfold.report.notation import count, decimal, percent
 from fourfold.report.wordings.catalogue import wording
 from fourfold.text import listed, quoted
@@ -67,7 +69,9 @@ def labels_missing(n: int) -> str:
 
 
 @wording
-def abstains_on_a_class(label: str, share: float, rest: float, of_rival: bool) -> str:
+def abstains_on_a_class(
+    label: str, share: float, rest: float, of_rival: bool, within: Slice | None
+) -> str:
     sentence = _(
         "It gave no answer on {share} of the cases of {label}, against {rest} of the others. To "
         "leave those out all the same, give --missing drop."
@@ -77,30 +81,61 @@ def abstains_on_a_class(label: str, share: float, rest: float, of_rival: bool) -
             "It gave no answer on {share} of the cases of {label}, and the other classifier on "
             "{rest}. To leave those out all the same, give --missing drop."
         )
-    return sentence.format(label=quoted(label), share=percent(share), rest=percent(rest))
+    text = sentence.format(label=quoted(label), share=percent(share), rest=percent(rest))
+    if not within:
+        return text
+    group = quoted(group_name(within))
+    return _("In {group}, {text}").format(group=group, text=without_capital(text))
+
+
+@wording
+def classes_differ(slices: Sequence[Slice]) -> str:
+    return _(
+        "In {groups}, the classes are not those of the reference group. Against it, macro recall "
+        "is over the classes that both have, and a macro average that cannot be is withheld."
+    ).format(groups=listed(map(group_name, slices), _MOST_LISTED))
 
 
 @wording
 def labels_depend_on_the_class(
-    share: float, rest: float, label: str | None, above: float | None
+    share: float,
+    rest: float,
+    label: str | None,
+    above: float | None,
+    weighted: bool,
+    side: Classifier | None = None,
 ) -> str:
     if above is not None:
         evidence = _(
             "{share} of those that score over {score} have a truth, against {rest} of the others."
         )
+    elif side:
+        evidence = _(
+            "{share} of those that {side} predicts as {label} have a truth, against {rest} of the "
+            "others."
+        )
     else:
         evidence = _(
             "{share} of those predicted as {label} have a truth, against {rest} of the others."
         )
+    evidence = evidence.format(
+        share=percent(share),
+        rest=percent(rest),
+        label=quoted(label),
+        score=decimal(above or 0),
+        side=side and side_name(side),
+    )
+    if weighted:
+        return _(
+            "The cases were not labelled evenly: {evidence} The weights do not make up for it, so "
+            "the labelled rows would give wrong figures. Each weight must be the number of cases "
+            "that its labelled row stands for."
+        ).format(evidence=evidence)
     return _(
         "The cases were not labelled evenly: {evidence} So the labelled rows alone would give "
         "wrong figures. If the prediction alone decided who got a label, give --weight a column "
         "with the number of cases that each labelled row stands for."
-    ).format(
-        evidence=evidence.format(
-            share=percent(share), rest=percent(rest), label=quoted(label), score=decimal(above or 0)
-        )
-    )
+    ).format(evidence=evidence)
 
 
 @wording

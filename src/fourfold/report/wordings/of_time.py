@@ -5,7 +5,7 @@ from itertools import groupby
 
 from fourfold.core.results import Shift, Span, Swing, Trend
 from fourfold.core.sample import Slice, Thinning
-from fourfold.i18n import _
+from fourfold.i18n import _, ngettext
 from fourfold.report.names import group_name, names_of
 from fourfold.report.notation import count, figure, percent
 from fourfold.report.wordings.catalogue import wording
@@ -14,7 +14,7 @@ _MOST_NAMED = 5
 
 
 @wording
-def latest_period_differs(shifts: list[Shift]) -> str:
+def latest_period_differs(shifts: list[Shift], of_all: bool) -> str:
     said = []
     named = groupby(shifts[:_MOST_NAMED], lambda each: (each.slice, each.latest.first))
     for (where, start), group in named:
@@ -31,11 +31,11 @@ def latest_period_differs(shifts: list[Shift]) -> str:
         "The latest figures differ: {changes}. The overall figures mix old and new, so they may "
         "not hold today."
     ).format(changes=_joined(said, shifts))
-    return " ".join((sentence, *_at_a_half(shifts)))
+    return " ".join((sentence, *_at_a_half(shifts), *_counting_all(of_all)))
 
 
 @wording
-def trend(trends: list[Trend], ends: tuple[str, str]) -> str:
+def trend(trends: list[Trend], ends: tuple[str, str], of_all: bool) -> str:
     said = []
     for each in trends[:_MOST_NAMED]:
         change = _("{metric} fell from {first} to {last}")
@@ -54,7 +54,7 @@ def trend(trends: list[Trend], ends: tuple[str, str]) -> str:
         "From the first period to the last, {changes}. That trend is more than chance explains, so "
         "the overall figures may not hold today."
     ).format(changes=_joined(said, trends))
-    return " ".join((sentence, *_at_a_half(trends)))
+    return " ".join((sentence, *_at_a_half(trends), *_counting_all(of_all)))
 
 
 def observed_span(of: Trend | Swing, span: Span, understood: str | None) -> str:
@@ -73,7 +73,13 @@ def _in(where: Slice, change: str) -> str:
 
 
 def _joined(said: list[str], changes: Sequence[Trend | Shift]) -> str:
-    return _("; ").join([*said, *["..."] * (len(changes) > _MOST_NAMED)])
+    if (more := len(changes) - _MOST_NAMED) > 0:
+        said = [*said, ngettext("and {n} more change", "and {n} more changes", more).format(n=more)]
+    return _("; ").join(said)
+
+
+def _counting_all(of_all: bool) -> list[str]:
+    return [_("That is of all, with each missing answer as an error.")] * of_all
 
 
 def _at_a_half(changes: Sequence[Trend | Shift]) -> Iterator[str]:
