@@ -411,12 +411,15 @@ def _by_maximum_likelihood(hits: Array, misses: Array) -> SummaryPoint:
     finite = np.flatnonzero(np.isfinite(added))
     if not len(finite):
         return SummaryPoint(rates[0], rates[1])
-    fit = Bivariate.of(hits[:, finite], misses[:, finite])
+    with np.errstate(all="ignore"):  # a search that runs off overflows, and then has no error
+        fit = Bivariate.of(hits[:, finite], misses[:, finite])
     for at, which in enumerate(finite):
         # If every study is all right or all wrong, the exact likelihood rises with tau for ever.
-        mixed = (hits[:, which] * misses[:, which]).any()
-        error = fit.error[at, at] if mixed else math.nan
-        rates[which] = _wald(studies[which], fit.mu[at], fit.between[at, at], error)
+        # Where the search stopped then means nothing, so the rate stays that of the sum.
+        if not (hits[:, which] * misses[:, which]).any():
+            rates[which] = replace(rates[which], reason="no_convergence")
+            continue
+        rates[which] = _wald(studies[which], fit.mu[at], fit.between[at, at], fit.error[at, at])
     typical = SummaryPoint(rates[0], rates[1])
     if any(rate.reason for rate in rates):
         return typical

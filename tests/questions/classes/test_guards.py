@@ -208,3 +208,41 @@ def test_two_classifiers_are_compared_though_some_rows_are_left_out(lacking):
     found = ff.evaluate_classes(**given).to_dict()["differences"]
     # Of the 39 cases of class c that are left, one finds 29 and the other none.
     assert found["macro_recall"]["value"] == pytest.approx(29 / 39 / 3)
+
+
+def test_macro_averages_of_two_groups_are_over_the_same_classes():
+    # A finds 90% of a and b, and 30% of c. B has no c, and finds 70% of a and b.
+    cells = [("c", "c", 30, "A"), ("c", "a", 70, "A")]
+    for site, found in (("A", 900), ("B", 700)):
+        cells += [(t, p, found if t == p else 1000 - found, site) for t in "ab" for p in "ab"]
+    rules = ["macro_recall.ratio>=0.9", "macro_f1.ratio>=0.9"]
+    result = classes(
+        cells, ("truth", "pred", "n", "site"), by="site", reference="A", require_each=rules
+    )
+    assert [each.outcome for each in result.requirements] == ["fail", "unproven"]
+    assert result.groups[1].ratios["macro_recall"].value == pytest.approx(70 / 90)
+    assert result.groups[1].gaps["macro_precision"].reason == "classes_differ"
+    assert "classes_differ" in codes(result)
+    assert renders_in_every_format(result)
+
+
+def test_no_group_is_set_against_one_that_has_no_truth():
+    cells = [(*cell, "B") for cell in SOUND] + [(None, label, 100, "A") for label in "abc"]
+    result = classes(cells, ("truth", "pred", "n", "site"), by="site", reference="A")
+    assert "No group can be set against A, since there is no case." in words(result)
+
+
+@pytest.mark.filterwarnings("ignore::fourfold.CautionWarning")
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_labels_that_follow_the_baseline(weight):
+    # All that old calls a has a truth, and a fifth of the rest.
+    cells = [("a", "a", "a", 60), ("b", "b", "a", 40), ("b", "b", "b", 80), ("a", "a", "b", 20)]
+    cells += [(None, "b", "b", 340), (None, "a", "b", 60)]
+    data = pd.DataFrame(cells, columns=["truth", "new", "old", "n"]).assign(w=1)
+    result = ff.evaluate_classes(
+        "truth", "new", baseline="old", data=data, count="n", weight=weight
+    )
+    assert '100% of those that old predicts as "a" have a truth, against 20%' in words(result)
+    assert ("The weights do not make up for it" in words(result)) == bool(weight)
+    assert result.baseline.classes["a"].precision.value == pytest.approx(0.6)
+    assert math.isnan(result.candidate.classes["a"].precision.value)

@@ -55,3 +55,23 @@ def test_a_page_in_french_keeps_names_as_text():
     assert "--study s" in page
     assert "<b>$a$" not in page
     assert "&lt;b&gt;$a$" in page
+
+
+def test_a_fit_that_runs_off_has_no_limits():
+    # One study finds 0 of 2 positives and another 1 of 1, so tau has no finite maximum.
+    cells = {"tp": [0, 0, 0, 0, 1], "fp": [0, 0, 1, 1, 1], "fn": [0, 2, 0, 0, 0]}
+    data = {"study": list("abcde"), **cells, "tn": [4, 2, 3, 3, 1]}
+    result = ff.evaluate(data=data, study="study", intervals="classic")
+    recall = result.to_dict()["metrics"]["recall"]
+    assert recall["value"] == pytest.approx(1 / 3)
+    assert (recall["low"], recall["high"], recall["reason"]) == (None, None, "no_convergence")
+    assert result.specificity.reason == "no_convergence"
+
+
+def test_the_charts_of_a_group_name_it_and_the_table_has_all():
+    cells = {"tp": [9, 8, 7, 6], "fp": [1, 2, 3, 4], "fn": [1, 2, 3, 4], "tn": [9, 18, 17, 26]}
+    data = {"study": list("abcd"), "test": ["scan", "scan", "strip", "strip"], **cells}
+    result = ff.evaluate(data=data, study="study", by="test")
+    assert result.plot("forest").get_xlabel().endswith("test: scan")
+    assert result.plot("roc_2").get_xlabel().endswith("test: strip")
+    assert "All 4 " in " ".join(str(result).split())
