@@ -150,12 +150,16 @@ def test_in_the_other_questions():
     for result, whose in (
         (ff.compare("truth", "sound", baseline="pred", **options), "pred: "),
         (ff.compare("truth", "pred", baseline="sound", **options), "Candidate: "),
-        (ff.rank("truth", ["sound", "pred"], **options), "pred: "),
         (ff.choose_threshold("truth", "score", optimize="youden", **options), ""),
     ):
         assert codes(result).count(LATEST) == 1
         assert said(result, 2).startswith(f"{whose}The latest figures differ")
         assert "recall is 30.0%, against 80.0% before" in said(result, 3)
+    # A ranking opens with its answer.
+    board = ff.rank("truth", ["sound", "pred"], **options)
+    assert codes(board).count(LATEST) == 1
+    told = f"pred: The latest figures differ: since {monday(7)}, recall is 30.0%, against 80.0%"
+    assert told in " ".join(str(board).split())
 
 
 @pytest.mark.parametrize("times", [1, 100])

@@ -148,3 +148,12 @@ def test_a_rate_is_withheld_where_all_the_cases_have_many_gaps():
     assert "no answer on 10% of the cases" in words(result)
     assert "the true rate is unknown" in words(result)
     assert rate([(294, 686, 20)] * 4).rate.value == pytest.approx(0.25)
+
+
+def test_several_labels_that_go_unanswered_in_one_group():
+    # In C, 30 of 100 rows have no answer at all. Every answer that is given is right.
+    truth = np.array([[1, 0], [0, 1]] * 100, float)
+    pred = np.where(np.arange(200)[:, None] >= 170, np.nan, truth)
+    result = ff.evaluate_classes(truth, pred, by=["A"] * 100 + ["C"] * 100, reference="A")
+    assert result.groups[1].ratios["accuracy"].value == pytest.approx(0.7)
+    assert "C 100 70.0%" in words(result)
