@@ -246,7 +246,10 @@ class Bivariate:
             return parameters[:rates], factor
 
         def loss(point: Array) -> float:
-            return -_laplace(hits, misses, *parts(point))
+            try:
+                return -_laplace(hits, misses, *parts(point))
+            except np.linalg.LinAlgError:  # a spread so large that its curvature has lost a rank
+                return math.inf
 
         best = minimize(loss, 0 * start, method="BFGS", jac="3-point", options={"gtol": 1e-5})
         mu, factor = parts(best.x)

@@ -66,6 +66,10 @@ def test_a_fit_that_runs_off_has_no_limits():
     assert recall["value"] == pytest.approx(1 / 3)
     assert (recall["low"], recall["high"], recall["reason"]) == (None, None, "no_convergence")
     assert result.specificity.reason == "no_convergence"
+    # Here the search meets a singular matrix. One study finds 2 of 2, and another 0 of 2.
+    cells = {"tp": [0, 0, 2, 0], "fp": [0, 2, 1, 3], "fn": [0, 0, 0, 2], "tn": [4, 4, 1, 1]}
+    result = ff.evaluate(data={"study": list("abcd"), **cells}, study="study", intervals="classic")
+    assert (result.recall.value, result.recall.reason) == (0.5, "no_convergence")
 
 
 def test_the_charts_of_a_group_name_it_and_the_table_has_all():
