@@ -2,8 +2,6 @@
 
 import functools
 import inspect
-import re
-import shlex
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,11 +9,12 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
+from fourfold.audience import IN_PYTHON, in_python
 from fourfold.core.settings import Option
 from fourfold.data.loading import check_names
 from fourfold.engine.computation import Computation, SampleComputation
 from fourfold.engine.rules import Finder, check_settings
-from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning, did_you_mean, in_python
+from fourfold.errors import CautionWarning, InputError, Options, RowsLeftOutWarning, did_you_mean
 from fourfold.i18n import _, language, vocabulary
 from fourfold.mistakes import check_ahead, write_mistakes
 from fourfold.options import table as opt
@@ -78,6 +77,7 @@ class Question:
 
     def __post_init__(self) -> None:
         _COMMANDS.update({each.name: self.name for each in self.functions})
+        IN_PYTHON[f"fourfold {self.name}"] = f"{self.functions[0].name}()"
 
     @property
     def options(self) -> dict[str, Option[Any]]:
@@ -98,11 +98,12 @@ class Question:
 
     def refusal(self, keyword: str) -> InputError:
         """The error that says why its command does not take that option."""
-        return why_not(self.functions[0], keyword).error({THE_QUESTION: f"fourfold {self.name}"})
+        function = self.functions[0]
+        return why_not(function, keyword).error({THE_QUESTION: _command_of(function)})
 
 
-def _command_of(function: PublicFunction[Any]) -> str:
-    return f"fourfold {_COMMANDS[function.name]}"
+def _command_of(function: PublicFunction[Any]) -> Options:
+    return Options(f"fourfold {_COMMANDS[function.name]}")
 
 
 def why_not(function: PublicFunction[Any], keyword: str) -> Refusal:
@@ -115,20 +116,21 @@ def public_function(
     options: Iterable[Option[Any]],
     *,
     positional: Sequence[str] = (),
-    required: Sequence[str] = (),
+    first: tuple[str, str] | None = None,
     refusals: Sequence[Refusal] = (),
     find: Finder = find_metric,
 ) -> Callable[[Callable[[Arguments], R]], PublicFunction[R]]:
     """A decorator that gives a function these options as its keywords, checked before it runs.
 
-    Of two options with one name, the later counts. `find` reads the metric of a rule.
+    Of two options with one name, the later counts. `find` reads the metric of a rule. `first` is
+    the name and type of a first parameter that is no option, which the function gets as its data.
     """
     by_name = {each.name: each for each in options}
     offered = {name: by_name[name] for name in (*positional, *OPTIONS) if name in by_name}
 
     def decorate(function: Callable[[Arguments], R]) -> PublicFunction[R]:
         name = function.__name__
-        signature = _signature(offered, positional, required, function)
+        signature = _signature(offered, positional, first, function)
 
         @functools.wraps(function)
         def checked(*arguments: Any, **keywords: Any) -> R:
@@ -143,7 +145,8 @@ def public_function(
                 explaining(),
             ):
                 keywords = dict(signature.bind(*arguments, **_without_aliases(keywords)).arguments)
-                data, settings = keywords.pop("data", None), settings_of(keywords, offered)
+                data = keywords.pop(first[0] if first else "data", None)
+                settings = settings_of(keywords, offered)
                 check_settings(settings, find, refusals, _command_of(public))
                 if opt.MISTAKES in settings:
                     check_ahead(data, keywords, settings)
@@ -172,7 +175,7 @@ class _Annotation(str):
 def _signature(
     options: Mapping[str, Option[Any]],
     positional: Sequence[str],
-    required: Sequence[str],
+    first: tuple[str, str] | None,
     function: Callable[..., Any],
 ) -> inspect.Signature:
     def parameter(name: str, of: Option[Any] | None) -> inspect.Parameter:
@@ -182,7 +185,7 @@ def _signature(
             inspect.Parameter.POSITIONAL_OR_KEYWORD
             if name in positional
             else inspect.Parameter.KEYWORD_ONLY,
-            default=inspect.Parameter.empty if name in required else default,
+            default=default,
             annotation=_Annotation(kind),
         )
 
@@ -190,6 +193,9 @@ def _signature(
     parameters += [parameter(alias, each) for each in options.values() for alias in each.aliases]
     if opt.TRUTH.name in options:
         parameters.insert(len(positional), parameter("data", None))
+    if first:
+        kind, annotation = inspect.Parameter.POSITIONAL_OR_KEYWORD, _Annotation(first[1])
+        parameters.insert(0, inspect.Parameter(first[0], kind, default=None, annotation=annotation))
     return inspect.Signature(parameters, return_annotation=function.__annotations__["return"])
 
 
@@ -235,8 +241,6 @@ def _finish(computation: Computation) -> None:
             computation.mistakes = write_mistakes(computation.judged, path)
 
 
-# A remedy may end with a column's name, quoted for a shell.
-_LAST_NAME = re.compile(r"(?<=_for=) (.+)$")
 _warns = ContextVar("warns", default=True)
 
 
@@ -259,6 +263,5 @@ def _emit_warnings(computation: SampleComputation) -> None:
         warnings.warn(left_out_sentence(ledger), RowsLeftOutWarning, stacklevel=caller)
     several = len(computation.analysis.sides) > 1
     for caution in (caution for caution in computation.checked if caution.undermines):
-        message = in_python(message_of(caution if several else replace(caution, classifier=None)))
-        message = _LAST_NAME.sub(lambda name: repr(shlex.split(name[1])[0]), message)
+        message = message_of(caution if several else replace(caution, classifier=None))
         warnings.warn(CautionWarning(message, caution.code), stacklevel=caller)
