@@ -246,7 +246,10 @@ class Bivariate:
             return parameters[:rates], factor
 
         def loss(point: Array) -> float:
-            return -_laplace(hits, misses, *parts(point))
+            try:
+                return -_laplace(hits, misses, *parts(point))
+            except np.linalg.LinAlgError:  # a spread so large that its curvature has lost a rank
+                return math.inf
 
         best = minimize(loss, 0 * start, method="BFGS", jac="3-point", options={"gtol": 1e-5})
         mu, factor = parts(best.x)
@@ -293,6 +296,8 @@ def _hessian(loss: Callable[[Array], float], point: Array) -> Array:
 
 def _error_of_mu(hessian: Array, rates: int) -> Array:
     """The covariance of mu, leaving aside the directions in which L does not change the model."""
+    if not np.isfinite(hessian).all():
+        return np.full((rates, rates), np.nan)
     cross, of_factor = hessian[:rates, rates:], hessian[rates:, rates:]
     information = hessian[:rates, :rates] - cross @ np.linalg.pinv(of_factor, 1e-5) @ cross.T
     if not np.linalg.eigvalsh(information).min() > 0:
@@ -409,12 +414,15 @@ def _by_maximum_likelihood(hits: Array, misses: Array) -> SummaryPoint:
     finite = np.flatnonzero(np.isfinite(added))
     if not len(finite):
         return SummaryPoint(rates[0], rates[1])
-    fit = Bivariate.of(hits[:, finite], misses[:, finite])
+    with np.errstate(all="ignore"):  # a search that runs off overflows, and then has no error
+        fit = Bivariate.of(hits[:, finite], misses[:, finite])
     for at, which in enumerate(finite):
         # If every study is all right or all wrong, the exact likelihood rises with tau for ever.
-        mixed = (hits[:, which] * misses[:, which]).any()
-        error = fit.error[at, at] if mixed else math.nan
-        rates[which] = _wald(studies[which], fit.mu[at], fit.between[at, at], error)
+        # Where the search stopped then means nothing, so the rate stays that of the sum.
+        if not (hits[:, which] * misses[:, which]).any():
+            rates[which] = replace(rates[which], reason="no_convergence")
+            continue
+        rates[which] = _wald(studies[which], fit.mu[at], fit.between[at, at], fit.error[at, at])
     typical = SummaryPoint(rates[0], rates[1])
     if any(rate.reason for rate in rates):
         return typical
