@@ -1,31 +1,35 @@
 """From a result back to the rows of its source that it got wrong."""
 
 import os
+import re
 import tempfile
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from fourfold.core.classes import ClassSample
+from fourfold.core.confusion import Counts
 from fourfold.core.ledger import Ledger
-from fourfold.core.results import MistakesFile
+from fourfold.core.results import AddedColumns, Mistaken, MistakesFile
 from fourfold.core.settings import Settings
 from fourfold.data.file import files_of
 from fourfold.data.mistakes.origin import Origin, refuse_unrepeatable
-from fourfold.data.mistakes.rereading import MistakeListing, list_mistakes
+from fourfold.data.mistakes.rereading import MistakeJudge, MistakeListing, list_mistakes
 from fourfold.data.mistakes.row_filter import RowFilter
 from fourfold.data.mistakes.writing import EXTENSIONS, SHEET_ROWS, too_large_for_excel, write_rows
 from fourfold.data.workspace import refusing_a_full_disk
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.mistakes import ClassMistakes, YesNoMistakes
 from fourfold.errors import InputError, option
-from fourfold.i18n import _
+from fourfold.i18n import _, current_language
 from fourfold.interrupts import interruptible
 from fourfold.options import table as opt
 from fourfold.options.classifiers import slot_named
 from fourfold.options.support import SEVERAL_LABELS, require_support
 from fourfold.report.long_table import frame_module
+from fourfold.report.names import cell_names, side_name
 from fourfold.report.saving import (
     all_or_none,
     expanded,
@@ -54,14 +58,16 @@ def write_mistakes(analysis: Analysis, path: str | os.PathLike[str]) -> Mistakes
     origin, ledger = _source(analysis)
     target = _target(path, analysis.sample.paths)
     extension = target.suffix.lower()
+    is_translated = extension == ".xlsx" and current_language() != "en"
     with interruptible(), all_or_none(), ExitStack() as stack:
         with refusing_a_full_disk("mistakes"):
             draft = Path(stack.enter_context(tempfile.TemporaryDirectory()), f"rows{extension}")
-            with _listed(analysis, origin) as listing:
+            with _listed(analysis, origin, is_translated) as listing:
+                hidden = listing.added[: len(listing.added) // 2] if is_translated else ()
                 if extension == ".xlsx" and listing.size > SHEET_ROWS:
                     raise too_large_for_excel()
                 try:
-                    write_rows(listing.table, draft, origin, ledger)
+                    write_rows(listing.table, draft, origin, ledger, hidden)
                 except OSError as error:
                     raise unwritable(target, error, "mistakes") from None
         origin.check_unchanged()
@@ -106,11 +112,40 @@ def _source(analysis: Analysis) -> tuple[Origin, Ledger]:
     return origin, ledger
 
 
-def _listed(analysis: Analysis, origin: Origin) -> AbstractContextManager[MistakeListing]:
+def _listed(
+    analysis: Analysis, origin: Origin, is_translated: bool = False
+) -> AbstractContextManager[MistakeListing]:
     sample = analysis.sample
     judge = (ClassMistakes if isinstance(sample, ClassSample) else YesNoMistakes)(analysis)
     with_unanswered = analysis.of_all is not None and opt.MISSING not in analysis.settings
     row_filter = RowFilter(
         origin, sample.codes, analysis.slice, judge, sample.thinning, with_unanswered
     )
-    return list_mistakes(origin, row_filter, judge)
+    return list_mistakes(origin, row_filter, _Translating(judge) if is_translated else judge)
+
+
+@dataclass(frozen=True)
+class _Translating:
+    """A judge whose columns, which programs read, are followed by the same in a reader's words."""
+
+    judge: MistakeJudge
+
+    def agrees(self, found: Mistaken) -> bool:
+        return self.judge.agrees(found)
+
+    def arranged(self, found: Mistaken) -> tuple[Mistaken, AddedColumns]:
+        ordered, added = self.judge.arranged(found)
+        cells = cell_names(Counts(1, 1, 1, 1))
+        words = {
+            "miss": cells["fn"].partition("\n")[0],
+            "false_alarm": cells["fp"].partition("\n")[0],
+            "no_answer": _("no answer"),
+            "neither": _("neither"),
+            **{slot: side_name(slot).lower() for slot in ("candidate", "baseline")},
+        }
+
+        def worded(kind: str) -> str:
+            return words.get(kind) or re.sub(r"(?<= -> )no_answer$", words["no_answer"], kind)
+
+        headings = {"mistake": _("kind of mistake"), "right": _("which is right")}
+        return ordered, {**added, **{headings[n]: [*map(worded, added[n])] for n in added}}

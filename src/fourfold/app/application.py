@@ -33,9 +33,16 @@ _SPARE_BYTES, _MOST_FIELDS = 2**19, 3000
 
 
 def create_app(
-    store: Store, names: Collection[str] = (), is_shared: bool = False, lang: str = LANGUAGES[0]
+    store: Store,
+    names: Collection[str] = (),
+    is_shared: bool = False,
+    lang: str = LANGUAGES[0],
+    origin: str = "",
 ) -> Flask:
-    """The app. `names` are this computer's; `lang` is for a browser that asks for none of ours."""
+    """The app. `names` are this computer's; `lang` is for a browser that asks for none of ours.
+
+    Behind a proxy, `origin` is the scheme and the host at which browsers see it.
+    """
     app = Flask(__name__, root_path=str(Path(__file__).parent))
     app.config.update(
         MAX_CONTENT_LENGTH=store.limits.file + _SPARE_BYTES,
@@ -48,7 +55,7 @@ def create_app(
     app.jinja_env.globals |= {"_": _, "version": __version__, "vocabularies": VOCABULARY_NAMES}
     app.jinja_env.filters |= {"number": number, "checksum": _checksum}
     app.before_request(_choose_wording)
-    _add_guards(app, names, is_shared)
+    _add_guards(app, names, is_shared, origin)
     app.before_request(_handle_switch)
     app.after_request(_remember_switch)
     app.teardown_request(lambda _error: g.get("words", ExitStack()).close())
@@ -86,26 +93,37 @@ def _choose_wording() -> None:
 
 def _handle_switch() -> AnyResponse | None:
     """Apply a switch of language or vocabulary. It submits the form, so what was typed stays."""
-    chosen = request.values.get("switch")
+    chosen = request.values.get("switch", "")
     for name in (name for name, choices in _CHOICES.items() if chosen in choices):
         g.switched = name, chosen
         g.in_address.pop(name, None)
         if request.method == "GET":
-            typed: Typed = request.args.to_dict(flat=False) | {"switch": [], name: []}
-            return redirect(build_url(request.path, typed), 303)
+            typed: Typed = request.args.to_dict(flat=False) | {"switch": [], name: [chosen]}
+            return redirect(build_url(request.script_root + request.path, typed), 303)
     return None
 
 
 def _remember_switch(response: Response) -> Response:
     if "switched" in g:
         name, chosen = g.switched
-        response.set_cookie(f"fourfold_{name}", chosen, _A_YEAR, httponly=True, samesite="Lax")
+        _set_cookie(response, f"fourfold_{name}", chosen, _A_YEAR)
     return response
 
 
+def _set_cookie(response: Response, name: str, value: str, seconds: int | None = None) -> None:
+    """A cookie for the app's own path, which travels only over HTTPS if the app does."""
+    path, secure = f"{request.script_root}/", request.is_secure
+    response.set_cookie(
+        name, value, seconds, path=path, secure=secure, httponly=True, samesite="Lax"
+    )
+
+
 def _keep_wording(endpoint: str, values: dict[str, Any]) -> None:
+    """Pass the address's language on to every page, and its vocabulary only within one task."""
     if "." in endpoint:
-        values |= g.in_address | values
+        goes_on = endpoint.startswith(f"{request.blueprint}.") and endpoint != "data.start"
+        kept = {name: word for name, word in g.in_address.items() if name == "lang" or goes_on}
+        values |= kept | values
 
 
 def _web_file(name: str) -> Response:
@@ -156,7 +174,7 @@ _HEADERS = {
 }
 
 
-def _add_guards(app: Flask, names: Collection[str], is_shared: bool) -> None:
+def _add_guards(app: Flask, names: Collection[str], is_shared: bool, origin: str) -> None:
     """Refuse requests from other sites, identify the browser, and set the security headers."""
 
     @app.before_request
@@ -164,7 +182,8 @@ def _add_guards(app: Flask, names: Collection[str], is_shared: bool) -> None:
         host = request.headers.get("Host", "")
         if not _is_ours(host, names, is_shared):
             abort(403)
-        if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+        own = origin or f"http://{host}"
+        if request.headers.get("Origin", own) != own:
             abort(403)
         # Another site may link to a page, but not post to it or embed it.
         is_a_link = request.method == "GET" and request.headers.get("Sec-Fetch-Mode") == "navigate"
@@ -182,7 +201,7 @@ def _add_guards(app: Flask, names: Collection[str], is_shared: bool) -> None:
         response.headers.update(_HEADERS)
         response.headers.setdefault("Cache-Control", "no-store")
         if "browser" in g and g.browser != request.cookies.get(_COOKIE):
-            response.set_cookie(_COOKIE, g.browser, httponly=True, samesite="Lax")
+            _set_cookie(response, _COOKIE, g.browser)
         return response
 
 

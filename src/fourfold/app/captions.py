@@ -19,7 +19,7 @@ HINTS = {
     **dict.fromkeys(("classifier", "lower_is_positive", "cost_fp", "decimal", "spellings"), ""),
     "recall": N_("Such as 95%."),
     "specificity": N_("Such as 95%."),
-    "margin": N_("Such as 3%, for an interval of 3 points on each side."),
+    "margin": N_("Half the interval's width, such as 3%. Near 100%, more of that width is below."),
     "truth": N_("What really was so, or the best test that there is."),
     "pred": N_("What the test or model answered."),
     "score": N_("If it gives a number instead, or as well."),

@@ -259,7 +259,7 @@ def add_run(upload: Upload, run: Submission) -> int:
 
 def _run(upload: Upload, number: int) -> Submission:
     run = upload.runs[number - 1] if 0 < number <= len(upload.runs) else abort(404)
-    return run if run.second in (None, upload.second) else abort(404)
+    return run.translated() if run.second in (None, upload.second) else abort(404)
 
 
 def _answer(upload: Upload, number: int, asked: Questionnaire) -> Answer:

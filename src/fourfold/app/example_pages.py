@@ -1,7 +1,7 @@
 """Examples that open in one click. All their data are synthetic."""
 
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flask import Blueprint, abort, g, redirect, render_template, url_for
 from werkzeug.wrappers import Response
@@ -22,10 +22,13 @@ class Example(NamedTuple):
     fields: dict[str, str]
     file: str = ""
     vocabulary: str = "clinical"
+    # What the report calls the file's columns.
+    names: tuple[str, ...] = ()
 
     @property
     def typed(self) -> Typed:
-        return {name: [value] for name, value in self.fields.items()}
+        typed = {name: [value] for name, value in self.fields.items()}
+        return typed | {"title": [self.title], "name": [*self.names]} if self.file else typed
 
 
 EXAMPLES = {
@@ -52,6 +55,7 @@ EXAMPLES = {
         {"truth": "fire", "score": "p", "cost_fn": "200", "cost_fp": "1"},
         "alarms.csv",
         "ml",
+        (N_("p=Detector"),),
     ),
     "rare": Example(
         N_("A rare disease"),
@@ -86,6 +90,7 @@ EXAMPLES = {
         | {"threshold": "0.02", "baseline_threshold": "0.02"},
         "alarms.csv",
         "ml",
+        (N_("p=New detector"), N_("p_old=Old detector")),
     ),
     "survey": Example(
         N_("A survey with an imperfect test"),
@@ -121,13 +126,11 @@ EXAMPLES = {
 }
 
 
-def lesson_for(page: str, typed: Typed) -> str:
-    """An example's lesson while its own numbers are on the page, or else the empty text."""
-    for each in EXAMPLES.values():
-        is_intact = all(typed.get(name) == values for name, values in each.typed.items())
-        if each.page == page and not each.file and is_intact:
-            return _(each.lesson)
-    return ""
+def lesson_for(name: str, page: str, typed: Typed) -> str:
+    """That example's lesson while the page has its fields and no other, or else the empty text."""
+    example = EXAMPLES.get(name)
+    filled = {field: values for field, values in typed.items() if any(values)}
+    return _(example.lesson) if example and (example.page, example.typed) == (page, filled) else ""
 
 
 @pages.get("")
@@ -138,13 +141,17 @@ def index() -> str:
 @pages.get("/<name>")
 def show(name: str) -> Response:
     example = EXAMPLES.get(name) or abort(404)
-    g.in_address["vocabulary"] = example.vocabulary
     if not example.file:
-        return redirect(url_for("typed.form", page=example.page, **example.fields), 303)  # type: ignore[arg-type]
+        values: dict[str, Any] = example.fields | {
+            "example": name,
+            "vocabulary": example.vocabulary,
+        }
+        return redirect(url_for("typed.form", page=example.page, **values), 303)
     opened = (u for u in store().of(g.browser) if u.runs and u.runs[0].lesson == example.lesson)
     if not (upload := next(opened, None)):
         with files("fourfold.app").joinpath("examples", example.file).open("rb") as content:
             upload = store().add(g.browser, example.file, content)
-        upload.question, upload.drafts[example.page] = example.page, example.typed
-        add_run(upload, Submission(example.page, example.typed, None, example.lesson))
-    return redirect(url_for("data.result", id=upload.id, run=1), 303)
+        run = Submission(example.page, example.typed, None, example.lesson)
+        upload.question, upload.drafts[example.page] = example.page, run.translated().typed
+        add_run(upload, run)
+    return redirect(url_for("data.result", id=upload.id, run=1, vocabulary=example.vocabulary), 303)

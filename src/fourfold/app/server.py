@@ -8,6 +8,7 @@ import webbrowser
 from collections.abc import Callable
 from ipaddress import ip_address
 from typing import Any, cast
+from urllib.parse import urlsplit
 
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
@@ -44,12 +45,25 @@ def serve(settings: Settings, say: Callable[[str], None], warn: Callable[[str], 
                     "what they send is not encrypted."
                 )
             )
-        app = create_app(store, names, is_shared, current_language())
+        public, origin = settings[opt.PUBLIC_URL], ""
+        if public:
+            parts = urlsplit(public)
+            names, origin = names | {str(parts.hostname)}, f"{parts.scheme}://{parts.netloc}"
+        app = create_app(store, names, is_shared, current_language(), origin)
         host = "127.0.0.1" if is_anywhere and ":" not in bound else "::1" if is_anywhere else bound
-        address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-        server = create_web_server(app, listener, store.limits)
+        local = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        address = public or f"{local}/"
+        server = create_web_server(app, listener, store.limits, address)
         say(_("fourfold is at {address} (Ctrl-C stops it).").format(address=address))
-        if is_anywhere:
+        if public:
+            say(_("Its proxy must pass requests on to {address}").format(address=local))
+            warn(
+                _(
+                    "Anyone who can reach that address can use the app, unless the proxy asks for "
+                    "a password."
+                )
+            )
+        elif is_anywhere:
             others = f"http://{own}:{port}/"
             say(_("From another computer, try {address}").format(address=others))
         if not settings[opt.NO_BROWSER]:
@@ -70,7 +84,9 @@ def _listen(host: str, port: int) -> socket.socket:
         raise InputError(message, "bad_value", "host", host=quoted(host)) from None
 
 
-def create_web_server(app: Any, listener: socket.socket, limits: UploadLimits) -> Any:
+def create_web_server(app: Any, listener: socket.socket, limits: UploadLimits, address: str) -> Any:
+    """Its scheme and path are those of `address`. Waitress drops any X-Forwarded header."""
+
     class Refusal(ErrorTask):
         """A request that is too large is refused from its headers, before the app sees it."""
 
@@ -91,6 +107,8 @@ def create_web_server(app: Any, listener: socket.socket, limits: UploadLimits) -
         connection_limit=_CONNECTIONS,
         max_request_body_size=limits.file + _SPARE_BYTES,
         ident="fourfold",
+        url_scheme=urlsplit(address).scheme,
+        url_prefix=urlsplit(address).path.rstrip("/"),
     )
     server.channel_class = Channel
     return server

@@ -34,8 +34,8 @@ _MARGINS = {
     "all": CELLS,
 }
 # The sections of the report that stand above the icon array, and below it.
-_ABOVE = ("doubts", "answer", "requirements")
-_BELOW = ("post-test", "verdicts", "measures", "cautions", "assumption", "narrowing")
+_ABOVE = ("title", "doubts", "answer", "requirements", "measures")
+_BELOW = ("post-test", "verdicts", "prevalence", "cautions", "assumption", "narrowing")
 _ANY = "<any(counts, rates, rate, plan):page>"
 
 
@@ -81,10 +81,16 @@ def _call(page: str) -> Call | None:
 
 
 def _address(page: str, endpoint: str, **values: Any) -> str:
-    """A URL with what was typed and the vocabulary, so that it always gives the same report."""
+    """A URL with what was typed and its wording, so that it always gives the same report."""
     path = url_for(f".{endpoint}", page=page, **values).partition("?")[0]
-    words = g.in_address | {"vocabulary": g.vocabulary}
-    return build_url(path, _typed(page) | {name: [word] for name, word in words.items()})
+    return build_url(path, _typed(page) | {name: [word] for name, word in _unseen(page).items()})
+
+
+def _unseen(page: str) -> dict[str, str]:
+    """What the address holds beside the fields: the wording, and the example while it is intact."""
+    name = request.args.get("example", "")
+    example = {"example": name} if lesson_for(name, page, _typed(page)) else {}
+    return example | {"vocabulary": g.vocabulary, "lang": g.lang}
 
 
 def _totals(typed: Typed) -> dict[str, str]:
@@ -124,7 +130,8 @@ def form(page: str) -> str:
         problem=problem,
         call=call if shown else None,
         answer=answer,
-        lesson=lesson_for(page, typed),
+        lesson=lesson_for(request.args.get("example", ""), page, typed),
+        unseen=_unseen(page),
         stops=stops,
         icons=shown.charts().get("icons") if shown else None,
         reports=report_files(),

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, Generic, Self, TypeVar
@@ -104,6 +104,11 @@ class Submission:
     typed: Typed
     second: File | None
     lesson: str = ""
+
+    def translated(self) -> Self:
+        """With an example's title and names in the page's language. A user's stay as typed."""
+        worded = ("title", "name") if self.lesson else ()
+        return replace(self, typed=self.typed | {n: [*map(_, self.typed[n])] for n in worded})
 
 
 @dataclass(eq=False)

@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from fourfold.client.measures import with_other_names
 from fourfold.core.results import SampleData
 from fourfold.report.blocks import Chart, Section
 from fourfold.report.formats import PICTURES, picture_format, writer_for
@@ -38,9 +39,12 @@ class Shown:
             return title_of(found)
 
     def answer(self, *parts: Collection[str]) -> list[str]:
-        """For each set of ids, those sections of the short report as HTML."""
+        """For each set of ids, those sections of the short report as HTML, for a learner."""
         with self.result._worded(), naming(found := self.result._computation.data):
-            sections = [*map(_without_the_command, brief(found))]
+            sections = [
+                with_other_names(each, found) if each.id == "measures" else each
+                for each in map(_without_the_command, brief(found))
+            ]
             return [as_html([each for each in sections if each.id in ids]) for ids in parts]
 
     def report(self) -> str:

@@ -123,6 +123,20 @@ def port(keyword: str, value: Any) -> int:
     return int(value)
 
 
+def web_address(keyword: str, value: Any) -> str:
+    """The address as a browser spells it, with no default port, and with a final slash."""
+    found = re.fullmatch(
+        r"(https?://(?:[a-z0-9.-]+|\[[0-9a-f:]+\]))(:[1-9]\d{0,4})?((?:/[\w~-][\w.~-]*)*)/?",
+        str(value).strip(),
+        re.ASCII | re.IGNORECASE,
+    )
+    if not found or int((found[2] or ":0")[1:]) >= 2**16:
+        raise refusal(keyword, value, _("an address such as https://school.example/fourfold/"))
+    site = found[1].lower()
+    usual = ":443" if site.startswith("https:") else ":80"
+    return f"{site}{(found[2] or '').removesuffix(usual)}{found[3]}/"
+
+
 def choice(keyword: str, value: Any, choices: Sequence[str]) -> str:
     if (chosen := str(value).strip().lower()) not in choices:
         raise refusal(keyword, value, _(" or ").join(map(quoted, choices)))

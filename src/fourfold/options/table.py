@@ -633,6 +633,13 @@ HOST = _server.add(
     N_("ADDRESS"),
     N_("Where it listens. Default: this computer alone. With 0.0.0.0, the whole network."),
 )
+PUBLIC_URL = _server.add(
+    "public_url",
+    parse.web_address,
+    "",
+    "URL",
+    N_("Behind a reverse proxy: the address at which browsers open the app."),
+)
 NO_BROWSER = _server.switch("no_browser", N_("Do not open the browser."))
 
 PANELS = (
@@ -683,4 +690,4 @@ YES_NO_ROWS = (
 GIVEN_ANSWERS = (*YES_NO_ROWS, *FOLDS, THRESHOLD, THRESHOLD_FOR, INDETERMINATE_AS, METRIC)
 # Of the command line alone.
 OUTPUTS = (FORMAT, OUTPUT, CHART, CONFIG)
-SERVER = (PORT, HOST, NO_BROWSER, LANG)
+SERVER = (PORT, HOST, PUBLIC_URL, NO_BROWSER, LANG)

@@ -37,6 +37,16 @@ def size_for_margin(rate: float, margin: float, confidence: Confidence) -> int:
     return int(smallest(is_enough, 0.0, MOST_CASES))
 
 
+def size_for_each_side(rate: float, margin: float, confidence: Confidence) -> int:
+    """Neither limit of the interval is then further from `rate` than the margin."""
+
+    def is_enough(size: Values) -> Values:
+        low, high = limits(rate * size, size, confidence)
+        return np.maximum(rate - low, high - rate) <= margin
+
+    return int(smallest(is_enough, 0.0, MOST_CASES))
+
+
 def power(size: Values, rate: float, bound: float, confidence: Confidence) -> Values:
     """The exact chance that the lower limit is at least `bound`, if the truth is `rate`."""
     from scipy.special import betainc

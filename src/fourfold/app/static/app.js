@@ -3,7 +3,8 @@
 const form = document.getElementById("form");
 const byId = (id) => document.getElementById(id);
 const isLive = form.matches("[data-typed], [data-draft]");
-let asking = false, changed = false, timer, speaking, drawing;
+let asking = false, changed = false, timer, speaking, drawing, retrying;
+const RETRY_MS = 3000, PATIENCE_MS = 20000;
 
 function adopt(page) {
   const focused = document.activeElement?.id;
@@ -45,13 +46,15 @@ async function ask() {
   if (asking) return;
   asking = true;
   changed = false;
+  clearTimeout(retrying);
   byId("main").setAttribute("aria-busy", "true");
   try {
     const [fields, address] = [new FormData(form), form.getAttribute("action")];
     let response = await (form.matches("[data-typed]")
-      ? fetch(`${address}?${new URLSearchParams(fields)}`)
+      ? fetch(`${address}?${typed()}`, { signal: AbortSignal.timeout(PATIENCE_MS) })
       : fetch(address, { method: "POST", body: fields }));
     while (response.status === 202) response = await fetch(response.url);
+    if (response.status >= 502) throw new Error("A proxy answered in the app's place.");
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     byId("offline").hidden = true;
     if (!page.querySelector("[data-typed], [data-draft]")) {
@@ -67,10 +70,37 @@ async function ask() {
   } catch {
     byId("offline").hidden = false;
     changed = false;
+    retrying = setTimeout(ask, RETRY_MS);
+    if (form.matches("[data-typed]")) history.replaceState(null, "", `?${typed()}`);
   }
   asking = false;
   if (changed) ask();
   else byId("main").removeAttribute("aria-busy");
+}
+
+function typed() {
+  return new URLSearchParams([...new FormData(form)].filter(([, value]) => value.trim()));
+}
+
+// Links follow the fields at once, so that none opens old numbers while an answer is awaited.
+function followFields() {
+  for (const link of document.querySelectorAll("#handing-on a[href]")) link.search = typed();
+}
+
+// What was typed outlasts a visit to other pages, in this tab alone. It takes their wording.
+function keepFields() {
+  const fields = typed();
+  for (const name of ["lang", "vocabulary", "example"]) fields.delete(name);
+  sessionStorage.setItem(`typed ${form.dataset.typed}`, `${form.getAttribute("action")}?${fields}`);
+}
+
+function resumeFields() {
+  for (const link of document.querySelectorAll("[data-resumes]")) {
+    const kept = sessionStorage.getItem(`typed ${link.dataset.resumes}`);
+    if (!kept) continue;
+    const lang = new URL(link.href).searchParams.get("lang");
+    link.href = lang ? `${kept}&lang=${lang}` : kept;
+  }
 }
 
 function lead() {
@@ -82,6 +112,7 @@ function enhance() {
   if (!isLive) return;
   for (const part of document.querySelectorAll("[data-without-script]")) part.hidden = true;
   for (const slider of document.querySelectorAll("[data-stops]")) slider.hidden = false;
+  if (changed && form.matches("[data-typed]")) followFields();
   if (byId("glance")) byId("glance").textContent = lead();
 }
 
@@ -114,6 +145,11 @@ form.addEventListener("input", ({ target }) => {
   if (!isLive) return;
   changed = true;
   clearTimeout(timer);
+  if (form.matches("[data-typed]")) {
+    followFields();
+    keepFields();
+    resumeFields();
+  }
   if (form.matches("[data-typed]") || !target.matches("[type=text], textarea")) ask();
   else timer = setTimeout(ask, 200);
 });
@@ -154,6 +190,22 @@ if (form.matches("[data-upload]")) {
       byId("file").dispatchEvent(new Event("input", { bubbles: true }));
     });
   }
+}
+
+byId("retry").addEventListener("click", ask);
+
+// An example or an empty page does not take the place of the user's own numbers.
+const isFilled = [...form.querySelectorAll("[type=text]")].some((field) => field.value);
+if (form.matches("[data-typed]") && isFilled && !form.elements.example) keepFields();
+addEventListener("pageshow", resumeFields);
+resumeFields();
+
+// A copied address keeps its language, even if that came from the browser's settings.
+if (form.method === "get") {
+  const address = new URL(location.href);
+  address.searchParams.set("lang", document.documentElement.lang);
+  if (form.matches("[data-typed]")) address.search = typed();
+  history.replaceState(null, "", address);
 }
 
 enhance();

@@ -4,7 +4,7 @@ import csv
 import math
 import re
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -25,11 +25,14 @@ EXTENSIONS = (".csv", ".tsv", ".parquet", ".xlsx")
 SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH, _DIGITS = 1_048_575, 16_384, 32_767, 15
 
 
-def write_rows(table: RowTable, path: Path, origin: Origin, ledger: Ledger) -> None:
+def write_rows(
+    table: RowTable, path: Path, origin: Origin, ledger: Ledger, hidden: Collection[str]
+) -> None:
+    """`hidden` names the columns that a sheet keeps out of sight."""
     if path.suffix == ".parquet":
         table.write_parquet(path)
     elif path.suffix == ".xlsx":
-        _write_sheet(table, path)
+        _write_sheet(table, path, hidden)
     else:
         has_semicolons = any(file.delimiter == ";" for file in ledger.files)
         delimiter = "\t" if path.suffix == ".tsv" else ";" if has_semicolons else ","
@@ -104,11 +107,13 @@ class _Exact(float):
         return repr(float(self)).removesuffix(".0").upper()
 
 
-def _write_sheet(table: RowTable, path: Path) -> None:
+def _write_sheet(table: RowTable, path: Path, hidden: Collection[str]) -> None:
     if len(table.names) > _SHEET_COLUMNS:
         raise too_large_for_excel()
     with _workbook(path) as book:
-        sheet, row = book.add_worksheet("mistakes"), 0
+        sheet, row = book.add_worksheet(_("mistakes")), 0
+        for column in map(table.names.index, hidden):
+            sheet.set_column(column, column, options={"hidden": True})
         shown = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
         formats = {kind: book.add_format({"num_format": each}) for kind, each in shown.items()}
         # So that a cell stays text when it is edited, too.

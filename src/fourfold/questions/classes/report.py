@@ -58,6 +58,9 @@ def _sections(found: ClassData, roomy: bool) -> Iterator[Section]:
     compared = found.overall.compared
     yield conclusion_section(found) if compared else class_answer_section(found)
     yield from [gate_section(found)] if roomy else [requirements_section(found)]
+    groups = [groups_section(found, roomy) if compared else class_groups_section(found)]
+    groups.append(reference_section(found))
+    yield from groups if roomy else []
     own = [confusions_section(found), *[averages_section(found)] * (not compared)]
     if compared:
         yield from (*differences_sections(found), class_differences_section(found))
@@ -66,8 +69,7 @@ def _sections(found: ClassData, roomy: bool) -> Iterator[Section]:
         yield from (requirements_section(found, False), cautions_section(found))
         yield pictures(_charts(found))
     yield from _of_the_candidate([class_matrix_section(found), classes_section(found)], found)
-    yield groups_section(found, roomy) if compared else class_groups_section(found)
-    yield from (reference_section(found), *[cautions_section(found)] * (not roomy))
+    yield from [] if roomy else [*groups, cautions_section(found)]
     yield from (mistakes_section(found), input_section(found))
     yield from [class_methods_section(found)] if roomy else []
 

@@ -37,6 +37,7 @@ class Goal:
     margin: float | None = None
     rule: str | None = None
     power: float | None = None
+    cases_for_each_side: Annotated[int | None, "To have both limits within the margin."] = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -113,7 +114,9 @@ def _goals(settings: Settings) -> tuple[Goal, ...]:
     for name, rate in rates.items():
         if margin:
             size = sample_size.size_for_margin(rate, margin, confidence)
-            goals.append(replace(_goal(name, rate, size, confidence), margin=margin))
+            stricter = sample_size.size_for_each_side(rate, margin, confidence)
+            goal = _goal(name, rate, size, confidence)
+            goals.append(replace(goal, margin=margin, cases_for_each_side=stricter))
         elif all(goal.metric != name for goal in goals):
             raise InputError(
                 _("Nothing is asked of {option}. Add a --margin or a rule on it, or leave it out."),

@@ -6,6 +6,7 @@ from typing import TypedDict
 from fourfold.core.estimate import Estimate
 from fourfold.core.metric import MetricRef
 from fourfold.i18n import _, ngettext
+from fourfold.options.settings import confidence_of
 from fourfold.questions.plan.analysis import Goal, PlanData
 from fourfold.report.blocks import (
     Block,
@@ -17,9 +18,10 @@ from fourfold.report.blocks import (
     StatedShare,
     Table,
 )
-from fourfold.report.names import name_of, rule_words
-from fourfold.report.notation import count, percent, stated
+from fourfold.report.names import name_of, names_of, rule_words
+from fourfold.report.notation import count, difference, percent, stated
 from fourfold.report.outline import Outline, register
+from fourfold.report.sections.methods import METHODS
 from fourfold.stats.registry import METRICS
 
 
@@ -57,7 +59,30 @@ def _blocks(found: PlanData) -> Iterator[Block]:
         for goal in goals
     ]
     yield Table(header, rows, "lrrl")
+    yield from (_unevenness(goal) for goal in goals if (goal.cases_for_each_side or 0) > goal.cases)
+    method = METHODS["clopper_pearson" if confidence_of(found.settings).classic else "wilson"]
+    said = [_("The intervals are by {method}, at the expected value.").format(method=_(method))]
+    said += [_("The power is exact, from the binomial law.")] * bool(found.rules)
+    yield Sentence(" ".join(said))
     yield Sentence(_("This assumes independent cases. Several from one patient count for less."))
+
+
+def _unevenness(goal: Goal) -> Sentence:
+    metric = METRICS[goal.metric]
+    sentence = _(
+        "The margin is half the interval's width: for {metric}, the limits are at {below} and "
+        "{above}. To have both within {margin}, it takes {n} instead of {fewer}."
+    )
+    return Sentence(
+        sentence.format(
+            metric=names_of([MetricRef(metric)]),
+            below=difference(metric, goal.low - goal.expected),
+            above=difference(metric, goal.high - goal.expected),
+            margin=stated(goal.margin or 0),
+            n=count(goal.cases_for_each_side or 0),
+            fewer=count(goal.cases),
+        )
+    )
 
 
 def _goal(goal: Goal, found: PlanData) -> str:

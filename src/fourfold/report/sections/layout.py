@@ -57,7 +57,7 @@ def around(found: SampleData, roomy: bool, own: Iterable[Section]) -> list[Secti
 def on_a_page(
     found: SampleData, sections: list[Section], interactive: bool, slider: Section | None = None
 ) -> Iterator[Section]:
-    """The conclusion, the matrix and the main measures come first, to fit one printed page."""
+    """The conclusion comes first, then any groups, then the matrix and the main measures."""
 
     def taken(*ids: str) -> list[Section]:
         chosen = [section for name in ids for section in sections if section.id == name]
@@ -68,6 +68,7 @@ def on_a_page(
     verdicts_fit = len(found.overall.at_prevalence) <= _PREVALENCES_ON_A_PAGE
     yield from taken("doubts", "part", "policy", "left-out", "named", "choice", "answer")
     yield gate_section(found)
+    yield from taken("groups", "reference")
     yield from [slider] if slider else []
     yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
     yield from [prevalence_slider(found)] if interactive else []

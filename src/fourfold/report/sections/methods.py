@@ -105,6 +105,13 @@ def _method(each: EstimateRow) -> str:
     return str(each.estimate.method).removesuffix("_folds").removesuffix("_clustered")
 
 
+def method_name(each: EstimateRow) -> str | None:
+    """That of the row's interval in words, or else its identifier. None if there is no method."""
+    if each.estimate.method in (None, "exact", "planned"):
+        return None
+    return _(METHODS[_method(each)]) if _method(each) in METHODS else each.estimate.method
+
+
 def _test(each: EstimateRow, classic: bool) -> str:
     method, is_predictive = _method(each), getattr(each.metric, "follows", None)
     if method == "tango":

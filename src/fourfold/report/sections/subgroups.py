@@ -32,7 +32,7 @@ from fourfold.report.names import (
     names_of,
     side_name,
 )
-from fourfold.report.notation import count, difference
+from fourfold.report.notation import count, difference, value_of
 from fourfold.report.population import population_note
 from fourfold.report.sections.over_time import calendar_sentences, period_name
 
@@ -73,7 +73,11 @@ def shown_groups(found: SampleData) -> Sequence[Figures]:
 def groups_section(found: SampleData, roomy: bool) -> Section:
     if not found.groups:
         return Section("groups", "", [])
-    blocks = list(_blocks(found.as_decided, roomy))
+    tables, said = (
+        [*_blocks(found.as_decided, roomy)],
+        [*weakest_sentences(found.as_decided, roomy)],
+    )
+    blocks = [*said, *tables] if roomy else [*tables, *said]
     return Section("groups", as_errors(groups_title(found), found.of_all), blocks, needs_title=True)
 
 
@@ -121,6 +125,12 @@ def _blocks(found: SampleData, roomy: bool) -> Iterator[Block]:
             "The JSON output has them all."
         )
     yield from which_are_shown(found, groups, picked)
+
+
+def weakest_sentences(found: SampleData, roomy: bool) -> Iterator[Sentence]:
+    """For each metric watched: the weakest group, how far behind it is, and if that is chance."""
+    name = partial(group_name, longest=LONGEST_LINE) if roomy else group_name
+    compared = found.overall.compared
     trending = found.timeline.changing if found.timeline else ()
     for lowest in found.weakest:
         sentence = _("The weakest group on {metric} is {group}.")
@@ -131,10 +141,28 @@ def _blocks(found: SampleData, roomy: bool) -> Iterator[Block]:
         sentence = sentence.format(
             metric=names_of([lowest.ref]), group=name(lowest.slice), **both_sides()
         )
-        is_a_gap = any((gap.ref, gap.slice) == (lowest.ref, lowest.slice) for gap in found.gaps)
-        if not (is_a_gap or lowest.ref in trending):
-            sentence += " " + _without_a_gap(lowest)
-        yield Sentence(sentence)
+        said = [sentence, *_size_of_the_gap(lowest, found.overall)]
+        if any((gap.ref, gap.slice) == (lowest.ref, lowest.slice) for gap in found.gaps):
+            loss, gap = _("That loss is beyond chance."), _("That gap is beyond chance.")
+            said.append(loss if compared else gap)
+        elif lowest.ref not in trending:
+            said.append(_without_a_gap(lowest))
+        yield Sentence(" ".join(said))
+
+
+def _size_of_the_gap(lowest: EstimateRow, overall: Figures) -> Iterator[str]:
+    metric = lowest.metric
+    whole = (overall.in_use if lowest.prevalence else overall.leading)[lowest.ref.id]
+    if math.isnan(whole.value):
+        return
+    sentence = _("There it is {value}, against {overall} overall, a gap of {gap}.")
+    if lowest.against:
+        sentence = _("The difference there is {value}, against {overall} overall.")
+    yield sentence.format(
+        value=value_of(metric, lowest.estimate),
+        overall=value_of(metric, whole.estimate),
+        gap=difference(metric, lowest.value - whole.value),
+    )
 
 
 def _table(refs: Sequence[MetricRef], named: Sequence[tuple[str, Figures]], size: str) -> Table:

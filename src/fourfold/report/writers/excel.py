@@ -13,7 +13,7 @@ from fourfold.core.estimate import Difference
 from fourfold.core.results import ResultData
 from fourfold.core.row import EstimateRow
 from fourfold.errors import InputError
-from fourfold.i18n import _
+from fourfold.i18n import _, current_language
 from fourfold.report import notation
 from fourfold.report.blocks import (
     Cell,
@@ -34,6 +34,7 @@ from fourfold.report.blocks import (
 from fourfold.report.charts.drawing import as_file
 from fourfold.report.long_table import NUMBER_COLUMNS, long_table
 from fourfold.report.outline import full, title_of
+from fourfold.report.worded_table import worded_columns
 from fourfold.report.writers import palette
 from fourfold.text import without_controls
 
@@ -230,9 +231,13 @@ def _estimates(page: _Sheet, rows: list[EstimateRow]) -> None:
         message = _("The estimates do not fit in an Excel sheet. Save them as .csv.")
         raise InputError(message, "over_limit", "output")
     shares = [row.metric.percent for row in rows]
-    for across, (name, cells) in enumerate(columns.items()):
+    # Programs find the long table in any language. A reader sees its translation instead.
+    worded = {} if current_language() == "en" else worded_columns(rows, columns)
+    every = [(name, name, cells) for name, cells in columns.items()]
+    every += [(name, *translation) for name, translation in worded.items()]
+    for across, (name, heading, cells) in enumerate(every):
         place = {"align": "center"} if name in NUMBER_COLUMNS else _beside(across)
-        page.put(0, across, Entry(name), bold=True, bottom=1, **place)
+        page.put(0, across, Entry(heading), bold=True, bottom=1, **place)
         for down, (cell, share) in enumerate(zip(cells, shares, strict=True), 1):
             if isinstance(cell, str):
                 page.put(down, across, Entry(cell), **_beside(across))
@@ -240,10 +245,11 @@ def _estimates(page: _Sheet, rows: list[EstimateRow]) -> None:
                 form = "0.00%" if share or name == "prevalence" else "0.0000"
                 form = "0.0000%" if "%" in form and 0 < min(abs(cell), 1 - cell) < 1e-3 else form
                 page.put(down, across, Entry(cell if math.isfinite(cell) else str(cell), form))
-        longest = max((len(cell) for cell in (name, *cells) if isinstance(cell, str)), default=0)
-        page.sheet.set_column(across, across, min(max(longest + 3, _WIDTH), 40))
+        longest = max((len(cell) for cell in (heading, *cells) if isinstance(cell, str)), default=0)
+        hidden = {"hidden": name in worded and across < len(columns)}
+        page.sheet.set_column(across, across, min(max(longest + 3, _WIDTH), 40), None, hidden)
     page.sheet.freeze_panes(1, 0)
-    page.sheet.autofilter(0, 0, size, len(columns) - 1)
+    page.sheet.autofilter(0, 0, size, len(every) - 1)
 
 
 def _charts(page: _Sheet, charts: Sequence[Chart]) -> None:
