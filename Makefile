@@ -25,9 +25,10 @@ test: .venv/tools
 	OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
 		$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
-# Needs chromium and pdftotext on the PATH.
 test-browser: .venv/tools
-	$(BIN)/python -m pip install --quiet playwright==1.66.1 axe-playwright-python==0.1.8
+	scripts/need_programs.sh chromium firefox-esr nginx=nginx-light openssl pdftotext=poppler-utils
+	$(BIN)/python -m pip install --quiet playwright==1.66.1 axe-playwright-python==0.1.8 \
+		websockets==17.4
 	$(BIN)/python -m pytest tests/browser
 
 # Needs Java 17.

@@ -43,3 +43,9 @@ def visitor(app):
 def shared_app(store):
     """The app as it is served to a network, from a machine named teacher."""
     return create_app(store, {"teacher"}, is_shared=True)
+
+
+@pytest.fixture
+def hosted_app(store):
+    """The app behind a proxy, at https://school.example."""
+    return create_app(store, {"school.example"}, origin="https://school.example")

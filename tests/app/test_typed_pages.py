@@ -147,3 +147,57 @@ def test_what_is_typed_passes_from_tab_to_tab(visitor):
 
 def test_a_plan_that_no_number_can_hold(visitor):
     assert "10^12" in visitor.open("/plan?recall=0.9&margin=0.05&prevalence=1e-320").text
+
+
+@pytest.mark.parametrize(
+    ("words", "names"),
+    [
+        ("clinical", ("Sensibilité rappel", "VPP précision")),
+        ("ml", ("Rappel sensibilité", "Précision VPP")),
+    ],
+)
+def test_each_measure_has_its_other_name(visitor, words, names):
+    text = visitor.open(f"/?{COUNTS}&lang=fr&vocabulary={words}").text
+    # 190/200, 190/400, 380/600, 220/4000, 210/3800 and 10/200.
+    values = {names[0]: "95", names[1]: "47,5", "F1 F-mesure": "63,3", "exactitude": "5,5"}
+    for name, value in (values | {"type I, α": "5,5", "type II, β": "5"}).items():
+        assert f"{name} {value}" in text
+
+
+def test_agreement_has_no_errors(visitor):
+    text = visitor.open(f"/?{COUNTS}&vocabulary=agreement").text
+    assert ("type I" in text, "PPV" in text, "Kappa" in text) == (False, False, True)
+
+
+@pytest.mark.parametrize(
+    "field", ["beta=2", "title=Mine", "name=truth%3DBiopsy", "cost_fn=9", "prevalence=1%25;9%25"]
+)
+def test_a_field_changes_the_answer_on_the_page(visitor, field):
+    def answer(query):
+        return visitor.open(f"/?{query}").within("answer", '<p class="actions">')
+
+    usual = f"{COUNTS}&prevalence=1%25"
+    assert answer(f"{field}&{usual}") != answer(usual)
+
+
+@pytest.mark.parametrize(
+    ("more", "is_shown"),
+    [
+        ("example=smear&cost_fn=", True),
+        ("", False),
+        ("example=rare", False),
+        ("example=smear&prevalence=0.5", False),
+        ("example=smear&level=0.5", False),
+    ],
+)
+def test_a_note_is_only_over_its_own_untouched_example(visitor, more, is_shown):
+    assert ("A synthetic example." in visitor.open(f"/?{COUNTS}&{more}").text) == is_shown
+
+
+@pytest.mark.usefixtures("_no_charts")
+def test_an_example_on_a_file_has_its_title_and_names_in_either_language(visitor):
+    page = visitor.open("/examples/two")
+    assert "Against Old detector" in page.text
+    assert "vocabulary=" not in page.source.partition("<main")[0]
+    french = visitor.open(f"{page.path}?switch=fr")
+    assert ("Nouveau détecteur" in french.text, "detector" in french.text) == (True, False)

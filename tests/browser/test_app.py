@@ -1,8 +1,7 @@
 """The app in a real browser, against the real server."""
 
 import json
-import subprocess
-import sys
+import re
 
 import pandas as pd
 import pytest
@@ -15,34 +14,6 @@ ANGINE = ROOT / "examples/angine.xlsx"
 WORDS = (
     "who\texam\n" + "ill\till\n" * 7 + "well\till\n" * 2 + "ill\twell\n" * 3 + "well\twell\n" * 8
 )
-
-
-@pytest.fixture(scope="module")
-def address():
-    command = [sys.executable, "-m", "fourfold", "app", "--no-browser", "--port=0", "--lang=en"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield server.stdout.readline().split()[3]
-        server.terminate()
-
-
-@pytest.fixture
-def opened(browser, address):
-    """Fails afterwards if a script or the policy complained, or anything came from elsewhere."""
-    pages, events = [], []
-
-    def open_app(path="", locale="en-GB", **settings):
-        page = browser.new_page(locale=locale, base_url=address, **settings)
-        page.on("pageerror", lambda error: events.append(error))
-        page.on("console", lambda said: "status of 4" in said.text or events.append(said.text))
-        page.on("request", lambda sent: sent.url.startswith(address) or events.append(sent.url))
-        page.goto(f"/{path}")
-        pages.append(page)
-        return page
-
-    yield open_app
-    for page in pages:
-        page.close()
-    assert events == []
 
 
 def settled(page):
@@ -199,7 +170,9 @@ def test_the_preview_follows_the_sheet(opened, tmp_path):
 def test_counts_outlast_a_look_at_another_tab(opened):
     page = opened()
     page.fill("#tp", "12")
-    expect(page.locator("#tabs a").nth(1)).to_have_attribute("href", "/rates?tp=12")
+    expect(page.locator("#tabs a").nth(1)).to_have_attribute(
+        "href", re.compile(r"^/rates\?tp=12(&|$)")
+    )
     page.get_by_role("link", name="Published rates").click()
     page.fill("#recall", "0.9")
     page.get_by_role("link", name="Four counts").click()

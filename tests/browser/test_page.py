@@ -111,7 +111,15 @@ def test_the_first_printed_page_has_the_answer(opened, kind, lang):
     first = first_page(opened(kind, lang))
     opening = result(kind).render(lang=lang).split()[:2]
     assert " ".join(opening) in first
-    assert ("type II" in first, "\nF1 " in first) == (True, True)
+    # Groups, where there are some, come before the matrix and the measures.
+    wanted = ("building", "pt") if result(kind).groups else ("type II", "\nF1 ")
+    assert [text for text in wanted if text not in first] == []
+
+
+def test_on_a_phone_each_table_of_differences_names_its_measure(opened):
+    page = opened("comparison", viewport={"width": 375, "height": 700})
+    shown = "tables => tables.map(table => getComputedStyle(table, '::before').content)"
+    assert "ROC AUC" in page.eval_on_selector_all(".ff-groups .table", shown)[-1]
 
 
 def test_many_prevalences_do_not_push_the_measures_off_it(browser):

@@ -67,3 +67,17 @@ def test_the_total_follows_the_scarcer_class():
 def test_bad_options(options, words):
     with pytest.raises(ff.InputError, match=words):
         ff.plan(**options)
+
+
+@pytest.mark.parametrize(("family", "named"), [("default", "Wilson"), ("classic", "Clopper")])
+def test_it_names_its_method_and_says_how_uneven_the_margin_is(family, named):
+    plan = ff.plan(recall=0.9, margin=0.05, intervals=family)
+    size, text = plan.to_dict()["goals"][0]["cases_for_each_side"], " ".join(str(plan).split())
+    before, after, (low, high) = (
+        proportion_confint(0.9 * n, n, method=METHODS[family])
+        for n in (size - 1, size, plan.positives)
+    )
+    assert before[0] < 0.85 <= after[0]
+    assert f"at {100 * (low - 0.9):+.1f} pt and {100 * (high - 0.9):+.1f} pt" in text
+    assert (f"it takes {size} instead" in text, named in text) == (True, True)
+    assert "instead" not in str(ff.plan(recall=0.5, margin=0.05, intervals=family))
