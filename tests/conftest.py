@@ -1,6 +1,7 @@
 import gc
 import json
 import math
+import tempfile
 from dataclasses import dataclass
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from fourfold.cli import main
 from tests.documents import validate
 from tests.internals import LIMITS, STEPS, locate, spy
+from tests.locks import open_under
 
 settings.register_profile(
     "seeded",
@@ -31,6 +33,20 @@ def pytest_collection_finish():
 @pytest.fixture(autouse=True)
 def _english(monkeypatch):
     monkeypatch.setenv("LANGUAGE", "en")
+
+
+@pytest.fixture(autouse=True)
+def _closed_before_removal(monkeypatch):
+    """Fails any test in which a temporary folder goes while a file in it is open."""
+    remove, still_open = tempfile.TemporaryDirectory.cleanup, []
+
+    def cleanup(folder):
+        still_open.extend(open_under(folder.name))
+        remove(folder)
+
+    monkeypatch.setattr(tempfile.TemporaryDirectory, "cleanup", cleanup)
+    yield
+    assert still_open == [], "Windows could not have removed these"
 
 
 @dataclass

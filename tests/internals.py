@@ -74,6 +74,7 @@ LIMITS = {
     "size of a bootstrap batch": "designs.design._IN_A_BATCH",
     "bins drawn one at a time": "stats.bootstrap._FEW_BINS",
     "thresholds of a run": "questions.threshold.search._MANY",
+    "quoting for Windows": "text._ON_WINDOWS",
     "seconds before progress shows": "progress._QUIET_SECONDS",
     "seconds before a page waits": "app.data_pages._PATIENCE",
 }

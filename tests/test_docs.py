@@ -13,6 +13,7 @@ import fourfold
 from scripts.json_schema import schema
 from scripts.metric_reference import page
 from tests.documents import ROOT
+from tests.systems import words_in_cmd
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
@@ -48,7 +49,7 @@ def _beside_the_examples(tmp_path, monkeypatch):
 def test_commands(path, cli):
     """Below a command, `...` stands for any text. Unless `[exit N]` ends it, it must succeed."""
     for block in blocks(path, "console"):
-        for example in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.M)[1:]:
+        for example in re.split(r"^\$ ", block, flags=re.M)[1:]:
             command, _, shown = example.partition("\n")
             shown, _, code = shown.partition("[exit ")
             run = cli(*shlex.split(command)[1:])
@@ -57,6 +58,22 @@ def test_commands(path, cli):
             assert not shown or re.fullmatch(pattern, " ".join((run.out + run.err).split())), (
                 run.out
             )
+
+
+@each_page
+def test_commands_paste_in_cmd_too(path):
+    lines = "".join([*blocks(path, "console"), *blocks(path, "sh")]).splitlines()
+    in_prose = re.findall(r"`((?:fourfold |--)[^`]*)`", prose(path).replace("\n", " "))
+    for line in [*filter(re.compile(r"(\$ )?(fourfold|pip) ").match, lines), *in_prose]:
+        assert words_in_cmd(line) == shlex.split(line, comments=True)
+
+
+def test_and_so_do_the_examples_of_the_help(cli):
+    commands = re.findall(r"^  fourfold (\w+)", cli("--help").out, re.M)
+    pages = "".join(cli(command, "--help").out for command in commands)
+    examples = re.findall(r"^  (fourfold .*)", pages, re.M)
+    assert len(examples) > len(commands) > 5
+    assert list(map(words_in_cmd, examples)) == list(map(shlex.split, examples))
 
 
 @each_page
@@ -88,7 +105,9 @@ def test_docstrings():
 
 
 def test_the_schema_is_that_of_the_types():
-    assert (ROOT / "src/fourfold/schema.json").read_text() == schema(), "run: make docs"
+    assert (ROOT / "src/fourfold/schema.json").read_text(encoding="utf-8") == schema(), (
+        "run: make docs"
+    )
 
 
 def test_the_metric_reference_is_current():

@@ -4,6 +4,8 @@ import gettext
 import io
 import locale
 import os
+import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,6 +15,8 @@ from typing import NamedTuple
 
 LANGUAGES = ("en", "fr")
 VOCABULARIES = ("ml", "clinical", "agreement")
+# fr_CA.UTF-8, fr-CH and French_France.1252, but not Frisian or Friulian.
+_FRENCH = re.compile(r"fr(ench)?(?![a-z])", re.IGNORECASE)
 
 _chosen: ContextVar[str | None] = ContextVar("language", default=None)
 _vocabulary = ContextVar("vocabulary", default=VOCABULARIES[0])
@@ -23,9 +27,18 @@ def current_language() -> str:
     if chosen := _chosen.get():
         return chosen
     settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, settings), None) or _system_locale()
+    return "fr" if _FRENCH.match(name) else "en"
+
+
+def _system_locale() -> str:
+    """Its name. On Windows it is that of the display language, and not of the regional format."""
+    if sys.platform == "win32":
+        import ctypes
+
+        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
     # With no name, setlocale only reads. getlocale would raise on a name such as en-DE.
-    code = (next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE))[:2].lower()
-    return code if code in LANGUAGES else "en"
+    return locale.setlocale(locale.LC_CTYPE)
 
 
 @contextmanager

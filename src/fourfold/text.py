@@ -3,6 +3,7 @@
 import math
 import re
 import shlex
+import sys
 import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, time, timedelta
@@ -29,6 +30,11 @@ _HARMLESS = re.compile(r"\s*([+-][\d.,][\d.,\s']*([eE][+-]?\d+)?\s*%?|[+/-]+)\s*
 _NULL_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
 # Letters, digits and signs. A hyphen that joins nothing is a sign: -1, HER2-.
 _WORD = re.compile(r"[^\W\d_]+|\.?\d+|(?<![^\W_])-|-(?![^\W_])|[^\w\s'.-]")
+_ON_WINDOWS = sys.platform == "win32"
+# What cmd and PowerShell both pass on as it is: a flag, a negative number or a plain word.
+_BARE = re.compile(r"--?[a-z][a-z-]*|-[\d.]*|[\w%./+][\w%./+=:@-]*")
+# What double quotes do not hold: PowerShell's $name, cmd's %name%, and a backslash at their end.
+_UNQUOTABLE = re.compile(r"(\\*(?:\$(?=[\w$?^:{(])|%(?=[^\W\d][\w()]*[%:]))|\\+\Z)")
 _SOUND_ALIKE = ("aeiouy", "csz", "mn")
 
 
@@ -113,11 +119,43 @@ def without_overrides(text: str) -> str:
 
 
 def shell_command(words: Iterable[str]) -> str:
-    """A line to paste, with no control character: those are escapes, as Bash and Zsh read them."""
-    return " ".join(_escaped(w) if _CONTROLS.search(w) else shlex.quote(w) for w in words)
+    """A line to paste in this system's shell, with no control character."""
+    return " ".join(map(_windows_word if _ON_WINDOWS else _posix_word, words))
 
 
-def _escaped(word: str) -> str:
+def shell_continues_lines() -> bool:
+    """Whether a backslash continues a command. cmd and PowerShell have no such sign in common."""
+    return not _ON_WINDOWS
+
+
+def _windows_word(word: str) -> str:
+    """The word as cmd reads it, and as PowerShell does too if one spelling can serve both.
+
+    The two have no escape in common, so control characters are only spelled out.
+    """
+    word = _CONTROLS.sub(lambda found: printable(found[0]), word)
+    first, *rest = _UNQUOTABLE.split(word)
+    if not rest:
+        return word if _BARE.fullmatch(word) else _in_double_quotes(word)
+    # PowerShell ends a word at its first closing quote, unless the word starts outside quotes.
+    start = next(re.finditer(r"[\w%./]*", first))[0]
+    spelled = start + (_in_double_quotes(first[len(start) :]) if first != start else "")
+    # A quote after $ or % keeps what follows from being a variable's name.
+    for sign, text in zip(rest[::2], rest[1::2], strict=True):
+        spelled += sign if sign.endswith("\\") else sign + _in_double_quotes(text)
+    return spelled
+
+
+def _in_double_quotes(text: str) -> str:
+    """A quote is doubled, since cmd would take \\" for the end. So are backslashes before it."""
+    return '"' + re.sub(r'(\\*)"', r'\1\1""', text) + '"'
+
+
+def _posix_word(word: str) -> str:
+    """Control characters are escapes, as Bash and Zsh read them."""
+    if not _CONTROLS.search(word):
+        return shlex.quote(word)
+
     def as_bytes(found: re.Match[str]) -> str:
         # These stand for the bytes of a file's name that is not UTF-8.
         errors = "surrogateescape" if "\udc80" <= found[0] <= "\udcff" else "surrogatepass"

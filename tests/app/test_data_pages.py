@@ -1,6 +1,5 @@
 import gzip
 import io
-import shlex
 import threading
 
 import numpy as np
@@ -12,6 +11,7 @@ import pytest
 import fourfold as ff
 from tests.app.visiting import Visitor
 from tests.documents import COUNTS, DATA, PRED, ROOT, SMEAR, TRUTH
+from tests.systems import pasted
 
 pytestmark = pytest.mark.usefixtures("_no_charts")
 
@@ -153,9 +153,7 @@ def test_each_question_gives_the_command_lines_figures(
     monkeypatch.chdir(ROOT / "examples")
     expected = cli(question, name, *flags.split(), "--vocabulary=clinical", "--format=json").json
     assert visitor.document(answer) == expected
-    assert (
-        cli(*shlex.split(answer.within("command", "</pre>"))[1:], "--format=json").json == expected
-    )
+    assert cli(*pasted(answer.within("command", "</pre>"))[1:], "--format=json").json == expected
     assert "--" not in answer.outside_the_recipes + form.text
 
 

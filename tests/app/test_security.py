@@ -3,7 +3,6 @@
 import errno
 import gzip
 import io
-import shlex
 import signal
 import socket
 import subprocess
@@ -18,6 +17,7 @@ import pandas as pd
 import pytest
 
 from tests.app.visiting import Visitor
+from tests.systems import pasted
 
 pytestmark = pytest.mark.usefixtures("_no_charts")
 
@@ -110,7 +110,7 @@ def test_a_files_name_and_cells_stay_text(visitor, store, name, shown):
         **{next(n for n in form.sent if n.endswith(":<b>") and n.startswith("truth:")): "positive"},
     )
     assert (form.tags | answer.tags) & {"i", "b", "u"} == set()
-    assert shlex.split(answer.within("command", "</pre>"))[2] == shown
+    assert pasted(answer.within("command", "</pre>"))[2] == shown
     assert str(store.folder) not in form.source + answer.source + str(visitor.document(answer))
     with visitor.client.get(f"{form.path}/source") as source:
         assert source.headers["Content-Disposition"].startswith("attachment; filename=")
@@ -126,7 +126,7 @@ def test_the_command_holds_no_control_character(visitor):
 
 def test_a_french_page_gives_a_french_command_even_if_its_rule_fails(visitor):
     page = visitor.open("/?tp=9&fp=2&fn=9&tn=8&require=recall>=0.99&lang=fr")
-    assert shlex.split(page.within("command", "</pre>"))[-4:] == [
+    assert pasted(page.within("command", "</pre>"))[-4:] == [
         *("--vocabulary", "clinical", "--lang", "fr")
     ]
 

@@ -1,13 +1,13 @@
 import contextlib
 import io
 import re
-import shlex
 import zipfile
 
 import pytest
 
 from tests.app.visiting import Visitor
 from tests.documents import ROOT, SMEAR
+from tests.systems import pasted
 
 COUNTS = "tp=190&fp=210&fn=10&tn=3590"
 
@@ -46,7 +46,7 @@ def test_an_error_is_beside_its_field_and_keeps_what_was_typed(visitor):
 def test_the_command_and_the_python_give_the_pages_figures(visitor, cli, page, query):
     document = visitor.client.get(f"/{page}/files/report.json?{query}").json
     shown = visitor.open(f"/{page}/report?{query}")
-    run = cli(*shlex.split(shown.within("command", "</pre>"))[1:], "--format=json")
+    run = cli(*pasted(shown.within("command", "</pre>"))[1:], "--format=json")
     assert run.json == document
     program = {}
     with contextlib.redirect_stdout(io.StringIO()):

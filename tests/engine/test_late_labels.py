@@ -1,7 +1,6 @@
 """Labels that thin out over the last periods. The data are synthetic."""
 
 import math
-import shlex
 
 import pandas as pd
 import pytest
@@ -9,6 +8,7 @@ import pytest
 import fourfold as ff
 from tests.documents import validate
 from tests.engine.test_periods import WEEKLY, codes, evaluated, monday, one_to_a_row, said
+from tests.systems import pasted
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 
@@ -179,6 +179,6 @@ def test_the_advice_works(cli, write):
     path = write(table(*[FULL] * 4, *[worse] * 4).to_csv(index=False, float_format="%d"))
     out = cli("evaluate", path, "--count", "n", "--time", "day", "--period", "week").out
     command = out[out.index("fourfold evaluate") :].split("\n\n")[0].replace("\\\n", " ")
-    arguments = [path if "data.csv" in each else each for each in shlex.split(command)[1:]]
+    arguments = [path if "data.csv" in each else each for each in pasted(command)[1:]]
     document = cli(*arguments, "--format", "json").json
     assert document["metrics"]["recall"]["value"] == pytest.approx((80 + 40) / 200)

@@ -3,7 +3,6 @@
 import io
 import math
 import pickle
-import shlex
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from python_calamine import CalamineWorkbook
 
 import fourfold as ff
 from tests.documents import validate
+from tests.systems import pasted
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 
@@ -100,7 +100,7 @@ def test_the_command_that_is_offered_gives_the_corrected_recall(cli, write):
     path = write("truth,pred,n\n1,1,93\n0,1,7\n1,0,6\n0,0,94\n,0,1900\n")
     (caution, *_) = cli("evaluate", path, "--count", "n", "--format", "json").json["cautions"]
     assert "--partly-labelled" in cli("evaluate", path, "--count", "n").out.split("\n\n")[0]
-    again = cli(*shlex.split(caution["command"])[1:], "--format", "json").json
+    again = cli(*pasted(caution["command"])[1:], "--format", "json").json
     assert again["metrics"]["recall"]["value"] == pytest.approx(93 / (93 + 0.06 * 2000))
 
 
@@ -211,7 +211,7 @@ def test_the_command_that_is_offered_settles_nothing_else(cli, write):
     (command,) = (
         c["command"] for c in cli("evaluate", path, *options).json["cautions"] if "command" in c
     )
-    again = cli(*shlex.split(command)[1:], "--format", "json").json
+    again = cli(*pasted(command)[1:], "--format", "json").json
     assert again["cautions"][0]["code"] == "abstains"
 
 

@@ -3,7 +3,6 @@
 import html
 import random
 import re
-import shlex
 from collections import Counter
 
 import duckdb
@@ -13,6 +12,7 @@ import pytest
 
 import fourfold as ff
 from tests.reading.containers import FILES, FRAMES
+from tests.systems import pasted
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 
@@ -195,7 +195,7 @@ def test_the_report_says_how_to_run_it_again_and_spares_the_truth(cli, write):
     command += ["--truth", "y", "--pred", "y"]
     assert 'match on "id", each counted as one row: 2.' in " ".join(cli(*command).out.split())
     page = cli(*command, "--format=html").out
-    again = shlex.split(html.unescape(re.search("fourfold evaluate [^<]*", page)[0]))
+    again = pasted(html.unescape(re.search("fourfold evaluate [^<]*", page)[0]))
     assert cli(*again[1:], "--format=json").json == cli(*command, "--format=json").json
     assert cli(*command, "-o", truths).code == 2
 

@@ -3,7 +3,6 @@
 import html
 import io
 import re
-import shlex
 import sys
 
 import numpy as np
@@ -13,6 +12,7 @@ import pytest
 
 import fourfold as ff
 from tests.reading.containers import FILES, FRAMES
+from tests.systems import pasted
 
 CELLS = {"truth": [1, 0, 1, 0], "pred": [1, 1, 0, 0]}
 COUNTS = ff.Counts(tp=61, fp=12, fn=32, tn=239)
@@ -379,7 +379,7 @@ def test_the_command_of_a_report_makes_the_same_choices(cli, source, columns, fl
     page = cli(*arguments, "--format", "html").out
     command = html.unescape(re.search("fourfold evaluate [^<]*", page)[0])
     first, again = (
-        cli(*each, "--format", "json").json for each in (arguments, shlex.split(command)[1:])
+        cli(*each, "--format", "json").json for each in (arguments, pasted(command)[1:])
     )
     assert first["metrics"] == again["metrics"]
 

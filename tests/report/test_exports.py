@@ -5,7 +5,6 @@ import html
 import io
 import json
 import re
-import shlex
 import shutil
 import subprocess
 import zipfile
@@ -15,6 +14,7 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
+from tests.systems import pasted
 
 STUDY = Path(__file__).parents[1] / "released" / "study.csv"
 # Every alert was checked, and 1 all-clear in 20.
@@ -128,7 +128,7 @@ def test_the_command_in_a_french_report_gives_the_same_page_and_document(cli, co
     pd.read_csv(STUDY, usecols=columns).to_csv("-s.csv", index=False)
     first = cli(*command.split(), "--lang=fr", "--format=json", "-o", "first.html")
     page = Path("first.html").read_text(encoding="utf-8")
-    again = cli(*shlex.split(command_in(page))[1:], "--format=json", "-o", "again.html")
+    again = cli(*pasted(command_in(page))[1:], "--format=json", "-o", "again.html")
     assert (again.code, again.json) == (first.code, first.json)
     assert Path("again.html").read_text(encoding="utf-8") == page
 

@@ -9,7 +9,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, current_app, g, redirect, render_template, request
+from flask import (
+    Flask,
+    Response,
+    abort,
+    current_app,
+    g,
+    redirect,
+    render_template,
+    request,
+    send_from_directory,
+)
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as AnyResponse
@@ -17,6 +27,7 @@ from werkzeug.wrappers import Response as AnyResponse
 from fourfold.app import data_pages, example_pages, typed_pages
 from fourfold.app.captions import VOCABULARY_NAMES
 from fourfold.app.fields import Problem, Typed, build_url, number
+from fourfold.app.media_types import media_type
 from fourfold.app.uploads import Store
 from fourfold.client.display import web_file
 from fourfold.client.outputs import refusing_a_full_disk, without_warnings
@@ -26,7 +37,6 @@ from fourfold.version import __version__
 
 _CHOICES = {"lang": LANGUAGES, "vocabulary": VOCABULARIES}
 _A_YEAR = 365 * 24 * 3600
-_OF_THE_REPORT = {"style.css": "text/css", "controls.js": "text/javascript"}
 # Beside a file or pasted cells, a request holds its form.
 _SPARE_BYTES, _MOST_FIELDS = 2**19, 3000
 
@@ -35,7 +45,7 @@ def create_app(
     store: Store, names: Collection[str] = (), is_shared: bool = False, lang: str = LANGUAGES[0]
 ) -> Flask:
     """The app. `names` are this computer's; `lang` is for a browser that asks for none of ours."""
-    app = Flask(__name__, root_path=str(Path(__file__).parent))
+    app = Flask(__name__, root_path=str(Path(__file__).parent), static_folder=None)
     app.config.update(
         MAX_CONTENT_LENGTH=store.limits.file + _SPARE_BYTES,
         MAX_FORM_MEMORY_SIZE=store.limits.file + _SPARE_BYTES,
@@ -52,6 +62,7 @@ def create_app(
     app.after_request(_remember_switch)
     app.teardown_request(lambda _error: g.get("words", ExitStack()).close())
     app.url_defaults(_keep_wording)
+    app.add_url_rule("/static/<filename>", "static", _static_file)
     app.add_url_rule("/report/<any('style.css', 'controls.js'):name>", "of_the_report", _web_file)
     for module in (typed_pages, data_pages, example_pages):
         app.register_blueprint(module.pages)
@@ -106,8 +117,12 @@ def _keep_wording(endpoint: str, values: dict[str, Any]) -> None:
         values |= g.in_address | values
 
 
+def _static_file(filename: str) -> Response:
+    return send_from_directory("static", filename, mimetype=media_type(filename))
+
+
 def _web_file(name: str) -> Response:
-    response = Response(web_file(name), mimetype=_OF_THE_REPORT[name])
+    response = Response(web_file(name), mimetype=media_type(name))
     response.headers["Cache-Control"] = "no-cache"
     return response
 

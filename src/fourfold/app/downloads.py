@@ -5,6 +5,7 @@ from pathlib import Path
 
 from flask import Response, abort, send_file
 
+from fourfold.app.media_types import BYTES, media_type
 from fourfold.client.display import PICTURES, Shown
 from fourfold.client.outputs import WRITERS
 
@@ -36,7 +37,7 @@ def download(shown: Shown, name: str) -> Response:
 
 def send_attachment(content: bytes | Path, name: str) -> Response:
     source = io.BytesIO(content) if isinstance(content, bytes) else content
-    kind = None if isinstance(content, bytes) else "application/octet-stream"
+    kind = media_type(name) if isinstance(content, bytes) else BYTES
     response = send_file(source, kind, as_attachment=True, download_name=name, conditional=False)
     response.headers["Cache-Control"] = "no-store"
     return response

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -130,6 +131,8 @@ class Store:
         self.limits, self._clock = limits, clock
         self._uploads: dict[str, Upload] = {}
         self._taken = 0
+        # Windows cannot remove a file that is being read, so each sweep tries these again.
+        self._unwanted: set[Path] = set()
         self._lock, self._closed = threading.RLock(), threading.Event()
 
     def __enter__(self) -> Self:
@@ -151,6 +154,17 @@ class Store:
             for upload in list(self._uploads.values()):
                 if self._clock() - upload.used_at > self.limits.idle_seconds:
                     self.remove(upload)
+            for path in list(self._unwanted):
+                self._discard(path)
+
+    def _discard(self, path: Path) -> None:
+        """Remove a file or a folder, now or at a later sweep."""
+        with self._lock:
+            with suppress(OSError):
+                (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+            self._unwanted.discard(path)
+            if path.exists():
+                self._unwanted.add(path)
 
     def add(self, browser: str, name: str, content: IO[bytes]) -> Upload:
         id = secrets.token_urlsafe(18)
@@ -180,9 +194,7 @@ class Store:
         except BaseException:
             with self._lock:
                 self._taken -= room
-            file.path.unlink(missing_ok=True)
-            if not upload.room:
-                shutil.rmtree(upload.folder, ignore_errors=True)
+            self._discard(file.path if upload.room else upload.folder)
             raise
         upload.room += room
         return file
@@ -213,7 +225,7 @@ class Store:
                 self._taken, upload.room = self._taken - room, upload.room - room
                 upload.second = None
                 upload.tasks.clear()
-                second.path.unlink()
+                self._discard(second.path)
 
     def of(self, browser: str) -> list[Upload]:
         with self._lock:
@@ -230,7 +242,7 @@ class Store:
         with self._lock:
             if self._uploads.pop(upload.id, None):
                 self._taken -= upload.room
-                shutil.rmtree(upload.folder, ignore_errors=True)
+                self._discard(upload.folder)
 
 
 def _sanitize_name(name: str) -> str:

@@ -12,13 +12,17 @@ from fourfold.cli.terminal import (
     FAILED,
     UNSETTLED,
     discard,
+    is_unread,
     print_error,
+    redirect_as_saved,
     wants_color,
 )
+from fourfold.cli.wildcards import with_wildcards_expanded
 from fourfold.client.outputs import (
     all_or_none,
     check_outputs,
     expanded,
+    is_a_document,
     is_for_programs,
     without_warnings,
 )
@@ -36,7 +40,8 @@ def run(arguments: list[str], lang: str | None) -> int:
         if isinstance(parsed := parse(arguments), str):
             _print(parsed)
             return DONE if arguments else BAD_INPUT
-        return _run_with_config(*parsed, lang)
+        command, flags = parsed
+        return _run_with_config(command, with_wildcards_expanded(flags), lang)
     except InputError as error:
         print_error(restore_aliases(error.command_line, arguments))
         return BAD_INPUT
@@ -73,6 +78,8 @@ def _run_command(command: Command, options: dict[str, Any], config: Path | None 
                 result.save(path, chart=kind)
             for path in paths:
                 result.save(path)
+        if is_a_document(output_format):
+            redirect_as_saved()
         _print(report)
         for message in dict.fromkeys(each.message for each in cautions if each.undermines):
             print_error(message)
@@ -86,12 +93,11 @@ def _print(text: str) -> None:
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
-    # A reader that stops early, as `head` does, must not change the exit code.
-    except BrokenPipeError:
-        discard(sys.stdout)
     except OSError as error:
         discard(sys.stdout)
-        raise _unprintable(cause_of(error)) from None
+        # A reader that stops early, as `head` does, must not change the exit code.
+        if not is_unread(error):
+            raise _unprintable(cause_of(error)) from None
 
 
 def _unprintable(cause: str) -> InputError:

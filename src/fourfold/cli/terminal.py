@@ -1,6 +1,7 @@
 """Exit codes, and standard streams that may lack colours or accents, or be closed."""
 
 import codecs
+import errno
 import io
 import os
 import sys
@@ -27,14 +28,27 @@ def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
 def usable_streams() -> Iterator[None]:
     """A block in which accents that cannot be encoded are dropped, and standard error exists."""
     codecs.register_error("nearest_ascii", _nearest_ascii)
+    # A Windows console takes UTF-8, but Python gives a file or a pipe the ANSI code page.
+    in_utf8 = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="nearest_ascii")
+            stream.reconfigure(encoding="utf-8" if in_utf8 else None, errors="nearest_ascii")
     with redirect_stderr(sys.stderr or io.StringIO()):
         try:
             yield
         finally:
             write_error("")  # a warning may be stuck in the buffer
+
+
+def redirect_as_saved() -> None:
+    """Have a file or a pipe get the bytes that saving would write, whatever the locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline="\n")
+
+
+def is_unread(error: OSError) -> bool:
+    """Whether a write failed because its pipe has no reader, which Windows calls invalid."""
+    return error.errno == errno.EPIPE or (sys.platform == "win32" and error.errno == errno.EINVAL)
 
 
 def discard(stream: TextIO) -> None:

@@ -26,10 +26,16 @@ __all__ = [
     "all_or_none",
     "check_outputs",
     "expanded",
+    "is_a_document",
     "is_for_programs",
     "refusing_a_full_disk",
     "without_warnings",
 ]
+
+
+def is_a_document(format: str) -> bool:
+    """Whether it is the content of a file, and not text for a terminal."""
+    return text_writer(format).name != "text"
 
 
 def is_for_programs(format: str) -> bool:
@@ -55,10 +61,10 @@ def check_outputs(
     if mistakes is not None:
         outputs.append(("mistakes", expanded(mistakes)))
     for keyword, path in outputs:
-        refuse_overwriting(path, [config] if config else [], keyword)
         if _is_standard_output(path):
             message = _("Standard output already goes to {path}. Give each output its own file.")
             raise InputError(message, "conflicting_options", keyword, path=quoted(path, 300))
+        refuse_overwriting(path, [config] if config else [], keyword)
     refuse_sharing(outputs)
 
 

@@ -75,12 +75,16 @@ class File:
             if sys.stdin is None or sys.stdin.closed:
                 return _("Standard input is closed. Pipe the data in, or name a file.")
             return None
+        absent = _("There is no file {file}. Check its name and folder.")
         try:
             if stat.S_ISDIR(self.path.stat().st_mode):
                 return _("{file} is a directory. Name the files in it instead.")
         except (FileNotFoundError, NotADirectoryError, ValueError):
-            return _("There is no file {file}. Check its name and folder.")
+            return absent
         except OSError as error:
+            # On Windows, a name that no file can have, such as *.csv.
+            if error.errno == errno.EINVAL:
+                return absent
             if error.errno != errno.ELOOP:
                 raise
             return _("{file} leads to a loop of symbolic links. Name the real file.")

@@ -41,6 +41,8 @@ class Workspace(ExitStack):
     def __init__(self, title: str) -> None:
         super().__init__()
         self.title, self._numbers = title, count()
+        # For temporary files. They go last, since Windows cannot remove one that is still open.
+        self.files = self.enter_context(ExitStack())
 
     @cached_property
     def database(self) -> "DuckDBPyConnection":
@@ -49,7 +51,7 @@ class Workspace(ExitStack):
 
     @cached_property
     def _folder(self) -> Path:
-        return Path(self.enter_context(tempfile.TemporaryDirectory()))
+        return Path(self.files.enter_context(tempfile.TemporaryDirectory()))
 
     def new_path(self) -> Path:
         """An unused path for a temporary file. Its name is also a valid name in SQL."""

@@ -3,7 +3,6 @@
 import functools
 import inspect
 import re
-import shlex
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -27,6 +26,7 @@ from fourfold.report.sections.provenance import left_out_sentence
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.result import Result, explaining
 from fourfold.stats.registry import find_metric
+from fourfold.text import printable
 
 R = TypeVar("R", bound=Result[Any], covariant=True)
 
@@ -258,5 +258,6 @@ def _emit_warnings(computation: SampleComputation) -> None:
     several = len(computation.analysis.sides) > 1
     for caution in (caution for caution in computation.checked if caution.undermines):
         message = in_python(message_of(caution if several else replace(caution, classifier=None)))
-        message = _LAST_NAME.sub(lambda name: repr(shlex.split(name[1])[0]), message)
+        if remedy := _LAST_NAME.search(message):
+            message = message[: remedy.start()] + repr(printable(caution.values["name"], 300))
         warnings.warn(CautionWarning(message, caution.code), stacklevel=caller)

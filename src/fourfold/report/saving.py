@@ -16,6 +16,9 @@ from fourfold.i18n import _
 from fourfold.interrupts import stop_if_interrupted, uninterrupted
 from fourfold.text import printable, quoted
 
+# Windows gives either for a file that is open.
+_ACCESS_DENIED, _SHARING_VIOLATION = 5, 32
+
 
 class _Draft(NamedTuple):
     """A temporary file that will replace an output."""
@@ -36,7 +39,7 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 
 
 def refuse_overwriting(path: Path, inputs: Iterable[Path], keyword: str = "output") -> None:
-    """Raise `InputError` if the path is one of the inputs, or is read-only."""
+    """Raise `InputError` if the path is one of the inputs, is read-only or is in use."""
     for file in inputs:
         if _identity(path) == _identity(file) and os.path.exists(file):  # noqa: PTH110
             raise InputError(
@@ -48,6 +51,27 @@ def refuse_overwriting(path: Path, inputs: Iterable[Path], keyword: str = "outpu
     if _is_read_only(path):
         message = _("{path} is read-only and will not be replaced. Choose another name.")
         raise InputError(message, "unwritable_output", keyword, path=quoted(path, 300))
+    if _is_in_use(path):
+        raise _in_use(path, keyword)
+
+
+def _is_in_use(path: Path) -> bool:
+    """Whether Windows would refuse to replace the file, because a program has it open."""
+    try:
+        if path.is_file():
+            # This changes nothing, and needs the same access as replacing it.
+            (file := path.resolve()).rename(file)
+    except OSError as error:
+        return getattr(error, "winerror", None) == _SHARING_VIOLATION
+    return False
+
+
+def _in_use(path: Path, keyword: str) -> InputError:
+    message = _(
+        "{path} cannot be replaced. If it is open in Word, Excel or another program, close it. "
+        "Otherwise, choose another name."
+    )
+    return InputError(message, "unwritable_output", keyword, path=quoted(path, 300))
 
 
 def _is_read_only(path: Path) -> bool:
@@ -107,6 +131,8 @@ def all_or_none() -> Iterator[list[_Draft]]:
                 try:
                     draft.file.replace(draft.target)
                 except OSError as error:
+                    if getattr(error, "winerror", None) in (_ACCESS_DENIED, _SHARING_VIOLATION):
+                        raise _in_use(draft.path, draft.keyword) from None
                     raise unwritable(draft.path, error, draft.keyword) from None
     finally:
         with uninterrupted():

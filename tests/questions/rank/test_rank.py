@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import shlex
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from sklearn import metrics
 
 import fourfold as ff
 from tests.documents import figures, validate
+from tests.systems import pasted
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 NAMES = ["weak", "top", "close", "middle"]
@@ -152,7 +152,7 @@ def test_the_printed_command_gives_the_same(wide, cli, tmp_path):
     wide.assign(rule=np.where(wide.middle > 0.5, "yes", "no")).to_csv(path := tmp_path / "a.csv")
     board = ff.rank("y", "rule", score=["top", "weak"], data=path, threshold=0.3, metric="f1")
     command = board.render("html").partition("fourfold rank")[2].partition("<")[0]
-    run = cli("rank", *shlex.split(command.replace("&#39;", "'")), "--format", "json")
+    run = cli("rank", *pasted(command.replace("&#39;", "'")), "--format", "json")
     assert run.json["classifiers"] == json.loads(board.render("json"))["classifiers"]
 
 

@@ -2,7 +2,6 @@
 
 import math
 import pickle
-import shlex
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from scipy.stats import beta
 
 import fourfold as ff
 from tests.documents import ROOT, limits, validate
+from tests.systems import pasted
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.CautionWarning")
 
@@ -225,7 +225,7 @@ def test_every_format_and_the_command_that_gives_it_again(cli, tmp_path):
     result = ff.true_rate(data=files[0], validation=files[1], **options)
     page = result.render("html")
     command = page[page.index("fourfold rate") :].partition("<")[0]
-    assert cli(*shlex.split(command)[1:], "--format=json").json["rate"] == result.to_dict()["rate"]
+    assert cli(*pasted(command)[1:], "--format=json").json["rate"] == result.to_dict()["rate"]
     assert "le taux réel est d'environ" in result.render("markdown", lang="fr")
     assert result.to_frame()["metric"].tolist().count("rate") == 4
     assert math.isfinite(result.to_flat_dict()["topic/health/rate_low"])

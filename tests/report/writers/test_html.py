@@ -1,6 +1,5 @@
 import html
 import re
-import shlex
 import subprocess
 import sys
 
@@ -12,6 +11,7 @@ from matplotlib.figure import Figure
 import fourfold as ff
 from tests.documents import DATA, ROOT, SMEAR, figures
 from tests.report.samples import KINDS, result
+from tests.systems import pasted
 
 ALARMS = [ROOT / "examples/alarms.csv", "--truth=fire", "--score=p"]
 
@@ -87,7 +87,7 @@ def test_the_methods_command_reproduces_the_run(cli, arguments, tmp_path):
     first = cli(*arguments, "--format=json", "-o", tmp_path / "page.html").json
     page = (tmp_path / "page.html").read_text("utf-8")
     command = html.unescape(re.search("<pre>(.*)</pre>", page)[1])
-    assert cli(*shlex.split(command)[1:], "--format=json").json == first
+    assert cli(*pasted(command)[1:], "--format=json").json == first
 
 
 @pytest.mark.usefixtures("_no_charts")

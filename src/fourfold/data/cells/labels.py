@@ -1,6 +1,5 @@
 """Which labels are positive. Where they can be read two ways, the run stops and asks."""
 
-import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +20,7 @@ from fourfold.data.request import PREDICTIONS, SCORES, LabelRules, keyword_of
 from fourfold.data.totals import says_total
 from fourfold.errors import InputError, add_advice, option, suggestion
 from fourfold.i18n import _
-from fourfold.text import listed, quoted
+from fourfold.text import listed, quoted, shell_command
 
 Meaning = Literal["negative", "positive", "indeterminate", "missing"]
 Classes = dict[str, bool]
@@ -216,7 +215,7 @@ def _refuse_codes_or_answers(
 
 def _naming(positives: list[str], with_rest: bool) -> tuple[str, str]:
     """The options that name these predictions, as typed in a shell and in Python."""
-    flags = " ".join(f"--pred-positive {shlex.quote(key)}" for key in positives)
+    flags = shell_command(word for key in positives for word in ("--pred-positive", key))
     given = ", ".join(key if is_number(key) else repr(key) for key in positives)
     keywords = f"pred_positive={given}" if len(positives) == 1 else f"pred_positive=[{given}]"
     if with_rest:

@@ -3,8 +3,8 @@
 import csv
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from functools import cached_property, partial
 from itertools import compress, islice
 from pathlib import Path
@@ -64,7 +64,7 @@ class DelimitedSource(ScannedSource):
 
     @cached_property
     def _path(self) -> Path:
-        return self.workspace.enter_context(self.file.as_utf8(self.request.reading.encoding))
+        return self.workspace.files.enter_context(self.file.as_utf8(self.request.reading.encoding))
 
     @cached_property
     def _top(self) -> list[str]:
@@ -100,7 +100,8 @@ class DelimitedSource(ScannedSource):
         return rows
 
     def _lines(self) -> Iterator[Line]:
-        return _split_lines(self.file, self._path, self._layout, self.request, lambda _done: None)
+        lines = _split_lines(self.file, self._path, self._layout, self.request, lambda _done: None)
+        return self.workspace.enter_context(closing(lines))
 
     @cached_property
     def _empty_cases(self) -> EmptyCases | None:
@@ -224,14 +225,19 @@ def _offset_of_cases(file: File, path: Path, layout: Layout) -> int:
 def _read_line_by_line(file: File, path: Path, layout: Layout, request: Request) -> Rows:
     """The rows, from the reader that knows line numbers, blank rows and all line ends."""
     size, done = path.stat().st_size, [0]
-    with progress(file.name, lambda: done[-1] / size):
-        lines = partial(_split_lines, file, path, layout, request, done.append)
+    with progress(file.name, lambda: done[-1] / size), ExitStack() as passes:
+
+        def lines() -> Iterator[Line]:
+            # A pass that a refusal cuts short would keep the file open.
+            started = _split_lines(file, path, layout, request, done.append)
+            return passes.enter_context(closing(started))
+
         return read_lines(lines, layout.header, request, file.name, file.place)
 
 
 def _split_lines(
     file: File, path: Path, layout: Layout, request: Request, advance: Callable[[int], None]
-) -> Iterator[Line]:
+) -> Generator[Line, None, None]:
     width, number = len(layout.header.names), layout.above + 1
     with path.open(encoding="utf-8-sig") as text:
         lines: Iterator[str] = islice(_text_lines(file, text), layout.above, None)

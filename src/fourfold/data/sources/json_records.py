@@ -3,8 +3,8 @@
 import json
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,7 +52,7 @@ class JsonSource(ScannedSource):
     def _records(self) -> _RecordFile:
         file, workspace = self.file, self.workspace
         is_lines = file.extension in _LINES
-        path = workspace.enter_context(file.as_utf8(self.request.reading.encoding, is_lines))
+        path = workspace.files.enter_context(file.as_utf8(self.request.reading.encoding, is_lines))
         if is_lines:
             _check_line_lengths(file, path)
         with path.open(encoding="utf-8") as stream:
@@ -229,16 +229,17 @@ def _copy_wanted_fields(
 ) -> list[list[FieldPath]] | None:
     """All the fields, once the wanted ones are in `copy`. None leaves the file to DuckDB."""
 
-    def outlines() -> Iterator[tuple[JsonObject, list[str]]]:
+    def outlines(records: Iterator[JsonObject]) -> Iterator[tuple[JsonObject, list[str]]]:
         last = None
-        for record in records_by_line(path):
+        for record in records:
             keys = list(record)
             if keys != last or dict in map(type, record.values()):
                 yield record, keys
                 last = None if dict in map(type, record.values()) else keys
 
     try:
-        fields = _fields(outlines(), file)
+        with closing(records_by_line(path)) as by_line:
+            fields = _fields(outlines(by_line), file)
     except ValueError:
         return None
     header = require_header([".".join(paths[0]) for paths in fields], request, file.name)
@@ -337,7 +338,7 @@ def _number_cell(mark: str, path: FieldPath) -> str:
     )
 
 
-def records_by_line(path: Path) -> Iterator[JsonObject]:
+def records_by_line(path: Path) -> Generator[JsonObject, None, None]:
     """The record on each line. Raises ValueError unless it is one object, with no key twice."""
     with path.open(encoding="utf-8", newline="\n") as lines:
         for line in lines:

@@ -44,7 +44,7 @@ class _ParquetColumn(NamedTuple):
 class ParquetSource(ScannedSource):
     @cached_property
     def _path(self) -> str:
-        return path_literal(self.workspace.enter_context(self.file.path_for_duckdb()))
+        return path_literal(self.workspace.files.enter_context(self.file.path_for_duckdb()))
 
     @cached_property
     def _arrow_schema(self) -> bytes:

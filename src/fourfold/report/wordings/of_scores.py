@@ -1,7 +1,5 @@
 """The cautions about scores and thresholds."""
 
-import shlex
-
 from fourfold.core.caution import Miscalibration
 from fourfold.errors import option
 from fourfold.i18n import _, ngettext
@@ -9,7 +7,7 @@ from fourfold.options.classifiers import SLOTS, ClassifierKey
 from fourfold.report.notation import count, decimal, percent, plain
 from fourfold.report.population import at_prevalence
 from fourfold.report.wordings.catalogue import wording
-from fourfold.text import printable
+from fourfold.text import printable, shell_command
 
 # Below this, a number of expected positives keeps a decimal.
 _WHOLE = 20
@@ -106,7 +104,7 @@ def score_reversed(name: str | None) -> str:
         return _(
             "The AUC is below 0.5, so the score ranks negatives first. If it is lower in "
             "positives, give --lower-is-positive-for {name}"
-        ).format(name=shlex.quote(printable(name, 300)))
+        ).format(name=shell_command([printable(name, 300)]))
     return _(
         "The AUC is below 0.5, so the score ranks negatives first. Check the positive "
         "label, and whether --lower-is-positive applies."

@@ -1,6 +1,5 @@
 """Reports as text, 80 columns wide."""
 
-import os
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ from rich.cells import cell_len
 
 from fourfold.report.blocks import Block, Code, Item, Section, Sentence, Table
 from fourfold.report.outline import Rendering, brief
+from fourfold.text import shell_continues_lines
 
 WIDTH = 80
 _GAP = "  "
@@ -69,11 +69,13 @@ def _lines(block: Block) -> list[Line]:
 
 def _continued(command: str) -> list[str]:
     """On several lines that a shell reads as one, each option beside its value."""
+    if not shell_continues_lines():
+        return [f"  {command}"]
     lines, words = [" "], _SHELL_WORD.findall(command)
     starts = [0, *(at for at, word in enumerate(words) if word.startswith("--")), len(words)]
     for part in (" ".join(words[start:end]) for start, end in pairwise(starts)):
         if lines[-1].strip() and cell_len(lines[-1] + part) > WIDTH - 3:
-            lines[-1:] = [lines[-1] + (" ^" if os.name == "nt" else " \\"), "   "]
+            lines[-1:] = [lines[-1] + " \\", "   "]
         lines[-1] += f" {part}"
     return lines
 
