@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo app test test-browser test-engines test-scikit-learn lint docs messages coverage bench
+.PHONY: demo app test test-browser test-engines test-scikit-learn test-windows lint docs messages coverage bench
 
 $(BIN)/fourfold: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -39,6 +39,10 @@ test-engines: .venv/tools
 # scikit-learn's own tests, with fourfold's functions in place of its. Fails if under 95% pass.
 test-scikit-learn: .venv/tools
 	$(BIN)/python scripts/scikit_learn_suite.py
+
+# The main jobs, with Python for Windows under Wine, which it sets up. Needs micromamba.
+test-windows:
+	scripts/wine_python.sh -m pytest tests/windows
 
 lint: .venv/tools
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """What differs between Windows and the other systems: shells, and what only one of them has."""
 
+import ctypes.util
 import os
 import re
 import shlex
@@ -27,6 +28,10 @@ def _can_link():
 
 needs_links = pytest.mark.skipif(
     not _can_link(), reason="symbolic links need a privilege on Windows, and Wine 8 makes none"
+)
+needs_icu = pytest.mark.skipif(
+    WINDOWS and not ctypes.util.find_library("icu"),
+    reason="Arrow takes its time zones from Windows's icu.dll, which Wine 8 lacks",
 )
 
 

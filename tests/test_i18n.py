@@ -1,6 +1,7 @@
 import ast
 import re
 from string import Formatter
+from unittest.mock import Mock
 
 import pytest
 from babel.messages.pofile import read_po
@@ -16,6 +17,13 @@ FIRST_WORDS = {"en": ["It", "finds"], "fr": ["Il", "trouve"]}
 
 def first_words():
     return ff.from_counts(**SMEAR).render().split()[:2]
+
+
+def first_words_on(platform, monkeypatch):
+    first_words()  # libraries must load for the real platform
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", platform)
+        return first_words()
 
 
 def messages_in_the_source():
@@ -55,6 +63,8 @@ def test_translations_keep_their_values_and_options():
         ({"LANG": "fr_CA.UTF-8"}, "fr"),
         ({"LANG": "fr_FR.UTF-8", "LC_ALL": "C"}, "en"),
         ({"LANG": "en-DE"}, "en"),
+        ({"LANG": "fr-CH"}, "fr"),
+        ({"LANG": "frr_DE"}, "en"),
         ({"LANG": "de_DE.UTF-8"}, "en"),
     ],
 )
@@ -64,9 +74,26 @@ def test_the_language_defaults_to_the_locale(monkeypatch, variables, expected):
     assert first_words() == FIRST_WORDS[expected]
 
 
-@pytest.mark.parametrize(("name", "expected"), [("en-DE", "en"), ("French_France.1252", "fr")])
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("en-DE", "en"), ("French_France.1252", "fr"), ("Frisian_Netherlands.1252", "en")],
+)
 def test_a_system_locale_of_any_name(monkeypatch, name, expected):
     for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setattr("locale.setlocale", lambda _category: name)
-    assert first_words() == FIRST_WORDS[expected]
+    assert first_words_on("linux", monkeypatch) == FIRST_WORDS[expected]
+
+
+# Microsoft's numbers for French in France, Canada and Switzerland, US English, and a custom locale.
+@pytest.mark.parametrize(
+    ("number", "expected"),
+    [(0x040C, "fr"), (0x0C0C, "fr"), (0x100C, "fr"), (0x0409, "en"), (0x1000, "en")],
+)
+def test_on_windows_it_is_the_display_language(monkeypatch, number, expected):
+    for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        monkeypatch.delenv(variable, raising=False)
+    windows = Mock(**{"kernel32.GetUserDefaultUILanguage.return_value": number})
+    monkeypatch.setattr("ctypes.windll", windows, raising=False)
+    monkeypatch.setattr("locale.setlocale", lambda _category: "French_Belgium.1252")
+    assert first_words_on("win32", monkeypatch) == FIRST_WORDS[expected]

@@ -9,6 +9,7 @@ from typing import Any
 
 from fourfold.core.classes import ClassSample
 from fourfold.core.ledger import Ledger
+from fourfold.core.paths import expanded
 from fourfold.core.results import MistakesFile
 from fourfold.core.settings import Settings
 from fourfold.data.file import files_of
@@ -28,7 +29,6 @@ from fourfold.options.support import SEVERAL_LABELS, require_support
 from fourfold.report.long_table import frame_module
 from fourfold.report.saving import (
     all_or_none,
-    expanded,
     refuse_overwriting,
     unwritable,
     write_whole,

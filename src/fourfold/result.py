@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, cast
 
 from fourfold.core.estimate import Difference, Estimate
+from fourfold.core.paths import expanded
 from fourfold.core.results import ResultData, SampleData
 from fourfold.core.row import ByMetric
 from fourfold.core.rule import Outcome, worst
@@ -31,7 +32,7 @@ from fourfold.report.formats import Writer, picture_format, text_writer, writer_
 from fourfold.report.long_table import data_frame, flat_dict, long_table
 from fourfold.report.names import naming
 from fourfold.report.outline import Rendering, outline_of
-from fourfold.report.saving import expanded, refuse_sharing, write_whole
+from fourfold.report.saving import refuse_sharing, write_whole
 from fourfold.report.sections.cautions import undermining_section
 from fourfold.report.sections.requirements import requirements_section
 from fourfold.report.wordings.catalogue import message_of

@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 
 from tests.app.visiting import Visitor
-from tests.systems import pasted
+from tests.systems import pasted, posix_only
 
 pytestmark = pytest.mark.usefixtures("_no_charts")
 
@@ -117,7 +117,8 @@ def test_a_files_name_and_cells_stay_text(visitor, store, name, shown):
     assert [path.parent.parent for path in kept(store)] == [store.folder]
 
 
-def test_the_command_holds_no_control_character(visitor):
+def test_the_command_holds_no_control_character(visitor, set_limit):
+    set_limit("quoting for Windows", False)
     form = visitor.upload("y\x1b[2J\u202e,y_pred\n1,1\n0,0\n")
     answer = visitor.send(form, truth="y\x1b[2J\u202e", pred="y_pred")
     assert r"--truth $'y\x1b[2J\xe2\x80\xae'" in answer.within("command", "</pre>")
@@ -173,8 +174,9 @@ def test_a_busy_port_names_its_option(cli):
 
 @pytest.mark.parametrize(
     ("flags", "warns", "stop"),
-    [([], False, signal.SIGHUP), (["--host=0.0.0.0"], True, signal.SIGTERM)],
+    [([], False, "SIGHUP"), (["--host=0.0.0.0"], True, "SIGTERM")],
 )
+@posix_only("such signals")
 def test_the_real_server_refuses_from_the_headers_and_cleans_up(
     tmp_path, monkeypatch, flags, warns, stop
 ):
@@ -197,6 +199,6 @@ def test_the_real_server_refuses_from_the_headers_and_cleans_up(
             with connection.getresponse() as refusal:
                 assert (refusal.status, b"more than 100 MB" in refusal.read()) == (413, True)
         finally:
-            server.send_signal(stop)
+            server.send_signal(signal.Signals[stop])
         assert ("Anyone who can reach" in server.communicate()[1]) == warns
     assert list(tmp_path.iterdir()) == []

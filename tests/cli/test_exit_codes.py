@@ -17,13 +17,14 @@ FAILS = [*PASSES, "--require=precision>=0.99"]
 
 def broken(kind):
     if kind == "full":
+        if sys.platform != "linux":
+            pytest.skip("needs /dev/full")
         return Path("/dev/full").open("w")
     reader, writer = os.pipe()
     os.close(reader)
     return os.fdopen(writer, "w")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 @pytest.mark.parametrize(
     ("stream", "kind", "arguments", "code"),
     [

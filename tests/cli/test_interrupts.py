@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import fourfold as ff
+from tests.systems import posix_only
 
 ROWS = "truth,pred\n1,1\n1,0\n0,1\n0,0\n"
 
@@ -110,6 +111,7 @@ def reading_its_input(folder, on_hangup):
         yield process
 
 
+@posix_only("SIGHUP")
 def test_closing_the_terminal_removes_the_temporary_files(tmp_path):
     with reading_its_input(tmp_path, signal.SIG_DFL) as process:
         for _sender in ("the shell", "the system"):
@@ -118,6 +120,7 @@ def test_closing_the_terminal_removes_the_temporary_files(tmp_path):
     assert (process.returncode, contents()) == (130, {})
 
 
+@posix_only("SIGHUP")
 def test_under_nohup_the_work_goes_on(tmp_path):
     with reading_its_input(tmp_path, signal.SIG_IGN) as process:
         process.send_signal(signal.SIGHUP)

@@ -1,18 +1,20 @@
 """No output destroys another file, and a full disk is a refusal that leaves nothing behind."""
 
+import errno
 import gc
 import gzip
 import os
-import resource
 import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import fourfold as ff
+from tests.systems import WINDOWS, needs_links, posix_only
 
 ROWS = "truth,pred\n1,1\n1,0\n0,1\n0,0\n"
 
@@ -29,7 +31,9 @@ def files():
     return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
 
 
-@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+@pytest.mark.parametrize(
+    "link", [pytest.param(Path.symlink_to, marks=needs_links), Path.hardlink_to]
+)
 @pytest.mark.parametrize("flag", ["--mistakes=link.csv", "-olink.csv", "--chart=matrix=link.png"])
 def test_the_file_of_options_is_an_input(cli, link, flag):
     Path("gate.toml").write_text("seed = 1\n")
@@ -46,6 +50,7 @@ def test_a_read_only_file_is_refused_before_the_data_are_read(cli, flag):
     assert (run.code, "read-only" in run.err, files()) == (2, True, before)
 
 
+@needs_links
 def test_and_from_python_even_through_a_link():
     Path("kept.csv").write_text("old")
     Path("kept.csv").chmod(0o444)
@@ -63,22 +68,23 @@ def test_and_from_python_even_through_a_link():
         "-o new.csv --mistakes new.csv",
         "-o new.csv -o ./new.csv",
         "-o temporary/../new.csv --mistakes new.csv",
-        "-o to_new.json --mistakes new.csv",
-        "-o new.csv --chart matrix=to_new.png",
+        pytest.param("-o to_new.json --mistakes new.csv", marks=needs_links),
+        pytest.param("-o new.csv --chart matrix=to_new.png", marks=needs_links),
         "-o old.csv --mistakes hard.csv",
-        "--chart matrix=a.png --chart icons=here/a.png",
+        pytest.param("--chart matrix=a.png --chart icons=here/a.png", marks=needs_links),
     ],
 )
 def test_two_outputs_cannot_share_a_file(cli, flags):
     Path("old.csv").write_text("old")
     Path("hard.csv").hardlink_to("old.csv")
-    Path("here").symlink_to(".")
-    for name in ("to_new.json", "to_new.png"):
-        Path(name).symlink_to("new.csv")
+    for link, target in {"here": ".", "to_new.json": "new.csv", "to_new.png": "new.csv"}.items():
+        if link in flags:
+            Path(link).symlink_to(target)
     before, run = files(), cli("evaluate", "absent.csv", *flags.split())
     assert (run.code, "its own file" in run.err, files()) == (2, True, before)
 
 
+@posix_only("links to devices")
 def test_but_they_can_share_a_device(cli):
     for name in ("a.csv", "a.json"):
         Path(name).symlink_to(os.devnull)
@@ -110,7 +116,39 @@ def test_if_one_output_fails_no_other_replaces_its_file(cli):
 
 
 @contextmanager
+def open_in_word(name, monkeypatch, step):
+    """Elsewhere than on Windows, this step of `Path` fails as it does there."""
+    error = PermissionError(errno.EACCES, "in use")
+    error.winerror = {"rename": 32, "replace": 5}[step]
+    if not WINDOWS:
+        monkeypatch.setattr(Path, step, Mock(side_effect=error))
+    with Path(name).open("rb"):
+        yield
+
+
+@pytest.mark.parametrize("flag", ["--mistakes=kept.csv", "-okept.csv", "--chart=matrix=kept.png"])
+def test_a_file_that_is_open_is_refused_before_the_data_are_read(cli, monkeypatch, flag):
+    Path(flag[-8:]).write_text("old")
+    with open_in_word(flag[-8:], monkeypatch, "rename"):
+        before, run = files(), cli("evaluate", "absent.csv", flag)
+    assert (run.code, "close it" in run.err, files()) == (2, True, before)
+
+
+def test_and_so_is_one_that_is_opened_during_the_work(monkeypatch):
+    Path("report.md").write_text("old")
+    before, result = files(), ff.evaluate(data="data.csv")
+    monkeypatch.setattr(Path, "rename", Mock())
+    with (
+        open_in_word("report.md", monkeypatch, "replace"),
+        pytest.raises(ff.InputError, match="open in Word, Excel or another program, close it"),
+    ):
+        result.save("report.md")
+    assert files() == before
+
+
+@contextmanager
 def files_of_at_most(size):
+    resource = pytest.importorskip("resource", reason="Windows has no limit on a file's size")
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, usual[1]))
     try:

@@ -1,6 +1,5 @@
 import gzip
 import os
-import pty
 import signal
 import subprocess
 import sys
@@ -10,12 +9,13 @@ import pytest
 
 import fourfold as ff
 from tests.documents import SMEAR, SMEAR_FLAGS
+from tests.systems import WINDOWS, posix_only
 
 FOURFOLD = [sys.executable, "-m", "fourfold", "evaluate"]
 
 
 def in_a_terminal(arguments, stream="stdout", **variables):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | variables
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, stream: theirs}
     process = subprocess.Popen([*FOURFOLD, *arguments], env=environment, **streams)
@@ -66,12 +66,13 @@ def test_a_crash_never_looks_like_a_failed_model(cli, monkeypatch):
 
 def test_outputs_take_their_format_from_the_extension(cli, tmp_path):
     run = cli("evaluate", *SMEAR_FLAGS, "-o", tmp_path / "a.json", "-o", tmp_path / "b.txt")
-    assert (tmp_path / "b.txt").read_text() == run.out
+    assert (tmp_path / "b.txt").read_text(encoding="utf-8") == run.out
     assert '"tp": 190' in (tmp_path / "a.json").read_text()
 
 
 def test_an_ascii_locale_and_a_pipe():
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    ascii_only |= {"PYTHONIOENCODING": "ascii"} if WINDOWS else {}
     for arguments, words in ((SMEAR_FLAGS, b"Specificite  94,5 %"), (["--help"], b"Libelles")):
         out = subprocess.check_output(
             [*FOURFOLD, *arguments, "--lang=fr"], env=os.environ | ascii_only
@@ -82,18 +83,24 @@ def test_an_ascii_locale_and_a_pipe():
 
 
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+@posix_only("pseudo-terminals")
 def test_colour_in_a_terminal(no_color, coloured):
     process, terminal = in_a_terminal(SMEAR_FLAGS, NO_COLOR=no_color)
     with process, terminal:
         assert (b"\x1b[" in terminal.read(200)) == coloured
 
 
-def test_standard_input_and_process_substitution(write):
+def test_standard_input():
+    piped = subprocess.check_output([*FOURFOLD, "-"], input=b"truth;pred\r\n1;1\r\n0;1\r\n")
+    assert b"50% of its alerts are right (1 of 2)" in piped
+
+
+@posix_only("process substitution")
+def test_process_substitution(write):
     text = b"truth;pred\r\n1;1\r\n0;1\r\n"
     packed = write(gzip.compress(text), "x.gz")
     piped = subprocess.check_output([*FOURFOLD, "-"], input=text)
     fifo = subprocess.check_output(["bash", "-c", f'"$@" <(gzip -dc {packed})', "-", *FOURFOLD])
-    assert b"50% of its alerts are right (1 of 2)" in piped
     assert piped.splitlines()[:5] == fifo.splitlines()[:5]
 
 
@@ -112,6 +119,7 @@ def test_a_full_disk_is_no_crash():
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@posix_only("pseudo-terminals")
 def test_a_long_read_shows_progress_and_ctrl_c_leaves_nothing(tmp_path, stop):
     arguments = ["-", "-o", str(tmp_path / "report.md")]
     process, terminal = in_a_terminal(arguments, "stderr", TMPDIR=str(tmp_path))

@@ -2,7 +2,6 @@
 
 import gzip
 import multiprocessing
-import resource
 import sys
 import zipfile
 import zlib
@@ -19,6 +18,8 @@ MEGABYTE = 2**20
 
 def cap():
     if sys.platform == "linux":
+        import resource
+
         resource.setrlimit(resource.RLIMIT_DATA, (3 * 2**30, 3 * 2**30))
 
 

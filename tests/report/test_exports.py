@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
-from tests.systems import pasted
+from tests.systems import pasted, posix_only
 
 STUDY = Path(__file__).parents[1] / "released" / "study.csv"
 # Every alert was checked, and 1 all-clear in 20.
@@ -142,6 +142,7 @@ def test_it_has_the_language_that_the_report_was_written_in(monkeypatch):
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs Bash")
+@posix_only("escapes for them")
 def test_a_shell_reads_its_control_characters_back(write):
     label = f"it's\\\x1b[2Jé{OVERRIDE}\x9ba"
     path = write(f"truth,pred\n{label},1\nno,0\n")

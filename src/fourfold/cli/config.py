@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fourfold.cli.parser import Command, why_not_here
-from fourfold.client.outputs import expanded
+from fourfold.core.paths import expanded
 from fourfold.core.settings import Option
 from fourfold.errors import InputError, cause_of, did_you_mean
 from fourfold.i18n import LANGUAGES, _

@@ -21,11 +21,11 @@ from fourfold.cli.wildcards import with_wildcards_expanded
 from fourfold.client.outputs import (
     all_or_none,
     check_outputs,
-    expanded,
     is_a_document,
     is_for_programs,
     without_warnings,
 )
+from fourfold.core.paths import expanded
 from fourfold.errors import InputError, cause_of
 from fourfold.i18n import _, language
 from fourfold.interrupts import interruptible

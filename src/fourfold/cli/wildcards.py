@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from fourfold.core.paths import expanded
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.text import listed, quoted
@@ -22,7 +23,7 @@ def with_wildcards_expanded(flags: dict[str, Any]) -> dict[str, Any]:
 
 def _matches(pattern: str) -> list[str]:
     """The files in order of name; or the pattern itself, if it names a file or matches none."""
-    path = os.path.expanduser(pattern)  # noqa: PTH111
+    path = str(expanded(pattern))
     if not {"*", "?"} & set(path) or "\0" in path or os.path.lexists(path):
         return [pattern]
     # Brackets are common in names, and are no wildcard on Windows.

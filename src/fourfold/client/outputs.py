@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from fourfold.core.paths import expanded
 from fourfold.data.workspace import refusing_a_full_disk
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -15,7 +16,6 @@ from fourfold.report.formats import WRITERS, picture_format, text_writer, writer
 from fourfold.report.saving import (
     all_or_none,
     descriptor_behind,
-    expanded,
     refuse_overwriting,
     refuse_sharing,
 )
@@ -25,7 +25,6 @@ __all__ = [
     "WRITERS",
     "all_or_none",
     "check_outputs",
-    "expanded",
     "is_a_document",
     "is_for_programs",
     "refusing_a_full_disk",

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from fourfold.core.limits import LONGEST_LINE
+from fourfold.core.paths import expanded
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.progress import progress
@@ -38,8 +39,7 @@ class File:
     def path(self) -> Path:
         if self.stored:
             return self.stored
-        # Path.expanduser raises on ~$book.csv, which names no user.
-        return Path(os.path.expanduser(self.given)).absolute()  # noqa: PTH111
+        return expanded(self.given).absolute()
 
     @property
     def origin(self) -> Path:

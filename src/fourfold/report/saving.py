@@ -33,11 +33,6 @@ class _Draft(NamedTuple):
 _drafts: ContextVar[list[_Draft] | None] = ContextVar("drafts", default=None)
 
 
-def expanded(path: str | os.PathLike[str]) -> Path:
-    """The path with ~ expanded. As in a shell, a ~ before what is no user's name stays."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
-
-
 def refuse_overwriting(path: Path, inputs: Iterable[Path], keyword: str = "output") -> None:
     """Raise `InputError` if the path is one of the inputs, is read-only or is in use."""
     for file in inputs:

@@ -10,6 +10,7 @@ from scipy import special
 
 import fourfold as ff
 from tests.documents import validate
+from tests.systems import pasted
 
 
 def calibrated(size=600, prevalence=0.3, shift=2.0, seed=0, model_prevalence=None):
@@ -114,7 +115,7 @@ def test_the_remedy_for_a_reversed_side_can_be_pasted(cli, write):
         "--baseline-score=b (g/L)",
     ]
     message = cli(*arguments, "--format=json").json["cautions"][0]["message"]
-    assert message.endswith("--lower-is-positive-for 'b (g/L)'")
+    assert pasted(message[message.index("--") :]) == ["--lower-is-positive-for", "b (g/L)"]
 
 
 def test_the_remedy_in_a_warning_is_python():

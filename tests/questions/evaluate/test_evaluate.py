@@ -1,11 +1,13 @@
 import inspect
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import fourfold as ff
 from tests.documents import COUNTS, PRED, SMEAR, TRUTH, figures, validate
+from tests.systems import needs_links
 
 
 def codes(**counts):
@@ -114,11 +116,14 @@ def test_asking_for_what_is_not_there():
     assert "pred_positive" in inspect.signature(ff.evaluate).parameters
 
 
-def test_saving_never_overwrites_an_input_or_leaves_a_draft(write, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "link", [pytest.param(Path.symlink_to, marks=needs_links), Path.hardlink_to]
+)
+def test_saving_never_overwrites_an_input_or_leaves_a_draft(write, tmp_path, monkeypatch, link):
     source = write("truth,pred\n1,1\n0,0\n", "data.txt")
     monkeypatch.chdir(tmp_path)
     result = ff.evaluate(data="data.txt")
-    (tmp_path / "link.md").symlink_to(source)
+    link(tmp_path / "link.md", source)
     (tmp_path / "folder.md").mkdir()
     monkeypatch.chdir("/")
     refused = {

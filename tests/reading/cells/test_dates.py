@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 
 import fourfold as ff
+from tests.systems import needs_icu
 
 # A Sunday night and the Monday after it, and the last day of a quarter.
 MOMENTS = [
@@ -114,7 +115,7 @@ def test_refusals(dates, options, words):
         periods(dates, **options)
 
 
-@pytest.mark.parametrize("zone", [None, "America/New_York"])
+@pytest.mark.parametrize("zone", [None, pytest.param("America/New_York", marks=needs_icu)])
 @pytest.mark.parametrize("answer", ["pred", "score"])
 def test_every_container(tmp_path, zone, answer):
     at = pd.Series(pd.to_datetime([*MOMENTS, None]))

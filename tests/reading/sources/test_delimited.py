@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import fourfold as ff
 from tests.documents import COUNTS, PAIRS
+from tests.systems import posix_only
 
 DUCKDB, HANDED_BACK = "DuckDB", "handed back to the line reader"
 
@@ -75,7 +76,16 @@ def test_ordinary_files(write, assert_read_by, form):
     assert_read_by(HANDED_BACK if form in IRREGULAR else DUCKDB)
 
 
-@pytest.mark.parametrize("name", ["truth=0/a.csv", "it's [1]*?.csv", "a.csv.zst", "é.DAT"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "truth=0/a.csv",
+        "it's [1]xy.csv",
+        pytest.param("it's [1]*?.csv", marks=posix_only("* or ? in names")),
+        "a.csv.zst",
+        "é.DAT",
+    ],
+)
 def test_a_path_is_only_a_path(write, assert_read_by, name):
     write("truth,pred\n0,0\n", "it's 1xy.csv")
     assert ff.evaluate(data=write(text(), name)).counts == COUNTS
