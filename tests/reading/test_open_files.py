@@ -76,3 +76,10 @@ def test_a_file_that_another_program_has_open_is_read(tmp_path, treat_as_large, 
     # Excel keeps a file open for writing.
     with path.open("r+b"):
         assert ff.evaluate(data=path).counts == ff.Counts(tp=1, fp=1, fn=0, tn=0)
+
+
+def test_a_bad_score_while_duckdb_streams_the_rest(write):
+    """Under a title, DuckDB reads a copy, and has not got to its end when the score is refused."""
+    path = write("A title\n\ntruth,score\n1,high\n" + SOUND * 1_000_000)
+    with pytest.raises(ff.InputError, match="high"):
+        ff.evaluate(data=path)

@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -100,6 +100,14 @@ def _borrow(spill: str) -> Iterator["DuckDBPyConnection"]:
             _spare.append(database)
         except duckdb.Error:  # it has spilled to disk, or it is broken
             database.close()
+
+
+def end_query(database: "DuckDBPyConnection") -> None:
+    """Close the files of a query whose rows were not all fetched, as starting another one does."""
+    import duckdb
+
+    with suppress(duckdb.Error):
+        database.execute("SELECT 1").fetchall()
 
 
 def literal(text: str) -> str:

@@ -22,7 +22,7 @@ from fourfold.data.readers.scan import Scan, add_places, is_padded, may_have_tot
 from fourfold.data.request import SCORES, Request
 from fourfold.data.rows import Rows, has_scores
 from fourfold.data.totals import says_total
-from fourfold.data.workspace import connect, literal, path_literal
+from fourfold.data.workspace import connect, end_query, literal, path_literal
 from fourfold.stats.threads import cores
 
 if TYPE_CHECKING:
@@ -180,7 +180,11 @@ def _scan(
         if faults := " OR ".join(_faults(layout, found)):
             sound = f"CASE WHEN {faults} THEN error('irregular row') ELSE true END"
             relation = f"(SELECT * FROM {relation} WHERE {sound})"
-        yield Scan(database, relation, cells, {}, found.rows, _filled(cells, layout.header))
+        try:
+            yield Scan(database, relation, cells, {}, found.rows, _filled(cells, layout.header))
+        finally:
+            if layout.above > 1:
+                end_query(database)
 
 
 def _faults(layout: Layout, found: RowBoundaries) -> Iterator[str]:
