@@ -56,7 +56,7 @@ def test_paths_are_relative_to_the_file_and_flags_are_not(configured, tmp_path, 
     monkeypatch.chdir(tmp_path)
     configured(COUNTS + 'output = "a.md"')
     configured(COUNTS + 'output = "b.md"', "-o", "c.md")
-    assert sorted(map(str, Path().rglob("*.md"))) == ["c.md", "ci/a.md"]
+    assert sorted(map(Path.as_posix, Path().rglob("*.md"))) == ["c.md", "ci/a.md"]
 
 
 def test_the_file_is_not_overwritten(cli, write):

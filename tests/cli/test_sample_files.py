@@ -1,6 +1,7 @@
 import pytest
 
 from tests.documents import DATA, load
+from tests.systems import WINDOWS
 
 CASES = [
     case | {"folder": folder}
@@ -59,7 +60,9 @@ def test_case_as_text_in_both_languages(cli, case):
     assert english.code == french.code
     assert english.code == case.get("exit", 0) or is_rightly_refused(case, english)
     assert english.out + english.err != french.out + french.err
-    assert all(len(line) <= 80 for line in (english.out + french.out).splitlines())
+    for line in (english.out + french.out).splitlines():
+        # No sign continues a command in both cmd and PowerShell.
+        assert len(line) <= 80 or (WINDOWS and line.startswith("  fourfold "))
     for words in case.get("says", ()):
         assert words in " ".join(english.out.splitlines()[:8])
     if french.code == 2:
