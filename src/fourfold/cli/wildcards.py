@@ -15,7 +15,9 @@ _ONE_INPUT = ("config", "truth_file", "validation")
 
 def with_wildcards_expanded(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags with the files that their inputs match. Any other value, such as ?, stays."""
-    found = {name: _only_match(name, flags[name]) for name in _ONE_INPUT if name in flags}
+    found: dict[str, Any] = {
+        name: _only_match(name, flags[name]) for name in _ONE_INPUT if name in flags
+    }
     if "data" in flags:
         found["data"] = [file for pattern in flags["data"] for file in _matches(pattern)]
     return flags | found
