@@ -69,7 +69,7 @@ def test_a_remedy_is_quoted_too(cli, write):
     rows = "".join(f"{n % 2},{n % 2 * 5 + n % 7},{-(n % 2) * 5 - n % 7}\n" for n in range(200))
     path = write("truth,a,b (g/L)\n" + rows)
     flags = ["--score=a", "--baseline-score=b (g/L)"]
-    message = cli("compare", path, *flags, "--format=json").json["cautions"][0]["message"]
+    message = cli("compare", path, *flags, "--format=json").err.splitlines()[0]
     assert message.endswith('--lower-is-positive-for "b (g/L)"')
     with pytest.warns(ff.CautionWarning, match=r"lower_is_positive_for='b \(g/L\)'$"):
         ff.compare(data=path, score="a", baseline_score="b (g/L)")

@@ -13,6 +13,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from fourfold.audience import addressed
+
 LANGUAGES = ("en", "fr")
 VOCABULARIES = ("ml", "clinical", "agreement")
 # fr_CA.UTF-8, fr-CH and French_France.1252, but not Frisian or Friulian.
@@ -103,12 +105,12 @@ def _catalogue(code: str, domain: str) -> gettext.NullTranslations:
 
 
 def _(message: str) -> str:
-    return _translations(current_language(), _vocabulary.get()).gettext(message)
+    return addressed(_translations(current_language(), _vocabulary.get()).gettext(message))
 
 
 def ngettext(singular: str, plural: str, number: float) -> str:
     translations = _translations(current_language(), _vocabulary.get())
-    return translations.ngettext(singular, plural, int(number))
+    return addressed(translations.ngettext(singular, plural, int(number)))
 
 
 def N_(message: str) -> str:

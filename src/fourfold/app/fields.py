@@ -15,8 +15,9 @@ from fourfold.app.captions import (
     VOCABULARY_NAMES,
     WORDS,
 )
+from fourfold.audience import NAMES
 from fourfold.core.settings import Option
-from fourfold.errors import InputError
+from fourfold.errors import InputError, as_shown
 from fourfold.i18n import _, current_language
 from fourfold.options import table as opt
 from fourfold.options.panel import OPTIONS
@@ -29,13 +30,9 @@ Typed = dict[str, list[str]]
 Choices = Mapping[str, str]
 
 _LONGEST_VALUE, _MOST_VALUES = 2000, 200
+_OF_ENCODINGS = (opt.ENCODING, opt.TRUTH_ENCODING)
 # The questions that can be asked of a file.
 FILE_FORMS = {name: each.form for name, each in QUESTIONS.items() if each.form}
-# What is in quotation marks is the user's own text, and stays as it is.
-_TO_REWORD = re.compile(
-    r'"[^"]*"|«[^»]*»|(?<![\w-])--(?P<flag>[a-z][a-z-]*[a-z])(?P<word> [a-z]+(?:-[a-z]+)?\b)?'
-    rf"|\bfourfold (?P<command>{'|'.join(FILE_FORMS)})\b"
-)
 
 
 @dataclass(frozen=True)
@@ -48,8 +45,8 @@ class Problem:
 
     @classmethod
     def of(cls, error: InputError) -> "Problem":
-        message = error.command_line.removesuffix(_("A shell needs the quotes."))
-        return cls(replace_flags(message).strip(), error.option)
+        message = as_shown(error).removesuffix(_("A shell needs the quotes."))
+        return cls(message.strip(), error.option)
 
 
 @dataclass(frozen=True)
@@ -95,7 +92,7 @@ def build_field(
         words = {word: _(text) for word, text in WORDS[name].items()}
         # A column that is really named none takes the word's place.
         choices = words | dict(choices or {}) if option.column else words
-    elif option is opt.ENCODING:
+    elif option in _OF_ENCODINGS:
         choices = ENCODINGS
     kind = "lines" if option.repeats and option is not opt.PREVALENCE else "text"
     if choices is not None:
@@ -104,8 +101,9 @@ def build_field(
     hint = replace_flags(_(hint)).removesuffix(_("Repeats.")).strip() if hint else ""
     error = problem.message if problem and problem.option == name else ""
     values = typed.get(name, [])
+    label = label_of(name) if name in OPTIONS else _(option.label)
     return Field(
-        name, kind if option.value else "switch", label_of(name), hint, values, choices or {}, error
+        name, kind if option.value else "switch", label, hint, values, choices or {}, error
     )
 
 
@@ -129,7 +127,7 @@ def parse_form(options: Mapping[str, Option[Any]], typed: Typed) -> dict[str, An
             values = [line for value in values for line in re.split(breaks, value)]
         if not (values := [value.strip() for value in values if value.strip()]):
             continue
-        is_unknown = option is opt.ENCODING and values[0] not in ENCODINGS
+        is_unknown = option in _OF_ENCODINGS and values[0] not in ENCODINGS
         if is_unknown or len(values) > _MOST_VALUES or max(map(len, values)) > _LONGEST_VALUE:
             raise InputError(_("This value cannot be used."), "bad_value", name)
         one = len(values) == 1 and not option.column
@@ -154,12 +152,12 @@ def label_of(name: str) -> str:
 
 def replace_flags(text: str) -> str:
     """The message with a form's labels in place of flags and commands."""
-    return _TO_REWORD.sub(_replace_flag, text)
+    return NAMES.sub(_replace_flag, text)
 
 
 def _replace_flag(found: re.Match[str]) -> str:
-    name, word = (found["flag"] or "").replace("-", "_"), found["word"] or ""
-    if found["command"]:
+    name, word = (found["flag"] or "")[2:].replace("-", "_"), found["word"] or ""
+    if found["command"] in FILE_FORMS:
         return _("“{label}”").format(label=_(FILE_FORMS[found["command"]].title))
     if name not in OPTIONS:
         return found[0]

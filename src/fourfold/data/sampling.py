@@ -11,11 +11,13 @@ import numpy as np
 
 from fourfold.core.ledger import Guessed
 from fourfold.core.sample import Sample
-from fourfold.data.file import replayable
+from fourfold.data.file import holding_the_truth, replayable
 from fourfold.data.header import is_a_lesser_name
+from fourfold.data.joining.pairing import with_paired_ids
 from fourfold.data.read import read
 from fourfold.data.request import LABELS, Match, Request, keyword_of, role_of
 from fourfold.data.rows import Rows
+from fourfold.data.sources.formats import formats_of
 from fourfold.data.unused import counts, people, truths
 from fourfold.data.unused.profiler import ColumnProfiler, open_profiler
 from fourfold.data.unused.studies import refuse_mixed_studies, telling_columns
@@ -46,7 +48,11 @@ def sampled(
     `reduce` gets the rows, and the request with the columns that were taken unasked.
     """
     with ExitStack() as stack:
-        source = _Source(replayable(data, stack), replayable(truth_file, stack), request, stack)
+        data, truth_file = replayable(data, stack), holding_the_truth(replayable(truth_file, stack))
+        formats = formats_of(data) | (set() if truth_file is None else formats_of(truth_file))
+        request = replace(request, beside=request.beside | formats)
+        request = with_paired_ids(data, truth_file, request)
+        source = _Source(data, truth_file, request, stack)
         rows = source.first_reading()
         named, guessed = source.named_none(), source.guessed(rows)
         columns = {**request.columns, **named, **guessed}
@@ -168,9 +174,9 @@ def _explain(error: InputError, guessed: Mapping[str, str]) -> None:
         is_too_many = role == "cluster" and error.code == "over_limit"
         if is_too_many or quoted(name) in error.command_line:
             sentence = _("Column {name} was taken for {option}. To do without it, give {none}.")
-            flag = option(role)
+            flag, none = option(role), option(f"{role} none")
             error.option = role if error.option in (None, "resolution") else error.option
-            add_advice(error, sentence.format(name=quoted(name), option=flag, none=f"{flag} none"))
+            add_advice(error, sentence, name=quoted(name), option=flag, none=none)
 
 
 def _with_guesses(sample: S, guessed: Mapping[str, str], is_numbered: bool) -> S:
