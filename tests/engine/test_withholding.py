@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook
 
 import fourfold as ff
 from tests.documents import validate
-from tests.systems import pasted
+from tests.systems import pasted, posix_only
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
 
@@ -249,6 +249,7 @@ def test_readers_prove_nothing_together_with_a_reading_absent_or_as_studies():
         ("l'a  b.csv", """'l'"'"'a  b.csv'"""),
     ],
 )
+@posix_only("single quotes in cmd, or control characters in names")
 def test_the_advised_command_keeps_its_quoting(cli, tmp_path, monkeypatch, name, typed):
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).write_text("truth,pred,n\n1,1,93\n0,1,7\n1,0,6\n0,0,94\n,0,1900\n")

@@ -1,5 +1,6 @@
 """Expected values are scikit-learn's, or DeLong's test worked out here from its definition."""
 
+import html
 import json
 import pickle
 
@@ -152,7 +153,7 @@ def test_the_printed_command_gives_the_same(wide, cli, tmp_path):
     wide.assign(rule=np.where(wide.middle > 0.5, "yes", "no")).to_csv(path := tmp_path / "a.csv")
     board = ff.rank("y", "rule", score=["top", "weak"], data=path, threshold=0.3, metric="f1")
     command = board.render("html").partition("fourfold rank")[2].partition("<")[0]
-    run = cli("rank", *pasted(command.replace("&#39;", "'")), "--format", "json")
+    run = cli("rank", *pasted(html.unescape(command)), "--format", "json")
     assert run.json["classifiers"] == json.loads(board.render("json"))["classifiers"]
 
 

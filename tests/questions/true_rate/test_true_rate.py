@@ -1,5 +1,6 @@
 """The true rate: its arithmetic, its rules, and what would make it confidently wrong."""
 
+import html
 import math
 import pickle
 
@@ -224,7 +225,7 @@ def test_every_format_and_the_command_that_gives_it_again(cli, tmp_path):
     options = {"pred": "judge", "positive": "unsafe", "by": "topic"}
     result = ff.true_rate(data=files[0], validation=files[1], **options)
     page = result.render("html")
-    command = page[page.index("fourfold rate") :].partition("<")[0]
+    command = html.unescape(page[page.index("fourfold rate") :].partition("<")[0])
     assert cli(*pasted(command)[1:], "--format=json").json["rate"] == result.to_dict()["rate"]
     assert "le taux réel est d'environ" in result.render("markdown", lang="fr")
     assert result.to_frame()["metric"].tolist().count("rate") == 4
