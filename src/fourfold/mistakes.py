@@ -12,6 +12,7 @@ from typing import Any
 from fourfold.core.classes import ClassSample
 from fourfold.core.confusion import Counts
 from fourfold.core.ledger import Ledger
+from fourfold.core.paths import expanded
 from fourfold.core.results import AddedColumns, Mistaken, MistakesFile
 from fourfold.core.settings import Settings
 from fourfold.data.file import files_of
@@ -32,7 +33,6 @@ from fourfold.report.long_table import frame_module
 from fourfold.report.names import cell_names, side_name
 from fourfold.report.saving import (
     all_or_none,
-    expanded,
     refuse_overwriting,
     unwritable,
     write_whole,

@@ -4,12 +4,13 @@ Each yes/no file holds 54 true positives, 18 false alarms, 24 misses and 222 tru
 """
 
 import io
-import shlex
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+
+from tests.systems import pasted
 
 COUNTS = {"tp": 54, "fp": 18, "fn": 24, "tn": 222}
 Y, P = np.repeat([1, 0, 1, 0], [*COUNTS.values()]), np.repeat([1, 0], [72, 246])
@@ -43,7 +44,7 @@ def saved(tmp_path, monkeypatch):
 def proposed(run):
     """The words of the command that a refusal ends with."""
     assert run.code == 2
-    program, *arguments = (w.strip('"') for w in shlex.split(run.err.splitlines()[-1]))
+    program, *arguments = pasted(run.err.splitlines()[-1])
     assert program == "fourfold"
     return arguments
 
