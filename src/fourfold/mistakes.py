@@ -135,7 +135,7 @@ class _Translating:
 
     def arranged(self, found: Mistaken) -> tuple[Mistaken, AddedColumns]:
         ordered, added = self.judge.arranged(found)
-        cells = cell_names(Counts(1, 1, 1, 1))
+        cells = cell_names(Counts(tp=1, fp=1, fn=1, tn=1))
         words = {
             "miss": cells["fn"].partition("\n")[0],
             "false_alarm": cells["fp"].partition("\n")[0],

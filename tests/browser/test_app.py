@@ -171,7 +171,7 @@ def test_counts_outlast_a_look_at_another_tab(opened):
     page = opened()
     page.fill("#tp", "12")
     expect(page.locator("#tabs a").nth(1)).to_have_attribute(
-        "href", re.compile(r"^/rates\?tp=12(&|$)")
+        "href", re.compile(r"/rates\?(.*&)?tp=12(&|$)")
     )
     page.get_by_role("link", name="Published rates").click()
     page.fill("#recall", "0.9")

@@ -89,6 +89,10 @@ def test_the_main_pages(tab, address):
     tab.click("main .go[value=run]")
     tab.shows("article", "145/168")
 
+    # Long enough to pass through the page of progress.
+    tab.open(f"{address}examples/alarm?lang=en")
+    tab.shows("h1", "The fire alarm")
+
     tab.send("browsingContext.setViewport", context=tab.id, viewport={"width": 360, "height": 700})
     tab.click("[data-resumes=counts]")
     tab.shows("#total-all", "4,000")

@@ -17,7 +17,7 @@ GAP = "is north. There it is 50.0%, against 70.0% overall, a gap of -20.0 pt. Th
 
 
 def plain(text):
-    return " ".join(text.replace(".0%", "%").replace(".0\xa0pt", " pt").split())
+    return " ".join(text.split())
 
 
 def test_the_size_of_the_gap_comes_before_the_matrix(tmp_path):
@@ -26,13 +26,13 @@ def test_the_size_of_the_gap_comes_before_the_matrix(tmp_path):
     paragraphs = docx.Document(tmp_path / "a.docx").paragraphs
     assert next(p.text for p in paragraphs if p.style.name == "Heading 1") == "By site"
     for text in (str(result), result.render("html"), " ".join(p.text for p in paragraphs)):
-        assert plain(GAP.replace(" pt", "\xa0pt")) in plain(text)
+        assert GAP in plain(text)
 
 
 def test_a_comparison_gives_the_difference_there_and_overall():
     """In the north it finds 50 against 100; in all, 140 against 100 of 200."""
     result = ff.compare("truth", "pred", baseline="old", data=CELLS, count="n", by="site")
-    assert "The difference there is -50 pt, against +20 pt overall." in plain(str(result))
+    assert "The difference there is -50.0 pt, against +20.0 pt overall." in plain(str(result))
 
 
 @pytest.mark.parametrize(

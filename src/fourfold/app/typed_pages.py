@@ -127,6 +127,7 @@ def form(page: str) -> str:
         ),
         totals=_totals(typed),
         carried={name: text for name in _CARRIED if (text := request.args.get(name))},
+        carriable=_CARRIED,
         problem=problem,
         call=call if shown else None,
         answer=answer,

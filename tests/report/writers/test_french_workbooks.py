@@ -31,7 +31,7 @@ def test_the_estimates(tmp_path):
     ]
     overall = {(row[1], row[3]): (row[4], row[7]) for row in rows if row[0] is None}
     assert overall["a", "Rappel"] == (0.5, "la méthode du score de Wilson")
-    assert overall["a - b", "Différence de rappel"][0] == -0.5
+    assert overall["a - b", "Différence (rappel)"][0] == -0.5
     table, read = result.to_frame(), pd.read_excel(path, sheet_name=1)
     assert list(read.columns[: table.shape[1]]) == list(table.columns)
     assert list(read["metric"]) == list(table["metric"])

@@ -85,6 +85,9 @@ function typed() {
 // Links follow the fields at once, so that none opens old numbers while an answer is awaited.
 function followFields() {
   for (const link of document.querySelectorAll("#handing-on a[href]")) link.search = typed();
+  const carried = ["lang", "vocabulary", ...byId("tabs")?.dataset.carries.split(" ") ?? []];
+  const shared = new URLSearchParams([...typed()].filter(([name]) => carried.includes(name)));
+  for (const link of document.querySelectorAll("#tabs a")) link.search = shared;
 }
 
 // What was typed outlasts a visit to other pages, in this tab alone. It takes their wording.
