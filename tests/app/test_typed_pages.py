@@ -165,8 +165,9 @@ def test_each_measure_has_its_other_name(visitor, words, names):
 
 
 def test_agreement_has_no_errors(visitor):
-    text = visitor.open(f"/?{COUNTS}&vocabulary=agreement").text
-    assert ("type I" in text, "PPV" in text, "Kappa" in text) == (False, False, True)
+    page = visitor.open(f"/?{COUNTS}&vocabulary=agreement")
+    answer = page.within("answer", "<figure")
+    assert ("type I" in page.text, "recall" in answer, "Kappa" in answer) == (False, False, True)
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,9 @@ def test_on_a_phone_each_figure_keeps_its_heading(opened, kind, lang):
 @pytest.mark.parametrize("kind", [*KINDS, "rates"])
 def test_the_slider_is_beside_the_answer_and_the_matrix_comes_once(opened, kind):
     page = opened(kind, viewport={"width": 1400, "height": 900})
-    assert page.locator("input[type=range]").first.bounding_box()["y"] < 800
+    # Only the answer by group may push it down.
+    groups = sum(each.bounding_box()["height"] for each in page.locator(".ff-groups").all())
+    assert page.locator("input[type=range]").first.bounding_box()["y"] - groups < 800
     assert page.locator(".matrix").count() == 1 + (kind == "comparison")
 
 

@@ -32,7 +32,7 @@ def test_the_estimates(tmp_path):
     overall = {(row[1], row[3]): (row[4], row[7]) for row in rows if row[0] is None}
     assert overall["a", "Rappel"] == (0.5, "la méthode du score de Wilson")
     assert overall["a - b", "Différence (rappel)"][0] == -0.5
-    table, read = result.to_frame(), pd.read_excel(path, sheet_name=1)
+    table, read = result.to_frame(), pd.read_excel(path, sheet_name=1, engine="openpyxl")
     assert list(read.columns[: table.shape[1]]) == list(table.columns)
     assert list(read["metric"]) == list(table["metric"])
 
@@ -46,6 +46,6 @@ def test_the_mistakes(tmp_path):
         ["faux positif", "comparateur"],
     ]
     assert "qui a raison" in " ".join(str(result).split())
-    assert list(pd.read_excel(path)["mistake"]) == ["miss", "false_alarm"]
+    assert list(pd.read_excel(path, engine="openpyxl")["mistake"]) == ["miss", "false_alarm"]
     result.mistakes(tmp_path / "m.csv")
     assert list(pd.read_csv(tmp_path / "m.csv").columns[5:]) == ["mistake", "right"]
