@@ -11,12 +11,19 @@ import time
 import urllib.parse
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
 from benchmarks.pages import table
 
-PEOPLE, KEYSTROKES, AIM_MS = 30, 10, 100
+PEOPLE, KEYSTROKES, AIM_MS, AIM_OF_A_CLASS_MS = 30, 10, 100, 200
+# The lesson's sliders: an address, and what its answer must hold, at a position from 1 to 99.
+SLIDERS = {
+    "cost": ("/learn?cost={}", "8 × {} + 5"),
+    "threshold": ("/learn/threshold?threshold={}", 'aria-hidden="true">{}</b>'),
+    "prevalence": ("/learn/prevalence?prevalence={}%25", "At a prevalence of {}%"),
+}
 
 
 class Person:
@@ -39,6 +46,15 @@ class Person:
         assert f"({tp:,}/{tp + 10:,};" in page
         return 1000 * elapsed
 
+    def slides(self, slider, position):
+        """Milliseconds until the answer, which must be that of this position."""
+        path, expected = (each.format(position) for each in SLIDERS[slider])
+        start = time.perf_counter()
+        page = self.get(path)[1]
+        elapsed = time.perf_counter() - start
+        assert expected in page
+        return 1000 * elapsed
+
     def sends(self, cells, **chosen):
         form = self.get("/data", pasted=cells)[0]
         asked = {"shown": "evaluate", "question": "evaluate", "action": "run"}
@@ -53,6 +69,23 @@ def in_class(address, seat):
         time.sleep(pause)
         times.append(person.types(100 * seat + at + 1))
     return times
+
+
+def dragging(address, slider, seat):
+    """A steady drag, in which the script asks again as soon as it has an answer."""
+    person = Person(address)
+    return [person.slides(slider, 1 + (3 * seat + at) % 99) for at in range(KEYSTROKES)]
+
+
+def in_the_lesson(address):
+    timed, person = {}, Person(address)
+    for slider in SLIDERS:
+        name = f"The lesson's {slider} slider"
+        timed[f"{name}, one person"] = [person.slides(slider, at) for at in range(1, 100)]
+        with ThreadPoolExecutor(PEOPLE) as pool:
+            drags = list(pool.map(partial(dragging, address, slider), range(PEOPLE)))
+        timed[f"{name}, {PEOPLE} people at once (aim: {AIM_OF_A_CLASS_MS})"] = np.concatenate(drags)
+    return timed
 
 
 def with_a_file(address, seat):
@@ -98,6 +131,7 @@ def _measure(address):
         f"Four counts, {PEOPLE} people typing": typing,
         "Four counts, while someone's million rows are worked on": beside_long_work(address),
         f"From a small file to its report with charts, {PEOPLE} people at once": files,
+        **in_the_lesson(address),
     }
     rows = [
         [

@@ -79,6 +79,7 @@ def choose_threshold(
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
+    explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
     optimize: str | None = None,
@@ -152,6 +153,7 @@ def compare(
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
+    explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
 ) -> Comparison:
@@ -226,6 +228,7 @@ def evaluate(
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
+    explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
 ) -> Evaluation:
@@ -274,6 +277,7 @@ def evaluate_classes(
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
+    explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
 ) -> ClassEvaluation:
@@ -302,6 +306,7 @@ def from_counts(
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
+    explain: bool = False,
     lang: Literal['en', 'fr'] | None = None,
     vp: float | str | None = None,
     vn: float | str | None = None,
@@ -334,6 +339,7 @@ def from_rates(
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
+    explain: bool = False,
     lang: Literal['en', 'fr'] | None = None,
     sensitivity: float | str | None = None,
 ) -> Evaluation:
@@ -421,6 +427,7 @@ def rank(
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
+    explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
 ) -> Leaderboard:

@@ -28,11 +28,10 @@ REWORDED = [(words, code) for words in VOCABULARIES[1:] for code in LANGUAGES]
 OF_ML = {
     "en": r"truth|truly|cases?|alert\w*|alarms?|all-clears?|cleared|flag(s|ged)?|recalls?"
     r"|precisions?|classifiers?|class(es)?|label(s|led|ling)?|confusions?|matri(x|ces)|macro"
-    r"|predict(ed|ions?)(?! probability| intervals?)|candidate|baseline|leaderboard|training"
-    r"|type I+",
+    r"|predict(ed|ions?)(?! probability| intervals?)|candidate|baseline|leaderboard|training",
     "fr": r"vérité|réellement|cas|alert\w*|signal(e|ée?s?)|rappels?|précisions?|classifieurs?"
     r"|classes?|confusions?|matrices?|macro|(?<!probabilité )prédite?s?|manqués?|candidat"
-    r"|(?<!intervalle de )(?<!intervalles de )prédictions?|comparateur|entraîn\w+|type I+",
+    r"|(?<!intervalle de )(?<!intervalles de )prédictions?|comparateur|entraîn\w+",
 }
 OF_CLINICAL = {"en": r"subjects?|reference standard", "fr": r"sujets?|test de référence"}
 OF_AGREEMENT = {
@@ -42,9 +41,11 @@ OF_AGREEMENT = {
 # A comparator is no truth, so nothing is right or wrong.
 OF_A_TRUTH = {
     "en": r"true|false|(?<!to the )right(?! of)|wrong|(in)?correct|miss(es|ed)?|mistakes?|errors?"
-    r"|accuracy|sensitivity|specificity|predictive|PPV|NPV|FPR|prevalence|condition|verified",
+    r"|accuracy|sensitivity|specificity|predictive|PPV|NPV|FPR|prevalence|condition|verified"
+    r"|type I+",
     "fr": r"vraie?s?|faux|fausses?|justes?(?! au-delà)|raison|erreurs?|exactitude|réel(le)?s?"
-    r"|sensibilités?|spécificité|prédictives?|VPP|VPN|prévalences?|atteints|indemnes?|vérifiée?s?",
+    r"|sensibilités?|spécificité|prédictives?|VPP|VPN|prévalences?|atteints|indemnes?|vérifiée?s?"
+    r"|type I+",
 }
 # The cases as a whole are "the study": a sample is one of them, or no word at all.
 ANY_SAMPLE = {"en": r"samples?", "fr": r"échantillons?"}

@@ -14,7 +14,7 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as AnyResponse
 
-from fourfold.app import data_pages, example_pages, typed_pages
+from fourfold.app import data_pages, example_pages, lesson_pages, typed_pages
 from fourfold.app.captions import VOCABULARY_NAMES
 from fourfold.app.fields import Problem, Typed, build_url, number, replace_flags
 from fourfold.app.uploads import Store
@@ -54,7 +54,7 @@ def create_app(
     app.teardown_request(lambda _error: g.get("words", ExitStack()).close())
     app.url_defaults(_keep_wording)
     app.add_url_rule("/report/<any('style.css', 'controls.js'):name>", "of_the_report", _web_file)
-    for module in (typed_pages, data_pages, example_pages):
+    for module in (typed_pages, data_pages, example_pages, lesson_pages):
         app.register_blueprint(module.pages)
     app.register_error_handler(InputError, _bad_input)
     app.register_error_handler(OSError, _on_a_full_disk)

@@ -17,6 +17,7 @@ HINTS = {
     **dict.fromkeys(("no_verdicts", "indeterminate_as", "cost_fn_column", "cost_fp_column"), ""),
     **dict.fromkeys(("baseline_threshold", "score_type", "lower_is_positive_for", "by"), ""),
     **dict.fromkeys(("classifier", "lower_is_positive", "cost_fp", "decimal", "spellings"), ""),
+    "explain": "",
     "recall": N_("Such as 95%."),
     "specificity": N_("Such as 95%."),
     "margin": N_("Such as 3%, for an interval of 3 points on each side."),

@@ -35,7 +35,7 @@ _MARGINS = {
 }
 # The sections of the report that stand above the icon array, and below it.
 _ABOVE = ("doubts", "answer", "requirements")
-_BELOW = ("post-test", "verdicts", "measures", "cautions", "assumption", "narrowing")
+_BELOW = ("post-test", "verdicts", "measures", "cautions", "assumption", "narrowing", "working")
 _ANY = "<any(counts, rates, rate, plan):page>"
 
 

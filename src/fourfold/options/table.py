@@ -588,6 +588,11 @@ NAME = _words.repeated(
     N_("What the report calls a column; without columns, truth or pred. Repeats."),
     label=N_("Names in the report"),
 )
+EXPLAIN = _words.switch(
+    "explain",
+    N_("Add each measure's working: its formula, with your numbers in it."),
+    label=N_("Show the working"),
+)
 
 _output = Panel(N_("Output"))
 FORMAT = _output.add("format", parse.text, "text", N_("FORMAT"), N_("{formats}. Default: text."))
@@ -660,7 +665,7 @@ CONFIDENCE = (LEVEL, INTERVALS)
 COUNTS = (TP, FP, FN, TN)
 # For any cases, read or typed.
 GATE = (*WORDING, NAME, REQUIRE, ALLOW_UNPROVEN)
-USE = (PREVALENCE, COST_FN, COST_FP, COST_UNIT, BETA, NO_VERDICTS)
+USE = (PREVALENCE, COST_FN, COST_FP, COST_UNIT, BETA, NO_VERDICTS, EXPLAIN)
 TARGETS = (TARGET_NPV, TARGET_PRECISION)
 # For any rows, whatever their labels.
 ROWS = (

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from fourfold.core.caution import Caution
 from fourfold.core.classifier import NoAlertThreshold
+from fourfold.core.confusion import Counts
 from fourfold.core.estimate import CautionCode, Estimate
 from fourfold.core.results import Indeterminates, ResultData, SampleData, Timeline
 from fourfold.core.row import ByMetric
@@ -15,10 +16,12 @@ from fourfold.core.rule import RuleResult, Verdict, worst
 from fourfold.core.sample import Slice
 from fourfold.core.table import Figures, Performance
 from fourfold.options.settings import recorded
+from fourfold.options.table import EXPLAIN
 from fourfold.report import shapes
 from fourfold.report.names import naming
 from fourfold.report.outline import outline_of
 from fourfold.report.sections.cautions import remedy_command
+from fourfold.report.sections.working import WorkedTable, worked_tables
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.version import __version__
 
@@ -114,10 +117,39 @@ def _body(found: SampleData) -> shapes.Body:
         "on_new_data": found.on_new_data and _estimates(found.on_new_data.metrics),
     }
     body.update(cast(shapes.Body, {name: part for name, part in parts.items() if part}))
+    if found.settings[EXPLAIN]:
+        with naming(None):
+            body["working"] = [*map(_worked, worked_tables(found))]
     if found.groups and found.watches_groups:
         body["weakest"] = {lowest.ref.id: lowest.slice.key for lowest in found.weakest}
         body["gaps"] = [{"metric": gap.ref.id, "key": gap.slice.key} for gap in found.gaps]
     return body
+
+
+def _worked(table: WorkedTable) -> shapes.WorkedTable:
+    shown: shapes.WorkedTable = {
+        "title": table.title,
+        "classifier": table.side.classifier.key,
+        "cells": Counts(**table.cells._asdict()),
+        "metrics": {
+            name: {
+                "formula": each.formula,
+                "numbers": each.numbers,
+                "value": each.row.value,
+                "sentence": each.sentence,
+            }
+            for name, each in table.workings.items()
+        },
+    }
+    if table.label is not None:
+        shown["label"] = table.label
+    if table.prevalence:
+        shown["prevalence"] = table.prevalence
+    if table.is_of_all:
+        shown["of_all"] = True
+    if table.origin:
+        shown["origin"] = table.origin
+    return shown
 
 
 def _estimates(rows: ByMetric) -> dict[str, Estimate]:

@@ -9,6 +9,7 @@ from fourfold.i18n import _
 from fourfold.options.parsers import LONGEST_LINE
 from fourfold.options.table import NAME, TITLE
 from fourfold.report.blocks import Chart, Section, Sentence
+from fourfold.report.sections.working import with_working
 from fourfold.text import printable
 
 F = TypeVar("F", bound=ResultData)
@@ -43,12 +44,12 @@ def title_of(found: ResultData) -> str:
 def brief(found: ResultData) -> list[Section]:
     is_named = TITLE in found.settings or NAME in found.settings
     title = [Section("title", "", [Sentence(title_of(found), "title")])] if is_named else []
-    return title + [section for section in outline_of(found).brief(found) if section.blocks]
+    return title + with_working([s for s in outline_of(found).brief(found) if s.blocks], found)
 
 
 def full(found: ResultData, interactive: bool) -> list[Section]:
     """With whole matrices, what every measure means, charts and methods."""
-    return [section for section in outline_of(found).full(found, interactive) if section.blocks]
+    return with_working([s for s in outline_of(found).full(found, interactive) if s.blocks], found)
 
 
 def pictures(charts: Iterable[Chart]) -> Section:

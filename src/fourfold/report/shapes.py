@@ -184,6 +184,24 @@ class Caution(TypedDict):
     command: NotRequired[Annotated[str, "One that allows for it, under an assumption."]]
 
 
+class Working(TypedDict):
+    formula: str
+    numbers: Annotated[str | None, "The formula with the cells in it; null if they do not give it."]
+    value: float | None
+    sentence: Annotated[str, "What the value means, or why it has no working."]
+
+
+class WorkedTable(TypedDict):
+    title: str
+    classifier: str
+    label: NotRequired[Annotated[str, "The class that is set against the rest."]]
+    prevalence: NotRequired[float]
+    of_all: NotRequired[Annotated[bool, "Each unanswered case is an error."]]
+    cells: Annotated[Counts, "As they are written in the working."]
+    origin: NotRequired[Annotated[str, "Where the cells come from, unless they were counted."]]
+    metrics: Annotated[Mapping[str, Working], "By metric id."]
+
+
 class Head(TypedDict):
     schema: Literal[1]
     kind: str
@@ -213,6 +231,7 @@ class Body(Figures, total=False):
         Mapping[str, Key], "By metric, the group with the lowest value or difference."
     ]
     gaps: Annotated[Sequence[Gap], "Groups that are weak beyond what chance explains."]
+    working: Annotated[Sequence[WorkedTable], "With --explain: for each table of four cells."]
     on_new_data: Annotated[
         Mapping[str, Estimate],
         "By metric id: what to expect of a chosen threshold, at the stated prevalence if any.",

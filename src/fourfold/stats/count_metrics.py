@@ -128,7 +128,7 @@ class CountMetrics:
     f1 = _from_counts(
         name=N_("F1 (F-measure)"),
         short_name=N_("F1"),
-        meaning=N_("blend of recall and precision"),
+        meaning=N_("harmonic mean (F-measure)"),
         definition="2 tp / (2 tp + fp + fn)",
         aliases=("F1 score", "F-measure", "F-score", "Dice", "F-mesure", "score F1"),
         formula=lambda t, _p: 2 * t.tp / (2 * t.tp + t.fp + t.fn),

@@ -21,6 +21,7 @@ from fourfold.text import quoted
 
 _OPTIONS = (
     *(*opt.ROWS, *opt.WITH_A_TRUTH, *opt.FOLDS, opt.BASELINE, opt.KEEP_LABEL, opt.TRUTH_IN),
+    opt.EXPLAIN,
     opt.SCORE.but(
         repeats=True,
         help=N_("The scores of one class: a column named after it, or CLASS=COLUMN. Repeats."),

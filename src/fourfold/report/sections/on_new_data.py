@@ -17,7 +17,10 @@ from fourfold.report.sections.named_metrics import finding_sentence
 from fourfold.report.sections.tables import explained, in_use_section
 
 # The sections whose figures depend on the threshold, and are not corrected.
-_APPARENT = ("budget", "matrix", "measures", "prevalence", "others", "groups", "reference")
+_APPARENT = (
+    *("budget", "matrix", "measures", "prevalence", "others"),
+    *("groups", "reference", "working"),
+)
 _APPARENT_CHARTS = ("matrix", "icons", "measures", "groups", "time", "reference")
 
 
