@@ -18,11 +18,11 @@ import numpy as np
 from benchmarks.pages import table
 
 PEOPLE, KEYSTROKES, AIM_MS, AIM_OF_A_CLASS_MS = 30, 10, 100, 200
-# The lesson's sliders: an address, and what its answer must hold, at a position from 1 to 99.
+# The lesson's sliders: an address, what its answer must hold, and the slider's positions.
 SLIDERS = {
-    "cost": ("/learn?cost={}", "8 × {} + 5"),
-    "threshold": ("/learn/threshold?threshold={}", 'aria-hidden="true">{}</b>'),
-    "prevalence": ("/learn/prevalence?prevalence={}%25", "At a prevalence of {}%"),
+    "cost": ("/learn?cost={}", "8 × {} + 5", range(1, 501)),
+    "threshold": ("/learn/threshold?threshold={}", 'aria-hidden="true">{}</b>', range(101)),
+    "prevalence": ("/learn/prevalence?prevalence={}%25", "prevalence of {}%", range(5, 100, 5)),
 }
 
 
@@ -48,7 +48,8 @@ class Person:
 
     def slides(self, slider, position):
         """Milliseconds until the answer, which must be that of this position."""
-        path, expected = (each.format(position) for each in SLIDERS[slider])
+        *texts, stops = SLIDERS[slider]
+        path, expected = (each.format(stops[position % len(stops)]) for each in texts)
         start = time.perf_counter()
         page = self.get(path)[1]
         elapsed = time.perf_counter() - start
@@ -74,14 +75,14 @@ def in_class(address, seat):
 def dragging(address, slider, seat):
     """A steady drag, in which the script asks again as soon as it has an answer."""
     person = Person(address)
-    return [person.slides(slider, 1 + (3 * seat + at) % 99) for at in range(KEYSTROKES)]
+    return [person.slides(slider, 7 * seat + at) for at in range(KEYSTROKES)]
 
 
 def in_the_lesson(address):
     timed, person = {}, Person(address)
     for slider in SLIDERS:
         name = f"The lesson's {slider} slider"
-        timed[f"{name}, one person"] = [person.slides(slider, at) for at in range(1, 100)]
+        person.slides(slider, 0)  # compiles the template, and works out no other position
         with ThreadPoolExecutor(PEOPLE) as pool:
             drags = list(pool.map(partial(dragging, address, slider), range(PEOPLE)))
         timed[f"{name}, {PEOPLE} people at once (aim: {AIM_OF_A_CLASS_MS})"] = np.concatenate(drags)

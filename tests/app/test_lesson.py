@@ -91,6 +91,7 @@ def test_the_two_means_part_for_a_test_that_always_alerts(visitor):
     ("query", "said"),
     [
         ("measures?tp=<b>", 'must be a whole number from 0 to 10^15, not "<b>"'),
+        ("measures?typed=1&fp=2&fn=3&tn=8", "must be a whole number"),
         ("measures?tp=", "must be a whole number"),
         ("measures?tp=0&fp=0&fn=0&tn=0", "All four counts are 0"),
         ("measures?tp=0&fp=0&measure=precision", "0 / (0 + 0) = undefined"),

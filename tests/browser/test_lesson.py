@@ -4,9 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.checks import overflowing, violations
-from tests.browser.test_app import address, opened  # noqa: F401
-
-# ruff: noqa: F811
 
 
 @pytest.mark.parametrize(

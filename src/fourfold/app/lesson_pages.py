@@ -61,7 +61,8 @@ def _position(name: str, lowest: int, highest: int, usual: int) -> int:
 
 
 def _typed(name: str, usual: str = "") -> str:
-    return request.args.get(name, usual).strip()
+    """A field that a form left out was emptied; one that a link leaves out has its usual value."""
+    return request.args.get(name, "" if "typed" in request.args else usual).strip()
 
 
 def _step(step: str, state: dict[str, Any], **values: Any) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from statistics import NormalDist, fmean
 from typing import Any, NamedTuple
 
@@ -36,13 +36,13 @@ class Worked:
     result: Evaluation
     names: tuple[str, ...]
 
-    @classmethod
-    def of(cls, *names: str, **keywords: Any) -> "Worked":
+    @staticmethod
+    def of(*names: str, **keywords: Any) -> "Worked":
         """The keywords are those of `from_counts`."""
-        return cls(from_counts(**keywords, lang=current_language()), names)
+        return _worked(names, **keywords, lang=current_language())
 
     @cached_property
-    def _worked(self) -> tuple[Table, dict[str, Working]]:
+    def _written(self) -> tuple[Table, dict[str, Working]]:
         measures, counts = self.result._measures, self.result.counts
         cells = Table.of(**vars(counts))
         prevalence = next(iter(self.result._computation.prevalences), None)
@@ -53,11 +53,11 @@ class Worked:
     @property
     def cells(self) -> Table:
         """At a stated prevalence, those to expect of as many cases."""
-        return self._worked[0]
+        return self._written[0]
 
     @property
     def workings(self) -> dict[str, Working]:
-        return self._worked[1]
+        return self._written[1]
 
     @cached_property
     def texts(self) -> dict[str, str]:
@@ -75,7 +75,7 @@ class Worked:
     def means(self) -> dict[str, float]:
         """Recall, precision, their ordinary `mean`, and `f1`. Empty if any is undefined."""
         rates = {name: self.result[name].value for name in ("recall", "precision")}
-        means = rates | {"mean": fmean(rates.values()), "f1": self.result.f1.value}
+        means = rates | {"mean": round(fmean(rates.values()), 12), "f1": self.result.f1.value}
         return {} if math.isnan(means["mean"]) else means
 
     @property
@@ -90,10 +90,16 @@ class Worked:
         per_case = measures.estimator.value(measures.ref(COUNT_METRICS["cost"]))
         return round(per_case * self.result.counts.total, 6)
 
-    @property
+    @cached_property
     def verdicts(self) -> list[Block]:
         """The report's own sentences on screening and diagnosis."""
         return list(verdicts_section(self.result._computation.data).blocks)  # type: ignore[arg-type]
+
+
+# A class moves the same sliders over the same few positions.
+@lru_cache(maxsize=1024)
+def _worked(names: tuple[str, ...], **keywords: Any) -> Worked:
+    return Worked(from_counts(**keywords), names)
 
 
 @dataclass(frozen=True)

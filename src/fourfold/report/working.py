@@ -40,18 +40,12 @@ _SENTENCES = {
 @dataclass(frozen=True)
 class Working:
     row: EstimateRow
+    name: str
     formula: str
     # None if the four cells do not give the value. The sentence then says why.
     numbers: str | None
+    value: str
     sentence: str
-
-    @property
-    def name(self) -> str:
-        return name_of(self.row.ref)
-
-    @property
-    def value(self) -> str:
-        return value_of(self.row.metric, self.row.estimate)
 
     @property
     def equation(self) -> str:
@@ -85,20 +79,18 @@ def _gives(cells: Table, row: EstimateRow) -> bool:
 
 
 def _working(row: EstimateRow, numbers: Mapping[str, str] | None) -> Working:
-    formula = _filled(row.ref, _symbols())
+    value = value_of(row.metric, row.estimate)
     if row.is_withheld or math.isnan(row.value):
         sentence = _("It has no value: {reason}.").format(reason=reason(row.estimate))
     elif numbers is None:
         sentence = _("It has no working, since it does not follow from these four counts alone.")
     elif row.ref.id in _SENTENCES:
-        sentence = _(_SENTENCES[row.ref.id]).format(value=value_of(row.metric, row.estimate))
+        sentence = _(_SENTENCES[row.ref.id]).format(value=value)
     else:
         sentence = _("In words: {meaning}.").format(meaning=_(row.metric.meaning))
-    if numbers is None:
-        return Working(row, formula, None, sentence)
-    beta, cost_fn, cost_fp = map(plain, row.ref.parameters)
-    own = {"β": beta, "cost_fn": cost_fn, "cost_fp": cost_fp}
-    return Working(row, formula, _filled(row.ref, {**numbers, **own}), sentence)
+    own = dict(zip(("β", "cost_fn", "cost_fp"), map(plain, row.ref.parameters), strict=True))
+    filled = None if numbers is None else _filled(row.ref, {**numbers, **own})
+    return Working(row, name_of(row.ref), _filled(row.ref, _symbols()), filled, value, sentence)
 
 
 def _filled(ref: MetricRef, terms: Mapping[str, str]) -> str:
