@@ -1,13 +1,12 @@
 """What fourfold raises and warns."""
 
 import errno
-import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from fourfold.audience import current_client, in_a_terminal, in_python, speaking
 from fourfold.i18n import _
-from fourfold.text import closest, quoted
+from fourfold.text import closest, quoted, shell_command
 
 # Programs rely on these, so none is renamed. docs/outputs.md says what each means.
 Code = Literal[
@@ -67,7 +66,7 @@ def option_given(keyword: str, value: str) -> str:
     client = current_client()
     name = client(option(keyword))
     if client is in_a_terminal:
-        return f"{name} {shlex.quote(value)}"
+        return f"{name} {shell_command([value])}"
     return f"{name}{value!r}" if client is in_python else f"{name} ({quoted(value)})"
 
 

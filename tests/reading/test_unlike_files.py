@@ -3,13 +3,13 @@
 import html
 import json
 import re
-import shlex
 
 import pandas as pd
 import pytest
 
 import fourfold as ff
 from tests.documents import COUNTS, PRED, TRUTH
+from tests.systems import pasted
 
 ANSWERS = pd.DataFrame({"N°": range(20), "Résultat": PRED})
 TRUTHS = pd.DataFrame({"Code": range(20), "Résultat": TRUTH})[::-1]
@@ -99,7 +99,7 @@ def test_an_encoding_for_each_and_the_command(write, cli, treat_as_large, is_lar
     page = cli(*words, "--truth-encoding", "cp1252", "--format", "html").out
     command = html.unescape(re.search("fourfold evaluate [^<]*", page)[0])
     assert "N°=Code" in command
-    assert cli(*shlex.split(command)[1:], "--format", "json").json["counts"] == vars(COUNTS)
+    assert cli(*pasted(command)[1:], "--format", "json").json["counts"] == vars(COUNTS)
 
 
 def test_idle_options(write, book):

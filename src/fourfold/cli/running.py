@@ -16,18 +16,22 @@ from fourfold.cli.terminal import (
     FAILED,
     UNSETTLED,
     discard,
+    is_unread,
     print_error,
+    redirect_as_saved,
     wants_color,
     write_error,
 )
+from fourfold.cli.wildcards import with_wildcards_expanded
 from fourfold.client.first_try import Inquiry
 from fourfold.client.outputs import (
     all_or_none,
     check_outputs,
-    expanded,
+    is_a_document,
     is_for_programs,
     without_warnings,
 )
+from fourfold.core.paths import expanded
 from fourfold.errors import InputError, cause_of
 from fourfold.i18n import _, language
 from fourfold.interrupts import interruptible
@@ -43,7 +47,7 @@ def run(arguments: list[str], lang: str | None) -> int:
         if isinstance(parsed := parse(arguments), str):
             _print(parsed)
             return DONE if arguments else BAD_INPUT
-        return _run_with_config(parsed, lang)
+        return _run_with_config(parsed._replace(flags=with_wildcards_expanded(parsed.flags)), lang)
     except InputError as error:
         print_error(restore_aliases(error.command_line, arguments))
         return BAD_INPUT
@@ -89,6 +93,8 @@ def _run_command(typed: Parsed, options: dict[str, Any], config: Path | None = N
         inquiry.keep_pipes(stack)
         result, report = _until_settled(work, inquiry, typed.flags, asks)
         cautions = result.cautions if is_for_programs(output_format) else ()
+        if is_a_document(output_format):
+            redirect_as_saved()
         _print(report)
         for message in dict.fromkeys(each.message for each in cautions if each.undermines):
             print_error(message)
@@ -123,12 +129,11 @@ def _print(text: str) -> None:
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
-    # A reader that stops early, as `head` does, must not change the exit code.
-    except BrokenPipeError:
-        discard(sys.stdout)
     except OSError as error:
         discard(sys.stdout)
-        raise _unprintable(cause_of(error)) from None
+        # A reader that stops early, as `head` does, must not change the exit code.
+        if not is_unread(error):
+            raise _unprintable(cause_of(error)) from None
 
 
 def _unprintable(cause: str) -> InputError:

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from fourfold.core.limits import LONGEST_LINE
+from fourfold.core.paths import expanded
 from fourfold.errors import Code, InputError, option
 from fourfold.i18n import _
 from fourfold.progress import progress
@@ -40,8 +41,7 @@ class File:
     def path(self) -> Path:
         if self.stored:
             return self.stored
-        # Path.expanduser raises on ~$book.csv, which names no user.
-        return Path(os.path.expanduser(self.given)).absolute()  # noqa: PTH111
+        return expanded(self.given).absolute()
 
     @property
     def origin(self) -> Path:
@@ -88,12 +88,16 @@ class File:
             if sys.stdin is None or sys.stdin.closed:
                 return _("Standard input is closed. Pipe the data in, or name a file.")
             return None
+        absent = _("There is no file {file}. Check its name and folder.")
         try:
             if stat.S_ISDIR(self.path.stat().st_mode):
                 return _("{file} is a directory. Name the files in it instead.")
         except (FileNotFoundError, NotADirectoryError, ValueError):
-            return _("There is no file {file}. Check its name and folder.")
+            return absent
         except OSError as error:
+            # On Windows, a name that no file can have, such as *.csv.
+            if error.errno == errno.EINVAL:
+                return absent
             if error.errno != errno.ELOOP:
                 raise
             return _("{file} leads to a loop of symbolic links. Name the real file.")
