@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
@@ -86,9 +87,7 @@ def errors() -> str:
     chosen, cost = _chosen("detector", _DETECTORS, "calm"), _position("cost", 1, _MOST_COST, 1)
     rates = "false_positive_rate", "false_negative_rate", "recall"
     worked = {
-        name: Worked.of(
-            *rates, tp=tp, fp=fp, fn=_FIRES - tp, tn=_NIGHTS - _FIRES - fp, cost_fn=cost
-        )
+        name: Worked.of(*rates, tp=tp, fp=fp, fn=_FIRES - tp, tn=_NIGHTS - _FIRES - fp)
         for name, (_title, tp, fp) in _DETECTORS.items()
     }
     return _step(
@@ -96,7 +95,7 @@ def errors() -> str:
         {"detector": chosen, "cost": cost},
         titles={name: each[0] for name, each in _DETECTORS.items()},
         detectors={name: each.result.counts for name, each in worked.items()},
-        costs={name: each.total_cost for name, each in worked.items()},
+        costs={name: each.total_cost(cost) for name, each in worked.items()},
         worked=worked[chosen],
         most=_MOST_COST,
     )
@@ -118,13 +117,30 @@ def measures() -> str:
     return _step("measures", state, measures=_MEASURES, **_worked(chosen, **cells))
 
 
+@cache
+def _shapes(gap: int, at: int) -> dict[str, str]:
+    """As SVG paths: each cell's part of the two histograms, and the ROC curve."""
+    scores = teaching.synthetic_scores(gap)
+    shapes = {"tp": "", "fp": "", "fn": "", "tn": ""}
+    halves = (scores.positives, -1, ("fn", "tp")), (scores.negatives, 1, ("tn", "fp"))
+    for cases, up, cells in halves:
+        for score, n in cases.items():
+            shapes[cells[score >= at]] += f"M{4 * score} 90v{4 * up * n}h4V90z"
+    points = (f"{200 * alarms:.1f} {200 - 200 * recall:.1f}" for _at, alarms, recall in scores.roc)
+    return shapes | {"roc": "M" + "L".join(points)}
+
+
 @pages.get("/threshold")
 def threshold() -> str:
     at, gap = _position("threshold", 0, _HIGHEST_SCORE, 50), _chosen("gap", _GAPS, "20")
     scores = teaching.synthetic_scores(int(gap))
-    worked = Worked.of("recall", "false_positive_rate", "precision", **vars(scores.counts(at)))
     return _step(
-        "threshold", {"threshold": at, "gap": gap}, gaps=_GAPS, scores=scores, worked=worked
+        "threshold",
+        {"threshold": at, "gap": gap},
+        gaps=_GAPS,
+        area=scores.area,
+        shapes=_shapes(int(gap), at),
+        worked=Worked.of("recall", "false_positive_rate", "precision", **vars(scores.counts(at))),
     )
 
 

@@ -8,6 +8,7 @@ from statistics import NormalDist, fmean
 from typing import Any, NamedTuple
 
 from fourfold.core.confusion import Counts, Table
+from fourfold.core.metric import Parameters
 from fourfold.i18n import current_language
 from fourfold.questions.evaluate import evaluate, from_counts
 from fourfold.questions.evaluate.result import Evaluation
@@ -84,16 +85,15 @@ class Worked:
         cells = Table(**vars(self.result.counts))
         return Worked.of(tp=cells.positives, fp=cells.negatives, fn=0, tn=0)
 
-    @property
-    def total_cost(self) -> float:
-        measures = self.result._measures
-        per_case = measures.estimator.value(measures.ref(COUNT_METRICS["cost"]))
-        return round(per_case * self.result.counts.total, 6)
+    def total_cost(self, of_a_miss: float) -> float:
+        """Of all its errors, where a false alarm costs 1."""
+        per_case = COUNT_METRICS["cost"].value(self.cells, Parameters(cost_fn=of_a_miss))
+        return round(float(per_case * self.cells.total), 6)
 
     @cached_property
     def verdicts(self) -> list[Block]:
         """The report's own sentences on screening and diagnosis."""
-        return list(verdicts_section(self.result._computation.data).blocks)  # type: ignore[arg-type]
+        return list(verdicts_section(self.result._computation.data).blocks)
 
 
 # A class moves the same sliders over the same few positions.
