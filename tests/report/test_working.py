@@ -110,6 +110,7 @@ def test_every_vocabulary_and_language(vocabulary, lang, expected):
         ("compare models.csv --truth churn --score forest --baseline-score tree", "tree: The w"),
         ("rank models.csv --truth churn --score forest --score tree", "forest: The working"),
         ("threshold models.csv --truth churn --score forest --optimize f1", "from resampling"),
+        ("../tests/data/field/skips_the_ill.csv --count n", "working, with each missing answer as"),
         ("classes birds.csv --truth bird --pred heard", "against the rest"),
     ],
 )
