@@ -91,6 +91,9 @@ def test_what_has_one_reading_is_answered_at_once(cli, saved, columns):
             "--positive not valid",
         ),
         ({"label": P, "ground_truth": Y, "score": S}, "--truth ground_truth"),
+        ({"label": Y, "true_label": Y, "pred": P, "correct": (Y == P) * 1}, "--truth true_label"),
+        ({"expected": Y, "actual": P, "score": (Y == P) * 1}, "--truth expected --pred actual"),
+        ({"target": Y, "output": P, "score": (Y == P) * 1}, "--truth target --pred output"),
         ({"truth": words(Y, "spam", "ham"), "p_ham": 1 - S, "p_spam": S}, "--score p_spam"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
@@ -143,6 +146,9 @@ def test_two_columns_that_could_be_swapped_are_left_to_fill_in(cli, saved):
         {"truth": np.where(FEW, "yse", words(Y, "yes", "no")), "pred": words(P, "yes", "no")},
         {"truth": np.where(FEW, 9, Y), "pred": np.where(FEW, 9, P)},
         {"truth": Y, "pred": np.where(FEW, 0.5, P)},
+        {"actual": [3, 4, 10, 22, 7, 3], "predicted": [3, 4, 10, 20, 9, 4]},
+        {"split": words(FEW, "test", "train"), "truth": Y, "pred": P},
+        {"test": ["CT", "MRI", "PET"], **STUDIES},
     ],
     ids=",".join,
 )
@@ -174,6 +180,7 @@ def test_other_commands_get_their_own_proposals(cli, saved):
     ("answers", "truths", "arguments"),
     [
         ({"id": range(318), "target": S}, {"id": range(318), "target": Y}, "solution.csv a.csv"),
+        ({"id": range(318), "target": P}, {"id": range(318), "target": Y}, "a.csv solution.csv"),
         ({"n°": range(318), "test": P}, {"ref": range(318), "is": Y}, "a.csv solution.csv"),
         ({"id": range(318), "x": P}, {"id": range(318), "z": Y}, "a.csv --truth-file solution.csv"),
     ],
@@ -194,6 +201,32 @@ def test_two_files_are_proposed_as_a_join(cli, saved, answers, truths, arguments
 )
 def test_a_matrix_in_json(cli, saved, document):
     command = proposed(cli(saved(document, "metrics.json"), "--format", "json"))
+    assert cli(*command).json["counts"] == COUNTS
+
+
+@pytest.mark.parametrize("command", [[], ["evaluate"]])
+def test_the_rows_of_several_models_are_not_added_up(cli, saved, command):
+    columns = {"id": [*range(318)] * 2, "model": np.repeat(["a", "b"], 318)}
+    path = saved(columns | {"truth": np.r_[Y, Y], "pred": np.r_[P, Y]})
+    found = cli(*proposed(cli(*command, path, "--format", "json"))).json
+    assert [each["name"] for each in found["classifiers"]] == ["b", "a"]
+    assert cli(*command, path, "--cluster", "id").code == 0
+    other_cases = saved(columns | {"truth": np.r_[Y, Y[::-1]], "pred": np.r_[P, P[::-1]]})
+    assert cli(*command, other_cases, "--format", "json").json["counts"]["tp"] == 108
+
+
+def test_nor_are_two_runs_on_the_same_cases(cli, saved):
+    order = np.random.default_rng(0).permutation(318)
+    runs = [
+        saved({"truth": Y[order], "pred": p[order]}, n) for n, p in (("a.csv", P), ("b.csv", Y))
+    ]
+    assert "several runs" in cli(*runs).err
+    assert cli("evaluate", *runs).code == 0
+
+
+def test_the_last_table_of_a_log_is_proposed(cli, saved):
+    log = "train\n[[900 10]\n [20 300]]\n\ntest\n[[222 18]\n [24 54]]\n"
+    command = proposed(cli(saved(log, "log.txt"), "--format", "json"))
     assert cli(*command).json["counts"] == COUNTS
 
 

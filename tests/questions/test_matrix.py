@@ -20,6 +20,7 @@ CASES = pd.DataFrame({"actual": TRUTH, "predicted": PRED})
         ([[190, 210], [10, 3590]], {"truth_in": "columns", "labels": ["cancer", "no cancer"]}),
         ([[190, 10], [210, 3590]], {"truth_in": "rows", "labels": "ab", "positive": "a"}),
         (pd.crosstab(CASES.actual, CASES.predicted), {}),
+        (pd.crosstab(TRUTH, PRED, margins=True).to_numpy(), {"truth_in": "rows"}),
         (pd.crosstab(CASES.predicted, CASES.actual, margins=True), {}),
         (pd.crosstab(CASES.actual == 1, CASES.predicted).iloc[::-1], {}),
         (pd.crosstab(CASES.actual, CASES.predicted), {"labels": ["no", "yes"]}),
@@ -45,6 +46,11 @@ def test_a_class_that_is_never_predicted_has_no_column():
         pd.Series(list("aabc"), name="y_true"), pd.Series(list("abbb"), name="y_pred")
     )
     assert ff.from_matrix(table).accuracy.value == 0.5
+
+
+def test_a_model_that_never_alerts_has_one_column():
+    table = pd.crosstab(CASES.actual, CASES.predicted * 0)
+    assert ff.from_matrix(table).counts == ff.Counts(tp=0, fp=0, fn=200, tn=3800)
 
 
 def test_an_array_says_which_class_is_the_positive():

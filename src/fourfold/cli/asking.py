@@ -82,6 +82,7 @@ def _choose(name: str, proposed: Any, remedy: Remedy) -> Any:
     """A choice, by its letter or its own text. Enter takes the proposal."""
     by_letter = {_letter(at): each for at, each in enumerate(remedy.choices[:_MOST_CHOICES])}
     known = by_letter | {normalize(each): each for each in remedy.choices}
+    known |= {normalize(_(each)): each for each in remedy.choices if name == "truth_in"}
     shown = ", ".join(map(printable, proposed if isinstance(proposed, list) else [proposed]))
     question = _("Which one for {option}?").format(option=option(name))
     while True:
@@ -92,6 +93,7 @@ def _choose(name: str, proposed: Any, remedy: Remedy) -> Any:
             return known[normalize(reply)]
         if not reply.strip() and proposed is not None:
             return proposed
+        write_error(_("Type one of the choices, or its letter.") + "\n")
 
 
 def _reply(question: str) -> str:

@@ -52,7 +52,8 @@ class Inquiry(Invocation):
                 error = following
         # The proposal would fail too. Among only the first rows, that may be chance.
         if refusals and not trial.is_large:
-            if error.code in ("missing_column", "no_cases") or error.option in trial.added:
+            is_astray = error.code in ("missing_column", "no_cases") or not trial.added
+            if is_astray or error.option in trial.added:
                 return None
             refusals.append(error)
         return (refusals, trial) if refusals else None

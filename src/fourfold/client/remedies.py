@@ -118,4 +118,7 @@ class Invocation:
             return Remedy(joined | dict(remedy.options if remedy else {}))
         if error.option == "id" or (error.remedy and None not in error.remedy.options.values()):
             return error.remedy
-        return proposals.for_the_columns(self.command, self.is_open, first, given)
+        is_of_the_truth = error.option == "truth"
+        return proposals.for_the_columns(
+            self.command, self.is_open, first, given, not is_of_the_truth
+        )

@@ -177,7 +177,9 @@ def rivals_the_truth(name: str, truth: str) -> bool:
     """Whether a column of this name could be the truth as well as the one named `truth`."""
     is_vague = is_also_an_answer(truth) or usual_role(truth) == ("truth", 2)
     vague = is_vague and _MAYBE_TRUTH.fullmatch(words_of(name))
-    return bool(vague) or _matches(_TRUTH, name)
+    # In a test's log, "actual" is the answer that was given.
+    faces_it = words_of(truth) == "actual" and _matches(r"expected( \w+)?", name)
+    return bool(vague) or faces_it or _matches(_TRUTH, name)
 
 
 def names_a_count(name: str) -> bool:
@@ -225,3 +227,15 @@ def names_an_index(name: str) -> bool:
 def names_a_classifier(name: str) -> bool:
     """Whether its values are likely to be several tests of the same cases."""
     return _matches(_CLASSIFIER, name)
+
+
+def names_a_model(name: str) -> bool:
+    return _matches(r"(model|modele|classifier|classifieur|algorithme?)( (name|id|type))?", name)
+
+
+def names_a_split(name: str) -> bool:
+    return _matches(r"(data ?)?(split|set|subset|partition)|phase|stage|jeu|echantillon", name)
+
+
+def names_the_training(value: str) -> bool:
+    return _matches(r"(train(ing)?|apprentissage|entrainement)( ?(set|data))?", value)

@@ -31,6 +31,7 @@ _HINTS = {
 _OF_TRUTHS = re.compile(
     r"\b(solutions?|truths?|verites?|gold|labels|references?|cultures?|biops\w+|y (true|test))\b"
 )
+_OF_ANSWERS = re.compile(r"\b(sub|submission|pred\w*)\b")
 _MOST_ANSWERS, _MOST_CLASSES = 3, 1000
 _PLAINLY_RARER = 1.2
 # A name and a year, as in "Smith et al. 2004"; but not a month or a quarter of that year.
@@ -139,9 +140,12 @@ def propose_columns(
 
 
 def for_the_columns(
-    question: str, is_open: bool, preview: Preview, given: Mapping[str, Any]
+    question: str, is_open: bool, preview: Preview, given: Mapping[str, Any], trusts_the_names: bool
 ) -> Remedy | None:
-    """The likely columns that `given` lacks or mistypes. If `is_open`, the likely question too."""
+    """The likely columns that `given` lacks or mistypes. If `is_open`, the likely question too.
+
+    If it `trusts_the_names`, a truth with a usual name needs no proposal.
+    """
     names = list(preview.columns)
     known = {normalize(name): name for name in names}
     for keyword, name in given.items():
@@ -150,9 +154,14 @@ def for_the_columns(
             return Remedy({keyword: meant}, names) if meant else None
     truth = known.get(normalize(str(given.get("truth", ""))))
     has_answers = not given.keys().isdisjoint(("pred", "score"))
+    usual = named.usual("truth", names)
+    if trusts_the_names and not truth and len(usual) == 1:
+        truth, given = usual[0], {**given, "truth": usual[0]}
     if is_open and not has_answers:
         question = likely_question(preview, truth)
     found = propose_columns(question, preview, None, truth)
+    if own := _own_answer(preview, found.get("truth", ())):
+        found = {"truth": found["truth"], "pred": [own]} if question == "evaluate" else found
     wanted = ["truth"] * (question != "rate" and "truth" not in given)
     answers = [keyword for keyword in ("pred", "score") if found.get(keyword)]
     if not has_answers:
@@ -168,14 +177,27 @@ def for_the_columns(
     }
     options = {k: names if names[1:] else next(iter(names), None) for k, names in proposed.items()}
     # A lone column is no table of cases, and a printed table that was not understood has none.
-    has_cases = any(_labels(preview, _MOST_CLASSES)) and len(names) > (question != "rate")
+    spare = [c for c in _labels(preview, _MOST_CLASSES) if c.name not in options.values()]
+    has_a_truth = (
+        "truth" not in options or options["truth"] or _without(spare, _usual("pred", spare))
+    )
+    has_cases = has_a_truth and len(names) > (question != "rate")
     return Remedy(options, names, question) if options and has_cases else None
+
+
+def _own_answer(preview: Preview, truths: Sequence[str]) -> str | None:
+    """A column such as `label` that is not the truth, if it alone has the truth's labels."""
+    others = [each for name, each in preview.columns.items() if truths and name not in truths]
+    alike = [each for each in others if _share_labels(each, preview.columns[truths[0]])]
+    return alike[0].name if len(alike) == 1 and named.is_also_an_answer(alike[0].name) else None
 
 
 def with_the_truth(names: Sequence[str], previews: Sequence[Preview]) -> int | None:
     """Of two files that are not alike, the position of the one that most likely has the truth."""
     columns = [set(map(normalize, each.columns)) for each in previews]
     is_named = [bool(_OF_TRUTHS.search(named.words_of(Path(name).stem))) for name in names]
+    if not any(is_named):
+        is_named = [not _OF_ANSWERS.search(named.words_of(Path(name).stem)) for name in names]
     if columns[0] == columns[1] and is_named[0] == is_named[1]:
         return None
     has_a_truth = [bool(_match_hint("truth", each.columns.values())) for each in previews]
@@ -193,6 +215,9 @@ def for_a_join(
     ]
     if not found.get("id") and all(ids):
         found["id"] = [f"{ids[0][0]}={ids[1][0]}"]
+    if not (found.get("pred") or found.get("score")):
+        # A submission gives its answer the truth's name.
+        found["pred"] = [name for name in found.get("truth", ()) if name in answers.columns]
     wanted = ["id", "truth", "score" if found.get("score") else "pred"]
     wanted = wanted[: 2 if given.keys() & {"pred", "score"} else 3]
     options = {k: next(iter(found.get(k, ())), None) for k in wanted if k not in given}

@@ -15,10 +15,10 @@ from fourfold.data.file import holding_the_truth, replayable
 from fourfold.data.header import is_a_lesser_name
 from fourfold.data.joining.pairing import with_paired_ids
 from fourfold.data.read import read
-from fourfold.data.request import LABELS, Match, Request, keyword_of, role_of
+from fourfold.data.request import LABELS, SPLITTING, Match, Request, keyword_of, role_of
 from fourfold.data.rows import Rows
 from fourfold.data.sources.formats import formats_of
-from fourfold.data.unused import counts, people, truths
+from fourfold.data.unused import counts, mixtures, people, truths
 from fourfold.data.unused.profiler import ColumnProfiler, open_profiler
 from fourfold.data.unused.studies import refuse_mixed_studies, telling_columns
 from fourfold.errors import InputError, add_advice, option
@@ -129,6 +129,7 @@ class _Source:
         request, found = self.request, dict[str, str]()
         used = {role: name for match in self.matches for role, name in match.picked.items()}
         used = {role: name for role, name in (used | rows.names).items() if name[:1] != "\0"}
+        self._refuse_mixtures(rows, used)
         if self.guesses_the_truth and rows.table is None:
             truths.refuse_rival_truths(self.tables[0], used)
         settled = {*rows.names, *request.declined}
@@ -148,6 +149,20 @@ class _Source:
                     raise people.cannot_cluster(name, keyword)
                 return found | {"cluster": name}
         return found
+
+    def _refuse_mixtures(self, rows: Rows, used: Mapping[str, str]) -> None:
+        table, request = self.tables[0], self.request
+        has_cases = rows.table is None and self.truth_file is None and "truth" in used
+        if has_cases and "score" in used.keys() - request.columns.keys() and "pred" not in used:
+            mixtures.refuse_a_mark(table, used)
+        is_settled = {*used, *request.declined} & {"cluster", "classifier", "repeat", "id:0"}
+        if has_cases and not is_settled:
+            mixtures.refuse_repeated_cases(table, used)
+        # Whoever names a command may well mean to add these up.
+        if _unasked.get()[0] and not any(keyword_of(role) in SPLITTING for role in used):
+            mixtures.refuse_mixed_parts(table, used, rows.table is not None)
+            if has_cases and not is_settled and rows.files[1:]:
+                mixtures.refuse_same_truths(table, used["truth"])
 
     def check(self, rows: Rows, sample: Sample) -> None:
         """What only the meaning of the labels can tell."""

@@ -29,6 +29,6 @@ def from_matrix(
     with language(options.get("lang") and opt.LANG.parse("lang", options["lang"])):
         table = table_of(matrix, labels)
     has_a_pair = 2 in table.shape and not table.has_one_set_of_labels
-    is_yes_no = table.shape == (2, 2) or has_a_pair or options.keys() & _YES_NO
+    is_yes_no = max(table.shape) == 2 or has_a_pair or options.keys() & _YES_NO
     function = evaluate if is_yes_no else evaluate_classes
     return function(data=table, truth_in=truth_in, **options)

@@ -42,6 +42,25 @@ CROSSTAB = pd.DataFrame(
         (",Pred a,Pred b\nActual a,190,10\nActual b,210,3590\n", {"positive": "Actual a"}),
         (CROSSTAB.to_string(), {}),
         (FRENCH, {}),
+        ("Predicted -->  0  1\n 0 | 3590  210\n 1 |   10  190\n", {}),
+        ("Pred ↓ Actual →,0,1\n0,3590,10\n1,210,190\n", {}),
+        (
+            "           Predicted\n           0    1\nActual 0 3590  210\n       1   10  190\n",
+            {},
+        ),
+        ("Matrix (rows=predicted, cols=actual):\n[[3590 10]\n [210 190]]\n", {}),
+        ("True classes in rows\n,0,1\n0,3590,210\n1,10,190\n", {}),
+        ("Actual vs Predicted\n     0    1\n0  3590  210\n1    10  190\n", ROWS),
+        ("[[TP FP] [FN TN]]:\n[[190 210]\n [10 3590]]\n", {}),
+        (
+            "  precision  recall  f1-score  support\n malignant  0.47  0.95  0.63  200\n"
+            " benign  1.00  0.94  0.97  3800\n[[190 10]\n [210 3590]]\n",
+            {},
+        ),
+        ("[[3590 210 3800]\n [10 190 200]\n [3600 400 4000]]\n", ROWS),
+        ("190 TP, 210 FP, 10 FN, 3590 TN, 4000 in all\n", {}),
+        (",cell,n\n0,TP,190\n1,FP,210\n2,FN,10\n3,TN,3590\n", {}),
+        ("VP\u00a0: 190\nFP\u00a0: 210\nFN\u00a0: 10\nVN\u00a0: 3\u202f590\n", {}),
         (FRENCH[1:].replace(";", "\t"), {}),
         ("Cancer Pas de cancer\nFrottis + 190 210\nFrottis - 10 3590\n", {}),
         ("        Cancer   No cancer\nPap +   190      210\nPap -    10    3 590\n", {}),
@@ -144,6 +163,15 @@ def test_cases_come_before_a_summary_on_another_sheet(tmp_path):
         (",Fire,No fire\nAlarm,1,2\nNo alarm,3,4\n", {}, "missing_option", "rows"),
         (",Healthy,Not healthy\nTest +,1,2\nTest -,3,4\n", {}, "ambiguous_labels", "positive="),
         ("190,210\n10,3590\n", ROWS, "no_header", "tp="),
+        ("190,210,400\n10,3590,3600\n200,3800,4000\n", ROWS, "no_header", "tp="),
+        ("1,1,1\n2,0,0\n3,1,0\n", {}, "no_header", "no header"),
+        ("Predicted   0   1\n0  90  20\n1  10  40\n", {}, "missing_option", "truth_in="),
+        ("TP: 40, FP: 20, FN: 10, TN: 12k\n", {}, "missing_column", "name the columns"),
+        ("TP=4 FP=2 FN=1 TN=9\n" + CROSSTAB.to_string(), {}, "invalid_input", "several"),
+        ("[[9 1]\n [2 8]]\n" + CROSSTAB.to_string(), {}, "invalid_input", "several"),
+        ("Normalized\n[[92 8]\n [15 85]]\n", ROWS, "bad_number", "percentages"),
+        ("Actual,0,1\n0,92,8\n1,15,85\nRow percentages\n", {}, "bad_number", "percentages"),
+        (CROSSTAB.to_string() + "\n'Positive' Class : 0\n", {}, "ambiguous_labels", "positive="),
         ("train\n[[9 1]\n [2 8]]\ntest\n[[7 3]\n [4 6]]\n", ROWS, "invalid_input", "several"),
         (
             FRENCH + "\nSite 2\n" + FRENCH.replace("190;210", "191;209"),
@@ -210,6 +238,7 @@ WITH_TOTALS = TREES.assign(All=[57, 48, 53]).T.assign(All=[52, 54, 52, 158]).T
         (TREES.reset_index(drop=True).to_csv(), ROWS),
         (TREES.T.to_csv(index=False, header=False), {"truth_in": "columns"}),
         (str(TREES.to_numpy()), ROWS),
+        (TREES.rename_axis(index=None, columns=None).to_string(line_width=16), ROWS),
         (
             "Instances  158\n\n  a  b  c   <-- classified as\n 41  8  8 |  a = x-1\n"
             "  3 43  2 |  b = x-2\n  8  3 42 |  c = x-3\n",
@@ -221,6 +250,11 @@ def test_many_classes(write, content, options):
     found = ff.evaluate_classes(data=write(content), **options).to_dict()
     assert found["classes"][0]["counts"] == {"tp": 41, "fp": 11, "fn": 16, "tn": 90}
     assert found["metrics"]["accuracy"]["value"] == 126 / 158
+
+
+def test_the_report_of_a_matrix_speaks_of_no_score_or_column(write):
+    said = str(ff.evaluate_classes(data=write(TREES.to_csv())))
+    assert ("score" in said, "Truth:" in said, "truth in its rows" in said) == (False, False, True)
 
 
 def test_a_hundred_classes(write):

@@ -37,13 +37,12 @@ def for_the_truth(truth: Labels, predicted: Labels) -> Remedy | None:
 def _are_classes(keys: list[str], predicted: Labels) -> bool:
     """Whether the labels beyond two are classes too, and not slips or codes such as 99."""
     shared = predicted.keys() & keys
+    if all(map(is_number, keys)):
+        # Whole numbers with gaps between them may be codes, or amounts that were predicted.
+        return int(keys[-1]) - int(keys[0]) < len(keys) and len(shared) > 2
     others = [key for key in keys if class_of(key) is None]
-    if {*map(class_of, keys)} < {True, False, None} and others:
-        return len(shared) > 1
-    if all(map(is_number, keys)) and len(others) <= 2:
-        are_in_a_row = int(keys[-1]) - int(keys[0]) < len(keys)
-        return are_in_a_row and len(shared) > 2
-    return not shared.isdisjoint(others)
+    has_a_pair = {*map(class_of, keys)} >= {True, False}
+    return not shared.isdisjoint(others) if has_a_pair else len(shared) > 1
 
 
 def for_the_predictions(truth: Labels, predicted: Labels) -> Remedy | None:

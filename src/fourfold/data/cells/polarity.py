@@ -30,7 +30,8 @@ _DOUBTFUL = re.compile(
     r"indetermin\w+|undetermined|inconclusive|non concluante?|equivo(cal|que)|douteu(x|se)s?"
     r"|doubtful|unknown|inconnue?s?|unsure|uncertain|incertaine?|unclear|borderline|invalide?"
     r"|uninterpretable|ininterpretable|non interpretable|not done|non fait|nd|nr|pending|maybe"
-    r"|en attente|unlabell?ed|abstain(ed)?|error|erreur|refused|missing|manquant|grey zone|"
+    r"|en attente|unlabell?ed|abstain(ed)?|error|erreur|refused|missing|manquant|grey zone"
+    r"|unverified|not verified|non verifiee?s?|(test|result|resultat) (inconclusive|douteux)|"
 )
 
 

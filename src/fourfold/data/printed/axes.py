@@ -1,7 +1,7 @@
 """The labels along a side of a table, and which side is the truth."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -29,6 +29,17 @@ _TEST = re.compile(
     r"\b(tests?|results?|resultats?|frottis|smear|pap|screen(ing)?|depistage|mammogra\w+|tdr)\b"
 )
 _ALERT = re.compile(r"\b(alarme?s?|alerte?s?|modele?|classifier|flagged|detect\w+)\b")
+_ILLNESS = re.compile(
+    r"\b(cancer|tumou?r|tumeur|infect\w+|malaria|paludisme|covid|diabet\w+|\w+(itis|osis|emia|oma))\b"
+)
+_AXIS = r"(?P<axis>rows?|lignes?|col(umn|onne)?s?)"
+_STATEMENTS = (
+    re.compile(
+        rf"\b{_AXIS}( labels?)?[\"']?( ?[:=] ?| are | sont | is | )"
+        rf"[\"']?(the |la |les )?(?P<side>\w+)"
+    ),
+    re.compile(rf"\b(?P<side>\w+)( class(es)?| labels?)? (in |on |as |by |en |\()(the )?{_AXIS}\b"),
+)
 _MAY_BE_THE_REFERENCE = re.compile(
     r"\b(biops\w+|cultures?|pcr|histo\w+|patholog\w*y|anapath\w*|autops\w+|confirm\w+|surg\w+"
     r"|chirurg\w+|\w+scop(y|ie)|angiogra\w+|standard|final\w*|western)\b"
@@ -122,11 +133,33 @@ def _without_what_they_share(labels: Sequence[str]) -> list[str]:
     ]
 
 
-def side_of_the_truth(rows: Axis, columns: Axis, request: Request, source: str) -> str:
+def _sides_stated(caption: str) -> Iterator[str]:
+    """The side of the truth, for each phrase such as "rows = predicted" or "actual in columns"."""
+    for pattern in _STATEMENTS:
+        for found in pattern.finditer(_plain(caption)):
+            axis = "rows" if found["axis"].startswith(("row", "ligne")) else "columns"
+            # The word "true" names a side only before another.
+            for side in _sides_in(f"{found['side']} class"):
+                yield axis if side == "truth" else _OTHER[axis]
+
+
+def _named_first(caption: str) -> list[str]:
+    """The truth's side, if "Predicted / Actual" or "Actual vs predicted" starts with rows."""
+    found = re.search(r"(\w+)( \w+)? ?(/|\bvs\b) ?(\w+)", _plain(caption))
+    sides = [_sides_in(f"{found[at]} class") for at in (1, 4)] if found else []
+    if sides not in ([{"truth"}, {"pred"}], [{"pred"}, {"truth"}]):
+        return []
+    return ["rows" if sides[0] == {"truth"} else "columns"]
+
+
+def side_of_the_truth(
+    rows: Axis, columns: Axis, caption: str, request: Request, source: str
+) -> str:
     """Either rows or columns. Raises if the table can be read in both ways."""
     axes, rules = {"rows": rows, "columns": columns}, request.labels
     named = [n if axis.side == "truth" else _OTHER[n] for n, axis in axes.items() if axis.side]
-    if (given := request.reading.truth_in) and named == [_OTHER[given]] * 2:
+    named += _sides_stated(caption)
+    if (given := request.reading.truth_in) and named[1:] and set(named) == {_OTHER[given]}:
         raise InputError(
             _("The labels of {file} put the truth on the other side. Leave out --truth-in."),
             "conflicting_options",
@@ -155,5 +188,7 @@ def side_of_the_truth(rows: Axis, columns: Axis, request: Request, source: str) 
     # Failing any sign: scikit-learn has the truth in the rows, and textbooks in the columns.
     usual = ["rows" if rows.keys == columns.keys else "columns"]
     alerts = [_OTHER[n] for n, axis in axes.items() if axis.says(_TEST) or axis.says(_ALERT)]
-    likely = next(sides[0] for sides in (references, conditions, alerts, usual) if len(sides) == 1)
+    diseases = [n for n, axis in axes.items() if axis.says(_DISEASE) or axis.says(_ILLNESS)]
+    signs = _named_first(caption), references, diseases, conditions, alerts, usual
+    likely = next(sides[0] for sides in signs if len(sides) == 1)
     raise with_remedy(error, Remedy({"truth_in": likely}, [*_OTHER]))

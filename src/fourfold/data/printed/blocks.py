@@ -20,6 +20,7 @@ _DERIVED = re.compile(
 )
 # A title over the rows may stand between the edge of a table and their labels.
 _MOST_BEFORE_THE_LABELS = 3
+_CAPTION = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class PrintedTable:
     # A title stands over all the columns, as a merged cell does.
     is_spanned: bool = False
     says_percent: bool = False
+    # The lines just above and below it, and its corner.
+    caption: str = ""
+    # Whether one side, or both, had no labels of its own.
+    is_one_sided: bool = False
     # Whether its classes have numbers only because none were printed.
     is_numbered: bool = False
     # The line of its grid at which its counts end.
@@ -64,7 +69,29 @@ def find_tables(lines: Sequence[Sequence[str]], request: Request) -> Iterator[Pr
         found = (table for table in _readings(lines, top) if _is_plain(table, request))
         if table := max(found, key=plainness, default=None):
             end = table.end
-            yield table
+            around = (*lines[max(top - _CAPTION, 0) : top], *lines[end : end + _CAPTION])
+            caption = "\n".join(" ".join(filter(None, line)) for line in around)
+            table = replace(table, caption=f"{table.caption}\n{caption}")
+            # Its order would then be that of four bare numbers.
+            if not (
+                (inner := without_margins(table)).shape == (2, 2)
+                and table.is_one_sided
+                and table.is_numbered
+            ):
+                yield inner
+
+
+def without_margins(table: PrintedTable) -> PrintedTable:
+    """With its last row and column as totals, if they are the sums of the others."""
+    if table.has_totals or min(table.shape) < 3:
+        return table
+    if not all(re.fullmatch(r"\d+(\.0*)?", cell) for row in table.cells for cell in row):
+        return table
+    rows = [[float(cell) for cell in row] for row in table.cells]
+    if any(sum(line[:-1]) != line[-1] for line in (*rows, *zip(*rows, strict=True))):
+        return table
+    rows_left, columns_left = (Axis(a.labels[:-1], a.titles) for a in (table.rows, table.columns))
+    return replace(table, rows=rows_left, columns=columns_left)
 
 
 def plainness(table: PrintedTable) -> tuple[bool, int, int]:
@@ -99,8 +126,10 @@ def _table_at(lines: Grid, top: int, left: int) -> PrintedTable | None:
     elif first < len(lines) and not any(lines[first][left + 1 :]):
         # As pandas prints it: the corner names the columns, and the next line the rows.
         of_rows, of_columns, first = list(lines[first]), [*of_columns, *of_rows], first + 1
-    elif "→" in header[left]:
-        of_columns.append(of_rows.pop())
+    elif "→" in (corner := " ".join(of_rows)) or corner.endswith(("->", "=>")):
+        # Each arrow follows the name of its side.
+        of_rows = re.findall(r"([^↓→/]+)↓", corner)
+        of_columns += re.findall(r"([^↓→/]+)(?:→|[-=]>)", corner)
     body, total, end = _body(lines, first, left, len(labels))
     names, edge = [line[left] for line in body], left + 1 + max(width, len(beside))
     if len(body) < 2 or any(line[edge] for line in body):
@@ -119,7 +148,8 @@ def _table_at(lines: Grid, top: int, left: int) -> PrintedTable | None:
         Axis(labels, of_columns),
         cells,
         has_corner=bool(header[left]),
-        is_spanned=bool(over[left + 1]) and not over[left + 2],
+        is_spanned=sum(map(bool, over[left + 1 :])) == 1,
+        caption=" ".join(header[: left + 1]).strip(),
         says_percent=bool(re.search("%|percent|pourcent", around)) and "(" not in body[0][left + 1],
         is_numbered=NUMBERED in over,
         end=end,
@@ -161,27 +191,36 @@ def _with_labels_on_one_side(lines: Grid, top: int, start: int) -> Iterator[Prin
         return [[*map(count_in, row)] for row in rows] if is_square else []
 
     def table(rows: Axis, columns: Axis, cells: Grid, first: int) -> PrintedTable:
-        return PrintedTable(rows, columns, cells, end=first + len(cells))
+        return PrintedTable(rows, columns, cells, is_one_sided=True, end=first + len(cells))
 
     header = [*takewhile(bool, lines[top][start:])]
     cells = square(top + 1, start)
     is_alone = not any(any(line[:start]) for line in lines[top : top + 1 + len(cells)])
-    # Under names, small numbers may well be a few cases.
-    is_large = any(len(cell) > 1 for row in cells for cell in row)
-    if len(cells) == len(header) and is_alone and is_large and all(map(_is_a_label, header)):
+    if (
+        cells
+        and len(cells) == len(header)
+        and is_alone
+        and _is_large(cells)
+        and all(map(_is_a_label, header))
+    ):
         columns = Axis(header, lines[top - 1][start:] if top else ())
         if not _are_counts(header, (), ()):
             yield table(Axis(columns.bare), columns, cells, top + 1)
     if top and sum(map(bool, lines[top - 1][start:])) >= max(len(header) - 1, 2):
         return  # those are its labels
     # The order of four bare numbers is never guessed.
-    if len(cells := square(top, start)) > 2:
+    if len(cells := square(top, start)) > 2 and _is_large(cells):
         numbers = Axis([*map(str, range(len(cells)))])
         yield replace(table(numbers, numbers, cells, top), is_numbered=True)
-    elif len(cells := square(top, start + 1)) > 2:
+    elif len(cells := square(top, start + 1)) > 2 and _is_large(cells):
         rows = Axis([line[start] for line in lines[top : top + len(cells)]])
         if all(map(_is_a_label, rows.labels)):
             yield table(rows, Axis(rows.bare), cells, top)
+
+
+def _is_large(cells: Grid) -> bool:
+    """Whether its numbers are too large for it to be a few cases."""
+    return any(len(cell) > 1 for row in cells for cell in row[1:])
 
 
 def _with_names_for_positions(table: PrintedTable) -> PrintedTable:

@@ -13,6 +13,7 @@ from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.text import normalize, numeral, quoted
 
+_SAYS_PERCENT = re.compile(r"percent|pourcent|\bnormali[sz]ee?d?\b|(\(|\b[ie]n )%")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -60,7 +61,8 @@ def checked_counts(table: PrintedTable, request: Request, source: str) -> Array:
     )
     wholes = (sums[-1, :-1], sums[:-1, -1], sums[-1, -1:])
     rounding = max(table.shape) / 2
-    if table.says_percent and any(np.all(abs(each - 100) <= rounding) for each in wholes):
+    says_percent = table.says_percent or _SAYS_PERCENT.search(normalize(table.caption))
+    if says_percent and any(np.all(abs(each - 100) <= rounding) for each in wholes):
         raise _shares_error(source, table.cells[0][0])
     for (row, column), total in np.ndenumerate(printed):
         if total != sums[row, column] and not np.isnan(total):

@@ -5,13 +5,20 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from fourfold.data.readers.csv_layout import DELIMITERS, split
 
 Grid = Sequence[Sequence[str]]
-# What the ledger says of a file's sheet or separator, and its lines as cells.
-CandidateGrid = tuple[dict[str, Any], Grid]
+
+
+class CandidateGrid(NamedTuple):
+    # What the ledger says of the file's sheet or separator.
+    details: dict[str, Any]
+    lines: Grid
+    # Grids of one style are rival readings of the same tables. Those of another show other tables.
+    style: str = "cells"
+
 
 # The title of a table whose labels were not printed.
 NUMBERED = "\0numbered"
@@ -35,9 +42,6 @@ _CELLS = (
 # A row that ends with its key, as Weka's "54 24 | a = yes" does; and the header of such rows.
 _KEYED_ROW = re.compile(r"\s*((?:\d+\s+)+)\|?\s*\(?([a-z]{1,2})\)?\s*[=:]\s*(?:class )?(\S.*)")
 _KEYS = re.compile(r"\s*((?:\(?[a-z]{1,2}\)?\s+)+)<-+\s*(\S.*)")
-_LABELS = re.compile(r"(?:labels|classes|names|categories)_?[\"']?\s*[:=]?\s*\[([^][]*)\]", re.I)
-_ITEM = re.compile(r"\"([^\"]*)\"|'([^']*)'|([^\s,]+)")
-_ARRAY = re.compile(r"\[\s*((?:\[[\d\s.,eE+-]+\][\s,]*){2,})\]")
 
 
 def count_in(cell: str) -> str:
@@ -53,19 +57,42 @@ def without_rules(grid: Grid) -> list[list[str]]:
     return [[*line, *[""] * (width - len(line))] for line in lines]
 
 
-def grids_of_text(lines: Sequence[str], delimiter: str | None) -> Iterator[CandidateGrid]:
-    """The lines under each separator in turn."""
-    lines = [line.rstrip("\n") for line in lines if not _RULE.fullmatch(line)]
-    text = "\n".join(lines)
+def split_grids(lines: Sequence[str], delimiter: str | None) -> Iterator[CandidateGrid]:
+    """The lines under each separator in turn, and then under each way of reading spaces."""
     for each in delimiter or DELIMITERS:
         with suppress(csv.Error):
-            if each != " " and each in text:
-                yield {"delimiter": each}, _with_a_corner(list(split(lines, each)))
-    if delimiter not in (None, " "):
-        return
-    plain = [_BORDERS.sub(lambda found: " " * len(found[0]), line.expandtabs()) for line in lines]
-    for grid in (arrays(text), _keyed(lines), *(_aligned(plain, cell) for cell in _CELLS)):
-        yield {"delimiter": " "}, grid
+            if each != " " and any(each in line for line in lines):
+                yield CandidateGrid({"delimiter": each}, _with_a_corner(list(split(lines, each))))
+    if delimiter in (None, " "):
+        plain = [_BORDERS.sub(lambda it: " " * len(it[0]), line.expandtabs()) for line in lines]
+        plain = [re.sub(r"\s", " ", line) for line in plain]
+        for cell in _CELLS:
+            yield CandidateGrid({"delimiter": " "}, _aligned(_unwrapped(plain), cell))
+
+
+def is_a_rule(line: str) -> bool:
+    """Whether it is empty, or only draws a line."""
+    return bool(_RULE.fullmatch(line))
+
+
+def _unwrapped(lines: Sequence[str]) -> list[str]:
+    """With the parts of a wide table, which pandas ends with a backslash, side by side again."""
+    lines = [line.rstrip() for line in lines]
+    while (
+        top := next((at for at, line in enumerate(lines) if line.endswith(" \\")), None)
+    ) is not None:
+        labels = [re.split(r"\s{2,}", line)[0] for line in lines[top + 1 :]]
+        size = labels.index(labels[0], 1) if labels and labels[0] in labels[1:] else 0
+        first, second = lines[top : top + size], lines[top + size : top + 2 * size]
+        if len(second) < size or size < 2:
+            break
+        cuts = (len(label) for label in ("", *labels))
+        joined = (
+            f"{a.removesuffix(chr(92))}  {b[next(cuts) :]}"
+            for a, b in zip(first, second, strict=True)
+        )
+        lines[top : top + 2 * size] = joined
+    return lines
 
 
 def _with_a_corner(grid: list[list[str]]) -> Grid:
@@ -89,12 +116,13 @@ def _aligned(lines: Sequence[str], cell: re.Pattern[str]) -> Grid:
         texts = [each[0] for each in own]
         row = next((line for line in words[at + 1 : at + 4] if _ends_with_counts(line)), None)
         start = width - len(own)
-        if row and not _ends_with_counts(own):
-            label = width - len(row)
-            if len(own) == 1:
-                start = label + (own[0].start() >= row[0].end())
-            elif len(own) < len(row) - 1 and own[0].start() >= row[0].end():
-                start = label + 1
+        if row and len(own) == 1:
+            below = words[at + 1][0]
+            is_over_the_counts = own[0].start() >= (
+                below.end() if below is row[0] else below.start() + 1
+            )
+            is_over_the_counts |= own[0].start() >= row[0].end()
+            start = width - 2 if is_over_the_counts else width - len(row)
         grid.append([*[""] * start, *texts])
     return grid
 
@@ -103,7 +131,7 @@ def _ends_with_counts(words: Sequence[re.Match[str]]) -> bool:
     return len(words) > 2 and all(count_in(each[0]) for each in words[-2:])
 
 
-def _keyed(lines: Sequence[str]) -> Grid:
+def keyed(lines: Sequence[str]) -> Grid:
     """Tables whose rows end with a key of letters, with the labels put in their place."""
     grid: list[list[str]] = []
     for at, header in enumerate(map(_KEYS.fullmatch, lines)):
@@ -114,18 +142,4 @@ def _keyed(lines: Sequence[str]) -> Grid:
         if [row and row[2] for row in rows] == letters:
             body = [[row[3], *row[1].split()] for row in rows if row]
             grid += [["", header[2]], ["", *(line[0] for line in body)], *body]
-    return grid
-
-
-def arrays(text: str) -> Grid:
-    """Square arrays in brackets. Without a list of labels, their classes are 0, 1 and so on."""
-    grid: list[list[str]] = []
-    lists = {tuple(map("".join, _ITEM.findall(each))) for each in _LABELS.findall(text)}
-    for array in _ARRAY.findall(text):
-        rows = [re.split(r"[\s,]+", row.strip()) for row in re.findall(r"\[(.*?)\]", array, re.S)]
-        if all(len(row) == len(rows) for row in rows):
-            named = {own for own in lists if len(own) == len(rows)}
-            labels = [*named.pop()] if len(named) == 1 else [*map(str, range(len(rows)))]
-            grid += [["array" if tuple(labels) in lists else NUMBERED], ["", *labels]]
-            grid += [[label, *row] for label, row in zip(labels, rows, strict=True)]
     return grid

@@ -1,27 +1,33 @@
 """From the lines of a file to the rows of the one table that it prints."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-import numpy as np
-
 from fourfold.core.limits import HEADER_SEARCH_LINES
 from fourfold.data.cells.polarity import class_of
-from fourfold.data.cells.spelling import label_key
 from fourfold.data.count_tables import read_count_table
 from fourfold.data.header import CELLS, Header
-from fourfold.data.printed.axes import Axis, side_of_the_truth
+from fourfold.data.printed.arrays import arrays
+from fourfold.data.printed.axes import Axis
 from fourfold.data.printed.blocks import PrintedTable, find_tables, plainness
-from fourfold.data.printed.counts import checked_counts, first_share, read_counts
-from fourfold.data.printed.grids import CandidateGrid, Grid, arrays, without_rules
-from fourfold.data.printed.named_counts import named_counts
-from fourfold.data.request import LabelRules, Request
-from fourfold.data.rows import Coded, Rows
+from fourfold.data.printed.counts import first_share, read_counts
+from fourfold.data.printed.grids import (
+    CandidateGrid,
+    Grid,
+    is_a_rule,
+    keyed,
+    split_grids,
+    without_rules,
+)
+from fourfold.data.printed.named_counts import Counts, named_counts
+from fourfold.data.printed.rows import rows_of
+from fourfold.data.request import Request
+from fourfold.data.rows import Rows
 from fourfold.errors import InputError, Remedy, add_advice, with_remedy
 from fourfold.i18n import _
-from fourfold.text import listed, normalize
+from fourfold.text import listed, normalize, quoted
 
 T = TypeVar("T")
 # The ways to read a file as a grid, if it has no more than so many lines.
@@ -29,13 +35,48 @@ Grids = Callable[[int], Iterable[CandidateGrid]]
 
 # A table's titles may pass for a header. That is looked into only in a file as short as this.
 _SHORT = 60
+_POSITIVE_CLASS = re.compile(r"positive'? class ?: ?(\S.*)", re.IGNORECASE)
 _MEASURES = {"precision", "recall", "rappel", "f1-score", "f1", "sensitivity", "specificity"}
+
+
+class SeveralTables(InputError):
+    """A file prints different tables. `last_rows` has the numbers that each ends with."""
+
+    def __init__(self, source: str, last_rows: Iterable[Sequence[str]] = ()) -> None:
+        message = _(
+            "{file} holds several tables, with different counts. Keep only one of them, or pass "
+            "over the lines of the first ones with --skip."
+        )
+        super().__init__(message, "invalid_input", "skip", file=source)
+        self.last_rows = list(last_rows)
+
+    def propose_the_last(self, lines: Sequence[str]) -> None:
+        """In a log, the last table is that of the last epoch, or of the test."""
+        numbers = [f" {' '.join(re.findall(r'[0-9]+', line))} " for line in lines]
+        ends = (
+            max((at for at, line in enumerate(numbers) if f" {' '.join(row)} " in line), default=0)
+            for row in self.last_rows
+        )
+        if (ends_in_order := sorted(set(ends)))[1:]:
+            self.remedy = Remedy({"skip": str(ends_in_order[-2] + 1)})
+
+
+def grids_of_text(lines: Sequence[str], delimiter: str | None) -> Iterator[CandidateGrid]:
+    lines = [line.rstrip("\n") for line in lines if not is_a_rule(line)]
+    yield from split_grids(lines, delimiter)
+    if delimiter in (None, " "):
+        yield CandidateGrid({"delimiter": " "}, arrays("\n".join(lines)), "arrays")
+        yield CandidateGrid({"delimiter": " "}, keyed(lines), "keyed")
 
 
 def find_layout_or_table(
     find_layout: Callable[[], T], grids: Grids, request: Request, source: str
 ) -> T | Rows:
     """Where a file's cases are, or else the rows of the table that it plainly is."""
+
+    def tidied(most_lines: int) -> list[CandidateGrid]:
+        return [each._replace(lines=without_rules(each.lines)) for each in grids(most_lines)]
+
     if not _is_sought(request):
         return find_layout()
     try:
@@ -43,24 +84,23 @@ def find_layout_or_table(
     except InputError as error:
         if error.code not in ("missing_column", "no_header", "ambiguous_column"):
             raise
-        found = [(details, without_rules(grid)) for details, grid in grids(HEADER_SEARCH_LINES - 1)]
-        if rows := _read_table(found, request, source) or _read_named(found, request, source):
+        found = tidied(HEADER_SEARCH_LINES - 1)
+        if rows := _read(found, request, source):
             return rows
-        if any(_holds_measures(lines) for _details, lines in found):
+        if any(_holds_measures(each.lines) for each in found):
             raise _measures_error(source) from None
         if _has_a_few_counts(found):
             add_advice(
                 error, _("For a 2x2 table in another layout, give --tp, --fp, --fn and --tn.")
             )
         raise
-    found = [(details, without_rules(grid)) for details, grid in grids(_SHORT)]
-    return _read_table(found, request, source, has_header=True) or layout
+    return _read(tidied(_SHORT), request, source, has_header=True) or layout
 
 
 def read_array(text: str, request: Request, source: str) -> Rows | None:
     """The rows of the one matrix in brackets that a text such as JSON holds, if it has one."""
     lines = without_rules(arrays(text)) if _is_sought(request) else []
-    return _read_table([({}, lines)], request, source)
+    return _read([CandidateGrid({}, lines, "arrays")], request, source)
 
 
 def holds_a_table(grid: Grid, request: Request) -> bool:
@@ -89,33 +129,86 @@ def _measures_error(source: str) -> InputError:
 
 
 def _has_a_few_counts(grids: Iterable[CandidateGrid]) -> bool:
-    for _details, grid in grids:
+    for _details, grid, _style in grids:
         counts = (re.findall(r"(?<![\w.])\d+(?![\w.])", " ".join(line)) for line in grid)
         if 2 <= sum(len(found) > 1 and max(map(len, found)) > 1 for found in counts) <= 6:
             return True
     return False
 
 
-def _read_table(
+def _read(
     grids: Sequence[CandidateGrid], request: Request, source: str, has_header: bool = False
 ) -> Rows | None:
-    found = []
-    for details, lines in grids:
-        tables = find_tables(lines, request)
-        # Under a header, only titles such as Actual and Predicted show a table.
-        kept = [t for t in tables if not has_header or (t.is_spanned and not t.has_corner)]
-        found += [(details, table) for table in _likeliest(kept)]
+    """The rows of the one table, or of the one set of named counts."""
+    found = _tables(grids, request, has_header)
+    named = [] if has_header else [(g.details, c) for g in grids if (c := named_counts(g.lines))]
+    if named:
+        found = [(grid, table) for grid, table in found if all(_kind(table))]
+    _refuse_several_sheets([*(g.details for g, _t in found), *(d for d, _c in named)], source)
+    details, counts = min(named, key=lambda each: sum(map(len, each[1].values())), default=({}, {}))
+    if any(numbers[1:] for numbers in counts.values()):
+        raise SeveralTables(source)
+    blocks = [[row[: t.shape[1]] for row in t.cells[: t.shape[0]]] for _grid, t in found]
+    blocks += [[*counts.values()]] * bool(counts)
+    if (
+        len({tuple(sorted(re.sub(r"\D", "", c) for row in block for c in row)) for block in blocks})
+        > 1
+    ):
+        raise SeveralTables(source, (block[-1] for block in blocks))
     if not found:
-        return None
-    # Of the ways to split one text, the best; but every sheet that has as good a table.
-    details, table = max(found, key=lambda each: (_kind(each[1]), plainness(each[1])))
-    rivals = [
-        (d, t) for d, t in found if _kind(t) == _kind(table) and (d is details or "sheet" in d)
-    ]
-    _refuse_several_sheets([each for each, _table in rivals], source)
-    if any(other.cells != table.cells for _details, other in rivals):
-        raise _several_tables_error(source)
-    return replace(rows_of(table, request, source), files=[details])
+        return replace(_rows_of_named(counts, request, source), files=[details]) if counts else None
+    grid, table = max(found, key=lambda each: plainness(each[1]))
+    if grid.details.get("delimiter") == " " and table.has_corner and not table.columns.side:
+        # Between spaces, pandas prints there the name of the columns, and R that of the rows.
+        titles = [each for each in table.rows.titles if Axis(["", ""], [each]).side != "pred"]
+        table = table if table.is_spanned else replace(table, rows=Axis(table.rows.labels, titles))
+    _refuse_another_positive(table, grids, request, source)
+    return replace(rows_of(table, request, source), files=[grid.details])
+
+
+def _tables(
+    grids: Sequence[CandidateGrid], request: Request, has_header: bool
+) -> list[tuple[CandidateGrid, PrintedTable]]:
+    """The likeliest tables, under the best reading of each style and of each sheet."""
+    best: dict[Any, list[tuple[CandidateGrid, PrintedTable]]] = {}
+    for grid in grids:
+        tables = [t for t in find_tables(grid.lines, request) if not has_header or _is_titled(t)]
+        key = grid.style, grid.details.get("sheet")
+        readings = best.get(key, []), [(grid, table) for table in tables]
+        best[key] = max(
+            readings, key=lambda own: max(((_kind(t), plainness(t)) for _g, t in own), default=())
+        )
+    found = [each for own in best.values() for each in own]
+    kind = max((_kind(table) for _grid, table in found), default=None)
+    return [(grid, table) for grid, table in found if _kind(table) == kind]
+
+
+def _is_titled(table: PrintedTable) -> bool:
+    """Whether what passed for a header is rather its titles, such as Actual and Predicted."""
+    has_labels = table.has_one_set_of_labels and not table.is_one_sided
+    return not table.has_corner and (table.is_spanned or has_labels)
+
+
+def _refuse_another_positive(
+    table: PrintedTable, grids: Sequence[CandidateGrid], request: Request, source: str
+) -> None:
+    """R's caret says which class it took for the positive, and by default that is 0."""
+    if request.of_classes or request.labels.positive or request.labels.negative:
+        return
+    for line in (" ".join(filter(None, line)) for grid in grids for line in grid.lines):
+        found = _POSITIVE_CLASS.search(line)
+        if found and table.rows.holds([found[1]]) and not class_of(found[1]):
+            error = InputError(
+                _(
+                    "{file} says that its positive is {label}. Name the one that you mean with "
+                    "--positive."
+                ),
+                "ambiguous_labels",
+                "positive",
+                file=source,
+                label=quoted(found[1]),
+            )
+            raise with_remedy(error, Remedy({"positive": found[1]}, table.rows.labels))
 
 
 def _kind(table: PrintedTable) -> tuple[bool, bool]:
@@ -123,11 +216,6 @@ def _kind(table: PrintedTable) -> tuple[bool, bool]:
     are_counts = not first_share([cell for row in table.cells for cell in row])
     has_classes = table.has_one_set_of_labels or table.rows.has_a_pair or table.columns.has_a_pair
     return are_counts, has_classes
-
-
-def _likeliest(tables: list[PrintedTable]) -> list[PrintedTable]:
-    best = max(map(_kind, tables), default=None)
-    return [table for table in tables if _kind(table) == best]
 
 
 def _refuse_several_sheets(details: Iterable[dict[str, Any]], source: str) -> None:
@@ -138,69 +226,7 @@ def _refuse_several_sheets(details: Iterable[dict[str, Any]], source: str) -> No
         raise with_remedy(error, Remedy({"sheet": sheets[0]}, sheets))
 
 
-def _several_tables_error(source: str) -> InputError:
-    return InputError(
-        _(
-            "{file} holds several tables, with different counts. Keep only one of them, or give "
-            "each a row under the columns tp, fp, fn and tn."
-        ),
-        "invalid_input",
-        file=source,
-    )
-
-
-def _read_named(grids: Sequence[CandidateGrid], request: Request, source: str) -> Rows | None:
-    found = [(details, counts) for details, lines in grids if (counts := named_counts(lines))]
-    if not found:
-        return None
-    _refuse_several_sheets([details for details, _counts in found], source)
-    details, counts = min(found, key=lambda each: sum(map(len, each[1].values())))
-    if any(numbers[1:] for numbers in counts.values()):
-        raise _several_tables_error(source)
+def _rows_of_named(counts: Counts, request: Request, source: str) -> Rows:
     (numbers,) = read_counts([counts[cell][0] for cell in CELLS], CELLS, request, source)
     header = Header(CELLS, {cell: at for at, cell in enumerate(CELLS)})
-    rows = read_count_table([(source, numbers.tolist())], header, request, source)
-    return replace(rows, files=[details])
-
-
-def rows_of(table: PrintedTable, request: Request, source: str) -> Rows:
-    """An entry for each cell, with its truth, its prediction and its count."""
-    counts = checked_counts(table, request, source)
-    truth_in = side_of_the_truth(table.rows, table.columns, request, source)
-    truth, pred = table.rows, table.columns
-    if truth_in == "columns":
-        truth, pred, counts = pred, truth, counts.T
-    truths, preds = _spellings(truth, pred, request.labels)
-    row, column = np.indices(counts.shape).reshape(2, -1)
-    text = {"truth": Coded(row, truths), "pred": Coded(column, preds)}
-    names = {"truth": _name(truth), "pred": _name(pred), "count": "count"}
-    numbers = {"count": counts.ravel()}
-    return Rows(names, text, numbers, truth_in=truth_in, is_numbered=table.is_numbered)
-
-
-def _name(axis: Axis) -> str:
-    return " / ".join([*axis.labels[:3], *["..."] * (len(axis.labels) > 3)])
-
-
-def _spellings(truth: Axis, pred: Axis, rules: LabelRules) -> tuple[list[str], list[str]]:
-    """The truth's labels and the predictions': bare, unless an option names them as printed."""
-    of_truth = (*rules.positive, *rules.negative)
-    of_pred = (*rules.pred_positive, *rules.pred_negative)
-    aside = set(map(label_key, rules.set_aside))
-
-    def bare(axis: Axis) -> list[str]:
-        pairs = zip(axis.labels, axis.bare, strict=True)
-        return [label if label_key(label) in aside else short for label, short in pairs]
-
-    preds = list(pred.labels) if pred.holds(of_pred, as_printed=True) else bare(pred)
-    if not truth.holds(of_truth, as_printed=True):
-        return bare(truth), preds
-    printed = dict(zip(map(label_key, truth.bare), truth.labels, strict=True))
-    as_usual = all(
-        class_of(short) == (label_key(label) in map(label_key, rules.positive))
-        for short, label in printed.items()
-    )
-    # "Predicted 0" follows "Actual 0", as it would follow "0".
-    if not (of_pred or as_usual) and printed.keys() == set(map(label_key, preds)):
-        preds = [printed[label_key(label)] for label in preds]
-    return list(truth.labels), preds
+    return read_count_table([(source, numbers.tolist())], header, request, source)

@@ -13,8 +13,8 @@ from fourfold.core.confusion import Array
 from fourfold.core.limits import HEADER_SEARCH_LINES, LONGEST_LINE
 from fourfold.data.file import File
 from fourfold.data.header import Header
-from fourfold.data.printed.grids import CandidateGrid, grids_of_text
-from fourfold.data.printed.reading import find_layout_or_table
+from fourfold.data.printed.grids import CandidateGrid
+from fourfold.data.printed.reading import SeveralTables, find_layout_or_table, grids_of_text
 from fourfold.data.readers.csv_layout import (
     DELIMITERS,
     Layout,
@@ -93,7 +93,11 @@ class DelimitedSource(ScannedSource):
 
     def aggregate(self) -> Rows:
         file, path, request = self.file, self._path, self.request
-        layout = find_layout_or_table(lambda: self._layout, self._grids, request, file.name)
+        try:
+            layout = find_layout_or_table(lambda: self._layout, self._grids, request, file.name)
+        except SeveralTables as error:
+            error.propose_the_last([""] * (request.reading.skip or 0) + self._top)
+            raise
         if isinstance(layout, Rows):
             return layout
         rows = None

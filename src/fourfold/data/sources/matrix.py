@@ -11,8 +11,8 @@ from fourfold.core.limits import MOST_LABELS
 from fourfold.data.cells.spelling import label_key
 from fourfold.data.header import Header, require_header
 from fourfold.data.printed.axes import Axis
-from fourfold.data.printed.blocks import PrintedTable, is_total
-from fourfold.data.printed.reading import rows_of
+from fourfold.data.printed.blocks import PrintedTable, is_total, without_margins
+from fourfold.data.printed.rows import rows_of
 from fourfold.data.request import Request
 from fourfold.data.row_tables import RowTable
 from fourfold.data.rows import Rows
@@ -27,7 +27,7 @@ def table_of(matrix: Any, labels: Iterable[Any] | None) -> PrintedTable:
     """The matrix with its labels: those given, or else its own, or else 0, 1 and so on."""
     axes, values = _own_axes(matrix)
     cells = np.asarray(values, dtype=object)
-    if cells.ndim != 2 or min(cells.shape) < 2 or not (axes or len(cells) == cells.shape[1]):
+    if cells.ndim != 2 or max(cells.shape) < 2 or not (axes or len(cells) == cells.shape[1]):
         message = _("A confusion matrix has a row and a column for each class, and two at least.")
         raise InputError(message, "bad_value", "matrix")
     if max(cells.shape) > MOST_LABELS + 1:
@@ -35,6 +35,7 @@ def table_of(matrix: Any, labels: Iterable[Any] | None) -> PrintedTable:
         raise InputError(message, "over_limit", n=max(cells.shape))
     numbers = Axis([*map(str, range(len(cells)))])
     table = PrintedTable(*(axes or (numbers, numbers)), [[*map(spell, row)] for row in cells])
+    table = without_margins(table)
     if labels is not None:
         return _relabelled(table, [*map(spell, labels)], has_its_own=bool(axes))
     return _with_distinct_labels(replace(table, is_numbered=not axes))

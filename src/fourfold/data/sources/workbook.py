@@ -183,7 +183,7 @@ def _cases_or_table(file: File, request: Request) -> _Candidate | Rows:
     def tops(most_lines: int) -> Iterator[CandidateGrid]:
         """The search has filled the list by then."""
         sheets = (sheet for sheet in short if _end(sheet)[0] < most_lines)
-        return ((_details(sheet), _top(sheet, request, "")) for sheet in sheets)
+        return (CandidateGrid(_details(sheet), _top(sheet, request, "")) for sheet in sheets)
 
     try:
         return find_layout_or_table(search, tops, request, file.name)

@@ -9,11 +9,11 @@ from fourfold.core.confusion import Array
 from fourfold.core.limits import MOST_LABELS
 from fourfold.core.sample import Sample
 from fourfold.data.cells.spelling import KNOWN, is_fraction, label_key
-from fourfold.data.names import is_also_an_answer, rivals_the_truth
+from fourfold.data.names import is_also_an_answer, rivals_the_truth, usual
 from fourfold.data.unused.profiler import ColumnProfiler, is_filled
 from fourfold.errors import InputError, Remedy, with_remedy
 from fourfold.i18n import _
-from fourfold.text import listed, quoted
+from fourfold.text import listed, normalize, quoted
 
 # A rival may have a few labels more than the truth, such as "unsure".
 _SPARE_LABELS = 2
@@ -38,10 +38,9 @@ def refuse_rival_truths(table: ColumnProfiler, used: Mapping[str, str]) -> None:
             "truth",
             names=listed(names),
         )
-        plain = [name for name in names if not is_also_an_answer(name)]
-        raise with_remedy(
-            error, Remedy({"truth": None if plain[1:] else next(iter(plain), None)}, names)
-        )
+        plain = [name for name in table.names if not is_also_an_answer(name)]
+        likely = usual("truth", plain) or [name for name in rivals if normalize(name) != "correct"]
+        raise with_remedy(error, Remedy({"truth": likely[0] if len(likely) == 1 else None}, names))
 
 
 def rivals_of(table: ColumnProfiler, truth: str, used: Collection[str] = ()) -> list[str]:

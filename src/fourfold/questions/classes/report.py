@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, TypedDict
 
+from fourfold.core.ledger import Ledger
 from fourfold.core.row import EstimateRow
 from fourfold.core.table import Figures
 from fourfold.i18n import _, ngettext
@@ -118,9 +119,13 @@ def class_answer_section(found: ClassData) -> Section:
     if opt.WEIGHT in found.settings:
         note = _("Counts are sums of weights. Cases checked: {n}.")
         blocks.append(Sentence(note.format(n=count(overall.size.total))))
-    if found.ledger and "pred" not in found.ledger.columns:
+    if _is_from_scores(found.ledger):
         blocks.append(Sentence(_("The prediction is the class with the highest score.")))
     return Section("answer", "", blocks)
+
+
+def _is_from_scores(ledger: Ledger | None) -> bool:
+    return bool(ledger and "score" in ledger.columns and "pred" not in ledger.columns)
 
 
 def _what_is_withheld(found: ClassData) -> str:
@@ -216,7 +221,7 @@ def class_methods_section(found: ClassData) -> Section:
     ]
     if found.matrix is None:
         said.append(_("A case may have several labels, and is right only if all of them are."))
-    if ledger and "pred" not in ledger.columns:
+    if _is_from_scores(ledger):
         said.append(_("The prediction is the class with the highest score."))
     of_a_class = {
         name: finding

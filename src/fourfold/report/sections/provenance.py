@@ -261,10 +261,8 @@ def _columns_read(ledger: Ledger, roles: Mapping[str, str]) -> Iterator[str]:
             if name is None
             else [", ".join(_column(each, role) for each in several(name)[:_MOST_COLUMNS]) + more]
         )
-        yield _("{role}: {details}.").format(
-            role=_(roles[role]),
-            details=_("; ").join(names + meanings),
-        )
+        if details := _("; ").join(names + meanings):
+            yield _("{role}: {details}.").format(role=_(roles[role]), details=details)
 
 
 def _as_known(labels: Iterable[str], ledger: Ledger) -> Iterable[str]:
