@@ -111,6 +111,8 @@ def test_every_vocabulary_and_language(vocabulary, lang, expected):
         ("rank models.csv --truth churn --score forest --score tree", "forest: The working"),
         ("threshold models.csv --truth churn --score forest --optimize f1", "from resampling"),
         ("../tests/data/field/skips_the_ill.csv --count n", "working, with each missing answer as"),
+        ("../tests/data/field/skips_the_ill.csv --count n", "with a yes or a no are counted"),
+        ("models.csv --truth churn --score forest", "threshold of 0.5, which nobody chose"),
         ("classes birds.csv --truth bird --pred heard", "against the rest"),
     ],
 )

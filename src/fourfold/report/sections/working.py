@@ -10,7 +10,7 @@ from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.report.blocks import Section, Sentence
 from fourfold.report.names import about, as_errors, fitting, leading
-from fourfold.report.notation import count, stated
+from fourfold.report.notation import count, exact, stated
 from fourfold.report.population import labelled, of_the_sample, population_for
 from fourfold.report.sections.on_new_data import marked
 from fourfold.report.working import Working, cell_symbols, work_out, written
@@ -68,10 +68,8 @@ def _tables(found: SampleData, figures: Figures, names: Sequence[str]) -> Iterat
                 cells = _in_a_round_number(cells.at_prevalence(prevalence))
             rows = (side.metrics[name] for name in names if name in side.metrics)
             shown, workings = work_out(cells, rows, ["cost"] * has_own_costs)
-            origin = (
-                _source(found, own),
-                _population(cells, shown, prevalence) if are_shares else "",
-            )
+            origin = [*_caveats(found, own, is_of_all), _source(found, own)]
+            origin += [_population(cells, shown, prevalence)] if are_shares else []
             title = _title(label, prevalence) if are_shares else of_the_sample(_title(label), found)
             title = title if own.has_a_table else _("{title}, at face value").format(title=title)
             title = as_errors(title, is_of_all)
@@ -89,6 +87,15 @@ def _title(label: str | None, prevalence: float | None = None) -> str:
     if label is None:
         return labelled(_("The working"), prevalence, ", ")
     return _("The working for {name} against the rest").format(name=printable(label))
+
+
+def _caveats(found: SampleData, side: Performance, is_of_all: bool) -> Iterator[str]:
+    is_excluding = found.indeterminate and found.indeterminate.policy == "exclude"
+    if (found.of_all or is_excluding) and not is_of_all:
+        yield _("Only the rows with a yes or a no are counted here.")
+    if side.classifier.assumed_threshold:
+        assumed = _("The counts are at a threshold of {threshold}, which nobody chose.")
+        yield assumed.format(threshold=exact(side.classifier.threshold))
 
 
 def _source(found: SampleData, side: Performance) -> str:
