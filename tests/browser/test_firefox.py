@@ -81,6 +81,8 @@ def test_the_main_pages(tab, address):
 
     tab.open(f"{address}plan?recall=0.95&margin=0.03&lang=en")
     tab.shows("#answer", "215")
+    tab.open(f"{address}learn?lang=en")
+    tab.shows("main", "type II")
     tab.open(f"{address}data?lang=en")
     field = tab.until("document.querySelector('#file')")
     files = [str(ROOT / "examples/angine.xlsx")]

@@ -90,6 +90,8 @@ def test_every_page_works_under_the_path(page, tmp_path):
     page.locator("#icons img").evaluate("picture => picture.decode()")
     links_stay_under_the_path()
     page.get_by_role("button", name="English").click()
+    page.get_by_role("link", name="Learn").click()
+    links_stay_under_the_path()
     page.get_by_role("link", name="Your data").click()
     # More than the 1 MB that nginx accepts by default.
     (tmp_path / "large.csv").write_text("y_true,y_pred\n" + "1,1\n1,0\n0,0\n0,0\n" * 100_000)

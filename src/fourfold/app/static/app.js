@@ -64,18 +64,25 @@ async function ask() {
     }
     // What was typed meanwhile must not be overwritten.
     if (!changed || form.matches("[data-typed]")) adopt(page);
-    history.replaceState(null, "", byId("answer")?.dataset.address ?? address);
+    showAddress(byId("answer")?.dataset.address ?? address);
     clearTimeout(speaking);
     speaking = setTimeout(() => { byId("status").textContent = lead(); }, 900);
   } catch {
     byId("offline").hidden = false;
     changed = false;
     retrying = setTimeout(ask, RETRY_MS);
-    if (form.matches("[data-typed]")) history.replaceState(null, "", `?${typed()}`);
+    if (form.matches("[data-typed]")) showAddress(`?${typed()}`);
   }
   asking = false;
   if (changed) ask();
   else byId("main").removeAttribute("aria-busy");
+}
+
+// A copied address keeps its language, even if that came from the browser's settings.
+function showAddress(text) {
+  const address = new URL(text, location.href);
+  if (form.method === "get") address.searchParams.set("lang", document.documentElement.lang);
+  history.replaceState(null, "", address);
 }
 
 function typed() {
@@ -92,6 +99,7 @@ function followFields() {
 
 // What was typed outlasts a visit to other pages, in this tab alone. It takes their wording.
 function keepFields() {
+  if (!form.dataset.typed) return;
   const fields = typed();
   for (const name of ["lang", "vocabulary", "example"]) fields.delete(name);
   sessionStorage.setItem(`typed ${form.dataset.typed}`, `${form.getAttribute("action")}?${fields}`);
@@ -199,17 +207,11 @@ byId("retry").addEventListener("click", ask);
 
 // An example or an empty page does not take the place of the user's own numbers.
 const isFilled = [...form.querySelectorAll("[type=text]")].some((field) => field.value);
-if (form.matches("[data-typed]") && isFilled && !form.elements.example) keepFields();
+if (isFilled && !form.elements.example) keepFields();
 addEventListener("pageshow", resumeFields);
 resumeFields();
 
-// A copied address keeps its language, even if that came from the browser's settings.
-if (form.method === "get") {
-  const address = new URL(location.href);
-  address.searchParams.set("lang", document.documentElement.lang);
-  if (form.matches("[data-typed]")) address.search = typed();
-  history.replaceState(null, "", address);
-}
+showAddress(form.dataset.typed ? `?${typed()}${location.hash}` : location.href);
 
 enhance();
 const asked = byId("to-problem") && document.querySelector(byId("to-problem").hash);
