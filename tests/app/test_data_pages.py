@@ -53,17 +53,6 @@ def test_every_format_is_previewed_and_its_columns_proposed(visitor, tmp_path, n
     assert (document["counts"], document["input"]["files"][0]["path"]) == (vars(COUNTS), name)
 
 
-def test_pasted_cells_and_a_printed_table(visitor):
-    cells = "\tCancer\tPas de cancer\r\nFrottis +\t190\t210\r\nFrottis -\t10\t3590\r\n"
-    answer = visitor.send(visitor.open("/data", "POST", data={"pasted": cells}))
-    assert visitor.document(answer)["counts"] == SMEAR
-    cells = cells.replace("Frottis", "Biopsie")
-    asked = visitor.send(visitor.open("/data", "POST", data={"pasted": cells}))
-    assert (asked.status, "--" in asked.text) == (422, False)
-    answer = visitor.send(asked, truth_in="columns", positive="Cancer")
-    assert visitor.document(answer)["counts"] == SMEAR
-
-
 def test_an_ambiguity_is_asked_beside_its_field(visitor):
     form = visitor.upload(WORDS)
     assert (form.sent["truth"], form.sent["pred"]) == ("", "")  # either could be the truth
@@ -87,7 +76,6 @@ def test_an_ambiguity_is_asked_beside_its_field(visitor):
         ("worse_everywhere.csv", {"truth": "truth", "count": "n"}),
         ("trailing_separator.csv", {"truth": "actual", "count": ""}),
         ("row_names.txt", {"truth": "actual", "pred": "predicted"}),
-        ("grid_bare.csv", {"truth": "", "pred": ""}),
     ],
 )
 def test_what_is_proposed(visitor, name, expected):

@@ -77,3 +77,41 @@ def test_the_header_of_pasted_rows(visitor, text):
 def test_a_pointer_is_named_at_once(visitor):
     pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1234\n"
     assert "Git LFS pointer" in visitor.upload(pointer).text
+
+
+def both(visitor, first, second, **fields):
+    form = visitor.upload(*first)
+    form = visitor.send(form, "save", **fields) if fields else form
+    return visitor.send(form, "save", second=(io.BytesIO(second[0]), second[1]))
+
+
+def as_csv(frame, name, encoding="utf-8"):
+    return frame.to_csv(index=False).encode(encoding), name
+
+
+def test_ids_and_columns_of_one_name_are_proposed_from_their_own_files(visitor):
+    form = both(visitor, as_csv(ANSWERS, "a.csv"), as_csv(TRUTHS, "b.csv"))
+    assert {name: form.sent[name] for name in CHOSEN} == CHOSEN
+    assert form.options["truth"] == ["", "Code", "Résultat"]
+    assert "neg" not in form.within("labels-truth", "</fieldset>")
+    assert visitor.document(visitor.send(form))["counts"] == vars(COUNTS)
+
+
+@pytest.mark.parametrize(("name", "is_proposed"), [("cultures.csv", True), ("b.csv", False)])
+def test_the_truth_may_come_first_in_its_own_encoding(visitor, name, is_proposed):
+    form = both(
+        visitor, as_csv(TRUTHS, name, "cp1252"), as_csv(ANSWERS, "a.csv"), encoding="cp1252"
+    )
+    assert ("truth_first" in form.sent) == is_proposed
+    form = visitor.send(form, "save", truth_first="yes")
+    assert [form.sent[name] for name in CHOSEN] == ["Résultat", "Résultat", "Code", "N°"]
+    page = visitor.send(form)
+    assert visitor.document(page)["counts"] == vars(COUNTS)
+    assert f"--truth-file {name} --truth-encoding cp1252" in page.within("command", "</pre>")
+
+
+def test_the_first_files_encoding_is_not_the_seconds(visitor):
+    files = as_csv(ANSWERS, "a.csv", "cp1252"), as_csv(TRUTHS, "b.csv", "utf-8-sig")
+    form = both(visitor, *files, encoding="cp1252")
+    assert form.options["truth"] == ["", "Code", "Résultat"]
+    assert visitor.document(visitor.send(form))["counts"] == vars(COUNTS)

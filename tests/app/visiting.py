@@ -80,6 +80,9 @@ class Visitor:
         content = content.encode() if isinstance(content, str) else content
         return self.open("/data", "POST", data={"file": (io.BytesIO(content), name)})
 
+    def paste(self, text):
+        return self.open("/data", "POST", data={"pasted": text})
+
     def send(self, page, action="run", **changes):
         sent = page.sent.to_dict(flat=False) | changes | {"action": action}
         return self.open(page.action, "POST", data=sent)

@@ -181,7 +181,7 @@ def test_of_a_file_and_pasted_cells_the_later_is_meant(opened):
     page.go_back()
     page.fill("#pasted", WORDS + "\n")
     page.get_by_role("button", name="Continue").click()
-    expect(page.locator("h1")).to_have_text("pasted.txt")
+    expect(page.locator("h1")).to_have_text("pasted-1.txt")
 
 
 def test_the_preview_follows_the_sheet(opened, tmp_path):

@@ -27,7 +27,7 @@ HINTS = {
     "id": N_("The column that tells which rows go together."),
     "truth_id": N_("Only if it has another heading there."),
     "truth_sheet": "",
-    "truth_encoding": N_("If it is not that of the first file."),
+    "truth_encoding": N_("If it is not UTF-8."),
     "threshold": N_(
         "For a score: positive from this value. With probabilities and costs, type by-cost."
     ),
@@ -99,8 +99,9 @@ HEADINGS = {
     N_("Clusters, weights and folds"): ("cluster", "count", "weight", "fold", "repeat"),
     N_("Several studies"): ("study",),
     N_("Only some rows have a truth"): ("partly_labelled", "labelled_by", "pred"),
-    N_("The truth is in a second file"): (
+    N_("The truth and the results are in two files"): (
         "truth_file",
+        "truth_first",
         "id",
         "truth_id",
         "truth_sheet",

@@ -4,6 +4,7 @@ import io
 import tempfile
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -20,22 +21,19 @@ from flask import (
 )
 from werkzeug.wrappers import Response as AnyResponse
 
+from fourfold.app import markers
+from fourfold.app.advice_links import marking_fields, with_links
 from fourfold.app.calls import Call
 from fourfold.app.downloads import chart_files, download, report_files, send_attachment
-from fourfold.app.fields import FILE_FORMS, Problem, Typed, group_fields
-from fourfold.app.questionnaire import (
-    ANSWERS,
-    MEANINGS,
-    OF_THE_SECOND_FILE,
-    READING,
-    Questionnaire,
-    add_proposals,
-    reading_keywords,
-    save_draft,
-)
+from fourfold.app.drafts import save_draft, with_proposals
+from fourfold.app.fields import FILE_FORMS, Problem, build_field, group_fields
+from fourfold.app.form_files import ANSWERS, AS_CASES, OF_THE_SECOND_FILE, READING, reading_keywords
+from fourfold.app.pickers import MEANINGS
+from fourfold.app.questionnaire import Questionnaire
 from fourfold.app.uploads import MEGABYTE, BackgroundTask, Store, Submission, Unfinished, Upload
+from fourfold.audience import speaking
 from fourfold.client.display import Shown
-from fourfold.client.previews import File, Preview, likely_question, preview
+from fourfold.client.previews import Contents, File, contents
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options.table import MISTAKES
@@ -49,7 +47,6 @@ pages = Blueprint("data", __name__, url_prefix="/data")
 _PATIENCE = 1.5
 _STEPS = (N_("Reading the file"), N_("Working out the figures"), N_("Drawing the charts"))
 _MOST_RUNS, _LARGEST_FORM, _COLUMNS_IN_A_PREVIEW = 1000, 200_000, 30
-_DESIGN_COLUMNS = ("count", "cluster", "study")
 
 
 class Answer(NamedTuple):
@@ -113,9 +110,8 @@ def receive() -> AnyResponse | tuple[str, int]:
         if sent:
             upload = store().add(g.browser, sent.filename or "", sent.stream)
         elif pasted.strip():
-            upload = store().add(
-                g.browser, "pasted.txt", io.BytesIO(pasted.encode(errors="replace"))
-            )
+            name = store().name_for_a_paste(g.browser)
+            upload = store().add(g.browser, name, io.BytesIO(pasted.encode(errors="replace")))
         elif "switched" in g:
             return redirect(url_for(".start"), 303)
         else:
@@ -127,7 +123,11 @@ def receive() -> AnyResponse | tuple[str, int]:
 
 @pages.post("/<id>/remove")
 def remove(id: str) -> AnyResponse:
-    store().remove(_upload(id))
+    # A double tap asks twice.
+    if upload := store().find(g.browser, id):
+        store().remove(upload)
+    elif not store().has_removed(g.browser, id):
+        abort(404)
     return redirect(url_for(".start"), 303)
 
 
@@ -137,16 +137,15 @@ def source(id: str) -> Response:
     return send_attachment(file.path, file.given)
 
 
-def _preview(upload: Upload, file: File, typed: Typed) -> Preview:
-    keywords, limits = reading_keywords(typed, file), store().limits
-    name, key = (
-        "second" if file == upload.second else "first",
-        (file, file.has_the_truth, repr(keywords)),
-    )
+def _contents(upload: Upload, file: File, run: Submission) -> Contents:
+    keywords, limits = reading_keywords(run.typed, file), store().limits
+    may_be_a_table = not (run.second or any(run.typed.get(AS_CASES.name, [])))
+    key = file, file.has_the_truth, repr(keywords), may_be_a_table
 
-    def work(_task: BackgroundTask[Preview]) -> Preview:
-        return preview(file, keywords, limits.cells, limits.columns)
+    def work(_task: BackgroundTask[Contents]) -> Contents:
+        return contents(file, keywords, limits.cells, limits.columns, may_be_a_table)
 
+    name = "second" if file == upload.second else "first"
     try:
         return _await_task(upload, name, key, work)
     except InputError:
@@ -156,36 +155,37 @@ def _preview(upload: Upload, file: File, typed: Typed) -> Preview:
 
 def _questionnaire(upload: Upload, run: Submission) -> Questionnaire:
     second = run.second and replace(run.second, has_the_truth=run.question != "rate")
-    files, previews, problem = (upload.file, *filter(None, [second])), [], None
+    files, found, problem = (upload.file, *filter(None, [second])), [], None
     try:
         for file in files:
-            previews.append(_preview(upload, file, run.typed))
+            found.append(_contents(upload, file, run))
     except InputError as error:
         problem = Problem.of(error)
-    return Questionnaire(run.question, run.typed, files, tuple(previews), problem)
+    previews, table = tuple(each.preview for each in found), found[0].table if found else None
+    return Questionnaire(run.typed, files, previews, run.question, problem, table)
 
 
 def _form(upload: Upload, asked: Questionnaire) -> str:
-    fields, problem = asked.fields(), asked.problem
-    # These change every figure, and may have been proposed.
-    design = (name for name in _DESIGN_COLUMNS if name in fields and any(fields[name].values))
-    in_view = (*FILE_FORMS[asked.question].in_view, *design)
-    pickers, shown = list(asked.pickers()), (*in_view, *READING)
+    fields, shown = asked.fields(), asked.in_view
     if asked.question == "rate":
         shown += ("tp", "fp", "fn", "tn", "truth")
+    folded = [each for name, each in fields.items() if name not in shown]
     return render_template(
         "questions.html",
         page="data",
         upload=upload,
         asked=asked,
-        questions={name: form.title for name, form in FILE_FORMS.items()},
+        questions={name: FILE_FORMS[name].title for name in asked.questions},
         meanings=MEANINGS,
         fields=fields,
-        in_view=in_view,
-        pickers=pickers,
-        reading=group_fields(each for name, each in fields.items() if name in READING),
-        more=group_fields(each for name, each in fields.items() if name not in shown),
-        problem=problem,
+        as_cases=build_field(AS_CASES, asked.typed, None),
+        scores=markers.scores_of(asked.question, asked.typed),
+        as_shown=markers.as_sent(asked.typed),
+        pickers=list(asked.pickers.shown(asked.problem)),
+        reading=group_fields(each for each in folded if each.name in READING),
+        more=group_fields(each for each in folded if each.name not in READING),
+        wanted=request.args.get("field", ""),
+        problem=asked.problem,
         most_columns=_COLUMNS_IN_A_PREVIEW,
         limits=store().limits,
     )
@@ -194,15 +194,8 @@ def _form(upload: Upload, asked: Questionnaire) -> str:
 @pages.get("/<id>")
 def form(id: str) -> str:
     upload = _upload(id)
-    question = upload.question
-    asked = _questionnaire(
-        upload, Submission(question, upload.drafts.get(question, {}), upload.second)
-    )
-    if asked.previews and not upload.drafts and likely_question(asked.previews[0]) == "classes":
-        question = upload.question = "classes"
-        asked = replace(asked, question=question)
-    upload.drafts[question] = add_proposals(upload, asked)
-    return _form(upload, replace(asked, typed=upload.drafts[question]))
+    draft = Submission(upload.question, upload.drafts.get(upload.question, {}), upload.second)
+    return _form(upload, with_proposals(upload, _questionnaire(upload, draft)))
 
 
 @pages.post("/<id>")
@@ -242,10 +235,13 @@ def save(id: str) -> AnyResponse | tuple[str, int]:
 
 @pages.get("/<id>/<int:run>/choices")
 def choices(id: str, run: int) -> AnyResponse:
-    upload = _upload(id)
+    """Back to the form of that answer, or on to a `question` or `field` that its advice names."""
+    upload, field = _upload(id), request.args.get("field")
     asked = _run(upload, run)
-    upload.question, upload.drafts[asked.question] = asked.question, asked.typed
-    return redirect(url_for(".form", id=id), 303)
+    if (question := request.args.get("question", asked.question)) not in FILE_FORMS:
+        abort(400)
+    save_draft(upload, asked.question, question, asked.typed | markers.as_sent(asked.typed))
+    return redirect(url_for(".form", id=id, field=field, _anchor=field), 303)
 
 
 def add_run(upload: Upload, run: Submission) -> int:
@@ -270,7 +266,8 @@ def _answer(upload: Upload, number: int, asked: Questionnaire) -> Answer:
         task.step = _STEPS[1]
         title = shown.title()
         task.step = _STEPS[2]
-        return Answer(call, shown, title, shown.report())
+        with speaking(marking_fields):
+            return Answer(call, shown, title, shown.report())
 
     return _await_task(upload, "answer", (number, g.lang, g.vocabulary), work)
 
@@ -297,7 +294,8 @@ def result(id: str, run: int) -> str | tuple[str, int]:
         "result.html",
         page="data",
         title=answer.title,
-        report=answer.report,
+        report=with_links(answer.report, asked, partial(address, "choices")),
+        warnings=[*filter(None, map(asked.warning, ("score", "baseline_score")))],
         call=answer.call,
         lesson=_(lesson) if (lesson := _run(upload, run).lesson) else "",
         back=address("choices"),

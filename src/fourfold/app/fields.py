@@ -1,7 +1,7 @@
 """A form's fields and messages, from the table of options; and what was typed, as keywords."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
@@ -59,6 +59,8 @@ class Field:
     values: Sequence[str]
     choices: Choices
     error: str
+    # What may be amiss with its value, which is accepted all the same.
+    warning: str = ""
 
     @property
     def text(self) -> str:
@@ -150,18 +152,22 @@ def label_of(name: str) -> str:
     return _(OPTIONS[name].label) if OPTIONS[name].label else name.replace("_", " ").capitalize()
 
 
-def replace_flags(text: str) -> str:
-    """The message with a form's labels in place of flags and commands."""
-    return NAMES.sub(_replace_flag, text)
+def replace_flags(text: str, mark: Callable[[str, str], str] = lambda _name, label: label) -> str:
+    """The message with a form's labels in place of flags and commands.
 
+    `mark` has the last word on each label, and is told its keyword or command.
+    """
 
-def _replace_flag(found: re.Match[str]) -> str:
-    name, word = (found["flag"] or "")[2:].replace("-", "_"), found["word"] or ""
-    if found["command"] in FILE_FORMS:
-        return _("“{label}”").format(label=_(FILE_FORMS[found["command"]].title))
-    if name not in OPTIONS:
-        return found[0]
-    label, words = label_of(name), VOCABULARY_NAMES if name == "vocabulary" else WORDS.get(name, {})
-    if chosen := words.get(word.strip()):
-        label, word = _("{rule}: {outcome}").format(rule=label, outcome=_(chosen)), ""
-    return _("“{label}”").format(label=label) + word
+    def labelled(found: re.Match[str]) -> str:
+        name, word = (found["flag"] or "")[2:].replace("-", "_"), found["word"] or ""
+        if form := FILE_FORMS.get(found["command"]):
+            return mark(found[0], _("“{label}”").format(label=_(form.title)))
+        if name not in OPTIONS:
+            return found[0]
+        label = label_of(name)
+        words = VOCABULARY_NAMES if name == "vocabulary" else WORDS.get(name, {})
+        if chosen := words.get(word.strip()):
+            label, word = _("{rule}: {outcome}").format(rule=label, outcome=_(chosen)), ""
+        return mark(name, _("“{label}”").format(label=label)) + word
+
+    return NAMES.sub(labelled, text)

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from typing import IO, Any, Generic, Self, TypeVar
 from werkzeug.exceptions import TooManyRequests
 
 from fourfold.app.fields import Typed, number
+from fourfold.app.markers import Marker
 from fourfold.client.previews import File, unpacked_size
 from fourfold.errors import InputError, cause_of
 from fourfold.i18n import _
@@ -75,6 +77,7 @@ class BackgroundTask(Generic[T]):
 
 MEGABYTE = 10**6
 _SWEEP_SECONDS, _LONGEST_NAME, _LEAST_ROOM = 20, 120, 10**5
+_PASTED = re.compile(r"pasted-([0-9]+)\.txt")
 _EXTENSION = re.compile(r"(\.[a-z0-9]{1,8})?(\.gz)?$")
 
 
@@ -113,10 +116,15 @@ class Upload:
     folder: Path
     used_at: float
     file: File = field(init=False)
-    # It has the truth, or the validation.
+    # It has the truth, the answers or the validation.
     second: File | None = None
+    # The second file, once it has been proposed which of the two has the truth.
+    placed: File | None = None
     room: int = 0
     question: str = "evaluate"
+    has_been_seen: bool = False
+    # By column of scores.
+    markers: dict[str, Marker] = field(default_factory=dict)
     # What was last typed, for each question.
     drafts: dict[str, Typed] = field(default_factory=dict)
     # By question and set of columns: those that were chosen before the columns changed.
@@ -130,6 +138,8 @@ class Store:
         self.limits, self._clock = limits, clock
         self._uploads: dict[str, Upload] = {}
         self._taken = 0
+        # The browser and id of the last uploads that were removed.
+        self._removed: deque[tuple[str, str]] = deque(maxlen=limits.uploads)
         self._lock, self._closed = threading.RLock(), threading.Event()
 
     def __enter__(self) -> Self:
@@ -230,7 +240,17 @@ class Store:
         with self._lock:
             if self._uploads.pop(upload.id, None):
                 self._taken -= upload.room
+                self._removed.append((upload.browser, upload.id))
                 shutil.rmtree(upload.folder, ignore_errors=True)
+
+    def has_removed(self, browser: str, id: str) -> bool:
+        with self._lock:
+            return (browser, id) in self._removed
+
+    def name_for_a_paste(self, browser: str) -> str:
+        """It is numbered after the pastes that the browser still has."""
+        taken = (_PASTED.fullmatch(each.file.given) for each in self.of(browser))
+        return f"pasted-{max((int(each[1]) for each in taken if each), default=0) + 1}.txt"
 
 
 def _sanitize_name(name: str) -> str:

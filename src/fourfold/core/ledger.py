@@ -11,6 +11,7 @@ class LeftOut:
     missing_prediction: int
     indeterminate: int
     late_labels: Annotated[int, "In the last periods, whose labels are taken to be late."] = 0
+    doubtful_truth: Annotated[int, "Their truth has a label that was named as inconclusive."] = 0
 
 
 @dataclass(frozen=True)

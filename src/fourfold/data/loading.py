@@ -292,7 +292,7 @@ def _score_names(columns: Mapping[str, Any]) -> ScoreNames:
 
 def _refuse_idle_options(sample: Sample, ledger: Ledger, settings: Settings) -> None:
     for_predictions = {"pred_positive", "pred_negative", "pred_indeterminate", "indeterminate_as"}
-    if "truth" not in ledger.labels or not ledger.labels["truth"].missing:
+    if not ((truth := ledger.labels.get("truth")) and (truth.missing or truth.indeterminate)):
         for_predictions.add("indeterminate")
     if all(each.pred is None for each in sample.classifiers):
         for keyword in sorted(settings.given & for_predictions):

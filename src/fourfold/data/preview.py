@@ -13,11 +13,10 @@ from itertools import islice
 import numpy as np
 
 from fourfold.data import names as named
-from fourfold.data.cells.labels import Meaning, interpret
 from fourfold.data.cells.numbers import split_sign
 from fourfold.data.cells.spelling import MISSING, label_key
 from fourfold.data.file import File
-from fourfold.data.request import LabelRules, Reading, Request
+from fourfold.data.request import Reading, Request
 from fourfold.data.sources.columns import DictSource
 from fourfold.data.sources.formats import format_of, open_file
 from fourfold.data.sources.impostors import refuse_impostor
@@ -32,6 +31,7 @@ from fourfold.text import normalize, numeral
 
 _FIRST_ROWS, _MOST_SPELLINGS, _CELLS_AT_ONCE, _NUMBERS_TRIED = 6, 60, 100_000, 500
 _EARLY_ROWS, _ROWS_OF_A_SMALL_FILE, _WIDEST = 1000, 100_000, 2000
+_MOST_CODES, _NO_RESULT = 12, (8, 9, 88, 98, 99, 999, 9999)
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,17 @@ class Column:
     def classes(self) -> list[Label]:
         return [label for label in self.labels or () if label.key not in MISSING]
 
+    @property
+    def holds_codes(self) -> bool:
+        """Whether it has a few whole numbers, and one stands apart as 9 does in 1, 2, 3, 9."""
+        if not (self.labels and 2 < len(self.numbers) <= _MOST_CODES):
+            return False
+        scale = sorted(number for number in self.numbers if number not in _NO_RESULT)
+        apart = [number for number in self.numbers if number in _NO_RESULT]
+        is_a_scale = scale and scale[0] in (0, 1) and scale[-1] - scale[0] <= len(scale)
+        are_whole = all(number.is_integer() for number in scale)
+        return bool(is_a_scale and are_whole and apart) and min(apart) > scale[-1] + 1
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -69,6 +80,13 @@ class Preview:
     row_names: Sequence[str] = ()
     # Whether it has seen every row.
     is_whole: bool = True
+    # All the columns in their order, even those with the name of an earlier one.
+    in_order: Sequence[Column] = ()
+
+    @property
+    def repeated_names(self) -> list[str]:
+        times = Counter(each.name for each in self.in_order)
+        return [name for name in times if times[name] > 1]
 
 
 def preview(file: File, reading: Reading, most_cells: int, most_columns: int) -> Preview:
@@ -114,11 +132,11 @@ def _summarize(
             if len(tally) <= _MOST_SPELLINGS:
                 tally.update(cells)
     first += [()] * width
-    found = (_column(*each) for each in zip(names, first, tallies, strict=False) if each[0].strip())
+    found = [_column(*each) for each in zip(names, first, tallies, strict=False) if each[0].strip()]
     has_row_names = width and not names[0].strip()
     row_names = list(first[0][:_FIRST_ROWS]) if has_row_names else []
     by_name = {each.name: each for each in found}
-    return Preview(by_name, size, source.sheets, source.sheet, row_names, size != most_rows)
+    return Preview(by_name, size, source.sheets, source.sheet, row_names, size != most_rows, found)
 
 
 def _column(name: str, first: Sequence[str], tally: Counter[str]) -> Column:
@@ -137,20 +155,6 @@ def _column(name: str, first: Sequence[str], tally: Counter[str]) -> Column:
         commonest if len(tally) <= _MOST_SPELLINGS else None,
         numbers if 10 * len(numbers) >= 9 * len(read) else [],
     )
-
-
-def meanings(columns: Mapping[str, Column], rules: LabelRules) -> dict[str, dict[str, Meaning]]:
-    """By role, what each spelling will be taken for. Those that would stop a run are absent."""
-    spellings = {role: [each.spelling for each in c.labels or ()] for role, c in columns.items()}
-    names = {role: column.name for role, column in columns.items()}
-    for roles in (spellings, spellings.keys() & {"truth"}):
-        try:
-            return interpret(
-                {"truth": [], **{r: spellings[r] for r in roles}}, {"truth": ""} | names, rules
-            )
-        except InputError:
-            continue
-    return {}
 
 
 def plain_count(preview: Preview, used: Mapping[str, str]) -> str | None:

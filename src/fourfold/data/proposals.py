@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ _HINTS = {
 _OF_TRUTHS = re.compile(
     r"\b(solutions?|truths?|verites?|gold|labels|references?|cultures?|biops\w+|y (true|test))\b"
 )
-_MOST_ANSWERS, _MOST_CLASSES = 3, 1000
+_MOST_ANSWERS, _MOST_CODES, _MOST_CLASSES = 3, 4, 1000
 _PLAINLY_RARER = 1.2
 # A name and a year, as in "Smith et al. 2004"; but not a month or a quarter of that year.
 _CITATION = re.compile(
@@ -65,21 +66,14 @@ def propose_columns(
         return {"study": [name] if (name := study_column(main)) else []}
     most = _MOST_CLASSES if question == "classes" else _MOST_ANSWERS
     own = _labels(main, most)
+    coded = _without(filter(_is_coded, main.columns.values()), own)
     counts = [each for each in main.columns.values() if _may_hold_counts(each)]
-    scores = [
-        each
-        for each in _without(
-            main.columns.values(),
-            own,
-            counts,
-            _match_hint("id", main.columns.values()),
-            _match_hint("trait", main.columns.values()),
-        )
-        if each.numbers
-        and (main.rows > len(each.numbers) * (each.labels is not None) or not _are_whole(each))
-    ]
+    scores = _scores(main, own)
     labels = _labels(second, most) if second else own
     truth = _truth(labels, bool(second or scores))
+    if second and question != "rate":
+        # Each file may call its one column of labels Result.
+        truth = truth or _first_unique(labels)
     beside = (
         [c for c in second.columns.values() if c.numbers and c not in labels] if second else scores
     )
@@ -94,12 +88,17 @@ def propose_columns(
     answers = (
         answers if truth or question == "rate" else _without(answers, _match_hint("vague", own))
     )
+    answers += _match_hint("answer", coded)
+    if second and question != "rate" and not scores:
+        answers = answers or _first_unique(own, coded)
     # With no truth to tell them from, any could be the truth.
     unhinted = answers if truth or question == "rate" else []
     risks = [each for each in scores if 0 <= min(each.numbers) <= max(each.numbers) <= 1]
     found = {"truth": truth}
     if question == "rank":
-        found |= {"score": risks} if len(risks) > 1 else {"pred": _match_hint("answer", answers)}
+        hinted = [*risks, *_match_hint("score", scores), *_match_hint("answer", scores)]
+        rivals = [each for each in scores if each in hinted]
+        found |= {"score": rivals} if len(rivals) > 1 else {"pred": _match_hint("answer", answers)}
     elif question == "compare":
         sides = {("pred", "baseline"): _match_hint("answer", answers) or unhinted}
         sides["score", "baseline_score"] = risks or scores
@@ -130,12 +129,36 @@ def propose_columns(
         ):
             found = {"truth": truth, "score": list(of_each.values())}
     if second and question != "rate":
-        shared = [c for name, c in main.columns.items() if name in second.columns and c not in own]
-        found["id"] = _first_unique(shared, _match_hint("id", shared))
+        found |= _ids(main, second, [*own, *coded])
     used = {role: columns[0].name for role, columns in found.items() if columns}
     count = plain_count(main, used) if counts else None
     found["count"] = [each for each in counts if each.name == count]
     return {keyword: [each.name for each in columns] for keyword, columns in found.items()}
+
+
+def _ids(answers: Preview, truths: Preview, labels: Sequence[Column]) -> dict[str, list[Column]]:
+    """The likely `id`, and the `truth_id` if the file of the truth has another heading for it."""
+    shared = _without((c for n, c in answers.columns.items() if n in truths.columns), labels)
+    ours, theirs = (
+        [c for c in each.columns.values() if _tells_rows_apart(c)] for each in (answers, truths)
+    )
+    if found := _first_unique([c for c in shared if c in ours], _match_hint("id", shared)):
+        return {"id": found}
+    cells = {id(each): set(each.early_cells) for each in (*ours, *theirs)}
+    pairs = [
+        (a, b)
+        for a, b in product(ours, theirs)
+        if 2 * len(cells[id(a)] & cells[id(b)]) > min(len(a.early_cells), len(b.early_cells))
+    ]
+    # The first rows of two long files may have no id in common.
+    pairs = pairs or [*product(_match_hint("id", ours), _match_hint("id", theirs))]
+    if len(pairs) == 1:
+        return {"id": [pairs[0][0]], "truth_id": [pairs[0][1]]}
+    return {"id": _first_unique(shared)}
+
+
+def _tells_rows_apart(column: Column) -> bool:
+    return len(set(column.early_cells)) == len(column.early_cells) and _are_whole(column)
 
 
 def for_the_columns(
@@ -191,12 +214,19 @@ def for_a_join(
         [c.name for c in each.columns.values() if len(set(c.early_cells)) == len(c.early_cells)]
         for each in (answers, truths)
     ]
-    if not found.get("id") and all(ids):
+    if found.get("truth_id"):
+        found["id"] = [f"{found['id'][0]}={found['truth_id'][0]}"]
+    elif not found.get("id") and all(ids):
         found["id"] = [f"{ids[0][0]}={ids[1][0]}"]
     wanted = ["id", "truth", "score" if found.get("score") else "pred"]
     wanted = wanted[: 2 if given.keys() & {"pred", "score"} else 3]
     options = {k: next(iter(found.get(k, ())), None) for k in wanted if k not in given}
     return Remedy(options, [*{**answers.columns, **truths.columns}]) if options else None
+
+
+def possible_scores(preview: Preview) -> list[str]:
+    """The columns of numbers that are not plainly labels, codes, counts or ids."""
+    return [each.name for each in _scores(preview, _labels(preview, _MOST_ANSWERS))]
 
 
 def likely_question(preview: Preview, truth: str | None = None) -> str:
@@ -266,6 +296,12 @@ def _are_whole(column: Column) -> bool:
     return all(number.is_integer() for number in column.numbers)
 
 
+def _is_coded(column: Column) -> bool:
+    """Whether its numbers stand for results, as in 1, 2, 3, 9, and so do not measure anything."""
+    are_few = 0 < len(column.classes) <= _MOST_CODES and bool(column.numbers) and _are_whole(column)
+    return column.holds_codes or (are_few and not _match_hint("score", [column]))
+
+
 def _may_hold_counts(column: Column) -> bool:
     return named.names_a_count(column.name) and bool(column.numbers) and _are_whole(column)
 
@@ -284,6 +320,18 @@ def _labels(preview: Preview, most: int) -> list[Column]:
         and _are_whole(each)
         # A list's items are columns too.
         and f"{each.name}.0" not in preview.columns
+    ]
+
+
+def _scores(preview: Preview, labels: Sequence[Column]) -> list[Column]:
+    columns = preview.columns.values()
+    others = labels, _match_hint("id", columns), _match_hint("trait", columns)
+    return [
+        each
+        for each in _without(columns, *others)
+        if each.numbers
+        and not (_may_hold_counts(each) or _is_coded(each))
+        and (preview.rows > len(each.numbers) * (each.labels is not None) or not _are_whole(each))
     ]
 
 

@@ -195,6 +195,8 @@ class Rows:
     ungrouped: Callable[[], "Rows"] | None = None
     # For a printed table, the side that is the truth.
     truth_in: str | None = None
+    # By role, its labels as they were printed: "Test +" where the spelling is "+".
+    printed: dict[str, Sequence[str]] = field(default_factory=dict)
     # Whether its classes have numbers only because it had no labels.
     is_numbered: bool = False
     join: Join | None = None

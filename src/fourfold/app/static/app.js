@@ -159,3 +159,14 @@ if (form.matches("[data-upload]")) {
 enhance();
 const asked = byId("to-problem") && document.querySelector(byId("to-problem").hash);
 (asked?.querySelector("[aria-invalid=true]") ?? asked ?? byId("unplaced"))?.focus();
+
+// Back may bring a page as it was left, with rows that have been removed since.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted && (form.matches("[data-upload], [data-draft]") || document.querySelector(".tools"))) location.reload();
+});
+
+// A link to a field unfolds it.
+addEventListener("click", ({ target }) => {
+  const field = target.matches("a[href^='#']") && byId(target.hash.slice(1));
+  if (field) field.closest("details")?.setAttribute("open", "");
+});

@@ -57,15 +57,14 @@ def interpret(
     """For each role, the meaning of each spelling found in its column."""
     key_of = keys_under(rules)
     stated = (*rules.positive, *rules.negative, *rules.pred_positive, *rules.pred_negative)
-    named, codes = by_key(stated, key_of), by_key(rules.missing_value, key_of)
-    unclear_in = _set_aside(rules, key_of)
-    refuse_two_meanings(codes, named | unclear_in[True] | unclear_in[False])
+    named, unclear_in = by_key(stated, key_of), _set_aside(rules, key_of)
+    codes_in = _missing_codes(rules, key_of)
     keys = {role: {text: key_of(text) for text in found} for role, found in spellings.items()}
     columns, missing = [], {}
     for role, found in keys.items():
-        unclear = unclear_in[role == "truth"]
+        unclear, codes = unclear_in[role == "truth"], codes_in[role == "truth"]
         marks = marks_of_no_number(set(found.values()) - MISSING - {*codes, *unclear})
-        missing[role] = (MISSING | marks | codes.keys()) - {*named, *unclear}
+        missing[role] = (MISSING | marks) - {*named, *unclear} | codes
         if role == "truth" and "" not in by_key((*rules.positive, *rules.negative), key_of):
             # What an empty prediction means says nothing of an empty truth, beside two labels.
             has_both = len(set(found.values()) - missing[role] - {"", *unclear}) > 1
@@ -88,7 +87,7 @@ def interpret(
     def meaning(role: str, key: str) -> Meaning:
         if key in labelled[role] and key in classes[role]:
             return "positive" if classes[role][key] else "negative"
-        return "missing" if key in missing[role] or role == "truth" else "indeterminate"
+        return "missing" if key in missing[role] else "indeterminate"
 
     return {role: {text: meaning(role, key) for text, key in keys[role].items()} for role in keys}
 
@@ -106,6 +105,22 @@ def _set_aside(rules: LabelRules, key_of: Callable[[str], str]) -> dict[bool, di
     for aside, classes in ((in_both, of_truth | of_pred), (unknown, of_truth), (unclear, of_pred)):
         refuse_two_meanings(aside, classes)
     return {True: in_both | unknown, False: in_both | unclear}
+
+
+def _missing_codes(rules: LabelRules, key_of: Callable[[str], str]) -> dict[bool, set[str]]:
+    """The same for --missing-value. A code may have another meaning in one column alone."""
+    codes = by_key(rules.missing_value, key_of)
+    of_truth, of_pred = (
+        (*rules.positive, *rules.negative),
+        (*rules.pred_positive, *rules.pred_negative),
+    )
+    # Predictions follow the truth's classes, unless their own are named.
+    in_truth = by_key((*of_truth, *rules.unknown_truth, *rules.indeterminate), key_of)
+    in_pred = by_key(
+        (*(of_pred or of_truth), *rules.pred_indeterminate, *rules.indeterminate), key_of
+    )
+    refuse_two_meanings(codes, {key: text for key, text in in_truth.items() if key in in_pred})
+    return {True: codes.keys() - in_truth.keys(), False: codes.keys() - in_pred.keys()}
 
 
 def _remedy(error: InputError, columns: list[LabelColumn], rules: LabelRules) -> Remedy | None:

@@ -175,7 +175,8 @@ def rows_of(table: PrintedTable, request: Request, source: str) -> Rows:
     text = {"truth": Coded(row, truths), "pred": Coded(column, preds)}
     names = {"truth": _name(truth), "pred": _name(pred), "count": "count"}
     numbers = {"count": counts.ravel()}
-    return Rows(names, text, numbers, truth_in=truth_in, is_numbered=table.is_numbered)
+    rows = Rows(names, text, numbers, truth_in=truth_in, is_numbered=table.is_numbered)
+    return replace(rows, printed={"truth": truth.labels, "pred": pred.labels})
 
 
 def _name(axis: Axis) -> str:

@@ -230,11 +230,9 @@ def _under_titles(rows: list[list[str]]) -> list[str]:
         size = len(_filled(header))
         may_be_a_title = size < len(_filled(cells)) or size == len(_filled(cells)) == 2
         usual = count_matches(header, _USUAL)
-        if (
-            may_be_a_title
-            and usual <= count_matches(cells, _USUAL)
-            and _names(cells, rows[at + 1 :])
-        ):
+        # A title may have one usual word, such as Score.
+        is_no_better = usual <= max(count_matches(cells, _USUAL), size < len(_filled(cells)))
+        if may_be_a_title and is_no_better and _names(cells, rows[at + 1 :]):
             header = cells
     return header
 

@@ -150,6 +150,11 @@ class Tally:
         self.unlabelled = lacking & ~no_answer & real if lacking.any() else None
         self.unanswered = self.known & no_answer & ~no_truth if no_answer.any() else None
 
+    def mark_doubtful(self, entries: Array) -> None:
+        """Count these entries apart from the others that were left out for want of a truth."""
+        lacking = self.left_out["missing_truth"]
+        self.left_out |= {"missing_truth": lacking & ~entries, "doubtful_truth": lacking & entries}
+
     def sample(
         self,
         kind: type[S],

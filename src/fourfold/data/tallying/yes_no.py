@@ -40,12 +40,17 @@ _MISSING = _MEANINGS.index("missing")
 def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample:
     """The sample of these rows, whose labels are positive or negative."""
     tally = Tally(rows, request)
-    meanings = _meanings(rows, request.labels, tally.real)
+    stated = _meanings(rows, request.labels, tally.real)
+    # Only the ledger tells a doubtful truth from none.
+    doubtful = [text for text, meaning in stated["truth"].items() if meaning == "indeterminate"]
+    meanings = stated | {"truth": stated["truth"] | dict.fromkeys(doubtful, "missing")}
     classes = {role: classes_of(rows, role, meanings[role]) for role in meanings}
     no_truth, no_answer, unclear = gaps_of(rows, classes, exclude_indeterminate)
     tally.leave_out(no_truth, no_answer, unclear)
+    if doubtful:
+        tally.mark_doubtful(classes_of(rows, "truth", stated["truth"]) == INDETERMINATE)
     censored = {r: rows.limits[r].tally(tally.kept, rows.repeats) for r in sorted(rows.limits)}
-    ledger, true_class = tally.ledger(meanings, censored), classes.pop("truth")
+    ledger, true_class = tally.ledger(stated, censored), classes.pop("truth")
     columns = classes | {role: rows.numbers[role] for role in SCORES.among(rows.numbers)}
     sample = tally.sample(
         Sample,

@@ -17,6 +17,7 @@ from fourfold.text import listed, printable, quoted
 
 _REASONS = {
     "missing_truth": N_("{n} with no truth"),
+    "doubtful_truth": N_("{n} with a doubtful truth"),
     "missing_prediction": N_("{n} with no prediction or score"),
     "indeterminate": N_("{n} with an indeterminate result"),
     "late_labels": N_("{n} in periods whose labels are late"),
@@ -67,8 +68,8 @@ def which_group(where: Slice) -> Iterator[str]:
 
 
 def left_out_sentence(ledger: Ledger) -> str:
-    left_out = vars(ledger.left_out).items()
-    reasons = (_(_REASONS[why]).format(n=count(n)) for why, n in left_out if n)
+    left_out = vars(ledger.left_out)
+    reasons = (_(why).format(n=count(n)) for key, why in _REASONS.items() if (n := left_out[key]))
     sentence = ngettext(
         "{lost} row of {rows} was left out: {reasons}.",
         "{lost} rows of {rows} were left out: {reasons}.",
