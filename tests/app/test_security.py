@@ -3,7 +3,6 @@
 import errno
 import gzip
 import io
-import shlex
 import signal
 import socket
 import subprocess
@@ -18,6 +17,7 @@ import pandas as pd
 import pytest
 
 from tests.app.visiting import Visitor
+from tests.systems import pasted, posix_only
 
 pytestmark = pytest.mark.usefixtures("_no_charts")
 
@@ -110,14 +110,15 @@ def test_a_files_name_and_cells_stay_text(visitor, store, name, shown):
         **{next(n for n in form.sent if n.endswith(":<b>") and n.startswith("truth:")): "positive"},
     )
     assert (form.tags | answer.tags) & {"i", "b", "u"} == set()
-    assert shlex.split(answer.within("command", "</pre>"))[2] == shown
+    assert pasted(answer.within("command", "</pre>"))[2] == shown
     assert str(store.folder) not in form.source + answer.source + str(visitor.document(answer))
     with visitor.client.get(f"{form.path}/source") as source:
         assert source.headers["Content-Disposition"].startswith("attachment; filename=")
     assert [path.parent.parent for path in kept(store)] == [store.folder]
 
 
-def test_the_command_holds_no_control_character(visitor):
+def test_the_command_holds_no_control_character(visitor, set_limit):
+    set_limit("quoting for Windows", False)
     form = visitor.upload("y\x1b[2J\u202e,y_pred\n1,1\n0,0\n")
     answer = visitor.send(form, truth="y\x1b[2J\u202e", pred="y_pred")
     assert r"--truth $'y\x1b[2J\xe2\x80\xae'" in answer.within("command", "</pre>")
@@ -126,7 +127,7 @@ def test_the_command_holds_no_control_character(visitor):
 
 def test_a_french_page_gives_a_french_command_even_if_its_rule_fails(visitor):
     page = visitor.open("/?tp=9&fp=2&fn=9&tn=8&require=recall>=0.99&lang=fr")
-    assert shlex.split(page.within("command", "</pre>"))[-4:] == [
+    assert pasted(page.within("command", "</pre>"))[-4:] == [
         *("--vocabulary", "clinical", "--lang", "fr")
     ]
 
@@ -173,8 +174,9 @@ def test_a_busy_port_names_its_option(cli):
 
 @pytest.mark.parametrize(
     ("flags", "warns", "stop"),
-    [([], False, signal.SIGHUP), (["--host=0.0.0.0"], True, signal.SIGTERM)],
+    [([], False, "SIGHUP"), (["--host=0.0.0.0"], True, "SIGTERM")],
 )
+@posix_only("such signals")
 def test_the_real_server_refuses_from_the_headers_and_cleans_up(
     tmp_path, monkeypatch, flags, warns, stop
 ):
@@ -197,6 +199,6 @@ def test_the_real_server_refuses_from_the_headers_and_cleans_up(
             with connection.getresponse() as refusal:
                 assert (refusal.status, b"more than 100 MB" in refusal.read()) == (413, True)
         finally:
-            server.send_signal(stop)
+            server.send_signal(signal.Signals[stop])
         assert ("Anyone who can reach" in server.communicate()[1]) == warns
     assert list(tmp_path.iterdir()) == []

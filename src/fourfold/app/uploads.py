@@ -10,6 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -140,6 +141,8 @@ class Store:
         self._taken = 0
         # The browser and id of the last uploads that were removed.
         self._removed: deque[tuple[str, str]] = deque(maxlen=limits.uploads)
+        # Windows cannot remove a file that is being read, so each sweep tries these again.
+        self._unwanted: set[Path] = set()
         self._lock, self._closed = threading.RLock(), threading.Event()
 
     def __enter__(self) -> Self:
@@ -161,6 +164,17 @@ class Store:
             for upload in list(self._uploads.values()):
                 if self._clock() - upload.used_at > self.limits.idle_seconds:
                     self.remove(upload)
+            for path in list(self._unwanted):
+                self._discard(path)
+
+    def _discard(self, path: Path) -> None:
+        """Remove a file or a folder, now or at a later sweep."""
+        with self._lock:
+            with suppress(OSError):
+                (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+            self._unwanted.discard(path)
+            if path.exists():
+                self._unwanted.add(path)
 
     def add(self, browser: str, name: str, content: IO[bytes]) -> Upload:
         id = secrets.token_urlsafe(18)
@@ -190,9 +204,7 @@ class Store:
         except BaseException:
             with self._lock:
                 self._taken -= room
-            file.path.unlink(missing_ok=True)
-            if not upload.room:
-                shutil.rmtree(upload.folder, ignore_errors=True)
+            self._discard(file.path if upload.room else upload.folder)
             raise
         upload.room += room
         return file
@@ -223,7 +235,7 @@ class Store:
                 self._taken, upload.room = self._taken - room, upload.room - room
                 upload.second = None
                 upload.tasks.clear()
-                second.path.unlink()
+                self._discard(second.path)
 
     def of(self, browser: str) -> list[Upload]:
         with self._lock:
@@ -242,6 +254,7 @@ class Store:
                 self._taken -= upload.room
                 self._removed.append((upload.browser, upload.id))
                 shutil.rmtree(upload.folder, ignore_errors=True)
+                self._discard(upload.folder)
 
     def has_removed(self, browser: str, id: str) -> bool:
         with self._lock:

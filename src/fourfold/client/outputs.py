@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from fourfold.core.paths import expanded
 from fourfold.data.workspace import refusing_a_full_disk
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -15,7 +16,6 @@ from fourfold.report.formats import WRITERS, picture_format, text_writer, writer
 from fourfold.report.saving import (
     all_or_none,
     descriptor_behind,
-    expanded,
     refuse_overwriting,
     refuse_sharing,
 )
@@ -25,11 +25,16 @@ __all__ = [
     "WRITERS",
     "all_or_none",
     "check_outputs",
-    "expanded",
+    "is_a_document",
     "is_for_programs",
     "refusing_a_full_disk",
     "without_warnings",
 ]
+
+
+def is_a_document(format: str) -> bool:
+    """Whether it is the content of a file, and not text for a terminal."""
+    return text_writer(format).name != "text"
 
 
 def is_for_programs(format: str) -> bool:
@@ -55,10 +60,10 @@ def check_outputs(
     if mistakes is not None:
         outputs.append(("mistakes", expanded(mistakes)))
     for keyword, path in outputs:
-        refuse_overwriting(path, [config] if config else [], keyword)
         if _is_standard_output(path):
             message = _("Standard output already goes to {path}. Give each output its own file.")
             raise InputError(message, "conflicting_options", keyword, path=quoted(path, 300))
+        refuse_overwriting(path, [config] if config else [], keyword)
     refuse_sharing(outputs)
 
 

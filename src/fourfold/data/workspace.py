@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -41,6 +41,8 @@ class Workspace(ExitStack):
     def __init__(self, title: str) -> None:
         super().__init__()
         self.title, self._numbers = title, count()
+        # For temporary files. They go last, since Windows cannot remove one that is still open.
+        self.files = self.enter_context(ExitStack())
 
     @cached_property
     def database(self) -> "DuckDBPyConnection":
@@ -49,7 +51,7 @@ class Workspace(ExitStack):
 
     @cached_property
     def _folder(self) -> Path:
-        return Path(self.enter_context(tempfile.TemporaryDirectory()))
+        return Path(self.files.enter_context(tempfile.TemporaryDirectory()))
 
     def new_path(self) -> Path:
         """An unused path for a temporary file. Its name is also a valid name in SQL."""
@@ -98,6 +100,14 @@ def _borrow(spill: str) -> Iterator["DuckDBPyConnection"]:
             _spare.append(database)
         except duckdb.Error:  # it has spilled to disk, or it is broken
             database.close()
+
+
+def end_query(database: "DuckDBPyConnection") -> None:
+    """Close the files of a query whose rows were not all fetched, as starting another one does."""
+    import duckdb
+
+    with suppress(duckdb.Error):
+        database.execute("SELECT 1").fetchall()
 
 
 def literal(text: str) -> str:
