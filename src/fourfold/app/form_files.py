@@ -85,8 +85,8 @@ class FormFiles:
     def proposals(self, question: str) -> Typed:
         """The likely columns, by field."""
         found = propose_columns(question, self.by_role[0], next(iter(self.by_role[1:]), None))
-        if found.get(TRUTH_ID.name):
-            found["id"], found[TRUTH_ID.name] = (found["id"], found[TRUTH_ID.name])[self._order]
+        if theirs := found.get(TRUTH_ID.name):
+            found["id"], found[TRUTH_ID.name] = [found["id"], theirs][self._order]
         return found
 
     @property

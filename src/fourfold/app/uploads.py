@@ -253,7 +253,6 @@ class Store:
             if self._uploads.pop(upload.id, None):
                 self._taken -= upload.room
                 self._removed.append((upload.browser, upload.id))
-                shutil.rmtree(upload.folder, ignore_errors=True)
                 self._discard(upload.folder)
 
     def has_removed(self, browser: str, id: str) -> bool:

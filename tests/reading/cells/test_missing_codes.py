@@ -72,3 +72,24 @@ def test_a_mark_is_missing_only_among_numbers():
 def test_a_code_is_no_class(keyword):
     with pytest.raises(ff.InputError, match="two meanings"):
         ff.evaluate([9, 0], [9, 0], missing_value="9.0", **{keyword: 9})
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"pred_positive": [1, 9], "pred_negative": 0}, ((2, 0, 0, 1), (1, 0))),
+        ({"positive": [1, 9], "negative": 0, "pred_positive": 1}, ((1, 0, 1, 1), (0, 1))),
+        ({"unknown_truth": 9}, ((1, 0, 0, 1), (0, 1))),
+    ],
+)
+def test_a_code_may_mean_something_in_one_column(options, expected):
+    assert outcome([1, 0, 9, 1], [1, 0, 0, 9], missing_value=9, **options) == expected
+
+
+@pytest.mark.parametrize("keyword", ["indeterminate", "unknown_truth"])
+def test_a_doubtful_truth_is_not_a_missing_one(keyword):
+    truth, pred = [1, 0, "doubtful", None], [1, 0, 1, 0]
+    result = ff.evaluate(truth, pred, count=[5, 7, 3, 2], **{keyword: "doubtful"})
+    left_out = result.to_dict()["input"]["cases"]["left_out"]
+    assert (left_out["doubtful_truth"], left_out["missing_truth"]) == (3, 2)
+    assert "1 with no truth, 1 with a doubtful truth" in " ".join(str(result).split())

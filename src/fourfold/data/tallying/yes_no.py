@@ -43,7 +43,7 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     stated = _meanings(rows, request.labels, tally.real)
     # Only the ledger tells a doubtful truth from none.
     doubtful = [text for text, meaning in stated["truth"].items() if meaning == "indeterminate"]
-    meanings = stated | {"truth": stated["truth"] | dict.fromkeys(doubtful, "missing")}
+    meanings = stated | {"truth": stated["truth"] | dict.fromkeys(doubtful, _MEANINGS[_MISSING])}
     classes = {role: classes_of(rows, role, meanings[role]) for role in meanings}
     no_truth, no_answer, unclear = gaps_of(rows, classes, exclude_indeterminate)
     tally.leave_out(no_truth, no_answer, unclear)
