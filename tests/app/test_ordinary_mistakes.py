@@ -141,6 +141,11 @@ def test_a_ranking_names_the_numbers_that_it_leaves_out(visitor):
     assert "not in the ranking" not in answer.text
 
 
+def test_measurements_alone_are_proposed_for_a_ranking(visitor):
+    form = visitor.send(visitor.paste(MARKERS), "save", question="rank")
+    assert form.sent.getlist("score") == ["CRP", "albumin"]
+
+
 def follow(visitor, page, label):
     address = re.search(f'<a href="([^"]*)">“{re.escape(label)}”</a>', page.source)[1]
     return visitor.open(html.unescape(address))

@@ -92,3 +92,17 @@ def test_a_summary_does_not_hide_the_cases_above_it(visitor):
     rows = "".join(f"{at},{at % 2},{at // 3 % 2}\n" for at in range(24))
     form = visitor.paste(f"TP=8 FP=4 FN=4 TN=8\nn°,biopsy,test\n{rows}")
     assert (form.sent["truth"], form.sent["pred"]) == ("biopsy", "test")
+
+
+def test_four_bare_counts_are_sent_to_the_typed_table(visitor):
+    form = visitor.paste("190\t210\n10\t3590\n")
+    assert ("which is which" in form.text, "Type four counts instead" in form.text) == (True, True)
+    assert "Which columns?" not in form.text
+
+
+def test_the_likely_positive_of_a_table_is_proposed(visitor):
+    form = visitor.paste(
+        "\tPredicted pass\tPredicted fail\nActual pass\t3590\t210\nActual fail\t10\t190"
+    )
+    assert "label-meanings" not in form.ids
+    assert visitor.document(visitor.send(form))["counts"] == SMEAR

@@ -8,7 +8,7 @@ from fourfold.app.fields import Typed, form_options
 from fourfold.app.form_files import ANSWERS, AS_CASES, READING, TRUTH_FIRST, TRUTH_ID
 from fourfold.app.questionnaire import Questionnaire
 from fourfold.app.uploads import Upload
-from fourfold.client.previews import likely_question, with_the_truth
+from fourfold.client.previews import likely_question, possible_scores, with_the_truth
 from fourfold.options.panel import OPTIONS
 from fourfold.questions import QUESTIONS
 
@@ -105,6 +105,7 @@ def _with_columns(upload: Upload, asked: Questionnaire, came_with: list[str]) ->
     if asked.question == "rank" and not typed.get("pred"):
         # What has served as a score is one, whatever its name and scale.
         scores = {*typed.get("score", []), *came_with, *upload.markers}
+        scores.update(possible_scores(asked.by_role[0]) if len(scores) < 2 else ())
         typed["score"] = [name for name in asked.columns_for("score") if name in scores]
     return typed | {_PROPOSED_AMONG: columns}
 

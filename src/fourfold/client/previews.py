@@ -17,7 +17,7 @@ from fourfold.data.proposals import (
 )
 from fourfold.data.request import LabelRules, Reading
 from fourfold.data.sources.formats import format_of, reading_options
-from fourfold.data.table_preview import TablePreview, preview_table
+from fourfold.data.table_preview import TablePreview, preview_table, refuse_four_bare_counts
 from fourfold.errors import InputError
 from fourfold.options.settings import settings_of
 from fourfold.stats.registry import COUNT_METRICS
@@ -70,6 +70,7 @@ def contents(
         return Contents(Preview({}, 0, (), None), table)
     if not may_be_a_table or found.rows >= HEADER_SEARCH_LINES or _has_cases(found):
         return Contents(found)
+    refuse_four_bare_counts(found)
     return Contents(found, preview_table(file, replace(reading, sheet=found.sheet)))
 
 

@@ -8,11 +8,13 @@ import numpy as np
 from fourfold.data.cells.label_remedies import for_the_truth
 from fourfold.data.cells.spelling import label_key
 from fourfold.data.file import File
-from fourfold.data.preview import Column, Label
+from fourfold.data.preview import Column, Label, Preview
+from fourfold.data.printed.grids import count_in
 from fourfold.data.request import Match, Reading, Request
 from fourfold.data.rows import Rows
 from fourfold.data.sources.formats import open_file
 from fourfold.errors import InputError
+from fourfold.i18n import _
 
 # The refusals of a file in which no table was found.
 _OF_NO_TABLE = ("missing_column", "no_header", "ambiguous_column", "no_cases")
@@ -63,6 +65,18 @@ def preview_table(file: File, reading: Reading) -> TablePreview | None:
     if rows.truth_in == "columns":
         truth, pred, counts = pred, truth, counts.T
     return TablePreview(truth, pred, counts.tolist(), rows.truth_in, is_in_doubt, sides)
+
+
+def refuse_four_bare_counts(found: Preview) -> None:
+    """Their order is never guessed, and they are no cases under two headings either."""
+    cells = [cell.strip() for each in found.in_order for cell in (each.name, *each.first_cells)]
+    is_square = (found.rows, len(cells), found.row_names) == (1, 4, [])
+    if is_square and all(map(count_in, cells)) and not set(cells) <= {"0", "1"}:
+        message = _(
+            "These four counts have no labels, so nothing tells which is which. Send them with the "
+            "headings of their rows and columns."
+        )
+        raise InputError(message, "no_header", "tp")
 
 
 def _read(file: File, reading: Reading) -> Rows | None:

@@ -84,7 +84,7 @@ def test_a_flag_in_a_label_is_not_turned_into_a_keyword():
 
 def test_an_indeterminate_truth_is_no_truth():
     truth, options = ["oui", "non", "Non fait"], {"indeterminate": "non fait"}
-    with pytest.warns(ff.RowsLeftOutWarning, match="1 with no truth"):
+    with pytest.warns(ff.RowsLeftOutWarning, match="1 with a doubtful truth"):
         results = [
             ff.evaluate(truth, [1, 0, 1], **options),
             ff.evaluate(truth, score=[0.9, 0.1, 0.8], **options),

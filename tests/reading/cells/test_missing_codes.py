@@ -68,10 +68,12 @@ def test_a_mark_is_missing_only_among_numbers():
         ff.evaluate(["yes", "no", "?"], [1, 0, 0])
 
 
-@pytest.mark.parametrize("keyword", ["positive", "pred_negative", "indeterminate"])
-def test_a_code_is_no_class(keyword):
+@pytest.mark.parametrize(
+    "keywords", [["positive"], ["unknown_truth", "pred_negative"], ["indeterminate"]]
+)
+def test_a_code_is_no_class_in_both_columns(keywords):
     with pytest.raises(ff.InputError, match="two meanings"):
-        ff.evaluate([9, 0], [9, 0], missing_value="9.0", **{keyword: 9})
+        ff.evaluate([9, 0], [9, 0], missing_value="9.0", **dict.fromkeys(keywords, 9))
 
 
 @pytest.mark.parametrize(
