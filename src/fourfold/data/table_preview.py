@@ -81,8 +81,10 @@ def refuse_four_bare_counts(found: Preview) -> None:
 
 def _read(file: File, reading: Reading) -> Rows | None:
     headers: list[Match] = []
+    # Which class is positive is for the form to ask.
+    request = Request({}, reading=reading, of_classes=True, matches=headers)
     try:
-        with open_file(file, Request({}, reading=reading, matches=headers)) as source:
+        with open_file(file, request) as source:
             rows = source.aggregate()
     except InputError as error:
         if error.option != "truth_in" and (headers or error.code in _OF_NO_TABLE):
