@@ -52,8 +52,8 @@ def test_a_rating_is_a_score_and_codes_chosen_as_one_are_warned_of(visitor):
 @pytest.mark.parametrize(
     ("of_truth", "of_pred", "left_out", "more"),
     [
-        ("indeterminate", "positive", {"doubtful_truth": 1}, {"tp": 9}),
-        ("indeterminate", "missing", {"doubtful_truth": 1, "missing_prediction": 2}, {}),
+        ("indeterminate", "positive", {"missing_truth": 1}, {"tp": 9}),
+        ("indeterminate", "missing", {"missing_truth": 1, "missing_prediction": 2}, {}),
         ("missing", "indeterminate", {"missing_truth": 1, "indeterminate": 2}, {}),
         ("missing", "negative", {"missing_truth": 1}, {"fn": 5}),
         ("negative", "indeterminate", {"indeterminate": 2}, {"tn": 9}),
@@ -94,7 +94,11 @@ def test_a_doubtful_truth_is_counted_apart_from_an_empty_one(visitor):
     form = visitor.paste(table("gold,test", [*TRUTH, "", "doubtful", "doubtful"], [*PRED, 1, 0, 1]))
     answer = visitor.send(form)
     assert "1 with no reference standard result, 2 with a doubtful reference" in answer.text
-    assert visitor.document(answer)["input"]["labels"]["truth"]["indeterminate"] == ["doubtful"]
+    ledger = visitor.document(answer)["input"]
+    assert (ledger["labels"]["truth"]["indeterminate"], ledger["doubtful_truths"]) == (
+        ["doubtful"],
+        2,
+    )
 
 
 def test_pastes_have_their_own_names_and_may_be_removed_twice(visitor):

@@ -11,7 +11,6 @@ class LeftOut:
     missing_prediction: int
     indeterminate: int
     late_labels: Annotated[int, "In the last periods, whose labels are taken to be late."] = 0
-    doubtful_truth: Annotated[int, "Their truth has a label that was named as inconclusive."] = 0
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,9 @@ class Account:
     rows: int
     used: int
     left_out: LeftOut
+    doubtful_truths: Annotated[int, "Those of missing_truth that are labelled inconclusive."] = (
+        field(default=0, kw_only=True)
+    )
 
     @property
     def lost(self) -> int:

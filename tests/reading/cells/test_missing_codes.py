@@ -92,6 +92,6 @@ def test_a_code_may_mean_something_in_one_column(options, expected):
 def test_a_doubtful_truth_is_not_a_missing_one(keyword):
     truth, pred = [1, 0, "doubtful", None], [1, 0, 1, 0]
     result = ff.evaluate(truth, pred, count=[5, 7, 3, 2], **{keyword: "doubtful"})
-    left_out = result.to_dict()["input"]["cases"]["left_out"]
-    assert (left_out["doubtful_truth"], left_out["missing_truth"]) == (3, 2)
+    cases = result.to_dict()["input"]["cases"]
+    assert (cases["doubtful_truths"], cases["left_out"]["missing_truth"]) == (3, 3 + 2)
     assert "1 with no truth, 1 with a doubtful truth" in " ".join(str(result).split())

@@ -48,7 +48,9 @@ def ledger_of(
             reason: int(np.count_nonzero(mask) if amounts is None else amounts[mask].sum())
             for reason, mask in left_out.items()
         }
-        return Account(int(total), int(total) - sum(reasons.values()), LeftOut(**reasons))
+        doubtful = reasons.pop("doubtful", 0)
+        used = int(total) - sum(reasons.values())
+        return Account(int(total), used, LeftOut(**reasons), doubtful_truths=doubtful)
 
     of_cases, names = rows.table is None, rows.long_form or rows.names
     columns: dict[str, str | list[str]] = {
@@ -151,9 +153,8 @@ class Tally:
         self.unanswered = self.known & no_answer & ~no_truth if no_answer.any() else None
 
     def mark_doubtful(self, entries: Array) -> None:
-        """Count these entries apart from the others that were left out for want of a truth."""
-        lacking = self.left_out["missing_truth"]
-        self.left_out |= {"missing_truth": lacking & ~entries, "doubtful_truth": lacking & entries}
+        """Count these entries too among those that were left out for want of a truth."""
+        self.left_out["doubtful"] = self.left_out["missing_truth"] & entries
 
     def sample(
         self,
