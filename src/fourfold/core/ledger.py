@@ -20,6 +20,9 @@ class Account:
     rows: int
     used: int
     left_out: LeftOut
+    doubtful_truths: Annotated[int, "Those of missing_truth that are labelled inconclusive."] = (
+        field(default=0, kw_only=True)
+    )
 
     @property
     def lost(self) -> int:

@@ -68,7 +68,30 @@ def test_a_mark_is_missing_only_among_numbers():
         ff.evaluate(["yes", "no", "?"], [1, 0, 0])
 
 
-@pytest.mark.parametrize("keyword", ["positive", "pred_negative", "indeterminate"])
-def test_a_code_is_no_class(keyword):
+@pytest.mark.parametrize(
+    "keywords", [["positive"], ["unknown_truth", "pred_negative"], ["indeterminate"]]
+)
+def test_a_code_is_no_class_in_both_columns(keywords):
     with pytest.raises(ff.InputError, match="two meanings"):
-        ff.evaluate([9, 0], [9, 0], missing_value="9.0", **{keyword: 9})
+        ff.evaluate([9, 0], [9, 0], missing_value="9.0", **dict.fromkeys(keywords, 9))
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"pred_positive": [1, 9], "pred_negative": 0}, ((2, 0, 0, 1), (1, 0))),
+        ({"positive": [1, 9], "negative": 0, "pred_positive": 1}, ((1, 0, 1, 1), (0, 1))),
+        ({"unknown_truth": 9}, ((1, 0, 0, 1), (0, 1))),
+    ],
+)
+def test_a_code_may_mean_something_in_one_column(options, expected):
+    assert outcome([1, 0, 9, 1], [1, 0, 0, 9], missing_value=9, **options) == expected
+
+
+@pytest.mark.parametrize("keyword", ["indeterminate", "unknown_truth"])
+def test_a_doubtful_truth_is_not_a_missing_one(keyword):
+    truth, pred = [1, 0, "doubtful", None], [1, 0, 1, 0]
+    result = ff.evaluate(truth, pred, count=[5, 7, 3, 2], **{keyword: "doubtful"})
+    cases = result.to_dict()["input"]["cases"]
+    assert (cases["doubtful_truths"], cases["left_out"]["missing_truth"]) == (3, 3 + 2)
+    assert "1 with no truth, 1 with a doubtful truth" in " ".join(str(result).split())

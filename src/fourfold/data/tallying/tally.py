@@ -48,7 +48,9 @@ def ledger_of(
             reason: int(np.count_nonzero(mask) if amounts is None else amounts[mask].sum())
             for reason, mask in left_out.items()
         }
-        return Account(int(total), int(total) - sum(reasons.values()), LeftOut(**reasons))
+        doubtful = reasons.pop("doubtful", 0)
+        used = int(total) - sum(reasons.values())
+        return Account(int(total), used, LeftOut(**reasons), doubtful_truths=doubtful)
 
     of_cases, names = rows.table is None, rows.long_form or rows.names
     columns: dict[str, str | list[str]] = {
@@ -149,6 +151,10 @@ class Tally:
         self.labelled = ~no_truth if self.request.keeps_unlabelled else None
         self.unlabelled = lacking & ~no_answer & real if lacking.any() else None
         self.unanswered = self.known & no_answer & ~no_truth if no_answer.any() else None
+
+    def mark_doubtful(self, entries: Array) -> None:
+        """Count these entries too among those that were left out for want of a truth."""
+        self.left_out["doubtful"] = self.left_out["missing_truth"] & entries
 
     def sample(
         self,
