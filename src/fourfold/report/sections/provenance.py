@@ -68,7 +68,8 @@ def which_group(where: Slice) -> Iterator[str]:
 
 
 def left_out_sentence(ledger: Ledger) -> str:
-    left_out = vars(ledger.left_out)
+    left_out = vars(ledger.left_out) | {"doubtful_truth": ledger.doubtful_truths}
+    left_out["missing_truth"] -= ledger.doubtful_truths
     reasons = (_(why).format(n=count(n)) for key, why in _REASONS.items() if (n := left_out[key]))
     sentence = ngettext(
         "{lost} row of {rows} was left out: {reasons}.",
