@@ -82,6 +82,8 @@ def record(kind, definitions):
 
 
 def schema():
+    # Each question registers its outline as it is loaded.
+    list(QUESTIONS.values())
     definitions = {"Number": NUMBER, "Estimate": ESTIMATE}
     document = record(shapes.Document, definitions)
     for keys in filter(None, (outline.keys for outline in OUTLINES.values())):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from fourfold import public
-from fourfold.cli.commands import COMMANDS
+from fourfold.cli.commands import every_command
 from fourfold.client.outputs import WRITERS
 from fourfold.core.metric import Declared
 from fourfold.errors import option
@@ -58,7 +58,7 @@ def marked_up(text):
 
 
 def options_page():
-    commands = [[f"`{name}`", each.summary] for name, each in sorted(COMMANDS.items())]
+    commands = [[f"`{name}`", each.summary] for name, each in sorted(every_command().items())]
     parts = ["## Commands", table(["Command", "What it does"], commands)]
     for panel in opt.PANELS:
         parts += [f"## {panel.title}", "\n".join(map(option_entry, panel.options))]
@@ -71,7 +71,7 @@ def options_page():
 
 def option_entry(each):
     by_help = {}
-    for name, command in COMMANDS.items():
+    for name, command in every_command().items():
         if own := command.options.get(each.name):
             by_help.setdefault(own.help.format(**OFFERED), []).append(name)
     flags = " or ".join(f"`{option(name)}`" for name in (each.name, *each.aliases))

@@ -21,7 +21,16 @@ class AppCommand:
 
 
 Command = Question | AppCommand
-COMMANDS: dict[str, Command] = {"app": AppCommand(), **QUESTIONS}
+NAMES = ("app", *QUESTIONS)
+
+
+def command_named(name: str) -> Command:
+    return AppCommand() if name == "app" else QUESTIONS[name]
+
+
+def every_command() -> dict[str, Command]:
+    """By name. This loads them all, and with them the options that only one of them has."""
+    return {name: command_named(name) for name in NAMES}
 
 
 def spell_flags(each: Option[Any]) -> list[str]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from fourfold.cli.commands import Command
+from fourfold.cli.commands import Command, every_command
 from fourfold.cli.parser import why_not_here
 from fourfold.core.paths import expanded
 from fourfold.core.settings import Option
@@ -52,6 +52,7 @@ def language_of(config: dict[str, Any]) -> str | None:
 
 
 def parse_config(config: dict[str, Any], path: Path, command: Command) -> dict[str, Any]:
+    every_command()  # a key may be another command's
     options = {}
     for key, value in config.items():
         flag = _find_option(key, value, path, command)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fourfold.cli.commands import COMMANDS, Command, spell_flags
+from fourfold.cli.commands import Command, command_named, every_command, spell_flags
 from fourfold.client.outputs import WRITERS
 from fourfold.core.settings import Option
 from fourfold.i18n import _
@@ -21,8 +21,12 @@ def main_help() -> str:
     return _page(
         _("FILE [OPTIONS]") + " | " + _("COMMAND [OPTIONS]"),
         [_("Evaluate classifiers and diagnostic tests. A file alone is often enough.")],
-        {_("Commands, each with -h"): [(name, _(each.summary)) for name, each in COMMANDS.items()]},
-        ["predictions.csv", f"evaluate {COMMANDS['evaluate'].examples[0]}"],
+        {
+            _("Commands, each with -h"): [
+                (name, _(each.summary)) for name, each in every_command().items()
+            ]
+        },
+        ["predictions.csv", f"evaluate {command_named('evaluate').examples[0]}"],
     )
 
 
@@ -34,10 +38,15 @@ def full_main_help() -> str:
             _("Without a command, the options are those of evaluate."),
         ],
         {
-            _("Commands"): [(name, _(command.summary)) for name, command in COMMANDS.items()],
+            _("Commands"): [
+                (name, _(command.summary)) for name, command in every_command().items()
+            ],
             _("Options"): [("--version", _("Show the version.")), *_help_rows()],
         },
-        ["predictions.csv", *(f"{name} {each.examples[0]}" for name, each in COMMANDS.items())],
+        [
+            "predictions.csv",
+            *(f"{name} {each.examples[0]}" for name, each in every_command().items()),
+        ],
         _(
             "Exit codes: 0 done, 1 a requirement failed, 2 bad usage or input, 3 a requirement "
             "is unproven or has no data, 70 an internal error."

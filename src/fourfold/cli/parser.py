@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import click
 
 from fourfold.cli import help as pages
-from fourfold.cli.commands import COMMANDS, Command, spell_flags
+from fourfold.cli.commands import NAMES, Command, command_named, every_command, spell_flags
 from fourfold.core.settings import Option
 from fourfold.errors import InputError, did_you_mean, option
 from fourfold.i18n import _
 from fourfold.options import table as opt
-from fourfold.options.panel import ALIASES, OPTIONS
+from fourfold.options.panel import ALIASES
 from fourfold.options.synonyms import option_meant
 from fourfold.questions.question import Question
 from fourfold.text import closest, printable, quoted
@@ -37,9 +37,9 @@ def parse(arguments: Sequence[str]) -> Parsed | str:
         return f"fourfold {__version__}\n"
     if "help" in given or "short_help" in given or not arguments:
         return pages.full_main_help() if "help" in given else pages.main_help()
-    is_open = not words or words[0] not in COMMANDS
+    is_open = not words or words[0] not in NAMES
     name, words = ("evaluate", words) if is_open else (words[0], words[1:])
-    command = COMMANDS[name]
+    command = command_named(name)
     if is_open:
         _refuse_unknown_command(words)
     options = command.options
@@ -58,8 +58,8 @@ def _refuse_unknown_command(words: Sequence[str]) -> None:
     first = words[0] if words else ""
     if words and not (re.fullmatch(r"[^\W\d_][\w-]*", first) and not os.path.lexists(first)):
         return
-    message = _("Start with a file, or with a command: {names}.").format(names=", ".join(COMMANDS))
-    raise _usage_error(message + did_you_mean(closest(first, [*COMMANDS], abbreviations=True)))
+    message = _("Start with a file, or with a command: {names}.").format(names=", ".join(NAMES))
+    raise _usage_error(message + did_you_mean(closest(first, NAMES, abbreviations=True)))
 
 
 def _to_click(each: Option[Any]) -> click.Option:
@@ -113,7 +113,7 @@ def _usage_error(message: str) -> InputError:
 def _unknown_flag(flag: str, offered: list[str], command: Command | None) -> str:
     """Why that flag is refused and where it belongs; or else the offered one that it may mean."""
     message = _("There is no option {option} here.").format(option=flag)
-    for known in OPTIONS.values():
+    for known in (each for other in every_command().values() for each in other.options.values()):
         if flag in spell_flags(known):
             return message + why_not_here(known, command)
     meant = option_meant(flag.lstrip("-"), offered) if flag != "--version" else None
@@ -123,7 +123,7 @@ def _unknown_flag(flag: str, offered: list[str], command: Command | None) -> str
 def why_not_here(each: Option[Any], command: Command | None) -> str:
     """Sentences to append to a message, with their leading space."""
     why = f" {command.refusal(each.name).command_line}" if isinstance(command, Question) else ""
-    names = (name for name, other in COMMANDS.items() if each.name in other.options)
+    names = (name for name, other in every_command().items() if each.name in other.options)
     return f"{why} " + _("It is an option of: {commands}.").format(commands=", ".join(names))
 
 

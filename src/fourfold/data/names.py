@@ -7,15 +7,14 @@ from functools import lru_cache
 from fourfold.text import normalize
 
 _LONGEST_NAME = 80
-_CAMEL = re.compile(r"(?<=[a-zé])(?=[A-Z])")
+# The patterns stay text, since compiling them all would delay every command.
+_CAMEL = r"(?<=[a-zé])(?=[A-Z])"
 
 _TRUE = r"(ground ?)?truth|gt|gold(en)?|true|actual|verite|vraie?|reel(le)?|target|cible"
 _LABEL = r"labels?|class(es?)?|etiquette|y|values?|valeur|answer|outcome|diagnos(is|tic)|category"
-_TRUTH = re.compile(
-    rf"(({_LABEL}) ?)?({_TRUE})( ?({_LABEL}|truth|standard|terrain)){{0,2}}( ?v? ?\d+)?"
-)
+_TRUTH = rf"(({_LABEL}) ?)?({_TRUE})( ?({_LABEL}|truth|standard|terrain)){{0,2}}( ?v? ?\d+)?"
 _BY_PEOPLE = r"human|manual|expert|correct|real|expected|observed|ref(erence)?|annotat\w+|verified"
-_MAYBE_TRUTH = re.compile(
+_MAYBE_TRUTH = (
     rf"(({_LABEL}) ?)?({_BY_PEOPLE}|attendue?|observee?)( ?({_LABEL}|standard))?"
     r"|labels?( ?\d+| [xy])?|class(es?)?|etiquette|y( ?(test|val))?|outcome|diagnos(is|tic)"
     r"|biops(y|ie)|histolog(y|ie)|culture|disease|malad(i?e)"
@@ -28,7 +27,7 @@ _POSITIVE = r"(class ?)?(1|pos|positive|positif|true|yes)"
 _USUAL = {
     "truth": (
         r"y ?true|truth|label|actual",
-        rf"{_TRUTH.pattern}|y ?(test|real|obs)|(test|correct|real) ?(y|labels?|class)",
+        rf"{_TRUTH}|y ?(test|real|obs)|(test|correct|real) ?(y|labels?|class)",
         r"labels|y|y ?val|class|classe|etiquette|outcome|obs"
         rf"|(({_LABEL}) ?)?(reference|expected|observed|attendue?|observee?)"
         rf"( ?({_LABEL}|standard))?",
@@ -60,14 +59,14 @@ _COUNTED = (
     r"cases?|cas|rows?|lignes|obs|observations?|samples?|records?|items?|examples?|images|total"
     r"|patients|subjects|sujets|participants|people|persons|personnes|individu(al)?s|users"
 )
-_COUNT = re.compile(
+_COUNT = (
     r"counts?( star| all| \d)?|cnt|n|nn|nb|nbre?|nombres?|freq|frequenc(y|ies|es?)|effectifs?"
     rf"|tally|occurr?ences?|(de)?compte|comptage|(total|cell|{_COUNTED}) ?(count|n)"
     rf"|(n|nb|nbre?|num|no|number|nombre|count|effectif) ?(of |de |d )?({_COUNTED})"
     # As a pivot table heads its values.
     r"|(count of|nombre d|nombre de|nb de) (\w+ )*(id|ids|identifiant|n|no|ipp|nom|name|patient)"
 )
-_MAYBE_COUNT = re.compile(rf"{_COUNTED}|size|len|number|num|values?|valeur|qty|quantit[ey]|0")
+_MAYBE_COUNT = rf"{_COUNTED}|size|len|number|num|values?|valeur|qty|quantit[ey]|0"
 
 _ID = r"id|ids|uid|uuid|guid|ident|identifi(er|ant)|no|n|nr|num|numero|number|code|key|hash"
 _PERSON = r"patiente?|participante?|user|utilisateur|person(ne)?|individu(al)?|respondent|repondant"
@@ -77,21 +76,21 @@ _MAYBE_PERSON = (
     r"|child|enfant|donor|donneur|volunteer|volontaire|speaker|locuteur|author|auteur|visitor"
 )
 _ANYONE = f"{_PERSON}|{_MAYBE_PERSON}"
-_PERSON_ID = re.compile(
+_PERSON_ID = (
     rf"(\w+ )*({_ANYONE}) ?({_ID}|name)|({_ID}|nom) ?(de |du |d |de l |of )?({_ANYONE})"
     r"|usubjid|mrn|ipp|nip|(n|no|num|numero) (de )?dossier"
 )
-_ANY_ID = re.compile(
+_ANY_ID = (
     r"(\w+ )*(id|uid|uuid|guid|identifi(er|ant))|(id|identifiant) .+|name|nom|email|url|key"
     r"|(case|cas|sample|record|dossier|file|image|item|order|transaction|accession|specimen)"
     rf" ?({_ID}|name|path)?|({_ID}) (de )?(dossier|cas)|path|sku"
 )
-_GROUP = re.compile(
+_GROUP = (
     r"site|cent(er|re)|hospital|hopital|clinic|lab|study|etude|region|country|group|groupe|batch|lot"
     r"|fold|model|run|day|date|week|class|label|category|store|shop|segment|source|dataset|team"
 )
-_INDEX = re.compile(r"|unnamed \d+|index|level \d|index level \d|x|row ?(names?)?|column ?0+")
-_CLASSIFIER = re.compile(
+_INDEX = r"|unnamed \d+|index|level \d|index level \d|x|row ?(names?)?|column ?0+"
+_CLASSIFIER = (
     r"(\w+ )?(model|modele|classifier|classifieur|reader|lecteur|rater|run|threshold|seuil|cut ?off"
     r"|test|assay|method|methode|algorithme?|repeat|epoch|seed)( (name|id|type))?"
 )
@@ -103,7 +102,7 @@ def words_of(name: str) -> str:
     if len(name) > _LONGEST_NAME:
         return "?"
     # A share is no count, and № folds to "no".
-    return " ".join(re.findall(r"[^\W_]+|%", normalize(_CAMEL.sub(" ", name))))
+    return " ".join(re.findall(r"[^\W_]+|%", normalize(re.sub(_CAMEL, " ", name))))
 
 
 def _words_of_one(name: str) -> str:
@@ -111,7 +110,7 @@ def _words_of_one(name: str) -> str:
     return "?" if re.search("[,;|\t:]", name) else words_of(name)
 
 
-def _matches(pattern: re.Pattern[str] | str, name: str) -> bool:
+def _matches(pattern: str, name: str) -> bool:
     """Whether the name fits. A nested field, `record.field`, also goes by its last part."""
     readings = {name, name.rpartition(".")[2] or name}
     return any(re.fullmatch(pattern, words_of(each)) for each in readings)
@@ -176,7 +175,7 @@ def is_also_an_answer(name: str) -> bool:
 def rivals_the_truth(name: str, truth: str) -> bool:
     """Whether a column of this name could be the truth as well as the one named `truth`."""
     is_vague = is_also_an_answer(truth) or usual_role(truth) == ("truth", 2)
-    vague = is_vague and _MAYBE_TRUTH.fullmatch(words_of(name))
+    vague = is_vague and re.fullmatch(_MAYBE_TRUTH, words_of(name))
     # In a test's log, "actual" is the answer that was given.
     faces_it = words_of(truth) == "actual" and _matches(r"expected( \w+)?", name)
     return bool(vague) or faces_it or _matches(_TRUTH, name)
@@ -184,12 +183,12 @@ def rivals_the_truth(name: str, truth: str) -> bool:
 
 def names_a_count(name: str) -> bool:
     """Whether it is a usual name for counts. N° is not, nor is word.count."""
-    return "°" not in name and bool(_COUNT.fullmatch(words_of(name)))
+    return "°" not in name and bool(re.fullmatch(_COUNT, words_of(name)))
 
 
 def may_name_a_count(name: str) -> bool:
     """Whether it is what tools call the size of a group, among other things."""
-    is_like_one = bool(_MAYBE_COUNT.fullmatch(words_of(name))) or _matches(_COUNT, name)
+    is_like_one = bool(re.fullmatch(_MAYBE_COUNT, words_of(name))) or _matches(_COUNT, name)
     return is_like_one and "°" not in name
 
 
@@ -211,7 +210,7 @@ def names_an_id(name: str) -> bool:
 
 
 def names_a_group(name: str) -> bool:
-    return any(map(_GROUP.fullmatch, words_of(name).split()))
+    return any(re.fullmatch(_GROUP, word) for word in words_of(name).split())
 
 
 def names_a_centre(name: str) -> bool:
@@ -221,7 +220,7 @@ def names_a_centre(name: str) -> bool:
 
 def names_an_index(name: str) -> bool:
     """Whether it is what a tool calls the row numbers that had no name."""
-    return bool(_INDEX.fullmatch(words_of(name)))
+    return bool(re.fullmatch(_INDEX, words_of(name)))
 
 
 def names_a_classifier(name: str) -> bool:

@@ -1,9 +1,34 @@
 """The questions that fourfold answers, one package each. The clients are made from this list."""
 
-from fourfold.questions import classes, compare, evaluate, plan, rank, threshold, true_rate
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import cast
+
 from fourfold.questions.question import Question
 
-QUESTIONS: dict[str, Question] = {
-    each.QUESTION.name: each.QUESTION
-    for each in (evaluate, compare, threshold, true_rate, classes, rank, plan)
+# By command, its package.
+_PACKAGES = {
+    "evaluate": "evaluate",
+    "compare": "compare",
+    "threshold": "threshold",
+    "rate": "true_rate",
+    "classes": "classes",
+    "rank": "rank",
+    "plan": "plan",
 }
+
+
+class _Questions(Mapping[str, Question]):
+    """Each is loaded on first use, so that a command does not wait for the others."""
+
+    def __getitem__(self, name: str) -> Question:
+        return cast(Question, import_module(f"{__name__}.{_PACKAGES[name]}").QUESTION)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_PACKAGES)
+
+    def __len__(self) -> int:
+        return len(_PACKAGES)
+
+
+QUESTIONS = _Questions()

@@ -1,8 +1,10 @@
 """A confusion matrix as the data of `evaluate` or, with more classes, of `classes`."""
 
+from functools import partial
 from typing import Any
 
-from fourfold.data.sources.matrix import table_of
+from fourfold.data.sources.matrix import MatrixSource, table_of
+from fourfold.data.sources.source import Matrix
 from fourfold.i18n import language
 from fourfold.options import table as opt
 from fourfold.questions.classes import evaluate_classes
@@ -31,4 +33,4 @@ def from_matrix(
     has_a_pair = 2 in table.shape and not table.has_one_set_of_labels
     is_yes_no = max(table.shape) == 2 or has_a_pair or options.keys() & _YES_NO
     function = evaluate if is_yes_no else evaluate_classes
-    return function(data=table, truth_in=truth_in, **options)
+    return function(data=Matrix(partial(MatrixSource, table)), truth_in=truth_in, **options)

@@ -81,7 +81,7 @@ def test_a_code_is_no_class_in_both_columns(keywords):
     [
         ({"pred_positive": [1, 9], "pred_negative": 0}, ((2, 0, 0, 1), (1, 0))),
         ({"positive": [1, 9], "negative": 0, "pred_positive": 1}, ((1, 0, 1, 1), (0, 1))),
-        ({"unknown_truth": 9}, ((1, 0, 0, 1), (0, 1))),
+        ({"unknown_truth": 9}, ((1, 0, 0, 1), (1, 1))),
     ],
 )
 def test_a_code_may_mean_something_in_one_column(options, expected):

@@ -101,7 +101,7 @@ def test_a_json_field_that_first_appears_late(write):
         (LINES + "oops\n" + LINES, "line 21"),
         (LINES + '{"truth": 1, "pred": 1, "pred": 0}', "more than one column"),
         (LINES + '{"truth": 1, "pred": [1]}', "lists"),
-        ("[[1, 1], [0, 0]]", "one JSON object for each case"),
+        ("[[1, 1], [0, 0], [0, 1]]", "one JSON object for each case"),
         ('{"truth": [1, 0], "pred": [1]}', "differ in length"),
         (json.dumps({"a": records(COLUMNS), "b": records(COLUMNS)}), "several lists"),
         ("[]", "no rows"),

@@ -7,10 +7,10 @@ from fourfold.data.cells.spelling import KNOWN, VOCABULARIES, label_key
 
 SIGNS = {"+": True, "-": False}
 
-_NEGATION = re.compile(r"(~|(?:no|not|non|pas de|pas d|pas|sans|without|absence de?|aucune?) ?)")
-_WITH = re.compile(r"(?:with|avec|has|is|presence de?) (.+)")
+_NEGATION = r"(~|(?:no|not|non|pas de|pas d|pas|sans|without|absence de?|aucune?) ?)"
+_WITH = r"(?:with|avec|has|is|presence de?) (.+)"
 # A test looks for what is wrong, so beside "non conforme" the positive may be either.
-_SOUND = re.compile(
+_SOUND = (
     r"normale?|normaux|healthy|sante|saine?|conforme?|conforming|conformant|conformite|compliant"
     r"|valide?|safe|sure?|secure|ok|okay|good|bon(ne)?|fine|well|correcte?|right|clean|propre"
     r"|clear(ed)?|benign|benin|benigne|negative?|negatif|neg|legit(imate|ime)?|genuine"
@@ -20,13 +20,13 @@ _SOUND = re.compile(
     r"|potable|edible|comestible|regular|typical|nominal|faithful|grounded|supported|absente?"
 )
 # These only rank a proposal. They settle nothing.
-_ALARMING = re.compile(
+_ALARMING = (
     r"m|(ab|a)normal\w*|anomal\w+|spam|fraud\w*|fake|cancer\w*|tumou?r|tumeur|disease\w*|sick|ill"
     r"|malad\w+|infect\w+|attack|attaque|malicious|malware|phishing|toxi(c|que)|defect\w*|defaut"
     r"|default\w*|fail\w*|echec|bad|poor|churn\w*|dead|died|death|deces|unsafe|invalide?|cases?"
     r"|high|pathologi\w+|event|alert\w*|bug\w*|outlier|positive?s?|positifs?|pos|yes|oui"
 )
-_DOUBTFUL = re.compile(
+_DOUBTFUL = (
     r"indetermin\w+|undetermined|inconclusive|non concluante?|equivo(cal|que)|douteu(x|se)s?"
     r"|doubtful|unknown|inconnue?s?|unsure|uncertain|incertaine?|unclear|borderline|invalide?"
     r"|uninterpretable|ininterpretable|non interpretable|not done|non fait|nd|nr|pending|maybe"
@@ -39,9 +39,9 @@ def _plain(label: str) -> str:
     return " ".join(re.findall(r"~?[^\W_]+", label_key(label)))
 
 
-def _has_a_word(pattern: re.Pattern[str], label: str) -> bool:
+def _has_a_word(pattern: str, label: str) -> bool:
     words = _plain(label).split()
-    return any(pattern.fullmatch(each) for w in words for each in (w, w.removesuffix("s")))
+    return any(re.fullmatch(pattern, each) for w in words for each in (w, w.removesuffix("s")))
 
 
 def class_of(label: str) -> bool | None:
@@ -52,11 +52,11 @@ def class_of(label: str) -> bool | None:
 
 def _negates(label: str, other: str) -> bool:
     denial, thing = _plain(label), _plain(other)
-    thing = found[1] if (found := _WITH.fullmatch(thing)) else thing
+    thing = found[1] if (found := re.fullmatch(_WITH, thing)) else thing
     start = denial.removesuffix(thing)
     # Glued to a short word, "no" makes another: note, notice.
     is_apart = start.endswith((" ", "~")) or len(thing) > 3
-    return bool(thing) and start != denial and is_apart and bool(_NEGATION.fullmatch(start))
+    return bool(thing) and start != denial and is_apart and bool(re.fullmatch(_NEGATION, start))
 
 
 def affirmed(labels: Collection[str]) -> str | None:
@@ -73,7 +73,7 @@ def positive_of_a_pair(labels: Collection[str]) -> str | None:
 
 def is_doubtful(label: str) -> bool:
     """Whether it is a usual word, or a question mark, for a result that settles nothing."""
-    return label_key(label) not in ("", *SIGNS) and bool(_DOUBTFUL.fullmatch(_plain(label)))
+    return label_key(label) not in ("", *SIGNS) and bool(re.fullmatch(_DOUBTFUL, _plain(label)))
 
 
 def likely_positive(labels: Collection[str]) -> str | None:

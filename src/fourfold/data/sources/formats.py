@@ -8,12 +8,10 @@ from pkgutil import resolve_name
 from typing import Any, cast
 
 from fourfold.data.file import File, files_of
-from fourfold.data.printed.blocks import PrintedTable
 from fourfold.data.request import Request, keyword_of
 from fourfold.data.sources.columns import ArraySource, DictSource, as_columns, holds_columns
 from fourfold.data.sources.impostors import refuse_impostor
-from fourfold.data.sources.matrix import MatrixSource
-from fourfold.data.sources.source import Format, Source
+from fourfold.data.sources.source import Format, Matrix, Source
 from fourfold.data.workspace import Workspace
 from fourfold.errors import InputError, option
 from fourfold.i18n import N_, _
@@ -102,23 +100,21 @@ def reading_options(formats: Iterable[str] = FORMATS) -> set[str]:
 
 def formats_of(data: Any) -> set[str]:
     """The names of the formats of its files, or "memory"."""
-    in_memory = "matrix" if isinstance(data, PrintedTable) else "memory"
+    in_memory = "matrix" if isinstance(data, Matrix) else "memory"
     return {format_of(file).name for file in files_of(data)} or {in_memory}
 
 
 def is_frame(data: Any) -> bool:
     """Whether only Narwhals could read it. This does not import Narwhals."""
-    return not (
-        data is None or isinstance(data, PrintedTable) or files_of(data) or holds_columns(data)
-    )
+    return not (data is None or isinstance(data, Matrix) or files_of(data) or holds_columns(data))
 
 
 def open_source(data: Any, request: Request, workspace: Workspace) -> Source:
     """The source for one `File`, a frame, a dict, or None if the request holds the arrays."""
     if isinstance(data, File):
         return format_of(data).open(data, request, workspace)
-    if isinstance(data, PrintedTable):
-        return MatrixSource(data, request, workspace)
+    if isinstance(data, Matrix):
+        return data.open(request, workspace)
     if data is None:
         return ArraySource({}, request, workspace)
     if holds_columns(data):

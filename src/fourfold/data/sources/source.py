@@ -102,6 +102,13 @@ class Source(ABC):
         return None
 
 
+class Matrix:
+    """A confusion matrix in memory, as the data of a question."""
+
+    def __init__(self, open: Callable[[Request, Workspace], Source]) -> None:
+        self.open = open
+
+
 class Format(NamedTuple):
     """A kind of file, and how to open it."""
 
