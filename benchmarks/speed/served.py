@@ -82,7 +82,7 @@ def in_the_lesson(address):
     timed, person = {}, Person(address)
     for slider in SLIDERS:
         name = f"The lesson's {slider} slider"
-        person.slides(slider, 0)  # compiles the template, and works out no other position
+        person.get(SLIDERS[slider][0].partition("?")[0])  # the page is opened before it is dragged
         with ThreadPoolExecutor(PEOPLE) as pool:
             drags = list(pool.map(partial(dragging, address, slider), range(PEOPLE)))
         timed[f"{name}, {PEOPLE} people at once (aim: {AIM_OF_A_CLASS_MS})"] = np.concatenate(drags)

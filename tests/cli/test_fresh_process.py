@@ -22,7 +22,10 @@ def run(command):
         (f"compare {SCORES} --score linear --baseline-score tree", "linear"),
         (f"threshold {SCORES} --score linear --optimize f1", "threshold"),
         (f"rank {SCORES} --score linear --score tree", "Of 2 classifiers"),
-        ("rate --alerts 180 --total 1000 --tp 90 --fn 10 --fp 10 --tn 190", "Flagged: 180 of 1,000"),
+        (
+            "rate --alerts 180 --total 1000 --tp 90 --fn 10 --fp 10 --tn 190",
+            "Flagged: 180 of 1,000",
+        ),
         ("classes examples/smear.csv --truth biopsy --pred smear", "Among 2 classes"),
         ("plan --recall 0.95 --margin 0.03 --prevalence 5%", "cases"),
     ],

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
@@ -147,7 +147,12 @@ def threshold() -> str:
 @pages.get("/prevalence")
 def prevalence() -> str:
     typed = _typed("prevalence", teaching.stated(0.05))
-    found = _worked("precision", "npv", "recall", "specificity", **_SMEAR, prevalence=typed)
+    smear = partial(_worked, "precision", "npv", "recall", "specificity", **_SMEAR)
+    if "prevalence" not in request.args:
+        # The page is being opened: have each stop of its slider ready before a class drags it.
+        for stop in map(teaching.stated, _PREVALENCES):
+            smear(prevalence=stop)["worked"].prepare()
+    found = smear(prevalence=typed)
     cells = found["worked"] and found["worked"].cells
     here = cells.positives / cells.total if cells else 0
     return _step(

@@ -1,5 +1,6 @@
 """The pages whose numbers are typed. Their address holds all that they show."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -80,10 +81,14 @@ def _call(page: str) -> Call | None:
     return Call.with_page_wording(form.function, keywords) if is_complete else None
 
 
-def _address(page: str, endpoint: str, **values: Any) -> str:
-    """A URL with what was typed and its wording, so that it always gives the same report."""
-    path = url_for(f".{endpoint}", page=page, **values).partition("?")[0]
-    return build_url(path, _typed(page) | {name: [word] for name, word in _unseen(page).items()})
+def _addresses(page: str) -> Callable[..., str]:
+    """A maker of URLs with what was typed and its wording, so that each always gives one report."""
+    query = build_url("", _typed(page) | {name: [word] for name, word in _unseen(page).items()})
+
+    def address(endpoint: str, **values: Any) -> str:
+        return url_for(f".{endpoint}", page=page, **values).partition("?")[0] + query
+
+    return address
 
 
 def _unseen(page: str) -> dict[str, str]:
@@ -136,7 +141,7 @@ def form(page: str) -> str:
         stops=stops,
         icons=shown.charts().get("icons") if shown else None,
         reports=report_files(),
-        address=lambda endpoint, **values: _address(page, endpoint, **values),
+        address=_addresses(page),
     )
 
 
@@ -163,11 +168,11 @@ def report(page: str) -> str:
         report=shown.report(),
         call=call,
         lesson="",
-        back=_address(page, "form"),
+        back=_addresses(page)("form"),
         reports=report_files(),
         charts=chart_files(shown),
         others={},
-        address=lambda endpoint, **values: _address(page, endpoint, **values),
+        address=_addresses(page),
     )
 
 

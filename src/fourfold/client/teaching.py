@@ -95,6 +95,10 @@ class Worked:
         """The report's own sentences on screening and diagnosis."""
         return list(verdicts_section(self.result._computation.data).blocks)
 
+    def prepare(self) -> None:
+        """Work out now all that is otherwise left until a page shows it."""
+        _ready = self.texts, self.verdicts
+
 
 # A class moves the same sliders over the same few positions.
 @lru_cache(maxsize=1024)
