@@ -1,6 +1,7 @@
 """Sheets as people keep them: codes, stray labels, headings that repeat, and changes of mind."""
 
 import html
+import io
 import re
 
 import pytest
@@ -163,3 +164,11 @@ def test_advice_leads_to_its_field_and_to_its_question(visitor):
     assert " open" in form.source.partition('id="score_type"')[0].rpartition("<details")[2][:30]
     form = follow(visitor, answer, "Which threshold?")
     assert (form.sent["question"], form.sent["score"]) == ("threshold", "score")
+
+
+@pytest.mark.parametrize(("name", "is_in_doubt"), [("b.csv", True), ("truth.csv", False)])
+def test_a_doubt_about_which_file_has_the_truth_is_said(visitor, name, is_in_doubt):
+    form = visitor.upload(table("id,result", range(20), PRED), "a.csv")
+    second = io.BytesIO(table("id,result", range(20), TRUTH).encode()), name
+    form = visitor.send(form, "save", second=second)
+    assert ("Nothing says which file has the truth" in form.text) == is_in_doubt

@@ -18,7 +18,13 @@ from fourfold.app.fields import (
 from fourfold.app.form_files import ANSWERS, AS_CASES, TRUTH_FIRST, TRUTH_ID, FormFiles
 from fourfold.app.markers import spare_fields
 from fourfold.app.pickers import Pickers
-from fourfold.client.previews import COUNT_METRICS, Column, TablePreview, possible_scores
+from fourfold.client.previews import (
+    COUNT_METRICS,
+    Column,
+    TablePreview,
+    possible_scores,
+    with_the_truth,
+)
 from fourfold.core.settings import Option
 from fourfold.i18n import _
 from fourfold.options import table as opt
@@ -47,6 +53,13 @@ class Questionnaire(FormFiles):
     problem: Problem | None = None
     # If the file prints a table of counts, and so has no columns to choose.
     table: TablePreview | None = None
+
+    @property
+    def truth_is_in_doubt(self) -> bool:
+        """Whether either of two files could have it, since both have labels."""
+        if not self.is_a_join or len(self.previews) < 2 or any(self.typed.get("score", [])):
+            return False
+        return with_the_truth([file.given for file in self.files], self.previews) is None
 
     @property
     def function(self) -> str:

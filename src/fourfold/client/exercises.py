@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import math
+import re
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
@@ -50,7 +51,8 @@ def exercise(seed: str) -> Exercise:
     return Exercise(drawn[0] % _STORIES, counts)
 
 
-Outcome = Literal["right", "nearly", "other", "mean", "inverted", "wrong", "unread"]
+Outcome = Literal["right", "nearly", "coarse", "other", "mean", "inverted", "wrong", "unread"]
+_SUM = re.compile(r"\(( *[0-9]{1,9} *(?:\+ *[0-9]{1,9} *)+)\)")
 _HALF_A_POINT, _A_POINT, _SLACK = 0.005, 0.01, 1e-9
 
 
@@ -76,14 +78,18 @@ def mark(typed: str, asked: str, counts: Counts) -> Mark:
     if nearest == asked and tolerance and distance < _A_POINT:
         return Mark("nearly")
     if distance > tolerance + _SLACK:
-        return Mark("wrong")
+        is_a_tenth = tolerance and math.isclose(value, round(values[asked], 1))
+        return Mark("coarse" if is_a_tenth else "wrong")
     if nearest == "mean":
-        return Mark("mean")
+        return Mark("mean" if asked == "f1" else "wrong")
     return Mark("other", names_of([MetricRef(COUNT_METRICS[nearest])]))
 
 
 def _read(typed: str) -> tuple[float, float]:
     """The share, or NaN, and half a unit of its last place. Above 1, a number is a percentage."""
+    # A student may copy the working whole: 41 / (41 + 29) = 58.6%.
+    typed = re.sub(r"pour ?cent|per ?cent", "%", re.split("[=≈~]", typed)[-1])
+    typed = _SUM.sub(lambda terms: str(sum(map(int, terms[1].split("+")))), typed)
     try:
         if (share := fraction("answer", typed)) is not None:
             return share, 0.0

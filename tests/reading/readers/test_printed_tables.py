@@ -42,6 +42,9 @@ CROSSTAB = pd.DataFrame(
         (",Pred a,Pred b\nActual a,190,10\nActual b,210,3590\n", {"positive": "Actual a"}),
         (CROSSTAB.to_string(), {}),
         (FRENCH, {}),
+        (";M+;M-\nT+;190;210\nT-;10;3590\n", {}),
+        (",T+,T-\nD+,190,10\nD-,210,3590\n", {}),
+        (";Malade;Sain\nTest +;190;210\nTest -;10;3590\n", {}),
         ("Predicted -->  0  1\n 0 | 3590  210\n 1 |   10  190\n", {}),
         ("Pred ↓ Actual →,0,1\n0,3590,10\n1,210,190\n", {}),
         (

@@ -24,9 +24,12 @@ _NAMING: dict[Side, re.Pattern[str]] = {
     "pred": re.compile(r"\b(pred(icted|ictions?|ite?s?|s)?|y hat|index test|classified)\b"),
 }
 # A reference is a test too, and a disease may be predicted; so these count only face to face.
-_DISEASE = re.compile(r"\b(disease|diseased|condition|maladie|malades?)\b")
+_DISEASE = re.compile(
+    r"\b(disease|diseased|condition|maladie|malades?|sains?|healthy)\b|^[md] ?[+-]$"
+)
 _TEST = re.compile(
     r"\b(tests?|results?|resultats?|frottis|smear|pap|screen(ing)?|depistage|mammogra\w+|tdr)\b"
+    r"|^t ?[+-]$"
 )
 _ALERT = re.compile(r"\b(alarme?s?|alerte?s?|modele?|classifier|flagged|detect\w+)\b")
 _ILLNESS = re.compile(
