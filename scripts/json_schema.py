@@ -86,7 +86,8 @@ def schema():
     list(QUESTIONS.values())
     definitions = {"Number": NUMBER, "Estimate": ESTIMATE}
     document = record(shapes.Document, definitions)
-    for keys in filter(None, (outline.keys for outline in OUTLINES.values())):
+    outlines = (OUTLINES[kind] for kind in sorted(OUTLINES, key=lambda kind: kind.__name__))
+    for keys in filter(None, (outline.keys for outline in outlines)):
         own = record(typing.get_type_hints(keys)["return"], definitions)
         document["properties"] |= own["properties"]
     kinds = {kind: keys for each in QUESTIONS.values() for kind, keys in each.kinds.items()}

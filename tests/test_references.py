@@ -20,7 +20,7 @@ from fourfold.i18n import N_, _
 from fourfold.options import table as opt
 from fourfold.options.settings import Arguments
 from fourfold.options.support import not_yet_here
-from fourfold.questions import QUESTIONS
+from fourfold.questions import _PACKAGES
 from fourfold.questions.evaluate.result import YesNoResult
 from fourfold.questions.question import Form, Question, public_function
 from fourfold.report.blocks import Section, Sentence
@@ -30,7 +30,8 @@ from fourfold.report.sections.requirements import requirements_section
 from fourfold.stats.registry import METRICS
 """
 RUN = """
-QUESTIONS["workload"] = QUESTION
+_PACKAGES["workload"] = "workload"
+sys.modules["fourfold.questions.workload"] = sys.modules["__main__"]
 assert workload([1, 0, 0, 0], [1, 1, 1, 1]).alerts_per_positive == 4
 from fourfold.cli import main
 sys.exit(main(sys.argv[1:]))

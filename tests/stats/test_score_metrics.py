@@ -169,7 +169,7 @@ def test_cautions():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"score": np.eye(2, 3)}, r"predict_proba.*\[:, 1\]"),
+        ({"score": np.eye(2, 3)}, "one plain value for each case"),
         ({"pred": [1, 0], "score": [1, 0], "threshold": 0.3}, "pred= and threshold= cannot"),
         ({"pred": [1, 0], "lower_is_positive": True}, "without score="),
         ({"score": [1, 0], "pred_positive": 1}, "without pred="),
