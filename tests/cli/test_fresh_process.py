@@ -10,8 +10,8 @@ from tests.documents import ROOT
 SCORES = "examples/models.csv --truth churn"
 
 
-def run(command):
-    words = [sys.executable, "-m", "fourfold", *command.split(), "--lang", "en"]
+def run(command, *paths):
+    words = [sys.executable, "-m", "fourfold", *command.split(), *paths, "--lang", "en"]
     return subprocess.run(words, cwd=ROOT, capture_output=True, encoding="utf-8", check=False)
 
 
@@ -37,3 +37,8 @@ def test_each_command(command, said):
 
 def test_another_commands_option_is_still_known():
     assert "It is an option of: plan." in run("evaluate --margin 0.03").stderr
+
+
+def test_so_is_its_key_in_a_file_of_options(tmp_path):
+    (config := tmp_path / "a.toml").write_text("margin = 0.03", encoding="utf-8")
+    assert "It is an option of: plan." in run("evaluate --config", config).stderr

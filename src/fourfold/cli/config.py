@@ -52,7 +52,6 @@ def language_of(config: dict[str, Any]) -> str | None:
 
 
 def parse_config(config: dict[str, Any], path: Path, command: Command) -> dict[str, Any]:
-    every_command()  # a key may be another command's
     options = {}
     for key, value in config.items():
         flag = _find_option(key, value, path, command)
@@ -69,6 +68,8 @@ def _quote(path: Path) -> str:
 
 def _find_option(key: str, value: Any, path: Path, command: Command) -> Option[Any]:
     name, hint = key.replace("-", "_"), ""
+    if ALIASES.get(name, name) not in command.options:
+        every_command()  # it may be another command's
     flag = OPTIONS.get(ALIASES.get(name, name))
     if isinstance(value, dict) and flag not in (opt.THRESHOLD_FOR, opt.NAME, opt.CHART):
         message = _("In {file}, {key} is a table. Write each option at the top, as key = value.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from fourfold.options.table import ALSO_ANSWERS
 from fourfold.text import normalize
 
 _LONGEST_NAME = 80
@@ -169,7 +170,7 @@ def names_a_study(name: str) -> bool:
 
 def is_also_an_answer(name: str) -> bool:
     """Whether models give this name to their own answer too."""
-    return words_of(name) in ("label", "labels", "class", "classe", "etiquette")
+    return words_of(name) in ALSO_ANSWERS
 
 
 def rivals_the_truth(name: str, truth: str) -> bool:

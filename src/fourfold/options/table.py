@@ -13,6 +13,8 @@ from fourfold.options.panel import Panel
 
 # In place of a column that would otherwise be guessed.
 NONE = ("none",)
+# Usual names of the truth that models give to their own answer too.
+ALSO_ANSWERS = ("label", "labels", "class", "classe", "etiquette")
 
 _LABEL, _SHARE, _NUMBER, _RULE = N_("LABEL"), N_("SHARE"), N_("NUMBER"), N_("RULE")
 

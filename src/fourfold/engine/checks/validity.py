@@ -27,8 +27,6 @@ from fourfold.text import normalize, quoted
 
 # One-sided, so that a classifier at chance is called reversed in 1 sample in 100.
 _REVERSED_LEVEL = 0.98
-# Models give these names to their own answer too.
-_ALSO_ANSWERS = ("label", "labels", "class", "classe", "etiquette")
 # Below this AUC, a score that is always high hardly ranks, as is usual for a confidence.
 _HARDLY_RANKS = 0.7
 _JUST_ABOVE_A_HALF, _CROWD = 0.55, 6
@@ -85,7 +83,7 @@ def _of_a_classifier(analysis: Analysis, estimator: Estimator) -> Iterator[Cauti
 
 def _refuse_its_own_label(analysis: Analysis, classifier: Classifier) -> None:
     guessed = _guessed_truth(analysis)
-    if classifier.pred is None and guessed and normalize(guessed) in _ALSO_ANSWERS:
+    if classifier.pred is None and guessed and normalize(guessed) in opt.ALSO_ANSWERS:
         raise InputError(
             _(
                 "No score is below 0.5, so column {name} may be the model's own answer, and the "
@@ -163,7 +161,7 @@ def _is_confidence(analysis: Analysis, estimator: Estimator) -> bool:
     if (
         pred is None
         and guessed
-        and normalize(guessed) in _ALSO_ANSWERS
+        and normalize(guessed) in opt.ALSO_ANSWERS
         and analysis.size.has_both_classes
     ):
         return True  # the name that these tools give to their own answer
