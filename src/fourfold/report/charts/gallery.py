@@ -8,7 +8,7 @@ from fourfold.core.results import SampleData
 from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.report.blocks import Chart
-from fourfold.report.charts import curves, intervals, population
+from fourfold.report.charts import curves, intervals, population, risks
 from fourfold.report.charts.population import nomogram
 from fourfold.report.charts.time_series import charts_in_use
 from fourfold.report.names import about, both_sides, has_a_truth, is_clinical
@@ -160,7 +160,7 @@ def _of_scores(found: SampleData) -> Iterator[Chart]:
                 "Cases are binned by their probability. On the dashed line, a bin has as many "
                 "positives as predicted; below it, the risk was overstated. Bars are intervals."
             ),
-            partial(curves.reliability, found),
+            partial(risks.reliability, found),
         )
         caption = _(
             "Choose the risk at which you would act. The score is worth using where its curve "
@@ -168,5 +168,5 @@ def _of_scores(found: SampleData) -> Iterator[Chart]:
         )
         if drawn_at(found):
             caption += " " + _("Each score is read as the risk that it means at that prevalence.")
-        draw = partial(curves.net_benefit, found)
+        draw = partial(risks.net_benefit, found)
         yield Chart("net_benefit", _("Decision curve"), caption, draw, in_report=has_a_truth())
