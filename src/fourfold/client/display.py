@@ -12,7 +12,7 @@ from fourfold.report.blocks import Chart, Section
 from fourfold.report.formats import PICTURES, picture_format, writer_for
 from fourfold.report.names import has_a_truth, naming
 from fourfold.report.notation import percent, stated
-from fourfold.report.outline import brief, full, outline_of, title_of
+from fourfold.report.outline import full, outline_of, short, title_of
 from fourfold.report.population import drawn_at, prevalence_shown
 from fourfold.report.sections.explorers import PREVALENCES
 from fourfold.report.writers.html import as_html
@@ -43,7 +43,7 @@ class Shown:
         with self.result._worded(), naming(found := self.result._computation.data):
             sections = [
                 with_other_names(each, found) if each.id == "measures" else each
-                for each in map(_without_the_command, brief(found))
+                for each in map(_without_the_command, short(found))
             ]
             return [as_html([each for each in sections if each.id in ids]) for ids in parts]
 

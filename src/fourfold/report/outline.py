@@ -19,7 +19,7 @@ F = TypeVar("F", bound=ResultData)
 class Outline(Generic[F]):
     title: Callable[[F], str]
     # For a terminal or a pull request; and for a page, which may have sliders.
-    brief: Callable[[F], Iterable[Section]]
+    short: Callable[[F], Iterable[Section]]
     full: Callable[[F, bool], Iterable[Section]]
     charts: Callable[[F], list[Chart]]
     # The keys that it adds to the JSON, which has its table already. It returns a TypedDict.
@@ -41,10 +41,10 @@ def title_of(found: ResultData) -> str:
     return printable(found.settings[TITLE] or outline_of(found).title(found), 3 * LONGEST_LINE)
 
 
-def brief(found: ResultData) -> list[Section]:
+def short(found: ResultData) -> list[Section]:
     is_named = TITLE in found.settings or NAME in found.settings
     title = [Section("title", "", [Sentence(title_of(found), "title")])] if is_named else []
-    return title + with_working([s for s in outline_of(found).brief(found) if s.blocks], found)
+    return title + with_working([s for s in outline_of(found).short(found) if s.blocks], found)
 
 
 def full(found: ResultData, interactive: bool) -> list[Section]:

@@ -282,7 +282,7 @@ register(
     ClassData,
     Outline(
         title=lambda _found: _("Evaluation of a classifier, class by class"),
-        brief=lambda found: _sections(found, roomy=False),
+        short=lambda found: _sections(found, roomy=False),
         full=lambda found, _interactive: _sections(found, roomy=True),
         charts=_charts,
         keys=_keys,

@@ -55,7 +55,7 @@ register(
     ComparisonData,
     Outline(
         title=lambda found: named_title(found, _("Comparison of two tests")),
-        brief=lambda found: _sections(found, roomy=False),
+        short=lambda found: _sections(found, roomy=False),
         full=lambda found, sliders: on_a_page(found, _sections(found, roomy=True), sliders),
         charts=usual_charts,
     ),

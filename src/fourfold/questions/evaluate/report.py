@@ -48,7 +48,7 @@ register(
     EvaluationData,
     Outline(
         title=_title,
-        brief=lambda found: sections(found, roomy=False),
+        short=lambda found: sections(found, roomy=False),
         full=lambda found, sliders: on_a_page(found, sections(found, roomy=True), sliders),
         charts=usual_charts,
     ),
@@ -143,7 +143,7 @@ register(
     PublishedData,
     Outline(
         title=_published_title,
-        brief=lambda found: _published_sections(found, roomy=False),
+        short=lambda found: _published_sections(found, roomy=False),
         full=_published_page,
         charts=_published_charts,
     ),

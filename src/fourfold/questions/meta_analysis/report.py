@@ -423,7 +423,7 @@ register(
     MetaAnalysisData,
     Outline(
         title=lambda _found: _("Evaluation of a yes/no test across studies"),
-        brief=lambda found: _sections(found, roomy=False),
+        short=lambda found: _sections(found, roomy=False),
         full=lambda found, interactive: _sections(found, roomy=True, sliders=interactive),
         charts=_charts,
     ),

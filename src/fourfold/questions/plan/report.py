@@ -111,7 +111,7 @@ register(
     PlanData,
     Outline(
         title=lambda _found: _("Size of a study"),
-        brief=lambda found: [plan_section(found)],
+        short=lambda found: [plan_section(found)],
         full=lambda found, _interactive: [plan_section(found)],
         charts=lambda _found: [],
         keys=_keys,

@@ -342,7 +342,7 @@ register(
     RankData,
     Outline(
         title=lambda _found: _("Ranking of classifiers"),
-        brief=lambda found: [*_sections(found), input_section(found)],
+        short=lambda found: [*_sections(found), input_section(found)],
         full=_on_a_page,
         charts=_charts,
         keys=_keys,

@@ -179,7 +179,7 @@ register(
     ThresholdData,
     Outline(
         title=lambda found: named_title(found, _("Choice of a threshold")),
-        brief=lambda found: sections(found, False, [choice_section(found)]),
+        short=lambda found: sections(found, False, [choice_section(found)]),
         full=_on_a_page,
         charts=usual_charts,
         keys=_keys,

@@ -491,7 +491,7 @@ register(
     RateData,
     Outline(
         title=lambda _found: _("True rate of positives"),
-        brief=_sections,
+        short=_sections,
         full=lambda found, _interactive: _sections(found, on_a_page=True),
         charts=_charts,
         keys=_keys,

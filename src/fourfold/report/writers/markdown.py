@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fourfold.report.blocks import Block, Item, Section, Sentence, Table
-from fourfold.report.outline import Rendering, brief
+from fourfold.report.outline import Rendering, short
 
 # Only what would act as markup, so that `false_positive_rate<=0.1` stays readable as source.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#>]|^[+-](?= )|(?<=^\d)[.)](?= )")
@@ -46,4 +46,4 @@ def _block(block: Block) -> str:
 
 
 def write_markdown(job: Rendering) -> bytes:
-    return _markdown(brief(job.data)).encode()
+    return _markdown(short(job.data)).encode()

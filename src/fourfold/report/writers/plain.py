@@ -9,7 +9,7 @@ from itertools import pairwise, zip_longest
 from rich.cells import cell_len
 
 from fourfold.report.blocks import Block, Code, Item, Section, Sentence, Table
-from fourfold.report.outline import Rendering, brief
+from fourfold.report.outline import Rendering, short
 from fourfold.text import shell_continues_lines
 
 WIDTH = 80
@@ -138,4 +138,4 @@ def _lay_out_table(table: Table) -> Iterator[Line]:
 
 
 def write_plain(job: Rendering) -> bytes:
-    return write_text(brief(job.data), job.color).encode()
+    return write_text(short(job.data), job.color).encode()
