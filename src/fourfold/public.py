@@ -18,6 +18,8 @@ from fourfold.questions.threshold import choose_threshold
 from fourfold.questions.threshold.result import ThresholdChoice
 from fourfold.questions.true_rate import true_rate
 from fourfold.questions.true_rate.result import TrueRate
+from fourfold.questions.zones import choose_zones
+from fourfold.questions.zones.result import ZoneChoice
 
 __all__ = [
     "CautionWarning",
@@ -34,7 +36,9 @@ __all__ = [
     "RowsLeftOutWarning",
     "ThresholdChoice",
     "TrueRate",
+    "ZoneChoice",
     "choose_threshold",
+    "choose_zones",
     "compare",
     "evaluate",
     "evaluate_classes",

@@ -32,6 +32,7 @@ HINTS = {
     "threshold": N_(
         "For a score: positive from this value. With probabilities and costs, type by-cost."
     ),
+    "cutoff": N_("One to a line. Each band between them gets its likelihood ratio."),
     "threshold_for": N_("One to a line, as in crp=24."),
     "optimize": N_("If you give costs, leave this empty."),
     "prevalence": N_("Where the test is used, such as 0.5% or 1/200."),

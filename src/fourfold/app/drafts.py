@@ -96,10 +96,10 @@ def _with_columns(upload: Upload, asked: Questionnaire, came_with: list[str]) ->
     for name in chosen.keys() & _COLUMNS:
         typed[name] = [each for each in typed[name] if each in asked.columns_for(name)]
     typed |= upload.chosen_among.pop((asked.question, *columns), {})
-    if len(came_with) == 1 and asked.question == "threshold":
+    if len(came_with) == 1 and QUESTIONS[asked.question].layout == "threshold":
         typed["score"] = came_with
     has_answers = any(typed.get(name) for name in ANSWERS)
-    for name, values in asked.proposals(asked.question).items():
+    for name, values in asked.proposals(QUESTIONS[asked.question].layout).items():
         if not (typed.get(name) or (has_answers and name in ANSWERS)):
             typed[name] = values
     if asked.question == "rank" and not typed.get("pred"):

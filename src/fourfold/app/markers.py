@@ -1,6 +1,7 @@
 """A score's threshold and direction, which stay with its column whichever fields hold them."""
 
 from fourfold.app.fields import Typed
+from fourfold.questions import QUESTIONS
 from fourfold.text import normalize
 
 # By "threshold", "lower_is_positive" and "score_type", what was typed for one score.
@@ -76,7 +77,7 @@ def with_markers(markers: dict[str, Marker], question: str, typed: Typed) -> Typ
 def _read(question: str, typed: Typed, scores: list[str]) -> list[Marker]:
     """What the fields would say of these scores. What the question has no field for is absent."""
     if question not in ("compare", "rank"):
-        names = _OF_ONE[1:] if question == "threshold" else _OF_ONE
+        names = [name for name in _OF_ONE if name in QUESTIONS[question].options]
         return [{name: _text(typed, name) for name in names} for _score in scores]
     if question == "compare":
         cuts = [_text(typed, name) for name in _SIDES.values()]

@@ -23,11 +23,17 @@ def main_help() -> str:
         [_("Evaluate classifiers and diagnostic tests. A file alone is often enough.")],
         {
             _("Commands, each with -h"): [
-                (name, _(each.summary)) for name, each in every_command().items()
+                (name, _(_in_a_line(each))) for name, each in every_command().items()
             ]
         },
         ["predictions.csv", f"evaluate {command_named('evaluate').examples[0]}"],
     )
+
+
+def _in_a_line(command: Command) -> str:
+    """The question as the app asks it, so that every command fits on one screen."""
+    form = command.form if isinstance(command, Question) else None
+    return form.title if form else command.summary
 
 
 def full_main_help() -> str:

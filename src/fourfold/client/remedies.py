@@ -104,21 +104,21 @@ class Invocation:
     def _for_the_columns(self, error: InputError) -> Remedy | None:
         if self.options.keys() & {"validation", "classifier"} or not (first := self.preview()):
             return None
-        offered = QUESTIONS[self.command].options
+        offered, layout = QUESTIONS[self.command].options, QUESTIONS[self.command].layout
         given = {k: v for k, v in self.options.items() if k in offered and offered[k].column}
         files = [*self.files, *files_of(self.options.get("truth_file", ()))]
         second = self.preview(files[1]) if len(files) == 2 and "truth_file" in offered else None
         if "truth_file" in self.options:
-            return proposals.for_a_join(self.command, first, second, given) if second else None
+            return proposals.for_a_join(layout, first, second, given) if second else None
         names = [file.given for file in files]
         if second and (at := proposals.with_the_truth(names, [first, second])) is not None:
             answers, truths = (first, second) if at else (second, first)
-            remedy = proposals.for_a_join(self.command, answers, truths, given)
+            remedy = proposals.for_a_join(layout, answers, truths, given)
             joined = {"data": [names[1 - at]], "truth_file": names[at]}
             return Remedy(joined | dict(remedy.options if remedy else {}))
         if error.option == "id" or (error.remedy and None not in error.remedy.options.values()):
             return error.remedy
         is_of_the_truth = error.option == "truth"
         return proposals.for_the_columns(
-            self.command, self.is_open, first, given, not is_of_the_truth
+            layout, self.is_open, first, given, not is_of_the_truth
         )

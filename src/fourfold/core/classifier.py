@@ -66,6 +66,9 @@ class Classifier:
     censored: tuple[Censored, ...] = ()
     # For a threshold that was searched for: the same with fewer digits, and the same answers.
     short_threshold: float | None = None
+    # The scores that divide it into bands, rising; and if they were searched for, their short forms.
+    cutoffs: tuple[float, ...] = ()
+    short_cutoffs: tuple[float, ...] = ()
 
     @property
     def key(self) -> str:
@@ -103,6 +106,13 @@ class Classifier:
         below = thresholds[entry + 1] if entry + 1 < len(thresholds) else -math.inf
         short = self.shortened(threshold, below)
         return replace(self, threshold=threshold, assumed_threshold=False, short_threshold=short)
+
+    def at_cutoff(self, cutoff: float) -> "Classifier":
+        """With that threshold, in place of its own answers."""
+        short = dict(zip(self.cutoffs, self.short_cutoffs, strict=False)).get(cutoff)
+        return replace(
+            self, pred=None, threshold=cutoff, assumed_threshold=False, short_threshold=short
+        )
 
     @property
     def shown_threshold(self) -> float | None:

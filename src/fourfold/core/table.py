@@ -96,6 +96,43 @@ class Standing:
 
 
 @dataclass(frozen=True, eq=False)
+class Band:
+    """The cases between two cut-offs. The lowest band has no `low`, and the highest no `high`."""
+
+    name: str | None
+    low: float | None
+    high: float | None
+    positives: float
+    negatives: float
+    share: EstimateRow
+    likelihood_ratio: EstimateRow
+    post_test: EstimateRow
+
+    @property
+    def rows(self) -> tuple[EstimateRow, ...]:
+        return self.share, self.likelihood_ratio, self.post_test
+
+
+@dataclass(frozen=True, eq=False)
+class Banding:
+    """A score at each of its cut-offs, and the bands between them, from the lowest scores up."""
+
+    cutoffs: tuple["Performance", ...] = ()
+    bands: tuple[Band, ...] = ()
+
+    @property
+    def prevalence(self) -> float:
+        """That of the cases in the bands."""
+        positives = sum(each.positives for each in self.bands)
+        return positives / (positives + sum(each.negatives for each in self.bands))
+
+    def rows(self, prevalence: float | None) -> Iterator[EstimateRow]:
+        """At a stated prevalence, only those that it changes."""
+        yield from (row for each in self.cutoffs for row in each.metrics.values())
+        yield from (row for each in self.bands for row in each.rows if row.prevalence == prevalence)
+
+
+@dataclass(frozen=True, eq=False)
 class Performance:
     """One classifier's rows on one slice. At a stated prevalence, only those that it changes."""
 
@@ -113,6 +150,20 @@ class Performance:
     ratios: ByMetric = field(default_factory=dict)
     gaps: ByMetric = field(default_factory=dict)
     standing: Standing | None = None
+    # Gives its cut-offs and bands, which a report needs for few of its groups.
+    banding: Callable[[], Banding] = field(default=Banding)
+
+    @property
+    def banded(self) -> Banding:
+        return self.banding()
+
+    @property
+    def cutoffs(self) -> tuple["Performance", ...]:
+        return self.banded.cutoffs
+
+    @property
+    def bands(self) -> tuple[Band, ...]:
+        return self.banded.bands
 
     @property
     def has_a_table(self) -> bool:
@@ -214,6 +265,7 @@ class Figures:
             for own, side in zip(self.performances, there.performances, strict=True):
                 rows = side.metrics.values()
                 yield from map(_widened, rows) if own.standing and own.standing.is_widened else rows
+                yield from side.banded.rows(there.prevalence)
             yield from there.differences.values()
         for side in (side for there in populations for side in there.performances):
             yield from (*side.ratios.values(), *side.gaps.values())
@@ -264,12 +316,12 @@ class EstimateTable:
             yield from _holding_at(prevalence, overall.rows())
         yield from _holding_at(prevalence, self.more)
         for row in _holding_at(prevalence, self.of_all.rows()) if self.of_all else ():
-            yield replace(row, qualifier="{}_of_all")
+            yield replace(row, qualifier=f"{row.qualifier}_of_all")
         for figures in parts:
             yield from _holding_at(prevalence, figures.rows())
         for figures in self.groups_of_all:
             rows = _holding_at(prevalence, figures.rows())
-            yield from (replace(row, qualifier="{}_of_all") for row in rows)
+            yield from (replace(row, qualifier=f"{row.qualifier}_of_all") for row in rows)
 
 
 def _holding_at(prevalence: float | None, rows: Iterable[EstimateRow]) -> Iterable[EstimateRow]:

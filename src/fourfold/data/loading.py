@@ -105,12 +105,13 @@ class YesNoEncoder(Encoder[Sample]):
         thresholds, first = thresholds_of(self._specs), self._specs[SLOTS[0]]
         step, sign = settings[opt.RESOLUTION], -1 if first.lower_is_positive else 1
         # A threshold is for a score, so beside one no column is taken for predictions.
-        is_scored = self.scores_only or first.threshold is not None
+        is_scored = self.scores_only or first.threshold is not None or opt.CUTOFF in settings
         return replace(
             request,
             answers=("score",) if is_scored else ("pred", "score"),
             grid=ScoreGrid(step, sign, thresholds.get("score")) if step else None,
             thresholds=thresholds,
+            cutoffs=settings[opt.CUTOFF],
             **self.more,
         )
 

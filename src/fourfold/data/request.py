@@ -104,6 +104,8 @@ class Request:
     grid: ScoreGrid | None = None
     # For each role of a score, the threshold that the user gave.
     thresholds: Mapping[str, float] = field(default_factory=dict)
+    # More of them, for the first score.
+    cutoffs: tuple[float, ...] = ()
     # In a join, one source has the truth, and each may lack the columns that the other has.
     has_truth: bool = True
     optional: frozenset[str] = frozenset()

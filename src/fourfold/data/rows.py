@@ -301,6 +301,9 @@ def on_the_threshold(rows: Rows, request: Request) -> Rows:
     for role in rows.narrow.keys() & request.thresholds.keys():
         scores, threshold = rows.numbers[role], request.thresholds[role]
         scores[scores == stored_as(rows.narrow[role], threshold)] = threshold
+    for cutoff in request.cutoffs if "score" in rows.narrow else ():
+        scores = rows.numbers["score"]
+        scores[scores == stored_as(rows.narrow["score"], cutoff)] = cutoff
     return rows
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import Curve, CurveData
 from fourfold.designs.estimators import Estimator
+from fourfold.engine.cutoffs import at_cutoff
 from fourfold.engine.measures import Measures, require, require_labels
 from fourfold.engine.rules import ref_of
 from fourfold.errors import InputError, suggestion
@@ -21,14 +22,18 @@ from fourfold.stats.calibration import (
     reliability_edges,
     shifted,
 )
+from fourfold.stats.count_intervals import formula_interval
+from fourfold.stats.roc_band import roc_band
 from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
 from fourfold.stats.sorted_scores import Sweep
 from fourfold.text import normalize, quoted
 
 _PAIRS = {"roc": ("false_positive_rate", "recall"), "precision_recall": ("recall", "precision")}
-_KINDS = (*_PAIRS, "reliability", "net_benefit")
+_KINDS = (*_PAIRS, "roc_band", "reliability", "net_benefit")
 # The prevalence that the usual grid of risks suits.
 _USUAL = 0.1
+# The thresholds whose intervals make a ROC curve's band, by whether a formula gives them at once.
+_IN_A_BAND = {True: 100, False: 25}
 _ALIASES = {
     "confusion": "matrix",
     "confusion_matrix": "matrix",
@@ -73,6 +78,8 @@ def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
         return net_benefit(estimator.ranking, prevalence)
     if kind == "reliability":
         return _reliability(estimator, prevalence)
+    if kind == "roc_band":
+        return _roc_band(measures)
     if kind in _PAIRS and (averaged := estimator.averaged_curve(kind, prevalence)):
         return averaged
     sweep = Sweep.of(estimator.ranking)
@@ -81,6 +88,29 @@ def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
         columns[each] = sweep.values(ref_of(METRICS[each], measures.settings), prevalence)
     # Never alerting has no precision.
     return {name: column[kind == "precision_recall" :] for name, column in columns.items()}
+
+
+def _roc_band(measures: Measures) -> Curve:
+    """Empty where the curve is a mean of several, or where its rates have no limits."""
+    estimator, refs = measures.estimator, [MetricRef(METRICS[name]) for name in _PAIRS["roc"]]
+    none = {name: np.zeros(0) for name in ("false_positive_rate", "low", "high")}
+    auc = measures.row(METRICS["roc_auc"]).estimate
+    if math.isnan(auc.low) or estimator.averaged_curve("roc", None):
+        return none
+    sweep, is_plain = Sweep.of(estimator.ranking), estimator.design.is_plain
+    along = np.add(*(sweep.values(ref, None) for ref in refs))
+    stops = np.linspace(0, 2, _IN_A_BAND[is_plain])
+    entries = np.unique(np.searchsorted(along, stops).clip(max=len(along) - 1))
+    if is_plain:
+        there, confidence = sweep.at(entries), estimator.confidence
+        limits = (formula_interval(r.of_counts, there.table, confidence, None)[1] for r in refs)
+        rates = np.array([(there.values(r, None), *ends) for r, ends in zip(refs, limits, strict=True)])
+    else:
+        cutoffs = [measures.classifier.never, *measures.classifier.oriented(sweep.thresholds[entries[1:]])]
+        cut = (at_cutoff(measures, each).estimator for each in cutoffs)
+        found = [[(e.value, e.low, e.high) for e in map(each.estimate, refs)] for each in cut]
+        rates = np.transpose(found, (1, 2, 0))
+    return none if np.isnan(rates).any() else roc_band(*rates)
 
 
 def _count_metric(name: str) -> str:

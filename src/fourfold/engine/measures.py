@@ -38,6 +38,8 @@ def missing_requirement(
     """What would have to be given for the metric to exist: a message, and the option."""
     if isinstance(metric, CountMetric) and not classifier.has_answers:
         message = N_("{metric} needs --threshold, since the scores are not probabilities.")
+        if classifier.cutoffs:
+            message = N_("{metric} needs one --threshold, beside the cut-offs.")
         return message, "threshold"
     if metric.is_amount and opt.RECALL in settings:
         return N_("Published rates have no {metric}. Give the four counts instead."), "tp"

@@ -28,7 +28,7 @@ _MANY = 20
 def with_thresholds(sample: Sample, settings: Settings) -> Sample:
     slots = [slot_named(each.slot) for each in sample.classifiers]
     names = score_names(sample)
-    for idle in (opt.LOWER_IS_POSITIVE, opt.SCORE_TYPE):
+    for idle in (opt.LOWER_IS_POSITIVE, opt.SCORE_TYPE, opt.CUTOFF):
         if idle in settings and not names:
             raise idle_without(
                 idle.name, *(slot.score for slot in slots[: 1 if slots[0].is_numbered else None])
@@ -43,6 +43,8 @@ def with_thresholds(sample: Sample, settings: Settings) -> Sample:
         for classifier, slot in zip(sample.classifiers, slots, strict=True)
     )
     settled = tuple(classifiers)
+    if opt.CUTOFF in settings:
+        settled = (_with_cutoffs(settled[0], sample.cases, settings), *settled[1:])
     for classifier, slot in zip(settled, slots, strict=True):
         if settings[opt.SCORE_TYPE] != "measurement":
             refuse_another_scale(classifier, sample.cases, specs[slot].keyword)
@@ -55,6 +57,31 @@ def with_thresholds(sample: Sample, settings: Settings) -> Sample:
 
     unlabelled, unanswered = alike(sample.unlabelled), alike(sample.unanswered)
     return replace(sample, classifiers=settled, unlabelled=unlabelled, unanswered=unanswered)
+
+
+def _with_cutoffs(classifier: Classifier, cases: Cases, settings: Settings) -> Classifier:
+    """They take the place of a default threshold. Raises for those off the score's scale."""
+    cutoffs, keyword = settings[opt.CUTOFF], opt.CUTOFF.name
+    for there in map(classifier.at_cutoff, cutoffs):
+        _refuse_a_threshold_past_a_limit(there, keyword)
+        if settings[opt.SCORE_TYPE] != "measurement":
+            refuse_another_scale(there, cases, keyword)
+    scores = np.asarray(classifier.score)
+    if len(scores) and all(np.ptp(classifier.at_cutoff(c).answers()) == 0 for c in cutoffs):
+        raise InputError(
+            _(
+                "The scores of {name} run from {low:g} to {high:g}, so these cut-offs leave them "
+                "all in one band. Give --cutoff values on that scale."
+            ),
+            "bad_value",
+            keyword,
+            name=quoted(classifier.name),
+            low=scores.min(),
+            high=scores.max(),
+        )
+    if classifier.assumed_threshold:
+        classifier = replace(classifier, threshold=None, assumed_threshold=False)
+    return replace(classifier, cutoffs=cutoffs)
 
 
 def score_names(sample: Sample) -> dict[ClassifierKey, str]:

@@ -76,6 +76,7 @@ def _beyond_all_scores(classifier: Classifier, more: Array) -> tuple[float, floa
     if classifier.probabilities:
         return 0.0, 1.0
     known = np.r_[np.asarray(classifier.score), more, classifier.cut, 0]
+    known = np.r_[known, [each for each in classifier.cutoffs if np.isfinite(each)]]
     low, high = np.nanmin(known), np.nanmax(known)
     ends = float(np.nextafter(low, -np.inf)), float(np.nextafter(high, np.inf))
     return (ends[1], ends[0]) if classifier.lower_is_positive else ends

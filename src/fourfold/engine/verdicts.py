@@ -31,7 +31,7 @@ def verdicts(
     """Judged at every one of these prevalences, or at the sample's if there is none."""
     if not has_verdicts(analysis.settings):
         return {}
-    is_balanced = not prevalences and _is_balanced(analysis)
+    by_design = not prevalences and is_balanced(analysis)
     analysis = analysis.deciding
     caution = _any_doubt(analysis)
 
@@ -45,7 +45,7 @@ def verdicts(
         judged = unless_undermined(judged, analysis.cautions)
         if caution and judged.outcome == "pass":
             return unproven_for(caution.code, judged)
-        if is_balanced and found.metric.depends_on_prevalence and not judged.undermined_by:
+        if by_design and found.metric.depends_on_prevalence and not judged.undermined_by:
             return unproven_for("precision_depends_on_prevalence", judged)
         return judged
 
@@ -72,7 +72,7 @@ def _any_doubt(analysis: Analysis) -> Caution | None:
     return None
 
 
-def _is_balanced(analysis: Analysis) -> bool:
+def is_balanced(analysis: Analysis) -> bool:
     """As many positives as negatives are a design, and no population's prevalence."""
 
     def are_equal(each: Analysis) -> bool:

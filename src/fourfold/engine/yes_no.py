@@ -1,6 +1,9 @@
 """The analysis of yes/no classifiers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import ClassVar
 
 from fourfold.core.caution import Caution
 from fourfold.core.metric import Metric
@@ -8,6 +11,8 @@ from fourfold.core.results import SampleData
 from fourfold.core.rule import MoreNeeded, Rule
 from fourfold.core.sample import UNLABELLED, Sample
 from fourfold.core.settings import Settings
+from fourfold.core.table import Banding, Figures
+from fourfold.engine.cutoffs import CutScore
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.cautions import run_checks
 from fourfold.engine.checks.remarks import remarks
@@ -28,6 +33,22 @@ class YesNoAnalysis(Analysis):
     metrics = METRICS
     of_all_metrics = (*SIDE_BY_SIDE, "lr_positive", "lr_negative", "prevalence", *_OF_SCORES)
     find_metric = staticmethod(find_metric)
+    # Where the bands between its cut-offs have names: from the one that looks most negative.
+    band_names: ClassVar[tuple[str, ...]] = ()
+
+    def _figures(self, prevalence: float | None, only: Collection[str] | None) -> Figures:
+        figures = super()._figures(prevalence, only)
+        if not figures.first.classifier.cutoffs:
+            return figures
+        side = replace(figures.first, banding=partial(self._banding, prevalence))
+        return replace(figures, performances=(side, *figures.performances[1:]))
+
+    @cached_property
+    def _cut_score(self) -> CutScore:
+        return CutScore(self.sides[0], self.band_names)
+
+    def _banding(self, prevalence: float | None) -> Banding:
+        return self._cut_score.banding(prevalence)
 
     def uneven_labels(self) -> Iterable[Caution]:
         return uneven_labels(self)

@@ -16,6 +16,7 @@ T = TypeVar("T")
 Parser = Callable[[str, Any], T]
 
 LONGEST_LINE = 200
+_MOST_CUTOFFS = 100
 _EITHER_SIDE = re.compile(r"^\s*(±|\+ ?/? ?[-−])\s*")
 _DELIMITER_NAMES = {
     "tab": "\t",
@@ -214,6 +215,17 @@ def threshold(keyword: str, value: Any) -> float:
     return Percentage(number) if "%" in str(value) else number
 
 
+def cutoffs(keyword: str, values: Any) -> tuple[float, ...]:
+    """Rising, and each once, in whatever order they were given."""
+    for value in several(values):
+        if not math.isfinite(as_number(value)):
+            raise refusal(keyword, value, _("one number, and be given again for each other"))
+    found = sorted({*each(threshold)(keyword, values)})
+    if len(found) > _MOST_CUTOFFS:
+        raise refusal(keyword, len(found), _("at most {n} values").format(n=_MOST_CUTOFFS))
+    return tuple(found)
+
+
 def named_thresholds(keyword: str, values: Any) -> tuple[tuple[str, float], ...]:
     """From a dict, or from texts such as crp=24."""
     if isinstance(values, Mapping):
@@ -278,7 +290,7 @@ TYPES: dict[Parser[Any], str] = {
         (proportion, margin, rate, amount, above_zero, whole, threshold), "float | str"
     ),
     **dict.fromkeys((label, labels, source), "Any"),
-    proportions: "float | str | Iterable[float | str]",
+    **dict.fromkeys((proportions, cutoffs), "float | str | Iterable[float | str]"),
     named_thresholds: "Mapping[str, float | str] | str | Iterable[str]",
     column_names: "Mapping[str, str] | str | Iterable[str]",
     switch: "bool",

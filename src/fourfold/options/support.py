@@ -88,6 +88,10 @@ REFUSALS = (
     *meaningless(
         PARAMETER, "resolution", advice=N_("It needs the exact scores. Leave out --resolution.")
     ),
+    *meaningless(
+        "cutoff", "resolution", advice=N_("It needs the exact scores. Leave out --resolution.")
+    ),
+    *not_yet("cutoff", "study", "vocabulary agreement"),
     *not_yet("classifier", "truth_file", "mistakes"),
     *not_yet("partly_labelled", "weight", "cluster", "fold", "repeat"),
     *not_yet("study", "weight", "cluster", "partly_labelled", "fold", "repeat", "time"),

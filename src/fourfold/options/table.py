@@ -237,6 +237,14 @@ BASELINE_THRESHOLD = OF_SCORES.add(
     label=N_("Threshold to compare with"),
     words=("by-cost", "never"),
 )
+CUTOFF = OF_SCORES.repeated(
+    "cutoff",
+    parse.cutoffs,
+    _NUMBER,
+    N_("One of several cut-offs to report on, with the bands between them. Repeats."),
+    label=N_("Several cut-offs"),
+    recorded="settings",
+)
 LOWER_IS_POSITIVE = OF_SCORES.switch(
     "lower_is_positive",
     N_("Alert at or below the threshold instead."),

@@ -11,6 +11,7 @@ _PACKAGES = {
     "evaluate": "evaluate",
     "compare": "compare",
     "threshold": "threshold",
+    "zones": "zones",
     "rate": "true_rate",
     "classes": "classes",
     "rank": "rank",

@@ -70,6 +70,8 @@ class Question:
     form: Form | None = None
     # The options that -h shows first, if not those that its form has in view.
     common: tuple[str, ...] = ()
+    # The question whose columns it takes, if another's, so that the same are proposed.
+    columns_as: str | None = None
     # Whether a command without a file is refused.
     needs_a_file: bool = True
     # From a command's options to the function that they call for, if not always the first.
@@ -84,6 +86,11 @@ class Question:
         """Those of its command, by keyword."""
         own = {name: each for f in self.functions for name, each in f.options.items()}
         return own | {each.name: each for each in opt.OUTPUTS}
+
+    @property
+    def layout(self) -> str:
+        """The question for which its columns are proposed."""
+        return self.columns_as or self.name
 
     @property
     def reads_files(self) -> bool:

@@ -14,7 +14,7 @@ from fourfold.core.results import Indeterminates, ResultData, SampleData, Timeli
 from fourfold.core.row import ByMetric
 from fourfold.core.rule import RuleResult, Verdict, worst
 from fourfold.core.sample import Slice
-from fourfold.core.table import Figures, Performance
+from fourfold.core.table import Band, Figures, Performance
 from fourfold.options.settings import recorded
 from fourfold.options.table import EXPLAIN
 from fourfold.report import shapes
@@ -186,6 +186,9 @@ def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
     # Beside a baseline, classes keep the keys that they have without one.
     if not figures.compared or figures.amounts or figures.slice != figures.slice.group:
         shown.update(cast(shapes.Group, sides[0]))
+    if bands := figures.populations[0].first.bands:
+        shown["cutoffs"] = [*map(_cutoff, figures.first.cutoffs)]
+        shown["bands"] = [*map(_band, bands)]
     if figures.by_class:
         shown["classes"] = [
             cast(shapes.OneClass, {"label": c.slice.level, "sample": c.size, **_figures(c)})
@@ -198,6 +201,27 @@ def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
     if figures.at_prevalence:
         shown["at_prevalence"] = [*map(_figures, figures.at_prevalence)]
     return shown
+
+
+def _cutoff(side: Performance) -> shapes.Cutoff:
+    counts = {"counts": side.counts} if side.counts else {}
+    shown = {"threshold": side.classifier.cut, **counts, "metrics": _estimates(side.metrics)}
+    return cast(shapes.Cutoff, shown)
+
+
+def _band(band: Band) -> shapes.Band:
+    shown: shapes.Band = {
+        "low": band.low,
+        "high": band.high,
+        "positives": band.positives,
+        "negatives": band.negatives,
+        "share": band.share.estimate,
+        "likelihood_ratio": band.likelihood_ratio.estimate,
+        "post_test": band.post_test.estimate,
+    }
+    if band.post_test.prevalence is not None:
+        shown["prevalence"] = band.post_test.prevalence
+    return {"name": band.name, **shown} if band.name else shown
 
 
 def _contender(figures: Figures, side: Performance) -> shapes.Contender:

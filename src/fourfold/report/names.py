@@ -140,6 +140,7 @@ _REASONS = {
     "no_predicted_negatives": N_("it gave no all-clear"),
     "no_better_than_chance": N_("positives are flagged no more often than negatives"),
     "both_zero": N_("it is 0 in both groups"),
+    "empty_band": N_("the band is empty"),
     "no_cases": N_("there is no case"),
     "one_class": N_("the truth or the predictions have a single class"),
     "several_labels": N_("a case may have several labels"),

@@ -56,6 +56,24 @@ class Verdict(TypedDict):
     holds_for: NotRequired[Annotated[PrevalenceRange, "The prevalences at which it would pass."]]
 
 
+class Cutoff(TypedDict):
+    threshold: float
+    counts: NotRequired[Counts]
+    metrics: Annotated[Mapping[str, Estimate], "By metric id."]
+
+
+class Band(TypedDict):
+    name: NotRequired[Annotated[str, "Of a zone: clear, review or block."]]
+    low: Annotated[float | None, "Included, unless lower is positive. Null for the lowest band."]
+    high: Annotated[float | None, "Included only if lower is positive. Null for the highest band."]
+    positives: float
+    negatives: float
+    prevalence: NotRequired[Annotated[float, "The stated one, of `share` and `post_test`."]]
+    share: Estimate
+    likelihood_ratio: Estimate
+    post_test: Annotated[Estimate, "The probability of a positive, for a score in the band."]
+
+
 class Own(TypedDict, total=False):
     """The figures of one classifier."""
 
@@ -63,6 +81,8 @@ class Own(TypedDict, total=False):
     lower_is_positive: bool
     counts: Counts
     metrics: Annotated[Mapping[str, Estimate], "By metric id."]
+    cutoffs: Annotated[Sequence[Cutoff], "Rising."]
+    bands: Annotated[Sequence[Band], "Lowest scores first, at the first stated prevalence if any."]
     cost_if: FixedAnswers
     total_cost: Annotated[float, "Of all the errors of the sample."]
     expected_positives: Annotated[float, "The sum of the probabilities."]

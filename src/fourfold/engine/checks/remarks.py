@@ -65,7 +65,7 @@ def _of_a_classifier(
     metrics = side.metrics
     if "roc_auc" in metrics and metrics["roc_auc"].value < 0.5:
         yield Caution("score_reversed", reversal(analysis, estimator))
-    if not side.classifier.has_answers:
+    if not (side.classifier.has_answers or side.classifier.cutoffs):
         yield Caution("no_threshold", {"slot": slot_named(side.classifier.slot)})
     if side.classifier.assumed_threshold:
         yield Caution("default_threshold")

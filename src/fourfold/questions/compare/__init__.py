@@ -15,7 +15,7 @@ from fourfold.questions.question import Form, Question, public_function
 @public_function(
     (*opt.GIVEN_ANSWERS, opt.BASELINE, opt.BASELINE_SCORE, opt.BASELINE_THRESHOLD),
     positional=("truth", "pred"),
-    refusals=not_yet_here("study", "resolution", "target_npv", "target_precision"),
+    refusals=not_yet_here("cutoff", "study", "resolution", "target_npv", "target_precision"),
 )
 def compare(arguments: Arguments) -> Comparison:
     """Compare a candidate (`pred` or `score`) with a `baseline` or `baseline_score`, case by case.

@@ -24,7 +24,7 @@ from fourfold.text import quoted
 
 
 @public_function(
-    (*opt.GIVEN_ANSWERS, *opt.TARGETS, opt.STUDY, opt.RESOLUTION, opt.TRUTH_IN),
+    (*opt.GIVEN_ANSWERS, *opt.TARGETS, opt.CUTOFF, opt.STUDY, opt.RESOLUTION, opt.TRUTH_IN),
     positional=("truth", "pred"),
 )
 def evaluate(arguments: Arguments) -> Evaluation:

@@ -20,6 +20,7 @@ from fourfold.report.sections.cautions import agreement_note, cautions_section
 from fourfold.report.sections.clinical import post_test_section
 from fourfold.report.sections.command import command_line, with_the_command
 from fourfold.report.sections.costs import cost_sentences, stakes_sentences
+from fourfold.report.sections.cutoffs import cutoff_sections, cutoffs_by_group
 from fourfold.report.sections.explorers import prevalence_slider
 from fourfold.report.sections.layout import around, named_title, on_a_page, usual_charts
 from fourfold.report.sections.named_metrics import named_section, thresholds_section
@@ -36,6 +37,7 @@ def _title(found: SampleData) -> str:
 def sections(found: SampleData, roomy: bool, opening: Sequence[Section] = ()) -> list[Section]:
     """`opening` comes before the answer."""
     own = [named_section(found), *opening, answer_section(found)]
+    own += [*cutoff_sections(found), cutoffs_by_group(found)]
     own += [post_test_section(found.as_expected), budget_section(found)]
     own += [thresholds_section([found.overall], [ref.id for ref in found.named])]
     own += [verdicts_section(found), requirements_section(found, with_outcome=not roomy)]

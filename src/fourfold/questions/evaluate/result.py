@@ -20,6 +20,58 @@ from fourfold.stats.registry import MAIN, METRICS, Metrics, find_metric
 Y = TypeVar("Y", bound=YesNoComputation, covariant=True)
 
 
+@dataclass(frozen=True)
+class Cutoff:
+    """A score at one of its cut-offs: the sample's `counts`, and the `metrics` by id."""
+
+    threshold: float
+    counts: Counts | None
+    metrics: dict[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Band:
+    """The cases whose score is between two cut-offs, and what such a score means."""
+
+    name: str | None
+    low: float | None
+    high: float | None
+    positives: float
+    negatives: float
+    share: Estimate
+    likelihood_ratio: Estimate
+    post_test: Estimate
+
+
+class BandedResult(LabelledResult[Y]):
+    """A result about a score that cut-offs may divide into bands."""
+
+    @property
+    def cutoffs(self) -> tuple[Cutoff, ...]:
+        """The score at each of its cut-offs, rising."""
+        stated = () if self._prevalence is None else (self._prevalence,)
+        figures = self._computation.figures(stated)
+        return tuple(
+            Cutoff(
+                own.classifier.cut,
+                own.counts,
+                {name: row.estimate for name, row in {**own.metrics, **there.metrics}.items()},
+            )
+            for own, there in zip(
+                figures.first.cutoffs, figures.populations[0].first.cutoffs, strict=True
+            )
+        )
+
+    @property
+    def bands(self) -> tuple[Band, ...]:
+        """Between the cut-offs, lowest scores first; at the stated prevalence, if there is one."""
+        figures = self._computation.figures(self._computation.prevalences[:1])
+        return tuple(
+            Band(b.name, b.low, b.high, b.positives, b.negatives, *(r.estimate for r in b.rows))
+            for b in figures.populations[0].first.bands
+        )
+
+
 class YesNoResult(LabelledResult[Y]):
     """What the results about one classifier and about two have in common."""
 
@@ -47,7 +99,7 @@ class YesNoResult(LabelledResult[Y]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(YesNoResult[Evaluate], Metrics):
+class Evaluation(YesNoResult[Evaluate], BandedResult[Evaluate], Metrics):
     """How good a classifier is, how sure that is, and what it can be trusted for.
 
     Metrics are attributes, `result.recall`, and items under any alias: `result["sensibilité"]`.
@@ -103,7 +155,7 @@ class Evaluation(YesNoResult[Evaluate], Metrics):
     def curve(self, kind: str) -> dict[str, Array]:
         """The columns of a curve, as arrays of equal length.
 
-        `kind` is roc, precision_recall, reliability, net_benefit, or the name of a metric to follow
+        `kind` is roc, roc_band, precision_recall, reliability, net_benefit, or the name of a metric to follow
         along the thresholds. With folds, the first two are means over them, and have no thresholds.
         """
         with explaining():

@@ -32,7 +32,7 @@ _OPTIONS = (
 @public_function(
     _OPTIONS,
     positional=("truth", "pred"),
-    refusals=not_yet_here("study", "resolution", "target_npv", "target_precision"),
+    refusals=not_yet_here("cutoff", "study", "resolution", "target_npv", "target_precision"),
 )
 def rank(arguments: Arguments) -> Leaderboard:
     """Put classifiers in order on the same cases, and say which of them could be the best.

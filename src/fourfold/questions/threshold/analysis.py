@@ -178,7 +178,7 @@ class ChooseThreshold(AtChosenThreshold):
         if sample.ledger:
             scored = replace(scored, name=str(sample.ledger.columns.get("score", scored.name)))
         never = replace(scored, threshold=scored.never, assumed_threshold=False)
-        trial = cls(settings, run_checks(YesNoAnalysis.of(_answered_by(never, sample), settings)))
+        trial = cls(settings, run_checks(YesNoAnalysis.of(answered_by(never, sample), settings)))
         require_labels(trial.measures.estimator)
         rules = (rule for _keyword, rule in all_rules(settings))
         for ref in (trial.objective, *(rule.ref for rule in rules)):
@@ -194,8 +194,8 @@ class ChooseThreshold(AtChosenThreshold):
                 "optimize",
                 metric=trial.objective.id,
             )
-        chosen = _shortened(scored.at_entry(trial.sweep.thresholds, step), sample)
-        analysis = replace(trial.analysis, sample=_answered_by(chosen, sample))
+        chosen = shortened(scored.at_entry(trial.sweep.thresholds, step), sample)
+        analysis = replace(trial.analysis, sample=answered_by(chosen, sample))
         analysis = analysis.with_cautions(skewed_costs(analysis.sides[0].estimator))
         choice = cls(settings, analysis, step=step)
         # Neither depends on the threshold, and each takes a sort.
@@ -300,7 +300,7 @@ class ChooseThreshold(AtChosenThreshold):
         there = self.measures.classifier.at_entry(self.sweep.thresholds, other.step)
         values = {
             "rules": other.rules,
-            "threshold": _shortened(there, self.analysis.sample).shown_threshold,
+            "threshold": shortened(there, self.analysis.sample).shown_threshold,
             "objective": self.objective,
             "values": None if other.step == self.step else (other.value, other.chosen),
         }
@@ -338,7 +338,7 @@ class ChooseThreshold(AtChosenThreshold):
         }
 
 
-def _answered_by(classifier: Classifier, sample: Sample) -> Sample:
+def answered_by(classifier: Classifier, sample: Sample) -> Sample:
     """The rows that have no truth get the same threshold."""
     sample = replace(sample, classifiers=(classifier,))
     if not (rest := sample.unlabelled):
@@ -346,7 +346,7 @@ def _answered_by(classifier: Classifier, sample: Sample) -> Sample:
     return replace(sample, unlabelled=replace(rest, classifiers=sample.as_answered_in(rest)))
 
 
-def _shortened(classifier: Classifier, sample: Sample) -> Classifier:
+def shortened(classifier: Classifier, sample: Sample) -> Classifier:
     """With a short threshold that gives the same answers on the cases with no truth too."""
     threshold, rest = cast(float, classifier.threshold), sample.unlabelled
     if not (rest or sample.strata):

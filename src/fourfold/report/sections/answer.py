@@ -21,6 +21,7 @@ from fourfold.report.sections.cautions import (
 )
 from fourfold.report.sections.clinical import headline_sentences, in_each_population
 from fourfold.report.sections.costs import cost_sentences, stakes_sentences
+from fourfold.report.sections.cutoffs import band_sentences
 from fourfold.report.sections.fairness import widest_gap_sentences
 from fourfold.report.sections.labelling import estimated_shares, true_rate_sentences
 from fourfold.report.sections.named_metrics import finding_sentence
@@ -55,7 +56,7 @@ def answer_section(found: SampleData) -> Section:
         blocks += _calibration(found) if name == "roc_auc" else ()
     if side.classifier.threshold is not None and not (found.choice or by_default):
         blocks.append(Sentence(threshold_sentence(side.classifier)))
-    return Section("answer", "", [*blocks, *notes(found)])
+    return Section("answer", "", [*blocks, *band_sentences(found), *notes(found)])
 
 
 def notes(found: SampleData) -> Iterator[Sentence]:

@@ -1,6 +1,7 @@
 """The order of the sections that every report on yes/no classifiers has."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from fourfold.core.results import SampleData
 from fourfold.i18n import _
@@ -23,6 +24,8 @@ from fourfold.report.sections.provenance import (
 )
 from fourfold.report.sections.requirements import gate_section
 from fourfold.report.sections.subgroups import groups_section
+
+F = TypeVar("F", bound=SampleData)
 
 _PREVALENCES_ON_A_PAGE = 2
 
@@ -55,7 +58,7 @@ def around(found: SampleData, roomy: bool, own: Iterable[Section]) -> list[Secti
 
 
 def on_a_page(
-    found: SampleData, sections: list[Section], interactive: bool, slider: Section | None = None
+    found: F, sections: list[Section], interactive: bool, slider: Section | None = None, charts: Callable[[F], list[Chart]] | None = None
 ) -> Iterator[Section]:
     """The conclusion comes first, then any groups, then the matrix and the main measures."""
 
@@ -68,7 +71,8 @@ def on_a_page(
     verdicts_fit = len(found.overall.at_prevalence) <= _PREVALENCES_ON_A_PAGE
     yield from taken("doubts", "part", "policy", "left-out", "named", "choice", "answer")
     yield gate_section(found)
-    yield from taken("groups", "reference")
+    yield from taken("cutoffs")
+    yield from taken("groups", "cutoff-groups", "reference")
     yield from [slider] if slider else []
     yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
     yield from [prevalence_slider(found)] if interactive else []
@@ -76,7 +80,7 @@ def on_a_page(
         "expected", "matrix", "counts", "measures", "of-all", "differences", "verdicts"
     )
     yield from taken("requirements", "labelling", "cautions")
-    yield pictures(usual_charts(found))
+    yield pictures((charts or usual_charts)(found))
     yield from sections
 
 

@@ -29,6 +29,7 @@ from fourfold.report.sections.answer import threshold_sentence
 from fourfold.report.sections.clinical import post_test_section
 from fourfold.report.sections.command import command_of, with_the_command
 from fourfold.report.sections.costs import stakes_sentences
+from fourfold.report.sections.cutoffs import cutoff_methods, cutoff_rows
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
 from fourfold.report.sections.provenance import design_sentences, left_out_sentence, which_group
@@ -197,6 +198,7 @@ def _decisions(found: SampleData) -> Iterator[str]:
             yield about(classifier, text) if found.overall.compared else text
     if found.settings[opt.SCORE_TYPE] == "confidence":
         yield _("The probability of the predicted label was turned into that of a positive.")
+    yield from cutoff_methods(found)
     if found.choice:
         yield _(
             "That threshold was chosen on these data among all distinct scores (objective: "
@@ -250,7 +252,9 @@ def _reported(figures: Figures, found: SampleData) -> list[EstimateRow]:
         asked = [*found.named, *(judged.rule.ref for judged in found.requirements)]
         names = [*leading(), "roc_auc", "cost", "fbeta", *(ref.id for ref in asked)]
     present = (figures.leading[name] for name in dict.fromkeys(names) if name in figures.leading)
-    return [each for each in present if not each.estimate.is_withheld]
+    own = [each for each in present if not each.estimate.is_withheld]
+    said = {(each.ref, each.estimate.method) for each in own}
+    return own + [each for each in cutoff_rows(figures) if (each.ref, each.estimate.method) not in said]
 
 
 def sampling_sentences(found: SampleData) -> Iterator[str]:

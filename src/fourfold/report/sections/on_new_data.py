@@ -79,7 +79,7 @@ def expected_section(found: SampleData) -> Section:
 def marked(section: Section, found: SampleData) -> Section:
     """At a chosen threshold, it says whether its figures are those of new data or of these."""
     if found.on_new_data and section.id in _APPARENT:
-        return replace(section, title=_optimistic(section.title), needs_title=True)
+        return replace(section, title=optimistic(section.title), needs_title=True)
     if found.on_new_data and section.id == "post-test":
         said = (Sentence(on_new_data(s.text)) for s in section.blocks if isinstance(s, Sentence))
         return replace(section, blocks=list(said))
@@ -88,8 +88,8 @@ def marked(section: Section, found: SampleData) -> Section:
 
 def marked_chart(chart: Chart, found: SampleData) -> Chart:
     is_apparent = found.on_new_data and chart.kind in _APPARENT_CHARTS
-    return replace(chart, title=_optimistic(chart.title)) if is_apparent else chart
+    return replace(chart, title=optimistic(chart.title)) if is_apparent else chart
 
 
-def _optimistic(title: str) -> str:
+def optimistic(title: str) -> str:
     return _("{title}, on this data (optimistic)").format(title=title)
