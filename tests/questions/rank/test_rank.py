@@ -52,6 +52,7 @@ def test_order_gaps_and_who_could_be_best(wide):
         assert (each.roc_auc, found, found.high) == pytest.approx(
             (aucs[each.name], gap, gap + stats.norm.isf(0.025) * error)
         )
+        assert found.low == pytest.approx(gap - stats.norm.isf(0.05 / 3) * error)
         assert each.could_be_best == (gap / error < stats.norm.isf(0.05 / 3))
     assert sorted(contenders(board)) == ["close", "top"]
 

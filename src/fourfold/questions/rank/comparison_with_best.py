@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import NormalDist
 from typing import cast
 
 import numpy as np
@@ -55,7 +56,22 @@ class ComparisonWithBest:
 
     @cached_property
     def behind_best(self) -> list[Difference]:
-        return [self.lead(self.order[0], at) for at in range(len(self.analyses))]
+        leads = (self.lead(self.order[0], at) for at in range(len(self.analyses)))
+        return [self._allowing_for_selection(lead) for lead in leads]
+
+    @property
+    def _chance_for_each_rival(self) -> float:
+        return (1 - self.analyses[0].confidence.level) / (len(self.analyses) - 1)
+
+    def _allowing_for_selection(self, lead: Difference) -> Difference:
+        """With its lower limit at the level of `_beats`, since luck can only swell a lead."""
+        confidence = self.analyses[0].confidence
+        if self._chance_for_each_rival >= confidence.tail or not math.isfinite(lead.value):
+            return lead
+        stretch = -NormalDist().inv_cdf(self._chance_for_each_rival) / confidence.z
+        low = lead.value - stretch * (lead.value - lead.low)
+        least, most = self.ref.metric.bounds
+        return replace(lead, low=max(low, least - most))
 
     @cached_property
     def could_be_best(self) -> frozenset[int]:
@@ -86,8 +102,7 @@ class ComparisonWithBest:
     def _beats(self, rival: int, position: int) -> bool:
         is_first = rival == self.order[0]
         lead = self.behind_best[position] if is_first else self.lead(rival, position)
-        chance = 1 - self.analyses[0].confidence.level
-        return lead.value > 0 and lead.p / 2 < chance / (len(self.analyses) - 1)
+        return lead.value > 0 and lead.p / 2 < self._chance_for_each_rival
 
     def _surest_rivals(self, positions: list[int]) -> Array:
         """For each, the rank of the rival, other than the first, whose lead has the largest z.
