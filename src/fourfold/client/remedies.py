@@ -119,6 +119,5 @@ class Invocation:
         if error.option == "id" or (error.remedy and None not in error.remedy.options.values()):
             return error.remedy
         is_of_the_truth = error.option == "truth"
-        return proposals.for_the_columns(
-            layout, self.is_open, first, given, not is_of_the_truth
-        )
+        remedy = proposals.for_the_columns(layout, self.is_open, first, given, not is_of_the_truth)
+        return remedy if self.is_open else remedy and remedy._replace(command=self.command)

@@ -66,7 +66,7 @@ class Classifier:
     censored: tuple[Censored, ...] = ()
     # For a threshold that was searched for: the same with fewer digits, and the same answers.
     short_threshold: float | None = None
-    # The scores that divide it into bands, rising; and if they were searched for, their short forms.
+    # The scores that divide it into bands, rising; and if searched for, their short forms.
     cutoffs: tuple[float, ...] = ()
     short_cutoffs: tuple[float, ...] = ()
 

@@ -23,8 +23,8 @@ from fourfold.stats.calibration import (
     shifted,
 )
 from fourfold.stats.count_intervals import formula_interval
-from fourfold.stats.roc_band import roc_band
 from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
+from fourfold.stats.roc_band import roc_band
 from fourfold.stats.sorted_scores import Sweep
 from fourfold.text import normalize, quoted
 
@@ -104,9 +104,14 @@ def _roc_band(measures: Measures) -> Curve:
     if is_plain:
         there, confidence = sweep.at(entries), estimator.confidence
         limits = (formula_interval(r.of_counts, there.table, confidence, None)[1] for r in refs)
-        rates = np.array([(there.values(r, None), *ends) for r, ends in zip(refs, limits, strict=True)])
+        rates = np.array(
+            [(there.values(r, None), *ends) for r, ends in zip(refs, limits, strict=True)]
+        )
     else:
-        cutoffs = [measures.classifier.never, *measures.classifier.oriented(sweep.thresholds[entries[1:]])]
+        cutoffs = [
+            measures.classifier.never,
+            *measures.classifier.oriented(sweep.thresholds[entries[1:]]),
+        ]
         cut = (at_cutoff(measures, each).estimator for each in cutoffs)
         found = [[(e.value, e.low, e.high) for e in map(each.estimate, refs)] for each in cut]
         rates = np.transpose(found, (1, 2, 0))

@@ -79,7 +79,9 @@ class CutScore:
         names -= {"cost"} if measures.estimator.cases.cost is not None else set()
         refs = {name: ref for name, ref in measures.refs(prevalence).items() if name in names}
         qualifier = "{}@cutoff=" + _written(measures.classifier.cut)
-        rows = LazyRows(refs, prevalence, lambda *at: replace(measures.row(*at), qualifier=qualifier))
+        rows = LazyRows(
+            refs, prevalence, lambda *at: replace(measures.row(*at), qualifier=qualifier)
+        )
         is_counted = prevalence is None and not measures.estimator.unknown
         return Performance(measures.classifier, rows, measures.counts if is_counted else None)
 

@@ -12,12 +12,12 @@ from fourfold.core.rule import MoreNeeded, Rule
 from fourfold.core.sample import UNLABELLED, Sample
 from fourfold.core.settings import Settings
 from fourfold.core.table import Banding, Figures
-from fourfold.engine.cutoffs import CutScore
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.cautions import run_checks
 from fourfold.engine.checks.remarks import remarks
 from fourfold.engine.checks.validity import classifier_checks
 from fourfold.engine.checks.verification_bias import uneven_labels
+from fourfold.engine.cutoffs import CutScore
 from fourfold.engine.measures import Measures
 from fourfold.engine.rules import all_rules, named_metrics
 from fourfold.engine.strata import stratified

@@ -188,7 +188,9 @@ def _charts(found: ZonesData) -> list[Chart]:
         "Each curve is what a single threshold gives on this data. In the grey zone, a threshold "
         "meets neither rule."
     )
-    own = Chart("zones", _("The zones along the score"), caption, partial(zones, found, labels), 3.9)
+    own = Chart(
+        "zones", _("The zones along the score"), caption, partial(zones, found, labels), 3.9
+    )
     return [own, *(each for each in usual_charts(found) if each.kind == "roc")]
 
 
@@ -226,8 +228,10 @@ register(
     ZonesData,
     Outline(
         title=_title,
-        brief=lambda found: _sections(found, roomy=False),
-        full=lambda found, _sliders: on_a_page(found, _sections(found, True), False, charts=_charts),
+        short=lambda found: _sections(found, roomy=False),
+        full=lambda found, _sliders: on_a_page(
+            found, _sections(found, True), False, charts=_charts
+        ),
         charts=_charts,
         keys=_keys,
     ),

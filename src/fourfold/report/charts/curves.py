@@ -16,13 +16,17 @@ from fourfold.core.row import ByMetric, EstimateRow
 from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.report.charts import style
+from fourfold.report.charts.point_labels import label_points
 from fourfold.report.charts.style import thinned
-from fourfold.report.names import fitting, have_long_names, name_of, short_side_name
-from fourfold.report.notation import figure, plain
+from fourfold.report.names import fitting, have_long_names, interval_title, name_of, short_side_name
+from fourfold.report.notation import figure, interval, plain
 from fourfold.report.population import drawn_at, labelled
+from fourfold.report.sections.cutoffs import cutoff_name
 from fourfold.stats.registry import METRICS
 
 _SHAPES = "Ds^vP<>X"
+_ON_A_ROC_CURVE = "false_positive_rate", "recall"
+_LEGEND_TOP = 0.3
 
 
 def marked(ax: Axes, sides: Iterable[ByMetric], x: str, y: str) -> bool:
@@ -77,6 +81,8 @@ def line_of(found: SampleData, side: Performance, summary: str) -> dict[str, Any
     if summary != "brier":
         shown = _metrics(found, side)[summary]
         name = f"{name if compared else name_of(shown.ref)} {figure(shown.metric, shown.value)}"
+        if summary == "roc_auc" and not math.isnan(shown.estimate.low):
+            name += f" ({interval(shown.metric, shown.estimate)})"
     return _look(found, side) | {"label": name, "linewidth": 1.8}
 
 
@@ -99,7 +105,8 @@ def draw_curve(ax: Axes, curve: Curve, x: str, y: str, look: dict[str, Any]) -> 
 
 def _one_metric_against_another(
     ax: Axes, found: SampleData, kind: str, summary: str, x: str, y: str
-) -> None:
+) -> bool:
+    """Whether any metric with a parameter was marked."""
     for curve, _side, look in _sides(found, kind, summary):
         draw_curve(ax, curve, x, y, look)
     for side in found.overall.having("recall"):
@@ -113,25 +120,56 @@ def _one_metric_against_another(
     prevalence = METRICS[y].applied(drawn_at(found))
     style.frame(ax, _(METRICS[x].name), labelled(_(METRICS[y].name), prevalence))
     style.unit_square(ax)
-    long = marked(ax, (_metrics(found, side) for side in found.overall.performances), x, y)
-    long |= found.overall.compared and have_long_names()
-    style.legend(
-        ax, 1 if long or (kind == "precision_recall" and not found.overall.compared) else 2
-    )
+    return marked(ax, (_metrics(found, side) for side in found.overall.performances), x, y)
 
 
 def roc(found: SampleData, ax: Axes) -> None:
     ax.plot([0, 1], [0, 1], **style.REFERENCE)
-    _one_metric_against_another(ax, found, "roc", "roc_auc", "false_positive_rate", "recall")
+    has_marks = _one_metric_against_another(ax, found, "roc", "roc_auc", *_ON_A_ROC_CURVE)
+    ax.set_aspect("equal")
+    compared, first = found.overall.compared, found.overall.first
+    for side in found.overall.having("roc_auc"):
+        band = found.curves[side.classifier.slot].curve("roc_band", None)
+        if len(band["low"]):
+            label = (
+                None
+                if compared
+                else _("{interval}, pointwise").format(interval=interval_title(found))
+            )
+            color = _look(found, side)["color"]
+            ax.fill_between(*band.values(), color=color, alpha=0.16, linewidth=0, label=label)
+    lowest = 1.0 if compared else _cutoffs(ax, first)
+    # Under a curve that beats chance, the corner is free.
+    if compared or has_marks or lowest < _LEGEND_TOP or first.metrics["roc_auc"].value < 0.5:
+        style.legend(ax, 1)
+    else:
+        style.legend(ax, 1, loc="lower right", bbox_to_anchor=(1, 0.01))
+
+
+def _cutoffs(ax: Axes, side: Performance) -> float:
+    """Mark them, and label them and a chosen threshold. Gives the height of the lowest label."""
+
+    def point(each: Performance) -> tuple[float, float, str]:
+        x, y = (each.metrics[name].value for name in _ON_A_ROC_CURVE)
+        return x, y, cutoff_name(each)
+
+    points = [*map(point, side.cutoffs)]
+    if points:
+        across, up, _labels = zip(*points, strict=True)
+        ax.plot(across, up, "o", color=style.INK, markersize=4.5, zorder=6, label=_("Cut-off"))
+    if math.isfinite(side.classifier.cut) and not side.classifier.assumed_threshold:
+        points += [point(side)] * (side.classifier.cut not in side.classifier.cutoffs)
+    return label_points(ax, [each for each in points if not math.isnan(each[0] + each[1])])
 
 
 def precision_recall(found: SampleData, ax: Axes) -> None:
     side = found.curves[found.overall.having("roc_auc")[0].classifier.slot]
     at_random = side.curve("precision_recall", drawn_at(found))["precision"][-1]
     ax.axhline(at_random, **style.REFERENCE)
-    _one_metric_against_another(
+    has_marks = _one_metric_against_another(
         ax, found, "precision_recall", "average_precision", "recall", "precision"
     )
+    style.legend(ax, 1 if has_marks or not found.overall.compared or have_long_names() else 2)
 
 
 _DECADES, _FARTHEST = 5, 1e300
@@ -157,7 +195,7 @@ def along_thresholds(found: SampleData, ax: Axes, refs: tuple[MetricRef, ...] = 
     for ref, look in zip(refs, style.SERIES, strict=False):
         curve, label = found.curves[classifier.slot].curve(ref.id, prevalence), name_of(ref)
         thresholds, values = curve["threshold"], curve[ref.id]
-        scale = _Scale(thresholds, chosen)
+        scale = ScoreScale(thresholds, chosen)
         x, y = thinned(scale.place(thresholds), values)
         ax.plot(
             x, y, **look, linewidth=1.8, drawstyle="steps-post", label=label if refs[1:] else None
@@ -189,7 +227,7 @@ def along_thresholds(found: SampleData, ax: Axes, refs: tuple[MetricRef, ...] = 
     style.legend(ax)
 
 
-class _Scale:
+class ScoreScale:
     """Logarithmic where most scores are a small share of the largest, as rare risks are."""
 
     def __init__(self, thresholds: Array, chosen: float) -> None:

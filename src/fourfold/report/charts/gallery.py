@@ -130,6 +130,7 @@ def _of_scores(found: SampleData) -> Iterator[Chart]:
         )
         + mean,
         partial(curves.roc, found),
+        4.6,
     )
     yield Chart(
         "precision_recall",

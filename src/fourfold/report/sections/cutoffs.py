@@ -10,7 +10,7 @@ from fourfold.core.table import Band, Figures, Performance
 from fourfold.i18n import _
 from fourfold.report.blocks import Block, Cell, Count, Section, Sentence, Table, ValueAndInterval
 from fourfold.report.names import as_errors, group_name, interval_title, name_of, without_capital
-from fourfold.report.notation import NO_BREAK, exact, interval, percent, value_of
+from fourfold.report.notation import NO_BREAK, exact, interval, percent, span, value_of
 from fourfold.report.population import at_prevalence, labelled
 from fourfold.report.sections.cautions import at_face_value, is_undermined, of_answered_sentence
 from fourfold.report.sections.subgroups import groups_title, shown_groups
@@ -22,16 +22,24 @@ _PREDICTIVE, _RATIOS = ("precision", "npv"), ("lr_positive", "lr_negative")
 def band_name(band: Band) -> str:
     """Its scores, with the signs that say which bound it includes."""
     classifier = band.share.classifier
-    signs = (">", "≤") if classifier.lower_is_positive else ("≥", "<")
-    bounds = [
-        f"{sign}{NO_BREAK}{exact(classifier.at_cutoff(bound).shown_threshold)}"
-        for sign, bound in zip(signs, (band.low, band.high), strict=True)
+    low, high = (
+        exact(classifier.at_cutoff(bound).shown_threshold)
         if bound is not None and math.isfinite(bound)
-    ]
-    return _(" and ").join(bounds) or _("any")
+        else ""
+        for bound in (band.low, band.high)
+    )
+    above, below = (">", "≤") if classifier.lower_is_positive else ("≥", "<")
+    if low and high:
+        return span(f">{low}", high) if classifier.lower_is_positive else span(low, f"<{high}")
+    return NO_BREAK.join((above, low) if low else (below, high))
 
 
-def _cutoff_name(side: Performance) -> str:
+def _in_a_sentence(band: Band) -> str:
+    is_open = band.low is None or band.high is None
+    return band_name(band) if is_open else _("from {span}").format(span=band_name(band))
+
+
+def cutoff_name(side: Performance) -> str:
     sign = "≤" if side.classifier.lower_is_positive else "≥"
     return f"{sign}{NO_BREAK}{exact(side.classifier.shown_threshold)}"
 
@@ -59,13 +67,13 @@ def band_sentences(found: SampleData) -> Iterator[Sentence]:
         return
     first, last = known[0], known[-1]
     text = _(
-        "The probability of a positive is {first} with a score {lowest}, and {last} with a score "
-        "{highest}."
+        "The probability of being truly positive is {first} with a score {lowest}, and {last} with "
+        "a score {highest}."
     ).format(
         first=with_limits(first.post_test, found),
-        lowest=band_name(first),
+        lowest=_in_a_sentence(first),
         last=with_limits(last.post_test, found),
-        highest=band_name(last),
+        highest=_in_a_sentence(last),
     )
     if figures.prevalence:
         text = at_prevalence(figures.prevalence, text)
@@ -100,7 +108,7 @@ def _cutoff_table(figures: Figures, names: Sequence[str]) -> Table:
     sides = figures.first.cutoffs
     header = [_("Cut-off"), *(name_of(sides[0].metrics[name].ref) for name in names)]
     rows: list[list[Cell]] = [
-        [_cutoff_name(side), *(_cell(side.metrics[name]) for name in names)] for side in sides
+        [cutoff_name(side), *(_cell(side.metrics[name]) for name in names)] for side in sides
     ]
     return Table(header, rows, "l" + "r" * len(names))
 
@@ -155,7 +163,7 @@ def cutoffs_by_group(found: SampleData) -> Section:
     rows: list[list[Cell]] = [
         [
             "" if position else group_name(group.slice),
-            _cutoff_name(side),
+            cutoff_name(side),
             *(ValueAndInterval(side.metrics[n].metric, side.metrics[n].estimate) for n in _RATES),
         ]
         for group in shown_groups(decided)
@@ -172,10 +180,10 @@ def cutoff_methods(found: SampleData) -> Iterator[str]:
     side = found.overall.first
     if side.cutoffs:
         yield _(
-            "The score was divided into bands at {cutoffs}. The likelihood ratio of a band is its "
-            "share of the positives over its share of the negatives, and its post-test "
-            "probability follows by Bayes' theorem."
-        ).format(cutoffs=_("; ").join(map(_cutoff_name, side.cutoffs)))
+            "The score was divided into bands by these cut-offs: {cutoffs}. The likelihood ratio "
+            "of a band is its share of the positives over its share of the negatives, and its "
+            "post-test probability follows by Bayes' theorem."
+        ).format(cutoffs=_("; ").join(map(cutoff_name, side.cutoffs)))
 
 
 def cutoff_rows(figures: Figures) -> list[EstimateRow]:

@@ -58,7 +58,11 @@ def around(found: SampleData, roomy: bool, own: Iterable[Section]) -> list[Secti
 
 
 def on_a_page(
-    found: F, sections: list[Section], interactive: bool, slider: Section | None = None, charts: Callable[[F], list[Chart]] | None = None
+    found: F,
+    sections: list[Section],
+    interactive: bool,
+    slider: Section | None = None,
+    charts: Callable[[F], list[Chart]] | None = None,
 ) -> Iterator[Section]:
     """The conclusion comes first, then any groups, then the matrix and the main measures."""
 

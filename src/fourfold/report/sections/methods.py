@@ -254,7 +254,9 @@ def _reported(figures: Figures, found: SampleData) -> list[EstimateRow]:
     present = (figures.leading[name] for name in dict.fromkeys(names) if name in figures.leading)
     own = [each for each in present if not each.estimate.is_withheld]
     said = {(each.ref, each.estimate.method) for each in own}
-    return own + [each for each in cutoff_rows(figures) if (each.ref, each.estimate.method) not in said]
+    return own + [
+        each for each in cutoff_rows(figures) if (each.ref, each.estimate.method) not in said
+    ]
 
 
 def sampling_sentences(found: SampleData) -> Iterator[str]:
