@@ -17,6 +17,7 @@ from fourfold.questions.plan.result import Plan as Plan
 from fourfold.questions.rank.result import Leaderboard as Leaderboard
 from fourfold.questions.threshold.result import ThresholdChoice as ThresholdChoice
 from fourfold.questions.true_rate.result import TrueRate as TrueRate
+from fourfold.questions.zones.result import ZoneChoice as ZoneChoice
 
 def choose_threshold(
     truth: Any = None,
@@ -85,6 +86,59 @@ def choose_threshold(
     optimize: str | None = None,
 ) -> ThresholdChoice:
     """Find the threshold with the lowest cost, or the best value of the metric `optimize`."""
+
+def choose_zones(
+    truth: Any = None,
+    score: Any = None,
+    *,
+    data: Any = None,
+    pred: Any = None,
+    count: Any = None,
+    weight: Any = None,
+    cluster: Any = None,
+    partly_labelled: bool = False,
+    labelled_by: Any = None,
+    truth_file: Any = None,
+    id: str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]] | None = None,
+    by: Any = None,
+    time: Any = None,
+    period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
+    date_format: str | None = None,
+    timezone: str | None = None,
+    lower_is_positive: bool = False,
+    lower_is_positive_for: str | Iterable[str] | None = None,
+    score_type: Literal['probability', 'measurement', 'confidence'] | None = None,
+    positive: Any = None,
+    negative: Any = None,
+    pred_positive: Any = None,
+    pred_negative: Any = None,
+    indeterminate: Any = None,
+    pred_indeterminate: Any = None,
+    unknown_truth: Any = None,
+    one_vs_rest: bool = False,
+    missing: Literal['drop', 'error'] | None = None,
+    missing_value: Any = None,
+    spellings: Literal['join', 'exact'] | None = None,
+    prevalence: float | str | Iterable[float | str] | None = None,
+    level: float | str | None = None,
+    intervals: Literal['default', 'classic'] | None = None,
+    seed: float | str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: Literal['.', ','] | None = None,
+    skip: float | str | None = None,
+    no_header: bool = False,
+    sheet: str | int | None = None,
+    truth_sheet: str | int | None = None,
+    truth_encoding: str | None = None,
+    vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
+    title: str | None = None,
+    name: Mapping[str, str] | str | Iterable[str] | None = None,
+    lang: Literal['en', 'fr'] | None = None,
+    rule_out: str | Iterable[str] | None = None,
+    rule_in: str | Iterable[str] | None = None,
+) -> ZoneChoice:
+    """Find a threshold that rules out and one that rules in, with a grey zone between them."""
 
 def compare(
     truth: Any = None,
@@ -182,6 +236,7 @@ def evaluate(
     date_format: str | None = None,
     timezone: str | None = None,
     threshold: float | str | None = None,
+    cutoff: float | str | Iterable[float | str] | None = None,
     lower_is_positive: bool = False,
     threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
     lower_is_positive_for: str | Iterable[str] | None = None,

@@ -100,6 +100,8 @@ SHOWN_ONLY_BY = {
         "{share} of all-clears are wrong",
     ),
 }
+# The files of what a vocabulary is refused with.
+REFUSED_BY = {"agreement": ("report/sections/cutoffs.py", "questions/zones/")}
 EXEMPT = (
     # They say what agreement is not.
     "This is agreement, not accuracy",
@@ -128,7 +130,7 @@ def calls_outside_errors(node):
 
 
 @cache
-def messages_of_reports():
+def messages_of_reports(without=()):
     found = set()
     for folder in ("report", "designs", "core", "stats", "questions"):
         for path in (SOURCE / folder).rglob("*.py"):
@@ -138,6 +140,8 @@ def messages_of_reports():
                 "tables",
                 "estimator",
             ):
+                continue
+            if path.relative_to(SOURCE).as_posix().startswith(without):
                 continue
             if "fourfold.i18n" not in (text := path.read_text(encoding="utf-8")):
                 continue
@@ -202,7 +206,7 @@ def test_no_message_has_a_word_of_another_vocabulary(words, code):
     with language(code), vocabulary(words):
         slips = [
             f"{foreign} in {message!r}"
-            for message in messages_of_reports()
+            for message in messages_of_reports(REFUSED_BY.get(words, ()))
             if not forms(message)[0].startswith((*unseen, *EXEMPT))
             and (foreign := foreign_words(" ".join(in_both_forms(message)), words, code))
         ]

@@ -228,6 +228,8 @@ class CurveData:
     """What charts and sliders show of a classifier, computed only when they ask."""
 
     curve: Callable[[str, float | None], Curve]
+    # Whether its ROC curve has a confidence band.
+    has_band: Callable[[], bool]
     metrics: Callable[[float | None, tuple[str, ...]], ByMetric]
     # Those of the reliability curve; with rare positives, the highest is split.
     bins: Callable[[float | None], Curve]

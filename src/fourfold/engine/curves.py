@@ -49,6 +49,7 @@ _ALIASES = {
 def curve_data(measures: Measures) -> CurveData:
     return CurveData(
         partial(curve, measures),
+        partial(_has_a_band, measures),
         lambda prevalence, names: measures.rows_named(names, prevalence),
         partial(_reliability, measures.estimator, finer=True),
         partial(_decisions, measures),
@@ -90,12 +91,18 @@ def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
     return {name: column[kind == "precision_recall" :] for name, column in columns.items()}
 
 
+def _has_a_band(measures: Measures) -> bool:
+    """Not where the ROC curve is a mean of several, nor where its area has no limits."""
+    auc, estimator = METRICS["roc_auc"], measures.estimator
+    has_limits = measures.applies(auc) and not math.isnan(measures.row(auc).estimate.low)
+    return has_limits and estimator.design.adds_up and not estimator.averaged_curve("roc", None)
+
+
 def _roc_band(measures: Measures) -> Curve:
-    """Empty where the curve is a mean of several, or where its rates have no limits."""
+    """Its columns are empty where it has none."""
     estimator, refs = measures.estimator, [MetricRef(METRICS[name]) for name in _PAIRS["roc"]]
     none = {name: np.zeros(0) for name in ("false_positive_rate", "low", "high")}
-    auc = measures.row(METRICS["roc_auc"]).estimate
-    if math.isnan(auc.low) or estimator.averaged_curve("roc", None):
+    if not _has_a_band(measures):
         return none
     sweep, is_plain = Sweep.of(estimator.ranking), estimator.design.is_plain
     along = np.add(*(sweep.values(ref, None) for ref in refs))

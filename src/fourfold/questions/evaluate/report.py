@@ -37,7 +37,7 @@ def _title(found: SampleData) -> str:
 def sections(found: SampleData, roomy: bool, opening: Sequence[Section] = ()) -> list[Section]:
     """`opening` comes before the answer."""
     own = [named_section(found), *opening, answer_section(found)]
-    own += [*cutoff_sections(found), cutoffs_by_group(found)]
+    own += [*cutoff_sections(found, roomy), cutoffs_by_group(found)]
     own += [post_test_section(found.as_expected), budget_section(found)]
     own += [thresholds_section([found.overall], [ref.id for ref in found.named])]
     own += [verdicts_section(found), requirements_section(found, with_outcome=not roomy)]

@@ -1,6 +1,5 @@
 """The report on a rule-out zone, a rule-in zone, and the grey zone between them."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -13,7 +12,7 @@ from fourfold.i18n import N_, _
 from fourfold.questions.zones.analysis import Zone, ZonesData
 from fourfold.report.blocks import Chart, Section, Sentence
 from fourfold.report.names import names_of, role_title, rule_words
-from fourfold.report.notation import exact, percent
+from fourfold.report.notation import exact, percent, stated
 from fourfold.report.outline import Outline, register
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections import tables
@@ -24,7 +23,13 @@ from fourfold.report.sections.cautions import (
     of_all_sentence,
     of_answered_sentence,
 )
-from fourfold.report.sections.cutoffs import band_name, band_section, cutoffs_by_group, with_limits
+from fourfold.report.sections.cutoffs import (
+    band_name,
+    band_section,
+    cutoffs_by_group,
+    is_by_design,
+    with_limits,
+)
 from fourfold.report.sections.layout import around, on_a_page, usual_charts
 from fourfold.report.sections.methods import methods_section
 from fourfold.report.sections.on_new_data import optimistic
@@ -35,8 +40,10 @@ _UNMET = {
     "clear": N_("No threshold meets {rules} on this data, so no score rules out."),
     "block": N_("No threshold meets {rules} on this data, so no score rules in."),
 }
-# What the answer quotes of each zone, beside the metrics of its rules.
+# What the answer quotes of each zone, beside the metrics of its rules; and the same where the
+# prevalence was set by design.
 _QUOTED = {"clear": ("recall", "npv"), "block": ("specificity", "precision")}
+_QUOTED_BY_DESIGN = {"clear": ("recall", "lr_negative"), "block": ("specificity", "lr_positive")}
 
 
 def _zones(found: ZonesData) -> dict[str, Zone]:
@@ -59,6 +66,8 @@ def _answer(found: ZonesData) -> Iterator[Sentence]:
     for name, zone in zones.items():
         if zone.threshold is None:
             yield Sentence(_(_UNMET[name]).format(rules=_rules(zone)), "fail")
+    if any(each.outcome == "unproven" and not each.undermined_by for each in found.requirements):
+        yield Sentence(_("A rule is judged on its interval, which a larger study would narrow."))
     if all(zone.threshold is None for zone in zones.values()):
         return
     doubted = is_undermined(bands[0].likelihood_ratio, found)
@@ -96,7 +105,8 @@ def _opening(found: ZonesData) -> Iterator[str]:
 
 
 def _expected(name: str, zone: Zone, rows: ByMetric, found: ZonesData) -> str:
-    ids = dict.fromkeys((*_QUOTED[name], *(rule.ref.id for rule in zone.rules)))
+    quoted = _QUOTED_BY_DESIGN if is_by_design(found) else _QUOTED
+    ids = dict.fromkeys((*quoted[name], *(rule.ref.id for rule in zone.rules)))
     figures = _("; ").join(f"{names_of([rows[i].ref])} {with_limits(rows[i], found)}" for i in ids)
     if name == "clear":
         return _("For ruling out, expect on new data: {figures}.").format(figures=figures)
@@ -112,16 +122,17 @@ def _how_chosen(found: ZonesData) -> Iterator[str]:
     yield _("The rules that are met on this data: {rules}.").format(rules=rules)
     if any(rule.on_value for zone in met for rule in zone.rules):
         yield _("But a bound that only the estimate meets may well fail on new data.")
-    prevalence = found.stated_prevalence or found.overall.first.banded.prevalence
-    if not math.isnan(prevalence):
-        yield _("The predictive values are for a prevalence of {prevalence}.").format(
-            prevalence=percent(prevalence)
-        )
+    given = found.stated_prevalence
+    yield _("Shares and predictive values are for a prevalence of {prevalence}.").format(
+        prevalence=stated(given) if given else percent(found.overall.first.banded.prevalence)
+    )
 
 
-def _bands(found: ZonesData) -> Section:
+def _bands(found: ZonesData, roomy: bool) -> Section:
     figures = found.overall.populations[0]
-    section = band_section(figures, found, [_name(each, found) for each in figures.first.bands])
+    section = band_section(
+        figures, found, roomy, [_name(each, found) for each in figures.first.bands]
+    )
     return replace(section, title=optimistic(section.title))
 
 
@@ -130,7 +141,8 @@ def _nearest(found: ZonesData) -> Section:
     unmet = [r for zone in _zones(found).values() if zone.threshold is None for r in zone.rules]
     judged = tuple(each for each in found.requirements if each.rule in unmet)
     section = requirements_section(replace(found, requirements=judged), with_outcome=False)
-    nearest = dict.fromkeys(exact(each.row.classifier.threshold) for each in judged)
+    there = (each.row.classifier for each in judged)
+    nearest = dict.fromkeys(exact(each.shortened(each.cut)) for each in there)
     title = _("At the threshold that comes nearest ({thresholds})")
     return replace(section, title=title.format(thresholds=_("; ").join(nearest)), needs_title=True)
 
@@ -170,7 +182,7 @@ def _sections(found: ZonesData, roomy: bool) -> list[Section]:
     own = [Section("answer", "", [*_answer(found), *notes(found)]), _nearest(found)]
     if found.overall.first.cutoffs:
         groups = cutoffs_by_group(found)
-        own += [_bands(found), replace(groups, title=optimistic(groups.title))]
+        own += [_bands(found, roomy), replace(groups, title=optimistic(groups.title))]
     return [
         methods_section(found, roomy, _method(found)) if each.id == "methods" else each
         for each in around(found, roomy, [*own, tables.scores_section(found)])

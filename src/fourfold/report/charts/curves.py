@@ -137,7 +137,15 @@ def roc(found: SampleData, ax: Axes) -> None:
                 else _("{interval}, pointwise").format(interval=interval_title(found))
             )
             color = _look(found, side)["color"]
-            ax.fill_between(*band.values(), color=color, alpha=0.16, linewidth=0, label=label)
+            limits = band["low"], band["high"]
+            ax.fill_between(
+                band["false_positive_rate"],
+                *limits,
+                color=color,
+                alpha=0.16,
+                linewidth=0,
+                label=label,
+            )
     lowest = 1.0 if compared else _cutoffs(ax, first)
     # Under a curve that beats chance, the corner is free.
     if compared or has_marks or lowest < _LEGEND_TOP or first.metrics["roc_auc"].value < 0.5:

@@ -31,7 +31,7 @@ def band_name(band: Band) -> str:
     above, below = (">", "≤") if classifier.lower_is_positive else ("≥", "<")
     if low and high:
         return span(f">{low}", high) if classifier.lower_is_positive else span(low, f"<{high}")
-    return NO_BREAK.join((above, low) if low else (below, high))
+    return NO_BREAK.join((above, low) if low else (below, high)) if low or high else ""
 
 
 def _in_a_sentence(band: Band) -> str:
@@ -55,30 +55,57 @@ def with_limits(row: EstimateRow, found: SampleData) -> str:
     return f"{value} ({limits})"
 
 
-def _cell(row: EstimateRow) -> Cell:
-    return ValueAndInterval(row.metric, row.estimate, "\n")
+def _cell(row: EstimateRow, roomy: bool) -> Cell:
+    return ValueAndInterval(row.metric, row.estimate, "\n" if roomy else " ")
+
+
+def _tables(header: Sequence[str], rows: Sequence[Sequence[Cell]], roomy: bool) -> list[Block]:
+    """A terminal has room for two intervals to a line, so the last two get a table of their own."""
+    everything = [*range(len(header))]
+    is_whole = roomy or len(header) <= 1 + len(_RATES)
+    parts = [everything] if is_whole else [everything[:-2], [0, *everything[-2:]]]
+    return [
+        Table(
+            [header[at] for at in kept],
+            [[row[at] for at in kept] for row in rows],
+            "l".ljust(len(kept), "r"),
+        )
+        for kept in parts
+    ]
+
+
+def is_by_design(found: SampleData) -> bool:
+    """Whether the only prevalence at hand is that of as many positives as negatives."""
+    return not found.stated_prevalence and math.isclose(found.overall.first.banded.prevalence, 0.5)
 
 
 def band_sentences(found: SampleData) -> Iterator[Sentence]:
-    """The answer: how far the lowest and the highest band move the probability."""
+    """The answer: what a score in the lowest band means, and one in the highest."""
     figures = found.overall.populations[0]
-    bands = figures.first.bands
-    if len(known := [each for each in bands if not math.isnan(each.post_test.value)]) < 2:
+    known = [each for each in figures.first.bands if not math.isnan(each.likelihood_ratio.value)]
+    if len(known) < 2:
         return
     first, last = known[0], known[-1]
-    text = _(
+    sentence = _(
         "The probability of being truly positive is {first} with a score {lowest}, and {last} with "
         "a score {highest}."
-    ).format(
-        first=with_limits(first.post_test, found),
+    )
+    rows = first.post_test, last.post_test
+    if by_design := is_by_design(found):
+        sentence = _(
+            "The likelihood ratio is {first} for a score {lowest}, and {last} for a score {highest}."
+        )
+        rows = first.likelihood_ratio, last.likelihood_ratio
+    text = sentence.format(
+        first=with_limits(rows[0], found),
         lowest=_in_a_sentence(first),
-        last=with_limits(last.post_test, found),
+        last=with_limits(rows[1], found),
         highest=_in_a_sentence(last),
     )
     if figures.prevalence:
         text = at_prevalence(figures.prevalence, text)
-    else:
-        text = _("At the prevalence here, {prevalence}: {text}").format(
+    elif not by_design:
+        text = _("At the prevalence here ({prevalence}), {text}").format(
             prevalence=percent(figures.first.banded.prevalence), text=without_capital(text)
         )
     if is_undermined(first.post_test, found):
@@ -87,54 +114,61 @@ def band_sentences(found: SampleData) -> Iterator[Sentence]:
         yield Sentence(of_answered_sentence(text) if found.of_all else text, "lead")
 
 
-def cutoff_sections(found: SampleData) -> list[Section]:
+def cutoff_sections(found: SampleData, roomy: bool) -> list[Section]:
     """Empty without cut-offs. With `abstains`, the rates are also given of all."""
     overall = found.overall
     if not overall.first.cutoffs:
         return []
-    blocks = [_cutoff_table(overall, (*_RATES, *_RATIOS))]
+    blocks = _at_each(overall, (*_RATES, *_RATIOS), roomy)
     sections = [Section("cutoffs", _("At each cut-off"), blocks)]
     if found.of_all:
         title = as_errors(_("At each cut-off"), found.of_all)
-        sections.append(Section("cutoffs", title, [_cutoff_table(found.of_all, _RATES)]))
+        sections.append(Section("cutoffs", title, _at_each(found.of_all, _RATES, roomy)))
     for figures in overall.populations:
         title = labelled(_("Predictive values at each cut-off"), figures.prevalence, ", ")
-        sections.append(Section("cutoffs", title, [_cutoff_table(figures, _PREDICTIVE)]))
-    sections += [band_section(figures, found) for figures in overall.populations]
+        sections.append(Section("cutoffs", title, _at_each(figures, _PREDICTIVE, roomy)))
+    sections += [band_section(figures, found, roomy) for figures in overall.populations]
     return [replace(each, needs_title=True) for each in sections]
 
 
-def _cutoff_table(figures: Figures, names: Sequence[str]) -> Table:
+def _at_each(figures: Figures, names: Sequence[str], roomy: bool) -> list[Block]:
     sides = figures.first.cutoffs
     header = [_("Cut-off"), *(name_of(sides[0].metrics[name].ref) for name in names)]
     rows: list[list[Cell]] = [
-        [cutoff_name(side), *(_cell(side.metrics[name]) for name in names)] for side in sides
+        [cutoff_name(side), *(_cell(side.metrics[name], roomy) for name in names)] for side in sides
     ]
-    return Table(header, rows, "l" + "r" * len(names))
+    return _tables(header, rows, roomy)
 
 
-def band_section(figures: Figures, found: SampleData, names: Sequence[str] = ()) -> Section:
+def band_section(
+    figures: Figures, found: SampleData, roomy: bool, names: Sequence[str] = ()
+) -> Section:
     """`names` go above the scores of each band. A band whose name is empty is left out."""
     bands = figures.first.bands
     labels = [band_name(each) for each in bands]
     if names:
-        labels = [name and f"{name}\n{scores}" for name, scores in zip(names, labels, strict=True)]
+        gap = "\n" if roomy else " "
+        labels = [name and name + gap + scores for name, scores in zip(names, labels, strict=True)]
     header = [_("Score"), _("Positives"), _("Negatives"), _("Share")]
-    header += [_("Likelihood\nratio"), _("Post-test\nprobability")]
+    header += [_("Likelihood ratio"), _("Post-test probability")]
     rows: list[list[Cell]] = [
         [
             label,
             *("" if math.isnan(n) else Count(n) for n in (band.positives, band.negatives)),
-            *map(_cell, band.rows),
+            *(_cell(row, roomy) for row in band.rows),
         ]
         for label, band in zip(labels, bands, strict=True)
         if label
     ]
     shown = [band for label, band in zip(labels, bands, strict=True) if label]
-    blocks: list[Block] = [Table(header, rows, "lrrrrr")]
+    blocks = _tables(header, rows, roomy)
     if figures is found.overall.populations[-1]:
         blocks.append(Sentence(" ".join(_notes(shown, found))))
     title = labelled(_("In each band of scores"), figures.prevalence, ", ")
+    if bands[0].likelihood_ratio.is_withheld:
+        title = _("{title}, at face value").format(title=title)
+    elif found.labelling:
+        title = _("{title}, as estimated for all the cases").format(title=title)
     return Section("cutoffs", title, blocks, needs_title=True)
 
 
@@ -164,7 +198,7 @@ def cutoffs_by_group(found: SampleData) -> Section:
         [
             "" if position else group_name(group.slice),
             cutoff_name(side),
-            *(ValueAndInterval(side.metrics[n].metric, side.metrics[n].estimate) for n in _RATES),
+            *(_cell(side.metrics[name], roomy=False) for name in _RATES),
         ]
         for group in shown_groups(decided)
         for position, side in enumerate(group.first.cutoffs)
@@ -184,6 +218,14 @@ def cutoff_methods(found: SampleData) -> Iterator[str]:
             "of a band is its share of the positives over its share of the negatives, and its "
             "post-test probability follows by Bayes' theorem."
         ).format(cutoffs=_("; ").join(map(cutoff_name, side.cutoffs)))
+
+
+def roc_band_methods(found: SampleData) -> Iterator[str]:
+    if not found.overall.ranked and any(each.has_band() for each in found.curves.values()):
+        yield _(
+            "The band of the ROC curve is pointwise: it is the envelope of the ellipses that the "
+            "intervals of both rates span at each threshold."
+        )
 
 
 def cutoff_rows(figures: Figures) -> list[EstimateRow]:

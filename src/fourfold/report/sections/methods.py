@@ -29,7 +29,7 @@ from fourfold.report.sections.answer import threshold_sentence
 from fourfold.report.sections.clinical import post_test_section
 from fourfold.report.sections.command import command_of, with_the_command
 from fourfold.report.sections.costs import stakes_sentences
-from fourfold.report.sections.cutoffs import cutoff_methods, cutoff_rows
+from fourfold.report.sections.cutoffs import cutoff_methods, cutoff_rows, roc_band_methods
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
 from fourfold.report.sections.provenance import design_sentences, left_out_sentence, which_group
@@ -136,7 +136,7 @@ def methods_section(
 ) -> Section:
     """`sizes` say how many cases there are, where those of the groups must not be added up."""
     said = [*_opening(found), *_cases(found, sizes), *_decisions(found), *filter(None, [model])]
-    said += [*_intervals(found), *_groups(found)]
+    said += [*_intervals(found), *(roc_band_methods(found) if roomy else ()), *_groups(found)]
     return with_the_command(said, command_of(found) if roomy else None)
 
 
