@@ -155,6 +155,21 @@ def readers():
     write("readers.csv", columns | {"lesion": np.tile(lesion, 3) * 1, "call": called.ravel() * 1})
 
 
+def reader_study():
+    """Five readers rate 100 cases from 1 to 5, with and without an aid that helps some of them."""
+    random = np.random.default_rng(11)
+    cancer = (random.permutation(100) < 40) * 1
+    case, skill = random.normal(0, 0.6, 100), random.normal(1.5, 0.25, 5)
+    shared = case + random.normal(0, 0.5, (5, 100))
+    columns = {"reader": np.repeat([*"ABCDE"], 100), "case": np.tile(np.arange(1, 101), 5)}
+    columns["cancer"] = np.tile(cancer, 5)
+    for name, gain in {"unaided": 0, "aided": np.array([0.7, -0.1, 0.5, 0.1, 0.6])}.items():
+        signal = shared + random.normal(0, 0.3, 100) + random.normal(0, 0.5, (5, 100))
+        signal += (skill + gain)[:, None] * cancer
+        columns[name] = np.digitize(signal, [-0.3, 0.5, 1.1, 1.9]).ravel() + 1
+    write("reader_study.csv", columns)
+
+
 def swabs():
     """500 swabs as a table of counts. The test is more often unclear when there is an infection."""
     columns = {"infection": ["yes"] * 3 + ["no"] * 3}
@@ -197,6 +212,7 @@ if __name__ == "__main__":
     payments()
     eyes()
     readers()
+    reader_study()
     swabs()
     tickets()
     two_tests()

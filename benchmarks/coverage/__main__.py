@@ -8,6 +8,7 @@ import warnings
 
 import fourfold as ff
 from benchmarks.coverage import (
+    auc_plans,
     cautions,
     claims,
     class_combinations,
@@ -23,6 +24,7 @@ from benchmarks.coverage import (
     points,
     ranks,
     rates,
+    readers,
     scores,
     studies,
     threshold,
@@ -53,6 +55,7 @@ STUDIES = {
     "ranks": ranks.study,
     "gate": decisions.gate_study,
     "readers": decisions.readers_study,
+    "reader-studies": readers.study,
     "cautions": cautions.study,
     "rate": rates.study,
     "rate-designs": rates.design_study,
@@ -60,6 +63,7 @@ STUDIES = {
     "over_time": following.time_study,
     "in_use": following.study,
     "plan": decisions.plan_study,
+    "plan-auc": auc_plans.study,
     "few-classes": classes.few_study,
     "many-classes": classes.many_study,
     "class-designs": classes.design_study,

@@ -11,6 +11,8 @@ from benchmarks.pages import table
 from benchmarks.speed.arrays import sample, seconds
 from benchmarks.speed.ratios import over
 
+_CUTS = {"threshold": 0.5, "baseline_threshold": 0.5, "score_type": "measurement"}
+
 
 def pairs(folder):
     """By name: the work, what it is set beside, and the most that their ratio should be."""
@@ -58,6 +60,17 @@ def pairs(folder):
         lambda: str(ff.choose_threshold(truth, score, optimize="specificity", require=rules[0])),
         1.5,
     )
+    reads = {"reader": np.arange(10_000) // 1000, "cluster": np.arange(10_000) % 1000}
+    ill = reads["cluster"] < 300
+    sides = dict(zip(("score", "baseline_score"), random.normal(ill, 1, (2, 10_000)), strict=True))
+    for kind in ("text", "json", "html"):
+        yield (
+            f"`compare --reader`, 10 readers of 1,000 cases, {kind}",
+            lambda kind=kind: ff.compare(ill, **sides, **reads, **_CUTS).render(kind),
+            "no readers",
+            lambda kind=kind: ff.compare(ill, **sides, **_CUTS).render(kind),
+            3,
+        )
     close = {"recall": 0.9, "require": "recall>=0.8995"}
     yield (
         "`plan --intervals classic`, with a bound close to the estimate",

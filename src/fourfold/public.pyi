@@ -97,6 +97,7 @@ def compare(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    reader: Any = None,
     fold: Any = None,
     repeat: Any = None,
     partly_labelled: bool = False,
@@ -168,6 +169,7 @@ def evaluate(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    reader: Any = None,
     fold: Any = None,
     repeat: Any = None,
     partly_labelled: bool = False,
@@ -356,11 +358,13 @@ def plan(
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     lang: Literal['en', 'fr'] | None = None,
+    roc_auc: float | str | None = None,
     margin: float | str | None = None,
     power: float | str | None = None,
     sensitivity: float | str | None = None,
+    auc: float | str | None = None,
 ) -> Plan:
-    """Size a study from the `recall` or `specificity` that you expect."""
+    """Size a study from the `recall`, `specificity` or `roc_auc` that you expect."""
 
 def rank(
     truth: Any = None,
@@ -372,6 +376,7 @@ def rank(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    reader: Any = None,
     fold: Any = None,
     repeat: Any = None,
     partly_labelled: bool = False,

@@ -40,6 +40,7 @@ def test_an_error_is_beside_its_field_and_keeps_what_was_typed(visitor):
         ("rates", "recall=99%25&specificity=0,95&prevalence=1/1000&lang=fr&no_verdicts=yes"),
         ("rate", "alerts=180&total=1000&tp=90&fn=10&fp=10&tn=190&vocabulary=agreement"),
         ("plan", "recall=95%25&margin=3%25&prevalence=5%25"),
+        ("plan", "roc_auc=0.85&margin=0.05&prevalence=30%25"),
     ],
 )
 @pytest.mark.usefixtures("_no_charts")

@@ -44,7 +44,7 @@ _OF_LABELS = {
     *("indeterminate", "pred_indeterminate", "unknown_truth"),
 }
 # These change every figure, and may have been proposed.
-_DESIGN_COLUMNS = ("count", "cluster", "study")
+_DESIGN_COLUMNS = ("count", "cluster", "reader", "study")
 
 
 @dataclass(frozen=True)

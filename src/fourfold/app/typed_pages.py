@@ -61,7 +61,9 @@ FORMS = {
     "rate": TypedForm(
         "true_rate", ("alerts", "total", *CELLS), (), ("require", "level", "intervals", "title")
     ),
-    "plan": TypedForm("plan", (), ("recall", "specificity", "margin", "require", "prevalence")),
+    "plan": TypedForm(
+        "plan", (), ("recall", "specificity", "roc_auc", "margin", "require", "prevalence")
+    ),
 }
 # From one tab to the next.
 _CARRIED = (*CELLS, "alerts", "total", "recall", "specificity", "prevalence")
@@ -77,7 +79,7 @@ def _call(page: str) -> Call | None:
     keywords = parse_form(form.options, _typed(page))
     is_complete = keywords.keys() >= {*form.needed}
     if page == "plan":
-        is_complete = all(keywords.keys() & pair for pair in (form.in_view[:2], form.in_view[2:4]))
+        is_complete = all(keywords.keys() & pair for pair in (form.in_view[:3], form.in_view[3:5]))
     return Call.with_page_wording(form.function, keywords) if is_complete else None
 
 

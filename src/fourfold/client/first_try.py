@@ -13,7 +13,7 @@ from fourfold.errors import InputError, Remedy
 from fourfold.questions import QUESTIONS
 from fourfold.result import Result
 
-_SPLITTING = {"by", "time", "study", "cluster", "fold", "repeat"}
+_SPLITTING = {"by", "time", "study", "cluster", "reader", "fold", "repeat"}
 
 
 @dataclass

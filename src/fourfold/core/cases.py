@@ -27,6 +27,7 @@ class Cases:
     cost: Array | None = None
     cluster: Array | None = None
     study: Array | None = None
+    reader: Array | None = None
     count: Array | None = None
     # In a partly labelled sample. Where a case has no label, its truth means nothing.
     labelled: Array | None = None

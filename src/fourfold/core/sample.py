@@ -197,6 +197,8 @@ class Sample:
     thinning: Thinning | None = None
     # What each code of `cases.study` stands for.
     studies: Dimension | None = None
+    # The same for `cases.reader`.
+    readers: Dimension | None = None
     # For each column of labels, by role: the code that each of its spellings was given. Under
     # "score", with many classes: the class of each role.
     codes: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
@@ -272,6 +274,21 @@ class Sample:
             for each in parts
         )
         return cast(Self, replace(own, **dict(zip(self._left_out(), left_out, strict=True))))
+
+    def by_reader(self) -> Self:
+        """The same cases, split by reader alone, without the rows that were left out."""
+        assert self.readers
+        codes, slice_of = np.unique(np.asarray(self.cases.reader), return_inverse=True)
+        slices = tuple(WHOLE.narrowed(self.readers, code) for code in codes.tolist())
+        return replace(self, slices=slices, slice_of=slice_of, unlabelled=None, unanswered=None)
+
+    @property
+    def is_split_by_reader(self) -> bool:
+        """Whether each of its groups is of a single reader."""
+        if self.cases.reader is None or self.slice_of is None:
+            return False
+        pairs = np.unique(self.cases.reader.astype(np.int64) * len(self.slices) + self.slice_of)
+        return len(pairs) == len(np.unique(self.slice_of))
 
     @property
     def is_split_by_study(self) -> bool:

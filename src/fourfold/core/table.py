@@ -29,6 +29,9 @@ class SampleSize:
     # In a cross-validation, the cases and the folds are those of one repeat.
     folds: int | None = None
     repeats: int | None = None
+    # In a reader study, a case counts once, however many read it.
+    readers: int | None = None
+    reads: int | None = None
 
     @property
     def total(self) -> int:
@@ -150,6 +153,8 @@ class Figures:
     # Where studies are pooled: their spread and, in a group, each of them.
     between: BetweenStudies | None = None
     studies: tuple["Figures", ...] = ()
+    # In a reader study: the main figures of each reader.
+    readers: tuple["Figures", ...] = ()
 
     @property
     def first(self) -> Performance:
@@ -174,7 +179,8 @@ class Figures:
         """These figures, for that classifier alone."""
         own = tuple(side for side in self.performances if side.classifier.slot == classifier.slot)
         stated = tuple(each.only(classifier) for each in self.at_prevalence)
-        return replace(self, performances=own, differences={}, changes=None, at_prevalence=stated)
+        alone = replace(self, performances=own, differences={}, changes=None, at_prevalence=stated)
+        return replace(alone, readers=tuple(each.only(classifier) for each in self.readers))
 
     @property
     def leading(self) -> ByMetric:
@@ -252,9 +258,9 @@ class EstimateTable:
     fill: Callable[[], None] = field(default=lambda: None)
 
     def parts(self) -> Iterator[Figures]:
-        """The figures of every slice: all the cases, each group, and their classes and studies."""
+        """The figures of every slice: all the cases, each group, and their own parts."""
         for figures in filter(None, (self.overall, *self.groups)):
-            yield from (figures, *figures.classes, *figures.studies)
+            yield from (figures, *figures.classes, *figures.studies, *figures.readers)
 
     def rows(self, prevalence: float | None = None) -> Iterator[EstimateRow]:
         """Every row. With the one stated `prevalence`, only the figures that hold there."""

@@ -17,6 +17,7 @@ from fourfold.data.request import CROSSED, LabelRules, Reading, Request, role_of
 from fourfold.data.rows import Rows
 from fourfold.data.sampling import sampled
 from fourfold.data.score_grid import ScoreGrid
+from fourfold.data.tallying.reads import check_reads
 from fourfold.data.tallying.yes_no import ValidatedLabels, reduced, without_truth
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
@@ -71,6 +72,8 @@ def build_sample(encoder: Encoder[S]) -> tuple[S, Settings]:
 
     def to_sample(rows: Rows, as_read: Request) -> S:
         sample = encoder.encode(rows, as_read, names)
+        if sample.readers:
+            check_reads(sample, settings)
         if halves and sample.ledger:
             check_classes(halves, sample.ledger.labels["truth"], request.labels)
         return replace(
@@ -138,7 +141,7 @@ T = TypeVar("T", LabelRules, Reading)
 
 # One or two empty cells among positives are more likely gaps.
 _FEWEST_UNTICKED = 3
-_GUESSED = frozenset({opt.COUNT.name, opt.CLUSTER.name})
+_GUESSED = frozenset({opt.COUNT.name, opt.CLUSTER.name, opt.READER.name})
 
 
 def check_sides(
@@ -193,6 +196,7 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
         kept_labels=settings[opt.KEEP_LABEL],
         declined=declined(settings),
+        takes_readers=opt.READER.name in settings.offered,
         truth_reading={
             each.name.removeprefix("truth_"): settings[each]
             for each in (opt.TRUTH_SHEET, opt.TRUTH_ENCODING)

@@ -41,7 +41,7 @@ def widened(rows: Rows) -> Rows:
         _refuse_blanks(rows, role)
     classifier, names = ordered_levels(*rows.text["classifier"], rows.repeats, exact=rows.exact)
     check_classifier_count(len(names))
-    case = _cases(rows, [*ids, *rows.text.keys() & {"repeat"}])
+    case = _cases(rows, [*ids, *rows.text.keys() & {"repeat", "reader"}])
     entry = np.full((len(names), case.max() + 1), -1)
     entry[classifier, case] = np.arange(len(rows))
     again = entry[classifier, case] != np.arange(len(rows))

@@ -229,6 +229,14 @@ def names_a_classifier(name: str) -> bool:
     return _matches(_CLASSIFIER, name)
 
 
+def names_a_reader(name: str) -> bool:
+    reader = (
+        "reader|rater|observer|annotator|grader|assessor|radiologist|pathologist"
+        "|lecteur|lectrice|observateur|annotateur|evaluateur|radiologue|pathologiste"
+    )
+    return _matches(rf"(({_ID}|nom) (du |de )?)?({reader})s?( ?({_ID}|name))?", name)
+
+
 def names_a_model(name: str) -> bool:
     return _matches(r"(model|modele|classifier|classifieur|algorithme?)( (name|id|type))?", name)
 

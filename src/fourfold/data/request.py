@@ -30,7 +30,7 @@ SCORES = Roles(slot.score for slot in SLOTS)
 AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
 NUMBERS = Roles((*SCORES, *AMOUNTS))
 # The roles that say which rows go together. Every case needs a value in them.
-UNITS = ("cluster", "study", "fold", "repeat")
+UNITS = ("cluster", "study", "reader", "fold", "repeat")
 # The keywords whose columns split the cases by their levels. The first two take several.
 CROSSED = ("by", "labelled_by")
 SPLITTING = (*CROSSED, "study", "time")
@@ -122,6 +122,8 @@ class Request:
     kept_labels: tuple[str, ...] = ()
     # The roles that no column may be taken for unasked.
     declined: frozenset[str] = frozenset()
+    # Whether a column may be taken for the readers unasked.
+    takes_readers: bool = False
     # Gains each header that has the wanted columns, whichever reader finds it.
     matches: "list[Match] | None" = None
 

@@ -18,7 +18,7 @@ from fourfold.data.read import read
 from fourfold.data.request import LABELS, SPLITTING, Match, Request, keyword_of, role_of
 from fourfold.data.rows import Rows
 from fourfold.data.sources.formats import formats_of
-from fourfold.data.unused import counts, mixtures, people, truths
+from fourfold.data.unused import counts, mixtures, people, readers, truths
 from fourfold.data.unused.profiler import ColumnProfiler, open_profiler
 from fourfold.data.unused.studies import refuse_mixed_studies, telling_columns
 from fourfold.errors import InputError, add_advice, option
@@ -123,7 +123,7 @@ class _Source:
         return {} if name is None else dict.fromkeys(sorted(self.request.declined), name)
 
     def guessed(self, rows: Rows) -> dict[str, str]:
-        """The columns to take for the count and the cluster. Raises where one is in doubt."""
+        """The columns to take for the count, cluster and readers. Raises where one is in doubt."""
         if not (self.matches and len(rows)) or rows.truth_in:
             return {}
         request, found = self.request, dict[str, str]()
@@ -138,17 +138,26 @@ class _Source:
             pairs_differ = size == len(rows) and all(role in LABELS for role in rows.names)
             name = counts.count_column(self.tables[0], used, size, pairs_differ)
             found |= {"count": name} if name else {}
-        if "cluster" in settled:
-            return found
+        if "cluster" not in settled:
+            found |= self._people(rows, used | found)
+        used |= found
+        if "cluster" in used and request.takes_readers and "reader" not in settled:
+            name = readers.reader_column(self.tables[0], used)
+            found |= {"reader": name} if name else {}
+        elif not (settled | found.keys()) & {"cluster", "repeat", "study"} and rows.table is None:
+            readers.refuse_shared_cases(self.tables[0], used)
+        return found
+
+    def _people(self, rows: Rows, used: Mapping[str, str]) -> dict[str, str]:
         has_counts = "count" in rows.numbers and bool((rows.numbers["count"] > 1).any())
         for table in self.tables:
-            if name := people.person_column(table, used | found, has_counts):
+            if name := people.person_column(table, used, has_counts):
                 if keyword := "study" * ("study" in used) or (
-                    "partly_labelled" * request.keeps_unlabelled
+                    "partly_labelled" * self.request.keeps_unlabelled
                 ):
                     raise people.cannot_cluster(name, keyword)
-                return found | {"cluster": name}
-        return found
+                return {"cluster": name}
+        return {}
 
     def _refuse_mixtures(self, rows: Rows, used: Mapping[str, str]) -> None:
         table, request = self.tables[0], self.request
@@ -200,7 +209,7 @@ def _with_guesses(sample: S, guessed: Mapping[str, str], is_numbered: bool) -> S
         return sample
     assert sample.ledger
     cluster, count, people = sample.cases.cluster, sample.cases.count, None
-    if "cluster" in guessed and cluster is not None:
+    if "cluster" in guessed and cluster is not None and not sample.readers:
         people = int(np.count_nonzero(np.bincount(cluster, count)))
     found = Guessed((*chosen, *guessed), people, question, is_numbered)
     return replace(sample, ledger=replace(sample.ledger, guessed=found))

@@ -62,4 +62,7 @@ def between_groups(
         if math.isnan((own := side.estimate(ref, at)).value):
             return own
     with np.errstate(all="ignore"):
-        return (_ratio if relation == "ratio" else _gap)(first, second, ref, at)
+        own_way = first.design.dependence.contrast(
+            first, second, ref, ref.metric.applied(at), relation
+        )
+        return own_way or (_ratio if relation == "ratio" else _gap)(first, second, ref, at)

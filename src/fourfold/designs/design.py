@@ -25,10 +25,12 @@ from fourfold.designs.independent import (
 from fourfold.designs.paired import PairedEstimator
 from fourfold.designs.partly_labelled import PartialVerification, StratumWeights, TwoPhases
 from fourfold.designs.random_effects import RandomEffects
+from fourfold.designs.readers import ReadCases, Readers, ReaderWeights
 from fourfold.designs.weighted import SamplingWeights
 from fourfold.options import table as opt
 from fourfold.progress import advancing
 from fourfold.stats.bootstrap import sweeps_of
+from fourfold.stats.obuchowski_rockette import Reads
 from fourfold.stats.sorted_scores import SortedScores, Sweep
 from fourfold.stats.variance import Part, Variance, centred
 
@@ -57,6 +59,8 @@ class Design:
             design = replace(design, weighting=SamplingWeights())
         if opt.CLUSTER in settings:
             design = replace(design, dependence=Clusters())
+        if opt.READER in settings:
+            design = Design(ReaderWeights(), ReadCases(), aggregation=Readers())
         if opt.PARTLY_LABELLED in settings:
             design = Design(StratumWeights(), TwoPhases(), PartialVerification())
         return design
@@ -84,6 +88,12 @@ class Design:
     def of_a_study(self) -> "Design":
         """The same without random effects."""
         return self if self.adds_up else replace(self, aggregation=NoAggregation())
+
+    @staticmethod
+    def of_a_reader(cases: Cases) -> "Design":
+        """That of each reader's own figures, which are clustered if they read a case again."""
+        reads_again = cases.size > Reads(cases).pair.max(initial=-1) + 1
+        return Design(dependence=Clusters()) if reads_again else Design()
 
     def weighed(self, cases: Cases) -> Cases:
         """The same rows, each with the weight that it has in a total."""

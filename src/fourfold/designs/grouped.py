@@ -231,6 +231,8 @@ class GroupedDifferences:
                 yield ref, _rows("tango", *limits, p)
             elif lattice.serves(self.confidence, self.totals):
                 drawn[ref] = terms if ref.of_counts.follows else None
+        if not drawn:  # scores with no threshold have no totals
+            return
         summaries = lattice.paired_limits(self.totals, [*drawn], prevalence, self.confidence)
         for (ref, terms), summary in zip(drawn.items(), summaries, strict=True):
             low, high, *signs = summary.T

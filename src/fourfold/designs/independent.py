@@ -74,6 +74,17 @@ class IndependentCases:
         """Of a metric on two sets of cases that have no row in common."""
         return 0.0
 
+    def contrast(
+        self,
+        first: "Estimator",
+        second: "Estimator",
+        ref: MetricRef,
+        at: float | None,
+        relation: str,
+    ) -> Estimate | None:
+        """Their gap or ratio, if the design has a better way to it than from their own limits."""
+        return None
+
     def marked(self, estimate: E) -> E:
         """The estimate, saying so if this shaped its interval or left it without one."""
         return estimate

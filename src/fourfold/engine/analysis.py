@@ -18,17 +18,21 @@ from fourfold.core.sample import WHOLE, Sample, Slice
 from fourfold.core.settings import Settings
 from fourfold.core.table import EstimateTable, Figures, SampleSize
 from fourfold.designs.between_groups import between_groups
+from fourfold.designs.clustered import Clusters
 from fourfold.designs.design import Design
 from fourfold.designs.estimators import Estimator
 from fourfold.designs.grouped import GroupedDifferences, GroupedEstimator, Groups
 from fourfold.designs.paired import PairedEstimator
 from fourfold.engine.contrasts import Contrast, find_reference, reference_among
 from fourfold.engine.measures import Measures, RowSource
+from fourfold.engine.rules import named_metrics
 from fourfold.engine.unanswered import under_policy, with_unanswered
 from fourfold.options import table as opt
 from fourfold.options.settings import confidence_of
 from fourfold.progress import advancing
 from fourfold.stats.registry import METRICS
+
+_OF_A_READER = ("recall", "specificity", "precision", "npv", "balanced_accuracy", "cost", "roc_auc")
 
 
 @dataclass(eq=False, repr=False)
@@ -243,9 +247,27 @@ class Analysis(Lazy):
     def _group(self, sample: Sample, where: Slice) -> Self:
         """Under random effects, a group that is not a study pools its own studies."""
         design = self.design.of_a_study
+        if self._groups_are_readers:
+            design = Design(dependence=Clusters())
         if self._pools_groups and len(sample.cases):
             sample, design = sample.by_study(where), self.design
         return replace(self, sample=sample, design=design, slice=where, against=None)
+
+    @cached_property
+    def _groups_are_readers(self) -> bool:
+        return self.sample.is_split_by_reader
+
+    def _readers(self) -> tuple[Figures, ...]:
+        """The main figures of each reader, unless its groups already are those."""
+        sample = self.sample
+        if not sample.readers or self.slice != WHOLE:
+            return ()
+        if self._groups_are_readers and len(sample.slices[0].dimensions) == 1:
+            return ()
+        design = Design.of_a_reader(sample.cases)
+        split = replace(self, sample=sample.by_reader(), design=design, reference_level=None)
+        names = {*_OF_A_READER, *(metric.id for metric in named_metrics(self.settings))}
+        return tuple(each.figures(only=names) for each in split.groups)
 
     @property
     def _pools_groups(self) -> bool:
@@ -294,7 +316,8 @@ class Analysis(Lazy):
         """Its own part of the table. `only` names some of the metrics."""
         stated = tuple(self._figures(prevalence, only) for prevalence in prevalences)
         changes = self.pair.changes if self.compared and self.has_answers else None
-        return replace(self._figures(None, only), changes=changes, at_prevalence=stated)
+        own = replace(self._figures(None, only), changes=changes, at_prevalence=stated)
+        return replace(own, readers=self._readers()) if only is None else own
 
     def _figures(self, prevalence: float | None, only: Collection[str] | None) -> Figures:
         sides = []

@@ -10,6 +10,7 @@ from fourfold.core.results import SampleData
 from fourfold.core.sample import WHOLE, Sample
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.checks.cross_validation import unsound_folds
+from fourfold.engine.checks.readers import reader_cautions
 from fourfold.engine.checks.repeated_cases import (
     disagreeing_rows,
     repeated_groups,
@@ -25,7 +26,8 @@ A = TypeVar("A", bound=Analysis)
 def run_checks(analysis: A) -> A:
     """The analysis with its cautions. They are found on all the cases, and hold for every part."""
     sample = analysis.sample
-    found = list(repeated_rows(analysis)) or list(disagreeing_rows(sample))
+    found = list(reader_cautions(sample)) if sample.readers else []
+    found += list(repeated_rows(analysis)) or list(disagreeing_rows(sample))
     found += list(studies_in_several_groups(sample)) or repeated_groups(analysis)
     found += _joined_groups(sample)
     if sample.unlabelled or sample.strata:

@@ -77,16 +77,19 @@ def _is_below(metric: Metric, analysis: Analysis, position: int, tried: int) -> 
     confidence = analysis.confidence
     level = max(1 - 4 * confidence.tail / max(tried, 2), confidence.level)  # one-sided
     strict = replace(confidence, level=level, classic=False, exact=True)
+    design = analysis.groups[position].design
     group, rest = (
-        replace(analysis, sample=sample, confidence=strict).sides[0]
+        replace(analysis, sample=sample, design=design, confidence=strict).sides[0]
         for sample in (analysis.groups[position].sample, _rest(analysis, position, metric))
     )
     first, second = group.row(metric), rest.row(metric)
     if math.isnan(first.estimate.low + second.estimate.low):
         return False
+    if gap := design.dependence.contrast(group.estimator, rest.estimator, first.ref, None, "gap"):
+        return gap.high < 0
     _low, high = difference_limits(
         (first.value, first.estimate.low, first.estimate.high),
         (second.value, second.estimate.low, second.estimate.high),
-        analysis.design.dependence.correlation(group.estimator, rest.estimator, first.ref),
+        design.dependence.correlation(group.estimator, rest.estimator, first.ref),
     )
     return bool(high < 0)

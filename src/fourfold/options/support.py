@@ -92,6 +92,13 @@ REFUSALS = (
     *not_yet("partly_labelled", "weight", "cluster", "fold", "repeat"),
     *not_yet("study", "weight", "cluster", "partly_labelled", "fold", "repeat", "time"),
     *not_yet("study", "cost_fn_column", "cost_fp_column", "resolution"),
+    *not_yet("reader", "weight", "partly_labelled", "study", "fold", "repeat", "time"),
+    *not_yet("reader", "cost_fn_column", "cost_fp_column", "resolution"),
+    *not_yet(
+        PARAMETER,
+        "reader",
+        advice=N_("For its value for each reader, give their column to --by instead."),
+    ),
     *not_yet(SEVERAL_LABELS, "baseline", "mistakes"),
     *not_yet(
         PARAMETER,

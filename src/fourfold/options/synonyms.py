@@ -21,6 +21,7 @@ SYNONYMS = {
     "count": "effectif",
     "weight": "sample_weight poids",
     "cluster": "grappe",
+    "reader": "rater observer lecteur",
     "fold": "pli",
     "repeat": "repetition",
     "by": "group group_by subgroup groupe par",

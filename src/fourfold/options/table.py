@@ -121,6 +121,12 @@ CLUSTER = _columns.column(
     label=N_("Patient or other cluster"),
     words=NONE,
 )
+READER = _columns.column(
+    "reader",
+    N_("Who read each case, or none. Needs --cluster for the case."),
+    label=N_("Reader"),
+    words=NONE,
+)
 FOLD = _columns.column(
     "fold",
     N_("The fold of a cross-validation in which each case was tested."),
@@ -694,7 +700,7 @@ YES_NO_ROWS = (
     *(*ROWS, *WITH_A_TRUTH, *YES_NO_LABELS, *USE),
     *(LABELLED_BY, LOWER_IS_POSITIVE_FOR, COST_FN_COLUMN, COST_FP_COLUMN),
 )
-GIVEN_ANSWERS = (*YES_NO_ROWS, *FOLDS, THRESHOLD, THRESHOLD_FOR, INDETERMINATE_AS, METRIC)
+GIVEN_ANSWERS = (*YES_NO_ROWS, READER, *FOLDS, THRESHOLD, THRESHOLD_FOR, INDETERMINATE_AS, METRIC)
 # Of the command line alone.
 OUTPUTS = (FORMAT, OUTPUT, CHART, CONFIG)
 SERVER = (PORT, HOST, PUBLIC_URL, NO_BROWSER, LANG)

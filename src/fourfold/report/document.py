@@ -195,6 +195,8 @@ def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
         shown["between_studies"] = figures.between
     if figures.studies:
         shown["studies"] = [*map(_group, figures.studies)]
+    if figures.readers:
+        shown["readers"] = [*map(_group, figures.readers)]
     if figures.at_prevalence:
         shown["at_prevalence"] = [*map(_figures, figures.at_prevalence)]
     return shown

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from importlib.util import find_spec
+from itertools import chain
 from typing import Any
 
 from fourfold.core.estimate import OperatingPoint
@@ -24,7 +25,7 @@ def long_table(rows: Sequence[EstimateRow]) -> dict[str, list[Any]]:
     """The columns of these rows, by name. The last is `reason` if a caution withholds a figure."""
     columns: dict[str, list[Any]] = {"classifier": [*map(_whose, rows)]}
     keys = [row.slice.key for row in rows]
-    for name in max(keys, key=len):
+    for name in dict.fromkeys(chain(max(keys, key=len), *keys)):
         title = name
         while title in columns or title in _AFTER_THE_GROUPS:
             title += "_group"

@@ -149,6 +149,8 @@ _REASONS = {
     "no_convergence": N_("the fit does not settle"),
     "too_few_cases": N_("there are too few cases to resample"),
     "too_few_clusters": N_("there are too few clusters"),
+    "too_few_readers": N_("there are too few readers"),
+    "no_reader_with_both_classes": N_("no reader read both classes"),
     "no_fold_with_both_classes": N_("no fold has both classes"),
     "unlabelled_stratum": N_("it depends on cases with no label"),
     "too_few_studies": N_("there are too few studies"),

@@ -108,6 +108,7 @@ class Figures(Own, Paired, total=False):
     rate: Annotated[Estimate, "The share of the cases that is truly positive."]
     classes: Annotated[Sequence[OneClass], "Sorted by label; with several to a case, by column."]
     between_studies: BetweenStudies
+    readers: Annotated[Sequence["Group"], "With --reader: the main figures of each."]
     at_prevalence: Annotated[Sequence["Group"], "What depends on prevalence, at each stated one."]
 
 
@@ -153,6 +154,7 @@ class Contender(Side):
         Estimate, "Its gap to the first; positive, whichever way the metric goes."
     ]
     level: Annotated[float, "Of its intervals. The first one's is higher."]
+    readers: NotRequired[Sequence[Group]]
     at_prevalence: NotRequired[Sequence[Group]]
     outcome: NotRequired[Outcome]
     requirements: NotRequired[Sequence[Required]]

@@ -49,7 +49,7 @@ def test_the_total_follows_the_scarcer_class():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"margin": 0.1}, "recall= or specificity="),
+        ({"margin": 0.1}, "recall=, specificity= or roc_auc="),
         ({"recall": 0.9}, "margin="),
         ({"recall": 0.9, "margin": 3}, "write 3%"),
         ({"recall": 0.9, "margin": 0.1, "power": 0.9}, "power= has no effect"),

@@ -11,9 +11,10 @@ from fourfold.core.cases import Cases
 from fourfold.core.classifier import Censored, Classifier
 from fourfold.core.confusion import Array
 from fourfold.core.ledger import Account, FileRead, Ledger, LeftOut, PastLimits, Spellings
-from fourfold.core.sample import Sample, Thinning
+from fourfold.core.sample import Dimension, Sample, Thinning
 from fourfold.data.cells.labels import Meaning
 from fourfold.data.cells.spelling import NO_ROW
+from fourfold.data.dimensions import ordered_levels
 from fourfold.data.file import File
 from fourfold.data.request import CROSSED, Request, keyword_of
 from fourfold.data.rows import Rows
@@ -174,6 +175,10 @@ class Tally:
             rows, ("by", "study"), self.known, self.request, self.unlabelled
         )
         studies = slices[0].dimensions[-1] if "study" in rows.text else None
+        if "reader" in rows.text:
+            codes, spellings = rows.text["reader"]
+            levels = ordered_levels(codes[chosen], spellings, None, exact=rows.exact)[1]
+            facts["readers"] = Dimension(rows.names["reader"] or "reader", tuple(levels))
 
         def part(entries: Array | slice, own: Cases) -> S:
             where = None if slice_of is None else slice_of[entries]

@@ -133,7 +133,7 @@ def same_cases(analysis: Analysis) -> SameCases | None:
             groups = len(split.slices)
             pairs = np.unique(cluster.astype(np.int64) * groups + np.asarray(split.slice_of))
             shared = bool(np.median(np.unique(pairs // groups, return_counts=True)[1]) > 1)
-        if shared:
+        if shared and not (analysis.sample.readers and names_readers(name)):
             return SameCases(name, names_readers(name))
     return None
 

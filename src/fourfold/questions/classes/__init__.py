@@ -38,6 +38,7 @@ _OPTIONS = (
     _OPTIONS,
     positional=("truth", "pred"),
     refusals=not_yet_here(
+        "reader",
         *("study", "partly_labelled", "labelled_by", "baseline_score", "metric", "resolution"),
         *("cost_fn", "cost_fp", "cost_fn_column", "cost_fp_column", "cost_unit", "beta"),
         *("prevalence", "threshold", "indeterminate", "indeterminate_as", "pred_indeterminate"),

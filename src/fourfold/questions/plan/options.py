@@ -4,6 +4,17 @@ from fourfold.i18n import N_
 from fourfold.options import parsers
 from fourfold.options import table as opt
 
+ROC_AUC = opt.PLANNING.add(
+    "roc_auc",
+    parsers.proportion,
+    None,
+    N_("SHARE"),
+    N_("The area under the ROC curve that you expect."),
+    label=N_("ROC AUC"),
+    aliases=("auc",),
+)
+
+
 MARGIN = opt.PLANNING.add(
     "margin",
     parsers.margin,

@@ -19,7 +19,7 @@ from fourfold.report.blocks import (
     Table,
 )
 from fourfold.report.names import name_of, names_of, rule_words
-from fourfold.report.notation import count, difference, percent, stated
+from fourfold.report.notation import count, difference, percent, plain, stated
 from fourfold.report.outline import Outline, register
 from fourfold.report.sections.methods import METHODS
 from fourfold.stats.registry import METRICS
@@ -31,13 +31,11 @@ def plan_section(found: PlanData) -> Section:
 
 def _blocks(found: PlanData) -> Iterator[Block]:
     goals, positives, negatives = found.goals, found.positives, found.negatives
-    needed = {
-        "recall": ngettext("{n} positive", "{n} positives", positives).format(n=count(positives)),
-        "specificity": ngettext("{n} negative", "{n} negatives", negatives).format(
-            n=count(negatives)
-        ),
-    }
-    classes = [text for name, text in needed.items() if any(g.metric == name for g in goals)]
+    needed = (
+        ngettext("{n} positive", "{n} positives", positives).format(n=count(positives)),
+        ngettext("{n} negative", "{n} negatives", negatives).format(n=count(negatives)),
+    )
+    classes = [text for at, text in enumerate(needed) if any(g.by_class[at] for g in goals)]
     yield Sentence(_("Cases needed: {classes}.").format(classes=", ".join(classes)), "lead")
     if found.prevalence:
         sentence = _(
@@ -52,19 +50,34 @@ def _blocks(found: PlanData) -> Iterator[Block]:
     rows: list[list[Cell]] = [
         [
             _goal(goal, found),
-            StatedShare(goal.expected),
-            Count(goal.cases),
+            StatedShare(goal.expected) if METRICS[goal.metric].percent else plain(goal.expected),
+            " + ".join(map(count, goal.by_class)) if all(goal.by_class) else Count(goal.cases),
             Interval(METRICS[goal.metric], Estimate(goal.expected, goal.low, goal.high)),
         ]
         for goal in goals
     ]
     yield Table(header, rows, "lrrl")
     yield from (_unevenness(goal) for goal in goals if (goal.cases_for_each_side or 0) > goal.cases)
-    method = METHODS["clopper_pearson" if confidence_of(found.settings).classic else "wilson"]
-    said = [_("The intervals are by {method}, at the expected value.").format(method=_(method))]
-    said += [_("The power is exact, from the binomial law.")] * bool(found.rules)
-    yield Sentence(" ".join(said))
+    yield Sentence(" ".join(_methods(found)))
     yield Sentence(_("This assumes independent cases. Several from one patient count for less."))
+
+
+def _methods(found: PlanData) -> Iterator[str]:
+    classic = confidence_of(found.settings).classic
+    if rates := [goal for goal in found.goals if goal.metric != "roc_auc"]:
+        method = METHODS["clopper_pearson" if classic else "wilson"]
+        yield _("The intervals are by {method}, at the expected value.").format(method=_(method))
+        if any(goal.rule for goal in rates):
+            yield _("The power is exact, from the binomial law.")
+    if areas := [goal for goal in found.goals if goal.metric == "roc_auc"]:
+        yield _(
+            "The AUC's interval is by {method}, with the variance that Hanley and McNeil give for "
+            "the expected value. A rating scale with few steps may need more cases."
+        ).format(method=_(METHODS["delong" if classic else "delong_newcombe"]))
+        if any(goal.rule for goal in areas):
+            yield _("Its power is approximate, from a beta distribution with that variance.")
+        if not found.prevalence:
+            yield _("Its classes are taken to be equal.[[ If they are not, give --prevalence.]]")
 
 
 def _unevenness(goal: Goal) -> Sentence:
@@ -90,8 +103,9 @@ def _goal(goal: Goal, found: PlanData) -> str:
         return _("Prove {rule}, with a power of {power}").format(
             rule=rule_words(found.rules[str(goal.rule)]), power=percent(goal.power or 0)
         )
+    metric = METRICS[goal.metric]
     return _("{metric}, with a margin of {margin}").format(
-        metric=name_of(MetricRef(METRICS[goal.metric])), margin=stated(goal.margin)
+        metric=name_of(MetricRef(metric)), margin=(stated if metric.percent else plain)(goal.margin)
     )
 
 

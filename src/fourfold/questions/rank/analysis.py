@@ -281,6 +281,7 @@ def _side_by_side(each: Sequence[Figures]) -> Figures:
         each[0],
         performances=tuple(figures.first for figures in each),
         at_prevalence=tuple(map(_side_by_side, stated)),
+        readers=tuple(map(_side_by_side, zip(*(f.readers for f in each), strict=True))),
     )
 
 

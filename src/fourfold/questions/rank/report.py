@@ -62,6 +62,7 @@ from fourfold.report.sections.provenance import (
     mistakes_section,
     which_group,
 )
+from fourfold.report.sections.readers import readers_section
 from fourfold.report.sections.requirements import requirements_section
 from fourfold.report.sections.subgroups import groups_title, last_periods, which_are_shown
 from fourfold.report.sections.verdicts import OUTCOMES
@@ -79,6 +80,7 @@ def _sections(found: RankData) -> Iterator[Section]:
     yield thresholds_section([found.overall.only(side.classifier) for side in shown])
     yield judged_section(found)
     yield requirements_section(found)
+    yield readers_section(found, found.refs[:1])
     yield from (labelling_section(found), group_boards_section(found), reference_section(found))
     yield from (cautions_section(found), mistakes_section(found))
 

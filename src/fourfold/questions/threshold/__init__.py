@@ -15,7 +15,7 @@ from fourfold.questions.threshold.result import ThresholdChoice
 @public_function(
     (*opt.YES_NO_ROWS, *opt.TARGETS, opt.RESOLUTION, OPTIMIZE),
     positional=("truth", "score"),
-    refusals=not_yet_here("study", "fold", "repeat", "metric", RELATION),
+    refusals=not_yet_here("study", "reader", "fold", "repeat", "metric", RELATION),
 )
 def choose_threshold(arguments: Arguments) -> ThresholdChoice:
     """Find the threshold with the lowest cost, or the best value of the metric `optimize`.

@@ -119,6 +119,8 @@ def _of_intervals(found: SampleData) -> Iterator[Chart]:
 def _of_scores(found: SampleData) -> Iterator[Chart]:
     size = found.overall.size
     mean = " " + _("The curve is the mean of those of the folds.") if size.folds else ""
+    if size.readers:
+        mean = " " + _("The curve is the mean of those of the readers.")
     if size.repeats and not size.folds:
         mean = " " + _("The curve is the mean of those of the repeats.")
     yield Chart(

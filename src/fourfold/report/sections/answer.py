@@ -7,6 +7,7 @@ from fourfold.core.classifier import Classifier, NoAlertThreshold
 from fourfold.core.results import SampleData
 from fourfold.core.table import Performance
 from fourfold.i18n import _, current_vocabulary, ngettext
+from fourfold.options.support import can_add
 from fourfold.report.blocks import OutOf, Section, Sentence, Tone
 from fourfold.report.names import column_title, leading, names_of
 from fourfold.report.notation import count, exact, percent, stated
@@ -82,6 +83,11 @@ def _same_cases(found: SampleData) -> Iterator[Sentence]:
     sentence = _("The overall figures mix every {name}, and are those of no single one.")
     if same.are_readers:
         sentence = _("The overall figures are those of these readers; others may do differently.")
+        if can_add(found.settings, "reader"):
+            sentence = _(
+                "The overall figures are those of these readers; others may do differently.[[ To "
+                "conclude about readers like these, name their column with --reader.]]"
+            )
     yield Sentence(sentence.format(name=quoted(column_title(same.column))))
 
 

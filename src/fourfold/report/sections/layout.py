@@ -21,6 +21,7 @@ from fourfold.report.sections.provenance import (
     mistakes_section,
     part_section,
 )
+from fourfold.report.sections.readers import readers_section
 from fourfold.report.sections.requirements import gate_section
 from fourfold.report.sections.subgroups import groups_section
 
@@ -47,7 +48,7 @@ def around(found: SampleData, roomy: bool, own: Iterable[Section]) -> list[Secti
     """A question's own sections, between those that open and close every report."""
     sections = [undermining_section(found), part_section(found), policy_warning_section(found)]
     sections += [left_out_section(found), *own, labelling_section(found)]
-    sections += [groups_section(found, roomy), reference_section(found)]
+    sections += [readers_section(found), groups_section(found, roomy), reference_section(found)]
     sections += [indeterminate_section(found), cautions_section(found)]
     sections += [mistakes_section(found), input_section(found)]
     sections += [methods_section(found, roomy)] if roomy or is_clinical() else []
@@ -68,7 +69,7 @@ def on_a_page(
     verdicts_fit = len(found.overall.at_prevalence) <= _PREVALENCES_ON_A_PAGE
     yield from taken("doubts", "part", "policy", "left-out", "named", "choice", "answer")
     yield gate_section(found)
-    yield from taken("groups", "reference")
+    yield from taken("readers", "groups", "reference")
     yield from [slider] if slider else []
     yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
     yield from [prevalence_slider(found)] if interactive else []

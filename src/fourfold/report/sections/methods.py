@@ -32,6 +32,7 @@ from fourfold.report.sections.costs import stakes_sentences
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
 from fourfold.report.sections.provenance import design_sentences, left_out_sentence, which_group
+from fourfold.report.sections.readers import reader_methods
 from fourfold.text import listed, quoted
 
 METHODS = {
@@ -74,6 +75,10 @@ METHODS = {
         "Wald's method with the jackknife's variance of the paired difference, allowing for half "
         "an unseen error on each side"
     ),
+    "obuchowski_rockette": N_("Obuchowski and Rockette's method"),
+    "obuchowski_rockette_logit": N_("Obuchowski and Rockette's method on the logit scale"),
+    "obuchowski_rockette_log": N_("Obuchowski and Rockette's method on the log scale"),
+    "outer_of_readers": N_("the outer limits of the readers' own, since no variance shows"),
     "mover": N_("the method of variance estimates recovery"),
 }
 _FROM_DRAWS = ("dirichlet", "gamma", "stratum_draws")
@@ -119,6 +124,8 @@ def _test(each: EstimateRow, classic: bool) -> str:
         return exact if classic else _("McNemar's test without continuity correction")
     if method == "delong":
         return _("DeLong's test")
+    if method == "obuchowski_rockette":
+        return _("Student's test with Hillis's degrees of freedom")
     if method == "dirichlet" and is_predictive and each.prevalence is None:
         return _("Kosinski's weighted generalised score test")
     if method in _FROM_DRAWS:
@@ -259,13 +266,14 @@ def sampling_sentences(found: SampleData) -> Iterator[str]:
     for keyword, sentence in (
         ("weight", _("The sampling weights are those of the column {name}.")),
         ("cluster", _("The clusters are those of the column {name}.")),
+        ("reader", _("The readers are those of the column {name}.")),
         ("study", _("The studies are those of the column {name}.")),
         ("fold", _("The folds are those of the column {name}.")),
         ("repeat", _("The repeats are those of the column {name}.")),
     ):
         if keyword in columns:
             yield sentence.format(name=quoted(column_title(str(columns[keyword]))))
-    yield from design_sentences(found)
+    yield from (*reader_methods(found), *design_sentences(found))
 
 
 def _design_effects(found: SampleData) -> Iterator[str]:
@@ -322,7 +330,13 @@ def follow_up_methods(found: SampleData) -> Iterator[str]:
             "after Holm's adjustment. The last one to three periods were set against the earlier "
             "ones by such a regression and by exact limits, at 1% after Bonferroni's adjustment."
         )
-    if found.reference:
+    if found.reference and found.overall.size.readers:
+        yield _(
+            "Against the reference group, gaps and ratios come from the same model where the "
+            "readers are the same, and otherwise from each group's own limits by variance "
+            "estimates recovery."
+        )
+    elif found.reference:
         yield _(
             "Against the reference group, ratios of proportions have Koopman's limits, and all "
             "else comes from each group's own limits by variance estimates recovery."

@@ -32,6 +32,7 @@ _ROLES = {
     "count": N_("Count"),
     "weight": N_("Weight"),
     "cluster": N_("Cluster"),
+    "reader": N_("Reader"),
     "time": N_("Time"),
     "study": N_("Study"),
     "fold": N_("Fold"),
@@ -110,6 +111,11 @@ def _guesses(ledger: Ledger) -> Iterator[str]:
             "Column {name} was taken for the number that each row stands for.[[ If it is not, give "
             "--count none.]]"
         ).format(name=quoted(ledger.columns["count"]))
+    if "reader" in guessed.options:
+        yield _(
+            "Column {name} was taken to name readers of the same cases.[[ For figures about these "
+            "readers only, give --reader none.]]"
+        ).format(name=quoted(ledger.columns["reader"]))
     if guessed.people is not None:
         account = ledger.cases or ledger
         yield ngettext(

@@ -106,6 +106,8 @@ def _source(found: SampleData, side: Performance) -> str:
         return _("The counts are estimates, which allow for the rows that were not checked.")
     if opt.WEIGHT in found.settings:
         return _("The counts are sums of weights.")
+    if found.overall.size.readers:
+        return _("The counts are those of the mean reader.")
     if (repeats := found.overall.size.repeats or 1) > 1:
         return _("Counts are means over {n} repeats, which add no case.").format(n=count(repeats))
     return ""

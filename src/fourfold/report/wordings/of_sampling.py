@@ -10,7 +10,7 @@ from fourfold.report.notation import count, decimal, percent
 from fourfold.report.wordings.catalogue import wording
 from fourfold.report.wordings.of_time import thinning_labels
 from fourfold.stats.registry import METRICS
-from fourfold.text import quoted
+from fourfold.text import listed, quoted
 
 _FOR_UNEVEN_LABELS = {
     "strata": N_(
@@ -42,6 +42,22 @@ def few_clusters(positive: int, negative: int) -> str:
         "Few clusters have positives ({positive}) or negatives ({negative}), so the intervals "
         "are rough. More clusters help more than more cases in each."
     ).format(positive=count(positive), negative=count(negative))
+
+
+@wording
+def few_readers(n: int) -> str:
+    return _(
+        "With only {n} readers, little shows how much readers differ, so the intervals are rough. "
+        "More readers help more than more cases."
+    ).format(n=count(n))
+
+
+@wording
+def readers_lack_a_class(names: Sequence[str]) -> str:
+    return _(
+        "Some readers read only one class: {names}. They are left out of the means that need the "
+        "other."
+    ).format(names=listed(names))
 
 
 @wording
