@@ -17,6 +17,7 @@ from fourfold.text import exact_name, listed, normalize, quoted
 _ZERO_DECIMALS = re.compile(r"(\.0+|,00?)$")
 _DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")
 _BOUND = r"[+-]?(?:inf|\d+(?:\.\d*)?(?:e[+-]?\d+)?)"
+_ID = re.compile("0|[1-9][0-9]{0,14}")
 _BIN = re.compile(rf"[(\[]({_BOUND}), ?{_BOUND}[)\]]", re.ASCII | re.IGNORECASE)
 
 
@@ -62,6 +63,10 @@ def ordered_levels(
     frequency = np.bincount(codes, repeats, len(spellings))
     texts = [text.strip() for text in spellings]
     found = [texts[code] for code in np.flatnonzero(frequency) if texts[code]]
+    if not stated and len(found) == len(texts) == len({*texts}) and all(map(_ID.fullmatch, texts)):
+        # The ids of cases are many, and whole numbers need none of what follows.
+        ranks_of_ids = np.argsort(np.argsort(np.array(texts, np.int64))).astype(np.int32)
+        return ranks_of_ids[codes], [*sorted(texts, key=int)]
     numeric = all(map(is_number, found))
     if numeric:
         # Not by value: as codes, 1.1 and 1.10 differ, and so do 01 and 1.

@@ -24,7 +24,7 @@ from fourfold.i18n import N_, _
 from fourfold.stats.calibration import Unfit
 from fourfold.stats.cross_validation import mean_curve, rankings_of
 from fourfold.stats.discrimination import tied_share
-from fourfold.stats.linearised import ScoreMetric
+from fourfold.stats.linearised import Linearised, ScoreMetric
 from fourfold.stats.obuchowski_rockette import ReaderMean, Reads
 from fourfold.stats.paired import p_from_limits
 from fourfold.stats.sorted_scores import SortedScores
@@ -33,7 +33,7 @@ from fourfold.stats.variance import centred
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
 
-# Of a reader's total: what a cell is moved by, to see how a formula follows.
+# Of the total: what a cell is moved by, to see how a formula follows.
 _STEP = 1e-8
 # A variance this small is only rounding.
 _NONE = 1e-15
@@ -76,14 +76,22 @@ def _estimate(
     return found.with_p(p) if isinstance(found, Difference) else found
 
 
-def _by_row(cases: Cases, influence: Iterable[Array], prevalence: float | None) -> Array:
-    """From that of a unit of weight, class by class, to that of each row."""
-    parts = list(zip(cases.by_class(prevalence), influence, strict=True))
-    moved = np.empty(len(cases))
-    moved[cases.truth], moved[~cases.truth] = (
-        members.weighted(u) for members, u in (parts if prevalence is None else centred(parts))
-    )
-    return moved
+def _place(rows: Array, found: Linearised, ranking: SortedScores, prevalence: float | None) -> None:
+    """Put the influence of each row of a ranking in its place among all the rows."""
+    classes = (side.cases for side in ranking.at_prevalence(prevalence).sides)
+    parts = list(zip(classes, found.influence(), strict=True))
+    parts = parts if prevalence is None else centred(parts)
+    for side, (members, influence) in zip(ranking.sides, parts, strict=True):
+        rows[side.rows] = members.weighted(influence)
+
+
+def _with_slopes(tables: Array, ref: MetricRef, prevalence: float | None) -> tuple[Array, Array]:
+    """For each column of four cells: the metric, and what one more case in each cell adds to it."""
+    step = _STEP * tables.sum(axis=0)[:, None]
+    nudged = Table(*(tables[..., None] + step * np.eye(4, 5)[:, None]))
+    values = ref.of_counts.value(nudged, ref.parameters, prevalence)
+    with np.errstate(all="ignore"):
+        return values[:, 4], (values[:, :4] - values[:, 4:]) / step
 
 
 def _each_reader(design: "Design", reads: Reads) -> Iterator[tuple["Design", Array, Cases]]:
@@ -97,9 +105,8 @@ def _each_reader(design: "Design", reads: Reads) -> Iterator[tuple["Design", Arr
 class ReaderCounts(CountEstimator):
     """Its table is that of the mean recall and specificity, on all the cases."""
 
-    @cached_property
-    def reads(self) -> Reads:
-        return Reads(self.cases)
+    # Those of its estimator, which has sorted them out once.
+    reads: Reads
 
     @staticmethod
     def _is_of_each(ref: MetricRef, prevalence: float | None) -> bool:
@@ -115,18 +122,14 @@ class ReaderCounts(CountEstimator):
     def mean(self, ref: MetricRef, prevalence: float | None) -> ReaderMean:
         reads = self.reads
         if not self._is_of_each(ref, prevalence):
-            influence = _by_row(self.cases, self.influence(ref, prevalence), prevalence)
-            return reads.linearised(self.value(ref, prevalence), influence)
-        tables = reads.sums(self.cell, 4, self.cases.count).T[..., None]
-        step = _STEP * tables.sum(axis=0)
-        nudged = Table(*(tables + step * np.eye(4, 5)[:, None]))
-        values = ref.of_counts.value(nudged, ref.parameters)
-        with np.errstate(all="ignore"):
-            influence = ((values[:, :4] - values[:, 4:]) / step)[reads.reader, self.cell]
+            (value,), (slopes,) = _with_slopes(np.array(self.table)[:, None], ref, prevalence)
+            return reads.linearised(float(value), self.cases.weighted(slopes[self.cell]))
+        values, slopes = _with_slopes(reads.sums(self.cell, 4, self.cases.count).T, ref, None)
+        influence = slopes[reads.reader, self.cell]
         # A reader of one class only has a precision of 0 or 1, whatever their skill.
         comparable = ((reads.counts > 0) == (reads.class_sizes > 0)).all(axis=1)
         count = 1 if self.cases.count is None else self.cases.count
-        return reads.mean(np.where(comparable, values[:, 4], math.nan), influence * count)
+        return reads.mean(np.where(comparable, values, math.nan), influence * count)
 
     def value(self, ref: MetricRef, prevalence: float | None) -> float:
         if self._is_of_each(ref, prevalence) and len(self.cases):
@@ -159,7 +162,9 @@ class ReaderEstimator(Estimator):
         self._means: dict[tuple[MetricRef, float | None], ReaderMean] = {}
 
     def answering(self, answers: Array) -> ReaderCounts:
-        return ReaderCounts(self.design, replace(self.cases, pred=answers), self.confidence)
+        counted = ReaderCounts(self.design, replace(self.cases, pred=answers), self.confidence)
+        counted.reads = self.reads
+        return counted
 
     @cached_property
     def of_each(self) -> list[Estimator]:
@@ -167,6 +172,10 @@ class ReaderEstimator(Estimator):
             design.estimator(cases, self.classifier.take(rows), self.confidence)
             for design, rows, cases in _each_reader(self.design, self.reads)
         ]
+
+    @cached_property
+    def ranking(self) -> SortedScores:
+        return self._ranking_of_rows
 
     @cached_property
     def rankings(self) -> list[SortedScores]:
@@ -197,9 +206,9 @@ class ReaderEstimator(Estimator):
             return self._of_ranks(ref.metric, prevalence)
         # A probability means the same for every reader, so its metrics take all the reads at once.
         together = ScoreEstimator(self.design, self.ranking, self.confidence)
-        value = together.linearised(ref.metric, prevalence).value
-        influence = _by_row(self.cases, self.influence(ref, prevalence), prevalence)
-        return self.reads.linearised(value, influence)
+        found, influence = together.linearised(ref.metric, prevalence), np.empty(len(self.cases))
+        _place(influence, found, self.ranking, prevalence)
+        return self.reads.linearised(found.value, influence)
 
     def _of_ranks(self, metric: ScoreMetric, prevalence: float | None) -> ReaderMean:
         if not self.rankings:
@@ -207,12 +216,8 @@ class ReaderEstimator(Estimator):
             raise Unfit(lacking[[*self.reads.class_sizes, 0].index(0)])
         values, influence = np.full(len(self.reads.counts), math.nan), np.zeros(len(self.cases))
         for ranking in self.rankings:
-            there = ranking.at_prevalence(prevalence)
-            found = metric.linearise(there, self.confidence)
-            parts = [(s.cases, u) for s, u in zip(there.sides, found.influence(), strict=True)]
-            parts = parts if prevalence is None else centred(parts)
-            for side, (members, u) in zip(ranking.sides, parts, strict=True):
-                influence[side.rows] = members.weighted(u)
+            found = metric.linearise(ranking.at_prevalence(prevalence), self.confidence)
+            _place(influence, found, ranking, prevalence)
             values[np.asarray(ranking.positives.cases.reader)[0]] = found.value
         return self.reads.mean(values, influence)
 
@@ -280,7 +285,7 @@ class ReadCases(Clusters):
     ) -> Estimate | None:
         """Where two groups have the same readers, as two modalities do."""
         sides = cast("list[ReaderEstimator]", [first, second])
-        if not np.array_equal(*(side.reads.counts > 0 for side in sides)):
+        if not np.array_equal(sides[0].reads.counts > 0, sides[1].reads.counts > 0):
             return None
         confidence, means = first.confidence, [side.mean(ref, at) for side in sides]
         if not all(_variance(m, s.reads, confidence) for m, s in zip(means, sides, strict=True)):

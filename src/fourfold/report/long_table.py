@@ -25,7 +25,8 @@ def long_table(rows: Sequence[EstimateRow]) -> dict[str, list[Any]]:
     """The columns of these rows, by name. The last is `reason` if a caution withholds a figure."""
     columns: dict[str, list[Any]] = {"classifier": [*map(_whose, rows)]}
     keys = [row.slice.key for row in rows]
-    for name in dict.fromkeys(chain(max(keys, key=len), *keys)):
+    longest = max(keys, key=len)
+    for name in dict.fromkeys(chain(longest, *keys)):
         title = name
         while title in columns or title in _AFTER_THE_GROUPS:
             title += "_group"

@@ -118,6 +118,15 @@ class Reads:
         """A row for each reader: their reads of positives and of negatives."""
         return self.sums(self.side, 2, self.cases.count)
 
+    @cached_property
+    def _masses(self) -> Array:
+        return self.sums(self.side, 2, self.cases.mass)
+
+    @cached_property
+    def _place(self) -> Array:
+        """Of each row, in `counts`."""
+        return 2 * self.reader + self.side
+
     def sums(self, kind: Array, kinds: int, amounts: Array | None) -> Array:
         """A row for each reader, with the sum of an amount over their rows of each kind."""
         size = kinds * (self.reader.max(initial=0) + 1)
@@ -141,8 +150,8 @@ class Reads:
 
     def linearised(self, value: float, influence: Array) -> ReaderMean:
         """Of a value of all the reads together, under `weights`, with each row's influence."""
-        mass = np.asarray(self.cases.mass)
-        sums, masses = (self.sums(self.side, 2, each) for each in (influence, mass))
+        mass, masses = np.asarray(self.cases.mass), self._masses
+        sums = np.bincount(self._place, influence, masses.size).reshape(-1, 2)
         own = np.divide(sums, masses, out=np.zeros(sums.shape), where=masses > 0)
         of_classes = sums.sum(axis=0) / np.maximum(self.class_sizes, 1)
         # A recall rests only on the readers of positives.
@@ -152,21 +161,22 @@ class Reads:
             value,
             int(readers.min()),
             (sums - masses * of_classes).sum(axis=1),
-            influence - mass * own[self.reader, self.side],
+            influence - mass * own.take(self._place),
             of_classes - sums.sum() / mass.sum(),
         )
 
     def by_case(self, mean: ReaderMean, size: int = 0) -> Array:
         """Each case's influence, scaled so that the sum of squares is an unbiased variance."""
-        return np.bincount(self.case, self._unbiased(mean), size)
+        return np.bincount(self.case, mean.of_reads * self._unbiased, size)
 
-    def _unbiased(self, mean: ReaderMean) -> Array:
+    @cached_property
+    def _unbiased(self) -> Array:
         sizes = self.class_sizes
-        return np.asarray(mean.of_reads * np.sqrt(sizes / np.maximum(sizes - 1, 1))[self.side])
+        return np.asarray(np.sqrt(sizes / np.maximum(sizes - 1, 1))[self.side])
 
     def spread(self, mean: ReaderMean, confidence: Confidence) -> Spread:
         """For two readers or more."""
-        cases, pairs = self.by_case(mean), np.bincount(self.pair, self._unbiased(mean))
+        cases, pairs = self.by_case(mean), np.bincount(self.pair, mean.of_reads * self._unbiased)
         unbiased = mean.readers / (mean.readers - 1)
         # The mean square between readers over their number, and the mean covariance of two.
         between = unbiased * float(mean.of_readers @ mean.of_readers)

@@ -21,7 +21,6 @@ from fourfold.report.blocks import (
 )
 from fourfold.report.names import group_name, name_of, side_name
 from fourfold.report.notation import count
-from fourfold.stats.obuchowski_rockette import DAMPED
 
 _MOST_READERS, _MOST_RANKED = 30, 5
 
@@ -68,8 +67,7 @@ def _cases(own: Figures) -> Count:
 
 def _alone(refs: Sequence[MetricRef], named: Sequence[tuple[str, Figures]]) -> Table:
     rows: list[list[Cell]] = [
-        [name, _cases(own)]
-        + [ValueAndInterval(ref.metric, own.leading[ref.id].estimate) for ref in refs]
+        [name, _cases(own), *(ValueAndInterval(r.metric, own.leading[r.id].estimate) for r in refs)]
         for name, own in named
     ]
     return Table([_("Reader"), _("Cases"), *map(name_of, refs)], rows, "lr" + "l" * len(refs))
@@ -104,5 +102,7 @@ def reader_methods(found: SampleData) -> Iterator[str]:
         "and calibration from all their reads together. Each reader's own intervals treat the "
         "cases alone as random."
     )
-    if size.readers in DAMPED and found.settings[opt.INTERVALS] != "classic":
+    if found.settings[opt.INTERVALS] != "classic" and any(
+        c.code == "few_readers" for c in found.cautions
+    ):
         yield _("With so few readers, the degrees of freedom were reduced to keep the coverage.")
