@@ -111,21 +111,41 @@ class Result(Generic[C]):
         flat = flat_dict(self._computation.data.table, self._prevalence)
         return flat | {"passed": float(self.passed)} if self._computation.requirements else flat
 
-    def _written(self, writer: Writer, color: bool = False, embedded: bool = False) -> bytes:
-        is_a_document = writer.is_handed_on and not embedded
+    def _written(
+        self, writer: Writer, brief: bool | None = None, color: bool = False, embedded: bool = False
+    ) -> bytes:
+        settings = self._computation.settings
+        is_brief = settings[opt.BRIEF] if brief is None else opt.BRIEF.parse("brief", brief)
+        is_a_document = is_brief or (writer.is_handed_on and not embedded)
         with naming(found := self._computation.data), handing_on(is_a_document):
-            return writer.write(Rendering(found, color, embedded, self._prevalence))
+            return writer.write(Rendering(found, color, embedded, self._prevalence, is_brief))
 
-    def render(self, format: str = "text", *, lang: str | None = None, color: bool = False) -> str:
-        """The report as text, markdown, json, html or csv. `color` adds colours to text."""
+    def render(
+        self,
+        format: str = "text",
+        *,
+        lang: str | None = None,
+        color: bool = False,
+        brief: bool | None = None,
+    ) -> str:
+        """The report as text, markdown, json, html or csv. `color` adds colours to text.
+
+        With `brief`, it is one page to hand on. JSON and CSV are always whole.
+        """
         with self._worded(lang):
-            return self._written(text_writer(format), color).decode()
+            return self._written(text_writer(format), brief, color).decode()
 
     def save(
-        self, path: str | os.PathLike[str], *, lang: str | None = None, chart: str | None = None
+        self,
+        path: str | os.PathLike[str],
+        *,
+        lang: str | None = None,
+        chart: str | None = None,
+        brief: bool | None = None,
     ) -> None:
         """Write the report, whole or not at all, in the format that the extension names.
 
+        With `brief`, it is one page to hand on. JSON and CSV are always whole.
         With `chart`, a kind of `plot`, only that chart is written, as .png, .svg or .pdf.
         """
         with interruptible(), self._worded(lang):
@@ -135,7 +155,9 @@ class Result(Generic[C]):
                     [("mistakes", expanded(computation.mistakes.path)), ("output", target)]
                 )
             if chart is None:
-                write_whole(target, self._written(writer_for(target)), self._computation.paths)
+                write_whole(
+                    target, self._written(writer_for(target), brief), self._computation.paths
+                )
             else:
                 picture = self._picture(chart, picture_format(target))
                 write_whole(target, picture, self._computation.paths, "chart")

@@ -27,9 +27,12 @@ REWORDED = [(words, code) for words in VOCABULARIES[1:] for code in LANGUAGES]
 
 OF_ML = {
     "en": r"truth|truly|cases?|alert\w*|alarms?|all-clears?|cleared|flag(s|ged)?|recalls?"
-    r"|precisions?|classifiers?|class(es)?|label(s|led|ling)?|confusions?|matri(x|ces)|macro"
+    r"|classifiers?|class(es)?|label(s|led|ling)?|confusions?|matri(x|ces)|macro"
+    # Average precision has that name in journals too.
+    r"|(?<!average )precisions?"
     r"|predict(ed|ions?)(?! probability| intervals?)|candidate|baseline|leaderboard|training",
-    "fr": r"vérité|réellement|cas|alert\w*|signal(e|ée?s?)|rappels?|précisions?|classifieurs?"
+    "fr": r"vérité|réellement|cas|alert\w*|signal(e|ée?s?)|rappels?|classifieurs?"
+    r"|précisions?(?! moyenne)"
     r"|classes?|confusions?|matrices?|macro|(?<!probabilité )prédite?s?|manqués?|candidat"
     r"|(?<!intervalle de )(?<!intervalles de )prédictions?|comparateur|entraîn\w+",
 }

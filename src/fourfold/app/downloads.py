@@ -6,18 +6,29 @@ from pathlib import Path
 from flask import Response, abort, send_file
 
 from fourfold.app.media_types import BYTES, media_type
-from fourfold.client.display import PICTURES, Shown
+from fourfold.client.display import BRIEF, PICTURES, REPORT, Shown
 from fourfold.client.outputs import WRITERS
+from fourfold.i18n import _
 
-_NAMES = {"word": "Word", "excel": "Excel", "html": "HTML", "csv": "CSV", "json": "JSON"}
+_NAMES = {
+    "word": "Word",
+    "pdf": "PDF",
+    "excel": "Excel",
+    "html": "HTML",
+    "csv": "CSV",
+    "json": "JSON",
+}
+_ON_PAPER = (".docx", ".pdf")
 
 
 def report_files() -> dict[str, str]:
     """The name of each report's format by its file name, the likeliest first."""
     order = [*_NAMES, *(writer.name for writer in WRITERS)]
-    return {
-        f"report{writer.extensions[0]}": _NAMES.get(writer.name, writer.extensions[0])
-        for writer in sorted(WRITERS, key=lambda writer: order.index(writer.name))
+    writers = sorted((w for w in WRITERS if w.is_available), key=lambda w: order.index(w.name))
+    names = {each.extensions[0]: _NAMES.get(each.name, each.extensions[0]) for each in writers}
+    one_page = _("One page ({format})")
+    return {REPORT + extension: name for extension, name in names.items()} | {
+        BRIEF + each: one_page.format(format=names[each]) for each in _ON_PAPER if each in names
     }
 
 

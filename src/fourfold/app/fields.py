@@ -81,9 +81,10 @@ class Fieldset:
 
 
 def form_options(function: str) -> dict[str, Option[Any]]:
-    """A form's options: no path, nor the language and vocabulary, which are switches."""
+    """A form's options: no path, nor those that the page's switches and downloads stand for."""
     options = FUNCTIONS[function].options.items()
-    return {n: o for n, o in options if not o.path and o not in (opt.LANG, opt.VOCABULARY)}
+    elsewhere = opt.LANG, opt.VOCABULARY, opt.BRIEF
+    return {n: o for n, o in options if not o.path and o not in elsewhere}
 
 
 def build_field(

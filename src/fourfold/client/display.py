@@ -18,7 +18,10 @@ from fourfold.report.sections.explorers import PREVALENCES
 from fourfold.report.writers.html import as_html
 from fourfold.result import Result
 
-__all__ = ["PICTURES", "Shown", "web_file"]
+__all__ = ["BRIEF", "PICTURES", "REPORT", "Shown", "web_file"]
+
+# The stems of the files that are no chart.
+REPORT, BRIEF = "report", "brief"
 
 
 def web_file(name: str) -> bytes:
@@ -66,13 +69,14 @@ class Shown:
             return as_image(chart)
 
     def file(self, name: str) -> bytes:
-        """What `save` would write under that name: report.docx, say, or roc.png."""
+        """What `save` would write under that name: report.docx, say, brief.pdf or roc.png."""
         path = Path(name)
         with self.result._worded():
-            if path.suffix in PICTURES:
+            if path.stem not in (REPORT, BRIEF):
                 return self.result._picture(path.stem, picture_format(path))
             # Even text leaves the page, and its fields, behind.
-            return self.result._written(replace(writer_for(path), is_handed_on=True))
+            writer = replace(writer_for(path), is_handed_on=True)
+            return self.result._written(writer, brief=path.stem == BRIEF)
 
     def prevalences(self) -> tuple[list[str], int] | None:
         """The stops of a slider, as they would be typed, and which of them the result is at."""

@@ -82,6 +82,7 @@ REFUSALS = (
     *meaningless("cost_fn", "cost_fn_column"),
     *meaningless("cost_fp", "cost_fp_column"),
     *meaningless("lower_is_positive_for", "lower_is_positive"),
+    *meaningless("brief", "explain"),
     *meaningless("no_verdicts", "target_npv", "target_precision"),
     *meaningless("vocabulary agreement", "target_npv", "target_precision"),
     *meaningless("partly_labelled", "intervals classic"),

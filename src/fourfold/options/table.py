@@ -590,6 +590,9 @@ NAME = _words.repeated(
     N_("What the report calls a column; without columns, truth or pred. Repeats."),
     label=N_("Names in the report"),
 )
+BRIEF = _words.switch(
+    "brief", N_("One page to hand on: the answer, its cautions, the main table and a chart.")
+)
 EXPLAIN = _words.switch(
     "explain",
     N_("Add each measure's working: its formula, with your numbers in it."),
@@ -669,7 +672,7 @@ PANELS = (
 COSTS = (COST_FN, COST_FP, COST_FN_COLUMN, COST_FP_COLUMN)
 
 
-WORDING = (VOCABULARY, TITLE, LANG)
+WORDING = (VOCABULARY, TITLE, BRIEF, LANG)
 CONFIDENCE = (LEVEL, INTERVALS)
 COUNTS = (TP, FP, FN, TN)
 # For any cases, read or typed.

@@ -11,7 +11,9 @@ from fourfold.report.outline import Rendering
 from fourfold.report.writers.data import write_csv, write_json
 from fourfold.report.writers.html import write_html
 from fourfold.report.writers.markdown import write_markdown
-from fourfold.report.writers.plain import write_plain
+from fourfold.report.writers.pages import pages_of, text_of
+from fourfold.report.writers.pdf import pdf_document, typesetter
+from fourfold.report.writers.plain import write_text
 from fourfold.text import printable
 
 PICTURES = (".png", ".svg", ".pdf")
@@ -25,28 +27,43 @@ class Writer:
     is_text: bool = True
     # Otherwise it is read by whoever ran the analysis, so its advice may name options.
     is_handed_on: bool = True
+    # Raises `InputError` if an optional library that it needs is not installed.
+    check: Callable[[], object] = lambda: None
+
+    @property
+    def is_available(self) -> bool:
+        try:
+            self.check()
+        except InputError:
+            return False
+        return True
+
+
+def _write_plain(job: Rendering) -> bytes:
+    return write_text(text_of(job), job.color).encode()
 
 
 def _write_excel(job: Rendering) -> bytes:
     from fourfold.report.writers.excel import excel_workbook  # loads XlsxWriter
 
-    return excel_workbook(job.data, job.prevalence)
+    return excel_workbook(pages_of(job), job.data.table.rows(job.prevalence))
 
 
 def _write_word(job: Rendering) -> bytes:
     from fourfold.report.writers.word import word_document  # loads python-docx
 
-    return word_document(job.data)
+    return word_document(pages_of(job))
 
 
 WRITERS = (
-    Writer("text", (".txt",), write_plain, is_handed_on=False),
+    Writer("text", (".txt",), _write_plain, is_handed_on=False),
     Writer("markdown", (".md", ".markdown"), write_markdown),
     Writer("json", (".json",), write_json),
     Writer("csv", (".csv",), write_csv),
     Writer("html", (".html", ".htm"), write_html),
     Writer("word", (".docx",), _write_word, is_text=False),
     Writer("excel", (".xlsx",), _write_excel, is_text=False),
+    Writer("pdf", (".pdf",), lambda job: pdf_document(pages_of(job)), False, check=typesetter),
 )
 
 
@@ -61,7 +78,9 @@ def text_writer(name: str) -> Writer:
 
 def writer_for(path: Path) -> Writer:
     by_extension = {each: writer for writer in WRITERS for each in writer.extensions}
-    return by_extension[_extension(path, by_extension, "output")]
+    writer = by_extension[_extension(path, by_extension, "output")]
+    writer.check()
+    return writer
 
 
 def picture_format(path: Path) -> str:

@@ -9,6 +9,7 @@ from fourfold.core.classifier import NoAlertThreshold
 from fourfold.core.estimate import ROUNDING, Difference, Estimate
 from fourfold.core.metric import Metric
 from fourfold.i18n import _, current_language
+from fourfold.report.quoted import note_quoted
 
 NO_BREAK = "\u00a0"
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -141,6 +142,7 @@ def difference(
 
 def writer_of(metric: Metric, estimate: Estimate) -> Callable[..., str]:
     """A formatter with enough decimals to tell this estimate's limits apart."""
+    note_quoted(metric, estimate)
     write = partial(difference if isinstance(estimate, Difference) else figure, metric)
     low, high = estimate.low, estimate.high
     apart = (more for more in range(_MOST_MORE) if write(low, more=more) != write(high, more=more))

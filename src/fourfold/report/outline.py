@@ -1,6 +1,6 @@
 """What a type of result gives to every format. Each question registers its own."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -9,6 +9,7 @@ from fourfold.i18n import _
 from fourfold.options.parsers import LONGEST_LINE
 from fourfold.options.table import NAME, TITLE
 from fourfold.report.blocks import Chart, Section, Sentence
+from fourfold.report.sections.other_methods import with_all_methods
 from fourfold.report.sections.working import with_working
 from fourfold.text import printable
 
@@ -44,16 +45,24 @@ def title_of(found: ResultData) -> str:
 def short(found: ResultData) -> list[Section]:
     is_named = TITLE in found.settings or NAME in found.settings
     title = [Section("title", "", [Sentence(title_of(found), "title")])] if is_named else []
-    return title + with_working([s for s in outline_of(found).short(found) if s.blocks], found)
+    sections = with_all_methods(lambda: outline_of(found).short(found), found)
+    return title + with_working(sections, found)
 
 
 def full(found: ResultData, interactive: bool) -> list[Section]:
     """With whole matrices, what every measure means, charts and methods."""
-    return with_working([s for s in outline_of(found).full(found, interactive) if s.blocks], found)
+    sections = with_all_methods(lambda: outline_of(found).full(found, interactive), found)
+    return with_working(sections, found)
 
 
 def pictures(charts: Iterable[Chart]) -> Section:
     return Section("charts", _("In pictures"), [chart for chart in charts if chart.in_report])
+
+
+def roc_and_pictures(charts: Sequence[Chart]) -> tuple[Section, Section]:
+    """The ROC plot, which goes on the first page, and the other charts."""
+    roc = Section("roc", "", [chart for chart in charts if chart.kind == "roc"])
+    return roc, pictures(chart for chart in charts if chart.kind != "roc")
 
 
 @dataclass(frozen=True)
@@ -64,3 +73,4 @@ class Rendering:
     embedded: bool = False
     # That of `at_prevalence`, at which the long table then is.
     prevalence: float | None = None
+    is_brief: bool = False

@@ -37,6 +37,7 @@ from fourfold.report.sections.differences import conclusion_section, differences
 from fourfold.report.sections.fairness import reference_section
 from fourfold.report.sections.methods import (
     about_intervals,
+    about_tests,
     follow_up_methods,
     sampling_sentences,
     subgroup_sentence,
@@ -252,6 +253,7 @@ def class_methods_section(found: ClassData) -> Section:
         wording = _("Two-sided {level} intervals for the paired differences use {methods}.")
         differences = map(overall.differences.__getitem__, fitting(overall.differences))
         said += about_intervals(wording, differences, level=stated(found.level))
+        said += about_tests(found)
         sentence = _("The conclusion rests on {metrics}, with Holm's adjustment.")
         said.append(sentence.format(metrics=names_of(row.ref for row in found.primary_differences)))
     said += follow_up_methods(found)

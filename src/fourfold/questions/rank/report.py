@@ -34,7 +34,7 @@ from fourfold.report.names import (
     side_name,
 )
 from fourfold.report.notation import count, exact, figure, percent, stated, value_of
-from fourfold.report.outline import Outline, pictures, register
+from fourfold.report.outline import Outline, register, roc_and_pictures
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.answer import follow_up
 from fourfold.report.sections.cautions import (
@@ -84,9 +84,10 @@ def _sections(found: RankData) -> Iterator[Section]:
 
 
 def _on_a_page(found: RankData, _interactive: bool) -> Iterator[Section]:
-
-    yield from _sections(found)
-    yield from (pictures(_charts(found)), input_section(found))
+    roc, pictures = roc_and_pictures(_charts(found))
+    for section in _sections(found):
+        yield from (section, roc) if section.id == "standings" else (section,)
+    yield from (pictures, input_section(found))
     size, entries = found.overall.size, found.overall.as_used.performances
     shown = [entries[0].metrics.get(ref.id) for ref in refs_shown(found)]
     sentences = [

@@ -31,6 +31,7 @@ from fourfold.report.blocks import (
 from fourfold.report.names import group_name, interval_title, reason
 from fourfold.report.notation import count, exact, interval, percent, stated
 from fourfold.report.outline import Outline, pictures, register
+from fourfold.report.quoted import note_described
 from fourfold.report.sections.answer import follow_up, threshold_sentence
 from fourfold.report.sections.cautions import undermining_section
 from fourfold.report.sections.command import command_line, with_the_command
@@ -151,7 +152,8 @@ def _methods(found: RateData) -> Section:
             negatives=count(own.size.negatives),
         )
     ]
-    if method := found.overall.leading["rate"].estimate.method:
+    if method := (rate := found.overall.leading["rate"]).estimate.method:
+        note_described(rate.metric, rate.estimate)
         said.append(_(_RATE_METHODS[method]).format(level=stated(found.level)))
     said += [block.text for block in _left_out(found) if block.tone == "open"]
     said += [*_decision(found), *sampling_sentences(found)]

@@ -80,9 +80,9 @@ def as_svg(chart: Chart) -> str:
     return _clean_svg(svg, chart.title)
 
 
-def as_image(chart: Chart) -> str:
+def as_image(chart: Chart, fonts: str = "system-ui, sans-serif") -> str:
     """Standalone SVG for an <img>, which takes nothing from the page around it."""
-    own = 'xmlns="http://www.w3.org/2000/svg" font-family="system-ui, sans-serif"'
+    own = f'xmlns="http://www.w3.org/2000/svg" font-family="{fonts}"'
     return as_svg(chart).replace("<svg", f"<svg {own}", 1)
 
 

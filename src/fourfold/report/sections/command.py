@@ -9,13 +9,11 @@ from fourfold.options.argv import to_argv
 from fourfold.options.settings import recorded
 from fourfold.report.blocks import Code, Section, Sentence
 from fourfold.text import shell_command
-from fourfold.version import __version__
 
 
 def with_the_command(sentences: list[str], command: str | None) -> Section:
-    """The paragraph stands by itself, so that it can be pasted."""
-    version = _("The analysis used fourfold {version}.").format(version=__version__)
-    paragraph = Sentence(" ".join([*sentences, version]))
+    """The paragraph stands by itself, so that it can be pasted. `with_all_methods` ends it."""
+    paragraph = Sentence(" ".join(sentences))
     again: list[Sentence | Code] = (
         [Sentence(_("This command reproduces it:"), "detail"), Code(command)] if command else []
     )

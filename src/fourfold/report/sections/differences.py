@@ -152,20 +152,25 @@ def differences_sections(found: SampleData) -> Iterator[Section]:
         yield sample_section("others", _("Differences"), [table] if table.rows else [], found)
 
 
-def _table(figures: Figures, found: SampleData) -> Table:
-    rows: list[list[Cell]] = []
+def tabled_differences(figures: Figures, found: SampleData) -> Iterator[EstimateRow]:
     usual = _after_the_named(found, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss")
     for name in fitting(figures.differences) if found.headline else usual:
         if (each := figures.differences.get(name)) and not (
             each.is_withheld and name not in leading()
         ):
-            metric, difference = each.metric, cast(Difference, each.estimate)
-            own = (
-                Value(metric, without_limits(s.metrics[name].estimate))
-                for s in figures.performances
-            )
-            between = Value(metric, difference), Interval(metric, difference), PValue(difference.p)
-            rows.append([name_of(each.ref), *own, *between])
+            yield each
+
+
+def _table(figures: Figures, found: SampleData) -> Table:
+    rows: list[list[Cell]] = []
+    for each in tabled_differences(figures, found):
+        metric, difference = each.metric, cast(Difference, each.estimate)
+        own = (
+            Value(metric, without_limits(s.metrics[each.ref.id].estimate))
+            for s in figures.performances
+        )
+        between = Value(metric, difference), Interval(metric, difference), PValue(difference.p)
+        rows.append([name_of(each.ref), *own, *between])
     sides = (side_name(side.classifier) for side in figures.performances)
     return Table(
         [_("Measure"), *sides, _("Difference"), interval_title(found), _("p-value")], rows, "lrrrlr"

@@ -7,7 +7,7 @@ from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.report.blocks import Chart, Section
 from fourfold.report.names import are_named, is_clinical, role_title, side_name
-from fourfold.report.outline import pictures
+from fourfold.report.outline import roc_and_pictures
 from fourfold.report.sections.cautions import cautions_section, undermining_section
 from fourfold.report.sections.explorers import prevalence_slider
 from fourfold.report.sections.fairness import reference_section
@@ -57,7 +57,7 @@ def around(found: SampleData, roomy: bool, own: Iterable[Section]) -> list[Secti
 def on_a_page(
     found: SampleData, sections: list[Section], interactive: bool, slider: Section | None = None
 ) -> Iterator[Section]:
-    """The conclusion comes first, then any groups, then the matrix and the main measures."""
+    """The conclusion comes first, then any AUC and groups, then the matrix and the measures."""
 
     def taken(*ids: str) -> list[Section]:
         chosen = [section for name in ids for section in sections if section.id == name]
@@ -68,15 +68,18 @@ def on_a_page(
     verdicts_fit = len(found.overall.at_prevalence) <= _PREVALENCES_ON_A_PAGE
     yield from taken("doubts", "part", "policy", "left-out", "named", "choice", "answer")
     yield gate_section(found)
-    yield from taken("groups", "reference")
+    roc, pictures = roc_and_pictures(usual_charts(found))
     yield from [slider] if slider else []
+    if roc.blocks:
+        yield from (*taken("scores", "of-all", "differences"), roc)
+    yield from taken("groups", "reference")
     yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
     yield from [prevalence_slider(found)] if interactive else []
     yield from taken(
         "expected", "matrix", "counts", "measures", "of-all", "differences", "verdicts"
     )
     yield from taken("requirements", "labelling", "cautions")
-    yield pictures(usual_charts(found))
+    yield pictures
     yield from sections
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
-from fourfold.core.estimate import Difference
+from fourfold.core.estimate import Difference, Estimate
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import SampleData
 from fourfold.core.row import EstimateRow
@@ -25,10 +25,13 @@ from fourfold.report.names import (
     rule_words,
 )
 from fourfold.report.notation import count, decimal, plain, stated
+from fourfold.report.quoted import note_described
 from fourfold.report.sections.answer import threshold_sentence
+from fourfold.report.sections.cautions import shows_verdicts
 from fourfold.report.sections.clinical import post_test_section
 from fourfold.report.sections.command import command_of, with_the_command
 from fourfold.report.sections.costs import stakes_sentences
+from fourfold.report.sections.differences import tabled_differences
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
 from fourfold.report.sections.provenance import design_sentences, left_out_sentence, which_group
@@ -56,6 +59,9 @@ METHODS = {
     "wald": N_("Wald's method"),
     "logit_normal": N_("posterior quantiles"),
     "bivariate": N_("draws from the normal law of the two typical log odds"),
+    "out_of_bag": N_("the counts corrected for optimism"),
+    "mover_fieller": N_("the method of variance estimates recovery, in Fieller's form"),
+    "lang_reiczigel": N_("Lang and Reiczigel's method"),
     "tango": N_("Tango's score method"),
     "begg_greenes": N_(
         "Begg and Greenes's correction, with Jeffreys's limits combined by variance estimates "
@@ -90,7 +96,8 @@ def _by_method(findings: Iterable[EstimateRow]) -> str:
     for each in findings:
         if each.estimate.method not in (None, "exact") and each.estimate.reason != "held_fixed":
             refs.setdefault(_(METHODS[_method(each)]), []).append(each.ref)
-    return _clauses(refs)
+            note_described(each.metric, each.estimate)
+    return method_clauses(refs)
 
 
 def by_test(differences: Iterable[EstimateRow], classic: bool) -> str:
@@ -98,11 +105,16 @@ def by_test(differences: Iterable[EstimateRow], classic: bool) -> str:
     for each in differences:
         if not math.isnan(cast(Difference, each.estimate).p):
             refs.setdefault(_test(each, classic), []).append(each.ref)
-    return _clauses(refs)
+    return method_clauses(refs)
+
+
+def method_of(estimate: Estimate) -> str:
+    """Its key in METHODS. The design has sentences of its own."""
+    return str(estimate.method).removesuffix("_folds").removesuffix("_clustered")
 
 
 def _method(each: EstimateRow) -> str:
-    return str(each.estimate.method).removesuffix("_folds").removesuffix("_clustered")
+    return method_of(each.estimate)
 
 
 def method_name(each: EstimateRow) -> str | None:
@@ -126,7 +138,7 @@ def _test(each: EstimateRow, classic: bool) -> str:
     return _("the normal test that agrees with the interval")
 
 
-def _clauses(refs: Mapping[str, list[MetricRef]]) -> str:
+def method_clauses(refs: Mapping[str, list[MetricRef]]) -> str:
     return _("; ").join(f"{name} ({names_of(of)})" for name, of in refs.items())
 
 
@@ -229,10 +241,7 @@ def _intervals(found: SampleData) -> Iterator[str]:
             _reported(figures, found),
             prevalences=_("; ").join(map(stated, found.settings[opt.PREVALENCE])),
         )
-    tested = _reported(found.overall.as_used, found) if found.overall.compared else []
-    if tests := by_test(tested, found.settings[opt.INTERVALS] == "classic"):
-        yield _("Two-sided p-values come from {tests}.").format(tests=tests)
-        yield _("They were not adjusted for the number of measures.")
+    yield from about_tests(found)
     if refs := dict.fromkeys(each.ref for each in found.primary_differences):
         sentence = _("The conclusion rests on {metrics}.")
         if len(refs) > 1:
@@ -240,11 +249,24 @@ def _intervals(found: SampleData) -> Iterator[str]:
         yield sentence.format(metrics=names_of(refs))
     if post_test_section(found).blocks:
         yield _("Post-test probabilities follow from the likelihood ratios by Bayes' theorem.")
+    if shows_verdicts(found.overall.first):
+        yield _(
+            "Each verdict sets the intervals of a predictive value and of a likelihood ratio "
+            "against their targets."
+        )
     yield from (*sampling_sentences(found), *_design_effects(found))
 
 
+def about_tests(found: SampleData) -> Iterator[str]:
+    """The tests behind the p-values in a table of differences."""
+    tested = tabled_differences(found.overall.as_used, found) if found.overall.compared else []
+    if tests := by_test(tested, found.settings[opt.INTERVALS] == "classic"):
+        yield _("Two-sided p-values come from {tests}.").format(tests=tests)
+        yield _("They were not adjusted for the number of measures.")
+
+
 def _reported(figures: Figures, found: SampleData) -> list[EstimateRow]:
-    """A paper names the methods of its main results, and not those of every figure."""
+    """The main results, whose methods come first. `with_all_methods` adds those of the rest."""
     names = list(figures.leading)
     if current_vocabulary() != "ml":
         asked = [*found.named, *(judged.rule.ref for judged in found.requirements)]

@@ -1,16 +1,18 @@
-"""A workbook of three sheets: the report, every estimate as a long table, and the charts."""
+"""A workbook of three sheets: the report, every estimate as a long table, and the charts.
+
+A brief has only the first, with its chart.
+"""
 
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import xlsxwriter  # type: ignore[import-untyped]
 
 from fourfold.core.estimate import Difference
-from fourfold.core.results import ResultData
 from fourfold.core.row import EstimateRow
 from fourfold.errors import InputError
 from fourfold.i18n import _, current_language
@@ -33,9 +35,9 @@ from fourfold.report.blocks import (
 )
 from fourfold.report.charts.drawing import as_file
 from fourfold.report.long_table import NUMBER_COLUMNS, long_table
-from fourfold.report.outline import full, title_of
 from fourfold.report.worded_table import worded_columns
 from fourfold.report.writers import palette
+from fourfold.report.writers.pages import Pages
 from fourfold.text import without_controls
 
 
@@ -158,14 +160,19 @@ class _Sheet:
         self.sheet.set_row(row, min(max(lines, 1) * _LINE * size / 11 + 2, _TALLEST_ROW))
 
 
-def excel_workbook(found: ResultData, prevalence: float | None) -> bytes:
-    saved, sections, looks = io.BytesIO(), full(found, interactive=False), dict[str, Any]()
+def excel_workbook(pages: Pages, estimates: Iterable[EstimateRow]) -> bytes:
+    saved, looks = io.BytesIO(), dict[str, Any]()
+    charts = [b for each in pages.sections for b in each.blocks if isinstance(b, Chart)]
     with xlsxwriter.Workbook(saved, {"in_memory": True}) as book:
-        book.set_properties({"title": title_of(found)})
-        _report(_Sheet(book, _("Report"), looks), title_of(found), sections)
-        _estimates(_Sheet(book, _("Estimates"), looks), list(found.table.rows(prevalence)))
-        if charts := [b for each in sections for b in each.blocks if isinstance(b, Chart)]:
-            _charts(_Sheet(book, _("Charts"), looks), charts)
+        book.set_properties({"title": pages.title})
+        end = _report(first := _Sheet(book, _("Report"), looks), pages.title, pages.sections)
+        if pages.is_brief:
+            first.sheet.fit_to_pages(1, 1)
+            _charts(first, charts, end + 1)
+        else:
+            _estimates(_Sheet(book, _("Estimates"), looks), list(estimates))
+            if charts:
+                _charts(_Sheet(book, _("Charts"), looks), charts)
     return saved.getvalue()
 
 
@@ -178,7 +185,8 @@ def _lines(text: str, width: float) -> int:
     return sum(math.ceil(1.05 * len(line) / width) for line in text.split("\n"))
 
 
-def _report(page: _Sheet, title: str, sections: Sequence[Section]) -> None:
+def _report(page: _Sheet, title: str, sections: Sequence[Section]) -> int:
+    """The first row that it leaves free."""
     tables = {id(b): spread(b) for each in sections for b in each.blocks if isinstance(b, Table)}
     columns = max([_FEWEST_COLUMNS, *(len(rows[0]) + 1 for rows in tables.values())])
     page.sheet.hide_gridlines(2)
@@ -202,6 +210,7 @@ def _report(page: _Sheet, title: str, sections: Sequence[Section]) -> None:
                 row = paragraph(row, block.text, **_TONES.get(block.tone, {}))
             elif isinstance(block, Item | Code):
                 row = paragraph(row, block.text)
+    return row
 
 
 def _table(page: _Sheet, top: int, table: Table, rows: list[list[Entry]], columns: int) -> int:
@@ -252,9 +261,9 @@ def _estimates(page: _Sheet, rows: list[EstimateRow]) -> None:
     page.sheet.autofilter(0, 0, size, len(every) - 1)
 
 
-def _charts(page: _Sheet, charts: Sequence[Chart]) -> None:
+def _charts(page: _Sheet, charts: Sequence[Chart], row: int = 0) -> None:
     page.sheet.hide_gridlines(2)
-    row, breaks = 0, []
+    breaks = []
     for at, chart in enumerate(charts):
         breaks += [row] * (at > 0 and at % 2 == 0)
         page.put(row, 0, Entry(chart.title), _CHART_COLUMNS, **_HEADING)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from fourfold.i18n import _, current_language
 from fourfold.report.blocks import Explorer, Section, Sentence, Table
-from fourfold.report.outline import Rendering, full, title_of
+from fourfold.report.outline import Rendering
+from fourfold.report.writers.pages import pages_of
 from fourfold.version import __version__
 
 if TYPE_CHECKING:
@@ -15,17 +16,24 @@ if TYPE_CHECKING:
 
 def write_html(job: Rendering) -> bytes:
     template = "report.html" if job.embedded else "page.html"
-    sections = full(job.data, interactive=not job.embedded)
-    return as_html(sections, template, title_of(job.data)).encode()
+    pages = pages_of(job, interactive=not job.embedded)
+    brief_scale = pages.scale if pages.is_brief else None
+    return as_html(pages.sections, template, pages.title, brief_scale).encode()
 
 
-def as_html(sections: Sequence[Section], template: str = "sections.html", title: str = "") -> str:
+def as_html(
+    sections: Sequence[Section],
+    template: str = "sections.html",
+    title: str = "",
+    brief_scale: float | None = None,
+) -> str:
     return (
         _environment()
         .get_template(template)
         .render(
             lang=current_language(),
             title=title,
+            brief_scale=brief_scale,
             version=__version__,
             only_here=_("Nothing else in the report changes."),
             sections=sections,

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from fourfold.report.blocks import Block, Item, Section, Sentence, Table
-from fourfold.report.outline import Rendering, short
+from fourfold.report.outline import Rendering
+from fourfold.report.writers.pages import text_of
 
 # Only what would act as markup, so that `false_positive_rate<=0.1` stays readable as source.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#>]|^[+-](?= )|(?<=^\d)[.)](?= )")
@@ -46,4 +47,4 @@ def _block(block: Block) -> str:
 
 
 def write_markdown(job: Rendering) -> bytes:
-    return _markdown(short(job.data)).encode()
+    return _markdown(text_of(job)).encode()

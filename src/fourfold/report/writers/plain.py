@@ -9,7 +9,6 @@ from itertools import pairwise, zip_longest
 from rich.cells import cell_len
 
 from fourfold.report.blocks import Block, Code, Item, Section, Sentence, Table
-from fourfold.report.outline import Rendering, short
 from fourfold.text import shell_continues_lines
 
 WIDTH = 80
@@ -135,7 +134,3 @@ def _lay_out_table(table: Table) -> Iterator[Line]:
                 padding = " " * (width - cell_len(part))
                 padded.append(part + padding if side == "l" else padding + part)
             yield _GAP.join(padded), "" if position else "bold"
-
-
-def write_plain(job: Rendering) -> bytes:
-    return write_text(short(job.data), job.color).encode()

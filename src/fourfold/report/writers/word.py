@@ -1,7 +1,9 @@
 """The blocks of a report as Word's own headings, paragraphs, tables and pictures."""
 
 import io
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,19 +15,18 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
-from fourfold.core.results import ResultData
 from fourfold.i18n import current_language
-from fourfold.report.blocks import Block, Chart, Code, Item, Sentence, Table
+from fourfold.report import paper
+from fourfold.report.blocks import Block, Chart, Code, Item, Section, Sentence, Table
 from fourfold.report.charts.drawing import as_file
-from fourfold.report.outline import full, title_of
 from fourfold.report.writers import palette
+from fourfold.report.writers.pages import Pages
 from fourfold.text import without_controls
 from fourfold.version import __version__
 
-# A4, in centimetres.
-_PAGE, _MARGIN, _CHART_WIDTH = (21.0, 29.7), 2.0, 10.0
-_TEXT_WIDTH = _PAGE[0] - 2 * _MARGIN
 _DPI, _MOST_ROWS_TOGETHER, _LONGEST_PROPERTY = 220, 12, 255
+# `paper` allows for a wider font than that of the styles, which takes about this much of it.
+_AS_SET = 0.95
 _LOCALES = {"en": "en-GB", "fr": "fr-FR"}
 # Each style's size, colour, weight, and the space above and below it, in points.
 _STYLES = {
@@ -44,20 +45,29 @@ _STYLES = {
 _OF_A_TONE = {"lead": "Answer", "detail": "Detail"} | {t: f"Outcome {t}" for t in palette.TONES}
 
 
-def word_document(found: ResultData) -> bytes:
-    document, title = _blank(), title_of(found)
+def word_document(pages: Pages) -> bytes:
+    document, title = _blank(pages.scale), pages.title
     document.core_properties.title = title[:_LONGEST_PROPERTY]
     document.add_heading(title, 0)
-    for section in full(found, interactive=False):
+    for section in _with_the_roc_on_the_first_page(pages):
         if section.title:
             document.add_heading(without_controls(section.title), 1)
         for at, block in enumerate(section.blocks):
             if at and isinstance(block, Table) and isinstance(section.blocks[at - 1], Table):
                 document.add_paragraph(style="Detail")  # else Word joins the two
-            _add(document, block, after_a_table=at > 0 and type(section.blocks[at - 1]) is Table)
+            after_a_table = at > 0 and type(section.blocks[at - 1]) is Table
+            _add(document, block, after_a_table, pages.scale)
     saved = io.BytesIO()
     document.save(saved)
     return saved.getvalue()
+
+
+def _with_the_roc_on_the_first_page(pages: Pages) -> Iterator[Section]:
+    for at, section in enumerate(pages.sections):
+        if section.id == "roc" and isinstance(roc := section.blocks[0], Chart):
+            fitted = paper.squeezed(roc, pages.title, pages.sections[:at], _AS_SET)
+            section = replace(section, blocks=[fitted or roc])
+        yield section
 
 
 def _element(tag: str, **attributes: str) -> Any:
@@ -68,11 +78,16 @@ def _shading(color: str) -> Any:
     return _element("shd", val="clear", color="auto", fill=color)
 
 
-def _blank() -> Document:
+def _points(size: float, scale: float) -> Pt:
+    """Word's type comes in half points."""
+    return Pt(math.floor(2 * size * scale + 0.2) / 2)
+
+
+def _blank(scale: float) -> Document:
     document = docx.Document()
     page, about = document.sections[0], document.core_properties
-    page.page_width, page.page_height = map(Cm, _PAGE)
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(_MARGIN)
+    page.page_width, page.page_height = map(Cm, paper.PAGE)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(paper.MARGIN)
     page.footer.paragraphs[0].text = f"fourfold {__version__}"
     about.author = about.last_modified_by = about.comments = ""
     about.created = about.modified = datetime.now(UTC)
@@ -93,18 +108,19 @@ def _blank() -> Document:
         for themed in style.element.findall(f".//{qn('w:rFonts')}"):
             themed.attrib.clear()
         style.font.name = "Consolas" if name == "Command" else palette.FONT
-        style.font.size, style.font.bold = Pt(size), bold
+        style.font.size, style.font.bold = _points(size, scale), bold
         style.font.color.rgb = RGBColor.from_string(color)
         spacing = style.paragraph_format
-        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(above), Pt(below), 1.05
+        spacing.space_before, spacing.space_after = Pt(above * scale), Pt(below * scale)
+        spacing.line_spacing = 1.05
     return document
 
 
-def _add(document: Document, block: Block, after_a_table: bool) -> None:
+def _add(document: Document, block: Block, after_a_table: bool, scale: float) -> None:
     if isinstance(block, Table):
-        _add_table(document, block)
+        _add_table(document, block, scale)
     elif isinstance(block, Chart):
-        _add_chart(document, block)
+        _add_chart(document, block, scale)
     elif isinstance(block, Sentence | Item | Code):
         style = "List Bullet" if isinstance(block, Item) else "Command"
         if isinstance(block, Sentence):
@@ -114,31 +130,22 @@ def _add(document: Document, block: Block, after_a_table: bool) -> None:
             paragraph.paragraph_format.space_before = Pt(6)
 
 
-def _add_chart(document: Document, chart: Chart) -> None:
+def _add_chart(document: Document, chart: Chart, scale: float) -> None:
     document.add_heading(without_controls(chart.title), 2)
     paragraph = document.add_paragraph()
     paragraph.paragraph_format.keep_with_next = True
     picture = io.BytesIO(as_file(chart, "png", _DPI))
-    shape = paragraph.add_run().add_picture(picture, width=Cm(_CHART_WIDTH))
+    shape = paragraph.add_run().add_picture(
+        picture, height=Cm(chart.height * paper.CHART_SCALE * scale)
+    )
     shape._inline.docPr.set("descr", without_controls(f"{chart.title}. {chart.caption}"))
     document.add_paragraph(without_controls(chart.caption), "Caption")
 
 
-def _widths(rows: Sequence[Sequence[str]]) -> list[float]:
-    """In centimetres: each column has room for its longest word, and shares out the rest."""
-    columns = ["\n".join(cells) for cells in zip(*rows, strict=True)]
-    least = [0.5 + 0.22 * min(max(map(len, c.replace("\n", " ").split(" "))), 24) for c in columns]
-    whole = [0.5 + 0.22 * min(max(map(len, c.split("\n"))), 60) for c in columns]
-    if sum(least) < _TEXT_WIDTH < sum(whole):
-        share = (_TEXT_WIDTH - sum(least)) / (sum(whole) - sum(least))
-        return [low + share * (high - low) for low, high in zip(least, whole, strict=True)]
-    widths = whole if sum(whole) <= _TEXT_WIDTH else least
-    return [width * _TEXT_WIDTH / sum(widths) for width in widths]
-
-
-def _add_table(document: Document, block: Table) -> None:
+def _add_table(document: Document, block: Table, scale: float) -> None:
     rows = [[*map(without_controls, row)] for row in (block.header, *block.texts)]
-    table, widths = document.add_table(len(rows), len(block.header)), _widths(rows)
+    table = document.add_table(len(rows), len(block.header))
+    widths, own_scale = paper.column_widths(rows, scale)
     table.autofit = False
     borders = _element("tblBorders")
     for edge, color in (("top", palette.INK), ("bottom", palette.INK), ("insideH", palette.RULE)):
@@ -163,7 +170,11 @@ def _add_table(document: Document, block: Table) -> None:
             if fill:
                 cell._tc.get_or_add_tcPr().append(_shading(fill))
             first, line_break, note = text.partition("\n")
-            paragraph.add_run(first).bold = bool(fill) or not (down and across) or None
+            run = paragraph.add_run(first)
+            run.bold = bool(fill) or not (down and across) or None
+            if own_scale < scale:
+                run.font.size = _points(_STYLES["Table Text"][0], own_scale)
             if note:
                 font = paragraph.add_run(line_break + note).font
-                font.size, font.color.rgb = Pt(8.5), RGBColor.from_string(palette.MUTED)
+                font.size = _points(8.5, own_scale)
+                font.color.rgb = RGBColor.from_string(palette.MUTED)
