@@ -1,9 +1,11 @@
 import contextlib
 import io
 import re
+import sys
 import zipfile
 
 import pytest
+from pypdf import PdfReader
 
 from tests.app.visiting import Visitor
 from tests.documents import ROOT, SMEAR
@@ -69,6 +71,24 @@ def test_every_format_can_be_downloaded(visitor):
     assert (zipfile.is_zipfile(io.BytesIO(word.data)), chart.data[1:4]) == (True, b"PNG")
     assert visitor.client.get(f"/counts/files/report.json?{COUNTS}").json["counts"] == SMEAR
     assert visitor.open(f"/counts/files/roc.png?{COUNTS}").status == 404
+
+
+def test_a_pdf_and_one_page_can_be_downloaded(visitor):
+    whole, brief, chart = (
+        PdfReader(io.BytesIO(visitor.client.get(f"/counts/files/{name}.pdf?{COUNTS}").data)).pages
+        for name in ("report", "brief", "matrix")
+    )
+    assert "Methods" in whole[-1].extract_text()
+    assert (len(brief), "95.0%" in brief[0].extract_text()) == (1, True)
+    assert (len(chart), "95.0%" in chart[0].extract_text()) == (1, False)
+
+
+def test_no_pdf_report_is_offered_without_its_extra(visitor, monkeypatch):
+    monkeypatch.setitem(sys.modules, "typst", None)
+    names = re.findall(r"/counts/files/([\w.]+)", visitor.open(f"/counts/report?{COUNTS}").source)
+    assert {*names} >= {"brief.docx", "matrix.pdf"}
+    assert {*names}.isdisjoint({"report.pdf", "brief.pdf"})
+    assert visitor.open(f"/counts/files/report.pdf?{COUNTS}").status == 404
 
 
 @pytest.mark.parametrize(

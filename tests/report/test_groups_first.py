@@ -45,4 +45,6 @@ def test_a_comparison_gives_the_difference_there_and_overall():
 def test_on_a_page_the_groups_follow_the_answer(cli, monkeypatch, command):
     monkeypatch.chdir(ROOT / "examples")
     sections = re.findall(r'<section class="ff-(.*?)"', cli(*command.split(), "--format=html").out)
-    assert sections[sections.index("answer") + 1] == "groups"
+    # Only the AUC and its plot come between them.
+    after = [each for each in sections[sections.index("answer") :] if each not in ("scores", "roc")]
+    assert after[1] == "groups"

@@ -88,6 +88,7 @@ SHOWN_ONLY_BY = {
         "So the share of its alerts",
         "This takes the prevalence as known",
         "Try another prevalence",
+        "Each verdict sets the intervals",
         "At {where}, {precision} of its alerts",
         "As many positives as negatives is a design",
         "At a prevalence of {prevalence}, {targets}",

@@ -11,6 +11,7 @@ import zipfile
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from pypdf import PdfReader
 
 from tests.systems import WINDOWS
 
@@ -48,6 +49,12 @@ def test_reports_charts_and_mistakes_are_saved_and_replaced(cmd, tmp_path, write
     cmd("fourfold evaluate data.csv -o r.docx -o r.xlsx --chart matrix=m.png --mistakes m.xlsx")
     assert all(zipfile.is_zipfile(tmp_path / name) for name in ("r.docx", "r.xlsx", "m.xlsx"))
     assert (tmp_path / "m.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_pdf_and_a_brief(cmd, tmp_path):
+    cmd("fourfold evaluate data.csv --by site --brief -o r.pdf")
+    (page,) = PdfReader(tmp_path / "r.pdf").pages
+    assert "Nîmes" in page.extract_text()
 
 
 def test_a_report_that_is_open(cmd, write):

@@ -591,7 +591,9 @@ NAME = _words.repeated(
     label=N_("Names in the report"),
 )
 BRIEF = _words.switch(
-    "brief", N_("One page to hand on: the answer, its cautions, the main table and a chart.")
+    "brief",
+    N_("One page to hand on: the answer, its cautions, the main table and a chart."),
+    recorded=None,
 )
 EXPLAIN = _words.switch(
     "explain",

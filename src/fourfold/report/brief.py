@@ -12,7 +12,7 @@ from fourfold.core.rule import Outcome, worst
 from fourfold.core.table import SampleSize
 from fourfold.i18n import _, ngettext
 from fourfold.report import paper
-from fourfold.report.blocks import Block, Chart, Item, Section, Sentence, Table
+from fourfold.report.blocks import Chart, Item, Section, Sentence, Table
 from fourfold.report.names import about, rule_words
 from fourfold.report.notation import count
 from fourfold.report.outline import outline_of, title_of
@@ -132,13 +132,11 @@ def _with_table(section: Section, table: Table | None) -> Section:
 
 
 def _first_rows(section: Section, table: Table, rows: int) -> Section:
-    note = _("Only the first {shown} rows fit on this page. The full report has {all}.")
+    note = _("This page has room for only the first {shown} of the table's {all} rows.")
     note = note.format(shown=count(rows), all=count(len(table.rows)))
-    blocks: list[Block] = []
-    for block in _with_table(section, table).blocks:
-        cut = [replace(table, rows=table.rows[:rows]), Sentence(note, "detail")]
-        blocks += cut if block is table else [block]
-    return replace(section, blocks=blocks)
+    cut = replace(table, rows=table.rows[:rows])
+    blocks = [cut if each is table else each for each in _with_table(section, table).blocks]
+    return replace(section, blocks=[*blocks, Sentence(note)])
 
 
 def _charts(found: ResultData, main: str) -> list[Chart]:

@@ -110,7 +110,8 @@ def by_test(differences: Iterable[EstimateRow], classic: bool) -> str:
 
 def method_of(estimate: Estimate) -> str:
     """Its key in METHODS. The design has sentences of its own."""
-    return str(estimate.method).removesuffix("_folds").removesuffix("_clustered")
+    method = str(estimate.method).removesuffix("_prediction")
+    return method.removesuffix("_folds").removesuffix("_clustered")
 
 
 def _method(each: EstimateRow) -> str:

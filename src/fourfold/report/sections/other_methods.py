@@ -37,13 +37,13 @@ _OF_METRICS = {
 }
 # For the figures that are no estimate of a metric, by the id of a section or the kind of a chart.
 _OF_PARTS = {
-    "points": N_("Each operating point is at the best threshold that meets its condition here."),
+    "points": N_("Each operating point is at the best threshold that meets its constraint here."),
     "requirements": N_(
         "A rule was judged on its interval, unless it names the estimate alone or a count."
     ),
-    "narrowing": N_("The intervals for larger samples assume that the shares stay as observed."),
+    "narrowing": N_("The intervals for larger numbers assume that the shares stay as observed."),
     "prevalence": N_(
-        "Figures at other prevalences follow by Bayes' rule, with the same error rates."
+        "Figures at other prevalences follow by Bayes' rule, with the same recall and specificity."
     ),
     "net_benefit": N_("The decision curve shows net benefit, as Vickers and Elkin define it."),
 }

@@ -18,7 +18,7 @@
 
 // A word that is too long for its line may break anywhere.
 #let breakable(body) = {
-  show regex("\S{25,}"): word => word.text.clusters().map(box).join()
+  show regex("\S{25,}"): word => box(word.text.clusters().map(box).join())
   body
 }
 

@@ -17,6 +17,9 @@ from fourfold.version import __version__
 
 # Charts are laid out for the first, and the others are narrower. Typst itself holds the last.
 _CHART_FONTS = "DejaVu Sans, Arial, Liberation Sans, Helvetica, Libertinus Serif"
+# A brief's scale allows for Word, whose pages hold less.
+_ROOMIER = 1.15
+_COLORS = ("INK", "MUTED", "BLUE", "RULE", "WASH", "TONES")
 
 
 def typesetter() -> Any:
@@ -35,19 +38,20 @@ def _fonts() -> Any:
 
 
 def pdf_document(pages: Pages) -> bytes:
+    scale = min(pages.scale * _ROOMIER, 1)
     report = {
         "title": without_controls(pages.title),
         "lang": current_language(),
         "footer": f"fourfold {__version__}",
         "margin": paper.MARGIN,
-        "scale": pages.scale,
+        "scale": scale,
         "is_brief": pages.is_brief,
         "colors": {name.lower(): v for name, v in vars(palette).items() if name in _COLORS},
         "sections": [
             {
                 "id": section.id,
                 "title": without_controls(section.title),
-                "blocks": [shown for b in section.blocks if (shown := _block(b, pages.scale))],
+                "blocks": [shown for b in section.blocks if (shown := _block(b, scale))],
             }
             for section in pages.sections
         ],
@@ -61,9 +65,6 @@ def pdf_document(pages: Pages) -> bytes:
             sys_inputs={"report": json.dumps(report)},
         )
     return made
-
-
-_COLORS = ("INK", "MUTED", "BLUE", "RULE", "WASH", "TONES")
 
 
 def _block(block: Block, scale: float) -> dict[str, Any] | None:

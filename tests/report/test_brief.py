@@ -1,0 +1,121 @@
+"""--brief: one page for any question, however much there is to say."""
+
+import re
+import shutil
+import subprocess
+from functools import cache
+
+import docx
+import numpy as np
+import openpyxl
+import pytest
+from pypdf import PdfReader
+
+import fourfold as ff
+from tests.documents import SMEAR, SMEAR_FLAGS
+from tests.report.samples import KINDS, OTHER_KINDS, result
+
+CROWDED = ("groups", "many classes", "many classifiers", "prevalences", "doubts", "plan")
+EVERY = (*KINDS, *OTHER_KINDS, *CROWDED)
+
+
+@cache
+def crowded(kind):
+    """Synthetic results that have far more to say than a page holds."""
+    random = np.random.default_rng(0)
+    truth = random.random(3000) < 0.3
+    pred = truth ^ (random.random(3000) < 0.1)
+    names = np.array([f"Centre hospitalier universitaire numéro {at}" for at in range(60)])
+    some = random.choice(names, 3000)
+    if kind == "groups":
+        return ff.evaluate(truth, pred, by=some, require_each="recall>=0.9")
+    if kind == "many classes":
+        return ff.evaluate_classes(some, np.where(pred, names[0], some))
+    if kind == "many classifiers":
+        scores = {name: truth + random.normal(size=3000) for name in names[:25]}
+        return ff.rank("y", score=list(scores), data=scores | {"y": truth})
+    if kind == "prevalences":
+        stated = [at / 100 for at in range(1, 31)]
+        return ff.from_counts(**SMEAR, prevalence=stated, vocabulary="clinical")
+    if kind == "doubts":
+        score = np.where(truth & ~pred, np.nan, random.random(3000) / 2 + ~truth / 2)
+        with pytest.warns(ff.RowsLeftOutWarning):
+            return ff.evaluate(truth, score=score, threshold=0.5)
+    return ff.plan(recall=0.9, margin=0.05) if kind == "plan" else result(kind)
+
+
+def flowing(text):
+    return " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("kind", "lang"), [(k, ("fr", "en")[at % 2]) for at, k in enumerate(EVERY)]
+)
+def test_a_pdf_is_one_page(tmp_path, kind, lang):
+    crowded(kind).save(tmp_path / "a.pdf", brief=True, lang=lang)
+    assert len(PdfReader(tmp_path / "a.pdf").pages) == 1
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_word_is_one_page(tmp_path):
+    kinds = ("counts", "threshold", "clinical", *CROWDED)
+    for kind in kinds:
+        crowded(kind).save(tmp_path / f"{kind}.docx", brief=True, lang="fr")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "pdf", *tmp_path.glob("*.docx")]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    pages = {kind: len(PdfReader(tmp_path / f"{kind}.pdf").pages) for kind in kinds}
+    assert pages == dict.fromkeys(kinds, 1)
+
+
+@pytest.mark.parametrize("lang", ["en", "fr"])
+@pytest.mark.parametrize("kind", EVERY)
+def test_text_is_a_page_with_one_table_and_no_option(kind, lang):
+    text = crowded(kind).render(brief=True, lang=lang)
+    assert not re.search(r"--[a-z]|[a-z]=[\"A-Z\d]|fourfold", text.replace("onerror=", ""))
+    # Thirty prevalences have a sentence each in the answer.
+    assert text.count("\n") <= 60 or kind == "prevalences"
+    assert crowded(kind).render("markdown", brief=True, lang=lang).count("\n| :--") == 1
+
+
+def test_every_caution_that_undermines_is_there():
+    found = crowded("doubts")
+    doubts = [each["message"] for each in found.to_dict()["cautions"] if each.get("undermines")]
+    assert len(doubts) > 1
+    text = flowing(found.render(brief=True))
+    assert [each for each in doubts if flowing(each) not in text] == []
+
+
+def test_what_is_left_out_is_said():
+    text = flowing(crowded("many classifiers").render(brief=True))
+    shown = len(re.findall(r"numéro \d+ 0\.\d{3} ", text))
+    assert f"room for only the first {shown} of the table's 20 rows." in text
+    assert "The full report has 1 more caution." in flowing(
+        crowded("prevalences").render(brief=True)
+    )
+
+
+def test_the_main_table_is_the_one_that_answers():
+    assert "ROC AUC" in ff.evaluate([0, 1] * 9, score=np.arange(18) / 18).render(brief=True)
+    assert "Main measures, expected on new data" in result("threshold").render(brief=True)
+    assert "By habitat" in result("classes").render(brief=True)
+    assert "p-value" in result("comparison").render(brief=True)
+
+
+def test_rules_keep_their_outcome_and_exit_code(cli):
+    run = cli("evaluate", *SMEAR_FLAGS, "--brief", "--require=precision>=0.9")
+    assert (run.code, "Precision ≥ 90%: fail" in run.out) == (1, True)
+
+
+def test_office_files_have_one_table_and_one_chart(cli, tmp_path):
+    cli("evaluate", *SMEAR_FLAGS, "--brief", "-o", tmp_path / "a.docx", "-o", tmp_path / "a.xlsx")
+    document = docx.Document(tmp_path / "a.docx")
+    assert (len(document.tables), len(document.inline_shapes)) == (1, 1)
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx").sheetnames == ["Report"]
+
+
+@pytest.mark.parametrize("format", ["json", "csv"])
+def test_programs_get_everything(format):
+    whole, brief = (ff.from_counts(**SMEAR, brief=each) for each in (False, True))
+    assert brief.render(format) == whole.render(format)
+    assert brief.render(brief=False) == whole.render() != brief.render()
