@@ -88,7 +88,7 @@ def test_every_caution_that_undermines_is_there():
 
 def test_what_is_left_out_is_said():
     text = flowing(crowded("many classifiers").render(brief=True))
-    shown = len(re.findall(r"numéro \d+ 0\.\d{3} ", text))
+    shown = len(re.findall(r" 0\.\d{3} 0\.\d{3} to ", text))
     assert f"room for only the first {shown} of the table's 20 rows." in text
     assert "The full report has 1 more caution." in flowing(
         crowded("prevalences").render(brief=True)

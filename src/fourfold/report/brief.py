@@ -26,8 +26,8 @@ _LINES = 55
 _FEWEST_ROWS = 5
 # Their tables support the answer, but are not it.
 _ASIDES = ("choice", "requirements", "points", "labelling")
-# What follows the table if there is room, the most useful first.
-_EXTRAS = ("cautions", "post-test", "verdicts", "assumption")
+# What follows the table if the cautions leave room, the most useful first.
+_EXTRAS = ("post-test", "verdicts", "assumption")
 
 Fits = Callable[[Sequence[Section]], bool]
 
@@ -37,18 +37,18 @@ def brief(found: ResultData, with_a_chart: bool = False) -> list[Section]:
     title, sections = title_of(found), [s for s in outline_of(found).short(found) if s.blocks]
     end = next((at + 1 for at, each in enumerate(sections) if each.id == "answer"), 1)
     opening = [*sections[:end], _size(found), _gate(found)]
-    closing = [_how_many(each) for each in sections[end:] if each.id == "cautions"]
+    cautions = [each for each in sections[end:] if each.id == "cautions"]
+    closing = [*map(_how_many, cautions)]
 
     def fits(page: Sequence[Section]) -> bool:
         page = [*page, *closing]
         return paper.fits(title, page) and write_text(page).count("\n") <= _LINES
 
     page, main = _with_the_main_table(opening, _main_tables(found, sections), fits)
+    closing = cautions if fits(page + cautions) else closing
     for name in _EXTRAS:
         extra = [each for each in sections[end:] if each.id == name]
-        if fits([*page, *extra]):
-            page += extra
-            closing = [each for each in closing if each.id != name]
+        page += extra if fits(page + extra) else []
     if with_a_chart:
         charts = (paper.squeezed(each, title, page + closing) for each in _charts(found, main))
         page += next(([Section("chart", "", [each])] for each in charts if each), [])

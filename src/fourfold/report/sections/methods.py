@@ -59,6 +59,7 @@ METHODS = {
     "wald": N_("Wald's method"),
     "logit_normal": N_("posterior quantiles"),
     "bivariate": N_("draws from the normal law of the two typical log odds"),
+    "jeffreys": N_("Jeffreys's method"),
     "out_of_bag": N_("the counts corrected for optimism"),
     "mover_fieller": N_("the method of variance estimates recovery, in Fieller's form"),
     "lang_reiczigel": N_("Lang and Reiczigel's method"),
