@@ -168,7 +168,7 @@ def test_readers_who_share_no_case_are_not_taken():
     ("lang", "phrases"),
     [
         ("en", ["readers like these", "Reader by reader", "Hillis's degrees of freedom"]),
-        ("fr", ["des lecteurs et des cas semblables", "Lecteur par lecteur", "Hillis"]),
+        ("fr", ["des lecteurs et des sujets semblables", "Lecteur par lecteur", "Hillis"]),
     ],
 )
 def test_the_report_says_whom_it_is_about(cli, lang, phrases):

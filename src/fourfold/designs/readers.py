@@ -33,8 +33,8 @@ from fourfold.stats.variance import centred
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
 
-# Of the total: what a cell is moved by, to see how a formula follows.
-_STEP = 1e-8
+# A step along the imaginary axis gives a derivative with no rounding error.
+_STEP = 1e-30
 # A variance this small is only rounding.
 _NONE = 1e-15
 # Two groups' figures are never taken to be more correlated than this.
@@ -87,19 +87,18 @@ def _place(rows: Array, found: Linearised, ranking: SortedScores, prevalence: fl
 
 def _with_slopes(tables: Array, ref: MetricRef, prevalence: float | None) -> tuple[Array, Array]:
     """For each column of four cells: the metric, and what one more case in each cell adds to it."""
-    step = _STEP * tables.sum(axis=0)[:, None]
-    nudged = Table(*(tables[..., None] + step * np.eye(4, 5)[:, None]))
-    values = ref.of_counts.value(nudged, ref.parameters, prevalence)
+    metric, nudged = ref.of_counts, Table(*(tables[..., None] + _STEP * 1j * np.eye(4)[:, None]))
     with np.errstate(all="ignore"):
-        return values[:, 4], (values[:, :4] - values[:, 4:]) / step
+        slopes = np.imag(metric.formula(nudged.at_prevalence(prevalence), ref.parameters)) / _STEP
+    return metric.value(Table(*tables), ref.parameters, prevalence), slopes
 
 
-def _each_reader(design: "Design", reads: Reads) -> Iterator[tuple["Design", Array, Cases]]:
+def _each_reader(design: "Design", cases: Cases) -> Iterator[tuple["Design", Array, Cases]]:
     """For each reader alone: their design, rows and cases."""
-    alone = design.of_a_reader(reads.cases)
-    for reader in np.unique(reads.reader):
-        rows = np.flatnonzero(reads.reader == reader)
-        yield alone, rows, replace(reads.cases.take(rows), weight=None)
+    alone = design.of_a_reader(cases)
+    for reader in np.unique(np.asarray(cases.reader)):
+        rows = np.flatnonzero(cases.reader == reader)
+        yield alone, rows, replace(cases.take(rows), weight=None)
 
 
 class ReaderCounts(CountEstimator):
@@ -149,7 +148,7 @@ class ReaderCounts(CountEstimator):
 
     @cached_property
     def _of_each(self) -> list[CountEstimator]:
-        each = _each_reader(self.design, self.reads)
+        each = _each_reader(self.design, self.cases)
         return [CountEstimator(design, cases, self.confidence) for design, _rows, cases in each]
 
 
@@ -170,7 +169,7 @@ class ReaderEstimator(Estimator):
     def of_each(self) -> list[Estimator]:
         return [
             design.estimator(cases, self.classifier.take(rows), self.confidence)
-            for design, rows, cases in _each_reader(self.design, self.reads)
+            for design, rows, cases in _each_reader(self.design, self.cases)
         ]
 
     @cached_property

@@ -125,7 +125,7 @@ class Reads:
     @cached_property
     def _place(self) -> Array:
         """Of each row, in `counts`."""
-        return 2 * self.reader + self.side
+        return np.asarray(2 * self.reader + self.side)
 
     def sums(self, kind: Array, kinds: int, amounts: Array | None) -> Array:
         """A row for each reader, with the sum of an amount over their rows of each kind."""
