@@ -32,8 +32,9 @@ _PAIRS = {"roc": ("false_positive_rate", "recall"), "precision_recall": ("recall
 _KINDS = (*_PAIRS, "roc_band", "reliability", "net_benefit")
 # The prevalence that the usual grid of risks suits.
 _USUAL = 0.1
-# The thresholds whose intervals make a ROC curve's band, by whether a formula gives them at once.
-_IN_A_BAND = {True: 100, False: 25}
+# The thresholds whose intervals make a ROC curve's band. In a small sample, more would trace its
+# every step, and widen the band. The most depends on whether a formula gives them all at once.
+_FEWEST_STOPS, _MOST_STOPS = 25, {True: 100, False: 50}
 _ALIASES = {
     "confusion": "matrix",
     "confusion_matrix": "matrix",
@@ -106,7 +107,8 @@ def _roc_band(measures: Measures) -> Curve:
         return none
     sweep, is_plain = Sweep.of(estimator.ranking), estimator.design.is_plain
     along = np.add(*(sweep.values(ref, None) for ref in refs))
-    stops = np.linspace(0, 2, _IN_A_BAND[is_plain])
+    smaller = min(side.cases.size for side in estimator.ranking.sides)
+    stops = np.linspace(0, 2, np.clip(smaller // 2, _FEWEST_STOPS, _MOST_STOPS[is_plain]))
     entries = np.unique(np.searchsorted(along, stops).clip(max=len(along) - 1))
     if is_plain:
         there, confidence = sweep.at(entries), estimator.confidence

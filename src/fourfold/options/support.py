@@ -82,6 +82,7 @@ REFUSALS = (
     *meaningless("cost_fn", "cost_fn_column"),
     *meaningless("cost_fp", "cost_fp_column"),
     *meaningless("lower_is_positive_for", "lower_is_positive"),
+    *meaningless("brief", "explain"),
     *meaningless("no_verdicts", "target_npv", "target_precision"),
     *meaningless("vocabulary agreement", "target_npv", "target_precision"),
     *meaningless("partly_labelled", "intervals classic"),
@@ -91,11 +92,18 @@ REFUSALS = (
     *meaningless(
         "cutoff", "resolution", advice=N_("It needs the exact scores. Leave out --resolution.")
     ),
-    *not_yet("cutoff", "study", "vocabulary agreement"),
+    *not_yet("cutoff", "study", "reader", "vocabulary agreement"),
     *not_yet("classifier", "truth_file", "mistakes"),
     *not_yet("partly_labelled", "weight", "cluster", "fold", "repeat"),
     *not_yet("study", "weight", "cluster", "partly_labelled", "fold", "repeat", "time"),
     *not_yet("study", "cost_fn_column", "cost_fp_column", "resolution"),
+    *not_yet("reader", "weight", "partly_labelled", "study", "fold", "repeat", "time"),
+    *not_yet("reader", "cost_fn_column", "cost_fp_column", "resolution"),
+    *not_yet(
+        PARAMETER,
+        "reader",
+        advice=N_("For its value for each reader, give their column to --by instead."),
+    ),
     *not_yet(SEVERAL_LABELS, "baseline", "mistakes"),
     *not_yet(
         PARAMETER,

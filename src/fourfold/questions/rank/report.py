@@ -34,7 +34,7 @@ from fourfold.report.names import (
     side_name,
 )
 from fourfold.report.notation import count, exact, figure, percent, stated, value_of
-from fourfold.report.outline import Outline, pictures, register
+from fourfold.report.outline import Outline, register, roc_and_pictures
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.answer import follow_up
 from fourfold.report.sections.cautions import (
@@ -62,6 +62,7 @@ from fourfold.report.sections.provenance import (
     mistakes_section,
     which_group,
 )
+from fourfold.report.sections.readers import readers_section
 from fourfold.report.sections.requirements import requirements_section
 from fourfold.report.sections.subgroups import groups_title, last_periods, which_are_shown
 from fourfold.report.sections.verdicts import OUTCOMES
@@ -79,14 +80,16 @@ def _sections(found: RankData) -> Iterator[Section]:
     yield thresholds_section([found.overall.only(side.classifier) for side in shown])
     yield judged_section(found)
     yield requirements_section(found)
+    yield readers_section(found, found.refs[:1])
     yield from (labelling_section(found), group_boards_section(found), reference_section(found))
     yield from (cautions_section(found), mistakes_section(found))
 
 
 def _on_a_page(found: RankData, _interactive: bool) -> Iterator[Section]:
-
-    yield from _sections(found)
-    yield from (pictures(_charts(found)), input_section(found))
+    roc, pictures = roc_and_pictures(_charts(found))
+    for section in _sections(found):
+        yield from (section, roc) if section.id == "standings" else (section,)
+    yield from (pictures, input_section(found))
     size, entries = found.overall.size, found.overall.as_used.performances
     shown = [entries[0].metrics.get(ref.id) for ref in refs_shown(found)]
     sentences = [

@@ -20,7 +20,8 @@ _IDLE = (*_NOT_YET, *opt.COSTS, opt.COST_UNIT, opt.BETA, opt.NO_VERDICTS, opt.EX
     (*(each for each in opt.YES_NO_ROWS if each not in _IDLE), RULE_OUT, RULE_IN),
     positional=("truth", "score"),
     refusals=(
-        *not_yet_here("study", "fold", "repeat", "resolution", *(o.name for o in _NOT_YET)),
+        *not_yet_here("study", "reader", "fold", "repeat", "resolution"),
+        *not_yet_here(*(each.name for each in _NOT_YET)),
         *meaningless("vocabulary agreement", THE_QUESTION, advice=""),
     ),
 )

@@ -93,7 +93,8 @@ def band_sentences(found: SampleData) -> Iterator[Sentence]:
     rows = first.post_test, last.post_test
     if by_design := is_by_design(found):
         sentence = _(
-            "The likelihood ratio is {first} for a score {lowest}, and {last} for a score {highest}."
+            "The likelihood ratio is {first} for a score {lowest}, and {last} for a score "
+            "{highest}."
         )
         rows = first.likelihood_ratio, last.likelihood_ratio
     text = sentence.format(

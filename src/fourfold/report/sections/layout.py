@@ -8,7 +8,7 @@ from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.report.blocks import Chart, Section
 from fourfold.report.names import are_named, is_clinical, role_title, side_name
-from fourfold.report.outline import pictures
+from fourfold.report.outline import roc_and_pictures
 from fourfold.report.sections.cautions import cautions_section, undermining_section
 from fourfold.report.sections.explorers import prevalence_slider
 from fourfold.report.sections.fairness import reference_section
@@ -22,6 +22,7 @@ from fourfold.report.sections.provenance import (
     mistakes_section,
     part_section,
 )
+from fourfold.report.sections.readers import readers_section
 from fourfold.report.sections.requirements import gate_section
 from fourfold.report.sections.subgroups import groups_section
 
@@ -50,7 +51,7 @@ def around(found: SampleData, roomy: bool, own: Iterable[Section]) -> list[Secti
     """A question's own sections, between those that open and close every report."""
     sections = [undermining_section(found), part_section(found), policy_warning_section(found)]
     sections += [left_out_section(found), *own, labelling_section(found)]
-    sections += [groups_section(found, roomy), reference_section(found)]
+    sections += [readers_section(found), groups_section(found, roomy), reference_section(found)]
     sections += [indeterminate_section(found), cautions_section(found)]
     sections += [mistakes_section(found), input_section(found)]
     sections += [methods_section(found, roomy)] if roomy or is_clinical() else []
@@ -64,7 +65,7 @@ def on_a_page(
     slider: Section | None = None,
     charts: Callable[[F], list[Chart]] | None = None,
 ) -> Iterator[Section]:
-    """The conclusion comes first, then any groups, then the matrix and the main measures."""
+    """The conclusion comes first, then any AUC and groups, then the matrix and the measures."""
 
     def taken(*ids: str) -> list[Section]:
         chosen = [section for name in ids for section in sections if section.id == name]
@@ -75,16 +76,18 @@ def on_a_page(
     verdicts_fit = len(found.overall.at_prevalence) <= _PREVALENCES_ON_A_PAGE
     yield from taken("doubts", "part", "policy", "left-out", "named", "choice", "answer")
     yield gate_section(found)
-    yield from taken("cutoffs")
-    yield from taken("groups", "cutoff-groups", "reference")
+    roc, pictures = roc_and_pictures((charts or usual_charts)(found))
     yield from [slider] if slider else []
+    if roc.blocks:
+        yield from (*taken("scores", "of-all", "differences"), roc)
+    yield from taken("cutoffs", "readers", "groups", "cutoff-groups", "reference")
     yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
     yield from [prevalence_slider(found)] if interactive else []
     yield from taken(
         "expected", "matrix", "counts", "measures", "of-all", "differences", "verdicts"
     )
     yield from taken("requirements", "labelling", "cautions")
-    yield pictures((charts or usual_charts)(found))
+    yield pictures
     yield from sections
 
 
