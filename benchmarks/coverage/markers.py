@@ -71,7 +71,7 @@ def zone_study():
     rows = []
     for name, (draw, positives, negatives, samples) in SETTINGS.items():
         errors, held = [], []
-        for truth, score, design in _samples(draw, positives, negatives, samples // 2):
+        for truth, score, design in _samples(draw, positives, negatives, min(samples, 1000)):
             zones = ff.choose_zones(truth, score, **design)
             at = np.array([zones.rule_out, zones.rule_in])
             recall, specificity = ndtr(SHIFT - at), ndtr(at)

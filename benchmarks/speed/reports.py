@@ -13,6 +13,8 @@ from benchmarks.speed.ratios import over
 
 _CUTS = {"threshold": 0.5, "baseline_threshold": 0.5, "score_type": "measurement"}
 
+CUTOFFS = {"cutoff": [0.1, 0.3, 0.6]}
+
 
 def pairs(folder):
     """By name: the work, what it is set beside, and the most that their ratio should be."""
@@ -71,6 +73,22 @@ def pairs(folder):
             lambda kind=kind: ff.compare(ill, **sides, **_CUTS).render(kind),
             3,
         )
+    y, p = truth[:10_000], score[:10_000]
+    for form in ("text", "json", "html"):
+        yield (
+            f"Three cut-offs and a prevalence, 10,000 rows, {form}",
+            lambda form=form: ff.evaluate(y, score=p, **CUTOFFS, prevalence=0.1).render(form),
+            "a plain report",
+            lambda form=form: ff.evaluate(y, score=p).render(form),
+            3,
+        )
+    yield (
+        "`zones`, 10,000 rows",
+        lambda: str(ff.choose_zones(y, p)),
+        "`threshold`",
+        lambda: str(ff.choose_threshold(y, p, optimize="youden")),
+        2,
+    )
     close = {"recall": 0.9, "require": "recall>=0.8995"}
     yield (
         "`plan --intervals classic`, with a bound close to the estimate",

@@ -269,6 +269,16 @@ def test_a_threshold_stays_with_its_score(visitor):
     assert (searched.sent["score"], searched.sent["lower_is_positive"]) == ("PCT", "yes")
 
 
+def test_cutoffs_and_zones_have_their_fields(visitor):
+    form = visitor.upload(table("truth,CRP", [0, 0, 1, 0, 1, 1] * 4, [1, 2, 3, 4, 5, 6.5] * 4))
+    bands = visitor.document(visitor.send(form, score="CRP", pred="", cutoff="5\n2,5"))["bands"]
+    assert [(each["low"], each["positives"]) for each in bands] == [(None, 0), (2.5, 4), (5, 8)]
+    asked = visitor.send(form, "save", question="zones", score="CRP", pred="")
+    assert asked.sent["score"] == "CRP"
+    zones = visitor.document(visitor.send(asked, rule_in="specificity.value>=0.99"))
+    assert zones["thresholds"] == {"rule_out": 3, "rule_in": 5}
+
+
 def test_a_missing_label_leaves_an_equal_score_alone(visitor):
     form = visitor.upload(table("truth,test,score", [9, *TRUTH], [*PRED, 9], range(21)))
     chosen = {"score": "score", "threshold": "7", "truth:truth:9": "missing"}
