@@ -1,15 +1,17 @@
 """The HTML report in a real browser: make test-browser"""
 
+import io
 import re
 import subprocess
 from functools import cache
 
 import pytest
+from pypdf import PdfReader
 
 import fourfold as ff
 from tests.browser.checks import overflowing, violations
 from tests.documents import SMEAR
-from tests.report.samples import IN_A_CHART, KINDS, MARKUP, OTHER_KINDS, alarms, result
+from tests.report.samples import IN_A_CHART, KINDS, MARKUP, OTHER_KINDS, alarms, crowded, result
 
 every_report = pytest.mark.parametrize(
     ("kind", "lang"), [(kind, lang) for kind in KINDS for lang in ("en", "fr")]
@@ -89,9 +91,11 @@ def test_on_a_phone_each_figure_keeps_its_heading(opened, kind, lang):
 @pytest.mark.parametrize("kind", [*KINDS, "rates"])
 def test_the_slider_is_beside_the_answer_and_the_matrix_comes_once(opened, kind):
     page = opened(kind, viewport={"width": 1400, "height": 900})
-    # Only the answer by group may push it down.
-    groups = sum(each.bounding_box()["height"] for each in page.locator(".ff-groups").all())
-    assert page.locator("input[type=range]").first.bounding_box()["y"] - groups < 800
+    # Only the AUC with its plot, and the answer by group, may push it down.
+    top = page.locator("input[type=range]").first.bounding_box()["y"]
+    may = page.locator(".ff-scores, .ff-differences, .ff-roc, .ff-groups").all()
+    boxes = [each.bounding_box() for each in may]
+    assert top - sum(box["height"] for box in boxes if box["y"] < top) < 800
     assert page.locator(".matrix").count() == 1 + (kind == "comparison")
 
 
@@ -113,9 +117,18 @@ def test_the_first_printed_page_has_the_answer(opened, kind, lang):
     first = first_page(opened(kind, lang))
     opening = result(kind).render(lang=lang).split()[:2]
     assert " ".join(opening) in first
-    # Groups, where there are some, come before the matrix and the measures.
-    wanted = ("building", "pt") if result(kind).groups else ("type II", "\nF1 ")
+    # For scores, the AUC and its plot come before the matrix and the measures.
+    roc = {"en": ("ROC AUC", "ROC curve"), "fr": ("AUC ROC", "Courbe ROC")}[lang]
+    wanted = ("type II", "\nF1 ") if kind == "counts" else roc
     assert [text for text in wanted if text not in first] == []
+
+
+@pytest.mark.parametrize("kind", ["counts", "threshold", "clinical", "groups", "prevalences"])
+def test_a_brief_prints_on_one_page(browser, kind):
+    page = browser.new_page()
+    page.set_content(crowded(kind).render("html", brief=True, lang="fr"))
+    assert len(PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True))).pages) == 1
+    page.close()
 
 
 def test_on_a_phone_each_table_of_differences_names_its_measure(opened):

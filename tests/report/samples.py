@@ -2,7 +2,9 @@
 
 from functools import cache
 
+import numpy as np
 import pandas as pd
+import pytest
 
 import fourfold as ff
 from tests.documents import ROOT, SMEAR
@@ -11,6 +13,7 @@ MARKUP = "</script><img src=x onerror=alert(1)>"
 IN_A_CHART = "<b>$a^$&amp;"
 KINDS = ("counts", "scores", "threshold", "comparison")
 OTHER_KINDS = ("rates", "clinical", "agreement", "studies", "ranking", "classes", "rate")
+CROWDED = ("groups", "many classes", "many classifiers", "prevalences", "doubts", "plan")
 
 
 @cache
@@ -55,3 +58,28 @@ def _other(kind):
     sides = {"score": "p", "baseline_score": "p_old", "name": names, "count": "n"}
     data = pd.read_csv(examples / "alarms.csv")[:1500].assign(n=1000)
     return ff.compare("fire", **sides, data=data, threshold=0.05, vocabulary=kind, by="building")
+
+
+@cache
+def crowded(kind):
+    """Synthetic results that have far more to say than a page holds."""
+    random = np.random.default_rng(0)
+    truth = random.random(3000) < 0.3
+    pred = truth ^ (random.random(3000) < 0.1)
+    names = np.array([f"Centre hospitalier universitaire numéro {at}" for at in range(60)])
+    some = random.choice(names, 3000)
+    if kind == "groups":
+        return ff.evaluate(truth, pred, by=some, require_each="recall>=0.9")
+    if kind == "many classes":
+        return ff.evaluate_classes(some, np.where(pred, names[0], some))
+    if kind == "many classifiers":
+        scores = {name: truth + random.normal(size=3000) for name in names[:25]}
+        return ff.rank("y", score=list(scores), data=scores | {"y": truth})
+    if kind == "prevalences":
+        stated = [at / 100 for at in range(1, 31)]
+        return ff.from_counts(**SMEAR, prevalence=stated, vocabulary="clinical")
+    if kind == "doubts":
+        score = np.where(truth & ~pred, np.nan, random.random(3000) / 2 + ~truth / 2)
+        with pytest.warns(ff.RowsLeftOutWarning):
+            return ff.evaluate(truth, score=score, threshold=0.5)
+    return ff.plan(recall=0.9, margin=0.05) if kind == "plan" else result(kind)

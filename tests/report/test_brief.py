@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-from functools import cache
 
 import docx
 import numpy as np
@@ -13,35 +12,9 @@ from pypdf import PdfReader
 
 import fourfold as ff
 from tests.documents import SMEAR, SMEAR_FLAGS
-from tests.report.samples import KINDS, OTHER_KINDS, result
+from tests.report.samples import CROWDED, KINDS, OTHER_KINDS, crowded, result
 
-CROWDED = ("groups", "many classes", "many classifiers", "prevalences", "doubts", "plan")
 EVERY = (*KINDS, *OTHER_KINDS, *CROWDED)
-
-
-@cache
-def crowded(kind):
-    """Synthetic results that have far more to say than a page holds."""
-    random = np.random.default_rng(0)
-    truth = random.random(3000) < 0.3
-    pred = truth ^ (random.random(3000) < 0.1)
-    names = np.array([f"Centre hospitalier universitaire numéro {at}" for at in range(60)])
-    some = random.choice(names, 3000)
-    if kind == "groups":
-        return ff.evaluate(truth, pred, by=some, require_each="recall>=0.9")
-    if kind == "many classes":
-        return ff.evaluate_classes(some, np.where(pred, names[0], some))
-    if kind == "many classifiers":
-        scores = {name: truth + random.normal(size=3000) for name in names[:25]}
-        return ff.rank("y", score=list(scores), data=scores | {"y": truth})
-    if kind == "prevalences":
-        stated = [at / 100 for at in range(1, 31)]
-        return ff.from_counts(**SMEAR, prevalence=stated, vocabulary="clinical")
-    if kind == "doubts":
-        score = np.where(truth & ~pred, np.nan, random.random(3000) / 2 + ~truth / 2)
-        with pytest.warns(ff.RowsLeftOutWarning):
-            return ff.evaluate(truth, score=score, threshold=0.5)
-    return ff.plan(recall=0.9, margin=0.05) if kind == "plan" else result(kind)
 
 
 def flowing(text):

@@ -75,8 +75,8 @@
 
 #let block-of(it, next) = {
   // A line that introduces what follows stays with it.
-  let is-introduced = next != none and next.kind in ("detail", "code") and it.kind != "plain"
-  let sticky = is-introduced or it.at("text", default: "").ends-with(":")
+  let introduced = if it.kind == "plain" { ("table",) } else { ("detail", "code") }
+  let sticky = (next != none and next.kind in introduced) or it.at("text", default: "").ends-with(":")
   if it.kind == "table" { table-of(it) }
   else if it.kind == "lead" { par(text(12.5 * pt, it.text)) }
   else if it.kind == "detail" { block(sticky: sticky, text(9.5 * pt, fill: color("muted"), it.text)) }

@@ -55,6 +55,8 @@ def word_document(pages: Pages) -> bytes:
         for at, block in enumerate(section.blocks):
             if at and isinstance(block, Table) and isinstance(section.blocks[at - 1], Table):
                 document.add_paragraph(style="Detail")  # else Word joins the two
+            elif at and isinstance(block, Table) and section.title:
+                document.paragraphs[-1].paragraph_format.keep_with_next = True
             after_a_table = at > 0 and type(section.blocks[at - 1]) is Table
             _add(document, block, after_a_table, pages.scale)
     saved = io.BytesIO()
