@@ -1,6 +1,6 @@
 """One page to hand on, chosen from any question's short report.
 
-It always has what that report opens with, up to its answer, and so every caution that undermines.
+It always has every caution that undermines, and what that report opens with, up to its answer.
 The main table comes next, and then whatever else there is room for.
 """
 
@@ -16,6 +16,7 @@ from fourfold.report.blocks import Chart, Item, Section, Sentence, Table
 from fourfold.report.names import about, rule_words
 from fourfold.report.notation import count
 from fourfold.report.outline import outline_of, title_of
+from fourfold.report.sections.cautions import undermining_section
 from fourfold.report.sections.methods import size_sentence
 from fourfold.report.sections.requirements import gate_section
 from fourfold.report.sections.verdicts import OUTCOMES
@@ -36,7 +37,8 @@ def brief(found: ResultData, with_a_chart: bool = False) -> list[Section]:
     """The chart only takes the room that is left, so every format has the same words."""
     title, sections = title_of(found), [s for s in outline_of(found).short(found) if s.blocks]
     end = next((at + 1 for at, each in enumerate(sections) if each.id == "answer"), 1)
-    opening = [*sections[:end], _size(found), _gate(found)]
+    opening = [undermining_section(found), *(s for s in sections[:end] if s.id != "doubts")]
+    opening += [_size(found), _gate(found)]
     cautions = [each for each in sections[end:] if each.id == "cautions"]
     closing = [*map(_how_many, cautions)]
 

@@ -11,7 +11,7 @@
 // Typst holds these fonts, so pages break alike everywhere. The system's supply other scripts.
 #set text(11 * pt, font: "Libertinus Serif", lang: report.lang, fill: color("ink"))
 #set text(hyphenate: false, ligatures: false, number-type: "lining")
-#set par(leading: 0.55em, spacing: 0.8em)
+#set par(leading: 0.55em, spacing: 0.9em)
 #show title: set text(20 * pt)
 #show heading.where(level: 1): set text(13 * pt, fill: color("blue"))
 #show heading.where(level: 1): set block(above: 1.4em, below: 0.7em)
@@ -84,7 +84,7 @@
   else if it.kind == "code" {
     // An option is never split at its hyphens.
     set text(8 * pt, font: "DejaVu Sans Mono")
-    boxed(color("wash"), it.text.split(" ").map(box).join(" "))
+    boxed(color("wash"), breakable: true, it.text.split(" ").map(box).join(" "))
   }
   else if it.kind in report.colors.tones {
     boxed(rgb(report.colors.tones.at(it.kind)), sticky: sticky, strong(it.text))
