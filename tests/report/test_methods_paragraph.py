@@ -28,6 +28,8 @@ COMMANDS = [
     f"{BIRDS} --vocabulary=clinical --by=habitat",
     "classes tickets.csv --truth=team --pred=new --baseline=old",
     f"{RATE} --by=topic",
+    "plan --recall=0.9 --roc-auc=0.8 --margin=0.05 --require=recall>=0.8 --prevalence=10%",
+    "evaluate readers.csv --truth=lesion --pred=call --reader=reader --cluster=scan",
 ]
 # A word that the paragraph must have, for each method that the JSON names.
 WORDS = {
@@ -110,6 +112,14 @@ def test_each_measure_is_beside_its_own_method(report):
     }.items():
         assert re.search(rf"{method} \([^;]*{measure}", methods), method
     assert "average PPV" not in methods
+
+
+def test_a_plan_has_its_goals_and_its_command(cli):
+    flags = "--recall=0.9", "--margin=0.05", "--require=recall>=0.8", "--power=0.9"
+    page = html.unescape(cli("plan", *flags, "--format=html").out)
+    assert "recall, with a margin of 5% (expected: 90%)" in page.partition("<h2>Methods")[2]
+    again = shlex.split(re.search(r"<pre>fourfold (.*)</pre>", page)[1])
+    assert cli(*again, "--format=json").json == cli("plan", *flags, "--format=json").json
 
 
 def test_a_ranking_names_the_method_of_its_gaps(report):

@@ -6,8 +6,10 @@ from typing import TypedDict
 from fourfold.core.estimate import Estimate
 from fourfold.core.metric import MetricRef
 from fourfold.i18n import _, ngettext
+from fourfold.options import table as opt
 from fourfold.options.settings import confidence_of
 from fourfold.questions.plan.analysis import Goal, PlanData
+from fourfold.questions.plan.options import MARGIN, POWER, ROC_AUC
 from fourfold.report.blocks import (
     Block,
     Cell,
@@ -18,9 +20,11 @@ from fourfold.report.blocks import (
     StatedShare,
     Table,
 )
-from fourfold.report.names import name_of, names_of, rule_words
+from fourfold.report.names import name_of, names_of, rule_words, without_capital
 from fourfold.report.notation import count, difference, percent, plain, stated
 from fourfold.report.outline import Outline, register
+from fourfold.report.quoted import note_described
+from fourfold.report.sections.command import command_line, with_the_command
 from fourfold.report.sections.methods import METHODS
 from fourfold.stats.registry import METRICS
 
@@ -50,7 +54,7 @@ def _blocks(found: PlanData) -> Iterator[Block]:
     rows: list[list[Cell]] = [
         [
             _goal(goal, found),
-            StatedShare(goal.expected) if METRICS[goal.metric].percent else plain(goal.expected),
+            _expected(goal),
             " + ".join(map(count, goal.by_class)) if all(goal.by_class) else Count(goal.cases),
             Interval(METRICS[goal.metric], Estimate(goal.expected, goal.low, goal.high)),
         ]
@@ -78,6 +82,31 @@ def _methods(found: PlanData) -> Iterator[str]:
             yield _("Its power is approximate, from a beta distribution with that variance.")
         if not found.prevalence:
             yield _("Its classes are taken to be equal.[[ If they are not, give --prevalence.]]")
+
+
+def methods_section(found: PlanData) -> Section:
+    goals = (
+        _("{goal} (expected: {value})").format(
+            goal=without_capital(_goal(goal, found)), value=_expected(goal)
+        )
+        for goal in found.goals
+    )
+    said = _(
+        "The study was sized for these goals, with two-sided {level} intervals and independent "
+        "cases: {goals}."
+    ).format(level=stated(found.level), goals=_("; ").join(goals))
+    for goal in found.goals:
+        note_described(METRICS[goal.metric], Estimate(goal.expected))
+    total = _("The total is what gives those numbers, on average, at a prevalence of {prevalence}.")
+    more = [total.format(prevalence=stated(found.prevalence))] if found.prevalence else []
+    own = opt.RECALL, opt.SPECIFICITY, ROC_AUC, MARGIN, POWER
+    asked = {each.name: found.settings[each] for each in own if each in found.settings}
+    command = command_line("plan", [], asked, found)
+    return with_the_command([said, *_methods(found), *more], command)
+
+
+def _expected(goal: Goal) -> Cell:
+    return StatedShare(goal.expected) if METRICS[goal.metric].percent else plain(goal.expected)
 
 
 def _unevenness(goal: Goal) -> Sentence:
@@ -126,7 +155,7 @@ register(
     Outline(
         title=lambda _found: _("Size of a study"),
         short=lambda found: [plan_section(found)],
-        full=lambda found, _interactive: [plan_section(found)],
+        full=lambda found, _interactive: [plan_section(found), methods_section(found)],
         charts=lambda _found: [],
         keys=_keys,
     ),
