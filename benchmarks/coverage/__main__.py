@@ -26,6 +26,7 @@ from benchmarks.coverage import (
     scores,
     studies,
     threshold,
+    two_tests,
 )
 from benchmarks.pages import publish
 
@@ -49,6 +50,10 @@ STUDIES = {
     "folds": folds.study,
     "fold_factor": folds.factor_study,
     "paired": decisions.paired_study,
+    "two-tests": two_tests.combination_study,
+    "mcnemar": two_tests.mcnemar_study,
+    "two-groups": two_tests.two_groups_study,
+    "weighted-kappa": two_tests.kappa_study,
     "claims": claims.study,
     "ranks": ranks.study,
     "gate": decisions.gate_study,

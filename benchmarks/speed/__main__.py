@@ -10,12 +10,13 @@ import warnings
 
 import fourfold as ff
 from benchmarks.pages import publish
-from benchmarks.speed import arrays, commands, reports, served
+from benchmarks.speed import arrays, commands, reports, served, two_tests
 
 PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": commands.measure_joins}
 PARTS |= {
     "first-try": commands.measure_first_tries,
     "reports": reports.measure,
+    "two-tests": two_tests.measure,
     "app": served.measure,
 }
 

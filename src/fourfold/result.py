@@ -149,7 +149,7 @@ class Result(Generic[C]):
     def plot(self, kind: str, ax: "Axes | None" = None, *, lang: str | None = None) -> "Axes":
         """Draw one of the report's charts on `ax`, or on a new figure that pyplot does not manage.
 
-        `kind` is matrix, icons, measures, differences, groups, prevalence, fagan, roc,
+        `kind` is matrix, flow, icons, measures, differences, groups, prevalence, fagan, roc,
         precision_recall, threshold, reliability, net_benefit, forest, rate, classes, leaderboard,
         time or reference, or a metric to follow along the thresholds.
         """

@@ -19,6 +19,8 @@ class ClassSample(Sample):
     """Its truth and predictions are positions in `labels`, and its score has a column for each."""
 
     labels: tuple[str, ...]
+    # If the classes have an order: the place of each on the scale, which may have empty grades.
+    grades: tuple[int, ...] = ()
     # Where a case may have several labels, they are positions among these rows of booleans instead.
     label_sets: Array | None = None
     # Beside each of those rows, the labels that are missing from it, if any ever is.

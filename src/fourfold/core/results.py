@@ -10,6 +10,7 @@ import numpy as np
 from fourfold.core.caution import Caution, Severity
 from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array
+from fourfold.core.flow import Flow
 from fourfold.core.ledger import Ledger
 from fourfold.core.metric import Metric, MetricRef
 from fourfold.core.row import ByMetric, EstimateRow
@@ -106,6 +107,16 @@ class Reference:
     level: str
     # For each group, that which it is set against.
     against: Mapping[Slice, Slice]
+
+
+class GroupDifference(NamedTuple):
+    """A metric in one of two groups, less that in the other, which is the reference."""
+
+    gap: EstimateRow
+    own: EstimateRow
+    reference: EstimateRow
+    # Whether it is beyond chance, allowing for the other metrics that were tested.
+    is_shown: bool = False
 
 
 # A row's kind is the sum of those that hold.
@@ -284,6 +295,8 @@ class SampleData(ResultData):
     timeline: Timeline | None = None
     budgets: tuple[Budget, ...] = ()
     reference: Reference | None = None
+    # If only one group is set against it, and the classifier is alone: the clearest first.
+    two_groups: tuple[GroupDifference, ...] = ()
     labelling: Labelling | None = None
     mistakes: MistakesFile | None = None
     # With a baseline: the conclusion, and the differences behind it with their own.
@@ -292,6 +305,7 @@ class SampleData(ResultData):
 
     # The rest is of yes/no classifiers. Curves are by the classifier's slot.
     curves: Mapping[str, CurveData] = field(default_factory=dict)
+    flows: Mapping[str, Callable[[], Flow]] = field(default_factory=dict)
     indeterminate: Indeterminates | None = None
     resolution: Resolution | None = None
     choice: Choice | None = None

@@ -113,6 +113,8 @@ class Performance:
     ratios: ByMetric = field(default_factory=dict)
     gaps: ByMetric = field(default_factory=dict)
     standing: Standing | None = None
+    # Against a comparator: its share of positives less the comparator's.
+    mcnemar: EstimateRow | None = None
 
     @property
     def has_a_table(self) -> bool:
@@ -141,6 +143,8 @@ class Figures:
     # The first classifier less the second, if there is a baseline.
     differences: ByMetric = field(default_factory=dict)
     changes: Changes | None = None
+    # The two used together, in the slots `both` and `either`.
+    combinations: tuple[Performance, ...] = ()
     at_prevalence: tuple["Figures", ...] = ()
     # Numbers of cases by name, where they are not positives and negatives.
     amounts: Mapping[str, int] = field(default_factory=dict)
@@ -174,7 +178,8 @@ class Figures:
         """These figures, for that classifier alone."""
         own = tuple(side for side in self.performances if side.classifier.slot == classifier.slot)
         stated = tuple(each.only(classifier) for each in self.at_prevalence)
-        return replace(self, performances=own, differences={}, changes=None, at_prevalence=stated)
+        alone = replace(self, differences={}, changes=None, combinations=())
+        return replace(alone, performances=own, at_prevalence=stated)
 
     @property
     def leading(self) -> ByMetric:
@@ -215,6 +220,8 @@ class Figures:
                 rows = side.metrics.values()
                 yield from map(_widened, rows) if own.standing and own.standing.is_widened else rows
             yield from there.differences.values()
+            yield from (row for each in there.combinations for row in each.metrics.values())
+        yield from (side.mcnemar for side in self.performances if side.mcnemar)
         for side in (side for there in populations for side in there.performances):
             yield from (*side.ratios.values(), *side.gaps.values())
         yield from (side.standing.behind_best for side in self.performances if side.standing)
@@ -282,4 +289,5 @@ def _holding_at(prevalence: float | None, rows: Iterable[EstimateRow]) -> Iterab
             row, prevalence=prevalence, estimate=stated if name == "prevalence" else row.estimate
         )
         for (*_whose, name), row in last.items()
+        if name != "mcnemar"  # which tests the sample
     )

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -19,9 +20,17 @@ from fourfold.stats.multiclass import (
     AVERAGES,
     Average,
     AverageInterval,
+    OfAllClasses,
     difference_of_averages,
     drawn_cells,
 )
+from fourfold.stats.weighted_kappa import KappaInterval, WeightedKappa
+
+
+def _interval(metric: OfAllClasses, sample: ClassSample) -> AverageInterval | KappaInterval:
+    if isinstance(metric, WeightedKappa):
+        return KappaInterval(metric, sample)
+    return AverageInterval(cast(Average, metric), sample)
 
 
 class AverageEstimator(Estimator):
@@ -54,14 +63,14 @@ class AverageEstimator(Estimator):
         return CountEstimator(self.design, complete, self.confidence)
 
     def value(self, ref: MetricRef, prevalence: float | None = None) -> float:
-        if not isinstance(ref.metric, Average):
+        if not isinstance(ref.metric, OfAllClasses):
             return self.from_counts.value(ref, None)
-        return AverageInterval(ref.metric, self.sample).value if len(self.cases) else math.nan
+        return _interval(ref.metric, self.sample).value if len(self.cases) else math.nan
 
     def influence(self, ref: MetricRef, prevalence: float | None = None) -> list[Array]:
         right = self.cases.truth
-        if isinstance(ref.metric, Average):
-            moved = AverageInterval(ref.metric, self.sample).influence
+        if isinstance(ref.metric, OfAllClasses):
+            moved = _interval(ref.metric, self.sample).influence
         else:
             counted = ~self.sample.incomplete / self.from_counts.table.total
             moved = (right - self.value(ref)) * counted
@@ -94,7 +103,7 @@ class AverageEstimator(Estimator):
     def _estimate(self, metric: Metric, draws: dict[float, Array | None]) -> Estimate:
         if not len(self.cases):
             return Estimate.undefined("no_cases")
-        if not isinstance(metric, Average):
+        if not isinstance(metric, OfAllClasses):
             return self.from_counts.estimate(MetricRef(metric), None)
         found, false_alarms, missed = self.sample.sums(None)[[FOUND, FALSE_ALARM, MISSED]]
         true, said = found + missed > 0, found + false_alarms > 0
@@ -102,19 +111,24 @@ class AverageEstimator(Estimator):
             return Estimate.undefined("several_labels")
         # Counted, since rounding may leave a little of a denominator that is zero.
         classes = {"kappa": (true | said).sum(), "mcc": min(true.sum(), said.sum())}
-        if classes.get(metric.id, 2) < 2:
+        if classes.get("kappa" if isinstance(metric, WeightedKappa) else metric.id, 2) < 2:
             return Estimate.undefined("one_class")
-        average = AverageInterval(metric, self.sample)
+        average = _interval(metric, self.sample)
         if math.isnan(average.value):
             return Estimate.undefined("no_predicted_positives" if true.any() else "no_positives")
         parts = [(self.cases, average.influence)]
         inflation = self.design.spread(parts, self.confidence, by_class=True).inflation
         method, (low, high) = "joint_draws", (math.nan, math.nan)
-        if not math.isnan(inflation):
+        if isinstance(average, KappaInterval):
+            method = "jackknife_kappa"
+            low, high = (
+                (low, high) if math.isnan(inflation) else average.limits(self.confidence, inflation)
+            )
+        elif not math.isnan(inflation):
             if inflation not in draws:
                 draws[inflation] = drawn_cells(self.sample, self.confidence, inflation)
             method, (low, high) = average.limits(self.confidence, inflation, draws[inflation])
-        if metric.mean_of == "precision":
+        if metric.mean_of == "precision" and isinstance(average, AverageInterval):
             # A model must not gain by avoiding a class, whose precision could be anything.
             known = 1 - average.share_never_predicted
             low, high = known * low, known * high + 1 - known
@@ -156,10 +170,10 @@ class AverageDifferences(PairedEstimator):
         sides = [side.estimate(ref) for side in self.sides]
         if undefined := [side for side in sides if math.isnan(side.value)]:
             return Difference(math.nan, reason=undefined[0].reason)
-        if not isinstance(ref.metric, Average):
+        if not isinstance(ref.metric, OfAllClasses):
             return self._right_answers.difference(ref)
         joint = self._joint
-        ours, theirs = (AverageInterval(ref.metric, joint.only(at)) for at in (0, 1))
+        ours, theirs = (_interval(ref.metric, joint.only(at)) for at in (0, 1))
         with np.errstate(all="ignore"):
             spreads = [
                 self.design.spread([(joint.cases, influence)], self.confidence, by_class=True)

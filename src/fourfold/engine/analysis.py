@@ -207,6 +207,11 @@ class Analysis(Lazy):
             for ours, theirs in zip(self.sides, other.sides, strict=True)
         ]
 
+    @property
+    def gap(self) -> Contrast:
+        """This group less the reference group."""
+        return self._relations[0]["gap"]
+
     def source_of(self, rule: Rule) -> RowSource:
         """What fills the rows that the rule is about."""
         if rule.relation:
@@ -379,6 +384,10 @@ class Analysis(Lazy):
     def primary_metrics(self) -> list[Metric]:
         """Those on which a comparison concludes."""
         raise NotImplementedError
+
+    def compared_between_groups(self) -> list[Metric]:
+        """Those on which one group is tested against the only other."""
+        return self.primary_metrics()
 
     def subjects_of(self, rule: Rule) -> Sequence["Analysis"]:
         """The parts that a rule for each is judged in."""

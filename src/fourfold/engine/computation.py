@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, Self, cast, get_args
 
@@ -29,13 +29,16 @@ from fourfold.engine.cautions import cautions_of
 from fourfold.engine.checks.miscalibration import expected_positives
 from fourfold.engine.checks.repeated_cases import same_cases
 from fourfold.engine.curves import curve_data
+from fourfold.engine.flow import flow
 from fourfold.engine.gate import budgets, requirements
 from fourfold.engine.groups import below_the_rest, weakest, worse_than_the_baseline
+from fourfold.engine.mcnemar import mcnemar
 from fourfold.engine.measures import Measures
 from fourfold.engine.primary import primary, primary_differences
 from fourfold.engine.rules import named_metrics, ref_of
 from fourfold.engine.strata import labelling
 from fourfold.engine.trends import timeline
+from fourfold.engine.two_groups import two_groups
 from fourfold.engine.unanswered import three_by_two
 from fourfold.engine.verdicts import verdicts
 from fourfold.engine.yes_no import SIDE_BY_SIDE
@@ -184,6 +187,7 @@ class SampleComputation(Computation):
             "timeline": self.timeline(),
             "budgets": tuple(budgets(self.requirements)),
             "reference": analysis.reference,
+            "two_groups": two_groups(analysis, next(iter(self.prevalences), None)),
             "labelling": labelling(analysis),
             "mistakes": None if self.whole else self.mistakes,
             "primary": primary(differences) if differences else None,
@@ -209,13 +213,22 @@ class YesNoComputation(SampleComputation):
     def table(self) -> EstimateTable:
         table = super().table()
         assert table.overall
-        return replace(table, overall=_with_expected_positives(table.overall, self.analysis))
+        overall = _with_expected_positives(table.overall, self.analysis)
+        if self.settings[opt.VOCABULARY] == "agreement" and opt.RECALL not in self.settings:
+            overall = _with_mcnemar(overall, self.analysis)
+        return replace(table, overall=overall)
 
     def fields(self) -> dict[str, Any]:
         analysis = self.analysis
         return super().fields() | {
             "watches_groups": True,
             "curves": {side.classifier.slot: curve_data(side) for side in analysis.sides},
+            "flows": {
+                side.classifier.slot: partial(flow, analysis, position)
+                for position, side in enumerate(analysis.sides)
+                # Repeats count each case several times.
+                if (analysis.size.repeats or 1) == 1
+            },
             "indeterminate": self._indeterminates(),
             "same_cases": same_cases(analysis),
             "design_effects": {
@@ -248,6 +261,17 @@ def _with_expected_positives(figures: Figures, analysis: Analysis) -> Figures:
     sides = (
         replace(side, expected_positives=expected_positives(own.estimator))
         if "brier" in side.metrics and side.metrics["brier"].value >= 0
+        else side
+        for side, own in zip(figures.performances, analysis.sides, strict=True)
+    )
+    return replace(figures, performances=tuple(sides))
+
+
+def _with_mcnemar(figures: Figures, analysis: Analysis) -> Figures:
+    """Not at a threshold that was chosen on these cases, which the test cannot allow for."""
+    sides = (
+        replace(side, mcnemar=mcnemar(own))
+        if own.classifier.has_answers and not own.classifier.tuned
         else side
         for side, own in zip(figures.performances, analysis.sides, strict=True)
     )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
@@ -33,15 +33,17 @@ from fourfold.errors import InputError
 from fourfold.options import table as opt
 from fourfold.stats.multiclass import AVERAGES
 from fourfold.stats.registry import MAIN, find_metric, metric_key, unknown_metric
+from fourfold.stats.weighted_kappa import WEIGHTED_KAPPAS
 from fourfold.text import normalize
 
 _OF_A_CLASS, _OF_ITS_SCORES = MAIN, ("roc_auc", "average_precision")
-_BY_NAME = {metric_key(name): m for m in AVERAGES.values() for name in (m.id, *m.aliases)}
+_OF_ALL = AVERAGES | WEIGHTED_KAPPAS
+_BY_NAME = {metric_key(name): m for m in _OF_ALL.values() for name in (m.id, *m.aliases)}
 
 
 def is_average(metric: Metric) -> bool:
     """Whether it is of all the classes together, and not of a single one."""
-    return metric is AVERAGES.get(metric.id)
+    return metric is _OF_ALL.get(metric.id)
 
 
 @dataclass(eq=False, repr=False)
@@ -51,7 +53,7 @@ class ClassAnalysis(Analysis):
     dimension: Dimension = field(kw_only=True)
 
     metrics = AVERAGES
-    of_all_metrics = ("accuracy", "macro_recall")
+    of_all_metrics: ClassVar[tuple[str, ...]] = ("accuracy", "macro_recall")
     headline = ("accuracy", "macro_recall", "macro_f1")
 
     @classmethod
@@ -72,7 +74,7 @@ class ClassAnalysis(Analysis):
         except InputError as error:
             if error.code != "unknown_metric":
                 raise
-            names = [*AVERAGES, *MAIN, "roc_auc"]
+            names = [*_OF_ALL, *MAIN, "roc_auc"]
             raise unknown_metric(name, keyword, names, names) from None
 
     # The averages
@@ -120,14 +122,14 @@ class ClassAnalysis(Analysis):
     def _meaningful(self) -> Collection[str]:
         """The ids of its averages, but for those that would take "no answer" for a class."""
         has_a_stand_in = len(self.sample.labels) > len(self.dimension.levels)
-        return self.of_all_metrics if has_a_stand_in else AVERAGES
+        return self.of_all_metrics if has_a_stand_in else self.metrics
 
     @property
     def _has_other_classes(self) -> bool:
         """Whether one of its macro averages is over other classes than the reference group's."""
         assert self.against
         return any(
-            differ_in_classes(ours.estimator, theirs.estimator, AVERAGES[name])
+            differ_in_classes(ours.estimator, theirs.estimator, _OF_ALL[name])
             for ours, theirs in zip(self.sides, self.against.sides, strict=True)
             for name in self._meaningful
         )
@@ -341,6 +343,14 @@ class ClassAnalysis(Analysis):
     def mean_of(self, ref: MetricRef) -> MetricRef | None:
         mean = AVERAGES.get("accuracy" if ref.id == "accuracy" else f"macro_{ref.id}")
         return MetricRef(mean) if mean else None
+
+
+class OrderedAnalysis(ClassAnalysis):
+    """Of classes that have an order."""
+
+    metrics = _OF_ALL
+    of_all_metrics = (*ClassAnalysis.of_all_metrics, *WEIGHTED_KAPPAS)
+    headline = ("accuracy", "macro_recall", "quadratic_kappa")
 
 
 def _only_ignores_a_class(sample: ClassSample, settings: Settings) -> bool:

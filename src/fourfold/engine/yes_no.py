@@ -73,6 +73,16 @@ class YesNoAnalysis(Analysis):
             return [METRICS["accuracy"]]
         return [METRICS["recall"], METRICS["specificity"]]
 
+    def compared_between_groups(self) -> list[Metric]:
+        """Unless it is named, none that follows each group's prevalence, as the cost does."""
+        classifier = self.sides[0].classifier
+        named = (m for m in named_metrics(self.settings) if m.better and m.has("gap"))
+        if chosen := [metric for metric in named if not classifier.rests_on_a_default(metric)]:
+            return chosen[:1]
+        if classifier.assumed_threshold or not classifier.has_answers:
+            return [METRICS["roc_auc"]]
+        return [METRICS["recall"], METRICS["specificity"]]
+
     def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None:
         return self.sides[0].more_needed(rule, prevalence)
 

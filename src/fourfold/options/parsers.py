@@ -203,6 +203,15 @@ def label(_keyword: str, value: Any) -> str:
     return spell(value)
 
 
+def order(keyword: str, values: Any) -> tuple[str, ...]:
+    """A single text is parted at its commas. Several are each a label, whatever they hold."""
+    names = each(label)(keyword, values)
+    names = tuple(map(str.strip, names[0].split(",") if len(names) == 1 else names))
+    if len(names) < 2 or not all(names) or isinstance(values, set | frozenset):
+        raise refusal(keyword, values, _("the classes in order, such as low,medium,high"))
+    return names
+
+
 def threshold(keyword: str, value: Any) -> float:
     if str(value).strip().lower() in ("never", "jamais"):
         return NoAlertThreshold(math.inf)
@@ -277,7 +286,7 @@ TYPES: dict[Parser[Any], str] = {
     **dict.fromkeys(
         (proportion, margin, rate, amount, above_zero, whole, threshold), "float | str"
     ),
-    **dict.fromkeys((label, labels, source), "Any"),
+    **dict.fromkeys((label, labels, order, source), "Any"),
     proportions: "float | str | Iterable[float | str]",
     named_thresholds: "Mapping[str, float | str] | str | Iterable[str]",
     column_names: "Mapping[str, str] | str | Iterable[str]",

@@ -85,6 +85,7 @@ REFUSALS = (
     *meaningless("no_verdicts", "target_npv", "target_precision"),
     *meaningless("vocabulary agreement", "target_npv", "target_precision"),
     *meaningless("partly_labelled", "intervals classic"),
+    *meaningless(SEVERAL_LABELS, "order"),
     *meaningless(
         PARAMETER, "resolution", advice=N_("It needs the exact scores. Leave out --resolution.")
     ),

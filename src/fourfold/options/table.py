@@ -365,6 +365,14 @@ SPELLINGS = _labels.choice(
     N_("Whether groups or classes that differ only in case or accents are one, or stay apart."),
     label=N_("Names that differ only in case or accents"),
 )
+ORDER = _labels.repeated(
+    "order",
+    parse.order,
+    N_("LABELS"),
+    N_("The classes from the lowest, for weighted kappa: low,medium,high. Or repeat it."),
+    label=N_("Order of the classes"),
+    recorded="settings",
+)
 KEEP_LABEL = _labels.repeated(
     "keep_label",
     _LABELS,
@@ -415,6 +423,11 @@ COST_UNIT = _use.add(
     N_("What the costs are in, such as € or minutes."),
     label=N_("Unit of the costs"),
     needs=("cost_fn", "cost_fp", "cost_fn_column", "cost_fp_column"),
+)
+COMBINE = _use.switch(
+    "combine",
+    N_("Also evaluate the two together: positive if both are, and if either is."),
+    label=N_("Also in series and in parallel"),
 )
 BETA = _use.add(
     "beta",

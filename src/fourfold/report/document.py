@@ -180,6 +180,10 @@ def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
         shown["candidate"], shown["baseline"] = sides
         if figures.changes:
             shown["changes"] = figures.changes
+        if figures.combinations:
+            shown["combinations"] = {
+                each.classifier.slot: _side(each, False, True) for each in figures.combinations
+            }
         shown["differences"] = _estimates(figures.differences)
         differences = figures.differences.items()
         shown["conclusions"] = {name: f.conclusion for name, f in differences if f.conclusion}
@@ -229,6 +233,8 @@ def _side(performance: Performance, with_threshold: bool, has_truth: bool) -> sh
     side.update(cast(shapes.Side, {"metrics": metrics} if has_truth else metrics))
     if performance.gaps:
         side["ratios"], side["gaps"] = map(_estimates, (performance.ratios, performance.gaps))
+    if performance.mcnemar:
+        side["mcnemar"] = performance.mcnemar.estimate
     if performance.cost_if:
         side["cost_if"] = performance.cost_if
     if performance.total_cost is not None:

@@ -72,7 +72,7 @@ def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
         }
     for figures in parts:
         flat |= {folders[figures.slice] + name: n for name, n in figures.amounts.items()}
-        for side in figures.performances:
+        for side in (*figures.performances, *figures.combinations):
             amounts = {**(vars(side.counts) if side.counts else {}), "total_cost": side.total_cost}
             amounts |= {"threshold": side.classifier.cut} if figures is table.overall else {}
             folder = folders[figures.slice] + sides.get(side.classifier.slot, "")
@@ -82,7 +82,7 @@ def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
 
 def _side_folders(figures: Figures) -> dict[str, str]:
     """By slot, the folder of each classifier, if there are several."""
-    classifiers = [side.classifier for side in figures.performances]
+    classifiers = [side.classifier for side in (*figures.performances, *figures.combinations)]
     names = Dimension("", tuple(each.key for each in classifiers))
     folders = _folders([Slice((names,), (at,)) for at in range(len(classifiers))]).values()
     pairs = zip(classifiers, folders, strict=True)

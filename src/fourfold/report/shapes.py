@@ -63,6 +63,7 @@ class Own(TypedDict, total=False):
     lower_is_positive: bool
     counts: Counts
     metrics: Annotated[Mapping[str, Estimate], "By metric id."]
+    mcnemar: Annotated[Estimate, "In agreement: its share of positives less the comparator's."]
     cost_if: FixedAnswers
     total_cost: Annotated[float, "Of all the errors of the sample."]
     expected_positives: Annotated[float, "The sum of the probabilities."]
@@ -82,6 +83,7 @@ class Paired(TypedDict, total=False):
     candidate: Side
     baseline: Side
     changes: Changes
+    combinations: Annotated[Mapping[str, Side], "both, in series; and either, in parallel."]
     differences: Annotated[Mapping[str, Estimate], "Candidate minus baseline."]
     conclusions: Mapping[str, Conclusion]
 
@@ -106,7 +108,9 @@ class Figures(Own, Paired, total=False):
     alerts: int
     apparent: Annotated[Estimate, "The share of the cases that was flagged."]
     rate: Annotated[Estimate, "The share of the cases that is truly positive."]
-    classes: Annotated[Sequence[OneClass], "Sorted by label; with several to a case, by column."]
+    classes: Annotated[
+        Sequence[OneClass], "Sorted by label, or by --order; with several to a case, by column."
+    ]
     between_studies: BetweenStudies
     at_prevalence: Annotated[Sequence["Group"], "What depends on prevalence, at each stated one."]
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from fourfold.stats.paired import p_from_limits
 from fourfold.stats.registry import COUNT_METRICS
 from fourfold.stats.variance import Variance
 
+if TYPE_CHECKING:
+    from fourfold.stats.weighted_kappa import KappaInterval
+
 # The metrics of all the classes together, declared once.
 # Each is a function of a few sums over the classes, so the effect of one case on it takes only the
 # classes that the case involves.
@@ -27,14 +30,18 @@ Terms = Callable[[Table], tuple[Values, ...]]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Average(Metric):
-    # What each class adds to the sums. Its true negatives play no part.
-    terms: Terms
-    of_sums: Callable[..., Values]
+class OfAllClasses(Metric):
     # For a macro average, the metric of a class that it is the mean of.
     mean_of: str | None = None
     # Whether it has a meaning only where each case has one class.
     needs_one_label: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Average(OfAllClasses):
+    # What each class adds to the sums. Its true negatives play no part.
+    terms: Terms
+    of_sums: Callable[..., Values]
 
     def of_classes(self, cells: Array) -> Array:
         """`cells` starts with an axis for tp, fp and fn; the result, with one for the terms."""
@@ -135,7 +142,7 @@ _UNSEEN = 0.75
 # For each side of a difference.
 _UNSEEN_IN_A_PAIR = 0.5
 # Among very many cases, the loss of a single one would be lost in rounding.
-_LEAST_STEP = 1e-7
+LEAST_STEP = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +188,7 @@ class AverageInterval:
     def influence(self) -> Array:
         """Of each row, for a unit of weight: what leaving out one of its cases does."""
         row, of, outcome = self.sample.involvements
-        step = np.maximum(self._weight, _LEAST_STEP * self.sample.cases.weighted(1.0))
+        step = np.maximum(self._weight, LEAST_STEP * self.sample.cases.weighted(1.0))
         left, entries = self._cells[:, of], np.arange(len(row))
         rest = left[outcome, entries] - step[row]
         left[outcome, entries] = np.where(rest > 1e-9 * step[row], rest, 0)
@@ -255,10 +262,10 @@ class AverageInterval:
         unseen, effects = 1.0 if confidence.exact else _UNSEEN, inflation * self.unseen_effects()
         variance = inflation * self._variance
         if draws is None:
-            method, (low, high) = (
-                "jackknife_beta",
-                self._beta(variance, effects, unseen, confidence),
-            )
+            method = "jackknife_beta"
+            # The mean and the variance that the draws would have.
+            moments = self.value + unseen * effects, variance + unseen * effects**2
+            low, high = beta_limits(*moments, self.metric.bounds, confidence)
         else:
             method = "joint_draws"
             low, high = self._quantiles(draws, variance, effects, unseen, confidence)
@@ -276,22 +283,21 @@ class AverageInterval:
         low, high = (central_limits(values + effect * amounts, confidence) for effect in effects)
         return low[0], high[1]
 
-    def _beta(
-        self, variance: float, effects: Array, unseen: float, confidence: Confidence
-    ) -> Limits:
-        """With the mean and the variance that the draws would have."""
-        from scipy.special import betainccinv, betaincinv
 
-        floor, ceiling = self.metric.bounds
-        limits = []
-        for effect, quantile in zip(effects, (betaincinv, betainccinv), strict=True):
-            share = (self.value + unseen * effect - floor) / (ceiling - floor)
-            spread = (variance + unseen * effect**2) / (ceiling - floor) ** 2
-            if spread and 0 < share < 1:
-                size = max(share * (1 - share) / spread - 1, 1)
-                share = quantile(share * size, (1 - share) * size, confidence.tail)
-            limits.append(floor + (ceiling - floor) * share)
-        return limits[0], limits[1]
+def beta_limits(
+    means: Array, variances: Array, bounds: tuple[float, float], confidence: Confidence
+) -> Limits:
+    """Each limit from its own beta distribution on `bounds`, with that mean and that variance."""
+    from scipy.special import betainccinv, betaincinv
+
+    (floor, ceiling), limits = bounds, []
+    for mean, variance, quantile in zip(means, variances, (betaincinv, betainccinv), strict=True):
+        share, spread = (mean - floor) / (ceiling - floor), variance / (ceiling - floor) ** 2
+        if spread and 0 < share < 1:
+            size = max(share * (1 - share) / spread - 1, 1)
+            share = quantile(share * size, (1 - share) * size, confidence.tail)
+        limits.append(floor + (ceiling - floor) * share)
+    return limits[0], limits[1]
 
 
 def drawn_cells(sample: ClassSample, confidence: Confidence, inflation: float) -> Array | None:
@@ -318,7 +324,10 @@ def drawn_cells(sample: ClassSample, confidence: Confidence, inflation: float) -
 
 
 def difference_of_averages(
-    first: AverageInterval, second: AverageInterval, variance: Variance, confidence: Confidence
+    first: "AverageInterval | KappaInterval",
+    second: "AverageInterval | KappaInterval",
+    variance: Variance,
+    confidence: Confidence,
 ) -> Difference:
     """The first average less the second, on the same rows, with the jackknife's `variance`.
 
@@ -334,6 +343,8 @@ def difference_of_averages(
     reach = confidence.z * math.sqrt(variance.variance + unseen * sum(e**2 for e in losses))
     low, high = centre - reach, centre + reach
     if first.metric.mean_of == "precision":
+        assert isinstance(first, AverageInterval)
+        assert isinstance(second, AverageInterval)
         # The precision of a class that one side never predicts could be anything.
         unknown = [side.share_never_predicted for side in (first, second)]
         low -= unknown[0] * first.value + unknown[1] * (1 - second.value)

@@ -184,13 +184,14 @@ class ClassEncoder(Encoder[ClassSample]):
         return replace(request, of_classes=True)
 
     def encode(self, rows: Rows, request: Request, names: Mapping[str, str]) -> ClassSample:
-        (data, keywords, _settings), scores = self.arguments, self.scores
+        (data, keywords, settings), scores = self.arguments, self.scores
         if "baseline" in rows.names:
             refuse_one_column_twice(request, rows.names, dict.fromkeys(SLOTS, (None, False)))
         rows.names |= names
         stated = [label for label in (*scores.classes, *(scores.names or ())) if label is not None]
         of_scores = partial(_classes_of, scores, keywords.get("truth"), data, rows.names["truth"])
-        return reduced_to_classes(rows, request, (*request.kept_labels, *stated), of_scores)
+        known = (*request.kept_labels, *stated, *settings[opt.ORDER])
+        return reduced_to_classes(rows, request, known, of_scores, settings[opt.ORDER])
 
 
 @dataclass

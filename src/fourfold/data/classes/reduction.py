@@ -20,6 +20,7 @@ from fourfold.data.classes.labels import (
     positions,
     refuse_joined_codes,
 )
+from fourfold.data.classes.order import grades_of
 from fourfold.data.request import Request, keyword_of, role_of
 from fourfold.data.rows import Coded, Rows
 from fourfold.data.tallying.amounts import (
@@ -98,9 +99,16 @@ def _check_table_count(classes: int, groups: int) -> None:
 
 
 def reduced_to_classes(
-    rows: Rows, request: Request, classes: Collection[str], of_scores: ScoreClasses
+    rows: Rows,
+    request: Request,
+    classes: Collection[str],
+    of_scores: ScoreClasses,
+    scale: Sequence[str],
 ) -> ClassSample:
-    """The sample of these rows. `classes` are known to be classes, whatever they look like."""
+    """The sample of these rows. `classes` are known to be classes, whatever they look like.
+
+    `scale` is their order, if they have one.
+    """
     tally = ClassTally(rows, request)
     words = ClassLabels.of(rows, tally.real, request.labels, classes)
     gaps = {role: words.is_missing(rows, role) for role in words.keys}
@@ -131,7 +139,8 @@ def reduced_to_classes(
         }
     shown = said.get("baseline", {}) | said["pred"] | true
     check_class_count(len(shown))
-    order = in_order(shown)
+    grades = grades_of(shown, scale, words.key_of) if scale else {}
+    order = [*grades] or in_order(shown)
     # The labels that are predicted only where there is no truth are no classes, and come last.
     written = {
         key: text.strip()
@@ -155,6 +164,7 @@ def reduced_to_classes(
         [role_by_key.get(key, tally.score_roles[0]) for key in order if scored],
         {role: dict.fromkeys(words.missing_spellings(rows, role), "missing") for role in spelt},
         labels=tuple(shown[key] for key in order),
+        grades=tuple(grades.values()),
         unscored=frozenset(at for at, key in enumerate(order) if key not in scored),
         joined=words.joined(spelt),
         joined_tags=words.joined_tags(spelt),

@@ -5,7 +5,7 @@ from fourfold.core.settings import Settings
 from fourfold.data.classes.encoders import class_encoder
 from fourfold.data.loading import build_sample
 from fourfold.engine.cautions import run_checks
-from fourfold.engine.multiclass import ClassAnalysis, is_average
+from fourfold.engine.multiclass import ClassAnalysis, OrderedAnalysis, is_average
 from fourfold.engine.rules import all_rules
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
@@ -17,11 +17,12 @@ from fourfold.questions.classes.analysis import EvaluateClasses
 from fourfold.questions.classes.result import ClassEvaluation
 from fourfold.questions.question import Form, Question, public_function
 from fourfold.stats.multiclass import AVERAGES
+from fourfold.stats.weighted_kappa import WEIGHTED_KAPPAS
 from fourfold.text import quoted
 
 _OPTIONS = (
     *(*opt.ROWS, *opt.WITH_A_TRUTH, *opt.FOLDS, opt.BASELINE, opt.KEEP_LABEL, opt.TRUTH_IN),
-    opt.EXPLAIN,
+    *(opt.ORDER, opt.EXPLAIN),
     opt.SCORE.but(
         repeats=True,
         help=N_("The scores of one class: a column named after it, or CLASS=COLUMN. Repeats."),
@@ -52,6 +53,7 @@ def evaluate_classes(arguments: Arguments) -> ClassEvaluation:
     classes, or the matrix of `predict_proba`. Without `pred`, the highest score is the prediction.
     If `truth` and `pred` are matrices of 0 and 1, each column is a label that a case may have.
     With `baseline`, the predictions are compared with another classifier's on the same cases.
+    With `order`, the classes from the lowest, there are `linear_kappa` and `quadratic_kappa`.
 
     >>> result = evaluate_classes(["cat", "cat", "dog", "fox"], ["cat", "dog", "dog", "fox"])
     >>> result.accuracy.value, result.classes["cat"].recall.value
@@ -62,15 +64,16 @@ def evaluate_classes(arguments: Arguments) -> ClassEvaluation:
             values = {"rule": quoted(rule.text), "names": ", ".join(AVERAGES)}
             raise InputError(message, "bad_rule", keyword, **values)
     sample, settings = build_sample(class_encoder(arguments))
-    return ClassEvaluation(
-        EvaluateClasses(settings, run_checks(ClassAnalysis.of(sample, settings)))
-    )
+    analysis = (OrderedAnalysis if opt.ORDER in settings else ClassAnalysis).of(sample, settings)
+    return ClassEvaluation(EvaluateClasses(settings, run_checks(analysis)))
 
 
 def _fault(rule: Rule, for_each: bool, settings: Settings) -> str | None:
     metric = rule.ref.metric
     if metric.needs in ("beta", "costs", "probabilities"):
         return _("{rule} is about a measure that only fourfold evaluate gives, for one class.")
+    if metric.id in WEIGHTED_KAPPAS and opt.ORDER not in settings:
+        return _("{rule} needs the order of the classes. Give it with --order.")
     if not (is_average(metric) or for_each or rule.relation):
         return _(
             "{rule} is about a single class. Give it with --require-each, or give --require one "

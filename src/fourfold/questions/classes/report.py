@@ -12,6 +12,7 @@ from fourfold.i18n import _, ngettext
 from fourfold.options import table as opt
 from fourfold.questions.classes.analysis import ClassData, Confusion
 from fourfold.questions.classes.tables import (
+    MOST_CLASSES_SHOWN,
     averages_section,
     class_differences_section,
     class_groups_section,
@@ -41,6 +42,7 @@ from fourfold.report.sections.methods import (
     sampling_sentences,
     subgroup_sentence,
 )
+from fourfold.report.sections.named_metrics import finding_sentence
 from fourfold.report.sections.provenance import (
     design_sentences,
     input_section,
@@ -51,13 +53,16 @@ from fourfold.report.sections.provenance import (
 )
 from fourfold.report.sections.requirements import gate_section, requirements_section
 from fourfold.report.sections.subgroups import groups_section
+from fourfold.report.sections.two_groups import difference_first
+from fourfold.stats.weighted_kappa import WEIGHTED_KAPPAS
 from fourfold.text import listed, quoted
 
 
 def _sections(found: ClassData, roomy: bool) -> Iterator[Section]:
     yield from (undermining_section(found), left_out_section(found), hints_section(found))
     compared = found.overall.compared
-    yield conclusion_section(found) if compared else class_answer_section(found)
+    answer = conclusion_section(found) if compared else class_answer_section(found)
+    yield from difference_first(found, [answer])
     yield from [gate_section(found)] if roomy else [requirements_section(found)]
     groups = [groups_section(found, roomy) if compared else class_groups_section(found)]
     groups.append(reference_section(found))
@@ -139,13 +144,13 @@ def _what_is_withheld(found: ClassData) -> str:
 def _answer(found: ClassData) -> Iterator[str]:
     answered = list(_averages(found.overall, found))
     if found.of_all:
-        if of_all := " ".join(_averages(found.of_all, found)):
+        if of_all := " ".join([*_averages(found.of_all, found), *_kappas(found.of_all, found)]):
             yield of_all_sentence(of_all)
         if answered:
-            yield of_answered_sentence(" ".join(answered))
+            yield of_answered_sentence(" ".join([*answered, *_kappas(found.overall, found)]))
         yield _("Unless they say otherwise, the tables and charts are of those answered.")
     else:
-        yield from (*answered, *_weakest(found))
+        yield from (*answered, *_weakest(found), *_kappas(found.overall, found))
     if not answered:
         yield _("No case has all its labels.")
 
@@ -167,6 +172,11 @@ def _averages(figures: Figures, found: ClassData) -> Iterator[str]:
     if found.true_classes > 1 and not math.isnan(metrics["macro_recall"].value):
         sentence = _("On average over the classes, it finds {share} of their cases{interval}.")
         yield sentence.format(**_told(metrics["macro_recall"], found))
+
+
+def _kappas(figures: Figures, found: ClassData) -> Iterator[str]:
+    rows = (figures.first.metrics.get(name) for name in WEIGHTED_KAPPAS)
+    return (finding_sentence(row, found) for row in rows if row and not math.isnan(row.value))
 
 
 def _weakest(found: ClassData) -> Iterator[str]:
@@ -225,6 +235,12 @@ def class_methods_section(found: ClassData) -> Section:
         said.append(_("A case may have several labels, and is right only if all of them are."))
     if _is_from_scores(ledger):
         said.append(_("The prediction is the class with the highest score."))
+    if order := found.settings[opt.ORDER]:
+        sentence = _(
+            "Cohen's weighted kappa has linear and quadratic weights, on equal steps in this "
+            "order: {labels}."
+        )
+        said.append(sentence.format(labels=listed(order, MOST_CLASSES_SHOWN)))
     of_a_class = {
         name: finding
         for each in overall.classes

@@ -17,7 +17,8 @@ from fourfold.options import table as opt
 from fourfold.questions.classes.analysis import ClassData, Confusion, EvaluateClasses
 from fourfold.questions.evaluate.result import Evaluation
 from fourfold.result import Differences, LabelledResult
-from fourfold.stats.multiclass import AVERAGES, Averages
+from fourfold.stats.multiclass import Averages
+from fourfold.stats.weighted_kappa import WEIGHTED_KAPPAS, WeightedKappas
 from fourfold.text import listed, quoted, spell
 
 
@@ -62,7 +63,7 @@ class Classes(Mapping[str, Evaluation]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClassEvaluation(LabelledResult[EvaluateClasses], Averages):
+class ClassEvaluation(LabelledResult[EvaluateClasses], Averages, WeightedKappas):
     """How good a classifier is on any number of classes, and how sure that is.
 
     The averages are attributes, `result.macro_f1`; each class is in `result.classes`.
@@ -126,12 +127,22 @@ class ClassEvaluation(LabelledResult[EvaluateClasses], Averages):
                     ),
                     "unavailable_metric",
                     metric=metric.id,
-                    names=", ".join(AVERAGES),
+                    names=", ".join(self._analysis.metrics),
                 )
-        return self._attribute(metric.id)
+            if metric.id not in self._analysis.metrics:
+                message = _("{rule} needs the order of the classes. Give it with --order.")
+                raise InputError(message, "unavailable_metric", "order", rule=metric.id)
+        return self._analysis.sides[0].row(metric).estimate
 
     def _attribute(self, name: str) -> Estimate:
-        return self._analysis.sides[0].rows(None)[name].estimate
+        try:
+            return self[name]
+        except InputError as absent:
+            raise AttributeError(str(absent)) from None
+
+    def __dir__(self) -> list[str]:
+        absent = WEIGHTED_KAPPAS.keys() - self._analysis.metrics.keys()
+        return [name for name in super().__dir__() if name not in absent]
 
     # Without this, Python would iterate by calling __getitem__ with 0, 1, 2...
     __iter__: Any = None

@@ -13,7 +13,7 @@ from fourfold.questions.question import Form, Question, public_function
 
 
 @public_function(
-    (*opt.GIVEN_ANSWERS, opt.BASELINE, opt.BASELINE_SCORE, opt.BASELINE_THRESHOLD),
+    (*opt.GIVEN_ANSWERS, opt.BASELINE, opt.BASELINE_SCORE, opt.BASELINE_THRESHOLD, opt.COMBINE),
     positional=("truth", "pred"),
     refusals=not_yet_here("study", "resolution", "target_npv", "target_precision"),
 )
@@ -21,6 +21,7 @@ def compare(arguments: Arguments) -> Comparison:
     """Compare a candidate (`pred` or `score`) with a `baseline` or `baseline_score`, case by case.
 
     A row that either side lacks is left out of both. The other arguments are those of `evaluate`.
+    With `combine`, the two are also evaluated together, in series and in parallel.
 
     >>> compare([1, 1, 0], [1, 1, 0], baseline=[1, 0, 0]).differences["recall"].value
     0.5

@@ -13,8 +13,11 @@ from fourfold.engine.computation import YesNoComputation
 from fourfold.engine.strata import stratified
 from fourfold.engine.thresholds import with_thresholds
 from fourfold.engine.yes_no import YesNoAnalysis, require_metrics
-from fourfold.errors import InputError
+from fourfold.errors import InputError, option
 from fourfold.i18n import _
+from fourfold.options import table as opt
+from fourfold.options.classifiers import slot_named
+from fourfold.questions.compare.combinations import CombinedAnalysis
 from fourfold.questions.evaluate.analysis import Evaluate
 
 
@@ -28,7 +31,10 @@ class Compare(YesNoComputation):
     @classmethod
     def of(cls, sample: Sample, settings: Settings) -> Self:
         sample = stratified(with_thresholds(sample, settings))
-        analysis = run_checks(YesNoAnalysis.of(sample, settings))
+        if opt.COMBINE in settings:
+            _require_chosen_thresholds(sample)
+        kind = CombinedAnalysis if opt.COMBINE in settings else YesNoAnalysis
+        analysis = run_checks(kind.of(sample, settings))
         if not analysis.difference.refs(None):
             raise InputError(
                 _(
@@ -50,6 +56,17 @@ class Compare(YesNoComputation):
         fields = super().fields()
         unclear = fields["indeterminate"]
         return fields | {"indeterminate": unclear and _with_what_depends_on_it(unclear)}
+
+
+def _require_chosen_thresholds(sample: Sample) -> None:
+    unchosen = (c for c in sample.classifiers if c.assumed_threshold or not c.has_answers)
+    if keywords := [slot_named(each.slot).threshold for each in unchosen]:
+        raise InputError(
+            _("--combine needs a yes or a no from each test. Choose where with {options}."),
+            "missing_option",
+            keywords[0],
+            options=option(*keywords, joined_by=_(" and ")),
+        )
 
 
 def _with_what_depends_on_it(found: Indeterminates) -> Indeterminates:

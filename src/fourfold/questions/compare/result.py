@@ -4,13 +4,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import cast
 
-from fourfold.core.estimate import Difference
+from fourfold.audience import in_python
+from fourfold.core.confusion import Counts
+from fourfold.core.estimate import Difference, Estimate
 from fourfold.core.results import Primary
 from fourfold.engine.primary import primary
+from fourfold.i18n import _
 from fourfold.options.parsers import proportion
 from fourfold.questions.compare.analysis import Compare
+from fourfold.questions.compare.combinations import CombinedAnalysis
 from fourfold.questions.evaluate.result import Evaluation, YesNoResult
 from fourfold.result import Differences
+
+
+@dataclass(frozen=True)
+class Combination:
+    """Two tests used together. Its `metrics` are by id, and its `counts` are the sample's."""
+
+    counts: Counts
+    metrics: Mapping[str, Estimate]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +46,20 @@ class Comparison(YesNoResult[Compare]):
     def differences(self) -> Mapping[str, Difference]:
         """Candidate minus baseline, by metric id or alias."""
         return Differences(self._analysis, self._prevalence)
+
+    @property
+    def combinations(self) -> dict[str, Combination]:
+        """With `combine`: under `both`, the two in series; under `either`, in parallel."""
+        if not isinstance(self._analysis, CombinedAnalysis):
+            with self._worded():
+                raise AttributeError(in_python(_("The two were not combined. Give --combine.")))
+        return {
+            name: Combination(
+                side.counts,
+                {n: side.row(ref, self._prevalence).estimate for n, ref in side.refs(None).items()},
+            )
+            for name, side in self._analysis.combinations.items()
+        }
 
     @property
     def primary(self) -> Primary:

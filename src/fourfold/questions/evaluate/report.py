@@ -26,6 +26,7 @@ from fourfold.report.sections.named_metrics import named_section, thresholds_sec
 from fourfold.report.sections.on_new_data import expected_section
 from fourfold.report.sections.over_time import budget_section
 from fourfold.report.sections.requirements import requirements_section
+from fourfold.report.sections.two_groups import difference_first
 from fourfold.report.sections.verdicts import verdicts_section
 
 
@@ -35,7 +36,7 @@ def _title(found: SampleData) -> str:
 
 def sections(found: SampleData, roomy: bool, opening: Sequence[Section] = ()) -> list[Section]:
     """`opening` comes before the answer."""
-    own = [named_section(found), *opening, answer_section(found)]
+    own = difference_first(found, [named_section(found), *opening, answer_section(found)])
     own += [post_test_section(found.as_expected), budget_section(found)]
     own += [thresholds_section([found.overall], [ref.id for ref in found.named])]
     own += [verdicts_section(found), requirements_section(found, with_outcome=not roomy)]

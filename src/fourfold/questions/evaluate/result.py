@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from fourfold.core.confusion import Array, Counts
-from fourfold.core.estimate import Estimate
+from fourfold.core.estimate import Difference, Estimate
 from fourfold.core.rule import Outcome
 from fourfold.core.table import BetweenStudies
 from fourfold.engine.computation import YesNoComputation
 from fourfold.engine.curves import curve
+from fourfold.engine.mcnemar import mcnemar
 from fourfold.engine.measures import Measures
 from fourfold.errors import InputError
 from fourfold.groups import Groups
@@ -57,6 +58,13 @@ class Evaluation(YesNoResult[Evaluate], Metrics):
     def counts(self) -> Counts:
         """The sample's four counts. With `study`, those of all the studies added up."""
         return self._measures.counts
+
+    @property
+    def mcnemar(self) -> Difference:
+        """Its share of positives less that of `truth` in the sample, with McNemar's `p`."""
+        if not self._measures.classifier.has_answers:
+            raise AttributeError("mcnemar")
+        return cast(Difference, mcnemar(self._measures).estimate)
 
     def __getitem__(self, name: str) -> Estimate:
         metric = find_metric(name)

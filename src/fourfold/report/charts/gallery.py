@@ -9,6 +9,7 @@ from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import curves, intervals, population, risks
+from fourfold.report.charts.flow import flow_charts
 from fourfold.report.charts.population import nomogram
 from fourfold.report.charts.time_series import charts_in_use
 from fourfold.report.names import about, both_sides, has_a_truth, is_clinical
@@ -21,7 +22,8 @@ def gallery(found: SampleData) -> list[Chart]:
     """In the order of the report."""
     overall = found.overall
     counted = [side for side in overall.performances if side.has_a_table and overall.size.total]
-    charts = [*charts_in_use(found), *_of_counts(found, counted), *_of_intervals(found)]
+    charts = [*charts_in_use(found), *flow_charts(found)]
+    charts += [*_of_counts(found, counted), *_of_intervals(found)]
     if counted and overall.size.has_both_classes and has_a_truth():
         charts.append(
             Chart(

@@ -27,6 +27,7 @@ from fourfold.report.sections.named_metrics import finding_sentence
 from fourfold.report.sections.on_new_data import expected_rates, expected_sentences
 from fourfold.report.sections.over_time import steady_sentences
 from fourfold.report.sections.provenance import design_sentences
+from fourfold.report.sections.tested_difference import mcnemar_sentences
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.report.wordings.of_scores import calibration_sentence
 from fourfold.text import quoted
@@ -61,7 +62,7 @@ def answer_section(found: SampleData) -> Section:
 def notes(found: SampleData) -> Iterator[Sentence]:
     if not found.choice:
         yield from map(Sentence, stakes_sentences(found))
-    yield from agreement_note()
+    yield from (*mcnemar_sentences(found), *agreement_note())
     yield from _same_cases(found)
     yield from follow_up(found)
     yield from true_rate_sentences(found)

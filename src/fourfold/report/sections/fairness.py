@@ -70,6 +70,10 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
     assert found.reference
     groups = set_against(found, side)
     every = [(group, name) for group in groups for name in shown_names(found, side)]
+    if tested := {each.gap.ref.id for each in found.two_groups}:
+        # The opening has the conclusion, so only another measure that clearly differs is added.
+        tested |= {"false_positive_rate"} if "specificity" in tested else set()
+        every = [(g, n) for g, n in every if n not in tested and _is_beyond_chance(g, n, found)]
     if all(group.first.ratios[name].estimate.is_withheld for group, name in every):
         return None
     reference = printable(found.reference.level)
@@ -84,7 +88,10 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
         "The clearest difference from {reference} is in {group}, whose {metric} is {ratio} times "
         "as high ({limits})."
     )
-    if ratio.value in (0, math.inf):
+    if tested:
+        ratio = group.first.gaps[name]
+        said = _("Between {group} and {reference}, {metric} differs by {ratio} ({limits}).")
+    elif ratio.value in (0, math.inf):
         ratio = group.first.gaps[name]
         said = _(
             "The clearest difference from {reference} is in {group}, whose {metric} differs by "

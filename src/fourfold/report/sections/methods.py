@@ -7,7 +7,7 @@ from typing import cast
 from fourfold.core.estimate import Difference
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import SampleData
-from fourfold.core.row import EstimateRow
+from fourfold.core.row import EstimateRow, overlaid
 from fourfold.core.sample import Slice
 from fourfold.core.settings import Settings
 from fourfold.core.table import Figures, SampleSize
@@ -32,6 +32,8 @@ from fourfold.report.sections.costs import stakes_sentences
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
 from fourfold.report.sections.provenance import design_sentences, left_out_sentence, which_group
+from fourfold.report.sections.tested_difference import mcnemar_rows
+from fourfold.report.sections.two_groups import two_groups_methods
 from fourfold.text import listed, quoted
 
 METHODS = {
@@ -69,6 +71,9 @@ METHODS = {
     "jackknife_beta": N_(
         "a beta distribution with the jackknife's variance, allowing for one unseen case and for "
         "the bias of small classes"
+    ),
+    "jackknife_kappa": N_(
+        "a beta distribution with the jackknife's variance, allowing for half an unseen case"
     ),
     "paired_jackknife": N_(
         "Wald's method with the jackknife's variance of the paired difference, allowing for half "
@@ -197,6 +202,11 @@ def _decisions(found: SampleData) -> Iterator[str]:
             yield about(classifier, text) if found.overall.compared else text
     if found.settings[opt.SCORE_TYPE] == "confidence":
         yield _("The probability of the predicted label was turned into that of a positive.")
+    if found.overall.combinations:
+        yield _(
+            "The two tests were also combined case by case, in series (positive if both are) and "
+            "in parallel (positive if either is), without assuming that they are independent."
+        )
     if found.choice:
         yield _(
             "That threshold was chosen on these data among all distinct scores (objective: "
@@ -238,6 +248,17 @@ def _intervals(found: SampleData) -> Iterator[str]:
         if len(refs) > 1:
             sentence = _("The conclusion rests on {metrics}, with Holm's adjustment.")
         yield sentence.format(metrics=names_of(refs))
+    for series in found.overall.combinations[:1]:
+        rows = overlaid(series.metrics, found.overall.populations[0].combinations[0].metrics)
+        shown = (rows[name] for name in (*leading(), "cost", "fbeta") if name in rows)
+        yield from about_intervals(_("For the two tests together, intervals use {methods}."), shown)
+    for row in mcnemar_rows(found)[:1]:
+        yield _(
+            "The paired difference in the share of positives has its interval from {method}, and "
+            "its two-sided p-value from {test}."
+        ).format(
+            method=method_name(row), test=_test(row, found.settings[opt.INTERVALS] == "classic")
+        )
     if post_test_section(found).blocks:
         yield _("Post-test probabilities follow from the likelihood ratios by Bayes' theorem.")
     yield from (*sampling_sentences(found), *_design_effects(found))
@@ -298,7 +319,7 @@ def _groups(found: SampleData) -> Iterator[str]:
         yield subgroup_sentence(found.groups[0].slice, len(found.groups), found.settings)
         if found.weakest and found.overall.compared:
             yield _("A loss in a subgroup was judged on its interval, with Holm's adjustment.")
-        elif found.weakest:
+        elif found.weakest and (found.gaps or not found.two_groups):
             yield _(
                 "The weakest were tested against all the others together, by exact limits "
                 "combined through variance estimates recovery, with Bonferroni's adjustment."
@@ -327,3 +348,4 @@ def follow_up_methods(found: SampleData) -> Iterator[str]:
             "Against the reference group, ratios of proportions have Koopman's limits, and all "
             "else comes from each group's own limits by variance estimates recovery."
         )
+    yield from two_groups_methods(found)

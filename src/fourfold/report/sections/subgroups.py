@@ -132,7 +132,8 @@ def weakest_sentences(found: SampleData, roomy: bool) -> Iterator[Sentence]:
     name = partial(group_name, longest=LONGEST_LINE) if roomy else group_name
     compared = found.overall.compared
     trending = found.timeline.changing if found.timeline else ()
-    for lowest in found.weakest:
+    tested = [each.gap.ref for each in found.two_groups]
+    for lowest in (each for each in found.weakest if each.ref not in tested):
         sentence = _("The weakest group on {metric} is {group}.")
         if compared and lowest.value < 0:
             sentence = _("Against {baseline}, {candidate} loses most on {metric} in {group}.")
