@@ -104,8 +104,8 @@ class KappaInterval:
 
         The worst error would not do: from one end of the scale to the other, it swamps the data.
         """
-        truth, pred = np.indices(self._shares.shape)
-        effects = self._with_more(truth, pred, self._weight.max()) - self.value
+        classes = np.arange(len(self._shares))
+        effects = self._with_more(classes[:, None], classes, self._weight.max()) - self.value
         true, said = self._shares.sum(axis=1), self._shares.sum(axis=0)
         return np.array(
             [[true @ each @ said, true @ each.diagonal()] for each in (effects, effects**2)]

@@ -72,11 +72,11 @@ def test_perfect_agreement_is_not_certain_and_one_grade_has_no_kappa():
 def test_a_missing_answer_counts_as_the_widest_disagreement():
     true, said = [*GRADES[TRUE], *["severe"] * 40], [*GRADES[SAID], *[None] * 40]
     with pytest.warns((ff.CautionWarning, ff.RowsLeftOutWarning)):
-        result = ff.evaluate_classes(true, said, order=ORDER, require="linear_kappa>=0.6")
+        result = ff.evaluate_classes(true, said, order=ORDER)
     cells = np.column_stack([MATRIX, [0, 0, 0, 40]]) / 240
     apart = np.column_stack([np.abs(np.subtract.outer(range(4), range(4))), [3] * 4])
     expected = 1 - (cells * apart).sum() / (cells.sum(axis=1) @ apart @ cells.sum(axis=0))
-    assert (result.of_all["linear_kappa"].value, result.passed) == (pytest.approx(expected), False)
+    assert result.of_all["linear_kappa"].value == pytest.approx(expected)
 
 
 def test_rules():

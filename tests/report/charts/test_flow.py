@@ -72,7 +72,8 @@ def test_each_side_of_a_comparison_ends_with_its_own_counts():
 
 def test_a_group_has_its_own_cases():
     result = study(pd.concat([EACH.assign(g="a"), EACH[:150].assign(g="b")]), by="g")
-    assert numbers(result.groups["a"])[5:] == EXPECTED[5:]
+    # The 2 rows that have neither a truth nor a result are placed in no group.
+    assert numbers(result.groups["a"]) == [326, 12, 3, 9, *EXPECTED[5:]]
 
 
 def test_scores_are_not_cut_at_a_default():

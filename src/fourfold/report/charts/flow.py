@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from textwrap import wrap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon, Rectangle
@@ -214,9 +214,9 @@ def _notes(flow: Flow, classifier: Classifier, found: SampleData) -> Iterator[st
 def _draw(diagram: _Diagram, ax: Axes) -> None:
     ax.set_axis_off()
     ax.set(xlim=(0, _ACROSS), ylim=(diagram.height, 0))
-    pen = {"linewidth": 0.8, "clip_on": False, "in_layout": False}
+    pen: dict[str, Any] = {"linewidth": 0.8, "clip_on": False, "in_layout": False}
 
-    def write(x: float, top: float, lines: Sequence[str], **style: object) -> None:
+    def write(x: float, top: float, lines: Sequence[str], **style: Any) -> None:
         for at, line in enumerate(lines):
             # An SVG drops the spaces that start a line.
             indent = (len(line) - len(line.lstrip())) * _LETTER * 0.7

@@ -52,11 +52,16 @@ def _surely(group: Figures, name: str) -> float:
     return 0 if math.isnan(ratio.low) else max(ratio.low, 1 / ratio.high if ratio.high else 0)
 
 
+def _p(group: Figures, name: str) -> float:
+    gap = group.first.gaps[name].estimate
+    return gap.p if isinstance(gap, Difference) else math.nan
+
+
 def _is_beyond_chance(group: Figures, name: str, found: SampleData) -> bool:
     """Allowing for every group and measure from which it was picked (Bonferroni)."""
-    gap, groups = group.first.gaps[name].estimate, sum(bool(g.first.gaps) for g in found.groups)
+    groups = sum(bool(g.first.gaps) for g in found.groups)
     tried = groups * sum(len(shown_names(found, side)) for side in _sides(found))
-    return isinstance(gap, Difference) and gap.p * tried < 1 - found.level
+    return _p(group, name) * tried < 1 - found.level
 
 
 def widest_gap_sentences(found: SampleData) -> Iterator[Sentence]:
@@ -70,10 +75,10 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
     assert found.reference
     groups = set_against(found, side)
     every = [(group, name) for group in groups for name in shown_names(found, side)]
-    if tested := {each.gap.ref.id for each in found.two_groups}:
-        # The opening has the conclusion, so only another measure that clearly differs is added.
-        tested |= {"false_positive_rate"} if "specificity" in tested else set()
-        every = [(g, n) for g, n in every if n not in tested and _is_beyond_chance(g, n, found)]
+    if found.two_groups:
+        # The opening has the conclusion. This only adds the ratio of what most surely differs.
+        shown = [(g, name) for g, name in every if _is_beyond_chance(g, name, found)]
+        every = sorted(shown, key=lambda pair: _p(*pair))[:1]
     if all(group.first.ratios[name].estimate.is_withheld for group, name in every):
         return None
     reference = printable(found.reference.level)
@@ -88,10 +93,7 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
         "The clearest difference from {reference} is in {group}, whose {metric} is {ratio} times "
         "as high ({limits})."
     )
-    if tested:
-        ratio = group.first.gaps[name]
-        said = _("Between {group} and {reference}, {metric} differs by {ratio} ({limits}).")
-    elif ratio.value in (0, math.inf):
+    if ratio.value in (0, math.inf):
         ratio = group.first.gaps[name]
         said = _(
             "The clearest difference from {reference} is in {group}, whose {metric} differs by "
