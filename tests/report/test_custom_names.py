@@ -32,6 +32,7 @@ def test_a_vocabulary_changes_no_figure():
         for name in ("ml", "clinical", "agreement")
     )
     assert clinical == usual
+    assert agreement.pop("mcnemar")["value"] == pytest.approx((210 - 10) / 4000)
     assert agreement == {key: each for key, each in usual.items() if key != "verdicts"}
 
 

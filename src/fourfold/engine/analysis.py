@@ -387,7 +387,7 @@ class Analysis(Lazy):
 
     def compared_between_groups(self) -> list[Metric]:
         """Those on which one group is tested against the only other."""
-        return self.primary_metrics()
+        return []
 
     def subjects_of(self, rule: Rule) -> Sequence["Analysis"]:
         """The parts that a rule for each is judged in."""

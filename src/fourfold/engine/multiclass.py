@@ -322,6 +322,9 @@ class ClassAnalysis(Analysis):
     def primary_metrics(self) -> list[Metric]:
         return [AVERAGES["accuracy"], AVERAGES["macro_recall"]]
 
+    def compared_between_groups(self) -> list[Metric]:
+        return self.primary_metrics()
+
     def subjects_of(self, rule: Rule) -> Sequence[Analysis]:
         """Each group for an average; or else each class, within each group."""
         metric, groups = rule.ref.metric, cast(list[ClassAnalysis], super().subjects_of(rule))

@@ -22,8 +22,7 @@ def gallery(found: SampleData) -> list[Chart]:
     """In the order of the report."""
     overall = found.overall
     counted = [side for side in overall.performances if side.has_a_table and overall.size.total]
-    charts = [*charts_in_use(found), *flow_charts(found)]
-    charts += [*_of_counts(found, counted), *_of_intervals(found)]
+    charts = [*charts_in_use(found), *_of_counts(found, counted), *_of_intervals(found)]
     if counted and overall.size.has_both_classes and has_a_truth():
         charts.append(
             Chart(
@@ -53,7 +52,7 @@ def gallery(found: SampleData) -> list[Chart]:
     aucs = [side.metrics["roc_auc"] for side in overall.having("roc_auc")]
     if any(each.value >= 0 for each in aucs) and not any(each.is_withheld for each in aucs):
         charts += _of_scores(found)
-    return charts
+    return [*charts, *flow_charts(found)]
 
 
 def metric_chart(found: SampleData, ref: MetricRef) -> Chart:

@@ -52,16 +52,11 @@ def _surely(group: Figures, name: str) -> float:
     return 0 if math.isnan(ratio.low) else max(ratio.low, 1 / ratio.high if ratio.high else 0)
 
 
-def _p(group: Figures, name: str) -> float:
-    gap = group.first.gaps[name].estimate
-    return gap.p if isinstance(gap, Difference) else math.nan
-
-
 def _is_beyond_chance(group: Figures, name: str, found: SampleData) -> bool:
     """Allowing for every group and measure from which it was picked (Bonferroni)."""
-    groups = sum(bool(g.first.gaps) for g in found.groups)
+    gap, groups = group.first.gaps[name].estimate, sum(bool(g.first.gaps) for g in found.groups)
     tried = groups * sum(len(shown_names(found, side)) for side in _sides(found))
-    return _p(group, name) * tried < 1 - found.level
+    return isinstance(gap, Difference) and gap.p * tried < 1 - found.level
 
 
 def widest_gap_sentences(found: SampleData) -> Iterator[Sentence]:
@@ -75,10 +70,8 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
     assert found.reference
     groups = set_against(found, side)
     every = [(group, name) for group in groups for name in shown_names(found, side)]
-    if found.two_groups:
-        # The opening has the conclusion. This only adds the ratio of what most surely differs.
-        shown = [(g, name) for g, name in every if _is_beyond_chance(g, name, found)]
-        every = sorted(shown, key=lambda pair: _p(*pair))[:1]
+    if found.two_groups:  # the opening has the conclusion, to which only a sure ratio adds
+        every = [(g, name) for g, name in every if _is_beyond_chance(g, name, found)]
     if all(group.first.ratios[name].estimate.is_withheld for group, name in every):
         return None
     reference = printable(found.reference.level)
@@ -93,6 +86,10 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
         "The clearest difference from {reference} is in {group}, whose {metric} is {ratio} times "
         "as high ({limits})."
     )
+    if found.two_groups:
+        said = _(
+            "{reference} differs from {group}, whose {metric} is {ratio} times as high ({limits})."
+        )
     if ratio.value in (0, math.inf):
         ratio = group.first.gaps[name]
         said = _(
