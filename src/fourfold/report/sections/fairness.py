@@ -88,7 +88,8 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
     )
     if found.two_groups:
         said = _(
-            "{reference} differs from {group}, whose {metric} is {ratio} times as high ({limits})."
+            "Group {reference} differs from {group}, whose {metric} is {ratio} times as high "
+            "({limits})."
         )
     if ratio.value in (0, math.inf):
         ratio = group.first.gaps[name]
