@@ -98,6 +98,7 @@ def compare(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    reader: Any = None,
     fold: Any = None,
     repeat: Any = None,
     partly_labelled: bool = False,
@@ -171,6 +172,7 @@ def evaluate(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    reader: Any = None,
     fold: Any = None,
     repeat: Any = None,
     partly_labelled: bool = False,
@@ -365,11 +367,13 @@ def plan(
     title: str | None = None,
     brief: bool = False,
     lang: Literal['en', 'fr'] | None = None,
+    roc_auc: float | str | None = None,
     margin: float | str | None = None,
     power: float | str | None = None,
     sensitivity: float | str | None = None,
+    auc: float | str | None = None,
 ) -> Plan:
-    """Size a study from the `recall` or `specificity` that you expect."""
+    """Size a study from the `recall`, `specificity` or `roc_auc` that you expect."""
 
 def rank(
     truth: Any = None,
@@ -381,6 +385,7 @@ def rank(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    reader: Any = None,
     fold: Any = None,
     repeat: Any = None,
     partly_labelled: bool = False,
