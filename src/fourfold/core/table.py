@@ -153,6 +153,8 @@ class Performance:
     ratios: ByMetric = field(default_factory=dict)
     gaps: ByMetric = field(default_factory=dict)
     standing: Standing | None = None
+    # Against a comparator: its share of positives less the comparator's.
+    mcnemar: EstimateRow | None = None
     # Gives its cut-offs and bands, which a report needs for few of its groups.
     banding: Callable[[], Banding] = field(default=Banding)
 
@@ -195,6 +197,8 @@ class Figures:
     # The first classifier less the second, if there is a baseline.
     differences: ByMetric = field(default_factory=dict)
     changes: Changes | None = None
+    # The two used together, in the slots `both` and `either`.
+    combinations: tuple[Performance, ...] = ()
     at_prevalence: tuple["Figures", ...] = ()
     # Numbers of cases by name, where they are not positives and negatives.
     amounts: Mapping[str, int] = field(default_factory=dict)
@@ -231,7 +235,8 @@ class Figures:
         own = tuple(side for side in self.performances if side.classifier.slot == classifier.slot)
         stated = tuple(each.only(classifier) for each in self.at_prevalence)
         alone = replace(self, performances=own, differences={}, changes=None, at_prevalence=stated)
-        return replace(alone, readers=tuple(each.only(classifier) for each in self.readers))
+        readers = tuple(each.only(classifier) for each in self.readers)
+        return replace(alone, combinations=(), readers=readers)
 
     @property
     def leading(self) -> ByMetric:
@@ -273,6 +278,8 @@ class Figures:
                 yield from map(_widened, rows) if own.standing and own.standing.is_widened else rows
                 yield from side.banded.rows(there.prevalence)
             yield from there.differences.values()
+            yield from (row for each in there.combinations for row in each.metrics.values())
+        yield from (side.mcnemar for side in self.performances if side.mcnemar)
         for side in (side for there in populations for side in there.performances):
             yield from (*side.ratios.values(), *side.gaps.values())
         yield from (side.standing.behind_best for side in self.performances if side.standing)
@@ -340,4 +347,5 @@ def _holding_at(prevalence: float | None, rows: Iterable[EstimateRow]) -> Iterab
             row, prevalence=prevalence, estimate=stated if name == "prevalence" else row.estimate
         )
         for (*_whose, name), row in last.items()
+        if name != "mcnemar"  # which tests the sample
     )

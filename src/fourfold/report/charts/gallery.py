@@ -9,6 +9,7 @@ from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.report.blocks import Chart
 from fourfold.report.charts import curves, intervals, population, risks
+from fourfold.report.charts.flow import flow_charts
 from fourfold.report.charts.population import nomogram
 from fourfold.report.charts.time_series import charts_in_use
 from fourfold.report.names import about, both_sides, has_a_truth, is_clinical
@@ -51,7 +52,7 @@ def gallery(found: SampleData) -> list[Chart]:
     aucs = [side.metrics["roc_auc"] for side in overall.having("roc_auc")]
     if any(each.value >= 0 for each in aucs) and not any(each.is_withheld for each in aucs):
         charts += _of_scores(found)
-    return charts
+    return [*charts, *flow_charts(found)]
 
 
 def metric_chart(found: SampleData, ref: MetricRef) -> Chart:

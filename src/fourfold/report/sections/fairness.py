@@ -70,6 +70,8 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
     assert found.reference
     groups = set_against(found, side)
     every = [(group, name) for group in groups for name in shown_names(found, side)]
+    if found.two_groups:  # the opening has the conclusion, to which only a sure ratio adds
+        every = [(g, name) for g, name in every if _is_beyond_chance(g, name, found)]
     if all(group.first.ratios[name].estimate.is_withheld for group, name in every):
         return None
     reference = printable(found.reference.level)
@@ -84,6 +86,11 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
         "The clearest difference from {reference} is in {group}, whose {metric} is {ratio} times "
         "as high ({limits})."
     )
+    if found.two_groups:
+        said = _(
+            "Group {reference} differs from {group}, whose {metric} is {ratio} times as high "
+            "({limits})."
+        )
     if ratio.value in (0, math.inf):
         ratio = group.first.gaps[name]
         said = _(
