@@ -28,7 +28,7 @@ NEEDS = {
     "beta": "`--beta`",
     "costs": "a cost",
     "scores": "`--score`",
-    "probabilities": "`--score`, with every score from 0 to 1",
+    "probabilities": "`--score`, with every score from 0 to 1, or `--score-type percent`",
 }
 
 

@@ -50,6 +50,9 @@ def true_values(prevalence, auc, threshold=0, extremeness=1):
         "log_loss": -positives @ np.log(p) - negatives @ np.log1p(-p),
         "calibration_intercept": optimize.brentq(excess, -10, 10),
         "calibration_slope": 1 / extremeness,
+        "observed_expected": prevalence / ((positives + negatives) @ p),
+        "ici": np.abs(positives - (positives + negatives) * p).sum(),
+        "recalibration_intercept": 0,
     }
 
 

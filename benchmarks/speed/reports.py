@@ -33,6 +33,16 @@ def pairs(folder):
         lambda: ff.evaluate(y, score=p, by=by).render("json"),
         2.5,
     )
+    benefits = [f"net_benefit@threshold={risk}%" for risk in (5, 10, 20)]
+    risks = {"score": 100 * score[:10_000], "score_type": "percent", "metric": benefits}
+    for form in ("text", "html"):
+        yield (
+            f"A risk model with three net benefits, 10,000 rows, {form}",
+            lambda form=form: ff.evaluate(truth[:10_000], **risks).render(form),
+            "plain scores",
+            lambda form=form: ff.evaluate(truth[:10_000], score=score[:10_000]).render(form),
+            3,
+        )
     frame, paths = pl.DataFrame({"truth": truth.astype(int), "pred": pred.astype(int)}), {}
     for kind, write in (
         ("csv", "write_csv"),

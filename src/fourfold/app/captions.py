@@ -56,6 +56,7 @@ WORDS = {
     },
     "score_type": {
         "probability": N_("the probability of a positive"),
+        "percent": N_("a risk in percent, from 0 to 100"),
         "measurement": N_("a measurement"),
         "confidence": N_("the confidence in the result"),
     },

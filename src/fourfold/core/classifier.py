@@ -11,6 +11,7 @@ from fourfold.core.confusion import Array, Values
 from fourfold.core.metric import CountMetric, Metric
 
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 17
+_LEAST_ROUNDED = 1e-6
 
 
 class NoAlertThreshold(float):
@@ -21,7 +22,7 @@ class NoAlertThreshold(float):
 
 
 class Percentage(float):
-    """A threshold that was typed with its sign, and so is meant for scores from 0 to 1."""
+    """A threshold that was typed with its sign. It is a share, unless the scores are in percent."""
 
 
 class ByCost(float):
@@ -59,6 +60,10 @@ class Classifier:
     cut_by_cost: bool = False
     lower_is_positive: bool = False
     probabilities: bool = False
+    # Whether the user said that they are, which makes it a risk model.
+    is_risk_model: bool = False
+    # The score that stands for certainty: 100 for risks in percent.
+    scale: float = 1.0
     # The size of the steps, if its scores were floored to a grid.
     step: float | None = None
     # Whether its threshold was chosen on these very cases.
@@ -93,6 +98,14 @@ class Classifier:
     def oriented(self, scores: Values) -> Values:
         """From the user's scale to the one on which higher is positive, or back."""
         return 0.0 - scores if self.lower_is_positive else scores
+
+    def as_risks(self, scores: Values) -> Values:
+        """From the user's scale to that from 0 to 1."""
+        if self.scale == 1:
+            return scores
+        risks = np.asarray(scores, np.float64) / self.scale
+        # Rounded, so that a score of 7.3 is at a risk of 0.073.
+        return np.where(risks > _LEAST_ROUNDED, np.round(risks, 15), risks)
 
     def at_entry(self, thresholds: Array, entry: int) -> "Classifier":
         """With the threshold of that entry of a sweep."""

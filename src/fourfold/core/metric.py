@@ -55,6 +55,15 @@ class Metric:
     needs: Literal["beta", "costs", "scores", "probabilities"] | None = None
     # The parameter that is part of its id and of its name: a share, or a whole number of cases.
     at: float | None = None
+    # Whether chance can only raise it, so that its interval starts at 0.
+    upper_limit_only: bool = False
+    # Whether two classifiers' values have one numerator, and so nearly all their error in common.
+    shares_a_numerator: bool = False
+
+    @property
+    def is_on_a_curve(self) -> bool:
+        """Whether its parameter is a place on the ROC or precision-recall curve."""
+        return self.at is not None and self.needs == "scores"
 
     @property
     def difference_bounds(self) -> tuple[float, float]:

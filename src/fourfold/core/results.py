@@ -231,6 +231,9 @@ class CurveData:
     metrics: Callable[[float | None, tuple[str, ...]], ByMetric]
     # Those of the reliability curve; with rare positives, the highest is split.
     bins: Callable[[float | None], Curve]
+    # The smoothed calibration curve with its band; and each class's cases between these risks.
+    smoothed: Callable[[float | None], Curve]
+    histogram: Callable[[Array, float | None], Array]
     # The decision curve, and the risk and net benefit at its own threshold.
     decisions: Callable[[float | None], tuple[Curve, float, float]]
 

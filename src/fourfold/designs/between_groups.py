@@ -21,7 +21,8 @@ def _terms(
 ) -> tuple[proportions.Limited, proportions.Limited, float]:
     a, b = (side.estimate(ref, at) for side in (first, second))
     correlation = 0.0
-    if not math.isnan(a.low + b.low) and math.isfinite(a.value + b.value):
+    has_limits = not (math.isnan(a.low + b.low) or ref.metric.upper_limit_only)
+    if has_limits and math.isfinite(a.value + b.value):
         correlation = first.design.dependence.correlation(first, second, ref)
     return (a.value, a.low, a.high), (b.value, b.low, b.high), np.nan_to_num(correlation)
 

@@ -158,7 +158,7 @@ class ScoreEstimator:
                     down, up = metric.hidden_by_ties(ranking, found.value)
                     low, high = low + down, high + up
         except Unfit as unfit:
-            return (Estimate if metric.at is None else OperatingPoint).undefined(unfit.args[0])
+            return (OperatingPoint if metric.is_on_a_curve else Estimate).undefined(unfit.args[0])
         estimate = Estimate.within(found.value, low, high, method, metric.bounds)
         estimate = self.design.dependence.marked(estimate)
         return with_operating_point(estimate, found.point, of) if found.point else estimate
@@ -172,7 +172,7 @@ class ScoreEstimator:
             return "wald", found.limits(Variance(found.model_variance))
         low, high = self._limits(found, prevalence)
         # These methods have their own allowance for a case that the sample lacks.
-        allowed = found.method in ("gamma", "profile_score")
+        allowed = found.method in ("gamma", "profile_score", "exact")
         others = [] if allowed else self.design.weighting.also_plausible(self.ranking)
         for other in (replace(self, ranking=ranking) for ranking in others):
             with suppress(Unfit):
@@ -258,6 +258,14 @@ class Estimator:
     def ranking(self) -> SortedScores:
         return SortedScores.of(self.scored())
 
+    @cached_property
+    def risks(self) -> SortedScores:
+        """The ranking of probabilities, from 0 to 1 whatever the user's scale."""
+        return self._as_risks(self.ranking)
+
+    def _as_risks(self, ranking: SortedScores) -> SortedScores:
+        return ranking if self.classifier.scale == 1 else ranking.rescored(self.classifier.as_risks)
+
     @property
     def tied_share(self) -> float:
         return tied_share(self.ranking)
@@ -275,6 +283,8 @@ class Estimator:
         if not isinstance(ref.metric, ScoreMetric):
             return self.from_counts.influence(ref, prevalence)
         ranking, influence = self._ranking_of_rows, np.empty(len(self.cases))
+        if ref.metric.needs == "probabilities":
+            ranking = self._as_risks(ranking)
         from_scores = ScoreEstimator(self.design, ranking, self.confidence)
         found = from_scores.linearised(ref.metric, prevalence)
         for members, values in zip(ranking.sides, found.influence(), strict=True):
@@ -302,7 +312,7 @@ class Estimator:
 
     def jumps(self, ref: MetricRef, prevalence: float | None) -> bool:
         """Whether ties near a metric's threshold make it move by jumps."""
-        if ref.metric.at is None or not isinstance(ref.metric, ScoreMetric):
+        if not ref.metric.is_on_a_curve or not isinstance(ref.metric, ScoreMetric):
             return False
         from_scores = ScoreEstimator(self.design, self.ranking, self.confidence)
         return from_scores.linearised(ref.metric, prevalence).jumps()
@@ -319,7 +329,8 @@ class Estimator:
             return found
         if key not in self._known:
             if isinstance(ref.metric, ScoreMetric):
-                from_scores = ScoreEstimator(self.design, self.ranking, self.confidence)
+                ranking = self.risks if ref.metric.needs == "probabilities" else self.ranking
+                from_scores = ScoreEstimator(self.design, ranking, self.confidence)
                 self._known[key] = from_scores.estimate(ref.metric, key[1], self.classifier)
             elif ref.metric.is_amount and (alerts := self.exact_alerts()) is not None:
                 self._known[key] = Estimate(alerts, alerts, alerts, "exact")

@@ -72,7 +72,9 @@ class Groups:
             rows, lengths = run
             truth, count = self.cases.truth[rows], self.cases.count
             count = np.ones(len(rows)) if count is None else count[rows].astype(np.float64)
-            scores = (each.oriented(np.asarray(each.score)[rows]) for each in classifiers)
+            scores = (
+                each.as_risks(each.oriented(np.asarray(each.score)[rows])) for each in classifiers
+            )
             with np.errstate(all="ignore"):
                 return work(
                     *(Segments(truth, np.asarray(s, float), count, lengths) for s in scores)

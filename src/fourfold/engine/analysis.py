@@ -61,6 +61,8 @@ class Analysis(Lazy):
     # The level of --reference; and for a group, that which it is set against, maybe with no case.
     reference_level: Slice | None = None
     against: "Analysis | None" = None
+    # The ids of the metrics that are estimated only when they are asked for by name.
+    unlisted: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, sample: Sample, settings: Settings, **more: Any) -> Self:
@@ -83,6 +85,7 @@ class Analysis(Lazy):
                 self.slice,
                 self.cautions,
                 everyone,
+                self.unlisted,
             )
             for position, everyone in enumerate(self._everyone())
         )

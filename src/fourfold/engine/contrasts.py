@@ -42,7 +42,7 @@ class Contrast(RowSource):
     def _can_differ(self, metric: Metric) -> bool:
         if self.kind in ("ratio", "gap"):
             return metric.has(self.kind)
-        return metric.id != "prevalence"
+        return metric.id.partition("@")[0] not in ("prevalence", "net_benefit_all")
 
     def refs(self, prevalence: float | None) -> Mapping[str, MetricRef]:
         ours, theirs = self.first.refs(prevalence), self.second.refs(prevalence)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from fourfold.core.cases import Cases
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import Curve, CurveData
 from fourfold.designs.estimators import Estimator
@@ -21,12 +22,16 @@ from fourfold.stats.calibration import (
     reliability_edges,
     shifted,
 )
+from fourfold.stats.lowess import Lowess
 from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
+from fourfold.stats.risks import band
 from fourfold.stats.sorted_scores import Sweep
+from fourfold.stats.variance import Variance
 from fourfold.text import normalize, quoted
 
 _PAIRS = {"roc": ("false_positive_rate", "recall"), "precision_recall": ("recall", "precision")}
-_KINDS = (*_PAIRS, "reliability", "net_benefit")
+_OF_RISKS = ("reliability", "smoothed_calibration", "net_benefit")
+_KINDS = (*_PAIRS, *_OF_RISKS)
 # The prevalence that the usual grid of risks suits.
 _USUAL = 0.1
 _ALIASES = {
@@ -46,6 +51,8 @@ def curve_data(measures: Measures) -> CurveData:
         partial(curve, measures),
         lambda prevalence, names: measures.rows_named(names, prevalence),
         partial(_reliability, measures.estimator, finer=True),
+        partial(_smoothed, measures.estimator),
+        partial(_histogram, measures.estimator),
         partial(_decisions, measures),
     )
 
@@ -63,14 +70,18 @@ def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
         raise InputError(message, "unknown_chart", "study")
     if kind not in _KINDS:
         kind = _count_metric(name)
-    needed = METRICS["brier" if kind in ("reliability", "net_benefit") else "roc_auc"]
+    needed = METRICS["brier" if kind in _OF_RISKS else "roc_auc"]
     for metric in (needed, METRICS.get(kind, needed)):
         # Any threshold will do to ask what else a metric needs.
         require(replace(measures.classifier, threshold=0), metric, measures.settings, kind)
     require_labels(estimator)
     measures.refuse_if_withheld(MetricRef(needed), prevalence)
     if kind == "net_benefit":
-        return net_benefit(estimator.ranking, prevalence)
+        found = net_benefit(estimator.risks, prevalence)
+        return found | {"threshold": np.round(found["threshold"] * measures.classifier.scale, 12)}
+    if kind == "smoothed_calibration":
+        found = _smoothed(estimator, prevalence)
+        return found | {"score": found["score"] * measures.classifier.scale}
     if kind == "reliability":
         return _reliability(estimator, prevalence)
     if kind in _PAIRS and (averaged := estimator.averaged_curve(kind, prevalence)):
@@ -97,17 +108,48 @@ def _count_metric(name: str) -> str:
 
 
 def _decisions(measures: Measures, prevalence: float | None) -> tuple[Curve, float, float]:
-    """A risk is one in the population, so at a stated prevalence the probabilities move with it."""
-    ranking, risks, shift = measures.estimator.ranking, RISKS, 0.0
+    """At a stated prevalence the probabilities move with it, unless they are a risk model's."""
+    ranking, risks, shift = measures.estimator.risks, RISKS, 0.0
+    cut = float(measures.classifier.as_risks(measures.classifier.cut))
     if prevalence is not None:
-        shift = prevalence_shift(ranking, prevalence)
+        shift = 0.0 if measures.classifier.is_risk_model else prevalence_shift(ranking, prevalence)
         risks = np.union1d(RISKS, shifted(RISKS, min(np.log(prevalence / _USUAL), 0)))
     risk = height = math.nan
-    if 0 <= measures.classifier.cut < 1:
+    if 0 <= cut < 1:
         table = measures.estimator.from_counts.table.at_prevalence(prevalence)
-        risk = float(shifted(measures.classifier.cut, shift)) if shift else measures.classifier.cut
+        risk = float(shifted(cut, shift)) if shift else cut
         height = float(benefit(table.tp, table.fp, risk) / table.total)
     return net_benefit(ranking, prevalence, risks, shift), risk, height
+
+
+def _smoothed(estimator: Estimator, prevalence: float | None) -> Curve:
+    """The curve is a weighted sum of the outcomes, so the design gives its variance at any risk."""
+    ranking, design = estimator.risks.at_prevalence(prevalence), estimator.design
+    smooth, confidence = Lowess.of(ranking), estimator.confidence
+    classes = [side.cases for side in ranking.sides]
+    if are_binned := design.is_plain:  # the cases of a bin are then alike
+        sizes = Lowess.of(estimator.risks).masses if prevalence else smooth.masses
+        classes = [
+            Cases(np.full(len(size), truth), count=size, weight=mass / np.maximum(size, 1))
+            for truth, size, mass in zip((True, False), sizes, smooth.masses, strict=True)
+        ]
+    spreads = []
+    for weights in smooth.weights:
+        moved = weights * smooth.residuals
+        parts = zip(classes, moved if are_binned else smooth.of_rows(moved), strict=True)
+        spreads.append(design.spread([*parts], confidence, prevalence is not None))
+    variance, inflation = np.array(spreads).T
+    low, high = band(smooth, ranking, Variance(variance, inflation), confidence)
+    return {"score": smooth.nodes, "observed": smooth.at_nodes, "low": low, "high": high}
+
+
+def _histogram(estimator: Estimator, edges: Array, prevalence: float | None) -> Array:
+    """The positives and the negatives between rising risks. The last bar has all the highest."""
+    sides = estimator.risks.at_prevalence(prevalence).sides
+    passed = [
+        side.below(np.r_[side.scores.searchsorted(edges[:-1]), len(side.cases)]) for side in sides
+    ]
+    return np.diff(passed)
 
 
 def _reliability(estimator: Estimator, prevalence: float | None, finer: bool = False) -> Curve:

@@ -38,13 +38,18 @@ def missing_requirement(
     """What would have to be given for the metric to exist: a message, and the option."""
     if isinstance(metric, CountMetric) and not classifier.has_answers:
         message = N_("{metric} needs --threshold, since the scores are not probabilities.")
+        if classifier.probabilities:
+            message = N_("{metric} needs --threshold.")
         return message, "threshold"
     if metric.is_amount and opt.RECALL in settings:
         return N_("Published rates have no {metric}. Give the four counts instead."), "tp"
     if metric.needs in ("scores", "probabilities") and classifier.score is None:
         return N_("{metric} needs --score."), "score"
     if metric.needs == "probabilities" and not classifier.probabilities:
-        message = N_("{metric} needs scores that are the probability of a positive, from 0 to 1.")
+        message = N_(
+            "{metric} needs scores that are the probability of a positive, from 0 to 1, or from 0 "
+            "to 100 with --score-type percent."
+        )
         return message, "score"
     if metric.needs == "probabilities" and classifier.step:
         return N_("{metric} needs the exact scores. Leave out --resolution."), "resolution"
@@ -60,7 +65,7 @@ def require(classifier: Classifier, metric: Metric, settings: Settings, name: st
         message, keyword = lacking
         values = {"metric": name or metric.id, "option": option(keyword)}
         raise InputError(_(message), "unavailable_metric", keyword, **values)
-    if metric.at is not None:
+    if metric.is_on_a_curve:
         require_support(features_of(settings, PARAMETER), shown={PARAMETER: metric.id})
 
 
@@ -123,6 +128,8 @@ class Measures(RowSource):
     cautions: tuple[Caution, ...] = ()
     # Of the same cases and those with no truth, for the figures that need none.
     everyone: Estimator | None = None
+    # The ids of the metrics that it has, but that its rows leave out.
+    unlisted: frozenset[str] = frozenset()
     # What `refs` has found, which the groups of one classifier share.
     listed: dict[bool, dict[str, MetricRef]] = field(default_factory=dict, init=False)
 
@@ -131,7 +138,7 @@ class Measures(RowSource):
         return self.estimator.classifier
 
     def applies(self, metric: Metric) -> bool:
-        if metric.at is not None and not supports(features_of(self.settings, PARAMETER)):
+        if metric.is_on_a_curve and not supports(features_of(self.settings, PARAMETER)):
             return False
         is_known = metric.id in self.metrics or metric.at is not None
         return is_known and not missing_requirement(self.classifier, metric, self.settings)
@@ -153,7 +160,7 @@ class Measures(RowSource):
         return {
             metric.id: ref_of(metric, self.settings)
             for metric in (*self.metrics.values(), *with_a_parameter(self.settings))
-            if only is None or metric.id in only
+            if (metric.id not in self.unlisted if only is None else metric.id in only)
             if self.applies(metric) and (metric.depends_on_prevalence or not stated)
         }
 

@@ -155,7 +155,7 @@ class YesNoMistakes:
         if math.isfinite(classifier.cut):
             return classifier.cut
         if classifier.probabilities:
-            return 0.5
+            return classifier.scale / 2
         scores, count = np.asarray(classifier.score), self.analysis.sample.cases.count
         if not (finite := np.isfinite(scores)).any():
             return 0.0

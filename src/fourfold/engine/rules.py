@@ -22,6 +22,7 @@ from fourfold.options.support import (
     features_of,
     require_support,
 )
+from fourfold.stats.operating_points import net_benefits_at
 from fourfold.stats.registry import find_metric
 from fourfold.text import quoted
 
@@ -119,7 +120,11 @@ def with_a_parameter(settings: Settings) -> list[Metric]:
     """Those of --metric and of the rules. They are computed only when they are named."""
     texts = (text for text in (*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]) if "@" in text)
     named = *named_metrics(settings), *(rule.ref.metric for rule in parse_rules(texts, settings))
-    return [metric for metric in dict.fromkeys(named) if metric.at is not None]
+    found: list[Metric] = []
+    for metric in named:
+        if metric.at is not None:
+            found += [metric] if metric.is_on_a_curve else net_benefits_at(metric.at)
+    return list(dict.fromkeys(found))
 
 
 def all_rules(settings: Settings, find: Finder = find_metric) -> list[tuple[str, Rule]]:
@@ -145,7 +150,7 @@ def check_settings(settings: Settings, find: Finder, refusals: Sequence[Refusal]
         if rule.relation:
             shown[RELATION] = quoted(rule.text)
     for metric in (*named_metrics(settings), *(rule.ref.metric for _keyword, rule in rules)):
-        if metric.at is not None:
+        if metric.is_on_a_curve:
             shown[PARAMETER] = metric.id
     require_support(features | shown.keys(), refusals, shown)
 

@@ -14,7 +14,7 @@ from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.options.classifiers import ClassifierKey, ThresholdSpec, slot_named, threshold_specs
-from fourfold.options.settings import idle_without
+from fourfold.options.settings import idle_without, scale_of
 from fourfold.options.support import conflict
 from fourfold.stats.threads import by_blocks
 from fourfold.text import quoted
@@ -23,6 +23,8 @@ from fourfold.text import quoted
 _NO_SHARE = 2
 # Fewer scores may all be far above a threshold by chance.
 _MANY = 20
+# Halfway, in ratio, between the mean score as a share and as a percentage.
+_NEARER_A_SHARE = 0.1
 
 
 def with_thresholds(sample: Sample, settings: Settings) -> Sample:
@@ -44,6 +46,8 @@ def with_thresholds(sample: Sample, settings: Settings) -> Sample:
     )
     settled = tuple(classifiers)
     for classifier, slot in zip(settled, slots, strict=True):
+        if classifier.scale != 1:
+            _refuse_shares_as_percents(classifier, sample.cases, settings)
         if settings[opt.SCORE_TYPE] != "measurement":
             refuse_another_scale(classifier, sample.cases, specs[slot].keyword)
 
@@ -102,7 +106,14 @@ def _settled(
         raise conflict(slot.pred, spec.keyword)
     if classifier.score is None:
         return classifier
-    within_unit = kind != "measurement" and all_within(classifier.score, 0, 1)
+    scale = scale_of(settings)
+    within_unit = kind != "measurement" and all_within(classifier.score, 0, scale)
+    if kind == "percent" and not within_unit:
+        raise InputError(
+            _("Not all the scores are from 0 to 100, so --score-type percent does not apply."),
+            "bad_value",
+            "score_type",
+        )
     if kind == "probability" and not within_unit:
         raise InputError(
             _("Not all the scores are from 0 to 1, so --score-type probability does not apply."),
@@ -112,6 +123,8 @@ def _settled(
     # A limit of detection belongs to a measurement.
     like_probabilities = within_unit and (kind is not None or not classifier.censored)
     by_default = threshold is None and like_probabilities and classifier.pred is None
+    by_default &= kind != "percent"
+    probabilities = like_probabilities and not spec.lower_is_positive
     if spec.by_cost and (spec.lower_is_positive or not like_probabilities):
         raise InputError(
             _(
@@ -128,7 +141,9 @@ def _settled(
         assumed_threshold=by_default and _is_graded(classifier.score),
         cut_by_cost=spec.by_cost,
         lower_is_positive=spec.lower_is_positive,
-        probabilities=like_probabilities and not spec.lower_is_positive,
+        probabilities=probabilities,
+        is_risk_model=probabilities and kind in ("probability", "percent"),
+        scale=scale,
         step=settings[opt.RESOLUTION],
     )
     if isinstance(threshold, NoAlertThreshold):
@@ -187,7 +202,9 @@ def refuse_another_scale(classifier: Classifier, cases: Cases, keyword: str) -> 
     if scores is None or classifier.assumed_threshold or not math.isfinite(cut):
         return
     message = None
-    if not 0 <= cut <= 1 and not classifier.censored and all_within(scores, 0, 1):
+    if classifier.scale != 1:
+        message = _off_the_scale_of_percents(classifier, cases)
+    elif not 0 <= cut <= 1 and not classifier.censored and all_within(scores, 0, 1):
         message = _(
             "All the scores of {name} are from 0 to 1. Give {option} a value on that scale; a "
             "percentage needs its sign, as in 50%. If that is meant, give --score-type measurement."
@@ -202,6 +219,47 @@ def refuse_another_scale(classifier: Classifier, cases: Cases, keyword: str) -> 
         values = {"low": scores.min(), "high": scores.max()}
         name = quoted(classifier.name)
         raise InputError(message, "bad_value", keyword, name=name, option=option(keyword), **values)
+
+
+def _off_the_scale_of_percents(classifier: Classifier, cases: Cases) -> str | None:
+    if not 0 <= classifier.cut <= classifier.scale:
+        return _("The scores of {name} are in percent. Give {option} a value from 0 to 100.")
+    is_plain = classifier.cut_by_cost or isinstance(classifier.threshold, Percentage)
+    if is_plain or not 0 < classifier.cut < 1:
+        return None
+    if cases.total(np.asarray(classifier.score) > 1) <= cases.total_mass / 2:
+        return None
+    return _(
+        "The scores of {name} are in percent, so a threshold under 1 can be read in two ways. "
+        "Give {option} its sign, as in 20% or 0.2%."
+    )
+
+
+def _refuse_shares_as_percents(classifier: Classifier, cases: Cases, settings: Settings) -> None:
+    """A cell shown as 20% holds 0.2, which would be taken for a risk a hundred times too low."""
+    scores = np.asarray(classifier.score)
+    if not (len(scores) and all_within(scores, 0, 1)):
+        return
+    share = min(settings[opt.PREVALENCE] or [cases.total(cases.truth) / cases.total_mass])
+    if share > _NEARER_A_SHARE * cases.total(scores) / cases.total_mass:
+        raise InputError(
+            _(
+                "All the scores of {name} are from 0 to 1, and far too low for risks in percent. "
+                "A cell shown as 20% holds 0.2: give --score-type probability. If the risks are "
+                "truly under 1%, give --prevalence."
+            ),
+            "bad_value",
+            "score_type",
+            name=quoted(classifier.name),
+        )
+
+
+def looks_like_percents(classifier: Classifier, cases: Cases) -> bool:
+    """Whether scores from 0 to 100, read as risks, expect about as many positives as there are."""
+    scores = np.asarray(classifier.score)
+    if classifier.lower_is_positive or classifier.censored or not all_within(scores, 0, 100):
+        return False
+    return cases.total(cases.truth) / 2 < cases.total(scores) / 100 < 2 * cases.total(cases.truth)
 
 
 def _dwarfs_its_threshold(classifier: Classifier, cases: Cases) -> bool:

@@ -74,7 +74,7 @@ def with_unanswered(sample: Sample) -> Sample:
 def _beyond_all_scores(classifier: Classifier, more: Array) -> tuple[float, float]:
     """The score that looks most negative, and the one that looks most positive."""
     if classifier.probabilities:
-        return 0.0, 1.0
+        return 0.0, classifier.scale
     known = np.r_[np.asarray(classifier.score), more, classifier.cut, 0]
     low, high = np.nanmin(known), np.nanmax(known)
     ends = float(np.nextafter(low, -np.inf)), float(np.nextafter(high, np.inf))

@@ -1,6 +1,7 @@
 """The analysis of yes/no classifiers."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any, Self
 
 from fourfold.core.caution import Caution
 from fourfold.core.metric import Metric
@@ -22,12 +23,24 @@ from fourfold.stats.registry import MAIN, METRICS, find_metric
 
 SIDE_BY_SIDE = (*MAIN, "accuracy", "cost")
 _OF_SCORES = ("roc_auc", "average_precision")
+_MANY_GROUPS = 100
 
 
 class YesNoAnalysis(Analysis):
     metrics = METRICS
     of_all_metrics = (*SIDE_BY_SIDE, "lr_positive", "lr_negative", "prevalence", *_OF_SCORES)
     find_metric = staticmethod(find_metric)
+
+    @classmethod
+    def of(cls, sample: Sample, settings: Settings, **more: Any) -> Self:
+        """Unless they are wanted, it spares a second fit, and a curve in each of many groups."""
+        slow = {"recalibration_intercept", *["ici"] * (len(sample.slices) > _MANY_GROUPS)}
+        if any(each.is_risk_model for each in sample.classifiers):
+            slow = set()
+        elif any(each.probabilities for each in sample.classifiers):
+            ruled = (rule.ref.metric for _keyword, rule in all_rules(settings))
+            slow -= {metric.id for metric in (*named_metrics(settings), *ruled)}
+        return super().of(sample, settings, unlisted=frozenset(slow), **more)
 
     def uneven_labels(self) -> Iterable[Caution]:
         return uneven_labels(self)
@@ -42,7 +55,7 @@ class YesNoAnalysis(Analysis):
         """Not precision, since it follows each group's prevalence."""
         if not self.groups or (len(self.sides) > 1 and not self.compared):
             return []
-        on_answers = self.has_answers
+        on_answers = all(_has_answers_to_show(side) for side in self.sides)
         if self.compared and any(side.classifier.assumed_threshold for side in self.sides):
             if not self.difference.applies(METRICS["roc_auc"]):
                 return []
@@ -54,7 +67,7 @@ class YesNoAnalysis(Analysis):
     def followed(self, side: Measures) -> list[Metric]:
         """Under a stated prevalence, the sample's predictive values are not the report's."""
         classifier, stated = side.classifier, opt.PREVALENCE in self.settings
-        names = ["recall", "specificity", "precision", "npv"] * classifier.has_answers
+        names = ["recall", "specificity", "precision", "npv"] * _has_answers_to_show(side)
         names += ["roc_auc"] * (not names or classifier.assumed_threshold)
         return [
             m for m in map(METRICS.__getitem__, names) if not (stated and m.depends_on_prevalence)
@@ -75,6 +88,14 @@ class YesNoAnalysis(Analysis):
 
     def more_needed(self, rule: Rule, prevalence: float | None) -> MoreNeeded | None:
         return self.sides[0].more_needed(rule, prevalence)
+
+
+def _has_answers_to_show(side: Measures) -> bool:
+    """A risk model is not followed at a threshold that nobody chose."""
+    classifier = side.classifier
+    return classifier.has_answers and not (
+        classifier.is_risk_model and classifier.assumed_threshold
+    )
 
 
 def analyse(sample: Sample, settings: Settings) -> YesNoAnalysis:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any, NamedTuple
 
+from fourfold.core.classifier import Percentage
 from fourfold.core.estimate import Confidence
 from fourfold.core.settings import Option, Settings
 from fourfold.errors import InputError, option
@@ -46,9 +48,23 @@ def settings_of(
         if each.needs and keywords.keys().isdisjoint(each.needs):
             raise idle_without(each.name, *(name for name in each.needs if name in offered))
     values = {o.name: o.parse(o.name, keywords[o.name]) for o in options if not o.column}
+    if values.get(opt.SCORE_TYPE.name) == "percent":
+        values = {name: _in_percent(value) for name, value in values.items()}
     if values.keys() & opt.INDETERMINATE_AS.needs:
         values.setdefault(opt.INDETERMINATE_AS.name, "exclude")
     return Settings(values | nones, frozenset(keywords), frozenset(offered))
+
+
+def _in_percent(value: Any) -> Any:
+    """With each threshold such as 20% as 20, which it is among scores in percent."""
+    if isinstance(value, Percentage):
+        return Percentage(Decimal(repr(value)).scaleb(2))
+    return tuple(map(_in_percent, value)) if type(value) is tuple else value
+
+
+def scale_of(settings: Settings) -> float:
+    """The score that stands for certainty."""
+    return 100.0 if settings[opt.SCORE_TYPE] == "percent" else 1.0
 
 
 def _is_none(name: str, value: Any) -> bool:
@@ -114,6 +130,6 @@ def costs_of(settings: Settings) -> tuple[float, float]:
 
 
 def break_even(settings: Settings) -> float:
-    """The probability at which an alert and an all-clear are expected to cost the same."""
+    """The score at which an alert and an all-clear are expected to cost the same."""
     miss, alarm = costs_of(settings)
-    return alarm / (alarm + miss)
+    return scale_of(settings) * alarm / (alarm + miss)

@@ -260,9 +260,12 @@ LOWER_IS_POSITIVE_FOR = OF_SCORES.repeated(
 )
 SCORE_TYPE = OF_SCORES.choice(
     "score_type",
-    ("probability", "measurement", "confidence"),
+    ("probability", "percent", "measurement", "confidence"),
     None,
-    N_("probability, measurement, or confidence: the probability of the label in --pred."),
+    N_(
+        "probability or percent, for a risk model; measurement; or confidence: the probability of "
+        "the label in --pred."
+    ),
     label=N_("Kind of score"),
     value=N_("TYPE"),
     recorded="settings",

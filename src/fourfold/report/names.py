@@ -146,6 +146,7 @@ _REASONS = {
     "perfect_separation": N_("the scores separate the classes perfectly"),
     "constant_scores": N_("all the scores are equal"),
     "certain_and_wrong": N_("a probability of exactly 0 or 1 was wrong"),
+    "no_risk": N_("every risk is 0"),
     "no_convergence": N_("the fit does not settle"),
     "too_few_cases": N_("there are too few cases to resample"),
     "too_few_clusters": N_("there are too few clusters"),

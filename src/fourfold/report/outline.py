@@ -10,6 +10,7 @@ from fourfold.options.parsers import LONGEST_LINE
 from fourfold.options.table import NAME, TITLE
 from fourfold.report.blocks import Chart, Section, Sentence
 from fourfold.report.sections.working import with_working
+from fourfold.report.unchosen import without_the_default
 from fourfold.text import printable
 
 F = TypeVar("F", bound=ResultData)
@@ -42,6 +43,7 @@ def title_of(found: ResultData) -> str:
 
 
 def short(found: ResultData) -> list[Section]:
+    found = without_the_default(found)
     is_named = TITLE in found.settings or NAME in found.settings
     title = [Section("title", "", [Sentence(title_of(found), "title")])] if is_named else []
     return title + with_working([s for s in outline_of(found).short(found) if s.blocks], found)
@@ -49,6 +51,7 @@ def short(found: ResultData) -> list[Section]:
 
 def full(found: ResultData, interactive: bool) -> list[Section]:
     """With whole matrices, what every measure means, charts and methods."""
+    found = without_the_default(found)
     return with_working([s for s in outline_of(found).full(found, interactive) if s.blocks], found)
 
 

@@ -59,9 +59,9 @@ class Calibration:
             classes.append(_Class(logits, None if mass is None else mass[inner], outcome))
         return classes
 
-    def fit(self, with_slope: bool) -> Fit:
-        """The slope; or else the intercept, with the slope fixed at 1."""
-        classes = self._classes
+    def fit(self, with_slope: bool, of_intercept: bool = False) -> Fit:
+        """The slope, or the intercept of that line; or else the intercept with a slope of 1."""
+        classes, at = self._classes, int(with_slope and not of_intercept)
         if with_slope:
             (low1, high1), (low0, high0) = (each.logits[[0, -1]] for each in classes)
             if low1 == high1 == low0 == high0:
@@ -72,7 +72,7 @@ class Calibration:
         if sum(len(each.logits) for each in classes) > _WARM_UP_CASES:
             line = _maximise([each.thinned() for each in classes], line, with_slope)[0]
         line, inverse = _maximise(classes, line, with_slope)
-        row = inverse[int(with_slope)]
+        row = inverse[at]
 
         def moved(each: _Class, block: slice) -> Array:
             logits = each.logits[block]
@@ -94,7 +94,7 @@ class Calibration:
                 for side, each in zip(self.ranking.sides, classes, strict=True)
             )
 
-        return Fit(line[int(with_slope)], row[int(with_slope)], influence, plain_variance)
+        return Fit(line[at], row[at], influence, plain_variance)
 
 
 @dataclass(frozen=True, eq=False)

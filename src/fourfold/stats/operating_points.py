@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, cached_property, partial
@@ -15,6 +15,7 @@ from fourfold.core.estimate import Confidence
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options.parsers import as_count, as_share
+from fourfold.stats import risks
 from fourfold.stats.calibration import Unfit
 from fourfold.stats.discrimination import logit_limits, partial_roc_auc
 from fourfold.stats.linearised import Linearised, Point, ScoreMetric
@@ -351,6 +352,7 @@ def _room(most: float, side: Side, scores: Array) -> Values:
 
 _COUNT = re.compile(r"\d+([ ,]\d{3})*")
 _TOP = ("top", "k", "premiers")
+_RISK = ("threshold", "risk", "seuil", "risque")
 
 
 class Family(NamedTuple):
@@ -361,7 +363,11 @@ class Family(NamedTuple):
     linearise: Callable[..., Linearised]
     # Those on the precision-recall curve depend on prevalence; the others are on the ROC curve.
     depends_on_prevalence: bool
+    # Where it differs from a rate along the ranking.
+    facts: Mapping[str, Any] = {}
 
+
+_AT_A_RISK = {"needs": "probabilities", "percent": False, "undefined_without": ()}
 
 FAMILIES = {
     "recall@fpr": Family(
@@ -412,6 +418,31 @@ FAMILIES = {
         "10%",
         partial_area,
         False,
+        {"percent": False},
+    ),
+    "net_benefit@threshold": Family(
+        N_("Net benefit at {at} risk"),
+        "(TP - FP × t / (1 - t)) / N, when cases are treated from a risk of t; treating none has 0",
+        "10%",
+        risks.net_benefit,
+        True,
+        _AT_A_RISK | {"bounds": (-math.inf, 1.0), "pooled_by": "truth"},
+    ),
+    "net_benefit_all@threshold": Family(
+        N_("Net benefit of treating all at {at} risk"),
+        "the same when every case is treated, whatever its risk",
+        "10%",
+        risks.net_benefit_of_all,
+        True,
+        _AT_A_RISK | {"bounds": (-math.inf, 1.0), "better": None},
+    ),
+    "net_benefit_gain@threshold": Family(
+        N_("Gain over treating all at {at} risk"),
+        "the net benefit, less that of treating all",
+        "10%",
+        risks.net_benefit_gain,
+        True,
+        _AT_A_RISK | {"bounds": (-1.0, math.inf), "pooled_by": "truth"},
     ),
 }
 
@@ -426,9 +457,13 @@ def point_metric(name: str, keyword: str | None, id_of: Callable[[str], str]) ->
     """From a name such as sensitivity@fpr=0.01. `id_of` knows the aliases of each side."""
     goal, _at, rest = name.partition("@")
     condition, _equals, text = (part.strip() for part in rest.partition("="))
-    condition = "top" if normalize(condition) in _TOP else id_of(condition)
+    if normalize(condition) in _RISK:
+        goal, condition = re.sub("[ -]", "_", normalize(goal)), "threshold"
+        goal = goal.replace("benefice_net", "net_benefit")
+    else:
+        goal, condition = id_of(goal), "top" if normalize(condition) in _TOP else id_of(condition)
     short = "fpr" if condition in ("false_positive_rate", "specificity") else condition
-    family = f"{id_of(goal)}@{short}"
+    family = f"{goal}@{short}"
     if family not in FAMILIES or not text:
         raise InputError(
             _("There is no metric {name}. Those with a parameter are written like: {names}."),
@@ -452,20 +487,24 @@ def point_metric(name: str, keyword: str | None, id_of: Callable[[str], str]) ->
     raise InputError(message, "bad_value", keyword, name=quoted(name))
 
 
+def net_benefits_at(risk: float) -> list[PointMetric]:
+    """Of the model, of treating all, and the first less the second. None is read alone."""
+    return [_bound(family, risk) for family in FAMILIES if family.endswith("@threshold")]
+
+
 @cache
 def _bound(family: str, at: float) -> PointMetric:
     """Metrics compare by identity, so there is one for all the spellings of a name."""
     declared = FAMILIES[family]
     written = at if isinstance(at, int) else f"{Decimal(repr(at)).scaleb(2):f}%"
+    facts: dict[str, Any] = {"needs": "scores", "undefined_without": ("positives", "negatives")}
     return PointMetric(
         id=f"{family}={written}",
         name=declared.name,
         meaning=declared.definition,
         definition=declared.definition,
         at=at,
-        percent=declared.linearise is not partial_area,
         depends_on_prevalence=declared.depends_on_prevalence,
-        undefined_without=("positives", "negatives"),
-        needs="scores",
         linearise=partial(declared.linearise, at),
+        **{**facts, **declared.facts},
     )

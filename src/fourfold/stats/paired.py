@@ -155,6 +155,8 @@ def linearised_difference(
         return Difference(value, reason=first.reason or second.reason or "too_few_clusters")
     # A side with no variance at all owes that to a small sample, not to certainty.
     estimable = max(own) > 0 and (smaller_class >= _FEWEST or metric.needs != "scores")
+    # A lower limit of 0 owes nothing to the cases, so it does not vary with the other side's.
+    estimable &= not metric.upper_limit_only
     # No case tells the two apart, but those unseen might.
     alike = joint < _NONE * max(own) and not confidence.classic
     if symmetric and (confidence.classic or estimable):
@@ -169,6 +171,9 @@ def linearised_difference(
             correlation = min(correlation, 1 - 1 / max(smaller_class, 1))
         limits = ((side.value, side.low, side.high) for side in (first, second))
         method, (low, high) = "mover", difference_limits(next(limits), next(limits), correlation)
+        if metric.shares_a_numerator:  # the two skews then cancel in one limit, and shorten it
+            reach = confidence.z * math.sqrt(joint)
+            low, high = min(low, value - reach), max(high, value + reach)
     p = p_from_limits(value, (low, high), confidence)
     return Difference.within(value, low, high, method, metric.difference_bounds).with_p(p)
 

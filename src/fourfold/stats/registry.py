@@ -41,7 +41,7 @@ def find_metric(name: str, keyword: str | None = None) -> Metric:
     """The metric with this id or alias, whatever the case, accents and separators."""
     if metric := _BY_NAME.get(metric_key(str(name))):
         return metric
-    if "@" in str(name):
+    if "@" in str(name) or metric_key(str(name)) == "netbenefit":
         return point_metric(str(name), keyword, _id_of)
     names = {known: each.id for each in METRICS.values() for known in (*each.aliases, each.id)}
     raise unknown_metric(name, keyword, names, METRICS)

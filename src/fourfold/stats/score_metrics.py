@@ -8,7 +8,7 @@ from fourfold.core.confusion import Array, Limits
 from fourfold.core.estimate import Confidence
 from fourfold.core.metric import Declared
 from fourfold.i18n import N_
-from fourfold.stats import discrimination, losses
+from fourfold.stats import discrimination, losses, risks
 from fourfold.stats.calibration import Calibration, wald
 from fourfold.stats.linearised import Linearised, ScoreMetric
 from fourfold.stats.sorted_scores import SortedScores
@@ -158,4 +158,43 @@ class ScoreMetrics:
         undefined_without=("positives", "negatives"),
         needs="probabilities",
         linearise=partial(_calibration, True),
+    )
+    observed_expected = _from_scores(
+        name=N_("Observed / expected"),
+        meaning=N_("below 1: risks are too high"),
+        definition="positives / sum of p",
+        aliases=("O/E", "O:E", "OE ratio", "observés sur attendus"),
+        percent=False,
+        bounds=(0.0, math.inf),
+        better=None,
+        depends_on_prevalence=True,
+        needs="probabilities",
+        shares_a_numerator=True,
+        linearise=risks.observed_expected,
+    )
+    ici = _from_scores(
+        name=N_("Integrated calibration index"),
+        short_name=N_("ICI"),
+        meaning=N_("mean error of the risks"),
+        definition="mean distance from p to the lowess curve of y on p, with an upper limit only",
+        aliases=("integrated calibration index", "Eavg", "indice de calibration intégré"),
+        percent=False,
+        better="lower",
+        depends_on_prevalence=True,
+        needs="probabilities",
+        upper_limit_only=True,
+        linearise=risks.calibration_index,
+    )
+    recalibration_intercept = _from_scores(
+        name=N_("Recalibration intercept"),
+        meaning=N_("goes with the slope"),
+        definition="a in logit P(y = 1) = a + b logit p",
+        aliases=("ordonnée de recalibration",),
+        percent=False,
+        bounds=(-math.inf, math.inf),
+        better=None,
+        undefined_without=("positives", "negatives"),
+        depends_on_prevalence=True,
+        needs="probabilities",
+        linearise=risks.recalibration_intercept,
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.core.confusion import Array, Limits, Values
 from fourfold.core.estimate import Confidence
-from fourfold.stats import calibration, discrimination, losses
+from fourfold.stats import calibration, discrimination, losses, risks
 from fourfold.stats.variance import Variance
 
 
@@ -169,6 +169,13 @@ def _log_loss(segments: Segments) -> InSegments:
     return _mean_loss(segments, lost, unseen)
 
 
+def _observed_expected(segments: Segments) -> InSegments:
+    expected, size = segments.sums(segments.score * segments.count), np.add(*segments.sizes)
+    values = np.where(expected > 0, segments.sizes[0] / expected, np.nan)
+    influence = (segments.truth - segments.each(values) * segments.score) / segments.each(expected)
+    return InSegments(values, influence, (expected / size, size))
+
+
 def _calibration(with_slope: bool, segments: Segments) -> InSegments:
     logits, count, fits = _fittable(segments, with_slope)
     outcome, sums, each = segments.truth.astype(float), segments.sums, segments.each
@@ -250,6 +257,7 @@ RECIPES = {
     "average_precision": Recipe("logit_wilson", _average_precision, _precision_limits),
     "brier": Recipe("gamma", _brier, _loss_limits),
     "log_loss": Recipe("gamma", _log_loss, _loss_limits),
+    "observed_expected": Recipe("wilson_ratio", _observed_expected, risks.ratio_limits),
     "calibration_intercept": Recipe("sandwich", partial(_calibration, False), _fit_limits),
     "calibration_slope": Recipe("sandwich", partial(_calibration, True), _fit_limits),
 }

@@ -1,6 +1,6 @@
 """Scored cases in order, and the fourfold table at every threshold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -176,6 +176,12 @@ class SortedScores:
             replace(self.positives, cases=self.positives.cases.with_mass(prevalence)),
             replace(self.negatives, cases=self.negatives.cases.with_mass(1 - prevalence)),
             sampled=self.sampled or self,
+        )
+
+    def rescored(self, change: Callable[[Array], Array]) -> "SortedScores":
+        """With its scores on another scale, in the same order."""
+        return SortedScores(
+            *(replace(s, cases=replace(s.cases, score=change(s.scores))) for s in self.sides)
         )
 
     def with_unseen_positive(self) -> "SortedScores":

@@ -33,14 +33,14 @@ _AMPLE = 10_000
 
 def expected_positives(estimator: Estimator) -> float:
     """The sum of the probabilities, in the order of the scores so that no row order shows."""
-    return sum(side.cases.total(side.scores) for side in estimator.ranking.sides)
+    return sum(side.cases.total(side.scores) for side in estimator.risks.sides)
 
 
 def miscalibration(estimator: Estimator, prevalence: float | None) -> Miscalibration | None:
-    classifier, ranking = estimator.classifier, estimator.ranking
+    classifier, ranking = estimator.classifier, estimator.risks
     if not any(side.total for side in ranking.sides):
         return None
-    slack = classifier.step or 0
+    slack = (classifier.step or 0) / classifier.scale
     masses, sums = np.zeros((2, 2, _BANDS))
     for row, side in enumerate(ranking.sides):
         for band, ends in enumerate(pairwise(side.scores.searchsorted(_EDGES))):
@@ -103,7 +103,7 @@ def _share_of_positives(
         cases, (classifier,) = table.cases, table.classifiers
     else:
         low, high = _EDGES[[bands.start, bands.stop]]
-        scores = np.asarray(classifier.score)
+        scores = classifier.as_risks(np.asarray(classifier.score))
         classifier = replace(classifier, pred=((scores >= low) & (scores < high)).view(np.int8))
     strict = replace(estimator.confidence, level=_LEVEL, classic=False, exact=exact)
     ref = MetricRef(METRICS["precision"])

@@ -12,6 +12,8 @@ from fourfold.core.table import Performance, SampleSize
 from fourfold.designs.estimators import Estimator
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.checks.validity import reversal
+from fourfold.engine.thresholds import looks_like_percents
+from fourfold.options import table as opt
 from fourfold.options.classifiers import slot_named
 
 _FEW, _FEW_CLUSTERS, _FEW_LABELS, _FEW_STUDIES = 30, 20, 10, 5
@@ -66,12 +68,19 @@ def _of_a_classifier(
     if "roc_auc" in metrics and metrics["roc_auc"].value < 0.5:
         yield Caution("score_reversed", reversal(analysis, estimator))
     if not side.classifier.has_answers:
-        yield Caution("no_threshold", {"slot": slot_named(side.classifier.slot)})
+        values: dict[str, object] = {"slot": slot_named(side.classifier.slot)}
+        if side.classifier.probabilities:
+            values["are_risks"] = True
+        elif opt.SCORE_TYPE not in analysis.settings:
+            values["may_be_percents"] = looks_like_percents(side.classifier, estimator.cases)
+        yield Caution("no_threshold", values)
     if side.classifier.assumed_threshold:
         yield Caution("default_threshold")
     if "log_loss" in metrics and metrics["log_loss"].value == float("inf"):
         cases = estimator.cases
-        wrong = cases.take(np.flatnonzero(side.classifier.score == ~cases.truth))
+        wrong = cases.take(
+            np.flatnonzero(side.classifier.score == side.classifier.scale * ~cases.truth)
+        )
         yield Caution("certain_and_wrong", {"n": wrong.size})
     youden = metrics.get("youden")
     if youden and (youden.estimate.high < 0 or youden.value <= _REVERSED):

@@ -130,6 +130,7 @@ def _miscalibrated(analysis: Analysis, estimator: Estimator) -> Iterator[Caution
     size = analysis.size
     by_design = not stated and size.positives == size.negatives
     values = {"off": off, "by_cost": by_cost, "prevalence": places[0], "by_design": by_design}
+    values |= {"scale": estimator.classifier.scale, "declared": estimator.classifier.is_risk_model}
     yield Caution("miscalibrated", values, severity=severity, aspects=("answers",))
 
 

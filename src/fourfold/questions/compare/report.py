@@ -12,6 +12,7 @@ from fourfold.report.sections.layout import around, named_title, on_a_page, usua
 from fourfold.report.sections.named_metrics import thresholds_section
 from fourfold.report.sections.over_time import budget_section
 from fourfold.report.sections.requirements import requirements_section
+from fourfold.report.sections.risks import net_benefit_sections
 from fourfold.report.sections.tables import counted_section, matrix
 
 
@@ -19,6 +20,7 @@ def _sections(found: SampleData, roomy: bool) -> list[Section]:
     own = [conclusion_section(found), post_test_section(found)]
     own += [requirements_section(found, with_outcome=not roomy), budget_section(found)]
     own += [*differences_sections(found), thresholds_section([found.overall])]
+    own += net_benefit_sections(found)
     return around(found, roomy, [*own, changes_section(found), counts_section(found, roomy)])
 
 

@@ -26,6 +26,7 @@ from fourfold.report.sections.named_metrics import named_section, thresholds_sec
 from fourfold.report.sections.on_new_data import expected_section
 from fourfold.report.sections.over_time import budget_section
 from fourfold.report.sections.requirements import requirements_section
+from fourfold.report.sections.risks import net_benefit_sections, recalibration_section
 from fourfold.report.sections.verdicts import verdicts_section
 
 
@@ -38,9 +39,11 @@ def sections(found: SampleData, roomy: bool, opening: Sequence[Section] = ()) ->
     own = [named_section(found), *opening, answer_section(found)]
     own += [post_test_section(found.as_expected), budget_section(found)]
     own += [thresholds_section([found.overall], [ref.id for ref in found.named])]
+    own += net_benefit_sections(found)
     own += [verdicts_section(found), requirements_section(found, with_outcome=not roomy)]
     own += [expected_section(found), tables.matrix_section(found), tables.measures_section(found)]
     own += [tables.scores_section(found), *tables.prevalence_sections(found)]
+    own += [recalibration_section(found)]
     return around(found, roomy, [*own, tables.others_section(found, roomy)])
 
 

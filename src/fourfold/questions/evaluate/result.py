@@ -103,8 +103,9 @@ class Evaluation(YesNoResult[Evaluate], Metrics):
     def curve(self, kind: str) -> dict[str, Array]:
         """The columns of a curve, as arrays of equal length.
 
-        `kind` is roc, precision_recall, reliability, net_benefit, or the name of a metric to follow
-        along the thresholds. With folds, the first two are means over them, and have no thresholds.
+        `kind` is roc, precision_recall, reliability, smoothed_calibration, net_benefit, or the name
+        of a metric to follow along the thresholds. With folds, the first two are means over them,
+        and have no thresholds.
         """
         with explaining():
             return curve(self._measures, kind, self._prevalence)

@@ -104,7 +104,7 @@ def _check_poolable(sample: Sample, settings: Settings) -> None:
             "threshold",
         )
     for rule in parse_rules(settings[opt.REQUIRE], settings):
-        if not isinstance(rule.ref.metric, CountMetric) and rule.ref.metric.at is None:
+        if not isinstance(rule.ref.metric, CountMetric) and not rule.ref.metric.is_on_a_curve:
             raise InputError(
                 _(
                     "With --study, measures of scores are not pooled, so {rule} cannot be judged. "

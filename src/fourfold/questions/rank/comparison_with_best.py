@@ -73,7 +73,7 @@ class ComparisonWithBest:
 
     def _nearly_meeting(self, ranked: list[int]) -> set[int]:
         """Those that meet a metric's condition nowhere, unless the first is shown to meet it."""
-        if self.ref.metric.at is None or not ranked:
+        if not self.ref.metric.is_on_a_curve or not ranked:
             return set()
         own = {at: self._estimator(at).estimate(self.ref, self.prevalence) for at in self.order}
         unmet = {at for at, estimate in own.items() if estimate.reason == "condition_not_met"}

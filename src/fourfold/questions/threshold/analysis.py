@@ -312,7 +312,8 @@ class ChooseThreshold(AtChosenThreshold):
 
     def fields(self) -> dict[str, Any]:
         classifier, ranking = self.measures.classifier, self.measures.estimator.ranking
-        others = {"always": -np.inf} | ({"half": 0.5} if classifier.probabilities else {})
+        has_a_default = classifier.probabilities and classifier.scale == 1
+        others = {"always": -np.inf} | ({"half": 0.5} if has_a_default else {})
         values = self.search.values(Sweep.of(ranking, np.array([*others.values()])))
         ends = (
             classifier.at_entry(self.sweep.thresholds, step)

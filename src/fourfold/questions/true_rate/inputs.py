@@ -266,7 +266,7 @@ def _like_the_validation(settings: Settings, validation: Analysis, from_rows: bo
     if classifier.pred is None and (opt.SCORE in settings or opt.PRED not in settings):
         fixed["threshold"] = classifier.threshold
         fixed["lower_is_positive"] = classifier.lower_is_positive
-        if "confidence" in (theirs[opt.SCORE_TYPE], settings[opt.SCORE_TYPE]):
+        if {"confidence", "percent"} & {theirs[opt.SCORE_TYPE], settings[opt.SCORE_TYPE]}:
             fixed["score_type"] = theirs[opt.SCORE_TYPE]
     for name in sorted(fixed.keys() & settings.given) if not from_rows else ():
         if settings.values[name] != fixed[name]:

@@ -38,7 +38,7 @@ def _mark(ax: Axes, findings: Iterable[EstimateRow], x: str, y: str, color: str)
     on_curve = (
         each
         for each in findings
-        if each.metric.at is not None and each.metric.depends_on_prevalence == (y == "precision")
+        if each.metric.is_on_a_curve and each.metric.depends_on_prevalence == (y == "precision")
     )
     for position, each in enumerate(on_curve):
         name, point = name_of(each.ref), each.estimate

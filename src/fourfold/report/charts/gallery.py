@@ -152,7 +152,21 @@ def _of_scores(found: SampleData) -> Iterator[Chart]:
             ),
             partial(curves.along_thresholds, found),
         )
-    if found.overall.having("brier"):
+    is_risk_model = any(side.classifier.is_risk_model for side in found.overall.having("brier"))
+    if is_risk_model:
+        caption = _(
+            "The smoothed proportion of events at each predicted risk, with its band. Below the "
+            "dashed line, the risk was overstated."
+        )
+        below = _(
+            "The dots are groups of cases. Underneath are the risks of the positives "
+            "(up) and of the negatives (down), each on its own scale."
+        )
+        if found.overall.compared:
+            below = _("Underneath are the risks that each model gives.")
+        draw = partial(risks.calibration, found)
+        yield Chart("reliability", _("Calibration curve"), f"{caption} {below}", draw, 5.2)
+    elif found.overall.having("brier"):
         yield Chart(
             "reliability",
             _("Can the probabilities be believed?"),
@@ -162,11 +176,17 @@ def _of_scores(found: SampleData) -> Iterator[Chart]:
             ),
             partial(risks.reliability, found),
         )
+    if found.overall.having("brier"):
         caption = _(
             "Choose the risk at which you would act. The score is worth using where its curve "
             "is above those of always and never alerting."
         )
-        if drawn_at(found):
+        if is_risk_model:
+            caption = _(
+                "Choose the risk at which you would treat. The model is worth using where its "
+                "curve is above those of treating all and treating none."
+            )
+        elif drawn_at(found):
             caption += " " + _("Each score is read as the risk that it means at that prevalence.")
         draw = partial(risks.net_benefit, found)
         yield Chart("net_benefit", _("Decision curve"), caption, draw, in_report=has_a_truth())

@@ -44,6 +44,7 @@ def measures(found: SampleData, ax: Axes) -> None:
 
 def groups(found: SampleData, ax: Axes) -> None:
     shown, refs = shown_groups(found), group_metrics(found)[:2]
+    refs = [ref for ref in refs if ref.metric.bounds[1] == 1] or refs  # a ratio has another scale
     longest = max(_LONGEST_NAME // len(shown[0].slice.dimensions), _SHORTEST_NAME)
     labels = [style.in_two_lines(group_name(group.slice, 2 * longest)) for group in shown]
     series = {

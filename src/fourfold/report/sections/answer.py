@@ -27,6 +27,7 @@ from fourfold.report.sections.named_metrics import finding_sentence
 from fourfold.report.sections.on_new_data import expected_rates, expected_sentences
 from fourfold.report.sections.over_time import steady_sentences
 from fourfold.report.sections.provenance import design_sentences
+from fourfold.report.sections.risks import calibration_sentences
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.report.wordings.of_scores import calibration_sentence
 from fourfold.text import quoted
@@ -41,7 +42,8 @@ def answer_section(found: SampleData) -> Section:
     by_default = side.classifier.assumed_threshold
     parts = [("recall", _yes_and_no), ("roc_auc", _ranking)]
     blocks: list[Sentence] = []
-    for name, sentences in parts[::-1] if by_default else parts:
+    is_validated = side.classifier.is_risk_model and not found.choice
+    for name, sentences in parts[::-1] if by_default or is_validated else parts:
         said = list(sentences(found)) if name in side.metrics else []
         doubted = bool(said) and is_undermined(side.metrics[name], found)
         is_aside = by_default and name == "recall"
@@ -52,7 +54,11 @@ def answer_section(found: SampleData) -> Section:
             said[0] = at_face_value(said[0])
         tone: Tone = "plain" if found.choice or doubted or is_aside else "lead"
         blocks += [Sentence(text, tone) for text in said]
-        blocks += _calibration(found) if name == "roc_auc" else ()
+        if name == "roc_auc":
+            blocks += (
+                *(calibration_sentences(found) if is_validated else ()),
+                *_calibration(found),
+            )
     if side.classifier.threshold is not None and not (found.choice or by_default):
         blocks.append(Sentence(threshold_sentence(side.classifier)))
     return Section("answer", "", [*blocks, *notes(found)])
@@ -99,6 +105,7 @@ def _ranking(found: SampleData) -> Iterator[str]:
         )
     classifier = found.overall.first.classifier
     has_no_threshold = classifier.assumed_threshold or not classifier.has_answers
+    has_no_threshold |= classifier.is_risk_model and not found.choice
     if has_no_threshold and auc.ref not in found.named:
         yield finding_sentence(auc, found)
     yield sentence.format(share=percent(auc.value), tied=percent(found.tied_share))
@@ -110,7 +117,14 @@ def _calibration(found: SampleData) -> Iterator[Sentence]:
     side = found.overall.first
     if off := [each for each in beside_the_answer(found) if each.code == "miscalibrated"]:
         yield Sentence(message_of(off[0]), "open")
-    elif not side.classifier.assumed_threshold or side.expected_positives is None:
+    elif side.expected_positives is None:
+        return
+    elif side.classifier.is_risk_model and not found.choice:
+        ratio = side.metrics["observed_expected"].value
+        if not (found.stated_prevalence or found.of_all or math.isnan(ratio)):
+            observed = ratio * side.expected_positives
+            yield Sentence(calibration_sentence(side.expected_positives, observed))
+    elif not side.classifier.assumed_threshold:
         return
     elif found.stated_prevalence:
         yield Sentence(finding_sentence(found.overall.in_use["calibration_intercept"], found))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from fourfold.core.classifier import Percentage
 from fourfold.core.results import ResultData, SampleData
 from fourfold.i18n import LANGUAGES, _, current_language
 from fourfold.options import table as opt
@@ -37,8 +38,17 @@ def command_of(found: SampleData) -> str:
     return command_line(found.command, files, options | dict(found.implied), found)
 
 
+def _with_its_sign(value: Any) -> Any:
+    """Among scores in percent, a threshold of 0.5% would be refused without it."""
+    if isinstance(value, list):
+        return [*map(_with_its_sign, value)]
+    return f"{value!r}%" if isinstance(value, Percentage) and 0 < value < 1 else value
+
+
 def command_line(command: str, files: list[str], options: dict[str, Any], found: ResultData) -> str:
     options = options | recorded(found.settings, "settings")
+    if found.settings[opt.SCORE_TYPE] == "percent":
+        options = {name: _with_its_sign(value) for name, value in options.items()}
     if opt.INDETERMINATE_AS not in found.settings:
         options.pop(opt.INDETERMINATE_AS.name, None)  # to give the default would settle a caution
     for each in (opt.LEVEL, opt.VOCABULARY):

@@ -39,6 +39,7 @@ from fourfold.report.notation import value_of
 from fourfold.report.population import at_prevalence, titled
 from fourfold.report.sections.answer import notes, threshold_sentence
 from fourfold.report.sections.labelling import instead_of_the_unknown
+from fourfold.report.sections.risks import offered
 from fourfold.report.sections.tables import in_use_section, sample_section
 
 _CLAUSES = {
@@ -155,6 +156,7 @@ def differences_sections(found: SampleData) -> Iterator[Section]:
 def _table(figures: Figures, found: SampleData) -> Table:
     rows: list[list[Cell]] = []
     usual = _after_the_named(found, "accuracy", "balanced_accuracy", "mcc", "brier", "log_loss")
+    usual += [name for name in offered(("observed_expected", "ici"), found) if name not in usual]
     for name in fitting(figures.differences) if found.headline else usual:
         if (each := figures.differences.get(name)) and not (
             each.is_withheld and name not in leading()

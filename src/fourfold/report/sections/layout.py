@@ -70,7 +70,7 @@ def on_a_page(
     yield gate_section(found)
     yield from taken("groups", "reference")
     yield from [slider] if slider else []
-    yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
+    yield from taken("post-test", "budget", "points", "net-benefit", *["verdicts"] * verdicts_fit)
     yield from [prevalence_slider(found)] if interactive else []
     yield from taken(
         "expected", "matrix", "counts", "measures", "of-all", "differences", "verdicts"

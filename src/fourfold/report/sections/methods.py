@@ -32,6 +32,8 @@ from fourfold.report.sections.costs import stakes_sentences
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
 from fourfold.report.sections.provenance import design_sentences, left_out_sentence, which_group
+from fourfold.report.sections.risks import risk_methods
+from fourfold.stats.registry import SCORE_METRICS
 from fourfold.text import listed, quoted
 
 METHODS = {
@@ -53,6 +55,11 @@ METHODS = {
     "logit_wilson": N_("the outer limits of a logit interval and Wilson's"),
     "profile_score": N_("Wilson's method, profiled over the thresholds that could be the true one"),
     "sandwich": N_("Wald's method with the larger of the model and sandwich variances"),
+    "wilson_ratio": N_("Wilson's method at the linearised variance of the ratio"),
+    "wilson_mover": N_(
+        "Wilson's limits for each class's share, combined by variance estimates recovery"
+    ),
+    "upper_limit": N_("an upper limit only, from the standard error of the mean residual"),
     "wald": N_("Wald's method"),
     "logit_normal": N_("posterior quantiles"),
     "bivariate": N_("draws from the normal law of the two typical log odds"),
@@ -135,7 +142,7 @@ def methods_section(
 ) -> Section:
     """`sizes` say how many cases there are, where those of the groups must not be added up."""
     said = [*_opening(found), *_cases(found, sizes), *_decisions(found), *filter(None, [model])]
-    said += [*_intervals(found), *_groups(found)]
+    said += [*risk_methods(found), *_intervals(found), *_groups(found)]
     return with_the_command(said, command_of(found) if roomy else None)
 
 
@@ -249,6 +256,8 @@ def _reported(figures: Figures, found: SampleData) -> list[EstimateRow]:
     if current_vocabulary() != "ml":
         asked = [*found.named, *(judged.rule.ref for judged in found.requirements)]
         names = [*leading(), "roc_auc", "cost", "fbeta", *(ref.id for ref in asked)]
+        if figures.first.classifier.is_risk_model:
+            names += [*SCORE_METRICS, *(name for name in figures.leading if "@" in name)]
     present = (figures.leading[name] for name in dict.fromkeys(names) if name in figures.leading)
     return [each for each in present if not each.estimate.is_withheld]
 

@@ -77,7 +77,7 @@ def points_of(figures: Figures) -> list[EstimateRow]:
         for there in (figures, *figures.at_prevalence)
         for side in there.performances
         for each in side.metrics.values()
-        if each.metric.at is not None
+        if each.metric.is_on_a_curve
         and not (there.at_prevalence and each.metric.depends_on_prevalence)
     ]
 

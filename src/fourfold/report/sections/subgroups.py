@@ -47,6 +47,9 @@ def group_metrics(found: SampleData) -> list[MetricRef]:
     names = (
         ("recall", "specificity", third) if "recall" in present else (third, "average_precision")
     )
+    is_validated = found.overall.first.classifier.is_risk_model and "recall" not in present
+    if is_validated and "observed_expected" in present:
+        names = (third, "observed_expected", "calibration_slope")
     return [present[name].ref for name in fitting(names)]
 
 

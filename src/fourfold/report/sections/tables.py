@@ -21,6 +21,7 @@ from fourfold.report.names import (
     reason,
 )
 from fourfold.report.population import labelled, of_the_sample, titled
+from fourfold.report.sections.risks import offered
 from fourfold.stats.registry import COUNT_METRICS, MAIN, SCORE_METRICS
 
 _AT_A_PREVALENCE = (*MAIN, "fbeta", "accuracy", "alert_rate", "cost", *SCORE_METRICS)
@@ -96,7 +97,7 @@ def in_use_section(name: str, title: str, blocks: Sequence[Block], found: Sample
 
 
 def scores_section(found: SampleData) -> Section:
-    table = explained(fitting(SCORE_METRICS), found.overall.first, found)
+    table = explained(offered(fitting(SCORE_METRICS), found), found.overall.first, found)
     title = of_the_sample(_("Over all thresholds"), found)
     return Section("scores", title, [table] if table.rows else [], needs_title=True)
 
@@ -125,7 +126,7 @@ def others_section(found: SampleData, roomy: bool) -> Section:
 
 def prevalence_sections(found: SampleData) -> Iterator[Section]:
     """The main measures at the first of them have their own table."""
-    names = fitting((*leading(), *_AT_A_PREVALENCE))
+    names = offered(fitting((*leading(), *_AT_A_PREVALENCE)), found)
     for position, figures in enumerate(found.overall.at_prevalence):
         if position or found.has_intervals:
             table = explained(names[0 if position else len(leading()) :], figures.first, found)

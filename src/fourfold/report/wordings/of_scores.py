@@ -32,7 +32,12 @@ def calibration_sentence(expected: float, observed: float) -> str:
 
 @wording
 def miscalibrated(
-    off: Miscalibration, by_cost: bool, prevalence: float | None, by_design: bool
+    off: Miscalibration,
+    by_cost: bool,
+    prevalence: float | None,
+    by_design: bool,
+    scale: float,
+    declared: bool,
 ) -> str:
     said = [calibration_sentence(off.expected_positives, off.positives)]
     if prevalence:
@@ -47,12 +52,16 @@ def miscalibrated(
         said.append(_("They are too high.") if are_high else _("They are too low."))
     else:
         evidence = _("But among cases whose scores average {score}, {observed} are positive.")
-        said.append(evidence.format(score=decimal(off.expected), observed=percent(off.observed)))
+        said.append(
+            evidence.format(score=decimal(scale * off.expected), observed=percent(off.observed))
+        )
     if by_cost:
         remedy = _(
             "So the threshold that the costs imply is not the cheapest for them. Recalibrate them, "
             "or choose one [[with fourfold threshold|from the data]]."
         )
+    elif declared:
+        remedy = _("They need recalibrating for this population.")
     else:
         remedy = _(
             "Do not read them as risks.[[ If the score was never meant as one, give --score-type "
@@ -117,7 +126,19 @@ def score_reversed(name: str | None) -> str:
 
 
 @wording
-def no_threshold(slot: ClassifierKey) -> str:
+def no_threshold(
+    slot: ClassifierKey, are_risks: bool = False, may_be_percents: bool = False
+) -> str:
+    if are_risks:
+        return _(
+            "No threshold was given, so there is no matrix, cost or verdict.[[ Give one with "
+            "{option}.]]"
+        ).format(option=current_client()(option(slot.threshold)))
+    offer = _("They may be risks in percent.[[ If so, give --score-type percent.]]")
+    return _not_probabilities(slot) + f" {offer}" * may_be_percents
+
+
+def _not_probabilities(slot: ClassifierKey) -> str:
     if slot.is_numbered:
         return _(
             "The scores are not probabilities, so they give no alerts without [[--threshold-for|a "
