@@ -10,6 +10,8 @@ for (name in c("calibrated", "rare", "coarse", "small")) {
   smooth <- lowess(p, y, iter = 0)
   cat(name, "\n")
   print(c(found[c("Eavg", "Intercept", "Slope")], oe = sum(y) / sum(p)), digits = 10)
+  exact <- lowess(p, y, iter = 0, delta = 0)
+  print(mean(abs(pmin(pmax(exact$y, 0), 1) - exact$x)), digits = 10)
   print(confint.default(line)[1, ], digits = 10)
   print(approx(smooth, xout = c(0.05, 0.2, 0.5), ties = mean)$y, digits = 6)
 }

@@ -58,7 +58,7 @@ def test_cells_with_a_sign_are_not_divided_twice(tmp_path):
     path.write_text("y,p\n" + "".join(f"{y:d},{p}%\n" for y, p in zip(TRUTH, PERCENT, strict=True)))
     result = ff.evaluate("y", score="p", data=path, score_type="probability")
     assert result.observed_expected.value == pytest.approx(TRUTH.sum() / SHARE.sum())
-    with pytest.raises(ff.InputError, match="holds 0.2"):
+    with pytest.raises(ff.InputError, match="shown as 20%"):
         ff.evaluate("y", score="p", data=path, score_type="percent")
 
 
@@ -75,7 +75,8 @@ def test_percents_have_the_figures_of_shares():
 
 def test_other_questions_keep_the_scale():
     assert in_percent(threshold="by-cost", cost_fn=9).threshold == 10
-    chosen = ff.choose_threshold(TRUTH, PERCENT, score_type="percent")
+    assert "by-cost" in str(in_percent(cost_fn=9))
+    chosen = ff.choose_threshold(TRUTH, PERCENT, score_type="percent", optimize="youden")
     assert chosen.threshold in PERCENT
     assert "Threshold 0.5" not in str(chosen)
     for kind, column in (("smoothed_calibration", "score"), ("net_benefit", "threshold")):
@@ -86,6 +87,17 @@ def test_other_questions_keep_the_scale():
     ratio = TRUTH.sum() / SHARE.sum()
     assert both.differences["observed_expected"].value == pytest.approx(-ratio)
     assert "Treat all" in str(both)
+
+
+def test_two_scores_with_no_threshold_are_compared_in_groups():
+    both = ff.compare(TRUTH, score=PERCENT, baseline_score=PERCENT / 2, by=SITE)
+    assert [g["differences"]["roc_auc"]["value"] for g in both.to_dict()["groups"]] == [0, 0, 0]
+
+
+def test_treating_all_is_exact_at_a_stated_prevalence_even_with_clusters():
+    result = in_percent(metric=BENEFIT, prevalence=0.1, cluster=np.arange(900) // 2)
+    assert result["net_benefit_all@threshold=7.3%"].method == "exact"
+    assert "Vickers and Elkin" in result.render("html")
 
 
 def test_percents_are_offered_and_never_assumed():
@@ -103,7 +115,7 @@ def test_the_report_has_nothing_at_a_threshold_that_nobody_chose(score, kind, fo
         report = flat(ff.evaluate(TRUTH, score=score, score_type=kind, **options).render(form))
         assert "Observed / expected" in report
         assert "logit(new risk)" in report
-        assert not any(words in report for words in ("true positives", "Specificity", "of 0.5"))
+        assert not any(words in report for words in ("true positives", "Accuracy", "of 0.5"))
 
 
 def test_programs_keep_the_counts_of_probabilities_and_a_rule_shows_them():

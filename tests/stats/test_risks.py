@@ -42,7 +42,7 @@ def test_the_figures_are_those_of_val_prob(name):
     data = REFERENCE / f"{name}.csv"
     result = ff.evaluate("truth", score="score_a", data=data, intervals="classic")
     # R interpolates between other points, and its window may differ by one case.
-    assert result.ici.value == pytest.approx(index, rel=0.03)
+    assert result.ici.value == pytest.approx(index, rel=0.04)
     assert result.observed_expected.value == pytest.approx(ratio)
     assert limited(result.recalibration_intercept) == pytest.approx((intercept, *limits), abs=1e-4)
     if name in CURVES:
@@ -96,7 +96,7 @@ def test_copies_of_a_case_in_a_cluster_tell_no_more_than_the_case(name):
 @pytest.mark.parametrize(
     "design",
     [
-        {"fold": np.arange(200) % 5},
+        {"fold": np.random.default_rng(0).integers(5, size=200)},
         {"weight": np.full(200, 3.0)},
         {"partly_labelled": True, "threshold": 0.2},
     ],

@@ -150,7 +150,7 @@ class ScoreEstimator:
         try:
             with np.errstate(all="ignore"):
                 found = self.linearised(metric, prevalence)
-                if math.isinf(found.value):
+                if math.isinf(found.value) or found.method == "exact":
                     return Estimate(found.value, found.value, found.value, found.method)
                 method, (low, high) = self._interval(metric, found, prevalence)
                 if of.step is not None and metric.hidden_by_ties:
@@ -172,7 +172,7 @@ class ScoreEstimator:
             return "wald", found.limits(Variance(found.model_variance))
         low, high = self._limits(found, prevalence)
         # These methods have their own allowance for a case that the sample lacks.
-        allowed = found.method in ("gamma", "profile_score", "exact")
+        allowed = found.method in ("gamma", "profile_score")
         others = [] if allowed else self.design.weighting.also_plausible(self.ranking)
         for other in (replace(self, ranking=ranking) for ranking in others):
             with suppress(Unfit):

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from fourfold.core.cases import Cases
+from fourfold.core.confusion import Array
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import Curve, CurveData
 from fourfold.designs.estimators import Estimator

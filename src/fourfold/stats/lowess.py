@@ -14,8 +14,8 @@ from fourfold.stats.sorted_scores import SortedScores
 
 # The share of the cases that each local line is fitted to.
 SPAN = 2 / 3
-# Half of each are evenly spaced, and the others follow where the risks crowd.
-_STEPS, _SHARES = np.linspace(0, 1, 250), np.linspace(0, 1, 30)
+# Of the range: where the bins start, and where lines are fitted. Each is used on several scales.
+_STEPS, _SHARES = np.linspace(0, 1, 250), np.linspace(0, 1, 25)
 # As in R: risks that spread over less than this share of the range give a mean, and no line.
 _FLAT = 1e-3
 _RAREST = 1e-12
@@ -54,11 +54,12 @@ class Lowess:
     def nodes(self) -> Array:
         """The risks at which a line is fitted. Between them the curve is interpolated."""
         risks = self.risks
-        if len(risks) <= len(_SHARES):
+        if len(risks) <= 3 * len(_SHARES):
             return np.unique(risks)
         even = risks.searchsorted(risks[0] + _SHARES * (risks[-1] - risks[0]) * (1 - 1e-9))
         crowded = self.shares.cumsum().searchsorted(_SHARES * (1 - 1e-9))
-        return np.unique(risks[np.r_[even, crowded].clip(0, len(risks) - 1)])
+        by_bin = (_SHARES * len(risks)).astype(np.intp)
+        return np.unique(risks[np.r_[even, crowded, by_bin].clip(0, len(risks) - 1)])
 
     @cached_property
     def weights(self) -> Array:
@@ -76,7 +77,7 @@ class Lowess:
         centre = ((near * apart) @ shares)[:, None]
         apart -= centre
         spread = ((near * apart * apart) @ shares)[:, None]
-        slopes = spread > (_FLAT * np.minimum(risks[-1] - risks[0], reach)) ** 2 + _RAREST**2
+        slopes = spread > (_FLAT * (risks[-1] - risks[0])) ** 2 + _RAREST**2
         tilt = np.divide(centre, spread, out=np.zeros(spread.shape), where=slopes)
         return np.asarray(near * (1 - tilt * apart) / self.masses.sum())
 

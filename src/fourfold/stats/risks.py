@@ -138,8 +138,6 @@ def net_benefit_of_all(risk: float, ranking: SortedScores, confidence: Confidenc
     share = found.value * (1 - risk) + risk
 
     def limits(spread: Variance) -> Limits:
-        if ranking.sampled:
-            return found.value, found.value
         variance, size = spread.variance * (1 - risk) ** 2, _size(ranking) / spread.inflation
         low, high = share_limits(np.clip(share, 0, 1), variance, size, confidence)
         return (low - risk) / (1 - risk), (high - risk) / (1 - risk)

@@ -175,7 +175,7 @@ class ScoreMetrics:
     ici = _from_scores(
         name=N_("Integrated calibration index"),
         short_name=N_("ICI"),
-        meaning=N_("mean error of the risks"),
+        meaning=N_("mean miscalibration"),
         definition="mean distance from p to the lowess curve of y on p, with an upper limit only",
         aliases=("integrated calibration index", "Eavg", "indice de calibration intégré"),
         percent=False,

@@ -15,6 +15,7 @@ from fourfold.engine.checks.validity import reversal
 from fourfold.engine.thresholds import looks_like_percents
 from fourfold.options import table as opt
 from fourfold.options.classifiers import slot_named
+from fourfold.options.settings import has_costs
 
 _FEW, _FEW_CLUSTERS, _FEW_LABELS, _FEW_STUDIES = 30, 20, 10, 5
 # Youden's index below which even a small sample suggests swapped classes.
@@ -70,7 +71,8 @@ def _of_a_classifier(
     if not side.classifier.has_answers:
         values: dict[str, object] = {"slot": slot_named(side.classifier.slot)}
         if side.classifier.probabilities:
-            values["are_risks"] = True
+            are_flat = not {"cost_fn_column", "cost_fp_column"} & analysis.settings.given
+            values |= {"are_risks": True, "by_cost": are_flat and has_costs(analysis.settings)}
         elif opt.SCORE_TYPE not in analysis.settings:
             values["may_be_percents"] = looks_like_percents(side.classifier, estimator.cases)
         yield Caution("no_threshold", values)

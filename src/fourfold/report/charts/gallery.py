@@ -155,12 +155,12 @@ def _of_scores(found: SampleData) -> Iterator[Chart]:
     is_risk_model = any(side.classifier.is_risk_model for side in found.overall.having("brier"))
     if is_risk_model:
         caption = _(
-            "The smoothed proportion of events at each predicted risk, with its band. Below the "
+            "The smoothed proportion of events at each estimated risk, with its band. Below the "
             "dashed line, the risk was overstated."
         )
         below = _(
-            "The dots are groups of cases. Underneath are the risks of the positives "
-            "(up) and of the negatives (down), each on its own scale."
+            "The dots are groups of similar risk. Underneath are the risks with the event "
+            "(up) and without it (down), each on its own scale."
         )
         if found.overall.compared:
             below = _("Underneath are the risks that each model gives.")

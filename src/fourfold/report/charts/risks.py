@@ -72,7 +72,8 @@ def calibration(found: SampleData, ax: Axes) -> None:
         look = line_of(found, side, "brier")
         look["label"] = look["label"] if found.overall.compared else _("Smoothed")
         # On square-root scales, the straight pieces between its points are curved.
-        at = np.linspace(*np.minimum(curve["score"][[0, -1]], top) ** power, 200)
+        first, end = np.minimum(curve["score"][[0, -1]], top) ** power
+        at = np.linspace(first, end, 200)
         observed, low, high = (
             np.interp(at ** (1 / power), curve["score"], curve[name]) ** power
             for name in ("observed", "low", "high")
@@ -86,7 +87,7 @@ def calibration(found: SampleData, ax: Axes) -> None:
         ax.plot(*dots, "o", color=style.INK, markersize=3.5, label=_("Groups"))
         _summary(found, ax)
     _histogram(found, ax, size, power)
-    across = _("Predicted risk") if power == 1 else _("Predicted risk (square-root scales)")
+    across = _("Estimated risk") if power == 1 else _("Estimated risk (square-root scales)")
     style.frame(ax, across, labelled(_("Observed proportion"), prevalence))
     _risk_ticks(ax, top, power)
     ax.set(xlim=(-0.02 * size, 1.02 * size), ylim=(-0.24 * size, 1.02 * size), aspect="equal")

@@ -57,9 +57,9 @@ METHODS = {
     "sandwich": N_("Wald's method with the larger of the model and sandwich variances"),
     "wilson_ratio": N_("Wilson's method at the linearised variance of the ratio"),
     "wilson_mover": N_(
-        "Wilson's limits for each class's share, combined by variance estimates recovery"
+        "Wilson's limits for each of its two shares, combined by variance estimates recovery"
     ),
-    "upper_limit": N_("an upper limit only, from the standard error of the mean residual"),
+    "upper_limit": N_("an upper limit only, from the variance of the mean residual"),
     "wald": N_("Wald's method"),
     "logit_normal": N_("posterior quantiles"),
     "bivariate": N_("draws from the normal law of the two typical log odds"),

@@ -72,7 +72,9 @@ def _recalibration(found: SampleData) -> Iterator[str]:
     if not side.classifier.is_risk_model or "recalibration_intercept" not in side.metrics:
         return
     intercept, slope = side.metrics["recalibration_intercept"], side.metrics["calibration_slope"]
-    if math.isnan(intercept.value) or is_undermined(slope, found) or _is_by_design(found):
+    # Without the cases that it skipped, or a true prevalence, the formula would fit no one.
+    is_unlike = found.of_all or _is_by_design(found)
+    if math.isnan(intercept.value) or is_undermined(slope, found) or is_unlike:
         return
     if not slope.estimate.low > 0:
         yield _("No formula is given, since the risks are not shown to rise with the outcome.")
@@ -96,7 +98,8 @@ def _named_risks(side: Performance) -> list[float]:
 
 def net_benefit_sections(found: SampleData) -> Iterator[Section]:
     for figures in found.overall.populations:
-        sides = [side for side in figures.performances if _named_risks(side)]
+        named = ((side, named_net_benefits(side)) for side in figures.performances)
+        sides = [side for side, rows in named if any(not math.isnan(r.value) for r in rows)]
         blocks = [*_net_benefits(figures, sides, found)] if sides else []
         title = labelled(_("Net benefit"), figures.prevalence, ", ")
         yield Section("net-benefit", title, blocks, needs_title=True)
@@ -130,9 +133,11 @@ def _net_benefits(figures: Figures, sides: list[Performance], found: SampleData)
     header = [_("Risk"), *[""] * figures.compared, model, _("Treat all"), _("Treat none")]
     yield Table([*header, _("Gain over all")], rows, "l" * figures.compared + "llrrl")
     yield from said
+    if found.of_all:
+        yield Sentence(_("Unless they say otherwise, the tables and charts are of those answered."))
     if _is_by_design(found):
         note = _(
-            "As many positives as negatives is a design, so these hold in no real population.[[ "
+            "With equal numbers by design, these figures hold in no real population.[[ "
             "Give --prevalence.]]"
         )
         yield Sentence(note, "open")
@@ -153,7 +158,7 @@ def risk_methods(found: SampleData) -> Iterator[str]:
     if is_risk_model or "ici" in asked:
         yield _(
             "The calibration curve is a lowess with a span of 2/3 and no robust step; the "
-            "integrated calibration index (ICI) is its mean distance from the predicted risk."
+            "integrated calibration index (ICI) is its mean distance from the estimated risk."
         )
     if is_risk_model:
         yield _(

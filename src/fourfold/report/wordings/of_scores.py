@@ -127,13 +127,17 @@ def score_reversed(name: str | None) -> str:
 
 @wording
 def no_threshold(
-    slot: ClassifierKey, are_risks: bool = False, may_be_percents: bool = False
+    slot: ClassifierKey,
+    are_risks: bool = False,
+    by_cost: bool = False,
+    may_be_percents: bool = False,
 ) -> str:
     if are_risks:
+        flag = current_client()(option(slot.threshold))
         return _(
-            "No threshold was given, so there is no matrix, cost or verdict.[[ Give one with "
+            "No threshold was given, so there is no 2×2 table, cost or verdict.[[ Give one with "
             "{option}.]]"
-        ).format(option=current_client()(option(slot.threshold)))
+        ).format(option=option_given("threshold", "by-cost") if by_cost else flag)
     offer = _("They may be risks in percent.[[ If so, give --score-type percent.]]")
     return _not_probabilities(slot) + f" {offer}" * may_be_percents
 
