@@ -151,10 +151,7 @@ def risk_methods(found: SampleData) -> Iterator[str]:
     asked = {ref.id for ref in (*found.named, *(judged.rule.ref for judged in found.requirements))}
     is_risk_model = sides[0].classifier.is_risk_model
     if is_risk_model:
-        yield _(
-            "Calibration was assessed by the ratio of observed to expected events, and by the "
-            "intercept and slope of logistic regressions on the log odds of the risk."
-        )
+        yield _("Observed over expected is the number of events over the sum of the risks.")
     if is_risk_model or "ici" in asked:
         yield _(
             "The calibration curve is a lowess with a span of 2/3 and no robust step; the "
