@@ -71,6 +71,7 @@ LIMITS = {
     "rows sorted in DuckDB": "data.sources.scanned._MOST_SORTED",
     "rows collected from a frame": "data.sources.frame.LARGEST_TALLY",
     "rows of an Excel sheet": "mistakes.SHEET_ROWS",
+    "groups that each get an ICI": "engine.yes_no._MANY_GROUPS",
     "bootstrap rounds": "questions.threshold.out_of_bag.ROUNDS",
     "size of a bootstrap batch": "designs.design._IN_A_BATCH",
     "bins drawn one at a time": "stats.bootstrap._FEW_BINS",

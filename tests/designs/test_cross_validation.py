@@ -200,6 +200,8 @@ def test_one_fold_doubles_the_variance_of_every_score_metric():
             np.array([e.high - e.low for e in (r.candidate[name], r.differences[name])])
             for r in (plain, folded)
         )
+        if name == "ici":  # it has an upper limit only
+            narrow, wide = (r.candidate.ici.high - r.candidate.ici.value for r in (plain, folded))
         assert wide / narrow == pytest.approx(math.sqrt(FACTOR), rel=0.03), name
 
 

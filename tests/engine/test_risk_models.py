@@ -96,7 +96,7 @@ def test_two_scores_with_no_threshold_are_compared_in_groups():
 
 def test_treating_all_is_exact_at_a_stated_prevalence_even_with_clusters():
     result = in_percent(metric=BENEFIT, prevalence=0.1, cluster=np.arange(900) // 2)
-    assert result["net_benefit_all@threshold=7.3%"].method == "exact"
+    assert result.at_prevalence(0.1)["net_benefit_all@threshold=7.3%"].method == "exact"
     assert "Vickers and Elkin" in result.render("html")
 
 

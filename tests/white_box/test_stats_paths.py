@@ -111,7 +111,8 @@ def test_many_ties_are_searched_once_for_each_score(monkeypatch):
 
 
 @pytest.mark.parametrize(("weighted", "each"), [(False, 0), (True, GROUPS)])
-def test_plain_groups_are_not_computed_one_by_one(weighted, each, wrap):
+def test_plain_groups_are_not_computed_one_by_one(weighted, each, wrap, set_limit):
+    set_limit("groups that each get an ICI", GROUPS - 1)
     truth, new, old, _by = sample(200 * GROUPS)
     sizes = {}
     for step in (
@@ -145,7 +146,7 @@ def test_long_plain_scores_give_what_rows_with_a_count_of_one_do(digits, watch):
     plain = ff.evaluate(truth, score=score).to_dict()["metrics"]
     assert not spreads
     counted = ff.evaluate(truth, score=score, count=np.ones(len(truth))).to_dict()["metrics"]
-    assert len(spreads) == 6
+    assert len(spreads) == 8
     for name, estimate in plain.items():
         for key in ("value", "low", "high"):
             assert estimate[key] == pytest.approx(counted[name][key], rel=1e-8), name

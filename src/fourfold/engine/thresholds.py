@@ -255,11 +255,13 @@ def _refuse_shares_as_percents(classifier: Classifier, cases: Cases, settings: S
 
 
 def looks_like_percents(classifier: Classifier, cases: Cases) -> bool:
-    """Whether scores from 0 to 100, read as risks, expect about as many positives as there are."""
+    """Whether low and high scores, read as percents, each expect about the positives they have."""
     scores = np.asarray(classifier.score)
     if classifier.lower_is_positive or classifier.censored or not all_within(scores, 0, 100):
         return False
-    return cases.total(cases.truth) / 2 < cases.total(scores) / 100 < 2 * cases.total(cases.truth)
+    are_high = scores * cases.total_mass > cases.total(scores)
+    parts = [(cases.total(cases.truth & e), cases.total(scores * e)) for e in (are_high, ~are_high)]
+    return all(seen / 2 < expected / 100 < 2 * seen for seen, expected in parts)
 
 
 def _dwarfs_its_threshold(classifier: Classifier, cases: Cases) -> bool:
