@@ -8,6 +8,7 @@ import warnings
 
 import fourfold as ff
 from benchmarks.coverage import (
+    auc_plans,
     cautions,
     claims,
     class_combinations,
@@ -23,10 +24,12 @@ from benchmarks.coverage import (
     points,
     ranks,
     rates,
+    readers,
     risks,
     scores,
     studies,
     threshold,
+    two_tests,
 )
 from benchmarks.pages import publish
 
@@ -52,10 +55,15 @@ STUDIES = {
     "folds": folds.study,
     "fold_factor": folds.factor_study,
     "paired": decisions.paired_study,
+    "two-tests": two_tests.combination_study,
+    "mcnemar": two_tests.mcnemar_study,
+    "two-groups": two_tests.two_groups_study,
+    "weighted-kappa": two_tests.kappa_study,
     "claims": claims.study,
     "ranks": ranks.study,
     "gate": decisions.gate_study,
     "readers": decisions.readers_study,
+    "reader-studies": readers.study,
     "cautions": cautions.study,
     "rate": rates.study,
     "rate-designs": rates.design_study,
@@ -63,6 +71,7 @@ STUDIES = {
     "over_time": following.time_study,
     "in_use": following.study,
     "plan": decisions.plan_study,
+    "plan-auc": auc_plans.study,
     "few-classes": classes.few_study,
     "many-classes": classes.many_study,
     "class-designs": classes.design_study,

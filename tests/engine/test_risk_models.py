@@ -155,3 +155,15 @@ def test_many_groups_have_the_ici_only_if_it_is_wanted():
 
     assert "ici" not in of_a_group()
     assert "ici" in of_a_group(require_each="ici<=0.5")
+
+
+def test_readers_may_give_their_risks_in_percent():
+    rows = {"reader": np.arange(2700) % 3, "cluster": np.arange(2700) // 3, "score_type": "percent"}
+    risks = PERCENT.repeat(3) * np.tile([1, 0.9, 0.8], 900)
+    both = ff.compare(
+        TRUTH.repeat(3), score=risks, baseline_score=risks / 9, metric=BENEFIT, **rows
+    )
+    assert both.candidate.observed_expected.value == pytest.approx(TRUTH.sum() / SHARE.sum() / 0.9)
+    assert both.baseline.ici.low == 0
+    assert both.differences["ici"].low < 0 < both.differences["ici"].high
+    assert "Calibration curve" in both.render("html")

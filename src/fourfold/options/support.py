@@ -86,6 +86,7 @@ REFUSALS = (
     *meaningless("no_verdicts", "target_npv", "target_precision"),
     *meaningless("vocabulary agreement", "target_npv", "target_precision"),
     *meaningless("partly_labelled", "intervals classic"),
+    *meaningless(SEVERAL_LABELS, "order"),
     *meaningless(
         PARAMETER, "resolution", advice=N_("It needs the exact scores. Leave out --resolution.")
     ),
@@ -93,6 +94,13 @@ REFUSALS = (
     *not_yet("partly_labelled", "weight", "cluster", "fold", "repeat"),
     *not_yet("study", "weight", "cluster", "partly_labelled", "fold", "repeat", "time"),
     *not_yet("study", "cost_fn_column", "cost_fp_column", "resolution"),
+    *not_yet("reader", "weight", "partly_labelled", "study", "fold", "repeat", "time"),
+    *not_yet("reader", "cost_fn_column", "cost_fp_column", "resolution"),
+    *not_yet(
+        PARAMETER,
+        "reader",
+        advice=N_("For its value for each reader, give their column to --by instead."),
+    ),
     *not_yet(SEVERAL_LABELS, "baseline", "mistakes"),
     *not_yet(
         PARAMETER,

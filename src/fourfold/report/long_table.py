@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from importlib.util import find_spec
+from itertools import chain
 from typing import Any
 
 from fourfold.core.estimate import OperatingPoint
@@ -24,7 +25,8 @@ def long_table(rows: Sequence[EstimateRow]) -> dict[str, list[Any]]:
     """The columns of these rows, by name. The last is `reason` if a caution withholds a figure."""
     columns: dict[str, list[Any]] = {"classifier": [*map(_whose, rows)]}
     keys = [row.slice.key for row in rows]
-    for name in max(keys, key=len):
+    longest = max(keys, key=len)
+    for name in dict.fromkeys(chain(longest, *keys)):
         title = name
         while title in columns or title in _AFTER_THE_GROUPS:
             title += "_group"
@@ -72,7 +74,7 @@ def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
         }
     for figures in parts:
         flat |= {folders[figures.slice] + name: n for name, n in figures.amounts.items()}
-        for side in figures.performances:
+        for side in (*figures.performances, *figures.combinations):
             amounts = {**(vars(side.counts) if side.counts else {}), "total_cost": side.total_cost}
             amounts |= {"threshold": side.classifier.cut} if figures is table.overall else {}
             folder = folders[figures.slice] + sides.get(side.classifier.slot, "")
@@ -82,7 +84,7 @@ def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
 
 def _side_folders(figures: Figures) -> dict[str, str]:
     """By slot, the folder of each classifier, if there are several."""
-    classifiers = [side.classifier for side in figures.performances]
+    classifiers = [side.classifier for side in (*figures.performances, *figures.combinations)]
     names = Dimension("", tuple(each.key for each in classifiers))
     folders = _folders([Slice((names,), (at,)) for at in range(len(classifiers))]).values()
     pairs = zip(classifiers, folders, strict=True)

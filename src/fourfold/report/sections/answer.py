@@ -7,6 +7,7 @@ from fourfold.core.classifier import Classifier, NoAlertThreshold
 from fourfold.core.results import SampleData
 from fourfold.core.table import Performance
 from fourfold.i18n import _, current_vocabulary, ngettext
+from fourfold.options.support import can_add
 from fourfold.report.blocks import OutOf, Section, Sentence, Tone
 from fourfold.report.names import column_title, leading, names_of
 from fourfold.report.notation import count, exact, percent, stated
@@ -28,6 +29,7 @@ from fourfold.report.sections.on_new_data import expected_rates, expected_senten
 from fourfold.report.sections.over_time import steady_sentences
 from fourfold.report.sections.provenance import design_sentences
 from fourfold.report.sections.risks import calibration_sentences
+from fourfold.report.sections.tested_difference import mcnemar_sentences
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.report.wordings.of_scores import calibration_sentence
 from fourfold.text import quoted
@@ -67,7 +69,7 @@ def answer_section(found: SampleData) -> Section:
 def notes(found: SampleData) -> Iterator[Sentence]:
     if not found.choice:
         yield from map(Sentence, stakes_sentences(found))
-    yield from agreement_note()
+    yield from (*mcnemar_sentences(found), *agreement_note())
     yield from _same_cases(found)
     yield from follow_up(found)
     yield from true_rate_sentences(found)
@@ -88,6 +90,11 @@ def _same_cases(found: SampleData) -> Iterator[Sentence]:
     sentence = _("The overall figures mix every {name}, and are those of no single one.")
     if same.are_readers:
         sentence = _("The overall figures are those of these readers; others may do differently.")
+        if can_add(found.settings, "reader"):
+            sentence = _(
+                "The overall figures are those of these readers; others may do differently.[[ To "
+                "conclude about readers like these, name their column with --reader.]]"
+            )
     yield Sentence(sentence.format(name=quoted(column_title(same.column))))
 
 
