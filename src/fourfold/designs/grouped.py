@@ -224,8 +224,6 @@ class GroupedDifferences:
     def _from_counts(
         self, refs: list[MetricRef], prevalence: float | None
     ) -> Iterator[tuple[MetricRef, Rows]]:
-        if not refs:  # scores with no threshold have no cells
-            return
         drawn = {}
         for ref in refs:
             fraction = ref.of_counts.fraction if prevalence is None else None

@@ -24,7 +24,6 @@ from fourfold.report.notation import decimal, stated
 from fourfold.report.population import at_prevalence, labelled
 from fourfold.report.sections.cautions import at_face_value, is_undermined, of_answered_sentence
 from fourfold.report.sections.named_metrics import finding_sentence
-from fourfold.stats.operating_points import net_benefits_at
 
 _OF_A_RISK_MODEL = ("observed_expected", "ici", "recalibration_intercept")
 _FEWEST_BY_DESIGN = 20
@@ -89,11 +88,9 @@ def _recalibration(found: SampleData) -> Iterator[str]:
 
 
 def named_net_benefits(side: Performance) -> list[EstimateRow]:
-    return [side.metrics[name] for name in side.metrics if name.startswith("net_benefit@")]
-
-
-def _named_risks(side: Performance) -> list[float]:
-    return sorted(each.metric.at or 0 for each in named_net_benefits(side))
+    """By rising risk."""
+    rows = (side.metrics[name] for name in side.metrics if name.startswith("net_benefit@"))
+    return sorted(rows, key=lambda each: each.metric.at or 0)
 
 
 def net_benefit_sections(found: SampleData) -> Iterator[Section]:
@@ -108,9 +105,11 @@ def net_benefit_sections(found: SampleData) -> Iterator[Section]:
 def _net_benefits(figures: Figures, sides: list[Performance], found: SampleData) -> Iterator[Block]:
     rows: list[list[Cell]] = []
     said = []
-    for risk in _named_risks(sides[0]):
+    for named in named_net_benefits(sides[0]):
+        risk = named.metric.at or 0
+        ids = [named.ref.id.replace("@", f"{kind}@") for kind in ("", "_all", "_gain")]
         for side in sides:
-            own, of_all, gain = (side.metrics[metric.id] for metric in net_benefits_at(risk))
+            own, of_all, gain = (side.metrics[name] for name in ids)
             name = [side_name(side.classifier)] * figures.compared
             cells = [ValueAndInterval(own.metric, each.estimate) for each in (own, gain)]
             treating_all = Value(of_all.metric, without_limits(of_all.estimate))
@@ -163,7 +162,7 @@ def risk_methods(found: SampleData) -> Iterator[str]:
         )
     if not found.overall.compared and len([*_recalibration(found)]) > 1:
         yield _("The formula for recalibration is the regression that gave the slope.")
-    if _named_risks(sides[0]):
+    if named_net_benefits(sides[0]):
         yield _(
             "Net benefit (Vickers and Elkin) is that of treating from the stated risk, and was "
             "set against treating all and treating none."
