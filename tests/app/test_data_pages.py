@@ -339,3 +339,11 @@ def test_people_are_clusters_unless_the_form_says_none(visitor):
     assert " --" not in answer.outside_the_recipes
     assert "none" in form.options["cluster"]
     assert "cluster" not in visitor.document(visitor.send(form, cluster="none"))["input"]["columns"]
+
+
+def test_a_reader_study_is_asked_for_its_cases_and_then_allows_for_its_readers(visitor):
+    asked = visitor.send(example(visitor, "reader_study.csv"), truth="cancer", score="aided")
+    assert "seem to have read the same cases" in asked.text
+    for reader in ("", "reader"):
+        document = visitor.document(visitor.send(asked, cluster="case", reader=reader))
+        assert document["sample"] == {"positives": 40, "negatives": 60, "readers": 5, "reads": 500}
