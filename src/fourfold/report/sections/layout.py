@@ -73,7 +73,7 @@ def on_a_page(
     yield from [slider] if slider else []
     if roc.blocks:
         yield from (*taken("scores", "of-all", "differences"), roc)
-    yield from taken("readers", "groups", "reference")
+    yield from taken("combinations", "readers", "groups", "reference")
     yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
     yield from [prevalence_slider(found)] if interactive else []
     yield from taken(
