@@ -26,7 +26,7 @@ from fourfold.stats.cross_validation import mean_curve, rankings_of
 from fourfold.stats.discrimination import tied_share
 from fourfold.stats.linearised import Linearised, ScoreMetric
 from fourfold.stats.obuchowski_rockette import ReaderMean, Reads
-from fourfold.stats.paired import p_from_limits
+from fourfold.stats.paired import linearised_difference, p_from_limits
 from fourfold.stats.sorted_scores import SortedScores
 from fourfold.stats.variance import centred
 
@@ -204,7 +204,7 @@ class ReaderEstimator(Estimator):
         if ref.metric.needs == "scores":
             return self._of_ranks(ref.metric, prevalence)
         # A probability means the same for every reader, so its metrics take all the reads at once.
-        together = ScoreEstimator(self.design, self.ranking, self.confidence)
+        together = ScoreEstimator(self.design, self.risks, self.confidence)
         found, influence = together.linearised(ref.metric, prevalence), np.empty(len(self.cases))
         _place(influence, found, self.ranking, prevalence)
         return self.reads.linearised(found.value, influence)
@@ -230,7 +230,9 @@ class ReaderEstimator(Estimator):
             try:
                 mean, bounds = self.mean(*key), ref.metric.bounds
                 with np.errstate(all="ignore"):
-                    self._known[key] = _estimate(mean, self.reads, bounds, self.confidence, own)
+                    found = _estimate(mean, self.reads, bounds, self.confidence, own)
+                is_one_sided = ref.metric.upper_limit_only and found.low > 0
+                self._known[key] = replace(found, low=0.0) if is_one_sided else found
             except Unfit as unfit:
                 self._known[key] = Estimate.undefined(unfit.args[0])
         return super().estimate(ref, prevalence)
@@ -246,6 +248,12 @@ class ReaderPair(PairedEstimator):
             value, undefined = ours - theirs, [e for e in (ours, theirs) if math.isnan(e.value)]
             reason = "both_infinite" if math.isnan(value) else "no_interval"
             return Difference(value, reason=undefined[0].reason if undefined else reason)
+
+        if ref.metric.upper_limit_only:
+            each = [side.estimate(ref, prevalence) for side in self.sides]
+            return linearised_difference(
+                ref.metric, each, (0, 0, 0), self.confidence, smaller_class=0, symmetric=False
+            )
 
         def own() -> Iterator[Estimate]:
             pairs = zip(first.of_each, second.of_each, strict=True)
@@ -284,7 +292,8 @@ class ReadCases(Clusters):
     ) -> Estimate | None:
         """Where two groups have the same readers, as two modalities do."""
         sides = cast("list[ReaderEstimator]", [first, second])
-        if not np.array_equal(sides[0].reads.counts > 0, sides[1].reads.counts > 0):
+        are_alike = np.array_equal(sides[0].reads.counts > 0, sides[1].reads.counts > 0)
+        if not are_alike or ref.metric.upper_limit_only:
             return None
         confidence, means = first.confidence, [side.mean(ref, at) for side in sides]
         if not all(_variance(m, s.reads, confidence) for m, s in zip(means, sides, strict=True)):

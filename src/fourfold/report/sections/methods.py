@@ -37,6 +37,7 @@ from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
 from fourfold.report.sections.provenance import design_sentences, left_out_sentence, which_group
 from fourfold.report.sections.readers import reader_methods
+from fourfold.report.sections.risks import risk_methods
 from fourfold.report.sections.tested_difference import mcnemar_rows
 from fourfold.report.sections.two_groups import two_groups_methods
 from fourfold.text import listed, quoted
@@ -60,6 +61,11 @@ METHODS = {
     "logit_wilson": N_("the outer limits of a logit interval and Wilson's"),
     "profile_score": N_("Wilson's method, profiled over the thresholds that could be the true one"),
     "sandwich": N_("Wald's method with the larger of the model and sandwich variances"),
+    "wilson_ratio": N_("Wilson's method at the linearised variance of the ratio"),
+    "wilson_mover": N_(
+        "Wilson's limits for each of its two shares, combined by variance estimates recovery"
+    ),
+    "upper_limit": N_("an upper limit only, from the variance of the mean residual"),
     "wald": N_("Wald's method"),
     "logit_normal": N_("posterior quantiles"),
     "bivariate": N_("draws from the normal law of the two typical log odds"),
@@ -162,7 +168,8 @@ def methods_section(
 ) -> Section:
     """`sizes` say how many cases there are, where those of the groups must not be added up."""
     said = [*_opening(found), *_cases(found, sizes), *_decisions(found), *filter(None, [model])]
-    said += [*_intervals(found), *(roc_band_methods(found) if roomy else ()), *_groups(found)]
+    said += [*risk_methods(found), *_intervals(found)]
+    said += [*(roc_band_methods(found) if roomy else ()), *_groups(found)]
     return with_the_command(said, command_of(found) if roomy else None)
 
 
