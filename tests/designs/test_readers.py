@@ -176,3 +176,8 @@ def test_the_report_says_whom_it_is_about(cli, lang, phrases):
     sides = "--score=aided", "--baseline-score=unaided"
     run = cli("compare", FILE, *flags, *sides, "--vocabulary=clinical", f"--lang={lang}")
     assert [each for each in phrases if each not in " ".join(run.out.split())] == []
+
+
+def test_the_flow_diagram_says_that_it_counts_reads():
+    drawn = " ".join(each.get_text() for each in evaluated().plot("flow").texts)
+    assert ("Reads" in drawn, "(readers: 5; cases used: 100)" in drawn) == (True, True)

@@ -127,7 +127,8 @@ def _laid_out(flow: Flow, classifier: Classifier, found: SampleData) -> _Diagram
     # The trunk moves to the left, to make room for what is left out.
     trunk = 0.85 if reasons else _ACROSS / 2
     width = min(2 * trunk, 2.4)
-    first = _Box(trunk - width / 2, 0, width, _lines(width, _("Cases"), _n(flow.total)))
+    counted = _("Reads") if found.overall.size.readers else _("Cases")
+    first = _Box(trunk - width / 2, 0, width, _lines(width, counted, _n(flow.total)))
     boxes, arrows, top = [first], list[_Path](), first.bottom + _STEP
     if reasons:
         left = trunk + 0.45
@@ -206,6 +207,9 @@ def _notes(flow: Flow, classifier: Classifier, found: SampleData) -> Iterator[st
         yield sentence.format(n=_n(unmatched))
     if opt.WEIGHT in found.settings:
         yield _("The numbers are not weighted.")
+    if readers := found.overall.size.readers:
+        sentence = _("The numbers count reads (readers: {readers}; cases used: {cases}).")
+        yield sentence.format(readers=count(readers), cases=count(found.overall.size.total))
     if clusters := found.overall.size.clusters:
         sentence = _("The numbers count results. Those that were used come from clusters ({n}).")
         yield sentence.format(n=_n(clusters))
