@@ -5,12 +5,14 @@ from itertools import product
 import numpy as np
 
 import fourfold as ff
-from benchmarks.coverage import binormal
+from benchmarks.coverage import binormal, risks
 from benchmarks.coverage.scoring import coverage
 from benchmarks.pages import metric_table, table
 from fourfold.stats.registry import SCORE_METRICS
 
 SAMPLES, PREVALENCE = 2000, 0.2
+# The others have a study of their own.
+NAMES = [name for name in SCORE_METRICS if name not in risks.NAMES]
 
 
 def column(extremeness, auc, positives):
@@ -21,7 +23,7 @@ def column(extremeness, auc, positives):
             ff.evaluate(truth, score=binormal.probabilities(scores, PREVALENCE, auc, extremeness))
         )
     truths = binormal.true_values(PREVALENCE, auc, extremeness=extremeness)
-    return [coverage((result[name] for result in results), truths[name]) for name in SCORE_METRICS]
+    return [coverage((result[name] for result in results), truths[name]) for name in NAMES]
 
 
 def study():
@@ -29,7 +31,7 @@ def study():
     header = ["AUC, mean positives", *(f"{auc}, {positives}" for auc, positives in settings)]
     for extremeness, title in ((1, "Calibrated:"), (2, "Too extreme:")):
         columns = [column(extremeness, *setting) for setting in settings]
-        parts += [title, metric_table(header, SCORE_METRICS, columns)]
+        parts += [title, metric_table(header, NAMES, columns)]
     return "\n\n".join(parts)
 
 

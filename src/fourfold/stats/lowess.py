@@ -16,7 +16,8 @@ from fourfold.stats.sorted_scores import SortedScores
 SPAN = 2 / 3
 # Of the range: where the bins start, and where lines are fitted. Each is used on several scales.
 _STEPS, _SHARES = np.linspace(0, 1, 250), np.linspace(0, 1, 25)
-# As in R: risks that spread over less than this share of the range give a mean, and no line.
+# Risks that spread over less than this share of their window give a mean, and no line. R takes it
+# of the whole range, which would flatten the curve where rare risks crowd.
 _FLAT = 1e-3
 _RAREST = 1e-12
 
@@ -77,7 +78,7 @@ class Lowess:
         centre = ((near * apart) @ shares)[:, None]
         apart -= centre
         spread = ((near * apart * apart) @ shares)[:, None]
-        slopes = spread > (_FLAT * (risks[-1] - risks[0])) ** 2 + _RAREST**2
+        slopes = spread > (_FLAT * reach) ** 2 + _RAREST**2
         tilt = np.divide(centre, spread, out=np.zeros(spread.shape), where=slopes)
         return np.asarray(near * (1 - tilt * apart) / self.masses.sum())
 

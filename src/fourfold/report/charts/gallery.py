@@ -52,6 +52,8 @@ def gallery(found: SampleData) -> list[Chart]:
     aucs = [side.metrics["roc_auc"] for side in overall.having("roc_auc")]
     if any(each.value >= 0 for each in aucs) and not any(each.is_withheld for each in aucs):
         charts += _of_scores(found)
+    if overall.first.classifier.is_risk_model and not found.choice:
+        charts.sort(key=lambda chart: chart.kind not in ("reliability", "net_benefit"))
     return [*charts, *flow_charts(found)]
 
 

@@ -111,7 +111,7 @@ def _histogram(found: SampleData, ax: Axes, size: float, power: float) -> None:
         height = sign * 0.09 * size * bars / (bars.max() or 1)
         ax.stairs(base + height, edges, baseline=base, fill=True, color=color, alpha=0.7, lw=0)
         look = style.text(ha="right", va="center", color=color, fontsize=8)
-        ax.text(size, base + sign * 0.06 * size, name, **look)
+        ax.text(-0.035 * size, base + sign * 0.04 * size, name, **look)
 
 
 def _summary(found: SampleData, ax: Axes) -> None:

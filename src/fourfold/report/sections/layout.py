@@ -82,6 +82,7 @@ def on_a_page(
         yield from (*taken("scores", "of-all", "differences"), roc)
     yield from taken("cutoffs", "combinations", "readers", "groups", "cutoff-groups", "reference")
     yield from taken("post-test", "budget", "points", "net-benefit", *["verdicts"] * verdicts_fit)
+    yield from taken("recalibration")
     yield from [prevalence_slider(found)] if interactive else []
     yield from taken(
         "expected", "matrix", "counts", "measures", "of-all", "differences", "verdicts"
