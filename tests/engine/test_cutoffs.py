@@ -4,6 +4,7 @@ import math
 from itertools import combinations
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from matplotlib.text import Text
@@ -82,6 +83,18 @@ def test_as_many_positives_as_negatives_give_no_probability_as_the_answer():
 def test_a_cutoff_is_read_at_the_precision_of_the_scores():
     result = ff.evaluate([0, 1, 1], score=np.float32([0.1, 0.7, 0.9]), cutoff=0.7)
     assert result.cutoffs[0].counts.tp == 2
+
+
+def test_among_risks_in_percent_a_cutoff_may_have_its_sign():
+    result = ff.evaluate(TRUTH, score=20 * SCORE, cutoff=["50%", 30], score_type="percent")
+    assert [(band.low, band.positives) for band in result.bands] == [(None, 2), (30, 6), (50, 12)]
+
+
+def test_a_french_workbook_names_each_cutoff_and_band(tmp_path):
+    ff.evaluate(TRUTH, score=SCORE, cutoff=[1.5, 3]).save(tmp_path / "bands.xlsx", lang="fr")
+    sheets = openpyxl.load_workbook(tmp_path / "bands.xlsx")
+    cells = {" ".join(str(cell).split()) for row in sheets["Estimations"].values for cell in row}
+    assert {"Rappel (≥ 1,5)", "Probabilité post-test (1,5 à <3)"} <= cells
 
 
 def test_bands_that_lack_a_class_or_any_case():

@@ -74,6 +74,8 @@ class Classifier:
     # The scores that divide it into bands, rising; and if searched for, their short forms.
     cutoffs: tuple[float, ...] = ()
     short_cutoffs: tuple[float, ...] = ()
+    # If it alerts on one of those bands alone: its bounds.
+    band: tuple[float | None, float | None] = (None, None)
 
     @property
     def key(self) -> str:

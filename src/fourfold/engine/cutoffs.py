@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -61,7 +62,6 @@ class CutScore:
         levels = range(len(cutoffs) + 1)[:: -1 if classifier.lower_is_positive else 1]
         self._inside = [_answering(measures, partial(_in_band, level)) for level in levels]
         self._names = [names[level] if names else None for level in levels]
-        self._bounds = [None, *map(float, cutoffs), None]
         self._made: dict[float | None, Banding] = {}
 
     def banding(self, prevalence: float | None) -> Banding:
@@ -86,7 +86,8 @@ class CutScore:
         return Performance(measures.classifier, rows, measures.counts if is_counted else None)
 
     def _band(self, at: int, prevalence: float | None) -> Band:
-        measures, name, (low, high) = self._inside[at], self._names[at], self._bounds[at : at + 2]
+        measures, name = self._inside[at], self._names[at]
+        low, high = measures.classifier.band
         where = name or f"{_written(low) or 'min'}_to_{_written(high) or 'max'}"
 
         def row(figure: str) -> EstimateRow:
@@ -106,7 +107,9 @@ def _in_band(level: int, classifier: Classifier) -> Classifier:
     """It alerts on the cases that reach exactly that many of its cut-offs."""
     reached = sum(classifier.at_cutoff(each).answers() for each in classifier.cutoffs)
     inside = np.asarray(reached == level).view(np.int8)
-    return replace(classifier, pred=inside, threshold=None, assumed_threshold=False)
+    bands = [*pairwise([None, *map(float, classifier.cutoffs), None])]
+    band = bands[~level if classifier.lower_is_positive else level]
+    return replace(classifier, pred=inside, threshold=None, assumed_threshold=False, band=band)
 
 
 def _written(bound: float | None) -> str:

@@ -65,7 +65,8 @@ def with_thresholds(sample: Sample, settings: Settings) -> Sample:
 
 def _with_cutoffs(classifier: Classifier, cases: Cases, settings: Settings) -> Classifier:
     """They take the place of a default threshold. Raises for those off the score's scale."""
-    cutoffs, keyword = settings[opt.CUTOFF], opt.CUTOFF.name
+    # Among scores in percent, 10% has become 10 since they were sorted.
+    cutoffs, keyword = tuple(sorted({*settings[opt.CUTOFF]})), opt.CUTOFF.name
     for there in map(classifier.at_cutoff, cutoffs):
         _refuse_a_threshold_past_a_limit(there, keyword)
         if settings[opt.SCORE_TYPE] != "measurement":

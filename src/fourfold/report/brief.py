@@ -93,12 +93,17 @@ def _gate(found: ResultData) -> Section:
     for judged in found.requirements:
         outcomes.setdefault(rule_words(judged.rule, opens=True), []).append(judged.outcome)
     said = _("; ").join(
-        _("{rule}: {outcome}").format(rule=rule, outcome=_(OUTCOMES[worst(each)]))
+        _("{rule}: {outcome}").format(rule=rule, outcome=_(OUTCOMES[_worst(each)]))
         for rule, each in outcomes.items()
     )
     if said and isinstance(found, SampleData) and found.overall.ranked:
         said = about(found.requirements[0].row.classifier, said)
     return replace(gate, blocks=[*gate.blocks, *[Sentence(said, "detail")] * bool(said)])
+
+
+def _worst(outcomes: Sequence[Outcome]) -> Outcome:
+    """A rule that a threshold was chosen to meet has not passed."""
+    return "met" if "met" in outcomes and worst(outcomes) == "pass" else worst(outcomes)
 
 
 def _how_many(cautions: Section) -> Section:

@@ -6,6 +6,7 @@ from typing import Any
 from fourfold.core.row import EstimateRow
 from fourfold.i18n import N_, _
 from fourfold.report.names import name_of, reason, without_capital
+from fourfold.report.sections.cutoffs import banded_name
 from fourfold.report.sections.methods import method_name
 
 _CONTRASTS = {
@@ -44,10 +45,13 @@ def _measure(row: EstimateRow) -> str:
     name = name_of(row.ref)
     if row.contrast:
         name = _(_CONTRASTS[row.contrast]).format(metric=without_capital(name))
-    if row.qualifier == "{}_of_all":
+    qualifier = row.qualifier.removesuffix("_of_all")
+    if "@" in qualifier:
+        name = banded_name(row, qualifier)
+    elif qualifier != "{}":
+        name = _(_QUALIFIERS[qualifier]).format(metric=name)
+    if qualifier != row.qualifier:
         name = _("{title}, with each missing answer as an error").format(title=name)
-    elif row.qualifier != "{}":
-        name = _(_QUALIFIERS[row.qualifier]).format(metric=name)
     return name[0].upper() + name[1:]
 
 

@@ -100,6 +100,11 @@ def test_each_group_is_cut_at_the_same_thresholds():
     validate(zones.to_dict())
 
 
+def test_a_brief_does_not_say_that_a_rule_passed():
+    page = " ".join(ff.choose_zones(TRUTH, SCORE, brief=True).render().split())
+    assert ("95%: met on this data" in page, ": pass" in page) == (True, False)
+
+
 def test_a_reversed_score_meets_no_rule():
     with pytest.warns(ff.CautionWarning):
         zones = ff.choose_zones(TRUTH, -SCORE)

@@ -80,6 +80,8 @@ def line_of(found: SampleData, side: Performance, summary: str) -> dict[str, Any
     name = short_side_name(side.classifier) if compared else _("Score")
     if summary != "brier":
         shown = _metrics(found, side)[summary]
+        if compared and summary == "roc_auc":
+            name += ("\n" if have_long_names() else ", ") + name_of(shown.ref)
         name = f"{name if compared else name_of(shown.ref)} {figure(shown.metric, shown.value)}"
         if summary == "roc_auc" and not math.isnan(shown.estimate.low):
             name += f" ({interval(shown.metric, shown.estimate)})"

@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from fourfold.core.classifier import Classifier
 from fourfold.core.results import SampleData
 from fourfold.core.row import EstimateRow
 from fourfold.core.table import Band, Figures, Performance
-from fourfold.i18n import _
+from fourfold.i18n import N_, _
 from fourfold.report.blocks import Block, Cell, Count, Section, Sentence, Table, ValueAndInterval
 from fourfold.report.names import as_errors, group_name, interval_title, name_of, without_capital
 from fourfold.report.notation import NO_BREAK, exact, interval, percent, span, value_of
@@ -17,16 +18,32 @@ from fourfold.report.sections.subgroups import groups_title, shown_groups
 
 _RATES = ("recall", "specificity")
 _PREDICTIVE, _RATIOS = ("precision", "npv"), ("lr_positive", "lr_negative")
+_OF_A_BAND = {
+    "share": N_("Share of a band"),
+    "likelihood_ratio": N_("Likelihood ratio of a band"),
+    "post_test": N_("Post-test probability"),
+}
+
+
+def banded_name(row: EstimateRow, qualifier: str) -> str:
+    """In words, a row of the long table that is about a cut-off or a band."""
+    figure, classifier = qualifier.partition("@")[0], row.classifier
+    if figure not in _OF_A_BAND:
+        return f"{name_of(row.ref)} ({_from(classifier)})"
+    return f"{_(_OF_A_BAND[figure])} ({_between(classifier)})"
 
 
 def band_name(band: Band) -> str:
     """Its scores, with the signs that say which bound it includes."""
-    classifier = band.share.classifier
+    return _between(band.share.classifier)
+
+
+def _between(classifier: Classifier) -> str:
     low, high = (
         exact(classifier.at_cutoff(bound).shown_threshold)
         if bound is not None and math.isfinite(bound)
         else ""
-        for bound in (band.low, band.high)
+        for bound in classifier.band
     )
     above, below = (">", "≤") if classifier.lower_is_positive else ("≥", "<")
     if low and high:
@@ -40,8 +57,12 @@ def _in_a_sentence(band: Band) -> str:
 
 
 def cutoff_name(side: Performance) -> str:
-    sign = "≤" if side.classifier.lower_is_positive else "≥"
-    return f"{sign}{NO_BREAK}{exact(side.classifier.shown_threshold)}"
+    return _from(side.classifier)
+
+
+def _from(classifier: Classifier) -> str:
+    sign = "≤" if classifier.lower_is_positive else "≥"
+    return f"{sign}{NO_BREAK}{exact(classifier.shown_threshold)}"
 
 
 def with_limits(row: EstimateRow, found: SampleData) -> str:
@@ -234,8 +255,7 @@ def cutoff_rows(figures: Figures) -> list[EstimateRow]:
     side, names = figures.first, (*_RATES, *_PREDICTIVE, *_RATIOS)
     rows = [at.metrics[name] for at in side.cutoffs for name in names if name in at.metrics]
     for band in side.bands:
-        titles = _("Share of a band"), _("Likelihood ratio of a band"), _("Post-test probability")
-        for title, row in zip(titles, band.rows, strict=True):
+        for title, row in zip(_OF_A_BAND.values(), band.rows, strict=True):
             metric = replace(row.metric, name=title, short_name=None)
             rows += [replace(row, ref=row.ref._replace(metric=metric))] * (
                 row.prevalence == figures.prevalence
