@@ -181,3 +181,16 @@ def test_the_report_says_whom_it_is_about(cli, lang, phrases):
 def test_the_flow_diagram_says_that_it_counts_reads():
     drawn = " ".join(each.get_text() for each in evaluated().plot("flow").texts)
     assert ("Reads" in drawn, "(readers: 5; cases used: 100)" in drawn) == (True, True)
+
+
+def test_the_calibration_band_allows_for_readers_who_differ():
+    random, case = np.random.default_rng(0), np.tile(np.arange(2000), 5)
+    reader, log_odds = np.arange(5).repeat(2000), random.normal(size=2000)
+    truth = (random.random(2000) < 1 / (1 + np.exp(-log_odds)))[case]
+    risk = 1 / (1 + np.exp(-log_odds[case] - 0.5 * (reader - 2)))
+    fixed, sampled = (
+        ff.evaluate(truth, score=risk, cluster=case, reader=each).curve("smoothed_calibration")
+        for each in (None, reader)
+    )
+    widths = [np.median(np.subtract(each["high"], each["low"])) for each in (fixed, sampled)]
+    assert widths[1] > 2 * widths[0]

@@ -1,7 +1,7 @@
 """A multi-reader multi-case study: the readers are a sample too, and figures are their means."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -28,7 +28,7 @@ from fourfold.stats.linearised import Linearised, ScoreMetric
 from fourfold.stats.obuchowski_rockette import ReaderMean, Reads
 from fourfold.stats.paired import linearised_difference, p_from_limits
 from fourfold.stats.sorted_scores import SortedScores
-from fourfold.stats.variance import centred
+from fourfold.stats.variance import Part, Variance, centred
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
@@ -278,6 +278,17 @@ class ReaderWeights(EqualWeights):
 
 class ReadCases(Clusters):
     """The clusters are the cases, which several readers may have read."""
+
+    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Variance:
+        """For what is made from all the reads together, such as a calibration curve."""
+        reads = Reads(Cases.joined([cases for cases, _u in parts]))
+        mean = reads.linearised(0.0, np.concatenate([cases.weighted(u) for cases, u in parts]))
+        if mean.readers < 2:
+            return Variance(math.nan, math.nan)
+        variance = (reads.spread(mean, confidence).reach(confidence) / confidence.z) ** 2
+        of_cases = super().spread(parts, confidence)
+        factor = max(variance / of_cases.variance, 1) if of_cases.variance > 0 else 1
+        return Variance(of_cases.variance * factor, of_cases.inflation * factor)
 
     def correlation(self, first: Estimator, second: Estimator, ref: MetricRef) -> float:
         """Through the cases that they share. Shared readers would add to it, so this is safe."""
