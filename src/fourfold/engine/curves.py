@@ -11,6 +11,7 @@ from fourfold.core.confusion import Array
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import Curve, CurveData
 from fourfold.designs.estimators import Estimator
+from fourfold.engine.cutoffs import at_cutoff
 from fourfold.engine.measures import Measures, require, require_labels
 from fourfold.engine.rules import ref_of
 from fourfold.errors import InputError, suggestion
@@ -23,18 +24,23 @@ from fourfold.stats.calibration import (
     reliability_edges,
     shifted,
 )
+from fourfold.stats.count_intervals import formula_interval
 from fourfold.stats.lowess import Lowess
 from fourfold.stats.registry import COUNT_METRICS, METRICS, find_metric
 from fourfold.stats.risks import band
+from fourfold.stats.roc_band import roc_band
 from fourfold.stats.sorted_scores import Sweep
 from fourfold.stats.variance import Variance
 from fourfold.text import normalize, quoted
 
 _PAIRS = {"roc": ("false_positive_rate", "recall"), "precision_recall": ("recall", "precision")}
 _OF_RISKS = ("reliability", "smoothed_calibration", "net_benefit")
-_KINDS = (*_PAIRS, *_OF_RISKS)
+_KINDS = (*_PAIRS, "roc_band", *_OF_RISKS)
 # The prevalence that the usual grid of risks suits.
 _USUAL = 0.1
+# The thresholds whose intervals make a ROC curve's band. In a small sample, more would trace its
+# every step, and widen the band. The most depends on whether a formula gives them all at once.
+_FEWEST_STOPS, _MOST_STOPS = 25, {True: 100, False: 50}
 _ALIASES = {
     "confusion": "matrix",
     "confusion_matrix": "matrix",
@@ -50,6 +56,7 @@ _ALIASES = {
 def curve_data(measures: Measures) -> CurveData:
     return CurveData(
         partial(curve, measures),
+        partial(_has_a_band, measures),
         lambda prevalence, names: measures.rows_named(names, prevalence),
         partial(_reliability, measures.estimator, finer=True),
         partial(_smoothed, measures.estimator),
@@ -85,6 +92,8 @@ def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
         return found | {"score": found["score"] * measures.classifier.scale}
     if kind == "reliability":
         return _reliability(estimator, prevalence)
+    if kind == "roc_band":
+        return _roc_band(measures)
     if kind in _PAIRS and (averaged := estimator.averaged_curve(kind, prevalence)):
         return averaged
     sweep = Sweep.of(estimator.ranking)
@@ -93,6 +102,41 @@ def curve(measures: Measures, name: str, prevalence: float | None) -> Curve:
         columns[each] = sweep.values(ref_of(METRICS[each], measures.settings), prevalence)
     # Never alerting has no precision.
     return {name: column[kind == "precision_recall" :] for name, column in columns.items()}
+
+
+def _has_a_band(measures: Measures) -> bool:
+    """Not where the ROC curve is a mean of several, nor where its area has no limits."""
+    auc, estimator = METRICS["roc_auc"], measures.estimator
+    has_limits = measures.applies(auc) and not math.isnan(measures.row(auc).estimate.low)
+    return has_limits and estimator.design.adds_up and not estimator.averaged_curve("roc", None)
+
+
+def _roc_band(measures: Measures) -> Curve:
+    """Its columns are empty where it has none."""
+    estimator, refs = measures.estimator, [MetricRef(METRICS[name]) for name in _PAIRS["roc"]]
+    none = {name: np.zeros(0) for name in ("false_positive_rate", "low", "high")}
+    if not _has_a_band(measures):
+        return none
+    sweep, is_plain = Sweep.of(estimator.ranking), estimator.design.is_plain
+    along = np.add(*(sweep.values(ref, None) for ref in refs))
+    smaller = min(side.cases.size for side in estimator.ranking.sides)
+    stops = np.linspace(0, 2, np.clip(smaller // 2, _FEWEST_STOPS, _MOST_STOPS[is_plain]))
+    entries = np.unique(np.searchsorted(along, stops).clip(max=len(along) - 1))
+    if is_plain:
+        there, confidence = sweep.at(entries), estimator.confidence
+        limits = (formula_interval(r.of_counts, there.table, confidence, None)[1] for r in refs)
+        rates = np.array(
+            [(there.values(r, None), *ends) for r, ends in zip(refs, limits, strict=True)]
+        )
+    else:
+        cutoffs = [
+            measures.classifier.never,
+            *measures.classifier.oriented(sweep.thresholds[entries[1:]]),
+        ]
+        cut = (at_cutoff(measures, each).estimator for each in cutoffs)
+        found = [[(e.value, e.low, e.high) for e in map(each.estimate, refs)] for each in cut]
+        rates = np.transpose(found, (1, 2, 0))
+    return none if np.isnan(rates).any() else roc_band(*rates)
 
 
 def _count_metric(name: str) -> str:

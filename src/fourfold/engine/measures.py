@@ -40,6 +40,8 @@ def missing_requirement(
         message = N_("{metric} needs --threshold, since the scores are not probabilities.")
         if classifier.probabilities:
             message = N_("{metric} needs --threshold.")
+        if classifier.cutoffs:
+            message = N_("{metric} needs one --threshold, beside the cut-offs.")
         return message, "threshold"
     if metric.is_amount and opt.RECALL in settings:
         return N_("Published rates have no {metric}. Give the four counts instead."), "tp"

@@ -31,6 +31,7 @@ from fourfold.report.sections.cautions import shows_verdicts
 from fourfold.report.sections.clinical import post_test_section
 from fourfold.report.sections.command import command_of, with_the_command
 from fourfold.report.sections.costs import stakes_sentences
+from fourfold.report.sections.cutoffs import cutoff_methods, cutoff_rows, roc_band_methods
 from fourfold.report.sections.differences import tabled_differences
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
@@ -167,7 +168,8 @@ def methods_section(
 ) -> Section:
     """`sizes` say how many cases there are, where those of the groups must not be added up."""
     said = [*_opening(found), *_cases(found, sizes), *_decisions(found), *filter(None, [model])]
-    said += [*risk_methods(found), *_intervals(found), *_groups(found)]
+    said += [*risk_methods(found), *_intervals(found)]
+    said += [*(roc_band_methods(found) if roomy else ()), *_groups(found)]
     return with_the_command(said, command_of(found) if roomy else None)
 
 
@@ -229,6 +231,7 @@ def _decisions(found: SampleData) -> Iterator[str]:
             yield about(classifier, text) if found.overall.compared else text
     if found.settings[opt.SCORE_TYPE] == "confidence":
         yield _("The probability of the predicted label was turned into that of a positive.")
+    yield from cutoff_methods(found)
     if found.overall.combinations:
         yield _(
             "The two tests were also combined case by case, in series (positive if both are) and "
@@ -308,7 +311,11 @@ def _reported(figures: Figures, found: SampleData) -> list[EstimateRow]:
         asked = [*found.named, *(judged.rule.ref for judged in found.requirements)]
         names = [*leading(), "roc_auc", "cost", "fbeta", *(ref.id for ref in asked)]
     present = (figures.leading[name] for name in dict.fromkeys(names) if name in figures.leading)
-    return [each for each in present if not each.estimate.is_withheld]
+    own = [each for each in present if not each.estimate.is_withheld]
+    said = {(each.ref, each.estimate.method) for each in own}
+    return own + [
+        each for each in cutoff_rows(figures) if (each.ref, each.estimate.method) not in said
+    ]
 
 
 def sampling_sentences(found: SampleData) -> Iterator[str]:
