@@ -76,6 +76,8 @@ def test_percents_have_the_figures_of_shares():
 def test_other_questions_keep_the_scale():
     assert in_percent(threshold="by-cost", cost_fn=9).threshold == 10
     assert "by-cost" in str(in_percent(cost_fn=9))
+    cutoffs = in_percent(cutoff=["30%", 10]).to_dict()["cutoffs"]
+    assert [each["threshold"] for each in cutoffs] == [10, 30]
     chosen = ff.choose_threshold(TRUTH, PERCENT, score_type="percent", optimize="youden")
     assert chosen.threshold in PERCENT
     assert "Threshold 0.5" not in str(chosen)

@@ -41,8 +41,8 @@ def test_the_figures_are_those_of_val_prob(name):
     index, intercept, ratio, limits = IN_R[name]
     data = REFERENCE / f"{name}.csv"
     result = ff.evaluate("truth", score="score_a", data=data, intervals="classic")
-    # R interpolates between other points, and its window may differ by one case.
-    assert result.ici.value == pytest.approx(index, rel=0.04)
+    # R interpolates between other points, and fits no slope among risks under about 0.1%.
+    assert result.ici.value == pytest.approx(index, rel=0.03, abs=3e-4)
     assert result.observed_expected.value == pytest.approx(ratio)
     assert limited(result.recalibration_intercept) == pytest.approx((intercept, *limits), abs=1e-4)
     if name in CURVES:
