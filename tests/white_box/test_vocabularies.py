@@ -28,10 +28,12 @@ REWORDED = [(words, code) for words in VOCABULARIES[1:] for code in LANGUAGES]
 OF_ML = {
     "en": r"truth|truly|cases?|alert\w*|alarms?|all-clears?|cleared|flag(s|ged)?|recalls?"
     r"|precisions?|classifiers?|class(es)?|label(s|led|ling)?|confusions?|matri(x|ces)|macro"
-    r"|predict(ed|ions?)(?! probability| intervals?)|candidate|baseline|leaderboard|training",
+    r"|predict(ed|ions?)(?! probability| intervals?| regions?)|candidate|baseline"
+    r"|leaderboard|training",
     "fr": r"vérité|réellement|cas|alert\w*|signal(e|ée?s?)|rappels?|précisions?|classifieurs?"
     r"|classes?|confusions?|matrices?|macro|(?<!probabilité )prédite?s?|manqués?|candidat"
-    r"|(?<!intervalle de )(?<!intervalles de )prédictions?|comparateur|entraîn\w+",
+    r"|(?<!intervalle de )(?<!intervalles de )(?<!région de )prédictions?"
+    r"|comparateur|entraîn\w+",
 }
 OF_CLINICAL = {"en": r"subjects?|reference standard", "fr": r"sujets?|test de référence"}
 OF_AGREEMENT = {

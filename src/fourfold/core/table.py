@@ -75,7 +75,12 @@ class BetweenStudies:
 
     recall: Variation
     specificity: Variation
-    correlation: Annotated[float | None, "Of the two log odds. Only with classic intervals."] = None
+    correlation: Annotated[float | None, "Of the two log odds, if the studies can show it."] = None
+    correlation_low: Annotated[float | None, "Its lower limit. Not with classic intervals."] = None
+    correlation_high: Annotated[float | None, "Its upper limit."] = None
+    threshold_effect: Annotated[
+        bool | None, "Whether the correlation is -0.5 or less, and below zero beyond chance."
+    ] = None
 
     @property
     def by_metric(self) -> dict[str, Variation]:

@@ -20,6 +20,7 @@ from fourfold.data.readers.empty_rows import empty_is_a_label
 from fourfold.data.request import LABELS, SCORES, Request, keyword_of
 from fourfold.data.rows import Rows, on_the_threshold
 from fourfold.data.sources.formats import format_of, open_file, open_source
+from fourfold.data.sources.source import Source
 from fourfold.data.totals import repeats_the_rest, total_row_error
 from fourfold.data.workspace import Workspace
 from fourfold.errors import InputError, add_advice, cause_of, option
@@ -34,8 +35,18 @@ def read_source(data: Any, request: Request) -> Rows:
     if files := files_of(data):
         return read_files(files, request)
     with Workspace(_("the data")) as workspace:
-        rows = open_source(data, request, workspace).aggregate()
+        rows = _aggregated(open_source(data, request, workspace))
     return check_whole_columns(on_the_threshold(rows, request), request)
+
+
+def _aggregated(source: Source) -> Rows:
+    """Its rows. Grouping loses the order of the studies, which a review lists as it was given."""
+    rows = source.aggregate()
+    if "study" in rows.text and "study" not in rows.orders:
+        names = rows.text["study"].spellings
+        order = names if rows.table is not None else source.order_of("study", names)
+        rows.orders = {**rows.orders, "study": order}
+    return rows
 
 
 def read_files(files: Sequence[File], request: Request) -> Rows:
@@ -88,6 +99,7 @@ def _small_kind(request: Request, file: File) -> object:
     """A key that is the same for the files that may be read together."""
     # Each file has its own padding.
     is_plain = not (file.is_gzipped or request.reading.encoding or empty_is_a_label(request))
+    is_plain &= "study" not in request.columns  # one scan of them all has no order
     if is_plain and format_of(file).read_together and file.is_on_disk and _size(file) < _SMALL:
         return format_of(file).name
     return file
@@ -115,7 +127,7 @@ def ledger_entry(file: File, rows: int) -> dict[str, Any]:
 def _read_alone(file: File, among: int, request: Request) -> Rows:
     try:
         with open_file(file, request) as source:
-            rows = source.aggregate()
+            rows = _aggregated(source)
     except InputError as error:
         lacking = error.code in ("missing_column", "conflicting_options")
         if lacking and among == 2 and request.has_truth:

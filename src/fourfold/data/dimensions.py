@@ -75,13 +75,14 @@ def ordered_levels(
     shown: dict[str, str] = {}
     for code in sorted(np.flatnonzero(frequency), key=lambda code: (-frequency[code], texts[code])):
         shown.setdefault(keys[code], texts[code])
-    ranks = {text: rank for rank, text in enumerate(stated)}
-    rank = {keys[code]: ranks[text] for code, text in enumerate(spellings) if text in ranks}
+    key_of = dict(zip(spellings, keys, strict=True))
+    ranked = dict.fromkeys(key_of[text] for text in stated if text in key_of)
+    rank = {key: position for position, key in enumerate(ranked)}
     bounds = _lower_bounds([key for key in shown if key])
 
     def place(key: str) -> tuple[bool, int, float, str, str]:
         number = float(key.replace(",", ".")) if numeric and key else bounds.get(key, 0)
-        return not key, rank.get(key, len(ranks)), number, normalize(key) if exact else key, key
+        return not key, rank.get(key, len(rank)), number, normalize(key) if exact else key, key
 
     order = sorted(shown, key=place)
     level = {key: position for position, key in enumerate(order)}

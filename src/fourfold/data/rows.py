@@ -278,7 +278,10 @@ class Rows:
             marked=[each for part in parts for each in part.marked],
             gaps=[gap for part in parts for gap in part.gaps],
             truth_in=first.truth_in,
-            orders=first.orders,
+            orders={
+                role: [*dict.fromkeys(text for p in parts for text in p.orders.get(role, ()))]
+                for role in first.orders
+            },
             is_numbered=first.is_numbered,
         )
 

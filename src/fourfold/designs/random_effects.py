@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,18 @@ from fourfold.designs.estimators import CountEstimator, Estimator
 from fourfold.designs.independent import NoAggregation
 from fourfold.i18n import Plural
 from fourfold.stats.draws import central_limits
+from fourfold.stats.registry import METRICS
 
 if TYPE_CHECKING:
     from fourfold.stats.meta_analysis import PooledRate, SummaryPoint
+
+
+class SummaryRoc(NamedTuple):
+    """Lines in ROC space, each with a row of recalls and one of specificities. Any may be empty."""
+
+    curve: Array
+    confidence_region: Array
+    prediction_region: Array
 
 
 class PooledEstimator(Estimator):
@@ -65,21 +74,25 @@ class _AtTypicalPrevalence(CountEstimator):
 
 
 class SummaryCounts(_AtTypicalPrevalence):
-    """Every metric follows from the typical recall and specificity, at a fixed prevalence."""
+    """Every metric follows from the summary recall and specificity, at a fixed prevalence."""
 
     @cached_property
-    def typical(self) -> "SummaryPoint":
+    def point(self) -> "SummaryPoint":
         from fourfold.stats.meta_analysis import SummaryPoint  # loads SciPy
 
         return SummaryPoint.of(self.tables, self.confidence.classic)
 
     @cached_property
     def _draws(self) -> Table:
-        return self.typical.draws(self.confidence)
+        return self.point.draws(self.confidence)
+
+    @cached_property
+    def _new_studies(self) -> Table:
+        return self.point.draws_of_a_new_study(self.confidence)
 
     @property
     def _method(self) -> str:
-        return "bivariate" if self.confidence.classic else "logit_normal"
+        return "bivariate" if self.confidence.classic else "bivariate_posterior"
 
     def value(self, ref: MetricRef, prevalence: float | None) -> float:
         if ref.id == "prevalence":
@@ -87,7 +100,7 @@ class SummaryCounts(_AtTypicalPrevalence):
         # Without one alert in any study, a precision would come from the prior alone.
         if math.isnan(super().value(ref, prevalence)):
             return math.nan
-        table = self.typical.table
+        table = self.point.table
         return float(ref.of_counts.value(table, ref.parameters, self.at(ref, prevalence)))
 
     def estimate(self, ref: MetricRef, prevalence: float | None) -> Estimate:
@@ -97,36 +110,53 @@ class SummaryCounts(_AtTypicalPrevalence):
         if math.isnan(value):
             return Estimate.undefined(metric.why_undefined(self.table, at))
         low, high = central_limits(metric.value(self._draws, ref.parameters, at), self.confidence)
-        rates = self.typical.recall, self.typical.specificity
+        rates = self.point.recall, self.point.specificity
         why = next((rate.reason for rate in rates if rate.studies and rate.reason), None)
         return self._within(value, low, high, metric.bounds, why)
 
     def in_a_new_study(self, ref: MetricRef, prevalence: float | None) -> Estimate:
-        metric, draws = ref.of_counts, self.typical.draws_of_a_new_study(self.confidence)
-        values = metric.value(draws, ref.parameters, self.at(ref, prevalence))
-        low, high = central_limits(values, self.confidence)
-        found = self._within(self.value(ref, prevalence), low, high, metric.bounds, None)
+        found = self._predicted(ref, prevalence, None)
         return replace(found, method=f"{found.method}_prediction")
 
+    def _predicted(self, ref: MetricRef, prevalence: float | None, why: str | None) -> Estimate:
+        metric = ref.of_counts
+        values = metric.value(self._new_studies, ref.parameters, self.at(ref, prevalence))
+        low, high = central_limits(values, self.confidence)
+        return self._within(self.value(ref, prevalence), low, high, metric.bounds, why)
+
     def between_studies(self) -> BetweenStudies:
-        typical = self.typical
+        point = self.point
+        value, low, high = (
+            None if math.isnan(each) else float(each) for each in point.correlation(self._shares)
+        )
         return BetweenStudies(
-            self._variation(typical.recall, "no_positives"),
-            self._variation(typical.specificity, "no_negatives"),
-            None if math.isnan(typical.correlation) else typical.correlation,
+            self._variation(point.recall, "recall", "no_positives"),
+            self._variation(point.specificity, "specificity", "no_negatives"),
+            value,
+            low,
+            high,
+            None if value is None else point.has_a_threshold_effect,
         )
 
-    def _variation(self, rate: "PooledRate", if_absent: str) -> Variation:
-        from scipy.special import expit
+    def summary_roc(self) -> SummaryRoc:
+        return SummaryRoc(
+            self.point.curve(self.tables),
+            self.point.confidence_region(self.confidence),
+            self.point.prediction_region(self.confidence),
+        )
 
-        shares = np.array([0.5, self.confidence.tail, 1 - self.confidence.tail])
-        tau, new = rate.tau(shares), np.asarray(expit(rate.new_study(shares)))
+    @property
+    def _shares(self) -> Array:
+        return np.array([0.5, self.confidence.tail, 1 - self.confidence.tail])
+
+    def _variation(self, rate: "PooledRate", name: str, if_absent: str) -> Variation:
+        tau = rate.tau(self._shares)
         if math.isnan(tau[0]):
             unknown = Estimate.undefined(rate.reason if rate.studies and rate.reason else if_absent)
             return Variation(unknown, unknown)
         return Variation(
             self._within(tau[0], tau[1], tau[2], (0, math.inf), rate.reason),
-            self._within(new[0], new[1], new[2], (0, 1), rate.reason),
+            self._predicted(MetricRef(METRICS[name]), None, rate.reason),
         )
 
     def _within(

@@ -142,6 +142,8 @@ class Chart:
     height: float = 3.5
     # Otherwise it is drawn only when it is asked for.
     in_report: bool = True
+    # It takes the whole width of a page, where the others take half.
+    is_wide: bool = False
 
 
 @dataclass(frozen=True)

@@ -160,6 +160,10 @@ class DelimitedSource(ScannedSource):
         rest = islice(self._rows(), done, None)
         yield from batch_lines(rest, self.header.only(is_needed), self.request.reading)
 
+    def order_of(self, role: str, spellings: Sequence[str]) -> list[str]:
+        # A small file is read line by line, which meets the spellings in their order.
+        return super().order_of(role, spellings) if is_large(self._path) else list(spellings)
+
     def take(self, marks: Array) -> RowTable:
         if self._was_scanned:
             return super().take(marks)

@@ -150,6 +150,10 @@ class FrameSource(Source):
         else:
             yield read_selected(cases.select_wanted(), cases.header, self.request, grouped=False)
 
+    def order_of(self, role: str, spellings: Sequence[str]) -> list[str]:
+        """A query's rows have no order, and may not fit in memory."""
+        return [] if isinstance(self._given, nw.LazyFrame) else super().order_of(role, spellings)
+
     def take(self, marks: Array) -> RowTable:
         if isinstance(cases := self._collected, DictSource):
             return cases.take(marks)

@@ -69,6 +69,17 @@ class Source(ABC):
     def take(self, marks: Array) -> RowTable:
         """Every column of the rows whose mark is not 0. `marks` has one for each of `batches`."""
 
+    def order_of(self, role: str, spellings: Sequence[str]) -> list[str]:
+        """A column's spellings as they first come. Reading stops once it has met them all."""
+        found: dict[str, None] = {}
+        for batch in self.batches(role.__eq__):
+            codes, texts = batch.text[role]
+            first = np.sort(np.unique(codes, return_index=True)[1])
+            found |= dict.fromkeys(texts[code] for code in codes[first])
+            if found.keys() >= set(spellings):
+                break
+        return list(found)
+
     # The rest is optional, and mostly for speed.
 
     def for_preview(self) -> "Source":

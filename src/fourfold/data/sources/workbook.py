@@ -102,6 +102,9 @@ class WorkbookSource(Source):
         rows = (cells for _line, cells in self._cases())
         return batch_lines(rows, self.header.only(is_needed), self.request.reading)
 
+    def order_of(self, role: str, spellings: Sequence[str]) -> list[str]:
+        return list(spellings)  # its rows are read one by one
+
     def take(self, marks: Array) -> RowTable:
         stored, names = self._found.sheet.cells.to_python(skip_empty_area=False), list(self.columns)
         records = [

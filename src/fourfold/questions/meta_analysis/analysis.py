@@ -1,6 +1,6 @@
 """The typical study, the spread between the studies, and the same in each group."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, cast
@@ -11,7 +11,7 @@ from fourfold.core.results import SampleData
 from fourfold.core.sample import Sample, Slice
 from fourfold.core.settings import Settings
 from fourfold.core.table import BetweenStudies, EstimateTable, Figures, Variation
-from fourfold.designs.random_effects import SummaryCounts
+from fourfold.designs.random_effects import SummaryCounts, SummaryRoc
 from fourfold.engine.rules import parse_rules
 from fourfold.engine.thresholds import with_thresholds
 from fourfold.engine.withholding import WithheldError, nulled
@@ -30,6 +30,8 @@ class MetaAnalysisData(SampleData):
 
     # With --by: the meta-analysis of each group that has a case.
     parts: tuple["MetaAnalysisData", ...]
+    # Only a chart needs it.
+    summary_roc: Callable[[], SummaryRoc]
 
     @property
     def between(self) -> BetweenStudies:
@@ -71,7 +73,7 @@ class MetaAnalysis(Evaluate):
         for name, each in between.by_metric.items():
             if caution := side.caution_about(MetricRef(METRICS[name]), None, Severity.NO_LIMITS):
                 spread = Variation(nulled(each.tau, caution), nulled(each.new_study, caution))
-                between = replace(between, correlation=None, **cast(Any, {name: spread}))
+                between = BetweenStudies(**cast(Any, between.by_metric | {name: spread}))
         return between
 
     @cached_property
@@ -83,7 +85,7 @@ class MetaAnalysis(Evaluate):
         table = super().table()
         overall = cast(Figures, table.overall)
         if between := self.between_studies:
-            shares = self._summary.typical.table.at_prevalence(self._summary.prevalence.value)
+            shares = self._summary.point.table.at_prevalence(self._summary.prevalence.value)
             typical = replace(overall.first, shares=shares)
             overall = replace(overall, performances=(typical,), between=between)
         groups = (
@@ -93,7 +95,8 @@ class MetaAnalysis(Evaluate):
         return replace(table, overall=overall, groups=tuple(groups))
 
     def fields(self) -> dict[str, Any]:
-        return super().fields() | {"parts": tuple(self._parts.values())}
+        parts = tuple(self._parts.values())
+        return super().fields() | {"parts": parts, "summary_roc": self._summary.summary_roc}
 
 
 def _check_poolable(sample: Sample, settings: Settings) -> None:

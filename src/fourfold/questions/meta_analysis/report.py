@@ -1,7 +1,7 @@
 """The report on several studies. No figure in it comes from adding them up."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fourfold.core.caution import Severity
@@ -58,7 +58,7 @@ from fourfold.report.sections.explorers import prevalence_slider
 from fourfold.report.sections.fairness import reference_section, widest_gap_sentences
 from fourfold.report.sections.indeterminate import indeterminate_section
 from fourfold.report.sections.layout import usual_charts
-from fourfold.report.sections.methods import methods_section, size_sentence
+from fourfold.report.sections.methods import about_intervals, methods_section, size_sentence
 from fourfold.report.sections.provenance import (
     input_section,
     left_out_section,
@@ -77,6 +77,8 @@ from fourfold.report.wordings.catalogue import message_of
 from fourfold.stats.registry import COUNT_METRICS, METRICS
 
 _POPULATION, _FEWEST_POSITIVES = 1000, 20
+# Of the 2 that a correlation can span: a wider interval says next to nothing.
+_UNINFORMATIVE = 1.5
 
 
 def _without_scores(found: MetaAnalysisData) -> MetaAnalysisData:
@@ -130,14 +132,14 @@ def _sections(found: MetaAnalysisData, roomy: bool, sliders: bool = False) -> It
     )
     yield from (cautions_section(found), mistakes_section(found), input_section(found))
     if roomy or is_clinical():
-        yield methods_section(found, roomy, _model(found, typical_prevalence(found)))
+        yield methods_section(found, roomy, _model([found], typical_prevalence(found)))
 
 
 def _typical_study(found: MetaAnalysisData, roomy: bool) -> Iterator[Section]:
     side, where = found.overall.as_used.first, typical_prevalence(found)
     if prevalence := drawn_at(found):
         where = _("a prevalence of {share}").format(share=stated(prevalence))
-    title = _("The typical study, at {where}").format(where=where)
+    title = _("Summary estimates, at {where}").format(where=where)
     blocks = [tables.explained(leading(), side if prevalence else found.overall.first, found)]
     if found.overall.size.has_both_classes and side.has_a_table:
         size = population_for(prevalence_shown(found), _POPULATION, _FEWEST_POSITIVES)
@@ -149,24 +151,53 @@ def _typical_study(found: MetaAnalysisData, roomy: bool) -> Iterator[Section]:
     yield replace(others, title=title if found.stated_prevalence else _("Other measures"))
 
 
-def _model(found: MetaAnalysisData, where: str) -> str:
-    if found.settings[opt.INTERVALS] == "classic":
-        model = _(
-            "The studies were pooled by the bivariate binomial model, with normal random effects "
-            "on the log odds of recall and specificity, fitted by maximum likelihood with "
-            "Laplace's approximation. Prediction intervals use Student's t, with two degrees of "
-            "freedom fewer than there are studies."
+def _model(pooled: Sequence[MetaAnalysisData], where: str) -> str:
+    """The Methods of these meta-analyses, which have their settings in common."""
+    said = [
+        _(
+            "Summary estimates come from the bivariate random-effects model, with a binomial "
+            "likelihood in each study and correlated normal effects on the log odds of recall and "
+            "specificity, whose standard deviations are tau."
+        )
+    ]
+    if pooled[0].settings[opt.INTERVALS] == "classic":
+        fit = _(
+            "It was fitted by maximum likelihood with Laplace's approximation. Prediction "
+            "intervals use Student's t, with two degrees of freedom fewer than there are studies, "
+            "and the correlation was tested by the likelihood ratio."
         )
     else:
-        model = _(
-            "Recall and specificity were each pooled by a binomial model with a normal random "
-            "effect on the log odds. The priors were Jeffreys's on the typical rate and, on tau, "
-            "an exponential with mean 2, cut at 6. Estimates are posterior medians."
+        fit = _(
+            "The fit was Bayesian, by importance sampling. The priors were Jeffreys's on each "
+            "summary rate, an exponential with mean 2, cut at 6, on each tau, and the arcsine law "
+            "on the correlation. Estimates are posterior medians, and prediction intervals are "
+            "quantiles of the posterior predictive distribution."
         )
-    return f"{model} " + _(
-        "No correction was added to zero cells. The other measures derive from the typical recall "
-        "and specificity, at {where} unless another is stated, which is taken as known."
-    ).format(where=where)
+    derived = _(
+        "No correction was added to zero cells. The other measures derive from the summary recall "
+        "and specificity, with their correlation, at {where} unless another is stated, which is "
+        "taken as known."
+    )
+    said += [fit, derived.format(where=where)]
+    if any(each.between.correlation is not None for each in pooled):
+        said.append(
+            _(
+                "A threshold effect was taken to be a correlation of −0.5 or less, below zero at "
+                "the two-sided 5% level, among five studies or more. The summary ROC curve is "
+                "Rutter and Gatsonis's."
+            )
+        )
+    if any(each.overall.size.has_both_classes for each in pooled):
+        regions = _(
+            "The confidence region and the prediction region are ellipses in the normal scores of "
+            "the two log odds."
+        )
+        said.append(regions)
+    studies = (study.leading for each in pooled for study in each.groups[:MOST_LISTED])
+    own = (rows[name] for rows in studies for name in (*_TYPICAL, "roc_auc") if name in rows)
+    distinct = {(row.ref, row.estimate.method): row for row in own}.values()
+    said += about_intervals(_("Each study's own intervals use {methods}."), distinct)
+    return " ".join(said)
 
 
 def _charts(found: MetaAnalysisData) -> list[Chart]:
@@ -208,7 +239,7 @@ def _by_group(found: MetaAnalysisData, roomy: bool) -> Iterator[Section]:
     yield from (cautions_section(found), mistakes_section(found), input_section(found))
     if roomy or is_clinical():
         sizes = [_of_group(part, size_sentence(part.overall.size)) for part in parts]
-        model = _model(parts[0], _("the median prevalence of each group's studies"))
+        model = _model(parts, _("the median prevalence of each group's studies"))
         typical = replace(found.overall, performances=parts[0].overall.performances)
         yield methods_section(found.with_table(overall=typical), roomy, model, sizes)
 
@@ -228,6 +259,7 @@ def _answer_by_group(found: MetaAnalysisData, parts: list[MetaAnalysisData]) -> 
         yield Sentence(_of_group(part, said), "plain" if is_in_doubt else "lead")
         for caution in beside_the_answer(part):
             yield Sentence(_of_group(part, message_of(caution)), "open")
+        yield from (Sentence(_of_group(part, text), "open") for text in _threshold_effect(part))
     yield from widest_gap_sentences(found)
     yield from (*map(Sentence, stakes_sentences(found)), *agreement_note())
     if found.overall.first.classifier.threshold is not None:
@@ -243,7 +275,7 @@ def _groups_table(found: MetaAnalysisData, parts: list[MetaAnalysisData]) -> Sec
         cells = (ValueAndInterval(METRICS[each], figures.in_use[each].estimate) for each in names)
         rows.append([name, Count(figures.size.studies or 0), *cells])
     refs = [MetricRef(METRICS[name]) for name in names]
-    header = [_("Typical study"), _("Studies"), *map(name_of, refs)]
+    header = [_("Summary estimate"), _("Studies"), *map(name_of, refs)]
     blocks: list[Block] = [
         Table(header, rows, "lr" + "l" * len(refs)),
         *population_note(refs, found),
@@ -267,7 +299,7 @@ _BOTH = N_(
     "{specificity} of the negatives ({specificity_limits})."
 )
 # A reviewer expects every study to be listed, up to about a page of them.
-_MOST_LISTED = 60
+MOST_LISTED = 60
 
 
 def typical_answer_section(found: MetaAnalysisData) -> Section:
@@ -281,6 +313,7 @@ def typical_answer_section(found: MetaAnalysisData) -> Section:
     blocks = [Sentence(text, tone) for text in said]
     blocks += [*map(Sentence, stakes_sentences(found)), *agreement_note()]
     blocks += [Sentence(message_of(each), "open") for each in beside_the_answer(found)]
+    blocks += [Sentence(text, "open") for text in _threshold_effect(found)]
     estimates = (side.metrics[name].estimate for name in _TYPICAL)
     if lacking := [each for each in estimates if each.method and each.reason]:
         sentence = _(
@@ -330,6 +363,15 @@ def _in_a_new_study(found: MetaAnalysisData) -> Iterator[str]:
         )
 
 
+def _threshold_effect(found: MetaAnalysisData) -> Iterator[str]:
+    if found.between.threshold_effect:
+        yield _(
+            "The studies trade recall against specificity, which suggests a threshold effect: "
+            "they may not call the same results positive. If so, the summary ROC curve describes "
+            "the test better than one point does."
+        )
+
+
 def typical_prevalence(found: MetaAnalysisData) -> str:
     """For the middle of a sentence."""
     estimate = found.overall.first.metrics["prevalence"].estimate
@@ -367,17 +409,38 @@ def between_section(found: MetaAnalysisData) -> Section:
     header = [_("Measure"), _("Studies"), _("In a new study"), _("Spread (tau)")]
     said = [
         _(
-            "The range for a new study is a {level} prediction interval for its true rate. Tau is "
-            "the standard deviation of the studies' log odds."
+            "The summary estimate is that of the typical, or median, study. The range for a new "
+            "study is a {level} prediction interval for its true rate. Tau is the standard "
+            "deviation of the studies' log odds."
         ).format(level=stated(found.level))
     ]
-    if (correlation := found.between.correlation) is not None:
-        wording = _("The correlation of the two log odds is {value}.")
-        said.append(wording.format(value=decimal(round(correlation, 3), signed_unit=True)))
+    if size.has_both_classes and not found.overall.first.metrics["recall"].is_withheld:
+        said += _correlation(found)
     if found.settings[opt.INTERVALS] == "classic":
         said.append(_("Classic limits take the spread as known, so they tend to be too narrow."))
     blocks: list[Block] = [Table(header, rows, "lrll"), Sentence(" ".join(said))]
     return Section("between", _("Between studies"), blocks, needs_title=True)
+
+
+def _correlation(found: MetaAnalysisData) -> Iterator[str]:
+    between = found.between
+    value, low, high = between.correlation, between.correlation_low, between.correlation_high
+
+    def written(number: float) -> str:
+        return decimal(round(number, 3), signed_unit=True)
+
+    if value is None:
+        yield _("These studies cannot show how the two log odds are correlated.")
+    elif low is None or high is None:
+        yield _("The correlation of the two log odds is {value}.").format(value=written(value))
+        if abs(round(value, 3)) == 1:
+            yield _("That is the edge of its range, where a fit often ends with little data.")
+    else:
+        yield _("The correlation of the two log odds is {value} ({limits}).").format(
+            value=written(value), limits=span(written(low), written(high))
+        )
+        if high - low > _UNINFORMATIVE:
+            yield _("The studies are too few or too alike to settle it; all limits allow for that.")
 
 
 def _new_study(metric: Metric, estimate: Estimate) -> Cell:
@@ -390,7 +453,9 @@ def _tau(tau: Estimate) -> str:
 
 
 def each_study_section(found: MetaAnalysisData) -> Section:
-    studies = found.groups if len(found.groups) <= _MOST_LISTED else shown_groups(found)
+    studies = found.groups
+    if len(studies) > MOST_LISTED:
+        studies = tuple(sorted(shown_groups(found), key=studies.index))
     scored = "roc_auc" in studies[0].leading
     refs = [MetricRef(METRICS[name]) for name in (*_TYPICAL, *["roc_auc"] * scored)]
 
@@ -400,7 +465,7 @@ def each_study_section(found: MetaAnalysisData) -> Section:
         return [name, Count(figures.size.positives), Count(figures.size.negatives), *cells]
 
     header = [_("Study"), _("Positives"), _("Negatives"), *map(name_of, refs)]
-    typical = row(_("Typical study"), found.overall)
+    typical = row(_("Summary estimate"), found.overall)
     typical[1:3] = "", ""
     rows = [*(row(study_name(study), study) for study in studies), typical]
     blocks: list[Block] = [Table(header, rows, "lrr" + "l" * len(refs))]

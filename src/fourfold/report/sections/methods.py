@@ -54,8 +54,8 @@ METHODS = {
     "profile_score": N_("Wilson's method, profiled over the thresholds that could be the true one"),
     "sandwich": N_("Wald's method with the larger of the model and sandwich variances"),
     "wald": N_("Wald's method"),
-    "logit_normal": N_("posterior quantiles"),
-    "bivariate": N_("draws from the normal law of the two typical log odds"),
+    "bivariate_posterior": N_("posterior quantiles"),
+    "bivariate": N_("draws from the normal law of the two summary log odds"),
     "tango": N_("Tango's score method"),
     "begg_greenes": N_(
         "Begg and Greenes's correction, with Jeffreys's limits combined by variance estimates "

@@ -124,7 +124,7 @@ def _scope(judged: RuleResult) -> str:
 
 def _table(judgements: Sequence[RuleResult], found: ResultData) -> Table:
     scoped = any(map(_scope, judgements))
-    whole = _("Typical study") if opt.STUDY in found.settings else _("All")
+    whole = _("Summary estimate") if opt.STUDY in found.settings else _("All")
     rows: list[list[Cell]] = [
         [
             printable(judged.rule.text),

@@ -119,7 +119,8 @@ def _add_chart(document: Document, chart: Chart) -> None:
     paragraph = document.add_paragraph()
     paragraph.paragraph_format.keep_with_next = True
     picture = io.BytesIO(as_file(chart, "png", _DPI))
-    shape = paragraph.add_run().add_picture(picture, width=Cm(_CHART_WIDTH))
+    width = _TEXT_WIDTH if chart.is_wide else _CHART_WIDTH
+    shape = paragraph.add_run().add_picture(picture, width=Cm(width))
     shape._inline.docPr.set("descr", without_controls(f"{chart.title}. {chart.caption}"))
     document.add_paragraph(without_controls(chart.caption), "Caption")
 
