@@ -45,6 +45,7 @@ STUDIES = {
     "labelled_by": labels.sites_study,
     "labelled_scores": labels.paired_study,
     "studies": studies.study,
+    "study-spread": studies.spread_study,
     "disagreement": studies.disagreement_study,
     "folds": folds.study,
     "fold_factor": folds.factor_study,

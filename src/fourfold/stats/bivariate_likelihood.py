@@ -14,7 +14,7 @@ _MOST_STEPS, _LONGEST_STEP = 100, 1.5
 # With fewer hits or misses than this, a study's likelihood is far from a bell.
 _SPARSE = 3
 # In standard deviations: close together for the cliff of a zero cell, and far out for its tail.
-_NODES = np.sinh(np.linspace(-2.7, 2.7, 13))[:, None, None]
+_NODES = np.sinh(np.linspace(-2.7, 2.7, 13, dtype=np.float32))[:, None, None]
 _NODE_WEIGHTS = np.hypot(1, _NODES) / (np.hypot(1, _NODES) * np.exp(-(_NODES**2) / 2)).sum()
 
 
@@ -87,7 +87,7 @@ def log_likelihood(
         variances = (spread.variances + weights[::-1] * spread.determinant) / curvature
         which, study = np.nonzero(((np.minimum(hits, misses) < _SPARSE) & (trials > 0))[:, 0])
         sparse = (each[which, :, study] for each in (trials, np.minimum(rate, rest), variances))
-        fit[which, :, study] += _beyond_laplace(*sparse)
+        fit[which, :, study] += _beyond_laplace(*(each.astype(np.float32) for each in sparse))
     found: Array = fit[0] + fit[1] - np.log(curvature) / 2
     return found
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,7 +12,7 @@ from fourfold.core.confusion import Array
 from fourfold.stats.bivariate_likelihood import empirical_logit, log_likelihood
 
 # Of the finite differences, in standard errors.
-_STEP = 0.01
+_STEP, _SHORT_STEP = 0.01, 1e-5
 # A search that ends on a steeper slope than this has not found the maximum.
 _FLAT = 0.01
 
@@ -41,31 +41,38 @@ class Maximum:
         counts = np.zeros((2, 2, studies))
         counts[:, :rates] = hits, misses
 
-        def loss(point: Array) -> float:
-            mu, factor = np.zeros((2, 1)), np.zeros((3, 1))
-            mu[:rates, 0], factor[: len(lower[0]), 0] = np.split(start + units * point, [rates])
-            found = log_likelihood(counts[0], counts[1], mu, factor, 1e-9, refined=False).sum()
-            return -float(found) if np.isfinite(found) else math.inf
+        def losses(points: Array) -> Array:
+            """One for each row."""
+            mu, factor = np.zeros((2, len(points))), np.zeros((3, len(points)))
+            mu[:rates], factor[: len(lower[0])] = np.split((start + units * points).T, [rates])
+            found = log_likelihood(counts[0], counts[1], mu, factor, 1e-9, refined=False)
+            return np.nan_to_num(-found.sum(axis=1), nan=math.inf, posinf=math.inf, neginf=math.inf)
 
-        best = minimize(loss, 0 * start, method="BFGS", jac="3-point", options={"gtol": 1e-5})
+        best = minimize(partial(_with_gradient, losses), 0 * start, method="BFGS", jac=True)
         factor = np.zeros((rates, rates))
         mu, factor[lower] = np.split(start + units * best.x, [rates])
         error = np.full((rates, rates), np.nan)
         if abs(best.jac).max() < _FLAT:
-            error = _error_of_mu(_hessian(loss, best.x), rates)
+            error = _error_of_mu(_hessian(losses, best.x), rates)
         error *= np.outer(units[:rates], units[:rates])
         return cls(mu, factor @ factor.T, error, -best.fun)
 
 
-def _hessian(loss: Callable[[Array], float], point: Array) -> Array:
-    """The Hessian by central differences, in 60 evaluations where SciPy's takes thousands."""
-    steps, hessian = _STEP * np.eye(len(point)), np.empty((len(point), len(point)))
-    for i, j in combinations_with_replacement(range(len(point)), 2):
-        along, across = (
-            loss(point + step) + loss(point - step)
-            for step in (steps[i] + steps[j], steps[i] - steps[j])
-        )
-        hessian[i, j] = hessian[j, i] = (along - across) / (2 * _STEP) ** 2
+def _with_gradient(losses: Callable[[Array], Array], point: Array) -> tuple[float, Array]:
+    steps = _SHORT_STEP * np.eye(len(point))
+    found = losses(np.vstack([point, point + steps, point - steps]))
+    above, below = found[1:].reshape(2, -1)
+    return found[0], (above - below) / (2 * _SHORT_STEP)
+
+
+def _hessian(losses: Callable[[Array], Array], point: Array) -> Array:
+    """The Hessian by central differences, in 100 evaluations where SciPy's takes thousands."""
+    steps = _STEP * np.eye(len(point))
+    along, across = (
+        (losses(point + each) + losses(point - each)).reshape(steps.shape)
+        for each in (np.vstack(steps + sign * steps[:, None]) for sign in (1, -1))
+    )
+    hessian: Array = (along - across) / (2 * _STEP) ** 2
     return hessian
 
 

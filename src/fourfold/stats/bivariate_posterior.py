@@ -22,8 +22,8 @@ _MOST_ROUNDS = 40
 _SETTLED, _USABLE = 0.3, 0.1
 # Of the logistic proposal, in standard deviations of the posterior: a little the wider of the two.
 _WIDTH = 0.6
-# Points times studies that fit in a processor's cache.
-_BLOCK, _TOLERANCE = 8192, 0.05
+# Points times studies that fit in a processor's cache; and the last step of a search for a mode.
+_BLOCK, _TOLERANCE = 16_384, 0.15
 
 
 @dataclass(frozen=True, eq=False)
