@@ -13,6 +13,7 @@ from tests.reading.containers import sources
 
 CELLS = ("tp", "fp", "fn", "tn")
 GLMER = load("reference/glmer.json")["sets"]
+JAGS = load("reference/jags.json")["sets"]
 # Added up, the largest study would set the recall near 99%, and the prevalence near 50%.
 ROWS = [
     (9900, 1000, 100, 9000),
@@ -40,6 +41,14 @@ def cases(rows):
     return {"y": (1 - cell % 2).tolist(), "p": score.round(2).tolist(), "site": site.tolist()}
 
 
+def rows_of(fit):
+    return list(zip(*(fit[cell] for cell in CELLS), strict=True))
+
+
+def triple(estimate):
+    return [estimate.value, *limits(estimate)]
+
+
 def codes(result):
     return [caution.code for caution in result.cautions]
 
@@ -47,7 +56,7 @@ def codes(result):
 @pytest.mark.parametrize("name", GLMER)
 def test_classic_agrees_with_glmer(name):
     fit = GLMER[name]
-    result = pooled(list(zip(*(fit[cell] for cell in CELLS), strict=True)), intervals="classic")
+    result = pooled(rows_of(fit), intervals="classic")
     between, taus = result.between_studies, fit["tau"]
     for rate, tau in zip(("recall", "specificity"), taus, strict=True):
         assert [result[rate].value, *limits(result[rate])] == pytest.approx(fit[rate], abs=5e-4)
@@ -62,6 +71,135 @@ def test_classic_agrees_with_glmer(name):
     degrees = np.count_nonzero(np.add(fit["tp"], fit["fn"])) - 2
     new = stats.t.interval(0.95, degrees, mu[0], np.sqrt(taus[0] ** 2 + fit["error"][0]))
     assert limits(between.recall.new_study) == pytest.approx(special.expit(new), abs=2e-3)
+
+
+@pytest.mark.parametrize("name", JAGS)
+def test_the_default_agrees_with_jags(name):
+    fit = JAGS[name]
+    result = pooled(rows_of(fit))
+    between = result.between_studies
+    found = {"odds_ratio": np.log(triple(result.odds_ratio))}
+    for rate, each in between.by_metric.items():
+        found[rate] = special.logit(triple(result[rate]))
+        found[f"new_{rate}"] = special.logit(triple(each.new_study))
+        assert each.tau.value == pytest.approx(fit[f"{rate}_tau"][0], rel=0.04)
+    for figure, values in found.items():
+        assert values == pytest.approx(fit[figure], abs=0.03 * np.ptp(fit[figure])), figure
+    if name != "two":
+        correlation = [between.correlation, between.correlation_low]
+        assert correlation == pytest.approx(fit["correlation"][:2], abs=0.04)
+
+
+def test_with_many_studies_the_default_comes_to_glmers_fit():
+    fit = GLMER["hundred"]
+    result = pooled(rows_of(fit))
+    for rate in ("recall", "specificity"):
+        assert triple(result[rate]) == pytest.approx(fit[rate], abs=0.003)
+    mu = special.logit([fit["recall"][0], fit["specificity"][0]]).sum()
+    # Without the correlation, each limit would be 0.06 farther out.
+    expected = stats.norm.interval(0.95, mu, np.sqrt(sum(fit["error"])))
+    assert np.log(limits(result.odds_ratio)) == pytest.approx(expected, abs=0.025)
+    correlation = fit["covariance"][0] / np.prod(fit["tau"])
+    assert result.between_studies.correlation == pytest.approx(correlation, abs=0.03)
+
+
+def along_one_curve(number, sign=1):
+    """Large studies with an odds ratio of 36, or with equal rates if `sign` is -1."""
+    shifts = np.linspace(-1, 1, number)
+    tp, tn = (np.rint(5000 * special.expit(np.log(6) + by * shifts)) for by in (1, -sign))
+    return np.column_stack([tp, 5000 - tn, 5000 - tp, tn]).astype(int).tolist()
+
+
+@pytest.mark.parametrize("intervals", [None, "classic"])
+def test_studies_that_differ_only_in_threshold_pin_the_odds_ratio(intervals):
+    result = pooled(along_one_curve(10), intervals=intervals)
+    assert limits(result.odds_ratio) == pytest.approx([36, 36], rel=0.07)
+    assert result.recall.high - result.recall.low > 0.08
+    between = validate(result.to_dict())["between_studies"]
+    assert (between["correlation"] < -0.99, between["threshold_effect"]) == (True, True)
+    text = " ".join(str(result).split())
+    assert "suggests a threshold effect" in text
+    assert ("the edge of its range" in text) == bool(intervals)
+
+
+@pytest.mark.parametrize("intervals", [None, "classic"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        along_one_curve(2),
+        along_one_curve(4),
+        along_one_curve(10, sign=-1),
+        rows_of(GLMER["no_spread"]),
+        rows_of(GLMER["five"]),
+        [(20 + at, at, 0, 60) for at in range(8)],
+    ],
+    ids=["two", "four", "rising together", "no spread", "by chance", "no miss"],
+)
+def test_no_threshold_effect_is_made_of_noise(rows, intervals):
+    result = pooled(rows, intervals=intervals)
+    assert not result.between_studies.threshold_effect
+    assert "suggests a threshold effect" not in " ".join(str(result).split())
+
+
+def test_the_report_says_when_the_correlation_is_unknown():
+    two, alike = pooled(along_one_curve(2)), pooled([(90, 10, 10, 90)] * 8)
+    assert two.between_studies.correlation is None
+    assert "cannot show how the two log odds" in " ".join(str(two).split())
+    assert "too few or too alike" in " ".join(str(alike).split())
+
+
+def test_a_verdict_in_a_new_study_uses_the_correlation():
+    # Where recall is lowest, LR- is 0.33 if specificity is then high, and 0.45 if it is low too.
+    highs = [
+        pooled(along_one_curve(30, sign), prevalence=0.01).to_dict()["verdicts"]["rule_out"]
+        for sign in (1, -1)
+    ]
+    traded, together = (each["rules"][0]["estimate"] for each in highs)
+    assert traded["method"] == "bivariate_posterior_prediction"
+    assert (1 - together["low"]) / (1 - traded["low"]) > 1.3
+
+
+def test_the_figures_do_not_depend_on_the_order_or_on_which_class_is_positive():
+    result, backwards = pooled(), pooled(ROWS[::-1])
+    assert (backwards.mcc, backwards.between_studies) == (result.mcc, result.between_studies)
+    swapped = pooled([row[::-1] for row in ROWS])
+    assert triple(swapped.specificity) == pytest.approx(triple(result.recall))
+    new = swapped.between_studies.specificity.new_study, result.between_studies.recall.new_study
+    assert triple(new[0]) == pytest.approx(triple(new[1]), abs=0.005)
+
+
+def listed(result):
+    return [group.key["site"] for group in result.groups]
+
+
+@pytest.mark.parametrize("names", [["Zhu", "Abel", "S10", "S2"], [30, 4, 100, 2]])
+def test_studies_keep_their_order_in_every_source(names, tmp_path):
+    each = cases(ROWS[1:])
+    each["site"] = [names[int(site[1:])] for site in each["site"]]
+    answers = each | {"p": [int(score > 0.5) for score in each["p"]]}
+    for at, (columns, options) in enumerate(
+        [
+            (table(ROWS[1:]) | {"site": names}, {}),
+            (answers, {"truth": "y", "pred": "p"}),
+            (each, {"truth": "y", "score": "p", "threshold": 0.5}),
+        ]
+    ):
+        (folder := tmp_path / str(at)).mkdir()
+        for kind, source in sources(columns, folder):
+            # The rows of a query have no order.
+            if not (options and type(source).__name__ in ("LazyFrame", "DuckDBPyRelation")):
+                result = ff.evaluate(data=source, study="site", **options)
+                assert listed(result) == [*map(str, names)], kind
+
+
+def test_studies_keep_their_order_over_files_and_within_groups(write):
+    names = [*"zyxwvutsrq"]
+    rows = "y,p,site\n" + "{1},1,{0}\n1,1,{0}\n1,0,{0}\n0,0,{0}\n0,0,{0}\n"
+    files = [write(rows.format(name, at % 2), f"{at}.csv") for at, name in enumerate(names)]
+    assert listed(ff.evaluate("y", "p", data=files, study="site")) == names
+    data = table(ROWS) | {"site": names[:5], "test": [*"babab"]}
+    groups = ff.evaluate(data=data, study="site", by="test").groups
+    assert [*map(listed, groups)] == [[*"yw"], [*"zxv"]]
 
 
 def test_other_measures_follow_from_the_typical_rates_at_the_median_prevalence():
@@ -110,9 +248,9 @@ def test_scores_are_cut_at_the_threshold_but_not_ranked_across_studies():
         ff.evaluate([1, 0], score=[7, 3], study=["a", "b"])
 
 
-def test_a_study_of_one_class_informs_only_that_rate():
+def test_a_study_of_one_class_informs_that_rate():
     before, after = pooled(), pooled([*ROWS, (0, 60, 0, 40)])
-    assert after.recall == before.recall
+    assert after.recall.value == pytest.approx(before.recall.value, abs=0.01)
     assert after.specificity.value < before.specificity.value - 0.02
     assert after.to_dict()["sample"]["studies_with_positives"] == 5
 
