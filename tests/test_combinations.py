@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, special, stats
+from scipy import optimize, stats
 from sklearn import metrics
 from statsmodels.stats.contingency_tables import Table
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
@@ -315,17 +315,6 @@ def test_a_ranking_of_partly_labelled_cases_weighs_each_stratum(alarms, metric):
     )
 
 
-def typical_rate(hits, size):
-    """The posterior's median and limits on a plain grid, with normal errors in the log odds."""
-    hits, mean = np.array(hits), np.linspace(-12, 12, 2401)
-    tau = np.linspace(0.01, 5.99, 300)[:, None, None]
-    spread = np.sqrt(tau**2 + 1 / hits + 1 / (size - hits))
-    likelihood = stats.norm.pdf(special.logit(hits / size), mean[:, None], spread).prod(axis=2)
-    mass = np.exp(-tau.ravel() / 2) @ likelihood * np.sqrt(stats.logistic.pdf(mean))
-    below = (mass.cumsum() - mass / 2) / mass.sum()
-    return special.expit(np.interp([0.5, 0.025, 0.975], below, mean))
-
-
 def test_each_level_pools_its_own_studies():
     found, cleared = [500, 750, 900, 100, 250, 400], [850, 800, 700, 900, 750, 600]
     frame = pd.DataFrame({"name": [*"uvwxyz"], "level": [*"aaabbb"], "tp": found, "tn": cleared})
@@ -333,5 +322,7 @@ def test_each_level_pools_its_own_studies():
     result = ff.evaluate(data=frame, study="name", by="level")
     assert [len(group["studies"]) for group in validate(result.to_dict())["groups"]] == [3, 3]
     for group, (_level, rows) in zip(result.groups, frame.groupby("level"), strict=True):
-        for rate, hits in ((group.recall, rows.tp), (group.specificity, rows.tn)):
-            assert [rate.value, *limits(rate)] == pytest.approx(typical_rate(hits, 1000), abs=0.003)
+        # The fit itself is set against JAGS's in the tests of the meta-analysis.
+        alone = ff.evaluate(data=rows, study="name")
+        assert (group.recall, group.between_studies) == (alone.recall, alone.between_studies)
+        assert rows.tp.min() < 1000 * group.recall.value < rows.tp.max()

@@ -91,7 +91,13 @@ def test_exit_codes_keys_and_estimates(name):
     command = RUNS[name]["command"]
     # Its patients repeat, and were taken as independent unless the command said otherwise.
     none = " --cluster none" * ("study.csv" in command and "--cluster" not in command)
-    assert [*changes(RUNS[name], record.outcome(command + none))] == []
+    changed = [*changes(RUNS[name], now := record.outcome(command + none))]
+    if name == "0.2.0 studies":
+        # The model is now bivariate, which moves the pooled estimates a little.
+        for metric, old in RUNS[name]["document"]["metrics"].items():
+            assert now["document"]["metrics"][metric]["value"] == pytest.approx(old["value"], 0.03)
+        changed = [p for p in changed if not re.fullmatch(r"\.document\.metrics\.\w+\.value", p)]
+    assert changed == []
 
 
 def test_a_change_is_noticed():

@@ -26,9 +26,9 @@ from fourfold.questions import QUESTIONS
 from fourfold.questions.question import FUNCTIONS
 from fourfold.report.charts.style import thinned
 from fourfold.report.sections.methods import METHODS
+from fourfold.stats.bivariate_posterior import Posterior
 from fourfold.stats.bootstrap import _for_each as draw_for_each_bin
 from fourfold.stats.contingency import one_rate_p
-from fourfold.stats.meta_analysis import Posterior, marginal_log_likelihood
 from fourfold.stats.registry import COUNT_METRICS, METRICS, SCORE_METRICS, find_metric
 from fourfold.stats.sample_size import power
 from fourfold.stats.sorted_scores import SortedScores

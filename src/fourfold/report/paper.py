@@ -59,7 +59,9 @@ def squeezed(
     """The chart, drawn less tall if that keeps it on the page of the others. None if it cannot."""
     excess = _height(title, [*others, Section("", "", [chart])], scale) - TEXT_HEIGHT
     height = chart.height - max(excess + 0.01, 0) / (CHART_SCALE * scale)
-    return replace(chart, height=height) if height >= _MOST_SQUEEZED * chart.height else None
+    # A wide chart has rows of text, which would run into each other.
+    least = chart.height * (0.9 if chart.is_wide else _MOST_SQUEEZED)
+    return replace(chart, height=height) if height >= least else None
 
 
 def scale_to_fit(title: str, sections: Sequence[Section]) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 
 from fourfold.core.confusion import Array, Values
 
-_MOST_STEPS, _LONGEST_STEP = 100, 1.5
+_MOST_STEPS, _LONGEST_STEP = 40, 1.5
 # With fewer hits or misses than this, a study's likelihood is far from a bell.
 _SPARSE = 3
 # In standard deviations: close together for the cliff of a zero cell, and far out for its tail.

@@ -346,7 +346,12 @@ def follow_up_methods(found: SampleData) -> Iterator[str]:
             "after Holm's adjustment. The last one to three periods were set against the earlier "
             "ones by such a regression and by exact limits, at 1% after Bonferroni's adjustment."
         )
-    if found.reference:
+    if found.reference and opt.STUDY in found.settings:
+        yield _(
+            "Against the reference group, ratios and gaps come from the limits of the two summary "
+            "estimates, taken as independent, by variance estimates recovery."
+        )
+    elif found.reference:
         yield _(
             "Against the reference group, ratios of proportions have Koopman's limits, and all "
             "else comes from each group's own limits by variance estimates recovery."
