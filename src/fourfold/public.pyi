@@ -98,6 +98,7 @@ def compare(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    reader: Any = None,
     fold: Any = None,
     repeat: Any = None,
     partly_labelled: bool = False,
@@ -135,6 +136,7 @@ def compare(
     cost_fn_column: Any = None,
     cost_fp_column: Any = None,
     cost_unit: str | None = None,
+    combine: bool = False,
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
@@ -170,6 +172,7 @@ def evaluate(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    reader: Any = None,
     fold: Any = None,
     repeat: Any = None,
     partly_labelled: bool = False,
@@ -261,6 +264,7 @@ def evaluate_classes(
     missing: Literal['drop', 'error'] | None = None,
     missing_value: Any = None,
     spellings: Literal['join', 'exact'] | None = None,
+    order: Any = None,
     keep_label: Any = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
@@ -363,11 +367,13 @@ def plan(
     title: str | None = None,
     brief: bool = False,
     lang: Literal['en', 'fr'] | None = None,
+    roc_auc: float | str | None = None,
     margin: float | str | None = None,
     power: float | str | None = None,
     sensitivity: float | str | None = None,
+    auc: float | str | None = None,
 ) -> Plan:
-    """Size a study from the `recall` or `specificity` that you expect."""
+    """Size a study from the `recall`, `specificity` or `roc_auc` that you expect."""
 
 def rank(
     truth: Any = None,
@@ -379,6 +385,7 @@ def rank(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    reader: Any = None,
     fold: Any = None,
     repeat: Any = None,
     partly_labelled: bool = False,

@@ -29,6 +29,9 @@ class SampleSize:
     # In a cross-validation, the cases and the folds are those of one repeat.
     folds: int | None = None
     repeats: int | None = None
+    # In a reader study, a case counts once, however many read it.
+    readers: int | None = None
+    reads: int | None = None
 
     @property
     def total(self) -> int:
@@ -118,6 +121,8 @@ class Performance:
     ratios: ByMetric = field(default_factory=dict)
     gaps: ByMetric = field(default_factory=dict)
     standing: Standing | None = None
+    # Against a comparator: its share of positives less the comparator's.
+    mcnemar: EstimateRow | None = None
 
     @property
     def has_a_table(self) -> bool:
@@ -146,6 +151,8 @@ class Figures:
     # The first classifier less the second, if there is a baseline.
     differences: ByMetric = field(default_factory=dict)
     changes: Changes | None = None
+    # The two used together, in the slots `both` and `either`.
+    combinations: tuple[Performance, ...] = ()
     at_prevalence: tuple["Figures", ...] = ()
     # Numbers of cases by name, where they are not positives and negatives.
     amounts: Mapping[str, int] = field(default_factory=dict)
@@ -155,6 +162,8 @@ class Figures:
     # Where studies are pooled: their spread and, in a group, each of them.
     between: BetweenStudies | None = None
     studies: tuple["Figures", ...] = ()
+    # In a reader study: the main figures of each reader.
+    readers: tuple["Figures", ...] = ()
 
     @property
     def first(self) -> Performance:
@@ -179,7 +188,9 @@ class Figures:
         """These figures, for that classifier alone."""
         own = tuple(side for side in self.performances if side.classifier.slot == classifier.slot)
         stated = tuple(each.only(classifier) for each in self.at_prevalence)
-        return replace(self, performances=own, differences={}, changes=None, at_prevalence=stated)
+        alone = replace(self, performances=own, differences={}, changes=None, at_prevalence=stated)
+        readers = tuple(each.only(classifier) for each in self.readers)
+        return replace(alone, combinations=(), readers=readers)
 
     @property
     def leading(self) -> ByMetric:
@@ -220,6 +231,8 @@ class Figures:
                 rows = side.metrics.values()
                 yield from map(_widened, rows) if own.standing and own.standing.is_widened else rows
             yield from there.differences.values()
+            yield from (row for each in there.combinations for row in each.metrics.values())
+        yield from (side.mcnemar for side in self.performances if side.mcnemar)
         for side in (side for there in populations for side in there.performances):
             yield from (*side.ratios.values(), *side.gaps.values())
         yield from (side.standing.behind_best for side in self.performances if side.standing)
@@ -257,9 +270,9 @@ class EstimateTable:
     fill: Callable[[], None] = field(default=lambda: None)
 
     def parts(self) -> Iterator[Figures]:
-        """The figures of every slice: all the cases, each group, and their classes and studies."""
+        """The figures of every slice: all the cases, each group, and their own parts."""
         for figures in filter(None, (self.overall, *self.groups)):
-            yield from (figures, *figures.classes, *figures.studies)
+            yield from (figures, *figures.classes, *figures.studies, *figures.readers)
 
     def rows(self, prevalence: float | None = None) -> Iterator[EstimateRow]:
         """Every row. With the one stated `prevalence`, only the figures that hold there."""
@@ -287,4 +300,5 @@ def _holding_at(prevalence: float | None, rows: Iterable[EstimateRow]) -> Iterab
             row, prevalence=prevalence, estimate=stated if name == "prevalence" else row.estimate
         )
         for (*_whose, name), row in last.items()
+        if name != "mcnemar"  # which tests the sample
     )

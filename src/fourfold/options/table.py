@@ -121,6 +121,12 @@ CLUSTER = _columns.column(
     label=N_("Patient or other cluster"),
     words=NONE,
 )
+READER = _columns.column(
+    "reader",
+    N_("Who read each case, or none. Needs --cluster for the case."),
+    label=N_("Reader"),
+    words=NONE,
+)
 FOLD = _columns.column(
     "fold",
     N_("The fold of a cross-validation in which each case was tested."),
@@ -365,6 +371,14 @@ SPELLINGS = _labels.choice(
     N_("Whether groups or classes that differ only in case or accents are one, or stay apart."),
     label=N_("Names that differ only in case or accents"),
 )
+ORDER = _labels.repeated(
+    "order",
+    parse.order,
+    N_("LABELS"),
+    N_("The classes from the lowest, for weighted kappa: low,medium,high. Or repeat it."),
+    label=N_("Order of the classes"),
+    recorded="settings",
+)
 KEEP_LABEL = _labels.repeated(
     "keep_label",
     _LABELS,
@@ -415,6 +429,11 @@ COST_UNIT = _use.add(
     N_("What the costs are in, such as € or minutes."),
     label=N_("Unit of the costs"),
     needs=("cost_fn", "cost_fp", "cost_fn_column", "cost_fp_column"),
+)
+COMBINE = _use.switch(
+    "combine",
+    N_("Also evaluate the two together: positive if both are, and if either is."),
+    label=N_("Also in series and in parallel"),
 )
 BETA = _use.add(
     "beta",
@@ -699,7 +718,7 @@ YES_NO_ROWS = (
     *(*ROWS, *WITH_A_TRUTH, *YES_NO_LABELS, *USE),
     *(LABELLED_BY, LOWER_IS_POSITIVE_FOR, COST_FN_COLUMN, COST_FP_COLUMN),
 )
-GIVEN_ANSWERS = (*YES_NO_ROWS, *FOLDS, THRESHOLD, THRESHOLD_FOR, INDETERMINATE_AS, METRIC)
+GIVEN_ANSWERS = (*YES_NO_ROWS, READER, *FOLDS, THRESHOLD, THRESHOLD_FOR, INDETERMINATE_AS, METRIC)
 # Of the command line alone.
 OUTPUTS = (FORMAT, OUTPUT, CHART, CONFIG)
 SERVER = (PORT, HOST, PUBLIC_URL, NO_BROWSER, LANG)

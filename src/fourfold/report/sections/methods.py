@@ -7,7 +7,7 @@ from typing import cast
 from fourfold.core.estimate import Difference, Estimate
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import SampleData
-from fourfold.core.row import EstimateRow
+from fourfold.core.row import EstimateRow, overlaid
 from fourfold.core.sample import Slice
 from fourfold.core.settings import Settings
 from fourfold.core.table import Figures, SampleSize
@@ -35,6 +35,9 @@ from fourfold.report.sections.differences import tabled_differences
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
 from fourfold.report.sections.provenance import design_sentences, left_out_sentence, which_group
+from fourfold.report.sections.readers import reader_methods
+from fourfold.report.sections.tested_difference import mcnemar_rows
+from fourfold.report.sections.two_groups import two_groups_methods
 from fourfold.text import listed, quoted
 
 METHODS = {
@@ -77,10 +80,17 @@ METHODS = {
         "a beta distribution with the jackknife's variance, allowing for one unseen case and for "
         "the bias of small classes"
     ),
+    "jackknife_kappa": N_(
+        "a beta distribution with the jackknife's variance, allowing for half an unseen case"
+    ),
     "paired_jackknife": N_(
         "Wald's method with the jackknife's variance of the paired difference, allowing for half "
         "an unseen error on each side"
     ),
+    "obuchowski_rockette": N_("Obuchowski and Rockette's method"),
+    "obuchowski_rockette_logit": N_("Obuchowski and Rockette's method on the logit scale"),
+    "obuchowski_rockette_log": N_("Obuchowski and Rockette's method on the log scale"),
+    "outer_of_readers": N_("the outer limits of the readers' own, since no variance shows"),
     "mover": N_("the method of variance estimates recovery"),
 }
 _FROM_DRAWS = ("dirichlet", "gamma", "stratum_draws")
@@ -133,6 +143,8 @@ def _test(each: EstimateRow, classic: bool) -> str:
         return exact if classic else _("McNemar's test without continuity correction")
     if method == "delong":
         return _("DeLong's test")
+    if method == "obuchowski_rockette":
+        return _("Student's test with Hillis's degrees of freedom")
     if method == "dirichlet" and is_predictive and each.prevalence is None:
         return _("Kosinski's weighted generalised score test")
     if method in _FROM_DRAWS:
@@ -211,6 +223,11 @@ def _decisions(found: SampleData) -> Iterator[str]:
             yield about(classifier, text) if found.overall.compared else text
     if found.settings[opt.SCORE_TYPE] == "confidence":
         yield _("The probability of the predicted label was turned into that of a positive.")
+    if found.overall.combinations:
+        yield _(
+            "The two tests were also combined case by case, in series (positive if both are) and "
+            "in parallel (positive if either is), without assuming that they are independent."
+        )
     if found.choice:
         yield _(
             "That threshold was chosen on these data among all distinct scores (objective: "
@@ -249,6 +266,17 @@ def _intervals(found: SampleData) -> Iterator[str]:
         if len(refs) > 1:
             sentence = _("The conclusion rests on {metrics}, with Holm's adjustment.")
         yield sentence.format(metrics=names_of(refs))
+    for series in found.overall.combinations[:1]:
+        rows = overlaid(series.metrics, found.overall.populations[0].combinations[0].metrics)
+        shown = (rows[name] for name in (*leading(), "cost", "fbeta") if name in rows)
+        yield from about_intervals(_("For the two tests together, intervals use {methods}."), shown)
+    for row in mcnemar_rows(found)[:1]:
+        yield _(
+            "The paired difference in the share of positives has its interval from {method}, and "
+            "its two-sided p-value from {test}."
+        ).format(
+            method=method_name(row), test=_test(row, found.settings[opt.INTERVALS] == "classic")
+        )
     if post_test_section(found).blocks:
         yield _("Post-test probabilities follow from the likelihood ratios by Bayes' theorem.")
     if shows_verdicts(found.overall.first):
@@ -283,13 +311,14 @@ def sampling_sentences(found: SampleData) -> Iterator[str]:
     for keyword, sentence in (
         ("weight", _("The sampling weights are those of the column {name}.")),
         ("cluster", _("The clusters are those of the column {name}.")),
+        ("reader", _("The readers are those of the column {name}.")),
         ("study", _("The studies are those of the column {name}.")),
         ("fold", _("The folds are those of the column {name}.")),
         ("repeat", _("The repeats are those of the column {name}.")),
     ):
         if keyword in columns:
             yield sentence.format(name=quoted(column_title(str(columns[keyword]))))
-    yield from design_sentences(found)
+    yield from (*reader_methods(found), *design_sentences(found))
 
 
 def _design_effects(found: SampleData) -> Iterator[str]:
@@ -322,7 +351,7 @@ def _groups(found: SampleData) -> Iterator[str]:
         yield subgroup_sentence(found.groups[0].slice, len(found.groups), found.settings)
         if found.weakest and found.overall.compared:
             yield _("A loss in a subgroup was judged on its interval, with Holm's adjustment.")
-        elif found.weakest:
+        elif found.weakest and (found.gaps or not found.two_groups):
             yield _(
                 "The weakest were tested against all the others together, by exact limits "
                 "combined through variance estimates recovery, with Bonferroni's adjustment."
@@ -351,8 +380,15 @@ def follow_up_methods(found: SampleData) -> Iterator[str]:
             "Against the reference group, ratios and gaps come from the limits of the two summary "
             "estimates, taken as independent, by variance estimates recovery."
         )
+    elif found.reference and found.overall.size.readers:
+        yield _(
+            "Against the reference group, gaps and ratios come from the same model where the "
+            "readers are the same, and otherwise from each group's own limits by variance "
+            "estimates recovery."
+        )
     elif found.reference:
         yield _(
             "Against the reference group, ratios of proportions have Koopman's limits, and all "
             "else comes from each group's own limits by variance estimates recovery."
         )
+    yield from two_groups_methods(found)
