@@ -1,4 +1,4 @@
-"""Intervals for several studies, beside adding them up; and how often `rows_disagree` fires."""
+"""Intervals for several studies; and how often `rows_disagree` fires."""
 
 from functools import cache
 
@@ -71,14 +71,13 @@ def regions_hold(data, new_studies):
 def rows(number, tau, positives, negatives, correlation):
     """The setting's row in the table of summary estimates, and in that of the spread."""
     random = np.random.default_rng(0)
-    new_studies = rates(np.random.default_rng(1), 5000, tau, correlation)
-    pooled, added, held, effects = {name: [] for name in TRUTHS}, [], [], []
+    new_studies = rates(np.random.default_rng(1), 2000, tau, correlation)
+    pooled, held, effects = {name: [] for name in TRUTHS}, [], []
     for _ in range(SAMPLES):
         data = counts(random, rates(random, number, tau, correlation), positives, negatives)
         result = ff.evaluate(data=data, study="name")
         for name, estimates in pooled.items():
             estimates.append(result[name])
-        added.append(ff.evaluate(data=data).specificity)
         between = result.between_studies
         ranges = zip(between.by_metric.values(), new_studies, strict=True)
         low, high = np.array([between.correlation_low, between.correlation_high], float)
@@ -96,13 +95,13 @@ def rows(number, tau, positives, negatives, correlation):
     spread = [shown(100 * share, 93) for share in np.mean(held, axis=0)]
     spread[-1] = spread[-1] if number > 2 else ""
     return (
-        [*setting, *summary, coverage(added, SPECIFICITY)],
+        [*setting, *summary],
         [*setting, *spread, f"{np.mean(effects):.1%}"],
     )
 
 
 def study():
-    header = [*SETTING, *(f"`{name}`" for name in TRUTHS), "Added up, `specificity`"]
+    header = [*SETTING, *(f"`{name}`" for name in TRUTHS)]
     return table(header, [rows(*setting)[0] for setting in SETTINGS])
 
 

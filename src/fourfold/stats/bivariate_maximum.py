@@ -46,7 +46,8 @@ class Maximum:
             mu, factor = np.zeros((2, len(points))), np.zeros((3, len(points)))
             mu[:rates], factor[: len(lower[0])] = np.split((start + units * points).T, [rates])
             found = log_likelihood(counts[0], counts[1], mu, factor, 1e-9, refined=False)
-            return np.nan_to_num(-found.sum(axis=1), nan=math.inf, posinf=math.inf, neginf=math.inf)
+            total = found.sum(axis=1)
+            return np.where(np.isfinite(total), -total, math.inf)
 
         best = minimize(partial(_with_gradient, losses), 0 * start, method="BFGS", jac=True)
         factor = np.zeros((rates, rates))
@@ -70,7 +71,7 @@ def _hessian(losses: Callable[[Array], Array], point: Array) -> Array:
     steps = _STEP * np.eye(len(point))
     along, across = (
         (losses(point + each) + losses(point - each)).reshape(steps.shape)
-        for each in (np.vstack(steps + sign * steps[:, None]) for sign in (1, -1))
+        for each in ((steps + sign * steps[:, None]).reshape(-1, len(point)) for sign in (1, -1))
     )
     hessian: Array = (along - across) / (2 * _STEP) ** 2
     return hessian

@@ -86,7 +86,7 @@ class Posterior:
     def quantiles(self, values: Array, shares: Values) -> Array:
         """Those of a parameter, given by its value at each point."""
         order = values.argsort()
-        found: Array = values[order[np.searchsorted(self.weights[order].cumsum(), shares)]]
+        found: Array = values[order[np.searchsorted(self.weights[order].cumsum()[:-1], shares)]]
         return found
 
 

@@ -122,14 +122,15 @@ def _region(draws: Array, level: float) -> Array:
     if np.isnan(draws).any():
         return np.empty((2, 0))
     normal = ndtri((np.arange(draws.shape[1]) + 0.5) / draws.shape[1])
-    scores = normal[draws.argsort(axis=1, kind="stable").argsort(axis=1)]
+    scores, order = np.empty(draws.shape), draws.argsort(axis=1, kind="stable")
+    np.put_along_axis(scores, order, normal, axis=1)
     axes = np.array([[1, 1], [1, -1]]) / math.sqrt(2)
     widths = np.maximum((axes @ scores).std(axis=1, keepdims=True), _LEAST_SHARE)
     radius = np.quantile(np.hypot(*(axes @ scores / widths)), level)
     angles = np.linspace(0, 2 * np.pi, _POINTS_OF_A_LINE)
     outline = axes @ (radius * widths * [np.cos(angles), np.sin(angles)])
     # A cubic follows the skew and the tails of each margin, and not the steps between its draws.
-    margins = (Polynomial.fit(normal, own, 3) for own in np.sort(draws))
+    margins = (Polynomial.fit(normal[5::10], own[5::10], 3) for own in np.sort(draws))
     return np.asarray(expit([margin(own) for margin, own in zip(margins, outline, strict=True)]))
 
 
@@ -141,7 +142,7 @@ def _hits_and_misses(tables: Array) -> tuple[Array, Array]:
 def _fitted(counts: bytes, classic: bool) -> SummaryPoint:
     hits, misses = _hits_and_misses(np.frombuffer(counts).reshape(-1, 4))
     found = (_by_maximum_likelihood if classic else _by_posterior)(hits, misses)
-    with_both = np.count_nonzero((hits + misses).all(axis=0))
+    with_both = int((hits + misses).all(axis=0).sum())
     if with_both < _FEWEST_FOR_CORRELATION:
         found = replace(found, correlation=_UNKNOWN)
     is_strong = with_both >= _FEWEST_FOR_AN_EFFECT and bool(found.correlation(0.5) <= _STRONG)

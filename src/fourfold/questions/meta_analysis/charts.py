@@ -28,6 +28,8 @@ _SECOND = 1.25
 _CELLS = {"tp": N_("TP"), "fp": N_("FP"), "fn": N_("FN"), "tn": N_("TN")}
 # In points: the forest plot's type, the width of a digit in it, and the gap between its columns.
 _FONT, _DIGIT, _GAP = 8, 5.1, 9
+# Wider counts would leave no room for the plot.
+_MOST_DIGITS = 34
 _TITLES, _OF_A_TITLE = -0.8, {"weight": "bold", "va": "bottom"}
 
 
@@ -125,8 +127,12 @@ def _table(found: MetaAnalysisData, named: bool) -> Iterator[list[str]]:
     """The forest plot's columns: a title, each study, the summary and a new study."""
     studies = found.groups if named else ()
     counts = [asdict(each) if (each := study.first.counts) else {} for study in studies]
-    for cell, title in _CELLS.items() if named else ():
-        yield [_(title), *(count(own[cell]) if own else "" for own in counts), "", ""]
+    cells = [
+        [_(title), *(count(own[cell]) if own else "" for own in counts), "", ""]
+        for cell, title in _CELLS.items()
+    ]
+    if named and sum(max(map(len, column)) for column in cells) <= _MOST_DIGITS:
+        yield from cells
     for name, variation in found.between.by_metric.items():
         rows = [each.leading[name] for each in (*studies, found.overall)]
         values = (str(ValueAndInterval(row.metric, row.estimate)) for row in rows)
