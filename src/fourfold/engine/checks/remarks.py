@@ -12,7 +12,10 @@ from fourfold.core.table import Performance, SampleSize
 from fourfold.designs.estimators import Estimator
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.checks.validity import reversal
+from fourfold.engine.thresholds import looks_like_percents
+from fourfold.options import table as opt
 from fourfold.options.classifiers import slot_named
+from fourfold.options.settings import has_costs
 
 _FEW, _FEW_CLUSTERS, _FEW_LABELS, _FEW_STUDIES = 30, 20, 10, 5
 # Youden's index below which even a small sample suggests swapped classes.
@@ -65,13 +68,21 @@ def _of_a_classifier(
     metrics = side.metrics
     if "roc_auc" in metrics and metrics["roc_auc"].value < 0.5:
         yield Caution("score_reversed", reversal(analysis, estimator))
-    if not side.classifier.has_answers:
-        yield Caution("no_threshold", {"slot": slot_named(side.classifier.slot)})
+    if not (side.classifier.has_answers or side.classifier.cutoffs):
+        values: dict[str, object] = {"slot": slot_named(side.classifier.slot)}
+        if side.classifier.probabilities:
+            are_flat = not {"cost_fn_column", "cost_fp_column"} & analysis.settings.given
+            values |= {"are_risks": True, "by_cost": are_flat and has_costs(analysis.settings)}
+        elif opt.SCORE_TYPE not in analysis.settings:
+            values["may_be_percents"] = looks_like_percents(side.classifier, estimator.cases)
+        yield Caution("no_threshold", values)
     if side.classifier.assumed_threshold:
         yield Caution("default_threshold")
     if "log_loss" in metrics and metrics["log_loss"].value == float("inf"):
         cases = estimator.cases
-        wrong = cases.take(np.flatnonzero(side.classifier.score == ~cases.truth))
+        wrong = cases.take(
+            np.flatnonzero(side.classifier.score == side.classifier.scale * ~cases.truth)
+        )
         yield Caution("certain_and_wrong", {"n": wrong.size})
     youden = metrics.get("youden")
     if youden and (youden.estimate.high < 0 or youden.value <= _REVERSED):

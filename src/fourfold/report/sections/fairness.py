@@ -29,6 +29,8 @@ _MOST_GROUPS, _MOST_SIDES = 20, 6
 
 def shown_names(found: SampleData, side: Performance) -> list[str]:
     names = [*found.headline[:2]] or [name for name in _SHOWN if name in side.metrics]
+    if not names and side.classifier.is_risk_model and "observed_expected" in side.metrics:
+        names = ["roc_auc", "observed_expected"]
     return fitting(names or ["roc_auc", "average_precision"])
 
 

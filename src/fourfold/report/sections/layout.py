@@ -1,6 +1,7 @@
 """The order of the sections that every report on yes/no classifiers has."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from fourfold.core.results import SampleData
 from fourfold.i18n import _
@@ -24,6 +25,8 @@ from fourfold.report.sections.provenance import (
 from fourfold.report.sections.readers import readers_section
 from fourfold.report.sections.requirements import gate_section
 from fourfold.report.sections.subgroups import groups_section
+
+F = TypeVar("F", bound=SampleData)
 
 _PREVALENCES_ON_A_PAGE = 2
 
@@ -56,7 +59,11 @@ def around(found: SampleData, roomy: bool, own: Iterable[Section]) -> list[Secti
 
 
 def on_a_page(
-    found: SampleData, sections: list[Section], interactive: bool, slider: Section | None = None
+    found: F,
+    sections: list[Section],
+    interactive: bool,
+    slider: Section | None = None,
+    charts: Callable[[F], list[Chart]] | None = None,
 ) -> Iterator[Section]:
     """The conclusion comes first, then any AUC and groups, then the matrix and the measures."""
 
@@ -69,12 +76,12 @@ def on_a_page(
     verdicts_fit = len(found.overall.at_prevalence) <= _PREVALENCES_ON_A_PAGE
     yield from taken("doubts", "part", "policy", "left-out", "named", "choice", "answer")
     yield gate_section(found)
-    roc, pictures = roc_and_pictures(usual_charts(found))
+    roc, pictures = roc_and_pictures((charts or usual_charts)(found))
     yield from [slider] if slider else []
     if roc.blocks:
         yield from (*taken("scores", "of-all", "differences"), roc)
-    yield from taken("combinations", "readers", "groups", "reference")
-    yield from taken("post-test", "budget", "points", *["verdicts"] * verdicts_fit)
+    yield from taken("cutoffs", "combinations", "readers", "groups", "cutoff-groups", "reference")
+    yield from taken("post-test", "budget", "points", "net-benefit", *["verdicts"] * verdicts_fit)
     yield from [prevalence_slider(found)] if interactive else []
     yield from taken(
         "expected", "matrix", "counts", "measures", "of-all", "differences", "verdicts"
