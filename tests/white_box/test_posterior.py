@@ -55,7 +55,8 @@ def test_the_posterior_is_that_of_an_even_grid(hits, misses):
         special.expit(posterior.quantiles(posterior.mu[0], SHARES)), special.expit(expected)
     )
     drawn = np.quantile(posterior.new_studies(20_000)[0], SHARES)
-    assert_close(drawn, quantiles(new, logit + step / 2))
+    # With no miss, the upper limit is beyond 99.9999%, where only the prior's tail matters.
+    assert_close(*np.minimum([drawn, quantiles(new, logit + step / 2)], special.logit(0.999999)))
     expected = quantiles(np.r_[0, np.sum(mass, axis=1)], TAU_EDGES)
     # Studies of one case say nothing of tau, so its far tail shows the quadrature's error.
     some = 2 if (hits + misses).max() == 1 else 3
