@@ -55,7 +55,9 @@ def test_bands_have_koopmans_limits_and_follow_bayes_rule():
         assert triples([band.post_test])[0] == pytest.approx(ratios / (ratios + 9), rel=1e-4)
         assert band.share.value == pytest.approx(0.1 * ill / 20 + 0.9 * well / 40)
         assert document["bands"][at]["post_test"]["value"] == band.post_test.value
-    assert result.at_prevalence(0.1).cutoffs[1].metrics["precision"].value == pytest.approx(0.4)
+    stated = result.at_prevalence(0.1).cutoffs[1].metrics
+    assert (stated["precision"].value, stated["recall"].value) == pytest.approx((0.4, 0.6))
+    assert "accuracy" not in stated  # the sample's would pass for the population's
     assert result.to_flat_dict()["likelihood_ratio_at_band_2_to_3"] == pytest.approx(1.5)
 
 

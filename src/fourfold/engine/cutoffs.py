@@ -17,11 +17,12 @@ from fourfold.engine.measures import NEED_NO_TRUTH, Measures
 from fourfold.engine.rules import named_metrics
 from fourfold.stats.registry import COUNT_METRICS, METRICS
 
-# Beside those of --metric.
+# Beside those of --metric. The last are slow at a stated prevalence, and so only of the sample.
 _AT_A_CUTOFF = (
     *("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative"),
-    *("false_positive_rate", "accuracy", "youden", "f1", "fbeta", "alert_rate", "cost"),
+    *("false_positive_rate", "youden", "fbeta", "cost"),
 )
+_OF_THE_SAMPLE = ("accuracy", "f1", "alert_rate")
 # A band's figures are those of alerting on that band alone.
 _OF_A_BAND = {"share": "alert_rate", "likelihood_ratio": "lr_positive", "post_test": "precision"}
 
@@ -62,6 +63,8 @@ class CutScore:
         levels = range(len(cutoffs) + 1)[:: -1 if classifier.lower_is_positive else 1]
         self._inside = [_answering(measures, partial(_in_band, level)) for level in levels]
         self._names = [names[level] if names else None for level in levels]
+        # They are the same at every cut-off.
+        self._refs = (self._at or self._inside)[0].refs
         self._made: dict[float | None, Banding] = {}
 
     def banding(self, prevalence: float | None) -> Banding:
@@ -74,10 +77,10 @@ class CutScore:
 
     def _cutoff(self, measures: Measures, prevalence: float | None) -> Performance:
         named = (each.id for each in named_metrics(self._settings) if each.id in COUNT_METRICS)
-        names = {*_AT_A_CUTOFF, *named}
+        names = {*_AT_A_CUTOFF, *named, *(_OF_THE_SAMPLE if prevalence is None else ())}
         # Whether uneven costs leave an interval is checked only at the classifier's own answers.
         names -= {"cost"} if measures.estimator.cases.cost is not None else set()
-        refs = {name: ref for name, ref in measures.refs(prevalence).items() if name in names}
+        refs = {name: ref for name, ref in self._refs(prevalence).items() if name in names}
         qualifier = "{}@cutoff=" + _written(measures.classifier.cut)
         rows = LazyRows(
             refs, prevalence, lambda *at: replace(measures.row(*at), qualifier=qualifier)
@@ -105,8 +108,12 @@ class CutScore:
 
 def _in_band(level: int, classifier: Classifier) -> Classifier:
     """It alerts on the cases that reach exactly that many of its cut-offs."""
-    reached = sum(classifier.at_cutoff(each).answers() for each in classifier.cutoffs)
-    inside = np.asarray(reached == level).view(np.int8)
+    steps = classifier.cutoffs[:: -1 if classifier.lower_is_positive else 1]
+    inside = np.ones(len(np.asarray(classifier.score)), np.int8)
+    if level > 0:
+        inside &= classifier.at_cutoff(steps[level - 1]).answers()
+    if level < len(steps):
+        inside &= 1 - classifier.at_cutoff(steps[level]).answers()
     bands = [*pairwise([None, *map(float, classifier.cutoffs), None])]
     band = bands[~level if classifier.lower_is_positive else level]
     return replace(classifier, pred=inside, threshold=None, assumed_threshold=False, band=band)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from fourfold.core.classifier import NoAlertThreshold
 from fourfold.core.estimate import ROUNDING, Difference, Estimate
@@ -29,12 +29,20 @@ def _symbols(language: str) -> tuple[dict[int, str], str]:
 
 def _fixed(value: float, places: int, apart_from: tuple[float, ...], shift: int = 0) -> str:
     """The value to `places` decimals, or more if rounding would reach one of `apart_from`."""
+    return _rounded(float(value), places, apart_from, shift).translate(
+        _symbols(current_language())[0]
+    )
+
+
+# Each limit of an interval is written several times, to see how many places tell them apart.
+@lru_cache(maxsize=64)
+def _rounded(value: float, places: int, apart_from: tuple[float, ...], shift: int) -> str:
     exact = Decimal(repr(float(value))).scaleb(shift)
     avoided = {Decimal(repr(float(other))).scaleb(shift) for other in apart_from} - {exact}
     while True:
         rounded = exact.quantize(Decimal(1).scaleb(-places), context=_EXACT)
         if all((rounded - x) * (exact - x) > 0 for x in avoided) or places >= _MOST_PLACES:
-            return f"{rounded + 0:,f}".translate(_symbols(current_language())[0])
+            return f"{rounded + 0:,f}"
         places += 1
 
 

@@ -56,7 +56,11 @@ class BandedResult(LabelledResult[Y]):
             Cutoff(
                 own.classifier.cut,
                 own.counts,
-                {name: row.estimate for name, row in {**own.metrics, **there.metrics}.items()},
+                {
+                    name: row.estimate
+                    for name, row in {**own.metrics, **there.metrics}.items()
+                    if row.prevalence == row.metric.applied(self._prevalence)
+                },
             )
             for own, there in zip(
                 figures.first.cutoffs, figures.populations[0].first.cutoffs, strict=True
