@@ -1,9 +1,11 @@
 """What is said and drawn of several studies."""
 
+import numpy as np
 import pytest
+from scipy import special, stats
 
 import fourfold as ff
-from tests.documents import ROOT
+from tests.documents import ROOT, load
 
 EXAMPLE = ROOT / "examples" / "studies.csv"
 
@@ -37,7 +39,10 @@ def test_the_spread_is_in_every_table(result, cli):
 def test_the_charts_show_each_study(result):
     forest = result.plot("forest")
     names = [label.get_text() for label in forest.get_yticklabels()]
-    assert names[-3:] == ["Study M", "Typical study", "In a new study"]
+    assert names[-3:] == ["Study M", "Summary estimate", "Prediction interval"]
+    # Study A, with Wilson's limits for 95 of 100.
+    first = [" ".join(t.get_text().split()) for t in forest.texts if t.get_position()[1] == 0]
+    assert first[::-1][:5] == ["95", "62", "5", "160", "95.0% (88.8 to 97.8)"]
     assert forest.collections[1].get_offsets()[0].tolist() == [95 / 100, 0]
     points = result.plot("roc").collections[0].get_offsets()
     assert points[0].tolist() == pytest.approx([62 / 222, 95 / 100])
@@ -45,6 +50,42 @@ def test_the_charts_show_each_study(result):
         ff.InputError, match="It has: forest, roc, icons, measures, fagan, prevalence"
     ):
         result.plot("matrix")
+
+
+def lines_of(ax):
+    """By label: the log odds of recall and of specificity along the line."""
+    named = (line for line in ax.lines if not line.get_label().startswith("_"))
+    return {
+        line.get_label(): special.logit([line.get_ydata(), 1 - np.array(line.get_xdata())])
+        for line in named
+    }
+
+
+@pytest.mark.parametrize(("intervals", "tolerance"), [("classic", 0.03), (None, 0.1)])
+def test_the_summary_roc_plot_is_that_of_glmers_fit(intervals, tolerance):
+    fit = load("reference/glmer.json")["sets"]["hundred"]
+    data = {"s": range(100)} | {cell: np.array(fit[cell]) for cell in ("tp", "fp", "fn", "tn")}
+    ax = ff.evaluate(data=data, study="s", intervals=intervals).plot("roc")
+    lines, mu = lines_of(ax), special.logit([[fit["recall"][0]], [fit["specificity"][0]]])
+    assert ax.get_box_aspect() == 1
+    error, between = np.reshape(fit["error"], (2, 2)), np.diag(np.square(fit["tau"]))
+    between[[0, 1], [1, 0]] = fit["covariance"][0]
+    for name, covariance in (("confidence", error), ("prediction", error + between)):
+        away = lines[f"95% {name} region"] - mu
+        distances = np.sqrt((away * np.linalg.solve(covariance, away)).sum(axis=0))
+        assert distances == pytest.approx(np.sqrt(stats.chi2.ppf(0.95, 2)), rel=tolerance), name
+    recall, specificity = lines["Summary curve"] - mu
+    assert recall == pytest.approx(-specificity * fit["tau"][0] / fit["tau"][1], abs=tolerance)
+    own = data["tn"] / (data["tn"] + data["fp"])
+    assert special.expit(lines["Summary curve"][1]).min() == pytest.approx(own.min())
+
+
+def test_what_the_studies_cannot_show_is_not_drawn():
+    data = {"s": [*"ab"], "tp": [21, 52], "fp": [3, 14], "fn": [9, 8], "tn": [67, 36]}
+    drawn = lines_of(ff.evaluate(data=data, study="s").plot("roc"))
+    assert [*drawn] == ["Summary point", "95% confidence region", "95% prediction region"]
+    classic = ff.evaluate(data=data, study="s", intervals="classic")
+    assert [*lines_of(classic.plot("roc"))] == ["Summary point"]
 
 
 def test_a_page_in_french_keeps_names_as_text():

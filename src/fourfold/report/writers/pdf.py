@@ -87,6 +87,7 @@ def _block(block: Block, scale: float) -> dict[str, Any] | None:
             "kind": "chart",
             "title": without_controls(block.title),
             "caption": without_controls(block.caption),
+            "is_wide": block.is_wide,
             "svg": as_image(block, _CHART_FONTS),
         }
     if isinstance(block, Sentence | Item | Code):
