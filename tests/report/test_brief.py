@@ -11,7 +11,7 @@ import pytest
 from pypdf import PdfReader
 
 import fourfold as ff
-from tests.documents import SMEAR, SMEAR_FLAGS
+from tests.documents import ROOT, SMEAR, SMEAR_FLAGS
 from tests.report.samples import CROWDED, KINDS, OTHER_KINDS, crowded, result
 
 EVERY = (*KINDS, *OTHER_KINDS, *CROWDED)
@@ -73,6 +73,14 @@ def test_the_main_table_is_the_one_that_answers():
     assert "Main measures, expected on new data" in result("threshold").render(brief=True)
     assert "By habitat" in result("classes").render(brief=True)
     assert "p-value" in result("comparison").render(brief=True)
+
+
+@pytest.mark.parametrize("lang", ["en", "fr"])
+def test_the_bands_keep_their_likelihood_ratios(lang):
+    zones = ff.choose_zones("fire", "p", data=ROOT / "examples/alarms.csv")
+    (header,) = re.findall(r"(.*)\n\| :--", zones.render("markdown", brief=True, lang=lang))
+    assert {"en": "Likelihood ratio", "fr": "vraisemblance"}[lang] in header
+    assert max(map(len, zones.render(brief=True, lang=lang).splitlines())) <= 80
 
 
 def test_rules_keep_their_outcome_and_exit_code(cli):

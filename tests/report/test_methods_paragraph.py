@@ -28,6 +28,11 @@ COMMANDS = [
     f"{BIRDS} --vocabulary=clinical --by=habitat",
     "classes tickets.csv --truth=team --pred=new --baseline=old",
     f"{RATE} --by=topic",
+    f"evaluate {ALARMS} --cutoff=0.01 --cutoff=0.2 --by=building",
+    f"evaluate {ALARMS} --score-type=probability --metric=net_benefit@threshold=10%",
+    f"zones {ALARMS}",
+    f"compare {ALARMS} --threshold=0.02 --baseline-score=p_old --baseline-threshold=0.02 --combine",
+    f"{BIRDS} --order=wren,robin,starling,thrush,blackbird",
     "plan --recall=0.9 --roc-auc=0.8 --margin=0.05 --require=recall>=0.8 --prevalence=10%",
     "evaluate readers.csv --truth=lesion --pred=call --reader=reader --cluster=scan",
 ]
@@ -80,7 +85,7 @@ def measures_in(tables):
     for header, *rows in tables:
         if header[0] == "Measure":
             yield from (row[0] for row in rows if any(map(FIGURE.match, row[1:])))
-        elif header[0] in ("Group", "Class", "Study"):
+        elif header[0] in ("Group", "Class", "Study", "Cut-off", "Score"):
             columns = zip(header, *rows, strict=True)
             titles = (title for title, *cells in columns if any(" to " in c for c in cells))
             yield from (title for title in titles if title not in ("Ratio", "Gap"))

@@ -119,6 +119,8 @@ class Table:
     align: str
     # A compact table may be laid out in two halves, side by side.
     kind: Literal["plain", "matrix", "compact", "explained"] = "plain"
+    # A terminal, being narrow, shows the columns from this one on in a second table.
+    split_at: int | None = None
 
     @property
     def texts(self) -> list[list[str]]:

@@ -80,19 +80,10 @@ def _cell(row: EstimateRow, roomy: bool) -> Cell:
     return ValueAndInterval(row.metric, row.estimate, "\n" if roomy else " ")
 
 
-def _tables(header: Sequence[str], rows: Sequence[Sequence[Cell]], roomy: bool) -> list[Block]:
+def _tables(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list[Block]:
     """A terminal has room for two intervals to a line, so the last two get a table of their own."""
-    everything = [*range(len(header))]
-    is_whole = roomy or len(header) <= 1 + len(_RATES)
-    parts = [everything] if is_whole else [everything[:-2], [0, *everything[-2:]]]
-    return [
-        Table(
-            [header[at] for at in kept],
-            [[row[at] for at in kept] for row in rows],
-            "l".ljust(len(kept), "r"),
-        )
-        for kept in parts
-    ]
+    split_at = len(header) - 2 if len(header) > 1 + len(_RATES) else None
+    return [Table(header, rows, "l".ljust(len(header), "r"), split_at=split_at)]
 
 
 def is_by_design(found: SampleData) -> bool:
@@ -159,7 +150,7 @@ def _at_each(figures: Figures, names: Sequence[str], roomy: bool) -> list[Block]
     rows: list[list[Cell]] = [
         [cutoff_name(side), *(_cell(side.metrics[name], roomy) for name in names)] for side in sides
     ]
-    return _tables(header, rows, roomy)
+    return _tables(header, rows)
 
 
 def band_section(
@@ -183,7 +174,7 @@ def band_section(
         if label
     ]
     shown = [band for label, band in zip(labels, bands, strict=True) if label]
-    blocks = _tables(header, rows, roomy)
+    blocks = _tables(header, rows)
     if figures is found.overall.populations[-1]:
         blocks.append(Sentence(" ".join(_notes(shown, found))))
     title = labelled(_("In each band of scores"), figures.prevalence, ", ")

@@ -45,6 +45,9 @@ _OF_PARTS = {
     "prevalence": N_(
         "Figures at other prevalences follow by Bayes' rule, with the same recall and specificity."
     ),
+    "reliability": N_(
+        "The calibration plot sets the observed share against the mean probability in bins."
+    ),
     "net_benefit": N_("The decision curve shows net benefit, as Vickers and Elkin define it."),
 }
 

@@ -18,7 +18,7 @@ from fourfold.version import __version__
 # Charts are laid out for the first, and the others are narrower. Typst itself holds the last.
 _CHART_FONTS = "DejaVu Sans, Arial, Liberation Sans, Helvetica, Libertinus Serif"
 # A brief's scale allows for Word, whose pages hold less.
-_ROOMIER = 1.15
+_ROOMIER, _AS_SET = 1.15, 0.9
 _COLORS = ("INK", "MUTED", "BLUE", "RULE", "WASH", "TONES")
 
 
@@ -53,7 +53,7 @@ def pdf_document(pages: Pages) -> bytes:
                 "title": without_controls(section.title),
                 "blocks": [shown for b in section.blocks if (shown := _block(b, scale))],
             }
-            for section in pages.sections
+            for section in pages.with_the_roc_first(_AS_SET)
         ],
     }
     # Typst can read no file outside the template's folder, and the template reads none.

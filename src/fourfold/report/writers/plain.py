@@ -48,6 +48,11 @@ def _styled(text: str, style: str) -> str:
 
 
 def _lines(block: Block) -> list[Line]:
+    if isinstance(block, Table) and (at := block.split_at):
+        left, right = (
+            _columns(block, kept) for kept in (range(at), [0, *range(at, len(block.header))])
+        )
+        return [*_lines(left), ("", ""), *_lines(right)]
     if isinstance(block, Table):
         rows = block.texts
         if block.kind == "matrix":
@@ -64,6 +69,11 @@ def _lines(block: Block) -> list[Line]:
     if isinstance(block, Code) and block.is_advice:
         return [(line, "") for line in _continued(block.text)]
     return []
+
+
+def _columns(table: Table, kept: Sequence[int]) -> Table:
+    rows = [[row[at] for at in kept] for row in table.rows]
+    return Table([table.header[at] for at in kept], rows, "".join(table.align[at] for at in kept))
 
 
 def _continued(command: str) -> list[str]:

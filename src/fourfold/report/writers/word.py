@@ -2,8 +2,6 @@
 
 import io
 import math
-from collections.abc import Iterator
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -17,7 +15,7 @@ from docx.shared import Cm, Pt, RGBColor
 
 from fourfold.i18n import current_language
 from fourfold.report import paper
-from fourfold.report.blocks import Block, Chart, Code, Item, Section, Sentence, Table
+from fourfold.report.blocks import Block, Chart, Code, Item, Sentence, Table
 from fourfold.report.charts.drawing import as_file
 from fourfold.report.writers import palette
 from fourfold.report.writers.pages import Pages
@@ -25,7 +23,6 @@ from fourfold.text import without_controls
 from fourfold.version import __version__
 
 _DPI, _MOST_ROWS_TOGETHER, _LONGEST_PROPERTY = 220, 12, 255
-# `paper` allows for a wider font than that of the styles, which takes about this much of it.
 _AS_SET = 0.95
 _LOCALES = {"en": "en-GB", "fr": "fr-FR"}
 # Each style's size, colour, weight, and the space above and below it, in points.
@@ -49,7 +46,7 @@ def word_document(pages: Pages) -> bytes:
     document, title = _blank(pages.scale), pages.title
     document.core_properties.title = title[:_LONGEST_PROPERTY]
     document.add_heading(title, 0)
-    for section in _with_the_roc_on_the_first_page(pages):
+    for section in pages.with_the_roc_first(_AS_SET):
         if section.title:
             document.add_heading(without_controls(section.title), 1)
         for at, block in enumerate(section.blocks):
@@ -62,14 +59,6 @@ def word_document(pages: Pages) -> bytes:
     saved = io.BytesIO()
     document.save(saved)
     return saved.getvalue()
-
-
-def _with_the_roc_on_the_first_page(pages: Pages) -> Iterator[Section]:
-    for at, section in enumerate(pages.sections):
-        if section.id == "roc" and isinstance(roc := section.blocks[0], Chart):
-            fitted = paper.squeezed(roc, pages.title, pages.sections[:at], _AS_SET)
-            section = replace(section, blocks=[fitted or roc])
-        yield section
 
 
 def _element(tag: str, **attributes: str) -> Any:
