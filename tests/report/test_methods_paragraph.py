@@ -50,7 +50,8 @@ WORDS = {
     "sandwich": "sandwich",
     "profile_score": "profiled",
 }
-FIGURE = re.compile(r"[-+<]?\d|∞")
+# A count is no estimate.
+FIGURE = re.compile(r"[-+<]?\d+\.\d")
 
 
 @pytest.fixture
