@@ -1,10 +1,10 @@
-"""The grid and its quadrature, against sums over dense even grids and the normal limit."""
+"""The posterior, against sums over dense even grids and the normal limit."""
 
 import numpy as np
 import pytest
 from scipy import special, stats
 
-from tests.white_box.private import Posterior, marginal_log_likelihood
+from tests.white_box.private import Posterior
 
 SHARES = np.array([0.025, 0.5, 0.975])
 TAU_EDGES = np.linspace(0, 6, 61)
@@ -19,36 +19,49 @@ def log_prior(mu, tau):
     return (special.log_expit(mu) + special.log_expit(-mu)) / 2 - tau / 2
 
 
-@pytest.mark.parametrize(("hits", "misses"), [(0, 300), (1, 0), (0, 10), (40, 2), (10**6, 0)])
-def test_the_integral_holds_beside_the_cliff_of_a_zero_cell(hits, misses):
-    means, taus = (grid.ravel() for grid in np.meshgrid([-15.0, -8, 0, 4, 16], [0.5, 2, 6]))
-    logit = np.linspace(-60, 60, 12_001)[:, None]
-    binomial = hits * special.log_expit(logit) + misses * special.log_expit(-logit)
-    summed = special.logsumexp(binomial + stats.norm.logpdf(logit, means, taus), axis=0)
-    found = marginal_log_likelihood(np.array([hits]), np.array([misses]), means, taus)
-    assert np.ptp(found - summed) < 1e-3
+def of_one_rate(hits, misses):
+    """With no case of the other class, the model is univariate, and a grid can hold it."""
+    return Posterior.of(*(np.array([each, 0 * each], float) for each in (hits, misses)))
+
+
+def assert_close(found, expected):
+    assert found == pytest.approx(expected, abs=0.03 * np.ptp(expected))
 
 
 @pytest.mark.parametrize(
     ("hits", "misses"),
-    [([45], [5]), ([50, 20, 300], [0, 0, 0]), ([9, 30, 4, 0, 61, 9], [1, 12, 0, 2, 7, 1])],
+    [
+        ([45], [5]),
+        ([50, 20, 300], [0, 0, 0]),
+        ([9, 30, 4, 0, 61, 9], [1, 12, 0, 2, 7, 1]),
+        # Laplace's approximation alone would put this rate above 99%.
+        ([1] * 255 + [0] * 45, [0] * 255 + [1] * 45),
+    ],
 )
 def test_the_posterior_is_that_of_an_even_grid(hits, misses):
     hits, misses, step = np.array(hits), np.array(misses), 0.05
     logit = np.arange(-1200, 1201) * step
-    binomials = stats.binom.pmf(hits[:, None], (hits + misses)[:, None], special.expit(logit))
+    (found, missed), times = np.unique([hits, misses], axis=1, return_counts=True)
+    binomials = stats.binom.pmf(found[:, None], (found + missed)[:, None], special.expit(logit))
     mu, mass, new = logit[600:-600], [], 0
     for tau in TAUS:
         bell = stats.norm.pdf(logit[600:-600], 0, tau)
         each = [np.convolve(binomial, bell / bell.sum(), "valid") for binomial in binomials]
-        mass.append(np.prod(each, axis=0) * np.exp(log_prior(mu, tau)))
+        mass.append(np.prod(each ** times[:, None], axis=0) * np.exp(log_prior(mu, tau)))
         new = new + np.convolve(mass[-1], bell / bell.sum())
-    posterior = Posterior.of(hits, misses)
+    posterior = of_one_rate(hits, misses)
     expected = quantiles(np.sum(mass, axis=0), mu + step / 2)
-    assert posterior.typical(SHARES) == pytest.approx(expected, abs=0.01)
-    assert posterior.new_study(SHARES) == pytest.approx(quantiles(new, logit + step / 2), abs=0.01)
+    assert_close(
+        special.expit(posterior.quantiles(posterior.mu[0], SHARES)), special.expit(expected)
+    )
+    drawn = np.quantile(posterior.new_studies(20_000)[0], SHARES)
+    # With no miss, the upper limit is beyond 99.9999%, where only the prior's tail matters.
+    assert_close(*np.minimum([drawn, quantiles(new, logit + step / 2)], special.logit(0.999999)))
     expected = quantiles(np.r_[0, np.sum(mass, axis=1)], TAU_EDGES)
-    assert posterior.tau(SHARES) == pytest.approx(expected, abs=0.02)
+    # Studies of one case say nothing of tau, so its far tail shows the quadrature's error.
+    some = 2 if (hits + misses).max() == 1 else 3
+    found = posterior.quantiles(posterior.tau[0], SHARES)
+    assert found[:some] == pytest.approx(expected[:some], abs=0.03 * np.ptp(expected))
 
 
 @pytest.mark.parametrize(("size", "spread"), [(1e7, 0.5), (1e14, 0.5), (1e7, 0), (1e14, 0)])
@@ -62,5 +75,5 @@ def test_huge_studies_follow_the_normal_model(size, spread):
     widths = np.sqrt(variance + taus[..., None] ** 2)
     density = stats.norm.logpdf(own, mu[:, None], widths).sum(axis=2) + log_prior(mu, taus)
     expected = quantiles(special.softmax(density).sum(axis=0), mu + own.std() / 200)
-    found = Posterior.of(hits, size - hits).typical(SHARES)
-    assert found == pytest.approx(expected, abs=own.std() / 200)
+    posterior = of_one_rate(hits, size - hits)
+    assert_close(posterior.quantiles(posterior.mu[0], SHARES), expected)

@@ -100,7 +100,11 @@
     let blocks = section.blocks.filter(it => it.kind != "chart")
     for (at, it) in blocks.enumerate() { block-of(it, blocks.at(at + 1, default: none)) }
     let charts = section.blocks.filter(it => it.kind == "chart")
-    if charts != () { charts-of(charts) }
+    for it in charts.filter(it => it.is_wide) {
+      let whole = chart-title(it) + picture(it, width: 100% * report.scale) + parbreak() + caption(it)
+      block(breakable: false, above: 1.3em, below: 1.5em, whole)
+    }
+    charts-of(charts.filter(it => not it.is_wide))
   }
 })
 
