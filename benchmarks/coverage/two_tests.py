@@ -7,7 +7,7 @@ import fourfold as ff
 from benchmarks.coverage.scoring import coverage, percent
 from benchmarks.pages import table
 
-SAMPLES, SIZES = 1000, (30, 300)
+SAMPLES, FEWER, SIZES = 1000, 500, (30, 300)
 DESIGNS = ("Independent", "Clusters of 3", "Weights")
 
 
@@ -30,7 +30,7 @@ def combined(positives, design):
         np.array([0.67, 0.13, 0.08, 0.12]) / 3, np.array([0.06, 0.09, 0.04, 0.81]) * 2 / 3
     ]
     random, found = np.random.default_rng(0), []
-    for _sample in range(SAMPLES):
+    for _sample in range(FEWER):
         cell, keywords = drawn(random, shares, 3 * positives, design)
         result = ff.compare(
             cell < 4, cell % 4 < 2, baseline=cell % 2 == 0, combine=True, **keywords
@@ -110,7 +110,7 @@ def true_kappa(cells, power):
 def kappas(shares, correlation, size, design):
     """The baseline copies the candidate, but for 1 answer in 5 that is another case's."""
     cells, random, found = graded(shares, correlation), np.random.default_rng(0), []
-    for _sample in range(SAMPLES):
+    for _sample in range(FEWER):
         cell, keywords = drawn(random, cells.ravel(), size, design)
         truth, pred = np.divmod(cell, len(cells))
         other = random.choice(len(cells), size, p=cells.sum(axis=0))

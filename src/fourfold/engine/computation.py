@@ -226,8 +226,8 @@ class YesNoComputation(SampleComputation):
             "flows": {
                 side.classifier.slot: partial(flow, analysis, position)
                 for position, side in enumerate(analysis.sides)
-                # Repeats count each case several times.
-                if (analysis.size.repeats or 1) == 1
+                # Repeats and readers count each case several times.
+                if (analysis.size.repeats or analysis.size.readers or 1) == 1
             },
             "indeterminate": self._indeterminates(),
             "same_cases": same_cases(analysis),

@@ -99,25 +99,28 @@ class KappaInterval:
         return np.asarray(np.nan_to_num(self.value - without) / step)
 
     @cached_property
-    def _unseen(self) -> Array:
-        """The mean effect, then its mean square, of a case answered at random and of a right one.
-
-        The worst error would not do: from one end of the scale to the other, it swamps the data.
-        """
+    def _effects(self) -> Array:
+        """Of one more case, of the largest weight, in each cell."""
         classes = np.arange(len(self._shares))
-        effects = self._with_more(classes[:, None], classes, self._weight.max()) - self.value
-        true, said = self._shares.sum(axis=1), self._shares.sum(axis=0)
-        return np.array(
-            [[true @ each @ said, true @ each.diagonal()] for each in (effects, effects**2)]
-        )
+        return self._with_more(classes[:, None], classes, self._weight.max()) - self.value
 
     def unseen_effects(self) -> Array:
-        """The usual size of what each of those two cases does, with its sign."""
-        return np.asarray(np.sqrt(self._unseen[1]) * [-1, 1])
+        """Of the error that lowers the value most, and the right answer that raises it most."""
+        true = self._shares.any(axis=1)
+        return np.array([self._effects[true].min(), self._effects.diagonal()[true].max()])
 
     def limits(self, confidence: Confidence, inflation: float) -> Limits:
-        """From the jackknife's variance. `inflation` cases are worth an independent one."""
-        unseen, (effects, squares) = 1.0 if confidence.exact else _UNSEEN, self._unseen
+        """From the jackknife's variance. `inflation` cases are worth an independent one.
+
+        The lower allows for an unseen case that is answered at random, and the upper for a right
+        one. The worst error, from one end of the scale to the other, would swamp the data.
+        """
+        true, said = self._shares.sum(axis=1), self._shares.sum(axis=0)
+        effects, squares = (
+            np.array([true @ each @ said, true @ each.diagonal()])
+            for each in (self._effects, self._effects**2)
+        )
+        unseen = 1.0 if confidence.exact else _UNSEEN
         variance = inflation * self.sample.cases.total(self.influence**2 * self._weight)
         return beta_limits(
             self.value + unseen * inflation * effects,
