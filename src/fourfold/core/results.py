@@ -239,9 +239,14 @@ class CurveData:
     """What charts and sliders show of a classifier, computed only when they ask."""
 
     curve: Callable[[str, float | None], Curve]
+    # Whether its ROC curve has a confidence band.
+    has_band: Callable[[], bool]
     metrics: Callable[[float | None, tuple[str, ...]], ByMetric]
     # Those of the reliability curve; with rare positives, the highest is split.
     bins: Callable[[float | None], Curve]
+    # The smoothed calibration curve with its band; and each class's cases between these risks.
+    smoothed: Callable[[float | None], Curve]
+    histogram: Callable[[Array, float | None], Array]
     # The decision curve, and the risk and net benefit at its own threshold.
     decisions: Callable[[float | None], tuple[Curve, float, float]]
 

@@ -1,7 +1,7 @@
 """A multi-reader multi-case study: the readers are a sample too, and figures are their means."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -26,9 +26,9 @@ from fourfold.stats.cross_validation import mean_curve, rankings_of
 from fourfold.stats.discrimination import tied_share
 from fourfold.stats.linearised import Linearised, ScoreMetric
 from fourfold.stats.obuchowski_rockette import ReaderMean, Reads
-from fourfold.stats.paired import p_from_limits
+from fourfold.stats.paired import linearised_difference, p_from_limits
 from fourfold.stats.sorted_scores import SortedScores
-from fourfold.stats.variance import centred
+from fourfold.stats.variance import Part, Variance, centred
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
@@ -204,7 +204,7 @@ class ReaderEstimator(Estimator):
         if ref.metric.needs == "scores":
             return self._of_ranks(ref.metric, prevalence)
         # A probability means the same for every reader, so its metrics take all the reads at once.
-        together = ScoreEstimator(self.design, self.ranking, self.confidence)
+        together = ScoreEstimator(self.design, self.risks, self.confidence)
         found, influence = together.linearised(ref.metric, prevalence), np.empty(len(self.cases))
         _place(influence, found, self.ranking, prevalence)
         return self.reads.linearised(found.value, influence)
@@ -230,7 +230,9 @@ class ReaderEstimator(Estimator):
             try:
                 mean, bounds = self.mean(*key), ref.metric.bounds
                 with np.errstate(all="ignore"):
-                    self._known[key] = _estimate(mean, self.reads, bounds, self.confidence, own)
+                    found = _estimate(mean, self.reads, bounds, self.confidence, own)
+                is_one_sided = ref.metric.upper_limit_only and found.low > 0
+                self._known[key] = replace(found, low=0.0) if is_one_sided else found
             except Unfit as unfit:
                 self._known[key] = Estimate.undefined(unfit.args[0])
         return super().estimate(ref, prevalence)
@@ -246,6 +248,12 @@ class ReaderPair(PairedEstimator):
             value, undefined = ours - theirs, [e for e in (ours, theirs) if math.isnan(e.value)]
             reason = "both_infinite" if math.isnan(value) else "no_interval"
             return Difference(value, reason=undefined[0].reason if undefined else reason)
+
+        if ref.metric.upper_limit_only:
+            each = [side.estimate(ref, prevalence) for side in self.sides]
+            return linearised_difference(
+                ref.metric, each, (0, 0, 0), self.confidence, smaller_class=0, symmetric=False
+            )
 
         def own() -> Iterator[Estimate]:
             pairs = zip(first.of_each, second.of_each, strict=True)
@@ -271,6 +279,17 @@ class ReaderWeights(EqualWeights):
 class ReadCases(Clusters):
     """The clusters are the cases, which several readers may have read."""
 
+    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Variance:
+        """For what is made from all the reads together, such as a calibration curve."""
+        reads = Reads(Cases.joined([cases for cases, _u in parts]))
+        mean = reads.linearised(0.0, np.concatenate([cases.weighted(u) for cases, u in parts]))
+        if mean.readers < 2:
+            return Variance(math.nan, math.nan)
+        variance = (reads.spread(mean, confidence).reach(confidence) / confidence.z) ** 2
+        of_cases = super().spread(parts, confidence)
+        factor = max(variance / of_cases.variance, 1) if of_cases.variance > 0 else 1
+        return Variance(of_cases.variance * factor, of_cases.inflation * factor)
+
     def correlation(self, first: Estimator, second: Estimator, ref: MetricRef) -> float:
         """Through the cases that they share. Shared readers would add to it, so this is safe."""
         sides = cast("list[ReaderEstimator]", [first, second])
@@ -284,7 +303,8 @@ class ReadCases(Clusters):
     ) -> Estimate | None:
         """Where two groups have the same readers, as two modalities do."""
         sides = cast("list[ReaderEstimator]", [first, second])
-        if not np.array_equal(sides[0].reads.counts > 0, sides[1].reads.counts > 0):
+        are_alike = np.array_equal(sides[0].reads.counts > 0, sides[1].reads.counts > 0)
+        if not are_alike or ref.metric.upper_limit_only:
             return None
         confidence, means = first.confidence, [side.mean(ref, at) for side in sides]
         if not all(_variance(m, s.reads, confidence) for m, s in zip(means, sides, strict=True)):

@@ -243,6 +243,14 @@ BASELINE_THRESHOLD = OF_SCORES.add(
     label=N_("Threshold to compare with"),
     words=("by-cost", "never"),
 )
+CUTOFF = OF_SCORES.repeated(
+    "cutoff",
+    parse.cutoffs,
+    _NUMBER,
+    N_("One of several cut-offs to report on, with the bands between them. Repeats."),
+    label=N_("Several cut-offs"),
+    recorded="settings",
+)
 LOWER_IS_POSITIVE = OF_SCORES.switch(
     "lower_is_positive",
     N_("Alert at or below the threshold instead."),
@@ -266,9 +274,12 @@ LOWER_IS_POSITIVE_FOR = OF_SCORES.repeated(
 )
 SCORE_TYPE = OF_SCORES.choice(
     "score_type",
-    ("probability", "measurement", "confidence"),
+    ("probability", "percent", "measurement", "confidence"),
     None,
-    N_("probability, measurement, or confidence: the probability of the label in --pred."),
+    N_(
+        "probability or percent, for a risk model; measurement; or confidence: the probability of "
+        "the label in --pred."
+    ),
     label=N_("Kind of score"),
     value=N_("TYPE"),
     recorded="settings",

@@ -20,21 +20,23 @@ from fourfold.report.sections.cautions import undermining_section
 from fourfold.report.sections.methods import size_sentence
 from fourfold.report.sections.requirements import gate_section
 from fourfold.report.sections.verdicts import OUTCOMES
+from fourfold.report.unchosen import without_the_default
 from fourfold.report.writers.plain import write_text
 
 # A page of text, less its title and the line that stands for the cautions.
 _LINES = 55
 _FEWEST_ROWS = 5
 # Their tables support the answer, but are not it.
-_ASIDES = ("choice", "requirements", "points", "labelling")
+_ASIDES = ("choice", "requirements", "points", "labelling", "net-benefit")
 # What follows the table if the cautions leave room, the most useful first.
-_EXTRAS = ("post-test", "verdicts", "assumption")
+_EXTRAS = ("net-benefit", "post-test", "verdicts", "assumption")
 
 Fits = Callable[[Sequence[Section]], bool]
 
 
 def brief(found: ResultData, with_a_chart: bool = False) -> list[Section]:
     """The chart only takes the room that is left, so every format has the same words."""
+    found = without_the_default(found)
     title, sections = title_of(found), [s for s in outline_of(found).short(found) if s.blocks]
     end = next((at + 1 for at, each in enumerate(sections) if each.id == "answer"), 1)
     opening = [undermining_section(found), *(s for s in sections[:end] if s.id != "doubts")]
@@ -91,12 +93,17 @@ def _gate(found: ResultData) -> Section:
     for judged in found.requirements:
         outcomes.setdefault(rule_words(judged.rule, opens=True), []).append(judged.outcome)
     said = _("; ").join(
-        _("{rule}: {outcome}").format(rule=rule, outcome=_(OUTCOMES[worst(each)]))
+        _("{rule}: {outcome}").format(rule=rule, outcome=_(OUTCOMES[_worst(each)]))
         for rule, each in outcomes.items()
     )
     if said and isinstance(found, SampleData) and found.overall.ranked:
         said = about(found.requirements[0].row.classifier, said)
     return replace(gate, blocks=[*gate.blocks, *[Sentence(said, "detail")] * bool(said)])
+
+
+def _worst(outcomes: Sequence[Outcome]) -> Outcome:
+    """A rule that a threshold was chosen to meet has not passed."""
+    return "met" if "met" in outcomes and worst(outcomes) == "pass" else worst(outcomes)
 
 
 def _how_many(cautions: Section) -> Section:
@@ -145,4 +152,6 @@ def _charts(found: ResultData, main: str) -> list[Chart]:
     """The likeliest first. That of the main measures would only repeat their table."""
     charts = [each for each in outline_of(found).charts(found) if each.in_report]
     preferred = ("time", "roc", *[main] * (main != "measures"), "fagan")
+    if isinstance(found, SampleData) and found.overall.first.classifier.is_risk_model:
+        preferred = ("reliability", *preferred)
     return [each for kind in preferred for each in charts if each.kind == kind] + charts[:1]

@@ -11,6 +11,7 @@ from fourfold.options.table import NAME, TITLE
 from fourfold.report.blocks import Chart, Section, Sentence
 from fourfold.report.sections.other_methods import with_all_methods
 from fourfold.report.sections.working import with_working
+from fourfold.report.unchosen import without_the_default
 from fourfold.text import printable
 
 F = TypeVar("F", bound=ResultData)
@@ -43,6 +44,7 @@ def title_of(found: ResultData) -> str:
 
 
 def short(found: ResultData) -> list[Section]:
+    found = without_the_default(found)
     is_named = TITLE in found.settings or NAME in found.settings
     title = [Section("title", "", [Sentence(title_of(found), "title")])] if is_named else []
     sections = with_all_methods(lambda: outline_of(found).short(found), found)
@@ -51,6 +53,7 @@ def short(found: ResultData) -> list[Section]:
 
 def full(found: ResultData, interactive: bool) -> list[Section]:
     """With whole matrices, what every measure means, charts and methods."""
+    found = without_the_default(found)
     sections = with_all_methods(lambda: outline_of(found).full(found, interactive), found)
     return with_working(sections, found)
 

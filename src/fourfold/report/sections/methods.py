@@ -31,11 +31,13 @@ from fourfold.report.sections.cautions import shows_verdicts
 from fourfold.report.sections.clinical import post_test_section
 from fourfold.report.sections.command import command_of, with_the_command
 from fourfold.report.sections.costs import stakes_sentences
+from fourfold.report.sections.cutoffs import cutoff_methods, cutoff_rows, roc_band_methods
 from fourfold.report.sections.differences import tabled_differences
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.over_time import period_name
 from fourfold.report.sections.provenance import design_sentences, left_out_sentence, which_group
 from fourfold.report.sections.readers import reader_methods
+from fourfold.report.sections.risks import risk_methods
 from fourfold.report.sections.tested_difference import mcnemar_rows
 from fourfold.report.sections.two_groups import two_groups_methods
 from fourfold.text import listed, quoted
@@ -59,6 +61,11 @@ METHODS = {
     "logit_wilson": N_("the outer limits of a logit interval and Wilson's"),
     "profile_score": N_("Wilson's method, profiled over the thresholds that could be the true one"),
     "sandwich": N_("Wald's method with the larger of the model and sandwich variances"),
+    "wilson_ratio": N_("Wilson's method at the linearised variance of the ratio"),
+    "wilson_mover": N_(
+        "Wilson's limits for each of its two shares, combined by variance estimates recovery"
+    ),
+    "upper_limit": N_("an upper limit only, from the variance of the mean residual"),
     "wald": N_("Wald's method"),
     "logit_normal": N_("posterior quantiles"),
     "bivariate": N_("draws from the normal law of the two typical log odds"),
@@ -161,7 +168,8 @@ def methods_section(
 ) -> Section:
     """`sizes` say how many cases there are, where those of the groups must not be added up."""
     said = [*_opening(found), *_cases(found, sizes), *_decisions(found), *filter(None, [model])]
-    said += [*_intervals(found), *_groups(found)]
+    said += [*risk_methods(found), *_intervals(found)]
+    said += [*(roc_band_methods(found) if roomy else ()), *_groups(found)]
     return with_the_command(said, command_of(found) if roomy else None)
 
 
@@ -223,6 +231,7 @@ def _decisions(found: SampleData) -> Iterator[str]:
             yield about(classifier, text) if found.overall.compared else text
     if found.settings[opt.SCORE_TYPE] == "confidence":
         yield _("The probability of the predicted label was turned into that of a positive.")
+    yield from cutoff_methods(found)
     if found.overall.combinations:
         yield _(
             "The two tests were also combined case by case, in series (positive if both are) and "
@@ -302,7 +311,11 @@ def _reported(figures: Figures, found: SampleData) -> list[EstimateRow]:
         asked = [*found.named, *(judged.rule.ref for judged in found.requirements)]
         names = [*leading(), "roc_auc", "cost", "fbeta", *(ref.id for ref in asked)]
     present = (figures.leading[name] for name in dict.fromkeys(names) if name in figures.leading)
-    return [each for each in present if not each.estimate.is_withheld]
+    own = [each for each in present if not each.estimate.is_withheld]
+    said = {(each.ref, each.estimate.method) for each in own}
+    return own + [
+        each for each in cutoff_rows(figures) if (each.ref, each.estimate.method) not in said
+    ]
 
 
 def sampling_sentences(found: SampleData) -> Iterator[str]:
