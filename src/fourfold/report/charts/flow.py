@@ -28,9 +28,9 @@ _RESULTS = {
     "indeterminate": N_("Indeterminate"),
     "scored": N_("With a score"),
 }
-_POINTS = 7.5
+_POINTS = 8.5
 # In inches: a letter's width in the widest usual font, a line's height, and the spaces around.
-_LETTER, _LINE, _PADDING, _STEP, _GUTTER, _HEAD, _MARGIN = 0.06, 0.135, 0.06, 0.2, 0.08, 0.06, 0.05
+_LETTER, _LINE, _PADDING, _STEP, _GUTTER, _HEAD, _MARGIN = 0.068, 0.15, 0.06, 0.2, 0.08, 0.06, 0.05
 _ACROSS = WIDTH - 2 * _MARGIN
 
 
@@ -240,4 +240,4 @@ def _draw(diagram: _Diagram, ax: Axes) -> None:
         if path[-2][0] == x:
             base = [(x - half, y - _HEAD), (x + half, y - _HEAD)]
         ax.add_patch(Polygon([(x, y), *base], color=INK, linewidth=0, in_layout=False))
-    write(0, diagram.boxes[-1].bottom + _PADDING, diagram.notes, color=MUTED, fontsize=7)
+    write(0, diagram.boxes[-1].bottom + _PADDING, diagram.notes, color=MUTED, fontsize=8)
