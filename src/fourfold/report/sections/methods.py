@@ -67,8 +67,8 @@ METHODS = {
     ),
     "upper_limit": N_("an upper limit only, from the variance of the mean residual"),
     "wald": N_("Wald's method"),
-    "logit_normal": N_("posterior quantiles"),
-    "bivariate": N_("draws from the normal law of the two typical log odds"),
+    "bivariate_posterior": N_("posterior quantiles"),
+    "bivariate": N_("draws from the normal law of the two summary log odds"),
     "jeffreys": N_("Jeffreys's method"),
     "out_of_bag": N_("the counts corrected for optimism"),
     "mover_fieller": N_("the method of variance estimates recovery, in Fieller's form"),
@@ -388,7 +388,12 @@ def follow_up_methods(found: SampleData) -> Iterator[str]:
             "after Holm's adjustment. The last one to three periods were set against the earlier "
             "ones by such a regression and by exact limits, at 1% after Bonferroni's adjustment."
         )
-    if found.reference and found.overall.size.readers:
+    if found.reference and opt.STUDY in found.settings:
+        yield _(
+            "Against the reference group, ratios and gaps come from the limits of the two summary "
+            "estimates, taken as independent, by variance estimates recovery."
+        )
+    elif found.reference and found.overall.size.readers:
         yield _(
             "Against the reference group, gaps and ratios come from the same model where the "
             "readers are the same, and otherwise from each group's own limits by variance "
