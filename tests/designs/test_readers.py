@@ -194,3 +194,11 @@ def test_the_calibration_band_allows_for_readers_who_differ():
     )
     widths = [np.median(np.subtract(each["high"], each["low"])) for each in (fixed, sampled)]
     assert widths[1] > 2 * widths[0]
+
+
+@pytest.mark.parametrize("question", [ff.choose_threshold, ff.choose_zones])
+def test_a_question_without_readers_says_whose_figures_they_are(question):
+    options = {"truth": "cancer", "score": "aided", "cluster": "case"}
+    options |= {"optimize": "youden"} if question is ff.choose_threshold else {}
+    assert "those of these readers" in str(question(data=STUDY, **options))
+    assert "readers" not in str(question(data=STUDY.drop(columns="reader"), **options))

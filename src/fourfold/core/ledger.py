@@ -92,6 +92,7 @@ class Guessed:
     people: Annotated[int | None, "For a cluster: how many the cases come from."] = None
     question: Annotated[str | None, "The command that the data chose, if none was named."] = None
     numbered: Annotated[bool, "A table had no labels, so its classes are 0, 1 and so on."] = False
+    fixed_readers: Annotated[str | None, "A column of readers that the question cannot use."] = None
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def sampled(
             _explain(error, guessed)
             raise
         source.check(rows, sample)
-        return _with_guesses(sample, guessed, rows.is_numbered)
+        return _with_guesses(sample, guessed, rows.is_numbered, source.fixed_readers)
 
 
 class _Source:
@@ -78,6 +78,7 @@ class _Source:
             request = replace(request, columns=kept)
         self.data, self.truth_file, self.request, self.stack = data, truth_file, request, stack
         self.matches: list[Match] = []
+        self.fixed_readers: str | None = None
 
     def first_reading(self) -> Rows:
         try:
@@ -141,9 +142,12 @@ class _Source:
         if "cluster" not in settled:
             found |= self._people(rows, used | found)
         used |= found
-        if "cluster" in used and request.takes_readers and "reader" not in settled:
+        if "cluster" in used and "reader" not in settled:
             name = readers.reader_column(self.tables[0], used)
-            found |= {"reader": name} if name else {}
+            if not request.takes_readers:
+                self.fixed_readers = name
+            elif name:
+                found["reader"] = name
         elif not (settled | found.keys()) & {"cluster", "repeat", "study"} and rows.table is None:
             readers.refuse_shared_cases(self.tables[0], used)
         return found
@@ -203,13 +207,15 @@ def _explain(error: InputError, guessed: Mapping[str, str]) -> None:
             add_advice(error, sentence, name=quoted(name), option=flag, none=none)
 
 
-def _with_guesses(sample: S, guessed: Mapping[str, str], is_numbered: bool) -> S:
+def _with_guesses(
+    sample: S, guessed: Mapping[str, str], is_numbered: bool, fixed_readers: str | None
+) -> S:
     question, chosen = _unasked.get()
-    if not (guessed or question or is_numbered):
+    if not (guessed or question or is_numbered or fixed_readers):
         return sample
     assert sample.ledger
     cluster, count, people = sample.cases.cluster, sample.cases.count, None
     if "cluster" in guessed and cluster is not None and not sample.readers:
         people = int(np.count_nonzero(np.bincount(cluster, count)))
-    found = Guessed((*chosen, *guessed), people, question, is_numbered)
+    found = Guessed((*chosen, *guessed), people, question, is_numbered, fixed_readers)
     return replace(sample, ledger=replace(sample.ledger, guessed=found))

@@ -148,7 +148,10 @@ def design_sentences(found: SampleData, beside_the_answer: bool = False) -> Iter
     parts = (found.overall, *found.overall.classes)
     rows = (row for each in parts for side in each.performances for row in side.metrics.values())
     has_scores = any(row.metric.needs in ("scores", "probabilities") for row in rows)
-    return note_sentences(found.design, beside_the_answer, has_scores)
+    guessed = found.ledger and found.ledger.guessed
+    if beside_the_answer and guessed and guessed.fixed_readers:
+        yield _("The overall figures are those of these readers; others may do differently.")
+    yield from note_sentences(found.design, beside_the_answer, has_scores)
 
 
 def note_sentences(
