@@ -10,12 +10,13 @@ import warnings
 
 import fourfold as ff
 from benchmarks.pages import publish
-from benchmarks.speed import arrays, commands, documents, reports, served, two_tests
+from benchmarks.speed import arrays, commands, documents, reports, served, studies, two_tests
 
 PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": commands.measure_joins}
 PARTS |= {
     "first-try": commands.measure_first_tries,
     "reports": reports.measure,
+    "studies": studies.measure,
     "documents": documents.measure,
     "two-tests": two_tests.measure,
     "app": served.measure,

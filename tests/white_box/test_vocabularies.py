@@ -30,11 +30,13 @@ OF_ML = {
     r"|classifiers?|class(es)?|label(s|led|ling)?|confusions?|matri(x|ces)|macro"
     # Average precision has that name in journals too.
     r"|(?<!average )precisions?"
-    r"|predict(ed|ions?)(?! probability| intervals?)|candidate|baseline|leaderboard|training",
+    r"|predict(ed|ions?)(?! probability| intervals?| regions?)|candidate|baseline"
+    r"|leaderboard|training",
     "fr": r"vérité|réellement|cas|alert\w*|signal(e|ée?s?)|rappels?|classifieurs?"
     r"|précisions?(?! moyenne)"
     r"|classes?|confusions?|matrices?|macro|(?<!probabilité )prédite?s?|manqués?|candidat"
-    r"|(?<!intervalle de )(?<!intervalles de )prédictions?|comparateur|entraîn\w+",
+    r"|(?<!intervalle de )(?<!intervalles de )(?<!région de )prédictions?"
+    r"|comparateur|entraîn\w+",
 }
 OF_CLINICAL = {"en": r"subjects?|reference standard", "fr": r"sujets?|test de référence"}
 OF_AGREEMENT = {
