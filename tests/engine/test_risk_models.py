@@ -43,6 +43,7 @@ def test_a_small_threshold_keeps_its_sign_in_the_command():
         ({"threshold": 120}, "from 0 to 100"),
         ({"score": PERCENT * 3}, "Not all the scores"),
         ({"score": SHARE}, "far too low"),
+        ({"score": SHARE, "prevalence": 0.015}, "far too low"),
         ({"require": "recall>=0.9"}, "needs threshold"),
         ({"metric": "net_benefit@threshold=20"}, "needs its sign"),
         ({"metric": "net_benefit"}, "net_benefit@threshold=10%"),
@@ -169,3 +170,36 @@ def test_readers_may_give_their_risks_in_percent():
     assert both.baseline.ici.low == 0
     assert both.differences["ici"].low < 0 < both.differences["ici"].high
     assert "Calibration curve" in both.render("html")
+
+
+EVEN = np.r_[np.flatnonzero(TRUTH)[:80], np.flatnonzero(~TRUTH)[:80]]
+
+
+@pytest.mark.parametrize("rule", ["observed_expected>=0.1", "ici<=0.9", f"{BENEFIT}>=0.01"])
+def test_a_case_control_study_proves_no_rule_on_its_risks(rule):
+    options = {"score": PERCENT[EVEN], "score_type": "percent", "require": rule}
+    with pytest.warns(ff.CautionWarning, match="case-control"):
+        [judged] = ff.evaluate(TRUTH[EVEN], **options).to_dict()["requirements"]
+    assert (judged["outcome"], judged["undermined_by"]) == ("unproven", "equal_classes")
+    assert ff.evaluate(TRUTH[EVEN], prevalence=0.5, **options).passed
+
+
+def test_a_case_control_study_names_no_winner_on_net_benefit():
+    options = {"score": SHARE[EVEN], "baseline_score": SHARE[EVEN] / 9, "metric": BENEFIT}
+    with pytest.warns(ff.CautionWarning, match="case-control"):
+        report = flat(ff.compare(TRUTH[EVEN], **options))
+    assert report.startswith("Caution. Both classes have the same size")
+    assert "is better" not in report
+    assert "is better" in flat(ff.compare(TRUTH[EVEN], prevalence=0.5, **options))
+
+
+@pytest.mark.parametrize("kind", ["probability", None])
+def test_risks_are_too_high_or_too_low_at_the_stated_prevalence(kind):
+    # They average about 20%: too low for the sample's 50%, and too high for 2%.
+    report = flat(ff.evaluate(TRUTH[EVEN], score=SHARE[EVEN], score_type=kind, prevalence=0.02))
+    assert "They are too high" in report
+    assert "They are too low" not in report
+
+
+def test_a_risk_model_that_fits_its_sample_is_still_judged_at_the_stated_prevalence():
+    assert "They are too high" in flat(in_percent(score=0.7 * PERCENT, prevalence=0.01))

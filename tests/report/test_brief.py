@@ -100,3 +100,13 @@ def test_programs_get_everything(format):
     whole, brief = (ff.from_counts(**SMEAR, brief=each) for each in (False, True))
     assert brief.render(format) == whole.render(format)
     assert brief.render(brief=False) == whole.render() != brief.render()
+
+
+def test_groups_do_not_push_out_the_cutoffs_or_the_zones():
+    truth = np.arange(400) < 100
+    score, by = np.arange(400) % 50 + 30 * truth, np.arange(400) % 2
+    cut = ff.evaluate(truth, score=score, cutoff=[35, 45], by=by)
+    page = flowing(cut.render("text", brief=True))
+    assert "≥ 35 90.0%" in page
+    assert "All 400 0.920" in page
+    assert "In each band" in ff.choose_zones(truth, score, by=by).render("text", brief=True)

@@ -269,7 +269,9 @@ def _refuse_shares_as_percents(classifier: Classifier, cases: Cases, settings: S
     if not (len(scores) and all_within(scores, 0, 1)):
         return
     share = min(settings[opt.PREVALENCE] or [cases.total(cases.truth) / cases.total_mass])
-    if share > _NEARER_A_SHARE * cases.total(scores) / cases.total_mass:
+    # In percent, none is over 1%, so they are not meant for a population where the mean is.
+    is_above_all = opt.PREVALENCE in settings and share >= 1 / classifier.scale
+    if is_above_all or share > _NEARER_A_SHARE * cases.total(scores) / cases.total_mass:
         raise InputError(
             _(
                 "All the scores of {name} are from 0 to 1, and far too low for risks in percent. "

@@ -50,7 +50,7 @@ def brief(found: ResultData, with_a_chart: bool = False) -> list[Section]:
 
     page, main = _with_the_main_table(opening, _main_tables(found, sections), fits)
     closing = cautions if fits(page + cautions) else closing
-    for name in _EXTRAS:
+    for name in (*["groups"] * (main == "cutoffs"), *_EXTRAS):
         extra = [each for each in sections[end:] if each.id == name]
         page += extra if fits(page + extra) else []
     if with_a_chart:
@@ -122,14 +122,14 @@ def _tables(sections: Sequence[Section]) -> Iterator[tuple[Section, Table]]:
 
 
 def _main_tables(found: ResultData, sections: Sequence[Section]) -> list[tuple[Section, Table]]:
-    """The likeliest first: that of one classifier's groups, or else the report's first."""
+    """The likeliest first: that of the cut-offs, of one classifier's groups, or the first."""
     sides = found.overall.performances if isinstance(found, SampleData) else ()
     has_no_threshold = any(side.classifier.assumed_threshold for side in sides)
 
-    def rank(pair: tuple[Section, Table]) -> tuple[bool, bool]:
+    def rank(pair: tuple[Section, Table]) -> tuple[bool, bool, bool]:
         name = pair[0].id
         is_an_aside = name in _ASIDES or (name == "measures" and has_no_threshold)
-        return name != "groups" or len(sides) > 1, is_an_aside
+        return name != "cutoffs", name != "groups" or len(sides) > 1, is_an_aside
 
     return sorted(_tables(sections), key=rank)
 

@@ -130,3 +130,20 @@ def test_refusals(options, words):
 def test_a_proposed_command_keeps_the_question(cli):
     run = cli("zones", ROOT / "examples/reviews.csv", "--truth", "fraud")
     assert (run.code, "fourfold zones" in run.err, "--score p" in run.err) == (2, True, True)
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_a_zone_that_tells_nothing_is_disowned_first(lower):
+    def report(score):
+        zones = ff.choose_zones(TRUTH, -score if lower else score, lower_is_positive=lower)
+        return " ".join(str(zones).split())
+
+    # Both classes have the same scores, so every likelihood ratio is 1.
+    useless = np.arange(400) % 100
+    first, _zones = report(useless).split("By the rules alone: clear a score")
+    assert "do not rule out" in first
+    assert "do not rule in" in first
+    one_way = report(useless + 100 * (TRUTH & (useless >= 50)))
+    assert "do not rule out" in one_way
+    assert "do not rule in" not in one_way
+    assert "do not rule" not in report(SCORE) + report(useless + 100 * TRUTH)

@@ -12,8 +12,9 @@ from fourfold.designs.estimators import Estimator
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.checks.abstention import abstention, as_it_answered
 from fourfold.engine.checks.miscalibration import miscalibration
-from fourfold.engine.rules import ref_of
+from fourfold.engine.rules import all_rules, named_metrics, ref_of, with_a_parameter
 from fourfold.engine.thresholds import all_within, score_names
+from fourfold.engine.verdicts import is_balanced
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.options import table as opt
@@ -30,6 +31,8 @@ _REVERSED_LEVEL = 0.98
 # Below this AUC, a score that is always high hardly ranks, as is usual for a confidence.
 _HARDLY_RANKS = 0.7
 _JUST_ABOVE_A_HALF, _CROWD = 0.55, 6
+# How the ids start of the metrics that judge risks against a population's share of positives.
+_OF_A_POPULATION = ("observed_expected", "ici", "net_benefit")
 
 
 def classifier_checks(analysis: Analysis, found: Sequence[Caution]) -> Iterator[Caution]:
@@ -50,6 +53,19 @@ def classifier_checks(analysis: Analysis, found: Sequence[Caution]) -> Iterator[
         if not isinstance(side.classifier.threshold, NoAlertThreshold):
             yield from skewed_costs(side.estimator)
     yield from skipping
+    yield from _equal_classes(analysis)
+
+
+def _equal_classes(analysis: Analysis) -> Iterator[Caution]:
+    """Where an answer or a rule would rest on risks set against a case-control sample."""
+    settings = analysis.settings
+    if opt.PREVALENCE in settings or not any(s.classifier.probabilities for s in analysis.sides):
+        return
+    ruled = (rule.ref.metric for _keyword, rule in all_rules(settings))
+    asked = (*named_metrics(settings), *with_a_parameter(settings), *ruled)
+    only = frozenset(each.id for each in asked if each.id.startswith(_OF_A_POPULATION))
+    if only and is_balanced(analysis):
+        yield Caution("equal_classes", severity=Severity.NO_CONCLUSION, only=only)
 
 
 def _of_a_classifier(analysis: Analysis, estimator: Estimator) -> Iterator[Caution]:
@@ -118,8 +134,11 @@ def _miscalibrated(analysis: Analysis, estimator: Estimator) -> Iterator[Caution
     """In a case-control study, sound probabilities fit the stated prevalence and not the sample."""
     stated = analysis.settings[opt.PREVALENCE] if analysis.size.has_both_classes else ()
     by_cost = estimator.classifier.cut_by_cost
-    # The cut that costs imply is the cheapest only where the probabilities fit.
-    places = stated if by_cost and stated else (None, *stated)
+    # The cut that costs imply is the cheapest only where the probabilities fit, and a risk model
+    # is validated there. The first place is the one that is told of: the sample's may be off the
+    # other way.
+    must_fit_there = by_cost or estimator.classifier.is_risk_model
+    places = stated if must_fit_there and stated else (*stated, None)
     if not (off := miscalibration(estimator, places[0])):
         return
     if not all(miscalibration(estimator, prevalence) for prevalence in places[1:]):

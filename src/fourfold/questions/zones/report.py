@@ -11,7 +11,7 @@ from fourfold.core.table import Band
 from fourfold.i18n import N_, _
 from fourfold.questions.zones.analysis import Zone, ZonesData
 from fourfold.report.blocks import Chart, Section, Sentence
-from fourfold.report.names import names_of, role_title, rule_words
+from fourfold.report.names import names_of, role_title, rule_words, without_capital
 from fourfold.report.notation import exact, percent, stated
 from fourfold.report.outline import Outline, register
 from fourfold.report.population import at_prevalence
@@ -39,6 +39,17 @@ _NAMES = {"clear": N_("Clear"), "review": N_("Review"), "block": N_("Block")}
 _UNMET = {
     "clear": N_("No threshold meets {rules} on this data, so no score rules out."),
     "block": N_("No threshold meets {rules} on this data, so no score rules in."),
+}
+# The ratio that says whether a zone tells anything, and what to say if it may not.
+_IDLE = {
+    "clear": (
+        "lr_negative",
+        N_("A score {scores} is not shown to lower the odds, so do not rule out on it: {ratio}."),
+    ),
+    "block": (
+        "lr_positive",
+        N_("A score {scores} is not shown to raise the odds, so do not rule in on it: {ratio}."),
+    ),
 }
 # What the answer quotes of each zone, beside the metrics of its rules; and the same where the
 # prevalence was set by design.
@@ -71,8 +82,16 @@ def _answer(found: ZonesData) -> Iterator[Sentence]:
     if all(zone.threshold is None for zone in zones.values()):
         return
     doubted = is_undermined(bands[0].likelihood_ratio, found)
-    for text in _opening(found):
-        yield Sentence(at_face_value(text)) if doubted else Sentence(text, "lead")
+    idle = [] if doubted else [*_idle(found)]
+    yield from (Sentence(text, "open") for text in idle)
+    for at, text in enumerate(_opening(found)):
+        if doubted:
+            yield Sentence(at_face_value(text))
+        elif idle:
+            by_rules = _("By the rules alone: {text}").format(text=without_capital(text))
+            yield Sentence(text if at else by_rules)
+        else:
+            yield Sentence(text, "lead")
     for name, zone in zones.items():
         if zone.threshold is not None:
             text = _expected(name, zone, zone.on_new_data, found)
@@ -80,6 +99,17 @@ def _answer(found: ZonesData) -> Iterator[Sentence]:
                 yield Sentence(of_all_sentence(_expected(name, zone, zone.of_all, found)))
             yield Sentence(of_answered_sentence(text) if zone.of_all else text)
     yield Sentence(" ".join(_how_chosen(found)))
+
+
+def _idle(found: ZonesData) -> Iterator[str]:
+    """Even a useless score meets a rule on one rate, at the far end of its range."""
+    bands = {each.name: each for each in found.overall.first.bands}
+    for name, zone in _zones(found).items():
+        metric, sentence = _IDLE[name]
+        row = zone.on_new_data.get(metric)
+        if row and (row.estimate.high >= 1 if name == "clear" else row.estimate.low <= 1):
+            ratio = f"{names_of([row.ref])} {with_limits(row, found)}"
+            yield _(sentence).format(scores=band_name(bands[name]), ratio=ratio)
 
 
 def _opening(found: ZonesData) -> Iterator[str]:

@@ -114,7 +114,7 @@ def _net_benefits(figures: Figures, sides: list[Performance], found: SampleData)
             cells = [ValueAndInterval(own.metric, each.estimate) for each in (own, gain)]
             treating_all = Value(of_all.metric, without_limits(of_all.estimate))
             rows.append([StatedShare(risk), *name, cells[0], treating_all, "0", cells[1]])
-        doubted = found.of_all or is_undermined(own, found) or _is_by_design(found)
+        doubted = found.of_all or is_undermined(own, found)
         if not (figures.compared or doubted or math.isnan(own.estimate.low + gain.estimate.low)):
             sentence = _("At {risk}, it is not shown to do better than treating all or none.")
             if own.estimate.high < 0:
@@ -134,12 +134,6 @@ def _net_benefits(figures: Figures, sides: list[Performance], found: SampleData)
     yield from said
     if found.of_all:
         yield Sentence(_("Unless they say otherwise, the tables and charts are of those answered."))
-    if _is_by_design(found):
-        note = _(
-            "With equal numbers by design, these figures hold in no real population.[[ "
-            "Give --prevalence.]]"
-        )
-        yield Sentence(note, "open")
 
 
 def risk_methods(found: SampleData) -> Iterator[str]:

@@ -71,6 +71,14 @@ def miscalibrated(
 
 
 @wording
+def equal_classes() -> str:
+    return _(
+        "Both classes have the same size, as in a case-control study, so calibration and net "
+        "benefit hold in no real population.[[ Give the real share with --prevalence.]]"
+    )
+
+
+@wording
 def default_threshold() -> str:
     return _(
         "The figures from counts are at a threshold of 0.5, which is only a default, so no "
