@@ -178,7 +178,7 @@ EVEN = np.r_[np.flatnonzero(TRUTH)[:80], np.flatnonzero(~TRUTH)[:80]]
 @pytest.mark.parametrize("rule", ["observed_expected>=0.1", "ici<=0.9", f"{BENEFIT}>=0.01"])
 def test_a_case_control_study_proves_no_rule_on_its_risks(rule):
     options = {"score": PERCENT[EVEN], "score_type": "percent", "require": rule}
-    with pytest.warns(ff.CautionWarning, match="case-control"):
+    with pytest.warns(ff.CautionWarning, match="set by design"):
         [judged] = ff.evaluate(TRUTH[EVEN], **options).to_dict()["requirements"]
     assert (judged["outcome"], judged["undermined_by"]) == ("unproven", "equal_classes")
     assert ff.evaluate(TRUTH[EVEN], prevalence=0.5, **options).passed
@@ -186,9 +186,9 @@ def test_a_case_control_study_proves_no_rule_on_its_risks(rule):
 
 def test_a_case_control_study_names_no_winner_on_net_benefit():
     options = {"score": SHARE[EVEN], "baseline_score": SHARE[EVEN] / 9, "metric": BENEFIT}
-    with pytest.warns(ff.CautionWarning, match="case-control"):
+    with pytest.warns(ff.CautionWarning, match="set by design"):
         report = flat(ff.compare(TRUTH[EVEN], **options))
-    assert report.startswith("Caution. Both classes have the same size")
+    assert report.startswith("Caution. A prevalence of exactly half")
     assert "is better" not in report
     assert "is better" in flat(ff.compare(TRUTH[EVEN], prevalence=0.5, **options))
 
