@@ -188,7 +188,7 @@ def test_a_case_control_study_names_no_winner_on_net_benefit():
     options = {"score": SHARE[EVEN], "baseline_score": SHARE[EVEN] / 9, "metric": BENEFIT}
     with pytest.warns(ff.CautionWarning, match="set by design"):
         report = flat(ff.compare(TRUTH[EVEN], **options))
-    assert report.startswith("Caution. A prevalence of exactly half")
+    assert report.startswith("Caution. An exactly even split")
     assert "is better" not in report
     assert "is better" in flat(ff.compare(TRUTH[EVEN], prevalence=0.5, **options))
 

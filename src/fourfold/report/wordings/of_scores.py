@@ -73,8 +73,8 @@ def miscalibrated(
 @wording
 def equal_classes() -> str:
     return _(
-        "A prevalence of exactly half is taken to be set by design, so calibration and net benefit "
-        "hold in no real population.[[ Give the real one with --prevalence.]]"
+        "An exactly even split is taken to be set by design, so calibration and net benefit "
+        "hold in no real population.[[ Give the real share with --prevalence.]]"
     )
 
 
