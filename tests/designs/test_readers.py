@@ -80,11 +80,11 @@ def test_readers_count_alike_however_many_cases_they_read():
     recalls = [(own.aided[own.cancer == 1] >= 3).mean() for own in each]
     alarms = [(own.aided[own.cancer == 0] >= 3).mean() for own in each]
     areas = [roc_auc_score(own.cancer, own.aided) for own in each]
-    precisions = [precision_score(own.cancer, own.aided >= 3) for own in each]
     assert result.recall.value == pytest.approx(np.mean(recalls))
     assert result.counts.tp == pytest.approx(40 * np.mean(recalls))
     assert result.roc_auc.value == pytest.approx(np.mean(areas))
-    assert result.precision.value == pytest.approx(np.mean(precisions))
+    tp, fp = 40 * np.mean(recalls), 60 * np.mean(alarms)
+    assert result.precision.value == pytest.approx(tp / (tp + fp))
     assert result.lr_positive.value == pytest.approx(np.mean(recalls) / np.mean(alarms))
     document = result.to_dict()
     validate(document)
@@ -94,10 +94,40 @@ def test_readers_count_alike_however_many_cases_they_read():
     )
 
 
+def test_predictive_values_are_at_the_prevalence_of_the_study_whoever_read_what():
+    # Both readers are right on 90% of each class. The mean of their own precisions is 70%.
+    cells = {"A": (9, 1, 9, 81), "B": (90, 10, 10, 90)}
+    pairs = (1, 1), (1, 0), (0, 1), (0, 0)
+    rows = [
+        (name, *pair)
+        for name, own in cells.items()
+        for pair, n in zip(pairs, own, strict=True)
+        for _ in range(n)
+    ]
+    data = pd.DataFrame(rows, columns=["reader", "cancer", "call"]).reset_index(names="case")
+    result = ff.evaluate(data=data, pred="call", **COLUMNS)
+    assert (result.precision.value, result.npv.value) == pytest.approx((99 / 118, 171 / 182))
+    assert "83.9% of its alerts are right (99 of 118)" in str(result)
+    assert "Prevalence differs between the readers" in " ".join(str(result).split())
+
+
+@pytest.mark.parametrize("vocabulary", ["ml", "clinical"])
+def test_a_mean_of_precisions_is_not_quoted_with_counts_that_give_another(vocabulary):
+    result = evaluated(vocabulary=vocabulary)
+    each = [precision_score(own.cancer, own.aided >= 3) for _name, own in STUDY.groupby("reader")]
+    assert result.precision.value == pytest.approx(np.mean(each))
+    calls = STUDY.aided >= 3
+    tp, alerts = (calls & (STUDY.cancer == 1)).sum() / 5, calls.sum() / 5
+    said = " ".join(str(result).split())
+    assert f"{tp:g}/40" in said or f"{tp:g} of 40" in said
+    assert f"/{alerts:g}" not in said
+    assert f"of {alerts:g})" not in said
+
+
 def test_a_reader_with_no_positive_counts_only_for_specificity():
     data = STUDY[(STUDY.reader != "A") | (STUDY.cancer == 0)]
     result, without = evaluated(data), evaluated(STUDY[STUDY.reader != "A"])
-    for name in ("recall", "roc_auc", "precision"):
+    for name in ("recall", "roc_auc"):
         assert limits(getattr(result, name)) == pytest.approx(limits(getattr(without, name)))
     assert limits(result.specificity) == pytest.approx(limits(evaluated().specificity))
     assert "readers_lack_a_class" in [each.code for each in result.cautions]
@@ -178,9 +208,9 @@ def test_the_report_says_whom_it_is_about(cli, lang, phrases):
     assert [each for each in phrases if each not in " ".join(run.out.split())] == []
 
 
-def test_the_flow_diagram_says_that_it_counts_reads():
-    drawn = " ".join(each.get_text() for each in evaluated().plot("flow").texts)
-    assert ("Reads" in drawn, "(readers: 5; cases used: 100)" in drawn) == (True, True)
+def test_the_flow_diagram_is_not_drawn_from_reads():
+    with pytest.raises(ff.InputError, match='no chart "flow"'):
+        evaluated().plot("flow")
 
 
 def test_the_calibration_band_allows_for_readers_who_differ():

@@ -107,16 +107,16 @@ class ReaderCounts(CountEstimator):
     # Those of its estimator, which has sorted them out once.
     reads: Reads
 
-    @staticmethod
-    def _is_of_each(ref: MetricRef, prevalence: float | None) -> bool:
+    def _is_of_each(self, ref: MetricRef, prevalence: float | None) -> bool:
         """Whether readers' own values are averaged, where the mean table would give another.
 
         A ratio is not, since one reader with no false alarm would make the mean infinite. Nor is a
-        figure at a stated prevalence, which follows from such ratios.
+        figure at a stated prevalence, which follows from such ratios. Nor is any where the readers'
+        cases differ in prevalence, since their mean would not be at the prevalence of the study.
         """
         metric = ref.metric
         is_curved = metric.depends_on_prevalence and metric.pooled_by != "truth"
-        return is_curved and metric.bounds[1] == 1 and prevalence is None
+        return is_curved and metric.bounds[1] == 1 and prevalence is None and self.reads.same_mix
 
     def mean(self, ref: MetricRef, prevalence: float | None) -> ReaderMean:
         reads = self.reads
@@ -125,10 +125,8 @@ class ReaderCounts(CountEstimator):
             return reads.linearised(float(value), self.cases.weighted(slopes[self.cell]))
         values, slopes = _with_slopes(reads.sums(self.cell, 4, self.cases.count).T, ref, None)
         influence = slopes[reads.reader, self.cell]
-        # A reader of one class only has a precision of 0 or 1, whatever their skill.
-        comparable = ((reads.counts > 0) == (reads.class_sizes > 0)).all(axis=1)
         count = 1 if self.cases.count is None else self.cases.count
-        return reads.mean(np.where(comparable, values, math.nan), influence * count)
+        return reads.mean(np.where(reads.counts.any(axis=1), values, math.nan), influence * count)
 
     def value(self, ref: MetricRef, prevalence: float | None) -> float:
         if self._is_of_each(ref, prevalence) and len(self.cases):

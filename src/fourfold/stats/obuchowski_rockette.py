@@ -119,6 +119,11 @@ class Reads:
         return self.sums(self.side, 2, self.cases.count)
 
     @cached_property
+    def same_mix(self) -> bool:
+        """Whether each reader's share of positives is that of all the cases."""
+        return bool(np.array_equal(*(self.counts * self.class_sizes[::-1]).T))
+
+    @cached_property
     def _masses(self) -> Array:
         return self.sums(self.side, 2, self.cases.mass)
 

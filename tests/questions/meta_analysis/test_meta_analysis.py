@@ -232,6 +232,21 @@ def test_every_source_gives_the_same_figures(tmp_path):
     assert pickle.loads(pickle.dumps(arrays)).between_studies == expected.between_studies
 
 
+@pytest.mark.parametrize("by", [None, "all"])
+def test_an_answer_at_a_threshold_that_nobody_chose_says_so(by):
+    data = cases(ROWS[1:])
+    data["all"] = ["early" if site == data["site"][0] else "late" for site in data["site"]]
+    options = {"truth": "y", "score": "p", "data": data, "study": "site", "by": by}
+    default, chosen = (
+        " ".join(str(ff.evaluate(**options, threshold=each)).split()) for each in (None, 0.5)
+    )
+    assert "which is only a default: in the typical study, it finds" in default
+    assert "In the typical study, it finds" not in default
+    assert "A yes must hold" not in default
+    assert "only a default" not in chosen
+    assert "A yes must hold" in chosen
+
+
 def test_scores_are_cut_at_the_threshold_but_not_ranked_across_studies():
     options = {"truth": "y", "score": "p", "data": cases(ROWS[1:]), "threshold": 0.5}
     result = ff.evaluate(study="site", require_each="roc_auc>=0.5", **options)

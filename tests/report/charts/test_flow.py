@@ -101,3 +101,8 @@ def test_every_line_is_inside_its_box(vocabulary, lang):
         extent = line.get_window_extent()
         around = boxes if extent.y1 > min(box.y0 for box in boxes) else [ax.figure.bbox]
         assert any(b.contains(*extent.p0) and b.contains(*extent.p1) for b in around), line
+
+
+def test_it_has_the_full_width_of_a_page():
+    page = study(vocabulary="clinical").render("html")
+    assert '<figure class="wide"><h3>Flow of the subjects</h3>' in page

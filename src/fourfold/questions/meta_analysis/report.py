@@ -48,8 +48,10 @@ from fourfold.report.sections.answer import threshold_sentence
 from fourfold.report.sections.cautions import (
     agreement_note,
     at_face_value,
+    at_the_default,
     beside_the_answer,
     cautions_section,
+    shows_verdicts,
     undermining_section,
 )
 from fourfold.report.sections.clinical import post_test_section
@@ -99,6 +101,12 @@ def _noted(section: Section, note: str) -> Section:
     return replace(section, blocks=[*section.blocks, Sentence(note)]) if section.blocks else section
 
 
+def _verdicts(found: MetaAnalysisData) -> Section:
+    section = verdicts_section(found)
+    note = _("The risks are the typical study's. A yes must hold over the range of a new one.")
+    return _noted(section, note) if shows_verdicts(found.overall.first) else section
+
+
 def _sections(found: MetaAnalysisData, roomy: bool, sliders: bool = False) -> Iterator[Section]:
     if found.parts:
         yield from _by_group(found, roomy)
@@ -108,10 +116,7 @@ def _sections(found: MetaAnalysisData, roomy: bool, sliders: bool = False) -> It
     yield typical_answer_section(found)
     typical = _("These figures are for the typical study.")
     yield _noted(post_test_section(found), typical)
-    yield _noted(
-        verdicts_section(found),
-        _("The risks are the typical study's. A yes must hold over the range of a new one."),
-    )
+    yield _verdicts(found)
     if sliders:
         yield _noted(prevalence_slider(found), typical)
     requirements = requirements_section(found)
@@ -231,9 +236,8 @@ def _by_group(found: MetaAnalysisData, roomy: bool) -> Iterator[Section]:
     yield _noted(requirements_section(found), note)
     yield from (_groups_table(found, parts), reference_section(found))
     yield from [pictures(_charts(found))] if roomy else []
-    note = _("The risks are the typical study's. A yes must hold over the range of a new one.")
     for part in parts:
-        own = post_test_section(part), _noted(verdicts_section(part), note)
+        own = post_test_section(part), _verdicts(part)
         for section in (*own, between_section(part), each_study_section(part)):
             yield replace(section, title=_of_group(part, section.title), needs_title=True)
     yield from (cautions_section(found), mistakes_section(found), input_section(found))
@@ -339,9 +343,11 @@ def _typical(found: MetaAnalysisData) -> str:
             metrics=withheld
         )
     if words.keys() >= _TYPICAL.keys():
-        return _(_BOTH).format(**words)
-    name = next(iter(words))
-    return _(_TYPICAL[name]).format(share=words[name], limits=words[f"{name}_limits"])
+        said = _(_BOTH).format(**words)
+    else:
+        name = next(iter(words))
+        said = _(_TYPICAL[name]).format(share=words[name], limits=words[f"{name}_limits"])
+    return at_the_default(said) if found.overall.first.classifier.assumed_threshold else said
 
 
 def _in_a_new_study(found: MetaAnalysisData) -> Iterator[str]:

@@ -22,7 +22,7 @@ from fourfold.report.charts.dark_theme import suit_the_ground
 from fourfold.report.charts.style import Labels
 
 _GEOMETRY = ("d", "x", "y", "width", "height", "transform")
-WIDTH, _WIDE, _POINTS_PER_INCH = 4.6, 8.7, 72
+WIDTH, WIDE, _POINTS_PER_INCH = 4.6, 8.7, 72
 
 
 class _StandaloneAxes(Axes):
@@ -66,7 +66,7 @@ class _PageCanvas(FigureCanvasBase):
 
 def drawn(chart: Chart, ax: Axes | None = None) -> Axes:
     if ax is None:
-        figure = Figure((_WIDE if chart.is_wide else WIDTH, chart.height), layout="constrained")
+        figure = Figure((WIDE if chart.is_wide else WIDTH, chart.height), layout="constrained")
         ax = figure.add_subplot(axes_class=_StandaloneAxes)
     chart.draw(ax)
     suit_the_ground(ax)

@@ -14,7 +14,7 @@ from fourfold.core.results import SampleData
 from fourfold.i18n import N_, _, current_vocabulary
 from fourfold.options import table as opt
 from fourfold.report.blocks import Chart
-from fourfold.report.charts.drawing import WIDTH
+from fourfold.report.charts.drawing import WIDE
 from fourfold.report.charts.style import INK, MUTED, text
 from fourfold.report.names import about, role_title, side_name
 from fourfold.report.notation import NO_BREAK, count
@@ -31,7 +31,9 @@ _RESULTS = {
 _POINTS = 8.5
 # In inches: a letter's width in the widest usual font, a line's height, and the spaces around.
 _LETTER, _LINE, _PADDING, _STEP, _GUTTER, _HEAD, _MARGIN = 0.068, 0.15, 0.06, 0.2, 0.08, 0.06, 0.05
-_ACROSS = WIDTH - 2 * _MARGIN
+# A page shrinks a wide chart, so this one is drawn larger than it is laid out.
+_ZOOM = 1.35
+_ACROSS, _WIDEST = WIDE / _ZOOM - 2 * _MARGIN, 2.4
 
 
 class _Box(NamedTuple):
@@ -75,7 +77,8 @@ def flow_charts(found: SampleData) -> Iterator[Chart]:
             about(side.classifier, title.lower()) if found.overall.compared else title,
             _("STARD's diagram: what became of each case. Dashed boxes leave the flow."),
             partial(_draw, diagram),
-            diagram.height + 2 * _MARGIN,
+            (diagram.height + 2 * _MARGIN) * _ZOOM,
+            is_wide=True,
             in_report=current_vocabulary() != "ml" and not is_plain,
         )
 
@@ -124,14 +127,11 @@ def _laid_out(flow: Flow, classifier: Classifier, found: SampleData) -> _Diagram
     is_late = found.timeline and found.timeline.late
     no_truth = _("No truth, or a late period") if is_late else _("No truth")
     reasons = [*_reasons(flow, found, no_truth)]
-    # The trunk moves to the left, to make room for what is left out.
-    trunk = 0.85 if reasons else _ACROSS / 2
-    width = min(2 * trunk, 2.4)
-    counted = _("Reads") if found.overall.size.readers else _("Cases")
-    first = _Box(trunk - width / 2, 0, width, _lines(width, counted, _n(flow.total)))
+    trunk, width = _ACROSS / 2, _WIDEST
+    first = _Box(trunk - width / 2, 0, width, _lines(width, _("Cases"), _n(flow.total)))
     boxes, arrows, top = [first], list[_Path](), first.bottom + _STEP
     if reasons:
-        left = trunk + 0.45
+        left = trunk + 0.3
         lines = _lines(_ACROSS - left, *reasons)
         room = max(map(len, lines)) * _LETTER + 2 * _PADDING
         boxes.append(aside := _Box(left, first.bottom + _STEP / 2, room, lines, True))
@@ -156,7 +156,7 @@ def _branches(
 ) -> tuple[list[_Box], list[_Path]]:
     """A column for each result: its cases, those with no truth, and the truth of the others."""
     every = flow.results.values()
-    width = (_ACROSS + _GUTTER) / len(every) - _GUTTER if len(every) > 1 else min(2 * trunk, 2.4)
+    width = (_ACROSS + _GUTTER) / len(every) - _GUTTER if len(every) > 1 else _WIDEST
     start = 0 if len(every) > 1 else trunk - width / 2
     lefts = [start + at * (width + _GUTTER) for at in range(len(every))]
 
@@ -207,9 +207,6 @@ def _notes(flow: Flow, classifier: Classifier, found: SampleData) -> Iterator[st
         yield sentence.format(n=_n(unmatched))
     if opt.WEIGHT in found.settings:
         yield _("The numbers are not weighted.")
-    if readers := found.overall.size.readers:
-        sentence = _("The numbers count reads (readers: {readers}; cases used: {cases}).")
-        yield sentence.format(readers=count(readers), cases=count(found.overall.size.total))
     if clusters := found.overall.size.clusters:
         sentence = _("The numbers count results. Those that were used come from clusters ({n}).")
         yield sentence.format(n=_n(clusters))
@@ -224,7 +221,7 @@ def _draw(diagram: _Diagram, ax: Axes) -> None:
         for at, line in enumerate(lines):
             # An SVG drops the spaces that start a line.
             indent = (len(line) - len(line.lstrip())) * _LETTER * 0.7
-            look = text(fontsize=_POINTS, va="baseline", in_layout=False) | style
+            look = text(fontsize=_POINTS * _ZOOM, va="baseline", in_layout=False) | style
             ax.text(x + indent, top + (at + 0.76) * _LINE, line.strip(), **look)
 
     for box in diagram.boxes:
@@ -240,4 +237,4 @@ def _draw(diagram: _Diagram, ax: Axes) -> None:
         if path[-2][0] == x:
             base = [(x - half, y - _HEAD), (x + half, y - _HEAD)]
         ax.add_patch(Polygon([(x, y), *base], color=INK, linewidth=0, in_layout=False))
-    write(0, diagram.boxes[-1].bottom + _PADDING, diagram.notes, color=MUTED, fontsize=8)
+    write(0, diagram.boxes[-1].bottom + _PADDING, diagram.notes, color=MUTED, fontsize=8 * _ZOOM)

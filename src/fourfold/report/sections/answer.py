@@ -30,6 +30,7 @@ from fourfold.report.sections.on_new_data import expected_rates, expected_senten
 from fourfold.report.sections.over_time import steady_sentences
 from fourfold.report.sections.provenance import design_sentences
 from fourfold.report.sections.risks import calibration_sentences
+from fourfold.report.sections.tables import counts_behind
 from fourfold.report.sections.tested_difference import mcnemar_sentences
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.report.wordings.of_scores import calibration_sentence
@@ -206,7 +207,7 @@ def _at_its_threshold(found: SampleData) -> Iterator[str]:
         yield from headline_sentences(found)
         return
     side = found.overall.first
-    finds, is_right = estimated_shares(found) if found.labelling else _found_and_right(side)
+    finds, is_right = estimated_shares(found) if found.labelling else _found_and_right(found)
     yield finds
     in_the_sample = found.stated_prevalence and side.metrics["precision"].value >= 0
     yield (
@@ -235,7 +236,8 @@ def predictive_sentences(found: SampleData) -> Iterator[str]:
             )
 
 
-def _found_and_right(side: Performance) -> Iterator[str]:
+def _found_and_right(sample: SampleData) -> Iterator[str]:
+    side = sample.overall.first
     table, metrics = side.table, side.metrics
     if table.positives:
         found = _("It finds {share} of the positives ({found} of {all}) and misses {missed}.")
@@ -257,6 +259,8 @@ def _found_and_right(side: Performance) -> Iterator[str]:
         )
         if not table.fp:
             right = _("{share} of its alerts are right ({right} of {all}); none is a false alarm.")
+        if sample.overall.size.readers and not counts_behind(metrics["precision"], sample, side):
+            right = _("{share} of its alerts are right, on average over the readers.")
         yield right.format(
             share=percent(metrics["precision"].value),
             right=count(table.tp),

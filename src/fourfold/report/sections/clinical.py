@@ -8,7 +8,7 @@ from fourfold.core.results import SampleData
 from fourfold.core.row import ByMetric, EstimateRow
 from fourfold.core.table import Figures
 from fourfold.i18n import _
-from fourfold.report.blocks import OutOf, Section, Sentence
+from fourfold.report.blocks import Section, Sentence
 from fourfold.report.names import about, has_a_truth, interval_title, is_clinical
 from fourfold.report.notation import interval, percent, stated, value_of
 from fourfold.report.population import at_prevalence
@@ -19,6 +19,7 @@ from fourfold.report.sections.cautions import (
     of_answered_sentence,
 )
 from fourfold.report.sections.named_metrics import finding_sentence
+from fourfold.report.sections.tables import counts_behind
 from fourfold.stats.registry import METRICS
 
 
@@ -60,9 +61,8 @@ def _filled(sentence: str, names: tuple[str, str], figures: Figures, found: Samp
 def _with_its_interval(each: EstimateRow, found: SampleData) -> str:
     metric, estimate, side = each.metric, each.estimate, found.overall.first
     details = []
-    fraction = each.ref.of_counts.fraction
-    if fraction and side.counts and not (each.prevalence or found.labelling):
-        details.append(str(OutOf(*fraction(side.table))))
+    if side.counts and not found.labelling and (cases := counts_behind(each, found, side)):
+        details.append(str(cases))
     if not math.isnan(estimate.low):
         details.append(
             _("{interval}: {limits}").format(

@@ -43,14 +43,23 @@ def readers_section(found: SampleData, refs: Sequence[MetricRef] = ()) -> Sectio
         sentence = _("Only the first {n} readers are listed. The JSON and CSV formats have all.")
         said.append(sentence.format(n=count(_MOST_READERS)))
     if overall.first.counts and not overall.ranked:
-        said.append(
+        said += [*_of_unlike_cases(found)] or [
             _(
                 "Counts elsewhere are those of the mean reader on all the cases. A mean of the "
                 "readers' predictive values may differ a little from what those counts give."
             )
-        )
+        ]
     blocks += [Sentence(" ".join(said))] if said else []
     return Section("readers", _("Reader by reader"), blocks, needs_title=True)
+
+
+def _of_unlike_cases(found: SampleData) -> Iterator[str]:
+    shares = {own.size.positives / own.size.total for own in found.overall.readers}
+    if len(shares) > 1 and found.overall.first.counts:
+        yield _(
+            "Prevalence differs between the readers, so predictive values and the like follow "
+            "from the counts of the mean reader."
+        )
 
 
 def _shown(found: SampleData) -> list[MetricRef]:
@@ -102,6 +111,7 @@ def reader_methods(found: SampleData) -> Iterator[str]:
         "and calibration from all their reads together. Each reader's own intervals treat the "
         "cases alone as random."
     )
+    yield from _of_unlike_cases(found)
     if found.settings[opt.INTERVALS] != "classic" and any(
         c.code == "few_readers" for c in found.cautions
     ):

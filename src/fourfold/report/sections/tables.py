@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fourfold.core.confusion import Counts
 from fourfold.core.confusion import Table as FourCells
 from fourfold.core.results import SampleData
+from fourfold.core.row import EstimateRow
 from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.options.classifiers import SLOTS
@@ -59,6 +60,18 @@ def counted_section(name: str, title: str, blocks: Sequence[Block], found: Sampl
     )
 
 
+def counts_behind(each: EstimateRow, found: SampleData, side: Performance) -> OutOf | None:
+    """The counts whose ratio a figure is, if any."""
+    terms = each.ref.of_counts.fraction
+    if not terms or each.prevalence or each.is_withheld:
+        return None
+    part, whole = terms(side.table)
+    # A mean of the readers' shares is not always the share of their mean counts.
+    if found.overall.size.readers and not math.isclose(each.value * whole, part):
+        return None
+    return OutOf(part, whole)
+
+
 def explained(
     names: Iterable[str], side: Performance, found: SampleData, with_cases: bool = False
 ) -> Table:
@@ -69,9 +82,7 @@ def explained(
         row: list[Cell] = [name_of(each.ref), Value(metric, estimate)]
         row += [Interval(metric, estimate)] * found.has_intervals
         if with_cases:
-            terms = each.ref.of_counts.fraction
-            is_counted = not (each.prevalence or each.is_withheld)
-            row.append(OutOf(*terms(side.table)) if terms and is_counted else "")
+            row.append(counts_behind(each, found, side) or "")
         rows.append([*row, reason(estimate) if math.isnan(each.value) else _(metric.meaning)])
     cases = [_("Cases")] * with_cases
     limits = [interval_title(found)] * found.has_intervals
