@@ -232,3 +232,9 @@ def test_a_question_without_readers_says_whose_figures_they_are(question):
     options |= {"optimize": "youden"} if question is ff.choose_threshold else {}
     assert "those of these readers" in str(question(data=STUDY, **options))
     assert "readers" not in str(question(data=STUDY.drop(columns="reader"), **options))
+
+
+def test_figures_that_mix_the_modalities_say_so_first():
+    report = str(ff.evaluate(data=LONG, score="rating", by="modality", **COLUMNS))
+    assert report.startswith('The overall figures mix every "modality"')
+    assert report.count("mix every") == 1

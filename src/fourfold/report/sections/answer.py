@@ -65,14 +65,16 @@ def answer_section(found: SampleData) -> Section:
             )
     if side.classifier.threshold is not None and not (found.choice or by_default):
         blocks.append(Sentence(threshold_sentence(side.classifier)))
-    return Section("answer", "", [*blocks, *band_sentences(found), *notes(found)])
+    mixed, others = [*_mixture(found)], notes(found, opens_with_mixture=True)
+    return Section("answer", "", [*mixed, *blocks, *band_sentences(found), *others])
 
 
-def notes(found: SampleData) -> Iterator[Sentence]:
+def notes(found: SampleData, opens_with_mixture: bool = False) -> Iterator[Sentence]:
     if not found.choice:
         yield from map(Sentence, stakes_sentences(found))
     yield from (*mcnemar_sentences(found), *agreement_note())
-    yield from _same_cases(found)
+    yield from () if opens_with_mixture else _mixture(found)
+    yield from _these_readers(found)
     yield from follow_up(found)
     yield from true_rate_sentences(found)
     yield from map(Sentence, design_sentences(found, beside_the_answer=True))
@@ -86,18 +88,22 @@ def follow_up(found: SampleData) -> Iterator[Sentence]:
     yield from (*steady_sentences(found), *widest_gap_sentences(found))
 
 
-def _same_cases(found: SampleData) -> Iterator[Sentence]:
-    if not (same := found.same_cases):
+def _mixture(found: SampleData) -> Iterator[Sentence]:
+    if (same := found.same_cases) and not same.are_readers:
+        sentence = _("The overall figures mix every {name}, and are those of no single one.")
+        yield Sentence(sentence.format(name=quoted(column_title(same.column))))
+
+
+def _these_readers(found: SampleData) -> Iterator[Sentence]:
+    if not (found.same_cases and found.same_cases.are_readers):
         return
-    sentence = _("The overall figures mix every {name}, and are those of no single one.")
-    if same.are_readers:
-        sentence = _("The overall figures are those of these readers; others may do differently.")
-        if can_add(found.settings, "reader"):
-            sentence = _(
-                "The overall figures are those of these readers; others may do differently.[[ To "
-                "conclude about readers like these, name their column with --reader.]]"
-            )
-    yield Sentence(sentence.format(name=quoted(column_title(same.column))))
+    sentence = _("The overall figures are those of these readers; others may do differently.")
+    if can_add(found.settings, "reader"):
+        sentence = _(
+            "The overall figures are those of these readers; others may do differently.[[ To "
+            "conclude about readers like these, name their column with --reader.]]"
+        )
+    yield Sentence(sentence)
 
 
 def _ranking(found: SampleData) -> Iterator[str]:
