@@ -59,8 +59,18 @@ def test_cells_with_a_sign_are_not_divided_twice(tmp_path):
     path.write_text("y,p\n" + "".join(f"{y:d},{p}%\n" for y, p in zip(TRUTH, PERCENT, strict=True)))
     result = ff.evaluate("y", score="p", data=path, score_type="probability")
     assert result.observed_expected.value == pytest.approx(TRUTH.sum() / SHARE.sum())
+    result = ff.evaluate("y", score="p", data=path, score_type="percent", threshold=20)
+    assert result.observed_expected.value == pytest.approx(TRUTH.sum() / SHARE.sum())
+    assert result.counts.tp == (TRUTH & (TENTHS >= 200)).sum()
     with pytest.raises(ff.InputError, match="shown as 20%"):
-        ff.evaluate("y", score="p", data=path, score_type="percent")
+        in_percent(score=SHARE)
+
+
+def test_two_icis_are_not_said_to_be_alike():
+    options = {"score": SHARE * 0.7, "baseline_score": SHARE, "score_type": "probability"}
+    opening = flat(ff.compare(TRUTH, metric="ici", **options))[:200]
+    assert "no test is possible on" in opening
+    assert "no difference" not in opening
 
 
 def test_percents_have_the_figures_of_shares():

@@ -91,6 +91,7 @@ class Reading:
     missing_value: tuple[str, ...] = ()
     truth_in: str | None = None
     date_format: str | None = None
+    score_type: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -97,8 +97,9 @@ class NumberReader:
     """Reads a column in batches. `finish` checks that it could be read in one way only."""
 
     def __init__(
-        self, role: str, name: str, decimal: str | None, codes: Sequence[str] = ()
+        self, role: str, name: str, decimal: str | None, codes: Sequence[str] = (), unit: str = ""
     ) -> None:
+        self.unit = unit
         self.role, self.name, self.decimal = role, name, decimal
         # The codes for a missing value, as text and as numbers.
         self.codes, self.coded = {label_key(code) for code in codes}, coded_numbers(codes, decimal)
@@ -113,7 +114,11 @@ class NumberReader:
 
     @classmethod
     def of(cls, role: str, name: str, reading: Reading) -> "NumberReader":
-        return cls(role, name, reading.decimal, reading.missing_value if role in SCORES else ())
+        if role not in SCORES:
+            return cls(role, name, reading.decimal)
+        # Among risks in percent, 12% is 12.
+        unit = "%" if reading.score_type == "percent" else ""
+        return cls(role, name, reading.decimal, reading.missing_value, unit)
 
     @classmethod
     def joined(cls, parts: Sequence["NumberReader"]) -> "NumberReader":
@@ -172,6 +177,7 @@ class NumberReader:
         sign, text = split_sign(cell)
         if (text in MISSING or text in NO_NUMBER) and not sign:
             return math.nan
+        text = text.removesuffix(self.unit).rstrip()
         found = numeral(text, self.decimal)
         if self.codes and (
             found.value in self.coded if found and not sign else label_key(cell) in self.codes

@@ -47,6 +47,7 @@ _CLAUSES = {
     "worse": N_("{candidate} is worse on {metrics}"),
     "not_shown": N_("no difference is shown on {metrics}"),
     "unlabelled": N_("the labels tell nothing of {metrics}"),
+    "untested": N_("no test is possible on {metrics}"),
 }
 
 
@@ -114,6 +115,8 @@ def _after_the_named(found: SampleData, *more: str) -> list[str]:
 
 
 def _outcome(difference: EstimateRow) -> str | None:
+    if difference.metric.upper_limit_only:
+        return "untested"
     return "unlabelled" if difference.estimate.reason == UNLABELLED else difference.conclusion
 
 
