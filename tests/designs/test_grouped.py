@@ -23,13 +23,13 @@ def sample(size, digits=None, seed=0):
     return truth, *(np.round([new, old], digits) if digits else (new, old)), by
 
 
-def assert_alike(found, alone, path=""):
+def assert_alike(found, alone, path="", rel=1e-9):
     if isinstance(alone, dict):
         assert list(found) == list(alone), path
         for key in alone:
-            assert_alike(found[key], alone[key], f"{path}.{key}")
+            assert_alike(found[key], alone[key], f"{path}.{key}", rel)
     else:
-        close = pytest.approx(alone, rel=1e-9, abs=1e-12) if type(alone) is float else alone
+        close = pytest.approx(alone, rel=rel, abs=1e-12) if type(alone) is float else alone
         assert found == close, path
 
 
@@ -102,3 +102,47 @@ def test_the_json_is_laid_out_as_the_standard_library_does():
     names = np.array([f'{n}": {{"\r}},\n' for n in range(GROUPS)])[by]
     result = ff.compare(truth, score=new, baseline_score=old, by=names, prevalence=0.1)
     assert result.render("json") == json.dumps(result.to_dict(), indent=2) + "\n"
+
+
+DRAWN = np.random.default_rng(5)
+WEIGHT, CLUSTER = DRAWN.choice([0.1, 1, 7.3], 3000), DRAWN.integers(400, size=3000)
+FOLD = CLUSTER % 5
+DESIGNS = {
+    "weights": {"weight": WEIGHT, "cost_fn": 4, "prevalence": 0.02},
+    "equal weights": {"weight": np.full(3000, 0.3), "count": np.arange(3000) % 3},
+    "very uneven weights": {"weight": WEIGHT**6},
+    "clusters": {"cluster": CLUSTER, "beta": 2, "prevalence": 0.02},
+    "few clusters": {"cluster": CLUSTER % 3, "count": np.arange(3000) % 3},
+    "folds": {"fold": FOLD, "cost_fn": 4},
+    "many folds": {"fold": CLUSTER % 60, "count": np.arange(3000) % 3},
+    "weights and clusters": {"weight": WEIGHT, "cluster": CLUSTER, "level": 0.9},
+    "folds and clusters": {"fold": FOLD, "cluster": CLUSTER},
+    "folds and weights": {"fold": FOLD, "weight": WEIGHT},
+}
+
+
+def assert_groups_are_as_alone(arguments, by):
+    by = np.where(np.isin(by, (8, 12, 20)), by, 35)
+    groups = ff.evaluate(**arguments, by=by).to_dict()["groups"]
+    found = {int(*group["key"].values()): group for group in groups}
+    for group in (8, 12, 20, 35):
+        alone = ff.evaluate(**of_rows(by == group, **arguments)).to_dict()
+        # Either fit of the calibration stops at a step of 1e-7.
+        assert_alike(found[group]["metrics"], alone["metrics"], rel=1e-7)
+        stated = (each.get("at_prevalence", [{}])[0] for each in (found[group], alone))
+        assert_alike(*(each.get("metrics") for each in stated))
+
+
+@pytest.mark.parametrize("digits", [None, 1])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_each_group_of_a_design_is_as_it_would_be_alone(design, digits):
+    truth, score, _old, by = sample(3000, digits)
+    score = score.clip(0.01, 0.99)
+    assert_groups_are_as_alone({"truth": truth, "score": score, **DESIGNS[design]}, by)
+
+
+def test_groups_of_a_repeated_cross_validation():
+    truth, new, old, by = sample(3000)
+    arguments = {"truth": np.tile(truth, 3), "score": np.r_[new, old, (new + old) / 2]}
+    arguments |= {"repeat": np.arange(9000) // 3000, "fold": DRAWN.integers(4, size=9000)}
+    assert_groups_are_as_alone(arguments, np.tile(by, 3))

@@ -110,8 +110,9 @@ def test_many_ties_are_searched_once_for_each_score(monkeypatch):
     assert sizes() == [90, 3]
 
 
-@pytest.mark.parametrize(("weighted", "each"), [(False, 0), (True, GROUPS)])
-def test_plain_groups_are_not_computed_one_by_one(weighted, each, wrap, set_limit):
+@pytest.mark.parametrize("design", [None, "weight", "cluster", "fold"])
+def test_groups_are_not_computed_one_by_one(design, wrap, set_limit):
+    """Only their differences are, under a design."""
     set_limit("groups that each get an ICI", GROUPS - 1)
     truth, new, old, _by = sample(200 * GROUPS)
     sizes = {}
@@ -128,12 +129,12 @@ def test_plain_groups_are_not_computed_one_by_one(weighted, each, wrap, set_limi
             return real(self, *arguments)
 
         wrap(step, counting)
-    options = {
-        "by": np.arange(len(truth)) % GROUPS,
-        "weight": 1 + (new < 0.5) if weighted else None,
-    }
-    ff.compare(truth, score=new, baseline_score=old, **options).to_dict()
-    assert sorted(map(len, sizes.values())) == [1 + each] * 2 + [2 + 2 * each] * 2
+    rows = np.arange(len(truth))
+    columns = {"weight": 1 + (new < 0.5), "cluster": rows // 7, "fold": rows % 5}
+    options = {design: columns[design]} if design else {}
+    ff.compare(truth, score=new, baseline_score=old, by=rows % GROUPS, **options).to_dict()
+    differences = 1 + GROUPS * bool(design)
+    assert [len(sizes[step]) for step in sorted(sizes)] == [differences, differences, 2, 2]
 
 
 @pytest.mark.parametrize("digits", [2, 17])

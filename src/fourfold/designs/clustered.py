@@ -28,6 +28,9 @@ class Clusters(IndependentCases):
     def sums(self, cases: Cases, cell: Array, cells: Cells) -> ClusterSums:
         return ClusterSums.of(cases, cell, cells.totals, cells.squares)
 
+    def sums_by_group(self, cases: Cases, cell: Array, group: Array, cells: Cells) -> ClusterSums:
+        return ClusterSums.by_group(cases, cell, group, cells.totals, cells.squares)
+
     def sums_along(self, cases: Cases, sweep: Sweep) -> ClusterSums:
         return ClusterSums.along(cases, sweep)
 

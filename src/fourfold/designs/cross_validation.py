@@ -114,7 +114,7 @@ class FoldEstimator(Estimator):
 
     def estimate(self, ref: MetricRef, prevalence: float | None = None) -> Estimate:
         key = ref, ref.metric.applied(prevalence)
-        if _is_of_ranks(ref) and key not in self._known:
+        if _is_of_ranks(ref) and key not in self._known and not self._among_the_others(key):
             with np.errstate(all="ignore"):
                 self._known[key] = self._of_ranks(*key)
         return _marked(super().estimate(ref, prevalence))

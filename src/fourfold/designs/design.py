@@ -85,6 +85,12 @@ class Design:
         return self == Design()
 
     @property
+    def is_linearised(self) -> bool:
+        """Whether each figure is a sum over the cases, so that groups can be taken together."""
+        is_usual = self.aggregation.estimator is None or isinstance(self.aggregation, Folds)
+        return is_usual and self.verification.estimator is None
+
+    @property
     def of_a_study(self) -> "Design":
         """The same without random effects."""
         return self if self.adds_up else replace(self, aggregation=NoAggregation())

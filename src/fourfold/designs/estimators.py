@@ -323,9 +323,12 @@ class Estimator:
             return self.estimate(ref, prevalence).value
         return self.from_counts.value(ref, prevalence)
 
+    def _among_the_others(self, key: tuple[MetricRef, float | None]) -> Estimate | None:
+        return self.among[0].estimates(*key)[self.among[1]] if self.among else None
+
     def estimate(self, ref: MetricRef, prevalence: float | None = None) -> Estimate:
         key = ref, ref.metric.applied(prevalence)
-        if self.among and (found := self.among[0].estimates(*key)[self.among[1]]):
+        if found := self._among_the_others(key):
             return found
         if key not in self._known:
             if isinstance(ref.metric, ScoreMetric):

@@ -43,6 +43,10 @@ class EqualWeights:
     def cells(self, cases: Cases, cell: Array, size: int) -> Cells:
         return Cells.of(cases, cell, size)
 
+    def cells_by_group(self, cases: Cases, cell: Array, group: Array, groups: int) -> Cells:
+        """The four cells, with a column for each group."""
+        return self.cells(cases, 4 * group + cell, 4 * groups).in_tables()
+
     def with_model(self, spread: Variance, fit: Linearised) -> Variance:
         return at_least_the_models(spread, fit.model_variance, fit.surprise)
 
@@ -62,6 +66,11 @@ class EqualWeights:
 class IndependentCases:
     def sums(self, cases: Cases, cell: Array, cells: Cells) -> ClusterSums | None:
         """What tells how many cases are worth one independent case. None if each is."""
+        return None
+
+    def sums_by_group(
+        self, cases: Cases, cell: Array, group: Array, cells: Cells
+    ) -> ClusterSums | None:
         return None
 
     def sums_along(self, cases: Cases, sweep: Sweep) -> ClusterSums | None:

@@ -21,7 +21,7 @@ from fourfold.stats.variance import ClusterSums
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
-    from fourfold.designs.grouped import GroupedDifferences
+    from fourfold.designs.grouped_differences import GroupedDifferences
 
 
 # Figures that are equal on paper can differ by this much.
@@ -126,7 +126,8 @@ class PairedEstimator:
 
         def variance(influence: Sequence[Array]) -> float:
             parts = list(zip(classes, influence, strict=True))
-            return self.design.spread(parts, self.confidence, prevalence is not None).variance
+            spread = self.design.spread(parts, self.confidence, prevalence is not None)
+            return float(spread.variance)
 
         ours, theirs = (side.influence(ref, prevalence) for side in self.sides)
         apart = [a - b for a, b in zip(ours, theirs, strict=True)]

@@ -42,6 +42,14 @@ class SamplingWeights(EqualWeights):
         squares = np.bincount(cell, cases.weighted(weight), size)
         return Cells(cells.totals, squares, largest.repeat(2))
 
+    def cells_by_group(self, cases: Cases, cell: Array, group: Array, groups: int) -> Cells:
+        place, weight = 4 * group + cell, np.asarray(cases.weight)
+        largest = np.zeros((groups, 2))
+        np.maximum.at(largest.reshape(-1), place // 2, weight)
+        largest = np.where(largest > 0, largest, largest.max(axis=1, keepdims=True))
+        sums = (np.bincount(place, s, 4 * groups) for s in (cases.mass, cases.weighted(weight)))
+        return Cells(next(sums), next(sums), largest.repeat(2)).in_tables()
+
     def with_model(self, spread: Variance, fit: Linearised) -> Variance:
         return spread  # only the sandwich has a meaning
 

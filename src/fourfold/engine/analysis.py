@@ -21,7 +21,8 @@ from fourfold.designs.between_groups import between_groups
 from fourfold.designs.clustered import Clusters
 from fourfold.designs.design import Design
 from fourfold.designs.estimators import Estimator
-from fourfold.designs.grouped import GroupedDifferences, GroupedEstimator, Groups
+from fourfold.designs.grouped import GroupedEstimator, Groups
+from fourfold.designs.grouped_differences import GroupedDifferences
 from fourfold.designs.paired import PairedEstimator
 from fourfold.engine.contrasts import Contrast, find_reference, reference_among
 from fourfold.engine.measures import Measures, RowSource
@@ -284,12 +285,14 @@ class Analysis(Lazy):
     @cached_property
     def _grouped(self) -> tuple[list[GroupedEstimator], GroupedDifferences | None]:
         """For each classifier, and for the pair: estimators of all the groups at once."""
-        is_plain = self.design.of_a_study.is_plain and not self._pools_groups
-        if not (self.sample.slices and is_plain and self.metrics is METRICS):
+        design = self.design.of_a_study
+        are_alike = design.is_linearised and not self._pools_groups
+        if not (self.sample.slices and are_alike and self.metrics is METRICS):
             return [], None
-        groups = Groups(under_policy(self.sample, self.policy), self.confidence)
-        sides = [GroupedEstimator(groups, each) for each in groups.sample.classifiers]
-        return sides, GroupedDifferences(*sides[:2]) if self.compared else None
+        groups = Groups(under_policy(self.sample, self.policy), design, self.confidence)
+        each = zip(groups.sample.classifiers, self._every_side, strict=True)
+        sides = [GroupedEstimator(groups, classifier, side.refs) for classifier, side in each]
+        return sides, GroupedDifferences(*sides[:2]) if self.compared and design.is_plain else None
 
     # The table
 

@@ -10,10 +10,12 @@ from fourfold.core.row import EstimateRow
 from fourfold.core.sample import Sample
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.gate import in_each
+from fourfold.engine.measures import Measures
 from fourfold.engine.rules import parse_rules
 from fourfold.stats.proportions import difference_limits
 
 _MOST_GAPS = 5
+_NEARER_LEVELS = 0.99, 0.998
 
 
 def _by_group(analysis: Analysis, metric: Metric) -> list[EstimateRow]:
@@ -74,22 +76,33 @@ def _rest(analysis: Analysis, position: int, metric: Metric) -> Sample:
 
 
 def _is_below(metric: Metric, analysis: Analysis, position: int, tried: int) -> bool:
-    confidence = analysis.confidence
+    confidence, design = analysis.confidence, analysis.groups[position].design
     level = max(1 - 4 * confidence.tail / max(tried, 2), confidence.level)  # one-sided
-    strict = replace(confidence, level=level, classic=False, exact=True)
-    design = analysis.groups[position].design
-    group, rest = (
-        replace(analysis, sample=sample, design=design, confidence=strict).sides[0]
-        for sample in (analysis.groups[position].sample, _rest(analysis, position, metric))
-    )
+    samples = analysis.groups[position].sample, _rest(analysis, position, metric)
+    # A far tail takes many draws, and a gap that is not shown at a nearer one is not shown there.
+    is_drawn = isinstance(metric, CountMetric) and not design.has_formulas
+    nearer = [each for each in _NEARER_LEVELS if is_drawn and each < level]
+    for each in (*nearer, level):
+        strict = replace(confidence, level=each, classic=False, exact=True)
+        group, rest = (
+            replace(analysis, sample=sample, design=design, confidence=strict).sides[0]
+            for sample in samples
+        )
+        if not _is_shown_below(metric, group, rest):
+            return False
+    return True
+
+
+def _is_shown_below(metric: Metric, group: Measures, rest: Measures) -> bool:
     first, second = group.row(metric), rest.row(metric)
+    dependence = group.estimator.design.dependence
     if math.isnan(first.estimate.low + second.estimate.low):
         return False
-    if gap := design.dependence.contrast(group.estimator, rest.estimator, first.ref, None, "gap"):
+    if gap := dependence.contrast(group.estimator, rest.estimator, first.ref, None, "gap"):
         return gap.high < 0
     _low, high = difference_limits(
         (first.value, first.estimate.low, first.estimate.high),
         (second.value, second.estimate.low, second.estimate.high),
-        design.dependence.correlation(group.estimator, rest.estimator, first.ref),
+        dependence.correlation(group.estimator, rest.estimator, first.ref),
     )
     return bool(high < 0)

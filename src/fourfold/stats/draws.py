@@ -63,6 +63,13 @@ class Cells:
     def signature(self) -> Array:
         return np.concatenate([self.unseen, self.squares, self.totals])
 
+    def in_tables(self) -> "Cells":
+        """Of several tables of four, end to end: with a column for each table."""
+        return Cells(*(each.reshape(-1, 4).T for each in (self.totals, self.squares, self.unseen)))
+
+    def of_table(self, at: int) -> "Cells":
+        return Cells(self.totals[:, at], self.squares[:, at], self.unseen[:, at])
+
     def reordered(self, cells: Array) -> "Cells":
         return Cells(self.totals[cells], self.squares[cells], self.unseen[cells])
 
@@ -101,10 +108,13 @@ def _gamma(cell: int, shape: float, size: int, seed: int) -> Array:
 
 def central_limits(draws: Values, confidence: Confidence) -> Limits:
     """The quantiles that leave a tail on each side. Infinite draws count; undefined ones do not."""
-    defined = draws[~np.isnan(draws)]
+    undefined = np.isnan(draws)
+    defined = draws[~undefined] if undefined.any() else draws.copy()
     if not len(defined):
         return np.nan, np.nan
     outside = int(confidence.tail * len(defined))
     # Asked for both ranks at once, NumPy is no quicker than a sort.
-    low, high = (np.partition(defined, rank)[rank] for rank in (outside, -1 - outside))
-    return low, high
+    defined.partition(outside)
+    low, higher = defined[outside], defined[min(outside, len(defined) - 1 - outside) :]
+    higher.partition(-1 - outside)
+    return low, higher[-1 - outside]

@@ -1,34 +1,51 @@
-"""The metrics from scores in many groups at once, each group being a segment of one array."""
+"""The scored cases of many groups, each group being a segment of one array."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from fourfold.core.confusion import Array, Limits, Values
+from fourfold.core.cases import Cases
+from fourfold.core.confusion import Array
 from fourfold.core.estimate import Confidence
-from fourfold.stats import calibration, discrimination, losses, risks
-from fourfold.stats.variance import Variance
+from fourfold.stats.sorted_scores import SUMMING
+from fourfold.stats.variance import Variance, inflation
+
+# For the positives and for the negatives.
+ByClass = tuple[Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """Each group has both classes. A row stands for `count` independent cases."""
+    """Each group has both classes."""
 
-    truth: Array
-    score: Array
-    count: Array
+    cases: Cases
     # The rows of each group.
     lengths: Array
+
+    @property
+    def truth(self) -> Array:
+        return self.cases.truth
+
+    @property
+    def score(self) -> Array:
+        return np.asarray(self.cases.score)
 
     @cached_property
     def starts(self) -> Array:
         return np.asarray(self.lengths.cumsum() - self.lengths)
 
+    @cached_property
+    def group(self) -> Array:
+        return self.each(np.arange(len(self.lengths), dtype=np.int16))
+
     def sums(self, values: Array) -> Array:
         return np.add.reduceat(values, self.starts)
+
+    def totals(self, values: Array) -> Array:
+        """The sums over the cases, with their weights."""
+        return self.sums(np.asarray(self.cases.weighted(values)))
 
     def largest(self, values: Array) -> Array:
         return np.maximum.reduceat(values, self.starts)
@@ -37,39 +54,114 @@ class Segments:
         """For each row, its group's."""
         return np.repeat(of_groups, self.lengths)
 
-    @cached_property
-    def classes(self) -> tuple[Array, Array]:
-        """The positives and the negatives that each row stands for."""
-        positives = self.count * self.truth
-        return positives, self.count - positives
+    def of_its_class(self, of_classes: ByClass) -> Array:
+        """For each row, that of its class in its group."""
+        return np.where(self.truth, *map(self.each, of_classes))
+
+    def _by_class(self, amounts: Array | None) -> ByClass:
+        positives = self.truth * (1.0 if amounts is None else amounts.astype(float, copy=False))
+        return positives, (1.0 if amounts is None else amounts) - positives
+
+    def _sums_by_class(self, amounts: Array | None) -> ByClass:
+        positives, negatives = map(self.sums, self._by_class(amounts))
+        return positives, negatives
 
     @cached_property
-    def sizes(self) -> tuple[Array, Array]:
+    def classes(self) -> ByClass:
+        """What each row adds to the totals of the classes."""
+        return self._by_class(self.cases.mass)
+
+    @cached_property
+    def masses(self) -> ByClass:
         return self.sums(self.classes[0]), self.sums(self.classes[1])
 
+    @cached_property
+    def mass(self) -> Array:
+        return np.asarray(self.masses[0] + self.masses[1])
+
+    @cached_property
+    def counts(self) -> ByClass:
+        """The cases, whatever their weights."""
+        return self.masses if self.cases.weight is None else self._sums_by_class(self.cases.count)
+
+    @cached_property
+    def sizes(self) -> ByClass:
+        """As `Cases.size`."""
+        positives, negatives = (np.maximum(each.round(6).round(), 1) for each in self.counts)
+        return positives, negatives
+
+    @cached_property
+    def effective_sizes(self) -> ByClass:
+        """As `effective_size`."""
+        if self.cases.weight is None:
+            return self.sizes
+        squares = self._sums_by_class(np.asarray(self.cases.weighted(self.cases.weight)))
+        return self.masses[0] ** 2 / squares[0], self.masses[1] ** 2 / squares[1]
+
+    @cached_property
+    def effective_size(self) -> Array:
+        squares = np.square(self.masses) / self.effective_sizes
+        return np.asarray(self.mass**2 / squares.sum(axis=0))
+
     def variance(self, influence: Array) -> Array:
-        """As `spread.independent_variance`."""
+        """As `independent_variance`."""
         return self.sums(influence * influence * self._unbiased)
 
     @cached_property
     def _unbiased(self) -> Array:
-        positives, negatives = (self.each(size / np.maximum(size - 1, 1)) for size in self.sizes)
-        return np.asarray(self.classes[0] * positives + self.classes[1] * negatives)
+        positives, negatives = map(_unbiased, self.sizes)
+        factor = self.cases.weighted(self.of_its_class((positives, negatives)))
+        return np.asarray(factor if self.cases.weight is None else factor * self.cases.weight)
+
+    def spread(self, influence: Array, confidence: Confidence) -> Variance:
+        """The variance of independent cases, or else as `clustered_spread`."""
+        independent = self.variance(influence)
+        if self.cases.cluster is None:
+            return Variance(independent, np.ones(len(independent)))
+        place, group, present = self._clusters
+        in_groups = partial(np.bincount, group)
+        sums = np.bincount(place, self.cases.weighted(influence), 2 * len(group)).reshape(-1, 2).T
+        counts = np.array([*map(in_groups, present)])
+        clustered = (_unbiased(counts) * [*map(in_groups, sums * sums)]).sum(axis=0)
+        clustered += _unbiased(in_groups()) * 2 * in_groups(sums[0] * sums[1])
+        worst = (self.sizes / counts).max(axis=0)
+        factor = inflation(clustered, independent, counts.min(axis=0), worst, confidence)
+        return Variance(independent * factor, factor)
+
+    @cached_property
+    def _clusters(self) -> tuple[Array, Array, Array]:
+        """Each row's place by cluster and class; each cluster's group, and the classes it has."""
+        cluster = np.asarray(self.cases.cluster)
+        span = np.int64(cluster.max()) + 1
+        found, at = np.unique(self.group * span + cluster, return_inverse=True)
+        place = 2 * at + ~self.truth
+        return place, found // span, np.bincount(place, None, 2 * len(found)).reshape(-1, 2).T > 0
 
     @cached_property
     def ranked(self) -> "RankedSegments":
-        order = np.argsort(self.score)
-        group = self.each(np.arange(len(self.lengths), dtype=np.int16))
+        order, group = np.argsort(self.score), self.group
         order = order[np.argsort(group[order], kind="stable")]
         score = self.score[order]
         if (tied := (score[1:] == score[:-1]) & (group[1:] == group[:-1])).any():
             run = np.concatenate([[0], (~tied).cumsum()])
             order = order[np.argsort(2 * run + self.truth[order], kind="stable")]
-        return RankedSegments(self.truth[order], score, self.count[order], self.lengths, order)
+        cases = replace(replace(self.cases, score=None).take(order), score=score)
+        return RankedSegments(cases, self.lengths, order)
 
-    def in_order(self) -> "Segments":
+    def in_order(self) -> "RankedSegments":
         """Sums over these do not depend on how the rows arrived."""
         return replace(self.ranked, order=None)
+
+    def with_unit_weights(self) -> "Segments":
+        """With weights that add up to 1 in each group, so that none drowns another in a sum."""
+        if self.cases.weight is None:
+            return self
+        weight = self.cases.weight / self.each(self.mass)
+        return Segments(replace(self.cases, weight=weight), self.lengths)
+
+
+def _unbiased(sizes: Array) -> Array:
+    return np.asarray(sizes / np.maximum(sizes - 1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,154 +202,17 @@ class RankedSegments(Segments):
     def classes_below(self) -> list[tuple[Array, Array]]:
         return [self.below(members) for members in self.classes]
 
-
-_MOST_STEPS = 25
-
-
-class InSegments(NamedTuple):
-    # NaN for a group that is out of the ordinary, and has to be taken by itself.
-    values: Array
-    influence: Array
-    # What the limits take beside the values and their variances.
-    terms: tuple[Array, ...]
-
-
-class Recipe(NamedTuple):
-    method: str
-    find: Callable[[Segments], InSegments]
-    limits: Callable[..., Limits]
-
-
-def _roc_auc(segments: Segments) -> InSegments:
-    ranked, (m, n) = segments.ranked, segments.sizes
-    positives, negatives = (lower + no_higher for lower, no_higher in ranked.classes_below)
-    values = np.minimum(ranked.sums(ranked.classes[0] * negatives) / (2 * m * n), 1)
-    of_positives = negatives - ranked.each(2 * n * values)
-    of_negatives = ranked.each(2 * m * (1 - values)) - positives
-    influence = np.where(ranked.truth, of_positives, of_negatives) / ranked.each(2 * m * n)
-    return InSegments(values, ranked.unranked(influence), (m, n))
-
-
-def _average_precision(segments: Segments) -> InSegments:
-    ranked, (m, n) = segments.ranked, segments.sizes
-    (missed, _), (cleared, _) = ranked.classes_below
-    tp = ranked.each(m) - missed
-    alerts = tp + (ranked.each(n) - cleared)
-    precision = tp / alerts
-    values = np.minimum(ranked.sums(ranked.classes[0] * precision) / m, 1)
-    # A case changes the precision at every positive that scores no higher than it does.
-    shares = ranked.classes[0] / alerts
-    gain = precision - ranked.each(values) + ranked.below(shares)[1]
-    influence = (gain * ranked.truth - ranked.below(shares * precision)[1]) / ranked.each(m)
-    return InSegments(values, ranked.unranked(influence), (m,))
-
-
-def _mean_loss(segments: Segments, lost: Array, unseen: Values) -> InSegments:
-    size = segments.sizes[0] + segments.sizes[1]
-    values = segments.sums(lost * segments.count) / size
-    influence = (lost - segments.each(values)) / segments.each(size)
-    return InSegments(np.where(np.isinf(values), np.nan, values), influence, (unseen / size, size))
-
-
-def _brier(segments: Segments) -> InSegments:
-    return _mean_loss(segments, (segments.score - segments.truth) ** 2, 1.0)
-
-
-def _log_loss(segments: Segments) -> InSegments:
-    lost = -np.log(segments.score, out=np.log1p(-segments.score), where=segments.truth)
-    unseen = np.maximum(segments.largest(lost), np.log(np.maximum(*segments.sizes) + 2))
-    return _mean_loss(segments, lost, unseen)
-
-
-def _observed_expected(segments: Segments) -> InSegments:
-    expected, size = segments.sums(segments.score * segments.count), np.add(*segments.sizes)
-    values = np.where(expected > 0, segments.sizes[0] / expected, np.nan)
-    influence = (segments.truth - segments.each(values) * segments.score) / segments.each(expected)
-    return InSegments(values, influence, (expected / size, size))
-
-
-def _calibration(with_slope: bool, segments: Segments) -> InSegments:
-    logits, count, fits = _fittable(segments, with_slope)
-    outcome, sums, each = segments.truth.astype(float), segments.sums, segments.each
-    line, row = np.zeros((2, 2, len(fits)))
-    line[1], moving = not with_slope, fits.copy()
-
-    are_single = (count == 1).all()
-
-    def fitted() -> Array:
-        """In place, since the time goes in passes over the rows."""
-        found = each(-line[0])
-        found -= each(line[1]) * logits if with_slope else logits
-        np.exp(found, out=found)
-        found += 1
-        return np.reciprocal(found, out=found)
-
-    for _ in range(_MOST_STEPS):
-        if not moving.any():
-            break
-        chances = fitted()
-        residuals, weights = outcome - chances, 1 - chances
-        weights *= chances
-        if not are_single:
-            residuals *= count
-            weights *= count
-        a, first = sums(weights), sums(residuals)
-        if with_slope:
-            weights *= logits
-            b, c, second = sums(weights), sums(weights * logits), sums(residuals * logits)
-            inverse = np.array([[c, -b], [-b, a]]) / (a * c - b * b)
-            step, own = inverse[:, 0] * first + inverse[:, 1] * second, inverse[1]
-        else:
-            step, own = np.array([first / a, 0 * a]), np.array([1 / a, 0 * a])
-        length = abs(step).max(axis=0) / np.maximum(abs(line).max(axis=0), 1)
-        step *= np.minimum(1, calibration.LONGEST_STEP / length)
-        line[:, moving], row[:, moving] = (line + step)[:, moving], own[:, moving]
-        moving &= length > calibration.SETTLED
-    variance = row[int(with_slope)]
-    values = np.where(fits & ~moving & (variance > 0), line[int(with_slope)], np.nan)
-    influence = (outcome - fitted()) * (each(row[0]) + each(row[1]) * logits) * (count > 0)
-    return InSegments(values, influence, (variance, variance * (not with_slope)))
-
-
-def _fittable(segments: Segments, with_slope: bool) -> tuple[Array, Array, Array]:
-    """The logits, the cases whose logit is finite, and the groups that have a finite fit."""
-    truth, score = segments.truth, segments.score
-    logits = np.log(score / (1 - score))
-    finite = np.isfinite(logits)
-    logits[~finite] = 0
-    ones, zeros = truth & finite, ~truth & finite
-    fits = ~segments.largest(~finite & (score != truth))
-    fits &= segments.largest(ones) & segments.largest(zeros)
-    for higher, lower in ((ones, zeros), (zeros, ones)) if with_slope else ():
-        highest = segments.largest(np.where(higher, logits, -np.inf))
-        fits &= highest > -segments.largest(np.where(lower, -logits, -np.inf))
-    return logits, segments.count * finite, fits
-
-
-def _roc_auc_limits(values: Array, spread: Variance, c: Confidence, m: Array, n: Array) -> Limits:
-    return discrimination.roc_auc_limits((m, n), values, spread, c)
-
-
-def _precision_limits(values: Array, spread: Variance, confidence: Confidence, m: Array) -> Limits:
-    return discrimination.average_precision_limits(m, values, spread, confidence)
-
-
-def _loss_limits(values: Array, spread: Variance, c: Confidence, unseen: Array, n: Array) -> Limits:
-    return losses.gamma_limits(values, spread.variance, unseen, n, c)
-
-
-def _fit_limits(
-    values: Array, spread: Variance, c: Confidence, model: Array, more: Array
-) -> Limits:
-    return calibration.wald(values, c, calibration.at_least_the_models(spread, model, more))
-
-
-RECIPES = {
-    "roc_auc": Recipe("delong_newcombe", _roc_auc, _roc_auc_limits),
-    "average_precision": Recipe("logit_wilson", _average_precision, _precision_limits),
-    "brier": Recipe("gamma", _brier, _loss_limits),
-    "log_loss": Recipe("gamma", _log_loss, _loss_limits),
-    "observed_expected": Recipe("wilson_ratio", _observed_expected, risks.ratio_limits),
-    "calibration_intercept": Recipe("sandwich", partial(_calibration, False), _fit_limits),
-    "calibration_slope": Recipe("sandwich", partial(_calibration, True), _fit_limits),
-}
+    def with_unseen_positive(self) -> tuple["RankedSegments", Array]:
+        """As in `SortedScores`; and the groups in which a tie leaves its cluster in doubt."""
+        weight = np.asarray(self.cases.weight)
+        heaviness = np.asarray(self.cases.weighted(weight))
+        passed = (heaviness / self.each(self.sums(heaviness))).cumsum()
+        before = np.r_[0, passed][self.starts]
+        typical = np.searchsorted(passed, before + (1 - SUMMING) / 2)
+        unseen: dict[str, Any] = self.cases.take(typical).columns()
+        unseen |= {"truth": np.True_, "weight": self.largest(weight), "count": 1}
+        ties = self.sums((self.score == self.each(self.score[typical])).astype(np.intp))
+        columns = self.cases.columns().items()
+        cases = Cases(**{name: np.insert(rows, typical, unseen[name]) for name, rows in columns})
+        in_doubt = (ties > 1) & (self.cases.cluster is not None)
+        return RankedSegments(cases, self.lengths + 1, None), in_doubt

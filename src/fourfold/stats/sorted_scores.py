@@ -13,6 +13,8 @@ from fourfold.stats.canonical_order import first_by_content
 from fourfold.stats.threads import BLOCK, LONG, by_blocks, cores, in_parallel
 
 _SEARCHED_TOGETHER = 2048
+# In proportion, what a long running sum may be off by.
+SUMMING = 1e-9
 
 
 def sorted_by_class(truth: Array, scores: Array) -> tuple[Array, Array]:
@@ -191,7 +193,7 @@ class SortedScores:
         assert both.weight is not None
         order = np.lexsort([both.weight, both.score])
         heaviness = both.weighted(both.weight)[order].cumsum()
-        typical = order[np.searchsorted(heaviness, heaviness[-1] / 2 * (1 - 1e-12))]
+        typical = order[np.searchsorted(heaviness, heaviness[-1] / 2 * (1 - SUMMING))]
         alike = (both.score == both.score[typical]) & (both.weight == both.weight[typical])
         typical = first_by_content(both, np.flatnonzero(alike))
         unseen = replace(

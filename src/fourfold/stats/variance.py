@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +20,9 @@ Part = tuple[Cases, Array]
 
 class Variance(NamedTuple):
     # To be used with a normal quantile: the allowance for few clusters is in it.
-    variance: float
+    variance: Values
     # How many times larger that is than for independent cases.
-    inflation: float = 1.0
+    inflation: Values = 1.0
 
 
 def centred(parts: Sequence[Part]) -> list[Part]:
@@ -111,7 +112,7 @@ _TINY, _ROUNDING = 1e-30, 1e-14
 
 @dataclass(frozen=True, eq=False)
 class ClusterSums:
-    """Each array starts with the cells' axes, and may end with one for thresholds."""
+    """Each array starts with the cells' axes, and may end with one for thresholds or groups."""
 
     totals: Array
     squares: Array
@@ -132,6 +133,20 @@ class ClusterSums:
         return cls(
             totals, squares, sizes, sums.T @ sums, lambda cells: sums[:, cells].any(axis=1).sum()
         )
+
+    @classmethod
+    def by_group(
+        cls, cases: Cases, cell: Array, group: Array, totals: Array, squares: Array
+    ) -> "ClusterSums":
+        groups, span = totals.shape[1], int(np.asarray(cases.cluster).max()) + 1
+        found, unit = np.unique(group * span + cases.cluster, return_inverse=True)
+        sums = np.bincount(cell * np.intp(len(found)) + unit, cases.mass, 4 * len(found))
+        sums = sums.reshape(4, -1)
+        total = partial(np.bincount, found // span, minlength=groups)
+        products = np.array([[total(ours * theirs) for theirs in sums] for ours in sums])
+        sizes = np.bincount(4 * group + cell, cases.count, 4 * groups).reshape(-1, 4).T
+        reaching = cache(lambda *cells: total(sums[[*cells]].any(axis=0)))
+        return cls(totals, squares, sizes, products, lambda cells: reaching(*cells))
 
     @classmethod
     def along(cls, cases: Cases, sweep: Sweep) -> "ClusterSums":
