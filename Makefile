@@ -69,6 +69,6 @@ coverage: .venv/tools
 	$(BIN)/python -m benchmarks.coverage
 
 bench: .venv/tools
-	$(BIN)/python -m pip install --quiet rapidstats==0.4.2
+	$(BIN)/python -m pip install --quiet rapidstats==0.4.2 skore==0.28.0
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m benchmarks.speed

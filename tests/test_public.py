@@ -16,13 +16,14 @@ from tests.results import comparison, evaluation
 
 FUNCTIONS = [ff.evaluate, ff.from_counts, ff.choose_threshold, ff.compare, ff.plan, ff.true_rate]
 FUNCTIONS += [ff.evaluate_classes, ff.rank]
+ONLY_IN_PYTHON = ("data", "counts", "model", "baseline_model", "cv", "n_jobs")
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_the_signature_and_the_help_have_every_option_of_the_table(function):
     options = function.options
     aliases = [alias for each in options.values() for alias in each.aliases]
-    keywords = inspect.signature(function).parameters.keys() - {"data", "counts", *aliases}
+    keywords = inspect.signature(function).parameters.keys() - {*ONLY_IN_PYTHON, *aliases}
     assert keywords == options.keys()
     shown = pydoc.render_doc(function)
     assert [name for name in options if f"\n    {name}: " not in shown] == []

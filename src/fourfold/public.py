@@ -14,6 +14,7 @@ from fourfold.questions.plan import plan
 from fourfold.questions.plan.result import Plan
 from fourfold.questions.rank import rank
 from fourfold.questions.rank.result import Leaderboard
+from fourfold.questions.scorer import scorer
 from fourfold.questions.threshold import choose_threshold
 from fourfold.questions.threshold.result import ThresholdChoice
 from fourfold.questions.true_rate import true_rate
@@ -47,5 +48,6 @@ __all__ = [
     "from_rates",
     "plan",
     "rank",
+    "scorer",
     "true_rate",
 ]

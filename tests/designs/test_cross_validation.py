@@ -256,6 +256,3 @@ def test_files_give_what_frames_do(tmp_path, cli):
     assert figures(found) == figures(expected)
     french = cli("evaluate", str(path), "--fold", "fold", "--repeat", "run", "--lang", "fr")
     assert "facteur empirique" in " ".join(french.out.split())
-    refused = cli("threshold", str(path), "--fold", "fold")
-    assert refused.code == 2
-    assert "--fold" in refused.err

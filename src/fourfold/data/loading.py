@@ -30,6 +30,7 @@ from fourfold.options.classifiers import (
     slot_named,
     threshold_specs,
 )
+from fourfold.options.models import CV
 from fourfold.options.panel import OPTIONS
 from fourfold.options.parsers import several
 from fourfold.options.settings import Arguments, declined, idle_without, recorded, with_columns
@@ -81,6 +82,12 @@ def build_sample(encoder: Encoder[S]) -> tuple[S, Settings]:
         )
 
     return checked(sampled(data, request, settings[opt.TRUTH_FILE], to_sample), settings)
+
+
+def request_beside_answers(arguments: Arguments) -> Request:
+    """For the columns that were given, with none guessed for an answer."""
+    columns, _names = _named_columns(*arguments)
+    return replace(_request_of(columns, arguments.settings), answers=())
 
 
 def _positive_columns(request: Request, settings: Settings) -> dict[str, Any]:
@@ -197,6 +204,7 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
         kept_labels=settings[opt.KEEP_LABEL],
         declined=declined(settings),
+        repeats_may_differ=bool(settings[CV]),
         takes_readers=opt.READER.name in settings.offered,
         truth_reading={
             each.name.removeprefix("truth_"): settings[each]

@@ -125,6 +125,8 @@ class Request:
     kept_labels: tuple[str, ...] = ()
     # The roles that no column may be taken for unasked.
     declined: frozenset[str] = frozenset()
+    # Whether the repeats are a splitter's, which may test other rows in each.
+    repeats_may_differ: bool = False
     # Whether a column may be taken for the readers unasked.
     takes_readers: bool = False
     # Gains each header that has the wanted columns, whichever reader finds it.

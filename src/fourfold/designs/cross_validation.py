@@ -4,27 +4,37 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from fourfold.core.cases import Cases
 from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array, Limits
-from fourfold.core.estimate import Confidence, Difference, Estimate
+from fourfold.core.estimate import Confidence, Difference, Estimate, OperatingPoint
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import Curve, Note
 from fourfold.core.table import SampleSize
-from fourfold.designs.estimators import Estimator
+from fourfold.designs.estimators import Estimator, ScoreEstimator
 from fourfold.designs.independent import E, EqualWeights, NoAggregation
 from fourfold.designs.paired import PairedEstimator
 from fourfold.errors import InputError
 from fourfold.i18n import N_, Plural, _
+from fourfold.stats.calibration import Unfit
 from fourfold.stats.canonical_order import places_by_content
-from fourfold.stats.cross_validation import FoldMean, fold_of, mean_curve, rankings_of, recounted
+from fourfold.stats.cross_validation import (
+    FoldMean,
+    aligned,
+    fold_of,
+    mean_curve,
+    mean_on_a_curve,
+    rankings_of,
+    recounted,
+)
 from fourfold.stats.discrimination import tied_share
 from fourfold.stats.draws import Cells
 from fourfold.stats.linearised import ScoreMetric
+from fourfold.stats.operating_points import PointMetric
 from fourfold.stats.sorted_scores import SortedScores
 
 if TYPE_CHECKING:
@@ -129,12 +139,14 @@ class FoldEstimator(Estimator):
         return {}
 
     def value(self, ref: MetricRef, prevalence: float | None = None) -> float:
-        ranked = _is_of_ranks(ref) and self.rankings
+        ranked = _is_of_ranks(ref) and self.rankings and not ref.metric.is_on_a_curve
         return self._mean(ref, prevalence).value if ranked else super().value(ref, prevalence)
 
     def _of_ranks(self, ref: MetricRef, prevalence: float | None) -> Estimate:
         if not self.rankings:
             return Estimate.undefined(self._why_unranked())
+        if isinstance(ref.metric, PointMetric):
+            return self._on_a_curve(ref.metric, prevalence)
         mean, folds = self._mean(ref, prevalence), len(self.rankings)
         low, high = self._limits(mean)
         # Split the weighted design's one pseudo-observation equally among the folds.
@@ -150,6 +162,37 @@ class FoldEstimator(Estimator):
         estimate = Estimate.within(mean.value, low, high, mean.method, ref.metric.bounds)
         return self.design.dependence.marked(estimate)
 
+    @cached_property
+    def _aligned(self) -> ScoreEstimator:
+        return ScoreEstimator(self.design, aligned(self.rankings), self.confidence)
+
+    def _on_a_curve(self, metric: PointMetric, prevalence: float | None) -> Estimate:
+        """The folds' mean, in the interval of all the cases once their scales are aligned.
+
+        A small fold biases such a metric, and a mean keeps that bias. So one limit stays where it
+        is, and the other moves as far as the mean is from the value of all the cases.
+        """
+        whole = [recounted(ranking, _repeats(self.cases)) for ranking in self.rankings]
+        try:
+            value = mean_on_a_curve(
+                metric, whole, _repeats(self.cases), prevalence, self.confidence
+            )
+        except Unfit as unfit:
+            return OperatingPoint.undefined(unfit.args[0])
+        together = self._aligned.estimate(metric, prevalence, replace(self.classifier, censored=()))
+        if math.isnan(together.low):
+            return Estimate(value if together.method else math.nan, reason=together.reason)
+        move = value - together.value
+        low, high = together.low + min(move, 0), together.high + max(move, 0)
+        return Estimate.within(value, low, high, str(together.method), metric.bounds)
+
+    def jumps(self, ref: MetricRef, prevalence: float | None) -> bool:
+        metric = ref.metric
+        is_a_point = isinstance(metric, PointMetric) and metric.is_on_a_curve
+        return (
+            is_a_point and self._aligned.linearised(cast(PointMetric, metric), prevalence).jumps()
+        )
+
     def _limits(self, mean: FoldMean) -> Limits:
         spread = self.design.spread(mean.parts, self.confidence, mean.prevalence is not None)
         return (math.nan, math.nan) if math.isnan(spread.inflation) else mean.limits(spread)
@@ -164,6 +207,11 @@ class FoldEstimator(Estimator):
         if not _is_of_ranks(ref):
             return super().influence(ref, prevalence)
         moved, truth = np.zeros(len(self.cases)), self.cases.truth
+        if isinstance(ref.metric, PointMetric):
+            found = self._aligned.linearised(ref.metric, prevalence).influence()
+            for side, influence in zip(self._aligned.ranking.sides, found, strict=True):
+                moved[side.rows] = influence
+            return [moved[truth], moved[~truth]]
         for at, (cases, influence) in enumerate(self._mean(ref, prevalence).parts):
             rows = np.concatenate([np.asarray(r.sides[at].rows) for r in self.rankings])
             moved[rows] = cases.weighted(influence)
@@ -202,6 +250,14 @@ class Folds(NoAggregation):
             return replace(cases, count=count)
         repeats = _repeats(cases)
         return replace(cases, count=count / repeats, averaged_over=np.full(len(cases), repeats))
+
+    def each_repeat(self, ranking: SortedScores) -> list[SortedScores]:
+        cases = Cases.joined([side.cases for side in ranking.sides])
+        if cases.repeat is None:
+            return [ranking]
+        whole = np.rint(np.asarray(cases.count) * _repeats(cases))
+        stacked = replace(cases, count=whole, averaged_over=None)
+        return [SortedScores.of(stacked.take(cases.repeat == at)) for at in np.unique(cases.repeat)]
 
     def marked(self, estimate: E) -> E:
         return _marked(estimate)

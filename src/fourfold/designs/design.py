@@ -117,11 +117,13 @@ class Design:
     ) -> Iterator[tuple[Sweep, Sweep]]:
         """The sweeps of a bootstrap's bags and those of the rest, several rounds end to end."""
         random = np.random.default_rng(seed)
-        bins, draw = self.dependence.bootstrap(ranking, thresholds)
-        at_once = max(_IN_A_BATCH // max(len(thresholds), *(len(each.size) for each in bins)), 1)
-        for done in advancing(range(0, rounds, at_once)):
-            bag, rest = zip(*draw(random, min(at_once, rounds - done)), strict=True)
-            yield sweeps_of(bins, bag, thresholds), sweeps_of(bins, rest, thresholds)
+        repeats = self.aggregation.each_repeat(ranking)
+        for repeat, own in zip(repeats, np.array_split(range(rounds), len(repeats)), strict=True):
+            bins, draw = self.dependence.bootstrap(repeat, thresholds)
+            at_once = max(_IN_A_BATCH // max(len(thresholds), *(len(b.size) for b in bins)), 1)
+            for done in advancing(range(0, len(own), at_once)):
+                bag, rest = zip(*draw(random, min(at_once, len(own) - done)), strict=True)
+                yield sweeps_of(bins, bag, thresholds), sweeps_of(bins, rest, thresholds)
 
     def size(self, cases: Cases) -> SampleSize:
         return self.aggregation.size(self.dependence.size(cases), cases)

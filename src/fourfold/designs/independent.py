@@ -128,6 +128,10 @@ class NoAggregation:
     def weighed(self, cases: Cases) -> Cases:
         return cases
 
+    def each_repeat(self, ranking: SortedScores) -> list[SortedScores]:
+        """The sets of rows that a bootstrap takes in turn, since each has every case once."""
+        return [ranking]
+
     def marked(self, estimate: E) -> E:
         return estimate
 

@@ -108,15 +108,6 @@ REFUSALS = (
     *not_yet(SEVERAL_LABELS, "baseline", "mistakes"),
     *not_yet(
         PARAMETER,
-        "fold",
-        "repeat",
-        advice=N_(
-            "Each model has its own scale, so the folds cannot be ranked together. For its value "
-            "in each fold, give that column to --by instead."
-        ),
-    ),
-    *not_yet(
-        PARAMETER,
         "study",
         advice=N_(
             "It is not pooled across studies. For its value in each, give the column to --by "

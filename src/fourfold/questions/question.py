@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from fourfold.audience import IN_PYTHON, in_python
-from fourfold.core.settings import Option
+from fourfold.core.settings import Option, Settings
 from fourfold.data.loading import check_names
 from fourfold.engine.computation import Computation, SampleComputation
 from fourfold.engine.rules import Finder, check_settings
@@ -18,10 +18,12 @@ from fourfold.errors import CautionWarning, InputError, Options, RowsLeftOutWarn
 from fourfold.i18n import _, language, vocabulary
 from fourfold.mistakes import check_ahead, write_mistakes
 from fourfold.options import table as opt
+from fourfold.options.models import model_entry
 from fourfold.options.panel import ALIASES, OPTIONS
 from fourfold.options.settings import Arguments, settings_of
 from fourfold.options.support import THE_QUESTION, Refusal, conflict, supports
 from fourfold.options.synonyms import option_meant
+from fourfold.questions.models import Takes
 from fourfold.report.sections.provenance import left_out_sentence
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.result import Result, explaining
@@ -126,18 +128,26 @@ def public_function(
     first: tuple[str, str] | None = None,
     refusals: Sequence[Refusal] = (),
     find: Finder = find_metric,
+    models: Takes | None = None,
 ) -> Callable[[Callable[[Arguments], R]], PublicFunction[R]]:
     """A decorator that gives a function these options as its keywords, checked before it runs.
 
     Of two options with one name, the later counts. `find` reads the metric of a rule. `first` is
     the name and type of a first parameter that is no option, which the function gets as its data.
+    With `models`, it also takes models, whose answers the function gets as columns.
     """
     by_name = {each.name: each for each in options}
     offered = {name: by_name[name] for name in (*positional, *OPTIONS) if name in by_name}
 
     def decorate(function: Callable[[Arguments], R]) -> PublicFunction[R]:
         name = function.__name__
-        signature = _signature(offered, positional, first, function)
+        of_models = {each.name: each for each in (models.options if models else ())}
+        signature = _signature(offered | of_models, positional, first, function)
+
+        def checked_settings(keywords: Mapping[str, Any]) -> Settings:
+            settings = settings_of(keywords, offered)
+            check_settings(settings, find, refusals, _command_of(public))
+            return settings
 
         @functools.wraps(function)
         def checked(*arguments: Any, **keywords: Any) -> R:
@@ -153,15 +163,21 @@ def public_function(
             ):
                 keywords = dict(signature.bind(*arguments, **_without_aliases(keywords)).arguments)
                 data = keywords.pop(first[0] if first else "data", None)
-                settings = settings_of(keywords, offered)
-                check_settings(settings, find, refusals, _command_of(public))
+                asked = {k: v for k in of_models if (v := keywords.pop(k, None)) is not None}
+                if models and asked:
+                    data, keywords, settings = models.answer(
+                        asked, data, keywords, checked_settings
+                    )
+                else:
+                    settings = checked_settings(keywords)
                 if opt.MISTAKES in settings:
                     check_ahead(data, keywords, settings)
                 result = function(Arguments(data, keywords, settings))
                 _finish(result._computation)
                 return result
 
-        entries = [_DATA] * ("data" in signature.parameters) + [*map(_entry, offered.values())]
+        entries = [_DATA] * ("data" in signature.parameters)
+        entries += [*map(model_entry, of_models.values()), *map(_entry, offered.values())]
         checked.__doc__ = "\n".join(
             [inspect.getdoc(function) or "", "\nKeywords\n--------", *entries]
         )

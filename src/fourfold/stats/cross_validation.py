@@ -10,8 +10,10 @@ import numpy as np
 from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array, Limits, Table
 from fourfold.core.estimate import Confidence
+from fourfold.stats.calibration import Unfit
 from fourfold.stats.discrimination import average_precision_limits, roc_auc_limits
 from fourfold.stats.linearised import Linearised, ScoreMetric
+from fourfold.stats.operating_points import PointMetric
 from fourfold.stats.sorted_scores import Side, SortedScores, Sweep
 from fourfold.stats.variance import Part, Variance, centred, effective_size
 
@@ -109,6 +111,53 @@ class FoldMean:
         each = [self.metric.hidden_by_ties(ranking, f.value) for ranking, f in self._in_each]
         down, up = np.mean(each, axis=0)
         return down, up
+
+
+def aligned(rankings: Sequence[SortedScores]) -> SortedScores:
+    """All the folds on one scale: each score is replaced by its quantile within its fold.
+
+    For that, the classes have their overall shares in every fold.
+    """
+    totals = np.sum([[side.total for side in ranking.sides] for ranking in rankings], axis=0)
+    parts, rows = [], []
+    for ranking in rankings:
+        for side in ranking.sides:
+            under = [_midrank(other, side.scores) / other.total for other in ranking.sides]
+            parts.append(replace(side.cases, score=np.round(totals @ under / totals.sum(), 12)))
+            rows.append(np.asarray(side.rows))
+    sides, among_all = (
+        SortedScores.of(Cases.joined(parts), keep_rows=True).sides,
+        np.concatenate(rows),
+    )
+    return SortedScores(*(replace(side, rows=among_all[side.rows]) for side in sides))
+
+
+def _midrank(side: Side, scores: Array) -> Array:
+    lower, no_higher = side.scores.searchsorted(scores), side.scores.searchsorted(scores, "right")
+    return np.asarray((side.below(lower) + side.below(no_higher)) / 2)
+
+
+def mean_on_a_curve(
+    metric: PointMetric,
+    rankings: Sequence[SortedScores],
+    repeats: int,
+    prevalence: float | None,
+    confidence: Confidence,
+) -> float:
+    """Each fold has its own threshold, and its share of a number of top scores. Raises `Unfit`."""
+    sizes = [sum(side.total for side in ranking.sides) for ranking in rankings]
+    values = []
+    for ranking, size in zip(rankings, sizes, strict=True):
+        linearise = metric.in_a_part(size * repeats / sum(sizes))
+        try:
+            values.append(linearise(ranking.at_prevalence(prevalence), confidence).value)
+        except Unfit as unfit:
+            if unfit.args[0] in ("too_few_positives", "too_few_negatives"):
+                raise Unfit("too_small_folds") from None
+            if unfit.args[0] != "condition_not_met":
+                raise
+            values.append(0.0)  # it finds nothing at that precision
+    return float(np.mean(values))
 
 
 def _precision_of_the_others(ranking: SortedScores) -> float:

@@ -452,6 +452,12 @@ class PointMetric(ScoreMetric):
     def __reduce__(self) -> tuple[Any, ...]:
         return _bound, (self.id.partition("=")[0], self.at)
 
+    def in_a_part(self, share: float) -> Callable[[SortedScores, Confidence], Linearised]:
+        """Its `linearise` for that share of the cases, which gets as much of a number of alerts."""
+        if not isinstance(self.at, int):
+            return self.linearise
+        return partial(FAMILIES[self.id.partition("=")[0]].linearise, self.at * share)
+
 
 def point_metric(name: str, keyword: str | None, id_of: Callable[[str], str]) -> PointMetric:
     """From a name such as sensitivity@fpr=0.01. `id_of` knows the aliases of each side."""

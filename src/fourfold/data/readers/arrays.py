@@ -60,7 +60,7 @@ def read_arrays(
                 option=option(keyword_of(role)),
                 found=len(array),
             )
-    _refuse_reordered_index(columns)
+    refuse_reordered_index(columns)
     names = {role: array_name(role, values) for role, values in columns.items()} | dict(names or {})
     if grouped and arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
         return counted
@@ -199,7 +199,7 @@ def array_name(role: str, values: Any) -> str:
     return role if not position else "group" if position == "0" else f"group{int(position) + 1}"
 
 
-def _refuse_reordered_index(columns: Mapping[str, Any]) -> None:
+def refuse_reordered_index(columns: Mapping[str, Any]) -> None:
     distinct: dict[str, Any] = {}
     for role, values in columns.items():
         if not hasattr(values, "iloc"):

@@ -42,7 +42,12 @@ def real_entries(rows: Rows) -> Array | None:
 
 
 def amounts_of(
-    rows: Rows, chosen: Array | slice, truth: Array, labelled: Array | None, count: Array | None
+    rows: Rows,
+    chosen: Array | slice,
+    truth: Array,
+    labelled: Array | None,
+    count: Array | None,
+    repeats_may_differ: bool,
 ) -> dict[str, Array]:
     """The weight, cost, cluster, fold and repeat of each case, where they are asked for."""
     columns = {}
@@ -62,7 +67,7 @@ def amounts_of(
         columns[role], levels = ordered_levels(codes[chosen], spellings, None, exact=rows.exact)
         gaps = np.array([is_gap(level) for level in levels])
         refuse_gaps(rows, role, gaps[columns[role]], chosen)
-        if role == "repeat":
+        if role == "repeat" and not repeats_may_differ:
             counted = None if count is None else count[chosen]
             cases = Cases(truth, count=counted, repeat=columns[role])
             refuse_unlike_repeats(cases, levels, rows.names[role])

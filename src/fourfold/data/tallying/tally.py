@@ -169,7 +169,7 @@ class Tally:
         rows, count = self.rows, self.count
         chosen = slice(None) if self.kept.all() else np.flatnonzero(self.kept)
         true, labelled = truth(chosen), None if self.labelled is None else self.labelled[chosen]
-        amounts = amounts_of(rows, chosen, true, labelled, count)
+        amounts = amounts_of(rows, chosen, true, labelled, count, self.request.repeats_may_differ)
         cases = Cases(true, **amounts, count=None if count is None else count[chosen])
         slices, slice_of = slices_of(
             rows, ("by", "study"), self.known, self.request, self.unlabelled

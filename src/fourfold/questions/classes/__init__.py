@@ -15,6 +15,7 @@ from fourfold.options.support import not_yet_here
 from fourfold.questions.classes import report as report
 from fourfold.questions.classes.analysis import EvaluateClasses
 from fourfold.questions.classes.result import ClassEvaluation
+from fourfold.questions.models import Takes
 from fourfold.questions.question import Form, Question, public_function
 from fourfold.stats.multiclass import AVERAGES
 from fourfold.stats.weighted_kappa import WEIGHTED_KAPPAS
@@ -38,6 +39,7 @@ _OPTIONS = (
 @public_function(
     _OPTIONS,
     positional=("truth", "pred"),
+    models=Takes(baseline=True, classes=True),
     refusals=not_yet_here(
         "reader",
         *("study", "partly_labelled", "labelled_by", "baseline_score", "metric", "resolution"),

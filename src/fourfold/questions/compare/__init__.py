@@ -9,12 +9,14 @@ from fourfold.options.support import not_yet_here
 from fourfold.questions.compare import report as report
 from fourfold.questions.compare.analysis import Compare
 from fourfold.questions.compare.result import Comparison
+from fourfold.questions.models import Takes
 from fourfold.questions.question import Form, Question, public_function
 
 
 @public_function(
     (*opt.GIVEN_ANSWERS, opt.BASELINE, opt.BASELINE_SCORE, opt.BASELINE_THRESHOLD, opt.COMBINE),
     positional=("truth", "pred"),
+    models=Takes(baseline=True),
     refusals=not_yet_here("cutoff", "study", "resolution", "target_npv", "target_precision"),
 )
 def compare(arguments: Arguments) -> Comparison:

@@ -19,6 +19,7 @@ from fourfold.questions.evaluate import report as report
 from fourfold.questions.evaluate.analysis import Evaluate, PublishedRates
 from fourfold.questions.evaluate.result import Evaluation
 from fourfold.questions.meta_analysis.analysis import MetaAnalysis
+from fourfold.questions.models import Takes
 from fourfold.questions.question import Form, PublicFunction, Question, public_function
 from fourfold.text import quoted
 
@@ -26,6 +27,7 @@ from fourfold.text import quoted
 @public_function(
     (*opt.GIVEN_ANSWERS, *opt.TARGETS, opt.CUTOFF, opt.STUDY, opt.RESOLUTION, opt.TRUTH_IN),
     positional=("truth", "pred"),
+    models=Takes(),
 )
 def evaluate(arguments: Arguments) -> Evaluation:
     """Evaluate yes/no predictions, or scores at a threshold, against the truth.

@@ -8,6 +8,7 @@ from fourfold.i18n import N_, _
 from fourfold.options import table as opt
 from fourfold.options.settings import Arguments
 from fourfold.options.support import not_yet_here
+from fourfold.questions.models import Takes
 from fourfold.questions.question import Form, Question, public_function
 from fourfold.questions.rank import report as report
 from fourfold.questions.rank.analysis import Rank
@@ -32,6 +33,7 @@ _OPTIONS = (
 @public_function(
     _OPTIONS,
     positional=("truth", "pred"),
+    models=Takes(many=True),
     refusals=not_yet_here("cutoff", "study", "resolution", "target_npv", "target_precision"),
 )
 def rank(arguments: Arguments) -> Leaderboard:

@@ -5,6 +5,7 @@ from fourfold.i18n import N_
 from fourfold.options import table as opt
 from fourfold.options.settings import Arguments
 from fourfold.options.support import RELATION, not_yet_here
+from fourfold.questions.models import Takes
 from fourfold.questions.question import Form, Question, public_function
 from fourfold.questions.threshold import report as report
 from fourfold.questions.threshold.analysis import ChooseThreshold
@@ -13,9 +14,10 @@ from fourfold.questions.threshold.result import ThresholdChoice
 
 
 @public_function(
-    (*opt.YES_NO_ROWS, *opt.TARGETS, opt.RESOLUTION, OPTIMIZE),
+    (*opt.YES_NO_ROWS, *opt.FOLDS, *opt.TARGETS, opt.RESOLUTION, OPTIMIZE),
     positional=("truth", "score"),
-    refusals=not_yet_here("study", "reader", "fold", "repeat", "metric", RELATION),
+    models=Takes(scores_only=True),
+    refusals=not_yet_here("study", "reader", "metric", RELATION),
 )
 def choose_threshold(arguments: Arguments) -> ThresholdChoice:
     """Find the threshold with the lowest cost, or the best value of the metric `optimize`.

@@ -80,7 +80,7 @@ class Search:
     confidence: Confidence
     whole_numbers: bool
     classifier: Classifier
-    # With clusters: for the metric of each rule, its inflation at every entry of the sweep.
+    # With clusters or folds: the inflation of each rule's metric, at every entry of the sweep.
     inflation: Mapping[MetricRef, Array]
     # For each rule whose interval has no formula, its two half-widths along the sweep.
     half_widths: Mapping[Rule, Array]
@@ -107,14 +107,16 @@ class Search:
                 on_limits.append(rule.ref)
             else:
                 drawn[rule] = half_widths(rule, prevalence, estimator, sweep)
-        if on_limits and (
-            sums := estimator.design.dependence.sums_along(estimator.scored(), sweep)
-        ):
+        design = estimator.design
+        if on_limits and (sums := design.dependence.sums_along(estimator.scored(), sweep)):
             inflation = {
-                ref: sums.inflation_of(ref, ref.metric.applied(prevalence), confidence)
+                ref: design.inflation
+                * sums.inflation_of(ref, ref.metric.applied(prevalence), confidence)
                 for ref in on_limits
             }
-        whole_numbers = estimator.cases.columns().keys().isdisjoint({"weight", "cost"})
+        elif design.inflation != 1:
+            inflation = dict.fromkeys(on_limits, np.full(len(sweep.thresholds), design.inflation))
+        whole_numbers = estimator.cases.columns().keys().isdisjoint({"weight", "cost", "repeat"})
         scored = estimator.classifier
         return cls(
             objective, rules, prevalence, confidence, whole_numbers, scored, inflation, drawn

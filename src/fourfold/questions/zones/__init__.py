@@ -5,6 +5,7 @@ from fourfold.i18n import N_
 from fourfold.options import table as opt
 from fourfold.options.settings import Arguments
 from fourfold.options.support import THE_QUESTION, meaningless, not_yet_here
+from fourfold.questions.models import Takes
 from fourfold.questions.question import Form, Question, public_function
 from fourfold.questions.zones import report as report
 from fourfold.questions.zones.analysis import ChooseZones, rules_of
@@ -17,10 +18,11 @@ _IDLE = (*_NOT_YET, *opt.COSTS, opt.COST_UNIT, opt.BETA, opt.NO_VERDICTS, opt.EX
 
 
 @public_function(
-    (*(each for each in opt.YES_NO_ROWS if each not in _IDLE), RULE_OUT, RULE_IN),
+    (*(each for each in opt.YES_NO_ROWS if each not in _IDLE), *opt.FOLDS, RULE_OUT, RULE_IN),
     positional=("truth", "score"),
+    models=Takes(scores_only=True),
     refusals=(
-        *not_yet_here("study", "reader", "fold", "repeat", "resolution"),
+        *not_yet_here("study", "reader", "resolution"),
         *not_yet_here(*(each.name for each in _NOT_YET)),
         *meaningless("vocabulary agreement", THE_QUESTION, advice=""),
     ),

@@ -93,6 +93,10 @@ def thresholds_section(of: Sequence[Figures], said: Sequence[str] = ()) -> Secti
         if math.isnan(each.value) and each.ref.id not in said:
             whose = f" ({side_name(each.classifier)})" * several
             blocks.append(Sentence(_undefined(_name(each, ", ") + whose, each.estimate)))
+    if any(str(each.estimate.method).endswith("_folds") for each in points):
+        blocks.append(
+            Sentence(_("Each is a mean over the folds, which have their own thresholds."))
+        )
     return Section("points", _("Operating points"), blocks, needs_title=True)
 
 

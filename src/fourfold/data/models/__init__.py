@@ -1,0 +1,1 @@
+"""From scikit-learn models and their features to columns of answers and scores."""
