@@ -13,9 +13,9 @@ from benchmarks.coverage.scoring import mean_width, shown
 from benchmarks.pages import metric_table
 
 SETTINGS = {
-    "Weak, 200 cases": Problem(200, 0.5, 0.5, folds=5, repeats=1, stratified=True, samples=400),
-    "Fair, 300, 3 repeats": Problem(300, 0.3, 1.2, 5, repeats=3, stratified=True, samples=400),
-    "Strong, 1,000": Problem(1000, 0.1, 1.8, folds=5, repeats=1, stratified=False, samples=400),
+    "Weak, 120 cases": Problem(120, 0.5, 0.5, folds=5, repeats=1, stratified=True, samples=300),
+    "Fair, 300, 3 repeats": Problem(300, 0.3, 1.2, 5, repeats=3, stratified=True, samples=300),
+    "Strong, 1,000": Problem(1000, 0.1, 1.8, folds=5, repeats=1, stratified=False, samples=300),
 }
 POINTS = ("recall@fpr=10%", "specificity@recall=80%", "precision@recall=80%", "recall@top=60")
 AT_THE_THRESHOLD = ("recall", "specificity", "precision", "youden")

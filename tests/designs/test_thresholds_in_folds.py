@@ -39,7 +39,8 @@ def test_a_point_is_the_mean_of_the_folds_whatever_their_scales(name):
     found = ff.evaluate(TRUTH, score=SCORE, fold=FOLD, metric=name)[name]
     assert found.value == pytest.approx(ours)
     plain = ff.evaluate(TRUTH, score=SCORE)[name]
-    assert found.high - found.low > 1.2 * (plain.high - plain.low)
+    widening = (found.high - found.low) / (plain.high - plain.low)
+    assert widening == pytest.approx(2**0.5 if name.startswith("roc_auc") else 1, rel=0.3)
     rescaled = {"score": SCORE * (1 + FOLD) + 10 * FOLD, "fold": FOLD}
     stacked = {
         "score": np.tile(SCORE, 3),

@@ -177,9 +177,14 @@ class FoldEstimator(Estimator):
             value = mean_on_a_curve(
                 metric, whole, _repeats(self.cases), prevalence, self.confidence
             )
+            is_a_point = self._aligned.linearised(metric, prevalence).point is not None
         except Unfit as unfit:
             return OperatingPoint.undefined(unfit.args[0])
-        together = self._aligned.estimate(metric, prevalence, replace(self.classifier, censored=()))
+        of_all = self._aligned
+        if is_a_point:
+            # The allowance for an unknown threshold already covers the shared training data.
+            of_all = replace(of_all, design=replace(self.design, aggregation=NoAggregation()))
+        together = of_all.estimate(metric, prevalence, replace(self.classifier, censored=()))
         if math.isnan(together.low):
             return Estimate(value if together.method else math.nan, reason=together.reason)
         move = value - together.value

@@ -165,14 +165,12 @@ def public_function(
                 data = keywords.pop(first[0] if first else "data", None)
                 asked = {k: v for k in of_models if (v := keywords.pop(k, None)) is not None}
                 if models and asked:
-                    data, keywords, settings = models.answer(
-                        asked, data, keywords, checked_settings
-                    )
+                    call = models.answer(asked, data, keywords, checked_settings)
                 else:
-                    settings = checked_settings(keywords)
-                if opt.MISTAKES in settings:
-                    check_ahead(data, keywords, settings)
-                result = function(Arguments(data, keywords, settings))
+                    call = Arguments(data, keywords, checked_settings(keywords))
+                if opt.MISTAKES in call.settings:
+                    check_ahead(*call)
+                result = function(call)
                 _finish(result._computation)
                 return result
 

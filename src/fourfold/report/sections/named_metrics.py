@@ -93,10 +93,14 @@ def thresholds_section(of: Sequence[Figures], said: Sequence[str] = ()) -> Secti
         if math.isnan(each.value) and each.ref.id not in said:
             whose = f" ({side_name(each.classifier)})" * several
             blocks.append(Sentence(_undefined(_name(each, ", ") + whose, each.estimate)))
-    if any(str(each.estimate.method).endswith("_folds") for each in points):
-        blocks.append(
-            Sentence(_("Each is a mean over the folds, which have their own thresholds."))
-        )
+    methods = {str(each.estimate.method) for each in points}
+    if of_folds := {method for method in methods if method.endswith("_folds")}:
+        note = _("Each is a mean over the folds, which have their own thresholds.")
+        if any(method.startswith("profile_score") for method in of_folds):
+            note += " " + _(
+                "An operating point's interval needs no factor for shared training data."
+            )
+        blocks.append(Sentence(note))
     return Section("points", _("Operating points"), blocks, needs_title=True)
 
 
