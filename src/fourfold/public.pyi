@@ -28,6 +28,8 @@ def choose_threshold(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    fold: Any = None,
+    repeat: Any = None,
     partly_labelled: bool = False,
     labelled_by: Any = None,
     truth_file: Any = None,
@@ -85,6 +87,9 @@ def choose_threshold(
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
     optimize: str | None = None,
+    model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> ThresholdChoice:
     """Find the threshold with the lowest cost, or the best value of the metric `optimize`."""
 
@@ -97,6 +102,8 @@ def choose_zones(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    fold: Any = None,
+    repeat: Any = None,
     partly_labelled: bool = False,
     labelled_by: Any = None,
     truth_file: Any = None,
@@ -139,6 +146,9 @@ def choose_zones(
     lang: Literal['en', 'fr'] | None = None,
     rule_out: str | Iterable[str] | None = None,
     rule_in: str | Iterable[str] | None = None,
+    model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> ZoneChoice:
     """Find a threshold that rules out and one that rules in, with a grey zone between them."""
 
@@ -215,6 +225,10 @@ def compare(
     explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
+    model: Any = None,
+    baseline_model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> Comparison:
     """Compare a candidate (`pred` or `score`) with a `baseline` or `baseline_score`, case by case."""
 
@@ -293,6 +307,9 @@ def evaluate(
     explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
+    model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> Evaluation:
     """Evaluate yes/no predictions, or scores at a threshold, against the truth."""
 
@@ -344,6 +361,10 @@ def evaluate_classes(
     explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
+    model: Any = None,
+    baseline_model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> ClassEvaluation:
     """Evaluate predictions among any number of classes, each against the rest and on average."""
 
@@ -501,8 +522,17 @@ def rank(
     explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
+    model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> Leaderboard:
     """Put classifiers in order on the same cases, and say which of them could be the best."""
+
+def scorer(
+    metric: str = ...,
+    **options: Any,
+) -> Any:
+    """A `scoring` for GridSearchCV or cross_val_score, negated where a lower value is better."""
 
 def true_rate(
     pred: Any = None,

@@ -59,7 +59,7 @@ def test_a_point_is_the_mean_of_the_folds_whatever_their_scales(name):
 def test_a_fold_too_small_for_the_condition():
     found = ff.evaluate(TRUTH, score=SCORE, fold=FOLD, metric="recall@fpr=0.5%")
     assert found["recall@fpr=0.5%"].reason == "too_small_folds"
-    assert "in a fold" in found.render("text")
+    assert "in a fold" in " ".join(found.render("text").split())
 
 
 def test_a_rule_constrains_the_threshold_at_twice_the_variance():

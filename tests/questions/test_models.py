@@ -246,6 +246,7 @@ def test_the_mistakes_name_their_rows():
         ({"model": FITTED, "data": X[:9]}, "has 9 values"),
         ({"model": FITTED, "data": FRAME, "by": "site"}, "site"),
         ({"model": FITTED, "data": FRAME[::-1], "by": pd.Series(Y)}, "in another order"),
+        ({"model": FITTED, "by": "site"}, "no named columns"),
         ({"model": {"a": FITTED}}, "rank"),
         ({"pred": Y, "cv": 5}, "no effect without model="),
     ],

@@ -120,7 +120,7 @@ def missing_column_error(names: Sequence[str], request: Request, source: str) ->
     lacking = [role for role, found in _candidates(names, request).items() if not found]
     # A name that was mistyped may be why another could not be guessed.
     role = min(lacking, key=lambda each: each not in request.columns)
-    present = [name.strip() for name in names if name.strip()]
+    present = [name.strip() for name in names if name.strip() and name[0] != "\0"]
     keyword = keyword_of(role)
     sought = [str(request.columns[role])] if role in request.columns else _SOUGHT[role]
     shown = _likeliest_first(present, sought) if len(present) > _MOST_LISTED else present

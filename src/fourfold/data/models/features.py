@@ -79,6 +79,11 @@ class Features:
                     option=option(keyword_of(role)),
                     found=found,
                 )
+        for role in () if self.columns else self.request.columns.keys() - arrays.keys():
+            message = _("--data has no named columns, so give {option} its values, not a name.")
+            raise InputError(
+                message, "missing_column", keyword_of(role), option=option(keyword_of(role))
+            )
         refuse_reordered_index({"data": self.data, **arrays})
 
     def _values(self, role: str) -> Array:

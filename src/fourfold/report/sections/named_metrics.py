@@ -97,9 +97,7 @@ def thresholds_section(of: Sequence[Figures], said: Sequence[str] = ()) -> Secti
     if of_folds := {method for method in methods if method.endswith("_folds")}:
         note = _("Each is a mean over the folds, which have their own thresholds.")
         if any(method.startswith("profile_score") for method in of_folds):
-            note += " " + _(
-                "An operating point's interval needs no factor for shared training data."
-            )
+            note += " " + _("An operating point's variance is not multiplied by the folds' factor.")
         blocks.append(Sentence(note))
     return Section("points", _("Operating points"), blocks, needs_title=True)
 
