@@ -20,6 +20,8 @@ from fourfold.questions.true_rate import true_rate
 from fourfold.questions.true_rate.result import TrueRate
 from fourfold.questions.zones import choose_zones
 from fourfold.questions.zones.result import ZoneChoice
+from fourfold.stored import load
+from fourfold.stored.result import StoredReport
 
 __all__ = [
     "CautionWarning",
@@ -34,6 +36,7 @@ __all__ = [
     "OperatingPoint",
     "Plan",
     "RowsLeftOutWarning",
+    "StoredReport",
     "ThresholdChoice",
     "TrueRate",
     "ZoneChoice",
@@ -45,6 +48,7 @@ __all__ = [
     "from_counts",
     "from_matrix",
     "from_rates",
+    "load",
     "plan",
     "rank",
     "true_rate",

@@ -33,6 +33,7 @@ from fourfold.report.document import document
 from fourfold.report.formats import Writer, picture_format, text_writer, writer_for
 from fourfold.report.long_table import data_frame, flat_dict, long_table
 from fourfold.report.names import naming
+from fourfold.report.notebook import Fragment, cell_html, cell_text
 from fourfold.report.outline import Rendering, outline_of
 from fourfold.report.saving import refuse_sharing, write_whole
 from fourfold.report.sections.cautions import undermining_section
@@ -108,8 +109,10 @@ class Result(Generic[C]):
 
         If there are rules, `passed` is 1.0 or 0.0.
         """
-        flat = flat_dict(self._computation.data.table, self._prevalence)
-        return flat | {"passed": float(self.passed)} if self._computation.requirements else flat
+        return self._flat() | ({"passed": float(self.passed)} if self.requirements else {})
+
+    def _flat(self) -> dict[str, float]:
+        return flat_dict(self._computation.data.table, self._prevalence)
 
     def _written(
         self, writer: Writer, brief: bool | None = None, color: bool = False, embedded: bool = False
@@ -225,23 +228,32 @@ class Result(Generic[C]):
         """Raise an AssertionError that lists the requirements, unless they hold."""
         __tracebackhide__ = True  # pytest then points at the caller
         with self._worded():
-            if not self._computation.requirements:
+            if not self.requirements:
                 message = _("There is nothing to check. Give a rule with --require.")
                 raise InputError(message, "missing_option", "require")
             if not self.passed:
-                found = self._computation.data
-                sections = undermining_section(found), requirements_section(found)
-                raise AssertionError(write_text([s for s in sections if s.blocks]).rstrip())
+                raise AssertionError(self._unmet().rstrip())
+
+    def _unmet(self) -> str:
+        found = self._computation.data
+        sections = undermining_section(found), requirements_section(found)
+        return write_text([each for each in sections if each.blocks])
+
+    def full_report(self, *, lang: str | None = None) -> Fragment:
+        """For a notebook to draw: the whole report, with its charts."""
+        with self._worded(lang):
+            return Fragment(self._written(text_writer("html"), False, embedded=True).decode())
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")
 
     def _repr_html_(self) -> str:
-        with self._worded():
-            return self._written(text_writer("html"), embedded=True).decode()
+        with self._worded(), naming(found := self._computation.data):
+            return cell_html(found)
 
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
-        printer.text(str(self))
+        with self._worded(), naming(found := self._computation.data):
+            printer.text(cell_text(found).rstrip("\n"))
 
 
 class SampleResult(Result[S]):

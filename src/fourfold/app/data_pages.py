@@ -34,6 +34,7 @@ from fourfold.app.uploads import MEGABYTE, BackgroundTask, Store, Submission, Un
 from fourfold.audience import speaking
 from fourfold.client.display import Shown
 from fourfold.client.previews import Contents, File, contents
+from fourfold.client.stored import is_a_report, opened
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options.table import MISTAKES
@@ -72,7 +73,8 @@ def _await_task(
     if task is None or task.key != key:
         task = upload.tasks[name] = BackgroundTask(key, g.browser, work)
     # A download has no page to show progress on.
-    return cast(T, task.result(None if request.endpoint == "data.file" else _PATIENCE))
+    is_a_download = request.endpoint in ("data.file", "data.stored_file")
+    return cast(T, task.result(None if is_a_download else _PATIENCE))
 
 
 @pages.errorhandler(Unfinished)
@@ -194,8 +196,38 @@ def _form(upload: Upload, asked: Questionnaire) -> str:
 @pages.get("/<id>")
 def form(id: str) -> str:
     upload = _upload(id)
+    if is_a_report(upload.file):
+        return _stored_report(upload)
     draft = Submission(upload.question, upload.drafts.get(upload.question, {}), upload.second)
     return _form(upload, with_proposals(upload, _questionnaire(upload, draft)))
+
+
+def _stored(upload: Upload) -> tuple[Shown, str]:
+    """The report that the file stores, and its HTML."""
+
+    def work(_task: BackgroundTask[tuple[Shown, str]]) -> tuple[Shown, str]:
+        shown = Shown(opened(upload.file, {"lang": lang}, words))
+        return shown, shown.report()
+
+    lang, words = g.lang, g.vocabulary
+    return _await_task(upload, "stored", (lang, words), work)
+
+
+def _stored_report(upload: Upload) -> str:
+    shown, report = _stored(upload)
+    return render_template(
+        "stored.html",
+        page="data",
+        title=shown.title(),
+        report=report,
+        reports=report_files(),
+        address=lambda _endpoint, name: url_for(".stored_file", id=upload.id, name=name),
+    )
+
+
+@pages.get("/<id>/stored/<name>")
+def stored_file(id: str, name: str) -> Response:
+    return download(_stored(_upload(id))[0], name)
 
 
 @pages.post("/<id>")

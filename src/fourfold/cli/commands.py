@@ -1,4 +1,4 @@
-"""The commands: one for each question, and the app."""
+"""The commands: one for each question, the app, and the one that opens a stored report."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -12,7 +12,7 @@ from fourfold.questions.question import Question
 
 
 class AppCommand:
-    """The one command that asks no question."""
+    """The command that starts the app."""
 
     summary = N_("Do all of this in a browser, with no flags to type.")
     examples = ("", "--host 0.0.0.0 --port 8080 --no-browser")
@@ -20,11 +20,25 @@ class AppCommand:
     reads_files = False
 
 
-Command = Question | AppCommand
-NAMES = ("app", *QUESTIONS)
+class ShowCommand:
+    """The command that opens a stored report."""
+
+    summary = N_("Open a stored JSON report.")
+    examples = ("report.json", "report.json -o report.docx --brief --lang fr")
+    options: ClassVar[Mapping[str, Option[Any]]] = {
+        each.name: each
+        for each in (opt.FORMAT, opt.OUTPUT, opt.BRIEF, opt.LANG, opt.VOCABULARY, opt.TITLE)
+    }
+    reads_files = True
+
+
+Command = Question | AppCommand | ShowCommand
+NAMES = ("app", *QUESTIONS, "show")
 
 
 def command_named(name: str) -> Command:
+    if name == "show":
+        return ShowCommand()
     return AppCommand() if name == "app" else QUESTIONS[name]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fourfold.cli.commands import Command, command_named, every_command, spell_flags
+from fourfold.cli.commands import Command, ShowCommand, command_named, every_command, spell_flags
 from fourfold.client.outputs import WRITERS
 from fourfold.core.settings import Option
 from fourfold.i18n import _
@@ -89,13 +89,15 @@ def full_help(name: str, command: Command) -> str:
     )
     return _page(
         _usage(name, command),
-        [_(command.summary), *[files] * command.reads_files],
+        [_(command.summary), *[files] * (isinstance(command, Question) and command.reads_files)],
         sections,
         [f"{name} {example}" for example in command.examples],
     )
 
 
 def _usage(name: str, command: Command) -> str:
+    if isinstance(command, ShowCommand):
+        return f"{name} [OPTIONS] {_('FILE')}"
     return f"{name} [OPTIONS]" + f" [{_('FILE')}]..." * command.reads_files
 
 

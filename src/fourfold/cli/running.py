@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fourfold.cli.asking import ask, command_line, may_ask, with_a_command
-from fourfold.cli.commands import AppCommand
+from fourfold.cli.commands import AppCommand, ShowCommand
 from fourfold.cli.config import language_of, parse_config, read_config
 from fourfold.cli.parser import Parsed, parse, restore_aliases
 from fourfold.cli.terminal import (
@@ -31,6 +31,7 @@ from fourfold.client.outputs import (
     is_for_programs,
     without_warnings,
 )
+from fourfold.client.stored import File, is_a_report, opened
 from fourfold.core.paths import expanded
 from fourfold.errors import InputError, cause_of
 from fourfold.i18n import _, language
@@ -39,6 +40,7 @@ from fourfold.options.settings import settings_of
 from fourfold.options.table import CHART
 from fourfold.progress import working
 from fourfold.result import Result
+from fourfold.text import shell_command, without_controls
 
 
 def run(arguments: list[str], lang: str | None) -> int:
@@ -73,6 +75,8 @@ def _run_command(typed: Parsed, options: dict[str, Any], config: Path | None = N
 
         serve(settings_of(options), lambda line: _print(line + "\n"), print_error)
         return DONE
+    if isinstance(typed.command, ShowCommand) or _is_about_a_report(typed, options):
+        return _show(options, config)
     asks = may_ask(options)
     output_format, paths = options.pop("format", "text"), options.pop("output", ())
     charts = CHART.parse("chart", options.pop("chart", ()))
@@ -92,12 +96,41 @@ def _run_command(typed: Parsed, options: dict[str, Any], config: Path | None = N
     with interruptible(), without_warnings(), ExitStack() as stack:
         inquiry.keep_pipes(stack)
         result, report = _until_settled(work, inquiry, typed.flags, asks)
-        cautions = result.cautions if is_for_programs(output_format) else ()
-        if is_a_document(output_format):
-            redirect_as_saved()
-        _print(report)
-        for message in dict.fromkeys(each.message for each in cautions if each.undermines):
-            print_error(message)
+        return _conclude(result, report, output_format)
+
+
+def _is_about_a_report(typed: Parsed, options: dict[str, Any]) -> bool:
+    """Whether a stored report was given with no command. As the data of one, it is refused."""
+    reports = [file for file in map(File, options.get("data", ())) if is_a_report(file)]
+    if reports and not (typed.is_open and options.keys() <= {"data", *ShowCommand.options}):
+        message = _("{file} is a stored report, and has no cases. To open it, run: {command}")
+        command = shell_command(["fourfold", "show", reports[0].given])
+        raise InputError(message, "unreadable_file", file=reports[0].name, command=command)
+    return bool(reports)
+
+
+def _show(options: dict[str, Any], config: Path | None) -> int:
+    output_format, paths = options.pop("format", "text"), options.pop("output", ())
+    if len(files := options.pop("data", ())) != 1:
+        raise InputError(_("Give one stored report to open."), "missing_option", "data")
+    check_outputs(output_format, paths, (), None, config)
+    with interruptible():
+        with all_or_none(), working():
+            result = opened(File(files[0]), options)
+            report = result.render(output_format, color=wants_color())
+            for path in paths:
+                result.save(path)
+        return _conclude(result, report, output_format)
+
+
+def _conclude(result: Result[Any], report: str, output_format: str) -> int:
+    """The exit code, once the report is printed."""
+    cautions = result.cautions if is_for_programs(output_format) else ()
+    if is_a_document(output_format):
+        redirect_as_saved()
+    _print(report)
+    for message in dict.fromkeys(each.message for each in cautions if each.undermines):
+        print_error(without_controls(message))
     return DONE if result.passed else FAILED if result.outcome == "fail" else UNSETTLED
 
 

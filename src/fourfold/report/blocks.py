@@ -83,10 +83,11 @@ class ValueAndInterval:
     metric: Metric
     estimate: Estimate
     separator: str = " "
+    apart_from: tuple[float, ...] = ()
 
     def __str__(self) -> str:
-        limits = notation.interval(self.metric, self.estimate, unit=False)
-        value = notation.value_of(self.metric, self.estimate)
+        limits = notation.interval(self.metric, self.estimate, self.apart_from, unit=False)
+        value = notation.value_of(self.metric, self.estimate, self.apart_from)
         return f"{value}{self.separator}({limits})" if limits else value
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import MISSING, fields, is_dataclass, replace
 from itertools import starmap, zip_longest
 from typing import Any, cast
@@ -27,6 +28,8 @@ from fourfold.version import __version__
 
 
 def document(found: ResultData) -> dict[str, Any]:
+    if stored := outline_of(found).stored:
+        return deepcopy(stored(found))
     found.table.fill()
     head: shapes.Head = {
         "schema": 1,

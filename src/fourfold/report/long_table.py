@@ -25,7 +25,7 @@ def long_table(rows: Sequence[EstimateRow]) -> dict[str, list[Any]]:
     """The columns of these rows, by name. The last is `reason` if a caution withholds a figure."""
     columns: dict[str, list[Any]] = {"classifier": [*map(_whose, rows)]}
     keys = [row.slice.key for row in rows]
-    longest = max(keys, key=len)
+    longest = max(keys, key=len, default={})
     for name in dict.fromkeys(chain(longest, *keys)):
         title = name
         while title in columns or title in _AFTER_THE_GROUPS:
@@ -54,7 +54,7 @@ def _whose(row: EstimateRow) -> str | None:
 def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
     """Every finite figure under a path of its group, prevalence, classifier and metric."""
     rows, parts = list(table.rows(only_at)), list(table.parts())
-    folders = {parts[0].slice if parts else WHOLE: "", **_folders([p.slice for p in parts[1:]])}
+    folders = {parts[0].slice if parts else WHOLE: "", **folders_of([p.slice for p in parts[1:]])}
     sides = _side_folders(parts[0]) if parts else {}
     flat: dict[str, float] = dict(table.amounts)
     for row in rows if parts else ():
@@ -64,14 +64,7 @@ def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
         name += (
             "difference/" if row.contrast == "difference" else sides.get(row.classifier.slot, "")
         )
-        name += row.name.translate(_FOR_TRACKERS)
-        if isinstance(row.estimate, OperatingPoint):
-            flat[f"{name}_threshold"] = row.estimate.threshold
-        flat |= {
-            name: row.value,
-            f"{name}_low": row.estimate.low,
-            f"{name}_high": row.estimate.high,
-        }
+        flat |= flat_figures(name, row)
     for figures in parts:
         flat |= {folders[figures.slice] + name: n for name, n in figures.amounts.items()}
         for side in (*figures.performances, *figures.combinations):
@@ -82,16 +75,22 @@ def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
     return {name: float(value) for name, value in flat.items() if math.isfinite(value)}
 
 
+def flat_figures(folder: str, row: EstimateRow) -> dict[str, float]:
+    name, estimate = folder + row.name.translate(_FOR_TRACKERS), row.estimate
+    flat = {f"{name}_threshold": estimate.threshold} if isinstance(estimate, OperatingPoint) else {}
+    return flat | {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+
+
 def _side_folders(figures: Figures) -> dict[str, str]:
     """By slot, the folder of each classifier, if there are several."""
     classifiers = [side.classifier for side in (*figures.performances, *figures.combinations)]
     names = Dimension("", tuple(each.key for each in classifiers))
-    folders = _folders([Slice((names,), (at,)) for at in range(len(classifiers))]).values()
+    folders = folders_of([Slice((names,), (at,)) for at in range(len(classifiers))]).values()
     pairs = zip(classifiers, folders, strict=True)
     return {each.slot: name.partition("/")[2] for each, name in pairs if len(classifiers) > 1}
 
 
-def _folders(slices: list[Slice]) -> dict[Slice, str]:
+def folders_of(slices: list[Slice]) -> dict[Slice, str]:
     """A name for each group, of the characters that trackers accept, and unlike the others."""
     names: dict[str, Slice] = {}
     for where in slices:

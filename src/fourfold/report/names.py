@@ -172,7 +172,8 @@ _REASONS = {
 def reason(estimate: Estimate) -> str:
     if estimate.is_withheld:
         return _("see the caution above")
-    return _(_REASONS[estimate.reason or "no_interval"])
+    code = estimate.reason or "no_interval"
+    return _(_REASONS[code]) if code in _REASONS else code  # a stored report may have another
 
 
 def side_name(classifier: Classifier | str) -> str:

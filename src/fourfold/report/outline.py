@@ -26,6 +26,8 @@ class Outline(Generic[F]):
     charts: Callable[[F], list[Chart]]
     # The keys that it adds to the JSON, which has its table already. It returns a TypedDict.
     keys: Callable[[F], Mapping[str, Any]] | None = None
+    # For a report that was read from a file: its whole JSON, which is then not made again.
+    stored: Callable[[F], dict[str, Any]] | None = None
 
 
 OUTLINES: dict[type[ResultData], Outline[Any]] = {}

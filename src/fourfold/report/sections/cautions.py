@@ -17,7 +17,7 @@ from fourfold.report.wordings.catalogue import message_of
 from fourfold.text import listed
 
 # These cannot be told from sound data, so they only advise, but before the totals.
-_BEFORE = (
+BEFORE = (
     "groups_may_repeat_cases",
     "spellings_joined",
     "tags_joined",
@@ -53,7 +53,7 @@ def undermining_section(found: ResultData) -> Section:
     if is_read_in_a_terminal() and (command := remedy_command(found)):
         said.append(Code(command, is_advice=True))
     later = beside_the_answer(found) if isinstance(found, SampleData) else []
-    first = (c for c in found.cautions if c.code in _BEFORE and c not in later)
+    first = (c for c in found.cautions if c.code in BEFORE and c not in later)
     before = _briefly(caution for caution in first if not caution.undermines)
     said += [Sentence(text, "open") for text in before]
     return Section("doubts", "", said)
@@ -84,7 +84,7 @@ def beside_the_answer(found: SampleData) -> list[Caution]:
 
 def cautions_section(found: ResultData) -> Section:
     said = beside_the_answer(found) if isinstance(found, SampleData) else []
-    elsewhere = {*_BEFORE, "default_threshold", "rule_on_interval"}
+    elsewhere = {*BEFORE, "default_threshold", "rule_on_interval"}
     if isinstance(found, SampleData) and shows_verdicts(found.overall.first):
         elsewhere.add("precision_depends_on_prevalence")
     rest = (

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from fourfold.core.results import ResultData
-from fourfold.core.rule import MoreNeeded, RuleResult
+from fourfold.core.rule import MoreNeeded, Outcome, RuleResult
 from fourfold.i18n import N_, _, ngettext
 from fourfold.options import table as opt
 from fourfold.report.blocks import Block, Cell, Interval, Section, Sentence, Table, Value
@@ -38,7 +38,9 @@ def gate_section(found: ResultData) -> Section:
     """A rule that a threshold was chosen to meet is no gate."""
     is_gate = any(not judged.row.classifier.tuned for judged in found.requirements)
     is_gate |= found.outcome == "unproven" and found.settings[opt.ALLOW_UNPROVEN]
-    return Section("gate", "", [_gate_sentence(found)] if is_gate else [])
+    is_undermined = any(judged.undermined_by for judged in found.requirements)
+    said = gate_sentence(found.outcome, is_undermined, found.settings[opt.ALLOW_UNPROVEN])
+    return Section("gate", "", [said] if is_gate else [])
 
 
 def _blocks(found: ResultData) -> Iterator[Block]:
@@ -97,19 +99,19 @@ def _worst_first(judged: RuleResult) -> tuple[int, float]:
     return _WORST_FIRST.index(judged.outcome), -excess
 
 
-def _gate_sentence(found: ResultData) -> Sentence:
-    if found.outcome == "fail":
+def gate_sentence(outcome: Outcome, is_undermined: bool, allows_unproven: bool) -> Sentence:
+    if outcome == "fail":
         return Sentence(_("The requirements are not met."), "fail")
-    if found.outcome == "no_data":
+    if outcome == "no_data":
         return Sentence(_("No requirement fails, but there is no data to judge them all."), "open")
-    if any(judged.undermined_by for judged in found.requirements):
+    if is_undermined:
         return Sentence(_("No requirement fails, but a caution leaves some unproven."), "open")
-    if found.outcome == "unproven" and found.settings[opt.ALLOW_UNPROVEN]:
+    if outcome == "unproven" and allows_unproven:
         return Sentence(
             _("The run goes through, since nothing is shown to fail; but not all is proven."),
             "open",
         )
-    if found.outcome == "unproven":
+    if outcome == "unproven":
         return Sentence(_("No requirement fails, but not all are proven."), "open")
     return Sentence(_("The requirements are met."), "pass")
 

@@ -77,19 +77,25 @@ def _verdicts(figures: Figures, found: SampleData) -> Iterator[Sentence]:
     if found.of_all:
         yield Sentence(_("Here, each missing answer counts as a wrong one."))
     for name, verdict in verdicts.items():
-        outcome = verdict.outcome
-        answer, tone = _(_ANSWERS[outcome]), _tone_of(outcome)
-        if outcome == "unproven" and sample["recall"].estimate.reason == NO_COUNTS:
-            answer = _("At these rates, yes; but without counts that is not proven.")
-        if verdict.undermined_by == _BY_DESIGN:
-            answer = _("That depends on the prevalence.")
-        elif verdict.undermined_by:
-            withheld = _("No verdict, given the caution above.")
-            answer, tone = _("At face value, no.") if outcome == "fail" else withheld, "open"
-        yield Sentence(f"{_(_QUESTIONS[name])} {answer}", tone)
+        has_counts = sample["recall"].estimate.reason != NO_COUNTS
+        yield verdict_sentence(name, verdict.outcome, verdict.undermined_by, has_counts)
         if said := [*_risk(name, verdict), *_prevalences(name, verdict)]:
             yield Sentence(" ".join(said), "detail")
         yield Sentence(_("; ").join(map(_rule, verdict.judgements)), "detail")
+
+
+def verdict_sentence(
+    name: str, outcome: str, undermined_by: str | None, has_counts: bool = True
+) -> Sentence:
+    answer, tone = _(_ANSWERS[outcome]), _tone_of(outcome)
+    if outcome == "unproven" and not has_counts:
+        answer = _("At these rates, yes; but without counts that is not proven.")
+    if undermined_by == _BY_DESIGN:
+        answer = _("That depends on the prevalence.")
+    elif undermined_by:
+        withheld = _("No verdict, given the caution above.")
+        answer, tone = _("At face value, no.") if outcome == "fail" else withheld, "open"
+    return Sentence(f"{_(_QUESTIONS[name])} {answer}", tone)
 
 
 def _setting(figures: Figures, own: Estimate) -> str:

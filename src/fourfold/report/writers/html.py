@@ -26,6 +26,7 @@ def as_html(
     template: str = "sections.html",
     title: str = "",
     brief_scale: float | None = None,
+    folded: Sequence[Section] = (),
 ) -> str:
     return (
         _environment()
@@ -37,6 +38,8 @@ def as_html(
             version=__version__,
             only_here=_("Nothing else in the report changes."),
             sections=sections,
+            folded=folded,
+            more=_("More of the report"),
         )
     )
 
