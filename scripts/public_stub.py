@@ -5,6 +5,7 @@ import inspect
 from fourfold import public
 
 HEAD = """# Written by `make docs` from the options of each question. Do not edit.
+import os
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal

@@ -208,6 +208,7 @@ def test_what_was_not_stored_is_not_made_up(stored):
         ("abstains", "Caution. It gave no answer"),
         ("threshold", "Threshold chosen"),
         ("rate", "If the errors here are as in the validation"),
+        ("zones", "Threshold to rule out"),
         ("studies", "In the typical study"),
         ("agreement", "PPA"),
         ("0.1.0-compare_scores", "Candidate minus baseline"),

@@ -18,6 +18,7 @@ from fourfold.questions.rank.result import Leaderboard as Leaderboard
 from fourfold.questions.threshold.result import ThresholdChoice as ThresholdChoice
 from fourfold.questions.true_rate.result import TrueRate as TrueRate
 from fourfold.questions.zones.result import ZoneChoice as ZoneChoice
+from fourfold.stored.result import StoredReport as StoredReport
 
 def choose_threshold(
     truth: Any = None,
@@ -410,6 +411,16 @@ def from_rates(
     sensitivity: float | str | None = None,
 ) -> Evaluation:
     """Evaluate a test from its published `recall` (or `sensitivity`) and `specificity`."""
+
+def load(
+    path: str | os.PathLike[str] = ...,
+    *,
+    lang: str | None = None,
+    vocabulary: str | None = None,
+    title: str | None = None,
+    brief: bool = False,
+) -> StoredReport:
+    """Open a JSON report that any release stored, with its figures as they were stored."""
 
 def plan(
     *,

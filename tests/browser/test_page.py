@@ -199,7 +199,10 @@ def test_a_notebook_keeps_its_own_styles(browser):
         return [...style].filter(name => !/size|height|origin/.test(name)).map(name => style[name]);
     })"""
     page, found = browser.new_page(), []
-    for output in ("", result("scores")._repr_html_()):
+    for output in (
+        "",
+        result("scores")._repr_html_() + result("scores").full_report()._repr_html_(),
+    ):
         page.set_content(f"<div id=host>{host}</div>{output}")
         found.append(page.evaluate(styles))
     page.close()

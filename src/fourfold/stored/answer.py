@@ -82,7 +82,9 @@ def _said(document: Node) -> Iterator[str]:
             k: _("no threshold meets the condition") if v is None else exact(v) for k, v in zones
         }
         yield _("Threshold to rule out: {rule_out}. To rule in: {rule_in}.").format(**own)
-        yield _expected(document.get("on_new_data", {}), _RATES, document)
+        for name, zone in zip(_RATES, (_("Ruling out"), _("Ruling in")), strict=True):
+            said = _expected(document.get("on_new_data", {}), [name], document)
+            yield said and _("{side}: {text}").format(side=zone, text=without_capital(said))
     elif "objective" in document:
         # Its other figures are of the cases that chose it, which flatter it.
         objective, chosen = document["objective"], document["threshold"]
@@ -116,7 +118,7 @@ def _compared(document: Node) -> Iterator[str]:
         yield _("Conclusion on the candidate: {conclusion}.").format(conclusion=conclusion)
     of_all = document.get("of_all")
     figures = of_all or document
-    stated_one = next(iter(figures.get("at_prevalence", ())), {})
+    stated_one: Node = next(iter(figures.get("at_prevalence", ())), {})
     changed = stated_one.get("differences", {})
     if said := _quoted(figures["differences"] | changed, names, document):
         said = _("Candidate minus baseline: {text}").format(text=without_capital(said))
@@ -152,7 +154,7 @@ def _at(prevalence: float, said: str) -> str:
 
 def _quoted(estimates: Node, names: Iterable[str], document: Node) -> str:
     """A sentence with those of these figures that were stored and not withheld, or no text."""
-    parts = []
+    parts: list[str] = []
     for name in (name for name in dict.fromkeys(names) if name in estimates):
         metric, estimate = metric_of((name,), {}, document), estimate_of(estimates[name], document)
         if estimate.is_withheld and math.isnan(estimate.value):

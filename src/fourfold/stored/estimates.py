@@ -87,7 +87,7 @@ def metric_of(path: Path, holder: Node, document: Node) -> Metric:
 
 def estimate_of(stored: Node, document: Node) -> Estimate:
     kind = Difference if "p" in stored else OperatingPoint if "threshold" in stored else Estimate
-    words = {name: stored.get(name) and str(stored[name]) for name in ("method", "reason")}
+    words: Node = {name: stored.get(name) and str(stored[name]) for name in ("method", "reason")}
     if words["reason"] and any(each["code"] == words["reason"] for each in document["cautions"]):
         words["reason"] = CautionCode(words["reason"])
     numbers = (field.name for field in fields(kind) if field.name not in words)
@@ -144,7 +144,7 @@ class LongTable:
         return EstimateRow(Classifier("", ""), WHOLE, stated and number(stated[0]), ref, estimate)
 
     def flat(self) -> dict[str, float]:
-        places = (each[0] for each in (*self._rows.values(), *self._amounts))
+        places = [place for place, _row in self._rows.values()] + [a[0] for a in self._amounts]
         slices = dict.fromkeys(each.slice for each in places if each.slice != self._top.slice)
         folders = {self._top.slice: "", **folders_of([*slices])}
 

@@ -6,7 +6,7 @@ from fourfold.core.metric import MetricRef, Parameters
 from fourfold.data.stored import Node
 from fourfold.i18n import N_, _
 from fourfold.report.names import name_of
-from fourfold.report.notation import exact, stated
+from fourfold.report.notation import exact, span, stated
 from fourfold.stored.estimates import Path, metric_named, number
 from fourfold.text import printable
 
@@ -204,6 +204,12 @@ def item_name(key: str, item: Node) -> tuple[str, set[str]]:
         return _("prevalence {share}").format(share=stated(item["prevalence"])), {"prevalence"}
     if key == "cutoffs":
         return exact(number(item["threshold"])), {"threshold"}
+    if key == "bands":
+        low, high = item["low"], item["high"]
+        scores = span("-∞" if low is None else exact(low), "∞" if high is None else exact(high))
+        there = item_name("at_prevalence", item)[0] if "prevalence" in item else ""
+        names = filter(None, (text(item.get("name", "")), scores, there))
+        return " / ".join(names), {"name", "low", "high", "prevalence"}
     if isinstance(item.get("key"), dict):
         return _levels(item["key"]), {"key"}
     if key == "requirements" and item.get("group"):

@@ -60,8 +60,8 @@ def sections(document: Node) -> list[Section]:
     opening = [
         *answer.gate(document),
         *answer.answer(document),
-        *early,
         answer.provenance(document),
+        *early,
     ]
     whole = [
         doubts(document),
@@ -81,7 +81,7 @@ def sections(document: Node) -> list[Section]:
 def _parts(document: Node, tables: Tables) -> Iterator[tuple[str, list[Table]]]:
     """The tables of each key, after those of the values that stand alone."""
     own = {key: value for key, value in document.items() if key not in _SAID}
-    if own.get("verdicts") == next(iter(own.get("at_prevalence", ())), {}).get("verdicts"):
+    if own.get("verdicts") == (own.get("at_prevalence") or [{}])[0].get("verdicts"):
         own.pop("verdicts", None)
     alone = {k: v for k, v in own.items() if not isinstance(v, dict | list) or "value" in v}
     yield "", tables.of(alone)
@@ -101,16 +101,23 @@ def _section(key: str, tables: list[Table], document: Node) -> Section:
         replace(each, header=[each.header[0].removeprefix(heading).lstrip(" /"), *each.header[1:]])
         for each in tables
     ]
-    if key in _OF_THE_SAMPLE:
-        heading = _qualified(heading, document)
+    if key == "on_new_data" and "thresholds" in document:
+        said = _(
+            "Recall, NPV, LR- and misses are at the rule-out threshold; the others, at the rule-in."
+        )
+        blocks += [Sentence(said, "detail")] * bool(blocks)
+    heading = _qualified(key, heading, document)
     return Section(key if key in ("groups", "requirements") else "stored", heading, blocks, True)
 
 
-def _qualified(heading: str, document: Node) -> str:
+def _qualified(key: str, heading: str, document: Node) -> str:
     """So that the sample's own figures are not taken for those to expect."""
-    if "objective" in document or "thresholds" in document:
+    is_chosen = "objective" in document or "thresholds" in document
+    if is_chosen and key in (*_OF_THE_SAMPLE, "at_prevalence", "cutoffs", "bands"):
         heading = f"{heading} / {_('On this data (optimistic)')}"
-    elif "prevalence" in document["settings"] and "prevalence" not in document:
+    if key not in _OF_THE_SAMPLE:
+        return heading
+    if "prevalence" in document["settings"] and "prevalence" not in document:
         heading = _("{title}, in the sample").format(title=heading)
     return f"{heading} / {_('Of those answered')}" if "of_all" in document else heading
 

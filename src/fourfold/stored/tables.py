@@ -35,11 +35,12 @@ _SHARES = {
     "power",
     "margin",
     "narrowing",
+    "goals",
     "chance_over",
 }
 _COUNTS = {"counts", "cells", "tables", "changes", "positives", "negatives", "count"}
 # A terminal's line, less the names of the rows; and the least room for a column's heading.
-_ROOM, _NARROWEST = 64, 11
+_ROOM, _NARROWEST = 64, 10
 
 
 class _Leaf(NamedTuple):
@@ -126,7 +127,7 @@ class Tables:
             return described(value)
         if key == "p":
             return PValue(value)
-        if near & _EXACT or (path[-2:-1] == ("bands",) and key in ("low", "high")):
+        if near & _EXACT:
             return notation.exact(value)
         if type(value) is int or _COUNTS & {*path[-3:]}:
             return Count(value)
@@ -194,6 +195,8 @@ class Tables:
             # An estimate's p goes beside it.
             parent = path[:-2] if path[:-1] in columns else path[:-1]
             parent = () if path == first and above[-1] == "classifiers" else parent
+            # A band's sizes would push its estimates to a second table.
+            parent = ("sample",) if path in (("positives",), ("negatives",)) else parent
             families.setdefault(parent, []).append(path)
         estimates = {p for _n, own in rows for p, cell in own if type(cell) is ValueAndInterval}
 
