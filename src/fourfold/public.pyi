@@ -1,4 +1,5 @@
 # Written by `make docs` from the options of each question. Do not edit.
+import os
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal
