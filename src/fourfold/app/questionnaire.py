@@ -37,6 +37,7 @@ _CELLS = ("tp", "fp", "fn", "tn")
 # They are about rows of cases, although they name no column.
 _OF_CASES = {
     *(each.name for each in opt.OF_SCORES.options),
+    "tags",
     *("partly_labelled", "missing", "missing_value", "spellings", "keep_label", "no_header"),
 }
 _OF_LABELS = {

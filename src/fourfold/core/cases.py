@@ -9,6 +9,8 @@ import numpy as np
 from fourfold.core.confusion import Array, Values
 
 NEGATIVE, POSITIVE, INDETERMINATE, MISSING = 0, 1, 2, 3
+# For a case that lacks one of its costs.
+NO_BREAK_EVEN = -1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,8 @@ class Cases:
     weight: Array | None = None
     # What getting this case wrong would cost, as a multiple of its class's cost.
     cost: Array | None = None
+    # The risk from which its own costs make an alert the cheaper answer.
+    break_even: Array | None = None
     cluster: Array | None = None
     study: Array | None = None
     reader: Array | None = None

@@ -25,6 +25,8 @@ class ClassSample(Sample):
     label_sets: Array | None = None
     # Beside each of those rows, the labels that are missing from it, if any ever is.
     unknown: Array | None = None
+    # If the labels that were predicted are those whose scores reach a threshold: that of each.
+    thresholds: tuple[float, ...] = ()
     # The positions of the classes that have no score of their own.
     unscored: frozenset[int] = frozenset()
     # The spellings within one column that were taken for one class.

@@ -86,6 +86,16 @@ class Classifier:
     def has_answers(self) -> bool:
         return self.pred is not None or self.threshold is not None
 
+    @property
+    def has_own_thresholds(self) -> bool:
+        """Whether its answers are its scores, each cut where that case's own costs imply."""
+        return self.cut_by_cost and self.threshold is None
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether its answers come from its scores."""
+        return self.threshold is not None or self.cut_by_cost
+
     def rests_on_a_default(self, metric: Metric) -> bool:
         """Whether that figure comes from a threshold that nobody chose."""
         return self.assumed_threshold and isinstance(metric, CountMetric)

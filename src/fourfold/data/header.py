@@ -156,8 +156,12 @@ def _likeliest_first(names: list[str], sought: Sequence[str]) -> list[str]:
     return sorted(names, key=nearness, reverse=True)
 
 
+class NestedColumn(InputError):
+    """A column whose cells are no plain values. They may be lists of tags."""
+
+
 def nested_column_error(name: str) -> InputError:
-    return InputError(
+    return NestedColumn(
         _("Column {name} holds lists or records. Give each case one plain value."),
         "bad_column",
         name=quoted(name),

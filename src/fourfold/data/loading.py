@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from fourfold.core.classifier import NoAlertThreshold
+from fourfold.core.classifier import ByCost, NoAlertThreshold
 from fourfold.core.ledger import Ledger, LeftOut
 from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
@@ -27,12 +27,20 @@ from fourfold.options.classifiers import (
     ClassifierKey,
     ScoreNames,
     ThresholdSpec,
+    cuts_by_own_costs,
     slot_named,
     threshold_specs,
 )
 from fourfold.options.panel import OPTIONS
 from fourfold.options.parsers import several
-from fourfold.options.settings import Arguments, declined, idle_without, recorded, with_columns
+from fourfold.options.settings import (
+    Arguments,
+    costs_of,
+    declined,
+    idle_without,
+    recorded,
+    with_columns,
+)
 from fourfold.text import listed, normalize, quoted
 
 S = TypeVar("S", bound=Sample)
@@ -191,6 +199,8 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         columns,
         labels=gathered(LabelRules, settings),
         reading=gathered(Reading, settings),
+        unit_costs=costs_of(settings) if cuts_by_own_costs(settings) else None,
+        cuts_by_cost=cuts_by_own_costs(settings),
         drops_missing=settings[opt.MISSING] == "drop",
         period=settings[opt.PERIOD] or "day",
         timezone=settings[opt.TIMEZONE],
@@ -211,7 +221,7 @@ def thresholds_of(specs: Mapping[ClassifierKey, ThresholdSpec]) -> dict[str, flo
     return {
         role: at
         for role, at in cuts.items()
-        if not (at is None or isinstance(at, NoAlertThreshold))
+        if not (at is None or isinstance(at, NoAlertThreshold | ByCost))
     }
 
 

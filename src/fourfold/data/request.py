@@ -91,6 +91,8 @@ class Reading:
     missing_value: tuple[str, ...] = ()
     truth_in: str | None = None
     date_format: str | None = None
+    # If the labels are lists of tags: what separates them, or "" if they are stored as lists.
+    tags: str | None = None
     score_type: str | None = None
 
 
@@ -107,6 +109,10 @@ class Request:
     thresholds: Mapping[str, float] = field(default_factory=dict)
     # More of them, for the first score.
     cutoffs: tuple[float, ...] = ()
+    # Where each case's break-even is wanted: what a miss and a false alarm cost, or a unit of their
+    # columns. With `cuts_by_cost`, every case must have one.
+    unit_costs: tuple[float, float] | None = None
+    cuts_by_cost: bool = False
     # In a join, one source has the truth, and each may lack the columns that the other has.
     has_truth: bool = True
     optional: frozenset[str] = frozenset()

@@ -346,7 +346,8 @@ def collect(
         text = {role: Coded.of(cells[role]) for role in seen}
         text = check_time_column(text, reading)
         for role, column in text.items():
-            check_distinct(role, names[role], column.spellings, seen[role])
+            if not holds_tags(role, reading):
+                check_distinct(role, names[role], column.spellings, seen[role])
         numbers = {role: read_numbers(cells[role], reader) for role, reader in readers.items()}
         limits = Censoring.among(cells, *readers.values())
         parts.append(Rows(dict(names), text, numbers, repeats, limits=limits))
@@ -373,6 +374,11 @@ def read_numbers(cells: Sequence[Any], reader: NumberReader) -> Array:
     plain = [cell if isinstance(cell, _READABLE) else spell(cell) for cell in distinct]
     numbers = dict(zip(distinct, reader.read(plain).tolist(), strict=True))
     return np.fromiter(map(numbers.__getitem__, cells), np.float64, len(cells))
+
+
+def holds_tags(role: str, reading: Reading) -> bool:
+    """Whether its cells are lists, of which a few labels make any number."""
+    return reading.tags is not None and role in LABELS
 
 
 def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str]) -> None:

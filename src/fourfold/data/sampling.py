@@ -156,10 +156,8 @@ class _Source:
         has_counts = "count" in rows.numbers and bool((rows.numbers["count"] > 1).any())
         for table in self.tables:
             if name := people.person_column(table, used, has_counts):
-                if keyword := "study" * ("study" in used) or (
-                    "partly_labelled" * self.request.keeps_unlabelled
-                ):
-                    raise people.cannot_cluster(name, keyword)
+                if "study" in used:
+                    raise people.cannot_cluster(name, "study")
                 return {"cluster": name}
         return {}
 

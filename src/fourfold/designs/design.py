@@ -23,7 +23,12 @@ from fourfold.designs.independent import (
     NoAggregation,
 )
 from fourfold.designs.paired import PairedEstimator
-from fourfold.designs.partly_labelled import PartialVerification, StratumWeights, TwoPhases
+from fourfold.designs.partly_labelled import (
+    PartialVerification,
+    StratumWeights,
+    TwoPhases,
+    TwoPhasesInClusters,
+)
 from fourfold.designs.random_effects import RandomEffects
 from fourfold.designs.readers import ReadCases, Readers, ReaderWeights
 from fourfold.designs.weighted import SamplingWeights
@@ -62,7 +67,8 @@ class Design:
         if opt.READER in settings:
             design = Design(ReaderWeights(), ReadCases(), aggregation=Readers())
         if opt.PARTLY_LABELLED in settings:
-            design = Design(StratumWeights(), TwoPhases(), PartialVerification())
+            phases = TwoPhasesInClusters() if opt.CLUSTER in settings else TwoPhases()
+            design = Design(StratumWeights(opt.WEIGHT in settings), phases, PartialVerification())
         return design
 
     @property
@@ -88,6 +94,14 @@ class Design:
     def of_a_study(self) -> "Design":
         """The same without random effects."""
         return self if self.adds_up else replace(self, aggregation=NoAggregation())
+
+    @staticmethod
+    def of_a_first_phase(cases: Cases) -> "Design":
+        """That of all the cases of a partly labelled sample, for what needs no label."""
+        return Design(
+            EqualWeights() if cases.weight is None else SamplingWeights(),
+            IndependentCases() if cases.cluster is None else Clusters(),
+        )
 
     @staticmethod
     def of_a_reader(cases: Cases) -> "Design":

@@ -21,7 +21,7 @@ from fourfold.stats.discrimination import tied_share
 from fourfold.stats.draws import Cells, Drawable, cell_of, central_limits
 from fourfold.stats.linearised import Linearised, Point, ScoreMetric
 from fourfold.stats.sorted_scores import SortedScores, with_own_costs
-from fourfold.stats.variance import ClusterSums, Variance, effective_size
+from fourfold.stats.variance import DesignEffect, Variance, effective_size
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
@@ -113,7 +113,7 @@ class CountEstimator:
         return shown * self.design.inflation
 
     @cached_property
-    def _sums(self) -> ClusterSums | None:
+    def _sums(self) -> DesignEffect | None:
         return self.design.dependence.sums(self.cases, self.cell, cast(Cells, self.cells))
 
     def _own_costs(self, ref: MetricRef, prevalence: float | None) -> list[losses.Losses]:

@@ -17,7 +17,7 @@ from fourfold.stats import lattice, paired
 from fourfold.stats.draws import Cells, Drawable, central_limits
 from fourfold.stats.linearised import ScoreMetric
 from fourfold.stats.paired import EXCHANGED, linearised_difference, precedence
-from fourfold.stats.variance import ClusterSums
+from fourfold.stats.variance import DesignEffect
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
@@ -160,5 +160,5 @@ class PairedEstimator:
         return self.design.weighting.cells(self.cases, self._cell, 8)
 
     @cached_property
-    def _sums(self) -> ClusterSums | None:
+    def _sums(self) -> DesignEffect | None:
         return self.design.dependence.sums(self.cases, self._cell, cast(Cells, self._cells))

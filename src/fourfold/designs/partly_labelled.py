@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,12 +10,13 @@ import numpy as np
 
 from fourfold.core.cases import NEGATIVE, POSITIVE, Cases
 from fourfold.core.classifier import Classifier
-from fourfold.core.confusion import Array, Limits, Table
+from fourfold.core.confusion import Array, Limits, Table, Values
 from fourfold.core.estimate import Confidence, Difference, Estimate
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import Note
 from fourfold.core.sample import UNLABELLED
 from fourfold.core.table import Changes, SampleSize
+from fourfold.designs.clustered import Clusters
 from fourfold.designs.estimators import CountEstimator, Estimator
 from fourfold.designs.independent import FullVerification, IndependentCases
 from fourfold.designs.paired import PairedEstimator
@@ -27,7 +28,14 @@ from fourfold.stats.linearised import ScoreMetric
 from fourfold.stats.paired import p_from_limits
 from fourfold.stats.sorted_scores import SortedScores
 from fourfold.stats.two_phase import Ratio, Strata
-from fourfold.stats.variance import Part, Variance, stratified_variance
+from fourfold.stats.two_phase_variance import FirstPhase, TwoPhaseEffect
+from fourfold.stats.variance import (
+    DesignEffect,
+    Part,
+    Variance,
+    effective_size,
+    stratified_variance,
+)
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
@@ -38,7 +46,11 @@ _METHOD = "begg_greenes"
 _NEGLIGIBLE = 1e-4
 
 
+@dataclass(frozen=True)
 class StratumWeights(SamplingWeights):
+    # Whether all the cases had sampling weights to begin with.
+    of_a_weighted_sample: bool = False
+
     draws = "stratum_draws"
 
     def also_plausible(self, ranking: SortedScores) -> list[SortedScores]:
@@ -54,12 +66,29 @@ class StratumWeights(SamplingWeights):
         decided = N_(
             "This assumes that only the kinds of case listed below decided who got a label."
         )
-        return [Note(decided, beside_the_answer=True), Note(assumed)]
+        weighted = super().describe(size) if self.of_a_weighted_sample else []
+        return [Note(decided, beside_the_answer=True), Note(assumed), *weighted]
 
 
+@dataclass(frozen=True)
 class TwoPhases(IndependentCases):
+    # With weights or clusters, the cases with no label matter too. Each estimator has its own.
+    first: FirstPhase | None = field(default=None, compare=False, repr=False)
+
     def spread(self, parts: Sequence[Part], confidence: Confidence) -> Variance:
+        if self.first:
+            return self.first.spread(parts, confidence)
         return Variance(stratified_variance(parts))
+
+
+class TwoPhasesInClusters(TwoPhases, Clusters):
+    def spread(self, parts: Sequence[Part], confidence: Confidence) -> Variance:
+        """Without the cases that have no label, it is that of a weighted sample."""
+        return (self.first or Clusters()).spread(parts, confidence)
+
+    def correlation(self, first: Estimator, second: Estimator, ref: MetricRef) -> float:
+        """Groups that share clusters are taken as independent, which errs on the wide side."""
+        return 0.0
 
 
 class StratifiedEstimator(Estimator):
@@ -76,8 +105,12 @@ class StratifiedEstimator(Estimator):
         labels = np.bincount(stratum[rows], labelled.mass, len(self.sizes))
         self.unlabelled = (self.sizes > 0) & (labels == 0)
         if cases.labelled is not None:
-            weight = (self.sizes / np.maximum(labels, 1))[stratum[rows]]
-            labelled = replace(labelled, weight=weight, labelled=None)
+            labelled = design.verification.weighed(cases).take(rows)
+        self.first = None
+        if len(labelled) and (cases.weight is not None or cases.cluster is not None):
+            self.first = FirstPhase(cases, labelled)
+        if isinstance(design.dependence, TwoPhases):
+            design = replace(design, dependence=replace(design.dependence, first=self.first))
         super().__init__(design, labelled, classifier.take(rows), confidence)
 
     @property
@@ -100,13 +133,27 @@ class StratifiedEstimator(Estimator):
 
     def exact_alerts(self) -> float | None:
         answers = self.of_everyone.answers()
-        return None if (answers > POSITIVE).any() else self.everyone.total(answers)
+        is_estimated = self.everyone.weight is not None or (answers > POSITIVE).any()
+        return None if is_estimated else self.everyone.total(answers)
 
     def strata(self, cell: Array, can_answer: Array) -> Strata:
         possible, present = can_answer.repeat(2, axis=1), self.sizes > 0
         place = np.asarray(self.cases.stratum) * possible.shape[1] + cell
-        seen = np.bincount(place, self.cases.count, possible.size).reshape(possible.shape)
-        return Strata(self.sizes[present], seen[present].astype(np.float64), possible[present])
+
+        def summed(amounts: Array | None) -> Array:
+            cells = np.bincount(place, amounts, possible.size).reshape(possible.shape)
+            return cells[present].astype(np.float64)
+
+        if self.everyone.weight is None or not len(self.cases):
+            return Strata(self.sizes[present], summed(self.cases.count), possible[present])
+        # Kish's effective sizes: that of all the cases, and that of each stratum's labels.
+        unit = self.everyone.total_mass / effective_size(self.everyone)
+        mass, squares = summed(self.cases.mass), summed(self.cases.weighted(self.cases.weight))
+        worth = mass.sum(axis=1) / np.maximum(squares.sum(axis=1), np.finfo(float).tiny)
+        return Strata(self.sizes[present] / unit, mass * worth[:, None], possible[present], unit)
+
+    def effect(self, cell: Array, strata: Strata) -> DesignEffect | None:
+        return TwoPhaseEffect(self.first, cell, strata) if self.first else None
 
     def answering(self, answers: Array) -> CountEstimator:
         can_answer = self.can_answer(self.cases, answers) | self.unlabelled[:, None]
@@ -131,6 +178,7 @@ class StratifiedCounts(CountEstimator):
         self.cell = cell_of(of.cases.truth, answers)
         self.cells = of.strata(self.cell, can_answer)
         self.table, self.unknown = Table.of(*self.cells.totals), of.unknown
+        self._sums = of.effect(self.cell, self.cells)
 
     def _ratio(self, ref: MetricRef, prevalence: float | None) -> Ratio | None:
         fraction = ref.of_counts.fraction if prevalence is None else None
@@ -148,12 +196,21 @@ class StratifiedCounts(CountEstimator):
 
     def _interval(self, ref: MetricRef, prevalence: float | None) -> tuple[str, Limits]:
         if ratio := self._ratio(ref, prevalence):
-            return _METHOD, ratio.limits(self.confidence, ref.metric.bounds)
+            return _METHOD, ratio.limits(
+                self.confidence, ref.metric.bounds, self.inflation(ref, prevalence)
+            )
         return super()._interval(ref, prevalence)
 
 
 class StratifiedPair(PairedEstimator):
     sides: tuple[StratifiedEstimator, StratifiedEstimator]
+
+    def __init__(self, design: "Design", first: Estimator, second: Estimator) -> None:
+        super().__init__(first.design, first, second)
+
+    @cached_property
+    def _sums(self) -> DesignEffect | None:
+        return self.sides[0].effect(self._cell, self._cells)
 
     @property
     def changes(self) -> Changes | None:
@@ -173,10 +230,18 @@ class StratifiedPair(PairedEstimator):
             ratio = (trials == others).all() and Ratio.of(self._cells, ours - theirs, trials)
             if ratio and not math.isnan(value := ratio.value):
                 bounds = ref.metric.difference_bounds
-                limits = ratio.limits(self.confidence, bounds)
+                limits = ratio.limits(self.confidence, bounds, self._inflation(ratio))
                 found = Difference.within(value, *limits, _METHOD, bounds)
-                return found.with_p(p_from_limits(value, limits, self.confidence))
+                found = found.with_p(p_from_limits(value, limits, self.confidence))
+                return self.design.dependence.marked(found)
         return super()._difference(ref, prevalence)
+
+    def _inflation(self, ratio: Ratio) -> float:
+        def of_cells(cells: Array) -> Values:
+            return cells @ ratio.hits / (cells @ ratio.trials)
+
+        sums = self._sums
+        return float(sums.inflation(of_cells, ratio.trials > 0, self.confidence)) if sums else 1.0
 
 
 class PartialVerification(FullVerification):
@@ -189,7 +254,8 @@ class PartialVerification(FullVerification):
         if cases.labelled is None:
             return cases
         stratum = np.asarray(cases.stratum)
-        sizes = np.bincount(stratum, cases.count)
+        sizes = np.bincount(stratum, cases.mass)
         labels = np.bincount(stratum, cases.weighted(cases.labelled))
-        weight = (sizes / np.maximum(labels, 1))[stratum] * cases.labelled
+        weight = (sizes / np.where(labels > 0, labels, 1))[stratum] * cases.labelled
+        weight *= 1 if cases.weight is None else cases.weight
         return replace(cases, weight=weight, labelled=None)

@@ -106,7 +106,7 @@ class Analysis(Lazy):
             return [None] * len(sample.classifiers)
         design = self.design
         if sample.strata:  # the rows of late periods are in no stratum, and alerts need none
-            design = Design()
+            design = Design.of_a_first_phase(sample.cases)
             sample = replace(sample, cases=replace(sample.cases, labelled=None, stratum=None))
         sample = under_policy(sample.including(more) if more else sample, self.policy)
         return [design.estimator(sample.cases, c, self.confidence) for c in sample.classifiers]

@@ -204,7 +204,7 @@ class YesNoComputation(SampleComputation):
         return {
             slot.threshold: ByCost() if each.cut_by_cost else each.threshold
             for slot, each in given
-            if each.threshold is not None and not each.assumed_threshold
+            if each.is_cut and not each.assumed_threshold
         }
 
     def verdicts(self, prevalences: tuple[float, ...]) -> dict[str, Verdict]:

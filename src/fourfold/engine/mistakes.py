@@ -9,14 +9,14 @@ from typing import cast
 
 import numpy as np
 
-from fourfold.core.cases import INDETERMINATE, MISSING, POSITIVE
+from fourfold.core.cases import INDETERMINATE, MISSING, POSITIVE, Cases
 from fourfold.core.classes import ABSENT, ClassSample
 from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array
 from fourfold.core.results import AddedColumns, Mistaken
 from fourfold.core.sample import Sample
 from fourfold.engine.analysis import Analysis
-from fourfold.engine.thresholds import of_a_positive
+from fourfold.engine.thresholds import cut_by_own_costs, of_a_positive
 from fourfold.engine.unanswered import lacks_an_answer, under_policy
 from fourfold.options import table as opt
 
@@ -107,7 +107,8 @@ class YesNoMistakes:
 
         If the scores are floored to a grid, the cases have the exact ones.
         """
-        settled = map(self._settled, read.classifiers, self.analysis.sample.classifiers)
+        pairs = zip(read.classifiers, self.analysis.sample.classifiers, strict=True)
+        settled = (self._settled(ours, known, read.cases) for ours, known in pairs)
         read = replace(read, classifiers=tuple(settled))
         sample = counted = under_policy(read, self.analysis.policy)
         if self.analysis.of_all:
@@ -154,6 +155,10 @@ class YesNoMistakes:
         """The threshold or, beside predictions that have none, the mean of the scores."""
         if math.isfinite(classifier.cut):
             return classifier.cut
+        if classifier.has_own_thresholds:
+            return classifier.scale * float(
+                np.median(np.minimum(np.asarray(self.analysis.sample.cases.break_even), 1))
+            )
         if classifier.probabilities:
             return classifier.scale / 2
         scores, count = np.asarray(classifier.score), self.analysis.sample.cases.count
@@ -167,10 +172,12 @@ class YesNoMistakes:
         sides = enumerate(_sides(self.analysis, self.analysis.sample))
         return next((at for at, side in sides if side.score is not None), None)
 
-    def _settled(self, read: Classifier, known: Classifier) -> Classifier:
+    def _settled(self, read: Classifier, known: Classifier, cases: Cases) -> Classifier:
         score = read.score
         if self.analysis.settings[opt.SCORE_TYPE] == "confidence" and len(read.columns()) == 2:
             score = of_a_positive(read)
+        if known.has_own_thresholds:
+            return cut_by_own_costs(replace(known, score=score), cases)
         return replace(known, pred=None if known.pred is None else read.pred, score=score)
 
     def _tally(self, sample: Sample) -> Counter[int]:

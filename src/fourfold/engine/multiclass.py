@@ -31,13 +31,13 @@ from fourfold.engine.measures import NEED_NO_TRUTH, Measures
 from fourfold.engine.yes_no import YesNoAnalysis
 from fourfold.errors import InputError
 from fourfold.options import table as opt
-from fourfold.stats.multiclass import AVERAGES
+from fourfold.stats.multiclass import AVERAGES, MICRO_AVERAGES
 from fourfold.stats.registry import MAIN, find_metric, metric_key, unknown_metric
 from fourfold.stats.weighted_kappa import WEIGHTED_KAPPAS
 from fourfold.text import normalize
 
 _OF_A_CLASS, _OF_ITS_SCORES = MAIN, ("roc_auc", "average_precision")
-_OF_ALL = AVERAGES | WEIGHTED_KAPPAS
+_OF_ALL = AVERAGES | MICRO_AVERAGES | WEIGHTED_KAPPAS
 _BY_NAME = {metric_key(name): m for m in _OF_ALL.values() for name in (m.id, *m.aliases)}
 
 
@@ -203,6 +203,9 @@ class ClassAnalysis(Analysis):
         slices = tuple(where.narrowed(self.dimension, position) for where in whole.slices)
         facts = ("ledger", "paths", "thinning", "codes", "origin")
         sample = replace(sample, slices=slices, **{name: getattr(whole, name) for name in facts})
+        if whole.thresholds:
+            cut = replace(sample.classifiers[0], threshold=whole.thresholds[position])
+            sample = replace(sample, classifiers=(cut,))
         if with_gaps or any(each.counts_the_unanswered for each in self.cautions):
             left_out = {
                 name: _left_out_of_a_class(sample, rows, position, name == "unanswered")
@@ -351,9 +354,15 @@ class ClassAnalysis(Analysis):
 class OrderedAnalysis(ClassAnalysis):
     """Of classes that have an order."""
 
-    metrics = _OF_ALL
+    metrics = AVERAGES | WEIGHTED_KAPPAS
     of_all_metrics = (*ClassAnalysis.of_all_metrics, *WEIGHTED_KAPPAS)
     headline = ("accuracy", "macro_recall", "quadratic_kappa")
+
+
+class MultilabelAnalysis(ClassAnalysis):
+    """Of cases that may each have several labels."""
+
+    metrics = AVERAGES | MICRO_AVERAGES
 
 
 def _only_ignores_a_class(sample: ClassSample, settings: Settings) -> bool:

@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from fourfold.core.cases import Cases
 from fourfold.core.classifier import Classifier
 from fourfold.core.limits import MOST_STRATA
 from fourfold.core.sample import Labelled, Labelling, Sample, Stratum
@@ -17,6 +18,8 @@ from fourfold.stats.two_phase import Ratio, Strata, best_for_next_label, labels_
 
 # By the codes of `Cases`.
 _ANSWERS = ("negative", "positive", "indeterminate")
+# In logarithm: two totals that are within a quarter of each other.
+_NEAR = np.log(1.25)
 
 
 def stratified(sample: Sample, by_scores: bool = True) -> Sample:
@@ -52,7 +55,31 @@ def stratified(sample: Sample, by_scores: bool = True) -> Sample:
                 "--labelled-by the column that decided who got a label."
             )
         raise InputError(message, "over_limit", "labelled_by")
+    _refuse_weights_for_the_labels(crossed.cases)
     return crossed
+
+
+def _refuse_weights_for_the_labels(cases: Cases) -> None:
+    """Weights that are the inverse of the chance of a label would correct for it twice."""
+    if cases.weight is None:
+        return
+    stratum, labelled = np.asarray(cases.stratum), np.asarray(cases.labelled)
+    count = np.ones(len(cases)) if cases.count is None else cases.count
+    sizes, labels, mass = (
+        np.bincount(stratum, each) for each in (count, count * labelled, cases.weighted(labelled))
+    )
+    sizes, labels, mass = (each[labels > 0] for each in (sizes, labels, mass))
+    rates_differ = np.ptp(np.log(labels / sizes)) > 2 * _NEAR
+    if rates_differ and (abs(np.log(mass / sizes)) < _NEAR).all():
+        raise InputError(
+            _(
+                "With these weights, the labelled cases already stand for all the rows, so "
+                "--partly-labelled would count the others twice. Leave out --weight, or keep only "
+                "the labelled rows."
+            ),
+            "conflicting_options",
+            "weight",
+        )
 
 
 def _crossed(sample: Sample, deciding: Sequence[Classifier]) -> Sample | None:
@@ -93,7 +120,9 @@ def labelling(analysis: Analysis) -> Labelling | None:
         for stratum, (p, n, rest) in zip(strata, tally.astype(np.int64).tolist(), strict=True)
         if p + n + rest
     ]
-    if not counted or not all(each.labelled for each in counted):
+    # What more labels would bring is worked out for independent cases of equal weight.
+    is_plain = cases.weight is None and cases.cluster is None
+    if not (is_plain and counted and all(each.labelled for each in counted)):
         return Labelling(tuple(counted))
     seen = np.array([[each.positives, each.labelled - each.positives] for each in counted], float)
     sizes = np.array([each.cases for each in counted], float)

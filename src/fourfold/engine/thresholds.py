@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.core.cases import INDETERMINATE, POSITIVE, Cases
-from fourfold.core.classifier import Classifier, NoAlertThreshold, Percentage
+from fourfold.core.cases import INDETERMINATE, MISSING, NO_BREAK_EVEN, POSITIVE, Cases
+from fourfold.core.classifier import ByCost, Classifier, NoAlertThreshold, Percentage
 from fourfold.core.confusion import Array
 from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
@@ -57,10 +57,31 @@ def with_thresholds(sample: Sample, settings: Settings) -> Sample:
         if rows is None:
             return None
         theirs = map(_settled_alike, rows.classifiers, sample.classifiers, settled)
-        return replace(rows, classifiers=tuple(theirs))
+        return _answered(replace(rows, classifiers=tuple(theirs)))
 
     unlabelled, unanswered = alike(sample.unlabelled), alike(sample.unanswered)
-    return replace(sample, classifiers=settled, unlabelled=unlabelled, unanswered=unanswered)
+    return _answered(
+        replace(sample, classifiers=settled, unlabelled=unlabelled, unanswered=unanswered)
+    )
+
+
+def _answered(sample: Sample) -> Sample:
+    """With the answers of the classifiers that have a threshold for each case."""
+    cut = (
+        cut_by_own_costs(each, sample.cases) if each.has_own_thresholds else each
+        for each in sample.classifiers
+    )
+    return replace(sample, classifiers=tuple(cut))
+
+
+def cut_by_own_costs(classifier: Classifier, cases: Cases) -> Classifier:
+    """The classifier that alerts where a case's risk reaches its own break-even."""
+    risks, break_even = classifier.as_risks(classifier.score), np.asarray(cases.break_even)
+    is_unknown = np.isnan(risks) | (break_even == NO_BREAK_EVEN)
+    pred = np.where(is_unknown, MISSING, risks >= break_even).astype(np.int8)
+    return replace(
+        classifier, pred=pred, threshold=None, short_threshold=None, cut_by_cost=True, tuned=False
+    )
 
 
 def _with_cutoffs(classifier: Classifier, cases: Cases, settings: Settings) -> Classifier:
@@ -174,6 +195,8 @@ def _settled(
         scale=scale,
         step=settings[opt.RESOLUTION],
     )
+    if isinstance(threshold, ByCost):
+        return classifier
     if isinstance(threshold, NoAlertThreshold):
         threshold = classifier.never
     classifier = replace(classifier, threshold=0.5 if by_default else threshold)

@@ -10,8 +10,8 @@ from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.options.panel import OPTIONS
-from fourfold.options.settings import break_even, has_costs
-from fourfold.options.support import conflict
+from fourfold.options.settings import break_even, has_costs, has_own_costs
+from fourfold.options.support import OWN_THRESHOLDS, conflict, features_of, require_support
 from fourfold.text import listed, normalize, quoted
 
 
@@ -85,10 +85,22 @@ def threshold_specs(
     return specs
 
 
+def cuts_by_own_costs(settings: Settings) -> bool:
+    """Whether some score is to be cut where each case's own costs imply."""
+    given = [settings[opt.THRESHOLD], settings[opt.BASELINE_THRESHOLD]]
+    given += [threshold for _name, threshold in settings[opt.THRESHOLD_FOR]]
+    return has_own_costs(settings) and any(isinstance(each, ByCost) for each in given)
+
+
 def _implied_by_costs(settings: Settings, keyword: str) -> float:
-    """The probability at which an alert and an all-clear are expected to cost the same."""
-    has_columns = opt.COST_FN_COLUMN in settings or opt.COST_FP_COLUMN in settings
-    if has_columns or not has_costs(settings):
+    """The probability at which an alert and an all-clear are expected to cost the same.
+
+    With a column of costs each case has its own, and the threshold remains that rule.
+    """
+    if has_own_costs(settings):
+        require_support(features_of(settings, OWN_THRESHOLDS))
+        return ByCost()
+    if not has_costs(settings):
         raise InputError(
             _("For {option}, by-cost needs one cost for each error: --cost-fn and --cost-fp."),
             "missing_option",

@@ -204,6 +204,12 @@ def label(_keyword: str, value: Any) -> str:
     return spell(value)
 
 
+def separator(keyword: str, value: Any) -> str:
+    if not isinstance(value, str) or not value or any(map(str.isalnum, value)):
+        raise refusal(keyword, value, _("what separates the tags, such as | or ;"))
+    return value
+
+
 def order(keyword: str, values: Any) -> tuple[str, ...]:
     """A single text is parted at its commas. Several are each a label, whatever they hold."""
     names = each(label)(keyword, values)

@@ -123,6 +123,10 @@ def has_costs(settings: Settings) -> bool:
     return any(cost in settings for cost in opt.COSTS)
 
 
+def has_own_costs(settings: Settings) -> bool:
+    return opt.COST_FN_COLUMN in settings or opt.COST_FP_COLUMN in settings
+
+
 def costs_of(settings: Settings) -> tuple[float, float]:
     """The cost of a miss and that of a false alarm. One that was left out is 1."""
     miss, alarm = (1.0 if c is None else c for c in (settings[opt.COST_FN], settings[opt.COST_FP]))

@@ -11,6 +11,7 @@ from fourfold.i18n import N_, _
 # A feature is an option, an option with one of its words ("intervals classic"), or one of these.
 PARAMETER = "a metric with a parameter"
 RELATION = "a rule against the reference group"
+OWN_THRESHOLDS = "a threshold for each case"
 SEVERAL_LABELS = "several labels to a case"
 # The question that is being asked. Each has its own refusals, which name this.
 THE_QUESTION = "the question"
@@ -18,6 +19,7 @@ THE_QUESTION = "the question"
 _IN_WORDS = {
     PARAMETER: N_("a metric with a parameter"),
     RELATION: N_("a rule against the reference group"),
+    OWN_THRESHOLDS: N_("a threshold for each case"),
     SEVERAL_LABELS: N_("several labels to a case"),
 }
 _MESSAGES = {
@@ -87,15 +89,21 @@ REFUSALS = (
     *meaningless("vocabulary agreement", "target_npv", "target_precision"),
     *meaningless("partly_labelled", "intervals classic"),
     *meaningless(SEVERAL_LABELS, "order"),
+    *meaningless("tags", "order"),
     *meaningless(
         PARAMETER, "resolution", advice=N_("It needs the exact scores. Leave out --resolution.")
     ),
     *meaningless(
         "cutoff", "resolution", advice=N_("It needs the exact scores. Leave out --resolution.")
     ),
+    *meaningless(
+        OWN_THRESHOLDS,
+        "resolution",
+        advice=N_("It needs the exact scores. Leave out --resolution."),
+    ),
     *not_yet("cutoff", "study", "reader", "vocabulary agreement"),
     *not_yet("classifier", "truth_file", "mistakes"),
-    *not_yet("partly_labelled", "weight", "cluster", "fold", "repeat"),
+    *not_yet("partly_labelled", "fold", "repeat"),
     *not_yet("study", "weight", "cluster", "partly_labelled", "fold", "repeat", "time"),
     *not_yet("study", "cost_fn_column", "cost_fp_column", "resolution"),
     *not_yet("reader", "weight", "partly_labelled", "study", "fold", "repeat", "time"),
@@ -106,6 +114,7 @@ REFUSALS = (
         advice=N_("For its value for each reader, give their column to --by instead."),
     ),
     *not_yet(SEVERAL_LABELS, "baseline", "mistakes"),
+    *not_yet("tags", "baseline", "mistakes"),
     *not_yet(
         PARAMETER,
         "fold",

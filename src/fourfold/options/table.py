@@ -390,6 +390,14 @@ ORDER = _labels.repeated(
     label=N_("Order of the classes"),
     recorded="settings",
 )
+TAGS = _labels.add(
+    "tags",
+    parse.separator,
+    None,
+    N_("SEPARATOR"),
+    N_("Each cell lists a case's tags, with this between them. An empty cell is no tag."),
+    label=N_("Separator, if each cell lists tags"),
+)
 KEEP_LABEL = _labels.repeated(
     "keep_label",
     _LABELS,

@@ -31,7 +31,7 @@ _LEADING = {
 # These say what a result is worth as evidence of the truth, and a comparator is no truth.
 _PREDICTIVE = (
     *("precision", "npv", "f1", "lr_positive", "lr_negative", "odds_ratio"),
-    *("average_precision", "macro_precision", "macro_f1", "weighted_f1"),
+    *("average_precision", "macro_precision", "macro_f1", "weighted_f1", "micro_f1"),
 )
 
 

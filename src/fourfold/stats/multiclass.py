@@ -128,6 +128,24 @@ class Averages:
 AVERAGES: dict[str, Metric] = declared_in(Averages)
 
 
+class MicroAverages:
+    """With one class to a case, these would only repeat the accuracy."""
+
+    micro_f1 = Declared(
+        Average(
+            name=N_("Micro F1"),
+            meaning=N_("F1 of all the labels' counts added up"),
+            definition="f1 of the counts summed over the labels; needs several labels to a case",
+            aliases=("F1 micro",),
+            terms=lambda t: (2 * t.tp, 2 * t.tp + t.fp + t.fn),
+            of_sums=np.divide,
+        )
+    )
+
+
+MICRO_AVERAGES: dict[str, Metric] = declared_in(MicroAverages)
+
+
 # Intervals for averages over classes, from joint draws of the cells that have cases. A prior on
 # every cell, or even on every class, would pull a mean of many classes far from the data. So one
 # unseen case is allowed for in all: for each limit, the case that would move it most (after Fay and

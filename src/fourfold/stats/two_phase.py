@@ -23,7 +23,9 @@ class Strata:
     seen: Array
     # Whether a case of that stratum can be in that cell.
     possible: Array
-    _draws: dict[object, Array] = field(default_factory=dict)
+    # With weights or clusters, the sizes and labels are effective ones: what a case then weighs.
+    unit: float = 1.0
+    _draws: dict[object, Array] = field(default_factory=dict, init=False)
 
     @cached_property
     def labels(self) -> Array:
@@ -33,7 +35,7 @@ class Strata:
     def totals(self) -> Array:
         """The cells that all the cases are estimated to fill. NaN where that is unknown."""
         with np.errstate(invalid="ignore"):
-            cells = self.sizes[:, None] * self.seen / self.labels[:, None]
+            cells = self.unit * self.sizes[:, None] * self.seen / self.labels[:, None]
         return np.asarray(np.where(self.possible, cells, 0).sum(axis=0))
 
     @cached_property
@@ -46,10 +48,20 @@ class Strata:
         return np.column_stack([self.seen, self.sizes, self.possible])[self._order].ravel()
 
     def reordered(self, cells: Array) -> "Strata":
-        return Strata(self.sizes, self.seen[:, cells], self.possible[:, cells])
+        return replace(self, seen=self.seen[:, cells], possible=self.possible[:, cells])
 
-    def draws(self, confidence: Confidence, _inflation: float = 1.0, added: Values = 0.5) -> Array:
+    def shrunk(self, inflation: float) -> "Strata":
+        """With the same totals, from a sample that many times smaller."""
+        return Strata(
+            self.sizes / inflation, self.seen / inflation, self.possible, self.unit * inflation
+        )
+
+    def draws(self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5) -> Array:
         """As `Cells.draws`. The strata that can fill a cell share its added case."""
+        if np.isnan(inflation):
+            return np.full((self.seen.shape[1], 1), np.nan)
+        if inflation != 1:
+            return self.shrunk(inflation).draws(confidence, 1, added)
         key = confidence, np.asarray(added).tobytes()
         if key not in self._draws:
             random, size = np.random.default_rng(confidence.seed), number_of_draws(confidence)
@@ -64,7 +76,7 @@ class Strata:
             for cases, shapes in zip(self.sizes[self._order], filled[self._order], strict=True):
                 inside = random.standard_gamma(shapes[shapes > 0, None], (sum(shapes > 0), size))
                 cells[shapes > 0] += inside * (random.standard_gamma(cases, size) / inside.sum(0))
-            self._draws[key] = cells
+            self._draws[key] = self.unit * cells
         return self._draws[key]
 
 
@@ -94,12 +106,14 @@ class Ratio:
         with np.errstate(invalid="ignore"):
             return float(cells @ self.hits / (cells @ self.trials))
 
-    def limits(self, confidence: Confidence, bounds: tuple[float, float]) -> Limits:
+    def limits(self, confidence: Confidence, bounds: Limits, inflation: float = 1.0) -> Limits:
         """The ratios r for which the interval of hits - r trials holds zero.
 
         That is Fieller's form of MOVER (Donner and Zou, 2012), on Jeffreys's limits for each share.
         """
-        strata = self.strata
+        if np.isnan(inflation):
+            return np.nan, np.nan
+        strata = self.strata.shrunk(inflation)
         within = _share(strata.seen, strata.labels[:, None], confidence)
         low, high = self._limits(strata.sizes, strata.possible, within, confidence, bounds)
         if len(np.unique(strata.possible, axis=0)) < len(strata.sizes):

@@ -1,6 +1,7 @@
 """The variance of an estimate from the influence of each case, with or without clusters."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -109,8 +110,30 @@ def unbiased(size: int) -> float:
 _TINY, _ROUNDING = 1e-30, 1e-14
 
 
+class DesignEffect(ABC):
+    """Tells how many cases are worth one independent case, for a function of the cells."""
+
+    @abstractmethod
+    def inflation(
+        self, function: Callable[[Array], Values], domain: Array | None, confidence: Confidence
+    ) -> Values:
+        """`domain` marks the cells of a proportion's denominator; other metrics have none."""
+
+    def inflation_of(
+        self, ref: MetricRef, prevalence: float | None, confidence: Confidence
+    ) -> Values:
+        metric, parameters, domain = ref.of_counts, ref.parameters, None
+        if metric.fraction and prevalence is None:
+            domain = metric.fraction(Table(*np.eye(4)))[1] > 0
+        return self.inflation(
+            lambda cells: metric.formula(Table(*cells).at_prevalence(prevalence), parameters),
+            domain,
+            confidence,
+        )
+
+
 @dataclass(frozen=True, eq=False)
-class ClusterSums:
+class ClusterSums(DesignEffect):
     """Each array starts with the cells' axes, and may end with one for thresholds."""
 
     totals: Array
@@ -175,7 +198,6 @@ class ClusterSums:
     def inflation(
         self, function: Callable[[Array], Values], domain: Array | None, confidence: Confidence
     ) -> Values:
-        """`domain` marks the cells of a proportion's denominator; other metrics have none."""
         cells = np.arange(len(self.totals))
         with np.errstate(all="ignore"):
             # A step along the imaginary axis gives a derivative with no rounding error.
@@ -196,15 +218,3 @@ class ClusterSums:
                 # An empty cell's cases would show how alike a cluster's are, and none was seen.
                 clustered = np.where((self.totals == 0).any(axis=0), 0, clustered)
         return inflation(clustered, independent, counts.min(axis=0), worst, confidence)
-
-    def inflation_of(
-        self, ref: MetricRef, prevalence: float | None, confidence: Confidence
-    ) -> Values:
-        metric, parameters, domain = ref.of_counts, ref.parameters, None
-        if metric.fraction and prevalence is None:
-            domain = metric.fraction(Table(*np.eye(4)))[1] > 0
-        return self.inflation(
-            lambda cells: metric.formula(Table(*cells).at_prevalence(prevalence), parameters),
-            domain,
-            confidence,
-        )

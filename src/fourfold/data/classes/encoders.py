@@ -10,27 +10,37 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.core.classes import ClassSample
+from fourfold.core.settings import Settings
+from fourfold.data.cells.lists import items_of
 from fourfold.data.cells.spelling import exact_key, is_number, label_key
-from fourfold.data.classes.labels import check_class_count
+from fourfold.data.classes.labels import (
+    check_class_count,
+    check_predictions,
+    in_order,
+    refuse_joined_codes,
+)
 from fourfold.data.classes.multilabel import (
     ROW_NUMBERS,
+    Marks,
     Matrix,
     is_matrix,
     reduced_to_label_sets,
+    thresholds_of_labels,
     with_every_gap_left_out,
 )
-from fourfold.data.classes.reduction import reduced_to_classes
-from fourfold.data.header import refuse_one_column_twice
-from fourfold.data.loading import Encoder, checked
+from fourfold.data.classes.reduction import ClassTally, reduced_to_classes
+from fourfold.data.classes.tags import TagLists, are_lists_of_tags, refuse_unsplit_tags
+from fourfold.data.header import NestedColumn, refuse_one_column_twice
+from fourfold.data.loading import Encoder, build_sample, checked
 from fourfold.data.readers.arrays import as_array
-from fourfold.data.request import Request, role_of
+from fourfold.data.request import LABELS, Request, role_of
 from fourfold.data.rows import Rows
 from fourfold.errors import InputError, add_advice, option
 from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.options.classifiers import SLOTS
 from fourfold.options.settings import Arguments
-from fourfold.options.support import SEVERAL_LABELS, features_of, require_support
+from fourfold.options.support import SEVERAL_LABELS, conflict, features_of, require_support
 from fourfold.text import listed, quoted, spell
 
 
@@ -162,6 +172,9 @@ def _classes_of(
     return sorted(labels)
 
 
+_THRESHOLDS = frozenset({opt.THRESHOLD.name, opt.THRESHOLD_FOR.name})
+
+
 @dataclass
 class ClassEncoder(Encoder[ClassSample]):
     """For a class in each case, with maybe a column of scores for each class."""
@@ -188,6 +201,16 @@ class ClassEncoder(Encoder[ClassSample]):
         if "baseline" in rows.names:
             refuse_one_column_twice(request, rows.names, dict.fromkeys(SLOTS, (None, False)))
         rows.names |= names
+        if rows.spellings is None and "truth" in rows.text and opt.ORDER not in settings:
+            refuse_unsplit_tags(
+                [t for r in LABELS.among(rows.text) for t in rows.text[r].spellings]
+            )
+        for keyword in sorted(settings.given & _THRESHOLDS):
+            message = _(
+                "With one class to a case, the highest score is the prediction, so {option} has "
+                "no use. For one class against the rest, use fourfold evaluate."
+            )
+            raise InputError(message, "idle_option", keyword, option=option(keyword))
         stated = [label for label in (*scores.classes, *(scores.names or ())) if label is not None]
         of_scores = partial(_classes_of, scores, keywords.get("truth"), data, rows.names["truth"])
         known = (*request.kept_labels, *stated, *settings[opt.ORDER])
@@ -196,32 +219,121 @@ class ClassEncoder(Encoder[ClassSample]):
 
 @dataclass
 class MultilabelEncoder(ClassEncoder):
-    """For two matrices of 0 and 1, with a column for each label."""
+    """For matrices of 0 and 1, with a column for each label."""
 
     truth: Matrix
-    pred: Matrix
+    pred: Matrix | None
     labels: list[str]
 
     def own_columns(self) -> tuple[dict[str, Any], dict[str, str]]:
         columns, names = super().own_columns()
         # The first columns stand for the matrices, whose lengths and indexes are thus checked.
-        columns |= {"truth": self.truth.columns[0], "pred": self.pred.columns[0]}
+        columns |= {"truth": self.truth.columns[0]}
+        columns |= {"pred": self.pred.columns[0]} if self.pred else {}
         return columns | {ROW_NUMBERS: np.arange(len(columns["truth"]))}, names
 
     def encode(self, rows: Rows, request: Request, names: Mapping[str, str]) -> ClassSample:
         rows.names |= names
-        marks = self.truth.marks("truth"), self.pred.marks("pred")
-        sample = reduced_to_label_sets(rows, request, self.labels, *marks)
+        numbers, settings = rows.numbers.pop(ROW_NUMBERS).astype(np.intp), self.arguments.settings
+        del rows.names[ROW_NUMBERS]
+        roles = ["truth", "pred"][: 2 if self.pred else 1]
+        rows.names |= {role: role for role in roles}
+        truth, tally = self.truth.marks("truth", numbers), ClassTally(rows, request)
+        pred = self.pred.marks("pred", numbers) if self.pred else None
+        answers = _answers(pred, self.labels, settings, label_key)
+        missing = dict.fromkeys(roles, ())
+        sample = reduced_to_label_sets(
+            tally, self.labels, truth, answers, tally.score_roles, missing
+        )
         # A row that lacks only some labels is used, but is a gap for --missing and for rules.
-        checked(with_every_gap_left_out(sample), self.arguments.settings)
+        checked(with_every_gap_left_out(sample), settings)
         return sample
 
 
-def class_encoder(arguments: Arguments) -> ClassEncoder:
-    """The encoder that suits the shape of the truth."""
+def _answers(
+    pred: Marks | None, labels: list[str], settings: Settings, key_of: Callable[[str], str]
+) -> Marks | tuple[float, ...]:
+    """The labels that were predicted, or else the threshold of each label's score."""
+    for keyword in sorted(settings.given & _THRESHOLDS) if pred else ():
+        raise conflict("pred", keyword)
+    return pred or thresholds_of_labels(labels, settings, key_of)
+
+
+@dataclass
+class TagEncoder(ClassEncoder):
+    """For cells that list a case's tags."""
+
+    # Raised unless the truth turns out to be stored as lists.
+    refusal: InputError | None = None
+
+    def request(self, request: Request, names: Mapping[str, str]) -> Request:
+        require_support(features_of(self.arguments.settings, SEVERAL_LABELS))
+        reading = replace(request.reading, tags=request.reading.tags or "")
+        return replace(request, of_classes=True, reading=reading)
+
+    def encode(self, rows: Rows, request: Request, names: Mapping[str, str]) -> ClassSample:
+        rows.names |= names
+        tally, settings = ClassTally(rows, request), self.arguments.settings
+        if self.refusal and all(items_of(text) is None for text in rows.text["truth"].spellings):
+            raise self.refusal
+        tags = TagLists.of(rows, request)
+        spelt = {role: tags.spellings(role, tally.real) for role in tags.lists}
+        said = {role: {key: texts[0] for key, texts in own.items()} for role, own in spelt.items()}
+        shown = said.get("pred", {}) | said["truth"]
+        if rows.spellings is None:
+            refuse_unsplit_tags(shown.values())
+        if said["truth"] and said.get("pred"):
+            check_predictions(said["truth"], said["pred"], rows.names)
+        scored = self._scored([rows.names[role] for role in tally.score_roles], shown, tags.key_of)
+        role_of_key = dict(zip(map(tags.key_of, scored), tally.score_roles, strict=True))
+        shown = {tags.key_of(label): label for label in scored} | shown
+        if not shown:
+            message = _("No case has a tag. Check the columns {names}.")
+            raise InputError(message, "no_cases", names=listed(rows.names.values()))
+        check_class_count(len(order := in_order(shown)))
+        labels = [shown[key] for key in order]
+        joined = sorted({tuple(sorted(t)) for own in spelt.values() for t in own.values() if t[1:]})
+        refuse_joined_codes(rows, joined)
+        pred = tags.marks("pred", order) if "pred" in spelt else None
+        sample = reduced_to_label_sets(
+            tally,
+            labels,
+            tags.marks("truth", order),
+            _answers(pred, labels, settings, tags.key_of),
+            [role_of_key[key] for key in order if scored],
+            {role: tags.missing_spellings(role) for role in spelt},
+            joined=tuple(joined),
+        )
+        checked(with_every_gap_left_out(sample), settings)
+        return sample
+
+    def _scored(
+        self, names: list[str], shown: Mapping[str, str], key_of: Callable[[str], str]
+    ) -> list[str]:
+        """The tag of each column of scores. Unnamed ones are in MultiLabelBinarizer's order."""
+        spelt = {key: [text] for key, text in shown.items()}
+        tags = [0 if all(map(is_number, shown)) else ""]
+        return _classes_of(self.scores, tags, None, "", names, spelt, key_of)
+
+
+def class_sample(arguments: Arguments) -> tuple[ClassSample, Settings]:
+    """The sample of a call's classes, labels or tags, and its settings."""
+    encoder = _encoder(arguments)
+    try:
+        return build_sample(encoder)
+    except NestedColumn as refusal:
+        if type(encoder) is not ClassEncoder:
+            raise
+        return build_sample(TagEncoder(arguments, encoder.scores, refusal))
+
+
+def _encoder(arguments: Arguments) -> ClassEncoder:
+    """The one that suits the shape of the truth."""
     _data, keywords, settings = arguments
     scores = _scores(keywords["score"]) if opt.SCORE in settings else Scores([], [])
     check_class_count(len(scores.columns))
+    if opt.TAGS in settings or are_lists_of_tags(keywords.get("truth"), keywords.get("pred")):
+        return TagEncoder(arguments, scores)
     if is_matrix(keywords.get("truth")):
         return _multilabel_encoder(arguments, scores)
     if is_matrix(keywords.get("pred")):
@@ -238,7 +350,8 @@ def _multilabel_encoder(arguments: Arguments, scores: Scores) -> MultilabelEncod
     ):
         message = _("{option} does not apply to this kind of input. Leave it out.")
         raise InputError(message, "idle_option", idle.name, option=option(idle.name))
-    if not is_matrix(keywords.get("pred")):
+    is_cut = scores.columns and keywords.get("pred") is None and settings.given & _THRESHOLDS
+    if not (is_cut or is_matrix(keywords.get("pred"))):
         raise InputError(
             _(
                 "The truth is a matrix, so --pred must be a matrix of 0 and 1 too, such as scores "
@@ -248,8 +361,8 @@ def _multilabel_encoder(arguments: Arguments, scores: Scores) -> MultilabelEncod
             "pred",
         )
     truth = Matrix.of("truth", keywords["truth"])
-    pred = Matrix.of("pred", keywords["pred"]).like(truth, "pred")
-    names = truth.names or pred.names
+    pred = None if is_cut else Matrix.of("pred", keywords["pred"]).like(truth, "pred")
+    names = truth.names or (pred.names if pred else scores.names)
     labels = names or [*map(str, range(len(truth.columns)))]
     if scores.columns:
         stated = [label for label in scores.classes if label is not None] or scores.names

@@ -1,26 +1,34 @@
-"""Two matrices of 0 and 1, with a column for each label: a case may have several, or none."""
+"""Marks of 0 and 1, with a column for each label: a case may have several, or none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fourfold.core.classes import ClassSample
+from fourfold.core.classifier import ByCost, NoAlertThreshold
 from fourfold.core.confusion import Array
+from fourfold.core.settings import Settings
 from fourfold.data.classes.labels import check_class_count
 from fourfold.data.classes.reduction import ClassTally, with_score_columns
-from fourfold.data.request import Request
-from fourfold.data.rows import Rows
 from fourfold.data.tallying.joined_spellings import check_groups
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
+from fourfold.options import table as opt
 from fourfold.options.classifiers import SLOTS
-from fourfold.text import spell
+from fourfold.text import listed, quoted, spell
 
 # The role of a column of row numbers. Being a score, it keeps the rows from being grouped.
 ROW_NUMBERS = SLOTS[1].score
+
+
+class Marks(NamedTuple):
+    """A row for each entry, and a column for each label."""
+
+    ones: Array
+    gaps: Array
 
 
 def is_matrix(values: Any) -> bool:
@@ -73,8 +81,7 @@ class Matrix:
             )
         return self
 
-    def marks(self, keyword: str) -> tuple[Array, Array]:
-        """Its ones, and its gaps."""
+    def marks(self, keyword: str, rows: Array) -> Marks:
         try:
             columns = [np.asarray(column) for column in self.columns]
             gaps = np.array([_gaps(column) for column in columns]).T
@@ -84,7 +91,7 @@ class Matrix:
         ones = cells == 1
         if not (ones | (cells == 0)).all():
             raise _not_a_matrix(keyword)
-        return ones, gaps
+        return Marks(ones[rows], gaps[rows])
 
 
 def _gaps(column: Array) -> Array:
@@ -104,21 +111,75 @@ def _not_a_matrix(keyword: str) -> InputError:
     return InputError(message, "bad_column", keyword, option=option(keyword))
 
 
+def thresholds_of_labels(
+    labels: Sequence[str], settings: Settings, key_of: Callable[[str], str]
+) -> tuple[float, ...]:
+    """For each label, its own from --threshold-for, or else that of --threshold."""
+    found: dict[str, float] = {}
+    for name, threshold in settings[opt.THRESHOLD_FOR]:
+        if key_of(name) not in map(key_of, labels):
+            message = _("{option} names {name}, which is not a label here. They are: {labels}.")
+            values = {"option": option("threshold_for"), "name": quoted(name)}
+            raise InputError(message, "bad_value", "threshold_for", labels=listed(labels), **values)
+        if found.setdefault(key_of(name), threshold) != threshold:
+            message = _("{name} is given two thresholds. Give it one.")
+            raise InputError(message, "bad_value", "threshold_for", name=quoted(name))
+    own = {label: found.get(key_of(label), settings[opt.THRESHOLD]) for label in labels}
+    if lacking := [label for label, at in own.items() if at is None or isinstance(at, ByCost)]:
+        raise InputError(
+            _(
+                "A case may have several labels, so each score needs a threshold, and these have "
+                "none: {labels}. Give a number for all with --threshold, or for one label with "
+                "--threshold-for."
+            ),
+            "missing_option",
+            "threshold",
+            labels=listed(lacking),
+        )
+    return tuple(at for at in own.values() if at is not None)
+
+
+def _reaching(tally: ClassTally, role: str, threshold: float) -> Array:
+    scores = tally.rows.numbers[role]
+    if isinstance(threshold, NoAlertThreshold):
+        return np.zeros(len(scores), bool)
+    known = scores[~np.isnan(scores)]
+    if not 0 <= threshold <= 1 and ((known >= 0) & (known <= 1)).all():
+        raise InputError(
+            _(
+                "All the scores of {name} are from 0 to 1. Give its threshold on that scale; a "
+                "percentage needs its sign, as in 50%."
+            ),
+            "bad_value",
+            "threshold",
+            name=quoted(tally.rows.names[role]),
+        )
+    # As a 32-bit score, 0.7 is just under 0.7.
+    stored = tally.rows.narrow.get(role, float)
+    return np.asarray(scores >= min(threshold, float(stored(threshold))))
+
+
 def reduced_to_label_sets(
-    rows: Rows,
-    request: Request,
+    tally: ClassTally,
     labels: list[str],
-    truth: tuple[Array, Array],
-    pred: tuple[Array, Array],
+    truth: Marks,
+    pred: Marks | tuple[float, ...],
+    score_roles: Sequence[str],
+    missing: Mapping[str, Sequence[str]],
+    **facts: Any,
 ) -> ClassSample:
-    """`rows` has the other columns and the row numbers. The last two are from `Matrix.marks`."""
-    numbers = rows.numbers.pop(ROW_NUMBERS).astype(np.intp)
-    rows.names = {r: name for r, name in rows.names.items() if r != ROW_NUMBERS}
-    rows.names |= {"truth": "truth", "pred": "pred"}
-    (true, no_truth), (said, no_answer) = ((a[numbers], b[numbers]) for a, b in (truth, pred))
-    tally = ClassTally(rows, request)
-    if tally.score_roles:
-        no_answer |= np.isnan(tally.scores(tally.score_roles, slice(None)))
+    """The sample of the entries' marks. In place of the predicted ones, each label's threshold.
+
+    `missing` has the spellings of a missing value, by role.
+    """
+    rows, (true, no_truth) = tally.rows, truth
+    if isinstance(pred, Marks):
+        said, no_answer = pred
+    else:
+        said = np.array([_reaching(tally, *each) for each in zip(score_roles, pred, strict=True)]).T
+        no_answer, facts["thresholds"] = np.zeros_like(said), pred
+    if score_roles:
+        no_answer |= np.isnan(tally.scores(score_roles, slice(None)))
     tally.leave_out(*(np.asarray(gaps.all(axis=1)) for gaps in (no_truth, no_truth | no_answer)))
     if tally.late is not None:
         no_truth[tally.late] = True
@@ -130,15 +191,16 @@ def reduced_to_label_sets(
     sample = tally.of_classes(
         codes[: len(true)],
         {"pred": codes[len(true) :]},
-        tally.score_roles,
-        {"truth": {}, "pred": {}},
+        score_roles,
+        {role: dict.fromkeys(texts, "missing") for role, texts in missing.items()},
         labels=tuple(labels),
         label_sets=sets[:, : len(labels)],
         unknown=sets[:, len(labels) :] if unknown.any() else None,
+        **facts,
     )
     cells = (np.where(no_truth, 2, true), np.where(no_answer, 2, said)) if sample.slices else ()
     check_groups(rows, tally.real, tally.count, partial(_outcomes, *cells))
-    return with_score_columns(sample, labels, [rows.names[role] for role in tally.score_roles])
+    return with_score_columns(sample, labels, [rows.names[role] for role in score_roles])
 
 
 def _distinct(marks: Array) -> tuple[Array, Array]:

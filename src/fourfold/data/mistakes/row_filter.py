@@ -21,6 +21,7 @@ from fourfold.data.read import on_the_grid
 from fourfold.data.request import LABELS, SCORES, Request, keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.tallying.amounts import real_entries
+from fourfold.data.tallying.break_even import break_evens
 from fourfold.data.tallying.periods import period_name
 from fourfold.data.tallying.yes_no import classifiers_of
 
@@ -46,6 +47,8 @@ class RowFilter:
     def needs(self, role: str) -> bool:
         if role in LABELS or role in SCORES or keyword_of(role) in ("count", "weight", "id"):
             return True
+        if role in ("cost_fn_column", "cost_fp_column"):
+            return self.origin.request.cuts_by_cost
         return bool(self.where.group.dimensions or self.thinning) and role in self._splitting
 
     def sift(self, batches: Iterable[Rows]) -> tuple[int, Mistaken]:
@@ -81,6 +84,8 @@ class RowFilter:
             count=np.nan_to_num(rows.numbers["count"][kept]) if "count" in rows.numbers else None,
             cluster=positions[kept],
         )
+        if (request := self.origin.request).cuts_by_cost and request.unit_costs:
+            cases = replace(cases, break_even=break_evens(rows, request.unit_costs)[kept])
         return Sample(cases, classifiers_of(columns, dict.fromkeys(columns, ""), {}))
 
     def _coded(self, rows: Rows, role: str, gap: int) -> Array:

@@ -9,7 +9,9 @@ from typing import Any, cast
 import numpy as np
 
 from fourfold.core.confusion import Array
+from fourfold.data.cells.lists import lists_as_text
 from fourfold.data.cells.numbers import BadCell, NumberReader, check_numbers
+from fourfold.data.header import NestedColumn
 from fourfold.data.readers.column_types import plain_arrow, plain_pandas, plain_polars
 from fourfold.data.request import NUMBERS, SCORES, Request, keyword_of
 from fourfold.data.rows import (
@@ -18,6 +20,7 @@ from fourfold.data.rows import (
     Rows,
     check_distinct,
     check_time_column,
+    holds_tags,
     read_numbers,
 )
 from fourfold.errors import InputError, option
@@ -47,7 +50,8 @@ def read_arrays(
             "missing_option",
             "pred" if "truth" in columns else "truth",
         )
-    arrays = {role: as_array(role, values) for role, values in columns.items()}
+    listing = {role for role in columns if holds_tags(role, request.reading)}
+    arrays = {r: as_array(r, lists_as_text(c) if r in listing else c) for r, c in columns.items()}
     first = "truth" if "truth" in arrays else next(iter(arrays))
     for role, array in arrays.items():
         if len(array) != len(arrays[first]):
@@ -64,7 +68,13 @@ def read_arrays(
     names = {role: array_name(role, values) for role, values in columns.items()} | dict(names or {})
     if grouped and arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
         return counted
-    text = {role: _coded(role, names[role], a) for role, a in arrays.items() if role not in NUMBERS}
+    text = {
+        role: Coded.of([*map(spell, array)])
+        if role in listing
+        else _coded(role, names[role], array)
+        for role, array in arrays.items()
+        if role not in NUMBERS
+    }
     try:
         text = check_time_column(text, request.reading)
     except BadCell as bad:
@@ -183,7 +193,7 @@ def _narrow_type(array: Array) -> type | None:
 
 
 def _not_a_column(role: str) -> InputError:
-    return InputError(
+    return NestedColumn(
         _("{option} must hold one plain value for each case: a list, an array or a Series."),
         "bad_column",
         keyword_of(role),

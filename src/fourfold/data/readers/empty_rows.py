@@ -29,7 +29,8 @@ def empty_is_a_label(request: Request) -> bool:
     """Whether an option names the empty cell. Beside --id, a row with no id is still no case."""
     rules = request.labels
     named = (*_positives(rules), *_negatives(rules), *rules.set_aside, *request.kept_labels)
-    return "" in map(label_key, named) and "id" not in map(keyword_of, request.columns)
+    is_named = request.reading.tags is not None or "" in map(label_key, named)
+    return is_named and "id" not in map(keyword_of, request.columns)
 
 
 def _positives(rules: LabelRules) -> tuple[str, ...]:

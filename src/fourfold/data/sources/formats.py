@@ -31,7 +31,7 @@ FORMATS = {
 }
 _BY_EXTENSION = {each: name for name, (_place, own) in FORMATS.items() for each in own.split()}
 _OF_MEMORY = {"memory": {"decimal"}, "matrix": {"decimal", "truth_in"}}
-_OF_ANY_INPUT = ("missing_value", "date_format", "score_type")
+_OF_ANY_INPUT = ("missing_value", "tags", "date_format", "score_type")
 
 _PACKED = N_("{file} is compressed or an archive ({kind}). Unpack it first.")
 _EXPORT = N_(

@@ -43,7 +43,7 @@ from fourfold.data.readers.frame_columns import (
 )
 from fourfold.data.request import NUMBERS, PREDICTIONS, SCORES, Request, keyword_of
 from fourfold.data.row_tables import ColumnTable, Record, RowTable, from_arrow, spell_kinds
-from fourfold.data.rows import PossibleTotals, Rows, check_distinct, collect, has_scores
+from fourfold.data.rows import PossibleTotals, Rows, check_distinct, collect, has_scores, holds_tags
 from fourfold.data.score_grid import Operations, ScoreGrid
 from fourfold.data.sources.columns import DictSource, may_be_padded, take_arrays
 from fourfold.data.sources.source import DistinctCount, Source
@@ -87,7 +87,7 @@ class FrameSource(Source):
         selected = _select(
             self._frame, [self._columns[at] for at in self.header.positions.values()]
         )
-        _refuse_nested(selected, self.header)
+        _refuse_nested(selected, self.header, self.request)
         return selected
 
     def _without_padding(self) -> "FrameSource":
@@ -244,6 +244,8 @@ def read_selected(
         selected = floor_times(selected, aliases["time"])
     selected, restores = cast_exactly(selected, aliases)
     suits_the_engine = request.grid or _is_distributed(selected) or not has_scores(aliases)
+    if request.reading.tags is not None:  # not every engine can group lists
+        suits_the_engine = _is_distributed(selected)
     if grouped and suits_the_engine and not arrays:
         rows = _grouped(selected, header, request, file)
     else:
@@ -287,9 +289,11 @@ def wrap_frame(data: Any, keyword: str = "data") -> Any:
         ) from None
 
 
-def _refuse_nested(frame: Any, header: Header) -> None:
-    for name, kind in zip(header.picked.values(), frame.collect_schema().dtypes(), strict=True):
-        if kind.is_nested():
+def _refuse_nested(frame: Any, header: Header, request: Request) -> None:
+    kinds = frame.collect_schema().dtypes()
+    for (role, name), kind in zip(header.picked.items(), kinds, strict=True):
+        are_tags = kind in (nw.List, nw.Array) and holds_tags(role, request.reading)
+        if kind.is_nested() and (not are_tags or _is_distributed(frame)):
             raise nested_column_error(name)
 
 
@@ -366,6 +370,8 @@ def _columns(frame: Any, aliases: Mapping[str, str]) -> list[Any]:
         # NumPy would make 1.0 of the label 1 beside a null. A pandas Series keeps its index.
         if eager.implementation.is_pandas_like():
             columns.append(series.to_native())
+        elif series.dtype.is_nested():
+            columns.append(series.to_list())
         elif role not in NUMBERS and series.null_count() and not series.dtype.is_temporal():
             columns.append(np.array(series.to_list(), dtype=object))
         else:

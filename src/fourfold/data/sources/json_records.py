@@ -207,7 +207,8 @@ class JsonSource(ScannedSource):
         with self._blaming_the_file():
             rows = read_scan(scan, header, self.request, self.file, place)
         for role, column in rows.text.items():
-            if role in LABELS and any(text.startswith(("[", "{")) for text in column.spellings):
+            is_plain = role in LABELS and self.request.reading.tags is None
+            if is_plain and any(text.startswith(("[", "{")) for text in column.spellings):
                 error = nested_column_error(rows.names[role])
                 if any(text.startswith("[") for text in column.spellings):
                     advice = _("The first item of each list is {name}.")

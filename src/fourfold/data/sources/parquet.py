@@ -26,7 +26,7 @@ from fourfold.data.names import COUNT_NAMES
 from fourfold.data.readers.nested_names import position_in, wanted_items
 from fourfold.data.readers.scan import Scan, read_scan, without_padding
 from fourfold.data.request import SPLITTING, Request, keyword_of
-from fourfold.data.rows import Rows
+from fourfold.data.rows import Rows, holds_tags
 from fourfold.data.sources.scanned import ScannedSource, place_among
 from fourfold.data.sources.source import Format
 from fourfold.data.workspace import Workspace, connect, path_literal
@@ -100,14 +100,18 @@ class ParquetSource(ScannedSource):
         """The scan of some files with this one's schema. `paths` is SQL."""
         fields, header = self._leaves, self.header
         picked = {role: fields[at] for role, at in header.positions.items()}
-        for field in picked.values():
-            if field.kind in _NESTED:
+        listing = [role for role in picked if holds_tags(role, self.request.reading)]
+        listing = [role for role in listing if picked[role].kind in ("list", "array")]
+        for role, field in picked.items():
+            if field.kind in _NESTED and role not in listing:
                 raise nested_column_error(field.name)
         numbers = {at: sql for at, f in enumerate(fields) if (sql := number_sql(f.sql, f.kind))}
         cells = [text_sql(field.sql, field.kind) for field in fields]
         for role, at in header.positions.items():
             if role in COUNT_NAMES and at in numbers:
                 cells[at] = fields[at].sql
+            elif role in listing:
+                cells[at] = f"CAST(to_json({fields[at].sql}) AS VARCHAR)"
         restores = {role: RESTORE[f.kind] for role, f in picked.items() if f.kind in RESTORE}
         restores |= _durations(self._arrow_schema, picked, self.file)
         narrow = {role: NARROW[f.kind] for role, f in picked.items() if f.kind in NARROW}

@@ -25,6 +25,7 @@ from fourfold.data.tallying.amounts import (
     counted_once,
     real_entries,
 )
+from fourfold.data.tallying.break_even import break_evens, refuse_unfit_costs
 from fourfold.data.tallying.late_labels import (
     thinning_of,
     with_late_weights,
@@ -119,6 +120,7 @@ class Tally:
         self.count = cases_per_entry(rows, request.keeps_unlabelled)
         # A row with a count or weight of zero is no case. None if there is no such row.
         self.real = real_entries(rows)
+        self.break_even: Array | None = None
 
     def leave_out(self, no_truth: Array, no_answer: Array, unclear: Array | None = None) -> None:
         """Mark the entries that are `known` (with a truth) and `kept` (with an answer too)."""
@@ -153,6 +155,20 @@ class Tally:
         self.unlabelled = lacking & ~no_answer & real if lacking.any() else None
         self.unanswered = self.known & no_answer & ~no_truth if no_answer.any() else None
 
+    def find_break_evens(self, classes: tuple[Array, Array]) -> None:
+        """If they are wanted and fit for use. `classes` marks the positives and the negatives."""
+        if not (costs := self.request.unit_costs):
+            return
+        answered = self.kept if self.unlabelled is None else self.kept | self.unlabelled
+        kept = classes[0] & self.kept, classes[1] & self.kept
+        try:
+            refuse_unfit_costs(self.rows, answered, kept, self.count)
+        except InputError:
+            if self.request.cuts_by_cost:
+                raise
+        else:
+            self.break_even = break_evens(self.rows, costs)
+
     def mark_doubtful(self, entries: Array) -> None:
         """Count these entries too among those that were left out for want of a truth."""
         self.left_out["doubtful"] = self.left_out["missing_truth"] & entries
@@ -185,6 +201,8 @@ class Tally:
             if studies:
                 study = np.array([*(each.positions[-1] for each in slices), -1])[where]
                 own = replace(own, study=study)
+            if self.break_even is not None:
+                own = replace(own, break_even=self.break_even[entries])
             return kind(own, classifiers(entries), slices, where, studies=studies, **facts)
 
         def set_aside(marked: Array | None) -> S | None:

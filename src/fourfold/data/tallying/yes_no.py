@@ -47,6 +47,7 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     classes = {role: classes_of(rows, role, meanings[role]) for role in meanings}
     no_truth, no_answer, unclear = gaps_of(rows, classes, exclude_indeterminate)
     tally.leave_out(no_truth, no_answer, unclear)
+    tally.find_break_evens((classes["truth"] == POSITIVE, classes["truth"] == NEGATIVE))
     if doubtful:
         tally.mark_doubtful(classes_of(rows, "truth", stated["truth"]) == INDETERMINATE)
     censored = {r: rows.limits[r].tally(tally.kept, rows.repeats) for r in sorted(rows.limits)}

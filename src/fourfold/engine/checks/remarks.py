@@ -71,8 +71,7 @@ def _of_a_classifier(
     if not (side.classifier.has_answers or side.classifier.cutoffs):
         values: dict[str, object] = {"slot": slot_named(side.classifier.slot)}
         if side.classifier.probabilities:
-            are_flat = not {"cost_fn_column", "cost_fp_column"} & analysis.settings.given
-            values |= {"are_risks": True, "by_cost": are_flat and has_costs(analysis.settings)}
+            values |= {"are_risks": True, "by_cost": has_costs(analysis.settings)}
         elif opt.SCORE_TYPE not in analysis.settings:
             values["may_be_percents"] = looks_like_percents(side.classifier, estimator.cases)
         yield Caution("no_threshold", values)

@@ -143,6 +143,8 @@ def _remedy(analysis: Analysis, unlabelled: Sample) -> str:
         return "studies"
     if not can_add(settings, opt.PARTLY_LABELLED.name) or with_a_parameter(settings):
         return "weights"
+    if unlabelled.cases.weight is not None and not unlabelled.cases.weight.all():
+        return "weights"
     if any(each.tuned for each in classifiers) or not any(c.has_answers for c in classifiers):
         return "decisions"
     parts = analysis.sample, unlabelled

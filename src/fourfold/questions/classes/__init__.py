@@ -2,10 +2,14 @@
 
 from fourfold.core.rule import Rule
 from fourfold.core.settings import Settings
-from fourfold.data.classes.encoders import class_encoder
-from fourfold.data.loading import build_sample
+from fourfold.data.classes.encoders import class_sample
 from fourfold.engine.cautions import run_checks
-from fourfold.engine.multiclass import ClassAnalysis, OrderedAnalysis, is_average
+from fourfold.engine.multiclass import (
+    ClassAnalysis,
+    MultilabelAnalysis,
+    OrderedAnalysis,
+    is_average,
+)
 from fourfold.engine.rules import all_rules
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
@@ -14,15 +18,19 @@ from fourfold.options.settings import Arguments
 from fourfold.options.support import not_yet_here
 from fourfold.questions.classes import report as report
 from fourfold.questions.classes.analysis import EvaluateClasses
-from fourfold.questions.classes.result import ClassEvaluation
+from fourfold.questions.classes.result import ClassEvaluation, needs_several_labels
 from fourfold.questions.question import Form, Question, public_function
-from fourfold.stats.multiclass import AVERAGES
+from fourfold.stats.multiclass import AVERAGES, MICRO_AVERAGES
 from fourfold.stats.weighted_kappa import WEIGHTED_KAPPAS
 from fourfold.text import quoted
 
 _OPTIONS = (
     *(*opt.ROWS, *opt.WITH_A_TRUTH, *opt.FOLDS, opt.BASELINE, opt.KEEP_LABEL, opt.TRUTH_IN),
-    *(opt.ORDER, opt.EXPLAIN),
+    *(opt.ORDER, opt.TAGS, opt.EXPLAIN),
+    opt.THRESHOLD.but(
+        words=(), help=N_("With several labels to a case: predict each from this score.")
+    ),
+    opt.THRESHOLD_FOR.but(help=N_("The threshold of one label, named by that label. Repeats.")),
     opt.SCORE.but(
         repeats=True,
         help=N_("The scores of one class: a column named after it, or CLASS=COLUMN. Repeats."),
@@ -42,7 +50,7 @@ _OPTIONS = (
         "reader",
         *("study", "partly_labelled", "labelled_by", "baseline_score", "metric", "resolution"),
         *("cost_fn", "cost_fp", "cost_fn_column", "cost_fp_column", "cost_unit", "beta"),
-        *("prevalence", "threshold", "indeterminate", "indeterminate_as", "pred_indeterminate"),
+        *("prevalence", "indeterminate", "indeterminate_as", "pred_indeterminate"),
         *("lower_is_positive", "target_npv", "target_precision"),
     ),
     find=ClassAnalysis.find_metric,
@@ -53,6 +61,8 @@ def evaluate_classes(arguments: Arguments) -> ClassEvaluation:
     `score` is a dict from each class to its column, a frame or a list of columns named after the
     classes, or the matrix of `predict_proba`. Without `pred`, the highest score is the prediction.
     If `truth` and `pred` are matrices of 0 and 1, each column is a label that a case may have.
+    They may also hold lists or sets of tags, or text with the separator `tags` between them.
+    In place of `pred`, such labels take `score` with `threshold`, or `threshold_for` by label.
     With `baseline`, the predictions are compared with another classifier's on the same cases.
     With `order`, the classes from the lowest, there are `linear_kappa` and `quadratic_kappa`.
 
@@ -60,13 +70,19 @@ def evaluate_classes(arguments: Arguments) -> ClassEvaluation:
     >>> result.accuracy.value, result.classes["cat"].recall.value
     (0.75, 0.5)
     """
-    for keyword, rule in all_rules(arguments.settings, ClassAnalysis.find_metric):
+    rules = list(all_rules(arguments.settings, ClassAnalysis.find_metric))
+    for keyword, rule in rules:
         if message := _fault(rule, keyword == opt.REQUIRE_EACH.name, arguments.settings):
             values = {"rule": quoted(rule.text), "names": ", ".join(AVERAGES)}
             raise InputError(message, "bad_rule", keyword, **values)
-    sample, settings = build_sample(class_encoder(arguments))
-    analysis = (OrderedAnalysis if opt.ORDER in settings else ClassAnalysis).of(sample, settings)
-    return ClassEvaluation(EvaluateClasses(settings, run_checks(analysis)))
+    sample, settings = class_sample(arguments)
+    kind = OrderedAnalysis if opt.ORDER in settings else ClassAnalysis
+    if sample.label_sets is not None:
+        kind = MultilabelAnalysis
+    for keyword, rule in rules:
+        if rule.ref.id in MICRO_AVERAGES.keys() - kind.metrics.keys():
+            raise needs_several_labels(rule.ref.id, "bad_rule", keyword)
+    return ClassEvaluation(EvaluateClasses(settings, run_checks(kind.of(sample, settings))))
 
 
 def _fault(rule: Rule, for_each: bool, settings: Settings) -> str | None:

@@ -36,6 +36,8 @@ class ClassData(SampleData):
     true_classes: int
     # For each macro average, the number of classes that it is over.
     averaged: Mapping[str, int]
+    # By label, if the predictions come from thresholds on the scores.
+    thresholds: Mapping[str, float]
 
 
 class EvaluateClasses(SampleComputation):
@@ -59,11 +61,12 @@ class EvaluateClasses(SampleComputation):
         fields, analysis = super().fields(), self.analysis
         matrix, (true, said) = analysis.matrix, analysis.numbers
         sizes = {"macro_recall": true, "macro_precision": said, "macro_f1": true + said}
-        classes = fields["table"].overall.classes
+        classes, sample = fields["table"].overall.classes, analysis.sample
         return fields | {
             # The note on weights counts positives and negatives.
             "design": tuple(note for note in fields["design"] if "positives" not in note.counts),
             "matrix": matrix,
+            "thresholds": dict(zip(sample.labels, sample.thresholds, strict=False)),
             "confusions": () if matrix is None else _commonest(matrix, classes),
             "true_classes": int(np.count_nonzero(analysis.class_sizes(analysis.tally).sum(axis=0))),
             "averaged": {name: int(np.count_nonzero(size)) for name, size in sizes.items()},

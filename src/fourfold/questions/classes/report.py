@@ -1,11 +1,10 @@
 """The report on any number of classes: the answer, the confusions and the methods."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, TypedDict
 
-from fourfold.core.ledger import Ledger
 from fourfold.core.row import EstimateRow
 from fourfold.core.table import Figures
 from fourfold.i18n import _, ngettext
@@ -21,7 +20,7 @@ from fourfold.questions.classes.tables import (
 )
 from fourfold.report.blocks import Chart, Item, Section, Sentence
 from fourfold.report.names import about, fitting, interval_title, names_of
-from fourfold.report.notation import count, interval, percent, stated
+from fourfold.report.notation import count, exact, interval, percent, stated
 from fourfold.report.outline import Outline, pictures, register
 from fourfold.report.sections.answer import follow_up
 from fourfold.report.sections.cautions import (
@@ -55,6 +54,8 @@ from fourfold.report.sections.provenance import (
 from fourfold.report.sections.requirements import gate_section, requirements_section
 from fourfold.report.sections.subgroups import groups_section
 from fourfold.report.sections.two_groups import difference_first
+from fourfold.report.shapes import Threshold
+from fourfold.stats.multiclass import MICRO_AVERAGES
 from fourfold.stats.weighted_kappa import WEIGHTED_KAPPAS
 from fourfold.text import listed, quoted
 
@@ -127,13 +128,23 @@ def class_answer_section(found: ClassData) -> Section:
     if opt.WEIGHT in found.settings:
         note = _("Counts are sums of weights. Cases checked: {n}.")
         blocks.append(Sentence(note.format(n=count(overall.size.total))))
-    if _is_from_scores(found.ledger):
-        blocks.append(Sentence(_("The prediction is the class with the highest score.")))
+    blocks += map(Sentence, _from_scores(found))
     return Section("answer", "", blocks)
 
 
-def _is_from_scores(ledger: Ledger | None) -> bool:
-    return bool(ledger and "score" in ledger.columns and "pred" not in ledger.columns)
+def _from_scores(found: ClassData) -> Iterator[str]:
+    """How the scores became predictions, if they did."""
+    columns = found.ledger.columns if found.ledger else {}
+    if found.thresholds:
+        each = [f"{quoted(label)} {exact(at)}" for label, at in found.thresholds.items()]
+        shown = each[:MOST_CLASSES_SHOWN] + ["..."] * (len(each) > MOST_CLASSES_SHOWN)
+        if len(distinct := {*found.thresholds.values()}) == 1:
+            shown = [*map(exact, distinct)]
+        yield _("A label is predicted if its score reaches its threshold: {thresholds}.").format(
+            thresholds=_("; ").join(shown)
+        )
+    elif "score" in columns and "pred" not in columns:
+        yield _("The prediction is the class with the highest score.")
 
 
 def _what_is_withheld(found: ClassData) -> str:
@@ -145,13 +156,13 @@ def _what_is_withheld(found: ClassData) -> str:
 def _answer(found: ClassData) -> Iterator[str]:
     answered = list(_averages(found.overall, found))
     if found.of_all:
-        if of_all := " ".join([*_averages(found.of_all, found), *_kappas(found.of_all, found)]):
+        if of_all := " ".join([*_averages(found.of_all, found), *_further(found.of_all, found)]):
             yield of_all_sentence(of_all)
         if answered:
-            yield of_answered_sentence(" ".join([*answered, *_kappas(found.overall, found)]))
+            yield of_answered_sentence(" ".join([*answered, *_further(found.overall, found)]))
         yield _("Unless they say otherwise, the tables and charts are of those answered.")
     else:
-        yield from (*answered, *_weakest(found), *_kappas(found.overall, found))
+        yield from (*answered, *_weakest(found), *_further(found.overall, found))
     if not answered:
         yield _("No case has all its labels.")
 
@@ -175,8 +186,8 @@ def _averages(figures: Figures, found: ClassData) -> Iterator[str]:
         yield sentence.format(**_told(metrics["macro_recall"], found))
 
 
-def _kappas(figures: Figures, found: ClassData) -> Iterator[str]:
-    rows = (figures.first.metrics.get(name) for name in WEIGHTED_KAPPAS)
+def _further(figures: Figures, found: ClassData) -> Iterator[str]:
+    rows = (figures.first.metrics.get(name) for name in MICRO_AVERAGES | WEIGHTED_KAPPAS)
     return (finding_sentence(row, found) for row in rows if row and not math.isnan(row.value))
 
 
@@ -234,8 +245,7 @@ def class_methods_section(found: ClassData) -> Section:
     ]
     if found.matrix is None:
         said.append(_("A case may have several labels, and is right only if all of them are."))
-    if _is_from_scores(ledger):
-        said.append(_("The prediction is the class with the highest score."))
+    said += _from_scores(found)
     if order := found.settings[opt.ORDER]:
         sentence = _(
             "Cohen's weighted kappa has linear and quadratic weights, on equal steps in this "
@@ -288,11 +298,12 @@ class ClassKeys(TypedDict, total=False):
         Sequence[Sequence[float]], "A row for each true class, a column for each predicted one."
     ]
     confusions: Annotated[Sequence[Confusion], "The ten commonest errors."]
+    thresholds: Annotated[Mapping[str, Threshold], "By label: the score that predicts it."]
 
 
 def _keys(found: ClassData) -> ClassKeys:
     if found.matrix is None:
-        return {}
+        return {"thresholds": found.thresholds} if found.thresholds else {}
     return {"confusions": found.confusions, "matrix": found.matrix.tolist()}
 
 

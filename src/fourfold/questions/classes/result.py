@@ -11,19 +11,27 @@ from fourfold.core.results import Primary
 from fourfold.data.cells.spelling import exact_key, label_key
 from fourfold.engine.multiclass import ClassAnalysis, is_average
 from fourfold.engine.primary import primary
-from fourfold.errors import InputError, suggestion
+from fourfold.errors import Code, InputError, suggestion
 from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.questions.classes.analysis import ClassData, Confusion, EvaluateClasses
 from fourfold.questions.evaluate.result import Evaluation
 from fourfold.result import Differences, LabelledResult
-from fourfold.stats.multiclass import Averages
+from fourfold.stats.multiclass import MICRO_AVERAGES, Averages, MicroAverages
 from fourfold.stats.weighted_kappa import WEIGHTED_KAPPAS, WeightedKappas
 from fourfold.text import listed, quoted, spell
 
 
 class UnknownClass(InputError, KeyError):
     __str__ = InputError.__str__
+
+
+def needs_several_labels(metric: str, code: Code, keyword: str) -> InputError:
+    message = _(
+        "{metric} is for cases with several labels. With one class to a case it equals the "
+        "accuracy: use that."
+    )
+    return InputError(message, code, keyword, metric=metric)
 
 
 class Classes(Mapping[str, Evaluation]):
@@ -63,7 +71,7 @@ class Classes(Mapping[str, Evaluation]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClassEvaluation(LabelledResult[EvaluateClasses], Averages, WeightedKappas):
+class ClassEvaluation(LabelledResult[EvaluateClasses], Averages, MicroAverages, WeightedKappas):
     """How good a classifier is on any number of classes, and how sure that is.
 
     The averages are attributes, `result.macro_f1`; each class is in `result.classes`.
@@ -83,6 +91,11 @@ class ClassEvaluation(LabelledResult[EvaluateClasses], Averages, WeightedKappas)
     def matrix(self) -> Array | None:
         """A row for each true class and a column for each predicted one. None if multi-label."""
         return self._computation.analysis.matrix
+
+    @property
+    def thresholds(self) -> Mapping[str, float]:
+        """By label, the score from which it is predicted. Empty unless thresholds were given."""
+        return cast(ClassData, self._computation.data).thresholds
 
     @property
     def confusions(self) -> tuple[Confusion, ...]:
@@ -129,6 +142,8 @@ class ClassEvaluation(LabelledResult[EvaluateClasses], Averages, WeightedKappas)
                     metric=metric.id,
                     names=", ".join(self._analysis.metrics),
                 )
+            if metric.id in MICRO_AVERAGES.keys() - self._analysis.metrics.keys():
+                raise needs_several_labels(metric.id, "unavailable_metric", "tags")
             if metric.id not in self._analysis.metrics:
                 message = _("{rule} needs the order of the classes. Give it with --order.")
                 raise InputError(message, "unavailable_metric", "order", rule=metric.id)
@@ -141,7 +156,7 @@ class ClassEvaluation(LabelledResult[EvaluateClasses], Averages, WeightedKappas)
             raise AttributeError(str(absent)) from None
 
     def __dir__(self) -> list[str]:
-        absent = WEIGHTED_KAPPAS.keys() - self._analysis.metrics.keys()
+        absent = (MICRO_AVERAGES | WEIGHTED_KAPPAS).keys() - self._analysis.metrics.keys()
         return [name for name in super().__dir__() if name not in absent]
 
     # Without this, Python would iterate by calling __getitem__ with 0, 1, 2...

@@ -161,7 +161,7 @@ class Rank(YesNoComputation):
         thresholds = [
             f"{each.name}={ByCost() if each.cut_by_cost else each.threshold!r}"
             for each in self.analysis.sample.classifiers
-            if each.threshold is not None and not each.assumed_threshold
+            if each.is_cut and not each.assumed_threshold
         ]
         return {"metric": [ref.id for ref in self.refs], "threshold_for": thresholds}
 

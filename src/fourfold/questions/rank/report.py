@@ -232,7 +232,7 @@ def refs_shown(found: RankData) -> list[MetricRef]:
 def beside_section(found: RankData) -> Section:
     """The other measures, each classifier's threshold, and how it fares under the rules."""
     entries, refs = found.overall.as_used.performances[:MOST_SHOWN], refs_shown(found)[1:]
-    cut = any(entry.classifier.threshold is not None for entry in entries)
+    cut = any(entry.classifier.is_cut for entry in entries)
     judged = bool(found.requirements)
     rows: list[list[Cell]] = []
     for entry in entries:
@@ -266,6 +266,8 @@ def beside_section(found: RankData) -> Section:
 
 def _alerts_at(entry: Performance) -> str:
     classifier = entry.classifier
+    if classifier.has_own_thresholds:
+        return _("by cost")
     if math.isnan(classifier.cut):
         return "" if classifier.threshold is None else exact(classifier.threshold)
     return ("≤" if classifier.lower_is_positive else "≥") + exact(classifier.shown_threshold)

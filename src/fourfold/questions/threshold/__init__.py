@@ -3,7 +3,7 @@
 from fourfold.data.loading import YesNoEncoder, build_sample
 from fourfold.i18n import N_
 from fourfold.options import table as opt
-from fourfold.options.settings import Arguments
+from fourfold.options.settings import Arguments, costs_of, has_own_costs
 from fourfold.options.support import RELATION, not_yet_here
 from fourfold.questions.question import Form, Question, public_function
 from fourfold.questions.threshold import report as report
@@ -27,7 +27,8 @@ def choose_threshold(arguments: Arguments) -> ThresholdChoice:
     0.2
     """
     ChooseThreshold.check(arguments.settings)
-    sample, settings = build_sample(YesNoEncoder(arguments, scores_only=True))
+    more = {"unit_costs": costs_of(arguments.settings)} if has_own_costs(arguments.settings) else {}
+    sample, settings = build_sample(YesNoEncoder(arguments, scores_only=True, more=more))
     return ThresholdChoice(ChooseThreshold.of(sample, settings))
 
 

@@ -40,6 +40,7 @@ from fourfold.questions.threshold.budgets import (
     search_of,
     with_its_cost,
 )
+from fourfold.questions.threshold.by_cost import OwnThresholds, own_thresholds
 from fourfold.questions.threshold.on_estimates import on_estimates
 from fourfold.questions.threshold.options import OPTIMIZE
 from fourfold.questions.threshold.out_of_bag import (
@@ -58,8 +59,9 @@ from fourfold.stats.sorted_scores import Sweep
 from fourfold.text import quoted
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ThresholdData(SampleData):
-    pass
+    by_cost: OwnThresholds | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -267,6 +269,13 @@ class ChooseThreshold(AtChosenThreshold):
         cost = max(self.out_of_bag_summary.pooled, apparent.value)
         return replace(apparent, estimate=shifted(apparent.estimate, cost, apparent.ref))
 
+    @cached_property
+    def by_cost(self) -> OwnThresholds | None:
+        """None under rules, which a threshold for each case is not held to."""
+        if self.search.rules or self._of_each:
+            return None
+        return own_thresholds(self.measures, self.apparent, self.expected(self.apparent))
+
     def _out_of_bag(self, judged: RuleResult, rate: float) -> OutOfBag | None:
         found = judged.row
         if math.isnan(value := self.expected(found).value):
@@ -336,6 +345,7 @@ class ChooseThreshold(AtChosenThreshold):
             "requirements": (*resampled, *self.requirements[len(resampled) :]),
             "budgets": self._with_their_cost(fields["budgets"]),
             "choice": choice,
+            "by_cost": self.by_cost,
         }
 
 

@@ -241,7 +241,7 @@ def _with_more_errors(counted: CountEstimator, optimism: Optimism) -> CountEstim
     moved.inflation = counted.inflation  # type: ignore[method-assign]
     if isinstance(cells, Strata):
         seen = optimism.corrected(cells.seen)
-        moved.cells = Strata(cells.sizes, seen, cells.possible | (seen > 0))
+        moved.cells = replace(cells, seen=seen, possible=cells.possible | (seen > 0))
     else:
         assert isinstance(cells, Cells)
         totals, squares = optimism.corrected(np.array([cells.totals, cells.squares]))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from fourfold.core.caution import Severity
 from fourfold.core.classifier import NoAlertThreshold
@@ -12,10 +12,11 @@ from fourfold.core.results import Choice, SampleData
 from fourfold.i18n import N_, _, ngettext
 from fourfold.questions.evaluate.report import sections
 from fourfold.questions.threshold.analysis import ThresholdData
+from fourfold.questions.threshold.by_cost import OwnThresholds
 from fourfold.report import shapes
 from fourfold.report.blocks import Block, Cell, Explorer, Interval, Section, Sentence, Table, Value
-from fourfold.report.names import fitting, interval_title, name_of, names_of, reason
-from fourfold.report.notation import exact, stated
+from fourfold.report.names import fitting, in_unit, interval_title, name_of, names_of, reason
+from fourfold.report.notation import decimal, exact, stated
 from fourfold.report.outline import Outline, register
 from fourfold.report.population import at_prevalence
 from fourfold.report.sections.answer import threshold_sentence
@@ -33,11 +34,11 @@ _ALTERNATIVES = {
 }
 
 
-def choice_section(found: SampleData) -> Section:
+def choice_section(found: ThresholdData) -> Section:
     return Section("choice", "", list(_blocks(found, found.choice)) if found.choice else [])
 
 
-def _blocks(found: SampleData, choice: Choice) -> Iterator[Block]:
+def _blocks(found: ThresholdData, choice: Choice) -> Iterator[Block]:
     classifier, ref = found.overall.first.classifier, choice.apparent.ref
     threshold = exact(classifier.shown_threshold)
     doubted = found.undermines(Severity.NO_CONCLUSION, ref.metric)
@@ -72,7 +73,45 @@ def _blocks(found: SampleData, choice: Choice) -> Iterator[Block]:
                 "Thresholds from {low} to {high} are about as good: resamples chose among them."
             ).format(low=low, high=high)
         )
-    yield Table(["", name_of(ref), interval_title(found)], _rows(choice), "lrl")
+    rows = _rows(choice)
+    if own := found.by_cost:
+        cells = Value(ref.metric, own.cost), Interval(ref.metric, own.cost)
+        rows.insert(2, [_("A threshold for each case"), *cells])
+    yield Table(["", name_of(ref), interval_title(found)], rows, "lrl")
+    if own:
+        yield Sentence(" ".join(_beside_own_thresholds(own, found)))
+
+
+def _beside_own_thresholds(own: OwnThresholds, found: ThresholdData) -> Iterator[str]:
+    difference = own.difference
+    if difference.high < 0:
+        sentence = _(
+            "On new data, cutting each case where its own costs imply would save about {amount} "
+            "per case on this single threshold ({interval}: {low} to {high})."
+        )
+    elif difference.low > 0:
+        sentence = _(
+            "On new data, cutting each case where its own costs imply would cost about {amount} "
+            "more per case than this single threshold ({interval}: {low} to {high})."
+        )
+    else:
+        sentence = _(
+            "These data do not show whether it is cheaper to cut each case where its own costs "
+            "imply."
+        )
+    low, high = (decimal(end) for end in sorted([abs(difference.low), abs(difference.high)]))
+    amount = in_unit(decimal(abs(difference.value)))
+    yield sentence.format(amount=amount, interval=interval_title(found), low=low, high=high)
+    if own.miscalibrated:
+        yield _(
+            "That is with the probabilities as they are. They are miscalibrated, which misplaces "
+            "each case's threshold, so recalibrate them and compare again."
+        )
+    if not difference.low > 0:
+        yield _(
+            "That rule needs the costs to be known before the decision.[[ To evaluate it, give "
+            "--threshold by-cost to fourfold evaluate.]]"
+        )
 
 
 @wording
@@ -154,12 +193,13 @@ class ThresholdRange(TypedDict):
 class ThresholdKeys(TypedDict):
     objective: ObjectiveValues
     threshold_range: ThresholdRange
+    by_cost: NotRequired[OwnThresholds]
 
 
 def _keys(found: ThresholdData) -> ThresholdKeys:
     choice = found.choice
     assert choice
-    return {
+    keys: ThresholdKeys = {
         "objective": {
             "name": choice.apparent.ref.id,
             "apparent": choice.apparent.value,
@@ -168,6 +208,9 @@ def _keys(found: ThresholdData) -> ThresholdKeys:
         },
         "threshold_range": {"low": choice.similar[0], "high": choice.similar[1]},
     }
+    if found.by_cost:
+        keys["by_cost"] = found.by_cost
+    return keys
 
 
 def _on_a_page(found: ThresholdData, interactive: bool) -> Iterator[Section]:

@@ -6,6 +6,7 @@ from typing import cast
 from fourfold.core.estimate import Estimate
 from fourfold.questions.evaluate.result import Evaluation
 from fourfold.questions.threshold.analysis import ChooseThreshold
+from fourfold.questions.threshold.by_cost import OwnThresholds
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,15 @@ class ThresholdChoice(Evaluation):
         choice = cast(ChooseThreshold, self._computation)
         expected = choice.expected(choice.apparent).estimate
         return Objective(choice.apparent.ref.id, choice.apparent.value, expected)
+
+    @property
+    def by_cost(self) -> OwnThresholds | None:
+        """With a column of costs: the `cost` if each case had its own threshold, and its gain.
+
+        `difference` is that cost less the chosen threshold's on new data. None under rules, or
+        unless the scores are probabilities and every case has both its costs.
+        """
+        return cast(ChooseThreshold, self._computation).by_cost
 
     def __repr__(self) -> str:
         objective = cast(ChooseThreshold, self._computation).objective

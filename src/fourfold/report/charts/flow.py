@@ -194,7 +194,7 @@ def _notes(flow: Flow, classifier: Classifier, found: SampleData) -> Iterator[st
     yield from which_group(found.overall.slice)
     if truth := role_title("truth"):
         yield _("{role}: {details}.").format(role=_("Truth"), details=truth)
-    if classifier.threshold is not None and "positive" in flow.results:
+    if classifier.is_cut and "positive" in flow.results:
         yield threshold_sentence(classifier)
     if found.indeterminate and "indeterminate" in flow.results:
         policy = _(POLICIES[found.indeterminate.policy])

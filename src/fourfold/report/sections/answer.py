@@ -63,7 +63,7 @@ def answer_section(found: SampleData) -> Section:
                 *(calibration_sentences(found) if is_validated else ()),
                 *_calibration(found),
             )
-    if side.classifier.threshold is not None and not (found.choice or by_default):
+    if side.classifier.is_cut and not (found.choice or by_default):
         blocks.append(Sentence(threshold_sentence(side.classifier)))
     mixed, others = [*_mixture(found)], notes(found, opens_with_mixture=True)
     return Section("answer", "", [*mixed, *blocks, *band_sentences(found), *others])
@@ -148,6 +148,11 @@ def _calibration(found: SampleData) -> Iterator[Sentence]:
 
 
 def threshold_sentence(classifier: Classifier) -> str:
+    if classifier.has_own_thresholds:
+        return _(
+            "Each case has its own threshold: the cost of its false alarm, as a share of its two "
+            "costs together."
+        )
     if isinstance(classifier.threshold, NoAlertThreshold):
         return _("With the threshold at never, no case is an alert.")
     threshold = exact(classifier.shown_threshold)

@@ -8,7 +8,7 @@ from fourfold.core.results import SampleData
 from fourfold.core.table import Performance
 from fourfold.i18n import _
 from fourfold.options import table as opt
-from fourfold.options.settings import break_even
+from fourfold.options.settings import break_even, has_own_costs
 from fourfold.report.names import about, column_title, in_unit
 from fourfold.report.notation import count, decimal, plain
 from fourfold.report.population import at_prevalence
@@ -44,9 +44,14 @@ def by_cost_sentences(sides: Sequence[Performance], found: SampleData) -> Iterat
     """Probabilities that are cut at the default are not cut where these costs imply."""
     if not any(side.classifier.assumed_threshold for side in sides):
         return
-    if any(
-        each in found.settings for each in (opt.COST_FN_COLUMN, opt.COST_FP_COLUMN, opt.PREVALENCE)
-    ):
+    if has_own_costs(found.settings) and opt.PREVALENCE not in found.settings:
+        yield _(
+            "For calibrated probabilities, each case's costs imply its own threshold[[: give "
+            "--threshold by-cost. To set that beside the cheapest single threshold, use fourfold "
+            "threshold]]."
+        )
+        return
+    if opt.PREVALENCE in found.settings:
         yield _(
             "[[To find the cheapest threshold, use fourfold threshold|Another threshold may cost "
             "less]]."

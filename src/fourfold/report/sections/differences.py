@@ -65,7 +65,7 @@ def _conclusion(found: SampleData) -> Iterator[Sentence]:
     if found.of_all:
         yield from map(Sentence, _answered_and_all(found, found.of_all))
     for classifier in (side.classifier for side in sides):
-        if classifier.threshold is not None and not classifier.assumed_threshold:
+        if classifier.is_cut and not classifier.assumed_threshold:
             yield Sentence(about(classifier, threshold_sentence(classifier)))
         elif classifier.lower_is_positive:
             yield Sentence(about(classifier, _("A lower score points to a positive.")))

@@ -226,7 +226,7 @@ def _cases(found: SampleData, sizes: Sequence[str]) -> Iterator[str]:
 
 def _decisions(found: SampleData) -> Iterator[str]:
     for classifier in (side.classifier for side in found.overall.performances):
-        if classifier.threshold is not None:
+        if classifier.is_cut:
             text = threshold_sentence(classifier)
             yield about(classifier, text) if found.overall.compared else text
     if found.settings[opt.SCORE_TYPE] == "confidence":
