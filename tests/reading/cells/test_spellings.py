@@ -187,7 +187,8 @@ def test_the_same_tags_in_another_order(form):
     both, turned = form.format("spam", "abuse"), form.format("abuse", "spam")
     truth = [both, turned, alone.format("spam"), alone.format("abuse")]
     pred = [turned, turned, alone.format("spam"), both]
-    result = ff.evaluate_classes(truth, pred)
+    are_plainly_tags = not {*form}.isdisjoint(",;|")
+    result = ff.evaluate_classes(truth, pred, spellings="join" if are_plainly_tags else None)
     assert (result.accuracy.value, len(result.labels)) == (0.75, 3)
     assert "tags_joined" in codes(result)
     assert result.classes[both].counts == result.classes[turned].counts

@@ -143,11 +143,17 @@ def marks_of_no_number(keys: set[str]) -> frozenset[str]:
     return NO_NUMBER if len(others) > 1 and all(map(is_number, others)) else frozenset()
 
 
+class TooManyLabels(InputError):
+    """They may be lists, of a few tags in all."""
+
+    keys: Collection[str] = ()
+
+
 def check_label_count(role: str, name: str, keys: Collection[str]) -> None:
     if len(keys) <= MOST_LABELS:
         return
     _refuse_scores(LabelColumn(role, name, {key: key for key in keys}))
-    raise InputError(
+    error = TooManyLabels(
         _(
             "Column {name} has more than 1,000 distinct labels, which is the limit. "
             "Check that {option} names the right column."
@@ -157,6 +163,8 @@ def check_label_count(role: str, name: str, keys: Collection[str]) -> None:
         name=quoted(name),
         option=option(role),
     )
+    error.keys = keys
+    raise error
 
 
 def by_key(labels: Iterable[str], key_of: Callable[[str], str] = label_key) -> dict[str, str]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from fourfold.core.classes import ClassSample
 from fourfold.core.settings import Settings
+from fourfold.data.cells.labels import TooManyLabels
 from fourfold.data.cells.lists import items_of
 from fourfold.data.cells.spelling import exact_key, is_number, label_key
 from fourfold.data.classes.labels import (
@@ -321,8 +322,12 @@ def class_sample(arguments: Arguments) -> tuple[ClassSample, Settings]:
     encoder = _encoder(arguments)
     try:
         return build_sample(encoder)
-    except NestedColumn as refusal:
+    except (NestedColumn, TooManyLabels) as refusal:
         if type(encoder) is not ClassEncoder:
+            raise
+        if isinstance(refusal, TooManyLabels) and None in map(items_of, refusal.keys):
+            if opt.SPELLINGS not in arguments.settings:
+                refuse_unsplit_tags(refusal.keys)
             raise
         return build_sample(TagEncoder(arguments, encoder.scores, refusal))
 
