@@ -242,9 +242,7 @@ def test_every_source_gives_the_same(reviewed, tmp_path, cli):
         ff.evaluate(**join, **options)
 
 
-@pytest.mark.parametrize(
-    "other", [{"weight": [1] * 6}, {"cluster": [*"abcdef"]}, {"intervals": "classic"}]
-)
+@pytest.mark.parametrize("other", [{"fold": [1, 2] * 3}, {"intervals": "classic"}])
 def test_refused_by_name(other):
     with pytest.raises(ff.InputError, match=f"partly_labelled=True and {next(iter(other))}="):
         tally((8, 2, 5), (1, 9, 50), **other)

@@ -219,7 +219,7 @@ def test_the_command_that_is_offered_settles_nothing_else(cli, write):
     ("options", "advice"),
     [
         ({}, "give partly_labelled=True;"),
-        ({"cluster": range(5)}, "weight="),
+        ({"cluster": range(5)}, "give partly_labelled=True;"),
         ({"fold": [1, 2] * 2 + [1]}, "weight="),
     ],
 )

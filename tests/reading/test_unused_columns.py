@@ -341,7 +341,6 @@ def test_joins(tmp_path, kind, times):
 @pytest.mark.parametrize(
     ("more", "keywords"),
     [
-        ({"patient": TENS}, {"partly_labelled": True}),
         ({"patient": TENS, "site": [row // 20 for row in range(100)]}, {"study": "site"}),
         ({"patient": [*TENS[:-1], None]}, {}),
         ({"patient": TENS, "user_id": FEATURE}, {}),
