@@ -230,7 +230,7 @@ def test_the_remedy_is_one_that_these_options_allow(options, advice):
         c for c in result.to_dict()["cautions"] if c["code"] == "labels_depend_on_prediction"
     )
     assert advice in next(c.message for c in result.cautions if c.code == caution["code"])
-    assert ("command" in caution) == (not options)
+    assert ("command" in caution) == ("fold" not in options)
 
 
 def test_readers_prove_nothing_together_with_a_reading_absent_or_as_studies():

@@ -90,6 +90,10 @@ class TwoPhasesInClusters(TwoPhases, Clusters):
         """Groups that share clusters are taken as independent, which errs on the wide side."""
         return 0.0
 
+    def describe(self, size: SampleSize) -> list[Note]:
+        """With no number, since `size` has only the clusters that got a label."""
+        return [Note(N_("The intervals allow for the clusters."))]
+
 
 class StratifiedEstimator(Estimator):
     """Its `cases` are those with a label, weighted; `everyone` is all that it was given."""
