@@ -31,10 +31,10 @@ test-browser: .venv/tools
 		websockets==17.4
 	$(BIN)/python -m pytest tests/browser
 
-# Needs Java 17.
 test-engines: .venv/tools
+	scripts/need_programs.sh java=openjdk-17-jre-headless initdb=postgresql
 	$(BIN)/python -m pip install --quiet "dask[dataframe,distributed]==2026.11.0" \
-		narwhals-dask==0.1.0 pyspark==4.3.0
+		narwhals-dask==0.1.0 pyspark==4.3.0 "ibis-framework[postgres]==12.0.0"
 	$(BIN)/python -m pytest tests/engines
 
 # scikit-learn's own tests, with fourfold's functions in place of its. Fails if under 95% pass.

@@ -2,9 +2,12 @@
 # Installs from Debian each PROGRAM, or PROGRAM=PACKAGE, that is missing. That takes root.
 set -euo pipefail
 
+# Debian keeps servers out of a user's PATH.
+for folder in /usr/sbin /usr/lib/postgresql/*/bin; do PATH+=:$folder; done
+
 missing=()
 for each in "$@"; do
-  PATH=$PATH:/usr/sbin command -v "${each%=*}" > /dev/null || missing+=("${each#*=}")
+  command -v "${each%=*}" > /dev/null || missing+=("${each#*=}")
 done
 ((${#missing[@]})) || exit 0
 

@@ -104,12 +104,13 @@ def _source(analysis: Analysis) -> tuple[Origin, Ledger]:
     if origin is None:
         message = _("A pickled copy of a result cannot list its mistakes. Use the result itself.")
         raise InputError(message, "idle_option", "mistakes")
-    refuse_unrepeatable(origin.data, origin.truth_file, origin.request.columns.values())
+    for data in (origin.data, *(run.source for run in origin.request.runs)):
+        refuse_unrepeatable(data, origin.truth_file, origin.request.columns.values())
     for side in (side.classifier for side in analysis.sides if not side.classifier.has_answers):
         keyword = slot_named(side.slot).threshold
         message = _("Without a threshold, no score is a mistake. Give one with {option}.")
         raise InputError(message, "missing_option", keyword, option=option(keyword))
-    return origin, ledger
+    return origin.of_a_run(slot_named(analysis.sides[0].classifier.slot).pred), ledger
 
 
 def _listed(

@@ -29,7 +29,7 @@ HINTS = {
     "reader": N_("If several people read the same cases. The cluster is then the case."),
     "id": N_("The column that tells which rows go together."),
     "truth_id": N_("Only if it has another heading there."),
-    "truth_sheet": "",
+    **dict.fromkeys(("truth_sheet", "table", "truth_table"), ""),
     "truth_encoding": N_("If it is not UTF-8."),
     "threshold": N_(
         "For a score: positive from this value. With probabilities and costs, type by-cost."
@@ -107,10 +107,12 @@ HEADINGS = {
     N_("Only some rows have a truth"): ("partly_labelled", "labelled_by", "pred"),
     N_("The truth and the results are in two files"): (
         "truth_file",
+        "as_baseline",
         "truth_first",
         "id",
         "truth_id",
         "truth_sheet",
+        "truth_table",
         "truth_encoding",
     ),
     N_("Costs"): ("cost_fn", "cost_fp", "cost_unit", "cost_fn_column", "cost_fp_column", "beta"),

@@ -33,7 +33,7 @@ from fourfold.app.questionnaire import Questionnaire
 from fourfold.app.uploads import MEGABYTE, BackgroundTask, Store, Submission, Unfinished, Upload
 from fourfold.audience import speaking
 from fourfold.client.display import Shown
-from fourfold.client.previews import Contents, File, contents
+from fourfold.client.previews import Contents, File, contents, format_of
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options.table import MISTAKES
@@ -177,6 +177,7 @@ def _form(upload: Upload, asked: Questionnaire) -> str:
         asked=asked,
         questions={name: FILE_FORMS[name].title for name in asked.questions},
         meanings=MEANINGS,
+        format_of=format_of,
         fields=fields,
         as_cases=build_field(AS_CASES, asked.typed, None),
         scores=markers.scores_of(asked.question, asked.typed),

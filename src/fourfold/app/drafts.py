@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fourfold.app import markers
 from fourfold.app.fields import Typed, form_options
-from fourfold.app.form_files import ANSWERS, AS_CASES, READING, TRUTH_FIRST, TRUTH_ID
+from fourfold.app.form_files import ANSWERS, AS_BASELINE, AS_CASES, READING, TRUTH_FIRST, TRUTH_ID
 from fourfold.app.questionnaire import Questionnaire
 from fourfold.app.uploads import Upload
 from fourfold.client.previews import likely_question, possible_scores, with_the_truth
@@ -13,7 +13,14 @@ from fourfold.options.panel import OPTIONS
 from fourfold.questions import QUESTIONS
 
 # These mean something else for another question.
-_OF_ONE_QUESTION = {*ANSWERS, *markers.FIELDS, "metric", "require", "require_each"}
+_OF_ONE_QUESTION = {
+    *ANSWERS,
+    *markers.FIELDS,
+    AS_BASELINE.name,
+    "metric",
+    "require",
+    "require_each",
+}
 _COLUMNS = {TRUTH_ID.name, *(name for name, each in OPTIONS.items() if each.column)}
 # In a draft: the columns among which some were proposed, and the scores of the question before.
 _PROPOSED_AMONG, _CAME_WITH = "\0columns", "\0score"
@@ -85,8 +92,14 @@ def _likely_question(upload: Upload, asked: Questionnaire) -> str:
 
 def _with_columns(upload: Upload, asked: Questionnaire, came_with: list[str]) -> Typed:
     """What was typed, with likely columns in the empty fields; once for each set of columns."""
-    typed = dict(asked.typed)
-    columns = [name for each in asked.by_role for name in (*each.columns, "")]
+    known = sorted(asked.typed.get(_PROPOSED_AMONG, []))
+    if (
+        asked.question == "compare"
+        and known != sorted(_every_column(asked))
+        and asked.seem_to_be_runs
+    ):
+        asked = replace(asked, typed=asked.typed | {AS_BASELINE.name: ["yes"]})
+    typed, columns = dict(asked.typed), _every_column(asked)
     if typed.get(_PROPOSED_AMONG) == columns:
         return typed
     # A wrong way of reading the file, once undone, must not have cost the columns that were chosen.
@@ -108,6 +121,10 @@ def _with_columns(upload: Upload, asked: Questionnaire, came_with: list[str]) ->
         scores.update(possible_scores(asked.by_role[0]) if len(scores) < 2 else ())
         typed["score"] = [name for name in asked.columns_for("score") if name in scores]
     return typed | {_PROPOSED_AMONG: columns}
+
+
+def _every_column(asked: Questionnaire) -> list[str]:
+    return [name for each in asked.by_role for name in (*each.columns, "")]
 
 
 def _select(typed: Typed, names: Iterable[str]) -> Typed:

@@ -29,9 +29,12 @@ TRUTH_FIRST = opt.NO_HEADER.but(
 AS_CASES = opt.NO_HEADER.but(
     name="as_cases", label=N_("These are rows of cases, and not a table of counts"), help=""
 )
+AS_BASELINE = opt.NO_HEADER.but(
+    name="as_baseline", label=N_("The second file has the results to compare with"), help=""
+)
 # These fields are about the file that was sent second, even if the first has the truth.
-_OF_THE_SECOND = {"truth_sheet": "sheet", "truth_encoding": "encoding"}
-OF_THE_SECOND_FILE = ("id", TRUTH_ID.name, TRUTH_FIRST.name, *_OF_THE_SECOND)
+_OF_THE_SECOND = {f"truth_{name}": name for name in opt.OF_EACH_FILE}
+OF_THE_SECOND_FILE = ("id", TRUTH_ID.name, TRUTH_FIRST.name, AS_BASELINE.name, *_OF_THE_SECOND)
 
 
 def reading_keywords(typed: Typed, file: File) -> dict[str, Any]:
@@ -43,6 +46,11 @@ def reading_keywords(typed: Typed, file: File) -> dict[str, Any]:
     own = {name: OPTIONS[name] for name, usual in _OF_THE_SECOND.items() if usual in names}
     shared = {name: v for name, v in keywords.items() if name not in _OF_THE_SECOND.values()}
     return shared | {_OF_THE_SECOND[name]: v for name, v in parse_form(own, typed).items()}
+
+
+def _part_shown(file: File, preview: Preview) -> dict[str, Any]:
+    """The keyword for the sheet or table of the preview, if the file has several."""
+    return {format_of(file).part: preview.sheet} if preview.sheets[1:] else {}
 
 
 @dataclass(frozen=True)
@@ -58,10 +66,26 @@ class FormFiles:
         return self.files[-1].has_the_truth
 
     @property
+    def has_the_baseline(self) -> bool:
+        """Whether the second file is the baseline's run, rather than the truth."""
+        return self.is_a_join and any(self.typed.get(AS_BASELINE.name, []))
+
+    @property
+    def seem_to_be_runs(self) -> bool:
+        """Whether each file has one classifier's answers, and the first has the truth too."""
+        if not (self.is_a_join and self.previews[1:]):
+            return False
+        first, second = (propose_columns("evaluate", each, None) for each in self.previews)
+        has_answers = all(each.get("pred") or each.get("score") for each in (first, second))
+        pair = propose_columns("compare", self.previews[0], None)
+        has_a_pair = pair.get("baseline") or pair.get("baseline_score")
+        return bool(has_answers and first.get("truth") and not has_a_pair)
+
+    @property
     def _order(self) -> slice:
         """It puts the answers before the truth."""
         is_reversed = self.is_a_join and any(self.typed.get(TRUTH_FIRST.name, []))
-        return slice(None, None, -1 if is_reversed else 1)
+        return slice(None, None, -1 if is_reversed and not self.has_the_baseline else 1)
 
     @property
     def by_role(self) -> tuple[Preview, ...]:
@@ -78,6 +102,9 @@ class FormFiles:
         if self.files[1:]:
             own |= {"truth": self.by_role[1:], "id": self.previews[:1]}
             own[TRUTH_ID.name] = self.previews[1:]
+        if self.has_the_baseline:
+            own |= dict.fromkeys(("baseline", "baseline_score"), self.previews[1:])
+            del own["truth"]
         if keyword not in own:
             return self.columns
         return own[keyword][0].columns if own[keyword] else {}
@@ -85,13 +112,17 @@ class FormFiles:
     def proposals(self, question: str) -> Typed:
         """The likely columns, by field."""
         found = propose_columns(question, self.by_role[0], next(iter(self.by_role[1:]), None))
+        if self.has_the_baseline and self.previews[1:]:
+            ours, other = (propose_columns("evaluate", each, None) for each in self.previews)
+            found = ours | {name: found[name] for name in ("id", TRUTH_ID.name) if name in found}
+            found |= {"baseline": other.get("pred", []), "baseline_score": other.get("score", [])}
         if theirs := found.get(TRUTH_ID.name):
             found["id"], found[TRUTH_ID.name] = [found["id"], theirs][self._order]
         return found
 
     @property
     def sheets(self) -> list[str]:
-        """The choices of the field `sheet`."""
+        """The choices of the field `sheet`, or of `table`."""
         read = self.previews[:1] if self.is_a_join else self.previews
         return [name for each in read for name in each.sheets]
 
@@ -100,6 +131,7 @@ class FormFiles:
         """Those about reading that these files have no use for."""
         formats = [format_of(file).options for file in self.files]
         idle = set(READING).difference(*formats)
+        idle |= {each.name for each in opt.OF_A_BASELINE_FILE}
         of_second = formats[-1] if self.is_a_join else frozenset()
         idle |= {name for name, usual in _OF_THE_SECOND.items() if usual not in of_second}
         if self.is_a_join:
@@ -119,9 +151,11 @@ class FormFiles:
         if self.files[1:]:
             found["validation"] = self.files[1]
         # The sheet that the page shows must be the one that is read.
-        workbooks = [each for each in self.previews if each.sheets]
-        if len(workbooks) == 1 and workbooks[0].sheets[1:]:
-            found.setdefault("sheet", workbooks[0].sheet)
+        workbooks = [
+            each for each in zip(self.files, self.previews, strict=False) if each[1].sheets
+        ]
+        for file, preview in workbooks if len(workbooks) == 1 else ():
+            found = _part_shown(file, preview) | found
         return found
 
     def _joined(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -131,9 +165,11 @@ class FormFiles:
         found |= {name: value for name, value in keywords.items() if name not in apart}
         ours, theirs = [*map(self._read_with, self.files, self.previews)][self._order]
         # Unless it is told otherwise, the library reads the truths as it reads the answers.
-        usual = {"sheet": self.by_role[1].sheet, "encoding": "utf-8"}
+        usual = dict.fromkeys(("sheet", "table"), self.by_role[1].sheet) | {"encoding": "utf-8"}
         theirs = {n: usual[n] for n in ours if n in format_of(truths).options} | theirs
-        more = ours | {"truth_file": truths} | {f"truth_{n}": v for n, v in theirs.items() if v}
+        side = "baseline" if self.has_the_baseline else "truth"
+        theirs = {"file": replace(truths, has_the_truth=not self.has_the_baseline), **theirs}
+        more = ours | {f"{side}_{name}": value for name, value in theirs.items() if value}
         if second := parse_form({TRUTH_ID.name: TRUTH_ID}, self.typed):
             more["id"] = self._paired(keywords.get("id", []), second[TRUTH_ID.name])
         return found | more
@@ -142,7 +178,7 @@ class FormFiles:
         """The file's own encoding and sheet, where it needs them."""
         typed = reading_keywords(self.typed, file)
         own = {name: typed[name] for name in _OF_THE_SECOND.values() if name in typed}
-        return own | ({"sheet": preview.sheet} if preview.sheets[1:] else {})
+        return own | _part_shown(file, preview)
 
     def _paired(self, first: list[str], second: list[str]) -> list[str]:
         """The values of --id. Columns of one name go together, and the others in their order."""

@@ -15,7 +15,7 @@ from fourfold.app.fields import (
     form_options,
     parse_form,
 )
-from fourfold.app.form_files import ANSWERS, AS_CASES, TRUTH_FIRST, TRUTH_ID, FormFiles
+from fourfold.app.form_files import ANSWERS, AS_BASELINE, AS_CASES, TRUTH_FIRST, TRUTH_ID, FormFiles
 from fourfold.app.markers import spare_fields
 from fourfold.app.pickers import Pickers
 from fourfold.client.previews import (
@@ -29,6 +29,7 @@ from fourfold.core.settings import Option
 from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.questions import QUESTIONS
+from fourfold.questions.question import FUNCTIONS
 from fourfold.questions.threshold.options import OPTIMIZE
 from fourfold.text import listed, printable
 
@@ -58,6 +59,8 @@ class Questionnaire(FormFiles):
     def truth_is_in_doubt(self) -> bool:
         """Whether either of two files could have it, since both have labels."""
         if not self.is_a_join or len(self.previews) < 2 or any(self.typed.get("score", [])):
+            return False
+        if self.has_the_baseline:
             return False
         return with_the_truth([file.given for file in self.files], self.previews) is None
 
@@ -138,7 +141,9 @@ class Questionnaire(FormFiles):
         options = list(self._in_fields.values())
         if self.is_a_join and opt.ID.name in self.options:
             at = [each.name for each in options].index(opt.ID.name)
-            options[at : at + 1] = TRUTH_FIRST, options[at], TRUTH_ID
+            boxes = [AS_BASELINE] * (opt.BASELINE_FILE.name in FUNCTIONS[self.function].options)
+            boxes += [TRUTH_FIRST] * (not self.has_the_baseline)
+            options[at : at + 1] = *boxes, options[at], TRUTH_ID
         found = (build_field(o, self._proposed, self.problem, self._choices(o)) for o in options)
         return {each.name: replace(each, warning=self.warning(each.name)) for each in found}
 
@@ -169,9 +174,10 @@ class Questionnaire(FormFiles):
             return {n: _describe(c) if is_main else printable(n) for n, c in columns.items()}
         if option is OPTIMIZE:
             return {name: _(each.name) for name, each in COUNT_METRICS.items() if each.better}
+        of_the_second = [name for each in self.previews[1:] for name in each.sheets]
         names: Mapping[Option[Any], list[str]] = {
-            opt.SHEET: self.sheets,
-            opt.TRUTH_SHEET: [name for each in self.previews[1:] for name in each.sheets],
+            **dict.fromkeys((opt.SHEET, opt.TABLE), self.sheets),
+            **dict.fromkeys((opt.TRUTH_SHEET, opt.TRUTH_TABLE), of_the_second),
             opt.LOWER_IS_POSITIVE_FOR: [c.name for c in self._chosen("score", "baseline_score")],
             opt.REFERENCE: [each.spelling for c in self._chosen("by") for each in c.classes],
         }

@@ -14,6 +14,7 @@ from fourfold.errors import InputError, cause_of, did_you_mean
 from fourfold.i18n import LANGUAGES, _
 from fourfold.options import table as opt
 from fourfold.options.panel import ALIASES, OPTIONS
+from fourfold.options.parsers import named_file
 from fourfold.options.synonyms import option_meant
 from fourfold.text import quoted
 
@@ -71,7 +72,12 @@ def _find_option(key: str, value: Any, path: Path, command: Command) -> Option[A
     if ALIASES.get(name, name) not in command.options:
         every_command()  # it may be another command's
     flag = OPTIONS.get(ALIASES.get(name, name))
-    if isinstance(value, dict) and flag not in (opt.THRESHOLD_FOR, opt.NAME, opt.CHART):
+    if isinstance(value, dict) and flag not in (
+        opt.THRESHOLD_FOR,
+        opt.NAME,
+        opt.CHART,
+        opt.CLASSIFIER_FILE,
+    ):
         message = _("In {file}, {key} is a table. Write each option at the top, as key = value.")
     elif flag is opt.CONFIG:
         message = _("In {file}, {key} names another file of options. Put them all in one.")
@@ -111,6 +117,9 @@ def _parse_value(flag: Option[Any], key: str, value: Any, path: Path) -> bool | 
     texts = [str(each).lower() if isinstance(each, bool) else str(each) for each in values]
     if flag is opt.CHART:
         return [f"{kind}={path.parent / expanded(file)}" for kind, file in flag.parse(key, texts)]
+    if flag.name == opt.CLASSIFIER_FILE.name:
+        pairs = (named_file(flag.name, text, path.parent) for text in texts)
+        return [f"{name}={path.parent / expanded(file)}" for name, file in pairs]
     if flag.path:
         texts = [text if text == "-" else str(path.parent / expanded(text)) for text in texts]
     return texts if flag.repeats else texts[0]

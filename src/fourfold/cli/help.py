@@ -84,8 +84,8 @@ def full_help(name: str, command: Command) -> str:
         for each in (options[o.name] for o in panel.options if o.name in options):
             sections.setdefault(_(panel.title), []).append((_term(each), _meaning(each)))
     files = _(
-        "FILE is CSV, Parquet, JSON, JSON Lines, a workbook, Feather, .npz, SPSS, Stata or SAS; "
-        "- is CSV on standard input."
+        "FILE is CSV, Parquet, JSON, JSON Lines, a workbook, Feather, .npz, SQLite, DuckDB, "
+        "SPSS, Stata or SAS; - is CSV on standard input."
     )
     return _page(
         _usage(name, command),

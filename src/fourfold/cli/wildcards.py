@@ -10,7 +10,7 @@ from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.text import listed, quoted
 
-_ONE_INPUT = ("config", "truth_file", "validation")
+_ONE_INPUT = ("config", "truth_file", "baseline_file", "validation")
 
 
 def with_wildcards_expanded(flags: dict[str, Any]) -> dict[str, Any]:
@@ -18,8 +18,8 @@ def with_wildcards_expanded(flags: dict[str, Any]) -> dict[str, Any]:
     found: dict[str, Any] = {
         name: _only_match(name, flags[name]) for name in _ONE_INPUT if name in flags
     }
-    if "data" in flags:
-        found["data"] = [file for pattern in flags["data"] for file in _matches(pattern)]
+    for name in flags.keys() & {"data", "classifier_file"}:
+        found[name] = [file for pattern in flags[name] for file in _matches(pattern)]
     return flags | found
 
 

@@ -90,7 +90,7 @@ class Inquiry(Invocation):
 
     def _top(self) -> dict[str, list[str]] | None:
         """The first rows as columns, unless they are too alike to stand for the rest."""
-        if "truth_file" in self.options or not (preview := self.preview()):
+        if self.options.keys() & {"truth_file", "baseline_file"} or not (preview := self.preview()):
             return None
         columns = {name: list(each.early_cells) for name, each in preview.columns.items()}
         truth = columns.get(self.options.get("truth", ""))

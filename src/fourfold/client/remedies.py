@@ -13,6 +13,7 @@ from fourfold.data.request import Reading
 from fourfold.data.sources.formats import format_of
 from fourfold.errors import InputError, Remedy
 from fourfold.options.settings import settings_of
+from fourfold.options.table import OF_EACH_FILE
 from fourfold.questions import QUESTIONS
 
 # Larger files are judged by their first rows, so that only the answer reads them whole.
@@ -48,7 +49,7 @@ class Invocation:
             return None
         options = self.options
         if file in files_of(options.get("truth_file", ())):
-            own = (name for name in ("sheet", "encoding") if f"truth_{name}" in options)
+            own = (name for name in OF_EACH_FILE if f"truth_{name}" in options)
             options = options | {name: options[f"truth_{name}"] for name in own}
         reading = {k: v for k, v in options.items() if k in format_of(file).options - {"truth_in"}}
         key = file, gathered(Reading, settings_of(reading))
@@ -60,7 +61,7 @@ class Invocation:
 
     def remedy_for(self, error: InputError) -> Remedy | None:
         """What would most likely settle that refusal. None if no option is likely to."""
-        if error.code == "wrong_encoding" and error.option in ("encoding", "truth_encoding"):
+        if error.code == "wrong_encoding" and error.option and error.option.endswith("encoding"):
             return self._for_the_encoding(error.option)
         remedy = self._likeliest(error) if self.files else None
         if not remedy:
@@ -102,7 +103,9 @@ class Invocation:
         return Remedy({keyword: _ENCODINGS[has_failed]}, _ENCODINGS) if is_free else None
 
     def _for_the_columns(self, error: InputError) -> Remedy | None:
-        if self.options.keys() & {"validation", "classifier"} or not (first := self.preview()):
+        if self.options.keys() & {"validation", "classifier", "baseline_file"} or not (
+            first := self.preview()
+        ):
             return None
         offered, layout = QUESTIONS[self.command].options, QUESTIONS[self.command].layout
         given = {k: v for k, v in self.options.items() if k in offered and offered[k].column}

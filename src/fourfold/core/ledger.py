@@ -42,6 +42,7 @@ class FileRead:
     hidden_sheet: bool = False
     note_lines: Annotated[int, "Lines of notes under the table, which were skipped."] = 0
     records: Annotated[str | None, "In a JSON document: where the records were found."] = None
+    table: Annotated[str | None, "In a database: the table or view."] = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,24 @@ class Join:
         """For each column of the id: its one name, or that of the answers and that of the truth."""
         pairs = zip(self.id_in_answers or self.id, self.id, strict=True)
         return [tuple(dict.fromkeys(pair)) for pair in pairs]
+
+
+@dataclass(frozen=True)
+class RunRead:
+    name: str
+    rows: int
+    id: Annotated[tuple[str, ...], "The columns by which its rows were matched."]
+    columns: Annotated[Mapping[str, str], "Its pred and its score."]
+    files: tuple[FileRead, ...] = ()
+    same_as: Annotated[str | None, "An earlier run that is identical on the shared cases."] = None
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Each classifier came from a source of its own. A row is then an id that any source has."""
+
+    matched: Annotated[int, "The ids that every run has."]
+    each: tuple[RunRead, ...]
 
 
 @dataclass(frozen=True)
@@ -106,9 +125,20 @@ class Ledger(Account):
     long_form: Annotated[bool, "A case had a row for each classifier; those count as one."] = False
     truth_in: Annotated[str | None, "For a printed table: rows or columns."] = None
     join: Join | None = None
+    runs: Runs | None = None
     guessed: Guessed | None = None
     labels: Mapping[str, Spellings] = field(default_factory=dict)
     censored: Mapping[str, PastLimits] = field(default_factory=dict)
     options: Annotated[Mapping[str, Any], "Those given about labels and reading."] = field(
         default_factory=dict
     )
+
+    @property
+    def has_a_baseline(self) -> bool:
+        return not self.columns.keys().isdisjoint({"baseline", "baseline_score"})
+
+    @property
+    def every_file(self) -> list[FileRead]:
+        """With those of the runs and of the truth."""
+        of_runs = [file for run in self.runs.each for file in run.files] if self.runs else []
+        return [*self.files, *of_runs, *filter(None, [self.join and self.join.truth_file])]

@@ -36,6 +36,8 @@ class File:
     stored: Path | None = None
     # Whether it is that of --truth-file, which has options of its own.
     has_the_truth: bool = field(default=False, compare=False, kw_only=True)
+    # The same for --baseline-file.
+    is_the_baseline: bool = field(default=False, compare=False, kw_only=True)
 
     @property
     def path(self) -> Path:
@@ -72,8 +74,8 @@ class File:
         return None
 
     def option_error(self, message: str, code: Code, keyword: str, **values: object) -> InputError:
-        """An error that --sheet or --encoding would settle, or else the truth's own option."""
-        own = f"truth_{keyword}" if self.has_the_truth else keyword
+        """An error that --sheet or --encoding would settle, or else the file's own option."""
+        own = "truth_" * self.has_the_truth + "baseline_" * self.is_the_baseline + keyword
         message = message.replace(option(keyword), option(own))
         return InputError(message, code, own, **{"file": self.name, **values})
 

@@ -104,7 +104,10 @@ class YesNoEncoder(Encoder[Sample]):
 
     def request(self, request: Request, names: Mapping[str, str]) -> Request:
         settings = self.arguments.settings
-        self._specs = threshold_specs(settings, _score_names(request.columns))
+        scores = dict(_score_names(request.columns))
+        if opt.BASELINE_FILE in settings and SLOTS[1].pred not in request.columns:
+            scores.setdefault(SLOTS[1], None)
+        self._specs = threshold_specs(settings, scores)
         thresholds, first = thresholds_of(self._specs), self._specs[SLOTS[0]]
         step, sign = settings[opt.RESOLUTION], -1 if first.lower_is_positive else 1
         # A threshold is for a score, so beside one no column is taken for predictions.
@@ -119,7 +122,8 @@ class YesNoEncoder(Encoder[Sample]):
         )
 
     def encode(self, rows: Rows, request: Request, names: Mapping[str, str]) -> Sample:
-        check_sides(request, rows.names, self._specs)
+        if not request.runs:
+            check_sides(request, rows.names, self._specs)
         rows.names |= names
         excludes = excludes_unclear(self.arguments.settings) and not self.scores_only
         return self.reduce(rows, request, excludes)
@@ -198,12 +202,14 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         kept_labels=settings[opt.KEEP_LABEL],
         declined=declined(settings),
         takes_readers=opt.READER.name in settings.offered,
-        truth_reading={
-            each.name.removeprefix("truth_"): settings[each]
-            for each in (opt.TRUTH_SHEET, opt.TRUTH_ENCODING)
-            if each in settings
-        },
+        truth_reading=own_reading(settings, "truth"),
     )
+
+
+def own_reading(settings: Settings, side: str) -> dict[str, Any]:
+    """The fields of `Reading` that the file of the truth, or of the baseline, has of its own."""
+    own = {name: OPTIONS[f"{side}_{name}"] for name in opt.OF_EACH_FILE}
+    return {name: settings[each] for name, each in own.items() if each in settings}
 
 
 def thresholds_of(specs: Mapping[ClassifierKey, ThresholdSpec]) -> dict[str, float]:

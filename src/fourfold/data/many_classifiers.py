@@ -11,7 +11,7 @@ from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
 from fourfold.data.cells.spelling import MISSING, label_key
 from fourfold.data.dimensions import ordered_levels
-from fourfold.data.joining.ids import id_of
+from fourfold.data.joining.ids import case_numbers
 from fourfold.data.loading import (
     Encoder,
     check_sides,
@@ -20,7 +20,7 @@ from fourfold.data.loading import (
     thresholds_of,
 )
 from fourfold.data.request import SCORES, Request, check_classifier_count, keyword_of, role_of
-from fourfold.data.rows import Censoring, Coded, Rows, on_the_threshold
+from fourfold.data.rows import Coded, Rows, on_the_threshold
 from fourfold.data.tallying.tally import refuse_no_rows
 from fourfold.data.tallying.yes_no import reduced
 from fourfold.errors import InputError, option
@@ -41,7 +41,7 @@ def widened(rows: Rows) -> Rows:
         _refuse_blanks(rows, role)
     classifier, names = ordered_levels(*rows.text["classifier"], rows.repeats, exact=rows.exact)
     check_classifier_count(len(names))
-    case = _cases(rows, [*ids, *rows.text.keys() & {"repeat", "reader"}])
+    case = case_numbers([rows.text[r] for r in (*ids, *rows.text.keys() & {"repeat", "reader"})])
     entry = np.full((len(names), case.max() + 1), -1)
     entry[classifier, case] = np.arange(len(rows))
     again = entry[classifier, case] != np.arange(len(rows))
@@ -61,9 +61,9 @@ def widened(rows: Rows) -> Rows:
     for role in rows.names:
         if role in _ANSWERS:
             for position, name in enumerate(names):
-                _add(wide, role_of(role, position), str(name), rows, role, entry[position])
+                wide.add(role_of(role, position), str(name), rows, role, entry[position])
         elif role not in (*ids, "classifier"):
-            _add(wide, role, rows.names[role], rows, role, _agreed(rows, role, case, ids))
+            wide.add(role, rows.names[role], rows, role, _agreed(rows, role, case, ids))
     return replace(wide, long_form=dict(rows.names))
 
 
@@ -74,15 +74,6 @@ def _refuse_blanks(rows: Rows, role: str) -> None:
             "Column {name} has no value in some rows that need one. Fill them or remove them."
         )
         raise InputError(message, "missing_values", name=quoted(rows.names[role]))
-
-
-def _cases(rows: Rows, roles: list[str]) -> Array:
-    """Numbered in the order of their ids, so that the order of the rows changes nothing."""
-    case = np.zeros(len(rows), np.int64)
-    for codes, spellings in (rows.text[role] for role in roles):
-        keys, key = np.unique(np.array([*map(id_of, spellings)], object), return_inverse=True)
-        case = np.unique(case * len(keys) + key[codes], return_inverse=True)[1]
-    return case
 
 
 def _agreed(rows: Rows, role: str, case: Array, ids: list[str]) -> Array:
@@ -120,24 +111,6 @@ def _agreed(rows: Rows, role: str, case: Array, ids: list[str]) -> Array:
             name=quoted(rows.names[role]),
         )
     return entry
-
-
-def _add(wide: Rows, role: str, name: str, rows: Rows, source: str, entries: Array) -> None:
-    """An entry of -1 is a missing value."""
-    wide.names[role] = name
-    if source in rows.numbers:
-        wide.numbers[role] = np.where(entries < 0, np.nan, rows.numbers[source][entries])
-    else:
-        codes, spellings = rows.text[source]
-        padded = np.where(entries < 0, len(spellings), codes[entries].astype(np.intp))
-        used, codes = np.unique(padded, return_inverse=True)
-        wide.text[role] = Coded(codes, [[*spellings, ""][code] for code in used])
-    if limits := rows.limits.get(source):
-        wide.limits[role] = Censoring(
-            np.where(entries < 0, -1, limits.codes[entries]), limits.results
-        )
-    if source in rows.narrow:
-        wide.narrow[role] = rows.narrow[source]
 
 
 def _shown(rows: Rows, ids: list[str], entries: Array) -> str:

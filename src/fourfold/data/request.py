@@ -88,10 +88,29 @@ class Reading:
     skip: int | None = None
     no_header: bool = False
     sheet: str | None = None
+    table: str | None = None
     missing_value: tuple[str, ...] = ()
     truth_in: str | None = None
     date_format: str | None = None
     score_type: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One classifier's answers, in a source of their own."""
+
+    name: str
+    # What messages call its source, if that is no file.
+    title: str
+    source: Any
+    # For its `pred` and its `score`: their roles among all the runs, and the columns named.
+    roles: Mapping[str, str]
+    columns: Mapping[str, Any]
+    # If they are not those of the request: its `answers`, and fields of its `reading`.
+    answers: tuple[str, ...] = ()
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    # Whether it was given as the call's data.
+    is_the_data: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +132,8 @@ class Request:
     # What the truth's source has of its own: its ids' names by role, and fields of `reading`.
     truth_ids: Mapping[str, str] = field(default_factory=dict)
     truth_reading: Mapping[str, Any] = field(default_factory=dict)
+    # The classifiers, if each has its own source.
+    runs: tuple[Run, ...] = ()
     # The formats of all the sources that are read with the same options.
     beside: frozenset[str] = frozenset()
     period: str = "day"

@@ -13,7 +13,7 @@ import numpy as np
 
 from fourfold.core.classifier import Censored
 from fourfold.core.confusion import Array
-from fourfold.core.ledger import Join
+from fourfold.core.ledger import Join, Runs
 from fourfold.core.limits import MOST_GROUPS, MOST_LABELS
 from fourfold.data.cells.dates import check_times
 from fourfold.data.cells.labels import check_label_count
@@ -200,6 +200,7 @@ class Rows:
     # Whether its classes have numbers only because it had no labels.
     is_numbered: bool = False
     join: Join | None = None
+    runs: Runs | None = None
     # For groups that are an ordered categorical: its spellings, in their order.
     orders: dict[str, list[str]] = field(default_factory=dict)
     # If a case had a row for each classifier: the names of those rows' columns.
@@ -242,6 +243,33 @@ class Rows:
             None if self.repeats is None else self.repeats[entries],
             limits={r: Censoring(c[entries], results) for r, (c, results) in self.limits.items()},
         )
+
+    def only(self, role: str) -> "Rows":
+        def of(by_role: Mapping[str, Any]) -> dict[str, Any]:
+            return {role: by_role[role]} if role in by_role else {}
+
+        facts: dict[str, Any] = {n: of(getattr(self, n)) for n in ("narrow", "limits", "orders")}
+        return Rows(of(self.names), of(self.text), of(self.numbers), **facts)
+
+    def add(
+        self, role: str, name: str, rows: "Rows", source: str, entries: Array, gap: str = ""
+    ) -> None:
+        """Add some entries of the column `source` of other rows. An entry of -1 is a `gap`."""
+        self.names[role] = name
+        if source in rows.numbers:
+            self.numbers[role] = np.where(entries < 0, np.nan, rows.numbers[source][entries])
+        else:
+            codes, spellings = rows.text[source]
+            padded = np.where(entries < 0, len(spellings), codes[entries].astype(np.intp))
+            used, codes = np.unique(padded, return_inverse=True)
+            spellings = [*spellings, gap]
+            self.text[role] = Coded(codes, [spellings[code] for code in used])
+        if limits := rows.limits.get(source):
+            self.limits[role] = Censoring(
+                np.where(entries < 0, -1, limits.codes[entries]), limits.results
+            )
+        if source in rows.narrow:
+            self.narrow[role] = rows.narrow[source]
 
     @classmethod
     def joined(cls, parts: Sequence["Rows"]) -> "Rows":

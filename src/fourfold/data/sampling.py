@@ -51,7 +51,13 @@ def sampled(
         data, truth_file = replayable(data, stack), holding_the_truth(replayable(truth_file, stack))
         formats = formats_of(data) | (set() if truth_file is None else formats_of(truth_file))
         request = replace(request, beside=request.beside | formats)
-        request = with_paired_ids(data, truth_file, request)
+        runs = tuple(
+            replace(run, source=data if run.is_the_data else replayable(run.source, stack))
+            for run in request.runs
+        )
+        data, second = (run.source for run in runs[:2]) if runs else (data, None)
+        request = with_paired_ids(data, second if truth_file is None else truth_file, request)
+        request = replace(request, runs=runs)
         source = _Source(data, truth_file, request, stack)
         rows = source.first_reading()
         named, guessed = source.named_none(), source.guessed(rows)
@@ -103,14 +109,13 @@ class _Source:
     @cached_property
     def tables(self) -> list[ColumnProfiler]:
         """The first has the truth."""
-        if self.truth_file is None:
-            return [open_profiler(self.data, self.matches, self.stack)]
-        return [
-            open_profiler(
-                source, [m for m in self.matches if m.request.has_truth == is_first], self.stack
-            )
-            for source, is_first in ((self.truth_file, True), (self.data, False))
-        ]
+        matches, runs = self.matches, self.request.runs
+        found = [(run.source, [m for m in matches if m.request.runs == (run,)]) for run in runs]
+        found.sort(key=lambda each: not any("truth" in match.picked for match in each[1]))
+        if self.truth_file is not None:
+            answers = found or [(self.data, [m for m in matches if not m.request.has_truth])]
+            found = [(self.truth_file, [m for m in matches if m.request.has_truth]), *answers]
+        return [open_profiler(*each, self.stack) for each in found or [(self.data, matches)]]
 
     @property
     def guesses_the_truth(self) -> bool:

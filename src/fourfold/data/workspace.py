@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
-_OFFLINE: dict[str, Any] = {
+OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
@@ -90,7 +90,7 @@ def _borrow(spill: str) -> Iterator["DuckDBPyConnection"]:
         database = _spare.pop()
         database.execute(f"{_AWAKE}; SET temp_directory = {literal(spill)}")
     except IndexError:
-        database = duckdb.connect(config=_OFFLINE | {"temp_directory": spill})
+        database = duckdb.connect(config=OFFLINE | {"temp_directory": spill})
     try:
         with database.cursor() as connection:
             yield connection

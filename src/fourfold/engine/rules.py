@@ -156,7 +156,8 @@ def check_settings(settings: Settings, find: Finder, refusals: Sequence[Refusal]
 
 
 def _fault_of(rule: Rule, keyword: str, settings: Settings) -> str | None:
-    if rule.on_difference and not (opt.BASELINE in settings or opt.BASELINE_SCORE in settings):
+    baselines = (opt.BASELINE, opt.BASELINE_SCORE, opt.BASELINE_FILE)
+    if rule.on_difference and not any(each in settings for each in baselines):
         return _(
             "{rule} is about a difference, which has no meaning without a baseline. Only fourfold "
             "compare and fourfold classes take one."

@@ -1,12 +1,16 @@
 """Reading the value of one option, as typed or as a Python object."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations
+from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
 from fourfold.core.classifier import ByCost, NoAlertThreshold, Percentage
 from fourfold.core.limits import LARGEST_AMOUNT, LARGEST_COUNT
+from fourfold.core.paths import expanded
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.options.shares import fraction
@@ -291,6 +295,36 @@ def source(_keyword: str, value: Any) -> Any:
     return value
 
 
+def named_sources(keyword: str, values: Any) -> tuple[tuple[str, Any], ...]:
+    """From a dict, or from texts such as new=run.csv. A file alone is named after itself."""
+    if isinstance(values, Mapping):
+        pairs = [(line(keyword, name), source) for name, source in values.items()]
+    else:
+        listed = values if isinstance(values, list | tuple) else [values]
+        pairs = [named_file(keyword, value) for value in listed]
+    for (name, _source), (other, _again) in combinations(pairs, 2):
+        if normalize(name) == normalize(other):
+            message = _("Two classifiers are called {name}. Give each its own, as in new=run.csv.")
+            raise InputError(message, "bad_value", keyword, name=quoted(name))
+    if any(source is None for _name, source in pairs):
+        raise refusal(keyword, None, _("a name and its file, such as new=run.csv"))
+    return tuple(pairs)
+
+
+def named_file(keyword: str, value: Any, folder: str | Path = "") -> tuple[str, str]:
+    """Names and paths may both hold =, so the text is cut where a file that exists begins."""
+    text = os.fsdecode(value) if isinstance(value, str | os.PathLike) else ""
+    cuts = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "="]
+    cuts.append((PureWindowsPath(text).stem, text))
+    found = (cut for cut in (cuts[-1], *cuts) if os.path.lexists(Path(folder, expanded(cut[1]))))
+    name, file = next(found, cuts[0])
+    if not (name.strip() and file.strip()):
+        raise refusal(
+            keyword, text or type(value).__name__, _("a name and its file, such as new=run.csv")
+        )
+    return line(keyword, name), file
+
+
 labels = each(label)
 
 # What Python may give each parser. Text is read as people type it: "0.5%", "0,5 %".
@@ -302,5 +336,6 @@ TYPES: dict[Parser[Any], str] = {
     **dict.fromkeys((proportions, cutoffs), "float | str | Iterable[float | str]"),
     named_thresholds: "Mapping[str, float | str] | str | Iterable[str]",
     column_names: "Mapping[str, str] | str | Iterable[str]",
+    named_sources: "Mapping[str, Any] | Iterable[str | PathLike[str]]",
     switch: "bool",
 }

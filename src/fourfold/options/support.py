@@ -94,6 +94,7 @@ REFUSALS = (
         "cutoff", "resolution", advice=N_("It needs the exact scores. Leave out --resolution.")
     ),
     *not_yet("cutoff", "study", "reader", "vocabulary agreement"),
+    *meaningless("classifier", "classifier_file"),
     *not_yet("classifier", "truth_file", "mistakes"),
     *not_yet("partly_labelled", "weight", "cluster", "fold", "repeat"),
     *not_yet("study", "weight", "cluster", "partly_labelled", "fold", "repeat", "time"),

@@ -161,11 +161,31 @@ TRUTH_FILE = _columns.add(
     recorded=None,
     path=True,
 )
+BASELINE_FILE = _columns.add(
+    "baseline_file",
+    parse.source,
+    None,
+    N_("FILE"),
+    N_("A second file that has the baseline's run, joined on --id."),
+    label=N_("Second file"),
+    needs=("id",),
+    recorded=None,
+    path=True,
+)
+CLASSIFIER_FILE = _columns.repeated(
+    "classifier_file",
+    parse.named_sources,
+    N_("NAME=FILE"),
+    N_("One classifier's run, joined to the others on --id. Repeats."),
+    needs=("id",),
+    recorded=None,
+    path=True,
+)
 ID = _columns.column(
     "id",
     N_("What identifies a case in both files; A=B if the truth's file calls it B. Repeats."),
     label=N_("Identifier"),
-    needs=("classifier", "truth_file"),
+    needs=("classifier", "truth_file", "baseline_file", "classifier_file"),
     type="str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]]",
     repeats=True,
 )
@@ -572,6 +592,23 @@ SHEET = _reading.add(
     type="str | int",
     label=N_("Sheet"),
 )
+TABLE = _reading.add(
+    "table",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The table or view of a SQLite or DuckDB file."),
+    label=N_("Table of the database"),
+)
+TRUTH_TABLE = _reading.add(
+    "truth_table",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The table of --truth-file, if it is another."),
+    label=N_("Table of the second file"),
+    needs=("truth_file",),
+)
 TRUTH_SHEET = _reading.add(
     "truth_sheet",
     parse.text,
@@ -591,6 +628,36 @@ TRUTH_ENCODING = _reading.add(
     label=N_("Text encoding of the second file"),
     needs=("truth_file",),
 )
+BASELINE_TABLE = _reading.add(
+    "baseline_table",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The table of --baseline-file, if it is another."),
+    label=N_("Table of the second file"),
+    needs=("baseline_file",),
+)
+BASELINE_SHEET = _reading.add(
+    "baseline_sheet",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The sheet of --baseline-file, if it is another."),
+    type="str | int",
+    label=N_("Sheet of the second file"),
+    needs=("baseline_file",),
+)
+BASELINE_ENCODING = _reading.add(
+    "baseline_encoding",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The encoding of --baseline-file, if it is another."),
+    label=N_("Text encoding of the second file"),
+    needs=("baseline_file",),
+)
+# The options about reading that the files of the truth and of the baseline have of their own.
+OF_EACH_FILE = ("sheet", "table", "encoding")
 
 TRUTH_IN = _reading.choice(
     "truth_in",
@@ -716,9 +783,10 @@ ROWS = (
     *(*GATE, *CONFIDENCE, SEED, TRUTH, PRED, SCORE, COUNT, WEIGHT, CLUSTER),
     *(BY, REFERENCE, REQUIRE_EACH, TIME, PERIOD, DATE_FORMAT, TIMEZONE),
     *(MISSING, MISSING_VALUE, UNKNOWN_TRUTH, SPELLINGS),
-    *(ENCODING, DELIMITER, DECIMAL, SKIP, NO_HEADER, SHEET),
+    *(ENCODING, DELIMITER, DECIMAL, SKIP, NO_HEADER, SHEET, TABLE),
 )
-WITH_A_TRUTH = (TRUTH_FILE, ID, TRUTH_SHEET, TRUTH_ENCODING, MISTAKES)
+WITH_A_TRUTH = (TRUTH_FILE, ID, TRUTH_SHEET, TRUTH_TABLE, TRUTH_ENCODING, MISTAKES)
+OF_A_BASELINE_FILE = (BASELINE_FILE, BASELINE_SHEET, BASELINE_TABLE, BASELINE_ENCODING)
 FOLDS = (FOLD, REPEAT)
 YES_NO_LABELS = (
     *(POSITIVE, NEGATIVE, PRED_POSITIVE, PRED_NEGATIVE, INDETERMINATE, ONE_VS_REST),

@@ -98,7 +98,7 @@ class Question:
 
     def ask(self, options: Mapping[str, Any]) -> Result[Any]:
         """The result of its command with these options."""
-        if self.needs_a_file and "data" not in options:
+        if self.needs_a_file and options.keys().isdisjoint({"data", opt.CLASSIFIER_FILE.name}):
             raise InputError(_("Give the file to read."), "missing_option", "data")
         function = self.dispatch(options) if self.dispatch else self.functions[0]
         return cast(Result[Any], function(**options))

@@ -88,6 +88,10 @@ def _names_in(found: ResultData) -> Names:
 
     def of(*keywords: str) -> str:
         own = [str(columns[k]) for k in keywords if isinstance(columns.get(k), str)]
+        if ledger and ledger.runs and "truth" not in keywords:
+            # Runs have their columns' names in common, and those tell nothing of either.
+            apart = [name for name in own if [*columns.values()].count(name) == 1]
+            return next((given[k] for k in map(normalize, (*apart, *keywords)) if k in given), "")
         chosen = [given[key] for key in map(normalize, (*own, *keywords)) if key in given]
         return next(iter(chosen or [name for name in own[:1] if name not in keywords]), "")
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.core.confusion import Array
 from fourfold.core.ledger import FileRead, Join
 from fourfold.data.cells.spelling import NO_ROW
 from fourfold.data.request import NUMBERS, PREDICTIONS, SCORES, Request, keyword_of
@@ -35,6 +36,15 @@ class JoinInput(NamedTuple):
 def id_of(spelling: str) -> str:
     """The id without outer spaces or a final .0. Nothing else is folded: 007 and 7 may differ."""
     return _ZERO_DECIMALS.sub(r"\1", spelling.strip(" "))
+
+
+def case_numbers(columns: Sequence[Coded]) -> Array:
+    """Each entry's case, in the order of the ids, so that the order of the rows changes nothing."""
+    case = np.zeros(len(columns[0].codes), np.int64)
+    for codes, spellings in columns:
+        keys, key = np.unique(np.array([*map(id_of, spellings)], object), return_inverse=True)
+        case = np.unique(case * len(keys) + key[codes], return_inverse=True)[1]
+    return case
 
 
 def id_roles(request: Request) -> list[str]:
@@ -104,7 +114,7 @@ def _completed(rows: Rows, names: dict[str, str]) -> Rows:
     return replace(rows, names=names, text=text, numbers=numbers)
 
 
-def _shown(key: Id) -> str:
+def shown(key: Id) -> str:
     return " / ".join(map(quoted, key))
 
 
@@ -117,7 +127,7 @@ def repeated_id_error(key: Id, source: str) -> InputError:
         "repeated_id",
         "id",
         source=source,
-        id=_shown(key),
+        id=shown(key),
     )
 
 
@@ -156,9 +166,9 @@ def check_matches(matched: int, unmatched: Sequence[Unmatched], request: Request
         "missing" if matched else "id",
         matched=matched,
         answers=answers.source,
-        ours=_shown(ours),
+        ours=shown(ours),
         truths=truths.source,
-        theirs=_shown(theirs),
+        theirs=shown(theirs),
     )
 
 

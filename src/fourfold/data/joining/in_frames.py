@@ -60,6 +60,8 @@ def join_in_frames(pair: JoinInput) -> Rows | None:
 def _share_an_engine(first: Any, second: Any) -> bool:
     if first.implementation != second.implementation:
         return False
+    if first.implementation.is_ibis():
+        return first.to_native().get_backend() is second.to_native().get_backend()
     if first.implementation.is_duckdb():
         import duckdb
 

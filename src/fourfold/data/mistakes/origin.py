@@ -1,11 +1,11 @@
 """What a result remembers of its source, and whether that can be read again."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fourfold.data.file import File, files_of
-from fourfold.data.request import Request
+from fourfold.data.request import Request, Run
 from fourfold.errors import InputError
 from fourfold.i18n import _
 
@@ -19,16 +19,26 @@ class Origin:
     names: Mapping[str, str]
     # By absolute path, so that a change of directory does not matter: each file's size and time.
     stamps: Mapping[File, tuple[int, int] | None]
+    # Among runs, that whose rows are listed.
+    run: Run | None = None
 
     @classmethod
     def of(cls, data: Any, request: Request, truth_file: Any, names: Mapping[str, str]) -> "Origin":
         data, truth_file = _absolute(data), _absolute(truth_file)
-        stamps = {file: _stamp(file) for file in (*files_of(data), *files_of(truth_file))}
+        runs = tuple(replace(run, source=_absolute(run.source)) for run in request.runs)
+        sources = data, truth_file, *(run.source for run in runs)
+        stamps = {file: _stamp(file) for source in sources for file in files_of(source)}
+        request = replace(request, runs=runs)
         return cls(data, request, truth_file, dict(names), stamps)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as None, so that a pickled result takes no rows along."""
         return type(None), ()
+
+    def of_a_run(self, role: str) -> "Origin":
+        """With the source of the run that has that role as its data. Itself if it has no runs."""
+        runs = (run for run in self.request.runs if role in run.roles.values())
+        return next((replace(self, data=run.source, run=run) for run in runs), self)
 
     def check_unchanged(self) -> None:
         if any(_stamp(file) != stamp for file, stamp in self.stamps.items()):
@@ -70,10 +80,10 @@ def refuse_unrepeatable(data: Any, truth_file: Any, columns: Iterable[Any]) -> N
             )
             raise InputError(message, "idle_option", "mistakes", file=file.name)
     libraries = {type(each).__module__.partition(".")[0] for each in (data, truth_file)}
-    if libraries & {"dask", "dask_expr", "pyspark", "sqlframe"}:
+    if libraries & {"dask", "dask_expr", "pyspark", "sqlframe", "ibis"}:
         message = _(
-            "Listing the mistakes from Dask or Spark is not yet supported. Save the frame as "
-            "Parquet, and evaluate those files."
+            "Listing the mistakes from Dask, Spark or Ibis is not yet supported. Save the frame "
+            "as Parquet, and evaluate those files."
         )
         raise InputError(message, "idle_option", "mistakes")
     if any(isinstance(column, Iterator) for column in columns):

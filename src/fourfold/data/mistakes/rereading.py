@@ -78,7 +78,7 @@ def _find_mistakes(
 ) -> tuple[list[Source], list[int], Mistaken]:
     """The sources that have rows, their sizes, and the mistakes by their position in them all."""
     files, request = files_of(origin.data), row_filter.request
-    if not files:
+    if not (files or origin.run):
         # A frame may have gained a column with a conventional name since.
         answers = {role: name for role, name in origin.names.items() if role in ("pred", "score")}
         request = replace(request, columns=answers | dict(request.columns))

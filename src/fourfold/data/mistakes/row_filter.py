@@ -16,6 +16,7 @@ from fourfold.data.cells.labels import keys_under
 from fourfold.data.dimensions import ordered_levels
 from fourfold.data.joining import ids
 from fourfold.data.joining.in_memory import by_id
+from fourfold.data.joining.runs import join_runs, of_a_run
 from fourfold.data.mistakes.origin import Origin, changed
 from fourfold.data.read import on_the_grid
 from fourfold.data.request import LABELS, SCORES, Request, keyword_of
@@ -39,6 +40,9 @@ class RowFilter:
     @cached_property
     def request(self) -> Request:
         """For the source whose rows are listed: in a join, that of the answers."""
+        if run := self.origin.run:
+            taken = self._truths.join and ["truth"]
+            return of_a_run(self.origin.request, run, taken)
         if self.origin.truth_file is None:
             return self.origin.request
         return ids.of_the_answers(self.origin.request, self._truths.names)
@@ -57,7 +61,7 @@ class RowFilter:
         return size, Mistaken.joined(found)
 
     def _cases(self, rows: Rows, positions: Array) -> Sample:
-        if self.origin.truth_file is not None:
+        if self.origin.run or self.origin.truth_file is not None:
             rows, positions = self._with_the_truth(rows, positions)
         exact = rows.numbers.get("score") if self.origin.request.grid else None
         on_the_grid(rows, self.origin.request)
@@ -147,6 +151,9 @@ class RowFilter:
 
     @cached_property
     def _truths(self) -> Rows:
+        """Among runs, these have every column, and the listed rows give only their ids."""
+        if self.origin.run:
+            return join_runs(self.origin.request, self.origin.truth_file)
         return read_source(self.origin.truth_file, ids.of_the_truth(self.origin.request))
 
     @cached_property
@@ -160,5 +167,7 @@ class RowFilter:
         ]
         left, right = np.array(pairs, np.intp).reshape(-1, 2).T
         answers, truths = rows.take(left, roles), self._truths.take(right, roles)
+        if self.origin.run:
+            return truths, positions[left]
         text, numbers = truths.text | answers.text, answers.numbers | truths.numbers
         return replace(answers, text=text, numbers=numbers), positions[left]

@@ -34,10 +34,11 @@ def write_rows(
     elif path.suffix == ".xlsx":
         _write_sheet(table, path, hidden)
     else:
-        has_semicolons = any(file.delimiter == ";" for file in ledger.files)
+        files = ledger.files or ledger.every_file * bool(ledger.runs)
+        has_semicolons = any(file.delimiter == ";" for file in files)
         delimiter = "\t" if path.suffix == ".tsv" else ";" if has_semicolons else ","
         # These all suggest Excel, which needs a byte-order mark to read UTF-8.
-        has_sheets = any(file.sheet is not None for file in ledger.files)
+        has_sheets = any(file.sheet is not None for file in files)
         marked = has_semicolons or has_sheets or origin.request.reading.encoding
         with path.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as text:
             records = chain([table.names], table.records())

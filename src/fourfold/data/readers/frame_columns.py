@@ -142,7 +142,9 @@ def floor_times(frame: Any, alias: str) -> Any:
         floored = f"timestamp_seconds(floor(unix_seconds({alias}) / 900) * 900) AS {alias}"
         kept = (floored if name == alias else name for name in frame.collect_schema())
         return nw.from_native(frame.to_native().selectExpr(*kept))
-    if kind == nw.Datetime and not (engine.is_spark_like() or engine.is_duckdb()):
+    if kind == nw.Datetime and engine.is_ibis():
+        column = column.dt.truncate("15m")
+    elif kind == nw.Datetime and not (engine.is_spark_like() or engine.is_duckdb()):
         column = (column.dt.convert_time_zone("UTC") if kind.time_zone else column).dt.truncate(
             "15m"
         )

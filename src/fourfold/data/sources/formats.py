@@ -1,7 +1,7 @@
 """The file formats, and the one place that picks the source for any data."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import cache
 from pkgutil import resolve_name
@@ -24,12 +24,15 @@ FORMATS = {
     "json": ("json_records:FORMAT", ".json .jsonl .ndjson"),
     "parquet": ("parquet:FORMAT", ".parquet .pq"),
     "arrow": ("feather:FORMAT", ".feather .arrow"),
+    "sqlite": ("sqlite_file:FORMAT", ".sqlite .sqlite3 .db3"),
+    "duckdb": ("duckdb_file:FORMAT", ".duckdb .ddb"),
     "npz": ("npz:FORMAT", ".npz"),
     "spss": ("statistical:SPSS", ".sav .zsav"),
     "stata": ("statistical:STATA", ".dta"),
     "sas": ("statistical:SAS", ".sas7bdat"),
 }
 _BY_EXTENSION = {each: name for name, (_place, own) in FORMATS.items() for each in own.split()}
+_OF_TEXT = (".csv", ".tsv", ".txt")
 _OF_MEMORY = {"memory": {"decimal"}, "matrix": {"decimal", "truth_in"}}
 _OF_ANY_INPUT = ("missing_value", "date_format", "score_type")
 
@@ -66,8 +69,6 @@ _NOT_READ = {
             "Word": ".docx .doc",
             "OpenDocument Text": ".odt",
             "PDF": ".pdf",
-            "SQLite": ".sqlite .sqlite3",
-            "DuckDB": ".duckdb",
             "Access": ".mdb .accdb",
             "ORC": ".orc",
             "Avro": ".avro",
@@ -89,7 +90,22 @@ def _format_named(name: str) -> Format:
 
 
 def format_of(file: File) -> Format:
-    return _format_named(_BY_EXTENSION.get(file.extension, "delimited"))
+    name = _BY_EXTENSION.get(file.extension, "delimited")
+    # Both kinds of database are often named .db, or have no extension.
+    if name in ("delimited", "sqlite", "duckdb") and file.extension not in _OF_TEXT:
+        name = _database_in(file) or name
+    return _format_named(name)
+
+
+def _database_in(file: File) -> str | None:
+    if not file.is_on_disk:
+        return "sqlite" if file.extension == ".db" else None
+    with suppress(OSError):  # the reading has its own words for it
+        if (start := _start(file)).startswith(b"SQLite format 3\0"):
+            return "sqlite"
+        if start[8:12] == b"DUCK" and b"\0" in start:
+            return "duckdb"
+    return None
 
 
 def reading_options(formats: Iterable[str] = FORMATS) -> set[str]:
@@ -171,6 +187,9 @@ def refuse_idle_options(request: Request, formats: set[str], of_truths: Iterable
     """`of_truths` are the formats of the truth's source, if it is another."""
     for keyword in request.truth_reading.keys() - reading_options(of_truths):
         raise _idle_error(f"truth_{keyword}")
+    for run in request.runs:
+        for keyword in run.reading.keys() - reading_options(formats_of(run.source)):
+            raise _idle_error(f"baseline_{keyword}")
     for keyword, value in asdict(request.reading).items():
         given = value not in (None, ()) and value is not False and keyword not in _OF_ANY_INPUT
         readers = formats if keyword in request.truth_reading else {*formats, *of_truths}

@@ -110,7 +110,7 @@ class FrameSource(Source):
         if _is_distributed(self._frame) and arrays:
             keyword = keyword_of(next(iter(arrays)))
             raise InputError(
-                _("With Dask or Spark, {option} must be the name of one of the frame's columns."),
+                _("With Dask, Spark or Ibis, {option} must be the name of one of its columns."),
                 "bad_value",
                 keyword,
                 option=option(keyword),
@@ -301,7 +301,8 @@ def _refuse_nested_objects(frame: Any, header: Header) -> None:
 
 
 def _is_distributed(frame: Any) -> bool:
-    return bool(frame.implementation.is_dask() or frame.implementation.is_spark_like())
+    engine = frame.implementation
+    return bool(engine.is_dask() or engine.is_spark_like() or engine.is_ibis())
 
 
 def _fetch_counted(counted: Any, header: Header) -> list[tuple[Any, ...]]:
@@ -313,14 +314,14 @@ def _fetch_counted(counted: Any, header: Header) -> list[tuple[Any, ...]]:
     if header.positions.keys() & {*PREDICTIONS[1:], *SCORES} == {"score"}:
         keyword = "resolution"
         message = _(
-            "There are more than 1,000,000 distinct scores, which is the limit with Dask or Spark. "
-            "Floor them to a grid with --resolution, for example 0.0001, or to a coarser one."
+            "There are more than 1,000,000 distinct scores, which is the limit with Dask, Spark or "
+            "Ibis. Floor them to a grid with --resolution, for example 0.0001, or to a coarser one."
         )
     else:
         keyword = None
         message = _(
             "The columns have more than 1,000,000 distinct combinations, which is the limit with "
-            "Dask or Spark. Round the numbers in them, or use yes/no predictions."
+            "Dask, Spark or Ibis. Round the numbers in them, or use yes/no predictions."
         )
     raise InputError(message, "over_limit", keyword)
 

@@ -33,7 +33,7 @@ class DistinctCount(NamedTuple):
 class Source(ABC):
     """One file, frame or set of arrays, under one request. It lasts as long as its workspace."""
 
-    # For a workbook's preview: the names of all its sheets, and of the one that is read.
+    # For a preview: the names of all the sheets or tables, and of the one that is read.
     sheets: Sequence[str] = ()
     sheet: str | None = None
 
@@ -134,3 +134,8 @@ class Format(NamedTuple):
     read_together: Callable[[Sequence[File], Request], tuple[Rows, list[int]] | None] | None = None
     # For a format with a compression of its own: the size of a file's contents.
     unpacked_size: Callable[[File], int] | None = None
+
+    @property
+    def part(self) -> str:
+        """The option that chooses among the `sheets` of its source."""
+        return "table" if "table" in self.options else "sheet"

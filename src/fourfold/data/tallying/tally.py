@@ -77,6 +77,7 @@ def ledger_of(
         long_form=bool(rows.long_form),
         truth_in=rows.truth_in,
         join=rows.join,
+        runs=rows.runs,
         labels={role: _spellings(found) for role, found in labels.items()},
         censored={role: _past_limits(tally) for role, tally in past.items() if tally},
     )
@@ -199,12 +200,11 @@ class Tally:
                     theirs = with_late_weights(theirs, stated, cases, self.late[entries])
             return part(entries, theirs)
 
-        truth_file = rows.join and rows.join.truth_file
         return replace(
             part(chosen, replace(cases, labelled=labelled)),
             ledger=ledger,
             thinning=self.thinning,
-            paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
+            paths=tuple(File(file.path).origin for file in ledger.every_file),
             unlabelled=set_aside(self.unlabelled),
             unanswered=set_aside(self.unanswered),
         )

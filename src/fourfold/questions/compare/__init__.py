@@ -1,6 +1,7 @@
 """Is the candidate better than the baseline?"""
 
 from fourfold.data.loading import YesNoEncoder, build_sample
+from fourfold.data.run_encoders import BaselineFileEncoder
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options import table as opt
@@ -13,7 +14,14 @@ from fourfold.questions.question import Form, Question, public_function
 
 
 @public_function(
-    (*opt.GIVEN_ANSWERS, opt.BASELINE, opt.BASELINE_SCORE, opt.BASELINE_THRESHOLD, opt.COMBINE),
+    (
+        *opt.GIVEN_ANSWERS,
+        opt.BASELINE,
+        opt.BASELINE_SCORE,
+        opt.BASELINE_THRESHOLD,
+        opt.COMBINE,
+        *opt.OF_A_BASELINE_FILE,
+    ),
     positional=("truth", "pred"),
     refusals=not_yet_here("cutoff", "study", "resolution", "target_npv", "target_precision"),
 )
@@ -21,13 +29,16 @@ def compare(arguments: Arguments) -> Comparison:
     """Compare a candidate (`pred` or `score`) with a `baseline` or `baseline_score`, case by case.
 
     A row that either side lacks is left out of both. The other arguments are those of `evaluate`.
-    With `combine`, the two are also evaluated together, in series and in parallel.
+    With `combine`, the two are also evaluated together, in series and in parallel. With
+    `baseline_file` and `id`, the baseline's run is another file or frame, read as `data` is.
 
     >>> compare([1, 1, 0], [1, 1, 0], baseline=[1, 0, 0]).differences["recall"].value
     0.5
     """
+    if opt.BASELINE_FILE in arguments.settings:
+        return Comparison(Compare.of(*build_sample(BaselineFileEncoder(arguments))))
     if opt.BASELINE not in arguments.settings and opt.BASELINE_SCORE not in arguments.settings:
-        message = _("Name what to compare with: --baseline, or --baseline-score.")
+        message = _("Name what to compare with: --baseline, --baseline-score or --baseline-file.")
         raise InputError(message, "missing_option", "baseline")
     return Comparison(Compare.of(*build_sample(YesNoEncoder(arguments))))
 
@@ -38,6 +49,7 @@ QUESTION = Question(
     examples=(
         'preds.csv --truth y --pred new --baseline old --require "recall.diff>=-0.02"',
         "preds.csv --truth y --score p --baseline-score p_old --by region",
+        "new.csv --baseline-file old.csv --id id",
     ),
     functions=(compare,),
     kinds={"comparison": ("sample", "candidate", "baseline", "differences")},

@@ -2,6 +2,7 @@
 
 from fourfold.data.loading import build_sample
 from fourfold.data.many_classifiers import ManyEncoder
+from fourfold.data.run_encoders import ClassifierFilesEncoder
 from fourfold.engine.rules import named_metrics
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
@@ -16,6 +17,7 @@ from fourfold.questions.rank.result import Leaderboard
 _OPTIONS = (
     *opt.GIVEN_ANSWERS,
     opt.CLASSIFIER,
+    opt.CLASSIFIER_FILE,
     opt.PRED.but(repeats=True, help=N_("The answers of one classifier. Repeats.")),
     opt.SCORE.but(repeats=True, help=N_("The scores of one classifier. Repeats.")),
     opt.METRIC.but(
@@ -24,7 +26,7 @@ _OPTIONS = (
             "more."
         )
     ),
-    opt.ID.but(help=N_("What identifies a case, with --classifier or --truth-file. Repeats.")),
+    opt.ID.but(help=N_("What identifies a case, with --classifier or in several files. Repeats.")),
     opt.MISTAKES.but(help=N_("Write the rows that the first got wrong: .csv, .parquet or .xlsx.")),
 )
 
@@ -39,7 +41,8 @@ def rank(arguments: Arguments) -> Leaderboard:
 
     `pred` and `score` are each a dict from a classifier's name to its column, a frame with a column
     for each, or with `data` a list of names. A name that is in both has answers and scores. With
-    `classifier` and `id`, the data have a row for each case and classifier instead.
+    `classifier` and `id`, the data have a row for each case and classifier instead. With
+    `classifier_file`, a dict from each name to a file or frame, the runs are joined on `id`.
 
     >>> board = rank([1, 1, 0, 0], {"a": [1, 0, 1, 0], "b": [1, 1, 0, 0]})
     >>> [(each.name, each.could_be_best) for each in board.classifiers]
@@ -51,7 +54,8 @@ def rank(arguments: Arguments) -> Leaderboard:
                 "Neither a higher nor a lower {metric} is better. Rank by another --metric."
             )
             raise InputError(message, "bad_value", "metric", metric=metric.id)
-    return Leaderboard(Rank.of(*build_sample(ManyEncoder(arguments))))
+    encoder = ClassifierFilesEncoder if opt.CLASSIFIER_FILE in arguments.settings else ManyEncoder
+    return Leaderboard(Rank.of(*build_sample(encoder(arguments))))
 
 
 QUESTION = Question(
@@ -60,6 +64,7 @@ QUESTION = Question(
     examples=(
         "preds.csv --truth y --score forest --score boosted --pred rules",
         "long.csv --classifier model --id case --metric average_precision",
+        "--classifier-file new=new.csv --classifier-file old=old.csv --id id",
     ),
     functions=(rank,),
     kinds={"leaderboard": ("sample", "metric", "classifiers")},

@@ -64,6 +64,7 @@ from fourfold.report.sections.provenance import (
 )
 from fourfold.report.sections.readers import readers_section
 from fourfold.report.sections.requirements import requirements_section
+from fourfold.report.sections.runs import identical_runs
 from fourfold.report.sections.subgroups import groups_title, last_periods, which_are_shown
 from fourfold.report.sections.verdicts import OUTCOMES
 from fourfold.text import listed
@@ -191,7 +192,12 @@ def leader_section(found: RankData) -> Section:
     if any(each.code == "default_threshold" for each in found.cautions):
         sentence = _("Figures at a threshold of 0.5, which is only a default, decide nothing.")
         blocks.append(Sentence(sentence))
-    blocks += [*agreement_note(), *follow_up(found), *true_rate_sentences(found)]
+    blocks += [
+        *identical_runs(found),
+        *agreement_note(),
+        *follow_up(found),
+        *true_rate_sentences(found),
+    ]
     blocks += map(Sentence, design_sentences(found, beside_the_answer=True))
     return Section("answer", "", blocks)
 

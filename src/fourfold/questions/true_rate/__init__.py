@@ -20,7 +20,7 @@ from fourfold.questions.true_rate.result import TrueRate
     positional=("pred",),
     refusals=[
         *not_yet_here("study", "reader", "fold", "repeat", "truth_file", "id", "labelled_by"),
-        *not_yet_here("truth_sheet", "truth_encoding", "explain"),
+        *not_yet_here("truth_sheet", "truth_table", "truth_encoding", "explain"),
         *not_yet_here("baseline", "baseline_score", "recall", "specificity"),
         *meaningless("cluster", "intervals classic", advice=NOT_CLASSIC),
         *meaningless("weight", "intervals classic", advice=NOT_CLASSIC),

@@ -40,6 +40,7 @@ from fourfold.report.population import at_prevalence, titled
 from fourfold.report.sections.answer import notes, threshold_sentence
 from fourfold.report.sections.labelling import instead_of_the_unknown
 from fourfold.report.sections.risks import offered
+from fourfold.report.sections.runs import identical_runs
 from fourfold.report.sections.tables import in_use_section, sample_section
 
 _CLAUSES = {
@@ -52,7 +53,7 @@ _CLAUSES = {
 
 
 def conclusion_section(found: SampleData) -> Section:
-    return Section("answer", "", [*_conclusion(found), *notes(found)])
+    return Section("answer", "", [*identical_runs(found), *_conclusion(found), *notes(found)])
 
 
 def _conclusion(found: SampleData) -> Iterator[Sentence]:

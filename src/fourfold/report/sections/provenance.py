@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from fourfold.core.ledger import FileRead, Guessed, Ledger, Spellings
+from fourfold.core.ledger import FileRead, Guessed, Ledger, RunRead, Spellings
 from fourfold.core.results import Note, SampleData
 from fourfold.core.sample import Slice
 from fourfold.i18n import N_, Plural, _, ngettext
@@ -183,7 +183,12 @@ def _reading(ledger: Ledger) -> Iterator[str]:
         yield ngettext("That makes {n} case.", "That makes {n} cases.", cases.used).format(
             n=count(cases.used)
         )
-    if files:
+    if runs := ledger.runs:
+        yield _(
+            "The runs were joined on {id}, and each id counts as one row. Ids that all have: {n}."
+        ).format(id=listed(runs.each[0].id), n=count(runs.matched))
+        yield from (_run(run, ledger.has_a_baseline) for run in runs.each)
+    elif files:
         shown = [_file(file) for file in files[:_MOST_FILES]]
         shown += [f"... (+{len(files) - _MOST_FILES})"] * (len(files) > _MOST_FILES)
         yield _("Source: {files}.").format(files=", ".join(shown))
@@ -199,6 +204,13 @@ def _reading(ledger: Ledger) -> Iterator[str]:
         )
 
 
+def _run(run: RunRead, is_a_side: bool) -> str:
+    name = side_name(run.name) if is_a_side else quoted(run.name)
+    return ngettext(
+        "{name}: {n} row of {source}.", "{name}: {n} rows of {source}.", run.rows
+    ).format(name=name, n=count(run.rows), source=", ".join(map(_file, run.files)) or _("a table"))
+
+
 def _question_chosen(ledger: Ledger, guessed: Guessed) -> str:
     if "study" in guessed.options:
         sentence = _("Column {name} was taken to name studies, so they are pooled.")
@@ -212,6 +224,8 @@ def _file(file: FileRead) -> str:
     name = _("standard input") if file.path == "-" else printable(file.path, 200)
     sheet = _("hidden sheet {name}") if file.hidden_sheet else _("sheet {name}")
     details = [sheet.format(name=quoted(file.sheet))] if file.sheet else []
+    if file.table is not None:
+        details.append(_("table {name}").format(name=quoted(file.table)))
     if file.records:
         details.append(_("records in {name}").format(name=quoted(file.records)))
     if skipped := file.skipped_lines:
