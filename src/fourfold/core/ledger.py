@@ -141,4 +141,5 @@ class Ledger(Account):
     def every_file(self) -> list[FileRead]:
         """With those of the runs and of the truth."""
         of_runs = [file for run in self.runs.each for file in run.files] if self.runs else []
-        return [*self.files, *of_runs, *filter(None, [self.join and self.join.truth_file])]
+        truths = self.join.truth_file if self.join else None
+        return [*self.files, *of_runs, *filter(None, [truths])]

@@ -147,7 +147,7 @@ def _cell(part: _Part, role: str, case: int) -> str:
     if role in part.rows.numbers:
         return f"{part.rows.numbers[role][part.entries[case]]:.10g}"
     codes, spellings = part.rows.text[role]
-    return spellings[codes[part.entries[case]]]
+    return spellings[int(codes[part.entries[case]])]
 
 
 def _add_column(joined: Rows, role: str, parts: Sequence[_Part], request: Request) -> None:

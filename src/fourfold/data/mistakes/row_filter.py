@@ -41,7 +41,7 @@ class RowFilter:
     def request(self) -> Request:
         """For the source whose rows are listed: in a join, that of the answers."""
         if run := self.origin.run:
-            taken = self._truths.join and ["truth"]
+            taken = ["truth"] if self._truths.join else None
             return of_a_run(self.origin.request, run, taken)
         if self.origin.truth_file is None:
             return self.origin.request

@@ -43,6 +43,10 @@ def list_columns(frame: Any) -> tuple[Any, list[str], list[nw.Expr]]:
                 native[f"\0index{level}"] = native.index.get_level_values(level)
                 names.append(str(name))
         frame = nw.from_native(native)
+    elif frame.implementation.is_ibis():
+        frame = nw.from_native(
+            native.select(**{f"n{at}": _in_ibis(native[n]) for at, n in enumerate(names)})
+        )
     elif frame.implementation.is_duckdb():
         # It would find a field by its name in any case, so each is taken by its position.
         typed = enumerate(zip(names, native.types, strict=True), 1)
@@ -58,6 +62,13 @@ def list_columns(frame: Any) -> tuple[Any, list[str], list[nw.Expr]]:
     taken = set(map(normalize, names[:own]))
     found[own:] = [(name, column) for name, column in found[own:] if normalize(name) not in taken]
     return frame, [name for name, _column in found], [column for _name, column in found]
+
+
+def _in_ibis(column: Any) -> Any:
+    """Ibis takes a database's enum for text, and would skip a cast to that."""
+    if column.type().is_string():
+        return column.concat("")
+    return column.cast("string") if column.type().is_uuid() else column
 
 
 def _in_duckdb(name: str, sql: str, kind: Any) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import duckdb
 
@@ -17,7 +18,7 @@ from fourfold.i18n import _
 from fourfold.progress import progress
 
 # With no folder of its own, DuckDB would spill beside the file.
-_SEALED = OFFLINE | {"temp_directory": "", "enable_external_access": False}
+_SEALED: dict[str, Any] = OFFLINE | {"temp_directory": "", "enable_external_access": False}
 _CATALOGUE = """SELECT schema_name, table_name, list(column_name) FROM system.main.duckdb_columns()
 WHERE NOT internal GROUP BY 1, 2 ORDER BY 1, 2"""
 

@@ -21,10 +21,10 @@ def identical_runs(found: SampleData) -> Iterator[Sentence]:
             continue
         if found.overall.first.classifier.slot == SLOTS[0].name:
             said = _(
-                "The two runs are identical on these cases, so they differ by 0. Any interval "
-                "allows for other cases, on which they might differ."
+                "The two runs are identical on these rows, so they differ by 0. Any interval "
+                "allows for new data, on which they might differ."
             )
             yield Sentence(said, "lead")
         else:
-            said = _("These runs are identical on these cases, so they differ by 0: {names}.")
+            said = _("These runs are identical on these rows, so they differ by 0: {names}.")
             yield Sentence(said.format(names=listed([first.name, *copies], 12)))
