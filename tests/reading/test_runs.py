@@ -90,8 +90,21 @@ def test_the_baseline_shares_the_threshold_unless_it_has_one(wide, options, thei
     assert sides(result) == (counts(wide, "good", 0.4), counts(wide, "fair", theirs))
 
 
+def test_a_threshold_is_for_the_runs_that_have_scores(wide):
+    new, old = run(wide, "good", "score").assign(pred=0), run(wide, "fair")
+    expected = counts(wide, "good", 0.4), counts(wide, "fair")
+    assert sides(ff.compare(data=new, baseline_file=old, id="id", threshold=0.4)) == expected
+    board = ff.rank(classifier_file={"a": new, "b": old}, id="id", threshold=0.4).to_dict()
+    assert tuple(each["counts"] for each in board["classifiers"]) == expected
+    assert refusal(data=old, baseline_file=old, baseline_threshold=0.4).code == "missing_option"
+
+
 def test_a_baseline_with_headings_of_its_own(wide):
     old = run(wide, "fair", columns=["id"]).set_axis(["case", "said"], axis=1)
+    assert (
+        refusal(data=old.set_axis(["id", "pred"], axis=1), baseline_file=wide[["id"]]).option
+        == "baseline"
+    )
     result = ff.compare(data=run(wide, "good"), baseline_file=old, baseline="said", id="id=case")
     assert sides(result)[1] == counts(wide, "fair")
 

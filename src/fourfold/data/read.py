@@ -94,8 +94,6 @@ def _read_runs(truth_file: Any, request: Request) -> Rows:
     assert rows.runs
     for run, found in zip(request.runs, rows.runs.each, strict=True):
         _refuse_its_own_truth(rows, found.columns, found.files, run.source, truth_file)
-    for role in ids.id_roles(request):
-        del rows.names[role], rows.text[role]
     return replace(rows, names=ids.in_order(rows.names, request))
 
 

@@ -106,8 +106,9 @@ class Run:
     # For its `pred` and its `score`: their roles among all the runs, and the columns named.
     roles: Mapping[str, str]
     columns: Mapping[str, Any]
-    # If they are not those of the request: its `answers`, and fields of its `reading`.
-    answers: tuple[str, ...] = ()
+    # Whether it has a threshold, beside which no column is taken for predictions if it has a score.
+    is_cut: bool = False
+    # The fields of the request's `reading` that it has of its own.
     reading: Mapping[str, Any] = field(default_factory=dict)
     # Whether it was given as the call's data.
     is_the_data: bool = False

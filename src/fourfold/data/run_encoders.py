@@ -10,6 +10,7 @@ from fourfold.data.file import files_of
 from fourfold.data.loading import (
     Encoder,
     YesNoEncoder,
+    build_sample,
     excludes_unclear,
     own_reading,
     thresholds_of,
@@ -25,7 +26,7 @@ from fourfold.options.parsers import several
 from fourfold.options.settings import Arguments
 from fourfold.text import quoted
 
-_BOTH, _SCORES = ("pred", "score"), ("score",)
+_BOTH = ("pred", "score")
 
 
 def _roles(slot: ClassifierKey) -> dict[str, str]:
@@ -37,11 +38,25 @@ def _named(slot: ClassifierKey, request: Request) -> dict[str, Any]:
     return {own: request.columns[role] for own, role in roles if role in request.columns}
 
 
-class BaselineFileEncoder(YesNoEncoder):
-    """For a candidate's run and a baseline's, which is read alike unless its options are given."""
+def sample_of_two_runs(arguments: Arguments) -> tuple[Sample, Settings]:
+    """The sample of a candidate's run and a baseline's, and its settings.
 
-    def __init__(self, arguments: Arguments) -> None:
-        super().__init__(arguments._replace(settings=_with_a_shared_threshold(arguments.settings)))
+    The baseline's scores share --threshold. Left at the default, even a copy would differ.
+    """
+    settings, shared = arguments.settings, opt.BASELINE_THRESHOLD
+    own = (opt.BASELINE, opt.BASELINE_SCORE, shared, opt.THRESHOLD_FOR)
+    if opt.THRESHOLD not in settings or any(each in settings for each in own):
+        return build_sample(_BaselineFileEncoder(arguments))
+    settings = settings.having(shared, settings[opt.THRESHOLD])
+    settings = replace(settings, given=settings.given | {shared.name})
+    sample, settings = build_sample(_BaselineFileEncoder(arguments._replace(settings=settings)))
+    if sample.classifiers[1].score is None:
+        settings = replace(settings.having(shared, None), given=settings.given - {shared.name})
+    return sample, settings
+
+
+class _BaselineFileEncoder(YesNoEncoder):
+    """The baseline's run has the candidate's columns, unless its own are named."""
 
     def request(self, request: Request, names: Mapping[str, str]) -> Request:
         data, _keywords, settings = self.arguments
@@ -61,19 +76,10 @@ class BaselineFileEncoder(YesNoEncoder):
             source,
             _roles(SLOTS[1]),
             theirs,
-            _SCORES if is_scored else _BOTH,
+            is_scored,
             own_reading(settings, "baseline"),
         )
         return replace(request, runs=(candidate, baseline))
-
-
-def _with_a_shared_threshold(settings: Settings) -> Settings:
-    """Left at the default beside a chosen threshold, even a copy of the run would differ."""
-    own = (opt.BASELINE, opt.BASELINE_SCORE, opt.BASELINE_THRESHOLD, opt.THRESHOLD_FOR)
-    if opt.THRESHOLD not in settings or any(each in settings for each in own):
-        return settings
-    settings = settings.having(opt.BASELINE_THRESHOLD, settings[opt.THRESHOLD])
-    return replace(settings, given=settings.given | {opt.BASELINE_THRESHOLD.name})
 
 
 class ClassifierFilesEncoder(Encoder[Sample]):
@@ -96,8 +102,8 @@ class ClassifierFilesEncoder(Encoder[Sample]):
         specs = threshold_specs(settings, slots, list(slots))
         runs = []
         for (slot, spec), (name, source) in zip(specs.items(), sources, strict=True):
-            answers = _BOTH if spec.threshold is None else _SCORES
-            runs.append(Run(name, quoted(name), source, _roles(slot), named, answers))
+            is_cut = spec.threshold is not None
+            runs.append(Run(name, quoted(name), source, _roles(slot), named, is_cut))
         return replace(request, runs=tuple(runs), thresholds=thresholds_of(specs))
 
     def encode(self, rows: Rows, request: Request, names: Mapping[str, str]) -> Sample:

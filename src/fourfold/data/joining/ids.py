@@ -35,15 +35,18 @@ class JoinInput(NamedTuple):
 
 def id_of(spelling: str) -> str:
     """The id without outer spaces or a final .0. Nothing else is folded: 007 and 7 may differ."""
-    return _ZERO_DECIMALS.sub(r"\1", spelling.strip(" "))
+    text = spelling.strip(" ")
+    return _ZERO_DECIMALS.sub(r"\1", text) if "." in text else text
 
 
 def case_numbers(columns: Sequence[Coded]) -> Array:
     """Each entry's case, in the order of the ids, so that the order of the rows changes nothing."""
     case = np.zeros(len(columns[0].codes), np.int64)
     for codes, spellings in columns:
-        keys, key = np.unique(np.array([*map(id_of, spellings)], object), return_inverse=True)
-        case = np.unique(case * len(keys) + key[codes], return_inverse=True)[1]
+        keys = [*map(id_of, spellings)]
+        ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
+        rank = np.fromiter(map(ranks.__getitem__, keys), np.int64, len(keys))
+        case = np.unique(case * len(ranks) + rank[codes], return_inverse=True)[1]
     return case
 
 

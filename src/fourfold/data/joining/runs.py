@@ -17,7 +17,7 @@ from fourfold.data.joining import ids
 from fourfold.data.request import LABELS, PREDICTIONS, SCORES, Request, Run
 from fourfold.data.rows import Coded, Rows, on_the_threshold
 from fourfold.data.tallying.tally import refuse_no_rows
-from fourfold.errors import InputError, option
+from fourfold.errors import InputError, add_advice, option
 from fourfold.i18n import _
 from fourfold.text import normalize, quoted
 
@@ -57,7 +57,7 @@ def of_a_run(request: Request, run: Run, taken: Sequence[str] | None = None) -> 
     return replace(
         request,
         columns={**shared, **own_ids, **run.columns},
-        answers=run.answers or request.answers,
+        answers=request.answers if run.is_the_data else ("pred", "score"),
         has_truth=taken is None,
         optional=frozenset({"truth", *shared}.difference(keys)),
         reading=replace(request.reading, **run.reading),
@@ -66,21 +66,22 @@ def of_a_run(request: Request, run: Run, taken: Sequence[str] | None = None) -> 
     )
 
 
-def join_runs(request: Request, truth_file: Any) -> Rows:
-    """An entry for each case that any source has, with its ids. What a source lacks is missing."""
+def join_runs(request: Request, truth_file: Any, keeps_ids: bool = False) -> Rows:
+    """An entry for each case that any source has. What a source lacks is missing."""
     keys, sources, taken = ids.id_roles(request), [], None
     if truth_file is not None:
         truths = read_source(truth_file, replace(ids.of_the_truth(request), runs=()))
         sources.append((_shown(truth_file, option("truth_file")), truths))
         taken = list(truths.names)
     for run in request.runs:
-        rows = read_source(run.source, of_a_run(request, run, taken))
+        rows = _read_run(run, of_a_run(request, run, taken))
         sources.append((_shown(run.source, run.title), _renamed(rows, run.roles)))
     parts = _aligned(sources, keys)
     runs = parts[-len(request.runs) :]
     joined = Rows({}, {}, {}, files=runs[0].rows.files if request.runs[0].is_the_data else [])
     for role in dict.fromkeys(role for part in parts for role in part.rows.names):
-        _add_column(joined, role, parts, request)
+        if keeps_ids or role not in keys:
+            _add_column(joined, role, parts, request)
     _refuse_absent_columns(joined, request, runs[0])
     matched = np.logical_and.reduce([run.has for run in runs])
     _check_matches(runs, matched, parts[0].has if taken else True, request)
@@ -96,6 +97,21 @@ def join_runs(request: Request, truth_file: Any) -> Rows:
     accounts = _accounts(request, runs, joined, matched)
     joined.runs = Runs(int(matched.sum()), tuple(accounts))
     return on_the_threshold(joined, request)
+
+
+def _read_run(run: Run, request: Request) -> Rows:
+    try:
+        rows = read_source(run.source, request)
+    except InputError as error:
+        if not (run.is_the_data or files_of(run.source)):
+            add_advice(error, _("This is about the table given for {run}."), run=run.title)
+        if error.option and run.roles.get(error.option) in ("baseline", "baseline_score"):
+            add_advice(error, _("For the baseline alone, give --baseline or --baseline-score."))
+            error.option, error.remedy = run.roles[error.option], None
+        raise
+    if run.is_cut and "score" in rows.names and "pred" in rows.names.keys() - run.columns.keys():
+        del rows.names["pred"], rows.text["pred"]
+    return rows
 
 
 def _shown(source: Any, otherwise: str) -> str:
@@ -117,7 +133,7 @@ def _aligned(sources: Sequence[tuple[str, Rows]], keys: list[str]) -> list[_Part
     sources = [(source, _ungrouped(rows)) for source, rows in sources]
     columns = [Coded.joined(rows.text[role] for _source, rows in sources) for role in keys]
     case = ids.case_numbers(columns)
-    blanks = [np.array([not ids.id_of(t) for t in c.spellings])[c.codes] for c in columns]
+    blanks = [np.array([not t.strip(" ") for t in c.spellings])[c.codes] for c in columns]
     if (blank := np.logical_or.reduce(blanks)).any():
         case[blank] = case.max() + 1 + np.arange(blank.sum())
         case = np.unique(case, return_inverse=True)[1]

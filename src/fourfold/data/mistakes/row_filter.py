@@ -153,7 +153,7 @@ class RowFilter:
     def _truths(self) -> Rows:
         """Among runs, these have every column, and the listed rows give only their ids."""
         if self.origin.run:
-            return join_runs(self.origin.request, self.origin.truth_file)
+            return join_runs(self.origin.request, self.origin.truth_file, keeps_ids=True)
         return read_source(self.origin.truth_file, ids.of_the_truth(self.origin.request))
 
     @cached_property

@@ -1,7 +1,7 @@
 """Is the candidate better than the baseline?"""
 
 from fourfold.data.loading import YesNoEncoder, build_sample
-from fourfold.data.run_encoders import BaselineFileEncoder
+from fourfold.data.run_encoders import sample_of_two_runs
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
 from fourfold.options import table as opt
@@ -36,7 +36,7 @@ def compare(arguments: Arguments) -> Comparison:
     0.5
     """
     if opt.BASELINE_FILE in arguments.settings:
-        return Comparison(Compare.of(*build_sample(BaselineFileEncoder(arguments))))
+        return Comparison(Compare.of(*sample_of_two_runs(arguments)))
     if opt.BASELINE not in arguments.settings and opt.BASELINE_SCORE not in arguments.settings:
         message = _("Name what to compare with: --baseline, --baseline-score or --baseline-file.")
         raise InputError(message, "missing_option", "baseline")
