@@ -96,9 +96,7 @@ def test_a_threshold_is_for_the_runs_that_have_scores(wide):
     assert sides(ff.compare(data=new, baseline_file=old, id="id", threshold=0.4)) == expected
     board = ff.rank(classifier_file={"a": new, "b": old}, id="id", threshold=0.4).to_dict()
     assert tuple(each["counts"] for each in board["classifiers"]) == expected
-    assert (
-        refusal(data=old, baseline_file=old, baseline_threshold=0.4).code == "conflicting_options"
-    )
+    assert refusal(data=old, baseline_file=old, baseline_threshold=0.4).code == "missing_option"
 
 
 def test_a_baseline_with_headings_of_its_own(wide):

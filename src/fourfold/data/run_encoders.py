@@ -23,7 +23,7 @@ from fourfold.i18n import _
 from fourfold.options import table as opt
 from fourfold.options.classifiers import SLOTS, ClassifierKey, numbered, threshold_specs
 from fourfold.options.parsers import several
-from fourfold.options.settings import Arguments
+from fourfold.options.settings import Arguments, idle_without
 from fourfold.text import quoted
 
 _BOTH = ("pred", "score")
@@ -45,12 +45,13 @@ def sample_of_two_runs(arguments: Arguments) -> tuple[Sample, Settings]:
     """
     settings, shared = arguments.settings, opt.BASELINE_THRESHOLD
     own = (opt.BASELINE, opt.BASELINE_SCORE, shared, opt.THRESHOLD_FOR)
-    if opt.THRESHOLD not in settings or any(each in settings for each in own):
-        return build_sample(_BaselineFileEncoder(arguments))
-    settings = settings.having(shared, settings[opt.THRESHOLD])
-    settings = replace(settings, given=settings.given | {shared.name})
+    if opt.THRESHOLD in settings and not any(each in settings for each in own):
+        settings = settings.having(shared, settings[opt.THRESHOLD])
+        settings = replace(settings, given=settings.given | {shared.name})
     sample, settings = build_sample(_BaselineFileEncoder(arguments._replace(settings=settings)))
     if sample.classifiers[1].score is None:
+        if shared in arguments.settings:
+            raise idle_without(shared.name, opt.BASELINE_SCORE.name)
         settings = replace(settings.having(shared, None), given=settings.given - {shared.name})
     return sample, settings
 
