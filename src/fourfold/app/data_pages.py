@@ -33,7 +33,7 @@ from fourfold.app.questionnaire import Questionnaire
 from fourfold.app.uploads import MEGABYTE, BackgroundTask, Store, Submission, Unfinished, Upload
 from fourfold.audience import speaking
 from fourfold.client.display import Shown
-from fourfold.client.previews import Contents, File, contents
+from fourfold.client.previews import Contents, File, contents, format_of
 from fourfold.client.stored import is_a_report, opened
 from fourfold.errors import InputError
 from fourfold.i18n import N_, _
@@ -179,6 +179,7 @@ def _form(upload: Upload, asked: Questionnaire) -> str:
         asked=asked,
         questions={name: FILE_FORMS[name].title for name in asked.questions},
         meanings=MEANINGS,
+        format_of=format_of,
         fields=fields,
         as_cases=build_field(AS_CASES, asked.typed, None),
         scores=markers.scores_of(asked.question, asked.typed),
