@@ -1,4 +1,5 @@
 # Written by `make docs` from the options of each question. Do not edit.
+import os
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal
@@ -18,6 +19,7 @@ from fourfold.questions.rank.result import Leaderboard as Leaderboard
 from fourfold.questions.threshold.result import ThresholdChoice as ThresholdChoice
 from fourfold.questions.true_rate.result import TrueRate as TrueRate
 from fourfold.questions.zones.result import ZoneChoice as ZoneChoice
+from fourfold.stored.result import StoredReport as StoredReport
 
 def choose_threshold(
     truth: Any = None,
@@ -77,6 +79,8 @@ def choose_threshold(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
@@ -137,6 +141,8 @@ def choose_zones(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
@@ -169,6 +175,7 @@ def compare(
     partly_labelled: bool = False,
     labelled_by: Any = None,
     truth_file: Any = None,
+    baseline_file: Any = None,
     id: str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]] | None = None,
     by: Any = None,
     reference: Any = None,
@@ -216,8 +223,13 @@ def compare(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
+    baseline_table: str | None = None,
+    baseline_sheet: str | int | None = None,
+    baseline_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
@@ -297,6 +309,8 @@ def evaluate(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     truth_in: Literal['rows', 'columns'] | None = None,
@@ -333,11 +347,14 @@ def evaluate_classes(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    threshold: float | str | None = None,
+    threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
     unknown_truth: Any = None,
     missing: Literal['drop', 'error'] | None = None,
     missing_value: Any = None,
     spellings: Literal['join', 'exact'] | None = None,
     order: Any = None,
+    tags: str | None = None,
     keep_label: Any = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
@@ -351,6 +368,8 @@ def evaluate_classes(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     truth_in: Literal['rows', 'columns'] | None = None,
@@ -432,6 +451,16 @@ def from_rates(
 ) -> Evaluation:
     """Evaluate a test from its published `recall` (or `sensitivity`) and `specificity`."""
 
+def load(
+    path: str | os.PathLike[str] = ...,
+    *,
+    lang: str | None = None,
+    vocabulary: str | None = None,
+    title: str | None = None,
+    brief: bool = False,
+) -> StoredReport:
+    """Open a JSON report that any release stored, with its figures as they were stored."""
+
 def plan(
     *,
     recall: float | str | None = None,
@@ -468,6 +497,7 @@ def rank(
     partly_labelled: bool = False,
     labelled_by: Any = None,
     truth_file: Any = None,
+    classifier_file: Mapping[str, Any] | Iterable[str | PathLike[str]] | None = None,
     id: str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]] | None = None,
     by: Any = None,
     reference: Any = None,
@@ -513,6 +543,8 @@ def rank(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
@@ -582,6 +614,7 @@ def true_rate(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
     truth_in: Literal['rows', 'columns'] | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,

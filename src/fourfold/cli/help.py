@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fourfold.cli.commands import Command, command_named, every_command, spell_flags
+from fourfold.cli.commands import Command, ShowCommand, command_named, every_command, spell_flags
 from fourfold.client.outputs import WRITERS
 from fourfold.core.settings import Option
 from fourfold.i18n import _
@@ -84,18 +84,20 @@ def full_help(name: str, command: Command) -> str:
         for each in (options[o.name] for o in panel.options if o.name in options):
             sections.setdefault(_(panel.title), []).append((_term(each), _meaning(each)))
     files = _(
-        "FILE is CSV, Parquet, JSON, JSON Lines, a workbook, Feather, .npz, SPSS, Stata or SAS; "
-        "- is CSV on standard input."
+        "FILE is CSV, Parquet, JSON, JSON Lines, a workbook, Feather, .npz, SQLite, DuckDB, "
+        "SPSS, Stata or SAS; - is CSV on standard input."
     )
     return _page(
         _usage(name, command),
-        [_(command.summary), *[files] * command.reads_files],
+        [_(command.summary), *[files] * (isinstance(command, Question) and command.reads_files)],
         sections,
         [f"{name} {example}" for example in command.examples],
     )
 
 
 def _usage(name: str, command: Command) -> str:
+    if isinstance(command, ShowCommand):
+        return f"{name} [OPTIONS] {_('FILE')}"
     return f"{name} [OPTIONS]" + f" [{_('FILE')}]..." * command.reads_files
 
 

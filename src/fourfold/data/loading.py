@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from fourfold.core.classifier import NoAlertThreshold
+from fourfold.core.classifier import ByCost, NoAlertThreshold
 from fourfold.core.ledger import Ledger, LeftOut
 from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
@@ -27,13 +27,21 @@ from fourfold.options.classifiers import (
     ClassifierKey,
     ScoreNames,
     ThresholdSpec,
+    cuts_by_own_costs,
     slot_named,
     threshold_specs,
 )
 from fourfold.options.models import CV
 from fourfold.options.panel import OPTIONS
 from fourfold.options.parsers import several
-from fourfold.options.settings import Arguments, declined, idle_without, recorded, with_columns
+from fourfold.options.settings import (
+    Arguments,
+    costs_of,
+    declined,
+    idle_without,
+    recorded,
+    with_columns,
+)
 from fourfold.text import listed, normalize, quoted
 
 S = TypeVar("S", bound=Sample)
@@ -111,7 +119,10 @@ class YesNoEncoder(Encoder[Sample]):
 
     def request(self, request: Request, names: Mapping[str, str]) -> Request:
         settings = self.arguments.settings
-        self._specs = threshold_specs(settings, _score_names(request.columns))
+        scores = dict(_score_names(request.columns))
+        if opt.BASELINE_FILE in settings and SLOTS[1].pred not in request.columns:
+            scores.setdefault(SLOTS[1], None)
+        self._specs = threshold_specs(settings, scores)
         thresholds, first = thresholds_of(self._specs), self._specs[SLOTS[0]]
         step, sign = settings[opt.RESOLUTION], -1 if first.lower_is_positive else 1
         # A threshold is for a score, so beside one no column is taken for predictions.
@@ -126,7 +137,8 @@ class YesNoEncoder(Encoder[Sample]):
         )
 
     def encode(self, rows: Rows, request: Request, names: Mapping[str, str]) -> Sample:
-        check_sides(request, rows.names, self._specs)
+        if not request.runs:
+            check_sides(request, rows.names, self._specs)
         rows.names |= names
         excludes = excludes_unclear(self.arguments.settings) and not self.scores_only
         return self.reduce(rows, request, excludes)
@@ -198,6 +210,8 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         columns,
         labels=gathered(LabelRules, settings),
         reading=gathered(Reading, settings),
+        unit_costs=costs_of(settings) if cuts_by_own_costs(settings) else None,
+        cuts_by_cost=cuts_by_own_costs(settings),
         drops_missing=settings[opt.MISSING] == "drop",
         period=settings[opt.PERIOD] or "day",
         timezone=settings[opt.TIMEZONE],
@@ -206,12 +220,14 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         declined=declined(settings),
         repeats_may_differ=bool(settings[CV]),
         takes_readers=opt.READER.name in settings.offered,
-        truth_reading={
-            each.name.removeprefix("truth_"): settings[each]
-            for each in (opt.TRUTH_SHEET, opt.TRUTH_ENCODING)
-            if each in settings
-        },
+        truth_reading=own_reading(settings, "truth"),
     )
+
+
+def own_reading(settings: Settings, side: str) -> dict[str, Any]:
+    """The fields of `Reading` that the file of the truth, or of the baseline, has of its own."""
+    own = {name: OPTIONS[f"{side}_{name}"] for name in opt.OF_EACH_FILE}
+    return {name: settings[each] for name, each in own.items() if each in settings}
 
 
 def thresholds_of(specs: Mapping[ClassifierKey, ThresholdSpec]) -> dict[str, float]:
@@ -219,7 +235,7 @@ def thresholds_of(specs: Mapping[ClassifierKey, ThresholdSpec]) -> dict[str, flo
     return {
         role: at
         for role, at in cuts.items()
-        if not (at is None or isinstance(at, NoAlertThreshold))
+        if not (at is None or isinstance(at, NoAlertThreshold | ByCost))
     }
 
 

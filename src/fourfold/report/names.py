@@ -31,7 +31,7 @@ _LEADING = {
 # These say what a result is worth as evidence of the truth, and a comparator is no truth.
 _PREDICTIVE = (
     *("precision", "npv", "f1", "lr_positive", "lr_negative", "odds_ratio"),
-    *("average_precision", "macro_precision", "macro_f1", "weighted_f1"),
+    *("average_precision", "macro_precision", "macro_f1", "weighted_f1", "micro_f1"),
 )
 
 
@@ -88,6 +88,10 @@ def _names_in(found: ResultData) -> Names:
 
     def of(*keywords: str) -> str:
         own = [str(columns[k]) for k in keywords if isinstance(columns.get(k), str)]
+        if ledger and ledger.runs and "truth" not in keywords:
+            # Runs have their columns' names in common, and those tell nothing of either.
+            apart = [name for name in own if [*columns.values()].count(name) == 1]
+            return next((given[k] for k in map(normalize, (*apart, *keywords)) if k in given), "")
         chosen = [given[key] for key in map(normalize, (*own, *keywords)) if key in given]
         return next(iter(chosen or [name for name in own[:1] if name not in keywords]), "")
 
@@ -173,7 +177,8 @@ _REASONS = {
 def reason(estimate: Estimate) -> str:
     if estimate.is_withheld:
         return _("see the caution above")
-    return _(_REASONS[estimate.reason or "no_interval"])
+    code = estimate.reason or "no_interval"
+    return _(_REASONS[code]) if code in _REASONS else code  # a stored report may have another
 
 
 def side_name(classifier: Classifier | str) -> str:

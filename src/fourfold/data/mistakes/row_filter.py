@@ -16,11 +16,13 @@ from fourfold.data.cells.labels import keys_under
 from fourfold.data.dimensions import ordered_levels
 from fourfold.data.joining import ids
 from fourfold.data.joining.in_memory import by_id
+from fourfold.data.joining.runs import join_runs, of_a_run
 from fourfold.data.mistakes.origin import Origin, changed
 from fourfold.data.read import on_the_grid
 from fourfold.data.request import LABELS, SCORES, Request, keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.tallying.amounts import real_entries
+from fourfold.data.tallying.break_even import break_evens
 from fourfold.data.tallying.periods import period_name
 from fourfold.data.tallying.yes_no import classifiers_of
 
@@ -39,6 +41,9 @@ class RowFilter:
     @cached_property
     def request(self) -> Request:
         """For the source whose rows are listed: in a join, that of the answers."""
+        if run := self.origin.run:
+            taken = ["truth"] if self._truths.join else None
+            return of_a_run(self.origin.request, run, taken)
         if self.origin.truth_file is None:
             return self.origin.request
         return ids.of_the_answers(self.origin.request, self._truths.names)
@@ -46,6 +51,8 @@ class RowFilter:
     def needs(self, role: str) -> bool:
         if role in LABELS or role in SCORES or keyword_of(role) in ("count", "weight", "id"):
             return True
+        if role in ("cost_fn_column", "cost_fp_column"):
+            return self.origin.request.cuts_by_cost
         return bool(self.where.group.dimensions or self.thinning) and role in self._splitting
 
     def sift(self, batches: Iterable[Rows]) -> tuple[int, Mistaken]:
@@ -57,7 +64,7 @@ class RowFilter:
         return size, Mistaken.joined(found)
 
     def _cases(self, rows: Rows, positions: Array) -> Sample:
-        if self.origin.truth_file is not None:
+        if self.origin.run or self.origin.truth_file is not None:
             rows, positions = self._with_the_truth(rows, positions)
         exact = rows.numbers.get("score") if self.origin.request.grid else None
         on_the_grid(rows, self.origin.request)
@@ -81,6 +88,8 @@ class RowFilter:
             count=np.nan_to_num(rows.numbers["count"][kept]) if "count" in rows.numbers else None,
             cluster=positions[kept],
         )
+        if (request := self.origin.request).cuts_by_cost and request.unit_costs:
+            cases = replace(cases, break_even=break_evens(rows, request.unit_costs)[kept])
         return Sample(cases, classifiers_of(columns, dict.fromkeys(columns, ""), {}))
 
     def _coded(self, rows: Rows, role: str, gap: int) -> Array:
@@ -147,6 +156,9 @@ class RowFilter:
 
     @cached_property
     def _truths(self) -> Rows:
+        """Among runs, these have every column, and the listed rows give only their ids."""
+        if self.origin.run:
+            return join_runs(self.origin.request, self.origin.truth_file, keeps_ids=True)
         return read_source(self.origin.truth_file, ids.of_the_truth(self.origin.request))
 
     @cached_property
@@ -160,5 +172,7 @@ class RowFilter:
         ]
         left, right = np.array(pairs, np.intp).reshape(-1, 2).T
         answers, truths = rows.take(left, roles), self._truths.take(right, roles)
+        if self.origin.run:
+            return truths, positions[left]
         text, numbers = truths.text | answers.text, answers.numbers | truths.numbers
         return replace(answers, text=text, numbers=numbers), positions[left]

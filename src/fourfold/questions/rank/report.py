@@ -64,6 +64,7 @@ from fourfold.report.sections.provenance import (
 )
 from fourfold.report.sections.readers import readers_section
 from fourfold.report.sections.requirements import requirements_section
+from fourfold.report.sections.runs import identical_runs
 from fourfold.report.sections.subgroups import groups_title, last_periods, which_are_shown
 from fourfold.report.sections.verdicts import OUTCOMES
 from fourfold.text import listed
@@ -191,7 +192,12 @@ def leader_section(found: RankData) -> Section:
     if any(each.code == "default_threshold" for each in found.cautions):
         sentence = _("Figures at a threshold of 0.5, which is only a default, decide nothing.")
         blocks.append(Sentence(sentence))
-    blocks += [*agreement_note(), *follow_up(found), *true_rate_sentences(found)]
+    blocks += [
+        *identical_runs(found),
+        *agreement_note(),
+        *follow_up(found),
+        *true_rate_sentences(found),
+    ]
     blocks += map(Sentence, design_sentences(found, beside_the_answer=True))
     return Section("answer", "", blocks)
 
@@ -232,7 +238,7 @@ def refs_shown(found: RankData) -> list[MetricRef]:
 def beside_section(found: RankData) -> Section:
     """The other measures, each classifier's threshold, and how it fares under the rules."""
     entries, refs = found.overall.as_used.performances[:MOST_SHOWN], refs_shown(found)[1:]
-    cut = any(entry.classifier.threshold is not None for entry in entries)
+    cut = any(entry.classifier.is_cut for entry in entries)
     judged = bool(found.requirements)
     rows: list[list[Cell]] = []
     for entry in entries:
@@ -266,6 +272,8 @@ def beside_section(found: RankData) -> Section:
 
 def _alerts_at(entry: Performance) -> str:
     classifier = entry.classifier
+    if classifier.has_own_thresholds:
+        return _("by cost")
     if math.isnan(classifier.cut):
         return "" if classifier.threshold is None else exact(classifier.threshold)
     return ("≤" if classifier.lower_is_positive else "≥") + exact(classifier.shown_threshold)
