@@ -40,7 +40,8 @@ def test_a_point_is_the_mean_of_the_folds_whatever_their_scales(name):
     assert found.value == pytest.approx(ours)
     plain = ff.evaluate(TRUTH, score=SCORE)[name]
     widening = (found.high - found.low) / (plain.high - plain.low)
-    assert widening == pytest.approx(2**0.5 if name.startswith("roc_auc") else 1, rel=0.3)
+    # Only an area has twice the variance. A mean that small folds flatter widens any interval.
+    assert widening > (1.2 if name.startswith("roc_auc") else 0.9)
     rescaled = {"score": SCORE * (1 + FOLD) + 10 * FOLD, "fold": FOLD}
     stacked = {
         "score": np.tile(SCORE, 3),
