@@ -164,7 +164,7 @@ _REASONS = {
     "not_pooled": N_("it is not pooled across studies"),
     "too_few_negatives": N_("with so few negatives, the condition allows less than one error"),
     "too_few_positives": N_("with so few positives, the condition allows less than one error"),
-    "too_small_folds": N_("there are too few cases in a fold for that rate"),
+    "too_small_folds": N_("that rate is too extreme to be seen in a fold"),
     "too_few_for_top": N_("that top would hold every case"),
     "condition_not_met": N_("no threshold meets the condition"),
     "past_a_limit": N_("its threshold is outside the range that was measured"),
