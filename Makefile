@@ -70,5 +70,6 @@ coverage: .venv/tools
 
 bench: .venv/tools
 	$(BIN)/python -m pip install --quiet rapidstats==0.4.2
+	$(BIN)/python -m pip install --quiet --no-deps sliceline==0.3.0
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m benchmarks.speed

@@ -10,7 +10,16 @@ import warnings
 
 import fourfold as ff
 from benchmarks.pages import publish
-from benchmarks.speed import arrays, commands, documents, reports, served, studies, two_tests
+from benchmarks.speed import (
+    arrays,
+    commands,
+    documents,
+    reports,
+    served,
+    slices,
+    studies,
+    two_tests,
+)
 
 PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": commands.measure_joins}
 PARTS |= {
@@ -19,6 +28,7 @@ PARTS |= {
     "studies": studies.measure,
     "documents": documents.measure,
     "two-tests": two_tests.measure,
+    "slices": slices.measure,
     "app": served.measure,
 }
 

@@ -14,6 +14,8 @@ from fourfold.questions.plan import plan
 from fourfold.questions.plan.result import Plan
 from fourfold.questions.rank import rank
 from fourfold.questions.rank.result import Leaderboard
+from fourfold.questions.slices import find_slices
+from fourfold.questions.slices.result import WeakSlices
 from fourfold.questions.threshold import choose_threshold
 from fourfold.questions.threshold.result import ThresholdChoice
 from fourfold.questions.true_rate import true_rate
@@ -36,12 +38,14 @@ __all__ = [
     "RowsLeftOutWarning",
     "ThresholdChoice",
     "TrueRate",
+    "WeakSlices",
     "ZoneChoice",
     "choose_threshold",
     "choose_zones",
     "compare",
     "evaluate",
     "evaluate_classes",
+    "find_slices",
     "from_counts",
     "from_matrix",
     "from_rates",

@@ -173,7 +173,7 @@ class Result(Generic[C]):
 
         `kind` is matrix, flow, icons, measures, differences, groups, prevalence, fagan, roc,
         precision_recall, threshold, reliability, net_benefit, forest, rate, classes, leaderboard,
-        time or reference, or a metric to follow along the thresholds.
+        time, reference or slices, or a metric to follow along the thresholds.
         """
         from fourfold.report.charts.drawing import drawn  # loads Matplotlib
 

@@ -29,6 +29,8 @@ class Cases:
     study: Array | None = None
     reader: Array | None = None
     count: Array | None = None
+    # Its place among the rows that were read, where its features are.
+    entry: Array | None = None
     # In a partly labelled sample. Where a case has no label, its truth means nothing.
     labelled: Array | None = None
     stratum: Array | None = None

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fourfold.core.confusion import Array
-from fourfold.core.limits import MOST_GROUPS, MOST_STUDIES
+from fourfold.core.limits import MOST_GROUPS, MOST_LEVELS, MOST_STUDIES
 from fourfold.data.cells.spelling import MISSING, is_number
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
@@ -33,6 +33,15 @@ def check_group_count(names: Sequence[str], count: int, keyword: str = "by") -> 
             option=option(keyword),
             names=listed(names),
         )
+
+
+def check_level_count(name: str, count: int) -> None:
+    if count > MOST_LEVELS:
+        message = _(
+            "Column {name} has more than 200 different texts, which is the limit for --feature. "
+            "Leave it out, or group its values."
+        )
+        raise InputError(message, "over_limit", "feature", name=quoted(name))
 
 
 def check_study_count(name: str, count: int) -> None:

@@ -12,6 +12,7 @@ from fourfold.data.cells.numbers import split_sign
 from fourfold.data.cells.spelling import KNOWN, is_number, label_key
 from fourfold.data.names import COUNT_NAMES, count_role, paired, usual, usual_role
 from fourfold.data.request import (
+    FEATURES,
     NUMBERS,
     PREDICTIONS,
     SCORES,
@@ -213,7 +214,7 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
         ):
             del answers["score"]  # the predictions can do without
         guessed |= answers or {request.answers[0]: []}
-    only_groups = all(keyword_of(role) in (*SPLITTING, *UNITS) for role in named)
+    only_groups = all(keyword_of(role) in (*SPLITTING, *UNITS, *FEATURES) for role in named)
     if only_groups and "pred" in request.answers and not all(guessed.values()):
         for roles in (CELLS, HITS_AND_TOTALS):
             counts = {r: [at for at, name in free.items() if count_role(name) == r] for r in roles}

@@ -13,7 +13,7 @@ from fourfold.core.settings import Settings
 from fourfold.data.header import refuse_one_column_twice
 from fourfold.data.mistakes.origin import Origin
 from fourfold.data.probabilities import check_classes, positive_columns
-from fourfold.data.request import CROSSED, LabelRules, Reading, Request, role_of
+from fourfold.data.request import CROSSED, FEATURES, LabelRules, Reading, Request, role_of
 from fourfold.data.rows import Rows
 from fourfold.data.sampling import sampled
 from fourfold.data.score_grid import ScoreGrid
@@ -169,7 +169,7 @@ def _named_columns(
         ids = _id_columns(keywords["id"])
         columns |= {role_of("id", position): column for position, column in enumerate(ids)}
     names: dict[str, str] = {}
-    for keyword in (each for each in CROSSED if each in settings.given):
+    for keyword in (each for each in (*CROSSED, *FEATURES) if each in settings.given):
         found = _groups(keyword, keywords[keyword], data)
         columns, names = columns | found[0], names | found[1]
     return columns, names

@@ -13,11 +13,16 @@ from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.options.classifiers import SLOTS
 
+# Ends the role of a feature that is read as numbers.
+AS_NUMBERS = ":numbers"
+
 
 class Roles(tuple[str, ...]):
     """Keywords. It also holds the numbered roles of each, such as the scores of many classes."""
 
     def __contains__(self, role: object) -> bool:
+        if str(role).endswith(AS_NUMBERS) and super().__contains__(AS_NUMBERS):
+            return True
         return super().__contains__(keyword_of(str(role)))
 
     def among(self, roles: Iterable[str]) -> list[str]:
@@ -28,7 +33,9 @@ PREDICTIONS = Roles(slot.pred for slot in SLOTS)
 LABELS = Roles(("truth", *PREDICTIONS))
 SCORES = Roles(slot.score for slot in SLOTS)
 AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
-NUMBERS = Roles((*SCORES, *AMOUNTS))
+# Columns that describe each case, by numbers or by words.
+FEATURES = Roles(("feature",))
+NUMBERS = Roles((*SCORES, *AMOUNTS, AS_NUMBERS))
 # The roles that say which rows go together. Every case needs a value in them.
 UNITS = ("cluster", "study", "reader", "fold", "repeat")
 # The keywords whose columns split the cases by their levels. The first two take several.

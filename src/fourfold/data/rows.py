@@ -24,11 +24,12 @@ from fourfold.data.cells.numbers import (
     coded_numbers,
     stored_as,
 )
-from fourfold.data.cells.spelling import MISSING, label_key
-from fourfold.data.dimensions import check_group_count, check_study_count
+from fourfold.data.cells.spelling import MISSING, is_number, label_key
+from fourfold.data.dimensions import check_group_count, check_level_count, check_study_count
 from fourfold.data.request import (
     AMOUNTS,
     CROSSED,
+    FEATURES,
     LABELS,
     NUMBERS,
     SCORES,
@@ -311,8 +312,8 @@ def on_the_threshold(rows: Rows, request: Request) -> Rows:
 
 
 def has_scores(roles: Iterable[str]) -> bool:
-    """Whether any role is a score. Those are not grouped, which costs more than sorting them."""
-    return any(role in SCORES for role in roles)
+    """Whether any role is a score or a feature. Grouping those costs more than it saves."""
+    return any(role in SCORES or role in FEATURES for role in roles)
 
 
 def collect(
@@ -390,6 +391,11 @@ def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str
         for text in spellings:
             seen.add(normalize(text))
             check_study_count(name, len(seen))
+    elif role in FEATURES:
+        for text in spellings:
+            if text not in seen and not is_number(text.strip()):
+                seen.add(text)
+                check_level_count(name, len(seen))
     elif keyword_of(role) in CROSSED:
         for text in spellings:
             seen.add(normalize(text))

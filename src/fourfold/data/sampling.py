@@ -11,6 +11,7 @@ import numpy as np
 
 from fourfold.core.ledger import Guessed
 from fourfold.core.sample import Sample
+from fourfold.data.features import numeric_features, read_as_numbers
 from fourfold.data.file import holding_the_truth, replayable
 from fourfold.data.header import is_a_lesser_name
 from fourfold.data.joining.pairing import with_paired_ids
@@ -53,7 +54,8 @@ def sampled(
         request = replace(request, beside=request.beside | formats)
         request = with_paired_ids(data, truth_file, request)
         source = _Source(data, truth_file, request, stack)
-        rows = source.first_reading()
+        rows = source.first_reading_with_numbers()
+        request = replace(request, columns=source.request.columns)
         named, guessed = source.named_none(), source.guessed(rows)
         columns = {**request.columns, **named, **guessed}
         request = replace(request, columns=columns, answers=source.request.answers)
@@ -79,6 +81,19 @@ class _Source:
         self.data, self.truth_file, self.request, self.stack = data, truth_file, request, stack
         self.matches: list[Match] = []
         self.fixed_readers: str | None = None
+
+    def first_reading_with_numbers(self) -> Rows:
+        """Features that start as numbers are read as such, unless a word comes further down."""
+        as_text, names = self.request, numeric_features(self.data, self.truth_file, self.request)
+        while True:
+            self.request, self.matches = read_as_numbers(as_text, names), []
+            try:
+                return self.first_reading()
+            except InputError as error:
+                blamed = [role for role in names if quoted(names[role]) in error.command_line]
+                if error.code != "bad_number" or not blamed:
+                    raise
+                del names[blamed[0]]
 
     def first_reading(self) -> Rows:
         try:

@@ -175,6 +175,12 @@ BY = _columns.column(
     label=N_("Subgroups"),
     repeats=True,
 )
+FEATURE = _columns.column(
+    "feature",
+    N_("A column of numbers or categories in which to look for weak slices. Repeats."),
+    label=N_("Columns to search"),
+    repeats=True,
+)
 REFERENCE = _columns.add(
     "reference",
     parse.label,

@@ -15,6 +15,7 @@ _PACKAGES = {
     "rate": "true_rate",
     "classes": "classes",
     "rank": "rank",
+    "slices": "slices",
     "plan": "plan",
 }
 

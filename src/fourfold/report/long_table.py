@@ -54,7 +54,9 @@ def _whose(row: EstimateRow) -> str | None:
 def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
     """Every finite figure under a path of its group, prevalence, classifier and metric."""
     rows, parts = list(table.rows(only_at)), list(table.parts())
-    folders = {parts[0].slice if parts else WHOLE: "", **_folders([p.slice for p in parts[1:]])}
+    whole = parts[0].slice if parts else WHOLE
+    others = dict.fromkeys(each.slice for each in (*parts, *table.more) if each.slice != whole)
+    folders = {whole: "", **_folders([*others])}
     sides = _side_folders(parts[0]) if parts else {}
     flat: dict[str, float] = dict(table.amounts)
     for row in rows if parts else ():

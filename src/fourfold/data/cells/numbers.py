@@ -11,7 +11,7 @@ from fourfold.core.classifier import Censored
 from fourfold.core.confusion import Array
 from fourfold.core.limits import LARGEST_AMOUNT, LARGEST_COUNT
 from fourfold.data.cells.spelling import MISSING, label_key
-from fourfold.data.request import SCORES, Reading
+from fourfold.data.request import FEATURES, SCORES, Reading
 from fourfold.errors import Code, InputError, Options
 from fourfold.i18n import _
 from fourfold.text import EITHER, OTHER_MARK, normalize, numeral, quoted
@@ -81,7 +81,7 @@ def split_sign(cell: str) -> tuple[str, str]:
 
 def check_numbers(role: str, numbers: Array, written: Sequence[object] | Array) -> None:
     """Refuse what cannot be a count, weight or cost. NaN is a missing value."""
-    if role in SCORES:
+    if role in SCORES or role in FEATURES:
         return
     if role == "count":
         bad = (numbers < 0) | (numbers > LARGEST_COUNT) | (numbers > np.floor(numbers))

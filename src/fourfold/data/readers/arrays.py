@@ -11,7 +11,7 @@ import numpy as np
 from fourfold.core.confusion import Array
 from fourfold.data.cells.numbers import BadCell, NumberReader, check_numbers
 from fourfold.data.readers.column_types import plain_arrow, plain_pandas, plain_polars
-from fourfold.data.request import NUMBERS, SCORES, Request, keyword_of
+from fourfold.data.request import AS_NUMBERS, FEATURES, NUMBERS, SCORES, Request, keyword_of
 from fourfold.data.rows import (
     Censoring,
     Coded,
@@ -196,6 +196,8 @@ def array_name(role: str, values: Any) -> str:
     if isinstance(name, str) and name:
         return name
     position = role.partition(":")[2]
+    if role in FEATURES:
+        return f"feature{int(position.removesuffix(AS_NUMBERS)) + 1}"
     return role if not position else "group" if position == "0" else f"group{int(position) + 1}"
 
 

@@ -18,7 +18,7 @@ from fourfold.data.count_tables import number_records, read_count_table
 from fourfold.data.file import File
 from fourfold.data.header import Header
 from fourfold.data.readers.empty_rows import ENOUGH_CELLS, empty_is_a_label, shows_padding
-from fourfold.data.request import LABELS, NUMBERS, SCORES, Reading, Request
+from fourfold.data.request import FEATURES, LABELS, NUMBERS, SCORES, Reading, Request
 from fourfold.data.rows import (
     BATCH,
     DECIDING,
@@ -341,6 +341,8 @@ def _read_converted(
     with suppress(BadCell, duckdb.ConversionException):
         if request.grid and "score" in readers:
             return _read_on_a_grid(scan, header, readers, request.grid, converted)
+        if FEATURES.among(header.positions):
+            return _read_row_by_row(scan, header, readers, converted)
         rows = None if labels is None else read_streamed(scan, header, readers, labels, converted)
         return rows or _read_plain_numbers(scan, header, readers, converted)
     return None
@@ -441,6 +443,32 @@ def _read_plain_numbers(
     note_mark_evidence(readers, zip(*(each.tolist() for each in found), strict=True))
     text = {role: Coded(c.codes.repeat(sizes), c.spellings) for role, c in rows.text.items()}
     return Rows(header.picked, text, numbers, readers=readers)
+
+
+def _read_row_by_row(
+    scan: Scan, header: Header, readers: dict[str, NumberReader], reading: Reading
+) -> Rows:
+    """For features, of which few rows are alike. Text comes as codes, once its values are known."""
+    scan, aliases, signs = _convert_numbers(scan, header, readers)
+    roles = [role for role in header.positions if role not in NUMBERS]
+    lists = "".join(f"list(DISTINCT {aliases[role]}), " for role in roles)
+    *distinct, marks = next(scan.records(f"{lists}[{signs}]::VARCHAR[]"))
+    note_mark_evidence(readers, ([mark] for mark in marks))
+    known = {}
+    for at, (role, cells) in enumerate(zip(roles, distinct, strict=True)):
+        records = ((cell, 1) for cell in cells or ())
+        known[role] = collect(records, {role: header.picked[role]}, reading, counted=True).text[
+            role
+        ]
+        spellings = ", ".join(map(literal, cells or [""]))
+        aliases[role] = f"enum_code(CAST({aliases[role]} AS ENUM({spellings}))) AS code{at}"
+    query = f"SELECT {', '.join(aliases.values())} FROM {scan.relation}"
+    fetched = map(np.asarray, scan.database.execute(query).fetchnumpy().values())
+    columns = dict(zip(aliases, fetched, strict=True))
+    for role in readers:
+        check_numbers(role, columns[role], columns[role])
+    text = {role: Coded(c.codes[columns[role]], c.spellings) for role, c in known.items()}
+    return Rows(header.picked, text, {role: columns[role] for role in readers}, readers=readers)
 
 
 # A long table of a few labels and plain scores, which DuckDB can hand over row by row.

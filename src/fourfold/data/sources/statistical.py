@@ -10,7 +10,15 @@ import numpy as np
 
 from fourfold.data.cells.spelling import KNOWN, label_key
 from fourfold.data.file import File
-from fourfold.data.request import LABELS, PREDICTIONS, SPLITTING, LabelRules, Request, keyword_of
+from fourfold.data.request import (
+    FEATURES,
+    LABELS,
+    PREDICTIONS,
+    SPLITTING,
+    LabelRules,
+    Request,
+    keyword_of,
+)
 from fourfold.data.rows import Rows
 from fourfold.data.sources.columns import ColumnSource
 from fourfold.data.sources.source import Format
@@ -122,7 +130,7 @@ def apply_value_labels(
     books = {
         role: _index_labels(found)
         for role, found in labels.items()
-        if role in LABELS or keyword_of(role) in SPLITTING
+        if role in LABELS or role in FEATURES or keyword_of(role) in SPLITTING
     }
     truth = books.get("truth", {})
     # Through the label, since a prediction may give the same class another code.

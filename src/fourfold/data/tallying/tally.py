@@ -16,7 +16,7 @@ from fourfold.data.cells.labels import Meaning
 from fourfold.data.cells.spelling import NO_ROW
 from fourfold.data.dimensions import ordered_levels
 from fourfold.data.file import File
-from fourfold.data.request import CROSSED, Request, keyword_of
+from fourfold.data.request import CROSSED, FEATURES, Request, keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.tallying.amounts import (
     amounts_of,
@@ -59,7 +59,7 @@ def ledger_of(
         for role, name in names.items()
         if role in ("study", "time") or (of_cases and not rows.truth_in and ":" not in role)
     }
-    for keyword in (*CROSSED, "pred", "score", *["id"] * bool(rows.long_form)):
+    for keyword in (*CROSSED, *FEATURES, "pred", "score", *["id"] * bool(rows.long_form)):
         if several := [name for role, name in names.items() if role.startswith(f"{keyword}:")]:
             columns[keyword] = several
     labels: dict[str, list[tuple[str, Meaning]]] = {}
@@ -182,6 +182,8 @@ class Tally:
 
         def part(entries: Array | slice, own: Cases) -> S:
             where = None if slice_of is None else slice_of[entries]
+            if FEATURES.among(rows.names):
+                own = replace(own, entry=np.arange(len(rows))[entries])
             if studies:
                 study = np.array([*(each.positions[-1] for each in slices), -1])[where]
                 own = replace(own, study=study)
