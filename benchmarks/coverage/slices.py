@@ -25,8 +25,8 @@ class Setting(NamedTuple):
 
 
 UNIFORM = {
-    "200 rows, 3 features": Setting(200, 3, 1000),
-    "2,000 rows, 1 feature": Setting(2000, 1, 1000),
+    "200 rows, 3 features": Setting(200, 3, 400),
+    "2,000 rows, 1 feature": Setting(2000, 1, 400),
     "2,000 rows, 3 features": Setting(2000, 3, 1000),
     "2,000 rows, 20 features": Setting(2000, 20, 400),
     "20,000 rows, 6 features": Setting(20_000, 6, 400),

@@ -269,6 +269,14 @@ def test_a_threshold_stays_with_its_score(visitor):
     assert (searched.sent["score"], searched.sent["lower_is_positive"]) == ("PCT", "yes")
 
 
+def test_weak_slices_are_found_in_the_columns_that_are_ticked(visitor):
+    truth, site = [1, 1, 0, 0] * 100, ["A"] * 300 + ["B"] * 100
+    pred = [each * (where == "A") for each, where in zip(truth, site, strict=True)]
+    form = visitor.upload(table("truth,pred,site", truth, pred, site))
+    page = visitor.send(visitor.send(form, "save", question="slices"), feature="site")
+    assert [each["where"] for each in visitor.document(page)["slices"]] == [{"site": ["B"]}]
+
+
 def test_cutoffs_and_zones_have_their_fields(visitor):
     form = visitor.upload(table("truth,CRP", [0, 0, 1, 0, 1, 1] * 4, [1, 2, 3, 4, 5, 6.5] * 4))
     bands = visitor.document(visitor.send(form, score="CRP", pred="", cutoff="5\n2,5"))["bands"]

@@ -329,7 +329,8 @@ def test_no_reply_ends_with_the_command(cli, saved, at_a_terminal):
 
 @pytest.mark.parametrize("lang", ["en", "fr"])
 @pytest.mark.parametrize(
-    "command", ["", "evaluate", "compare", "threshold", "zones", "rate", "classes", "rank", "plan"]
+    "command",
+    ["", "evaluate", "compare", "threshold", "zones", "rate", "classes", "rank", "slices", "plan"],
 )
 def test_the_short_help_is_one_screen(cli, command, lang):
     short, full = (cli(*command.split(), flag, "--lang", lang).out for flag in ("-h", "--help"))

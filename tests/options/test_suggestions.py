@@ -7,7 +7,18 @@ import pytest
 import fourfold as ff
 from tests.documents import SMEAR
 
-COMMANDS = ["app", "evaluate", "compare", "threshold", "zones", "rate", "classes", "rank", "plan"]
+COMMANDS = [
+    "app",
+    "evaluate",
+    "compare",
+    "threshold",
+    "zones",
+    "rate",
+    "classes",
+    "rank",
+    "slices",
+    "plan",
+]
 
 
 def suggested(message):

@@ -107,7 +107,7 @@ SHOWN_ONLY_BY = {
     ),
 }
 # The files of what a vocabulary is refused with.
-REFUSED_BY = {"agreement": ("report/sections/cutoffs.py", "questions/zones/")}
+REFUSED_BY = {"agreement": ("report/sections/cutoffs.py", "questions/zones/", "questions/slices/")}
 EXEMPT = (
     # They say what agreement is not.
     "This is agreement, not accuracy",

@@ -238,8 +238,8 @@ class _Study:
             usual = np.array([mass.sum(), mass @ loss, mass @ abs(loss)])
             # The share of a slice's cases that become errors, up to all those that were right.
             drop = np.linspace(0, leading.row(ref).value, 201)
-            more = _A_TENTH * usual[0] * np.array([0 * drop, drop, drop]).T
-            gains = np.array([strength(_A_TENTH * usual + m, usual + m) for m in more])
+            more = _A_TENTH * usual[0] * np.array([0 * drop, drop, drop])
+            gains = strength(_A_TENTH * usual[:, None] + more, usual[:, None] + more)
             found = drop[2 * gains >= needed**2]
             value = overall.value - found[0] if len(found) else math.nan
             cases = int(count[rows].sum())

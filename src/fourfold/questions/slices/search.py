@@ -31,7 +31,7 @@ def strength(sums: Array, whole: Array) -> Array:
     taken a third of the way to the part's, which makes the normal form right to the third order.
     """
     size, loss, squares = sums
-    usual, usual_squares = max(whole[1] / whole[0], 0), whole[2] / whole[0]
+    usual, usual_squares = np.maximum(whole[1] / whole[0], 0), whole[2] / whole[0]
     with np.errstate(all="ignore"):
         excess = loss / size - usual
         variance = (2 * usual_squares + squares / size) / 3 - (usual + excess / 3) ** 2
@@ -192,7 +192,7 @@ class Search:
     def _refined(self, start: Where, whole: Array) -> tuple[float, Where]:
         """Each condition in turn is made the best there is within the other."""
         where, penalties = dict(start), {}
-        for at, other in [(*start,), (*start,)[::-1]] * 2:
+        for at, other in [(*start,), (*start,)[::-1], (*start,)]:
             within = np.flatnonzero(self.left & where[other].take(self.codes[other]))
             gain, penalties[at], where[at] = self._condition(at, within, whole)
         return gain - sum(penalties.values()), where
@@ -213,7 +213,7 @@ class Search:
             low, high, bounds = _ranges(len(codes), 2)
             penalties = _FOR_A_BOUND * bounds
         running = np.c_[np.zeros(3), sums[:, codes].cumsum(axis=1)]
-        gains = strength(running[:, high + 1] - running[:, low], whole)
+        gains = strength(running.take(high + 1, 1) - running.take(low, 1), whole)
         best, chosen = int((gains - penalties).argmax()), np.zeros(len(codes), bool)
         chosen[codes[low[best] : high[best] + 1]] = True
         return gains[best], penalties[best] + math.log(len(self.features)), chosen
