@@ -190,6 +190,19 @@ def tickets():
     write("tickets.csv", columns)
 
 
+def claims():
+    """3,000 insurance claims. Only the new model misses the fraud of older callers."""
+    random = np.random.default_rng(13)
+    fraud, age = random.random(3000) < 0.35, random.integers(18, 85, 3000)
+    channel = random.choice(["app", "phone", "web"], 3000)
+    luck = random.random(3000)
+    errs = {name: np.where(random.random(3000) < 0.3, random.random(3000), luck) for name in "ab"}
+    is_weak = fraud & (age >= 65) & (channel == "phone")
+    columns = {"fraud": fraud * 1, "new": (fraud ^ (errs["a"] < np.where(is_weak, 0.7, 0.1))) * 1}
+    columns |= {"old": (fraud ^ (errs["b"] < 0.15)) * 1, "age": age, "channel": channel}
+    write("claims.csv", columns | {"amount": random.lognormal(6, 1, 3000).round().astype(int)})
+
+
 def two_tests():
     """Eight studies, each of which gave both a scan and a less sensitive strip to its subjects."""
     random = np.random.default_rng(12)
@@ -215,4 +228,5 @@ if __name__ == "__main__":
     reader_study()
     swabs()
     tickets()
+    claims()
     two_tests()

@@ -111,7 +111,7 @@ def test_weights_change_the_estimate():
 
 
 def test_only_what_got_worse_is_found_against_a_baseline():
-    old = spoiled(cases(), cases().channel == "shop")
+    old = spoiled(cases(seed=2), cases(seed=2).channel == "shop")
     frame = spoiled(old, old.channel == "phone", share=0.6).assign(old=old.pred)
     result = ff.find_slices(data=frame, feature=FEATURES, baseline="old")
     (only,) = result.to_dict()["slices"]

@@ -1,6 +1,7 @@
 """The report on the slices in which a classifier is weak, or got worse."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Annotated, NotRequired, TypedDict
@@ -30,7 +31,7 @@ from fourfold.report.names import (
     names_of,
     role_title,
 )
-from fourfold.report.notation import count, difference, exact, percent, value_of
+from fourfold.report.notation import NO_BREAK, count, difference, exact, percent, value_of
 from fourfold.report.outline import Outline, register
 from fourfold.report.sections.answer import notes
 from fourfold.report.sections.cautions import of_all_sentence
@@ -41,6 +42,7 @@ from fourfold.stats.registry import METRICS
 from fourfold.text import listed, printable
 
 _LONGEST_IN_A_CHART = 34
+_SIGN = re.compile(" ([≤≥=]) ")
 
 
 def _condition(column: str, condition: Condition) -> str:
@@ -151,7 +153,7 @@ def _table(found: SlicesData, roomy: bool) -> Section:
     header = [_("Slice"), _("Measure"), _("Size"), figure]
     rows: list[list[Cell]] = [
         [
-            _(" and ").join(_conditions(each)),
+            _(" and ").join(_SIGN.sub(rf"{NO_BREAK}\1{NO_BREAK}", c) for c in _conditions(each)),
             name_of(each.row.ref),
             Count(each.size),
             ValueAndInterval(each.row.metric, each.row.estimate, "\n" if roomy else " "),

@@ -19,6 +19,10 @@ _FEWEST_CASES = 4
 # What a bound of a range must add to the log likelihood; and what a slice must be left with, if it
 # is not the first, to be worth a share of the 5%.
 _FOR_A_BOUND, _PROMISING = 1.5, 1.0
+# A bound or a condition is dropped unless it adds this much, or this share of the slice's strength.
+# A core that is already small is narrowed only for as much.
+_CLEAR, _A_FIFTH = 4.0, 0.2
+_ROUNDING = 1e-12
 _COARSE = np.r_[0.03, np.arange(1, 10) / 10, 0.97]
 # From the totals of the losses -1, 0 and 1 to their number, their sum and their sum of squares.
 _MOMENTS = np.array([[1.0, 1, 1], [-1, 0, 1], [1, 0, 1]])
@@ -30,14 +34,19 @@ def strength(sums: Array, whole: Array) -> Array:
     Each has the number of cases, the sum of their losses and that of the squares. The variance is
     taken a third of the way to the part's, which makes the normal form right to the third order.
     """
-    size, loss, squares = sums
     usual, usual_squares = np.maximum(whole[1] / whole[0], 0), whole[2] / whole[0]
-    with np.errstate(all="ignore"):
+
+    def departure(size: Array, loss: Array, squares: Array) -> Array:
         excess = loss / size - usual
         variance = (2 * usual_squares + squares / size) / 3 - (usual + excess / 3) ** 2
-        found = size * excess**2 / (2 * variance * (1 - (usual > 0) * size / whole[0]))
-    fits = (size >= _FEWEST_CASES) & (size <= whole[0] - _FEWEST_CASES) & (excess > 1e-12)
-    return np.where(fits & (variance > 0), found, -np.inf)
+        return np.asarray(size * excess**2 / (2 * variance))
+
+    with np.errstate(all="ignore"):
+        rest = (all_ - own for all_, own in zip(whole, sums, strict=True))
+        found = departure(*sums) + np.where(usual > 0, departure(*rest), 0)
+    fits = (sums[0] >= _FEWEST_CASES) & (sums[0] <= whole[0] - _FEWEST_CASES)
+    is_worse = sums[1] > (usual + _ROUNDING) * sums[0]
+    return np.where(fits & is_worse & (found > 0), found, -np.inf)
 
 
 def typical_penalty(features: int) -> float:
@@ -118,13 +127,14 @@ class Search:
         core, inside = dict(where), np.flatnonzero(members(where, self.codes))
         rows = inside
         while True:
-            whole = _MOMENTS @ np.bincount(self.loss[rows], self.mass[rows], 3)
+            whole = self._moments(rows)
             allowed = core if len(core) > 1 else range(len(self.features))
             found = {at: self._condition(at, rows, whole) for at in allowed}
             at = max(found, key=lambda at: found[at][0] - found[at][1])
             gain, penalty, chosen = found[at]
-            if gain - penalty <= _PROMISING:
-                return core if 3 * self.mass[rows].sum() < self.mass[inside].sum() else None
+            is_small = 3 * whole[0] < self.mass[inside].sum()
+            if gain - penalty <= (_CLEAR if is_small else _PROMISING):
+                return core if is_small else None
             core[at] = chosen & core.get(at, True)
             rows = rows[chosen.take(self.codes[at][rows])]
 
@@ -169,7 +179,7 @@ class Search:
 
     def _best(self, tables: Mapping[tuple[int, int], Array]) -> tuple[float, Where]:
         left = np.flatnonzero(self.left)
-        whole = _MOMENTS @ np.bincount(self.loss[left], self.mass[left], 3)
+        whole = self._moments(left)
         found: list[tuple[float, Where]] = []
         for at in range(len(self.features)):
             gain, penalty, chosen = self._condition(at, left, whole)
@@ -187,7 +197,36 @@ class Search:
             starts.append((scores[row, column], dict(zip((first, second), masks, strict=True))))
         starts.sort(key=lambda start: -start[0])
         found += [self._refined(where, whole) for _score, where in starts[:_PAIRS_REFINED]]
-        return max(found, key=lambda each: each[0])
+        score, where = max(found, key=lambda each: each[0])
+        return score, self._simplified(where, whole) if score > -np.inf else where
+
+    def _simplified(self, where: Where, whole: Array) -> Where:
+        """Without what only trims a few cases that happened to be right."""
+
+        def gain(where: Where) -> float:
+            rows = np.flatnonzero(self.left & members(where, self.codes))
+            return float(strength(self._moments(rows), whole))
+
+        best = gain(where)
+        least = best - min(_CLEAR + math.log(len(self.features)), _A_FIFTH * best)
+        while simpler := [(gain(each), each) for each in self._simpler(where)]:
+            kept, each = max(simpler, key=lambda pair: pair[0])
+            if kept < least:
+                break
+            where = each
+        return where
+
+    def _simpler(self, where: Where) -> Iterator[Where]:
+        """With one condition less, or with a range open at one more end."""
+        for at, chosen in where.items():
+            if len(where) > 1:
+                yield {at: chosen}
+            if not (self.features[at].levels or chosen[[0, -2, -1]].any()):
+                above, below = chosen.cumsum() > 0, chosen[::-1].cumsum()[::-1] > 0
+                yield from ({**where, at: each} for each in (np.r_[above[:-1], False], below))
+
+    def _moments(self, rows: Array) -> Array:
+        return np.asarray(_MOMENTS @ np.bincount(self.loss[rows], self.mass[rows], 3))
 
     def _refined(self, start: Where, whole: Array) -> tuple[float, Where]:
         """Each condition in turn is made the best there is within the other."""
