@@ -15,6 +15,7 @@ from fourfold.questions.compare.result import Comparison as Comparison
 from fourfold.questions.evaluate.result import Evaluation as Evaluation
 from fourfold.questions.plan.result import Plan as Plan
 from fourfold.questions.rank.result import Leaderboard as Leaderboard
+from fourfold.questions.slices.result import WeakSlices as WeakSlices
 from fourfold.questions.threshold.result import ThresholdChoice as ThresholdChoice
 from fourfold.questions.true_rate.result import TrueRate as TrueRate
 from fourfold.questions.zones.result import ZoneChoice as ZoneChoice
@@ -346,6 +347,58 @@ def evaluate_classes(
     lang: Literal['en', 'fr'] | None = None,
 ) -> ClassEvaluation:
     """Evaluate predictions among any number of classes, each against the rest and on average."""
+
+def find_slices(
+    truth: Any = None,
+    pred: Any = None,
+    *,
+    data: Any = None,
+    score: Any = None,
+    baseline: Any = None,
+    baseline_score: Any = None,
+    count: Any = None,
+    weight: Any = None,
+    cluster: Any = None,
+    fold: Any = None,
+    truth_file: Any = None,
+    id: str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]] | None = None,
+    feature: Any = None,
+    threshold: float | str | None = None,
+    baseline_threshold: float | str | None = None,
+    lower_is_positive: bool = False,
+    threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
+    lower_is_positive_for: str | Iterable[str] | None = None,
+    score_type: Literal['probability', 'percent', 'measurement', 'confidence'] | None = None,
+    positive: Any = None,
+    negative: Any = None,
+    pred_positive: Any = None,
+    pred_negative: Any = None,
+    indeterminate: Any = None,
+    pred_indeterminate: Any = None,
+    unknown_truth: Any = None,
+    indeterminate_as: Literal['exclude', 'positive', 'negative', 'wrong'] | None = None,
+    one_vs_rest: bool = False,
+    missing: Literal['drop', 'error'] | None = None,
+    missing_value: Any = None,
+    spellings: Literal['join', 'exact'] | None = None,
+    level: float | str | None = None,
+    intervals: Literal['default', 'classic'] | None = None,
+    seed: float | str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: Literal['.', ','] | None = None,
+    skip: float | str | None = None,
+    no_header: bool = False,
+    sheet: str | int | None = None,
+    truth_sheet: str | int | None = None,
+    truth_encoding: str | None = None,
+    vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
+    title: str | None = None,
+    name: Mapping[str, str] | str | Iterable[str] | None = None,
+    brief: bool = False,
+    lang: Literal['en', 'fr'] | None = None,
+) -> WeakSlices:
+    """Find where a classifier is weak or, with a `baseline`, where it got worse."""
 
 def from_counts(
     counts: Counts | None = None,

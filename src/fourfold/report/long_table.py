@@ -55,8 +55,8 @@ def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
     """Every finite figure under a path of its group, prevalence, classifier and metric."""
     rows, parts = list(table.rows(only_at)), list(table.parts())
     whole = parts[0].slice if parts else WHOLE
-    others = dict.fromkeys(each.slice for each in (*parts, *table.more) if each.slice != whole)
-    folders = {whole: "", **_folders([*others])}
+    places = dict.fromkeys([p.slice for p in parts] + [row.slice for row in table.more])
+    folders = {whole: "", **_folders([where for where in places if where != whole])}
     sides = _side_folders(parts[0]) if parts else {}
     flat: dict[str, float] = dict(table.amounts)
     for row in rows if parts else ():

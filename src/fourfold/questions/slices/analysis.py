@@ -163,7 +163,7 @@ class _Study:
     def _mass(self, rows: Array, count: Array) -> Array:
         """What those rows weigh, in equally weighted cases that would tell as much."""
         cases = replace(self.sample.cases.take(rows), count=count[rows])
-        return np.asarray(cases.mass) * (effective_size(cases) / cases.total_mass)
+        return np.asarray(cases.weighted(effective_size(cases) / cases.total_mass))
 
     @cached_property
     def candidates(self) -> list[_Candidate]:
