@@ -89,7 +89,7 @@ def test_a_flag_of_another_command_is_placed_and_never_corrected(cli):
 
 def test_a_flag_with_no_command(cli):
     assert "Missing: --fp, --fn, --tn." in cli("--tp=1").err
-    assert "It is an option of: compare, classes." in cli("--baseline=old").err
+    assert "It is an option of: compare, classes, slices." in cli("--baseline=old").err
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,8 @@ def test_keywords(typed, meant):
 
 
 def test_a_keyword_of_another_function_is_placed():
-    assert refusal(ff.evaluate, baseline_score=1).endswith("It is a keyword of compare().")
+    places = refusal(ff.evaluate, baseline_score=1).partition("It is a keyword of ")[2]
+    assert sorted(places.rstrip(".").split(", ")) == ["compare()", "find_slices()"]
 
 
 @pytest.mark.parametrize(
