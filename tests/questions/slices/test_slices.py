@@ -124,7 +124,15 @@ def test_only_what_got_worse_is_found_against_a_baseline():
 def test_a_slice_that_gained_less_did_not_get_worse():
     frame = cases()
     old = spoiled(frame, frame.channel != "phone")
-    assert found(frame.assign(old=old.pred), baseline="old") == ()
+    result = ff.find_slices(data=frame.assign(old=old.pred), feature=FEATURES, baseline="old")
+    assert result.slices == ()
+    assert "unless the difference in its" in " ".join(result.render().split())
+
+
+def test_one_category_among_many():
+    frame = cases(20_000).assign(town=[f"t{at % 150}" for at in range(20_000)])
+    frame = spoiled(frame, frame.town == "t77", share=0.9)
+    assert [each.where for each in found(frame, ["town", "age"])] == [{"town": ["t77"]}]
 
 
 def test_order_counts_and_containers_change_nothing():
@@ -148,9 +156,11 @@ def test_files_give_what_the_frame_gives(tmp_path, rows):
     expected = found(frame)
     frame.to_csv(tmp_path / "a.csv", index=False, sep=";", decimal=",")
     frame.to_parquet(tmp_path / "a.parquet")
+    frame.fillna({"channel": ""}).to_stata(tmp_path / "a.dta", write_index=False)
     frame.drop(columns=["truth", "age"]).to_csv(tmp_path / "answers.csv", index=False)
     frame[["id", "truth", "age"]][::-1].to_csv(tmp_path / "truths.csv", index=False)
     assert expected
+    assert found(tmp_path / "a.dta") == expected
     assert found(tmp_path / "a.csv") == found(tmp_path / "a.parquet") == expected
     assert found(tmp_path / "answers.csv", truth_file=tmp_path / "truths.csv", id="id") == expected
 
@@ -191,6 +201,7 @@ def test_a_score_needs_a_threshold_that_was_chosen():
         (["age", "age"], "same column twice"),
         (["copy"], "gives the truth exactly"),
         (["risk"], "gives the answers exactly"),
+        (["y_score"], "named as a model's score"),
         (["truth"], "is that of truth"),
         (["pred"], "is that of pred"),
         (["position"], "is an id"),
@@ -203,6 +214,7 @@ def test_columns_that_are_no_features_are_refused(feature, words):
     frame = cases().assign(
         copy=lambda f: f.truth.map({0: "no", 1: "yes"}),
         risk=lambda f: f.pred + f.age / 100,
+        y_score=lambda f: f.pred + f.noise,
         position=np.arange(3000),
         patient_id=np.arange(3000) // 3,
         remark=[f"remark {at % 300}" for at in range(3000)],

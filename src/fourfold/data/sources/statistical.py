@@ -130,7 +130,7 @@ def apply_value_labels(
     books = {
         role: _index_labels(found)
         for role, found in labels.items()
-        if role in LABELS or role in FEATURES or keyword_of(role) in SPLITTING
+        if role in LABELS or keyword_of(role) in SPLITTING or role in FEATURES.among(columns)
     }
     truth = books.get("truth", {})
     # Through the label, since a prediction may give the same class another code.

@@ -241,7 +241,7 @@ class _Study:
             more = _A_TENTH * usual[0] * np.array([0 * drop, drop, drop])
             gains = strength(_A_TENTH * usual[:, None] + more, usual[:, None] + more)
             found = drop[2 * gains >= needed**2]
-            value = overall.value - found[0] if len(found) else math.nan
+            value = overall.value - float(found[0]) if len(found) else math.nan
             cases = int(count[rows].sum())
             yield Reach(overall, cases, round(_A_TENTH * cases), value)
 

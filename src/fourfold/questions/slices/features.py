@@ -98,6 +98,7 @@ class FeatureEncoder(YesNoEncoder):
         self.columns = [_column(rows, role, request) for role in roles]
         for role, column in zip(roles, self.columns, strict=True):
             _refuse_another_role(role, rows.names)
+            _refuse_a_score(column.name)
             _refuse_an_id(column, rows)
         return sample
 
@@ -138,6 +139,15 @@ def _refuse_another_role(role: str, names: Mapping[str, str]) -> None:
             message = _("Column {name} is that of {option}, so it cannot also be for --feature.")
             values = {"name": quoted(names[role]), "option": option(keyword_of(other))}
             raise InputError(message, "conflicting_options", "feature", **values)
+
+
+def _refuse_a_score(name: str) -> None:
+    if (named.usual_role(name) or [None])[0] == "score":
+        message = _(
+            "Column {name} is named as a model's score, whose slices would only repeat its "
+            "answers. Leave it out of --feature, or rename it if it is something else."
+        )
+        raise InputError(message, "bad_column", "feature", name=quoted(name))
 
 
 def _refuse_an_id(column: Column, rows: Rows) -> None:

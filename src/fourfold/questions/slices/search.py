@@ -15,7 +15,7 @@ from fourfold.questions.slices.features import Feature
 Where = Mapping[int, Array]
 
 _MOST_SLICES, _MOST_ROUNDS, _PAIRS_REFINED = 5, 8, 3
-_FEWEST_CASES = 4
+_FEWEST_CASES, _LEVELS_PAIRED = 4, 30
 # What a bound of a range must add to the log likelihood; and what a slice must be left with, if it
 # is not the first, to be worth a share of the 5%.
 _FOR_A_BOUND, _PROMISING = 1.5, 1.0
@@ -78,10 +78,13 @@ class _Grid:
     penalties: Array
 
     @classmethod
-    def of(cls, feature: Feature, sizes: Array) -> "_Grid":
+    def of(cls, feature: Feature, sizes: Array, losses: Array) -> "_Grid":
         if feature.levels:
-            codes = np.arange(feature.size)
-            return cls(codes, np.eye(len(codes)), np.full(len(codes), math.log(len(codes))))
+            # Past the levels with the most errors to spare, all share a bin that is no condition.
+            excess = (losses - sizes * losses.sum() / sizes.sum()) / np.sqrt(sizes + 1)
+            kept = min(feature.size, _LEVELS_PAIRED)
+            bin_of = np.minimum((-excess).argsort(kind="stable").argsort(), kept)
+            return cls(bin_of, np.eye(kept, kept + 1), np.full(kept, math.log(feature.size)))
         below = sizes[:-1].cumsum()
         ends = np.unique(np.r_[below.searchsorted(_COARSE * below[-1]), len(below) - 1])
         bins = np.arange(len(ends) + 1)
@@ -160,7 +163,9 @@ class Search:
 
     @cached_property
     def _grids(self) -> list[_Grid]:
-        return [*map(_Grid.of, self.features, self._sizes)]
+        lost, pairs = self.mass * (self.loss - 1.0), zip(self.features, self.codes, strict=True)
+        losses = (np.bincount(codes, lost, feature.size) for feature, codes in pairs)
+        return [*map(_Grid.of, self.features, self._sizes, losses)]
 
     def _tables(self, rows: Array | slice) -> dict[tuple[int, int], Array]:
         """For each pair of features, the moments of the loss in each pair of their bins."""
