@@ -1,4 +1,5 @@
 # Written by `make docs` from the options of each question. Do not edit.
+import os
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal
@@ -19,6 +20,7 @@ from fourfold.questions.slices.result import WeakSlices as WeakSlices
 from fourfold.questions.threshold.result import ThresholdChoice as ThresholdChoice
 from fourfold.questions.true_rate.result import TrueRate as TrueRate
 from fourfold.questions.zones.result import ZoneChoice as ZoneChoice
+from fourfold.stored.result import StoredReport as StoredReport
 
 def choose_threshold(
     truth: Any = None,
@@ -76,6 +78,8 @@ def choose_threshold(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
@@ -131,6 +135,8 @@ def choose_zones(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
@@ -160,6 +166,7 @@ def compare(
     partly_labelled: bool = False,
     labelled_by: Any = None,
     truth_file: Any = None,
+    baseline_file: Any = None,
     id: str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]] | None = None,
     by: Any = None,
     reference: Any = None,
@@ -207,8 +214,13 @@ def compare(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
+    baseline_table: str | None = None,
+    baseline_sheet: str | int | None = None,
+    baseline_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
@@ -284,6 +296,8 @@ def evaluate(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     truth_in: Literal['rows', 'columns'] | None = None,
@@ -338,6 +352,8 @@ def evaluate_classes(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     truth_in: Literal['rows', 'columns'] | None = None,
@@ -393,6 +409,8 @@ def find_slices(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
@@ -467,6 +485,16 @@ def from_rates(
 ) -> Evaluation:
     """Evaluate a test from its published `recall` (or `sensitivity`) and `specificity`."""
 
+def load(
+    path: str | os.PathLike[str] = ...,
+    *,
+    lang: str | None = None,
+    vocabulary: str | None = None,
+    title: str | None = None,
+    brief: bool = False,
+) -> StoredReport:
+    """Open a JSON report that any release stored, with its figures as they were stored."""
+
 def plan(
     *,
     recall: float | str | None = None,
@@ -503,6 +531,7 @@ def rank(
     partly_labelled: bool = False,
     labelled_by: Any = None,
     truth_file: Any = None,
+    classifier_file: Mapping[str, Any] | Iterable[str | PathLike[str]] | None = None,
     id: str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]] | None = None,
     by: Any = None,
     reference: Any = None,
@@ -548,6 +577,8 @@ def rank(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
@@ -608,6 +639,7 @@ def true_rate(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
     truth_in: Literal['rows', 'columns'] | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
