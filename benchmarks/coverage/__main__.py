@@ -72,6 +72,7 @@ STUDIES = {
     "cautions": cautions.study,
     "rate": rates.study,
     "rate-designs": rates.design_study,
+    "rate-gap": rates.gap_study,
     "rate-tools": rates.tools_study,
     "over_time": following.time_study,
     "in_use": following.study,

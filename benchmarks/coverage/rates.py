@@ -134,6 +134,45 @@ def design_study():
     return table(["True rate", *(f"{rate:.0%}" for rate in rates), "Conflicts, worst"], rows)
 
 
+def gap_row(classifier, sizes):
+    """The coverage of `gaps.rate`, by the formulas of `true_rate` on all the samples at once."""
+    (positives, negatives, cases), (recall, specificity) = sizes, classifier
+    cells, clipped = [], []
+    for rates in ((0.2, 0.2), (0.4, 0.2), (0.03, 0), (1, 0.9)):
+        random = np.random.default_rng(0)
+        first, second = (
+            np.array(draws(random, recall, specificity, rate, *sizes, 4 * SAMPLES), float).T
+            for rate in rates
+        )
+        fractions = (
+            (first[0], cases),
+            (second[0], cases),
+            (first[2], positives),
+            (first[3], negatives),
+        )
+        a, b, s, f = (
+            prevalence.Bounded(x / n, *jeffreys(x, n, Confidence())) for x, n in fractions
+        )
+        with np.errstate(all="ignore"):
+            low, high = prevalence.gap_limits(a, b, s, f, 0, 0)
+        beats, given = prevalence.beats_chance(s, f), s.value > f.value
+        low, high = np.where(beats, low, -1)[given], np.where(beats, high, 1)[given]
+        gap = rates[0] - rates[1]
+        held = shown(100 * np.mean((low <= gap) & (gap <= high)), 93)
+        cells.append(f"{held} ({mean_width(high - low)})")
+        clipped.append(np.mean((b.value <= f.value) | (a.value >= s.value)))
+    names = [", ".join(map(str, classifier)), f"{positives:,} + {negatives:,}", f"{cases:,}"]
+    return [*names, *cells, f"{max(clipped):.0%}"]
+
+
+def gap_study():
+    header = ["Recall, specificity", "Validation", "Cases in a group"]
+    header += ["20% and 20%", "40% and 20%", "3% and 0%", "100% and 90%", "Clipped, most"]
+    sizes = (50, 150, 20_000), (50, 50, 200), (300, 300, 2000)
+    judges = (0.9, 0.94), (0.75, 0.85), (0.7, 0.65)
+    return table(header, [gap_row(*setting) for setting in product(judges, sizes)])
+
+
 def other_tools(alerts, total, tp, fp, fn, tn, shifted):
     """The limits of ppi_py, then of judgy; NaN where one refuses the sample."""
     import judgy

@@ -10,12 +10,22 @@ import warnings
 
 import fourfold as ff
 from benchmarks.pages import publish
-from benchmarks.speed import arrays, commands, documents, reports, served, studies, two_tests
+from benchmarks.speed import (
+    arrays,
+    batches,
+    commands,
+    documents,
+    reports,
+    served,
+    studies,
+    two_tests,
+)
 
 PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": commands.measure_joins}
 PARTS |= {
     "first-try": commands.measure_first_tries,
     "reports": reports.measure,
+    "batches": batches.measure,
     "studies": studies.measure,
     "documents": documents.measure,
     "two-tests": two_tests.measure,

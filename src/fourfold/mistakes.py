@@ -20,6 +20,7 @@ from fourfold.data.mistakes.origin import Origin, refuse_unrepeatable
 from fourfold.data.mistakes.rereading import MistakeJudge, MistakeListing, list_mistakes
 from fourfold.data.mistakes.row_filter import RowFilter
 from fourfold.data.mistakes.writing import EXTENSIONS, SHEET_ROWS, too_large_for_excel, write_rows
+from fourfold.data.sources.source import Matrix
 from fourfold.data.workspace import refusing_a_full_disk
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.mistakes import ClassMistakes, YesNoMistakes
@@ -98,7 +99,8 @@ def _source(analysis: Analysis) -> tuple[Origin, Ledger]:
     origin, ledger = analysis.sample.origin, analysis.sample.ledger
     if isinstance(analysis.sample, ClassSample) and analysis.sample.label_sets is not None:
         require_support({SEVERAL_LABELS, "mistakes"})
-    if ledger is None or ledger.table_of_counts or ledger.truth_in:
+    is_tallied = origin is not None and isinstance(origin.data, Matrix)
+    if ledger is None or ledger.table_of_counts or ledger.truth_in or is_tallied:
         message = _("Counts have no rows to list as mistakes. Give data with a row for each case.")
         raise InputError(message, "idle_option", "mistakes")
     if origin is None:
@@ -119,7 +121,13 @@ def _listed(
     judge = (ClassMistakes if isinstance(sample, ClassSample) else YesNoMistakes)(analysis)
     with_unanswered = analysis.of_all is not None and opt.MISSING not in analysis.settings
     row_filter = RowFilter(
-        origin, sample.codes, analysis.slice, judge, sample.thinning, with_unanswered
+        origin,
+        sample.codes,
+        analysis.slice,
+        judge,
+        sample.thinning,
+        with_unanswered,
+        sample.recency,
     )
     return list_mistakes(origin, row_filter, _Translating(judge) if is_translated else judge)
 

@@ -2,6 +2,7 @@
 
 from fourfold.core.confusion import Counts
 from fourfold.core.estimate import Difference, Estimate, OperatingPoint
+from fourfold.data.batches.tally import Tally
 from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
 from fourfold.questions.classes import evaluate_classes
 from fourfold.questions.classes.result import ClassEvaluation
@@ -34,6 +35,7 @@ __all__ = [
     "OperatingPoint",
     "Plan",
     "RowsLeftOutWarning",
+    "Tally",
     "ThresholdChoice",
     "TrueRate",
     "ZoneChoice",

@@ -41,6 +41,9 @@ HINTS = {
     "cost_fn": N_("Of the two costs, one that is left empty is 1."),
     "require": N_("One to a line, such as sensitivity>=90%. Each is judged on its interval."),
     "require_each": N_("The same, in each subgroup, period or class."),
+    "require_latest": N_("The same, in the last period."),
+    "mature_after": N_("Such as 30 days. Younger rows count as alerts only."),
+    "as_of": N_("Such as 2026-03-31. If empty, the last date in the data."),
     "reference": N_("The subgroup to set the others against."),
     "name": N_("One to a line, as in crp=C-reactive protein. With no file: truth=Biopsy."),
     "encoding": N_("A CSV file from Excel on Windows is often Windows-1252."),
@@ -101,7 +104,7 @@ ENCODINGS = {
 # Headings that gather options; any other stays under that of the help.
 HEADINGS = {
     N_("Subgroups"): ("by", "reference"),
-    N_("Over time"): ("time", "period", "date_format", "timezone"),
+    N_("Over time"): ("time", "period", "date_format", "timezone", "mature_after", "as_of"),
     N_("Clusters, weights and folds"): ("cluster", "reader", "count", "weight", "fold", "repeat"),
     N_("Several studies"): ("study",),
     N_("Only some rows have a truth"): ("partly_labelled", "labelled_by", "pred"),

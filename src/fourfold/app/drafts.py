@@ -13,7 +13,14 @@ from fourfold.options.panel import OPTIONS
 from fourfold.questions import QUESTIONS
 
 # These mean something else for another question.
-_OF_ONE_QUESTION = {*ANSWERS, *markers.FIELDS, "metric", "require", "require_each"}
+_OF_ONE_QUESTION = {
+    *ANSWERS,
+    *markers.FIELDS,
+    "metric",
+    "require",
+    "require_each",
+    "require_latest",
+}
 _COLUMNS = {TRUTH_ID.name, *(name for name, each in OPTIONS.items() if each.column)}
 # In a draft: the columns among which some were proposed, and the scores of the question before.
 _PROPOSED_AMONG, _CAME_WITH = "\0columns", "\0score"

@@ -20,7 +20,10 @@ def may_ask(options: Mapping[str, Any]) -> bool:
     """Whether a person is at the terminal, and no program is waiting for the outcome."""
     streams = sys.stdin, sys.stderr
     at_a_terminal = all(each and not each.closed and each.isatty() for each in streams)
-    is_for_a_program = options.keys() & {"require", "require_each", "format"} or "CI" in os.environ
+    is_for_a_program = (
+        options.keys() & {"require", "require_each", "require_latest", "format"}
+        or "CI" in os.environ
+    )
     return at_a_terminal and not is_for_a_program and "-" not in options.get("data", ())
 
 

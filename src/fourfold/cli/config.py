@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -103,6 +104,8 @@ def _parse_value(flag: Option[Any], key: str, value: Any, path: Path) -> bool | 
             f"{name}={each}" if isinstance(each, str) else None for name, each in value.items()
         ]
     kinds = (str,) if flag.path else (str, int, Decimal, *[bool] * is_label)
+    if flag is opt.AS_OF and type(value) in (date, datetime):
+        return str(value.isoformat())
     values = value if flag.repeats and isinstance(value, list) else [value]
     if not flag.value or any(type(each) not in kinds or "\0" in str(each) for each in values):
         message = _("In {file}, {key} must be {expected}.")

@@ -11,6 +11,7 @@ class LeftOut:
     missing_prediction: int
     indeterminate: int
     late_labels: Annotated[int, "In the last periods, whose labels are taken to be late."] = 0
+    too_recent: Annotated[int, "Younger than --mature-after. They count as alerts only."] = 0
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,16 @@ class Guessed:
 
 
 @dataclass(frozen=True)
+class Maturity:
+    """Which rows --mature-after took to be old enough for their labels to be in."""
+
+    as_of: Annotated[str, "That of --as-of, or else the last date in the data."]
+    until: Annotated[str, "Rows up to this date are old enough."]
+    after_as_of: Annotated[int, "Among the others: the rows dated after as_of."] = 0
+    undated: Annotated[int, "Among the others: the rows with no date."] = 0
+
+
+@dataclass(frozen=True)
 class Ledger(Account):
     """Whatever depends on the source. rows = used + all of left_out."""
 
@@ -107,6 +118,7 @@ class Ledger(Account):
     truth_in: Annotated[str | None, "For a printed table: rows or columns."] = None
     join: Join | None = None
     guessed: Guessed | None = None
+    maturity: Maturity | None = None
     labels: Mapping[str, Spellings] = field(default_factory=dict)
     censored: Mapping[str, PastLimits] = field(default_factory=dict)
     options: Annotated[Mapping[str, Any], "Those given about labels and reading."] = field(

@@ -80,6 +80,8 @@ class RuleResult:
     pooled: bool = False
     # The code of the caution that leaves it unproven.
     undermined_by: str | None = None
+    # Whether it is a rule on the latest period.
+    latest: bool = False
 
 
 @dataclass(frozen=True)

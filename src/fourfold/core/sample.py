@@ -172,6 +172,20 @@ class Slice:
 WHOLE = Slice()
 
 
+@dataclass(frozen=True)
+class Recency:
+    """The last period that has a row, and the last that has one old enough for its label."""
+
+    last: Slice
+    last_mature: Slice
+    # With --mature-after: the last moment that is old enough.
+    cutoff: datetime | None = None
+
+    def is_too_recent(self, where: Slice) -> bool:
+        """Whether it is in a period that has no such row. Their names sort as their dates do."""
+        return (where.period or "") > str(self.last_mature.period)
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     """The cases, indeterminate ones included, and what each classifier made of them."""
@@ -195,6 +209,9 @@ class Sample:
     unanswered: "Sample | None" = None
     # The rows of late periods are among the `unlabelled`, even those that have a truth.
     thinning: Thinning | None = None
+    # With --mature-after or --require-latest. Among the `unlabelled`, a mark on the recent rows.
+    recency: Recency | None = None
+    young: Array | None = None
     # What each code of `cases.study` stands for.
     studies: Dimension | None = None
     # The same for `cases.reader`.
@@ -222,7 +239,15 @@ class Sample:
             cases=self.cases.take(rows),
             classifiers=tuple(classifier.take(rows) for classifier in self.classifiers),
             slice_of=None if self.slice_of is None else self.slice_of[rows],
+            young=None if self.young is None else self.young[rows],
         )
+
+    def without_the_young(self) -> Self:
+        """Without the rows that are too recent, whose lack of a label tells nothing."""
+        if not (rows := self.unlabelled) or rows.young is None:
+            return self
+        older = np.flatnonzero(~rows.young)
+        return replace(self, unlabelled=rows.take(older) if len(older) else None)
 
     def emptied(self) -> Self:
         return replace(self.take(np.arange(0)), unlabelled=None, unanswered=None)

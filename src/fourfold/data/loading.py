@@ -194,6 +194,9 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         drops_missing=settings[opt.MISSING] == "drop",
         period=settings[opt.PERIOD] or "day",
         timezone=settings[opt.TIMEZONE],
+        mature_after=settings[opt.MATURE_AFTER],
+        as_of=settings[opt.AS_OF],
+        judges_latest=opt.REQUIRE_LATEST in settings,
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
         kept_labels=settings[opt.KEEP_LABEL],
         declined=declined(settings),
@@ -327,7 +330,7 @@ def _refuse_tick_boxes(ledger: Ledger, settings: Settings) -> None:
 
 
 def _refuse_gaps(left_out: LeftOut, settings: Settings) -> None:
-    has_rules = opt.REQUIRE in settings or opt.REQUIRE_EACH in settings
+    has_rules = any(each in settings for each in opt.RULES)
     if has_rules and left_out.missing_prediction and opt.MISSING not in settings:
         raise InputError(
             _(

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from fourfold.core.duration import Duration
 from fourfold.core.limits import MOST_CLASSIFIERS
 from fourfold.data.score_grid import ScoreGrid
 from fourfold.errors import InputError
@@ -117,6 +118,10 @@ class Request:
     beside: frozenset[str] = frozenset()
     period: str = "day"
     timezone: str | None = None
+    mature_after: Duration | None = None
+    as_of: str | None = None
+    # Whether a rule is on the latest period.
+    judges_latest: bool = False
     drops_missing: bool = False
     keeps_unlabelled: bool = False
     # Whether the labels are any classes, rather than positive or negative.

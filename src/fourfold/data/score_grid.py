@@ -74,6 +74,37 @@ class ScoreGrid:
         """Results past a limit, moved so that the slack cannot put <5 in the cell of 5."""
         return np.asarray(scores + sides * (1000 * _SLACK * self.step))
 
+    def nearest(self, scores: Any) -> Any:
+        """The multiples of the step that are nearest, as they would be typed."""
+        with np.errstate(all="ignore"):
+            return np.round(np.rint(scores / self.step) * self.step, self._places)
+
+    @property
+    def _places(self) -> int:
+        return -int(Decimal(repr(self.step)).as_tuple().exponent)
+
+    def stand_ins(self, scores: Array) -> Array:
+        """Few scores of the same type, which are floored alike in either direction.
+
+        Each is the middle of its cell. One that may count as on the cell's edge stays as it is.
+        """
+        if scores.dtype.itemsize <= 2:  # there are few enough
+            return scores
+        exact, cuts = scores.astype(np.float64), np.array([-np.inf, 0, 0.5, 1, np.inf])
+        with np.errstate(all="ignore"):
+            start, edge = np.floor(exact / self.step) * self.step, self.nearest(exact)
+            above = cuts.searchsorted(exact).clip(1, len(cuts) - 1)
+            low, high = (
+                np.maximum(start, cuts[above - 1]),
+                np.minimum(start + self.step, cuts[above]),
+            )
+            middle = ((low + high) / 2).astype(scores.dtype)
+            stays = (abs(exact - edge) <= 2 * _SLACK * self.step) | (exact == cuts[above])
+            stays |= scores == edge.astype(scores.dtype)
+            # A narrow type may have no number well inside the cell.
+            stays |= ~(abs(middle - (low + high) / 2) < (high - low) / 4)
+        return np.where(stays, scores, middle)
+
     def floored(self, scores: Array) -> Array:
         """Each score as the start of its cell, which is a threshold that alerts on all the cell."""
         found, position = np.unique(self.oriented(scores), return_inverse=True)
@@ -81,9 +112,8 @@ class ScoreGrid:
         first = np.r_[True, np.any([key[1:] != key[:-1] for key in keys], axis=0)]
         lowest, cell, far, *sides = (column[first] for column in (found, *keys))
         last_cut = np.r_[-np.inf, self.cuts][np.sum(sides, axis=0)]
-        places = -int(Decimal(repr(self.step)).as_tuple().exponent)
         with np.errstate(all="ignore"):
-            start = np.maximum(np.round(cell * self.step, places), last_cut)
+            start = np.maximum(np.round(cell * self.step, self._places), last_cut)
         its_cell, its_far = self._keys(start, _NUMPY, [])
         start = np.where((start <= lowest) & (its_cell == cell) & (its_far == far), start, lowest)
         return np.asarray(self.oriented(start[first.cumsum() - 1][position]) + 0.0)

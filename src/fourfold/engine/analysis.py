@@ -345,6 +345,8 @@ class Analysis(Lazy):
     of_all_metrics: ClassVar[tuple[str, ...]] = ()
     # The ids of those that sum up a group, where they are not recall and specificity.
     headline: ClassVar[tuple[str, ...]] = ()
+    # Whether its figures may be cut off at a bound, while their gaps are not.
+    clips: ClassVar[bool] = False
 
     @staticmethod
     def find_metric(name: str, keyword: str | None = None) -> Metric:

@@ -30,9 +30,10 @@ def run_checks(analysis: A) -> A:
     found += list(repeated_rows(analysis)) or list(disagreeing_rows(sample))
     found += list(studies_in_several_groups(sample)) or repeated_groups(analysis)
     found += _joined_groups(sample)
-    if sample.unlabelled or sample.strata:
-        uneven = list(analysis.uneven_labels())
-        found += with_thin_periods(analysis, uneven) if sample.thinning else uneven
+    if (older := sample.without_the_young()).unlabelled or sample.strata:
+        due = analysis if older is sample else replace(analysis, sample=older)
+        uneven = list(due.uneven_labels())
+        found += with_thin_periods(due, uneven) if sample.thinning else uneven
     if sample.cases.fold is not None:
         found += unsound_folds(sample)
     return analysis.with_cautions([*found, *analysis.own_checks(found)])

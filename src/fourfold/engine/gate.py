@@ -9,22 +9,48 @@ from fourfold.core.results import Budget
 from fourfold.core.rule import Rule, RuleResult
 from fourfold.core.settings import Settings
 from fourfold.engine.analysis import Analysis
+from fourfold.engine.latest import Latest, last_period
 from fourfold.engine.rules import all_rules
 from fourfold.engine.withholding import unless_undermined
 from fourfold.options import table as opt
 
 
 def requirements(analysis: Analysis, settings: Settings) -> list[RuleResult]:
-    """The outcome of every rule: on all the cases, then in each group or class."""
+    """The outcome of every rule: on all the cases, in each group, then in the latest period."""
     rules = all_rules(settings, analysis.find_metric)
+    of_late = [rule for keyword, rule in rules if keyword == opt.REQUIRE_LATEST.name]
+    rules = [each for each in rules if each[0] != opt.REQUIRE_LATEST.name]
     # A ratio or a gap can only be meant of each group.
     overall = [rule for keyword, rule in rules if keyword == opt.REQUIRE.name and not rule.relation]
     judged = [judged_by(r, at, analysis) for r in overall for at in _prevalences(r, settings)]
     for rule in (rule for _keyword, rule in rules if not any(rule is each for each in overall)):
         for prevalence in _prevalences(rule, settings):
-            family = in_each(rule, prevalence, analysis.subjects_of(rule))
+            family = in_each(rule, prevalence, _old_enough(rule, prevalence, analysis))
             judged += [*family, *(refuted_by_all(family, analysis) if family else ())]
-    return [unless_undermined(each, analysis.cautions) for each in judged]
+    judged = [unless_undermined(each, analysis.cautions) for each in judged]
+    return [*judged, *_in_the_latest_period(of_late, Latest(analysis), settings)]
+
+
+def _old_enough(rule: Rule, prevalence: float | None, analysis: Analysis) -> Sequence[Analysis]:
+    """The parts that a rule for each is judged in, but for the periods left for later."""
+    parts = analysis.subjects_of(rule)
+    if not analysis.sample.recency:
+        return parts
+    last = str(last_period(analysis, rule, prevalence).period)
+    # With nothing left to judge, the rule would hold for want of a check.
+    return [part for part in parts if (part.slice.period or "") <= last] or parts
+
+
+def _in_the_latest_period(
+    rules: Sequence[Rule], latest: Latest, settings: Settings
+) -> Iterator[RuleResult]:
+    for rule in rules:
+        for prevalence in _prevalences(rule, settings):
+            parts = latest.subjects_of(rule, prevalence)
+            for judged in in_each(rule, prevalence, parts):
+                yield replace(unless_undermined(judged, latest.by_period.cautions), latest=True)
+            if not parts:
+                yield replace(latest.without_data(rule, prevalence), latest=True)
 
 
 def refuted_by_all(family: Sequence[RuleResult], analysis: Analysis) -> list[RuleResult]:
@@ -89,7 +115,7 @@ def _fails_among(tests: int, judged: RuleResult, group: Analysis) -> bool:
 
 def budgets(judgements: Sequence[RuleResult]) -> Iterator[Budget]:
     caps = (j for j in judgements if j.rule.ref.metric.is_amount and j.row.slice.dimensions)
-    for rule, each in groupby(caps, lambda judged: judged.rule):
+    for rule, each in groupby((j for j in caps if not j.latest), lambda judged: judged.rule):
         if rule.at_least or rule.on_difference or len(family := list(each)) < 2:
             continue
         busiest = max((judged.row for judged in family), key=lambda found: found.value)

@@ -201,7 +201,7 @@ class ClassAnalysis(Analysis):
         scored = whole.classifiers[0].score is not None and position not in whole.unscored
         sample = self._ranked(position) if scored and with_scores else self._counted(position)
         slices = tuple(where.narrowed(self.dimension, position) for where in whole.slices)
-        facts = ("ledger", "paths", "thinning", "codes", "origin")
+        facts = ("ledger", "paths", "thinning", "recency", "codes", "origin")
         sample = replace(sample, slices=slices, **{name: getattr(whole, name) for name in facts})
         if with_gaps or any(each.counts_the_unanswered for each in self.cautions):
             left_out = {

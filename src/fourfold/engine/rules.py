@@ -118,7 +118,7 @@ def named_metrics(settings: Settings) -> list[Metric]:
 
 def with_a_parameter(settings: Settings) -> list[Metric]:
     """Those of --metric and of the rules. They are computed only when they are named."""
-    texts = (text for text in (*settings[opt.REQUIRE], *settings[opt.REQUIRE_EACH]) if "@" in text)
+    texts = (text for each in opt.RULES for text in settings[each] if "@" in text)
     named = *named_metrics(settings), *(rule.ref.metric for rule in parse_rules(texts, settings))
     found: list[Metric] = []
     for metric in named:
@@ -128,10 +128,10 @@ def with_a_parameter(settings: Settings) -> list[Metric]:
 
 
 def all_rules(settings: Settings, find: Finder = find_metric) -> list[tuple[str, Rule]]:
-    """The rules of --require and of --require-each, each with its keyword."""
+    """The rules of --require, --require-each and --require-latest, each with its keyword."""
     return [
         (each.name, rule)
-        for each in (opt.REQUIRE, opt.REQUIRE_EACH)
+        for each in opt.RULES
         for rule in parse_rules(settings[each], settings, each.name, find)
     ]
 

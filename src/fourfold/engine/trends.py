@@ -48,6 +48,8 @@ def timeline(analyses: Sequence[Analysis], prevalences: tuple[float, ...]) -> Ti
     )
     followed = {tick for each in tried for tick in each.ticks.tolist()}
     late = analysis.sample.thinning.late if analysis.sample.thinning else ()
+    if recency := analysis.sample.recency:
+        late += tuple(str(each.slice.period) for each in drawn if recency.is_too_recent(each.slice))
     of_all = analysis.of_all is not None
     return Timeline(drawn, tuple(trends), shifted, len(followed), late, _swing(tried), of_all)
 

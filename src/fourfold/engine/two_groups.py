@@ -39,5 +39,6 @@ def _gaps(analysis: Analysis, prevalence: float | None) -> Iterator[GroupDiffere
             each.row(metric, at) for each in (contrast, contrast.first, contrast.second)
         )
         # Not if it is undefined, or is a mean over only the classes that the two share.
-        if math.isclose(gap.value, own.value - other.value, abs_tol=1e-9):
+        is_theirs = math.isclose(gap.value, own.value - other.value, abs_tol=1e-9)
+        if is_theirs or (analysis.clips and not math.isnan(gap.value)):
             yield GroupDifference(gap, own, other)

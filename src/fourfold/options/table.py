@@ -9,6 +9,7 @@ from fourfold.core.results import Policy
 from fourfold.core.sample import PERIODS
 from fourfold.i18n import LANGUAGES, N_, VOCABULARIES
 from fourfold.options import parsers as parse
+from fourfold.options.durations import duration
 from fourfold.options.panel import Panel
 
 # In place of a column that would otherwise be guessed.
@@ -222,6 +223,26 @@ TIMEZONE = _time.add(
     N_("ZONE"),
     N_("Where days start, such as Europe/Paris. Default: UTC."),
     label=N_("Time zone"),
+)
+MATURE_AFTER = _time.add(
+    "mature_after",
+    duration,
+    None,
+    N_("DURATION"),
+    N_("How long labels take to come in, such as 30d. Younger rows count as alerts only."),
+    label=N_("Time that labels take to come in"),
+    type="Any",
+    recorded="settings",
+)
+AS_OF = _time.add(
+    "as_of",
+    parse.label,
+    None,
+    N_("DATE"),
+    N_("The date from which --mature-after counts back. Default: the last in the data."),
+    label=N_("Date of the labels' export"),
+    needs=("mature_after",),
+    recorded="settings",
 )
 
 OF_SCORES = Panel(N_("Scores"))
@@ -472,11 +493,20 @@ REQUIRE_EACH = _rules.repeated(
     label=N_("Requirements for each group"),
     needs=("by", "time", "study"),
 )
+REQUIRE_LATEST = _rules.repeated(
+    "require_latest",
+    _RULES,
+    _RULE,
+    N_("The same, in the last period of --time. Repeats."),
+    label=N_("Requirements for the latest period"),
+    needs=("time",),
+)
+RULES = (REQUIRE, REQUIRE_EACH, REQUIRE_LATEST)
 ALLOW_UNPROVEN = _rules.switch(
     "allow_unproven",
     N_("Exit with 0 when a rule is unproven."),
     label=N_("Accept what is unproven"),
-    needs=("require", "require_each"),
+    needs=tuple(each.name for each in RULES),
 )
 TARGET_NPV = _rules.add(
     "target_npv",
@@ -715,6 +745,7 @@ TARGETS = (TARGET_NPV, TARGET_PRECISION)
 ROWS = (
     *(*GATE, *CONFIDENCE, SEED, TRUTH, PRED, SCORE, COUNT, WEIGHT, CLUSTER),
     *(BY, REFERENCE, REQUIRE_EACH, TIME, PERIOD, DATE_FORMAT, TIMEZONE),
+    *(REQUIRE_LATEST, MATURE_AFTER, AS_OF),
     *(MISSING, MISSING_VALUE, UNKNOWN_TRUTH, SPELLINGS),
     *(ENCODING, DELIMITER, DECIMAL, SKIP, NO_HEADER, SHEET),
 )

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from fourfold.audience import IN_PYTHON, in_python
 from fourfold.core.settings import Option
+from fourfold.data.batches.source import as_arguments
+from fourfold.data.batches.tally import Tally
 from fourfold.data.loading import check_names
 from fourfold.engine.computation import Computation, SampleComputation
 from fourfold.engine.rules import Finder, check_settings
@@ -29,7 +31,7 @@ from fourfold.stats.registry import find_metric
 
 R = TypeVar("R", bound=Result[Any], covariant=True)
 
-_DATA = """data: a path, a list of paths, a data frame or a dict of columns = None
+_DATA = """data: a path, a list of paths, a data frame, a dict of columns or a Tally = None
     The table whose columns the other keywords name."""
 
 
@@ -153,6 +155,8 @@ def public_function(
             ):
                 keywords = dict(signature.bind(*arguments, **_without_aliases(keywords)).arguments)
                 data = keywords.pop(first[0] if first else "data", None)
+                if isinstance(data, Tally) and not first:
+                    data, keywords = as_arguments(data, keywords, offered, positional)
                 settings = settings_of(keywords, offered)
                 check_settings(settings, find, refusals, _command_of(public))
                 if opt.MISTAKES in settings:
@@ -215,6 +219,7 @@ def _entry(option: Option[Any]) -> str:
     kind = _type_of(option)
     if kind == "Any":
         kind = "a column's name, or its values" if option.column else "a label"
+        kind = "a text, or a value of datetime" if option in (opt.MATURE_AFTER, opt.AS_OF) else kind
         kind = "a path or a table" if option.path else kind + ", or a list of them" * option.repeats
     meaning = in_python(option.help).replace("Repeats.", "May be a list.")
     meaning += "".join(f" Also {alias}=." for alias in option.aliases)
@@ -266,7 +271,9 @@ def _emit_warnings(computation: SampleComputation) -> None:
     if not _warns.get():
         return
     caller = 4  # above this, `_finish` and the public function
-    for ledger in (ledger for ledger in computation.ledgers if ledger.lost):
+    for ledger in (
+        ledger for ledger in computation.ledgers if ledger.lost > ledger.left_out.too_recent
+    ):
         warnings.warn(left_out_sentence(ledger), RowsLeftOutWarning, stacklevel=caller)
     several = len(computation.analysis.sides) > 1
     for caution in (caution for caution in computation.checked if caution.undermines):

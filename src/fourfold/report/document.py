@@ -308,6 +308,8 @@ def _required(judgement: RuleResult) -> shapes.Required:
         shown["unadjusted"] = "fail"
     if judgement.out_of_bag:
         shown["out_of_bag"] = judgement.out_of_bag
+    if judgement.latest:
+        shown["latest"] = True
     if judgement.pooled:
         shown["pooled"] = True
     if judgement.undermined_by:

@@ -43,6 +43,7 @@ class Required(Judged):
     more_needed: NotRequired[MoreNeeded]
     unadjusted: NotRequired[Annotated[Literal["fail"], "It would fail but for Holm's adjustment."]]
     out_of_bag: NotRequired[OutOfBag]
+    latest: NotRequired[Annotated[bool, "It is a rule on the latest period, which group names."]]
     pooled: NotRequired[Annotated[bool, "All the groups together refute a rule for each."]]
     undermined_by: NotRequired[Annotated[str, "The caution that leaves it unproven."]]
 
@@ -168,7 +169,7 @@ class Time(TypedDict):
     empty: Annotated[Sequence[str], "The periods between the first and the last that have no case."]
     trends: Sequence[Trend]
     latest: NotRequired[Annotated[Sequence[Shift], "What differs in the last periods."]]
-    late: NotRequired[Annotated[Sequence[str], "The last periods, whose labels are late."]]
+    late: NotRequired[Annotated[Sequence[str], "The last periods, if late or too recent."]]
 
 
 class Contender(Side):

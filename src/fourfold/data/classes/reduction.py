@@ -27,7 +27,7 @@ from fourfold.data.tallying.amounts import (
     real_entries,
 )
 from fourfold.data.tallying.joined_spellings import check_classes, check_groups
-from fourfold.data.tallying.tally import Tally
+from fourfold.data.tallying.tally import RowTally
 from fourfold.data.tallying.yes_no import classifiers_of
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -37,7 +37,7 @@ from fourfold.i18n import _
 ScoreClasses = Callable[[list[str], dict[str, list[str]], Callable[[str], str]], list[str]]
 
 
-class ClassTally(Tally):
+class ClassTally(RowTally):
     """For rows of any classes, which may have a column of scores for each."""
 
     real: Array

@@ -10,7 +10,7 @@ from fourfold.core.cases import MISSING, POSITIVE, Cases
 from fourfold.core.classes import ABSENT
 from fourfold.core.confusion import Array
 from fourfold.core.results import Mistaken
-from fourfold.core.sample import Sample, Slice, Thinning
+from fourfold.core.sample import Recency, Sample, Slice, Thinning
 from fourfold.data.aggregation import read_source
 from fourfold.data.cells.labels import keys_under
 from fourfold.data.dimensions import ordered_levels
@@ -21,6 +21,7 @@ from fourfold.data.read import on_the_grid
 from fourfold.data.request import LABELS, SCORES, Request, keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.tallying.amounts import real_entries
+from fourfold.data.tallying.maturity import is_mature
 from fourfold.data.tallying.periods import period_name
 from fourfold.data.tallying.yes_no import classifiers_of
 
@@ -35,6 +36,7 @@ class RowFilter:
     thinning: Thinning | None = None
     # Whether the rows that lack an answer are cases too.
     with_unanswered: bool = False
+    recency: Recency | None = None
 
     @cached_property
     def request(self) -> Request:
@@ -46,7 +48,8 @@ class RowFilter:
     def needs(self, role: str) -> bool:
         if role in LABELS or role in SCORES or keyword_of(role) in ("count", "weight", "id"):
             return True
-        return bool(self.where.group.dimensions or self.thinning) and role in self._splitting
+        is_a_part = self.where.group.dimensions or self.thinning or self.recency
+        return bool(is_a_part) and role in self._splitting
 
     def sift(self, batches: Iterable[Rows]) -> tuple[int, Mistaken]:
         """The number of rows, and the mistakes among them. Each entry must be one row."""
@@ -119,6 +122,10 @@ class RowFilter:
 
     def _in_the_group(self, rows: Rows, kept: Array) -> Array:
         entries = np.flatnonzero(kept)
+        if self.recency:
+            codes, spellings = rows.text["time"]
+            mature = [is_mature(text, self.recency, self.origin.request) for text in spellings]
+            entries = entries[np.array(mature, bool)[codes[entries]]]
         if thinning := self.thinning:
             codes, spellings = rows.text["time"]
             periods = (

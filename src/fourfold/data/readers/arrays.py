@@ -60,11 +60,11 @@ def read_arrays(
                 option=option(keyword_of(role)),
                 found=len(array),
             )
-    _refuse_reordered_index(columns)
+    refuse_reordered_index(columns)
     names = {role: array_name(role, values) for role, values in columns.items()} | dict(names or {})
     if grouped and arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
         return counted
-    text = {role: _coded(role, names[role], a) for role, a in arrays.items() if role not in NUMBERS}
+    text = {role: coded(role, names[role], a) for role, a in arrays.items() if role not in NUMBERS}
     try:
         text = check_time_column(text, request.reading)
     except BadCell as bad:
@@ -113,7 +113,7 @@ def as_array(role: str, values: Any) -> Array:
             option=option(keyword),
         )
     if array.ndim != 1 or array.dtype.kind in "Vc":
-        raise _not_a_column(role)
+        raise not_a_column(role)
     return array
 
 
@@ -182,7 +182,7 @@ def _narrow_type(array: Array) -> type | None:
     return narrow.pop() if len(narrow) == 1 else None
 
 
-def _not_a_column(role: str) -> InputError:
+def not_a_column(role: str) -> InputError:
     return InputError(
         _("{option} must hold one plain value for each case: a list, an array or a Series."),
         "bad_column",
@@ -199,7 +199,7 @@ def array_name(role: str, values: Any) -> str:
     return role if not position else "group" if position == "0" else f"group{int(position) + 1}"
 
 
-def _refuse_reordered_index(columns: Mapping[str, Any]) -> None:
+def refuse_reordered_index(columns: Mapping[str, Any]) -> None:
     distinct: dict[str, Any] = {}
     for role, values in columns.items():
         if not hasattr(values, "iloc"):
@@ -261,7 +261,7 @@ def _counted(arrays: dict[str, Array], names: dict[str, str]) -> Rows | None:
     return Rows(names, text, {}, repeats[repeats > 0])
 
 
-def _coded(role: str, name: str, array: Array) -> Coded:
+def coded(role: str, name: str, array: Array) -> Coded:
     if role == "time" and array.dtype.kind == "M":
         array = array.astype("datetime64[15m]").astype("datetime64[s]")
     if (ones := as_booleans(array)) is not None and ones.any() and not ones.all():
@@ -270,7 +270,7 @@ def _coded(role: str, name: str, array: Array) -> Coded:
         try:
             column = Coded.of(array.tolist())
         except TypeError:
-            raise _not_a_column(role) from None
+            raise not_a_column(role) from None
     else:
         # A column of identifiers is refused on its first rows, before all of it is sorted.
         first = np.unique(array[:_SAMPLE])
@@ -317,7 +317,7 @@ def _numbers(array: Array, reader: NumberReader, file: str | None) -> Array:
             numbers = read_numbers(array.tolist(), reader)
             reader.finish(numbers)
     except TypeError:
-        raise _not_a_column(reader.role) from None
+        raise not_a_column(reader.role) from None
     except BadCell as bad:
         raise _locate_error(bad, array, reader.name, file) from None
     return numbers

@@ -114,7 +114,7 @@ class Source(ABC):
 
 
 class Matrix:
-    """A confusion matrix in memory, as the data of a question."""
+    """Counts in memory, such as a confusion matrix or a tally, as the data of a question."""
 
     def __init__(self, open: Callable[[Request, Workspace], Source]) -> None:
         self.open = open

@@ -53,11 +53,15 @@ def periods_of(
 
 def period_name(text: str, calendar: Calendar, request: Request) -> str | None:
     """Of one cell of the column that gave the calendar."""
+    moment = moment_of(text, calendar, request)
+    return calendar.name(tick_of(moment, calendar.period)) if moment else None
+
+
+def moment_of(text: str, calendar: Calendar, request: Request) -> datetime | None:
+    """The time of such a cell, on the clock of the periods."""
     stamp = stamp_of(text, request.reading.date_format)
     moment = stamp and (stamp.month_first if calendar.month_first else stamp.day_first)
-    if not moment:
-        return None
-    return calendar.name(tick_of(_on_the_clock(moment, request.timezone), calendar.period))
+    return on_the_clock(moment, request.timezone) if moment else None
 
 
 def _refuse_too_coarse(name: str, stamps: list[Stamp], period: str) -> None:
@@ -120,10 +124,10 @@ def _in_one_zone(name: str, moments: list[datetime], timezone: str | None) -> li
             "timezone",
             name=quoted(name),
         )
-    return [_on_the_clock(moment, timezone) for moment in moments]
+    return [on_the_clock(moment, timezone) for moment in moments]
 
 
-def _on_the_clock(moment: datetime, timezone: str | None) -> datetime:
+def on_the_clock(moment: datetime, timezone: str | None) -> datetime:
     if moment.tzinfo is None:
         return moment
     return moment.astimezone(ZoneInfo(timezone) if timezone else UTC).replace(tzinfo=None)

@@ -29,6 +29,7 @@ from fourfold.data.tallying.late_labels import (
     thinning_of,
     with_late_weights,
 )
+from fourfold.data.tallying.maturity import ages_of
 from fourfold.data.tallying.slicing import slices_of
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -109,7 +110,7 @@ def refuse_no_rows(rows: Rows) -> None:
 S = TypeVar("S", bound=Sample)
 
 
-class Tally:
+class RowTally:
     """The one path from rows to a sample. Whoever reads the labels calls its methods in order."""
 
     def __init__(self, rows: Rows, request: Request) -> None:
@@ -119,6 +120,9 @@ class Tally:
         self.count = cases_per_entry(rows, request.keeps_unlabelled)
         # A row with a count or weight of zero is no case. None if there is no such row.
         self.real = real_entries(rows)
+        self.recency, self.maturity, self.young = None, None, None
+        if request.mature_after or request.judges_latest:
+            self.recency, self.maturity, self.young = ages_of(rows, request, self.real)
 
     def leave_out(self, no_truth: Array, no_answer: Array, unclear: Array | None = None) -> None:
         """Mark the entries that are `known` (with a truth) and `kept` (with an answer too)."""
@@ -132,13 +136,21 @@ class Tally:
         }
         self.known = ~lacking if self.real is None else real & ~lacking
         self.thinning: Thinning | None = None
-        self.late: Array | None = None
+        # The entries whose truth is not used, even if they have one.
+        self.late = self.young
         if "time" in rows.text and no_truth.any():
-            self.thinning, late = thinning_of(rows, self.request, self.count, no_truth, no_answer)
+            young = False if self.young is None else self.young
+            gaps = no_truth | young, no_answer | young
+            self.thinning, late = thinning_of(rows, self.request, self.count, *gaps)
             self.left_out["late_labels"] = late & ~(lacking | no_answer)
-            self.left_out["indeterminate"] &= ~late
-            self.known &= ~late
-            self.late, lacking = late, lacking | late
+            self.late = late | young
+        if self.young is not None:
+            self.left_out["too_recent"] = self.young & ~no_answer
+            self.left_out["missing_truth"] = lacking & ~self.left_out["too_recent"]
+        if self.late is not None:
+            self.left_out["indeterminate"] &= ~self.late
+            self.known &= ~self.late
+            lacking = lacking | self.late
         self.kept = self.known & ~no_answer
         if not (self.kept & ~unclear & ~no_truth).any():
             raise InputError(
@@ -197,13 +209,16 @@ class Tally:
                     theirs = counted_once(theirs, stated, cases)
                 else:
                     theirs = with_late_weights(theirs, stated, cases, self.late[entries])
-            return part(entries, theirs)
+            return replace(
+                part(entries, theirs), young=None if self.young is None else self.young[entries]
+            )
 
         truth_file = rows.join and rows.join.truth_file
         return replace(
             part(chosen, replace(cases, labelled=labelled)),
             ledger=ledger,
             thinning=self.thinning,
+            recency=self.recency,
             paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
             unlabelled=set_aside(self.unlabelled),
             unanswered=set_aside(self.unanswered),
@@ -213,4 +228,5 @@ class Tally:
         self, meanings: dict[str, dict[str, Meaning]], censored: dict[str, dict[Censored, int]]
     ) -> Ledger:
         counted = self.count if "count" in self.rows.numbers else None
-        return ledger_of(self.rows, counted, self.left_out, meanings, censored)
+        ledger = ledger_of(self.rows, counted, self.left_out, meanings, censored)
+        return replace(ledger, maturity=self.maturity)

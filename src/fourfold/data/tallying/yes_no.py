@@ -25,7 +25,7 @@ from fourfold.data.tallying.late_labels import (
     with_thin_periods_as_strata,
 )
 from fourfold.data.tallying.slicing import with_strata
-from fourfold.data.tallying.tally import Tally
+from fourfold.data.tallying.tally import RowTally
 from fourfold.errors import InputError, add_advice
 from fourfold.i18n import _
 from fourfold.options.classifiers import SLOTS, numbered
@@ -39,7 +39,7 @@ _MISSING = _MEANINGS.index("missing")
 
 def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample:
     """The sample of these rows, whose labels are positive or negative."""
-    tally = Tally(rows, request)
+    tally = RowTally(rows, request)
     stated = _meanings(rows, request.labels, tally.real)
     # Only the ledger tells a doubtful truth from none.
     doubtful = [text for text, meaning in stated["truth"].items() if meaning == "indeterminate"]

@@ -61,7 +61,7 @@ def evaluate_classes(arguments: Arguments) -> ClassEvaluation:
     (0.75, 0.5)
     """
     for keyword, rule in all_rules(arguments.settings, ClassAnalysis.find_metric):
-        if message := _fault(rule, keyword == opt.REQUIRE_EACH.name, arguments.settings):
+        if message := _fault(rule, keyword != opt.REQUIRE.name, arguments.settings):
             values = {"rule": quoted(rule.text), "names": ", ".join(AVERAGES)}
             raise InputError(message, "bad_rule", keyword, **values)
     sample, settings = build_sample(class_encoder(arguments))

@@ -22,6 +22,7 @@ from fourfold.engine.cautions import run_checks
 from fourfold.engine.checks.validity import skewed_costs
 from fourfold.engine.computation import SampleComputation
 from fourfold.engine.gate import in_each, requirements
+from fourfold.engine.latest import Latest
 from fourfold.engine.measures import NEED_NO_TRUTH, Measures, require_labels
 from fourfold.engine.rules import all_rules, parse_rules, ref_of
 from fourfold.engine.strata import stratified
@@ -228,11 +229,19 @@ class ChooseThreshold(AtChosenThreshold):
 
     @cached_property
     def search(self) -> Search:
-        rules, of_each = parse_rules(self.settings[opt.REQUIRE], self.settings), self._of_each
+        rules = parse_rules(self.settings[opt.REQUIRE], self.settings)
         search = search_of(self.measures, self.sweep, self.objective, rules, self.prevalence)
-        return in_every_group(search, self.sweep, of_each, self.analysis) if of_each else search
+        parts = [(group, self._of_each) for group in self.analysis.groups] if self._of_each else []
+        latest = Latest(self.analysis)
+        for rule in self._of_the_latest:
+            parts += [(period, [rule]) for period in latest.subjects_of(rule, self.prevalence)]
+        return in_every_group(search, self.sweep, parts) if parts else search
 
     @property
+    def _of_the_latest(self) -> list[Rule]:
+        return parse_rules(self.settings[opt.REQUIRE_LATEST], self.settings)
+
+    @cached_property
     def _of_each(self) -> list[Rule]:
         return parse_rules(self.settings[opt.REQUIRE_EACH], self.settings)
 
@@ -249,8 +258,9 @@ class ChooseThreshold(AtChosenThreshold):
 
     @cached_property
     def out_of_bag_summary(self) -> OutOfBagSummary:
+        of_parts = [*self._of_each, *self._of_the_latest]
         return out_of_bag_summary(
-            self.measures.estimator, self.sweep, self.search, self.step, self._of_each
+            self.measures.estimator, self.sweep, self.search, self.step, of_parts
         )
 
     @property

@@ -70,16 +70,16 @@ _SOME = 1e-300
 
 
 def in_every_group(
-    search: Search, sweep: Sweep, rules: Sequence[Rule], analysis: Analysis
+    search: Search, sweep: Sweep, parts: Sequence[tuple[Analysis, Sequence[Rule]]]
 ) -> Search:
-    """The search, with how far all the groups are from those rules at each entry of the sweep.
+    """The search, with how far all the groups are from their rules at each entry of the sweep.
 
     A group changes only at its own scores, so this takes no longer for many groups than for one.
     """
     size, kinds = len(sweep.thresholds), tuple[Judged, ...](("value", "worse limit"))
     gaps, broken = np.zeros((2, len(kinds), size + 1))
     rising, prevalence = sweep.thresholds[:0:-1], search.prevalence
-    for measures in (group.sides[0] for group in analysis.groups):
+    for measures, rules in ((group.sides[0], rules) for group, rules in parts):
         wider = {rule: counting_more(measures, rule, prevalence) for rule in rules}
         counted = next(filter(None, wider.values()), measures.estimator)
         # A score alerts from the highest threshold that is not above it.

@@ -48,7 +48,7 @@ def fixed_answer(
         values |= {"answer": "negative", "share": 1 - recall}
     elif search.is_constrained or not _no_better_on_new_data(measures, search, sweep, expected):
         return None
-    if of_each := measures.settings[opt.REQUIRE_EACH]:
+    if of_each := measures.settings[opt.REQUIRE_EACH] or measures.settings[opt.REQUIRE_LATEST]:
         values["rule"] = parse_rules(of_each, measures.settings)[0]
     if search.rules and size.has_both_classes:
         balanced = np.argmax(sweep.values(MetricRef(METRICS["youden"]), None))

@@ -14,7 +14,8 @@ from fourfold.questions.true_rate.result import TrueRate
 
 @public_function(
     (
-        *(ALERTS, TOTAL, VALIDATION, *opt.COUNTS, *opt.ROWS, *opt.YES_NO_LABELS),
+        *(ALERTS, TOTAL, VALIDATION, *opt.COUNTS, *opt.YES_NO_LABELS),
+        *(each for each in opt.ROWS if each not in (opt.MATURE_AFTER, opt.AS_OF)),
         *(opt.THRESHOLD, opt.RESOLUTION, opt.INDETERMINATE_AS, opt.TRUTH_IN),
     ),
     positional=("pred",),
@@ -24,6 +25,9 @@ from fourfold.questions.true_rate.result import TrueRate
         *not_yet_here("baseline", "baseline_score", "recall", "specificity"),
         *meaningless("cluster", "intervals classic", advice=NOT_CLASSIC),
         *meaningless("weight", "intervals classic", advice=NOT_CLASSIC),
+        *meaningless(
+            "mature_after", THE_QUESTION, advice=N_("Cases with no truth wait for no label.")
+        ),
         *meaningless(
             "mistakes", THE_QUESTION, advice=N_("Cases with no truth have no known mistakes.")
         ),

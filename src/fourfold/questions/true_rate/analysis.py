@@ -95,6 +95,7 @@ class RateAnalysis(Analysis):
 
     metrics = RATES
     headline = ("rate", "apparent")
+    clips = True
 
     @staticmethod
     def find_metric(name: str, keyword: str | None = None) -> Metric:
@@ -139,6 +140,10 @@ class RateAnalysis(Analysis):
         """The true rate or, where it is unknown, the share flagged."""
         is_known = self.beats_chance and not math.isnan(side.row(RATES["rate"]).estimate.low)
         return [RATES["rate" if is_known else "apparent"]]
+
+    def compared_between_groups(self) -> list[Metric]:
+        """With a validation that does not beat chance, any difference is possible."""
+        return [RATES["rate"]] * self.beats_chance
 
     def tested_as(self, ref: MetricRef) -> MetricRef:
         """The periods share one validation, so the true rate moves just as the alert rate does."""

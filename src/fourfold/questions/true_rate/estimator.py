@@ -197,21 +197,24 @@ class RateEstimator(Estimator):
         return corrected_limits(alerts, recall, alarms, self.validation.correlation)
 
     def against(self, other: "RateEstimator", relation: Relation) -> Estimate:
-        """Its true rate over that of another group, or less it. The two share the validation."""
+        """Its true rate over that of another group, or less it. The two share the validation.
+
+        The false alarms cancel in a gap, so it stands even where they cut a rate off at 0 or 1.
+        """
         rates = self._rate, other._rate
         if undefined := [each for each in rates if math.isnan(each.value)]:
             return undefined[0]
         kind, bounds = (Difference, (-1, 1)) if relation == "gap" else (Estimate, (0, math.inf))
+        ours, recall, alarms = (each.bounded(self.confidence) for each in self.shares.values())
+        theirs = other.alerts.bounded(self.confidence)
         with np.errstate(all="ignore"):
-            value = (np.subtract if relation == "gap" else np.divide)(
-                rates[0].value, rates[1].value
-            )
+            value = np.divide(rates[0].value, rates[1].value)
+        if relation == "gap":
+            value = np.clip((ours.value - theirs.value) / (recall.value - alarms.value), -1, 1)
         if math.isnan(value):
             return Estimate.undefined("both_zero")
         if lacking := rates[0].reason or rates[1].reason:
             return kind(float(value), method="mover_fieller", reason=lacking)
-        ours, recall, alarms = (each.bounded(self.confidence) for each in self.shares.values())
-        theirs = other.alerts.bounded(self.confidence)
         limits: Limits = bounds
         together = self.design.dependence.correlation(self, other, MetricRef(METRICS["alert_rate"]))
         if self.beats_chance and relation == "gap":

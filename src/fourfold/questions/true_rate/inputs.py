@@ -7,6 +7,8 @@ from typing import Any
 from fourfold.core.confusion import Counts
 from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
+from fourfold.data.batches.source import as_arguments
+from fourfold.data.batches.tally import Tally
 from fourfold.data.file import files_of
 from fourfold.data.loading import UnlabelledEncoder, YesNoEncoder, build_sample, gathered
 from fourfold.data.request import LabelRules
@@ -38,8 +40,10 @@ _OF_THE_CASES = (
     "resolution",
     "require",
     "require_each",
+    "require_latest",
     "allow_unproven",
 )
+_OF_A_TALLY = ("truth", "pred", "score", "resolution")
 _OF_THEIR_DATES = ("time", "period", "date_format", "timezone")
 
 
@@ -92,6 +96,9 @@ def _read(source: Any, keywords: Mapping[str, Any], data: Any) -> Analysis:
         and value is not None
         and (not OPTIONS[name].column or name == "truth" or isinstance(value, str | int))
     }
+    if isinstance(source, Tally):
+        own = {name: value for name, value in own.items() if not OPTIONS[name].column}
+        source, own = as_arguments(source, own, _OF_A_TALLY, ("truth",))
     settings = settings_of(own)
     alone = data is None or isinstance(source, list | tuple)
     try:
@@ -190,7 +197,8 @@ def check_cases(keywords: Mapping[str, Any], data: Any, settings: Settings) -> N
     if from_rows:
         columns = (name for name in idle if OPTIONS[name].column and name != "truth")
         arrays = {name for name in columns if not isinstance(keywords[name], str | int)}
-        idle &= {"by", "reference", "time", "period", "require_each", "resolution", *arrays}
+        of_rows = ("by", "reference", "time", "period", "require_each", "require_latest")
+        idle &= {*of_rows, "resolution", *arrays}
     if idle:
         raise InputError(
             _("With --alerts and --total there are no rows for {options}. Leave that out."),

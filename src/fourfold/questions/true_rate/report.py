@@ -9,6 +9,7 @@ from typing import Annotated, Any, NotRequired, TypedDict
 from fourfold.core.caution import Caution
 from fourfold.core.estimate import Estimate
 from fourfold.core.ledger import Ledger
+from fourfold.core.results import GroupDifference, SampleData
 from fourfold.core.sample import Slice
 from fourfold.core.table import Figures, SampleSize
 from fourfold.i18n import N_, _
@@ -55,6 +56,8 @@ from fourfold.report.sections.subgroups import (
     last_periods,
     which_are_shown,
 )
+from fourfold.report.sections.tested_difference import with_interval_and_p
+from fourfold.report.sections.two_groups import difference_first, two_groups_methods
 from fourfold.report.wordings.catalogue import message_of, wording
 from fourfold.stats.registry import METRICS
 from fourfold.text import listed, quoted
@@ -72,7 +75,7 @@ def _sections(found: RateData, on_a_page: bool = False) -> Iterator[Section]:
     yield undermining_section(found)
     yield Section("part", "", [*map(Sentence, which_group(found.overall.slice))])
     yield Section("left-out", "", list(_left_out(found)))
-    yield rate_section(found)
+    yield from difference_first(found, [rate_section(found)], _difference)
     yield from [gate_section(found)] if on_a_page else []
     yield requirements_section(found, with_outcome=not on_a_page)
     yield from (narrowing_section(found), assumption_section(found))
@@ -162,7 +165,7 @@ def _methods(found: RateData) -> Section:
         for each in found.groups[:1]
     )
     said += (_("Validation: {text}").format(text=text) for text in note_sentences(own.design))
-    said += follow_up_methods(replace(found, reference=None))
+    said += follow_up_methods(replace(found, reference=None, two_groups=()))
     if found.reference:
         said.append(
             _(
@@ -170,6 +173,7 @@ def _methods(found: RateData) -> Section:
                 "allow for the groups sharing one validation."
             )
         )
+        said += two_groups_methods(found)
     if found.settings[opt.REQUIRE_EACH]:
         said.append(
             _(
@@ -244,6 +248,33 @@ def rate_section(found: RateData) -> Section:
         blocks.append(Sentence(rival))
     blocks.append(Sentence(" ".join(_basis(found))))
     return Section("answer", "", blocks)
+
+
+def _difference(each: GroupDifference, found: SampleData) -> str:
+    gap, sides = each.gap, (each.own, each.reference)
+    finding = _("the true rate is not shown to differ between {group} and {reference}")
+    if math.isnan(gap.estimate.low):
+        finding = _("the true rate cannot be tested between {group} and {reference}")
+    elif each.is_shown and gap.value > 0:
+        finding = _("the true rate is higher for {group} than for {reference}")
+    elif each.is_shown:
+        finding = _("the true rate is lower for {group} than for {reference}")
+    sentence = _(
+        "If the classifier errs in both groups as in its validation, {finding}: {own} against "
+        "{other}, a difference of {difference}."
+    )
+    if any(side.value in (0, 1) for side in sides):
+        sentence = _(
+            "If the classifier errs in both groups as in its validation, {finding}: a difference "
+            "of {difference}. Each rate is kept from 0 to 100%, so the two may look closer."
+        )
+    group, reference = (group_name(side.slice) for side in sides)
+    return sentence.format(
+        finding=finding.format(group=group, reference=reference),
+        own=percent(each.own.value),
+        other=percent(each.reference.value),
+        difference=with_interval_and_p(gap, found),
+    )
 
 
 def _answer(found: RateData) -> str:
@@ -395,7 +426,12 @@ def rate_groups_section(found: RateData) -> Section:
         "The groups share one validation, so its error moves all their rates together. A group "
         "may also stand out only because the classifier errs differently there."
     )
-    return Section("groups", groups_title(found), [*blocks, Sentence(shared)], needs_title=True)
+    overlap = _("Intervals that overlap are no tie.[[ For the difference, give --reference.]]")
+    if found.reference:
+        overlap = _("Intervals that overlap are no tie: the gap below has its own.")
+    return Section(
+        "groups", groups_title(found), [*blocks, Sentence(f"{shared} {overlap}")], needs_title=True
+    )
 
 
 @wording

@@ -12,7 +12,7 @@ from fourfold.questions.zones.options import RULE_IN, RULE_OUT
 from fourfold.questions.zones.result import ZoneChoice
 
 # These need the yes/no answers of a single threshold, or set groups against each other.
-_NOT_YET = (opt.REQUIRE, opt.REQUIRE_EACH, opt.ALLOW_UNPROVEN, opt.REFERENCE, opt.MISTAKES)
+_NOT_YET = (*opt.RULES, opt.ALLOW_UNPROVEN, opt.REFERENCE, opt.MISTAKES)
 _IDLE = (*_NOT_YET, *opt.COSTS, opt.COST_UNIT, opt.BETA, opt.NO_VERDICTS, opt.EXPLAIN)
 
 

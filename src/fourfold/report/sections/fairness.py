@@ -83,6 +83,12 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
             reference=reference, reason=reason(next(e for e in lacking if not e.is_withheld))
         )
     group, name = max(pairs, key=lambda pair: _surely(*pair))
+    # A figure that is cut off at 0 blunts its ratio, and not its gap.
+    sure = [pair for pair in pairs if _is_beyond_chance(*pair, found)]
+    if only_gaps := bool(sure) and _surely(group, name) <= 1:
+        if found.two_groups:
+            return None
+        group, name = max(sure, key=lambda pair: abs(pair[0].first.gaps[pair[1]].value))
     ratio = group.first.ratios[name]
     said = _(
         "The clearest difference from {reference} is in {group}, whose {metric} is {ratio} times "
@@ -93,14 +99,14 @@ def _widest_gap(found: SampleData, side: Performance) -> str | None:
             "Group {reference} differs from {group}, whose {metric} is {ratio} times as high "
             "({limits})."
         )
-    if ratio.value in (0, math.inf):
+    if only_gaps or ratio.value in (0, math.inf):
         ratio = group.first.gaps[name]
         said = _(
             "The clearest difference from {reference} is in {group}, whose {metric} differs by "
             "{ratio} ({limits})."
         )
     known = {name: group.first.gaps[name].ref for group, name in pairs}
-    if _surely(group, name) <= 1:
+    if _surely(group, name) <= 1 and not only_gaps:
         said = _("No group is shown to differ from {reference}, which does not show them alike.")
         if len(known) < len(shown_names(found, side)):
             said += " " + _("That is only on {known}, as the other measures have no figure.")

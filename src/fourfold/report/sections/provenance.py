@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from fourfold.core.ledger import FileRead, Guessed, Ledger, Spellings
+from fourfold.core.ledger import FileRead, Guessed, Ledger, Maturity, Spellings
 from fourfold.core.results import Note, SampleData
 from fourfold.core.sample import Slice
 from fourfold.i18n import N_, Plural, _, ngettext
@@ -21,6 +21,7 @@ _REASONS = {
     "missing_prediction": N_("{n} with no prediction or score"),
     "indeterminate": N_("{n} with an indeterminate result"),
     "late_labels": N_("{n} in periods whose labels are late"),
+    "too_recent": N_("{n} too recent for their labels to be in"),
 }
 _ROLES = {
     "truth": N_("Truth"),
@@ -91,8 +92,20 @@ def left_out_section(found: SampleData) -> Section:
 
 def left_out_blocks(ledger: Ledger) -> list[Sentence]:
     blocks = [Sentence(left_out_sentence(ledger), "open")] if ledger.lost else []
+    blocks += [Sentence(" ".join(_maturity(ledger.maturity)))] if ledger.maturity else []
     blocks += map(Sentence, _guesses(ledger))
     return blocks
+
+
+def _maturity(found: Maturity) -> Iterator[str]:
+    yield _(
+        "As of {as_of}, labels are taken to be in up to {until}. Later rows count as alerts only."
+    ).format(as_of=found.as_of, until=found.until)
+    if found.after_as_of:
+        said = _("Among them, rows dated after {as_of}: {n}.")
+        yield said.format(as_of=found.as_of, n=count(found.after_as_of))
+    if found.undated:
+        yield _("So do the rows with no date: {n}.").format(n=count(found.undated))
 
 
 def _guesses(ledger: Ledger) -> Iterator[str]:

@@ -38,7 +38,20 @@ def gate_section(found: ResultData) -> Section:
     """A rule that a threshold was chosen to meet is no gate."""
     is_gate = any(not judged.row.classifier.tuned for judged in found.requirements)
     is_gate |= found.outcome == "unproven" and found.settings[opt.ALLOW_UNPROVEN]
-    return Section("gate", "", [_gate_sentence(found)] if is_gate else [])
+    return Section("gate", "", [_gate_sentence(found), *_latest(found)] if is_gate else [])
+
+
+def _latest(found: ResultData) -> Iterator[Sentence]:
+    """Which period each rule of --require-latest was judged in."""
+    periods: dict[tuple[str | None, bool], dict[str, None]] = {}
+    for judged in (judged for judged in found.requirements if judged.latest):
+        where = judged.row.slice
+        periods.setdefault((where.period, where.is_partial), {})[rule_words(judged.rule)] = None
+    for (period, is_partial), rules in periods.items():
+        said = _("The latest period for {rules} is that of {period}.")
+        if is_partial:
+            said = _("The latest period for {rules} is that of {period}, covered only in part.")
+        yield Sentence(said.format(rules=_("; ").join(rules), period=period))
 
 
 def _blocks(found: ResultData) -> Iterator[Block]:
@@ -117,6 +130,8 @@ def _gate_sentence(found: ResultData) -> Sentence:
 def _scope(judged: RuleResult) -> str:
     where, prevalence = judged.row.slice, judged.row.prevalence
     parts = [group_name(where)] if where.dimensions else []
+    if judged.latest:
+        parts = [_("{period} (latest)").format(period=parts[0])]
     if prevalence is not None:
         parts.append(_("prevalence {share}").format(share=stated(prevalence)))
     return ", ".join(parts)

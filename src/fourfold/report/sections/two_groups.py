@@ -1,7 +1,7 @@
 """The opening of a report on two groups, one of which is the reference: their difference."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from fourfold.core.results import GroupDifference, SampleData
@@ -13,14 +13,18 @@ from fourfold.report.population import at_prevalence
 from fourfold.report.sections.cautions import at_face_value, is_undermined, of_all_sentence
 from fourfold.report.sections.tested_difference import with_interval_and_p
 
+Wording = Callable[[GroupDifference, SampleData], str]
 
-def difference_first(found: SampleData, pooled: Sequence[Section]) -> list[Section]:
+
+def difference_first(
+    found: SampleData, pooled: Sequence[Section], wording: Wording | None = None
+) -> list[Section]:
     """The sections of the answer; or one that has them after the difference of two groups."""
     if not found.two_groups:
         return list(pooled)
     together = Sentence(_("The figures that follow are of the two groups together."))
     rest = (_in_second_place(block) for section in pooled for block in section.blocks)
-    return [Section("answer", "", [*_opening(found), together, *rest])]
+    return [Section("answer", "", [*_opening(found, wording or _sentence), together, *rest])]
 
 
 def _in_second_place(block: Block) -> Block:
@@ -29,7 +33,7 @@ def _in_second_place(block: Block) -> Block:
     return block
 
 
-def _opening(found: SampleData) -> Iterator[Sentence]:
+def _opening(found: SampleData, wording: Wording) -> Iterator[Sentence]:
     may_be_paired = any(each.code == "groups_may_repeat_cases" for each in found.cautions)
     if may_be_paired:
         yield Sentence(
@@ -40,7 +44,7 @@ def _opening(found: SampleData) -> Iterator[Sentence]:
             "open",
         )
     for each in found.two_groups:
-        said = at_prevalence(each.gap.prevalence, _sentence(each, found))
+        said = at_prevalence(each.gap.prevalence, wording(each, found))
         said = of_all_sentence(said) if found.of_all else said
         if is_undermined(each.gap, found):
             yield Sentence(at_face_value(said))

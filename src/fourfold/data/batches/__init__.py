@@ -1,0 +1,1 @@
+"""Cases that come in batches, counted as they come."""
