@@ -233,14 +233,14 @@ def test_labels_from_a_second_file():
 )
 def test_the_figures_are_those_of_the_older_rows_under_any_design(design):
     rows = pd.DataFrame(steady(week(WEEKS[5], 10)))
-    rows = pd.concat([rows.assign(site=site, w=1 + at) for at, site in enumerate("ABC")])
+    rows = pd.concat(
+        [rows.assign(site=site, w=1 + at, n=rows.n + 7 * at) for at, site in enumerate("ABC")]
+    )
     ours = ask(rows, mature_after="1w", require_latest=RULE, **design)
     theirs = ask(rows[rows.day < WEEKS[5]], **design)
     assert ours.recall == theirs.recall
     assert ours.recall.low == pytest.approx(theirs.recall.low)
-    assert ours.requirements[0].estimate.low == pytest.approx(
-        theirs.groups[-1].recall.low, nan_ok=True
-    )
+    assert ours.requirements[0].estimate.low == pytest.approx(theirs.groups[-1].recall.low)
 
 
 def test_young_rows_are_no_mistakes():
