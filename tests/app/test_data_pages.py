@@ -128,6 +128,14 @@ def test_the_sheet_that_is_shown_is_the_one_that_is_read(visitor, tmp_path):
             "--truth fraud --score p --time day --period month",
         ),
         (
+            "payments.csv",
+            "evaluate",
+            {"truth": "fraud", "time": "day", "period": "week", "mature_after": "2 semaines"}
+            | {"as_of": "2026-04-01", "require_latest": "recall>=0.7"},
+            "--truth fraud --score p --time day --period week --mature-after 14d "
+            "--as-of 2026-04-01 --require-latest recall>=0.7",
+        ),
+        (
             "reviews.csv",
             "evaluate",
             {"truth": "fraud", "pred": "flagged", "score": "", "partly_labelled": "yes"},

@@ -116,8 +116,13 @@ def test_a_threshold_is_chosen_to_meet_it():
     options = {"optimize": "specificity", "score": "score"}
     assert ask(rows, ff.choose_threshold, require=RULE, **options).threshold == 0.9
     chosen = ask(rows, ff.choose_threshold, require_latest=RULE, **options)
-    assert chosen.threshold == 0.3
-    assert WEEKS[5] in str(chosen)
+    assert (chosen.threshold, judged(chosen)) == (0.3, [("met", WEEKS[5])])
+    rows.loc[rows.day == WEEKS[5], "truth"] = None
+    blind = ask(rows, ff.choose_threshold, require_latest=RULE, **options)
+    assert (blind.passed, judged(blind)) == (False, [("no_data", WEEKS[5])])
+    assert "no data to judge" in " ".join(str(blind).split())
+    assert ask(rows, ff.choose_threshold, require_each=RULE, mature_after="1w", **options).passed
+    assert str(ask(rows, ff.choose_zones, mature_after="1w").groups[-1])
 
 
 def test_young_rows_count_as_alerts_only():

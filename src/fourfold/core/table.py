@@ -1,5 +1,6 @@
 """The table of estimates: by classifier, slice, prevalence, metric and contrast."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -132,7 +133,8 @@ class Banding:
     def prevalence(self) -> float:
         """That of the cases in the bands."""
         positives = sum(each.positives for each in self.bands)
-        return positives / (positives + sum(each.negatives for each in self.bands))
+        total = positives + sum(each.negatives for each in self.bands)
+        return positives / total if total else math.nan
 
     def rows(self, prevalence: float | None) -> Iterator[EstimateRow]:
         """At a stated prevalence, only those that it changes."""

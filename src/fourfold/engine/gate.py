@@ -25,13 +25,13 @@ def requirements(analysis: Analysis, settings: Settings) -> list[RuleResult]:
     judged = [judged_by(r, at, analysis) for r in overall for at in _prevalences(r, settings)]
     for rule in (rule for _keyword, rule in rules if not any(rule is each for each in overall)):
         for prevalence in _prevalences(rule, settings):
-            family = in_each(rule, prevalence, _old_enough(rule, prevalence, analysis))
+            family = in_each(rule, prevalence, old_enough(rule, prevalence, analysis))
             judged += [*family, *(refuted_by_all(family, analysis) if family else ())]
     judged = [unless_undermined(each, analysis.cautions) for each in judged]
-    return [*judged, *_in_the_latest_period(of_late, Latest(analysis), settings)]
+    return [*judged, *in_the_latest_period(of_late, Latest(analysis), settings)]
 
 
-def _old_enough(rule: Rule, prevalence: float | None, analysis: Analysis) -> Sequence[Analysis]:
+def old_enough(rule: Rule, prevalence: float | None, analysis: Analysis) -> Sequence[Analysis]:
     """The parts that a rule for each is judged in, but for the periods left for later."""
     parts = analysis.subjects_of(rule)
     if not analysis.sample.recency:
@@ -41,7 +41,7 @@ def _old_enough(rule: Rule, prevalence: float | None, analysis: Analysis) -> Seq
     return [part for part in parts if (part.slice.period or "") <= last] or parts
 
 
-def _in_the_latest_period(
+def in_the_latest_period(
     rules: Sequence[Rule], latest: Latest, settings: Settings
 ) -> Iterator[RuleResult]:
     for rule in rules:

@@ -21,7 +21,7 @@ from fourfold.engine.analysis import Analysis
 from fourfold.engine.cautions import run_checks
 from fourfold.engine.checks.validity import skewed_costs
 from fourfold.engine.computation import SampleComputation
-from fourfold.engine.gate import in_each, requirements
+from fourfold.engine.gate import in_each, in_the_latest_period, old_enough, requirements
 from fourfold.engine.latest import Latest
 from fourfold.engine.measures import NEED_NO_TRUTH, Measures, require_labels
 from fourfold.engine.rules import all_rules, parse_rules, ref_of
@@ -297,8 +297,12 @@ class ChooseThreshold(AtChosenThreshold):
             judged.append(RuleResult(rule, found, "met" if outcome == "pass" else outcome))
         for rule in self._of_each:
             at = rule.ref.metric.applied(self.prevalence)
-            judged += in_each(rule, at, self.analysis.groups)
-        return tuple(unless_undermined(each, self._cautions_on_rules) for each in judged)
+            judged += in_each(rule, at, old_enough(rule, at, self.analysis))
+        latest = Latest(replace(self.analysis, cautions=self._cautions_on_rules))
+        return (
+            *(unless_undermined(each, self._cautions_on_rules) for each in judged),
+            *in_the_latest_period(self._of_the_latest, latest, self.settings),
+        )
 
     def cautions(self, found: SampleData) -> tuple[Caution, ...]:
         cautions = super().cautions(found)

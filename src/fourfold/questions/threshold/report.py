@@ -52,7 +52,7 @@ def _blocks(found: SampleData, choice: Choice) -> Iterator[Block]:
         elif doubted:
             chosen = _("The search for {metric} ends at a threshold of {threshold}, but see above.")
         chosen = chosen.format(metric=names_of([ref]), threshold=threshold)
-        if found.requirements and not doubted:
+        if judged and not doubted:
             chosen += " " + _("Only those that satisfy the rules were considered.")
         yield Sentence(
             at_prevalence(found.stated_prevalence, chosen), "plain" if doubted else "lead"

@@ -37,6 +37,7 @@ def requirements_section(found: ResultData, with_outcome: bool = True) -> Sectio
 def gate_section(found: ResultData) -> Section:
     """A rule that a threshold was chosen to meet is no gate."""
     is_gate = any(not judged.row.classifier.tuned for judged in found.requirements)
+    is_gate |= any(judged.latest and judged.outcome == "no_data" for judged in found.requirements)
     is_gate |= found.outcome == "unproven" and found.settings[opt.ALLOW_UNPROVEN]
     return Section("gate", "", [_gate_sentence(found), *_latest(found)] if is_gate else [])
 
