@@ -71,6 +71,8 @@ def _parts(keyword: str, values: Any) -> dict[Column, Any]:
         return {Column(keyword, at): each for at, each in enumerate(values)}
     if keyword not in SCORES:
         return {_ONLY[keyword]: values}
+    if hasattr(values, "__array__") and not hasattr(values, "shape"):
+        values = np.asarray(values)
     shape: tuple[int, ...] = (
         (0, len(values[0])) if is_a_list and np.ndim(values[0]) else getattr(values, "shape", ())
     )

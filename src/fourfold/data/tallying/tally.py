@@ -25,6 +25,7 @@ from fourfold.data.tallying.amounts import (
     counted_once,
     real_entries,
 )
+from fourfold.data.tallying.break_even import break_evens, refuse_unfit_costs
 from fourfold.data.tallying.late_labels import (
     thinning_of,
     with_late_weights,
@@ -120,6 +121,7 @@ class RowTally:
         self.count = cases_per_entry(rows, request.keeps_unlabelled)
         # A row with a count or weight of zero is no case. None if there is no such row.
         self.real = real_entries(rows)
+        self.break_even: Array | None = None
         self.recency, self.maturity, self.young = None, None, None
         if request.mature_after or request.judges_latest:
             self.recency, self.maturity, self.young = ages_of(rows, request, self.real)
@@ -165,6 +167,20 @@ class RowTally:
         self.unlabelled = lacking & ~no_answer & real if lacking.any() else None
         self.unanswered = self.known & no_answer & ~no_truth if no_answer.any() else None
 
+    def find_break_evens(self, classes: tuple[Array, Array]) -> None:
+        """If they are wanted and fit for use. `classes` marks the positives and the negatives."""
+        if not (costs := self.request.unit_costs):
+            return
+        answered = self.kept if self.unlabelled is None else self.kept | self.unlabelled
+        kept = classes[0] & self.kept, classes[1] & self.kept
+        try:
+            refuse_unfit_costs(self.rows, answered, kept, self.count)
+        except InputError:
+            if self.request.cuts_by_cost:
+                raise
+        else:
+            self.break_even = break_evens(self.rows, costs)
+
     def mark_doubtful(self, entries: Array) -> None:
         """Count these entries too among those that were left out for want of a truth."""
         self.left_out["doubtful"] = self.left_out["missing_truth"] & entries
@@ -197,6 +213,8 @@ class RowTally:
             if studies:
                 study = np.array([*(each.positions[-1] for each in slices), -1])[where]
                 own = replace(own, study=study)
+            if self.break_even is not None:
+                own = replace(own, break_even=self.break_even[entries])
             return kind(own, classifiers(entries), slices, where, studies=studies, **facts)
 
         def set_aside(marked: Array | None) -> S | None:
