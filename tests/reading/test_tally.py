@@ -58,6 +58,8 @@ WITH_GAPS = np.where(np.arange(SIZE) % 40, TRUTH, np.nan)
         (ff.compare, {"pred": PRED, "baseline": OLD}, {}),
         (ff.compare, {"score": SCORE, "baseline_score": PROBABILITIES[:, 0]}, {}),
         (ff.choose_threshold, {"score": SCORE}, {"optimize": "f1"}),
+        (ff.rank, {"pred": {"new": PRED, "old": OLD}}, {"metric": "f1"}),
+        (ff.rank, {"score": {"new": SCORE, "old": PROBABILITIES[:, 0]}}, {}),
         (ff.choose_zones, {"score": SCORE}, {}),
         (ff.true_rate, {"truth": None, "pred": PRED, "by": SITE}, JUDGE),
         (ff.evaluate_classes, {"truth": CLASSES[0], "pred": CLASSES[1], "by": SITE}, {}),

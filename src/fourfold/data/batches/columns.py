@@ -64,7 +64,7 @@ def columns_of(given: Mapping[str, Any]) -> dict[Column, Array]:
 def _parts(keyword: str, values: Any) -> dict[Column, Any]:
     if keyword == "by" and hasattr(values, "columns"):
         values = {name: values[name] for name in getattr(values, "column_names", values.columns)}
-    if isinstance(values, Mapping) and keyword in ("by", "score"):
+    if isinstance(values, Mapping) and keyword in ("by", "pred", "score"):
         return {Column(keyword, spell(name)): each for name, each in values.items()}
     is_a_list = isinstance(values, list | tuple) and len(values) > 0
     if keyword == "by" and is_a_list and np.ndim(values[0]) > 0:

@@ -91,8 +91,9 @@ class Tally:
         """Add a batch of lists, arrays, Series or tensors, which are copied.
 
         Every batch has the same keywords. `by` may be a dict of columns. `score` may have a column
-        for each class, as an array or a dict. For `true_rate`, `truth` may be None. A batch that
-        is refused leaves the tally as it was.
+        for each class, as an array or a dict. For `rank`, `pred` or `score` is a dict by
+        classifier. For `true_rate`, `truth` may be None. A batch that is refused
+        leaves the tally as it was.
         """
         given = {"truth": truth, "pred": pred, "score": score, "by": by}
         columns = columns_of(given | {"baseline": baseline, "baseline_score": baseline_score})
@@ -112,7 +113,7 @@ class Tally:
 
     def _first_names(self, columns: Mapping[Column, Array], by: Any) -> dict[Column, str]:
         scores = [each for each in columns if not _has_labels(each)]
-        if self._step and scores != [Column("score")]:
+        if self._step and scores not in ([], [Column("score")]):
             message = _(
                 "With --resolution, a batch has one column of scores: that of the positive class."
             )
