@@ -12,6 +12,7 @@ import fourfold as ff
 from benchmarks.pages import publish
 from benchmarks.speed import (
     arrays,
+    batches,
     commands,
     documents,
     reports,
@@ -25,6 +26,7 @@ PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": comman
 PARTS |= {
     "first-try": commands.measure_first_tries,
     "reports": reports.measure,
+    "batches": batches.measure,
     "studies": studies.measure,
     "documents": documents.measure,
     "two-tests": two_tests.measure,

@@ -20,6 +20,7 @@ _OF_ONE_QUESTION = {
     "metric",
     "require",
     "require_each",
+    "require_latest",
 }
 _COLUMNS = {TRUTH_ID.name, *(name for name, each in OPTIONS.items() if each.column)}
 # In a draft: the columns among which some were proposed, and the scores of the question before.
