@@ -72,6 +72,8 @@ def _said(document: Node) -> Iterator[str]:
         said = _("If the errors here are as in the validation: {text}")
         rate = _quoted(document, ["rate"], document)
         yield rate and said.format(text=without_capital(rate))
+    elif document["kind"] == "slices":
+        yield _weakest(document)
     elif "classifiers" in document:
         names = [each["name"] for each in document["classifiers"] if each["could_be_best"]]
         metric = metric_title(document["metric"], document)
@@ -96,6 +98,18 @@ def _said(document: Node) -> Iterator[str]:
         yield from _compared(document)
     elif document["kind"] in ("evaluation", "classes"):
         yield from _evaluated(document)
+
+
+def _weakest(document: Node) -> str:
+    for worst_one in document["slices"][:1]:
+        said = _quoted({worst_one["metric"]: worst_one["estimate"]}, _RATES, document)
+        if "baseline" in worst_one:
+            said = _("Candidate minus baseline: {text}").format(text=without_capital(said))
+        where = described(worst_one["key"]["slice"])
+        return _("In the weakest slice, {where}: {text}").format(
+            where=where, text=without_capital(said)
+        )
+    return _("No weak slice was found.") + " " + _("That does not show that there is none.")
 
 
 def _expected(estimates: Node, names: Iterable[str], document: Node) -> str:

@@ -188,7 +188,8 @@ class LongTable:
             elif isinstance(value, list):
                 for at, item in enumerate(value):
                     if isinstance(item, dict):
-                        self._read(item, self._of_item(key, at, item, place), (*path, key))
+                        own = _by_metric(item) if key == "slices" else item
+                        self._read(own, self._of_item(key, at, item, place), (*path, key))
 
     def _is_an_amount(self, key: str, value: Any, path: Path) -> bool:
         is_of_a_plan = self._document["kind"] == "plan" and key != "level" and key != "schema"
@@ -259,6 +260,13 @@ class LongTable:
             row = replace(row, contrast="difference", against=against)
         address = place.slice, place.prevalence, place.folder, full
         self._rows.setdefault(address, (place, row))
+
+
+def _by_metric(weak: Node) -> Node:
+    """A weak slice's figures, laid out as those of a group."""
+    name, own = weak["metric"], "differences" if "baseline" in weak else "metrics"
+    sides = {s: {"metrics": {name: weak[s]}} for s in ("candidate", "baseline") if s in weak}
+    return {**sides, own: {name: weak["estimate"]}, "rest": {own: {name: weak["rest"]}}}
 
 
 def _side_folders(names: list[str]) -> Iterator[str]:

@@ -240,7 +240,7 @@ def test_every_format_has_the_slice(cli, tmp_path, lang):
     flags = [f"--feature={name}" for name in FEATURES] + [f"--output={path}" for path in outputs]
     cli("slices", str(tmp_path / "a.csv"), "--lang", lang, *flags)
     (only,) = json.loads(outputs[0].read_text(encoding="utf-8"))["slices"]
-    table = pd.read_csv(outputs[1]).dropna(subset="slice")
+    table = pd.read_csv(outputs[1]).dropna(subset="slice").query("metric == 'recall'")
     assert table.slice.tolist() == [f"age={only['where']['age']['from']:.0f}.. & channel=<b>$x$"]
     assert table.value.tolist() == pytest.approx([only["estimate"]["value"]])
     page = outputs[2].read_text(encoding="utf-8")

@@ -113,7 +113,7 @@ class FindSlices(YesNoComputation):
 
     def fields(self) -> dict[str, Any]:
         fields = super().fields()
-        rows = (row for each in self.slices for row in (*each.sides, each.row))
+        rows = (row for each in self.slices for row in (*each.sides, each.row, each.rest))
         return fields | {
             "table": replace(fields["table"], more=tuple(dict.fromkeys(rows))),
             "slices": self.slices,
@@ -221,6 +221,7 @@ class _Study:
             rows = {side: side.row(each.ref) for side in (*part.sides, part.leading)}
             rows = {side: replace(row, slice=place) for side, row in rows.items()}
             rest = self._held_out(each.of_class & ~each.inside).leading.row(each.ref)
+            rest = replace(rest, slice=place, qualifier="rest.{}")
             if rows[part.leading].value < rest.value:
                 sizes = [int(half[each.inside].sum()) for half in self._halves]
                 sides = tuple(rows[side] for side in part.sides)

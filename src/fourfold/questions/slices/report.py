@@ -146,9 +146,18 @@ def _answer(found: SlicesData) -> Iterator[Sentence]:
         yield Sentence(" ".join(said), "open")
 
 
+def _searched(found: SlicesData) -> Table:
+    rows: list[list[Cell]] = [
+        [name_of(row.ref), Count(cases), ValueAndInterval(row.metric, row.estimate)]
+        for row, cases, _size, _value in found.reach
+    ]
+    figure = _("Difference") if found.overall.compared else _("Overall")
+    return Table([_("Measure"), _("Size"), figure], rows, "lrr")
+
+
 def _table(found: SlicesData, roomy: bool) -> Section:
     if not found.slices:
-        return Section("slices", "", [])
+        return Section("slices", "", [_searched(found)] * roomy)
     figure = _("Difference") if found.overall.compared else _("In the slice")
     header = [_("Slice"), _("Measure"), _("Size"), figure]
     rows: list[list[Cell]] = [
@@ -235,6 +244,7 @@ def _title(found: SlicesData) -> str:
 
 
 class FoundSlice(TypedDict):
+    key: Annotated[Mapping[str, str | None], "What the long table calls it, under `slice`."]
     where: Annotated[
         Mapping[str, Condition],
         "By feature: a range with both ends included, or values, where null is an empty cell.",
@@ -270,6 +280,7 @@ class SlicesKeys(TypedDict):
 
 def _slice(each: Finding) -> FoundSlice:
     shown: FoundSlice = {
+        "key": each.row.slice.key,
         "where": each.where,
         "metric": each.row.ref.id,
         "size": each.size,
