@@ -134,7 +134,9 @@ def _answer(found: SlicesData) -> Iterator[Sentence]:
     if more := len(found.slices[1:]):
         sentence = ngettext("The table has {n} more slice.", "The table has {n} more slices.", more)
         yield Sentence(sentence.format(n=count(more)))
-    yield Sentence(of_all_sentence(_overall(found)) if found.of_all else _overall(found))
+    # Otherwise the table has these figures, and they hide no loss.
+    if found.slices or found.overall.compared or found.of_all:
+        yield Sentence(of_all_sentence(_overall(found)) if found.of_all else _overall(found))
     if not found.slices:
         said = [
             _("That does not show that there is none."),
@@ -157,7 +159,7 @@ def _searched(found: SlicesData) -> Table:
 
 def _table(found: SlicesData, roomy: bool) -> Section:
     if not found.slices:
-        return Section("slices", "", [_searched(found)] * roomy)
+        return Section("slices", "", [_searched(found)])
     figure = _("Difference") if found.overall.compared else _("In the slice")
     header = [_("Slice"), _("Measure"), _("Size"), figure]
     rows: list[list[Cell]] = [
