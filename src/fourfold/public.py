@@ -2,6 +2,7 @@
 
 from fourfold.core.confusion import Counts
 from fourfold.core.estimate import Difference, Estimate, OperatingPoint
+from fourfold.data.batches.tally import Tally
 from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
 from fourfold.questions.classes import evaluate_classes
 from fourfold.questions.classes.result import ClassEvaluation
@@ -20,6 +21,8 @@ from fourfold.questions.true_rate import true_rate
 from fourfold.questions.true_rate.result import TrueRate
 from fourfold.questions.zones import choose_zones
 from fourfold.questions.zones.result import ZoneChoice
+from fourfold.stored import load
+from fourfold.stored.result import StoredReport
 
 __all__ = [
     "CautionWarning",
@@ -34,6 +37,8 @@ __all__ = [
     "OperatingPoint",
     "Plan",
     "RowsLeftOutWarning",
+    "StoredReport",
+    "Tally",
     "ThresholdChoice",
     "TrueRate",
     "ZoneChoice",
@@ -45,6 +50,7 @@ __all__ = [
     "from_counts",
     "from_matrix",
     "from_rates",
+    "load",
     "plan",
     "rank",
     "true_rate",

@@ -112,7 +112,10 @@ class YesNoEncoder(Encoder[Sample]):
 
     def request(self, request: Request, names: Mapping[str, str]) -> Request:
         settings = self.arguments.settings
-        self._specs = threshold_specs(settings, _score_names(request.columns))
+        scores = dict(_score_names(request.columns))
+        if opt.BASELINE_FILE in settings and SLOTS[1].pred not in request.columns:
+            scores.setdefault(SLOTS[1], None)
+        self._specs = threshold_specs(settings, scores)
         thresholds, first = thresholds_of(self._specs), self._specs[SLOTS[0]]
         step, sign = settings[opt.RESOLUTION], -1 if first.lower_is_positive else 1
         # A threshold is for a score, so beside one no column is taken for predictions.
@@ -127,7 +130,8 @@ class YesNoEncoder(Encoder[Sample]):
         )
 
     def encode(self, rows: Rows, request: Request, names: Mapping[str, str]) -> Sample:
-        check_sides(request, rows.names, self._specs)
+        if not request.runs:
+            check_sides(request, rows.names, self._specs)
         rows.names |= names
         excludes = excludes_unclear(self.arguments.settings) and not self.scores_only
         return self.reduce(rows, request, excludes)
@@ -204,16 +208,21 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         drops_missing=settings[opt.MISSING] == "drop",
         period=settings[opt.PERIOD] or "day",
         timezone=settings[opt.TIMEZONE],
+        mature_after=settings[opt.MATURE_AFTER],
+        as_of=settings[opt.AS_OF],
+        judges_latest=opt.REQUIRE_LATEST in settings,
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
         kept_labels=settings[opt.KEEP_LABEL],
         declined=declined(settings),
         takes_readers=opt.READER.name in settings.offered,
-        truth_reading={
-            each.name.removeprefix("truth_"): settings[each]
-            for each in (opt.TRUTH_SHEET, opt.TRUTH_ENCODING)
-            if each in settings
-        },
+        truth_reading=own_reading(settings, "truth"),
     )
+
+
+def own_reading(settings: Settings, side: str) -> dict[str, Any]:
+    """The fields of `Reading` that the file of the truth, or of the baseline, has of its own."""
+    own = {name: OPTIONS[f"{side}_{name}"] for name in opt.OF_EACH_FILE}
+    return {name: settings[each] for name, each in own.items() if each in settings}
 
 
 def thresholds_of(specs: Mapping[ClassifierKey, ThresholdSpec]) -> dict[str, float]:
@@ -337,7 +346,7 @@ def _refuse_tick_boxes(ledger: Ledger, settings: Settings) -> None:
 
 
 def _refuse_gaps(left_out: LeftOut, settings: Settings) -> None:
-    has_rules = opt.REQUIRE in settings or opt.REQUIRE_EACH in settings
+    has_rules = any(each in settings for each in opt.RULES)
     if has_rules and left_out.missing_prediction and opt.MISSING not in settings:
         raise InputError(
             _(

@@ -102,6 +102,7 @@ REFUSALS = (
         advice=N_("It needs the exact scores. Leave out --resolution."),
     ),
     *not_yet("cutoff", "study", "reader", "vocabulary agreement"),
+    *meaningless("classifier", "classifier_file"),
     *not_yet("classifier", "truth_file", "mistakes"),
     *not_yet("partly_labelled", "fold", "repeat"),
     *not_yet("study", "weight", "cluster", "partly_labelled", "fold", "repeat", "time"),
