@@ -12,11 +12,13 @@ import fourfold as ff
 from benchmarks.pages import publish
 from benchmarks.speed import (
     arrays,
+    batches,
     commands,
     documents,
     models,
     reports,
     served,
+    slices,
     studies,
     two_tests,
 )
@@ -26,9 +28,11 @@ PARTS |= {
     "first-try": commands.measure_first_tries,
     "reports": reports.measure,
     "models": models.measure,
+    "batches": batches.measure,
     "studies": studies.measure,
     "documents": documents.measure,
     "two-tests": two_tests.measure,
+    "slices": slices.measure,
     "app": served.measure,
 }
 

@@ -2,6 +2,7 @@
 
 from fourfold.core.confusion import Counts
 from fourfold.core.estimate import Difference, Estimate, OperatingPoint
+from fourfold.data.batches.tally import Tally
 from fourfold.errors import CautionWarning, InputError, RowsLeftOutWarning
 from fourfold.questions.classes import evaluate_classes
 from fourfold.questions.classes.result import ClassEvaluation
@@ -15,6 +16,8 @@ from fourfold.questions.plan.result import Plan
 from fourfold.questions.rank import rank
 from fourfold.questions.rank.result import Leaderboard
 from fourfold.questions.scorer import scorer
+from fourfold.questions.slices import find_slices
+from fourfold.questions.slices.result import WeakSlices
 from fourfold.questions.threshold import choose_threshold
 from fourfold.questions.threshold.result import ThresholdChoice
 from fourfold.questions.true_rate import true_rate
@@ -38,14 +41,17 @@ __all__ = [
     "Plan",
     "RowsLeftOutWarning",
     "StoredReport",
+    "Tally",
     "ThresholdChoice",
     "TrueRate",
+    "WeakSlices",
     "ZoneChoice",
     "choose_threshold",
     "choose_zones",
     "compare",
     "evaluate",
     "evaluate_classes",
+    "find_slices",
     "from_counts",
     "from_matrix",
     "from_rates",

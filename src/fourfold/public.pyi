@@ -8,6 +8,7 @@ from fourfold.core.confusion import Counts as Counts
 from fourfold.core.estimate import Difference as Difference
 from fourfold.core.estimate import Estimate as Estimate
 from fourfold.core.estimate import OperatingPoint as OperatingPoint
+from fourfold.data.batches.tally import Tally as Tally
 from fourfold.errors import CautionWarning as CautionWarning
 from fourfold.errors import InputError as InputError
 from fourfold.errors import RowsLeftOutWarning as RowsLeftOutWarning
@@ -16,6 +17,7 @@ from fourfold.questions.compare.result import Comparison as Comparison
 from fourfold.questions.evaluate.result import Evaluation as Evaluation
 from fourfold.questions.plan.result import Plan as Plan
 from fourfold.questions.rank.result import Leaderboard as Leaderboard
+from fourfold.questions.slices.result import WeakSlices as WeakSlices
 from fourfold.questions.threshold.result import ThresholdChoice as ThresholdChoice
 from fourfold.questions.true_rate.result import TrueRate as TrueRate
 from fourfold.questions.zones.result import ZoneChoice as ZoneChoice
@@ -42,6 +44,8 @@ def choose_threshold(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     lower_is_positive: bool = False,
     lower_is_positive_for: str | Iterable[str] | None = None,
     score_type: Literal['probability', 'percent', 'measurement', 'confidence'] | None = None,
@@ -66,6 +70,7 @@ def choose_threshold(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     target_npv: float | str | None = None,
     target_precision: float | str | None = None,
@@ -117,6 +122,8 @@ def choose_zones(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     lower_is_positive: bool = False,
     lower_is_positive_for: str | Iterable[str] | None = None,
     score_type: Literal['probability', 'percent', 'measurement', 'confidence'] | None = None,
@@ -183,6 +190,8 @@ def compare(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     baseline_threshold: float | str | None = None,
     lower_is_positive: bool = False,
@@ -212,6 +221,7 @@ def compare(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     no_verdicts: bool = False,
     level: float | str | None = None,
@@ -267,6 +277,8 @@ def evaluate(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     cutoff: float | str | Iterable[float | str] | None = None,
     lower_is_positive: bool = False,
@@ -296,6 +308,7 @@ def evaluate(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     target_npv: float | str | None = None,
     target_precision: float | str | None = None,
@@ -347,6 +360,8 @@ def evaluate_classes(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
     unknown_truth: Any = None,
@@ -358,6 +373,7 @@ def evaluate_classes(
     keep_label: Any = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     level: float | str | None = None,
     intervals: Literal['default', 'classic'] | None = None,
@@ -386,6 +402,63 @@ def evaluate_classes(
     n_jobs: int | None = None,
 ) -> ClassEvaluation:
     """Evaluate predictions among any number of classes, each against the rest and on average."""
+
+def find_slices(
+    truth: Any = None,
+    pred: Any = None,
+    *,
+    data: Any = None,
+    score: Any = None,
+    baseline: Any = None,
+    baseline_score: Any = None,
+    count: Any = None,
+    weight: Any = None,
+    cluster: Any = None,
+    fold: Any = None,
+    truth_file: Any = None,
+    id: str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]] | None = None,
+    feature: Any = None,
+    mature_after: Any = None,
+    as_of: Any = None,
+    threshold: float | str | None = None,
+    baseline_threshold: float | str | None = None,
+    lower_is_positive: bool = False,
+    threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
+    lower_is_positive_for: str | Iterable[str] | None = None,
+    score_type: Literal['probability', 'percent', 'measurement', 'confidence'] | None = None,
+    positive: Any = None,
+    negative: Any = None,
+    pred_positive: Any = None,
+    pred_negative: Any = None,
+    indeterminate: Any = None,
+    pred_indeterminate: Any = None,
+    unknown_truth: Any = None,
+    indeterminate_as: Literal['exclude', 'positive', 'negative', 'wrong'] | None = None,
+    one_vs_rest: bool = False,
+    missing: Literal['drop', 'error'] | None = None,
+    missing_value: Any = None,
+    spellings: Literal['join', 'exact'] | None = None,
+    require_latest: str | Iterable[str] | None = None,
+    level: float | str | None = None,
+    intervals: Literal['default', 'classic'] | None = None,
+    seed: float | str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: Literal['.', ','] | None = None,
+    skip: float | str | None = None,
+    no_header: bool = False,
+    sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
+    truth_sheet: str | int | None = None,
+    truth_encoding: str | None = None,
+    vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
+    title: str | None = None,
+    name: Mapping[str, str] | str | Iterable[str] | None = None,
+    brief: bool = False,
+    lang: Literal['en', 'fr'] | None = None,
+) -> WeakSlices:
+    """Find where a classifier is weak or, with a `baseline`, where it got worse."""
 
 def from_counts(
     counts: Counts | None = None,
@@ -505,6 +578,8 @@ def rank(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     lower_is_positive: bool = False,
     threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
@@ -532,6 +607,7 @@ def rank(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     no_verdicts: bool = False,
     level: float | str | None = None,
@@ -604,6 +680,7 @@ def true_rate(
     spellings: Literal['join', 'exact'] | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     level: float | str | None = None,
     intervals: Literal['default', 'classic'] | None = None,

@@ -128,6 +128,14 @@ def test_the_sheet_that_is_shown_is_the_one_that_is_read(visitor, tmp_path):
             "--truth fraud --score p --time day --period month",
         ),
         (
+            "payments.csv",
+            "evaluate",
+            {"truth": "fraud", "time": "day", "period": "week", "mature_after": "2 semaines"}
+            | {"as_of": "2026-04-01", "require_latest": "recall>=0.7"},
+            "--truth fraud --score p --time day --period week --mature-after 14d "
+            "--as-of 2026-04-01 --require-latest recall>=0.7",
+        ),
+        (
             "reviews.csv",
             "evaluate",
             {"truth": "fraud", "pred": "flagged", "score": "", "partly_labelled": "yes"},
@@ -267,6 +275,14 @@ def test_a_threshold_stays_with_its_score(visitor):
     assert (compared.sent["score"], compared.sent["threshold"]) == ("CRP", "")
     searched = visitor.send(form, "save", question="threshold", **chosen)
     assert (searched.sent["score"], searched.sent["lower_is_positive"]) == ("PCT", "yes")
+
+
+def test_weak_slices_are_found_in_the_columns_that_are_ticked(visitor):
+    truth, site = [1, 1, 0, 0] * 100, ["A"] * 300 + ["B"] * 100
+    pred = [each * (where == "A") for each, where in zip(truth, site, strict=True)]
+    form = visitor.upload(table("truth,pred,site", truth, pred, site))
+    page = visitor.send(visitor.send(form, "save", question="slices"), feature="site")
+    assert [each["where"] for each in visitor.document(page)["slices"]] == [{"site": ["B"]}]
 
 
 def test_cutoffs_and_zones_have_their_fields(visitor):

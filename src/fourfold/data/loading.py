@@ -13,7 +13,7 @@ from fourfold.core.settings import Settings
 from fourfold.data.header import refuse_one_column_twice
 from fourfold.data.mistakes.origin import Origin
 from fourfold.data.probabilities import check_classes, positive_columns
-from fourfold.data.request import CROSSED, LabelRules, Reading, Request, role_of
+from fourfold.data.request import CROSSED, FEATURES, LabelRules, Reading, Request, role_of
 from fourfold.data.rows import Rows
 from fourfold.data.sampling import sampled
 from fourfold.data.score_grid import ScoreGrid
@@ -188,7 +188,7 @@ def _named_columns(
         ids = _id_columns(keywords["id"])
         columns |= {role_of("id", position): column for position, column in enumerate(ids)}
     names: dict[str, str] = {}
-    for keyword in (each for each in CROSSED if each in settings.given):
+    for keyword in (each for each in (*CROSSED, *FEATURES) if each in settings.given):
         found = _groups(keyword, keywords[keyword], data)
         columns, names = columns | found[0], names | found[1]
     return columns, names
@@ -215,6 +215,9 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         drops_missing=settings[opt.MISSING] == "drop",
         period=settings[opt.PERIOD] or "day",
         timezone=settings[opt.TIMEZONE],
+        mature_after=settings[opt.MATURE_AFTER],
+        as_of=settings[opt.AS_OF],
+        judges_latest=opt.REQUIRE_LATEST in settings,
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
         kept_labels=settings[opt.KEEP_LABEL],
         declined=declined(settings),
@@ -351,7 +354,7 @@ def _refuse_tick_boxes(ledger: Ledger, settings: Settings) -> None:
 
 
 def _refuse_gaps(left_out: LeftOut, settings: Settings) -> None:
-    has_rules = opt.REQUIRE in settings or opt.REQUIRE_EACH in settings
+    has_rules = any(each in settings for each in opt.RULES)
     if has_rules and left_out.missing_prediction and opt.MISSING not in settings:
         raise InputError(
             _(

@@ -13,7 +13,7 @@ from fourfold.data.cells.lists import lists_as_text
 from fourfold.data.cells.numbers import BadCell, NumberReader, check_numbers
 from fourfold.data.header import NestedColumn
 from fourfold.data.readers.column_types import plain_arrow, plain_pandas, plain_polars
-from fourfold.data.request import NUMBERS, SCORES, Request, keyword_of
+from fourfold.data.request import AS_NUMBERS, FEATURES, NUMBERS, SCORES, Request, keyword_of
 from fourfold.data.rows import (
     Censoring,
     Coded,
@@ -69,9 +69,7 @@ def read_arrays(
     if grouped and arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
         return counted
     text = {
-        role: Coded.of([*map(spell, array)])
-        if role in listing
-        else _coded(role, names[role], array)
+        role: Coded.of([*map(spell, array)]) if role in listing else coded(role, names[role], array)
         for role, array in arrays.items()
         if role not in NUMBERS
     }
@@ -123,7 +121,7 @@ def as_array(role: str, values: Any) -> Array:
             option=option(keyword),
         )
     if array.ndim != 1 or array.dtype.kind in "Vc":
-        raise _not_a_column(role)
+        raise not_a_column(role)
     return array
 
 
@@ -192,7 +190,7 @@ def _narrow_type(array: Array) -> type | None:
     return narrow.pop() if len(narrow) == 1 else None
 
 
-def _not_a_column(role: str) -> InputError:
+def not_a_column(role: str) -> InputError:
     return NestedColumn(
         _("{option} must hold one plain value for each case: a list, an array or a Series."),
         "bad_column",
@@ -206,6 +204,8 @@ def array_name(role: str, values: Any) -> str:
     if isinstance(name, str) and name:
         return name
     position = role.partition(":")[2]
+    if role in FEATURES:
+        return f"feature{int(position.removesuffix(AS_NUMBERS)) + 1}"
     return role if not position else "group" if position == "0" else f"group{int(position) + 1}"
 
 
@@ -271,7 +271,7 @@ def _counted(arrays: dict[str, Array], names: dict[str, str]) -> Rows | None:
     return Rows(names, text, {}, repeats[repeats > 0])
 
 
-def _coded(role: str, name: str, array: Array) -> Coded:
+def coded(role: str, name: str, array: Array) -> Coded:
     if role == "time" and array.dtype.kind == "M":
         array = array.astype("datetime64[15m]").astype("datetime64[s]")
     if (ones := as_booleans(array)) is not None and ones.any() and not ones.all():
@@ -280,7 +280,7 @@ def _coded(role: str, name: str, array: Array) -> Coded:
         try:
             column = Coded.of(array.tolist())
         except TypeError:
-            raise _not_a_column(role) from None
+            raise not_a_column(role) from None
     else:
         # A column of identifiers is refused on its first rows, before all of it is sorted.
         first = np.unique(array[:_SAMPLE])
@@ -327,7 +327,7 @@ def _numbers(array: Array, reader: NumberReader, file: str | None) -> Array:
             numbers = read_numbers(array.tolist(), reader)
             reader.finish(numbers)
     except TypeError:
-        raise _not_a_column(reader.role) from None
+        raise not_a_column(reader.role) from None
     except BadCell as bad:
         raise _locate_error(bad, array, reader.name, file) from None
     return numbers

@@ -74,7 +74,7 @@ def evaluate_classes(arguments: Arguments) -> ClassEvaluation:
     """
     rules = list(all_rules(arguments.settings, ClassAnalysis.find_metric))
     for keyword, rule in rules:
-        if message := _fault(rule, keyword == opt.REQUIRE_EACH.name, arguments.settings):
+        if message := _fault(rule, keyword != opt.REQUIRE.name, arguments.settings):
             values = {"rule": quoted(rule.text), "names": ", ".join(AVERAGES)}
             raise InputError(message, "bad_rule", keyword, **values)
     sample, settings = class_sample(arguments)
