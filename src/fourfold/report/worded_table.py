@@ -16,6 +16,7 @@ _CONTRASTS = {
     "behind_best": N_("{metric}, behind the first"),
 }
 _QUALIFIERS = {
+    "rest.{}": N_("{metric}, outside the slice"),
     "validation_{}": N_("{metric}, in the validation"),
     "{}_on_new_data": N_("{metric}, on new data"),
     "{}_in_new_study": N_("{metric}, in a new study"),

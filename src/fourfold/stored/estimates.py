@@ -265,7 +265,7 @@ class LongTable:
 def _by_metric(weak: Node) -> Node:
     """A weak slice's figures, laid out as those of a group."""
     name, own = weak["metric"], "differences" if "baseline" in weak else "metrics"
-    sides = {s: {"metrics": {name: weak[s]}} for s in ("candidate", "baseline") if s in weak}
+    sides: Node = {s: {"metrics": {name: weak[s]}} for s in ("candidate", "baseline") if s in weak}
     return {**sides, own: {name: weak["estimate"]}, "rest": {own: {name: weak["rest"]}}}
 
 

@@ -238,7 +238,8 @@ def test_every_format_has_the_slice(cli, tmp_path, lang):
         tmp_path / f"r.{kind}" for kind in ("json", "csv", "html", "md", "docx", "xlsx", "pdf")
     ]
     flags = [f"--feature={name}" for name in FEATURES] + [f"--output={path}" for path in outputs]
-    cli("slices", str(tmp_path / "a.csv"), "--lang", lang, *flags)
+    run = cli("slices", str(tmp_path / "a.csv"), "--lang", lang, *flags)
+    assert run.code == 0, run.err
     (only,) = json.loads(outputs[0].read_text(encoding="utf-8"))["slices"]
     table = pd.read_csv(outputs[1]).dropna(subset="slice").query("metric == 'recall'")
     assert table.slice.tolist() == [f"age={only['where']['age']['from']:.0f}.. & channel=<b>$x$"]
