@@ -10,7 +10,9 @@ from tests.reading.sources.test_databases import NOTES, SCORED, save
 pytestmark = pytest.mark.usefixtures("_no_charts")
 
 NEW = "id,truth,pred\n" + "".join(f"{at},{t},{p}\n" for at, (t, p) in enumerate(PAIRS))
-OLD = "id,pred\n" + "".join(f"{at},{1 - p}\n" for at, (_t, p) in [*enumerate(PAIRS)][::-1])
+OLD = "id,pred\n" + "".join(
+    f"{at},{['yes', 'no'][p]}\n" for at, (_t, p) in [*enumerate(PAIRS)][::-1]
+)
 
 
 def with_a_second(visitor, form, content, name):
@@ -20,6 +22,8 @@ def with_a_second(visitor, form, content, name):
 
 def test_the_second_file_is_proposed_as_the_baseline(visitor):
     form = with_a_second(visitor, visitor.upload(NEW), OLD.encode(), "old.csv")
+    labels = form.within("labels-pred", "</fieldset>")
+    assert all(f">{label} <span>" in labels for label in ("0", "1", "yes", "no"))
     page = visitor.send(form)
     found = visitor.document(page)
     assert found["candidate"]["counts"] == vars(COUNTS)

@@ -148,7 +148,7 @@ def test_unused_columns_are_looked_at_in_the_engine(read, local, tmp_path):
 
 def test_mistakes_are_refused(spread, tmp_path):
     result = ff.evaluate("ref.truth", "old", data=spread)
-    with pytest.raises(ff.InputError, match="from Dask or Spark is not yet supported"):
+    with pytest.raises(ff.InputError, match="from Dask, Spark or Ibis is not yet supported"):
         result.mistakes(tmp_path / "mistakes.csv")
     assert not any(tmp_path.iterdir())
 

@@ -107,6 +107,7 @@ def test_a_baseline_with_headings_of_its_own(wide):
     )
     result = ff.compare(data=run(wide, "good"), baseline_file=old, baseline="said", id="id=case")
     assert sides(result)[1] == counts(wide, "fair")
+    assert {"candidate", "baseline"} <= set(result.to_frame()["classifier"])
 
 
 def test_the_truth_may_be_in_any_run_or_in_a_file_of_its_own(wide):

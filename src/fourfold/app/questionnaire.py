@@ -103,7 +103,7 @@ class Questionnaire(FormFiles):
 
     def _chosen(self, *keywords: str) -> list[Column]:
         chosen = {
-            name: columns[name]
+            id(columns[name]): columns[name]  # two runs may have a column of one name
             for keyword in keywords
             if keyword in self.options and (columns := self.columns_for(keyword))
             for name in self.typed.get(keyword, [])

@@ -82,6 +82,19 @@ class _BaselineFileEncoder(YesNoEncoder):
         )
         return replace(request, runs=(candidate, baseline))
 
+    def reduce(self, rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample:
+        return _named_by_slot(reduced(rows, request, exclude_indeterminate))
+
+
+def _named_by_slot(sample: Sample) -> Sample:
+    """A run's headings tell nothing of its classifier."""
+    return replace(
+        sample,
+        classifiers=tuple(replace(each, name=each.slot) for each in sample.classifiers),
+        unlabelled=sample.unlabelled and _named_by_slot(sample.unlabelled),
+        unanswered=sample.unanswered and _named_by_slot(sample.unanswered),
+    )
+
 
 class ClassifierFilesEncoder(Encoder[Sample]):
     """For many classifiers, with a source for each."""
