@@ -1,4 +1,5 @@
 # Written by `make docs` from the options of each question. Do not edit.
+import os
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal
@@ -7,6 +8,7 @@ from fourfold.core.confusion import Counts as Counts
 from fourfold.core.estimate import Difference as Difference
 from fourfold.core.estimate import Estimate as Estimate
 from fourfold.core.estimate import OperatingPoint as OperatingPoint
+from fourfold.data.batches.tally import Tally as Tally
 from fourfold.errors import CautionWarning as CautionWarning
 from fourfold.errors import InputError as InputError
 from fourfold.errors import RowsLeftOutWarning as RowsLeftOutWarning
@@ -18,6 +20,7 @@ from fourfold.questions.rank.result import Leaderboard as Leaderboard
 from fourfold.questions.threshold.result import ThresholdChoice as ThresholdChoice
 from fourfold.questions.true_rate.result import TrueRate as TrueRate
 from fourfold.questions.zones.result import ZoneChoice as ZoneChoice
+from fourfold.stored.result import StoredReport as StoredReport
 
 def choose_threshold(
     truth: Any = None,
@@ -38,6 +41,8 @@ def choose_threshold(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     lower_is_positive: bool = False,
     lower_is_positive_for: str | Iterable[str] | None = None,
     score_type: Literal['probability', 'percent', 'measurement', 'confidence'] | None = None,
@@ -62,6 +67,7 @@ def choose_threshold(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     target_npv: float | str | None = None,
     target_precision: float | str | None = None,
@@ -108,6 +114,8 @@ def choose_zones(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     lower_is_positive: bool = False,
     lower_is_positive_for: str | Iterable[str] | None = None,
     score_type: Literal['probability', 'percent', 'measurement', 'confidence'] | None = None,
@@ -171,6 +179,8 @@ def compare(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     baseline_threshold: float | str | None = None,
     lower_is_positive: bool = False,
@@ -200,6 +210,7 @@ def compare(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     no_verdicts: bool = False,
     level: float | str | None = None,
@@ -251,6 +262,8 @@ def evaluate(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     cutoff: float | str | Iterable[float | str] | None = None,
     lower_is_positive: bool = False,
@@ -280,6 +293,7 @@ def evaluate(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     target_npv: float | str | None = None,
     target_precision: float | str | None = None,
@@ -328,6 +342,8 @@ def evaluate_classes(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
     unknown_truth: Any = None,
@@ -339,6 +355,7 @@ def evaluate_classes(
     keep_label: Any = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     level: float | str | None = None,
     intervals: Literal['default', 'classic'] | None = None,
@@ -428,6 +445,16 @@ def from_rates(
 ) -> Evaluation:
     """Evaluate a test from its published `recall` (or `sensitivity`) and `specificity`."""
 
+def load(
+    path: str | os.PathLike[str] = ...,
+    *,
+    lang: str | None = None,
+    vocabulary: str | None = None,
+    title: str | None = None,
+    brief: bool = False,
+) -> StoredReport:
+    """Open a JSON report that any release stored, with its figures as they were stored."""
+
 def plan(
     *,
     recall: float | str | None = None,
@@ -472,6 +499,8 @@ def rank(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     lower_is_positive: bool = False,
     threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
@@ -499,6 +528,7 @@ def rank(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     no_verdicts: bool = False,
     level: float | str | None = None,
@@ -562,6 +592,7 @@ def true_rate(
     spellings: Literal['join', 'exact'] | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     level: float | str | None = None,
     intervals: Literal['default', 'classic'] | None = None,

@@ -21,7 +21,8 @@ from fourfold.engine.analysis import Analysis
 from fourfold.engine.cautions import run_checks
 from fourfold.engine.checks.validity import skewed_costs
 from fourfold.engine.computation import SampleComputation
-from fourfold.engine.gate import in_each, requirements
+from fourfold.engine.gate import in_each, in_the_latest_period, old_enough, requirements
+from fourfold.engine.latest import Latest
 from fourfold.engine.measures import NEED_NO_TRUTH, Measures, require_labels
 from fourfold.engine.rules import all_rules, parse_rules, ref_of
 from fourfold.engine.strata import stratified
@@ -230,11 +231,19 @@ class ChooseThreshold(AtChosenThreshold):
 
     @cached_property
     def search(self) -> Search:
-        rules, of_each = parse_rules(self.settings[opt.REQUIRE], self.settings), self._of_each
+        rules = parse_rules(self.settings[opt.REQUIRE], self.settings)
         search = search_of(self.measures, self.sweep, self.objective, rules, self.prevalence)
-        return in_every_group(search, self.sweep, of_each, self.analysis) if of_each else search
+        parts = [(group, self._of_each) for group in self.analysis.groups] if self._of_each else []
+        latest = Latest(self.analysis)
+        for rule in self._of_the_latest:
+            parts += [(period, [rule]) for period in latest.subjects_of(rule, self.prevalence)]
+        return in_every_group(search, self.sweep, parts) if parts else search
 
     @property
+    def _of_the_latest(self) -> list[Rule]:
+        return parse_rules(self.settings[opt.REQUIRE_LATEST], self.settings)
+
+    @cached_property
     def _of_each(self) -> list[Rule]:
         return parse_rules(self.settings[opt.REQUIRE_EACH], self.settings)
 
@@ -251,8 +260,9 @@ class ChooseThreshold(AtChosenThreshold):
 
     @cached_property
     def out_of_bag_summary(self) -> OutOfBagSummary:
+        of_parts = [*self._of_each, *self._of_the_latest]
         return out_of_bag_summary(
-            self.measures.estimator, self.sweep, self.search, self.step, self._of_each
+            self.measures.estimator, self.sweep, self.search, self.step, of_parts
         )
 
     @property
@@ -296,8 +306,12 @@ class ChooseThreshold(AtChosenThreshold):
             judged.append(RuleResult(rule, found, "met" if outcome == "pass" else outcome))
         for rule in self._of_each:
             at = rule.ref.metric.applied(self.prevalence)
-            judged += in_each(rule, at, self.analysis.groups)
-        return tuple(unless_undermined(each, self._cautions_on_rules) for each in judged)
+            judged += in_each(rule, at, old_enough(rule, at, self.analysis))
+        latest = Latest(replace(self.analysis, cautions=self._cautions_on_rules))
+        return (
+            *(unless_undermined(each, self._cautions_on_rules) for each in judged),
+            *in_the_latest_period(self._of_the_latest, latest, self.settings),
+        )
 
     def cautions(self, found: SampleData) -> tuple[Caution, ...]:
         cautions = super().cautions(found)
