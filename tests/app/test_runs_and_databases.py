@@ -23,7 +23,7 @@ def with_a_second(visitor, form, content, name):
 def test_the_second_file_is_proposed_as_the_baseline(visitor):
     form = with_a_second(visitor, visitor.upload(NEW), OLD.encode(), "old.csv")
     labels = form.within("labels-pred", "</fieldset>")
-    assert all(f">{label} <span>" in labels for label in ("0", "1", "yes", "no"))
+    assert all(f"{label} ×" in labels for label in ("0", "1", "yes", "no"))
     page = visitor.send(form)
     found = visitor.document(page)
     assert found["candidate"]["counts"] == vars(COUNTS)
