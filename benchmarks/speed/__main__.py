@@ -17,6 +17,7 @@ from benchmarks.speed import (
     documents,
     reports,
     served,
+    slices,
     studies,
     two_tests,
 )
@@ -29,6 +30,7 @@ PARTS |= {
     "studies": studies.measure,
     "documents": documents.measure,
     "two-tests": two_tests.measure,
+    "slices": slices.measure,
     "app": served.measure,
 }
 

@@ -54,7 +54,9 @@ def _whose(row: EstimateRow) -> str | None:
 def flat_dict(table: EstimateTable, only_at: float | None) -> dict[str, float]:
     """Every finite figure under a path of its group, prevalence, classifier and metric."""
     rows, parts = list(table.rows(only_at)), list(table.parts())
-    folders = {parts[0].slice if parts else WHOLE: "", **folders_of([p.slice for p in parts[1:]])}
+    whole = parts[0].slice if parts else WHOLE
+    places = dict.fromkeys([p.slice for p in parts] + [row.slice for row in table.more])
+    folders = {whole: "", **folders_of([where for where in places if where != whole])}
     sides = _side_folders(parts[0]) if parts else {}
     flat: dict[str, float] = dict(table.amounts)
     for row in rows if parts else ():
