@@ -86,7 +86,8 @@ def at_the_threshold(problem, seed):
         norm.sf(result.threshold, mean, spread).mean() for mean in (positives, negatives)
     )
     found, alarms = recall * problem.prevalence, fpr * (1 - problem.prevalence)
-    truth = [recall, 1 - fpr, found / (found + alarms), recall - fpr]
+    with np.errstate(invalid="ignore"):  # never alerting has no precision
+        truth = [recall, 1 - fpr, found / (found + alarms), recall - fpr]
     return [result.on_new_data[name] for name in AT_THE_THRESHOLD], truth
 
 
