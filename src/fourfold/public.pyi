@@ -1,4 +1,5 @@
 # Written by `make docs` from the options of each question. Do not edit.
+import os
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal
@@ -7,6 +8,7 @@ from fourfold.core.confusion import Counts as Counts
 from fourfold.core.estimate import Difference as Difference
 from fourfold.core.estimate import Estimate as Estimate
 from fourfold.core.estimate import OperatingPoint as OperatingPoint
+from fourfold.data.batches.tally import Tally as Tally
 from fourfold.errors import CautionWarning as CautionWarning
 from fourfold.errors import InputError as InputError
 from fourfold.errors import RowsLeftOutWarning as RowsLeftOutWarning
@@ -15,9 +17,11 @@ from fourfold.questions.compare.result import Comparison as Comparison
 from fourfold.questions.evaluate.result import Evaluation as Evaluation
 from fourfold.questions.plan.result import Plan as Plan
 from fourfold.questions.rank.result import Leaderboard as Leaderboard
+from fourfold.questions.slices.result import WeakSlices as WeakSlices
 from fourfold.questions.threshold.result import ThresholdChoice as ThresholdChoice
 from fourfold.questions.true_rate.result import TrueRate as TrueRate
 from fourfold.questions.zones.result import ZoneChoice as ZoneChoice
+from fourfold.stored.result import StoredReport as StoredReport
 
 def choose_threshold(
     truth: Any = None,
@@ -28,6 +32,8 @@ def choose_threshold(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    fold: Any = None,
+    repeat: Any = None,
     partly_labelled: bool = False,
     labelled_by: Any = None,
     truth_file: Any = None,
@@ -38,6 +44,8 @@ def choose_threshold(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     lower_is_positive: bool = False,
     lower_is_positive_for: str | Iterable[str] | None = None,
     score_type: Literal['probability', 'percent', 'measurement', 'confidence'] | None = None,
@@ -62,6 +70,7 @@ def choose_threshold(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     target_npv: float | str | None = None,
     target_precision: float | str | None = None,
@@ -75,6 +84,8 @@ def choose_threshold(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
@@ -85,6 +96,9 @@ def choose_threshold(
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
     optimize: str | None = None,
+    model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> ThresholdChoice:
     """Find the threshold with the lowest cost, or the best value of the metric `optimize`."""
 
@@ -97,6 +111,8 @@ def choose_zones(
     count: Any = None,
     weight: Any = None,
     cluster: Any = None,
+    fold: Any = None,
+    repeat: Any = None,
     partly_labelled: bool = False,
     labelled_by: Any = None,
     truth_file: Any = None,
@@ -106,6 +122,8 @@ def choose_zones(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     lower_is_positive: bool = False,
     lower_is_positive_for: str | Iterable[str] | None = None,
     score_type: Literal['probability', 'percent', 'measurement', 'confidence'] | None = None,
@@ -130,6 +148,8 @@ def choose_zones(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
@@ -139,6 +159,9 @@ def choose_zones(
     lang: Literal['en', 'fr'] | None = None,
     rule_out: str | Iterable[str] | None = None,
     rule_in: str | Iterable[str] | None = None,
+    model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> ZoneChoice:
     """Find a threshold that rules out and one that rules in, with a grey zone between them."""
 
@@ -159,6 +182,7 @@ def compare(
     partly_labelled: bool = False,
     labelled_by: Any = None,
     truth_file: Any = None,
+    baseline_file: Any = None,
     id: str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]] | None = None,
     by: Any = None,
     reference: Any = None,
@@ -166,6 +190,8 @@ def compare(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     baseline_threshold: float | str | None = None,
     lower_is_positive: bool = False,
@@ -195,6 +221,7 @@ def compare(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     no_verdicts: bool = False,
     level: float | str | None = None,
@@ -206,8 +233,13 @@ def compare(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
+    baseline_table: str | None = None,
+    baseline_sheet: str | int | None = None,
+    baseline_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,
     name: Mapping[str, str] | str | Iterable[str] | None = None,
@@ -215,6 +247,10 @@ def compare(
     explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
+    model: Any = None,
+    baseline_model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> Comparison:
     """Compare a candidate (`pred` or `score`) with a `baseline` or `baseline_score`, case by case."""
 
@@ -241,6 +277,8 @@ def evaluate(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     cutoff: float | str | Iterable[float | str] | None = None,
     lower_is_positive: bool = False,
@@ -270,6 +308,7 @@ def evaluate(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     target_npv: float | str | None = None,
     target_precision: float | str | None = None,
@@ -283,6 +322,8 @@ def evaluate(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     truth_in: Literal['rows', 'columns'] | None = None,
@@ -293,6 +334,9 @@ def evaluate(
     explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
+    model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> Evaluation:
     """Evaluate yes/no predictions, or scores at a threshold, against the truth."""
 
@@ -316,14 +360,20 @@ def evaluate_classes(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
+    threshold: float | str | None = None,
+    threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
     unknown_truth: Any = None,
     missing: Literal['drop', 'error'] | None = None,
     missing_value: Any = None,
     spellings: Literal['join', 'exact'] | None = None,
     order: Any = None,
+    tags: str | None = None,
     keep_label: Any = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     level: float | str | None = None,
     intervals: Literal['default', 'classic'] | None = None,
@@ -334,6 +384,8 @@ def evaluate_classes(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     truth_in: Literal['rows', 'columns'] | None = None,
@@ -344,8 +396,69 @@ def evaluate_classes(
     explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
+    model: Any = None,
+    baseline_model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> ClassEvaluation:
     """Evaluate predictions among any number of classes, each against the rest and on average."""
+
+def find_slices(
+    truth: Any = None,
+    pred: Any = None,
+    *,
+    data: Any = None,
+    score: Any = None,
+    baseline: Any = None,
+    baseline_score: Any = None,
+    count: Any = None,
+    weight: Any = None,
+    cluster: Any = None,
+    fold: Any = None,
+    truth_file: Any = None,
+    id: str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]] | None = None,
+    feature: Any = None,
+    mature_after: Any = None,
+    as_of: Any = None,
+    threshold: float | str | None = None,
+    baseline_threshold: float | str | None = None,
+    lower_is_positive: bool = False,
+    threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
+    lower_is_positive_for: str | Iterable[str] | None = None,
+    score_type: Literal['probability', 'percent', 'measurement', 'confidence'] | None = None,
+    positive: Any = None,
+    negative: Any = None,
+    pred_positive: Any = None,
+    pred_negative: Any = None,
+    indeterminate: Any = None,
+    pred_indeterminate: Any = None,
+    unknown_truth: Any = None,
+    indeterminate_as: Literal['exclude', 'positive', 'negative', 'wrong'] | None = None,
+    one_vs_rest: bool = False,
+    missing: Literal['drop', 'error'] | None = None,
+    missing_value: Any = None,
+    spellings: Literal['join', 'exact'] | None = None,
+    require_latest: str | Iterable[str] | None = None,
+    level: float | str | None = None,
+    intervals: Literal['default', 'classic'] | None = None,
+    seed: float | str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: Literal['.', ','] | None = None,
+    skip: float | str | None = None,
+    no_header: bool = False,
+    sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
+    truth_sheet: str | int | None = None,
+    truth_encoding: str | None = None,
+    vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
+    title: str | None = None,
+    name: Mapping[str, str] | str | Iterable[str] | None = None,
+    brief: bool = False,
+    lang: Literal['en', 'fr'] | None = None,
+) -> WeakSlices:
+    """Find where a classifier is weak or, with a `baseline`, where it got worse."""
 
 def from_counts(
     counts: Counts | None = None,
@@ -411,6 +524,16 @@ def from_rates(
 ) -> Evaluation:
     """Evaluate a test from its published `recall` (or `sensitivity`) and `specificity`."""
 
+def load(
+    path: str | os.PathLike[str] = ...,
+    *,
+    lang: str | None = None,
+    vocabulary: str | None = None,
+    title: str | None = None,
+    brief: bool = False,
+) -> StoredReport:
+    """Open a JSON report that any release stored, with its figures as they were stored."""
+
 def plan(
     *,
     recall: float | str | None = None,
@@ -447,6 +570,7 @@ def rank(
     partly_labelled: bool = False,
     labelled_by: Any = None,
     truth_file: Any = None,
+    classifier_file: Mapping[str, Any] | Iterable[str | PathLike[str]] | None = None,
     id: str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]] | None = None,
     by: Any = None,
     reference: Any = None,
@@ -454,6 +578,8 @@ def rank(
     period: Literal['hour', 'day', 'week', 'month', 'quarter', 'year'] | None = None,
     date_format: str | None = None,
     timezone: str | None = None,
+    mature_after: Any = None,
+    as_of: Any = None,
     threshold: float | str | None = None,
     lower_is_positive: bool = False,
     threshold_for: Mapping[str, float | str] | str | Iterable[str] | None = None,
@@ -481,6 +607,7 @@ def rank(
     beta: float | str | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     no_verdicts: bool = False,
     level: float | str | None = None,
@@ -492,6 +619,8 @@ def rank(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
+    truth_table: str | None = None,
     truth_sheet: str | int | None = None,
     truth_encoding: str | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
@@ -501,8 +630,17 @@ def rank(
     explain: bool = False,
     mistakes: str | PathLike[str] | None = None,
     lang: Literal['en', 'fr'] | None = None,
+    model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> Leaderboard:
     """Put classifiers in order on the same cases, and say which of them could be the best."""
+
+def scorer(
+    metric: str = ...,
+    **options: Any,
+) -> Any:
+    """A `scoring` for GridSearchCV or cross_val_score, negated where a lower value is better."""
 
 def true_rate(
     pred: Any = None,
@@ -542,6 +680,7 @@ def true_rate(
     spellings: Literal['join', 'exact'] | None = None,
     require: str | Iterable[str] | None = None,
     require_each: str | Iterable[str] | None = None,
+    require_latest: str | Iterable[str] | None = None,
     allow_unproven: bool = False,
     level: float | str | None = None,
     intervals: Literal['default', 'classic'] | None = None,
@@ -552,6 +691,7 @@ def true_rate(
     skip: float | str | None = None,
     no_header: bool = False,
     sheet: str | int | None = None,
+    table: str | None = None,
     truth_in: Literal['rows', 'columns'] | None = None,
     vocabulary: Literal['ml', 'clinical', 'agreement'] | None = None,
     title: str | None = None,

@@ -29,7 +29,7 @@ HINTS = {
     "reader": N_("If several people read the same cases. The cluster is then the case."),
     "id": N_("The column that tells which rows go together."),
     "truth_id": N_("Only if it has another heading there."),
-    "truth_sheet": "",
+    **dict.fromkeys(("truth_sheet", "table", "truth_table"), ""),
     "truth_encoding": N_("If it is not UTF-8."),
     "threshold": N_(
         "For a score: positive from this value. With probabilities and costs, type by-cost."
@@ -41,6 +41,9 @@ HINTS = {
     "cost_fn": N_("Of the two costs, one that is left empty is 1."),
     "require": N_("One to a line, such as sensitivity>=90%. Each is judged on its interval."),
     "require_each": N_("The same, in each subgroup, period or class."),
+    "require_latest": N_("The same, in the last period."),
+    "mature_after": N_("Such as 30 days. Younger rows count as alerts only."),
+    "as_of": N_("Such as 2026-03-31. If empty, the last date in the data."),
     "reference": N_("The subgroup to set the others against."),
     "name": N_("One to a line, as in crp=C-reactive protein. With no file: truth=Biopsy."),
     "encoding": N_("A CSV file from Excel on Windows is often Windows-1252."),
@@ -101,16 +104,18 @@ ENCODINGS = {
 # Headings that gather options; any other stays under that of the help.
 HEADINGS = {
     N_("Subgroups"): ("by", "reference"),
-    N_("Over time"): ("time", "period", "date_format", "timezone"),
+    N_("Over time"): ("time", "period", "date_format", "timezone", "mature_after", "as_of"),
     N_("Clusters, weights and folds"): ("cluster", "reader", "count", "weight", "fold", "repeat"),
     N_("Several studies"): ("study",),
     N_("Only some rows have a truth"): ("partly_labelled", "labelled_by", "pred"),
     N_("The truth and the results are in two files"): (
         "truth_file",
+        "as_baseline",
         "truth_first",
         "id",
         "truth_id",
         "truth_sheet",
+        "truth_table",
         "truth_encoding",
     ),
     N_("Costs"): ("cost_fn", "cost_fp", "cost_unit", "cost_fn_column", "cost_fp_column", "beta"),

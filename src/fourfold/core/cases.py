@@ -9,6 +9,8 @@ import numpy as np
 from fourfold.core.confusion import Array, Values
 
 NEGATIVE, POSITIVE, INDETERMINATE, MISSING = 0, 1, 2, 3
+# For a case that lacks one of its costs.
+NO_BREAK_EVEN = -1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +27,14 @@ class Cases:
     weight: Array | None = None
     # What getting this case wrong would cost, as a multiple of its class's cost.
     cost: Array | None = None
+    # The risk from which its own costs make an alert the cheaper answer.
+    break_even: Array | None = None
     cluster: Array | None = None
     study: Array | None = None
     reader: Array | None = None
     count: Array | None = None
+    # Its place among the rows that were read, where its features are.
+    entry: Array | None = None
     # In a partly labelled sample. Where a case has no label, its truth means nothing.
     labelled: Array | None = None
     stratum: Array | None = None

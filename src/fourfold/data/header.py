@@ -12,6 +12,7 @@ from fourfold.data.cells.numbers import split_sign
 from fourfold.data.cells.spelling import KNOWN, is_number, label_key
 from fourfold.data.names import COUNT_NAMES, count_role, paired, usual, usual_role
 from fourfold.data.request import (
+    FEATURES,
     NUMBERS,
     PREDICTIONS,
     SCORES,
@@ -120,7 +121,7 @@ def missing_column_error(names: Sequence[str], request: Request, source: str) ->
     lacking = [role for role, found in _candidates(names, request).items() if not found]
     # A name that was mistyped may be why another could not be guessed.
     role = min(lacking, key=lambda each: each not in request.columns)
-    present = [name.strip() for name in names if name.strip()]
+    present = [name.strip() for name in names if name.strip() and name[0] != "\0"]
     keyword = keyword_of(role)
     sought = [str(request.columns[role])] if role in request.columns else _SOUGHT[role]
     shown = _likeliest_first(present, sought) if len(present) > _MOST_LISTED else present
@@ -156,8 +157,12 @@ def _likeliest_first(names: list[str], sought: Sequence[str]) -> list[str]:
     return sorted(names, key=nearness, reverse=True)
 
 
+class NestedColumn(InputError):
+    """A column whose cells are no plain values. They may be lists of tags."""
+
+
 def nested_column_error(name: str) -> InputError:
-    return InputError(
+    return NestedColumn(
         _("Column {name} holds lists or records. Give each case one plain value."),
         "bad_column",
         name=quoted(name),
@@ -213,7 +218,7 @@ def _candidates(names: Sequence[str], request: Request) -> dict[str, list[int]]:
         ):
             del answers["score"]  # the predictions can do without
         guessed |= answers or {request.answers[0]: []}
-    only_groups = all(keyword_of(role) in (*SPLITTING, *UNITS) for role in named)
+    only_groups = all(keyword_of(role) in (*SPLITTING, *UNITS, *FEATURES) for role in named)
     if only_groups and "pred" in request.answers and not all(guessed.values()):
         for roles in (CELLS, HITS_AND_TOTALS):
             counts = {r: [at for at, name in free.items() if count_role(name) == r] for r in roles}

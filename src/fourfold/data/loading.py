@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from fourfold.core.classifier import NoAlertThreshold
+from fourfold.core.classifier import ByCost, NoAlertThreshold
 from fourfold.core.ledger import Ledger, LeftOut
 from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
 from fourfold.data.header import refuse_one_column_twice
 from fourfold.data.mistakes.origin import Origin
 from fourfold.data.probabilities import check_classes, positive_columns
-from fourfold.data.request import CROSSED, LabelRules, Reading, Request, role_of
+from fourfold.data.request import CROSSED, FEATURES, LabelRules, Reading, Request, role_of
 from fourfold.data.rows import Rows
 from fourfold.data.sampling import sampled
 from fourfold.data.score_grid import ScoreGrid
@@ -27,12 +27,21 @@ from fourfold.options.classifiers import (
     ClassifierKey,
     ScoreNames,
     ThresholdSpec,
+    cuts_by_own_costs,
     slot_named,
     threshold_specs,
 )
+from fourfold.options.models import CV
 from fourfold.options.panel import OPTIONS
 from fourfold.options.parsers import several
-from fourfold.options.settings import Arguments, declined, idle_without, recorded, with_columns
+from fourfold.options.settings import (
+    Arguments,
+    costs_of,
+    declined,
+    idle_without,
+    recorded,
+    with_columns,
+)
 from fourfold.text import listed, normalize, quoted
 
 S = TypeVar("S", bound=Sample)
@@ -83,6 +92,12 @@ def build_sample(encoder: Encoder[S]) -> tuple[S, Settings]:
     return checked(sampled(data, request, settings[opt.TRUTH_FILE], to_sample), settings)
 
 
+def request_beside_answers(arguments: Arguments) -> Request:
+    """For the columns that were given, with none guessed for an answer."""
+    columns, _names = _named_columns(*arguments)
+    return replace(_request_of(columns, arguments.settings), answers=())
+
+
 def _positive_columns(request: Request, settings: Settings) -> dict[str, Any]:
     """None where a score is not simply the probability of a positive in the truth."""
     is_another = settings[opt.SCORE_TYPE] == "confidence" or any(
@@ -104,7 +119,10 @@ class YesNoEncoder(Encoder[Sample]):
 
     def request(self, request: Request, names: Mapping[str, str]) -> Request:
         settings = self.arguments.settings
-        self._specs = threshold_specs(settings, _score_names(request.columns))
+        scores = dict(_score_names(request.columns))
+        if opt.BASELINE_FILE in settings and SLOTS[1].pred not in request.columns:
+            scores.setdefault(SLOTS[1], None)
+        self._specs = threshold_specs(settings, scores)
         thresholds, first = thresholds_of(self._specs), self._specs[SLOTS[0]]
         step, sign = settings[opt.RESOLUTION], -1 if first.lower_is_positive else 1
         # A threshold is for a score, so beside one no column is taken for predictions.
@@ -119,7 +137,8 @@ class YesNoEncoder(Encoder[Sample]):
         )
 
     def encode(self, rows: Rows, request: Request, names: Mapping[str, str]) -> Sample:
-        check_sides(request, rows.names, self._specs)
+        if not request.runs:
+            check_sides(request, rows.names, self._specs)
         rows.names |= names
         excludes = excludes_unclear(self.arguments.settings) and not self.scores_only
         return self.reduce(rows, request, excludes)
@@ -169,7 +188,7 @@ def _named_columns(
         ids = _id_columns(keywords["id"])
         columns |= {role_of("id", position): column for position, column in enumerate(ids)}
     names: dict[str, str] = {}
-    for keyword in (each for each in CROSSED if each in settings.given):
+    for keyword in (each for each in (*CROSSED, *FEATURES) if each in settings.given):
         found = _groups(keyword, keywords[keyword], data)
         columns, names = columns | found[0], names | found[1]
     return columns, names
@@ -191,19 +210,27 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         columns,
         labels=gathered(LabelRules, settings),
         reading=gathered(Reading, settings),
+        unit_costs=costs_of(settings) if cuts_by_own_costs(settings) else None,
+        cuts_by_cost=cuts_by_own_costs(settings),
         drops_missing=settings[opt.MISSING] == "drop",
         period=settings[opt.PERIOD] or "day",
         timezone=settings[opt.TIMEZONE],
+        mature_after=settings[opt.MATURE_AFTER],
+        as_of=settings[opt.AS_OF],
+        judges_latest=opt.REQUIRE_LATEST in settings,
         keeps_unlabelled=settings[opt.PARTLY_LABELLED],
         kept_labels=settings[opt.KEEP_LABEL],
         declined=declined(settings),
+        repeats_may_differ=bool(settings[CV]),
         takes_readers=opt.READER.name in settings.offered,
-        truth_reading={
-            each.name.removeprefix("truth_"): settings[each]
-            for each in (opt.TRUTH_SHEET, opt.TRUTH_ENCODING)
-            if each in settings
-        },
+        truth_reading=own_reading(settings, "truth"),
     )
+
+
+def own_reading(settings: Settings, side: str) -> dict[str, Any]:
+    """The fields of `Reading` that the file of the truth, or of the baseline, has of its own."""
+    own = {name: OPTIONS[f"{side}_{name}"] for name in opt.OF_EACH_FILE}
+    return {name: settings[each] for name, each in own.items() if each in settings}
 
 
 def thresholds_of(specs: Mapping[ClassifierKey, ThresholdSpec]) -> dict[str, float]:
@@ -211,7 +238,7 @@ def thresholds_of(specs: Mapping[ClassifierKey, ThresholdSpec]) -> dict[str, flo
     return {
         role: at
         for role, at in cuts.items()
-        if not (at is None or isinstance(at, NoAlertThreshold))
+        if not (at is None or isinstance(at, NoAlertThreshold | ByCost))
     }
 
 
@@ -327,7 +354,7 @@ def _refuse_tick_boxes(ledger: Ledger, settings: Settings) -> None:
 
 
 def _refuse_gaps(left_out: LeftOut, settings: Settings) -> None:
-    has_rules = opt.REQUIRE in settings or opt.REQUIRE_EACH in settings
+    has_rules = any(each in settings for each in opt.RULES)
     if has_rules and left_out.missing_prediction and opt.MISSING not in settings:
         raise InputError(
             _(

@@ -7,17 +7,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from fourfold.core.duration import Duration
 from fourfold.core.limits import MOST_CLASSIFIERS
 from fourfold.data.score_grid import ScoreGrid
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.options.classifiers import SLOTS
 
+# Ends the role of a feature that is read as numbers.
+AS_NUMBERS = ":numbers"
+
 
 class Roles(tuple[str, ...]):
     """Keywords. It also holds the numbered roles of each, such as the scores of many classes."""
 
     def __contains__(self, role: object) -> bool:
+        if str(role).endswith(AS_NUMBERS) and super().__contains__(AS_NUMBERS):
+            return True
         return super().__contains__(keyword_of(str(role)))
 
     def among(self, roles: Iterable[str]) -> list[str]:
@@ -28,7 +34,9 @@ PREDICTIONS = Roles(slot.pred for slot in SLOTS)
 LABELS = Roles(("truth", *PREDICTIONS))
 SCORES = Roles(slot.score for slot in SLOTS)
 AMOUNTS = ("count", "weight", "cost_fn_column", "cost_fp_column")
-NUMBERS = Roles((*SCORES, *AMOUNTS))
+# Columns that describe each case, by numbers or by words.
+FEATURES = Roles(("feature",))
+NUMBERS = Roles((*SCORES, *AMOUNTS, AS_NUMBERS))
 # The roles that say which rows go together. Every case needs a value in them.
 UNITS = ("cluster", "study", "reader", "fold", "repeat")
 # The keywords whose columns split the cases by their levels. The first two take several.
@@ -88,10 +96,32 @@ class Reading:
     skip: int | None = None
     no_header: bool = False
     sheet: str | None = None
+    table: str | None = None
     missing_value: tuple[str, ...] = ()
     truth_in: str | None = None
     date_format: str | None = None
+    # If the labels are lists of tags: what separates them, or "" if they are stored as lists.
+    tags: str | None = None
     score_type: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One classifier's answers, in a source of their own."""
+
+    name: str
+    # What messages call its source, if that is no file.
+    title: str
+    source: Any
+    # For its `pred` and its `score`: their roles among all the runs, and the columns named.
+    roles: Mapping[str, str]
+    columns: Mapping[str, Any]
+    # Whether it has a threshold, beside which no column is taken for predictions if it has a score.
+    is_cut: bool = False
+    # The fields of the request's `reading` that it has of its own.
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    # Whether it was given as the call's data.
+    is_the_data: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,16 +137,26 @@ class Request:
     thresholds: Mapping[str, float] = field(default_factory=dict)
     # More of them, for the first score.
     cutoffs: tuple[float, ...] = ()
+    # Where each case's break-even is wanted: what a miss and a false alarm cost, or a unit of their
+    # columns. With `cuts_by_cost`, every case must have one.
+    unit_costs: tuple[float, float] | None = None
+    cuts_by_cost: bool = False
     # In a join, one source has the truth, and each may lack the columns that the other has.
     has_truth: bool = True
     optional: frozenset[str] = frozenset()
     # What the truth's source has of its own: its ids' names by role, and fields of `reading`.
     truth_ids: Mapping[str, str] = field(default_factory=dict)
     truth_reading: Mapping[str, Any] = field(default_factory=dict)
+    # The classifiers, if each has its own source.
+    runs: tuple[Run, ...] = ()
     # The formats of all the sources that are read with the same options.
     beside: frozenset[str] = frozenset()
     period: str = "day"
     timezone: str | None = None
+    mature_after: Duration | None = None
+    as_of: str | None = None
+    # Whether a rule is on the latest period.
+    judges_latest: bool = False
     drops_missing: bool = False
     keeps_unlabelled: bool = False
     # Whether the labels are any classes, rather than positive or negative.
@@ -125,6 +165,8 @@ class Request:
     kept_labels: tuple[str, ...] = ()
     # The roles that no column may be taken for unasked.
     declined: frozenset[str] = frozenset()
+    # Whether the repeats are a splitter's, which may test other rows in each.
+    repeats_may_differ: bool = False
     # Whether a column may be taken for the readers unasked.
     takes_readers: bool = False
     # Gains each header that has the wanted columns, whichever reader finds it.

@@ -13,7 +13,7 @@ import numpy as np
 
 from fourfold.core.classifier import Censored
 from fourfold.core.confusion import Array
-from fourfold.core.ledger import Join
+from fourfold.core.ledger import Join, Runs
 from fourfold.core.limits import MOST_GROUPS, MOST_LABELS
 from fourfold.data.cells.dates import check_times
 from fourfold.data.cells.labels import check_label_count
@@ -24,11 +24,12 @@ from fourfold.data.cells.numbers import (
     coded_numbers,
     stored_as,
 )
-from fourfold.data.cells.spelling import MISSING, label_key
-from fourfold.data.dimensions import check_group_count, check_study_count
+from fourfold.data.cells.spelling import MISSING, is_number, label_key
+from fourfold.data.dimensions import check_group_count, check_level_count, check_study_count
 from fourfold.data.request import (
     AMOUNTS,
     CROSSED,
+    FEATURES,
     LABELS,
     NUMBERS,
     SCORES,
@@ -200,6 +201,7 @@ class Rows:
     # Whether its classes have numbers only because it had no labels.
     is_numbered: bool = False
     join: Join | None = None
+    runs: Runs | None = None
     # For groups that are an ordered categorical: its spellings, in their order.
     orders: dict[str, list[str]] = field(default_factory=dict)
     # If a case had a row for each classifier: the names of those rows' columns.
@@ -242,6 +244,33 @@ class Rows:
             None if self.repeats is None else self.repeats[entries],
             limits={r: Censoring(c[entries], results) for r, (c, results) in self.limits.items()},
         )
+
+    def only(self, role: str) -> "Rows":
+        def of(by_role: Mapping[str, Any]) -> dict[str, Any]:
+            return {role: by_role[role]} if role in by_role else {}
+
+        facts: dict[str, Any] = {n: of(getattr(self, n)) for n in ("narrow", "limits", "orders")}
+        return Rows(of(self.names), of(self.text), of(self.numbers), **facts)
+
+    def add(
+        self, role: str, name: str, rows: "Rows", source: str, entries: Array, gap: str = ""
+    ) -> None:
+        """Add some entries of the column `source` of other rows. An entry of -1 is a `gap`."""
+        self.names[role] = name
+        if source in rows.numbers:
+            self.numbers[role] = np.where(entries < 0, np.nan, rows.numbers[source][entries])
+        else:
+            codes, spellings = rows.text[source]
+            padded = np.where(entries < 0, len(spellings), codes[entries].astype(np.intp))
+            used, codes = np.unique(padded, return_inverse=True)
+            spellings = [*spellings, gap]
+            self.text[role] = Coded(codes, [spellings[code] for code in used])
+        if limits := rows.limits.get(source):
+            self.limits[role] = Censoring(
+                np.where(entries < 0, -1, limits.codes[entries]), limits.results
+            )
+        if source in rows.narrow:
+            self.narrow[role] = rows.narrow[source]
 
     @classmethod
     def joined(cls, parts: Sequence["Rows"]) -> "Rows":
@@ -311,8 +340,8 @@ def on_the_threshold(rows: Rows, request: Request) -> Rows:
 
 
 def has_scores(roles: Iterable[str]) -> bool:
-    """Whether any role is a score. Those are not grouped, which costs more than sorting them."""
-    return any(role in SCORES for role in roles)
+    """Whether any role is a score or a feature. Grouping those costs more than it saves."""
+    return any(role in SCORES or role in FEATURES for role in roles)
 
 
 def collect(
@@ -346,7 +375,8 @@ def collect(
         text = {role: Coded.of(cells[role]) for role in seen}
         text = check_time_column(text, reading)
         for role, column in text.items():
-            check_distinct(role, names[role], column.spellings, seen[role])
+            if not holds_tags(role, reading):
+                check_distinct(role, names[role], column.spellings, seen[role])
         numbers = {role: read_numbers(cells[role], reader) for role, reader in readers.items()}
         limits = Censoring.among(cells, *readers.values())
         parts.append(Rows(dict(names), text, numbers, repeats, limits=limits))
@@ -375,6 +405,11 @@ def read_numbers(cells: Sequence[Any], reader: NumberReader) -> Array:
     return np.fromiter(map(numbers.__getitem__, cells), np.float64, len(cells))
 
 
+def holds_tags(role: str, reading: Reading) -> bool:
+    """Whether its cells are lists, of which a few labels make any number."""
+    return reading.tags is not None and role in LABELS
+
+
 def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str]) -> None:
     """Add to the labels or groups seen in a column, and refuse it as soon as they are too many."""
     if role in LABELS:
@@ -390,6 +425,11 @@ def check_distinct(role: str, name: str, spellings: Iterable[str], seen: set[str
         for text in spellings:
             seen.add(normalize(text))
             check_study_count(name, len(seen))
+    elif role in FEATURES:
+        for text in spellings:
+            if text not in seen and not is_number(text.strip()):
+                seen.add(text)
+                check_level_count(name, len(seen))
     elif keyword_of(role) in CROSSED:
         for text in spellings:
             seen.add(normalize(text))

@@ -11,6 +11,7 @@ import numpy as np
 
 from fourfold.core.ledger import Guessed
 from fourfold.core.sample import Sample
+from fourfold.data.features import numeric_features, read_as_numbers
 from fourfold.data.file import holding_the_truth, replayable
 from fourfold.data.header import is_a_lesser_name
 from fourfold.data.joining.pairing import with_paired_ids
@@ -51,9 +52,16 @@ def sampled(
         data, truth_file = replayable(data, stack), holding_the_truth(replayable(truth_file, stack))
         formats = formats_of(data) | (set() if truth_file is None else formats_of(truth_file))
         request = replace(request, beside=request.beside | formats)
-        request = with_paired_ids(data, truth_file, request)
+        runs = tuple(
+            replace(run, source=data if run.is_the_data else replayable(run.source, stack))
+            for run in request.runs
+        )
+        data, second = (run.source for run in runs[:2]) if runs else (data, None)
+        request = with_paired_ids(data, second if truth_file is None else truth_file, request)
+        request = replace(request, runs=runs)
         source = _Source(data, truth_file, request, stack)
-        rows = source.first_reading()
+        rows = source.first_reading_with_numbers()
+        request = replace(request, columns=source.request.columns)
         named, guessed = source.named_none(), source.guessed(rows)
         columns = {**request.columns, **named, **guessed}
         request = replace(request, columns=columns, answers=source.request.answers)
@@ -80,6 +88,19 @@ class _Source:
         self.matches: list[Match] = []
         self.fixed_readers: str | None = None
 
+    def first_reading_with_numbers(self) -> Rows:
+        """Features that start as numbers are read as such, unless a word comes further down."""
+        as_text, names = self.request, numeric_features(self.data, self.truth_file, self.request)
+        while True:
+            self.request, self.matches = read_as_numbers(as_text, names), []
+            try:
+                return self.first_reading()
+            except InputError as error:
+                blamed = [role for role in names if quoted(names[role]) in error.command_line]
+                if error.code != "bad_number" or not blamed:
+                    raise
+                del names[blamed[0]]
+
     def first_reading(self) -> Rows:
         try:
             return read(self.data, replace(self.request, matches=self.matches), self.truth_file)
@@ -103,14 +124,13 @@ class _Source:
     @cached_property
     def tables(self) -> list[ColumnProfiler]:
         """The first has the truth."""
-        if self.truth_file is None:
-            return [open_profiler(self.data, self.matches, self.stack)]
-        return [
-            open_profiler(
-                source, [m for m in self.matches if m.request.has_truth == is_first], self.stack
-            )
-            for source, is_first in ((self.truth_file, True), (self.data, False))
-        ]
+        matches, runs = self.matches, self.request.runs
+        found = [(run.source, [m for m in matches if m.request.runs == (run,)]) for run in runs]
+        found.sort(key=lambda each: not any("truth" in match.picked for match in each[1]))
+        if self.truth_file is not None:
+            answers = found or [(self.data, [m for m in matches if not m.request.has_truth])]
+            found = [(self.truth_file, [m for m in matches if m.request.has_truth]), *answers]
+        return [open_profiler(*each, self.stack) for each in found or [(self.data, matches)]]
 
     @property
     def guesses_the_truth(self) -> bool:
@@ -156,10 +176,8 @@ class _Source:
         has_counts = "count" in rows.numbers and bool((rows.numbers["count"] > 1).any())
         for table in self.tables:
             if name := people.person_column(table, used, has_counts):
-                if keyword := "study" * ("study" in used) or (
-                    "partly_labelled" * self.request.keeps_unlabelled
-                ):
-                    raise people.cannot_cluster(name, keyword)
+                if "study" in used:
+                    raise people.cannot_cluster(name, "study")
                 return {"cluster": name}
         return {}
 

@@ -23,7 +23,12 @@ from fourfold.designs.independent import (
     NoAggregation,
 )
 from fourfold.designs.paired import PairedEstimator
-from fourfold.designs.partly_labelled import PartialVerification, StratumWeights, TwoPhases
+from fourfold.designs.partly_labelled import (
+    PartialVerification,
+    StratumWeights,
+    TwoPhases,
+    TwoPhasesInClusters,
+)
 from fourfold.designs.random_effects import RandomEffects
 from fourfold.designs.readers import ReadCases, Readers, ReaderWeights
 from fourfold.designs.weighted import SamplingWeights
@@ -62,7 +67,8 @@ class Design:
         if opt.READER in settings:
             design = Design(ReaderWeights(), ReadCases(), aggregation=Readers())
         if opt.PARTLY_LABELLED in settings:
-            design = Design(StratumWeights(), TwoPhases(), PartialVerification())
+            phases = TwoPhasesInClusters() if opt.CLUSTER in settings else TwoPhases()
+            design = Design(StratumWeights(opt.WEIGHT in settings), phases, PartialVerification())
         return design
 
     @property
@@ -96,6 +102,14 @@ class Design:
         return self if self.adds_up else replace(self, aggregation=NoAggregation())
 
     @staticmethod
+    def of_a_first_phase(cases: Cases) -> "Design":
+        """That of all the cases of a partly labelled sample, for what needs no label."""
+        return Design(
+            EqualWeights() if cases.weight is None else SamplingWeights(),
+            IndependentCases() if cases.cluster is None else Clusters(),
+        )
+
+    @staticmethod
     def of_a_reader(cases: Cases) -> "Design":
         """That of each reader's own figures, which are clustered if they read a case again."""
         reads_again = cases.size > Reads(cases).pair.max(initial=-1) + 1
@@ -123,11 +137,13 @@ class Design:
     ) -> Iterator[tuple[Sweep, Sweep]]:
         """The sweeps of a bootstrap's bags and those of the rest, several rounds end to end."""
         random = np.random.default_rng(seed)
-        bins, draw = self.dependence.bootstrap(ranking, thresholds)
-        at_once = max(_IN_A_BATCH // max(len(thresholds), *(len(each.size) for each in bins)), 1)
-        for done in advancing(range(0, rounds, at_once)):
-            bag, rest = zip(*draw(random, min(at_once, rounds - done)), strict=True)
-            yield sweeps_of(bins, bag, thresholds), sweeps_of(bins, rest, thresholds)
+        repeats = self.aggregation.each_repeat(ranking)
+        for repeat, own in zip(repeats, np.array_split(range(rounds), len(repeats)), strict=True):
+            bins, draw = self.dependence.bootstrap(repeat, thresholds)
+            at_once = max(_IN_A_BATCH // max(len(thresholds), *(len(b.size) for b in bins)), 1)
+            for done in advancing(range(0, len(own), at_once)):
+                bag, rest = zip(*draw(random, min(at_once, len(own) - done)), strict=True)
+                yield sweeps_of(bins, bag, thresholds), sweeps_of(bins, rest, thresholds)
 
     def size(self, cases: Cases) -> SampleSize:
         return self.aggregation.size(self.dependence.size(cases), cases)

@@ -107,7 +107,7 @@ class Analysis(Lazy):
             return [None] * len(sample.classifiers)
         design = self.design
         if sample.strata:  # the rows of late periods are in no stratum, and alerts need none
-            design = Design()
+            design = Design.of_a_first_phase(sample.cases)
             sample = replace(sample, cases=replace(sample.cases, labelled=None, stratum=None))
         sample = under_policy(sample.including(more) if more else sample, self.policy)
         return [design.estimator(sample.cases, c, self.confidence) for c in sample.classifiers]
@@ -348,6 +348,8 @@ class Analysis(Lazy):
     of_all_metrics: ClassVar[tuple[str, ...]] = ()
     # The ids of those that sum up a group, where they are not recall and specificity.
     headline: ClassVar[tuple[str, ...]] = ()
+    # Whether its figures may be cut off at a bound, while their gaps are not.
+    clips: ClassVar[bool] = False
 
     @staticmethod
     def find_metric(name: str, keyword: str | None = None) -> Metric:

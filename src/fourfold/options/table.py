@@ -9,6 +9,7 @@ from fourfold.core.results import Policy
 from fourfold.core.sample import PERIODS
 from fourfold.i18n import LANGUAGES, N_, VOCABULARIES
 from fourfold.options import parsers as parse
+from fourfold.options.durations import duration
 from fourfold.options.panel import Panel
 
 # In place of a column that would otherwise be guessed.
@@ -161,11 +162,31 @@ TRUTH_FILE = _columns.add(
     recorded=None,
     path=True,
 )
+BASELINE_FILE = _columns.add(
+    "baseline_file",
+    parse.source,
+    None,
+    N_("FILE"),
+    N_("A second file that has the baseline's run, joined on --id."),
+    label=N_("Second file"),
+    needs=("id",),
+    recorded=None,
+    path=True,
+)
+CLASSIFIER_FILE = _columns.repeated(
+    "classifier_file",
+    parse.named_sources,
+    N_("NAME=FILE"),
+    N_("One classifier's run, joined to the others on --id. Repeats."),
+    needs=("id",),
+    recorded=None,
+    path=True,
+)
 ID = _columns.column(
     "id",
     N_("What identifies a case in both files; A=B if the truth's file calls it B. Repeats."),
     label=N_("Identifier"),
-    needs=("classifier", "truth_file"),
+    needs=("classifier", "truth_file", "baseline_file", "classifier_file"),
     type="str | int | Mapping[str, str] | Iterable[str | int | tuple[str, str]]",
     repeats=True,
 )
@@ -173,6 +194,12 @@ BY = _columns.column(
     "by",
     N_("Also report on each subgroup. Repeats."),
     label=N_("Subgroups"),
+    repeats=True,
+)
+FEATURE = _columns.column(
+    "feature",
+    N_("A column of numbers or categories in which to look for weak slices. Repeats."),
+    label=N_("Columns to search"),
     repeats=True,
 )
 REFERENCE = _columns.add(
@@ -222,6 +249,26 @@ TIMEZONE = _time.add(
     N_("ZONE"),
     N_("Where days start, such as Europe/Paris. Default: UTC."),
     label=N_("Time zone"),
+)
+MATURE_AFTER = _time.add(
+    "mature_after",
+    duration,
+    None,
+    N_("DURATION"),
+    N_("How long labels take to come in, such as 30d. Younger rows count as alerts only."),
+    label=N_("Time that labels take to come in"),
+    type="Any",
+    recorded="settings",
+)
+AS_OF = _time.add(
+    "as_of",
+    parse.label,
+    None,
+    N_("DATE"),
+    N_("The date from which --mature-after counts back. Default: the last in the data."),
+    label=N_("Date of the labels' export"),
+    needs=("mature_after",),
+    recorded="settings",
 )
 
 OF_SCORES = Panel(N_("Scores"))
@@ -390,6 +437,14 @@ ORDER = _labels.repeated(
     label=N_("Order of the classes"),
     recorded="settings",
 )
+TAGS = _labels.add(
+    "tags",
+    parse.separator,
+    None,
+    N_("SEPARATOR"),
+    N_("Each cell lists a case's tags, with this between them. An empty cell is no tag."),
+    label=N_("Separator, if each cell lists tags"),
+)
 KEEP_LABEL = _labels.repeated(
     "keep_label",
     _LABELS,
@@ -472,11 +527,20 @@ REQUIRE_EACH = _rules.repeated(
     label=N_("Requirements for each group"),
     needs=("by", "time", "study"),
 )
+REQUIRE_LATEST = _rules.repeated(
+    "require_latest",
+    _RULES,
+    _RULE,
+    N_("The same, in the last period of --time. Repeats."),
+    label=N_("Requirements for the latest period"),
+    needs=("time",),
+)
+RULES = (REQUIRE, REQUIRE_EACH, REQUIRE_LATEST)
 ALLOW_UNPROVEN = _rules.switch(
     "allow_unproven",
     N_("Exit with 0 when a rule is unproven."),
     label=N_("Accept what is unproven"),
-    needs=("require", "require_each"),
+    needs=tuple(each.name for each in RULES),
 )
 TARGET_NPV = _rules.add(
     "target_npv",
@@ -572,6 +636,23 @@ SHEET = _reading.add(
     type="str | int",
     label=N_("Sheet"),
 )
+TABLE = _reading.add(
+    "table",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The table or view of a SQLite or DuckDB file."),
+    label=N_("Table of the database"),
+)
+TRUTH_TABLE = _reading.add(
+    "truth_table",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The table of --truth-file, if it is another."),
+    label=N_("Table of the second file"),
+    needs=("truth_file",),
+)
 TRUTH_SHEET = _reading.add(
     "truth_sheet",
     parse.text,
@@ -591,6 +672,36 @@ TRUTH_ENCODING = _reading.add(
     label=N_("Text encoding of the second file"),
     needs=("truth_file",),
 )
+BASELINE_TABLE = _reading.add(
+    "baseline_table",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The table of --baseline-file, if it is another."),
+    label=N_("Table of the second file"),
+    needs=("baseline_file",),
+)
+BASELINE_SHEET = _reading.add(
+    "baseline_sheet",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The sheet of --baseline-file, if it is another."),
+    type="str | int",
+    label=N_("Sheet of the second file"),
+    needs=("baseline_file",),
+)
+BASELINE_ENCODING = _reading.add(
+    "baseline_encoding",
+    parse.text,
+    None,
+    N_("NAME"),
+    N_("The encoding of --baseline-file, if it is another."),
+    label=N_("Text encoding of the second file"),
+    needs=("baseline_file",),
+)
+# The options about reading that the files of the truth and of the baseline have of their own.
+OF_EACH_FILE = ("sheet", "table", "encoding")
 
 TRUTH_IN = _reading.choice(
     "truth_in",
@@ -715,10 +826,12 @@ TARGETS = (TARGET_NPV, TARGET_PRECISION)
 ROWS = (
     *(*GATE, *CONFIDENCE, SEED, TRUTH, PRED, SCORE, COUNT, WEIGHT, CLUSTER),
     *(BY, REFERENCE, REQUIRE_EACH, TIME, PERIOD, DATE_FORMAT, TIMEZONE),
+    *(REQUIRE_LATEST, MATURE_AFTER, AS_OF),
     *(MISSING, MISSING_VALUE, UNKNOWN_TRUTH, SPELLINGS),
-    *(ENCODING, DELIMITER, DECIMAL, SKIP, NO_HEADER, SHEET),
+    *(ENCODING, DELIMITER, DECIMAL, SKIP, NO_HEADER, SHEET, TABLE),
 )
-WITH_A_TRUTH = (TRUTH_FILE, ID, TRUTH_SHEET, TRUTH_ENCODING, MISTAKES)
+WITH_A_TRUTH = (TRUTH_FILE, ID, TRUTH_SHEET, TRUTH_TABLE, TRUTH_ENCODING, MISTAKES)
+OF_A_BASELINE_FILE = (BASELINE_FILE, BASELINE_SHEET, BASELINE_TABLE, BASELINE_ENCODING)
 FOLDS = (FOLD, REPEAT)
 YES_NO_LABELS = (
     *(POSITIVE, NEGATIVE, PRED_POSITIVE, PRED_NEGATIVE, INDETERMINATE, ONE_VS_REST),

@@ -10,7 +10,9 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from fourfold.audience import IN_PYTHON, in_python
-from fourfold.core.settings import Option
+from fourfold.core.settings import Option, Settings
+from fourfold.data.batches.source import as_arguments
+from fourfold.data.batches.tally import Tally
 from fourfold.data.loading import check_names
 from fourfold.engine.computation import Computation, SampleComputation
 from fourfold.engine.rules import Finder, check_settings
@@ -18,10 +20,12 @@ from fourfold.errors import CautionWarning, InputError, Options, RowsLeftOutWarn
 from fourfold.i18n import _, language, vocabulary
 from fourfold.mistakes import check_ahead, write_mistakes
 from fourfold.options import table as opt
+from fourfold.options.models import model_entry
 from fourfold.options.panel import ALIASES, OPTIONS
 from fourfold.options.settings import Arguments, settings_of
 from fourfold.options.support import THE_QUESTION, Refusal, conflict, supports
 from fourfold.options.synonyms import option_meant
+from fourfold.questions.models import Takes
 from fourfold.report.sections.provenance import left_out_sentence
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.result import Result, explaining
@@ -29,7 +33,7 @@ from fourfold.stats.registry import find_metric
 
 R = TypeVar("R", bound=Result[Any], covariant=True)
 
-_DATA = """data: a path, a list of paths, a data frame or a dict of columns = None
+_DATA = """data: a path, a list of paths, a data frame, a dict of columns or a Tally = None
     The table whose columns the other keywords name."""
 
 
@@ -98,7 +102,7 @@ class Question:
 
     def ask(self, options: Mapping[str, Any]) -> Result[Any]:
         """The result of its command with these options."""
-        if self.needs_a_file and "data" not in options:
+        if self.needs_a_file and options.keys().isdisjoint({"data", opt.CLASSIFIER_FILE.name}):
             raise InputError(_("Give the file to read."), "missing_option", "data")
         function = self.dispatch(options) if self.dispatch else self.functions[0]
         return cast(Result[Any], function(**options))
@@ -126,18 +130,26 @@ def public_function(
     first: tuple[str, str] | None = None,
     refusals: Sequence[Refusal] = (),
     find: Finder = find_metric,
+    models: Takes | None = None,
 ) -> Callable[[Callable[[Arguments], R]], PublicFunction[R]]:
     """A decorator that gives a function these options as its keywords, checked before it runs.
 
     Of two options with one name, the later counts. `find` reads the metric of a rule. `first` is
     the name and type of a first parameter that is no option, which the function gets as its data.
+    With `models`, it also takes models, whose answers the function gets as columns.
     """
     by_name = {each.name: each for each in options}
     offered = {name: by_name[name] for name in (*positional, *OPTIONS) if name in by_name}
 
     def decorate(function: Callable[[Arguments], R]) -> PublicFunction[R]:
         name = function.__name__
-        signature = _signature(offered, positional, first, function)
+        of_models = {each.name: each for each in (models.options if models else ())}
+        signature = _signature(offered | of_models, positional, first, function)
+
+        def checked_settings(keywords: Mapping[str, Any]) -> Settings:
+            settings = settings_of(keywords, offered)
+            check_settings(settings, find, refusals, _command_of(public))
+            return settings
 
         @functools.wraps(function)
         def checked(*arguments: Any, **keywords: Any) -> R:
@@ -153,15 +165,21 @@ def public_function(
             ):
                 keywords = dict(signature.bind(*arguments, **_without_aliases(keywords)).arguments)
                 data = keywords.pop(first[0] if first else "data", None)
-                settings = settings_of(keywords, offered)
-                check_settings(settings, find, refusals, _command_of(public))
-                if opt.MISTAKES in settings:
-                    check_ahead(data, keywords, settings)
-                result = function(Arguments(data, keywords, settings))
+                asked = {k: v for k in of_models if (v := keywords.pop(k, None)) is not None}
+                if models and asked:
+                    call = models.answer(asked, data, keywords, checked_settings)
+                else:
+                    if isinstance(data, Tally) and not first:
+                        data, keywords = as_arguments(data, keywords, offered, positional)
+                    call = Arguments(data, keywords, checked_settings(keywords))
+                if opt.MISTAKES in call.settings:
+                    check_ahead(*call)
+                result = function(call)
                 _finish(result._computation)
                 return result
 
-        entries = [_DATA] * ("data" in signature.parameters) + [*map(_entry, offered.values())]
+        entries = [_DATA] * ("data" in signature.parameters)
+        entries += [*map(model_entry, of_models.values()), *map(_entry, offered.values())]
         checked.__doc__ = "\n".join(
             [inspect.getdoc(function) or "", "\nKeywords\n--------", *entries]
         )
@@ -215,6 +233,7 @@ def _entry(option: Option[Any]) -> str:
     kind = _type_of(option)
     if kind == "Any":
         kind = "a column's name, or its values" if option.column else "a label"
+        kind = "a text, or a value of datetime" if option in (opt.MATURE_AFTER, opt.AS_OF) else kind
         kind = "a path or a table" if option.path else kind + ", or a list of them" * option.repeats
     meaning = in_python(option.help).replace("Repeats.", "May be a list.")
     meaning += "".join(f" Also {alias}=." for alias in option.aliases)
@@ -266,7 +285,9 @@ def _emit_warnings(computation: SampleComputation) -> None:
     if not _warns.get():
         return
     caller = 4  # above this, `_finish` and the public function
-    for ledger in (ledger for ledger in computation.ledgers if ledger.lost):
+    for ledger in (
+        ledger for ledger in computation.ledgers if ledger.lost > ledger.left_out.too_recent
+    ):
         warnings.warn(left_out_sentence(ledger), RowsLeftOutWarning, stacklevel=caller)
     several = len(computation.analysis.sides) > 1
     for caution in (caution for caution in computation.checked if caution.undermines):

@@ -9,15 +9,18 @@ from typing import Any, cast
 import numpy as np
 
 from fourfold.core.confusion import Array
+from fourfold.data.cells.lists import lists_as_text
 from fourfold.data.cells.numbers import BadCell, NumberReader, check_numbers
+from fourfold.data.header import NestedColumn
 from fourfold.data.readers.column_types import plain_arrow, plain_pandas, plain_polars
-from fourfold.data.request import NUMBERS, SCORES, Request, keyword_of
+from fourfold.data.request import AS_NUMBERS, FEATURES, NUMBERS, SCORES, Request, keyword_of
 from fourfold.data.rows import (
     Censoring,
     Coded,
     Rows,
     check_distinct,
     check_time_column,
+    holds_tags,
     read_numbers,
 )
 from fourfold.errors import InputError, option
@@ -47,7 +50,8 @@ def read_arrays(
             "missing_option",
             "pred" if "truth" in columns else "truth",
         )
-    arrays = {role: as_array(role, values) for role, values in columns.items()}
+    listing = {role for role in columns if holds_tags(role, request.reading)}
+    arrays = {r: as_array(r, lists_as_text(c) if r in listing else c) for r, c in columns.items()}
     first = "truth" if "truth" in arrays else next(iter(arrays))
     for role, array in arrays.items():
         if len(array) != len(arrays[first]):
@@ -60,11 +64,15 @@ def read_arrays(
                 option=option(keyword_of(role)),
                 found=len(array),
             )
-    _refuse_reordered_index(columns)
+    refuse_reordered_index(columns)
     names = {role: array_name(role, values) for role, values in columns.items()} | dict(names or {})
     if grouped and arrays.keys() == {"truth", "pred"} and (counted := _counted(arrays, names)):
         return counted
-    text = {role: _coded(role, names[role], a) for role, a in arrays.items() if role not in NUMBERS}
+    text = {
+        role: Coded.of([*map(spell, array)]) if role in listing else coded(role, names[role], array)
+        for role, array in arrays.items()
+        if role not in NUMBERS
+    }
     try:
         text = check_time_column(text, request.reading)
     except BadCell as bad:
@@ -113,7 +121,7 @@ def as_array(role: str, values: Any) -> Array:
             option=option(keyword),
         )
     if array.ndim != 1 or array.dtype.kind in "Vc":
-        raise _not_a_column(role)
+        raise not_a_column(role)
     return array
 
 
@@ -182,8 +190,8 @@ def _narrow_type(array: Array) -> type | None:
     return narrow.pop() if len(narrow) == 1 else None
 
 
-def _not_a_column(role: str) -> InputError:
-    return InputError(
+def not_a_column(role: str) -> InputError:
+    return NestedColumn(
         _("{option} must hold one plain value for each case: a list, an array or a Series."),
         "bad_column",
         keyword_of(role),
@@ -196,10 +204,12 @@ def array_name(role: str, values: Any) -> str:
     if isinstance(name, str) and name:
         return name
     position = role.partition(":")[2]
+    if role in FEATURES:
+        return f"feature{int(position.removesuffix(AS_NUMBERS)) + 1}"
     return role if not position else "group" if position == "0" else f"group{int(position) + 1}"
 
 
-def _refuse_reordered_index(columns: Mapping[str, Any]) -> None:
+def refuse_reordered_index(columns: Mapping[str, Any]) -> None:
     distinct: dict[str, Any] = {}
     for role, values in columns.items():
         if not hasattr(values, "iloc"):
@@ -261,7 +271,7 @@ def _counted(arrays: dict[str, Array], names: dict[str, str]) -> Rows | None:
     return Rows(names, text, {}, repeats[repeats > 0])
 
 
-def _coded(role: str, name: str, array: Array) -> Coded:
+def coded(role: str, name: str, array: Array) -> Coded:
     if role == "time" and array.dtype.kind == "M":
         array = array.astype("datetime64[15m]").astype("datetime64[s]")
     if (ones := as_booleans(array)) is not None and ones.any() and not ones.all():
@@ -270,7 +280,7 @@ def _coded(role: str, name: str, array: Array) -> Coded:
         try:
             column = Coded.of(array.tolist())
         except TypeError:
-            raise _not_a_column(role) from None
+            raise not_a_column(role) from None
     else:
         # A column of identifiers is refused on its first rows, before all of it is sorted.
         first = np.unique(array[:_SAMPLE])
@@ -317,7 +327,7 @@ def _numbers(array: Array, reader: NumberReader, file: str | None) -> Array:
             numbers = read_numbers(array.tolist(), reader)
             reader.finish(numbers)
     except TypeError:
-        raise _not_a_column(reader.role) from None
+        raise not_a_column(reader.role) from None
     except BadCell as bad:
         raise _locate_error(bad, array, reader.name, file) from None
     return numbers

@@ -16,7 +16,7 @@ from fourfold.data.cells.labels import Meaning
 from fourfold.data.cells.spelling import NO_ROW
 from fourfold.data.dimensions import ordered_levels
 from fourfold.data.file import File
-from fourfold.data.request import CROSSED, Request, keyword_of
+from fourfold.data.request import CROSSED, FEATURES, Request, keyword_of
 from fourfold.data.rows import Rows
 from fourfold.data.tallying.amounts import (
     amounts_of,
@@ -25,10 +25,12 @@ from fourfold.data.tallying.amounts import (
     counted_once,
     real_entries,
 )
+from fourfold.data.tallying.break_even import break_evens, refuse_unfit_costs
 from fourfold.data.tallying.late_labels import (
     thinning_of,
     with_late_weights,
 )
+from fourfold.data.tallying.maturity import ages_of
 from fourfold.data.tallying.slicing import slices_of
 from fourfold.errors import InputError
 from fourfold.i18n import _
@@ -59,7 +61,7 @@ def ledger_of(
         for role, name in names.items()
         if role in ("study", "time") or (of_cases and not rows.truth_in and ":" not in role)
     }
-    for keyword in (*CROSSED, "pred", "score", *["id"] * bool(rows.long_form)):
+    for keyword in (*CROSSED, *FEATURES, "pred", "score", *["id"] * bool(rows.long_form)):
         if several := [name for role, name in names.items() if role.startswith(f"{keyword}:")]:
             columns[keyword] = several
     labels: dict[str, list[tuple[str, Meaning]]] = {}
@@ -77,6 +79,7 @@ def ledger_of(
         long_form=bool(rows.long_form),
         truth_in=rows.truth_in,
         join=rows.join,
+        runs=rows.runs,
         labels={role: _spellings(found) for role, found in labels.items()},
         censored={role: _past_limits(tally) for role, tally in past.items() if tally},
     )
@@ -109,7 +112,7 @@ def refuse_no_rows(rows: Rows) -> None:
 S = TypeVar("S", bound=Sample)
 
 
-class Tally:
+class RowTally:
     """The one path from rows to a sample. Whoever reads the labels calls its methods in order."""
 
     def __init__(self, rows: Rows, request: Request) -> None:
@@ -119,6 +122,10 @@ class Tally:
         self.count = cases_per_entry(rows, request.keeps_unlabelled)
         # A row with a count or weight of zero is no case. None if there is no such row.
         self.real = real_entries(rows)
+        self.break_even: Array | None = None
+        self.recency, self.maturity, self.young = None, None, None
+        if request.mature_after or request.judges_latest:
+            self.recency, self.maturity, self.young = ages_of(rows, request, self.real)
 
     def leave_out(self, no_truth: Array, no_answer: Array, unclear: Array | None = None) -> None:
         """Mark the entries that are `known` (with a truth) and `kept` (with an answer too)."""
@@ -132,13 +139,21 @@ class Tally:
         }
         self.known = ~lacking if self.real is None else real & ~lacking
         self.thinning: Thinning | None = None
-        self.late: Array | None = None
+        # The entries whose truth is not used, even if they have one.
+        self.late = self.young
         if "time" in rows.text and no_truth.any():
-            self.thinning, late = thinning_of(rows, self.request, self.count, no_truth, no_answer)
+            young = False if self.young is None else self.young
+            gaps = no_truth | young, no_answer | young
+            self.thinning, late = thinning_of(rows, self.request, self.count, *gaps)
             self.left_out["late_labels"] = late & ~(lacking | no_answer)
-            self.left_out["indeterminate"] &= ~late
-            self.known &= ~late
-            self.late, lacking = late, lacking | late
+            self.late = late | young
+        if self.young is not None:
+            self.left_out["too_recent"] = self.young & ~no_answer
+            self.left_out["missing_truth"] = lacking & ~self.left_out["too_recent"]
+        if self.late is not None:
+            self.left_out["indeterminate"] &= ~self.late
+            self.known &= ~self.late
+            lacking = lacking | self.late
         self.kept = self.known & ~no_answer
         if not (self.kept & ~unclear & ~no_truth).any():
             raise InputError(
@@ -152,6 +167,20 @@ class Tally:
         self.labelled = ~no_truth if self.request.keeps_unlabelled else None
         self.unlabelled = lacking & ~no_answer & real if lacking.any() else None
         self.unanswered = self.known & no_answer & ~no_truth if no_answer.any() else None
+
+    def find_break_evens(self, classes: tuple[Array, Array]) -> None:
+        """If they are wanted and fit for use. `classes` marks the positives and the negatives."""
+        if not (costs := self.request.unit_costs):
+            return
+        answered = self.kept if self.unlabelled is None else self.kept | self.unlabelled
+        kept = classes[0] & self.kept, classes[1] & self.kept
+        try:
+            refuse_unfit_costs(self.rows, answered, kept, self.count)
+        except InputError:
+            if self.request.cuts_by_cost:
+                raise
+        else:
+            self.break_even = break_evens(self.rows, costs)
 
     def mark_doubtful(self, entries: Array) -> None:
         """Count these entries too among those that were left out for want of a truth."""
@@ -169,7 +198,7 @@ class Tally:
         rows, count = self.rows, self.count
         chosen = slice(None) if self.kept.all() else np.flatnonzero(self.kept)
         true, labelled = truth(chosen), None if self.labelled is None else self.labelled[chosen]
-        amounts = amounts_of(rows, chosen, true, labelled, count)
+        amounts = amounts_of(rows, chosen, true, labelled, count, self.request.repeats_may_differ)
         cases = Cases(true, **amounts, count=None if count is None else count[chosen])
         slices, slice_of = slices_of(
             rows, ("by", "study"), self.known, self.request, self.unlabelled
@@ -182,9 +211,13 @@ class Tally:
 
         def part(entries: Array | slice, own: Cases) -> S:
             where = None if slice_of is None else slice_of[entries]
+            if FEATURES.among(rows.names):
+                own = replace(own, entry=np.arange(len(rows))[entries])
             if studies:
                 study = np.array([*(each.positions[-1] for each in slices), -1])[where]
                 own = replace(own, study=study)
+            if self.break_even is not None:
+                own = replace(own, break_even=self.break_even[entries])
             return kind(own, classifiers(entries), slices, where, studies=studies, **facts)
 
         def set_aside(marked: Array | None) -> S | None:
@@ -197,14 +230,16 @@ class Tally:
                     theirs = counted_once(theirs, stated, cases)
                 else:
                     theirs = with_late_weights(theirs, stated, cases, self.late[entries])
-            return part(entries, theirs)
+            return replace(
+                part(entries, theirs), young=None if self.young is None else self.young[entries]
+            )
 
-        truth_file = rows.join and rows.join.truth_file
         return replace(
             part(chosen, replace(cases, labelled=labelled)),
             ledger=ledger,
             thinning=self.thinning,
-            paths=tuple(File(file.path).origin for file in (*ledger.files, truth_file) if file),
+            recency=self.recency,
+            paths=tuple(File(file.path).origin for file in ledger.every_file),
             unlabelled=set_aside(self.unlabelled),
             unanswered=set_aside(self.unanswered),
         )
@@ -213,4 +248,5 @@ class Tally:
         self, meanings: dict[str, dict[str, Meaning]], censored: dict[str, dict[Censored, int]]
     ) -> Ledger:
         counted = self.count if "count" in self.rows.numbers else None
-        return ledger_of(self.rows, counted, self.left_out, meanings, censored)
+        ledger = ledger_of(self.rows, counted, self.left_out, meanings, censored)
+        return replace(ledger, maturity=self.maturity)
