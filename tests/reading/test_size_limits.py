@@ -89,3 +89,25 @@ def test_counts(write, refusal):
     assert ff.evaluate(data=largest, count="n").counts.tp == 10**15 + 1
     assert "10^15" in refusal(write(f"truth,pred,n\n1,1,{10**15 + 1}\n"), "--count=n")
     assert "10^15" in refusal(write("truth,pred,n\n" + f"1,1,{10**15}\n" * 10), "--count=n")
+
+
+@pytest.mark.parametrize(
+    ("question", "classifiers", "design", "most"),
+    [
+        (ff.evaluate, 1, "weight", 2000),
+        (ff.evaluate, 1, "reference", 2000),
+        (ff.compare, 2, "cluster", 500),
+        (ff.rank, 20, "fold", 50),
+        (ff.rank, 200, None, 25),
+    ],
+)
+def test_groups_that_would_take_minutes_are_refused(question, classifiers, design, most):
+    rows = np.arange(4 * most + 4)
+    answers = np.random.default_rng(0).integers(2, size=(classifiers, len(rows)))
+    options = {"pred": {str(at): each for at, each in enumerate(answers)}}
+    if question is not ff.rank:
+        options = dict(zip(("pred", "baseline"), answers, strict=False))
+    options |= {design: 0 if design == "reference" else 1 + rows % 7} if design else {}
+    question(rows % 2, by=rows // 4 % most, **options)
+    with pytest.raises(ff.InputError, match=f"{most + 1} groups, and the limit .* is {most}"):
+        question(rows % 2, by=rows // 4, **options)

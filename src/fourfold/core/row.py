@@ -2,7 +2,7 @@
 
 import math
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
@@ -56,6 +56,12 @@ class EstimateRow:
         suffix = f".{self.contrast}" if self.contrast in ("ratio", "gap") else ""
         return self.qualifier.format(self.ref.id + suffix)
 
+    def concluding(self, conclusion: Conclusion | None) -> "EstimateRow":
+        """As `replace`, which is too slow for so many rows."""
+        row = object.__new__(EstimateRow)
+        vars(row).update(vars(self), conclusion=conclusion)
+        return row
+
     @property
     def is_withheld(self) -> bool:
         """Whether a caution made its value null, and not only its limits."""
@@ -66,15 +72,19 @@ ByMetric = Mapping[str, EstimateRow]
 
 
 class LazyRows(ByMetric):
-    """Rows by metric id, each estimated when it is first read."""
+    """Rows by metric id, each estimated when it is first read.
+
+    `column` gives all their estimates in one go, with None for those that need their row.
+    """
 
     def __init__(
         self,
         refs: Mapping[str, MetricRef],
         prevalence: float | None,
         row: Callable[[MetricRef, float | None], EstimateRow],
+        column: Callable[[], Sequence[Estimate | None]] | None = None,
     ) -> None:
-        self._refs, self._prevalence, self._row = refs, prevalence, row
+        self._refs, self._prevalence, self._row, self.column = refs, prevalence, row, column
 
     def __getitem__(self, name: str) -> EstimateRow:
         return self._row(self._refs[name], self._prevalence)
@@ -87,6 +97,13 @@ class LazyRows(ByMetric):
 
     def __len__(self) -> int:
         return len(self._refs)
+
+
+def estimates_of(rows: ByMetric) -> dict[str, Estimate]:
+    if isinstance(rows, LazyRows) and rows.column:
+        found = zip(rows, rows.column(), strict=True)
+        return {name: each or rows[name].estimate for name, each in found}
+    return {name: rows[name].estimate for name in rows}
 
 
 def overlaid(rows: ByMetric, newer: ByMetric) -> ByMetric:

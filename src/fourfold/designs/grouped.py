@@ -124,6 +124,7 @@ class GroupedEstimator:
         self.groups, self.classifier, self._listed = groups, classifier, listed
         self.design, self.confidence = groups.design, groups.confidence
         self._known: dict[tuple[MetricRef, float | None], list[Estimate | None]] = {}
+        self._by_group: dict[tuple[Any, ...], list[tuple[Estimate | None, ...]]] = {}
 
     def estimates(self, ref: MetricRef, prevalence: float | None) -> list[Estimate | None]:
         """By group. The prevalence is one that changes the metric, or None."""
@@ -133,6 +134,15 @@ class GroupedEstimator:
             others = filter(self.groups.takes_counts, self._listed(prevalence).values())
             self.prepare({ref: None, **dict.fromkeys(others)} if is_drawn else [ref], prevalence)
         return found or self._known[ref, prevalence]
+
+    def of_a_group(
+        self, refs: Mapping[str, MetricRef], prevalence: float | None, position: int
+    ) -> Sequence[Estimate | None]:
+        """By metric."""
+        if (found := self._by_group.get(key := (prevalence, *refs))) is None:
+            columns = (self.estimates(ref, ref.metric.applied(prevalence)) for ref in refs.values())
+            found = self._by_group[key] = [*zip(*columns, strict=True)]
+        return found[position] if refs else ()
 
     def prepare(self, refs: Iterable[MetricRef], prevalence: float | None) -> None:
         """Metrics that are asked for together share their draws and their sorting."""

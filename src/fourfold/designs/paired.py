@@ -24,10 +24,6 @@ if TYPE_CHECKING:
     from fourfold.designs.grouped_differences import GroupedDifferences
 
 
-# Figures that are equal on paper can differ by this much.
-_ROUNDING = 5e-16
-
-
 class PairedEstimator:
     # For a group that is computed together with the others: they, and its position.
     among: "tuple[GroupedDifferences, int] | None" = None
@@ -45,6 +41,8 @@ class PairedEstimator:
 
     def difference(self, ref: MetricRef, prevalence: float | None = None) -> Difference:
         key = ref, ref.metric.applied(prevalence)
+        if self.among and (found := self.among[0].differences(*key)[self.among[1]]):
+            return found
         if (found := self._known.get(key)) is None:
             found = self._known[key] = self._difference(*key)
         return found
@@ -60,12 +58,8 @@ class PairedEstimator:
             return Difference(value, reason=next(iter(undefined), "both_infinite"))
         if first.method == second.method == "exact":
             return Difference(value, value, value, first.method)
-        if abs(value) < _ROUNDING * max(abs(first.value), ref.metric.bounds[0] < 0):
+        if paired.is_rounding(first.value, second.value, ref.metric):
             value = 0.0
-        if self.among and (
-            found := self.among[0].difference(ref, prevalence, self.among[1], value)
-        ):
-            return found
         if not (
             isinstance(ref.metric, ScoreMetric) or self.sides[0].from_counts.has_own_costs(ref)
         ):

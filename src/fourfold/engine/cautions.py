@@ -19,12 +19,14 @@ from fourfold.engine.checks.repeated_cases import (
 )
 from fourfold.engine.checks.verification_bias import with_thin_periods
 from fourfold.engine.trends import cautions_over_time
+from fourfold.engine.workload import check_workload
 
 A = TypeVar("A", bound=Analysis)
 
 
 def run_checks(analysis: A) -> A:
     """The analysis with its cautions. They are found on all the cases, and hold for every part."""
+    check_workload(analysis)
     sample = analysis.sample
     found = list(reader_cautions(sample)) if sample.readers else []
     found += list(repeated_rows(analysis)) or list(disagreeing_rows(sample))

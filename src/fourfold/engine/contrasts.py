@@ -64,8 +64,10 @@ class Contrast(RowSource):
 
     def _estimate(self, ref: MetricRef, prevalence: float | None) -> EstimateRow:
         first, second = self.first, self.second
-        ours, theirs = (side.estimator_of(ref.metric, prevalence) for side in (first, second))
-        estimate = self.contrasting(ours, theirs, ref, prevalence)
+        ours = first.estimator_of(ref.metric, prevalence)
+        estimate = self.contrasting(
+            ours, second.estimator_of(ref.metric, prevalence), ref, prevalence
+        )
         if self.kind == "ratio":
             ref = ref._replace(metric=_as_ratio(ref.metric))
         against = None if self.kind in ("ratio", "gap") else second.classifier
@@ -74,7 +76,7 @@ class Contrast(RowSource):
         )
         for side in (first, second):
             row = withheld(row, side.cautions, side.slice) if side.cautions else row
-        return replace(row, conclusion=self._conclusion(row)) if self.kind == "difference" else row
+        return row.concluding(self._conclusion(row)) if self.kind == "difference" else row
 
     def _conclusion(self, row: EstimateRow) -> Conclusion | None:
         """What the interval shows. None if neither a higher nor a lower figure is better."""

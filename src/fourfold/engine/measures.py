@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -156,7 +157,11 @@ class Measures(RowSource):
 
     def rows(self, prevalence: float | None, only: Collection[str] | None = None) -> ByMetric:
         refs = self.refs(prevalence) if only is None else self._refs(prevalence is not None, only)
-        return LazyRows(refs, prevalence, self._row)
+        withholds = any(each.severity >= Severity.NO_LIMITS for each in self.cautions)
+        if withholds or self.everyone or not (among := self.estimator.among):
+            return LazyRows(refs, prevalence, self._row)
+        column = partial(among[0].of_a_group, refs, prevalence, among[1])
+        return LazyRows(refs, prevalence, self._row, column)
 
     def _refs(self, stated: bool, only: Collection[str] | None) -> dict[str, MetricRef]:
         return {

@@ -4,15 +4,16 @@ import math
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import MISSING, fields, is_dataclass, replace
+from functools import cache
 from itertools import starmap, zip_longest
 from typing import Any, cast
 
 from fourfold.core.caution import Caution
 from fourfold.core.classifier import NoAlertThreshold
 from fourfold.core.confusion import Counts
-from fourfold.core.estimate import CautionCode, Estimate
+from fourfold.core.estimate import CautionCode, Difference, Estimate
 from fourfold.core.results import Indeterminates, ResultData, SampleData, Timeline
-from fourfold.core.row import ByMetric
+from fourfold.core.row import estimates_of
 from fourfold.core.rule import RuleResult, Verdict, worst
 from fourfold.core.sample import Slice
 from fourfold.core.table import Band, Figures, Performance
@@ -25,6 +26,8 @@ from fourfold.report.sections.cautions import remedy_command
 from fourfold.report.sections.working import WorkedTable, worked_tables
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.version import __version__
+
+_USUAL = Estimate, Difference
 
 
 def document(found: ResultData) -> dict[str, Any]:
@@ -49,6 +52,13 @@ def document(found: ResultData) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     """Strict JSON has no NaN or infinity."""
+    if type(value) is dict:
+        return {
+            key: _estimate(each) if isinstance(each, Estimate) else _plain(each)
+            for key, each in value.items()
+        }
+    if type(value) in (str, int):
+        return value
     if isinstance(value, Estimate):
         return _estimate(value)
     if isinstance(value, float):
@@ -63,12 +73,19 @@ def _plain(value: Any) -> Any:
         return {key: _plain(each) for key, each in value.items()}
     if is_dataclass(value):
         return {
-            field.name: _plain(each)
-            for field in fields(value)
-            if (each := getattr(value, field.name))
-            != (field.default if field.default_factory is MISSING else field.default_factory())
+            name: _plain(each)
+            for name, default in _defaults(type(value))  # type: ignore[arg-type]
+            if (each := getattr(value, name)) != default
         }
     return [_plain(each) for each in value]
+
+
+@cache
+def _defaults(kind: Any) -> list[tuple[str, Any]]:
+    return [
+        (field.name, field.default if field.default_factory is MISSING else field.default_factory())
+        for field in fields(kind)
+    ]
 
 
 def _estimate(estimate: Estimate) -> dict[str, Any]:
@@ -76,6 +93,10 @@ def _estimate(estimate: Estimate) -> dict[str, Any]:
     shown = vars(estimate).copy()
     if estimate.reason is None:
         del shown["reason"]
+        product = estimate.value * estimate.low * estimate.high * shown.get("p", 1.0)
+        # Only Python's own floats, none of them 0, infinite or NaN, give such a product.
+        if type(product) is float and 0 < abs(product) < math.inf and type(estimate) in _USUAL:
+            return shown
     for key, each in shown.items():
         if not (type(each) is str or (type(each) is float and 0 < abs(each) < math.inf)):
             shown[key] = _plain(each)
@@ -117,7 +138,7 @@ def _body(found: SampleData) -> shapes.Body:
         "groups": [*starmap(_group, zip_longest(found.groups, found.table.groups_of_all))],
         "time": found.timeline and _time(found.timeline, found.groups[0].slice),
         "budgets": found.budgets,
-        "on_new_data": found.on_new_data and _estimates(found.on_new_data.metrics),
+        "on_new_data": found.on_new_data and estimates_of(found.on_new_data.metrics),
     }
     body.update(cast(shapes.Body, {name: part for name, part in parts.items() if part}))
     if found.settings[EXPLAIN]:
@@ -155,10 +176,6 @@ def _worked(table: WorkedTable) -> shapes.WorkedTable:
     return shown
 
 
-def _estimates(rows: ByMetric) -> dict[str, Estimate]:
-    return {name: rows[name].estimate for name in rows}
-
-
 def _group(figures: Figures, of_all: Figures | None = None) -> shapes.Group:
     shown: shapes.Group = {"key": figures.slice.key}
     if not figures.amounts:
@@ -187,7 +204,7 @@ def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
             shown["combinations"] = {
                 each.classifier.slot: _side(each, False, True) for each in figures.combinations
             }
-        shown["differences"] = _estimates(figures.differences)
+        shown["differences"] = estimates_of(figures.differences)
         differences = figures.differences.items()
         shown["conclusions"] = {name: f.conclusion for name, f in differences if f.conclusion}
     # Beside a baseline, classes keep the keys that they have without one.
@@ -214,7 +231,7 @@ def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
 
 def _cutoff(side: Performance) -> shapes.Cutoff:
     counts = {"counts": side.counts} if side.counts else {}
-    shown = {"threshold": side.classifier.cut, **counts, "metrics": _estimates(side.metrics)}
+    shown = {"threshold": side.classifier.cut, **counts, "metrics": estimates_of(side.metrics)}
     return cast(shapes.Cutoff, shown)
 
 
@@ -258,10 +275,10 @@ def _side(performance: Performance, with_threshold: bool, has_truth: bool) -> sh
         side["lower_is_positive"] = True
     if performance.counts:
         side["counts"] = performance.counts
-    metrics = _estimates(performance.metrics)
+    metrics = estimates_of(performance.metrics)
     side.update(cast(shapes.Side, {"metrics": metrics} if has_truth else metrics))
     if performance.gaps:
-        side["ratios"], side["gaps"] = map(_estimates, (performance.ratios, performance.gaps))
+        side["ratios"], side["gaps"] = map(estimates_of, (performance.ratios, performance.gaps))
     if performance.mcnemar:
         side["mcnemar"] = performance.mcnemar.estimate
     if performance.cost_if:

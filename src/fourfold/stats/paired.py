@@ -104,6 +104,15 @@ def score_test(terms: Terms, totals: Array) -> Values:
     return weighted_score_test(*sums)
 
 
+# Figures that are equal on paper can differ by this much.
+_ONE_FIGURE = 5e-16
+
+
+def is_rounding(first: Values, second: Values, metric: Metric) -> Values:
+    """Whether two figures differ only as two ways to compute one would."""
+    return abs(first - second) < _ONE_FIGURE * np.maximum(abs(first), metric.bounds[0] < 0)
+
+
 def p_from_draws(at_most_0: float, at_least_0: float, draws: int, value: float) -> float:
     """Twice the share of draws on the other side of zero, so that it agrees with their interval."""
     beyond = at_most_0 if value > 0 else at_least_0

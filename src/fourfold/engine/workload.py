@@ -1,0 +1,38 @@
+"""The refusal of more groups than can be estimated in about a minute."""
+
+from fourfold.core.limits import (
+    MOST_COMPARED_IN_COSTLY_GROUPS,
+    MOST_COSTLY_GROUPS,
+    MOST_RANKED_IN_GROUPS,
+)
+from fourfold.engine.analysis import Analysis
+from fourfold.errors import InputError, option
+from fourfold.i18n import _
+from fourfold.options import table as opt
+
+
+def check_workload(analysis: Analysis) -> None:
+    groups, classifiers = len(analysis.sample.slices), len(analysis.sample.classifiers)
+    is_costly = analysis.reference_level is not None or not analysis.design.of_a_study.is_plain
+    if is_costly:
+        most = (
+            MOST_COMPARED_IN_COSTLY_GROUPS // classifiers if classifiers > 1 else MOST_COSTLY_GROUPS
+        )
+        message = _(
+            "There are {groups} groups, and the limit for this analysis is {most}, since a "
+            "reference group or a design such as weights, clusters or folds makes each one slow. "
+            "Use a coarser {option}."
+        )
+    elif classifiers > 1 and not analysis.compared:
+        most = MOST_RANKED_IN_GROUPS // classifiers
+        message = _(
+            "There are {groups} groups, and the limit for so many classifiers is {most}. Rank "
+            "fewer of them, or use a coarser {option}."
+        )
+    else:
+        return
+    if groups > most:
+        keyword = opt.BY.name if opt.BY in analysis.settings else opt.PERIOD.name
+        raise InputError(
+            message, "over_limit", keyword, groups=groups, most=most, option=option(keyword)
+        )
