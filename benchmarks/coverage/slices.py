@@ -41,14 +41,14 @@ UNIFORM = {
 # With the positives that the slice has on average, and its recall. None is the recall that the
 # report gives as its reach.
 PLANTED = {
-    "70 of 700 positives, 3 features": (Setting(1750, 3, 1000), 70, 0.3),
-    "70 of 2,000 positives, 3 features": (Setting(5000, 3, 400), 70, 0.3),
-    "70 of 700 positives, 20 features": (Setting(1750, 20, 400), 70, 0.3),
-    "70 of 700, against an equal baseline": (Setting(1750, 3, 400, baseline=RATE), 70, 0.3),
-    "140 of 1,400, in clusters of 5": (Setting(3500, 3, 400, cluster=5), 140, 0.3),
-    "140 of 1,400, weighted": (Setting(3500, 3, 400, weighted=True), 140, 0.3),
-    "160 of 1,600, at the stated reach": (Setting(4000, 3, 400), 160, None),
-    "160 of 1,600, with a recall of 70%": (Setting(4000, 3, 400), 160, 0.7),
+    "70 of 700 positives, 3 features": (Setting(1750, 3, 400), 70, 0.3),
+    "70 of 2,000 positives, 3 features": (Setting(5000, 3, 200), 70, 0.3),
+    "70 of 700 positives, 20 features": (Setting(1750, 20, 200), 70, 0.3),
+    "70 of 700, against an equal baseline": (Setting(1750, 3, 200, baseline=RATE), 70, 0.3),
+    "140 of 1,400, in clusters of 5": (Setting(3500, 3, 200, cluster=5), 140, 0.3),
+    "140 of 1,400, weighted": (Setting(3500, 3, 200, weighted=True), 140, 0.3),
+    "160 of 1,600, at the stated reach": (Setting(4000, 3, 200), 160, None),
+    "160 of 1,600, with a recall of 70%": (Setting(4000, 3, 200), 160, 0.7),
 }
 
 

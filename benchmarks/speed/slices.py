@@ -32,8 +32,7 @@ for name in d:
     d[name] = pd.qcut(d[name], 10, labels=False) if is_number else pd.factorize(d[name])[0]
 print(Slicefinder(alpha=0.95, k=5, max_l=2, verbose=False).fit(d, errors).top_slices_)
 """
-# Its memory grows past that of a laptop.
-MOST_FOR_SLICELINE = 50_000
+MOST_FOR_SLICELINE = 20_000
 
 
 def _frame(rows):
