@@ -80,6 +80,9 @@ TODAY = {
     "rank": on_data(ff.rank, score=["new", "old"], by="site", require="roc_auc>=0.7"),
     "classes": on_data(ff.evaluate_classes, "bird", pred="heard", by="site"),
     "two_on_classes": on_data(ff.evaluate_classes, "bird", pred="heard", baseline="guessed"),
+    "latest": on_data(ff.evaluate, pred="a", time="day", period="month", require_latest="tpr>=.7"),
+    "rate_gaps": lambda: ff.true_rate(pred="a", data=DATA, by="site", reference="north", **SMEAR),
+    "tags": lambda: ff.evaluate_classes([{"a"}, {"a", "b"}, set()] * 9, [["a"], ["b"], []] * 9),
     "rate": lambda: ff.true_rate(alerts=180, total=1000, tp=90, fn=10, fp=10, tn=190),
     "plan": lambda: ff.plan(recall=0.95, margin=0.05, prevalence=0.1),
 }
@@ -320,6 +323,14 @@ def test_a_notebook_gets_the_answer_and_a_table_in_under_30_kb(stored, make):
         assert len(json.dumps(output, ensure_ascii=False).encode()) < 30_000
         assert "<table" in output["text/html"].partition("<details")[0]
         assert re.search('class="(lead|doubt)"', output["text/html"])
+
+
+def test_the_brief_of_a_long_table_says_how_many_rows_it_has(stored):
+    content = document("groups")
+    content["groups"] = [content["groups"][0] | {"key": {"site": f"s{at}"}} for at in range(200)]
+    content["metrics"] = {}
+    del content["counts"], content["requirements"]
+    assert "200 rows" in " ".join(ff.load(stored(content)).render(brief=True).split())
 
 
 def test_a_notebook_gets_the_rest_on_demand():

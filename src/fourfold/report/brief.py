@@ -69,7 +69,10 @@ def _with_the_main_table(
         return [each for each in own + shown * (section not in opening) if each.blocks]
 
     for section, table in tables:
-        shown, rows = _with_table(section, table), len(table.rows)
+        # No page has room for more, and each try lays out all that are left.
+        rows = min(len(table.rows), _LINES)
+        is_cut = rows < len(table.rows)
+        shown = _first_rows(section, table, rows) if is_cut else _with_table(section, table)
         while rows > _FEWEST_ROWS and not fits(page(section, [shown])):
             shown = _first_rows(section, table, rows := rows - 1)
         # The first rows of the groups could leave out the weakest.

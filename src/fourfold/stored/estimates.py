@@ -204,6 +204,10 @@ class LongTable:
         sides = {"candidate": first, "baseline": second} | together
         if key in sides:
             return replace(place, classifier=Classifier(key, sides[key]), folder=f"{key}/")
+        if key == "validation":
+            columns = self._document[key].get("input", {}).get("columns", {})
+            name = columns.get("pred") or columns.get("score") or "pred"
+            place = replace(place, classifier=Classifier("candidate", str(name)))
         if key == "differences":
             return replace(place, is_a_difference=True, folder="difference/")
         if key == "on_new_data" and (stated := self._document["settings"].get("prevalence")):
