@@ -326,10 +326,10 @@ def test_a_notebook_gets_the_answer_and_a_table_in_under_30_kb(stored, make):
 
 
 def test_the_brief_of_a_long_table_says_how_many_rows_it_has(stored):
-    content = document("groups")
-    content["groups"] = [content["groups"][0] | {"key": {"site": f"s{at}"}} for at in range(200)]
-    content["metrics"] = {}
-    del content["counts"], content["requirements"]
+    content = document("rank")
+    first = content["classifiers"][0] | {"could_be_best": False, "requirements": []}
+    content["classifiers"] += [first | {"name": f"m{at}"} for at in range(198)]
+    del content["groups"]
     assert "200 rows" in " ".join(ff.load(stored(content)).render(brief=True).split())
 
 
