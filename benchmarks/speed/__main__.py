@@ -15,6 +15,7 @@ from benchmarks.speed import (
     batches,
     commands,
     documents,
+    models,
     reports,
     served,
     slices,
@@ -26,6 +27,7 @@ PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": comman
 PARTS |= {
     "first-try": commands.measure_first_tries,
     "reports": reports.measure,
+    "models": models.measure,
     "batches": batches.measure,
     "studies": studies.measure,
     "documents": documents.measure,

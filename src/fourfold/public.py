@@ -15,6 +15,7 @@ from fourfold.questions.plan import plan
 from fourfold.questions.plan.result import Plan
 from fourfold.questions.rank import rank
 from fourfold.questions.rank.result import Leaderboard
+from fourfold.questions.scorer import scorer
 from fourfold.questions.slices import find_slices
 from fourfold.questions.slices.result import WeakSlices
 from fourfold.questions.threshold import choose_threshold
@@ -57,5 +58,6 @@ __all__ = [
     "load",
     "plan",
     "rank",
+    "scorer",
     "true_rate",
 ]

@@ -10,6 +10,7 @@ from fourfold.options.support import not_yet_here
 from fourfold.questions.compare import report as report
 from fourfold.questions.compare.analysis import Compare
 from fourfold.questions.compare.result import Comparison
+from fourfold.questions.models import Takes
 from fourfold.questions.question import Form, Question, public_function
 
 
@@ -23,6 +24,7 @@ from fourfold.questions.question import Form, Question, public_function
         *opt.OF_A_BASELINE_FILE,
     ),
     positional=("truth", "pred"),
+    models=Takes(baseline=True),
     refusals=not_yet_here("cutoff", "study", "resolution", "target_npv", "target_precision"),
 )
 def compare(arguments: Arguments) -> Comparison:
