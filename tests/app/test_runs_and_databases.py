@@ -24,6 +24,8 @@ def test_the_second_file_is_proposed_as_the_baseline(visitor):
     form = with_a_second(visitor, visitor.upload(NEW), OLD.encode(), "old.csv")
     labels = form.within("labels-pred", "</fieldset>")
     assert all(f"{label} ×" in labels for label in ("0", "1", "yes", "no"))
+    assert "the labels of pred mean" in labels
+    assert "with the truth or with other results" in form.text
     page = visitor.send(form)
     found = visitor.document(page)
     assert found["candidate"]["counts"] == vars(COUNTS)

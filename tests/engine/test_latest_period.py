@@ -262,3 +262,14 @@ def test_a_file_of_options(cli, tmp_path):
     assert json.loads(cli(*command).out)["requirements"][0]["group"] == {"day": WEEKS[4]}
     config.write_text(options)
     assert cli(*command).code == 1
+
+
+@pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
+@pytest.mark.parametrize("question", [ff.evaluate, ff.evaluate_classes])
+def test_young_periods_do_not_fill_the_table(question):
+    days = [f"2026-0{month}-{day:02}" for month in (1, 3) for day in range(1, 26) for _ in range(8)]
+    truth, pred = [1, 1, 1, 1, 0, 0, 0, 0] * 50, [1, 1, 1, 0, 0, 0, 0, 1] * 50
+    said = str(question(truth, pred, time=days, period="day", mature_after="30d"))
+    listed = [line[:10] for line in said.splitlines() if line[:5] + line[10:12] == "2026-  "]
+    assert listed == [f"2026-01-{day:02}" for day in range(6, 26)]
+    assert "Too recent to be judged: 2026-03-01," in said

@@ -102,3 +102,11 @@ def test_miscalibrated_risks_are_said_to_be():
     assert choice.by_cost.miscalibrated
     assert "would save" not in " ".join(str(choice).split())
     assert "recalibrate them and compare again" in " ".join(str(choice).split())
+
+
+@pytest.mark.parametrize("keyword", ["cost_fn", "cost_fp"])
+@pytest.mark.parametrize(("given", "is_a_column"), [("amount", True), ([5, 9], True), (-1, False)])
+def test_a_column_given_as_a_cost_is_sent_to_its_option(keyword, given, is_a_column):
+    with pytest.raises(ff.InputError) as caught:
+        ff.evaluate([1, 0], [1, 0], **{keyword: given})
+    assert (f"{keyword}_column" in str(caught.value)) == is_a_column

@@ -192,6 +192,26 @@ def test_identical_runs(wide, kind):
     assert 'so they differ by 0: "a", "c".' in said
 
 
+def test_a_sheet_is_not_its_own_baseline_unasked(wide, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "runs.xlsx") as book:
+        for model in ("good", "poor"):
+            run(wide, model).to_excel(book, sheet_name=model, index=False)
+    assert refusal(data=path, sheet="good", baseline_file=path).option == "baseline_sheet"
+
+
+@pytest.mark.filterwarnings("ignore::fourfold.CautionWarning")
+@pytest.mark.parametrize("metric", ["recall", "roc_auc"])
+def test_a_default_threshold_that_decides_a_rule_is_said_to(wide, metric):
+    new, old = run(wide, "fair", "score"), run(wide, "good", "score")
+    for result in (
+        ff.compare(data=new, baseline_file=old, id="id", require=f"{metric}.diff>=0"),
+        ff.rank(classifier_file={"a": new, "b": old}, id="id", require=f"{metric}>=0.9"),
+    ):
+        said = " ".join(str(result).split())
+        assert ("decide nothing" in said) == (metric == "roc_auc")
+        assert ("requirements are judged" in said) == (metric == "recall")
+
+
 def test_one_score_at_two_thresholds_is_not_called_identical(wide):
     new = run(wide, "fair", "score")
     result = ff.compare(data=new, baseline_file=new, id="id", threshold=0.4, baseline_threshold=0.6)

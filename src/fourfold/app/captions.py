@@ -108,7 +108,7 @@ HEADINGS = {
     N_("Clusters, weights and folds"): ("cluster", "reader", "count", "weight", "fold", "repeat"),
     N_("Several studies"): ("study",),
     N_("Only some rows have a truth"): ("partly_labelled", "labelled_by", "pred"),
-    N_("The truth and the results are in two files"): (
+    N_("A second file, with the truth or with other results"): (
         "truth_file",
         "as_baseline",
         "truth_first",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from fourfold.core.sample import Sample
@@ -45,7 +46,10 @@ def sample_of_two_runs(arguments: Arguments) -> tuple[Sample, Settings]:
     """
     settings, shared = arguments.settings, opt.BASELINE_THRESHOLD
     own = (opt.BASELINE, opt.BASELINE_SCORE, shared, opt.THRESHOLD_FOR)
-    if opt.THRESHOLD in settings and not any(each in settings for each in own):
+    is_read_alike = not any(each in settings for each in own)
+    if is_read_alike:
+        _refuse_one_table_twice(arguments)
+    if opt.THRESHOLD in settings and is_read_alike:
         settings = settings.having(shared, settings[opt.THRESHOLD])
         settings = replace(settings, given=settings.given | {shared.name})
     sample, settings = build_sample(_BaselineFileEncoder(arguments._replace(settings=settings)))
@@ -54,6 +58,23 @@ def sample_of_two_runs(arguments: Arguments) -> tuple[Sample, Settings]:
             raise idle_without(shared.name, opt.BASELINE_SCORE.name)
         settings = replace(settings.having(shared, None), given=settings.given - {shared.name})
     return sample, settings
+
+
+def _refuse_one_table_twice(arguments: Arguments) -> None:
+    """The baseline inherits --table and --sheet, and a run set against itself passes any gate."""
+    data, _keywords, settings = arguments
+    ours, theirs = files_of(data), files_of(settings[opt.BASELINE_FILE])
+    for part, own in ((opt.TABLE, opt.BASELINE_TABLE), (opt.SHEET, opt.BASELINE_SHEET)):
+        if part not in settings or own in settings:
+            continue
+        for file, other in product(ours, theirs):
+            if file.is_on_disk and other.is_on_disk and file.path.samefile(other.path):
+                message = _(
+                    "Both runs would be read from {name} in {file}. Say where the other one is "
+                    "with {option}."
+                )
+                shown = {"name": quoted(settings[part]), "option": option(own.name)}
+                raise InputError(message, "missing_option", own.name, file=file.name, **shown)
 
 
 class _BaselineFileEncoder(YesNoEncoder):

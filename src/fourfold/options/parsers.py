@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from fourfold.core.classifier import ByCost, NoAlertThreshold, Percentage
 from fourfold.core.limits import LARGEST_AMOUNT, LARGEST_COUNT
 from fourfold.core.paths import expanded
-from fourfold.errors import InputError, option
+from fourfold.errors import InputError, add_advice, option
 from fourfold.i18n import _
 from fourfold.options.shares import fraction
 from fourfold.text import normalize, numeral, quoted, spell
@@ -106,6 +106,17 @@ def amount(keyword: str, value: Any) -> float:
     if not 0 <= number <= LARGEST_AMOUNT:
         raise refusal(keyword, value, _("a number from 0 to 10^50"))
     return number
+
+
+def cost(keyword: str, value: Any) -> float:
+    """An amount. What is no number at all was likely meant as a column."""
+    try:
+        return amount(keyword, value)
+    except InputError as error:
+        if math.isnan(as_number(value)):
+            advice = _("For a column of costs, give {column}.")
+            add_advice(error, advice, column=option(f"{keyword}_column"))
+        raise
 
 
 def above_zero(keyword: str, value: Any) -> float:

@@ -463,7 +463,7 @@ PREVALENCE = _use.repeated(
 )
 COST_FN = _use.add(
     "cost_fn",
-    parse.amount,
+    parse.cost,
     None,
     _NUMBER,
     N_("Cost of a miss. Of two costs, one left out is 1."),
@@ -471,7 +471,7 @@ COST_FN = _use.add(
 )
 COST_FP = _use.add(
     "cost_fp",
-    parse.amount,
+    parse.cost,
     None,
     _NUMBER,
     N_("Cost of a false alarm."),

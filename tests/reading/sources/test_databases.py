@@ -87,6 +87,20 @@ def test_the_truth_and_a_baseline_in_other_tables(path):
     assert (both.candidate.counts, both.baseline.counts.tp) == (COUNTS, COUNTS.fn)
 
 
+def test_a_table_is_not_its_own_baseline_unasked(path, tmp_path):
+    save(path, SCORED + "CREATE VIEW old AS SELECT id, 1 - pred AS pred FROM scored")
+    given = {"data": path, "table": "scored", "id": "id"}
+    with pytest.raises(ff.InputError, match="Both runs") as caught:
+        ff.compare(**given, baseline_file=path)
+    assert caught.value.option == "baseline_table"
+    assert (
+        ff.compare(**given, baseline_file=path, baseline_table="scored").baseline.counts == COUNTS
+    )
+    copy = tmp_path / f"copy{path.suffix}"
+    copy.write_bytes(path.read_bytes())
+    assert ff.compare(**given, baseline_file=copy).baseline.counts == COUNTS
+
+
 def test_the_mistakes_beside_an_index(path, tmp_path):
     script = "ALTER TABLE scored ADD note TEXT; CREATE INDEX i ON scored (pred, truth)"
     ff.evaluate(data=save(path, SCORED + script), mistakes=tmp_path / "rows.csv")

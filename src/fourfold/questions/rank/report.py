@@ -45,6 +45,7 @@ from fourfold.report.sections.cautions import (
 )
 from fourfold.report.sections.command import command_of, with_the_command
 from fourfold.report.sections.costs import by_cost_sentences, stakes, totals_sentences
+from fourfold.report.sections.differences import has_a_rule_at_the_default
 from fourfold.report.sections.fairness import reference_section
 from fourfold.report.sections.indeterminate import POLICIES
 from fourfold.report.sections.labelling import labelling_section, true_rate_sentences
@@ -191,6 +192,10 @@ def leader_section(found: RankData) -> Section:
         blocks.append(Sentence(sentence.format(figures=_("; ").join(figures))))
     if any(each.code == "default_threshold" for each in found.cautions):
         sentence = _("Figures at a threshold of 0.5, which is only a default, decide nothing.")
+        if has_a_rule_at_the_default(found):
+            sentence = _(
+                "The requirements are judged at a threshold of 0.5, which is only a default."
+            )
         blocks.append(Sentence(sentence))
     blocks += [
         *identical_runs(found),

@@ -76,7 +76,22 @@ def _conclusion(found: SampleData) -> Iterator[Sentence]:
             "The figures from counts are at a threshold of 0.5, which is only a default, so they "
             "decide nothing.[[ To compare on them, give {options}.]]"
         )
+        if has_a_rule_at_the_default(found):
+            sentence = _(
+                "The figures from counts are at a threshold of 0.5, which is only a default. The "
+                "requirements are judged there all the same.[[ To choose another, give {options}.]]"
+            )
         yield Sentence(sentence.format(options=current_client()(flags)))
+
+
+def has_a_rule_at_the_default(found: SampleData) -> bool:
+    """Whether a requirement is judged at a threshold that nobody chose."""
+    sides = [side.classifier for side in found.overall.performances]
+    return any(
+        side.rests_on_a_default(judged.row.metric)
+        for judged in found.requirements
+        for side in (sides if judged.row.against else [judged.row.classifier])
+    )
 
 
 def _primary(differences: list[EstimateRow], found: SampleData) -> Sentence:

@@ -58,7 +58,9 @@ def _swing_sentences(swing: Swing | None, several: bool) -> Iterator[Sentence]:
 def calendar_sentences(found: SampleData) -> Iterator[Sentence]:
     if not (found.timeline and (calendar := time_dimension(found).calendar)):
         return
+    late = [tick for tick in calendar.ticks if calendar.name(tick) in found.timeline.late]
     for ticks, sentence in (
+        (late, _("Too recent to be judged: {periods}.")),
         (sorted(calendar.partial), _("Covered only in part: {periods}.")),
         (calendar.empty, _("With no case: {periods}.")),
     ):

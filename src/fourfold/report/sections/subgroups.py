@@ -95,8 +95,18 @@ def groups_title(found: SampleData) -> str:
 
 def last_periods(found: SampleData) -> Sequence[Figures]:
     """The groups to show if they are many periods; otherwise none."""
-    are_many = len(found.groups) > MOST_GROUPS_SHOWN
-    return found.groups[-MOST_GROUPS_SHOWN:] if are_many and is_by_period(found) else ()
+    if len(found.groups) <= MOST_GROUPS_SHOWN or not is_by_period(found):
+        return ()
+    late = _too_recent_to_show(found)
+    return [each for each in found.groups if group_name(each.slice) not in late][
+        -MOST_GROUPS_SHOWN:
+    ]
+
+
+def _too_recent_to_show(found: SampleData) -> Sequence[str]:
+    """The periods with no figure. They would fill the table, unless alerts were asked for."""
+    asks_for_alerts = any(ref.id in ("alerts", "alert_rate") for ref in found.named)
+    return found.timeline.late if found.timeline and not asks_for_alerts else ()
 
 
 def which_are_shown(found: SampleData, shown: Sequence[Figures], picked: str) -> Iterator[Sentence]:
@@ -104,6 +114,11 @@ def which_are_shown(found: SampleData, shown: Sequence[Figures], picked: str) ->
     if len(shown) < len(found.groups):
         if is_by_period(found):
             picked = _("These are the last {shown} of {all} periods. The JSON output has them all.")
+            if _too_recent_to_show(found):
+                picked = _(
+                    "These are the last {shown} periods that can be judged, of {all}. The JSON "
+                    "output has them all."
+                )
         sizes = {"shown": count(len(shown)), "all": count(len(found.groups))}
         yield Sentence(picked.format(**sizes, **both_sides()))
     yield from calendar_sentences(found)
