@@ -67,7 +67,7 @@ def _row(path, rows):
 
 
 def measure():
-    sizes = [(rows, "parquet") for rows in (MOST_FOR_SLICELINE, 250_000, 500_000, 1_000_000)]
+    sizes = [(rows, "parquet") for rows in (MOST_FOR_SLICELINE, 250_000, 1_000_000)]
     with tempfile.TemporaryDirectory() as folder:
         rows = [_row(Path(folder, f"cases.{kind}"), n) for n, kind in (*sizes, (1_000_000, "csv"))]
     header = ["File", "Seconds", "Over `evaluate`", "MB", "Faster than Sliceline", "Its MB"]

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy.stats import binomtest
+from sklearn.tree import DecisionTreeClassifier
 
 import fourfold as ff
 
@@ -255,3 +256,13 @@ def test_a_tracker_gets_the_slice():
     flat = result.to_flat_dict()
     (name,) = (name for name in flat if name.startswith("slice/") and name.endswith("/recall"))
     assert flat[name] == result.slices[0].estimate.value
+
+
+def test_a_model_is_searched_on_its_own_features():
+    frame = weak()
+    data = frame[["pred", "age"]].assign(phone=(frame.channel == "phone") * 1)
+    # A stump repeats the column that holds the answers.
+    model = DecisionTreeClassifier(max_depth=1)
+    result = ff.find_slices(frame.truth, model=model, data=data, cv=5, feature=["age", "phone"])
+    assert result.slices[0].where["phone"] == ["1"]
+    assert result.slices[0].estimate.high < 0.6

@@ -16,7 +16,7 @@ from fourfold.data.header import arrays_of
 from fourfold.data.loading import column_names, request_beside_answers
 from fourfold.data.models.predictions import Model
 from fourfold.data.readers.arrays import as_array, refuse_reordered_index
-from fourfold.data.request import CROSSED, keyword_of
+from fourfold.data.request import CROSSED, FEATURES, keyword_of
 from fourfold.data.sources.columns import DictSource
 from fourfold.data.tallying.amounts import is_gap, refuse_gaps
 from fourfold.data.unused.people import person_column
@@ -61,7 +61,11 @@ class Features:
 
     def _as_one_column(self, keyword: str, given: Any) -> Any:
         """A list with a value for each row is no list of names."""
-        is_long = keyword in CROSSED and isinstance(given, list | tuple) and len(given) == self.size
+        is_long = (
+            keyword in (*CROSSED, *FEATURES)
+            and isinstance(given, list | tuple)
+            and len(given) == self.size
+        )
         if is_long and np.ndim(given[0]) == 0 and not self.columns.keys() >= set(given):
             return as_array(keyword, given)
         return [*given] if isinstance(given, Iterator) else given
@@ -168,7 +172,7 @@ def _taken(keyword: str, given: Any, rows: Array) -> Any:
         return given
     if isinstance(given, Mapping):
         return {name: _taken("data", column, rows) for name, column in given.items()}
-    if keyword in CROSSED and isinstance(given, list | tuple):
+    if keyword in (*CROSSED, *FEATURES) and isinstance(given, list | tuple):
         return [_taken("data", column, rows) for column in given]
     if hasattr(given, "iloc"):
         return given.iloc[rows].reset_index(drop=True)

@@ -5,6 +5,7 @@ from fourfold.i18n import N_
 from fourfold.options import table as opt
 from fourfold.options.settings import Arguments
 from fourfold.options.support import not_yet_here
+from fourfold.questions.models import Takes
 from fourfold.questions.question import Form, Question, public_function
 from fourfold.questions.slices import report as report
 from fourfold.questions.slices.analysis import FindSlices
@@ -25,6 +26,7 @@ _IDLE = (*_NOT_YET, *opt.USE, opt.REFERENCE, opt.PERIOD, opt.DATE_FORMAT, opt.TI
         *(opt.FEATURE, opt.BASELINE, opt.BASELINE_SCORE, opt.BASELINE_THRESHOLD),
     ),
     positional=("truth", "pred"),
+    models=Takes(baseline=True),
     refusals=not_yet_here(
         "study", "resolution", "vocabulary agreement", *(each.name for each in _NOT_YET)
     ),
