@@ -15,6 +15,7 @@ from benchmarks.speed import (
     batches,
     commands,
     documents,
+    limits,
     models,
     reports,
     served,
@@ -27,6 +28,7 @@ PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": comman
 PARTS |= {
     "first-try": commands.measure_first_tries,
     "reports": reports.measure,
+    "limits": limits.measure,
     "models": models.measure,
     "batches": batches.measure,
     "studies": studies.measure,

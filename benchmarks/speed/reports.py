@@ -26,9 +26,22 @@ def pairs(folder):
         lambda: ff.evaluate(truth, score=score, by=site).to_dict(),
         "no groups",
         lambda: ff.evaluate(truth, score=score).to_dict(),
-        6,
+        4,
     )
     y, p, by = truth[:200_000], score[:200_000], site[:200_000]
+    designs = {
+        "weights": {"weight": random.choice([1.0, 2, 5], len(y))},
+        "folds": {"fold": random.integers(5, size=len(y))},
+        "clusters": {"cluster": random.integers(20_000, size=len(y))},
+    }
+    for name, design in designs.items():
+        yield (
+            f"200 groups with {name}, 200,000 scores, `to_dict()`",
+            lambda design=design: ff.evaluate(y, score=p, by=by % 200, **design).to_dict(),
+            "no groups",
+            lambda design=design: ff.evaluate(y, score=p, **design).to_dict(),
+            4,
+        )
     old = 1 / (1 + (1 / p - 1) * np.exp(random.normal(size=len(p))))
     yield (
         "`compare` with 1,000 groups, 200,000 rows, JSON",

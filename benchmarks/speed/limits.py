@@ -1,0 +1,48 @@
+"""The most groups that each kind of analysis takes, as whole commands that write JSON."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.pages import table
+from benchmarks.speed.commands import run
+from benchmarks.speed.ratios import over
+
+ROWS_IN_A_GROUP = 100
+_ONE, _TWO = ["evaluate", "--score=m0"], ["compare", "--score=m0", "--baseline-score=m1"]
+_MANY = ["rank", *(f"--score=m{at}" for at in range(20))]
+# The number of groups, and the command.
+LIMITS = {
+    "`compare`, 10,000 groups": (10_000, _TWO),
+    "`evaluate`, 2,000 groups, weights": (2000, [*_ONE, "--weight=w"]),
+    "`compare`, 500 groups, clusters": (500, [*_TWO, "--cluster=unit"]),
+    "`rank`, 20 classifiers in 250 groups": (250, _MANY),
+    "`rank`, 20 classifiers in 50 groups, clusters": (50, [*_MANY, "--cluster=unit"]),
+}
+
+
+def _write(path, groups):
+    random, size = np.random.default_rng(0), groups * ROWS_IN_A_GROUP
+    truth = random.random(size) < 0.3
+    scores = 1 / (1 + np.exp(1.6 - 1.5 * truth - random.normal(size=(20, size))))
+    columns = {
+        "truth": truth,
+        "site": np.arange(size) % groups,
+        "w": random.choice([1, 2, 5], size),
+    }
+    columns |= {"unit": random.integers(size // 5, size=size)}
+    pl.DataFrame(columns | {f"m{at}": each for at, each in enumerate(scores)}).write_parquet(path)
+
+
+def measure():
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (groups, words) in LIMITS.items():
+            _write(path := Path(folder, "cases.parquet"), groups)
+            command = [sys.executable, "-m", "fourfold", *words, path, "--by=site", "--format=json"]
+            seconds, memory, _out = run(command, repeats=1)
+            rows.append([name, over(seconds, 1, 60, 0), over(memory, 1, 2048, 0)])
+    return table(["Work", "Seconds (aim)", "Peak MiB (aim)"], rows)
