@@ -214,8 +214,8 @@ def test_what_was_not_stored_is_not_made_up(stored):
         ("abstains", "Caution. It gave no answer"),
         ("threshold", "Threshold chosen"),
         ("rate", "If the errors here are as in the validation"),
-        ("slices", "In the weakest slice, old="),
-        ("worse", "In the weakest slice, old="),
+        ("slices", "In the weakest slice, "),
+        ("worse", "In the weakest slice, "),
         ("no_slice", "No weak slice was found"),
         ("zones", "Threshold to rule out"),
         ("studies", "In the typical study"),
@@ -335,3 +335,15 @@ def test_the_brief_of_a_long_table_says_how_many_rows_it_has(stored):
 
 def test_a_notebook_gets_the_rest_on_demand():
     assert "<svg" in result("infinite").full_report()._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("weak", "lang", "words"),
+    [(70, "en", "slice, age ≥ 70: recall"), (math.nan, "fr", "faible, age est vide : rappel")],
+)
+def test_a_slice_is_named_in_words(weak, lang, words, tmp_path):
+    age = [20, 30, 40, weak] * 50
+    ff.find_slices([1] * 200, [1, 1, 1, 0] * 50, feature={"age": age}).save(tmp_path / "r.json")
+    shown = " ".join(ff.load(tmp_path / "r.json").render("text", lang=lang).split())
+    assert words in shown
+    assert "Effectif nécessaire" not in shown

@@ -457,6 +457,10 @@ def find_slices(
     name: Mapping[str, str] | str | Iterable[str] | None = None,
     brief: bool = False,
     lang: Literal['en', 'fr'] | None = None,
+    model: Any = None,
+    baseline_model: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
 ) -> WeakSlices:
     """Find where a classifier is weak or, with a `baseline`, where it got worse."""
 

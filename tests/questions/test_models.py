@@ -122,6 +122,63 @@ def test_the_truth_is_never_a_feature(library):
         ff.evaluate("y", model=tree.fit(frame, Y), data=frame)
 
 
+@pytest.mark.parametrize("library", [pd, pl])
+@pytest.mark.parametrize(
+    ("column", "name"),
+    [(Y, "outcome"), (WORDS, "outcome"), (2 * Y + PATIENT % 2, "y"), (Y + PATIENT / 100, "y")],
+    ids=["copied", "in_words", "a_grade", "a_measurement"],
+)
+def test_a_column_that_the_truth_was_made_from_is_refused(library, column, name):
+    frame = library.DataFrame({"x": X[:, 0], name: column})
+    with pytest.raises(ff.InputError, match=f'"{name}" gives the truth away'):
+        ff.evaluate(pd.Series(Y, name="y"), model=Spy(), data=frame, cv=5)
+
+
+def test_a_strong_feature_or_a_namesake_is_not_taken_for_the_truth():
+    frame = pd.DataFrame(
+        {"y": X[:, 0], "parts": Y + PATIENT / 100, "near": np.r_[Y[:-1], 1 - Y[-1]]}
+    )
+    found = ff.evaluate(pd.Series(Y, name="y"), model=MODEL, data=frame, cv=5)
+    assert found.counts == cells(Y, ms.cross_val_predict(MODEL, frame, Y))
+
+
+def test_a_search_inside_a_fold_keeps_clusters_whole():
+    search = ms.GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 9]}, cv=ms.GroupKFold(2))
+    cv = ms.StratifiedGroupKFold(3)
+    answers = ms.cross_val_predict(search, X, Y, groups=PATIENT, cv=cv, params={"groups": PATIENT})
+    assert ff.evaluate(Y, model=search, data=X, cv=3, cluster=PATIENT).counts == cells(Y, answers)
+    with pytest.raises(ff.InputError, match="cluster="):
+        ff.evaluate(Y, model=search, data=X, cv=3)
+
+
+@pytest.mark.parametrize("cv", [None, 3])
+def test_slices_of_a_model(cv):
+    site = np.resize([*"AAAB"], len(Y))
+    frame = pd.DataFrame({"x": np.where(site == "B", 0, Y), "site": site, "y": Y})
+    model = make_pipeline(make_column_transformer(("passthrough", ["x"])), GaussianNB())
+    model.fit(frame[["x", "site"]], Y)
+    found = ff.find_slices("y", model=model, data=frame, cv=cv, feature="site")
+    assert [(each.where, each.metric) for each in found.slices] == [({"site": ["B"]}, "recall")]
+
+
+@pytest.mark.parametrize(
+    ("question", "options"),
+    [
+        (ff.evaluate, {"model": FITTED, "truth_file": FRAME}),
+        (ff.compare, {"model": FITTED, "baseline_file": FRAME}),
+        (ff.rank, {"model": {"a": FITTED}, "classifier_file": {"b": FRAME}}),
+    ],
+)
+def test_a_model_is_not_joined_to_a_file(question, options):
+    with pytest.raises(ff.InputError, match="Merge that file with the features"):
+        question(Y, data=FRAME, id="a", **options)
+
+
+def test_a_tally_has_no_features():
+    with pytest.raises(ff.InputError, match="holds its features"):
+        ff.evaluate(data=ff.Tally(), model=FITTED)
+
+
 def test_a_fitted_model_gets_its_own_columns_and_features_are_not_guessed_at():
     names = {"a": "score", "b": "count", "c": "y_pred"}
     frame = FRAME.rename(columns=names).assign(count=np.arange(len(Y)) % 3)

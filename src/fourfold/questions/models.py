@@ -10,7 +10,7 @@ from fourfold.core.classifier import ByCost
 from fourfold.core.confusion import Array
 from fourfold.core.settings import Option, Settings
 from fourfold.data.classes.multilabel import is_matrix
-from fourfold.data.models.features import Features
+from fourfold.data.models.features import Features, size_of
 from fourfold.data.models.predictions import (
     Model,
     Predictions,
@@ -23,7 +23,7 @@ from fourfold.data.row_tables import free_name
 from fourfold.engine.multiclass import ClassAnalysis
 from fourfold.engine.rules import all_rules, named_metrics
 from fourfold.errors import InputError
-from fourfold.i18n import _
+from fourfold.i18n import N_, _
 from fourfold.options import table as opt
 from fourfold.options.classifiers import SLOTS
 from fourfold.options.models import BASELINE_MODEL, CV, MODEL, MODELS, N_JOBS
@@ -35,10 +35,11 @@ from fourfold.text import normalize
 _SLOTS = {MODEL.name: SLOTS[0], BASELINE_MODEL.name: SLOTS[1]}
 # What each keyword leaves no room for.
 _REPLACES = {
-    MODEL.name: ("pred", "score", "classifier", "truth_file", "lower_is_positive"),
-    BASELINE_MODEL.name: ("baseline", "baseline_score", "truth_file", "lower_is_positive"),
+    MODEL.name: ("pred", "score", "classifier", "lower_is_positive"),
+    BASELINE_MODEL.name: ("baseline", "baseline_score", "lower_is_positive"),
     CV.name: ("fold", "repeat"),
 }
+_JOINED = ("truth_file", "baseline_file", "classifier_file")
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Takes:
         settings_of: Callable[[Mapping[str, Any]], Settings],
     ) -> Arguments:
         """The same call with the models' answers as columns. `asked` has the keywords of models."""
-        _check_keywords(asked, keywords)
+        _check_call(asked, data, keywords)
         # Whatever can be refused is, before anything is fitted.
         to_come = [slot.pred for keyword, slot in _SLOTS.items() if keyword in asked]
         to_come += [opt.FOLD.name] * (CV.name in asked)
@@ -188,7 +189,7 @@ def _cross_validated(
     return table, out_of_fold(models, features, splits, asked.get(N_JOBS.name))
 
 
-def _check_keywords(asked: Mapping[str, Any], keywords: Mapping[str, Any]) -> None:
+def _check_call(asked: Mapping[str, Any], data: Any, keywords: Mapping[str, Any]) -> None:
     for idle, needed in ((N_JOBS.name, [CV.name]), (CV.name, [*_SLOTS])):
         if idle in asked and asked.keys().isdisjoint(needed):
             raise idle_without(idle, needed[0])
@@ -196,6 +197,10 @@ def _check_keywords(asked: Mapping[str, Any], keywords: Mapping[str, Any]) -> No
         for other in _REPLACES.get(keyword, ()):
             if keywords.get(other) is not None and keywords[other] is not False:
                 raise conflict(keyword, other)
+    for other in (each for each in _JOINED if keywords.get(each) is not None):
+        advice = N_("Merge that file with the features first, and pass its column.")
+        raise Refusal(next(iter(asked)), other, "not_yet", advice).error()
+    size_of(data)
     if keywords.get("truth") is None:
         message = _("With a model, give the truth: its values, or the name of its column.")
         raise InputError(message, "missing_option", "truth")

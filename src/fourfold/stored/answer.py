@@ -7,6 +7,7 @@ from fourfold.core.estimate import NO_COUNTS
 from fourfold.core.rule import Outcome, worst
 from fourfold.data.stored import Node
 from fourfold.i18n import _
+from fourfold.questions.slices.report import in_words
 from fourfold.report.blocks import Sentence, ValueAndInterval
 from fourfold.report.names import without_capital
 from fourfold.report.notation import count, exact, stated
@@ -105,7 +106,7 @@ def _weakest(document: Node) -> str:
         said = _quoted({worst_one["metric"]: worst_one["estimate"]}, _RATES, document)
         if "baseline" in worst_one:
             said = _("Candidate minus baseline: {text}").format(text=without_capital(said))
-        where = described(worst_one["key"]["slice"])
+        where = text(in_words(worst_one["where"]))
         return _("In the weakest slice, {where}: {text}").format(
             where=where, text=without_capital(said)
         )

@@ -135,7 +135,7 @@ _KEYS = {
     "rule_in": N_("Ruling in"),
     "rule_out": N_("Ruling out"),
     "rules": N_("Rules"),
-    "sample": N_("Sample size"),
+    "sample": N_("Cases"),
     "score": N_("Score"),
     "search": N_("The search"),
     "sentence": N_("Meaning"),

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from fourfold.core.estimate import Estimate
 from fourfold.data.stored import Node
 from fourfold.i18n import _
+from fourfold.questions.slices.report import in_words
 from fourfold.report import notation
 from fourfold.report.blocks import (
     Cell,
@@ -25,7 +26,7 @@ from fourfold.stored.estimates import Path, estimate_of, is_an_estimate, metric_
 from fourfold.stored.names import CONCLUSIONS, described, item_name, metric_title, text, title
 
 # Their keys are the user's own.
-_AS_THEY_ARE = {"key", "group", "busiest", "where"}
+_AS_THEY_ARE = {"key", "group", "busiest"}
 _THRESHOLDS = {"threshold", "thresholds", "threshold_range"}
 _EXACT = {*_THRESHOLDS, "bound", "step"}
 _SHARES = {
@@ -82,7 +83,9 @@ class Tables:
         for key, value in node.items():
             here = (*path, key)
             is_plain = key in _AS_THEY_ARE or path in (("weakest",), ("settings",))
-            if is_plain and value is not None:
+            if key == "where" and above == ("slices",):
+                yield _Leaf(here, text(in_words(value)))
+            elif is_plain and value is not None:
                 yield _Leaf(here, described(value))
             elif is_an_estimate(value):
                 yield from self._of_an_estimate(value, above, here, node)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import PredefinedSplit, StratifiedGroupKFold, StratifiedKFold
+from sklearn.model_selection._search import BaseSearchCV
 from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -73,14 +74,7 @@ def _unusable(reason: str) -> InputError:
 
 def _made_by(splitter: Any, features: Features) -> list[Split]:
     labelled, clusters = np.flatnonzero(features.is_labelled), features.clusters
-    # scikit-learn's splitters say whether they use groups, and the others warn if given any.
-    has_routing = hasattr(splitter, "get_metadata_routing")
-    needs_groups = has_routing and splitter.get_metadata_routing().consumes("split", ["groups"])
-    is_its_own = type(splitter).__module__.startswith("sklearn.")
-    if needs_groups and clusters is None:
-        message = _("This splitter keeps groups together. Name them with --cluster.")
-        raise InputError(message, "missing_option", "cluster")
-    groups = None if clusters is None or (is_its_own and not needs_groups) else clusters[labelled]
+    groups = _groups_for(splitter, clusters, labelled)
     (data,) = indexable(features.data)
     data = data if len(labelled) == features.size else _safe_indexing(data, labelled)
     leader = _leaders(features.is_labelled, clusters)
@@ -88,6 +82,26 @@ def _made_by(splitter: Any, features: Features) -> list[Split]:
         Split(labelled[train], np.flatnonzero(np.isin(leader, labelled[test])))
         for train, test in splitter.split(data, features.labels(labelled), groups)
     ]
+
+
+def _groups_for(splitter: Any, clusters: Array | None, rows: Array) -> Array | None:
+    """The clusters of those rows, if that splitter may use them."""
+    # scikit-learn's splitters say whether they use groups, and the others warn if given any.
+    has_routing = hasattr(splitter, "get_metadata_routing")
+    needs_groups = has_routing and splitter.get_metadata_routing().consumes("split", ["groups"])
+    is_its_own = type(splitter).__module__.startswith("sklearn.")
+    if needs_groups and clusters is None:
+        message = _("This splitter keeps groups together. Name them with --cluster.")
+        raise InputError(message, "missing_option", "cluster")
+    return None if clusters is None or (is_its_own and not needs_groups) else clusters[rows]
+
+
+def _for_a_search(estimator: Any, clusters: Array | None, rows: Array) -> dict[str, Array]:
+    """The keywords of its `fit`, if it is a search that splits those rows again by cluster."""
+    if not (isinstance(estimator, BaseSearchCV) and hasattr(estimator.cv, "get_n_splits")):
+        return {}
+    groups = _groups_for(estimator.cv, clusters, rows)
+    return {} if groups is None else {"groups": groups}
 
 
 def _leaders(is_labelled: Array, clusters: Array | None) -> Array:
@@ -130,6 +144,7 @@ def out_of_fold(
             data,
             labels[labelled.searchsorted(split.train)],
             split,
+            **_for_a_search(model.estimator, features.clusters, split.train),
         )
         for model in models
         for split in splits
@@ -152,7 +167,9 @@ def _refuse_frozen(model: Model) -> None:
         )
 
 
-def _fitted_and_tested(model: Model, data: Any, labels: Array, split: Split) -> Predictions:
+def _fitted_and_tested(
+    model: Model, data: Any, labels: Array, split: Split, **more: Array
+) -> Predictions:
     train, test = (_safe_indexing(data, rows) for rows in split)
     if (
         hasattr(model.estimator, "__sklearn_tags__")
@@ -160,6 +177,6 @@ def _fitted_and_tested(model: Model, data: Any, labels: Array, split: Split) -> 
     ):
         # A precomputed kernel has a column for each row that the model was fitted on.
         train, test = (_safe_indexing(each, split.train, axis=1) for each in (train, test))
-    model.estimator.fit(train, labels)
+    model.estimator.fit(train, labels, **more)
     model.check(is_fitted=True)
     return predicted(model, test)

@@ -29,6 +29,8 @@ from fourfold.text import listed, quoted
 
 # Weights and counts often follow from the truth, so they would give it away.
 _NO_FEATURES = ("truth", "weight", "count")
+# With fewer rows outside the commonest class, a column may match the truth by chance.
+_FEWEST_TO_TELL = 10
 
 
 class Features:
@@ -36,7 +38,7 @@ class Features:
 
     def __init__(self, arguments: Arguments, of_classes: bool) -> None:
         self.data, keywords, settings = arguments
-        self.size, self.of_classes = _size_of(self.data), of_classes
+        self.size, self.of_classes = size_of(self.data), of_classes
         self.columns = _columns_of(self.data)
         self.keywords = {k: self._as_one_column(k, given) for k, given in keywords.items()}
         # The answers are still to come.
@@ -139,6 +141,12 @@ class Features:
             if absent := [name for name in wanted if name not in own]:
                 message = _("{name} was fitted on columns that --data lacks: {columns}.")
                 raise model.error(message, columns=listed(absent))
+        for name in filter(self._gives_the_truth, wanted):
+            message = _(
+                "Column {name} gives the truth away, so a model must not have it as a feature. "
+                "Leave it out of --data, and of the fitting."
+            )
+            raise InputError(message, "bad_column", "data", name=quoted(name))
         if wanted == [*own]:
             return self.data
         kept = [own[name] for name in wanted]
@@ -151,6 +159,35 @@ class Features:
             return None
         ours, theirs = self._values("truth"), as_array("data", self.columns[name])
         return name if np.array_equal(ours[self.is_labelled], theirs[self.is_labelled]) else None
+
+    @cached_property
+    def _rows_by_class(self) -> tuple[Array, Array]:
+        """The labelled rows of the commonest class, and the other labelled rows."""
+        rows = np.flatnonzero(self.is_labelled)
+        codes = self.rows.text["truth"].codes[rows]
+        is_commonest = codes == np.bincount(codes, minlength=1).argmax()
+        return rows[is_commonest], rows[~is_commonest]
+
+    def _gives_the_truth(self, name: str) -> bool:
+        """Whether it is the truth in other words, or the source of a truth like frame["y"] > 2."""
+        common, others = self._rows_by_class
+        if len(others) < _FEWEST_TO_TELL:
+            return False
+        # Most columns are cleared by a few rows.
+        few = np.r_[common[:_FEWEST_TO_TELL], others[:_FEWEST_TO_TELL]]
+        return all(self._tells_the_class(name, rows) for rows in (few, np.r_[common, others]))
+
+    def _tells_the_class(self, name: str, rows: Array) -> bool:
+        values = np.asarray(_taken("data", self.columns[name], rows))
+        truths = self.rows.text["truth"].codes[rows]
+        has_its_name = name == self.rows.names["truth"]
+        if has_its_name and values.dtype.kind in "iuf":
+            in_order = truths[values.argsort()]
+            if np.count_nonzero(np.diff(in_order)) >= len(np.unique(truths)):
+                return False
+        texts = [*map(str, values)]
+        pairs = len({*zip(texts, truths.tolist(), strict=True)})
+        return pairs == len({*texts}) and (has_its_name or pairs == len(np.unique(truths)))
 
     def table(self, rows: Array | None) -> tuple[dict[str, Any], dict[str, Any]]:
         """The columns that are used and the keywords, for these rows or for all."""
@@ -176,7 +213,8 @@ def _taken(keyword: str, given: Any, rows: Array) -> Any:
     return given[rows] if is_polars else as_array(keyword, given)[rows]
 
 
-def _size_of(data: Any) -> int:
+def size_of(data: Any) -> int:
+    """Its number of rows. Raises unless it can be a model's features."""
     if not isinstance(data, str | bytes | PathLike | Mapping):
         shape = (len(data),) if isinstance(data, list | tuple) else getattr(data, "shape", ())
         if shape and isinstance(shape[0], int) and shape[0]:

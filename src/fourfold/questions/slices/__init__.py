@@ -5,6 +5,7 @@ from fourfold.i18n import N_
 from fourfold.options import table as opt
 from fourfold.options.settings import Arguments
 from fourfold.options.support import not_yet_here
+from fourfold.questions.models import Takes
 from fourfold.questions.question import Form, Question, public_function
 from fourfold.questions.slices import report as report
 from fourfold.questions.slices.analysis import FindSlices
@@ -28,6 +29,7 @@ _IDLE = (*_NOT_YET, *opt.USE, opt.REFERENCE, opt.PERIOD, opt.DATE_FORMAT, opt.TI
     refusals=not_yet_here(
         "study", "resolution", "vocabulary agreement", *(each.name for each in _NOT_YET)
     ),
+    models=Takes(baseline=True),
 )
 def find_slices(arguments: Arguments) -> WeakSlices:
     """Find where a classifier is weak or, with a `baseline`, where it got worse.

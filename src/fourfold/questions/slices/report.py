@@ -58,6 +58,11 @@ def _condition(column: str, condition: Condition) -> str:
     return f"{name} = {exact(low)}" if low == high else f"{exact(low)} ≤ {name} ≤ {exact(high)}"
 
 
+def in_words(where: Mapping[str, Condition]) -> str:
+    """A slice's conditions, as a sentence has them."""
+    return _(" and ").join(_condition(*pair) for pair in where.items())
+
+
 def _conditions(each: Finding) -> list[str]:
     return [_condition(*pair) for pair in each.where.items()]
 
@@ -73,7 +78,7 @@ def _size(row: EstimateRow, n: int) -> str:
 
 
 def _worst(each: Finding, found: SlicesData) -> str:
-    values = {"where": _(" and ").join(_conditions(each)), "metric": names_of([each.row.ref])}
+    values = {"where": in_words(each.where), "metric": names_of([each.row.ref])}
     values |= {"value": with_limits(each.row, found), "size": _size(each.row, each.size)}
     if not found.overall.compared:
         sentence = _("Where {where} ({size}), {metric} is {value}, against {rest} elsewhere.")
