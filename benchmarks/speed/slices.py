@@ -32,8 +32,7 @@ for name in d:
     d[name] = pd.qcut(d[name], 10, labels=False) if is_number else pd.factorize(d[name])[0]
 print(Slicefinder(alpha=0.95, k=5, max_l=2, verbose=False).fit(d, errors).top_slices_)
 """
-# Its memory grows past that of a laptop.
-MOST_FOR_SLICELINE = 50_000
+MOST_FOR_SLICELINE = 20_000
 
 
 def _frame(rows):
@@ -68,7 +67,7 @@ def _row(path, rows):
 
 
 def measure():
-    sizes = [(rows, "parquet") for rows in (MOST_FOR_SLICELINE, 250_000, 500_000, 1_000_000)]
+    sizes = [(rows, "parquet") for rows in (MOST_FOR_SLICELINE, 250_000, 1_000_000)]
     with tempfile.TemporaryDirectory() as folder:
         rows = [_row(Path(folder, f"cases.{kind}"), n) for n, kind in (*sizes, (1_000_000, "csv"))]
     header = ["File", "Seconds", "Over `evaluate`", "MB", "Faster than Sliceline", "Its MB"]

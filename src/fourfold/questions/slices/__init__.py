@@ -26,10 +26,10 @@ _IDLE = (*_NOT_YET, *opt.USE, opt.REFERENCE, opt.PERIOD, opt.DATE_FORMAT, opt.TI
         *(opt.FEATURE, opt.BASELINE, opt.BASELINE_SCORE, opt.BASELINE_THRESHOLD),
     ),
     positional=("truth", "pred"),
+    models=Takes(baseline=True),
     refusals=not_yet_here(
         "study", "resolution", "vocabulary agreement", *(each.name for each in _NOT_YET)
     ),
-    models=Takes(baseline=True),
 )
 def find_slices(arguments: Arguments) -> WeakSlices:
     """Find where a classifier is weak or, with a `baseline`, where it got worse.
