@@ -5,7 +5,7 @@ import inspect
 import re
 import textwrap
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from fourfold import public
 from fourfold.cli.commands import every_command
@@ -131,11 +131,14 @@ def function_entry(name, function):
     keywords = ", ".join(f"`{each.name}`" for each in parameters if each.kind is each.KEYWORD_ONLY)
     kinds = get_args(signature.return_annotation) or [signature.return_annotation]
     returned = " or ".join(f"[`{each.__name__}`](#{each.__name__.lower()})" for each in kinds)
+    said = [f"It returns a result of class {returned}."] * (Any not in kinds)
+    said += [f"Its keywords are {keywords}."] * bool(keywords)
+    more = ["**keywords"] * (len(parameters) > len(positional))
     return "\n\n".join(
         [
-            f"### `{name}({', '.join([*positional, '**keywords'])})`",
+            f"### `{name}({', '.join([*positional, *more])})`",
             described(function),
-            wrapped(f"It returns a result of class {returned}. Its keywords are {keywords}."),
+            *[wrapped(" ".join(said))] * bool(said),
         ]
     )
 

@@ -18,6 +18,7 @@ COMMANDS = [
     "rank",
     "slices",
     "plan",
+    "show",
 ]
 
 
