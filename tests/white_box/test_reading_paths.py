@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -45,6 +46,20 @@ def test_a_file_goes_to_duckdb_once_it_is_large(write, watch):
     assert [rows.source_rows for rows in by_line + by_duckdb] == [20, 80_000]
     # Both group equal rows, and with no blank row the file is scanned once.
     assert entries_of(by_line) == entries_of(scans) == [4]
+
+
+@pytest.mark.usefixtures("_all_files_large")
+@pytest.mark.parametrize("truths", [["0", "1"], [f"case {n}" for n in range(5000)]])
+def test_a_late_irregular_row_voids_what_duckdb_found_meanwhile(write, wrap, set_limit, truths):
+    """Be it rows, or a refusal of so many labels."""
+    set_limit("bytes of a CSV window", 128)
+    steps = []
+    wrap("scan CSV", lambda scan, *arguments: steps.append("scan") or scan(*arguments))
+    wrap("read CSV by line", lambda read, *arguments: steps.append("lines") or read(*arguments))
+    rows = "".join(f"{truth},1\n" for truth in truths * 50)
+    with suppress(ff.InputError):
+        ff.evaluate(data=write(f"truth,pred\n{rows}1,1,\n"))
+    assert steps[:2] == ["scan", "lines"]
 
 
 def test_only_text_that_is_not_plain_utf8_is_copied(write, watch):

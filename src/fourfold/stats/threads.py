@@ -1,9 +1,13 @@
 """Sharing work on long arrays among the cores. NumPy releases the GIL while it works."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
+from threading import Event
 from typing import TypeVar
+
+import numpy as np
 
 from fourfold.core.confusion import Array
 
@@ -12,6 +16,8 @@ R = TypeVar("R")
 
 # Small enough that a block is still in the cache when it is read a second time.
 BLOCK = 1 << 17
+# For work that keeps several arrays of its own.
+IN_CACHE = BLOCK // 4
 # Below this, starting threads costs more than it saves.
 LONG = 1 << 19
 _MOST_THREADS = 8
@@ -45,6 +51,27 @@ def by_blocks(work: Callable[[slice], R], size: int, block: int = BLOCK) -> list
     runs = [blocks[start:end] for start, end in pairwise(edges)]
     done = in_parallel(lambda run: [work(each) for each in run], runs, size)
     return [result for run in done for result in run]
+
+
+def dot(first: Array, second: Array) -> float:
+    """The sum of the products. `np.dot` would round by its own number of threads."""
+    return float(np.einsum("i,i", first, second))
+
+
+@contextmanager
+def meanwhile(work: Callable[[Callable[[], bool]], R]) -> Iterator[Callable[[], R]]:
+    """A function that waits for the work, which runs on another thread while the block does.
+
+    The work is given a function that tells whether the block has ended without it.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    ended = Event()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(work, ended.is_set).result
+        finally:
+            ended.set()
 
 
 def fill(target: Array, work: Callable[[slice], Array]) -> Array:

@@ -6,7 +6,8 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,7 +24,8 @@ from fourfold.data.request import SCORES, Request
 from fourfold.data.rows import Rows, has_scores
 from fourfold.data.totals import says_total
 from fourfold.data.workspace import connect, end_query, literal, path_literal
-from fourfold.stats.threads import cores
+from fourfold.errors import InputError
+from fourfold.stats.threads import cores, meanwhile
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -100,15 +102,27 @@ def read_large_csv(
     """
     import duckdb
 
-    header, found = layout.header, _regular_boundaries(path, layout, start)
-    if found is None:
+    header, check = layout.header, partial(_regular_boundaries, path, layout, start)
+    first = check(lambda: True)
+    if first is None:
         return None
-    with connect(file.name) as database, _scan(database, path, layout, start, found) as scan:
+    with (
+        meanwhile(check) as checked,
+        connect(file.name) as database,
+        _scan(database, path, layout, start, first) as scan,
+    ):
         if not has_scores(header.positions):
             # Left alone, DuckDB keeps text that it has read for as long as there is memory.
             database.execute(f"SET threads = {cores()}; SET memory_limit = '{80 + 50 * cores()}MB'")
         try:
-            rows = read_columns(scan, header, request)
+            # Neither the rows nor a refusal count until the rest of the file has passed the check.
+            try:
+                rows = read_columns(scan, header, request)
+            except (InputError, UnicodeError):
+                if checked():
+                    raise
+            if (found := checked()) is None:
+                return None
             may_lack_answers = is_lone(header) and _may_have_blank_rows(rows)
             if may_lack_answers and not (header.names[1:] and is_padded(scan, header, request)):
                 return None  # blank rows are cases, unless they end the file
@@ -145,15 +159,17 @@ def open_regular_scan(
             doubtful = may_have_totals(scan, layout.header)
         except duckdb.InvalidInputException:
             doubtful = True
-        yield None if doubtful else scan
+        yield None if doubtful else replace(scan, size=found.rows)
 
 
-def _regular_boundaries(path: Path, layout: Layout, start: int) -> RowBoundaries | None:
+def _regular_boundaries(
+    path: Path, layout: Layout, start: int, is_enough: Callable[[], bool] = lambda: False
+) -> RowBoundaries | None:
     if _may_end_with_a_total(path, layout.delimiter):
         return None
     header = layout.header
     found = check_boundaries(
-        path, start, layout.delimiter, len(header.names), _header_finder(layout)
+        path, start, layout.delimiter, len(header.names), _header_finder(layout), is_enough
     )
     return found if found and found.rows else None
 
@@ -181,7 +197,7 @@ def _scan(
             sound = f"CASE WHEN {faults} THEN error('irregular row') ELSE true END"
             relation = f"(SELECT * FROM {relation} WHERE {sound})"
         try:
-            yield Scan(database, relation, cells, {}, found.rows, _filled(cells, layout.header))
+            yield Scan(database, relation, cells, {}, filled=_filled(cells, layout.header))
         finally:
             if layout.above > 1:
                 end_query(database)
@@ -276,9 +292,17 @@ def _may_have_blank_rows(rows: Rows) -> bool:
 
 
 def check_boundaries(
-    path: Path, start: int, delimiter: str, width: int, is_suspect: Callable[[bytes], bool]
+    path: Path,
+    start: int,
+    delimiter: str,
+    width: int,
+    is_suspect: Callable[[bytes], bool],
+    is_enough: Callable[[], bool],
 ) -> RowBoundaries | None:
-    """The shape of the rows from the byte `start`. None unless both readers would agree on it."""
+    """The shape of the rows from the byte `start`. None unless both readers would agree on it.
+
+    Once `is_enough`, it is that of the rows so far.
+    """
     if not delimiter.isascii():
         return None
     found, wanted = RowBoundaries(ord(delimiter), width), WINDOW
@@ -298,6 +322,8 @@ def check_boundaries(
                 break
             if is_last:
                 return found if size == len(text) else None
+            if found.rows and is_enough():
+                return found
             start, wanted = start + size, WINDOW if size else 4 * wanted
     return None
 
