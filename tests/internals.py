@@ -30,7 +30,7 @@ STEPS = {
     # Arrays.
     "count arrays": "data.readers.arrays._counted",
     "group arrays": "data.readers.arrays._grouped",
-    "code an array": "data.readers.arrays._coded",
+    "code an array": "data.readers.arrays.coded",
     "code an array by comparison": "data.readers.arrays._coded_by_comparison",
     "code an array by sorting": "data.readers.arrays._coded_by_sorting",
     "parse an array of numbers": "data.readers.arrays.read_numbers",
@@ -46,6 +46,8 @@ STEPS = {
     "find the ones": "stats.counting._ones",
     "sort scores by value": "stats.sorted_scores.sorted_by_class",
     "sort in pieces": "stats.sorted_scores.in_parallel",
+    "pass over scores to fit them": "stats.calibration._pass",
+    "pass over scores for a sandwich": "stats.calibration._squares",
     "sum the influence of each case": "designs.design.Design.spread",
     "estimate from counts": "designs.estimators.CountEstimator.estimate",
     "estimate from scores": "designs.estimators.ScoreEstimator.estimate",

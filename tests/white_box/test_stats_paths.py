@@ -152,6 +152,39 @@ def test_long_plain_scores_give_what_rows_with_a_count_of_one_do(digits, watch):
             assert estimate[key] == pytest.approx(counted[name][key], rel=1e-8), name
 
 
+@pytest.mark.parametrize(("spread", "sandwiches"), [(1, 0), (1e-3, 2)])
+def test_one_pass_over_many_scores_gives_their_slope_and_its_sandwich(
+    watch, wrap, spread, sandwiches
+):
+    """Unless they are so alike that the sandwich needs its own, one for each class."""
+    random, sizes = np.random.default_rng(0), []
+    logits = spread * random.normal(size=2 * LONG) - 1
+    score = special.expit(logits)
+    truth = random.random(len(score)) < score
+
+    def measured(fit, classes, *arguments):
+        sizes.append(sum(len(each.scores) for each in classes))
+        return fit(classes, *arguments)
+
+    wrap("pass over scores to fit them", measured)
+    again = watch("pass over scores for a sandwich")
+    slope = ff.evaluate(truth, score=score).calibration_slope
+    assert sizes.count(len(score)) == 1
+    assert len(again) == sandwiches
+    # Newton's method from the true line, in a basis where nothing cancels.
+    x, line = np.array([np.ones(len(score)), logits + 1]), np.array([-1.0, 1.0])
+    for _ in range(5):
+        fitted = special.expit(line @ x)
+        bread = np.linalg.inv(x * fitted * (1 - fitted) @ x.T)
+        line += bread @ x @ (truth - fitted)
+    squares = (bread[1] @ x * (truth - fitted)) ** 2
+    sandwich = sum(squares[rows].sum() * rows.sum() / (rows.sum() - 1) for rows in (truth, ~truth))
+    reach = stats.norm.ppf(0.975) * max(sandwich, bread[1, 1]) ** 0.5
+    assert tuple(getattr(slope, key) for key in ("low", "value", "high")) == pytest.approx(
+        line[1] + reach * np.array([-1, 0, 1]), rel=1e-7
+    )
+
+
 @pytest.mark.parametrize(("prevalence", "tied"), [(0.03, 0.0), (0.5, 0.01), (0.97, 0.9)])
 def test_long_arrays_stay_exact_on_any_number_of_cores(monkeypatch, prevalence, tied):
     random, size = np.random.default_rng(0), 2 * LONG + 12_345

@@ -3,20 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.core.confusion import Array, Limits, Values
 from fourfold.core.estimate import Confidence
 from fourfold.stats.sorted_scores import SortedScores, Sweep
-from fourfold.stats.threads import BLOCK, by_blocks, fill
+from fourfold.stats.threads import IN_CACHE, by_blocks, dot, fill
 from fourfold.stats.variance import Variance, unbiased
 
 _MOST_STEPS, LONGEST_STEP, SETTLED = 500, 4.0, 1e-7
 # A fit to the means of neighbours starts the full one so close that it mostly needs one pass.
-_WARM_UP_CASES, _NEIGHBOURS, _ENDS = 200_000, 64, 4096
-_IN_CACHE = BLOCK // 4
+_WARM_UP_CASES, _NEIGHBOURS = 200_000, 64
+# The lengths of the runs from each end, where scores lie further apart; and how many have each.
+_NEAR_AN_END, _OF_EACH_LENGTH = (1, 1, 2, 4, 8, 16, 32), 1024
+# A sum whose terms are this much larger has lost too many digits.
+_MOST_CANCELLED = 1e4
 
 
 class Unfit(Exception):
@@ -54,30 +57,30 @@ class Calibration:
     def _classes(self) -> list["_Class"]:
         classes = []
         for side, inner, outcome in zip(self.ranking.sides, self._inner, (1, 0), strict=True):
-            scores, mass = side.scores[inner], side.cases.mass
-            logits = fill(np.empty(len(scores)), partial(_logits, scores))
-            classes.append(_Class(logits, None if mass is None else mass[inner], outcome))
+            mass = side.cases.mass
+            classes.append(
+                _Class(side.scores[inner], None if mass is None else mass[inner], outcome)
+            )
         return classes
 
     def fit(self, with_slope: bool, of_intercept: bool = False) -> Fit:
         """The slope, or the intercept of that line; or else the intercept with a slope of 1."""
         classes, at = self._classes, int(with_slope and not of_intercept)
         if with_slope:
-            (low1, high1), (low0, high0) = (each.logits[[0, -1]] for each in classes)
+            (low1, high1), (low0, high0) = (_logits(each.scores[[0, -1]]) for each in classes)
             if low1 == high1 == low0 == high0:
                 raise Unfit("constant_scores")
             if low1 >= high0 or low0 >= high1:
                 raise Unfit("perfect_separation")
         line = np.array([0.0, 0.0 if with_slope else 1.0])
-        if sum(len(each.logits) for each in classes) > _WARM_UP_CASES:
+        if is_long := sum(len(each.scores) for each in classes) > _WARM_UP_CASES:
             line = _maximise([each.thinned() for each in classes], line, with_slope)[0]
-        line, inverse = _maximise(classes, line, with_slope)
+        line, inverse, last = _maximise(classes, line, with_slope)
         row = inverse[at]
 
         def moved(each: _Class, block: slice) -> Array:
-            logits = each.logits[block]
-            residuals = each.outcome - _logistic(line[0] + line[1] * logits)
-            return np.asarray(residuals * (row[0] + row[1] * logits))
+            logits = _logits(each.scores[block])
+            return np.asarray((each.outcome - _logistic(line, logits)) * (row[0] + row[1] * logits))
 
         def influence() -> list[Array]:
             found = [np.zeros(len(side.cases)) for side in self.ranking.sides]
@@ -85,76 +88,119 @@ class Calibration:
                 fill(target[inner], partial(moved, each))
             return found
 
-        def squares(each: _Class, block: slice) -> float:
-            return float(np.einsum("i,i", part := moved(each, block), part))
-
         def plain_variance() -> float:
-            return sum(
-                unbiased(len(side.cases)) * sum(by_blocks(partial(squares, each), len(each.logits)))
-                for side, each in zip(self.ranking.sides, classes, strict=True)
-            )
+            weights = [unbiased(len(side.cases)) for side in self.ranking.sides]
+            terms = np.array([row[0] ** 2, 2 * row[0] * row[1], row[1] ** 2]) * last.squares
+            # The last step is too short to show in limits so narrow, so another pass is needed
+            # only where the scores are nearly all alike.
+            if is_long and np.abs(terms).sum() < _MOST_CANCELLED * terms.sum():
+                return float(np.dot(weights, terms.sum(axis=1)))
+            return float(np.dot(weights, [_squares(moved, each) for each in classes]))
 
         return Fit(line[at], row[at], influence, plain_variance)
 
 
 @dataclass(frozen=True, eq=False)
 class _Class:
-    logits: Array
+    scores: Array
     mass: Array | None
     outcome: int
 
     def thinned(self) -> "_Class":
-        size = len(self.logits)
+        """Each run of neighbours as one row, at their mean."""
+        if (size := len(self.scores)) < _OF_EACH_LENGTH:
+            return self
         # The ends stay, so that the two classes overlap as they did.
-        rows = np.arange(size, step=_NEIGHBOURS)
-        starts = np.unique(np.r_[rows, :_ENDS, size - _ENDS : size].clip(0, size - 1))
+        near = np.r_[0, np.repeat(_NEAR_AN_END, _OF_EACH_LENGTH).cumsum()]
+        near = near[near < size / 2]
+        starts = np.r_[near[:-1], near[-1] : size - near[-1] : _NEIGHBOURS, size - near[:0:-1]]
         if self.mass is None:
-            mass, sums = np.diff(starts, append=size), np.add.reduceat(self.logits, starts)
+            mass, sums = np.diff(starts, append=size), np.add.reduceat(self.scores, starts)
         else:
-            mass, sums = (np.add.reduceat(x, starts) for x in (self.mass, self.mass * self.logits))
-        return replace(self, logits=sums / np.where(mass > 0, mass, 1), mass=mass)
+            mass, sums = (np.add.reduceat(x, starts) for x in (self.mass, self.mass * self.scores))
+        means = (sums / np.where(mass > 0, mass, 1)).clip(self.scores[0], self.scores[-1])
+        return replace(self, scores=means, mass=mass)
 
 
-def _logits(scores: Array, block: slice) -> Values:
-    return np.log(scores[block] / (1 - scores[block]))
+def _logits(scores: Array) -> Array:
+    odds = 1 - scores
+    return np.asarray(np.log(np.divide(scores, odds, out=odds), out=odds))
 
 
-def _logistic(values: Array) -> Values:
+def _logistic(line: Array, logits: Array) -> Array:
+    """The risks that a line gives to these logits."""
+    risks = logits * -line[1]
+    risks -= line[0]
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-values))
+        np.exp(risks, out=risks)
+    risks += 1
+    return np.asarray(np.divide(1, risks, out=risks))
 
 
-def _derivatives(classes: list[_Class], line: Array) -> tuple[Array, Array]:
-    """The log-likelihood's gradient, and the information."""
+def _moved_by(intercept: float, scores: Array) -> Array:
+    """The same for a slope of 1, which needs no logarithm."""
+    risks = 1 - scores
+    with np.errstate(over="ignore"):
+        risks *= np.exp(-intercept)
+    risks += scores
+    return np.asarray(np.divide(scores, risks, out=risks))
 
+
+def _squares(values: Callable[[_Class, slice], Array], each: _Class) -> float:
+    def of_a_block(block: slice) -> float:
+        return dot(part := values(each, block), part)
+
+    return sum(by_blocks(of_a_block, len(each.scores), IN_CACHE))
+
+
+class _Pass(NamedTuple):
+    """What one pass over the cases gives, at a line."""
+
+    gradient: Array
+    information: Array
+    # For each class, if a row is one case: the sums of residual² times 1, the logit and its square.
+    squares: Array
+
+
+def _pass(classes: list[_Class], line: Array, with_slope: bool) -> _Pass:
     def of_a_block(each: _Class, block: slice) -> list[float]:
-        logits = each.logits[block]
-        fitted = _logistic(line[0] + line[1] * logits)
-        residuals, weights = each.outcome - fitted, fitted * (1 - fitted)
+        scores = each.scores[block]
+        logits = _logits(scores) if with_slope else None
+        fitted = _moved_by(line[0], scores) if logits is None else _logistic(line, logits)
+        rest = 1 - fitted
+        # The residuals without their sign, which is that of the class.
+        misses, others = (rest, fitted) if each.outcome else (fitted, rest)
+        sign = 1 if each.outcome else -1
         if each.mass is not None:
-            residuals, weights = residuals * each.mass[block], weights * each.mass[block]
-        moments = weights * logits
-        gradient = residuals.sum(), np.einsum("i,i", residuals, logits)
-        return [*gradient, weights.sum(), moments.sum(), np.einsum("i,i", moments, logits)]
+            misses *= each.mass[block]
+        plain = [sign * misses.sum(), dot(misses, others), dot(misses, misses)]
+        if logits is None:
+            return [*plain, *[0.0] * 5]
+        moments = misses * logits
+        others *= logits
+        first = sign * moments.sum(), dot(misses, others), dot(moments, misses)
+        return [*plain, *first, dot(moments, others), dot(moments, moments)]
 
-    parts = (by_blocks(partial(of_a_block, each), len(each.logits), _IN_CACHE) for each in classes)
-    sums = np.sum([*chain(*parts)], axis=0)
-    return sums[:2], np.array([sums[2:4], sums[3:5]])
+    parts = (by_blocks(partial(of_a_block, each), len(each.scores), IN_CACHE) for each in classes)
+    sums = np.array([np.sum(part, axis=0) for part in parts])
+    total = sums.sum(axis=0)
+    return _Pass(total[[0, 3]], total[[1, 4, 4, 6]].reshape(2, 2), sums[:, [2, 5, 7]])
 
 
-def _maximise(classes: list[_Class], line: Array, with_slope: bool) -> tuple[Array, Array]:
-    """Newton's method. Gives the line, and the inverse of the information there."""
-    gradient, information = _derivatives(classes, line)
+def _maximise(classes: list[_Class], line: Array, with_slope: bool) -> tuple[Array, Array, _Pass]:
+    """Newton's method. Gives the line, the inverse of the information there, and the last pass."""
+    last = _pass(classes, line, with_slope)
     for _ in range(_MOST_STEPS):
-        inverse = _inverse(information, with_slope)
-        step = inverse @ gradient
+        inverse = _inverse(last.information, with_slope)
+        step = inverse @ last.gradient
         if np.abs(step).max() <= SETTLED * max(1, np.abs(line).max()):
-            return line + step, inverse
+            return line + step, inverse, last
         step *= min(1, LONGEST_STEP * max(1, np.abs(line).max()) / np.abs(step).max())
-        rise = gradient @ step
+        rise = last.gradient @ step
         for _ in range(60):
-            gradient, information = _derivatives(classes, line + step)
-            if gradient @ step >= -rise / 2 and information[0, 0] > 0:  # not far past the top
+            last = _pass(classes, line + step, with_slope)
+            # Not far past the top.
+            if last.gradient @ step >= -rise / 2 and last.information[0, 0] > 0:
                 break
             step /= 2
         line = line + step
@@ -211,7 +257,7 @@ def prevalence_shift(ranking: SortedScores, prevalence: float) -> float:
 
     def misfit(sample: SortedScores) -> float:
         mass = sum(side.total for side in sample.sides)
-        mean = sum(side.cases.total(side.scores) for side in sample.sides) / mass
+        mean = sum(side.sum_of_scores() for side in sample.sides) / mass
         return abs(log_odds(min(mean, 1)) - log_odds(sample.positives.total / mass))
 
     if misfit(ranking.at_prevalence(prevalence)) < misfit(ranking):

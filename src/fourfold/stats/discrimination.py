@@ -1,18 +1,20 @@
 """How well scores put positives above negatives: ROC AUC and average precision."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from fourfold.core.confusion import Array, Limits, Table, Values
 from fourfold.core.estimate import Confidence
 from fourfold.stats.proportions import boundary, wilson
-from fourfold.stats.sorted_scores import Side, SortedScores, run_starts
-from fourfold.stats.threads import BLOCK, by_blocks
+from fourfold.stats.sorted_scores import Side, SortedScores, has_ties, run_starts
+from fourfold.stats.threads import IN_CACHE, by_blocks, dot, in_parallel
 from fourfold.stats.variance import Variance, unbiased
 
+R = TypeVar("R")
 # For the positives and for the negatives, as `spread.Part` defines it.
 Influence = tuple[Array, Array]
 
@@ -20,17 +22,20 @@ Influence = tuple[Array, Array]
 def roc_auc(ranking: SortedScores) -> float:
     """The chance that a positive outscores a negative, a tie counting for half."""
     positives, negatives = ranking.sides
-    doubled = sum(positives.cases.total(negatives.below(rank)) for rank in ranking.crossing)
-    return min(doubled / (2 * positives.total * negatives.total), 1.0)
+    lower, no_higher = ranking.crossing
+    won = positives.cases.total(negatives.below(lower))
+    not_lost = won if no_higher is lower else positives.cases.total(negatives.below(no_higher))
+    return min((won + not_lost) / (2 * positives.total * negatives.total), 1.0)
 
 
 def tied_share(ranking: SortedScores) -> float:
     """Of the pairs of a positive and a negative. Half of it bounds what ties do to the AUC."""
     positives, negatives = ranking.sides
-    lower, no_higher = map(negatives.below, ranking.crossing)
-    return positives.cases.total(no_higher - lower) / (
-        positives.total * negatives.total or math.nan
-    )
+    lower, no_higher = ranking.crossing
+    tied = 0.0
+    if no_higher is not lower:
+        tied = positives.cases.total(negatives.below(no_higher) - negatives.below(lower))
+    return tied / (positives.total * negatives.total or math.nan)
 
 
 def partial_roc_auc(sweep: Table, most: float) -> float:
@@ -77,16 +82,23 @@ def delong_variance(ranking: SortedScores, auc: float) -> float:
     centre = 2 * m * (1 - auc)
 
     def of_positives(block: slice) -> float:
-        moved = lower[block] + no_higher[block] - 2 * n * auc
-        return float(np.einsum("i,i", moved, moved))
+        moved = (lower[block] + no_higher[block]).astype(np.float64)
+        moved -= 2 * n * auc
+        return dot(moved, moved)
 
     def of_negatives(block: slice) -> float:
-        runs = np.diff(edges[block], append=edges[block.stop] if block.stop < len(edges) else n)
-        moved = step * np.arange(block.start + 1.0, block.stop + 1) - centre
-        return float(np.einsum("i,i", moved * moved, runs))
+        """Of the runs that start at these edges."""
+        ends = edges[block.start : block.stop + 1]
+        moved = np.arange(step * (block.start + 1.0), step * (block.stop + 1), step)
+        moved -= centre
+        return dot(np.square(moved, out=moved), (ends[1:] - ends[:-1]).astype(np.float64))
 
-    squares = sum(by_blocks(of_positives, m)), sum(by_blocks(of_negatives, len(edges)))
-    unbiased_sum = unbiased(m) * squares[0] + unbiased(n) * (squares[1] + edges[0] * centre**2)
+    first_and_last = edges[0] * centre**2 + (n - edges[-1]) * (2 * m - centre) ** 2
+    squares = [
+        sum(by_blocks(*each, IN_CACHE))
+        for each in ((of_positives, m), (of_negatives, len(edges) - 1))
+    ]
+    unbiased_sum = unbiased(m) * squares[0] + unbiased(n) * (squares[1] + first_and_last)
     return float(unbiased_sum / (2.0 * m * n) ** 2)
 
 
@@ -118,7 +130,7 @@ def _precision_terms(ranking: SortedScores) -> tuple[Array, Array, Array]:
 def average_precision(ranking: SortedScores) -> float:
     """The mean precision at the score of each positive, without interpolation."""
     if ranking.positives.cases.mass is None and ranking.negatives.cases.mass is None:
-        sums = (np.sum(sizes * tp / (tp + fp)) for sizes, tp, fp in _runs_of_positives(ranking))
+        sums = _by_runs(lambda sizes, tp, fp: np.sum(sizes * tp / (tp + fp)), ranking)
         return min(float(sum(sums)) / ranking.positives.total, 1.0)
     tp, fp, _end = _precision_terms(ranking)
     return min(ranking.positives.cases.total(tp / (tp + fp)) / ranking.positives.total, 1.0)
@@ -149,27 +161,48 @@ def average_precision_influence(ranking: SortedScores, value: float) -> Influenc
     return of_positives / positives.total, of_negatives / -positives.total
 
 
-def _runs_of_positives(ranking: SortedScores) -> Iterator[tuple[Array, Array, Array]]:
-    """If each row is one case: a block at a time, the size of each run of ties, its tp and fp."""
+def _by_runs(work: Callable[[Array, Array, Array], R], ranking: SortedScores) -> list[R]:
+    """The result for each block of positives, from the size, tp and fp of its runs of ties.
+
+    Each row must be one case.
+    """
     scores, (m, n) = ranking.positives.scores, (len(side.cases) for side in ranking.sides)
-    edges = np.unique(np.r_[np.searchsorted(scores, scores[::BLOCK]), m]).tolist()
-    for start, end in pairwise(edges):
+    edges = np.unique(np.r_[np.searchsorted(scores, scores[::IN_CACHE]), m]).tolist()
+    lower = ranking.crossing[0]
+
+    def of_a_block(ends: tuple[int, int]) -> R:
+        start, end = ends
+        if not has_ties(scores[start:end]):
+            tp = np.arange(float(m - start), m - end, -1)
+            return work(np.ones(len(tp)), tp, float(n) - lower[start:end])
         starts = start + run_starts(scores[start:end])
-        yield np.diff(starts, append=end), float(m) - starts, float(n) - ranking.crossing[0][starts]
+        sizes = np.diff(starts, append=float(end))
+        return work(sizes, float(m) - starts, float(n) - lower[starts])
+
+    return in_parallel(of_a_block, [*pairwise(edges)], m)
 
 
 def average_precision_variance(ranking: SortedScores, value: float) -> float:
     """As `delong_variance` is for the AUC."""
     m, n = (len(side.cases) for side in ranking.sides)
-    of_positives = of_negatives = gained = harmed = 0.0
-    for sizes, tp, fp in _runs_of_positives(ranking):
-        shares = sizes / (tp + fp) ** 2
-        gains, harms = gained + (shares * fp).cumsum(), harmed + (shares * tp).cumsum()
-        of_positives += np.einsum("i,i", sizes, (tp / (tp + fp) - value + gains) ** 2)
+
+    def of_a_block(sizes: Array, tp: Array, fp: Array) -> list[float]:
+        """Its sums as if it came first, and what it takes to add those of the earlier blocks."""
+        alerts = tp + fp
+        precision, shares = tp / alerts, sizes / (alerts * alerts)
+        gains, harm = (shares * fp).cumsum(), shares * tp
+        moved, harms = precision - value + gains, harm.cumsum()
+        weighed, reach = sizes * moved, fp * harm
         # Each run adds to the harm of all the negatives that score no lower.
-        of_negatives += np.einsum("i,i", fp, shares * tp * (2 * harms - shares * tp))
-        gained, harmed = gains[-1], harms[-1]
-    return float(unbiased(m) * of_positives + unbiased(n) * of_negatives) / m**2
+        squares = dot(weighed, moved), dot(reach, 2 * harms - harm)
+        return [*squares, weighed.sum(), sizes.sum(), reach.sum(), gains[-1], harms[-1]]
+
+    of_positives = of_negatives = gained = harmed = 0.0
+    for own, others, moved, size, reach, gain, harm in _by_runs(of_a_block, ranking):
+        of_positives += own + gained * (2 * moved + gained * size)
+        of_negatives += others + 2 * harmed * reach
+        gained, harmed = gained + gain, harmed + harm
+    return float(unbiased(m) * max(of_positives, 0) + unbiased(n) * of_negatives) / m**2
 
 
 def average_precision_limits(

@@ -13,7 +13,7 @@ from fourfold.stats.linearised import Linearised
 from fourfold.stats.lowess import Lowess
 from fourfold.stats.proportions import difference_limits, wilson
 from fourfold.stats.sorted_scores import SortedScores
-from fourfold.stats.threads import by_blocks
+from fourfold.stats.threads import by_blocks, dot
 from fourfold.stats.variance import Variance, effective_size, unbiased
 
 # A variance under this share of the binomial one is only rounding.
@@ -46,7 +46,7 @@ def _size(ranking: SortedScores) -> float:
 
 def observed_expected(ranking: SortedScores, confidence: Confidence) -> Linearised:
     classes = list(zip(ranking.sides, (1, 0), strict=True))
-    expected = sum(side.cases.total(side.scores) for side in ranking.sides)
+    expected = sum(side.sum_of_scores() for side in ranking.sides)
     if not expected:
         raise Unfit("no_risk")
     value = ranking.positives.total / expected
@@ -55,7 +55,8 @@ def observed_expected(ranking: SortedScores, confidence: Confidence) -> Linearis
         return [(outcome - value * side.scores) / expected for side, outcome in classes]
 
     def squares(scores: Array, outcome: int, block: slice) -> float:
-        return float(np.einsum("i,i", moved := outcome - value * scores[block], moved))
+        moved = value * scores[block]
+        return dot(np.subtract(outcome, moved, out=moved), moved)
 
     def plain_variance() -> float:
         sums = (

@@ -109,6 +109,13 @@ class Side:
     def total(self) -> float:
         return self.cases.total_mass
 
+    def sum_of_scores(self, rows: slice = slice(None)) -> float:
+        """Over these rows, with their weights."""
+        cases = self.cases.take(rows)
+        if cases.mass is not None:
+            return cases.total(cases.score)
+        return float(sum(by_blocks(lambda block: self.scores[rows][block].sum(), len(cases))))
+
     def below(self, rank: Array, amounts: Array | None = None) -> Array:
         """The mass of the first `rank` rows, or the sum of their `amounts`."""
         mass = self._weighted(amounts)
@@ -125,7 +132,7 @@ class Side:
         return self.cases.mass if amounts is None else self.cases.weighted(amounts)
 
 
-def _has_ties(ordered: Array) -> bool:
+def has_ties(ordered: Array) -> bool:
     return bool((ordered[1:] == ordered[:-1]).any())
 
 
@@ -152,7 +159,7 @@ class SortedScores:
         for members in (cases.truth, ~cases.truth):
             rows = np.flatnonzero(members)
             rows = rows[np.argsort(scores[rows])]
-            if cases.stratum is not None and _has_ties(scores[rows]):
+            if cases.stratum is not None and has_ties(scores[rows]):
                 # Their weights differ, and a sum must not depend on the order of the source.
                 rows = rows[np.lexsort([cases.stratum[rows], scores[rows]])]
             sides.append(Side(cases.take(rows), rows))

@@ -540,5 +540,5 @@ def _code_streamed(
     moved = np.zeros(256, np.uint8)
     moved[used] = found.codes
     # An index would first be copied as 64-bit integers.
-    translated = bytearray(codes.tobytes().translate(moved.tobytes()))
+    translated = bytearray(codes.data).translate(moved.tobytes())
     return Coded(np.frombuffer(translated, np.uint8), found.spellings)

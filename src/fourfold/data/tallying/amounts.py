@@ -55,9 +55,10 @@ def amounts_of(
         columns["weight"] = rows.numbers["weight"][chosen]
         refuse_gaps(rows, "weight", np.isnan(columns["weight"]), chosen)
     # A positive can only be missed and a negative only raise a false alarm.
-    for role, concerned in (("cost_fn_column", truth), ("cost_fp_column", ~truth)):
+    for role, positive in (("cost_fn_column", True), ("cost_fp_column", False)):
         if role in rows.numbers:
             amounts = rows.numbers[role][chosen]
+            concerned = truth if positive else ~truth
             concerned = concerned if labelled is None else concerned & labelled
             refuse_gaps(rows, role, np.isnan(amounts) & concerned, chosen)
             columns["cost"] = np.where(concerned, amounts, columns.get("cost", 1.0))

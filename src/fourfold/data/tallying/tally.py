@@ -109,6 +109,13 @@ def refuse_no_rows(rows: Rows) -> None:
     )
 
 
+def _without(entries: Array, *others: Array) -> Array:
+    """The entries that are none of the others: as a rule the same array, which is long to copy."""
+    for other in others:
+        entries = entries & ~other if other.any() else entries
+    return entries
+
+
 S = TypeVar("S", bound=Sample)
 
 
@@ -130,12 +137,12 @@ class RowTally:
     def leave_out(self, no_truth: Array, no_answer: Array, unclear: Array | None = None) -> None:
         """Mark the entries that are `known` (with a truth) and `kept` (with an answer too)."""
         rows, real = self.rows, True if self.real is None else self.real
-        unclear = np.zeros_like(no_truth) if unclear is None else unclear
+        unclear = np.zeros(no_truth.shape, bool) if unclear is None else unclear
         lacking = np.zeros_like(no_truth) if self.request.keeps_unlabelled else no_truth
         self.left_out = {
             "missing_truth": lacking,
-            "missing_prediction": no_answer & ~lacking,
-            "indeterminate": unclear & ~(lacking | no_answer),
+            "missing_prediction": _without(no_answer, lacking),
+            "indeterminate": _without(unclear, lacking, no_answer),
         }
         self.known = ~lacking if self.real is None else real & ~lacking
         self.thinning: Thinning | None = None
@@ -151,11 +158,11 @@ class RowTally:
             self.left_out["too_recent"] = self.young & ~no_answer
             self.left_out["missing_truth"] = lacking & ~self.left_out["too_recent"]
         if self.late is not None:
-            self.left_out["indeterminate"] &= ~self.late
+            self.left_out["indeterminate"] = _without(self.left_out["indeterminate"], self.late)
             self.known &= ~self.late
             lacking = lacking | self.late
-        self.kept = self.known & ~no_answer
-        if not (self.kept & ~unclear & ~no_truth).any():
+        self.kept = _without(self.known, no_answer)
+        if not _without(self.kept, unclear, no_truth).any():
             raise InputError(
                 _(
                     "No case is left to evaluate: every row lacks its truth or its answer, or "

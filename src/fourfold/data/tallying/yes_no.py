@@ -47,7 +47,8 @@ def reduced(rows: Rows, request: Request, exclude_indeterminate: bool) -> Sample
     classes = {role: classes_of(rows, role, meanings[role]) for role in meanings}
     no_truth, no_answer, unclear = gaps_of(rows, classes, exclude_indeterminate)
     tally.leave_out(no_truth, no_answer, unclear)
-    tally.find_break_evens((classes["truth"] == POSITIVE, classes["truth"] == NEGATIVE))
+    if request.unit_costs:
+        tally.find_break_evens((classes["truth"] == POSITIVE, classes["truth"] == NEGATIVE))
     if doubtful:
         tally.mark_doubtful(classes_of(rows, "truth", stated["truth"]) == INDETERMINATE)
     censored = {r: rows.limits[r].tally(tally.kept, rows.repeats) for r in sorted(rows.limits)}
@@ -193,7 +194,11 @@ def gaps_of(rows: Rows, classes: dict[str, Array], exclude: bool) -> tuple[Array
 
 
 def _mark_gaps(gaps: Array, scores: Array) -> None:
-    by_blocks(lambda at: np.logical_or(gaps[at], np.isnan(scores[at]), out=gaps[at]), len(gaps))
+    def mark(block: slice) -> None:
+        if (missing := np.isnan(scores[block])).any():
+            gaps[block] |= missing
+
+    by_blocks(mark, len(gaps))
 
 
 # The options that give labels a class.

@@ -33,7 +33,7 @@ _AMPLE = 10_000
 
 def expected_positives(estimator: Estimator) -> float:
     """The sum of the probabilities, in the order of the scores so that no row order shows."""
-    return sum(side.cases.total(side.scores) for side in estimator.risks.sides)
+    return sum(side.sum_of_scores() for side in estimator.risks.sides)
 
 
 def miscalibration(estimator: Estimator, prevalence: float | None) -> Miscalibration | None:
@@ -44,9 +44,8 @@ def miscalibration(estimator: Estimator, prevalence: float | None) -> Miscalibra
     masses, sums = np.zeros((2, 2, _BANDS))
     for row, side in enumerate(ranking.sides):
         for band, ends in enumerate(pairwise(side.scores.searchsorted(_EDGES))):
-            cases = side.cases.take(slice(*ends))
-            masses[row, band] = cases.total_mass
-            sums[row, band] = cases.total(cases.score)
+            masses[row, band] = side.cases.take(slice(*ends)).total_mass
+            sums[row, band] = side.sum_of_scores(slice(*ends))
     scale = np.ones(2) if prevalence is None else (prevalence, 1 - prevalence) / masses.sum(axis=1)
     everyone = scale @ masses.sum(axis=1)
     mean = float(np.clip(scale @ sums.sum(axis=1) / everyone, 0, 1))
