@@ -371,3 +371,23 @@ def test_the_example_goes_from_a_pipeline_to_a_gate(tmp_path):
     stored = json.loads(report.read_text(encoding="utf-8"))
     assert [rule["outcome"] for rule in stored["requirements"]] == ["pass", "pass"]
     assert stored["sample"]["clusters"] == 800
+
+
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame])
+def test_oversampled_rows_are_not_tested_on_their_copies(container):
+    random = np.random.default_rng(0)
+    features = np.column_stack([random.normal(size=200), random.integers(50, size=(200, 3))])
+    truth = np.arange(200) < 30
+    rows = np.r_[:200, random.integers(30, size=140)]
+    options = {"model": KNeighborsClassifier(1), "data": container(features[rows]), "cv": 5}
+    with pytest.raises(ff.InputError, match="140 of the 340 rows are copies"):
+        ff.evaluate(truth[rows], **options)
+    # The features are noise.
+    assert ff.evaluate(truth[rows], cluster=rows, **options).recall < 0.5
+    assert ff.evaluate(truth[rows], cluster="none", **options).recall > 0.9
+
+
+def test_rows_that_are_equal_by_chance_are_no_copies():
+    features = np.random.default_rng(0).integers(4, size=(400, 3))
+    truth = features.sum(axis=1) > 4
+    assert ff.evaluate(truth, model=KNeighborsClassifier(1), data=features, cv=5).recall > 0.9

@@ -12,6 +12,7 @@ from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.parallel import Parallel, delayed
 
 from fourfold.core.confusion import Array
+from fourfold.data.models.copies import refuse_copies
 from fourfold.data.models.features import Features
 from fourfold.data.models.predictions import Model, Predictions, predicted
 from fourfold.errors import InputError
@@ -61,6 +62,7 @@ def splits_of(cv: Any, features: Features) -> list[Split]:
                 "cv",
                 name=quoted(features.rows.names["cluster"]),
             )
+    refuse_copies(features)
     return splits
 
 
