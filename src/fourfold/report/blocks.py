@@ -147,6 +147,8 @@ class Chart:
     in_report: bool = True
     # It takes the whole width of a page, where the others take half.
     is_wide: bool = False
+    # Whether only `style.frame` and `style.ticks` set up its axes, which a page draws quicker.
+    has_plain_axes: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache, lru_cache
 from typing import Any, Literal
 from xml.etree import ElementTree
 
@@ -14,14 +15,17 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.offsetbox import OffsetBox
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 from fourfold.report.blocks import Chart
 from fourfold.report.charts.dark_theme import suit_the_ground
+from fourfold.report.charts.plain_axes import PlainAxes
 from fourfold.report.charts.style import Labels
 
 _GEOMETRY = ("d", "x", "y", "width", "height", "transform")
+_PAST_HUNDREDTHS, _DECLARATION = re.compile(r"(?<=\.\d\d)\d+"), re.compile(r"([\w-]+): ([^;]+)")
 WIDTH, WIDE, _POINTS_PER_INCH = 4.6, 8.7, 72
 
 
@@ -37,10 +41,24 @@ class _PageRenderer(RendererSVG):
     def get_text_width_height_descent(
         self, s: str, prop: FontProperties, ismath: bool | Literal["TeX"]
     ) -> tuple[float, float, float]:
-        """The size of the text, counting one em for a glyph that only the browser's fonts have."""
-        font = get_font(findfont(prop))
-        known = "".join(c if font.get_char_index(ord(c)) else "\N{EM DASH}" for c in s)
-        return text_to_path.get_text_width_height_descent(known, prop, ismath)
+        return _size_of(s, prop.copy(), ismath)
+
+    def open_group(self, s: str, gid: str | None = None) -> None:
+        """Nothing: a page has no use for a group around each artist."""
+
+    def close_group(self, s: str) -> None:
+        pass
+
+
+# Most labels, such as 20% or Threshold, are on several charts.
+@lru_cache(maxsize=512)
+def _size_of(
+    text: str, prop: FontProperties, ismath: bool | Literal["TeX"]
+) -> tuple[float, float, float]:
+    """The size of the text, counting one em for a glyph that only the browser's fonts have."""
+    font = get_font(findfont(prop))
+    known = "".join(c if font.get_char_index(ord(c)) else "\N{EM DASH}" for c in text)
+    return text_to_path.get_text_width_height_descent(known, prop, ismath)
 
 
 class _PageCanvas(FigureCanvasBase):
@@ -59,15 +77,22 @@ class _PageCanvas(FigureCanvasBase):
         return self._renderer
 
     def svg(self) -> str:
+        # A legend would measure its entries again at each level of its boxes, and at each pass.
+        for legend in filter(None, (ax.get_legend() for ax in self.figure.axes)):
+            for box in legend.findobj(OffsetBox):
+                box.get_bbox = cache(box.get_bbox)  # type: ignore[method-assign]
         self.figure.draw(self._renderer)
         self._renderer.finalize()  # type: ignore[no-untyped-call]
         return self._picture.getvalue()
 
 
+def _blank(chart: Chart, kind: type[Axes]) -> Axes:
+    figure = Figure((WIDE if chart.is_wide else WIDTH, chart.height), layout="constrained")
+    return figure.add_subplot(axes_class=kind)
+
+
 def drawn(chart: Chart, ax: Axes | None = None) -> Axes:
-    if ax is None:
-        figure = Figure((WIDE if chart.is_wide else WIDTH, chart.height), layout="constrained")
-        ax = figure.add_subplot(axes_class=_StandaloneAxes)
+    ax = _blank(chart, _StandaloneAxes) if ax is None else ax
     chart.draw(ax)
     suit_the_ground(ax)
     return ax
@@ -76,7 +101,8 @@ def drawn(chart: Chart, ax: Axes | None = None) -> Axes:
 def as_svg(chart: Chart) -> str:
     """Inline SVG with its text left as text: the same bytes whatever the user's settings."""
     with default_settings({"svg.fonttype": "none", "svg.hashsalt": chart.kind}):
-        svg = _PageCanvas(drawn(chart).figure.figure).svg()
+        ax = _blank(chart, PlainAxes if chart.has_plain_axes else Axes)
+        svg = _PageCanvas(drawn(chart, ax).figure.figure).svg()
     return _clean_svg(svg, chart.title)
 
 
@@ -97,9 +123,9 @@ def _clean_svg(svg: str, title: str) -> str:
         if element.tag == "g":
             element.attrib.pop("id", None)
         for name in element.attrib.keys() & _GEOMETRY:
-            element.set(name, re.sub(r"(\.\d\d)\d+", r"\1", " ".join(element.attrib[name].split())))
+            element.set(name, _PAST_HUNDREDTHS.sub("", " ".join(element.attrib[name].split())))
         # As attributes, which a strict content security policy allows. The font is the page's.
-        for name, value in re.findall(r"([\w-]+): ([^;]+)", element.attrib.pop("style", "")):
+        for name, value in _DECLARATION.findall(element.attrib.pop("style", "")):
             if name not in ("font-family", "white-space"):
                 element.set(name, value)
         for child in list(element):

@@ -1,6 +1,7 @@
 """Every chart: when a result has it, and how to read it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from fourfold.core.metric import MetricRef
@@ -22,7 +23,7 @@ def gallery(found: SampleData) -> list[Chart]:
     """In the order of the report."""
     overall = found.overall
     counted = [side for side in overall.performances if side.has_a_table and overall.size.total]
-    charts = [*charts_in_use(found), *_of_counts(found, counted), *_of_intervals(found)]
+    charts = [*_of_counts(found, counted), *_of_intervals(found)]
     if counted and overall.size.has_both_classes and has_a_truth():
         charts.append(
             Chart(
@@ -52,6 +53,7 @@ def gallery(found: SampleData) -> list[Chart]:
     aucs = [side.metrics["roc_auc"] for side in overall.having("roc_auc")]
     if any(each.value >= 0 for each in aucs) and not any(each.is_withheld for each in aucs):
         charts += _of_scores(found)
+    charts = [*charts_in_use(found), *(replace(chart, has_plain_axes=True) for chart in charts)]
     if overall.first.classifier.is_risk_model and not found.choice:
         charts.sort(key=lambda chart: chart.kind not in ("reliability", "net_benefit"))
     return [*charts, *flow_charts(found)]

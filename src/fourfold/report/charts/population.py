@@ -90,15 +90,14 @@ def icons(found: SampleData, side: Performance, ax: Axes) -> None:
         "fp": _("false alarms: {n}"),
         "tn": _("rightly cleared: {n}"),
     }
-    corners = 0.78 * np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
+    corners = 0.78 * np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
     first, slivers, handles = 0, 0, []
     for cell, label in wording.items():
         places = np.arange(first, first := first + numbers[cell])
-        squares = [Path(corners + divmod(place, _DOWN), closed=True) for place in places]
-        if squares:
-            ax.add_artist(
-                PathPatch(Path.make_compound_path(*squares), color=CELL_COLORS[cell], lw=0)
-            )
+        if len(places):
+            squares = corners + np.stack(np.divmod(places, _DOWN), axis=1)[:, None]
+            outline = Path.make_compound_path_from_polys(squares)
+            ax.add_artist(PathPatch(outline, color=CELL_COLORS[cell], lw=0))
         expected = getattr(shares, cell) / shares.total * _ACROSS * _DOWN
         shown = (
             count(numbers[cell])

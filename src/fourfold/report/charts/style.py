@@ -25,7 +25,8 @@ SERIES: tuple[dict[str, Any], ...] = (
     {"color": "#d55e00", "linestyle": (0, (2, 2))},
     {"color": INK, "linestyle": (0, (3, 1, 1, 1, 1, 1))},
 )
-_CHARACTERS_ACROSS = 46
+_CHARACTERS_ACROSS, TICK_PAD = 46, 5
+GRID: dict[str, Any] = {"color": RULE, "linewidth": 0.8}
 REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": (0, (3, 3))}
 
 
@@ -51,8 +52,8 @@ def in_two_lines(name: str, longest: int = 20) -> str:
 def frame(ax: Axes, x_label: str, y_label: str = "", grid: Any = "both") -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(PALE)
-    ax.tick_params(length=0, pad=5)
-    ax.grid(True, axis=grid, color=RULE, linewidth=0.8)
+    ax.tick_params(length=0, pad=TICK_PAD)
+    ax.grid(True, axis=grid, **GRID)
     ax.set_axisbelow(True)
     ax.set_xlabel(wrapped(x_label), **text())
     ax.set_ylabel(wrapped(y_label, 38), **text())
@@ -62,16 +63,16 @@ def ticks(
     axis: Axis, positions: Iterable[float], labels: Iterable[str], color: str = MUTED
 ) -> None:
     """Not through `set_ticklabels`, which changes the warning filters of every thread."""
-    places = list(positions)
+    places, look = list(positions), text(color=color, fontsize=9)
     axis.set_ticks(places)
-    axis.set_major_formatter(Labels(dict(zip(places, labels, strict=True))))
+    axis.set_major_formatter(Labels(dict(zip(places, labels, strict=True)), look))
     for tick in axis.get_major_ticks(len(places)):
-        tick.label1.update(text(color=color, fontsize=9))
+        tick.label1.update(look)
 
 
 class Labels(Formatter):
-    def __init__(self, texts: dict[float, str]) -> None:
-        self.texts = texts
+    def __init__(self, texts: dict[float, str], look: dict[str, Any]) -> None:
+        self.texts, self.look = texts, look
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         return self.texts.get(x, "")

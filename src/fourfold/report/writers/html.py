@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from fourfold.i18n import _, current_language
+from fourfold.i18n import _, current_language, language
 from fourfold.report.blocks import Explorer, Section, Sentence, Table
 from fourfold.report.outline import Rendering
 from fourfold.report.writers.pages import pages_of
@@ -16,9 +16,11 @@ if TYPE_CHECKING:
 
 def write_html(job: Rendering) -> bytes:
     template = "report.html" if job.embedded else "page.html"
-    pages = pages_of(job, interactive=not job.embedded)
-    brief_scale = pages.scale if pages.is_brief else None
-    return as_html(pages.sections, template, pages.title, brief_scale).encode()
+    # Or each of thousands of figures would look for it in the environment.
+    with language(current_language()):
+        pages = pages_of(job, interactive=not job.embedded)
+        brief_scale = pages.scale if pages.is_brief else None
+        return as_html(pages.sections, template, pages.title, brief_scale).encode()
 
 
 def as_html(
