@@ -57,6 +57,7 @@ STEPS = {
     "keep thresholds within reach": "questions.threshold.search.Search._within_reach",
     # Reports.
     "list the charts": "report.charts.gallery.gallery",
+    "make the axes of a chart": "report.charts.drawing._blank",
     "draw a chart for Excel": "report.writers.excel.as_file",
     "draw a chart for Word": "report.writers.word.as_file",
 }

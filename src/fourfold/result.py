@@ -41,6 +41,7 @@ from fourfold.report.sections.requirements import requirements_section
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.report.writers.plain import write_text
 from fourfold.stats.registry import COUNT_METRICS, find_metric
+from fourfold.stats.sorted_scores import sharing_sweeps
 from fourfold.text import quoted
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ class Result(Generic[C]):
         settings = self._computation.settings
         is_brief = settings[opt.BRIEF] if brief is None else opt.BRIEF.parse("brief", brief)
         is_a_document = is_brief or (writer.is_handed_on and not embedded)
-        with naming(found := self._computation.data), handing_on(is_a_document):
+        with naming(found := self._computation.data), handing_on(is_a_document), sharing_sweeps():
             return writer.write(Rendering(found, color, embedded, self._prevalence, is_brief))
 
     def render(

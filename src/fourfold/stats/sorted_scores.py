@@ -1,6 +1,8 @@
 """Scored cases in order, and the fourfold table at every threshold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -219,7 +221,12 @@ class Sweep:
     @classmethod
     def of(cls, ranking: SortedScores, at: Array | None = None) -> "Sweep":
         """At each of the rising thresholds `at`; by default, at every distinct score."""
-        at = distinct_scores(ranking) if at is None else at
+        if at is None:
+            shared = _shared.get({})
+            if ranking not in shared:
+                shared.clear()  # first, so that two are never in memory
+                shared[ranking] = cls.of(ranking, distinct_scores(ranking))
+            return shared[ranking]
         positives, negatives = ranking.sides
         missed, cleared = (
             np.concatenate([[len(side.cases)], ranks(side.scores, at)[::-1]])
@@ -263,6 +270,22 @@ class Sweep:
     def values(self, ref: MetricRef, prevalence: float | None) -> Array:
         priced = with_own_costs(ref.parameters, self.table, self.error_costs)
         return np.asarray(ref.of_counts.value(self.table, priced, ref.metric.applied(prevalence)))
+
+
+_shared: ContextVar[dict[SortedScores, Sweep]] = ContextVar("sweep")
+
+
+@contextmanager
+def sharing_sweeps() -> Iterator[None]:
+    """A block that keeps the last whole sweep, for curves that follow one another to share.
+
+    It is five times the size of the scores, so a result does not keep it.
+    """
+    token = _shared.set({})
+    try:
+        yield
+    finally:
+        _shared.reset(token)
 
 
 def distinct_scores(ranking: SortedScores) -> Array:

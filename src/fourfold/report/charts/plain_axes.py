@@ -20,8 +20,8 @@ from fourfold.report.charts import style
 
 
 class _WithoutTicks(Axis):
-    majorTicks: list[Tick] = []  # noqa: N815, RUF012
-    minorTicks = majorTicks  # noqa: N815
+    majorTicks: list[Tick] = []  # noqa: RUF012
+    minorTicks = majorTicks
     # Of x and y, the coordinate that changes along the axis.
     _along: int
 
@@ -77,7 +77,8 @@ class _WithoutTicks(Axis):
         """The room to leave. As in Matplotlib's layout, the length of the title does not count."""
         corners, across = self._place_title(), 1 - self._along
         low, high = corners.min(axis=0), corners.max(axis=0)
-        low[across] = self.label.get_window_extent(renderer).min[across]
+        if self.label.get_text():
+            low[across] = self.label.get_window_extent(renderer).min[across]
         return Bbox([low, high])
 
     def draw(self, renderer: RendererBase) -> None:
@@ -87,7 +88,8 @@ class _WithoutTicks(Axis):
             ends = anchors.repeat(3, axis=0)
             span = self.axes.bbox.get_points()[:, 1 - self._along]
             ends[:, 1 - self._along] = np.tile([*span, np.nan], len(anchors))
-            Line2D(*ends.T, **style.GRID, figure=self.figure, clip_box=self.axes.bbox).draw(renderer)
+            grid = Line2D(*ends.T, **style.GRID, figure=self.figure, clip_box=self.axes.bbox)
+            grid.draw(renderer)
         for anchor, label in zip(anchors, self._labels.values(), strict=True):
             self._pen.set_text(label)
             self._pen.set_position(anchor)
@@ -106,7 +108,11 @@ class _Up(_WithoutTicks, YAxis):
 class PlainAxes(Axes):
     """For a figure at 72 dots an inch that is drawn once, and that nobody changes afterwards."""
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        for spine in self.spines.values():
+            spine.set_position(("outward", 0))  # Matplotlib leaves that to the first tick
+            spine.set_in_layout(False)
+
     def _init_axis(self) -> None:
         self.xaxis, self.yaxis = _Across(self, clear=False), _Up(self, clear=False)
-        for spine in self.spines.values():
-            spine.set_in_layout(False)  # with no ticks, it takes no room

@@ -28,6 +28,7 @@ def label_points(ax: Axes, points: Sequence[tuple[float, float, str]]) -> float:
             (x, y),
             (min(x + _AWAY, 1 - _CHARACTER * len(label)), height),
             va="center",
+            in_layout=False,  # it is inside the square
             arrowprops={"arrowstyle": "-", "color": style.MUTED, "lw": 0.6, "relpos": (0, 0.5)},
             **style.text(fontsize=9),
         )

@@ -153,7 +153,7 @@ def thinned(x: Array, y: Array) -> tuple[Array, Array]:
     borders = rising[0] * (1 - shares) + rising[-1] * shares
     edges = np.unique([0, *np.searchsorted(rising, borders), len(x)])
     kept = []
-    for start, end in pairwise(edges):
+    for start, end in pairwise(edges.tolist()):
         kept += [start, end - 1, start + y[start:end].argmin(), start + y[start:end].argmax()]
     rows = np.unique(kept)
     return x[rows], y[rows]

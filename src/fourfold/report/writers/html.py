@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def write_html(job: Rendering) -> bytes:
     template = "report.html" if job.embedded else "page.html"
-    # Or each of thousands of figures would look for it in the environment.
+    # The language is fixed, or each of thousands of figures would look for it in the environment.
     with language(current_language()):
         pages = pages_of(job, interactive=not job.embedded)
         brief_scale = pages.scale if pages.is_brief else None
