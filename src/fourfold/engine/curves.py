@@ -211,7 +211,8 @@ def _reliability(estimator: Estimator, prevalence: float | None, finer: bool = F
         inside = bins == position
         alerting = estimator.answering(inside.view(np.int8))
         observed = alerting.estimate(MetricRef(METRICS["precision"]), prevalence)
-        members, share = cases.take(np.flatnonzero(inside)), shares[inside]
+        own = np.flatnonzero(inside)
+        members, share = cases.take(own), shares[own]
         mean = members.total(members.score * share) / members.total(share)
         rows.append((mean, observed.value, observed.low, observed.high, members.size))
     return dict(zip(("score", "observed", "low", "high", "cases"), np.array(rows).T, strict=True))

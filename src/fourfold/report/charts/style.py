@@ -154,6 +154,7 @@ def thinned(x: Array, y: Array) -> tuple[Array, Array]:
     edges = np.unique([0, *np.searchsorted(rising, borders), len(x)])
     kept = []
     for start, end in pairwise(edges.tolist()):
-        kept += [start, end - 1, start + y[start:end].argmin(), start + y[start:end].argmax()]
+        column = y[start:end]
+        kept += [start, end - 1, start + column.argmin(), start + column.argmax()]
     rows = np.unique(kept)
     return x[rows], y[rows]
