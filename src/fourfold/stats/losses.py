@@ -11,7 +11,7 @@ import numpy as np
 from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array, Limits, Values
 from fourfold.core.estimate import Confidence
-from fourfold.stats.threads import by_blocks
+from fourfold.stats.threads import IN_CACHE, by_blocks, dot
 from fourfold.stats.variance import Part, Variance, effective_size
 
 
@@ -49,9 +49,9 @@ def totalled(loss: Loss, cases: Cases, positive: bool) -> Totalled:
         some, lost, unseen = loss(cases.take(block), positive)
         with np.errstate(invalid="ignore"):
             moved = lost - lost.sum() / max(len(lost), 1)
-        return [len(some), some.total(lost), np.einsum("i,i", moved, moved), unseen]
+        return [len(some), some.total(lost), dot(moved, moved), unseen]
 
-    blocks = np.array(by_blocks(of_a_block, len(cases))).T
+    blocks = np.array(by_blocks(of_a_block, len(cases), IN_CACHE)).T
     # What goes unseen may grow with the size of the class, which one row of that count gives.
     one = cases.take(slice(1))
     least = loss(

@@ -10,7 +10,7 @@ from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array, Table, Values
 from fourfold.core.metric import MetricRef, Parameters
 from fourfold.stats.canonical_order import first_by_content
-from fourfold.stats.threads import BLOCK, LONG, by_blocks, cores, in_parallel
+from fourfold.stats.threads import BLOCK, IN_CACHE, LONG, by_blocks, cores, in_parallel
 
 _SEARCHED_TOGETHER = 2048
 
@@ -61,7 +61,7 @@ def ranks(ordered: Array, scores: Array) -> Array:
             run = slice(start, start + _SEARCHED_TOGETHER)
             np.add(ordered[low:high].searchsorted(scores[run]), low, out=lower[run])
 
-    by_blocks(search, len(scores))
+    by_blocks(search, len(scores), IN_CACHE, beside=len(ordered))
     return lower
 
 
@@ -72,7 +72,7 @@ def ranks_past_ties(ordered: Array, scores: Array, lower: Array) -> Array:
         equal = ordered.take(lower[block], mode="clip") == scores[block]
         return np.flatnonzero(equal) + int(block.start)
 
-    rows = np.concatenate(by_blocks(tied, len(scores))) if len(ordered) else ()
+    rows = np.concatenate(by_blocks(tied, len(scores), beside=len(ordered))) if len(ordered) else ()
     if not len(rows):
         return lower
     if len(rows) < len(scores) // 8:

@@ -42,14 +42,19 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T], size: int) -> list[R
         return [*map(work, items[:1]), *others]
 
 
-def by_blocks(work: Callable[[slice], R], size: int, block: int = BLOCK) -> list[R]:
-    """The result for each block, in order. The blocks are the same whatever the number of cores."""
+def by_blocks(
+    work: Callable[[slice], R], size: int, block: int = BLOCK, beside: int = 0
+) -> list[R]:
+    """The result for each block, in order. The blocks are the same whatever the number of cores.
+
+    `beside` is the length of another array that the work goes through.
+    """
     if size <= block:
         return [work(slice(0, size))]
     blocks = [slice(start, min(start + block, size)) for start in range(0, size, block)]
     edges = [len(blocks) * share // cores() for share in range(cores() + 1)]
     runs = [blocks[start:end] for start, end in pairwise(edges)]
-    done = in_parallel(lambda run: [work(each) for each in run], runs, size)
+    done = in_parallel(lambda run: [work(each) for each in run], runs, size + beside)
     return [result for run in done for result in run]
 
 
