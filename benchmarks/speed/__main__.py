@@ -26,6 +26,7 @@ from benchmarks.speed import (
 PARTS = {"arrays": arrays.measure, "commands": commands.measure, "joins": commands.measure_joins}
 PARTS |= {
     "first-try": commands.measure_first_tries,
+    "mistakes": commands.measure_mistakes,
     "reports": reports.measure,
     "models": models.measure,
     "batches": batches.measure,

@@ -40,6 +40,7 @@ JOIN = (
     "import sys, duckdb; print(duckdb.execute('FROM read_csv(?) JOIN read_csv(?) USING (id) ' "
     "+ sys.argv[3], sys.argv[1:3]).fetchnumpy())"
 )
+COPY = "import sys, duckdb; duckdb.read_csv(sys.argv[1]).filter(sys.argv[3]).write_csv(sys.argv[2])"
 FOURFOLD = [Path(sys.executable).with_name("fourfold"), "evaluate"]
 
 
@@ -76,7 +77,7 @@ def cells(timed):
     return [counts[cell] for cell in ("tp", "fn", "fp", "tn")]
 
 
-def files(folder, prevalence):
+def cases(folder, prevalence):
     path, (truth, pred, score) = folder / "cases.csv", sample(SIZE, prevalence)
     columns = {
         "id": np.arange(SIZE),
@@ -85,6 +86,11 @@ def files(folder, prevalence):
         "score": score,
     }
     pl.DataFrame(columns).with_columns(site=pl.lit("north")).write_csv(path)
+    return path
+
+
+def files(folder, prevalence):
+    path = cases(folder, prevalence)
     size = f"{path.stat().st_size / 1e6:.0f} MB, {prevalence:.0%} positive"
 
     labels, theirs = (
@@ -144,6 +150,25 @@ def first_tries(folder):
         turns = [[run(each, repeats=1)[0] for each in commands] for _ in range(9)]
         alone, named = np.min(turns, axis=0)
         yield [f"{classes} classes", f"{alone:.2f}", over(alone, named, 1.05, digits=2)]
+
+
+def mistakes(folder):
+    path, listed, copied = cases(folder, 0.05), folder / "listed.csv", folder / "copied.csv"
+    for name, flag, wrong in (
+        ("Labels", "--pred=pred", "truth != pred"),
+        ("Scores", "--score=score", "truth != (score >= 0.5)::INTEGER"),
+    ):
+        ours = run([*FOURFOLD, path, flag, "--mistakes", listed])
+        floor = python(COPY, path, copied, wrong)
+        found, expected = (pl.read_csv(each, columns="id")["id"] for each in (listed, copied))
+        assert found.sort().equals(expected)
+        yield row(name, ours, floor=floor, most=2.5)
+
+
+def measure_mistakes():
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [[each[0], each[1], each[3], each[4]] for each in mistakes(Path(folder))]
+    return table(["Answers", "Seconds", "Over a bare copy (aim)", "Peak MiB"], rows)
 
 
 def measure_first_tries():

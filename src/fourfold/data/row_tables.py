@@ -20,7 +20,7 @@ from fourfold.text import normalize, spell
 
 Record = Sequence[Any]
 
-_FETCHED = 5_000
+_FETCHED, _FEW_WORDS = 5_000, 8
 # DuckDB gives Python these as they are. The rest, such as lists, go into a cell as text.
 _PLAIN = ("varchar", "boolean", "double", "decimal", "date", "time", "timestamp")
 _TYPES: dict[str, tuple[type, ...]] = {
@@ -96,15 +96,15 @@ class QueryTable:
     names: list[str]
     # Its columns are c0, c1 and so on.
     sql: str
+    # Whether the rows already come in the order of their marks.
+    is_sorted: bool = False
 
     def arranged(self, added: AddedColumns) -> "QueryTable":
         mark, cells = f"c{len(self.names)}", [f"c{at}" for at in range(len(self.names))]
-        for words in added.values():
-            cells.append(
-                f"[{', '.join(map(literal, words))}][own.{mark}::BIGINT % {len(words)} + 1]"
-            )
+        cells += [_word(f"own.{mark}::BIGINT % {len(words)}", words) for words in added.values()]
         selection = ", ".join(f"{cell} AS c{at}" for at, cell in enumerate(cells))
-        sql = f"SELECT {selection} FROM ({self.sql}) own ORDER BY own.{mark}"
+        sql = f"SELECT {selection} FROM ({self.sql}) own"
+        sql += "" if self.is_sorted else f" ORDER BY own.{mark}"
         return QueryTable(self.workspace, [*self.names, *added], sql)
 
     def query(self) -> str:
@@ -113,7 +113,7 @@ class QueryTable:
     def records(self) -> Iterator[Record]:
         kinds = self.workspace.database.sql(self.sql).types
         cells = ", ".join(_plain(f"c{at}", kind.id) for at, kind in enumerate(kinds))
-        result = self._run(f"SELECT {cells} FROM ({self.sql})")
+        result = self.run(f"SELECT {cells} FROM ({self.sql})")
         fine = {at for at, kind in enumerate(kinds) if kind.id == "timestamp_ns"}
         while batch := result.fetchmany(_FETCHED):
             for record in batch:
@@ -130,7 +130,7 @@ class QueryTable:
 
     def write_parquet(self, path: Path) -> None:
         options = "FORMAT parquet, ROW_GROUP_SIZE 32768"
-        self._run(f"COPY ({self._named}) TO {literal(str(path))} ({options})")
+        self.run(f"COPY ({self._named}) TO {literal(str(path))} ({options})")
 
     @property
     def _named(self) -> str:
@@ -138,7 +138,7 @@ class QueryTable:
         cells = ", ".join(f'c{at} AS "{name}"' for at, name in enumerate(names))
         return f"SELECT {cells} FROM ({self.sql})"
 
-    def _run(self, query: str) -> Any:
+    def run(self, query: str) -> Any:
         import duckdb
 
         try:
@@ -146,6 +146,14 @@ class QueryTable:
         except duckdb.OutOfMemoryException:
             # Very long rows do not fit in what is enough to sort any number of others.
             return self.workspace.database.execute(f"RESET memory_limit; {query}")
+
+
+def _word(position: str, words: Sequence[str]) -> str:
+    """SQL for the word at a position. Comparing is quicker than indexing, if they are few."""
+    if len(words) > _FEW_WORDS:
+        return f"[{', '.join(map(literal, words))}][{position} + 1]"
+    choices = " ".join(f"WHEN {at} THEN {literal(word)}" for at, word in enumerate(words))
+    return f"CASE {position} {choices} END"
 
 
 def _with_nanoseconds(record: Record, fine: set[int]) -> Record:

@@ -20,6 +20,7 @@ from fourfold.data.sources.source import Source
 from fourfold.data.workspace import Workspace
 from fourfold.errors import InputError
 from fourfold.i18n import _
+from fourfold.stats.threads import cores
 from fourfold.text import printable
 
 
@@ -51,9 +52,13 @@ def list_mistakes(
     with Workspace(shown.name) as workspace:
         if files:
             # Left alone, DuckDB keeps what it has read for as long as there is memory.
-            workspace.database.execute("SET threads = 1; SET memory_limit = '160MB'")
+            workspace.database.execute(
+                f"SET threads = {min(cores(), 2)}; SET memory_limit = '160MB'"
+            )
         try:
             sources, sizes, found = _find_mistakes(origin, row_filter, workspace)
+            if files:
+                workspace.database.execute("SET threads = 1")
             if not judge.agrees(found):
                 raise changed()
             ordered, added = judge.arranged(found)

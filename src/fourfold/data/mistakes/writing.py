@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import shutil
 import traceback
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,8 +16,9 @@ from typing import Any
 import numpy as np
 
 from fourfold.core.ledger import Ledger
+from fourfold.data.mistakes.csv_copy import copy_as_csv
 from fourfold.data.mistakes.origin import Origin
-from fourfold.data.row_tables import RowTable
+from fourfold.data.row_tables import QueryTable, RowTable
 from fourfold.errors import InputError
 from fourfold.i18n import _
 from fourfold.text import inert, spell, without_overrides
@@ -40,9 +42,18 @@ def write_rows(
         # These all suggest Excel, which needs a byte-order mark to read UTF-8.
         has_sheets = any(file.sheet is not None for file in files)
         marked = has_semicolons or has_sheets or origin.request.reading.encoding
-        with path.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as text:
-            records = chain([table.names], table.records())
-            csv.writer(text, delimiter=delimiter).writerows(map(_as_text, records))
+        _write_csv(table, path, delimiter, "utf-8-sig" if marked else "utf-8")
+
+
+def _write_csv(table: RowTable, path: Path, delimiter: str, encoding: str) -> None:
+    copied = copy_as_csv(table, delimiter) if isinstance(table, QueryTable) else None
+    with path.open("w", encoding=encoding, newline="") as text:
+        records = chain([table.names], () if copied else table.records())
+        csv.writer(text, delimiter=delimiter).writerows(map(_as_text, records))
+    if copied:
+        with copied.open("rb") as rows, path.open("ab") as target:
+            shutil.copyfileobj(rows, target)
+        copied.unlink()
 
 
 def _as_text(record: Iterable[Any]) -> list[str]:

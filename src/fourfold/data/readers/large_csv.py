@@ -56,6 +56,8 @@ class RowBoundaries:
     # The separators that end every row, past its last column.
     spare: int | None = None
     rows: int = 0
+    # Is given each run of whole rows: its bytes, a mask of the line ends, and the rows before it.
+    on_rows: Callable[[Array, Array, int], None] | None = None
 
     def take(self, text: bytes) -> int:
         """Check the whole rows that the text starts with, and give their length."""
@@ -73,6 +75,8 @@ class RowBoundaries:
             raise _IrregularRow
         if not size:
             return 0
+        if self.on_rows:
+            self.on_rows(data[:size], ends[:size], self.rows)
         self._check_widths(ends[1:size] > ends[: size - 1], separators[1:size], separators[0])
         return size
 
@@ -169,14 +173,7 @@ def _scan(
                 source.seek(start)
                 shutil.copyfileobj(source, target)
         cells = [f"c{position}" for position in range(len(layout.header.names))]
-        types = ", ".join(f"{cell}: 'VARCHAR'" for cell in cells)
-        # Every option is explicit: left to guess, DuckDB drops rows and overwrites columns.
-        relation = (
-            f"read_csv({path_literal(path)}, auto_detect = false, header = {layout.above == 1}, "
-            f"skip = 0, delim = {literal(layout.delimiter)}, quote = '\"', escape = '\"', "
-            "comment = '', strict_mode = true, null_padding = false, hive_partitioning = false, "
-            f"compression = 'none', buffer_size = {_BUFFER}, columns = {{{types}}})"
-        )
+        relation = _relation(path, layout, has_header=layout.above == 1)
         if faults := " OR ".join(_faults(layout, found)):
             sound = f"CASE WHEN {faults} THEN error('irregular row') ELSE true END"
             relation = f"(SELECT * FROM {relation} WHERE {sound})"
@@ -185,6 +182,41 @@ def _scan(
         finally:
             if layout.above > 1:
                 end_query(database)
+
+
+def _relation(path: Path, layout: Layout, has_header: bool) -> str:
+    types = ", ".join(f"c{at}: 'VARCHAR'" for at in range(len(layout.header.names)))
+    # Every option is explicit: left to guess, DuckDB drops rows and overwrites columns.
+    return (
+        f"read_csv({path_literal(path)}, auto_detect = false, header = {has_header}, "
+        f"skip = 0, delim = {literal(layout.delimiter)}, quote = '\"', escape = '\"', "
+        "comment = '', strict_mode = true, null_padding = false, hive_partitioning = false, "
+        f"compression = 'none', buffer_size = {_BUFFER}, columns = {{{types}}})"
+    )
+
+
+def excerpt(path: Path, layout: Layout, start: int, marks: Array, copy: Path) -> str:
+    """A relation of the marked rows of a regular file, which are written to `copy`.
+
+    Cutting them from its bytes takes a fraction of the time that DuckDB needs to parse the others.
+    """
+    width = len(layout.header.names)
+
+    def keep(data: Array, ends: Array, before: int) -> None:
+        bounds = np.flatnonzero(np.diff(ends, prepend=True)).reshape(-1, 2)
+        starts, stops = bounds[np.flatnonzero(marks[before : before + len(bounds)])].T
+        lengths = stops - starts + 1
+        after = lengths.cumsum()
+        text = data.take((stops + 1 - after).repeat(lengths) + np.arange(lengths.sum()))
+        # All the rows get the same line end, since DuckDB refuses a mixture.
+        text[after - 1] = _LF
+        target.write(text.tobytes())
+
+    with copy.open("wb") as target:
+        # Under a header, the first row is not searched for a byte-order mark or the line end.
+        target.write(f"{layout.delimiter.join('c' * width)}\n".encode())
+        check_boundaries(path, start, layout.delimiter, width, lambda _text: False, keep)
+    return _relation(copy, layout, has_header=True)
 
 
 def _faults(layout: Layout, found: RowBoundaries) -> Iterator[str]:
@@ -276,12 +308,17 @@ def _may_have_blank_rows(rows: Rows) -> bool:
 
 
 def check_boundaries(
-    path: Path, start: int, delimiter: str, width: int, is_suspect: Callable[[bytes], bool]
+    path: Path,
+    start: int,
+    delimiter: str,
+    width: int,
+    is_suspect: Callable[[bytes], bool],
+    on_rows: Callable[[Array, Array, int], None] | None = None,
 ) -> RowBoundaries | None:
     """The shape of the rows from the byte `start`. None unless both readers would agree on it."""
     if not delimiter.isascii():
         return None
-    found, wanted = RowBoundaries(ord(delimiter), width), WINDOW
+    found, wanted = RowBoundaries(ord(delimiter), width, on_rows=on_rows), WINDOW
     with path.open("rb", buffering=0) as stream:
         while wanted <= _LONGEST_ROW:
             stream.seek(start)

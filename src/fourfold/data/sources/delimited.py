@@ -4,6 +4,7 @@ import csv
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress, islice
 from pathlib import Path
@@ -31,7 +32,7 @@ from fourfold.data.readers.empty_rows import (
     empty_is_a_label,
     is_lone,
 )
-from fourfold.data.readers.large_csv import open_regular_scan, read_large_csv
+from fourfold.data.readers.large_csv import excerpt, open_regular_scan, read_large_csv
 from fourfold.data.readers.lines import (
     batch_lines,
     guess_header,
@@ -165,8 +166,12 @@ class DelimitedSource(ScannedSource):
         return super().order_of(role, spellings) if is_large(self._path) else list(spellings)
 
     def take(self, marks: Array) -> RowTable:
-        if self._was_scanned:
-            return super().take(marks)
+        if self._was_scanned and self._scan:
+            if self._scan.size != len(marks):  # blank rows were left out
+                return super().take(marks)
+            copy = self.workspace.new_path()
+            relation = excerpt(self._path, self._layout, self._start, marks, copy)
+            return self._take_from(replace(self._scan, relation=relation), marks[marks > 0])
         names = list(self.columns)
         picked = pick_cells(compress(self._rows(), marks), range(len(names)))
         records = ((*cells, mark) for cells, mark in zip(picked, marks[marks > 0], strict=False))

@@ -10,6 +10,7 @@ from fourfold.core.confusion import Array
 from fourfold.data.cells.numbers import NumberReader
 from fourfold.data.cells.spelling import MISSING
 from fourfold.data.file import File
+from fourfold.data.readers.coded_batches import coded_batches
 from fourfold.data.readers.scan import Place, Scan, as_number, mark_of
 from fourfold.data.request import NUMBERS, Request
 from fourfold.data.row_tables import QueryTable, RowTable
@@ -72,6 +73,11 @@ class ScannedSource(Source):
             reader.read([text or "" for (text,) in first])
             if mark_of(reader) and not reader.censored:
                 converted[role] = as_number(values[role], reader)
+        if len(stored) + len(converted) == len(NUMBERS.among(values)):
+            table = self.workspace.new_path().name
+            if coded := coded_batches(scan, values | converted, header.picked, table):
+                yield from map(scan.restore_types, coded)
+                return
         if converted:
             # From the first cell that needs judgement, such as <0.05, Python reads the numbers.
             with suppress(duckdb.ConversionException, duckdb.InvalidInputException):
@@ -80,12 +86,15 @@ class ScannedSource(Source):
         yield from read({})
 
     def take(self, marks: Array) -> RowTable:
-        scan, table = self._cases(), self.workspace.new_path().name
+        return self._take_from(self._cases(), marks)
+
+    def _take_from(self, scan: Scan, marks: Array) -> RowTable:
+        table, taken = self.workspace.new_path().name, marks[marks > 0]
         names, cells = zip(*self._whole_columns(), strict=True)
         scan.database.register(table, {"mark": marks})
         selection = ", ".join(f"{cell} AS c{at}" for at, cell in enumerate([*cells, "mark"]))
         sql = f"SELECT {selection} FROM {scan.relation} POSITIONAL JOIN {table} WHERE mark > 0"
-        return QueryTable(self.workspace, list(names), sql)
+        return QueryTable(self.workspace, list(names), sql, bool((taken[1:] > taken[:-1]).all()))
 
     def scan(self) -> Scan | None:
         return self._cases()
