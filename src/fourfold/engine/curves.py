@@ -213,6 +213,6 @@ def _reliability(estimator: Estimator, prevalence: float | None, finer: bool = F
         observed = alerting.estimate(MetricRef(METRICS["precision"]), prevalence)
         own = np.flatnonzero(inside)
         members, share = cases.take(own), shares[own]
-        mean = members.total(members.score * share) / members.total(share)
+        mean = members.total(cases.score[own] * share) / members.total(share)
         rows.append((mean, observed.value, observed.low, observed.high, members.size))
     return dict(zip(("score", "observed", "low", "high", "cases"), np.array(rows).T, strict=True))
