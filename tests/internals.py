@@ -14,6 +14,9 @@ STEPS = {
     "read CSV with DuckDB": "data.sources.delimited.read_large_csv",
     "read CSV by line": "data.sources.delimited._read_line_by_line",
     "reread CSV by line": "data.sources.delimited.batch_lines",
+    "cut rows from CSV": "data.sources.delimited.excerpt",
+    "write CSV with DuckDB": "data.mistakes.writing.copy_as_csv",
+    "reread as arrays": "data.sources.scanned.coded_batches",
     "cut down JSON records": "data.sources.json_records._copy_wanted_fields",
     "read unused columns": "data.unused.profiler._read_cells",
     "join in memory": "data.read.join_in_memory",
@@ -59,6 +62,7 @@ STEPS = {
     "keep thresholds within reach": "questions.threshold.search.Search._within_reach",
     # Reports.
     "list the charts": "report.charts.gallery.gallery",
+    "make the axes of a chart": "report.charts.drawing._blank",
     "draw a chart for Excel": "report.writers.excel.as_file",
     "draw a chart for Word": "report.writers.word.as_file",
 }
@@ -70,6 +74,8 @@ LIMITS = {
     "files read together": "data.aggregation._MANY",
     "rows previewed": "data.readers.scan._FIRST_ROWS",
     "rows of a batch": "data.rows.BATCH",
+    "rows of a batch of arrays": "data.readers.coded_batches._BATCH",
+    "rows searched for spellings": "data.readers.coded_batches._FIRST_ROWS",
     "rows sorted in DuckDB": "data.sources.scanned._MOST_SORTED",
     "rows collected from a frame": "data.sources.frame.LARGEST_TALLY",
     "rows of an Excel sheet": "mistakes.SHEET_ROWS",

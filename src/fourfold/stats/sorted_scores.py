@@ -1,6 +1,8 @@
 """Scored cases in order, and the fourfold table at every threshold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,7 +12,7 @@ from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array, Table, Values
 from fourfold.core.metric import MetricRef, Parameters
 from fourfold.stats.canonical_order import first_by_content
-from fourfold.stats.threads import BLOCK, LONG, by_blocks, cores, in_parallel
+from fourfold.stats.threads import BLOCK, IN_CACHE, LONG, by_blocks, cores, in_parallel
 
 _SEARCHED_TOGETHER = 2048
 # In proportion, what a long running sum may be off by.
@@ -63,7 +65,7 @@ def ranks(ordered: Array, scores: Array) -> Array:
             run = slice(start, start + _SEARCHED_TOGETHER)
             np.add(ordered[low:high].searchsorted(scores[run]), low, out=lower[run])
 
-    by_blocks(search, len(scores))
+    by_blocks(search, len(scores), IN_CACHE, beside=len(ordered))
     return lower
 
 
@@ -74,7 +76,7 @@ def ranks_past_ties(ordered: Array, scores: Array, lower: Array) -> Array:
         equal = ordered.take(lower[block], mode="clip") == scores[block]
         return np.flatnonzero(equal) + int(block.start)
 
-    rows = np.concatenate(by_blocks(tied, len(scores))) if len(ordered) else ()
+    rows = np.concatenate(by_blocks(tied, len(scores), beside=len(ordered))) if len(ordered) else ()
     if not len(rows):
         return lower
     if len(rows) < len(scores) // 8:
@@ -228,7 +230,12 @@ class Sweep:
     @classmethod
     def of(cls, ranking: SortedScores, at: Array | None = None) -> "Sweep":
         """At each of the rising thresholds `at`; by default, at every distinct score."""
-        at = distinct_scores(ranking) if at is None else at
+        if at is None:
+            shared = _shared.get({})
+            if ranking not in shared:
+                shared.clear()  # first, so that two are never in memory
+                shared[ranking] = cls.of(ranking, distinct_scores(ranking))
+            return shared[ranking]
         positives, negatives = ranking.sides
         missed, cleared = (
             np.concatenate([[len(side.cases)], ranks(side.scores, at)[::-1]])
@@ -272,6 +279,22 @@ class Sweep:
     def values(self, ref: MetricRef, prevalence: float | None) -> Array:
         priced = with_own_costs(ref.parameters, self.table, self.error_costs)
         return np.asarray(ref.of_counts.value(self.table, priced, ref.metric.applied(prevalence)))
+
+
+_shared: ContextVar[dict[SortedScores, Sweep]] = ContextVar("sweep")
+
+
+@contextmanager
+def sharing_sweeps() -> Iterator[None]:
+    """A block that keeps the last whole sweep, for curves that follow one another to share.
+
+    It is five times the size of the scores, so a result does not keep it.
+    """
+    token = _shared.set({})
+    try:
+        yield
+    finally:
+        _shared.reset(token)
 
 
 def distinct_scores(ranking: SortedScores) -> Array:
