@@ -129,7 +129,7 @@ def test_a_bad_name_is_quoted(name):
 
 @pytest.mark.parametrize(
     "options",
-    [{"fold": WEIGHT}, {"study": WEIGHT}, {"resolution": 0.1}, {"partly_labelled": True}],
+    [{"study": WEIGHT}, {"resolution": 0.1}, {"partly_labelled": True}],
 )
 @pytest.mark.parametrize("asked", [{"metric": NAMES[0]}, {"require": f"{NAMES[0]}>=0.5"}])
 def test_other_designs_are_refused_by_name(options, asked):

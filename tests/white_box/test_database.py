@@ -30,6 +30,7 @@ def settings(database):
 def test_a_read_leaves_no_setting_or_table_to_the_next(started):
     changes = {
         "threads": 7,
+        "enable_progress_bar": "false",
         "memory_limit": "'20MB'",
         "preserve_insertion_order": "false",
         "max_streaming_buffer_size": "'32MB'",

@@ -121,7 +121,7 @@ def test_when_the_policy_for_indeterminates_decides_it_is_said_first():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"pred": [1, 0]}, "baseline=, or baseline_score="),
+        ({"pred": [1, 0]}, "baseline=, baseline_score= or baseline_file="),
         ({"pred": [1, 0], "baseline_score": [7, 3]}, "baseline_threshold="),
         ({"pred": [1, 0], "baseline": [1, 0], "baseline_threshold": 1}, "cannot be used together"),
         ({"pred": [1, 0], "baseline": [0.3, 0.7]}, "baseline_score="),
