@@ -17,7 +17,8 @@ _MANY = ["rank", *(f"--score=m{at}" for at in range(20))]
 # The number of groups, and the command.
 LIMITS = {
     "`compare`, 10,000 groups": (10_000, _TWO),
-    "`evaluate`, 2,000 groups, weights": (2000, [*_ONE, "--weight=w"]),
+    "`evaluate`, 5,000 groups, weights": (5000, [*_ONE, "--weight=w"]),
+    "`evaluate`, 2,000 groups, `--reference`": (2000, [*_ONE, "--reference=0"]),
     "`compare`, 500 groups, clusters": (500, [*_TWO, "--cluster=unit"]),
     "`rank`, 20 classifiers in 250 groups": (250, _MANY),
     "`rank`, 20 classifiers in 50 groups, clusters": (50, [*_MANY, "--cluster=unit"]),

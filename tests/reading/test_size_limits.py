@@ -94,7 +94,7 @@ def test_counts(write, refusal):
 @pytest.mark.parametrize(
     ("question", "classifiers", "design", "most"),
     [
-        (ff.evaluate, 1, "weight", 2000),
+        (ff.evaluate, 1, "weight", 5000),
         (ff.evaluate, 1, "reference", 2000),
         (ff.compare, 2, "cluster", 500),
         (ff.rank, 20, "fold", 50),

@@ -3,8 +3,8 @@
 MOST_LABELS = 1_000
 MOST_GROUPS = 10_000
 MOST_CLASSIFIERS = 200
-# Groups cost more under a design, or against a reference. All three are under a minute's work.
-MOST_COSTLY_GROUPS = 2_000
+# Groups cost more under a design, and more again one by one. These are under a minute's work.
+MOST_GROUPS_IN_A_DESIGN, MOST_GROUPS_ONE_BY_ONE = 5_000, 2_000
 # Classifiers times groups.
 MOST_RANKED_IN_GROUPS, MOST_COMPARED_IN_COSTLY_GROUPS = 5_000, 1_000
 MOST_FEATURES = 50

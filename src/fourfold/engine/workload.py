@@ -2,7 +2,8 @@
 
 from fourfold.core.limits import (
     MOST_COMPARED_IN_COSTLY_GROUPS,
-    MOST_COSTLY_GROUPS,
+    MOST_GROUPS_IN_A_DESIGN,
+    MOST_GROUPS_ONE_BY_ONE,
     MOST_RANKED_IN_GROUPS,
 )
 from fourfold.engine.analysis import Analysis
@@ -13,11 +14,13 @@ from fourfold.options import table as opt
 
 def check_workload(analysis: Analysis) -> None:
     groups, classifiers = len(analysis.sample.slices), len(analysis.sample.classifiers)
-    is_costly = analysis.reference_level is not None or not analysis.design.of_a_study.is_plain
-    if is_costly:
-        most = (
-            MOST_COMPARED_IN_COSTLY_GROUPS // classifiers if classifiers > 1 else MOST_COSTLY_GROUPS
-        )
+    design, has_reference = analysis.design.of_a_study, analysis.reference_level is not None
+    if has_reference or not design.is_plain:
+        most = MOST_GROUPS_IN_A_DESIGN
+        if classifiers > 1:
+            most = MOST_COMPARED_IN_COSTLY_GROUPS // classifiers
+        elif has_reference or not design.is_linearised:
+            most = MOST_GROUPS_ONE_BY_ONE
         message = _(
             "There are {groups} groups, and the limit for this analysis is {most}, since a "
             "reference group or a design such as weights, clusters or folds makes each one slow. "
