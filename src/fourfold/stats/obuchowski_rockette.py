@@ -15,6 +15,7 @@ import numpy as np
 from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array, Limits
 from fourfold.core.estimate import Confidence
+from fourfold.stats.variance import unbiased
 
 # Hillis squares a ratio of variances. Two or three readers often agree by luck, and his intervals
 # then hold as little as 87% or 92% of the time, so their ratio has a lower power.
@@ -176,8 +177,7 @@ class Reads:
 
     @cached_property
     def _unbiased(self) -> Array:
-        sizes = self.class_sizes
-        return np.asarray(np.sqrt(sizes / np.maximum(sizes - 1, 1))[self.side])
+        return np.asarray(np.sqrt(unbiased(self.class_sizes))[self.side])
 
     def spread(self, mean: ReaderMean, confidence: Confidence) -> Spread:
         """For two readers or more."""

@@ -10,7 +10,7 @@ from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array
 from fourfold.core.estimate import Confidence
 from fourfold.stats.sorted_scores import SUMMING
-from fourfold.stats.variance import Variance, inflation
+from fourfold.stats.variance import Variance, inflation, unbiased
 
 # For the positives and for the negatives.
 ByClass = tuple[Array, Array]
@@ -109,7 +109,7 @@ class Segments:
 
     @cached_property
     def _unbiased(self) -> Array:
-        positives, negatives = map(_unbiased, self.sizes)
+        positives, negatives = (unbiased(size) for size in self.sizes)
         factor = self.cases.weighted(self.of_its_class((positives, negatives)))
         return np.asarray(factor if self.cases.weight is None else factor * self.cases.weight)
 
@@ -122,8 +122,8 @@ class Segments:
         in_groups = partial(np.bincount, group)
         sums = np.bincount(place, self.cases.weighted(influence), 2 * len(group)).reshape(-1, 2).T
         counts = np.array([*map(in_groups, present)])
-        clustered = (_unbiased(counts) * [*map(in_groups, sums * sums)]).sum(axis=0)
-        clustered += _unbiased(in_groups()) * 2 * in_groups(sums[0] * sums[1])
+        clustered = (unbiased(counts) * [*map(in_groups, sums * sums)]).sum(axis=0)
+        clustered += unbiased(in_groups()) * 2 * in_groups(sums[0] * sums[1])
         worst = (self.sizes / counts).max(axis=0)
         factor = inflation(clustered, independent, counts.min(axis=0), worst, confidence)
         return Variance(independent * factor, factor)
@@ -158,10 +158,6 @@ class Segments:
             return self
         weight = self.cases.weight / self.each(self.mass)
         return Segments(replace(self.cases, weight=weight), self.lengths)
-
-
-def _unbiased(sizes: Array) -> Array:
-    return np.asarray(sizes / np.maximum(sizes - 1, 1))
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from fourfold.stats.sorted_scores import Sweep
 
 # Cases, and for each row the change in the estimate for one more unit of its weight.
 Part = tuple[Cases, Array]
+Size = TypeVar("Size", float, Array)
 
 
 class Variance(NamedTuple):
@@ -104,8 +105,9 @@ def _squares(cases: Cases, influence: Array) -> float:
     return float(np.einsum("i,i", moved, moved if cases.count is None else moved * cases.count))
 
 
-def unbiased(size: int) -> float:
-    return size / max(size - 1, 1)
+def unbiased(size: Size) -> Size:
+    """Bessel's correction, for one size or for an array of them."""
+    return cast(Size, size / np.maximum(size - 1, 1))
 
 
 _TINY, _ROUNDING = 1e-30, 1e-14
