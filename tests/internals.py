@@ -32,7 +32,7 @@ STEPS = {
     "collect from a frame": "data.sources.frame.collect",
     # Arrays.
     "count arrays": "data.readers.arrays._counted",
-    "group arrays": "data.readers.arrays._grouped",
+    "group arrays": "data.readers.arrays.merged_rows",
     "code an array": "data.readers.arrays.coded",
     "code an array by comparison": "data.readers.arrays._coded_by_comparison",
     "code an array by sorting": "data.readers.arrays._coded_by_sorting",

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import shutil
 import sys
 import tempfile
@@ -40,6 +41,8 @@ def program() -> int:
     """`main` for a process of its own, with one temporary folder that is removed on exit."""
     # Modules last to the end, so collecting them is waste.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # As NumPy loads, OpenBLAS would start threads that spin, and no product here is long enough.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Never undone, since a closed terminal's second signal may come as the process ends.
     handle_signals(ExitStack())
     with uninterrupted(), suppress(OSError):

@@ -85,9 +85,7 @@ def build_sample(encoder: Encoder[S]) -> tuple[S, Settings]:
             check_reads(sample, settings)
         if halves and sample.ledger:
             check_classes(halves, sample.ledger.labels["truth"], request.labels)
-        return replace(
-            sample, origin=Origin.of(data, as_read, settings[opt.TRUTH_FILE], rows.names)
-        )
+        return replace(sample, origin=Origin.of(data, as_read, settings[opt.TRUTH_FILE], rows))
 
     return checked(sampled(data, request, settings[opt.TRUTH_FILE], to_sample), settings)
 
@@ -223,6 +221,7 @@ def _request_of(columns: Mapping[str, Any], settings: Settings) -> Request:
         declined=declined(settings),
         repeats_may_differ=bool(settings[CV]),
         takes_readers=opt.READER.name in settings.offered,
+        keeps_order=opt.MISTAKES in settings and opt.TRUTH_FILE not in settings,
         truth_reading=own_reading(settings, "truth"),
     )
 

@@ -169,6 +169,8 @@ class Request:
     repeats_may_differ: bool = False
     # Whether a column may be taken for the readers unasked.
     takes_readers: bool = False
+    # Whether the mistakes will be listed, which takes the rows in their order.
+    keeps_order: bool = False
     # Gains each header that has the wanted columns, whichever reader finds it.
     matches: "list[Match] | None" = None
 

@@ -95,17 +95,31 @@ class QueryTable:
     workspace: Workspace
     names: list[str]
     # Its columns are c0, c1 and so on.
-    sql: str
+    unsorted: str
     # Whether the rows already come in the order of their marks.
     is_sorted: bool = False
+    # Once it is arranged: the clause, if one is needed, that sorts by one more column, `mark`.
+    order: str | None = None
+
+    @classmethod
+    def marked(cls, workspace: Workspace, names: list[str], sql: str, marks: Array) -> "QueryTable":
+        """Of a query that gives the marked rows in the order of their source."""
+        taken = marks[marks > 0]
+        return cls(workspace, names, sql, bool((taken[1:] > taken[:-1]).all()))
+
+    @property
+    def sql(self) -> str:
+        if self.order is None:
+            return self.unsorted
+        return f"SELECT * EXCLUDE (mark) FROM ({self.unsorted}) {self.order}"
 
     def arranged(self, added: AddedColumns) -> "QueryTable":
         mark, cells = f"c{len(self.names)}", [f"c{at}" for at in range(len(self.names))]
         cells += [_word(f"own.{mark}::BIGINT % {len(words)}", words) for words in added.values()]
         selection = ", ".join(f"{cell} AS c{at}" for at, cell in enumerate(cells))
-        sql = f"SELECT {selection} FROM ({self.sql}) own"
-        sql += "" if self.is_sorted else f" ORDER BY own.{mark}"
-        return QueryTable(self.workspace, [*self.names, *added], sql)
+        sql = f"SELECT {selection}, own.{mark} AS mark FROM ({self.sql}) own"
+        order = "" if self.is_sorted else "ORDER BY mark"
+        return QueryTable(self.workspace, [*self.names, *added], sql, order=order)
 
     def query(self) -> str:
         return self.sql

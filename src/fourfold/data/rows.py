@@ -1,5 +1,6 @@
 """The wanted columns of any source, before their labels are interpreted."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -41,6 +42,7 @@ from fourfold.data.request import (
     keyword_of,
 )
 from fourfold.data.totals import TableRow
+from fourfold.stats.counting import count_codes
 from fourfold.text import normalize, spell
 
 # Where a count, weight, cost, or one of the `UNITS` is missing.
@@ -194,6 +196,8 @@ class Rows:
     gaps: list[GapPlace] = field(default_factory=list)
     # For data in memory: reads it again, with an entry for each row.
     ungrouped: Callable[[], "Rows"] | None = None
+    # If one file was read row by row: an entry for each of those rows, as they came.
+    in_order: "Rows | None" = None
     # For a printed table, the side that is the truth.
     truth_in: str | None = None
     # By role, its labels as they were printed: "Test +" where the spelling is "+".
@@ -244,6 +248,12 @@ class Rows:
             None if self.repeats is None else self.repeats[entries],
             limits={r: Censoring(c[entries], results) for r, (c, results) in self.limits.items()},
         )
+
+    def in_batches(self, size: int) -> Iterator["Rows"]:
+        """Views of its columns, with nothing about where they came from."""
+        for batch in (slice(start, start + size) for start in range(0, len(self), size)):
+            text = {role: Coded(codes[batch], texts) for role, (codes, texts) in self.text.items()}
+            yield Rows(self.names, text, {role: n[batch] for role, n in self.numbers.items()})
 
     def only(self, role: str) -> "Rows":
         def of(by_role: Mapping[str, Any]) -> dict[str, Any]:
@@ -337,6 +347,24 @@ def on_the_threshold(rows: Rows, request: Request) -> Rows:
         scores = rows.numbers["score"]
         scores[scores == stored_as(rows.narrow["score"], cutoff)] = cutoff
     return rows
+
+
+def merged_rows(rows: Rows) -> Rows:
+    """Rows of text alone with an entry for each combination, unless those are too many."""
+    sizes = [max(len(column.spellings), 1) for column in rows.text.values()]
+    if math.prod(sizes) > 2**22:
+        return rows
+    combined = np.zeros(len(rows), np.min_scalar_type(math.prod(sizes)))
+    for column, levels in zip(rows.text.values(), sizes, strict=True):
+        combined *= levels
+        np.add(combined, column.codes, out=combined, casting="unsafe")
+    repeats = count_codes(combined, math.prod(sizes))
+    found = np.flatnonzero(repeats)
+    text = {
+        role: Coded(codes, rows.text[role].spellings)
+        for role, codes in zip(rows.text, np.unravel_index(found, sizes), strict=True)
+    }
+    return Rows(rows.names, text, {}, repeats[found].astype(np.float64))
 
 
 def has_scores(roles: Iterable[str]) -> bool:

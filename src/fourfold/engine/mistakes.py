@@ -19,6 +19,7 @@ from fourfold.engine.analysis import Analysis
 from fourfold.engine.thresholds import cut_by_own_costs, of_a_positive
 from fourfold.engine.unanswered import lacks_an_answer, under_policy
 from fourfold.options import table as opt
+from fourfold.stats.counting import count_codes
 
 # The bits of a yes/no mistake's kind.
 _MISS, _CANDIDATE_RIGHT, _UNANSWERED = 1, 2, 4
@@ -86,6 +87,17 @@ def _counted(kinds: Array, count: Array | None) -> Counter[int]:
     return +Counter(dict(zip(distinct.tolist(), np.bincount(kind, count).tolist(), strict=True)))
 
 
+def _rising(first: Array, second: Array) -> Array:
+    """The stable order by two keys. The quick sort is not stable, so ties are sorted again."""
+    order = np.argsort(first)
+    ordered = first[order]
+    is_apart = np.r_[True, ordered[1:] > ordered[:-1], True]
+    tied = np.flatnonzero(~(is_apart[1:] & is_apart[:-1])[: len(order)])
+    rows = np.sort(order[tied])
+    order[tied] = rows[np.lexsort((second[rows], first[rows]))]
+    return order
+
+
 def _unclear_as_missing(classifier: Classifier) -> Classifier:
     if (pred := classifier.pred) is None:
         return classifier
@@ -148,7 +160,7 @@ class YesNoMistakes:
         alerted = (found.kinds & _MISS > 0) == was_right
         sign = np.where(alerted == classifier.lower_is_positive, np.int8(1), np.int8(-1))
         # The scores themselves tell 1e-20 from 1e-30, which are as far from 0.5.
-        order = np.lexsort((sign * found.scores, sign * (found.scores - self._middle(classifier))))
+        order = _rising(sign * (found.scores - self._middle(classifier)), sign * found.scores)
         return found._replace(rows=found.rows[order], kinds=found.kinds[order]), added
 
     def _middle(self, classifier: Classifier) -> float:
@@ -187,4 +199,5 @@ class YesNoMistakes:
             cell |= (side.answers() == POSITIVE).view(np.uint8) << bit
         if cases.labelled is not None:
             cell[~cases.labelled] = 8
-        return +Counter(dict(enumerate(np.bincount(cell, cases.count, 8)[:8].tolist())))
+        found = count_codes(cell, 9) if cases.count is None else np.bincount(cell, cases.count, 9)
+        return +Counter(dict(enumerate(found[:8].tolist())))

@@ -29,6 +29,13 @@ def count_zeros_and_ones(truth: Array, pred: Array) -> Counts | None:
     )
 
 
+def count_codes(codes: Array, size: int) -> Array:
+    """How often each code occurs. NumPy copies what it counts as 64-bit integers, so by blocks."""
+    block = max(BLOCK, 64 * size)
+    counts = by_blocks(lambda rows: np.bincount(codes[rows], minlength=size), len(codes), block)
+    return np.asarray(sum(counts))
+
+
 def as_booleans(labels: Array) -> Array | None:
     """A new array that is true for 1 and false for 0; None if there is any other label."""
     if labels.dtype.kind not in "biuf":

@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array, Limits, Values
 from fourfold.core.estimate import Confidence
-from fourfold.stats.threads import by_blocks
+from fourfold.stats.counting import count_codes
 
 _DRAWS, _MOST_DRAWS, _DRAWS_IN_A_TAIL = 20_000, 2_000_000, 100
 
@@ -48,14 +48,7 @@ class Cells:
     def of(cls, cases: Cases, cell: Array, size: int) -> "Cells":
         """As if every case had a weight of 1."""
         mass = cases.mass
-
-        def of_a_block(block: slice) -> Array:
-            return np.bincount(cell[block], minlength=size)
-
-        # Counting copies what it counts, as 64-bit integers.
-        counted = (
-            sum(by_blocks(of_a_block, len(cell))) if mass is None else np.bincount(cell, mass, size)
-        )
+        counted = count_codes(cell, size) if mass is None else np.bincount(cell, mass, size)
         totals = np.asarray(counted, np.float64)
         return cls(totals, totals, np.ones(size))
 

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from threading import Lock
+from typing import Any
 
 import numpy as np
 
@@ -12,39 +14,62 @@ from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array, Table, Values
 from fourfold.core.metric import MetricRef, Parameters
 from fourfold.stats.canonical_order import first_by_content
-from fourfold.stats.threads import BLOCK, IN_CACHE, LONG, by_blocks, cores, in_parallel
+from fourfold.stats.threads import IN_CACHE, LONG, by_blocks, cores, in_parallel
 
 _SEARCHED_TOGETHER = 2048
+# A class past this many times one core's share is split, at the median of one score in so many.
+_MOST_IN_A_SHARE, _SAMPLED = 1.3, 1009
 # In proportion, what a long running sum may be off by.
 SUMMING = 1e-9
 
 
 def sorted_by_class(truth: Array, scores: Array) -> tuple[Array, Array]:
     """The scores of the positives and those of the negatives, each in rising order."""
-    before = np.cumsum([0, *by_blocks(lambda block: np.count_nonzero(truth[block]), len(truth))])
-    positives = np.empty(before[-1], scores.dtype)
-    negatives = np.empty(len(scores) - before[-1], scores.dtype)
+    positives, share = int(np.count_nonzero(truth)), max(len(scores) // cores(), LONG)
+    piles = _Pile(positives, scores.dtype), _Pile(len(scores) - positives, scores.dtype)
+    for pile, is_positive in zip(piles, (True, False), strict=True):
+        if len(pile.scores) >= _MOST_IN_A_SHARE * share:
+            some = np.sort(scores[::_SAMPLED][truth[::_SAMPLED] == is_positive])
+            pile.pivot = some[len(some) // 2] if len(some) else None
 
     def deal(block: slice) -> None:
-        first = before[block.start // BLOCK]
-        for members, target in (
-            (truth[block], positives[first:]),
-            (~truth[block], negatives[block.start - first :]),
-        ):
-            # Unlike a boolean index, this has no branch to mispredict.
-            rows = np.flatnonzero(members)
-            scores[block].take(rows, out=target[: len(rows)], mode="clip")
+        piles[0].add(scores[block], truth[block])
+        piles[1].add(scores[block], ~truth[block])
 
     by_blocks(deal, len(scores))
-    share = max(len(scores) // cores(), LONG)
-    pieces = sorted([*_pieces(positives, share), *_pieces(negatives, share)], key=len, reverse=True)
-    in_parallel(np.ndarray.sort, pieces, len(scores))
-    return positives, negatives
+    pieces = (piece for pile in piles for half in pile.halves for piece in _pieces(half, share))
+    in_parallel(np.ndarray.sort, sorted(filter(len, pieces), key=len, reverse=True), len(scores))
+    return piles[0].scores, piles[1].scores
+
+
+class _Pile:
+    """Scores that threads add in any order. Those under a pivot go first, to sort apart."""
+
+    pivot: float | None = None
+
+    def __init__(self, size: int, kind: np.dtype[Any]) -> None:
+        self.scores, self._lock = np.empty(size, kind), Lock()
+        self._low, self._high = 0, size
+
+    def add(self, scores: Array, members: Array) -> None:
+        under = members if self.pivot is None else members & (scores < self.pivot)
+        # Unlike a boolean index, this has no branch to mispredict.
+        low = np.flatnonzero(under)
+        high = low[:0] if self.pivot is None else np.flatnonzero(members ^ under)
+        with self._lock:
+            self._low, self._high = self._low + len(low), self._high - len(high)
+            places = (low, self._low - len(low)), (high, self._high)
+        for rows, start in places:
+            scores.take(rows, out=self.scores[start : start + len(rows)], mode="clip")
+
+    @property
+    def halves(self) -> tuple[Array, Array]:
+        return self.scores[: self._low], self.scores[self._low :]
 
 
 def _pieces(scores: Array, share: int) -> list[Array]:
     """Views of about one core's share, such that sorting each sorts the whole."""
-    if len(scores) < 1.3 * share:
+    if len(scores) < _MOST_IN_A_SHARE * share:
         return [scores]
     middle = len(scores) // 2
     scores.partition(middle)

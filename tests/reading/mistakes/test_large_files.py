@@ -100,3 +100,32 @@ def test_a_label_may_first_come_late(tmp_path, treat_as_large, watch, set_limit,
     ff.evaluate_classes(data=source).mistakes(path := tmp_path / "out.csv")
     assert path.read_bytes() == b"truth,pred,mistake\r\nc2,c0,c2 -> c0\r\n"
     assert list(map(bool, as_arrays)) == [True]
+
+
+@pytest.mark.parametrize("answer", ["pred", "score"])
+@pytest.mark.filterwarnings("ignore::fourfold.RowsLeftOutWarning")
+@pytest.mark.parametrize("gap", ["", ",,,\n", "x,,1,0.75\n", "\n"])
+def test_mistakes_asked_for_ahead_need_no_second_parse(
+    tmp_path, treat_as_large, watch, set_limit, answer, gap
+):
+    treat_as_large()
+    set_limit("rows previewed", 4)
+    rows = f"a,1,1,0.75\nb,0,1,0.625\nc,1,0,0.25\nd,0,0,0.125\n{gap}e,0,1,0.9375\nf,1,0,0.375\n"
+    (source := tmp_path / "in.csv").write_text(f"note,truth,pred,score\n{rows}")
+    parsed, path = watch("reread as arrays"), tmp_path / "out.csv"
+    result = ff.evaluate(data=source, mistakes=path, **{answer: answer})
+    assert result.counts == ff.Counts(tp=1, fp=2, fn=2, tn=1)
+    found = [(line[0], line.rpartition(",")[2]) for line in path.read_text().splitlines()[1:]]
+    kinds = {"b": "false_alarm", "c": "miss", "e": "false_alarm", "f": "miss"}
+    # By score: 0.4375 from the threshold, then 0.25, then 0.125 twice with the higher score first.
+    assert found == [(note, kinds[note]) for note in ("bcef" if answer == "pred" else "ecbf")]
+    assert not parsed
+
+
+def test_a_label_that_comes_late_takes_the_second_parse(tmp_path, treat_as_large, watch, set_limit):
+    treat_as_large()
+    set_limit("rows previewed", 2)
+    (source := tmp_path / "in.csv").write_text("truth,pred\nyes,yes\nno,no\nYes,no\nno,no\n")
+    parsed, path = watch("reread as arrays"), tmp_path / "out.csv"
+    ff.evaluate(data=source, mistakes=path)
+    assert (path.read_bytes(), len(parsed)) == (b"truth,pred,mistake\r\nYes,no,miss\r\n", 1)

@@ -23,27 +23,28 @@ def copy_as_csv(table: QueryTable, delimiter: str) -> Path | None:
 
     if any(kind.id != "varchar" for kind in table.workspace.database.sql(table.sql).types):
         return None
-    cells = [f"coalesce(c{at}, '')" for at in range(len(table.names))]
+    cells = [f"c{at}" for at in range(len(table.names))]
     # One search of the whole line spares nearly every row a search of each of its cells.
     odd = rf'{_CONTROLS}"\r\n{delimiter}'
     plain = f"([^{odd}{_SPACE}{_SIGNS}][^{odd}]*|-[0-9][0-9.]*([eE][+-]?[0-9]+)?)?"
     between = literal(delimiter)
-    is_plain = (
-        f"regexp_full_match(line, {literal(f'{plain}({delimiter}{plain})*')}) "
-        f"AND NOT contains(concat({', '.join(cells)}), {between})"
-    )
-    escaped = f"list_transform([{', '.join(cells)}], lambda cell: {_escaped('cell', delimiter)})"
+    is_plain = f"regexp_full_match(line, {literal(f'{plain}({delimiter}{plain})*')})"
+    is_split = " OR ".join(f"contains({cell}, {between})" for cell in cells)
+    texts = ", ".join(f"coalesce({cell}, '')" for cell in cells)
+    escaped = f"list_transform([{texts}], lambda cell: {_escaped('cell', delimiter)})"
     line = (
-        f"CASE WHEN {is_plain} THEN line "
+        f"CASE WHEN {is_plain} AND ({is_split}) IS NOT TRUE THEN line "
         f"WHEN regexp_matches(line, '[{_CONTROLS}]') THEN error('control character') "
         f"ELSE array_to_string({escaped}, {between}) END"
     )
-    lines = f"SELECT *, concat_ws({between}, {', '.join(cells)}) AS line FROM ({table.sql})"
+    lines = f"SELECT *, concat({f', {between}, '.join(cells)}) AS line FROM ({table.unsorted})"
+    # Whole lines take less room to sort than their cells.
+    rows = f"SELECT {line} FROM ({lines}) {table.order or ''}"
     path = table.workspace.new_path()
     # Left to quote, DuckDB would also quote empty cells and those with a #.
     options = r"FORMAT csv, HEADER false, QUOTE '', ESCAPE '', NEW_LINE '\r\n'"
     try:
-        table.run(f"COPY (SELECT {line} FROM ({lines})) TO {literal(str(path))} ({options})")
+        table.run(f"COPY ({rows}) TO {literal(str(path))} ({options})")
     except duckdb.InvalidInputException:
         return None
     return path

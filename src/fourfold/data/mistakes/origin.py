@@ -6,6 +6,7 @@ from typing import Any
 
 from fourfold.data.file import File, files_of
 from fourfold.data.request import Request, Run
+from fourfold.data.rows import Rows
 from fourfold.errors import InputError
 from fourfold.i18n import _
 
@@ -21,15 +22,18 @@ class Origin:
     stamps: Mapping[File, tuple[int, int] | None]
     # Among runs, that whose rows are listed.
     run: Run | None = None
+    # The rows of its one file in their order, if the first reading kept them.
+    rows: Rows | None = None
 
     @classmethod
-    def of(cls, data: Any, request: Request, truth_file: Any, names: Mapping[str, str]) -> "Origin":
+    def of(cls, data: Any, request: Request, truth_file: Any, rows: Rows) -> "Origin":
         data, truth_file = _absolute(data), _absolute(truth_file)
         runs = tuple(replace(run, source=_absolute(run.source)) for run in request.runs)
         sources = data, truth_file, *(run.source for run in runs)
         stamps = {file: _stamp(file) for source in sources for file in files_of(source)}
         request = replace(request, runs=runs)
-        return cls(data, request, truth_file, dict(names), stamps)
+        kept = None if runs or truth_file is not None else rows.in_order
+        return cls(data, request, truth_file, dict(rows.names), stamps, rows=kept)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as None, so that a pickled result takes no rows along."""

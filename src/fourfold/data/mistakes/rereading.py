@@ -20,7 +20,7 @@ from fourfold.data.sources.source import Source
 from fourfold.data.workspace import Workspace
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.stats.threads import cores
+from fourfold.stats.threads import BLOCK, cores
 from fourfold.text import printable
 
 
@@ -53,18 +53,10 @@ def list_mistakes(
         if files:
             # Left alone, DuckDB keeps what it has read for as long as there is memory.
             workspace.database.execute(
-                f"SET threads = {min(cores(), 2)}; SET memory_limit = '160MB'"
+                f"SET threads = {min(cores(), 2)}; SET memory_limit = '200MB'"
             )
         try:
-            sources, sizes, found = _find_mistakes(origin, row_filter, workspace)
-            if files:
-                workspace.database.execute("SET threads = 1")
-            if not judge.agrees(found):
-                raise changed()
-            ordered, added = judge.arranged(found)
-            table = _take_rows(sources, sizes, ordered, len(added["mistake"]))
-            added = {free_name(name, table.names): words for name, words in added.items()}
-            yield MistakeListing(table.arranged(added), len(found.rows), tuple(added))
+            yield _listing(origin, row_filter, judge, workspace)
         except BadCell:
             raise changed() from None
         except duckdb.InterruptException:
@@ -76,6 +68,18 @@ def list_mistakes(
             message = _("The mistakes cannot be listed: {cause}")
             cause = printable(str(error).partition("\n")[0], 200)
             raise InputError(message, "invalid_input", "mistakes", cause=cause) from None
+
+
+def _listing(
+    origin: Origin, row_filter: RowFilter, judge: MistakeJudge, workspace: Workspace
+) -> MistakeListing:
+    sources, sizes, found = _find_mistakes(origin, row_filter, workspace)
+    if not judge.agrees(found):
+        raise changed()
+    found, added = judge.arranged(found)
+    table = _take_rows(sources, sizes, found, len(added["mistake"]))
+    added = {free_name(name, table.names): words for name, words in added.items()}
+    return MistakeListing(table.arranged(added), len(found.rows), tuple(added))
 
 
 def _find_mistakes(
@@ -91,8 +95,9 @@ def _find_mistakes(
     for at, data in enumerate(files or [origin.data]):
         try:
             source = open_source(data, request, workspace)
-            batches = (on_the_threshold(each, request) for each in source.batches(row_filter.needs))
-            size, found = row_filter.sift(batches)
+            batches = origin.rows.in_batches(BLOCK) if origin.rows else None
+            read = batches or source.batches(row_filter.needs)
+            size, found = row_filter.sift(on_the_threshold(each, request) for each in read)
         except InputError:
             # A file is known to be as it was; data in memory is not.
             if files:

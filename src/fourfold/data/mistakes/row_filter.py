@@ -55,8 +55,11 @@ class RowFilter:
             return True
         if role in ("cost_fn_column", "cost_fp_column"):
             return self.origin.request.cuts_by_cost
-        is_a_part = self.where.group.dimensions or self.thinning or self.recency
-        return bool(is_a_part) and role in self._splitting
+        return self._is_a_part and role in self._splitting
+
+    @property
+    def _is_a_part(self) -> bool:
+        return bool(self.where.group.dimensions or self.thinning or self.recency)
 
     def sift(self, batches: Iterable[Rows]) -> tuple[int, Mistaken]:
         """The number of rows, and the mistakes among them. Each entry must be one row."""
@@ -101,7 +104,7 @@ class RowFilter:
         key_of, known = keys_under(self.origin.request.labels), self.codes[role]
         by_key = {key_of(text): code for text, code in known.items()}
         found = [known.get(text, by_key.get(key_of(text), gap)) for text in spellings]
-        return np.array(found, np.int32 if gap == ABSENT else np.int8)[codes]
+        return np.array(found, np.int32 if gap == ABSENT else np.int8).take(codes)
 
     @property
     def _is_of_one_class(self) -> bool:
@@ -129,7 +132,9 @@ class RowFilter:
     def _splitting(self) -> list[str]:
         return [role for role in self.origin.names if keyword_of(role) in ("by", "study", "time")]
 
-    def _in_the_group(self, rows: Rows, kept: Array) -> Array:
+    def _in_the_group(self, rows: Rows, kept: Array) -> Array | slice:
+        if not self._is_a_part and kept.all():
+            return slice(None)
         entries = np.flatnonzero(kept)
         if self.recency:
             codes, spellings = rows.text["time"]

@@ -1,6 +1,5 @@
 """Lists, NumPy arrays, Series and anything else with `__array__`."""
 
-import math
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 from os import PathLike
@@ -21,6 +20,7 @@ from fourfold.data.rows import (
     check_distinct,
     check_time_column,
     holds_tags,
+    merged_rows,
     read_numbers,
 )
 from fourfold.errors import InputError, option
@@ -82,7 +82,7 @@ def read_arrays(
     ]
     orders = {role: order for role in text if (order := _order_of(columns[role]))}
     if grouped and not readers:
-        return replace(_grouped(Rows(names, text, {})), orders=orders)
+        return replace(merged_rows(Rows(names, text, {})), orders=orders)
     numbers = {reader.role: _numbers(arrays[reader.role], reader, file) for reader in readers}
     cells = {reader.role: arrays[reader.role].tolist() for reader in readers if reader.censored}
     narrow = {role: kind for role in numbers if (kind := _narrow_type(arrays[role]))}
@@ -352,20 +352,3 @@ def _order_of(values: Any) -> list[str]:
         whole = values.combine_chunks() if hasattr(values, "chunks") else values
         return [*map(spell, whole.dictionary.to_pylist())]
     return []
-
-
-def _grouped(rows: Rows) -> Rows:
-    sizes = [max(len(column.spellings), 1) for column in rows.text.values()]
-    if math.prod(sizes) > 2**22:
-        return rows
-    combined = np.zeros(len(rows), np.min_scalar_type(math.prod(sizes)))
-    for column, levels in zip(rows.text.values(), sizes, strict=True):
-        combined *= levels
-        np.add(combined, column.codes, out=combined, casting="unsafe")
-    repeats = np.bincount(combined)
-    found = np.flatnonzero(repeats)
-    text = {
-        role: Coded(codes, rows.text[role].spellings)
-        for role, codes in zip(rows.text, np.unravel_index(found, sizes), strict=True)
-    }
-    return Rows(rows.names, text, {}, repeats[found].astype(np.float64))

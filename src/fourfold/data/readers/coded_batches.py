@@ -7,14 +7,11 @@ from itertools import compress
 import numpy as np
 
 from fourfold.core.confusion import Array
-from fourfold.data.readers.scan import Scan
+from fourfold.data.readers.scan import UNSEEN, Scan, code_sql
 from fourfold.data.request import NUMBERS
 from fourfold.data.rows import Coded, Rows
-from fourfold.data.workspace import literal
 
 _FIRST_ROWS, _MOST_SPELLINGS, _BATCH = 20_000, 1_000, 1 << 17
-# Up to this many, comparing a cell with each spelling is quicker than looking it up.
-_FEW = 8
 
 
 def coded_batches(
@@ -33,7 +30,7 @@ def coded_batches(
         if (known := _spellings(scan, texts, limit)) is None:
             break
         cells = [
-            _code(texts[role], known[role]) if role in known else f"coalesce({sql}, 'nan')"
+            code_sql(sql, known[role]) if role in known else f"coalesce({sql}, 'nan')"
             for role, sql in values.items()
         ]
         selection = ", ".join(f"{cell} AS c{at}" for at, cell in enumerate(cells))
@@ -43,7 +40,7 @@ def coded_batches(
         except duckdb.Error as error:
             if isinstance(error, duckdb.InterruptException):
                 raise
-            if "unseen spelling" not in str(error):
+            if UNSEEN not in str(error):
                 break
         else:
             return _fetch(scan, table, size, {role: names[role] for role in values}, known)
@@ -65,15 +62,6 @@ def _spellings(scan: Scan, texts: Mapping[str, str], limit: str) -> dict[str, li
                 role: sorted({"", *(row[at] for row in found)}) for at, role in enumerate(texts)
             }
     return None
-
-
-def _code(cell: str, spellings: list[str]) -> str:
-    """SQL for the cell's position among the spellings."""
-    unseen, texts = "error('unseen spelling')", list(map(literal, spellings))
-    if len(texts) > _FEW:
-        return f"coalesce(enum_code(try_cast({cell} AS ENUM({', '.join(texts)}))), {unseen})"
-    codes = " ".join(f"WHEN {text} THEN {code}" for code, text in enumerate(texts))
-    return f"CAST(CASE {cell} {codes} ELSE {unseen} END AS UTINYINT)"
 
 
 def _fetch(

@@ -115,6 +115,7 @@ def read_large_csv(
         connect(file.name) as database,
         _scan(database, path, layout, start, first) as scan,
     ):
+        scan = replace(scan, keeps_order=request.keeps_order and not is_lone(header))
         if not has_scores(header.positions):
             # Left alone, DuckDB keeps text that it has read for as long as there is memory.
             database.execute(f"SET threads = {cores()}; SET memory_limit = '{80 + 50 * cores()}MB'")
@@ -189,7 +190,7 @@ def _scan(
                 source.seek(start)
                 shutil.copyfileobj(source, target)
         cells = [f"c{position}" for position in range(len(layout.header.names))]
-        relation = _relation(path, layout, has_header=layout.above == 1)
+        relation = csv_relation(path, layout.delimiter, len(cells), has_header=layout.above == 1)
         if faults := " OR ".join(_faults(layout, found)):
             sound = f"CASE WHEN {faults} THEN error('irregular row') ELSE true END"
             relation = f"(SELECT * FROM {relation} WHERE {sound})"
@@ -200,39 +201,15 @@ def _scan(
                 end_query(database)
 
 
-def _relation(path: Path, layout: Layout, has_header: bool) -> str:
-    types = ", ".join(f"c{at}: 'VARCHAR'" for at in range(len(layout.header.names)))
+def csv_relation(path: Path, delimiter: str, width: int, has_header: bool = True) -> str:
+    types = ", ".join(f"c{at}: 'VARCHAR'" for at in range(width))
     # Every option is explicit: left to guess, DuckDB drops rows and overwrites columns.
     return (
         f"read_csv({path_literal(path)}, auto_detect = false, header = {has_header}, "
-        f"skip = 0, delim = {literal(layout.delimiter)}, quote = '\"', escape = '\"', "
+        f"skip = 0, delim = {literal(delimiter)}, quote = '\"', escape = '\"', "
         "comment = '', strict_mode = true, null_padding = false, hive_partitioning = false, "
         f"compression = 'none', buffer_size = {_BUFFER}, columns = {{{types}}})"
     )
-
-
-def excerpt(path: Path, layout: Layout, start: int, marks: Array, copy: Path) -> str:
-    """A relation of the marked rows of a regular file, which are written to `copy`.
-
-    Cutting them from its bytes takes a fraction of the time that DuckDB needs to parse the others.
-    """
-    width = len(layout.header.names)
-
-    def keep(data: Array, ends: Array, before: int) -> None:
-        bounds = np.flatnonzero(np.diff(ends, prepend=True)).reshape(-1, 2)
-        starts, stops = bounds[np.flatnonzero(marks[before : before + len(bounds)])].T
-        lengths = stops - starts + 1
-        after = lengths.cumsum()
-        text = data.take((stops + 1 - after).repeat(lengths) + np.arange(lengths.sum()))
-        # All the rows get the same line end, since DuckDB refuses a mixture.
-        text[after - 1] = _LF
-        target.write(text.tobytes())
-
-    with copy.open("wb") as target:
-        # Under a header, the first row is not searched for a byte-order mark or the line end.
-        target.write(f"{layout.delimiter.join('c' * width)}\n".encode())
-        check_boundaries(path, start, layout.delimiter, width, lambda _text: False, on_rows=keep)
-    return _relation(copy, layout, has_header=True)
 
 
 def _faults(layout: Layout, found: RowBoundaries) -> Iterator[str]:
@@ -331,16 +308,18 @@ def check_boundaries(
     is_suspect: Callable[[bytes], bool],
     is_enough: Callable[[], bool] = lambda: False,
     on_rows: Callable[[Array, Array, int], None] | None = None,
+    windows: int = 1,
 ) -> RowBoundaries | None:
     """The shape of the rows from the byte `start`. None unless both readers would agree on it.
 
-    Once `is_enough`, it is that of the rows so far.
+    Once `is_enough`, it is that of the rows so far. It takes so many `windows` at a time.
     """
     if not delimiter.isascii():
         return None
-    found, wanted = RowBoundaries(ord(delimiter), width, on_rows=on_rows), WINDOW
+    found = RowBoundaries(ord(delimiter), width, on_rows=on_rows)
+    wanted = usual = windows * WINDOW
     with path.open("rb", buffering=0) as stream:
-        while wanted <= _LONGEST_ROW:
+        while wanted <= windows * _LONGEST_ROW:
             stream.seek(start)
             text = stream.read(wanted)
             if is_last := len(text) < wanted:
@@ -357,7 +336,7 @@ def check_boundaries(
                 return found if size == len(text) else None
             if found.rows and is_enough():
                 return found
-            start, wanted = start + size, WINDOW if size else 4 * wanted
+            start, wanted = start + size, usual if size else 4 * wanted
     return None
 
 

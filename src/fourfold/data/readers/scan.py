@@ -1,7 +1,7 @@
 """Reading columns through DuckDB, which groups them beyond the size of memory."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial, partialmethod
@@ -28,6 +28,7 @@ from fourfold.data.rows import (
     collect,
     find_first_gaps,
     has_scores,
+    merged_rows,
 )
 from fourfold.data.score_grid import Operations, ScoreGrid
 from fourfold.data.totals import ANY_HINT, MOST_SEARCHED, hints_at_total
@@ -39,6 +40,11 @@ if TYPE_CHECKING:
 
 # The mark of a column that has shown only whole numbers.
 NO_MARK = "none"
+UNSEEN = "unseen spelling"
+# Up to this many, comparing a cell with each spelling is quicker than looking it up.
+_MOST_COMPARED = 8
+# These may well first come late.
+_GAPS = ("", "NA")
 
 
 def floor_time_sql(cell: str) -> str:
@@ -84,16 +90,32 @@ def as_number(cell: str, reader: NumberReader) -> str:
     """SQL for the cell as a double, which raises on any cell that needs judgement."""
     mark = mark_of(reader)
     # DuckDB would read 1_0 as ten; and 1.000 may be a thousand, unless others prove the point.
-    odd = ["_", "+-"] + (["."] if mark != "." or reader.role == "count" else [])
+    odd = ["_"] + (["."] if mark != "." or reader.role == "count" else [])
     suspect = " OR ".join(f"contains({cell}, '{text}')" for text in odd)
     digits = f"replace({cell}, ',', '.')" if mark == "," else cell
-    number = f"nullif(try_cast({digits} AS DOUBLE), 'nan')"
+    number = f"try_cast({digits} AS DOUBLE)"
+    # It would also take +-1 and -nan. Ruling those out converts twice, so usual cells skip it.
+    is_usual = f"({cell} >= '0' AND {cell} < ':') OR ({cell} >= '-0' AND {cell} < '-:')"
     missing = ", ".join(map(literal, sorted(MISSING | NO_NUMBER | reader.codes)))
     return (
-        f"coalesce(CASE WHEN {suspect} THEN NULL ELSE {number} END, CAST("
+        f"coalesce(CASE WHEN {suspect} THEN NULL WHEN {is_usual} THEN {number} "
+        f"WHEN NOT contains({cell}, '+-') THEN nullif({number}, 'nan') END, CAST("
         f"CASE WHEN lower(trim(coalesce({cell}, ''))) IN ({missing}) THEN 'nan' "
         f"ELSE 'not a number: ' || {cell} END AS DOUBLE))"
     )
+
+
+def code_sql(cell: str, spellings: Sequence[str]) -> str:
+    """SQL for the cell's position among spellings, one of which is empty. Any other raises."""
+    unseen = f"error('{UNSEEN}')"
+    if len(spellings) > _MOST_COMPARED:
+        kind = f"ENUM({', '.join(map(literal, spellings))})"
+        return f"coalesce(enum_code(try_cast(coalesce({cell}, '') AS {kind})), {unseen})"
+    # The gaps come last, since each test is only put to the cells that failed those before it.
+    codes = sorted(enumerate(spellings), key=lambda each: each[1] in _GAPS)
+    tests = [f"WHEN {cell} = {literal(text)} THEN {code}::UTINYINT" for code, text in codes]
+    tests.append(f"WHEN {cell} IS NULL THEN {spellings.index('')}::UTINYINT")
+    return f"CASE {' '.join(tests)} ELSE {unseen} END"
 
 
 def mark_evidence_sql(number: str, cell: str, reader: NumberReader) -> str:
@@ -167,6 +189,8 @@ class Scan:
     narrow: Mapping[str, Any] = field(default_factory=dict)
     # By role: the categories of an ordered group.
     orders: Mapping[str, list[str]] = field(default_factory=dict)
+    # Whether to keep the rows in their order too, where that spares reading them again.
+    keeps_order: bool = False
 
     def records(self, selection: str, rest: str = "") -> Iterator[tuple[Any, ...]]:
         result = self.database.execute(f"SELECT {selection} FROM {self.relation} {rest}")
@@ -307,7 +331,12 @@ def read_columns(scan: Scan, header: Header, request: Request) -> Rows:
         {role: header.picked[role] for _at, role in labels},
         request.reading,
     )
+    seen = {role: {row[at] for row in first} for at, role in labels}
+    is_long = len(first) == _FIRST_ROWS
     if not has_scores(header.positions):
+        streams = scan.keeps_order and is_long and len(labels) == len(header.positions)
+        if streams and (rows := read_streamed(scan, header, {}, seen, request.reading)):
+            return replace(merged_rows(rows), in_order=rows.in_order)
         counted = scan.records(f"{values}, count(*)", "GROUP BY ALL")
         return collect(counted, header.picked, request.reading, counted=True)
     cells = {
@@ -315,10 +344,7 @@ def read_columns(scan: Scan, header: Header, request: Request) -> Rows:
         for at, role in enumerate(header.positions)
         if role in NUMBERS
     }
-    seen = {role: {row[at] for row in first} for at, role in labels}
-    rows = _read_converted(
-        scan, header, request, cells, seen if len(first) == _FIRST_ROWS else None
-    )
+    rows = _read_converted(scan, header, request, cells, seen if is_long else None)
     if rows is None and _add_later_marks(scan, header, request, cells):
         rows = _read_converted(scan, header, request, cells)
     return collect(scan.records(values), header.picked, request.reading) if rows is None else rows
@@ -475,8 +501,6 @@ def _read_row_by_row(
 # Grouping the scores by label, as any other table needs, takes half as much time and memory again.
 
 _MOST_SPELLINGS = 12
-# These may well first come late.
-_GAPS = ("", "NA")
 
 
 def read_streamed(
@@ -502,9 +526,8 @@ def read_streamed(
     known = {role: sorted({*filter(None, cells)}.union(_GAPS)) for role, cells in seen.items()}
     inner, selection = [], []
     for at, (role, spellings) in enumerate(known.items()):
-        inner.append(f"coalesce({scan.value(role, places[role])}, '') AS label{at}")
-        codes = " ".join(f"WHEN {literal(each)} THEN {code}" for code, each in enumerate(spellings))
-        selection.append(f"CAST(CASE label{at} {codes} ELSE error('unseen') END AS UTINYINT)")
+        inner.append(f"{scan.value(role, places[role])} AS label{at}")
+        selection.append(code_sql(f"label{at}", spellings))
     for at, (role, reader) in enumerate(readers.items()):
         cell, stored = scan.cells[places[role]], scan.floats.get(places[role])
         number = f"coalesce({stored}, 'nan')" if stored else as_number(cell, reader)
@@ -515,7 +538,7 @@ def read_streamed(
     named = ", ".join(f"{sql} AS column{at}" for at, sql in enumerate(selection))
     query = f"SELECT {named} FROM (SELECT {', '.join(inner)} FROM {scan.relation})"
     # With less, one thread waits for the rows of another to be taken.
-    scan.database.execute("SET max_streaming_buffer_size = '32MB'")
+    scan.database.execute(f"SET max_streaming_buffer_size = '{32 if readers else 4}MB'")
     try:
         columns = map(np.asarray, scan.database.execute(query).fetchnumpy().values())
     except duckdb.InvalidInputException:
@@ -528,7 +551,8 @@ def read_streamed(
         scores[role] = next(columns)
         for doubtful in scores[role][next(columns)][:1]:
             reader.read([f"{doubtful:.3f}".replace(".", mark_of(reader))])
-    return Rows(header.picked, text, scores, readers=dict(readers))
+    in_order = Rows(dict(header.picked), dict(text), dict(scores)) if scan.keeps_order else None
+    return Rows(header.picked, text, scores, readers=dict(readers), in_order=in_order)
 
 
 def _code_streamed(

@@ -4,7 +4,6 @@ import csv
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress, islice
 from pathlib import Path
@@ -16,6 +15,7 @@ from fourfold.data.file import File
 from fourfold.data.header import Header
 from fourfold.data.printed.grids import CandidateGrid
 from fourfold.data.printed.reading import SeveralTables, find_layout_or_table, grids_of_text
+from fourfold.data.readers.csv_excerpt import excerpt
 from fourfold.data.readers.csv_layout import (
     DELIMITERS,
     Layout,
@@ -32,7 +32,7 @@ from fourfold.data.readers.empty_rows import (
     empty_is_a_label,
     is_lone,
 )
-from fourfold.data.readers.large_csv import excerpt, open_regular_scan, read_large_csv
+from fourfold.data.readers.large_csv import open_regular_scan, read_large_csv
 from fourfold.data.readers.lines import (
     batch_lines,
     guess_header,
@@ -61,8 +61,8 @@ LARGE_FILE = 1 << 18
 class DelimitedSource(ScannedSource):
     """Python's `csv` defines the result. DuckDB reads a large file if it would agree."""
 
-    # Whether DuckDB gave the rows of `batches`, and so should give those of `take`.
-    _was_scanned = False
+    # Whether the line reader gave rows of `batches`, and so should give those of `take`.
+    _was_read_by_line = False
     _note_lines = 0
 
     @cached_property
@@ -156,8 +156,8 @@ class DelimitedSource(ScannedSource):
                 for rows in super().batches(is_needed):
                     done += len(rows)
                     yield rows
-                self._was_scanned = True
                 return
+        self._was_read_by_line = True
         rest = islice(self._rows(), done, None)
         yield from batch_lines(rest, self.header.only(is_needed), self.request.reading)
 
@@ -166,13 +166,12 @@ class DelimitedSource(ScannedSource):
         return super().order_of(role, spellings) if is_large(self._path) else list(spellings)
 
     def take(self, marks: Array) -> RowTable:
-        if self._was_scanned and self._scan:
-            if self._scan.size != len(marks):  # blank rows were left out
-                return super().take(marks)
-            copy = self.workspace.new_path()
-            relation = excerpt(self._path, self._layout, self._start, marks, copy)
-            return self._take_from(replace(self._scan, relation=relation), marks[marks > 0])
         names = list(self.columns)
+        if not self._was_read_by_line:
+            sql = excerpt(self._path, self._layout, self._start, marks, self.workspace.new_path())
+            return (
+                QueryTable.marked(self.workspace, names, sql, marks) if sql else super().take(marks)
+            )
         picked = pick_cells(compress(self._rows(), marks), range(len(names)))
         records = ((*cells, mark) for cells, mark in zip(picked, marks[marks > 0], strict=False))
         types = [*["VARCHAR"] * len(names), "BIGINT"]

@@ -86,15 +86,12 @@ class ScannedSource(Source):
         yield from read({})
 
     def take(self, marks: Array) -> RowTable:
-        return self._take_from(self._cases(), marks)
-
-    def _take_from(self, scan: Scan, marks: Array) -> RowTable:
-        table, taken = self.workspace.new_path().name, marks[marks > 0]
+        scan, table = self._cases(), self.workspace.new_path().name
         names, cells = zip(*self._whole_columns(), strict=True)
         scan.database.register(table, {"mark": marks})
         selection = ", ".join(f"{cell} AS c{at}" for at, cell in enumerate([*cells, "mark"]))
         sql = f"SELECT {selection} FROM {scan.relation} POSITIONAL JOIN {table} WHERE mark > 0"
-        return QueryTable(self.workspace, list(names), sql, bool((taken[1:] > taken[:-1]).all()))
+        return QueryTable.marked(self.workspace, list(names), sql, marks)
 
     def scan(self) -> Scan | None:
         return self._cases()

@@ -173,7 +173,7 @@ def classes_of(rows: Rows, role: str, meanings: dict[str, Meaning]) -> Array:
 
     classes = np.array([_MEANINGS.index(meaning(text)) for text in spellings], np.int8)
     if classes.tolist() == [NEGATIVE, POSITIVE]:
-        return codes.astype(np.int8)
+        return codes.view(np.int8) if codes.itemsize == 1 else codes.astype(np.int8)
     return _look_up(classes, codes)
 
 
