@@ -187,7 +187,7 @@ class Classifier:
         both = {"pred": self.pred, "score": self.score}
         return {name: column for name, column in both.items() if column is not None}
 
-    def take(self, rows: Array) -> "Classifier":
+    def take(self, rows: Array | slice) -> "Classifier":
         return replace(
             self,
             pred=None if self.pred is None else self.pred[rows],

@@ -56,12 +56,6 @@ class EstimateRow:
         suffix = f".{self.contrast}" if self.contrast in ("ratio", "gap") else ""
         return self.qualifier.format(self.ref.id + suffix)
 
-    def concluding(self, conclusion: Conclusion | None) -> "EstimateRow":
-        """As `replace`, which is too slow for so many rows."""
-        row = object.__new__(EstimateRow)
-        vars(row).update(vars(self), conclusion=conclusion)
-        return row
-
     @property
     def is_withheld(self) -> bool:
         """Whether a caution made its value null, and not only its limits."""
@@ -71,10 +65,16 @@ class EstimateRow:
 ByMetric = Mapping[str, EstimateRow]
 
 
+# The fields of an estimate that lacks nothing: its value, limits and method, and for a difference
+# its p-value. Many groups have many, and a tuple costs a fraction of an `Estimate`.
+Record = tuple[Any, ...]
+
+
 class LazyRows(ByMetric):
     """Rows by metric id, each estimated when it is first read.
 
-    `column` gives all their estimates in one go, with None for those that need their row.
+    `records` gives them all in one go, with None for those that need their row. For differences,
+    `concluding` tells what the limits of such a record show.
     """
 
     def __init__(
@@ -82,28 +82,35 @@ class LazyRows(ByMetric):
         refs: Mapping[str, MetricRef],
         prevalence: float | None,
         row: Callable[[MetricRef, float | None], EstimateRow],
-        column: Callable[[], Sequence[Estimate | None]] | None = None,
+        records: Callable[[], Sequence[Record | None]] | None = None,
+        concluding: Callable[[Metric, float, float], Conclusion | None] | None = None,
     ) -> None:
-        self._refs, self._prevalence, self._row, self.column = refs, prevalence, row, column
+        self.refs, self._prevalence, self._row = refs, prevalence, row
+        self.records, self.concluding = records, concluding
 
     def __getitem__(self, name: str) -> EstimateRow:
-        return self._row(self._refs[name], self._prevalence)
+        return self._row(self.refs[name], self._prevalence)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._refs
+        return name in self.refs
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._refs)
+        return iter(self.refs)
 
     def __len__(self) -> int:
-        return len(self._refs)
+        return len(self.refs)
 
 
-def estimates_of(rows: ByMetric) -> dict[str, Estimate]:
-    if isinstance(rows, LazyRows) and rows.column:
-        found = zip(rows, rows.column(), strict=True)
-        return {name: each or rows[name].estimate for name, each in found}
-    return {name: rows[name].estimate for name in rows}
+def conclusions_of(rows: ByMetric) -> dict[str, Conclusion]:
+    """Of the differences that have one."""
+    if isinstance(rows, LazyRows) and rows.records and (concluding := rows.concluding):
+        found = (
+            concluding(ref.metric, record[1], record[2]) if record else rows[name].conclusion
+            for (name, ref), record in zip(rows.refs.items(), rows.records(), strict=True)
+        )
+    else:
+        found = (row.conclusion for row in rows.values())
+    return {name: conclusion for name, conclusion in zip(rows, found, strict=True) if conclusion}
 
 
 def overlaid(rows: ByMetric, newer: ByMetric) -> ByMetric:

@@ -233,7 +233,7 @@ class Sample:
     def calendar(self) -> Calendar | None:
         return self.slices[0].dimensions[0].calendar if self.slices else None
 
-    def take(self, rows: Array) -> Self:
+    def take(self, rows: Array | slice) -> Self:
         return replace(
             self,
             cases=self.cases.take(rows),
@@ -252,20 +252,25 @@ class Sample:
     def emptied(self) -> Self:
         return replace(self.take(np.arange(0)), unlabelled=None, unanswered=None)
 
-    def by_slice(self) -> tuple[Array, Array]:
-        """The rows, slice after slice, and the edges between the slices."""
+    def in_order_of_slices(self) -> Self:
+        """The same rows, slice after slice. Within each, they keep their order."""
+        if (codes := self.slice_of) is None or (codes[1:] >= codes[:-1]).all():
+            return self
         # The smallest integers are sorted in one or two passes.
-        codes = np.asarray(self.slice_of).astype(np.min_scalar_type(len(self.slices)))
-        lengths = np.bincount(codes, minlength=len(self.slices))
-        return np.argsort(codes, kind="stable"), np.concatenate([[0], lengths.cumsum()])
+        codes = codes.astype(np.min_scalar_type(len(self.slices)))
+        return self.take(np.argsort(codes, kind="stable"))
+
+    def edges(self) -> Array:
+        """Where each slice starts and the last ends, once the rows are `in_order_of_slices`."""
+        return np.asarray(self.slice_of).searchsorted(np.arange(len(self.slices) + 1))
 
     def split(self) -> list[Self]:
         """The cases of each slice, with its own rows among those left out."""
         if self.slice_of is None:
             return []
-        order, edges = self.by_slice()
-        unsplit = replace(self, slices=(), slice_of=None)
-        parts = [unsplit.take(order[start:end]) for start, end in pairwise(edges)]
+        ordered = self.in_order_of_slices()
+        unsplit = replace(ordered, slices=(), slice_of=None)
+        parts = [unsplit.take(slice(*ends)) for ends in pairwise(ordered.edges().tolist())]
         for name, rows in self._left_out().items():
             placed = rows.take(np.flatnonzero(np.asarray(rows.slice_of) >= 0))
             own: Iterable[Any] = (each if len(each.cases) else None for each in placed.split())

@@ -16,6 +16,7 @@ from fourfold.designs.independent import Draw, E, IndependentCases
 from fourfold.i18n import Plural
 from fourfold.stats.bootstrap import Bins
 from fourfold.stats.canonical_order import places_by_content
+from fourfold.stats.counting import distinct_codes
 from fourfold.stats.draws import Cells
 from fourfold.stats.sorted_scores import SortedScores, Sweep
 from fourfold.stats.variance import ClusterSums, Part, Variance, clustered_spread
@@ -40,7 +41,7 @@ class Clusters(IndependentCases):
     def correlation(self, first: Estimator, second: Estimator, ref: MetricRef) -> float:
         """Readers of the same cases share their clusters, and so most of their luck."""
         clusters = [np.asarray(side.cases.cluster) for side in (first, second)]
-        if len(np.intersect1d(clusters[0], clusters[1])) < _FEWEST_SHARED:
+        if np.isin(distinct_codes(clusters[0]), distinct_codes(clusters[1])).sum() < _FEWEST_SHARED:
             return 0.0
         size = max(int(cluster.max()) for cluster in clusters) + 1
         ours, theirs = (_cluster_influence(side, ref, size) for side in (first, second))
@@ -82,9 +83,9 @@ class Clusters(IndependentCases):
         cluster = np.asarray(cases.cluster)
         return replace(
             super().size(cases),
-            clusters=len(np.unique(cluster)),
-            clusters_with_positives=len(np.unique(cluster[cases.truth])),
-            clusters_with_negatives=len(np.unique(cluster[~cases.truth])),
+            clusters=len(distinct_codes(cluster)),
+            clusters_with_positives=len(distinct_codes(cluster[cases.truth])),
+            clusters_with_negatives=len(distinct_codes(cluster[~cases.truth])),
         )
 
     def describe(self, size: SampleSize) -> list[Note]:

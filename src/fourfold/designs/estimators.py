@@ -25,7 +25,7 @@ from fourfold.stats.variance import DesignEffect, Variance, effective_size
 
 if TYPE_CHECKING:
     from fourfold.designs.design import Design
-    from fourfold.designs.grouped import GroupedEstimator
+    from fourfold.designs.grouped_estimates import GroupedEstimator
 
 
 def with_operating_point(estimate: Estimate, point: Point, classifier: Classifier) -> Estimate:
@@ -55,11 +55,6 @@ class CountEstimator:
         self.answers, self.cell = cases.pred, cell_of(cases.truth, cases.pred)
         self.cells: Drawable = design.weighting.cells(cases, self.cell, 4)
         self.table = Table.of(*self.cells.totals)
-
-    @property
-    def counts(self) -> Counts:
-        tp, fp, fn, tn = map(self.design.weighting.amount, self.table)
-        return Counts(tp=tp, fp=fp, fn=fn, tn=tn)
 
     def has_own_costs(self, ref: MetricRef) -> bool:
         return ref.metric.needs == "costs" and self.cases.cost is not None
@@ -245,6 +240,13 @@ class Estimator:
     def from_counts(self) -> CountEstimator:
         return self.answering(self.classifier.answers())
 
+    @property
+    def counts(self) -> Counts:
+        shared = self.among[0].totals(self.among[1]) if self.among else None
+        table = self.from_counts.table if shared is None else shared.tolist()
+        tp, fp, fn, tn = map(self.design.weighting.amount, table)
+        return Counts(tp=tp, fp=fp, fn=fn, tn=tn)
+
     def exact_alerts(self) -> float | None:
         """None if they are only estimated, from weights."""
         counted = self.from_counts.table.predicted_positives
@@ -324,7 +326,8 @@ class Estimator:
         return self.from_counts.value(ref, prevalence)
 
     def _among_the_others(self, key: tuple[MetricRef, float | None]) -> Estimate | None:
-        return self.among[0].estimates(*key)[self.among[1]] if self.among else None
+        record = self.among[0].records(*key)[self.among[1]] if self.among else None
+        return Estimate(*record) if record else None
 
     def estimate(self, ref: MetricRef, prevalence: float | None = None) -> Estimate:
         key = ref, ref.metric.applied(prevalence)

@@ -1,119 +1,156 @@
-"""The differences between two classifiers in many groups of independent cases, all at once."""
+"""The differences between two classifiers in many groups, computed for all at once."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
 from typing import cast
 
 import numpy as np
 
 from fourfold.core.confusion import Array, Values
-from fourfold.core.estimate import Difference
 from fourfold.core.metric import MetricRef
-from fourfold.designs.grouped import GroupedEstimator
+from fourfold.designs.grouped import Found, GroupedRecords
+from fourfold.designs.grouped_estimates import GroupedEstimator
 from fourfold.stats import lattice, paired
+from fourfold.stats.draws import Cells
 from fourfold.stats.linearised import ScoreMetric
-from fourfold.stats.paired import linearised_difference
-from fourfold.stats.segment_metrics import RECIPES
+from fourfold.stats.segment_metrics import RECIPES, FoldSegments
 from fourfold.stats.segments import Segments
+from fourfold.stats.variance import ClusterSums
 
-# By group, with None where the group must find its own.
-Column = list[Difference | None]
 # A variance this small beside another may be nothing but the rounding of sums across groups.
 _FAINT = 1e-12
 
 
-class GroupedDifferences:
-    def __init__(self, first: GroupedEstimator, second: GroupedEstimator) -> None:
-        self.sides, self.groups, self.confidence = (first, second), first.groups, first.confidence
-        self._known: dict[tuple[MetricRef, float | None], Column] = {}
-
-    def differences(self, ref: MetricRef, prevalence: float | None) -> Column:
-        if (found := self._known.get((ref, prevalence))) is None:
-            self.prepare([ref], prevalence)
-        return found or self._known[ref, prevalence]
-
-    def prepare(self, refs: Iterable[MetricRef], prevalence: float | None) -> None:
-        new = [ref for ref in refs if (ref, prevalence) not in self._known]
-        with np.errstate(all="ignore"):
-            found = dict(self._from_counts([*filter(self.groups.takes_counts, new)], prevalence))
-            found |= self._from_scores([r for r in new if self.groups.takes_scores(r, prevalence)])
-        self._known |= {(ref, prevalence): found.get(ref, [None] * self.groups.size) for ref in new}
+class GroupedDifferences(GroupedRecords):
+    def __init__(
+        self,
+        first: GroupedEstimator,
+        second: GroupedEstimator,
+        listed: Callable[[float | None], Mapping[str, MetricRef]],
+    ) -> None:
+        super().__init__(first.groups, listed)
+        self.sides = first, second
 
     @cached_property
-    def totals(self) -> Array:
+    def _counted(self) -> tuple[Cells, ClusterSums | None]:
         first, second = (side.classifier.answers() for side in self.sides)
-        return self.groups.totals(paired.joint_cell(self.groups.cases.truth, first, second), 8)
+        return self.groups.tables(paired.joint_cell(self.groups.cases.truth, first, second), 8)
 
-    def _from_counts(
-        self, refs: list[MetricRef], prevalence: float | None
-    ) -> Iterator[tuple[MetricRef, Column]]:
-        drawn = {}
+    def totals(self, position: int) -> Array | None:
+        """A group's eight cells."""
+        return self._counted[0].totals[:, position] if self.groups.are_usual[position] else None
+
+    def _from_counts(self, refs: list[MetricRef], prevalence: float | None) -> Iterator[Found]:
+        """As `PairedEstimator._from_counts`."""
+        (cells, sums), groups = self._counted, self.groups
+        everyone, drawn = np.arange(groups.size), dict[MetricRef, Array]()
+        tested: dict[MetricRef, Values] = {}
         for ref in refs:
+            values = self._values(ref, prevalence)
+            if groups.is_counted(ref):
+                alerts = np.where(groups.are_usual, values, np.nan)
+                yield ref, everyone, "exact", [alerts, alerts, alerts, np.nan * alerts]
+                continue
             fraction = ref.of_counts.fraction if prevalence is None else None
             terms = paired.terms_of(fraction) if fraction else None
+            inflation = groups.inflation(
+                1.0 if sums is None else paired.inflation(sums, ref, prevalence, self.confidence)
+            )
+            totals, terms = (
+                (cells.totals / inflation).T,
+                terms if self.design.has_formulas else None,
+            )
             if terms and paired.share_a_denominator(terms):
-                limits, p = paired.tango_of_cells(terms, self.totals, self.confidence)
-                yield ref, _column(ref, "tango", self._values(ref, prevalence), *limits, p)
-            elif lattice.serves(self.confidence, self.totals):
-                drawn[ref] = terms if ref.of_counts.follows else None
-        if not drawn:  # scores with no threshold have no totals
-            return
-        summaries = lattice.paired_limits(self.totals, [*drawn], prevalence, self.confidence)
-        for (ref, terms), summary in zip(drawn.items(), summaries, strict=True):
-            values = self._values(ref, prevalence)
-            if terms:
-                p = paired.score_test(terms, self.totals)
-            else:
-                each = zip(values.tolist(), summary.tolist(), strict=True)
-                p = np.array([lattice.paired_p(value, row, self.confidence) for value, row in each])
-            yield ref, _column(ref, "dirichlet", values, summary[:, 0], summary[:, 1], p)
+                limits, p = paired.tango_of_cells(terms, totals, self.confidence)
+                yield ref, everyone, "tango", [values, *limits, p.astype(float)]
+                continue
+            drawn[ref] = inflation
+            if terms and ref.of_counts.follows:
+                tested[ref] = paired.score_test(terms, totals).astype(float)
+        # Without clusters, the metrics have one inflation and so share their draws.
+        for alike in [[ref] for ref in drawn] if sums else [[*drawn]] * bool(drawn):
+            each = np.array([self._values(ref, prevalence) for ref in alike])
+            found = self._drawn(alike, each, drawn[alike[0]], prevalence).transpose(0, 2, 1)
+            for ref, values, (low, high, p) in zip(alike, each, found, strict=True):
+                columns: list[Values] = [values, low, high, tested.get(ref, p)]
+                yield ref, everyone, self.design.weighting.draws, columns
 
     def _values(self, ref: MetricRef, prevalence: float | None) -> Array:
-        tables = paired.tables(self.totals.T)
+        tables = paired.tables(self._counted[0].totals)
         first, second = (ref.of_counts.value(each, ref.parameters, prevalence) for each in tables)
-        return np.where(paired.is_rounding(first, second, ref.metric), 0.0, first - second)
+        is_rounding = paired.is_rounding(first, second, ref.metric) & (
+            not self.groups.is_counted(ref)
+        )
+        return np.where(is_rounding, 0.0, first - second)
 
-    def _from_scores(self, refs: list[MetricRef]) -> Iterator[tuple[MetricRef, Column]]:
-        def work(first: Segments, second: Segments) -> list[Array]:
-            found = []
-            for ref in refs:
+    def _drawn(
+        self, refs: list[MetricRef], values: Array, inflation: Array, prevalence: float | None
+    ) -> Array:
+        """By metric, then by group: the two limits and the p-value."""
+        cells, confidence = self._counted[0], self.confidence
+
+        def on_lattice(groups: Array, totals: Array) -> Array:
+            found = lattice.paired_limits(totals, refs, prevalence, confidence)
+            for summary, value in zip(found, values[:, groups], strict=True):
+                summary[:, 2] = lattice.paired_p(value, summary, confidence)
+            return found[:, :, :3]
+
+        def of_one(at: int, among: int) -> list[Values]:
+            order, own = paired.in_fixed_order(cells.of_table(at))
+            sides = paired.tables(own.draws(confidence, inflation[at], among=among), prevalence)
+            return [
+                paired.summary_of_draws(paired.between(ref, sides), order, value, confidence)
+                for ref, value in zip(refs, values[:, at], strict=True)
+            ]
+
+        return self.groups.by_draws(cells, inflation, (len(refs), 3), on_lattice, of_one)
+
+    def _from_scores(self, refs: list[MetricRef]) -> Iterator[Found]:
+        """As `PairedEstimator._linearised`."""
+        classifiers, confidence = [side.classifier for side in self.sides], self.confidence
+        taken, columns = self.groups.of_scores(classifiers, partial(self._linearised, refs))
+        for side in self.sides:
+            side.prepare(refs, None)
+        for ref, (*variances, smaller_class, unseen) in zip(refs, columns, strict=False):
+            first, second = (_limited(side, ref, taken) for side in self.sides)
+            symmetric = cast(ScoreMetric, ref.metric).symmetric
+            symmetric &= self.design.has_formulas | (unseen > 0)
+            method, limits = paired.linearised_limits(
+                ref.metric, (first, second), variances, confidence, smaller_class, symmetric, unseen
+            )
+            is_sound = np.min(variances, axis=0) > _FAINT * np.max(
+                variances, axis=0, initial=_FAINT
+            )
+            values = np.where(is_sound, first[0] - second[0], np.nan)
+            p = paired.p_from_limits(values, limits, confidence)
+            yield ref, taken, method.tolist(), [values, *limits, p]
+
+    def _linearised(self, refs: list[MetricRef], first: Segments, second: Segments) -> list[Array]:
+        """For each metric, by group: three variances, the smaller class, the unseen variance."""
+        design, found = self.design, []
+        of_folds = [ref for ref in refs if self.groups.in_folds and ref.metric.needs == "scores"]
+        folds = [FoldSegments(side.ranked) for side in (first, second) if of_folds]
+        for ref in refs:
+            smaller_class = np.minimum(*first.sizes)
+            if ref in of_folds:
+                ours, theirs = (each.influence(ref.id) for each in folds)
+                if len(folds[0].present):
+                    smaller_class[folds[0].present] = np.minimum(*folds[0].groups.sizes)
+            else:
                 ours, theirs = (RECIPES[ref.id].find(side).influence for side in (first, second))
-                found.append(np.array([*map(first.variance, (ours, theirs, ours - theirs))]))
-            return found
-
-        if not refs:
-            return
-        taken, columns = self.groups.of_scores([side.classifier for side in self.sides], work)
-        smaller_class = self.groups.sizes.min(axis=1).astype(int).tolist()
-        for ref, variances in zip(refs, columns, strict=False):
-            column: Column = [None] * self.groups.size
-            firsts, seconds = (side.estimates(ref, None) for side in self.sides)
-            for at, row in zip(taken.tolist(), variances.T.tolist(), strict=True):
-                first, second = firsts[at], seconds[at]
-                if first and second and min(row) > _FAINT * max(*row, _FAINT):
-                    column[at] = linearised_difference(
-                        ref.metric,
-                        (first, second),
-                        row,
-                        self.confidence,
-                        smaller_class=smaller_class[at],
-                        symmetric=cast(ScoreMetric, ref.metric).symmetric,
-                    )
-            yield ref, column
+            spreads = (
+                first.spread(each, self.confidence) for each in (ours, theirs, ours - theirs)
+            )
+            variances = [spread.variance * design.inflation for spread in spreads]
+            unseen = np.zeros(len(smaller_class))
+            if cast(ScoreMetric, ref.metric).symmetric:
+                unseen += design.weighting.unseen_in_auc_differences(first, second)
+            found.append(np.array([*variances, np.ceil(smaller_class / design.inflation), unseen]))
+        return found
 
 
-def _column(
-    ref: MetricRef, method: str, values: Array, low: Values, high: Values, p: Values
-) -> Column:
-    """As `Difference.within`, where the value is finite and has limits."""
-    least, most = ref.metric.difference_bounds
-    low, high = (
-        np.maximum(np.minimum(low, values), least),
-        np.minimum(np.maximum(high, values), most),
-    )
-    are_usual = np.isfinite(values) & (low <= high)
-    rows = zip(are_usual.tolist(), np.column_stack([values, low, high, p]).tolist(), strict=True)
-    return [
-        Difference(row[0], row[1], row[2], method, None, row[3]) if usual else None
-        for usual, row in rows
-    ]
+def _limited(side: GroupedEstimator, ref: MetricRef, groups: Array) -> tuple[Array, Array, Array]:
+    """The side's values and limits in those groups, with NaN where it has no record."""
+    records = side.records(ref, None)
+    values, low, high = np.array([(records[at] or [np.nan] * 3)[:3] for at in groups.tolist()]).T
+    return values, low, high

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 import numpy as np
 
 from fourfold.core.cases import Cases
-from fourfold.core.confusion import Array
+from fourfold.core.confusion import Array, Values
 from fourfold.core.estimate import Confidence, Estimate
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import Note
@@ -17,6 +17,7 @@ from fourfold.stats.bootstrap import Bins, drawn_one_by_one
 from fourfold.stats.calibration import at_least_the_models
 from fourfold.stats.draws import Cells
 from fourfold.stats.linearised import Linearised
+from fourfold.stats.segments import Segments
 from fourfold.stats.sorted_scores import SortedScores, Sweep
 from fourfold.stats.variance import ClusterSums, Part, Variance, independent_variance
 
@@ -43,9 +44,9 @@ class EqualWeights:
     def cells(self, cases: Cases, cell: Array, size: int) -> Cells:
         return Cells.of(cases, cell, size)
 
-    def cells_by_group(self, cases: Cases, cell: Array, group: Array, groups: int) -> Cells:
-        """The four cells, with a column for each group."""
-        return self.cells(cases, 4 * group + cell, 4 * groups).in_tables()
+    def cells_by_group(self, cases: Cases, place: Array, cells: int, groups: int) -> Cells:
+        """With a column for each group. A row's `place` counts the cells of the groups before."""
+        return self.cells(cases, place, cells * groups).in_tables(cells)
 
     def with_model(self, spread: Variance, fit: Linearised) -> Variance:
         return at_least_the_models(spread, fit.model_variance, fit.surprise)
@@ -56,6 +57,10 @@ class EqualWeights:
 
     def unseen_in_auc_difference(self, sides: Sequence["Estimator"]) -> float:
         """The variance that cases which the sample may lack would add to it."""
+        return 0.0
+
+    def unseen_in_auc_differences(self, first: Segments, second: Segments) -> Values:
+        """The same for each group."""
         return 0.0
 
     def describe(self, size: SampleSize) -> list[Note]:

@@ -1,22 +1,22 @@
 """One classifier's metrics less another's, on the same cases."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from fourfold.core.cases import Cases
-from fourfold.core.confusion import Array, Values
+from fourfold.core.confusion import Array
 from fourfold.core.estimate import Difference
 from fourfold.core.metric import MetricRef
 from fourfold.core.table import Change, Changes
 from fourfold.designs.estimators import Estimator
 from fourfold.stats import lattice, paired
-from fourfold.stats.draws import Cells, Drawable, central_limits
+from fourfold.stats.draws import Cells, Drawable
 from fourfold.stats.linearised import ScoreMetric
-from fourfold.stats.paired import EXCHANGED, linearised_difference, precedence
+from fourfold.stats.paired import linearised_difference
 from fourfold.stats.variance import DesignEffect
 
 if TYPE_CHECKING:
@@ -35,14 +35,16 @@ class PairedEstimator:
 
     @property
     def changes(self) -> Changes | None:
-        totals = self.among[0].totals[self.among[1]] if self.among else self._cells.totals
+        shared = self.among[0].totals(self.among[1]) if self.among else None
+        totals = self._cells.totals if shared is None else shared
         sizes = [self.design.weighting.amount(total) for total in totals]
         return Changes(Change(sizes[2], sizes[4]), Change(sizes[5], sizes[3]))
 
     def difference(self, ref: MetricRef, prevalence: float | None = None) -> Difference:
         key = ref, ref.metric.applied(prevalence)
-        if self.among and (found := self.among[0].differences(*key)[self.among[1]]):
-            return found
+        if self.among and (record := self.among[0].records(*key)[self.among[1]]):
+            value, low, high, method, p = record
+            return Difference(value, low, high, method, p=p)
         if (found := self._known.get(key)) is None:
             found = self._known[key] = self._difference(*key)
         return found
@@ -71,17 +73,11 @@ class PairedEstimator:
 
     def _from_counts(self, ref: MetricRef, value: float, prevalence: float | None) -> Difference:
         metric, confidence = ref.of_counts, self.confidence
-
-        def between(cells: Array) -> Values:
-            first, second = (table.at_prevalence(prevalence) for table in paired.tables(cells))
-            return metric.formula(first, ref.parameters) - metric.formula(second, ref.parameters)
-
         terms, factor = None, self.design.inflation
         if metric.fraction and prevalence is None:
             terms = paired.terms_of(metric.fraction)
         if self._sums is not None:
-            domain = None if terms is None else terms[0][1] + terms[1][1] > 0
-            factor *= float(self._sums.inflation(between, domain, confidence))
+            factor *= float(paired.inflation(self._sums, ref, prevalence, confidence))
             if math.isnan(factor):
                 return Difference(value, reason="too_few_clusters")
         totals, terms = self._cells.totals / factor, terms if self.design.has_formulas else None
@@ -94,26 +90,18 @@ class PairedEstimator:
                     found = lattice.paired_limits(totals[None], [ref], prevalence, confidence)[0, 0]
                     limits, p = (found[0], found[1]), lattice.paired_p(value, found, confidence)
                 else:
-                    draws = self._draws(between, factor)
-                    limits = central_limits(draws, confidence)
-                    signs = (int(np.count_nonzero(side)) for side in (draws <= 0, draws >= 0))
-                    p = paired.p_from_draws(next(signs), next(signs), len(draws), value)
+                    order, cells = self._in_order
+                    sides = paired.tables(cells.draws(confidence, factor), prevalence)
+                    draws = paired.between(ref, sides)
+                    low, high, p = paired.summary_of_draws(draws, order, value, confidence)
+                    limits = low, high
                 if terms and metric.follows:
                     p = paired.score_test(terms, totals)
         return Difference.within(value, *limits, method, metric.difference_bounds).with_p(p)
 
-    def _draws(self, between: Callable[[Array], Values], inflation: float) -> Values:
-        """Of a difference. Were the sides exchanged, each would only change its sign."""
-        order, cells = self._in_order
-        draws = between(cells.draws(self.confidence, inflation))
-        return order * draws if order else np.concatenate([draws, -draws])
-
     @cached_property
     def _in_order(self) -> tuple[int, Drawable]:
-        """-1 and the exchanged cells if those come first; else 1, or 0 if they are the same."""
-        exchanged = self._cells.reordered(EXCHANGED)
-        order = int(precedence(self._cells.signature, exchanged.signature))
-        return order, exchanged if order < 0 else self._cells
+        return paired.in_fixed_order(self._cells)
 
     def _linearised(self, ref: MetricRef, prevalence: float | None) -> Difference:
         classes = self.cases.by_class(prevalence)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fourfold.core.cases import Cases
-from fourfold.core.confusion import Array
+from fourfold.core.confusion import Array, Values
 from fourfold.core.results import Note
 from fourfold.core.table import SampleSize
 from fourfold.designs.estimators import Estimator
@@ -14,6 +14,7 @@ from fourfold.i18n import N_
 from fourfold.stats.discrimination import share_below
 from fourfold.stats.draws import Cells
 from fourfold.stats.linearised import Linearised
+from fourfold.stats.segments import Segments
 from fourfold.stats.sorted_scores import SortedScores
 from fourfold.stats.variance import Variance
 
@@ -26,29 +27,18 @@ class SamplingWeights(EqualWeights):
         return float(cases)
 
     def cells(self, cases: Cases, cell: Array, size: int) -> Cells:
-        cells, weight = super().cells(cases, cell, size), np.asarray(cases.weight)
         if not len(cases):
-            return cells
-        largest = np.zeros(size // 2)
-        np.maximum.at(largest, cell // 2, weight)
-        largest[largest == 0] = largest.max()
-        if size > 4:
-            # Two tests seldom disagree, so the rows where they do may all be light by luck.
-            largest[1:3] = largest[:3].max()
-            for alone, alerts in ((1, cell < 4), (2, cell % 4 < 2)):
-                # Not by luck, if its alerts are all lighter than all its other rows.
-                if 0 < (own := weight[alerts].max(initial=0)) < weight[~alerts].min(initial=np.inf):
-                    largest[alone] = own
-        squares = np.bincount(cell, cases.weighted(weight), size)
-        return Cells(cells.totals, squares, largest.repeat(2))
+            return super().cells(cases, cell, size)
+        return self.cells_by_group(cases, cell, size, 1).of_table(0)
 
-    def cells_by_group(self, cases: Cases, cell: Array, group: Array, groups: int) -> Cells:
-        place, weight = 4 * group + cell, np.asarray(cases.weight)
-        largest = np.zeros((groups, 2))
-        np.maximum.at(largest.reshape(-1), place // 2, weight)
-        largest = np.where(largest > 0, largest, largest.max(axis=1, keepdims=True))
-        sums = (np.bincount(place, s, 4 * groups) for s in (cases.mass, cases.weighted(weight)))
-        return Cells(next(sums), next(sums), largest.repeat(2)).in_tables()
+    def cells_by_group(self, cases: Cases, place: Array, cells: int, groups: int) -> Cells:
+        weight = np.asarray(cases.weight)
+        totals, squares = (
+            np.bincount(place, each, cells * groups)
+            for each in (cases.mass, cases.weighted(weight))
+        )
+        unseen = _unseen_weights(weight, place // 2, (groups, cells // 2))
+        return Cells(totals, squares, unseen.repeat(2)).in_tables(cells)
 
     def with_model(self, spread: Variance, fit: Linearised) -> Variance:
         return spread  # only the sandwich has a meaning
@@ -73,6 +63,16 @@ class SamplingWeights(EqualWeights):
             variance += share**2 * float(np.average(gained**2, weights=mass * weight))
         return variance
 
+    def unseen_in_auc_differences(self, first: Segments, second: Segments) -> Values:
+        weight, variance = np.asarray(first.cases.weight), 0.0
+        heaviest, heaviness = first.largest(weight), np.asarray(first.cases.weighted(weight))
+        for own, (members, mass) in enumerate(zip(first.classes, first.masses, strict=True)):
+            gained = first.ranked.share_below(1 - own) - second.ranked.share_below(1 - own)
+            gained -= first.each(first.sums(gained * members) / mass)
+            mean_square = first.sums(gained**2 * heaviness) / first.sums(heaviness)
+            variance += (heaviest / (heaviest + mass)) ** 2 * mean_square
+        return variance
+
     def describe(self, size: SampleSize) -> list[Note]:
         checked = N_(
             "Counts are sums of weights. Cases checked: {positives} positive, {negatives} negative."
@@ -81,3 +81,19 @@ class SamplingWeights(EqualWeights):
             Note(checked, {"positives": size.positives, "negatives": size.negatives}, True),
             Note(N_("The figures and their intervals allow for the weights.")),
         ]
+
+
+def _unseen_weights(weight: Array, place: Array, shape: tuple[int, int]) -> Array:
+    """By group, and by answer or pair of answers: the weight of a case that the sample lacks."""
+    seen, lightest = np.zeros(shape), np.full(shape, np.inf)
+    np.maximum.at(seen.reshape(-1), place, weight)
+    largest = np.where(seen > 0, seen, seen.max(axis=1, keepdims=True))
+    if shape[1] > 2:
+        # Two tests seldom disagree, so the rows where they do may all be light by luck.
+        largest[:, 1:3] = largest[:, :3].max(axis=1, keepdims=True)
+        np.minimum.at(lightest.reshape(-1), place, weight)
+        for alone in (1, 2):
+            # Not by luck, if its alerts are all lighter than all its other rows.
+            own, others = seen[:, [0, alone]].max(axis=1), lightest[:, [3 - alone, 3]].min(axis=1)
+            largest[:, alone] = np.where((own > 0) & (own < others), own, largest[:, alone])
+    return largest

@@ -21,8 +21,9 @@ from fourfold.designs.between_groups import between_groups
 from fourfold.designs.clustered import Clusters
 from fourfold.designs.design import Design
 from fourfold.designs.estimators import Estimator
-from fourfold.designs.grouped import GroupedEstimator, Groups
+from fourfold.designs.grouped import Groups
 from fourfold.designs.grouped_differences import GroupedDifferences
+from fourfold.designs.grouped_estimates import GroupedEstimator
 from fourfold.designs.paired import PairedEstimator
 from fourfold.engine.contrasts import Contrast, find_reference, reference_among
 from fourfold.engine.measures import Measures, RowSource
@@ -186,7 +187,8 @@ class Analysis(Lazy):
         """The candidate less the baseline."""
         of_all = self.of_all.difference if self.of_all else None
         contrasting = partial(_difference, self.pair)
-        return Contrast(self.sides[0], self.sides[1], "difference", contrasting, of_all)
+        first, second = self.sides[:2]
+        return Contrast(first, second, "difference", contrasting, of_all, self.pair.among)
 
     @property
     def leading(self) -> Measures | Contrast:
@@ -239,8 +241,12 @@ class Analysis(Lazy):
         return reference_among(self.sample.slices, level)
 
     @cached_property
+    def _in_order(self) -> Sample:
+        return self.sample.in_order_of_slices()
+
+    @cached_property
     def groups(self) -> list[Self]:
-        parts = zip(self.sample.split(), self.sample.slices, strict=True)
+        parts = zip(self._in_order.split(), self.sample.slices, strict=True)
         groups = {where: self._group(sample, where) for sample, where in parts}
         for where, other in self.reference.against.items() if self.reference else ():
             group = groups[where]
@@ -289,10 +295,12 @@ class Analysis(Lazy):
         are_alike = design.is_linearised and not self._pools_groups
         if not (self.sample.slices and are_alike and self.metrics is METRICS):
             return [], None
-        groups = Groups(under_policy(self.sample, self.policy), design, self.confidence)
+        groups = Groups(under_policy(self._in_order, self.policy), design, self.confidence)
         each = zip(groups.sample.classifiers, self._every_side, strict=True)
         sides = [GroupedEstimator(groups, classifier, side.refs) for classifier, side in each]
-        return sides, GroupedDifferences(*sides[:2]) if self.compared and design.is_plain else None
+        if not self.compared:
+            return sides, None
+        return sides, GroupedDifferences(sides[0], sides[1], self.difference.refs)
 
     # The table
 
@@ -327,8 +335,10 @@ class Analysis(Lazy):
         """Its own part of the table. `only` names some of the metrics."""
         stated = tuple(self._figures(prevalence, only) for prevalence in prevalences)
         changes = self.pair.changes if self.compared and self.has_answers else None
-        own = replace(self._figures(None, only), changes=changes, at_prevalence=stated)
-        return replace(own, readers=self._readers()) if only is None else own
+        own, readers = self._figures(None, only), self._readers() if only is None else ()
+        if changes or stated or readers:
+            return replace(own, changes=changes, at_prevalence=stated, readers=readers)
+        return own
 
     def _figures(self, prevalence: float | None, only: Collection[str] | None) -> Figures:
         sides = []

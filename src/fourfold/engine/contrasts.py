@@ -1,17 +1,18 @@
 """A difference or a ratio along one axis: comparing, ranking and fairness are this operation."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from fourfold.core.caution import Severity
 from fourfold.core.estimate import Estimate
 from fourfold.core.metric import Metric, MetricRef
 from fourfold.core.results import Reference
-from fourfold.core.row import Conclusion, ContrastKind, EstimateRow
+from fourfold.core.row import ByMetric, Conclusion, ContrastKind, EstimateRow, LazyRows
 from fourfold.core.sample import Sample, Slice
 from fourfold.designs.estimators import Estimator
+from fourfold.designs.grouped_differences import GroupedDifferences
 from fourfold.engine.measures import Measures, RowSource
 from fourfold.engine.withholding import undermining, withheld
 from fourfold.errors import InputError, suggestion
@@ -32,6 +33,8 @@ class Contrast(RowSource):
     contrasting: Contrasting
     # The same with each unanswered case as an error, which then decides who wins.
     of_all: "Contrast | None" = None
+    # For a group whose differences are computed with the others': they, and its position.
+    among: tuple[GroupedDifferences, int] | None = None
 
     def applies(self, metric: Metric) -> bool:
         """Whether both sides have it, and can differ in it."""
@@ -47,6 +50,14 @@ class Contrast(RowSource):
     def refs(self, prevalence: float | None) -> Mapping[str, MetricRef]:
         ours, theirs = self.first.refs(prevalence), self.second.refs(prevalence)
         return {n: ref for n, ref in ours.items() if n in theirs and self._can_differ(ref.metric)}
+
+    def rows(self, prevalence: float | None, only: Collection[str] | None = None) -> ByMetric:
+        departs = any(side.departs(Severity.NO_WINNER) for side in (self.first, self.second))
+        if not self.among or departs or self.of_all or only is not None:
+            return super().rows(prevalence, only)
+        refs = self.among[0].listed(prevalence)
+        records = partial(self.among[0].of_a_group, refs, prevalence, self.among[1])
+        return LazyRows(refs, prevalence, self._row, records, self._shown)
 
     def ref(self, metric: Metric) -> MetricRef:
         ref = self.first.ref(metric)
@@ -76,23 +87,25 @@ class Contrast(RowSource):
         )
         for side in (first, second):
             row = withheld(row, side.cautions, side.slice) if side.cautions else row
-        return row.concluding(self._conclusion(row)) if self.kind == "difference" else row
+        return replace(row, conclusion=self._conclusion(row)) if self.kind == "difference" else row
 
     def _conclusion(self, row: EstimateRow) -> Conclusion | None:
         """What the interval shows. None if neither a higher nor a lower figure is better."""
-        metric, difference = row.metric, row.estimate
+        if self.of_all and row.metric.better:
+            return self.of_all.row(row.ref, row.prevalence).conclusion
+        shown = self._shown(row.metric, row.estimate.low, row.estimate.high)
+        is_undermined = shown and undermining(row, self.first.cautions, Severity.NO_WINNER)
+        return "not_shown" if is_undermined else shown
+
+    def _shown(self, metric: Metric, low: float, high: float) -> Conclusion | None:
+        """The same, were there no caution."""
         if metric.better is None:
             return None
-        if self.of_all:
-            return self.of_all.row(row.ref, row.prevalence).conclusion
-        if not (difference.low > 0 or difference.high < 0):
+        if not (low > 0 or high < 0):
             return "not_shown"
-        is_unchosen = any(
-            s.classifier.rests_on_a_default(metric) for s in (self.first, self.second)
-        )
-        if is_unchosen or undermining(row, self.first.cautions, Severity.NO_WINNER):
+        if any(s.classifier.rests_on_a_default(metric) for s in (self.first, self.second)):
             return "not_shown"
-        return "better" if (difference.low > 0) == (metric.better == "higher") else "worse"
+        return "better" if (low > 0) == (metric.better == "higher") else "worse"
 
 
 def find_reference(sample: Sample, wanted: str) -> Slice:

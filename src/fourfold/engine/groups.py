@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 
 from fourfold.core.confusion import Counts
 from fourfold.core.metric import CountMetric, Metric
@@ -13,6 +15,7 @@ from fourfold.engine.gate import in_each
 from fourfold.engine.measures import Measures
 from fourfold.engine.rules import parse_rules
 from fourfold.stats.proportions import difference_limits
+from fourfold.stats.threads import in_parallel
 
 _MOST_GAPS = 5
 _NEARER_LEVELS = 0.99, 0.998
@@ -56,11 +59,12 @@ def below_the_rest(analysis: Analysis) -> tuple[EstimateRow, ...]:
         }
         # The report names the weakest, so that one is always put to the test.
         lowest = _lowest(found)
-        for rank, at in enumerate(sorted(distances, key=distances.__getitem__)):
-            if (rank < _MOST_GAPS or found[at] is lowest) and _is_below(
-                metric, analysis, at, tried
-            ):
-                gaps.append(found[at])
+        ranked = enumerate(sorted(distances, key=distances.__getitem__))
+        tested = [at for rank, at in ranked if rank < _MOST_GAPS or found[at] is lowest]
+        test = partial(_is_below, metric, analysis, tried=tried)
+        # Each test goes through all the rows several times.
+        shown = in_parallel(test, tested, 8 * len(analysis.sample.cases))
+        gaps += [found[at] for at in compress(tested, shown)]
     return tuple(gaps)
 
 

@@ -147,6 +147,8 @@ class Measures(RowSource):
         return is_known and not missing_requirement(self.classifier, metric, self.settings)
 
     def ref(self, metric: Metric) -> MetricRef:
+        if (known := self.listed.get(False, {}).get(metric.id)) and known.metric is metric:
+            return known
         require(self.classifier, metric, self.settings)
         return ref_of(metric, self.settings)
 
@@ -157,11 +159,14 @@ class Measures(RowSource):
 
     def rows(self, prevalence: float | None, only: Collection[str] | None = None) -> ByMetric:
         refs = self.refs(prevalence) if only is None else self._refs(prevalence is not None, only)
-        withholds = any(each.severity >= Severity.NO_LIMITS for each in self.cautions)
-        if withholds or self.everyone or not (among := self.estimator.among):
+        if not (among := self.estimator.among) or self.departs(Severity.NO_LIMITS):
             return LazyRows(refs, prevalence, self._row)
-        column = partial(among[0].of_a_group, refs, prevalence, among[1])
-        return LazyRows(refs, prevalence, self._row, column)
+        records = partial(among[0].of_a_group, refs, prevalence, among[1])
+        return LazyRows(refs, prevalence, self._row, records)
+
+    def departs(self, severity: Severity) -> bool:
+        """Whether a row may be other than its estimator's, by a caution that is so severe."""
+        return bool(self.everyone) or any(each.severity >= severity for each in self.cautions)
 
     def _refs(self, stated: bool, only: Collection[str] | None) -> dict[str, MetricRef]:
         return {
@@ -179,7 +184,7 @@ class Measures(RowSource):
     @property
     def counts(self) -> Counts:
         require(self.classifier, METRICS["alerts"], self.settings, "counts")
-        return self.estimator.from_counts.counts
+        return self.estimator.counts
 
     def _estimate(self, ref: MetricRef, prevalence: float | None) -> EstimateRow:
         estimate = self.estimator_of(ref.metric, prevalence).estimate(ref, prevalence)

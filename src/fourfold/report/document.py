@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import MISSING, fields, is_dataclass, replace
+from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
 from functools import cache
 from itertools import starmap, zip_longest
 from typing import Any, cast
@@ -13,7 +13,7 @@ from fourfold.core.classifier import NoAlertThreshold
 from fourfold.core.confusion import Counts
 from fourfold.core.estimate import CautionCode, Difference, Estimate
 from fourfold.core.results import Indeterminates, ResultData, SampleData, Timeline
-from fourfold.core.row import estimates_of
+from fourfold.core.row import ByMetric, LazyRows, Record, conclusions_of
 from fourfold.core.rule import RuleResult, Verdict, worst
 from fourfold.core.sample import Slice
 from fourfold.core.table import Band, Figures, Performance
@@ -27,10 +27,16 @@ from fourfold.report.sections.working import WorkedTable, worked_tables
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.version import __version__
 
-_USUAL = Estimate, Difference
+
+@dataclass
+class Records:
+    """Estimates by metric: finite records, or else as the document has them."""
+
+    by_metric: dict[str, Record | dict[str, Any]]
 
 
-def document(found: ResultData) -> dict[str, Any]:
+def document(found: ResultData, keeps_records: bool = False) -> dict[str, Any]:
+    """With `keeps_records`, a writer finds `Records` in place of each set of estimates."""
     if stored := outline_of(found).stored:
         return deepcopy(stored(found))
     found.table.fill()
@@ -47,16 +53,51 @@ def document(found: ResultData) -> dict[str, Any]:
     tail: shapes.Tail = {"cautions": [_caution(each, found) for each in found.cautions]}
     if found.requirements:
         tail = {"requirements": [*map(_required, found.requirements)], **tail}
-    return {key: _plain(value) for key, value in {**head, **body, **tail}.items()}
+    return cast(dict[str, Any], _plain({**head, **body, **tail}, keeps_records))
 
 
-def _plain(value: Any) -> Any:
+def _estimates(rows: ByMetric) -> Any:
+    known = rows.records() if isinstance(rows, LazyRows) and rows.records else [None] * len(rows)
+    return Records(
+        {
+            name: each if each and _is_finite(each) else _record(rows[name].estimate)
+            for name, each in zip(rows, known, strict=True)
+        }
+    )
+
+
+def _is_finite(record: Record) -> bool:
+    return math.isfinite(record[0] + record[1] + record[2] + sum(record[4:]))
+
+
+def _record(estimate: Estimate) -> Record | dict[str, Any]:
+    if type(estimate) in (Estimate, Difference) and estimate.method and not estimate.reason:
+        value, low, high, method, _reason, *p = vars(estimate).values()
+        # Adding 0 turns a negative zero into a plain one.
+        numbers = [float(each) + 0.0 for each in (value, low, high, *p)]
+        if _is_finite(record := (*numbers[:3], method, *numbers[3:])):
+            return record
+    return _estimate(estimate)
+
+
+def _named(record: Record | dict[str, Any]) -> dict[str, Any]:
+    if isinstance(record, dict):
+        return record
+    shown = {"value": record[0], "low": record[1], "high": record[2], "method": record[3]}
+    if len(record) > len(shown):
+        shown["p"] = record[4]
+    return shown
+
+
+def _plain(value: Any, keeps_records: bool = False) -> Any:
     """Strict JSON has no NaN or infinity."""
     if type(value) is dict:
         return {
-            key: _estimate(each) if isinstance(each, Estimate) else _plain(each)
+            key: each if type(each) in (str, int) else _plain(each, keeps_records)
             for key, each in value.items()
         }
+    if type(value) is Records:
+        return value if keeps_records else {n: _named(each) for n, each in value.by_metric.items()}
     if type(value) in (str, int):
         return value
     if isinstance(value, Estimate):
@@ -77,7 +118,7 @@ def _plain(value: Any) -> Any:
             for name, default in _defaults(type(value))  # type: ignore[arg-type]
             if (each := getattr(value, name)) != default
         }
-    return [_plain(each) for each in value]
+    return [_plain(each, keeps_records) for each in value]
 
 
 @cache
@@ -89,18 +130,8 @@ def _defaults(kind: Any) -> list[tuple[str, Any]]:
 
 
 def _estimate(estimate: Estimate) -> dict[str, Any]:
-    """A report may hold very many, and most have only ordinary numbers."""
-    shown = vars(estimate).copy()
-    if estimate.reason is None:
-        del shown["reason"]
-        product = estimate.value * estimate.low * estimate.high * shown.get("p", 1.0)
-        # Only Python's own floats, none of them 0, infinite or NaN, give such a product.
-        if type(product) is float and 0 < abs(product) < math.inf and type(estimate) in _USUAL:
-            return shown
-    for key, each in shown.items():
-        if not (type(each) is str or (type(each) is float and 0 < abs(each) < math.inf)):
-            shown[key] = _plain(each)
-    return shown
+    shown = vars(estimate).items()
+    return {key: _plain(each) for key, each in shown if key != "reason" or each is not None}
 
 
 def _caution(caution: Caution, found: ResultData) -> shapes.Caution:
@@ -138,7 +169,7 @@ def _body(found: SampleData) -> shapes.Body:
         "groups": [*starmap(_group, zip_longest(found.groups, found.table.groups_of_all))],
         "time": found.timeline and _time(found.timeline, found.groups[0].slice),
         "budgets": found.budgets,
-        "on_new_data": found.on_new_data and estimates_of(found.on_new_data.metrics),
+        "on_new_data": found.on_new_data and _estimates(found.on_new_data.metrics),
     }
     body.update(cast(shapes.Body, {name: part for name, part in parts.items() if part}))
     if found.settings[EXPLAIN]:
@@ -204,9 +235,8 @@ def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
             shown["combinations"] = {
                 each.classifier.slot: _side(each, False, True) for each in figures.combinations
             }
-        shown["differences"] = estimates_of(figures.differences)
-        differences = figures.differences.items()
-        shown["conclusions"] = {name: f.conclusion for name, f in differences if f.conclusion}
+        shown["differences"] = _estimates(figures.differences)
+        shown["conclusions"] = conclusions_of(figures.differences)
     # Beside a baseline, classes keep the keys that they have without one.
     if not figures.compared or figures.amounts or figures.slice != figures.slice.group:
         shown.update(cast(shapes.Group, sides[0]))
@@ -231,7 +261,7 @@ def _figures(figures: Figures, with_thresholds: bool = False) -> shapes.Group:
 
 def _cutoff(side: Performance) -> shapes.Cutoff:
     counts = {"counts": side.counts} if side.counts else {}
-    shown = {"threshold": side.classifier.cut, **counts, "metrics": estimates_of(side.metrics)}
+    shown = {"threshold": side.classifier.cut, **counts, "metrics": _estimates(side.metrics)}
     return cast(shapes.Cutoff, shown)
 
 
@@ -275,10 +305,12 @@ def _side(performance: Performance, with_threshold: bool, has_truth: bool) -> sh
         side["lower_is_positive"] = True
     if performance.counts:
         side["counts"] = performance.counts
-    metrics = estimates_of(performance.metrics)
-    side.update(cast(shapes.Side, {"metrics": metrics} if has_truth else metrics))
+    if has_truth:
+        side["metrics"] = _estimates(performance.metrics)
+    else:
+        side.update(cast(shapes.Side, {n: row.estimate for n, row in performance.metrics.items()}))
     if performance.gaps:
-        side["ratios"], side["gaps"] = map(estimates_of, (performance.ratios, performance.gaps))
+        side["ratios"], side["gaps"] = map(_estimates, (performance.ratios, performance.gaps))
     if performance.mcnemar:
         side["mcnemar"] = performance.mcnemar.estimate
     if performance.cost_if:

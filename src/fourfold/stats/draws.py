@@ -1,5 +1,6 @@
 """Cases summed by truth and prediction, and plausible populations drawn from those sums."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
@@ -10,8 +11,10 @@ from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array, Limits, Values
 from fourfold.core.estimate import Confidence
 from fourfold.stats.counting import count_codes
+from fourfold.stats.gammas import gamma_draws, remembered_draws, shared_draws
 
 _DRAWS, _MOST_DRAWS, _DRAWS_IN_A_TAIL = 20_000, 2_000_000, 100
+_MANY_TABLES = 40
 
 
 def cell_of(truth: Array, pred: Array) -> Array:
@@ -56,9 +59,10 @@ class Cells:
     def signature(self) -> Array:
         return np.concatenate([self.unseen, self.squares, self.totals])
 
-    def in_tables(self) -> "Cells":
-        """Of several tables of four, end to end: with a column for each table."""
-        return Cells(*(each.reshape(-1, 4).T for each in (self.totals, self.squares, self.unseen)))
+    def in_tables(self, cells: int) -> "Cells":
+        """Of several tables of so many cells, end to end: with a column for each table."""
+        sums = self.totals, self.squares, self.unseen
+        return Cells(*(each.reshape(-1, cells).T for each in sums))
 
     def of_table(self, at: int) -> "Cells":
         return Cells(self.totals[:, at], self.squares[:, at], self.unseen[:, at])
@@ -66,8 +70,10 @@ class Cells:
     def reordered(self, cells: Array) -> "Cells":
         return Cells(self.totals[cells], self.squares[cells], self.unseen[cells])
 
-    def draws(self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5) -> Array:
-        """Seeded draws of the cells, one row for each cell.
+    def draws(
+        self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5, among: int = 1
+    ) -> Array:
+        """Seeded draws of the cells, one row for each cell. They are `among` so many tables.
 
         A cell is a gamma with the mean and variance of its sum, plus `added` unseen cases.
         Unweighted cells thus follow Dirichlet(counts + 1/2), up to their scale. With `inflation`,
@@ -77,7 +83,10 @@ class Cells:
         variance = inflation * (self.squares + inflation * self.unseen**2 * added)
         scale = np.divide(variance, mean, out=np.ones_like(mean), where=mean > 0)
         size = number_of_draws(confidence)
-        return _gammas(tuple(mean / scale), tuple(scale), size, confidence.seed)
+        draw = shared_draws if among >= _MANY_TABLES else remembered_draws
+        draw = draw if size == _DRAWS else gamma_draws
+        gammas = _gammas if among == 1 else _gammas.__wrapped__
+        return gammas(tuple(mean / scale), tuple(scale), size, confidence.seed, draw)
 
 
 def number_of_draws(confidence: Confidence) -> int:
@@ -85,18 +94,19 @@ def number_of_draws(confidence: Confidence) -> int:
 
 
 @lru_cache(maxsize=3)  # the metrics of a table share its draws
-def _gammas(shapes: tuple[float, ...], scales: tuple[float, ...], size: int, seed: int) -> Array:
-    draws, draw = np.empty((len(shapes), size)), _gamma if size == _DRAWS else _gamma.__wrapped__
+def _gammas(
+    shapes: tuple[float, ...],
+    scales: tuple[float, ...],
+    size: int,
+    seed: int,
+    draw: Callable[..., Array],
+) -> Array:
+    draws = np.empty((len(shapes), size))
     for cell, (shape, scale) in enumerate(zip(shapes, scales, strict=True)):
         # Too few clusters leave the shape undefined, and NaN would miss the cache every time.
         unscaled = np.nan if np.isnan(shape) else draw(cell, shape, size, seed)
         np.multiply(unscaled, scale, out=draws[cell])
     return draws
-
-
-@lru_cache(maxsize=256)  # small groups often have a count in common
-def _gamma(cell: int, shape: float, size: int, seed: int) -> Array:
-    return np.random.default_rng([seed, cell]).standard_gamma(shape, size)
 
 
 def central_limits(draws: Values, confidence: Confidence) -> Limits:

@@ -5,7 +5,7 @@ gamma, in the order of a shifted lattice (Korobov, 1959).
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import compress
 from statistics import NormalDist
@@ -15,7 +15,14 @@ import numpy as np
 from fourfold.core.confusion import Array, Table, Values
 from fourfold.core.estimate import Confidence
 from fourfold.core.metric import MetricRef
-from fourfold.stats.paired import EXCHANGED, p_from_draws, p_from_limits, precedence, tables
+from fourfold.stats.paired import (
+    EXCHANGED,
+    between,
+    p_from_draws,
+    p_from_limits,
+    precedence,
+    tables,
+)
 from fourfold.stats.threads import BLOCK, by_blocks
 
 DRAWS = 2039
@@ -28,8 +35,8 @@ _FEW_CASES = 1e4
 _SMALLEST_TAIL, _NEIGHBOURS = 0.0249, 3
 _SHARES = (np.arange(DRAWS) + 0.5) / DRAWS
 
-# From a metric and draws of the cells to draws of a figure.
-_Figure = Callable[[MetricRef, Array], Values]
+# From metrics and draws of the cells to draws of a figure for each.
+_Figures = Callable[[Sequence[MetricRef], Array], Iterator[Values]]
 
 
 def serves(confidence: Confidence, totals: Array) -> bool:
@@ -42,10 +49,10 @@ def metric_limits(
 ) -> Array:
     """By metric, then by row of four totals: the two limits."""
 
-    def figure(ref: MetricRef, cells: Array) -> Values:
-        return ref.of_counts.value(Table(*cells), ref.parameters, prevalence)
+    def figures(some: Sequence[MetricRef], cells: Array) -> Iterator[Values]:
+        return (ref.of_counts.value(Table(*cells), ref.parameters, prevalence) for ref in some)
 
-    return _summarised(totals, refs, figure, prevalence, confidence)[:, :, :2]
+    return _summarised(totals, refs, figures, prevalence, confidence)[:, :, :2]
 
 
 def paired_limits(
@@ -56,31 +63,31 @@ def paired_limits(
     Were the sides exchanged, each draw would only change its sign.
     """
 
-    def figure(ref: MetricRef, cells: Array) -> Values:
-        first, second = (table.at_prevalence(prevalence) for table in tables(cells))
-        formula = ref.of_counts.formula
-        return formula(first, ref.parameters) - formula(second, ref.parameters)
+    def figures(some: Sequence[MetricRef], cells: Array) -> Iterator[Values]:
+        sides = tables(cells, prevalence)
+        return (between(ref, sides) for ref in some)
 
     exchanged = totals[:, EXCHANGED]
     order = precedence(totals, exchanged)[:, None]
     found = _summarised(
-        np.where(order < 0, exchanged, totals), refs, figure, prevalence, confidence
+        np.where(order < 0, exchanged, totals), refs, figures, prevalence, confidence
     )
     mirrored = found[:, :, [1, 0, 3, 2]] * [-1, -1, 1, 1]
     return np.select([order > 0, order < 0], [found, mirrored], (found + mirrored) / 2)
 
 
-def paired_p(value: float, summary: Sequence[float], confidence: Confidence) -> float:
-    """The p-value of a row of `paired_limits`. Past its last draw, the tail is taken as normal."""
-    low, high, *signs = summary
-    p = p_from_draws(signs[0], signs[1], DRAWS, value)
-    return min(p, p_from_limits(value, (low, high), confidence)) if not min(signs) else p
+def paired_p(value: Values, summary: Array, confidence: Confidence) -> Values:
+    """The p-values of rows of `paired_limits`. Past the last draw, the tail is taken as normal."""
+    low, high, at_most_0, at_least_0 = summary.T
+    p = p_from_draws(at_most_0, at_least_0, DRAWS, value)
+    beyond = np.fmin(p, p_from_limits(value, (low, high), confidence))
+    return np.where(np.minimum(at_most_0, at_least_0) > 0, p, beyond)
 
 
 def _summarised(
     totals: Array,
     refs: Sequence[MetricRef],
-    figure: _Figure,
+    figures: _Figures,
     prevalence: float | None,
     confidence: Confidence,
 ) -> Array:
@@ -97,7 +104,7 @@ def _summarised(
     ):
         if of_refs.any() and of_rows.any():
             own = list(compress(refs, of_refs))
-            summary = _in_blocks(totals[of_rows], own, figure, precision, confidence)
+            summary = _in_blocks(totals[of_rows], own, figures, precision, confidence)
             found[np.ix_(of_refs, of_rows)] = summary
     return found
 
@@ -105,7 +112,7 @@ def _summarised(
 def _in_blocks(
     totals: Array,
     refs: Sequence[MetricRef],
-    figure: _Figure,
+    figures: _Figures,
     precision: type,
     confidence: Confidence,
 ) -> Array:
@@ -118,12 +125,13 @@ def _in_blocks(
         shapes = totals[block.start // DRAWS : block.stop // DRAWS].T + 0.5
         cells, found = _gammas(shapes, orders, normals), []
         with np.errstate(all="ignore"):
-            for draws in (figure(ref, cells) for ref in refs):
+            for draws in figures(refs, cells):
                 draws.sort()
                 low, high = (
                     sum(draws[:, at].T.astype(float)) / len(at) for at in (near, -1 - near)
                 )
-                signs = (np.count_nonzero(side, axis=1) for side in (draws <= 0, draws >= 0))
+                bits = (np.packbits(side, axis=1) for side in (draws <= 0, draws >= 0))
+                signs = (np.bitwise_count(each).sum(axis=1) for each in bits)
                 found.append(np.column_stack([low, high, *signs]))
         return np.array(found)
 

@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from typing import TypeVar, cast
 
 import numpy as np
 
 from fourfold.core.confusion import Array, Limits, Table, Values
 from fourfold.core.estimate import Confidence, Difference, Estimate
-from fourfold.core.metric import Fraction, Metric
-from fourfold.stats.draws import cell_of
-from fourfold.stats.proportions import boundary, clopper_pearson, difference_limits
+from fourfold.core.metric import Fraction, Metric, MetricRef
+from fourfold.stats.draws import Drawable, cell_of, central_limits
+from fourfold.stats.proportions import Limited, boundary, clopper_pearson, difference_limits
+from fourfold.stats.variance import DesignEffect
+
+D = TypeVar("D", bound=Drawable)
 
 
 def two_sided(z: float) -> float:
@@ -76,9 +80,12 @@ def joint_cell(truth: Array, first: Array, second: Array) -> Array:
     return cell
 
 
-def tables(cells: Array) -> tuple[Table, Table]:
+def tables(cells: Array, prevalence: float | None = None) -> tuple[Table, Table]:
     both, first, second, neither = cells[0:2], cells[2:4], cells[4:6], cells[6:8]
-    return Table(*(both + first), *(second + neither)), Table(*(both + second), *(first + neither))
+    return (
+        Table(*(both + first), *(second + neither)).at_prevalence(prevalence),
+        Table(*(both + second), *(first + neither)).at_prevalence(prevalence),
+    )
 
 
 def terms_of(fraction: Fraction) -> Terms:
@@ -113,10 +120,44 @@ def is_rounding(first: Values, second: Values, metric: Metric) -> Values:
     return abs(first - second) < _ONE_FIGURE * np.maximum(abs(first), metric.bounds[0] < 0)
 
 
-def p_from_draws(at_most_0: float, at_least_0: float, draws: int, value: float) -> float:
+def p_from_draws(at_most_0: Values, at_least_0: Values, draws: int, value: Values) -> Values:
     """Twice the share of draws on the other side of zero, so that it agrees with their interval."""
-    beyond = at_most_0 if value > 0 else at_least_0
-    return min(2 * (beyond + 1) / (draws + 1), 1.0) if value else 1.0
+    beyond: Values = np.where(value > 0, at_most_0, at_least_0)
+    return np.where(value != 0, np.minimum(2 * (beyond + 1) / (draws + 1), 1), 1)[()]
+
+
+def between(ref: MetricRef, sides: Sequence[Table]) -> Values:
+    """The metric of the first table less that of the second."""
+    formula = ref.of_counts.formula
+    return formula(sides[0], ref.parameters) - formula(sides[1], ref.parameters)
+
+
+def inflation(
+    sums: DesignEffect, ref: MetricRef, prevalence: float | None, confidence: Confidence
+) -> Values:
+    """How many cases are worth one independent case, for the difference in that metric."""
+    domain = None
+    if (fraction := ref.of_counts.fraction) and prevalence is None:
+        terms = terms_of(fraction)
+        domain = terms[0][1] + terms[1][1] > 0
+    return sums.inflation(lambda cells: between(ref, tables(cells, prevalence)), domain, confidence)
+
+
+def in_fixed_order(cells: D) -> tuple[int, D]:
+    """-1 and the exchanged cells if those come first; else 1, or 0 if they are the same."""
+    exchanged = cast(D, cells.reordered(EXCHANGED))
+    order = int(precedence(cells.signature, exchanged.signature))
+    return order, exchanged if order < 0 else cells
+
+
+def summary_of_draws(
+    draws: Array, order: int, value: float, confidence: Confidence
+) -> tuple[Values, Values, Values]:
+    """The limits and p-value of a difference, from draws of its cells `in_fixed_order`."""
+    draws = order * draws if order else np.concatenate([draws, -draws])
+    signs = (int(np.count_nonzero(side)) for side in (draws <= 0, draws >= 0))
+    p = p_from_draws(next(signs), next(signs), len(draws), value)
+    return *central_limits(draws, confidence), p
 
 
 # An order of two classifiers that comes from their cells, and not from which is the candidate.
@@ -154,39 +195,54 @@ def linearised_difference(
     symmetric: bool,
     unseen: float = 0.0,
 ) -> Difference:
-    """DeLong's if it is `symmetric`. Where it is skewed, each side's own limits are combined.
-
-    The variances are those of each side, then that of their difference.
-    """
-    (first, second), (*own, joint) = sides, variances
-    value = first.value - second.value
-    if math.isnan(joint) or first.reason or second.reason:
+    """The variances are those of each side, then that of their difference."""
+    (first, second), value = sides, sides[0].value - sides[1].value
+    if math.isnan(variances[2]) or first.reason or second.reason:
         return Difference(value, reason=first.reason or second.reason or "too_few_clusters")
+    limited = [(side.value, side.low, side.high) for side in sides]
+    method, limits = linearised_limits(
+        metric, limited, variances, confidence, smaller_class, symmetric, unseen
+    )
+    found = Difference.within(value, *limits, str(method), metric.difference_bounds)
+    return found.with_p(p_from_limits(value, limits, confidence))
+
+
+@np.errstate(all="ignore")
+def linearised_limits(
+    metric: Metric,
+    sides: Sequence[Limited],
+    variances: Values,
+    confidence: Confidence,
+    smaller_class: Values,
+    symmetric: Values,
+    unseen: Values,
+) -> tuple[Values, Limits]:
+    """DeLong's if it is `symmetric`. Where it is skewed, each side's own limits are combined."""
+    (ours, theirs, joint), value = np.asarray(variances), sides[0][0] - sides[1][0]
+    larger, fewest = np.maximum(ours, theirs), np.maximum(smaller_class, 1)
     # A side with no variance at all owes that to a small sample, not to certainty.
-    estimable = max(own) > 0 and (smaller_class >= _FEWEST or metric.needs != "scores")
+    estimable = (larger > 0) & ((smaller_class >= _FEWEST) | (metric.needs != "scores"))
     # A lower limit of 0 owes nothing to the cases, so it does not vary with the other side's.
     estimable &= not metric.upper_limit_only
     # No case tells the two apart, but those unseen might.
-    alike = joint < _NONE * max(own) and not confidence.classic
-    if symmetric and (confidence.classic or estimable):
-        method, reach = "delong", confidence.z * math.sqrt(joint + unseen)
-        if alike:
-            reach = max(reach, (1 - confidence.tail ** (1 / smaller_class)) / 2)
-        low, high = value - reach, value + reach
-    else:
-        scale = 2 * math.sqrt(own[0] * own[1])
-        correlation = min(max((sum(own) - joint) / scale, -1), 1) if scale and estimable else 0.0
-        if alike:
-            correlation = min(correlation, 1 - 1 / max(smaller_class, 1))
-        limits = ((side.value, side.low, side.high) for side in (first, second))
-        method, (low, high) = "mover", difference_limits(next(limits), next(limits), correlation)
-        if metric.shares_a_numerator:  # the two skews then cancel in one limit, and shorten it
-            reach = confidence.z * math.sqrt(joint)
-            low, high = min(low, value - reach), max(high, value + reach)
-    p = p_from_limits(value, (low, high), confidence)
-    return Difference.within(value, low, high, method, metric.difference_bounds).with_p(p)
+    alike = (joint < _NONE * larger) & (not confidence.classic)
+    scale = 2 * np.sqrt(ours * theirs)
+    correlation = np.where(estimable & (scale > 0), (ours + theirs - joint) / scale, 0)
+    correlation = np.clip(correlation, -1, np.where(alike, 1 - 1 / fewest, 1))
+    low, high = difference_limits(sides[0], sides[1], correlation)
+    if metric.shares_a_numerator:  # the two skews then cancel in one limit, and shorten it
+        reach = confidence.z * np.sqrt(joint)
+        low, high = np.minimum(low, value - reach), np.maximum(high, value + reach)
+    least = alike * (1 - confidence.tail ** (1 / fewest)) / 2
+    reach = np.maximum(confidence.z * np.sqrt(joint + unseen), least)
+    is_delong = symmetric & (estimable | confidence.classic)
+    low, high = np.where(is_delong, [value - reach, value + reach], [low, high])
+    return np.where(is_delong, "delong", "mover"), (low, high)
 
 
-def p_from_limits(value: float, limits: Limits, confidence: Confidence) -> float:
-    reach = value - limits[0] if value > 0 else limits[1] - value
-    return two_sided(confidence.z * value / reach) if reach else float(value == 0)
+@np.errstate(all="ignore")
+def p_from_limits(value: Values, limits: Limits, confidence: Confidence) -> Values:
+    reach = np.where(value > 0, value - limits[0], limits[1] - value)
+    p = np.asarray(np.frompyfunc(two_sided, 1, 1)(confidence.z * value / reach), float)
+    p = np.where(reach != 0, p, value == 0)
+    return p if p.ndim else float(p)

@@ -106,7 +106,7 @@ def newcombe(x1: Values, n1: Values, x2: Values, n2: Values, confidence: Confide
 def difference_limits(
     first: tuple[Values, Values, Values],
     second: tuple[Values, Values, Values],
-    correlation: float = 0.0,
+    correlation: Values = 0.0,
 ) -> Limits:
     """Limits for first - second, from the value, low and high of each (Zou and Donner, 2008)."""
     (a, a_low, a_high), (b, b_low, b_high) = first, second

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,10 @@ from fourfold.core.estimate import Confidence
 from fourfold.stats import calibration, discrimination, losses, risks
 from fourfold.stats.cross_validation import fold_of
 from fourfold.stats.segments import ByClass, RankedSegments, Segments
+from fourfold.stats.threads import once
 from fourfold.stats.variance import Variance
 
-_MOST_STEPS = 25
+_MOST_STEPS, _CLOSE = 25, 3e-3
 
 
 class InSegments(NamedTuple):
@@ -92,55 +93,61 @@ def _observed_expected(segments: Segments) -> InSegments:
 
 def _calibration(with_slope: bool, segments: Segments) -> InSegments:
     logits, mass, fits = _fittable(segments, with_slope)
-    outcome, sums, each = segments.truth.astype(float), segments.sums, segments.each
-    line, row = np.zeros((2, 2, len(fits)))
-    line[1], moving = not with_slope, fits.copy()
-
-    are_single = (mass == 1).all()
-
-    def fitted() -> Array:
-        """In place, since the time goes in passes over the rows."""
-        found = each(-line[0])
-        found -= each(line[1]) * logits if with_slope else logits
-        np.exp(found, out=found)
-        found += 1
-        return np.reciprocal(found, out=found)
-
-    for _ in range(_MOST_STEPS):
-        if not moving.any():
-            break
-        chances = fitted()
-        residuals, weights = outcome - chances, 1 - chances
-        weights *= chances
-        if not are_single:
-            residuals *= mass
-            weights *= mass
-        a, first = sums(weights), sums(residuals)
-        if with_slope:
-            weights *= logits
-            b, c, second = sums(weights), sums(weights * logits), sums(residuals * logits)
-            inverse = np.array([[c, -b], [-b, a]]) / (a * c - b * b)
-            step, own = inverse[:, 0] * first + inverse[:, 1] * second, inverse[1]
-        else:
-            step, own = np.array([first / a, 0 * a]), np.array([1 / a, 0 * a])
-        length = abs(step).max(axis=0) / np.maximum(abs(line).max(axis=0), 1)
-        step *= np.minimum(1, calibration.LONGEST_STEP / length)
-        line[:, moving], row[:, moving] = (line + step)[:, moving], own[:, moving]
-        moving &= length > calibration.SETTLED
+    columns = [logits, segments.truth, *([] if (mass == 1).all() else [mass])]
+    line = start = np.array([[0.0], [not with_slope]]).repeat(len(fits), axis=1)
+    # Single precision takes half the time, and comes so close that two exact steps are enough.
+    for precision, fewest, settled in ((np.float32, 1, _CLOSE), (float, 2, calibration.SETTLED)):
+        rows = [column.astype(precision, copy=False) for column in columns]
+        line = np.where(np.isfinite(line).all(axis=0), line, start)
+        for steps in range(1, _MOST_STEPS):
+            step, row, residuals = _newton_step(segments, line.astype(precision), with_slope, *rows)
+            length = abs(step).max(axis=0) / np.maximum(abs(line).max(axis=0), 1)
+            line = line + step * np.minimum(1, calibration.LONGEST_STEP / length)
+            if steps >= fewest and not (fits & (length > settled)).any():
+                break
     variance = row[int(with_slope)]
-    values = np.where(fits & ~moving & (variance > 0), line[int(with_slope)], np.nan)
-    influence = (outcome - fitted()) * (each(row[0]) + each(row[1]) * logits) * (mass > 0)
+    values = np.where(fits & (length <= settled) & (variance > 0), line[int(with_slope)], np.nan)
+    residuals *= segments.each(row[0]) + (segments.each(row[1]) * logits if with_slope else 0)
     # With weights, only the sandwich has a meaning.
     variance = variance * (segments.cases.weight is None)
-    return InSegments(values, influence, (variance, variance * (not with_slope)))
+    return InSegments(values, residuals * (mass > 0), (variance, variance * (not with_slope)))
+
+
+def _newton_step(
+    segments: Segments,
+    line: Array,
+    with_slope: bool,
+    logits: Array,
+    outcome: Array,
+    mass: Array | None = None,
+) -> tuple[Array, Array, Array]:
+    """The step, the metric's row of the inverse information, and the residuals at the line."""
+    sums, each = segments.sums, segments.each
+    # In place, since the time goes in passes over the rows.
+    chances = each(-line[0])
+    chances -= each(line[1]) * logits if with_slope else logits
+    np.exp(chances, out=chances)
+    chances += 1
+    np.reciprocal(chances, out=chances)
+    residuals = moved = outcome - chances
+    weights = 1 - chances
+    weights *= chances
+    if mass is not None:
+        moved = residuals * mass
+        weights *= mass
+    a, first = sums(weights).astype(float), sums(moved)
+    if not with_slope:
+        return np.array([first / a, 0 * a]), np.array([1 / a, 0 * a]), residuals
+    weights *= logits
+    b, second = sums(weights).astype(float), sums(np.multiply(moved, logits, out=chances))
+    c = sums(np.multiply(weights, logits, out=weights))
+    inverse = np.array([[c, -b], [-b, a]]) / (a * c - b * b)
+    return inverse[:, 0] * first + inverse[:, 1] * second, inverse[1], residuals
 
 
 def _fittable(segments: Segments, with_slope: bool) -> tuple[Array, Array, Array]:
     """The logits, the cases whose logit is finite, and the groups that have a finite fit."""
-    truth, score = segments.truth, segments.score
-    logits = np.log(score / (1 - score))
-    finite = np.isfinite(logits)
-    logits[~finite] = 0
+    truth, score, (logits, finite) = segments.truth, segments.score, segments.logits
     ones, zeros = truth & finite, ~truth & finite
     fits = ~segments.largest(~finite & (score != truth))
     fits &= segments.largest(ones) & segments.largest(zeros)
@@ -196,8 +203,8 @@ class FoldSegments:
         lengths = np.diff(starts, append=len(order))
         positives = np.add.reduceat(segments.truth[order], starts, dtype=np.intp)
         usable = (positives > 0) & (positives < lengths)
-        cases = segments.cases.take(order[usable.repeat(lengths)])
-        self.folds = RankedSegments(cases, lengths[usable], None)
+        self._whole, self._rows = segments, order[usable.repeat(lengths)]
+        self.folds = RankedSegments(segments.cases.take(self._rows), lengths[usable], None)
         # The groups that have such a fold, their first folds, and their numbers of folds.
         self.present, self._firsts, self._sizes = np.unique(
             segments.group[order[starts[usable]]], return_index=True, return_counts=True
@@ -206,7 +213,7 @@ class FoldSegments:
     def _mean(self, of_folds: Array) -> Array:
         return np.asarray(np.add.reduceat(of_folds, self._firsts) / self._sizes)
 
-    @cached_property
+    @once
     def groups(self) -> Segments:
         """The cases, weighted by their share in the mean."""
         folds = self.folds
@@ -225,6 +232,13 @@ class FoldSegments:
         if name == "average_precision":
             terms = terms[0], np.maximum(values - self._mean(self._precision_of_the_others()), 0)
         return InSegments(values, influence, terms)
+
+    def influence(self, name: str) -> Array:
+        """On the mean, of every unranked row. One in a fold that does not count has none."""
+        moved = np.zeros(len(self._whole.cases))
+        if len(self.present):
+            moved[self._rows] = self.mean(name).influence * self.groups.cases.weight
+        return self._whole.unranked(moved)
 
     def _precision_of_the_others(self) -> Array:
         folds, (m, n) = self.folds, self.folds.masses

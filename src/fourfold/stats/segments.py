@@ -1,7 +1,7 @@
 """The scored cases of many groups, each group being a segment of one array."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from fourfold.core.cases import Cases
 from fourfold.core.confusion import Array
 from fourfold.core.estimate import Confidence
 from fourfold.stats.sorted_scores import SUMMING
+from fourfold.stats.threads import once
 from fourfold.stats.variance import Variance, inflation, unbiased
 
 # For the positives and for the negatives.
@@ -32,11 +33,11 @@ class Segments:
     def score(self) -> Array:
         return np.asarray(self.cases.score)
 
-    @cached_property
+    @once
     def starts(self) -> Array:
         return np.asarray(self.lengths.cumsum() - self.lengths)
 
-    @cached_property
+    @once
     def group(self) -> Array:
         return self.each(np.arange(len(self.lengths), dtype=np.int16))
 
@@ -66,31 +67,31 @@ class Segments:
         positives, negatives = map(self.sums, self._by_class(amounts))
         return positives, negatives
 
-    @cached_property
+    @once
     def classes(self) -> ByClass:
         """What each row adds to the totals of the classes."""
         return self._by_class(self.cases.mass)
 
-    @cached_property
+    @once
     def masses(self) -> ByClass:
         return self.sums(self.classes[0]), self.sums(self.classes[1])
 
-    @cached_property
+    @once
     def mass(self) -> Array:
         return np.asarray(self.masses[0] + self.masses[1])
 
-    @cached_property
+    @once
     def counts(self) -> ByClass:
         """The cases, whatever their weights."""
         return self.masses if self.cases.weight is None else self._sums_by_class(self.cases.count)
 
-    @cached_property
+    @once
     def sizes(self) -> ByClass:
         """As `Cases.size`."""
         positives, negatives = (np.maximum(each.round(6).round(), 1) for each in self.counts)
         return positives, negatives
 
-    @cached_property
+    @once
     def effective_sizes(self) -> ByClass:
         """As `effective_size`."""
         if self.cases.weight is None:
@@ -98,16 +99,24 @@ class Segments:
         squares = self._sums_by_class(np.asarray(self.cases.weighted(self.cases.weight)))
         return self.masses[0] ** 2 / squares[0], self.masses[1] ** 2 / squares[1]
 
-    @cached_property
+    @once
     def effective_size(self) -> Array:
         squares = np.square(self.masses) / self.effective_sizes
         return np.asarray(self.mass**2 / squares.sum(axis=0))
+
+    @once
+    def logits(self) -> tuple[Array, Array]:
+        """With 0 for a probability of 0 or 1; and the rows whose logit is finite."""
+        logits = np.log(self.score / (1 - self.score))
+        finite = np.isfinite(logits)
+        logits[~finite] = 0
+        return logits, finite
 
     def variance(self, influence: Array) -> Array:
         """As `independent_variance`."""
         return self.sums(influence * influence * self._unbiased)
 
-    @cached_property
+    @once
     def _unbiased(self) -> Array:
         positives, negatives = (unbiased(size) for size in self.sizes)
         factor = self.cases.weighted(self.of_its_class((positives, negatives)))
@@ -128,7 +137,7 @@ class Segments:
         factor = inflation(clustered, independent, counts.min(axis=0), worst, confidence)
         return Variance(independent * factor, factor)
 
-    @cached_property
+    @once
     def _clusters(self) -> tuple[Array, Array, Array]:
         """Each row's place by cluster and class; each cluster's group, and the classes it has."""
         cluster = np.asarray(self.cases.cluster)
@@ -137,7 +146,7 @@ class Segments:
         place = 2 * at + ~self.truth
         return place, found // span, np.bincount(place, None, 2 * len(found)).reshape(-1, 2).T > 0
 
-    @cached_property
+    @once
     def ranked(self) -> "RankedSegments":
         order, group = np.argsort(self.score), self.group
         order = order[np.argsort(group[order], kind="stable")]
@@ -184,7 +193,7 @@ class RankedSegments(Segments):
         earlier = self.each(passed[self.starts])
         return passed[self._tied[0]] - earlier, passed[self._tied[1]] - earlier
 
-    @cached_property
+    @once
     def _tied(self) -> tuple[Array, Array] | tuple[slice, slice]:
         """Where each row's run of equal scores starts and ends."""
         new = np.concatenate([[True], self.score[1:] != self.score[:-1], [True]])
@@ -194,9 +203,14 @@ class RankedSegments(Segments):
         edges = np.flatnonzero(new)
         return edges[:-1].repeat(np.diff(edges)), edges[1:].repeat(np.diff(edges))
 
-    @cached_property
+    @once
     def classes_below(self) -> list[tuple[Array, Array]]:
         return [self.below(members) for members in self.classes]
+
+    def share_below(self, of_class: int) -> Array:
+        """Of the positives (0) or the negatives (1), the share that each unranked row beats."""
+        lower, no_higher = self.classes_below[of_class]
+        return self.unranked((lower + no_higher) / self.each(2 * self.masses[of_class]))
 
     def with_unseen_positive(self) -> tuple["RankedSegments", Array]:
         """As in `SortedScores`; and the groups in which a tie leaves its cluster in doubt."""

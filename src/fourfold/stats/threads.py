@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from threading import Event
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,17 @@ IN_CACHE = BLOCK // 4
 # Below this, starting threads costs more than it saves.
 LONG = 1 << 19
 _MOST_THREADS = 8
+
+
+class once(Generic[R]):
+    """A `cached_property` without the lock by which Python 3.11 makes all instances take turns."""
+
+    def __init__(self, compute: Callable[[Any], R]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, _owner: type | None = None) -> R:
+        found = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return found
 
 
 def cores() -> int:

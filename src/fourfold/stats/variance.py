@@ -163,15 +163,15 @@ class ClusterSums(DesignEffect):
     def by_group(
         cls, cases: Cases, cell: Array, group: Array, totals: Array, squares: Array
     ) -> "ClusterSums":
-        groups, span = totals.shape[1], int(np.asarray(cases.cluster).max()) + 1
+        (cells, groups), span = totals.shape, int(np.asarray(cases.cluster).max()) + 1
         found, unit = np.unique(group * span + cases.cluster, return_inverse=True)
-        sums = np.bincount(cell * np.intp(len(found)) + unit, cases.mass, 4 * len(found))
-        sums = sums.reshape(4, -1)
+        sums = np.bincount(cell * np.intp(len(found)) + unit, cases.mass, cells * len(found))
+        sums = sums.reshape(cells, -1)
         total = partial(np.bincount, found // span, minlength=groups)
         products = np.array([[total(ours * theirs) for theirs in sums] for ours in sums])
-        sizes = np.bincount(4 * group + cell, cases.count, 4 * groups).reshape(-1, 4).T
-        reaching = cache(lambda *cells: total(sums[[*cells]].any(axis=0)))
-        return cls(totals, squares, sizes, products, lambda cells: reaching(*cells))
+        sizes = np.bincount(cells * group + cell, cases.count, totals.size).reshape(-1, cells).T
+        reaching = cache(lambda *marked: total(sums[[*marked]].any(axis=0)))
+        return cls(totals, squares, sizes, products, lambda marked: reaching(*marked))
 
     @classmethod
     def along(cls, cases: Cases, sweep: Sweep) -> "ClusterSums":

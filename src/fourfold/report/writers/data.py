@@ -3,19 +3,20 @@
 import csv
 import io
 import json
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
-from fourfold.report.document import document
+from fourfold.report.document import Records, document
 from fourfold.report.long_table import long_table
 from fourfold.report.outline import Rendering
 from fourfold.text import inert, spell
 
-_NESTED = {dict, list}
+_NESTED = {dict, list, Records}
+_key = json.encoder.encode_basestring_ascii
 
 
 def write_json(job: Rendering) -> bytes:
-    return (_indented(document(job.data), "\n") + "\n").encode()
+    return (_indented(document(job.data, keeps_records=True), "\n") + "\n").encode()
 
 
 @cache
@@ -29,21 +30,35 @@ def _indented(value: Any, margin: str) -> str:
     inner = margin + "  "
     if type(value) not in _NESTED or not value:
         return _encoder("").encode(value)
+    if type(value) is Records:
+        return _of_records(value, margin)
     if type(value) is list:
         # A list in a list is a row of a matrix.
         items = (json.dumps(v) if type(v) is list else _indented(v, inner) for v in value)
         return f"[{inner}{f',{inner}'.join(items)}{margin}]"
     if _NESTED.isdisjoint(map(type, value.values())):
         text = _encoder("," + inner).encode(value)[1:-1].replace(":\r", ": ")
-    elif all(
-        type(v) is dict and v and _NESTED.isdisjoint(map(type, v.values())) for v in value.values()
-    ):
-        deep = inner + "  "
-        text = _encoder("," + deep).encode(value)[1:-2].replace("}," + deep, f"{inner}}},{inner}")
-        text = text.replace(":\r{", ": {" + deep).replace(":\r", ": ") + inner + "}"
     else:
-        text = f",{inner}".join(f"{json.dumps(k)}: {_indented(v, inner)}" for k, v in value.items())
+        text = f",{inner}".join(f"{_key(k)}: {_indented(v, inner)}" for k, v in value.items())
     return f"{{{inner}{text}{margin}}}"
+
+
+def _of_records(records: Records, margin: str) -> str:
+    inner = margin + "  "
+    items = (
+        _template(name, inner, len(each)) % each
+        if isinstance(each, tuple)
+        else f"{_key(name)}: {_indented(each, inner)}"
+        for name, each in records.by_metric.items()
+    )
+    return f"{{{inner}{f',{inner}'.join(items)}{margin}}}" if records.by_metric else "{}"
+
+
+@lru_cache(maxsize=1024)
+def _template(name: str, margin: str, fields: int) -> str:
+    """For a record of that metric. The name of a method needs no escaping."""
+    lines = ('"value": %r', '"low": %r', '"high": %r', '"method": "%s"', '"p": %r')[:fields]
+    return f"{_key(name).replace('%', '%%')}: {{{margin}  {f',{margin}  '.join(lines)}{margin}}}"
 
 
 def write_csv(job: Rendering) -> bytes:
