@@ -73,7 +73,7 @@ Record = tuple[Any, ...]
 class LazyRows(ByMetric):
     """Rows by metric id, each estimated when it is first read.
 
-    `records` gives them all in one go, with None for those that need their row. For differences,
+    `records` gives the finite ones in one go, and None for the others. For differences,
     `concluding` tells what the limits of such a record show.
     """
 

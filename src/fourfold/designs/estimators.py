@@ -96,8 +96,12 @@ class CountEstimator:
             low, high = lattice.metric_limits(totals[None], [ref], prevalence, confidence)[0, 0]
             return self.design.weighting.draws, (low, high)
         limits: list[float] = []
+        cells = self.cells
+        # A far tail takes very many draws, and a proportion needs only those of its own cells.
+        if confidence.exact and metric.fraction and prevalence is None and type(cells) is Cells:
+            cells = cells.only(metric.fraction(Table(*np.eye(4)))[1] > 0)
         for added in _EXACT if confidence.exact else (0.5,):
-            table = Table(*self.cells.draws(confidence, inflation, added))
+            table = Table(*cells.draws(confidence, inflation, added))
             limits += central_limits(metric.value(table, ref.parameters, prevalence), confidence)
         return self.design.weighting.draws, (np.min(limits), np.max(limits))
 

@@ -37,7 +37,6 @@ class Groups:
     def __init__(self, sample: Sample, design: Design, confidence: Confidence) -> None:
         self.sample, self.design, self.confidence = sample, design, confidence
         self.cases, self.size = design.weighed(sample.cases), len(sample.slices)
-        self.in_folds = isinstance(design.aggregation, Folds)
 
     @cached_property
     def group(self) -> Array:
@@ -156,9 +155,12 @@ class Groups:
 
     def takes_scores(self, ref: MetricRef, prevalence: float | None) -> bool:
         floored = any(each.step for each in self.sample.classifiers)
-        if self.in_folds and ref.metric.needs == "scores" and self.cases.weight is not None:
-            return False
-        return ref.id in RECIPES and prevalence is None and not (floored or self.confidence.classic)
+        is_weighted = self.cases.weight is not None or prevalence is not None
+        return ref.id in RECIPES and not (floored or (self.is_by_folds(ref) and is_weighted))
+
+    def is_by_folds(self, ref: MetricRef) -> bool:
+        """Whether it is a mean over the folds."""
+        return isinstance(self.design.aggregation, Folds) and ref.metric.needs == "scores"
 
 
 # A metric, some groups, their method, and their values, limits and, for a difference, p-values.
@@ -177,6 +179,7 @@ class GroupedRecords:
         self.groups, self.listed = groups, cache(listed)
         self.design, self.confidence = groups.design, groups.confidence
         self._known: dict[tuple[MetricRef, float | None], list[Record | None]] = {}
+        self._infinite: dict[tuple[MetricRef, float | None], list[int]] = {}
         self._by_group: dict[tuple[Any, ...], list[tuple[Record | None, ...]]] = {}
 
     def records(self, ref: MetricRef, prevalence: float | None) -> list[Record | None]:
@@ -191,11 +194,17 @@ class GroupedRecords:
     def of_a_group(
         self, refs: Mapping[str, MetricRef], prevalence: float | None, position: int
     ) -> Sequence[Record | None]:
-        """By metric."""
+        """By metric: the records that are finite."""
         if (found := self._by_group.get(key := (prevalence, *refs))) is None:
-            columns = (self.records(ref, ref.metric.applied(prevalence)) for ref in refs.values())
+            columns = (self._finite(ref, ref.metric.applied(prevalence)) for ref in refs.values())
             found = self._by_group[key] = [*zip(*columns, strict=True)]
         return found[position] if refs else ()
+
+    def _finite(self, ref: MetricRef, prevalence: float | None) -> list[Record | None]:
+        records = self.records(ref, prevalence).copy()
+        for place in self._infinite.get((ref, prevalence), ()):
+            records[place] = None
+        return records
 
     def prepare(self, refs: Iterable[MetricRef], prevalence: float | None) -> None:
         """Metrics that are asked for together share their draws and their sorting."""
@@ -206,9 +215,10 @@ class GroupedRecords:
         with np.errstate(all="ignore"):
             for ref, at, method, columns in (
                 *(self._from_counts(of_counts, prevalence) if of_counts else ()),
-                *(self._from_scores(of_scores) if of_scores else ()),
+                *(self._from_scores(of_scores, prevalence) if of_scores else ()),
             ):
                 self._fill(found[ref], at, ref, groups.marked(method), columns)
+                self._infinite[ref, prevalence] = at[~np.isfinite(sum(columns))].tolist()
         self._known |= {(ref, prevalence): each for ref, each in found.items()}
 
     def _fill(
@@ -236,5 +246,5 @@ class GroupedRecords:
     def _from_counts(self, refs: list[MetricRef], prevalence: float | None) -> Iterator[Found]:
         raise NotImplementedError
 
-    def _from_scores(self, refs: list[MetricRef]) -> Iterator[Found]:
+    def _from_scores(self, refs: list[MetricRef], prevalence: float | None) -> Iterator[Found]:
         raise NotImplementedError

@@ -8,6 +8,7 @@ import numpy as np
 
 from fourfold.core.confusion import Array, Values
 from fourfold.core.metric import MetricRef
+from fourfold.core.row import Record
 from fourfold.designs.grouped import Found, GroupedRecords
 from fourfold.designs.grouped_estimates import GroupedEstimator
 from fourfold.stats import lattice, paired
@@ -105,14 +106,16 @@ class GroupedDifferences(GroupedRecords):
 
         return self.groups.by_draws(cells, inflation, (len(refs), 3), on_lattice, of_one)
 
-    def _from_scores(self, refs: list[MetricRef]) -> Iterator[Found]:
+    def _from_scores(self, refs: list[MetricRef], prevalence: float | None) -> Iterator[Found]:
         """As `PairedEstimator._linearised`."""
         classifiers, confidence = [side.classifier for side in self.sides], self.confidence
-        taken, columns = self.groups.of_scores(classifiers, partial(self._linearised, refs))
+        taken, columns = self.groups.of_scores(
+            classifiers, partial(self._linearised, refs, prevalence)
+        )
         for side in self.sides:
-            side.prepare(refs, None)
+            side.prepare(refs, prevalence)
         for ref, (*variances, smaller_class, unseen) in zip(refs, columns, strict=False):
-            first, second = (_limited(side, ref, taken) for side in self.sides)
+            first, second = (_limited(side.records(ref, prevalence), taken) for side in self.sides)
             symmetric = cast(ScoreMetric, ref.metric).symmetric
             symmetric &= self.design.has_formulas | (unseen > 0)
             method, limits = paired.linearised_limits(
@@ -125,10 +128,13 @@ class GroupedDifferences(GroupedRecords):
             p = paired.p_from_limits(values, limits, confidence)
             yield ref, taken, method.tolist(), [values, *limits, p]
 
-    def _linearised(self, refs: list[MetricRef], first: Segments, second: Segments) -> list[Array]:
+    def _linearised(
+        self, refs: list[MetricRef], prevalence: float | None, first: Segments, second: Segments
+    ) -> list[Array]:
         """For each metric, by group: three variances, the smaller class, the unseen variance."""
-        design, found = self.design, []
-        of_folds = [ref for ref in refs if self.groups.in_folds and ref.metric.needs == "scores"]
+        design, found, by_class = self.design, [], prevalence is not None
+        first, second = first.at_prevalence(prevalence), second.at_prevalence(prevalence)
+        of_folds = [ref for ref in refs if self.groups.is_by_folds(ref)]
         folds = [FoldSegments(side.ranked) for side in (first, second) if of_folds]
         for ref in refs:
             smaller_class = np.minimum(*first.sizes)
@@ -139,18 +145,18 @@ class GroupedDifferences(GroupedRecords):
             else:
                 ours, theirs = (RECIPES[ref.id].find(side).influence for side in (first, second))
             spreads = (
-                first.spread(each, self.confidence) for each in (ours, theirs, ours - theirs)
+                first.spread(each, self.confidence, by_class)
+                for each in (ours, theirs, ours - theirs)
             )
             variances = [spread.variance * design.inflation for spread in spreads]
             unseen = np.zeros(len(smaller_class))
-            if cast(ScoreMetric, ref.metric).symmetric:
+            if cast(ScoreMetric, ref.metric).symmetric and not self.confidence.classic:
                 unseen += design.weighting.unseen_in_auc_differences(first, second)
             found.append(np.array([*variances, np.ceil(smaller_class / design.inflation), unseen]))
         return found
 
 
-def _limited(side: GroupedEstimator, ref: MetricRef, groups: Array) -> tuple[Array, Array, Array]:
-    """The side's values and limits in those groups, with NaN where it has no record."""
-    records = side.records(ref, None)
+def _limited(records: list[Record | None], groups: Array) -> tuple[Array, Array, Array]:
+    """The values and limits of those groups, with NaN where there is no record."""
     values, low, high = np.array([(records[at] or [np.nan] * 3)[:3] for at in groups.tolist()]).T
     return values, low, high

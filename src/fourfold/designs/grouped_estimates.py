@@ -12,8 +12,8 @@ from fourfold.core.metric import MetricRef
 from fourfold.designs.grouped import Found, GroupedRecords, Groups
 from fourfold.stats import lattice
 from fourfold.stats.count_intervals import formula_interval, has_formula
-from fourfold.stats.draws import Cells, cell_of, central_limits
-from fourfold.stats.segment_metrics import RECIPES, FoldSegments, InSegments
+from fourfold.stats.draws import Cells, cell_of, limits_of_rows
+from fourfold.stats.segment_metrics import RECIPES, FoldSegments, InSegments, recipe_of
 from fourfold.stats.segments import RankedSegments, Segments
 from fourfold.stats.variance import ClusterSums, Variance
 
@@ -75,15 +75,17 @@ class GroupedEstimator(GroupedRecords):
         def on_lattice(_groups: Array, totals: Array) -> Array:
             return lattice.metric_limits(totals, refs, prevalence, confidence)
 
-        def of_one(at: int, among: int) -> list[Limits]:
+        def of_one(at: int, among: int) -> Array:
             drawn = cells.of_table(at).draws(confidence, inflation[at], among=among)
             table = Table(*drawn).at_prevalence(prevalence)
-            draws = (ref.of_counts.formula(table, ref.parameters) for ref in refs)
-            return [central_limits(each, confidence) for each in draws]
+            draws = np.empty((len(refs), drawn.shape[1]))
+            for row, ref in zip(draws, refs, strict=True):
+                row[:] = ref.of_counts.formula(table, ref.parameters)
+            return limits_of_rows(draws, confidence)
 
         return self.groups.by_draws(cells, inflation, (len(refs), 2), on_lattice, of_one)
 
-    def _from_scores(self, refs: list[MetricRef]) -> Iterator[Found]:
+    def _from_scores(self, refs: list[MetricRef], prevalence: float | None) -> Iterator[Found]:
         """As `ScoreEstimator`."""
         # The other methods have their own allowance for a case that the sample lacks.
         is_weighted = self.groups.cases.weight is not None
@@ -91,19 +93,22 @@ class GroupedEstimator(GroupedRecords):
 
         def work(as_read: Segments) -> list[Array]:
             segments = as_read.in_order()
-            found = self._linearised(segments, refs)
+            found = self._linearised(segments, refs, prevalence)
             if widened:
                 others, in_doubt = segments.with_unseen_positive()
-                found += (np.where(in_doubt, np.nan, f) for f in self._linearised(others, widened))
+                more = self._linearised(others, widened, prevalence)
+                found += (np.where(in_doubt, np.nan, each) for each in more)
             return found
 
         taken, columns = self.groups.of_scores([self.classifier], work)
+        is_plain = self.design.is_plain and prevalence is None
+        recipes = {ref: recipe_of(ref.id, self.confidence, is_plain) for ref in refs}
         found: dict[MetricRef, list[Array]] = {}
         for ref, (values, variance, inflation, *terms) in zip(
             refs + widened, columns, strict=False
         ):
             spread = Variance(variance * self.design.inflation, inflation * self.design.inflation)
-            low, high = RECIPES[ref.id].limits(values, spread, self.confidence, *terms)
+            low, high = recipes[ref].limits(values, spread, self.confidence, *terms)
             if own := found.get(ref):
                 values, low, high = (
                     own[0] + 0 * values,
@@ -112,23 +117,28 @@ class GroupedEstimator(GroupedRecords):
                 )
             found[ref] = [values, low, high]
         for ref, each in found.items():
-            yield ref, taken, RECIPES[ref.id].method, each
+            yield ref, taken, recipes[ref].method, each
 
-    def _linearised(self, segments: RankedSegments, refs: list[MetricRef]) -> list[Array]:
+    def _linearised(
+        self, segments: RankedSegments, refs: list[MetricRef], prevalence: float | None
+    ) -> list[Array]:
         """For each metric, by group: its value, its variance and inflation, and its other terms."""
-        of_folds = [ref for ref in refs if self.groups.in_folds and ref.metric.needs == "scores"]
+        of_folds = [ref for ref in refs if self.groups.is_by_folds(ref)]
         folds, found = FoldSegments(segments) if of_folds else None, []
+        segments, by_class = segments.at_prevalence(prevalence), prevalence is not None
         for ref in refs:
             if folds is None or ref not in of_folds:
-                found.append(self._with_spread(segments, RECIPES[ref.id].find(segments)))
+                found.append(self._with_spread(segments, RECIPES[ref.id].find(segments), by_class))
                 continue
             found.append(np.full((5, len(segments.lengths)), np.nan))
             if len(folds.present):
-                found[-1][:, folds.present] = self._with_spread(folds.groups, folds.mean(ref.id))
+                found[-1][:, folds.present] = self._with_spread(
+                    folds.groups, folds.mean(ref.id), by_class
+                )
         return found
 
-    def _with_spread(self, segments: Segments, found: InSegments) -> Array:
-        variance, inflation = segments.spread(found.influence, self.confidence)
+    def _with_spread(self, segments: Segments, found: InSegments, by_class: bool) -> Array:
+        variance, inflation = segments.spread(found.influence, self.confidence, by_class)
         is_sound = np.asarray(variance > _NO_VARIANCE * inflation) | self.design.is_plain
         return np.array(
             [np.where(is_sound, found.values, np.nan), variance, inflation, *found.terms]

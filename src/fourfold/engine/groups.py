@@ -104,9 +104,9 @@ def _is_shown_below(metric: Metric, group: Measures, rest: Measures) -> bool:
         return False
     if gap := dependence.contrast(group.estimator, rest.estimator, first.ref, None, "gap"):
         return gap.high < 0
-    _low, high = difference_limits(
-        (first.value, first.estimate.low, first.estimate.high),
-        (second.value, second.estimate.low, second.estimate.high),
-        dependence.correlation(group.estimator, rest.estimator, first.ref),
-    )
-    return bool(high < 0)
+    ours, theirs = ((row.value, row.estimate.low, row.estimate.high) for row in (first, second))
+    # The correlation takes a pass over the rows, and as a rule not even a perfect one would do.
+    if difference_limits(ours, theirs, 1.0)[1] >= 0:
+        return False
+    correlation = dependence.correlation(group.estimator, rest.estimator, first.ref)
+    return bool(difference_limits(ours, theirs, correlation)[1] < 0)

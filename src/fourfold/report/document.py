@@ -27,6 +27,8 @@ from fourfold.report.sections.working import WorkedTable, worked_tables
 from fourfold.report.wordings.catalogue import message_of
 from fourfold.version import __version__
 
+_FIELDS = "value", "low", "high", "method", "p"
+
 
 @dataclass
 class Records:
@@ -58,16 +60,8 @@ def document(found: ResultData, keeps_records: bool = False) -> dict[str, Any]:
 
 def _estimates(rows: ByMetric) -> Any:
     known = rows.records() if isinstance(rows, LazyRows) and rows.records else [None] * len(rows)
-    return Records(
-        {
-            name: each if each and _is_finite(each) else _record(rows[name].estimate)
-            for name, each in zip(rows, known, strict=True)
-        }
-    )
-
-
-def _is_finite(record: Record) -> bool:
-    return math.isfinite(record[0] + record[1] + record[2] + sum(record[4:]))
+    found = zip(rows, known, strict=True)
+    return Records({name: each or _record(rows[name].estimate) for name, each in found})
 
 
 def _record(estimate: Estimate) -> Record | dict[str, Any]:
@@ -75,18 +69,20 @@ def _record(estimate: Estimate) -> Record | dict[str, Any]:
         value, low, high, method, _reason, *p = vars(estimate).values()
         # Adding 0 turns a negative zero into a plain one.
         numbers = [float(each) + 0.0 for each in (value, low, high, *p)]
-        if _is_finite(record := (*numbers[:3], method, *numbers[3:])):
-            return record
+        if math.isfinite(sum(numbers)):
+            return *numbers[:3], method, *numbers[3:]
     return _estimate(estimate)
 
 
-def _named(record: Record | dict[str, Any]) -> dict[str, Any]:
-    if isinstance(record, dict):
-        return record
-    shown = {"value": record[0], "low": record[1], "high": record[2], "method": record[3]}
-    if len(record) > len(shown):
-        shown["p"] = record[4]
-    return shown
+def _expanded(records: Records) -> dict[str, Any]:
+    return {
+        name: each
+        if isinstance(each, dict)
+        else {"value": each[0], "low": each[1], "high": each[2], "method": each[3]}
+        if len(each) < len(_FIELDS)
+        else dict(zip(_FIELDS, each, strict=True))
+        for name, each in records.by_metric.items()
+    }
 
 
 def _plain(value: Any, keeps_records: bool = False) -> Any:
@@ -97,7 +93,7 @@ def _plain(value: Any, keeps_records: bool = False) -> Any:
             for key, each in value.items()
         }
     if type(value) is Records:
-        return value if keeps_records else {n: _named(each) for n, each in value.by_metric.items()}
+        return value if keeps_records else _expanded(value)
     if type(value) in (str, int):
         return value
     if isinstance(value, Estimate):

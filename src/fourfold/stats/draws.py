@@ -12,6 +12,7 @@ from fourfold.core.confusion import Array, Limits, Values
 from fourfold.core.estimate import Confidence
 from fourfold.stats.counting import count_codes
 from fourfold.stats.gammas import gamma_draws, remembered_draws, shared_draws
+from fourfold.stats.threads import in_parallel
 
 _DRAWS, _MOST_DRAWS, _DRAWS_IN_A_TAIL = 20_000, 2_000_000, 100
 _MANY_TABLES = 40
@@ -67,6 +68,10 @@ class Cells:
     def of_table(self, at: int) -> "Cells":
         return Cells(self.totals[:, at], self.squares[:, at], self.unseen[:, at])
 
+    def only(self, used: Array) -> "Cells":
+        """With the other cells empty, which spares their draws."""
+        return Cells(self.totals * used, self.squares * used, self.unseen * used)
+
     def reordered(self, cells: Array) -> "Cells":
         return Cells(self.totals[cells], self.squares[cells], self.unseen[cells])
 
@@ -102,22 +107,32 @@ def _gammas(
     draw: Callable[..., Array],
 ) -> Array:
     draws = np.empty((len(shapes), size))
-    for cell, (shape, scale) in enumerate(zip(shapes, scales, strict=True)):
+
+    def of_a_cell(cell: int) -> None:
         # Too few clusters leave the shape undefined, and NaN would miss the cache every time.
-        unscaled = np.nan if np.isnan(shape) else draw(cell, shape, size, seed)
-        np.multiply(unscaled, scale, out=draws[cell])
+        unscaled = np.nan if np.isnan(shapes[cell]) else draw(cell, shapes[cell], size, seed)
+        np.multiply(unscaled, scales[cell], out=draws[cell])
+
+    in_parallel(of_a_cell, range(len(shapes)), draws.size)
     return draws
 
 
 def central_limits(draws: Values, confidence: Confidence) -> Limits:
     """The quantiles that leave a tail on each side. Infinite draws count; undefined ones do not."""
-    undefined = np.isnan(draws)
-    defined = draws[~undefined] if undefined.any() else draws.copy()
+    defined = draws[~np.isnan(draws)] if np.isnan(draws).any() else draws.copy()
     if not len(defined):
         return np.nan, np.nan
-    outside = int(confidence.tail * len(defined))
+    low, high = limits_of_rows(defined[None], confidence)[0]
+    return low, high
+
+
+def limits_of_rows(draws: Array, confidence: Confidence) -> Array:
+    """The same for each row, which it reorders. Threads gain little on steps of a single row."""
+    if np.isnan(draws.max()):
+        return np.array([central_limits(row, confidence) for row in draws])
+    outside = int(confidence.tail * draws.shape[1])
     # Asked for both ranks at once, NumPy is no quicker than a sort.
-    defined.partition(outside)
-    low, higher = defined[outside], defined[min(outside, len(defined) - 1 - outside) :]
+    draws.partition(outside)
+    low, higher = draws[:, outside].copy(), draws[:, min(outside, draws.shape[1] - 1 - outside) :]
     higher.partition(-1 - outside)
-    return low, higher[-1 - outside]
+    return np.column_stack([low, higher[:, -1 - outside]])

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,7 @@ def shared_draws(cell: int, shape: float, size: int, seed: int) -> Array:
     cubes *= roots
     theirs = cubes[attempts.doubtful]
     bound = 0.5 * attempts.their_normals**2 + centre * (1 - theirs + np.log(theirs))
-    if len(rejected := attempts.doubtful[attempts.their_logs >= bound]):
-        cubes = np.delete(cubes, rejected)
+    if rejected := attempts.doubtful[attempts.their_logs >= bound].tolist():
+        kept = pairwise([-1, *rejected, len(cubes)])
+        cubes = np.concatenate([cubes[last + 1 : following] for last, following in kept])
     return np.multiply(cubes[:size], centre, out=cubes[:size])

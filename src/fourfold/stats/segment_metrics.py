@@ -16,6 +16,7 @@ from fourfold.stats.threads import once
 from fourfold.stats.variance import Variance
 
 _MOST_STEPS, _CLOSE = 25, 3e-3
+_ONE_CASE = 1 + 1e-9
 
 
 class InSegments(NamedTuple):
@@ -43,10 +44,9 @@ def _roc_auc(segments: Segments) -> InSegments:
 
 
 def _average_precision(segments: Segments) -> InSegments:
-    ranked, (m, n) = segments.ranked, segments.masses
-    (missed, _), (cleared, _) = ranked.classes_below
-    tp = ranked.each(m) - missed
-    alerts = tp + (ranked.each(n) - cleared)
+    ranked, m = segments.ranked, segments.masses[0]
+    tp, fp = ranked.classes_from
+    alerts = tp + fp
     precision = tp / alerts
     values = np.minimum(ranked.sums(ranked.classes[0] * precision) / m, 1)
     # A case changes the precision at every positive that scores no higher than it does.
@@ -158,6 +158,8 @@ def _fittable(segments: Segments, with_slope: bool) -> tuple[Array, Array, Array
 
 
 def _roc_auc_limits(values: Array, spread: Variance, c: Confidence, m: Array, n: Array) -> Limits:
+    if c.classic:  # DeLong's variance needs two cases of each class
+        return calibration.wald(np.where(np.minimum(m, n) > _ONE_CASE, values, np.nan), c, spread)
     return discrimination.roc_auc_limits((m, n), values, spread, c)
 
 
@@ -177,7 +179,14 @@ def _loss_limits(values: Array, spread: Variance, c: Confidence, unseen: Array, 
 def _fit_limits(
     values: Array, spread: Variance, c: Confidence, model: Array, more: Array
 ) -> Limits:
-    return calibration.wald(values, c, calibration.at_least_the_models(spread, model, more))
+    at_least = calibration.at_least_the_models(spread, model, more * (not c.classic))
+    return calibration.wald(values, c, at_least)
+
+
+def _model_limits(
+    values: Array, _spread: Variance, c: Confidence, model: Array, _more: Array
+) -> Limits:
+    return calibration.wald(values, c, Variance(model))
 
 
 RECIPES = {
@@ -189,6 +198,16 @@ RECIPES = {
     "calibration_intercept": Recipe("sandwich", partial(_calibration, False), _fit_limits),
     "calibration_slope": Recipe("sandwich", partial(_calibration, True), _fit_limits),
 }
+
+
+def recipe_of(name: str, confidence: Confidence, is_plain: bool) -> Recipe:
+    """`is_plain` is for independent cases, at the sample's own prevalence."""
+    recipe = RECIPES[name]
+    if confidence.classic and name == "roc_auc":
+        return recipe._replace(method="delong")
+    if confidence.classic and is_plain and recipe.method == "sandwich":
+        return recipe._replace(method="wald", limits=_model_limits)
+    return recipe
 
 
 class FoldSegments:
@@ -241,11 +260,10 @@ class FoldSegments:
         return self._whole.unranked(moved)
 
     def _precision_of_the_others(self) -> Array:
-        folds, (m, n) = self.folds, self.folds.masses
-        (missed, _), (cleared, _) = folds.classes_below
+        folds, m = self.folds, self.folds.masses[0]
         own = 1 if (repeats := folds.cases.averaged_over) is None else 1 / repeats
-        tp = folds.each(m) - missed - own
-        alerts = tp + (folds.each(n) - cleared)
+        tp = folds.classes_from[0] - own
+        alerts = tp + folds.classes_from[1]
         highest_negative = folds.each(folds.largest(np.where(folds.truth, -np.inf, folds.score)))
         second = folds.sums((folds.score > highest_negative).astype(np.intp)) > 1
         precision = np.where(alerts > own / 2, tp / alerts, folds.each(second))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -122,8 +122,20 @@ class Segments:
         factor = self.cases.weighted(self.of_its_class((positives, negatives)))
         return np.asarray(factor if self.cases.weight is None else factor * self.cases.weight)
 
-    def spread(self, influence: Array, confidence: Confidence) -> Variance:
-        """The variance of independent cases, or else as `clustered_spread`."""
+    def at_prevalence(self, prevalence: float | None) -> Self:
+        """With each class weighted to make up its share of another population."""
+        if prevalence is None:
+            return self
+        weight = self.of_its_class((prevalence / self.masses[0], (1 - prevalence) / self.masses[1]))
+        weight *= 1 if self.cases.weight is None else self.cases.weight
+        return replace(self, cases=replace(self.cases, weight=weight))
+
+    def spread(self, influence: Array, confidence: Confidence, by_class: bool) -> Variance:
+        """As `Design.spread`, but for the design's own inflation."""
+        if by_class:
+            positives, negatives = (self.sums(influence * each) for each in self.classes)
+            means = positives / self.masses[0], negatives / self.masses[1]
+            influence = influence - self.of_its_class(means)
         independent = self.variance(influence)
         if self.cases.cluster is None:
             return Variance(independent, np.ones(len(independent)))
@@ -206,6 +218,12 @@ class RankedSegments(Segments):
     @once
     def classes_below(self) -> list[tuple[Array, Array]]:
         return [self.below(members) for members in self.classes]
+
+    @once
+    def classes_from(self) -> list[Array]:
+        """The sums over the rows that score no lower, which are exactly 0 if there is none."""
+        last = self.starts + self.lengths - 1
+        return [self.each(no_higher[last]) - lower for lower, no_higher in self.classes_below]
 
     def share_below(self, of_class: int) -> Array:
         """Of the positives (0) or the negatives (1), the share that each unranked row beats."""

@@ -149,14 +149,15 @@ class ClusterSums(DesignEffect):
 
     @classmethod
     def of(cls, cases: Cases, cell: Array, totals: Array, squares: Array) -> "ClusterSums":
-        found, cluster = np.unique(np.asarray(cases.cluster), return_inverse=True)
-        shape = len(found), len(totals)
-        sums = np.bincount(cluster * shape[1] + cell, cases.mass, shape[0] * shape[1]).reshape(
-            shape
-        )
-        sizes = np.bincount(cell, cases.count, shape[1])
+        cluster, cells = np.asarray(cases.cluster), len(totals)
+        if cluster.max(initial=0) > len(cluster):  # a few cases, of a sample with many clusters
+            cluster = np.unique(cluster, return_inverse=True)[1]
+        span = int(cluster.max(initial=0)) + 1
+        sums = np.bincount(cell * np.intp(span) + cluster, cases.mass, cells * span)
+        sums, sizes = sums.reshape(cells, span), np.bincount(cell, cases.count, cells)
+        present = sums != 0
         return cls(
-            totals, squares, sizes, sums.T @ sums, lambda cells: sums[:, cells].any(axis=1).sum()
+            totals, squares, sizes, sums @ sums.T, lambda marked: present[marked].any(axis=0).sum()
         )
 
     @classmethod
