@@ -14,6 +14,8 @@ def to_rounding(document):
     """The scores of all the groups are summed in one pass, which can change the last digit."""
     if isinstance(document, dict):
         return {key: to_rounding(value) for key, value in document.items()}
+    if isinstance(document, list):
+        return [*map(to_rounding, document)]
     return pytest.approx(document, rel=1e-13, abs=0) if type(document) is float else document
 
 

@@ -14,14 +14,19 @@ from benchmarks.speed.ratios import over
 ROWS_IN_A_GROUP = 100
 _ONE, _TWO = ["evaluate", "--score=m0"], ["compare", "--score=m0", "--baseline-score=m1"]
 _MANY = ["rank", *(f"--score=m{at}" for at in range(20))]
+_CLASSES, _CLUSTERS = ["classes", "--truth=kind", "--pred=k0"], "--cluster=unit"
 # The number of groups, and the command.
 LIMITS = {
     "`compare`, 10,000 groups": (10_000, _TWO),
     "`evaluate`, 5,000 groups, weights": (5000, [*_ONE, "--weight=w"]),
     "`evaluate`, 2,000 groups, `--reference`": (2000, [*_ONE, "--reference=0"]),
-    "`compare`, 500 groups, clusters": (500, [*_TWO, "--cluster=unit"]),
+    "`evaluate`, 2,000 groups, weights and clusters": (2000, [*_ONE, "--weight=w", _CLUSTERS]),
+    "`compare`, 1,000 groups, clusters": (1000, [*_TWO, _CLUSTERS]),
+    "`compare`, 500 groups, weights and clusters": (500, [*_TWO, "--weight=w", _CLUSTERS]),
     "`rank`, 20 classifiers in 250 groups": (250, _MANY),
-    "`rank`, 20 classifiers in 50 groups, clusters": (50, [*_MANY, "--cluster=unit"]),
+    "`rank`, 20 classifiers in 100 groups, clusters": (100, [*_MANY, _CLUSTERS]),
+    "`classes`, 10 in 2,000 groups": (2000, _CLASSES),
+    "`classes`, 10 in 400 groups, with a baseline": (400, [*_CLASSES, "--baseline=k1"]),
 }
 
 
@@ -34,7 +39,13 @@ def _write(path, groups):
         "site": np.arange(size) % groups,
         "w": random.choice([1, 2, 5], size),
     }
-    columns |= {"unit": random.integers(size // 5, size=size)}
+    columns |= {
+        "unit": random.integers(size // 5, size=size),
+        "kind": random.integers(10, size=size),
+    }
+    for name in ("k0", "k1"):
+        guess = random.integers(10, size=size)
+        columns[name] = np.where(random.random(size) < 0.7, columns["kind"], guess)
     pl.DataFrame(columns | {f"m{at}": each for at, each in enumerate(scores)}).write_parquet(path)
 
 

@@ -118,31 +118,50 @@ DESIGNS = {
     "weights and clusters": {"weight": WEIGHT, "cluster": CLUSTER, "level": 0.9},
     "folds and clusters": {"fold": FOLD, "cluster": CLUSTER},
     "folds and weights": {"fold": FOLD, "weight": WEIGHT},
+    "folds at a prevalence": {"fold": FOLD, "prevalence": 0.3},
+    "a rare disease": {"prevalence": 1e-6},
+    "classic weights": {"weight": WEIGHT, "intervals": "classic"},
+    "classic folds": {"fold": FOLD, "intervals": "classic"},
+    "classic clusters": {"cluster": CLUSTER, "intervals": "classic", "prevalence": 0.1},
 }
 
 
 def assert_groups_are_as_alone(arguments, by):
     by = np.where(np.isin(by, (8, 12, 20)), by, 35)
-    groups = ff.evaluate(**arguments, by=by).to_dict()["groups"]
+    groups = ff.compare(**arguments, by=by).to_dict()["groups"]
     found = {int(*group["key"].values()): group for group in groups}
     for group in (8, 12, 20, 35):
-        alone = ff.evaluate(**of_rows(by == group, **arguments)).to_dict()
-        # Either fit of the calibration stops at a step of 1e-7.
-        assert_alike(found[group]["metrics"], alone["metrics"], rel=1e-7)
-        stated = (each.get("at_prevalence", [{}])[0] for each in (found[group], alone))
-        assert_alike(*(each.get("metrics") for each in stated))
+        alone = ff.compare(**of_rows(by == group, **arguments)).to_dict()
+        stated = [each.get("at_prevalence", [None])[0] for each in (found[group], alone)]
+        for ours, theirs in [(found[group], alone)] + [stated] * bool(stated[1]):
+            for side in ("candidate", "baseline"):
+                assert_alike(ours[side]["metrics"], theirs[side]["metrics"])
+                assert_alike(ours[side].get("counts"), theirs[side].get("counts"))
+            assert_alike(ours["differences"], theirs["differences"], rel=1e-7)
+            assert_alike(ours.get("changes"), theirs.get("changes"))
+            assert ours["conclusions"] == theirs["conclusions"]
 
 
 @pytest.mark.parametrize("digits", [None, 1])
 @pytest.mark.parametrize("design", DESIGNS)
 def test_each_group_of_a_design_is_as_it_would_be_alone(design, digits):
-    truth, score, _old, by = sample(3000, digits)
-    score = score.clip(0.01, 0.99)
-    assert_groups_are_as_alone({"truth": truth, "score": score, **DESIGNS[design]}, by)
+    truth, new, old, by = sample(3000, digits)
+    scores = {"score": new.clip(0.01, 0.99), "baseline_score": old.clip(0.01, 0.99)}
+    cuts = {"threshold": 0.5, "baseline_threshold": 0.5}
+    assert_groups_are_as_alone({"truth": truth, **scores, **cuts, **DESIGNS[design]}, by)
 
 
 def test_groups_of_a_repeated_cross_validation():
     truth, new, old, by = sample(3000)
     arguments = {"truth": np.tile(truth, 3), "score": np.r_[new, old, (new + old) / 2]}
+    arguments["baseline_score"] = np.r_[old, old**2, new]
     arguments |= {"repeat": np.arange(9000) // 3000, "fold": DRAWN.integers(4, size=9000)}
     assert_groups_are_as_alone(arguments, np.tile(by, 3))
+
+
+def test_a_reader_has_the_limits_of_their_own_cases_alone():
+    truth, score, _old, _by = sample(300)
+    reads = {"reader": np.arange(300) // 100, "cluster": np.arange(300) % 100}
+    first = ff.evaluate(np.tile(truth[:100], 3), score=score, **reads).to_dict()["readers"][0]
+    alone = ff.evaluate(truth[:100], score=score[:100]).to_dict()["metrics"]
+    assert_alike(first["metrics"], {name: alone[name] for name in first["metrics"]})

@@ -96,9 +96,14 @@ def test_counts(write, refusal):
     [
         (ff.evaluate, 1, "weight", 5000),
         (ff.evaluate, 1, "reference", 2000),
-        (ff.compare, 2, "cluster", 500),
-        (ff.rank, 20, "fold", 50),
-        (ff.rank, 200, None, 25),
+        (ff.compare, 2, "cluster", 1000),
+        (ff.evaluate, 1, "weight cluster", 2000),
+        (ff.compare, 2, "fold weight", 500),
+        (ff.evaluate_classes, 1, "", 2000),
+        (ff.evaluate_classes, 2, "", 500),
+        (ff.evaluate_classes, 1, "weight", 1000),
+        (ff.rank, 20, "fold", 100),
+        (ff.rank, 200, "", 25),
     ],
 )
 def test_groups_that_would_take_minutes_are_refused(question, classifiers, design, most):
@@ -107,7 +112,7 @@ def test_groups_that_would_take_minutes_are_refused(question, classifiers, desig
     options = {"pred": {str(at): each for at, each in enumerate(answers)}}
     if question is not ff.rank:
         options = dict(zip(("pred", "baseline"), answers, strict=False))
-    options |= {design: 0 if design == "reference" else 1 + rows % 7} if design else {}
+    options |= {part: 0 if part == "reference" else 1 + rows % 7 for part in design.split()}
     question(rows % 2, by=rows // 4 % most, **options)
     with pytest.raises(ff.InputError, match=f"{most + 1} groups, and the limit .* is {most}"):
         question(rows % 2, by=rows // 4, **options)

@@ -110,9 +110,8 @@ def test_many_ties_are_searched_once_for_each_score(monkeypatch):
     assert sizes() == [90, 3]
 
 
-@pytest.mark.parametrize("design", [None, "weight", "cluster", "fold"])
+@pytest.mark.parametrize("design", [None, "weight", "cluster", "fold", "prevalence", "intervals"])
 def test_groups_are_not_computed_one_by_one(design, wrap, set_limit):
-    """Only their differences are, under a design."""
     set_limit("groups that each get an ICI", GROUPS - 1)
     truth, new, old, _by = sample(200 * GROUPS)
     sizes = {}
@@ -131,10 +130,24 @@ def test_groups_are_not_computed_one_by_one(design, wrap, set_limit):
         wrap(step, counting)
     rows = np.arange(len(truth))
     columns = {"weight": 1 + (new < 0.5), "cluster": rows // 7, "fold": rows % 5}
+    columns |= {"prevalence": 0.05, "intervals": "classic"}
     options = {design: columns[design]} if design else {}
     ff.compare(truth, score=new, baseline_score=old, by=rows % GROUPS, **options).to_dict()
-    differences = 1 + GROUPS * bool(design)
-    assert [len(sizes[step]) for step in sorted(sizes)] == [differences, differences, 2, 2]
+    assert [len(sizes[step]) for step in sorted(sizes)] == [1, 1, 2, 2]
+
+
+@pytest.mark.parametrize(("groups", "shared"), [(39, 0), (40, 160)])
+def test_many_weighted_groups_share_the_work_of_their_draws(watch, groups, shared):
+    """A group alone takes its draws from NumPy, and must get the same."""
+    truth, score, _old, _by = sample(4000)
+    weight, by = 1 + np.arange(4000) % 7, np.minimum(np.arange(4000) ** 2 // 300_000, groups - 1)
+    draws = watch("draw from shared attempts")
+    found = ff.evaluate(truth, score > 0.1, weight=weight, by=by).groups
+    limits = [(found[at].mcc.low, found[at].mcc.high) for at in range(groups)]
+    assert len(draws) == shared
+    for at in (0, 15, groups - 2):
+        alone = ff.evaluate(truth[by == at], score[by == at] > 0.1, weight=weight[by == at]).mcc
+        assert limits[at] == pytest.approx((alone.low, alone.high), rel=1e-12)
 
 
 @pytest.mark.parametrize("digits", [2, 17])

@@ -3,16 +3,18 @@
 MOST_LABELS = 1_000
 MOST_GROUPS = 10_000
 MOST_CLASSIFIERS = 200
-# Groups cost more under a design, and more again one by one. These are under a minute's work.
-MOST_GROUPS_IN_A_DESIGN, MOST_GROUPS_ONE_BY_ONE = 5_000, 2_000
-# Classifiers times groups.
-MOST_RANKED_IN_GROUPS, MOST_COMPARED_IN_COSTLY_GROUPS = 5_000, 1_000
+# Each of these is under a minute's work: for independent cases, under one design, and under
+# several or with a reference group.
+MOST_GROUPS_BY_DESIGN = MOST_GROUPS, 5_000, 2_000
+MOST_CLASSIFIERS_IN_GROUPS = 5_000, 2_000, 1_000
+# The averages over many classes take a group so many times as long.
+COST_OF_CLASSES = 5
 MOST_FEATURES = 50
 # Of a feature that is not numbers.
 MOST_LEVELS = 200
 MOST_STRATA = 200
 MOST_STUDIES = 1_000
-MOST_CLASSES_IN_GROUPS = 50_000
+MOST_CLASSES_IN_GROUPS = 20_000
 # Distinct rows that may come back from a cluster.
 LARGEST_TALLY = 1_000_000
 LONGEST_LINE = 16 * 2**20

@@ -18,6 +18,7 @@ from fourfold.core.row import Record
 from fourfold.core.sample import Sample
 from fourfold.designs.cross_validation import Folds
 from fourfold.designs.design import Design
+from fourfold.designs.independent import IndependentCases
 from fourfold.stats import lattice
 from fourfold.stats.draws import Cells, number_of_draws
 from fourfold.stats.segment_metrics import RECIPES
@@ -37,6 +38,8 @@ class Groups:
     def __init__(self, sample: Sample, design: Design, confidence: Confidence) -> None:
         self.sample, self.design, self.confidence = sample, design, confidence
         self.cases, self.size = design.weighed(sample.cases), len(sample.slices)
+        if design.dependence == IndependentCases():  # a reader's own cases still have their codes
+            self.cases = replace(self.cases, cluster=None)
 
     @cached_property
     def group(self) -> Array:

@@ -76,6 +76,8 @@ class Calibration:
         if is_long := sum(len(each.scores) for each in classes) > _WARM_UP_CASES:
             line = _maximise([each.thinned() for each in classes], line, with_slope)[0]
         line, inverse, last = _maximise(classes, line, with_slope)
+        if not is_long:  # the variance is that before the last step, which wide limits would show
+            line, inverse, last = _maximise(classes, line, with_slope)
         row = inverse[at]
 
         def moved(each: _Class, block: slice) -> Array:

@@ -15,7 +15,7 @@ from fourfold.stats.segments import ByClass, RankedSegments, Segments
 from fourfold.stats.threads import once
 from fourfold.stats.variance import Variance
 
-_MOST_STEPS, _CLOSE = 25, 3e-3
+_MOST_STEPS, _CLOSE = 25, 3e-4
 _ONE_CASE = 1 + 1e-9
 
 

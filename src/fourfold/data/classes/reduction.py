@@ -88,7 +88,7 @@ def _check_table_count(classes: int, groups: int) -> None:
     if classes * groups > MOST_CLASSES_IN_GROUPS:
         raise InputError(
             _(
-                "The {classes} classes in {groups} groups make more than 50,000 tables, which "
+                "The {classes} classes in {groups} groups make more than 20,000 tables, which "
                 "is the limit. Give --by a coarser column."
             ),
             "over_limit",
