@@ -538,7 +538,7 @@ def read_streamed(
     named = ", ".join(f"{sql} AS column{at}" for at, sql in enumerate(selection))
     query = f"SELECT {named} FROM (SELECT {', '.join(inner)} FROM {scan.relation})"
     # With less, one thread waits for the rows of another to be taken.
-    scan.database.execute(f"SET max_streaming_buffer_size = '{32 if readers else 4}MB'")
+    scan.database.execute(f"SET max_streaming_buffer_size = '{8 if readers else 4}MB'")
     try:
         columns = map(np.asarray, scan.database.execute(query).fetchnumpy().values())
     except duckdb.InvalidInputException:
