@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
-_BUFFER, _TAIL = 1 << 23, 1 << 16
+# Larger buffers are a little quicker, and add nothing to the memory that scores take anyway.
+_BUFFER, _BUFFER_OF_SCORES, _TAIL = 1 << 22, 1 << 23, 1 << 16
 
 
 # Small enough that its arrays stay in the processor's cache, and are not mapped afresh each time.
@@ -190,7 +191,8 @@ def _scan(
                 source.seek(start)
                 shutil.copyfileobj(source, target)
         cells = [f"c{position}" for position in range(len(layout.header.names))]
-        relation = csv_relation(path, layout.delimiter, len(cells), has_header=layout.above == 1)
+        buffer = _BUFFER_OF_SCORES if has_scores(layout.header.positions) else _BUFFER
+        relation = csv_relation(path, layout.delimiter, len(cells), layout.above == 1, buffer)
         if faults := " OR ".join(_faults(layout, found)):
             sound = f"CASE WHEN {faults} THEN error('irregular row') ELSE true END"
             relation = f"(SELECT * FROM {relation} WHERE {sound})"
@@ -201,14 +203,16 @@ def _scan(
                 end_query(database)
 
 
-def csv_relation(path: Path, delimiter: str, width: int, has_header: bool = True) -> str:
+def csv_relation(
+    path: Path, delimiter: str, width: int, has_header: bool = True, buffer: int = _BUFFER
+) -> str:
     types = ", ".join(f"c{at}: 'VARCHAR'" for at in range(width))
     # Every option is explicit: left to guess, DuckDB drops rows and overwrites columns.
     return (
         f"read_csv({path_literal(path)}, auto_detect = false, header = {has_header}, "
         f"skip = 0, delim = {literal(delimiter)}, quote = '\"', escape = '\"', "
         "comment = '', strict_mode = true, null_padding = false, hive_partitioning = false, "
-        f"compression = 'none', buffer_size = {_BUFFER}, columns = {{{types}}})"
+        f"compression = 'none', buffer_size = {buffer}, columns = {{{types}}})"
     )
 
 
