@@ -104,7 +104,7 @@ class QueryTable:
     @classmethod
     def marked(cls, workspace: Workspace, names: list[str], sql: str, marks: Array) -> "QueryTable":
         """Of a query that gives the marked rows in the order of their source."""
-        taken = marks[marks > 0]
+        taken = marks[np.flatnonzero(marks > 0)]
         return cls(workspace, names, sql, bool((taken[1:] > taken[:-1]).all()))
 
     @property

@@ -249,11 +249,10 @@ class Rows:
             limits={r: Censoring(c[entries], results) for r, (c, results) in self.limits.items()},
         )
 
-    def in_batches(self, size: int) -> Iterator["Rows"]:
-        """Views of its columns, with nothing about where they came from."""
-        for batch in (slice(start, start + size) for start in range(0, len(self), size)):
-            text = {role: Coded(codes[batch], texts) for role, (codes, texts) in self.text.items()}
-            yield Rows(self.names, text, {role: n[batch] for role, n in self.numbers.items()})
+    def part(self, entries: slice) -> "Rows":
+        """A view of its columns, with nothing about where they came from."""
+        text = {role: Coded(codes[entries], texts) for role, (codes, texts) in self.text.items()}
+        return Rows(self.names, text, {role: each[entries] for role, each in self.numbers.items()})
 
     def only(self, role: str) -> "Rows":
         def of(by_role: Mapping[str, Any]) -> dict[str, Any]:

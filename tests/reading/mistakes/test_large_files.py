@@ -122,6 +122,16 @@ def test_mistakes_asked_for_ahead_need_no_second_parse(
     assert not parsed
 
 
+def test_the_first_reading_keeps_its_codes_for_a_missing_score(tmp_path, treat_as_large, set_limit):
+    treat_as_large()
+    set_limit("rows previewed", 2)
+    rows = "1,0.25\n0,0.125\n1,-999\n0,-999\n0,0.625\n1,0.875\n"
+    (source := tmp_path / "in.csv").write_text(f"truth,score\n{rows}")
+    with pytest.warns(ff.RowsLeftOutWarning):
+        ff.evaluate(data=source, missing_value=-999, mistakes=(path := tmp_path / "out.csv"))
+    assert path.read_text().split()[1:] == ["1,0.25,miss", "0,0.625,false_alarm"]
+
+
 def test_a_label_that_comes_late_takes_the_second_parse(tmp_path, treat_as_large, watch, set_limit):
     treat_as_large()
     set_limit("rows previewed", 2)

@@ -20,7 +20,7 @@ from fourfold.data.sources.source import Source
 from fourfold.data.workspace import Workspace
 from fourfold.errors import InputError
 from fourfold.i18n import _
-from fourfold.stats.threads import BLOCK, cores
+from fourfold.stats.threads import cores
 from fourfold.text import printable
 
 
@@ -53,7 +53,7 @@ def list_mistakes(
         if files:
             # Left alone, DuckDB keeps what it has read for as long as there is memory.
             workspace.database.execute(
-                f"SET threads = {min(cores(), 2)}; SET memory_limit = '200MB'"
+                f"SET threads = {min(cores(), 2)}; SET memory_limit = '240MB'"
             )
         try:
             yield _listing(origin, row_filter, judge, workspace)
@@ -95,9 +95,11 @@ def _find_mistakes(
     for at, data in enumerate(files or [origin.data]):
         try:
             source = open_source(data, request, workspace)
-            batches = origin.rows.in_batches(BLOCK) if origin.rows else None
-            read = batches or source.batches(row_filter.needs)
-            size, found = row_filter.sift(on_the_threshold(each, request) for each in read)
+            if origin.rows:
+                size, found = row_filter.sift_kept(origin.rows)
+            else:
+                batches = source.batches(row_filter.needs)
+                size, found = row_filter.sift(on_the_threshold(each, request) for each in batches)
         except InputError:
             # A file is known to be as it was; data in memory is not.
             if files:

@@ -26,6 +26,7 @@ from fourfold.data.tallying.break_even import break_evens
 from fourfold.data.tallying.maturity import is_mature
 from fourfold.data.tallying.periods import period_name
 from fourfold.data.tallying.yes_no import classifiers_of
+from fourfold.stats.threads import by_blocks
 
 
 @dataclass(eq=False)
@@ -68,6 +69,14 @@ class RowFilter:
             found.append(self.judge(self._cases(rows, size + np.arange(len(rows)))))
             size += len(rows)
         return size, Mistaken.joined(found)
+
+    def sift_kept(self, rows: Rows) -> tuple[int, Mistaken]:
+        """The same for the rows that the first reading kept."""
+
+        def of_a_block(block: slice) -> Mistaken:
+            return self.judge(self._cases(rows.part(block), np.arange(block.start, block.stop)))
+
+        return len(rows), Mistaken.joined(by_blocks(of_a_block, len(rows)))
 
     def _cases(self, rows: Rows, positions: Array) -> Sample:
         if self.origin.run or self.origin.truth_file is not None:
