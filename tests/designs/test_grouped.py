@@ -134,8 +134,9 @@ def assert_groups_are_as_alone(arguments, by):
         alone = ff.compare(**of_rows(by == group, **arguments)).to_dict()
         stated = [each.get("at_prevalence", [None])[0] for each in (found[group], alone)]
         for ours, theirs in [(found[group], alone)] + [stated] * bool(stated[1]):
+            # Either fit of the calibration stops at a step of 1e-7.
             for side in ("candidate", "baseline"):
-                assert_alike(ours[side]["metrics"], theirs[side]["metrics"])
+                assert_alike(ours[side]["metrics"], theirs[side]["metrics"], rel=1e-7)
                 assert_alike(ours[side].get("counts"), theirs[side].get("counts"))
             assert_alike(ours["differences"], theirs["differences"], rel=1e-7)
             assert_alike(ours.get("changes"), theirs.get("changes"))

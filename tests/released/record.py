@@ -35,9 +35,13 @@ RUNS = {
     "studies": "evaluate sites.csv --study site",
     "rank": "rank study.csv --truth ill --score p --score p_old --cluster patient",
     "classes": "classes study.csv --truth ill --pred new --cluster patient",
+    "zones": f"zones {SCORES}",
+    "cutoffs": f"evaluate {SCORES} --cutoff 0.3 --cutoff 0.6",
+    "slices": f"slices {LABELS} --feature site",
     "rate": "rate --alerts 180 --total 1000 --tp 90 --fn 10 --fp 10 --tn 190",
 }
 COMMANDS = ("evaluate", "threshold", "compare", "plan", "rank", "classes", "rate", "app")
+COMMANDS += ("zones", "slices", "show")
 
 
 def run(arguments):

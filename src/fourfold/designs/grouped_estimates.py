@@ -12,7 +12,7 @@ from fourfold.core.metric import MetricRef
 from fourfold.designs.grouped import Found, GroupedRecords, Groups
 from fourfold.stats import lattice
 from fourfold.stats.count_intervals import formula_interval, has_formula
-from fourfold.stats.draws import Cells, cell_of, limits_of_rows
+from fourfold.stats.draws import Cells, DrawnTable, cell_of, limits_of_rows
 from fourfold.stats.segment_metrics import RECIPES, FoldSegments, InSegments, recipe_of
 from fourfold.stats.segments import RankedSegments, Segments
 from fourfold.stats.variance import ClusterSums, Variance
@@ -77,7 +77,7 @@ class GroupedEstimator(GroupedRecords):
 
         def of_one(at: int, among: int) -> Array:
             drawn = cells.of_table(at).draws(confidence, inflation[at], among=among)
-            table = Table(*drawn).at_prevalence(prevalence)
+            table = DrawnTable.at(prevalence, *drawn)
             draws = np.empty((len(refs), drawn.shape[1]))
             for row, ref in zip(draws, refs, strict=True):
                 row[:] = ref.of_counts.formula(table, ref.parameters)

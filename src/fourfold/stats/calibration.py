@@ -15,7 +15,7 @@ from fourfold.stats.variance import Variance, unbiased
 
 _MOST_STEPS, LONGEST_STEP, SETTLED = 500, 4.0, 1e-7
 # A fit to the means of neighbours starts the full one so close that it mostly needs one pass.
-_WARM_UP_CASES, _NEIGHBOURS = 50_000, 64
+_WARM_UP_CASES, _NEIGHBOURS = 200_000, 64
 # The lengths of the runs from each end, where scores lie further apart; and how many have each.
 _NEAR_AN_END, _OF_EACH_LENGTH = (1, 1, 2, 4, 8, 16, 32), 1024
 # A sum whose terms are this much larger has lost too many digits.
@@ -76,8 +76,6 @@ class Calibration:
         if is_long := sum(len(each.scores) for each in classes) > _WARM_UP_CASES:
             line = _maximise([each.thinned() for each in classes], line, with_slope)[0]
         line, inverse, last = _maximise(classes, line, with_slope)
-        if not is_long:  # the variance is that before the last step, which wide limits would show
-            line, inverse, last = _maximise(classes, line, with_slope)
         row = inverse[at]
 
         def moved(each: _Class, block: slice) -> Array:

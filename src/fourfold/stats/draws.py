@@ -8,11 +8,11 @@ from typing import Protocol
 import numpy as np
 
 from fourfold.core.cases import Cases
-from fourfold.core.confusion import Array, Limits, Values
+from fourfold.core.confusion import Array, Limits, Table, Values
 from fourfold.core.estimate import Confidence
 from fourfold.stats.counting import count_codes
 from fourfold.stats.gammas import gamma_draws, remembered_draws, shared_draws
-from fourfold.stats.threads import in_parallel
+from fourfold.stats.threads import in_parallel, once
 
 _DRAWS, _MOST_DRAWS, _DRAWS_IN_A_TAIL = 20_000, 2_000_000, 100
 _MANY_TABLES = 40
@@ -22,6 +22,34 @@ def cell_of(truth: Array, pred: Array) -> Array:
     """0 to 3 for tp, fp, fn and tn."""
     cell: Array = 2 * (pred == 0).astype(np.int8) + ~truth
     return cell
+
+
+class DrawnTable(Table):
+    """A table of draws, whose margins are summed once for all the metrics that use them."""
+
+    @classmethod
+    def at(cls, prevalence: float | None, *cells: Values) -> "DrawnTable":
+        return cls(*Table(*cells).at_prevalence(prevalence))
+
+    @once
+    def positives(self) -> Values:
+        return super().positives
+
+    @once
+    def negatives(self) -> Values:
+        return super().negatives
+
+    @once
+    def predicted_positives(self) -> Values:
+        return super().predicted_positives
+
+    @once
+    def predicted_negatives(self) -> Values:
+        return super().predicted_negatives
+
+    @once
+    def total(self) -> Values:
+        return super().total
 
 
 class Drawable(Protocol):

@@ -12,9 +12,10 @@ from statistics import NormalDist
 
 import numpy as np
 
-from fourfold.core.confusion import Array, Table, Values
+from fourfold.core.confusion import Array, Values
 from fourfold.core.estimate import Confidence
 from fourfold.core.metric import MetricRef
+from fourfold.stats.draws import DrawnTable
 from fourfold.stats.paired import (
     EXCHANGED,
     between,
@@ -50,7 +51,8 @@ def metric_limits(
     """By metric, then by row of four totals: the two limits."""
 
     def figures(some: Sequence[MetricRef], cells: Array) -> Iterator[Values]:
-        return (ref.of_counts.value(Table(*cells), ref.parameters, prevalence) for ref in some)
+        table = DrawnTable.at(prevalence, *cells)
+        return (ref.of_counts.value(table, ref.parameters) for ref in some)
 
     return _summarised(totals, refs, figures, prevalence, confidence)[:, :, :2]
 

@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.core.confusion import Array, Limits, Table, Values
 from fourfold.core.estimate import Confidence, Difference, Estimate
 from fourfold.core.metric import Fraction, Metric, MetricRef
-from fourfold.stats.draws import Drawable, cell_of, central_limits
+from fourfold.stats.draws import Drawable, DrawnTable, cell_of, central_limits
 from fourfold.stats.proportions import Limited, boundary, clopper_pearson, difference_limits
 from fourfold.stats.variance import DesignEffect
 
@@ -83,8 +83,8 @@ def joint_cell(truth: Array, first: Array, second: Array) -> Array:
 def tables(cells: Array, prevalence: float | None = None) -> tuple[Table, Table]:
     both, first, second, neither = cells[0:2], cells[2:4], cells[4:6], cells[6:8]
     return (
-        Table(*(both + first), *(second + neither)).at_prevalence(prevalence),
-        Table(*(both + second), *(first + neither)).at_prevalence(prevalence),
+        DrawnTable.at(prevalence, *(both + first), *(second + neither)),
+        DrawnTable.at(prevalence, *(both + second), *(first + neither)),
     )
 
 

@@ -15,7 +15,9 @@ from fourfold.stats.segments import ByClass, RankedSegments, Segments
 from fourfold.stats.threads import once
 from fourfold.stats.variance import Variance
 
-_MOST_STEPS, _CLOSE = 25, 3e-4
+_MOST_STEPS = 25
+# Taking this from a row leaves it out of a maximum, sooner than `np.where` would.
+_PAST_ANY_LOGIT = 2000.0
 _ONE_CASE = 1 + 1e-9
 
 
@@ -93,56 +95,47 @@ def _observed_expected(segments: Segments) -> InSegments:
 
 def _calibration(with_slope: bool, segments: Segments) -> InSegments:
     logits, mass, fits = _fittable(segments, with_slope)
-    columns = [logits, segments.truth, *([] if (mass == 1).all() else [mass])]
-    line = start = np.array([[0.0], [not with_slope]]).repeat(len(fits), axis=1)
-    # Single precision takes half the time, and comes so close that two exact steps are enough.
-    for precision, fewest, settled in ((np.float32, 1, _CLOSE), (float, 2, calibration.SETTLED)):
-        rows = [column.astype(precision, copy=False) for column in columns]
-        line = np.where(np.isfinite(line).all(axis=0), line, start)
-        for steps in range(1, _MOST_STEPS):
-            step, row, residuals = _newton_step(segments, line.astype(precision), with_slope, *rows)
-            length = abs(step).max(axis=0) / np.maximum(abs(line).max(axis=0), 1)
-            line = line + step * np.minimum(1, calibration.LONGEST_STEP / length)
-            if steps >= fewest and not (fits & (length > settled)).any():
-                break
+    outcome, sums, each = segments.truth.astype(float), segments.sums, segments.each
+    line, row = np.zeros((2, 2, len(fits)))
+    line[1], moving = not with_slope, fits.copy()
+
+    are_single = (mass == 1).all()
+
+    def fitted() -> Array:
+        """In place, since the time goes in passes over the rows."""
+        found = each(-line[0])
+        found -= each(line[1]) * logits if with_slope else logits
+        np.exp(found, out=found)
+        found += 1
+        return np.reciprocal(found, out=found)
+
+    for _ in range(_MOST_STEPS):
+        if not moving.any():
+            break
+        chances = fitted()
+        residuals, weights = outcome - chances, 1 - chances
+        weights *= chances
+        if not are_single:
+            residuals *= mass
+            weights *= mass
+        a, first = sums(weights), sums(residuals)
+        if with_slope:
+            weights *= logits
+            b, c, second = sums(weights), sums(weights * logits), sums(residuals * logits)
+            inverse = np.array([[c, -b], [-b, a]]) / (a * c - b * b)
+            step, own = inverse[:, 0] * first + inverse[:, 1] * second, inverse[1]
+        else:
+            step, own = np.array([first / a, 0 * a]), np.array([1 / a, 0 * a])
+        length = abs(step).max(axis=0) / np.maximum(abs(line).max(axis=0), 1)
+        step *= np.minimum(1, calibration.LONGEST_STEP / length)
+        line[:, moving], row[:, moving] = (line + step)[:, moving], own[:, moving]
+        moving &= length > calibration.SETTLED
     variance = row[int(with_slope)]
-    values = np.where(fits & (length <= settled) & (variance > 0), line[int(with_slope)], np.nan)
-    residuals *= segments.each(row[0]) + (segments.each(row[1]) * logits if with_slope else 0)
+    values = np.where(fits & ~moving & (variance > 0), line[int(with_slope)], np.nan)
+    influence = (outcome - fitted()) * (each(row[0]) + each(row[1]) * logits) * (mass > 0)
     # With weights, only the sandwich has a meaning.
     variance = variance * (segments.cases.weight is None)
-    return InSegments(values, residuals * (mass > 0), (variance, variance * (not with_slope)))
-
-
-def _newton_step(
-    segments: Segments,
-    line: Array,
-    with_slope: bool,
-    logits: Array,
-    outcome: Array,
-    mass: Array | None = None,
-) -> tuple[Array, Array, Array]:
-    """The step, the metric's row of the inverse information, and the residuals at the line."""
-    sums, each = segments.sums, segments.each
-    # In place, since the time goes in passes over the rows.
-    chances = each(-line[0])
-    chances -= each(line[1]) * logits if with_slope else logits
-    np.exp(chances, out=chances)
-    chances += 1
-    np.reciprocal(chances, out=chances)
-    residuals = moved = outcome - chances
-    weights = 1 - chances
-    weights *= chances
-    if mass is not None:
-        moved = residuals * mass
-        weights *= mass
-    a, first = sums(weights).astype(float), sums(moved)
-    if not with_slope:
-        return np.array([first / a, 0 * a]), np.array([1 / a, 0 * a]), residuals
-    weights *= logits
-    b, second = sums(weights).astype(float), sums(np.multiply(moved, logits, out=chances))
-    c = sums(np.multiply(weights, logits, out=weights))
-    inverse = np.array([[c, -b], [-b, a]]) / (a * c - b * b)
-    return inverse[:, 0] * first + inverse[:, 1] * second, inverse[1], residuals
+    return InSegments(values, influence, (variance, variance * (not with_slope)))
 
 
 def _fittable(segments: Segments, with_slope: bool) -> tuple[Array, Array, Array]:
@@ -152,8 +145,8 @@ def _fittable(segments: Segments, with_slope: bool) -> tuple[Array, Array, Array
     fits = ~segments.largest(~finite & (score != truth))
     fits &= segments.largest(ones) & segments.largest(zeros)
     for higher, lower in ((ones, zeros), (zeros, ones)) if with_slope else ():
-        highest = segments.largest(np.where(higher, logits, -np.inf))
-        fits &= highest > -segments.largest(np.where(lower, -logits, -np.inf))
+        highest = segments.largest(logits - _PAST_ANY_LOGIT * ~higher)
+        fits &= highest > -segments.largest(-logits - _PAST_ANY_LOGIT * ~lower)
     return logits, np.asarray(segments.cases.weighted(finite)), fits
 
 

@@ -53,7 +53,7 @@ def list_mistakes(
         if files:
             # Left alone, DuckDB keeps what it has read for as long as there is memory.
             workspace.database.execute(
-                f"SET threads = {min(cores(), 2)}; SET memory_limit = '240MB'"
+                f"SET threads = {min(cores(), 2)}; SET memory_limit = '200MB'"
             )
         try:
             yield _listing(origin, row_filter, judge, workspace)
