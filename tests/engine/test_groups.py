@@ -112,3 +112,12 @@ def test_groups_are_shown_at_the_stated_prevalence():
     text = str(ff.evaluate(data=columns | {"n": counts}, count="n", by="site", prevalence=0.01))
     # 0.9 x 0.01 / (0.009 + 0.1 x 0.99), and 0.008 / (0.008 + 0.2 x 0.99).
     assert ("8.3%" in text, "3.9%" in text) == (True, True)
+
+
+@pytest.mark.parametrize(("found", "gaps"), [(100, ["a"]), (176, [])])
+def test_a_weighted_group_has_a_gap_only_beyond_chance(found, gaps):
+    """Beside 90% elsewhere, 100 of 200 is 19 standard errors lower, and 176 of 200 under one."""
+    count = [found, 200 - found, 500, *[1800, 200, 500] * 3]
+    rows = {"by": np.repeat([*"abcd"], 3), "weight": np.tile([2, 2, 5], 4), "count": count}
+    document = ff.evaluate([1, 1, 0] * 4, [1, 0, 0] * 4, **rows).to_dict()
+    assert [level for gap in document["gaps"] for level in gap["key"].values()] == gaps

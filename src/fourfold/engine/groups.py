@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import compress
 
-from fourfold.core.confusion import Counts
+from fourfold.core.confusion import Counts, Table
 from fourfold.core.metric import CountMetric, Metric
 from fourfold.core.row import EstimateRow
 from fourfold.core.sample import Sample
+from fourfold.designs.design import Design
+from fourfold.designs.weighted import SamplingWeights
 from fourfold.engine.analysis import Analysis
 from fourfold.engine.gate import in_each
 from fourfold.engine.measures import Measures
@@ -68,13 +70,16 @@ def below_the_rest(analysis: Analysis) -> tuple[EstimateRow, ...]:
     return tuple(gaps)
 
 
+def _other_counts(analysis: Analysis, position: int) -> Counts:
+    whole, own = (vars(each.sides[0].counts) for each in (analysis, analysis.groups[position]))
+    return Counts(**{cell: whole[cell] - own[cell] for cell in whole})
+
+
 def _rest(analysis: Analysis, position: int, metric: Metric) -> Sample:
     """All the other groups together. Four counts will do, if they say all there is."""
     if not (analysis.design.is_plain and isinstance(metric, CountMetric)):
         return analysis.sample.without(position)
-    whole, own = (vars(each.sides[0].counts) for each in (analysis, analysis.groups[position]))
-    counts = Counts(**{cell: whole[cell] - own[cell] for cell in whole})
-    rest = Sample.of_counts(counts, analysis.sides[0].classifier.slot)
+    rest = Sample.of_counts(_other_counts(analysis, position), analysis.sides[0].classifier.slot)
     # The study may be of one side of a comparison, by its position.
     return replace(rest, classifiers=rest.classifiers * len(analysis.sample.classifiers))
 
@@ -82,17 +87,22 @@ def _rest(analysis: Analysis, position: int, metric: Metric) -> Sample:
 def _is_below(metric: Metric, analysis: Analysis, position: int, tried: int) -> bool:
     confidence, design = analysis.confidence, analysis.groups[position].design
     level = max(1 - 4 * confidence.tail / max(tried, 2), confidence.level)  # one-sided
-    samples = analysis.groups[position].sample, _rest(analysis, position, metric)
+    rest = cache(partial(_rest, analysis, position, metric))
     # A far tail takes many draws, and a gap that is not shown at a nearer one is not shown there.
-    is_drawn = isinstance(metric, CountMetric) and not design.has_formulas
-    nearer = [each for each in _NEARER_LEVELS if is_drawn and each < level]
+    nearer, of_the_rest = list[float](), math.nan
+    if isinstance(metric, CountMetric) and not design.has_formulas:
+        nearer = [each for each in _NEARER_LEVELS if each < level]
+        if design == Design(SamplingWeights()):
+            table = Table.of(**vars(_other_counts(analysis, position)))
+            of_the_rest = metric.value(table, analysis.sides[0].ref(metric).parameters)
     for each in (*nearer, level):
         strict = replace(confidence, level=each, classic=False, exact=True)
-        group, rest = (
-            replace(analysis, sample=sample, design=design, confidence=strict).sides[0]
-            for sample in samples
-        )
-        if not _is_shown_below(metric, group, rest):
+        there = partial(replace, analysis, design=design, confidence=strict)
+        group = there(sample=analysis.groups[position].sample).sides[0]
+        # Nor is it if the group's own interval reaches the rest, which are long to go through.
+        if group.row(metric).estimate.high >= of_the_rest:
+            return False
+        if not _is_shown_below(metric, group, there(sample=rest()).sides[0]):
             return False
     return True
 

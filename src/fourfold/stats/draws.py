@@ -156,11 +156,11 @@ def central_limits(draws: Values, confidence: Confidence) -> Limits:
 
 def limits_of_rows(draws: Array, confidence: Confidence) -> Array:
     """The same for each row, which it reorders. Threads gain little on steps of a single row."""
-    if np.isnan(draws.max()):
-        return np.array([central_limits(row, confidence) for row in draws])
     outside = int(confidence.tail * draws.shape[1])
     # Asked for both ranks at once, NumPy is no quicker than a sort.
     draws.partition(outside)
     low, higher = draws[:, outside].copy(), draws[:, min(outside, draws.shape[1] - 1 - outside) :]
     higher.partition(-1 - outside)
+    if np.isnan(higher[:, -1 - outside :]).any():  # undefined draws go last
+        return np.array([central_limits(row, confidence) for row in draws])
     return np.column_stack([low, higher[:, -1 - outside]])
