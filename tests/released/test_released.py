@@ -38,7 +38,7 @@ def today():
 
 
 def assert_accepts_the_same_calls(old, new):
-    positional = [parameter for parameter in old if parameter[1] != "KEYWORD_ONLY"]
+    positional = [parameter for parameter in old if "POSITIONAL" in parameter[1]]
     assert new[: len(positional)] == positional
     # One that was required may have gained a default.
     required = [[name, kind, None] for name, kind, _default in new]
@@ -89,8 +89,9 @@ def changes(old, new, path=""):
 @pytest.mark.parametrize("name", RUNS)
 def test_exit_codes_keys_and_estimates(name):
     command = RUNS[name]["command"]
-    # Its patients repeat, and were taken as independent unless the command said otherwise.
-    none = " --cluster none" * ("study.csv" in command and "--cluster" not in command)
+    # Its patients repeat. Before 0.3.0, they were taken as independent without --cluster.
+    took_none = name.startswith(("0.1.", "0.2.")) and "--cluster" not in command
+    none = " --cluster none" * ("study.csv" in command and took_none)
     changed = [*changes(RUNS[name], now := record.outcome(command + none))]
     if name == "0.2.0 studies":
         # The model is now bivariate, which moves the pooled estimates a little.
