@@ -11,7 +11,7 @@ from fourfold.core.ledger import Ledger, LeftOut
 from fourfold.core.sample import Sample
 from fourfold.core.settings import Settings
 from fourfold.data.header import refuse_one_column_twice
-from fourfold.data.mistakes.origin import Origin
+from fourfold.data.mistakes.origin import Origin, stamps_of
 from fourfold.data.probabilities import check_classes, positive_columns
 from fourfold.data.request import CROSSED, FEATURES, LabelRules, Reading, Request, role_of
 from fourfold.data.rows import Rows
@@ -78,6 +78,7 @@ def build_sample(encoder: Encoder[S]) -> tuple[S, Settings]:
     request = encoder.request(_request_of(columns | own_columns, settings), names)
     halves = _positive_columns(request, settings)
     request = replace(request, columns={**request.columns, **halves})
+    before = stamps_of(data) if request.keeps_order else {}
 
     def to_sample(rows: Rows, as_read: Request) -> S:
         sample = encoder.encode(rows, as_read, names)
@@ -85,7 +86,9 @@ def build_sample(encoder: Encoder[S]) -> tuple[S, Settings]:
             check_reads(sample, settings)
         if halves and sample.ledger:
             check_classes(halves, sample.ledger.labels["truth"], request.labels)
-        return replace(sample, origin=Origin.of(data, as_read, settings[opt.TRUTH_FILE], rows))
+        return replace(
+            sample, origin=Origin.of(data, as_read, settings[opt.TRUTH_FILE], rows, before)
+        )
 
     return checked(sampled(data, request, settings[opt.TRUTH_FILE], to_sample), settings)
 

@@ -132,6 +132,30 @@ def test_the_first_reading_keeps_its_codes_for_a_missing_score(tmp_path, treat_a
     assert path.read_text().split()[1:] == ["1,0.25,miss", "0,0.625,false_alarm"]
 
 
+def test_a_file_that_changes_as_it_is_read_gives_no_list(tmp_path, treat_as_large, set_limit, wrap):
+    treat_as_large()
+    set_limit("rows previewed", 2)
+    (source := tmp_path / "in.csv").write_text("truth,pred\n1,1\n0,0\n1,0\n")
+
+    def replaced(read, *given):
+        rows = read(*given)
+        source.write_text("truth,pred\n1,1\n0,0\n0,0\n\n")
+        return rows
+
+    wrap("read CSV with DuckDB", replaced)
+    with pytest.raises(ff.InputError, match="no longer match"):
+        ff.evaluate(data=source, mistakes=tmp_path / "out.csv")
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_thousands_of_columns(tmp_path, treat_as_large):
+    treat_as_large()
+    notes = [f"x{at}" for at in range(2000)]
+    rows = [["truth", "pred", *notes], [1, 1, *notes], [0, 0, *notes], [1, 0, *notes[1:], "a,b"]]
+    listed = written(saved(tmp_path / "in.csv", rows)).decode().splitlines()
+    assert listed[1:] == [",".join(["1", "0", *notes[1:], '"a,b"', "miss"])]
+
+
 def test_a_label_that_comes_late_takes_the_second_parse(tmp_path, treat_as_large, watch, set_limit):
     treat_as_large()
     set_limit("rows previewed", 2)

@@ -10,6 +10,9 @@ from fourfold.data.rows import Rows
 from fourfold.errors import InputError
 from fourfold.i18n import _
 
+# By absolute path, so that a change of directory does not matter: each file's size and time.
+Stamps = Mapping[File, tuple[int, int] | None]
+
 
 @dataclass(frozen=True, eq=False)
 class Origin:
@@ -18,21 +21,22 @@ class Origin:
     truth_file: Any
     # The column that each role was found to have.
     names: Mapping[str, str]
-    # By absolute path, so that a change of directory does not matter: each file's size and time.
-    stamps: Mapping[File, tuple[int, int] | None]
+    stamps: Stamps
     # Among runs, that whose rows are listed.
     run: Run | None = None
     # The rows of its one file in their order, if the first reading kept them.
     rows: Rows | None = None
 
     @classmethod
-    def of(cls, data: Any, request: Request, truth_file: Any, rows: Rows) -> "Origin":
+    def of(
+        cls, data: Any, request: Request, truth_file: Any, rows: Rows, before: Stamps
+    ) -> "Origin":
+        """`before` has the `stamps_of` the data from before those rows were read."""
         data, truth_file = _absolute(data), _absolute(truth_file)
         runs = tuple(replace(run, source=_absolute(run.source)) for run in request.runs)
-        sources = data, truth_file, *(run.source for run in runs)
-        stamps = {file: _stamp(file) for source in sources for file in files_of(source)}
+        stamps = stamps_of(data, truth_file, *(run.source for run in runs))
         request = replace(request, runs=runs)
-        kept = None if runs or truth_file is not None else rows.in_order
+        kept = rows.in_order if stamps == before and not runs and truth_file is None else None
         return cls(data, request, truth_file, dict(rows.names), stamps, rows=kept)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -55,10 +59,14 @@ def _absolute(source: Any) -> Any:
     ] or source
 
 
+def stamps_of(*sources: Any) -> Stamps:
+    return {file: _stamp(file) for source in sources for file in files_of(_absolute(source))}
+
+
 def _stamp(file: File) -> tuple[int, int] | None:
     try:
         found = file.path.stat()
-    except OSError:
+    except (OSError, ValueError):
         return None
     return found.st_size, found.st_mtime_ns
 
