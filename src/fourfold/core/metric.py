@@ -102,6 +102,12 @@ class CountMetric(Metric):
         with np.errstate(all="ignore"):
             return np.clip(self.formula(table.at_prevalence(prevalence), parameters), *self.bounds)
 
+    def domain(self, prevalence: float | None) -> Values:
+        """For a proportion, a mark on each cell of its denominator. None at a stated prevalence."""
+        if self.fraction is None or prevalence is not None:
+            return None
+        return self.fraction(Table(*np.eye(4)))[1] > 0
+
     def method(self, confidence: Confidence) -> Method | None:
         return (self.classic or self.default) if confidence.classic else self.default
 

@@ -16,9 +16,8 @@ from fourfold.designs.independent import Draw, E, IndependentCases
 from fourfold.i18n import Plural
 from fourfold.stats.bootstrap import Bins
 from fourfold.stats.canonical_order import places_by_content
-from fourfold.stats.counting import distinct_codes
 from fourfold.stats.draws import Cells
-from fourfold.stats.sorted_scores import SortedScores, Sweep
+from fourfold.stats.sorted_scores import SortedScores, Sweep, run_starts
 from fourfold.stats.variance import ClusterSums, Part, Variance, clustered_spread
 
 # Fewer clusters in common say nothing of how two groups vary together.
@@ -41,7 +40,7 @@ class Clusters(IndependentCases):
     def correlation(self, first: Estimator, second: Estimator, ref: MetricRef) -> float:
         """Readers of the same cases share their clusters, and so most of their luck."""
         clusters = [np.asarray(side.cases.cluster) for side in (first, second)]
-        if np.isin(distinct_codes(clusters[0]), distinct_codes(clusters[1])).sum() < _FEWEST_SHARED:
+        if np.isin(_distinct(clusters[0]), _distinct(clusters[1])).sum() < _FEWEST_SHARED:
             return 0.0
         size = max(int(cluster.max()) for cluster in clusters) + 1
         ours, theirs = (_cluster_influence(side, ref, size) for side in (first, second))
@@ -83,9 +82,9 @@ class Clusters(IndependentCases):
         cluster = np.asarray(cases.cluster)
         return replace(
             super().size(cases),
-            clusters=len(distinct_codes(cluster)),
-            clusters_with_positives=len(distinct_codes(cluster[cases.truth])),
-            clusters_with_negatives=len(distinct_codes(cluster[~cases.truth])),
+            clusters=len(_distinct(cluster)),
+            clusters_with_positives=len(_distinct(cluster[cases.truth])),
+            clusters_with_negatives=len(_distinct(cluster[~cases.truth])),
         )
 
     def describe(self, size: SampleSize) -> list[Note]:
@@ -94,6 +93,12 @@ class Clusters(IndependentCases):
             "The intervals allow for the cases being in {n} clusters.",
         )
         return [Note(allowed_for, {"n": size.clusters or 0})]
+
+
+def _distinct(codes: Array) -> Array:
+    """In rising order. `np.unique` hashes them first, which takes several times as long."""
+    ordered = np.sort(codes)
+    return np.asarray(ordered[run_starts(ordered)])
 
 
 def _cluster_influence(estimator: Estimator, ref: MetricRef, size: int) -> Array:

@@ -98,8 +98,12 @@ class CountEstimator:
         limits: list[float] = []
         cells = self.cells
         # A far tail takes very many draws, and a proportion needs only those of its own cells.
-        if confidence.exact and metric.fraction and prevalence is None and type(cells) is Cells:
-            cells = cells.only(metric.fraction(Table(*np.eye(4)))[1] > 0)
+        if (
+            confidence.exact
+            and type(cells) is Cells
+            and (used := metric.domain(prevalence)) is not None
+        ):
+            cells = cells.only(used)
         for added in _EXACT if confidence.exact else (0.5,):
             table = Table(*cells.draws(confidence, inflation, added))
             limits += central_limits(metric.value(table, ref.parameters, prevalence), confidence)

@@ -246,6 +246,22 @@ class GroupedRecords:
         for place, record in zip(places, zip(*kept, strict=True), strict=True):
             found[place] = record
 
+    @cached_property
+    def _counted(self) -> tuple[Cells, ClusterSums | None]:
+        return self._tables()
+
+    def totals(self, position: int) -> Array | None:
+        """A group's cells, if it is a usual one."""
+        return self._counted[0].totals[:, position] if self.groups.are_usual[position] else None
+
+    def _sharing_draws(self, refs: list[MetricRef]) -> list[list[MetricRef]]:
+        """Without clusters, the metrics have one inflation and so share their draws."""
+        has_clusters = self._counted[1] is not None
+        return [[ref] for ref in refs] if has_clusters or not refs else [refs]
+
+    def _tables(self) -> tuple[Cells, ClusterSums | None]:
+        raise NotImplementedError
+
     def _from_counts(self, refs: list[MetricRef], prevalence: float | None) -> Iterator[Found]:
         raise NotImplementedError
 

@@ -1,7 +1,7 @@
 """The differences between two classifiers in many groups, computed for all at once."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -32,22 +32,17 @@ class GroupedDifferences(GroupedRecords):
         super().__init__(first.groups, listed)
         self.sides = first, second
 
-    @cached_property
-    def _counted(self) -> tuple[Cells, ClusterSums | None]:
+    def _tables(self) -> tuple[Cells, ClusterSums | None]:
         first, second = (side.classifier.answers() for side in self.sides)
         return self.groups.tables(paired.joint_cell(self.groups.cases.truth, first, second), 8)
-
-    def totals(self, position: int) -> Array | None:
-        """A group's eight cells."""
-        return self._counted[0].totals[:, position] if self.groups.are_usual[position] else None
 
     def _from_counts(self, refs: list[MetricRef], prevalence: float | None) -> Iterator[Found]:
         """As `PairedEstimator._from_counts`."""
         (cells, sums), groups = self._counted, self.groups
         everyone, drawn = np.arange(groups.size), dict[MetricRef, Array]()
         tested: dict[MetricRef, Values] = {}
-        for ref in refs:
-            values = self._values(ref, prevalence)
+        differences = {ref: self._values(ref, prevalence) for ref in refs}
+        for ref, values in differences.items():
             if groups.is_counted(ref):
                 alerts = np.where(groups.are_usual, values, np.nan)
                 yield ref, everyone, "exact", [alerts, alerts, alerts, np.nan * alerts]
@@ -68,9 +63,8 @@ class GroupedDifferences(GroupedRecords):
             drawn[ref] = inflation
             if terms and ref.of_counts.follows:
                 tested[ref] = paired.score_test(terms, totals).astype(float)
-        # Without clusters, the metrics have one inflation and so share their draws.
-        for alike in [[ref] for ref in drawn] if sums else [[*drawn]] * bool(drawn):
-            each = np.array([self._values(ref, prevalence) for ref in alike])
+        for alike in self._sharing_draws([*drawn]):
+            each = np.array([differences[ref] for ref in alike])
             found = self._drawn(alike, each, drawn[alike[0]], prevalence).transpose(0, 2, 1)
             for ref, values, (low, high, p) in zip(alike, each, found, strict=True):
                 columns: list[Values] = [values, low, high, tested.get(ref, p)]

@@ -1,7 +1,6 @@
 """One classifier's estimates in many groups, computed for all at once."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,13 +30,8 @@ class GroupedEstimator(GroupedRecords):
         super().__init__(groups, listed)
         self.classifier = classifier
 
-    @cached_property
-    def _counted(self) -> tuple[Cells, ClusterSums | None]:
+    def _tables(self) -> tuple[Cells, ClusterSums | None]:
         return self.groups.tables(cell_of(self.groups.cases.truth, self.classifier.answers()), 4)
-
-    def totals(self, position: int) -> Array | None:
-        """A group's four cells."""
-        return self._counted[0].totals[:, position] if self.groups.are_usual[position] else None
 
     def _from_counts(self, refs: list[MetricRef], prevalence: float | None) -> Iterator[Found]:
         """As `CountEstimator`."""
@@ -58,8 +52,7 @@ class GroupedEstimator(GroupedRecords):
                 )
             else:
                 drawn[ref] = inflation
-        # Without clusters, the metrics have one inflation and so share their draws.
-        for alike in [[ref] for ref in drawn] if sums else [[*drawn]] * bool(drawn):
+        for alike in self._sharing_draws([*drawn]):
             found = self._drawn(alike, drawn[alike[0]], prevalence)
             intervals |= {
                 r: (design.weighting.draws, tuple(f.T)) for r, f in zip(alike, found, strict=True)

@@ -7,7 +7,9 @@ from fourfold.core.limits import (
     MOST_CLASSIFIERS_IN_GROUPS,
     MOST_GROUPS_BY_DESIGN,
 )
-from fourfold.designs.design import Design
+from fourfold.designs.clustered import Clusters
+from fourfold.designs.cross_validation import Folds
+from fourfold.designs.weighted import SamplingWeights
 from fourfold.engine.analysis import Analysis
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
@@ -54,5 +56,5 @@ def _tier(analysis: Analysis) -> int:
     design = analysis.design.of_a_study
     if analysis.reference_level is not None or not design.is_linearised:
         return 2
-    parts = design.weighting.has_formulas, design.dependence == Design().dependence
-    return min(parts.count(False) + (design.inflation != 1), 2)
+    parts = design.weighting, design.dependence, design.aggregation
+    return min(sum(isinstance(part, SamplingWeights | Clusters | Folds) for part in parts), 2)

@@ -36,12 +36,6 @@ def count_codes(codes: Array, size: int) -> Array:
     return np.asarray(sum(counts))
 
 
-def distinct_codes(codes: Array) -> Array:
-    """In rising order. `np.unique` hashes them first, which takes several times as long."""
-    ordered = np.sort(codes)
-    return np.asarray(ordered[np.diff(ordered, prepend=ordered[:1] + 1) != 0])
-
-
 def as_booleans(labels: Array) -> Array | None:
     """A new array that is true for 1 and false for 0; None if there is any other label."""
     if labels.dtype.kind not in "biuf":

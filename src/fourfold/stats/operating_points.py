@@ -159,6 +159,7 @@ def _heaviest(side: Side, thresholds: Array) -> Array:
 # A rate that meets its bound on paper may miss it by this much, after sums of weights.
 _SLACK = 1e-12
 # The thresholds tried: every one near the chosen one, then ever fewer, 4% further each time.
+# `np.unique` would load `numpy.ma` at every start.
 _STEPS = np.array(sorted({*np.geomspace(1, 1e10, 600).astype(np.int64).tolist()}))
 _FACTORS = np.geomspace(1e-6, 30, 200)
 # The curve's slope is taken over this many standard errors on each side.

@@ -125,12 +125,10 @@ class DesignEffect(ABC):
     def inflation_of(
         self, ref: MetricRef, prevalence: float | None, confidence: Confidence
     ) -> Values:
-        metric, parameters, domain = ref.of_counts, ref.parameters, None
-        if metric.fraction and prevalence is None:
-            domain = metric.fraction(Table(*np.eye(4)))[1] > 0
+        metric, parameters = ref.of_counts, ref.parameters
         return self.inflation(
             lambda cells: metric.formula(Table(*cells).at_prevalence(prevalence), parameters),
-            domain,
+            metric.domain(prevalence),
             confidence,
         )
 
