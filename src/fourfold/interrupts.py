@@ -4,6 +4,7 @@ Python ignores an exception in a finaliser or in a weak reference's callback, of
 has thousands, and some libraries turn it into an error of their own. So the signal is recorded too.
 """
 
+import os
 import signal
 import sys
 import threading
@@ -17,6 +18,9 @@ from dataclasses import dataclass
 _SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 # A closed terminal sends its signal twice, and the second must not cut the cleanup short.
 _CLEANUP_SECONDS = 2.0
+_SECONDS_BETWEEN_REPEATS = 0.1
+# Users name low descriptors, as in /dev/stdout or /dev/fd/3, and a closed one must stay closed.
+_FIRST_OWN_DESCRIPTOR = 100
 
 
 @dataclass
@@ -57,6 +61,42 @@ def handle_signals(undo: ExitStack) -> None:
 
     undo.callback(setattr, sys, "unraisablehook", usual)
     sys.unraisablehook = on_lost_exception
+
+
+def repeat_missed_signals() -> None:
+    """From now on, send a signal again until the handler of `handle_signals` has acted on it.
+
+    Python runs a handler only between its own steps or when a system call is interrupted. A signal
+    that comes just before a wait on a pipe, or whose exception is lost, would wait as long.
+    """
+    handler = _handler.get()
+    if sys.platform == "win32" or handler is None:
+        return
+    import fcntl
+
+    ends = os.pipe()
+    try:
+        arrivals, announcer = (
+            fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, _FIRST_OWN_DESCRIPTOR) for end in ends
+        )
+    finally:
+        for end in ends:
+            os.close(end)
+    main = threading.get_ident()
+
+    def repeat() -> None:
+        # Libraries may have handlers of their own, whose signals are announced too.
+        heeded = {number for number in signal.Signals if number.name in _SIGNALS}
+        while (number := os.read(arrivals, 1)[0]) not in heeded:
+            pass
+        while True:
+            time.sleep(_SECONDS_BETWEEN_REPEATS)
+            if not handler.quiet_until:
+                signal.pthread_kill(main, number)
+
+    os.set_blocking(announcer, False)
+    signal.set_wakeup_fd(announcer, warn_on_full_buffer=False)
+    threading.Thread(target=repeat, daemon=True).start()
 
 
 def _install_handler(numbers: list[int], undo: ExitStack) -> _Handler | None:

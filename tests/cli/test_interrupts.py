@@ -120,6 +120,57 @@ def test_closing_the_terminal_removes_the_temporary_files(tmp_path):
     assert (process.returncode, contents()) == (130, {})
 
 
+# `interrupt_main` notes a signal and wakes no system call, as when one comes just before the call.
+UNHEEDED = """
+import _thread, signal, sys, threading
+from fourfold.cli import entry
+
+class Doomed:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+def just_before_a_wait():
+    threading.Timer(0.3, _thread.interrupt_main, [signal.SIGTERM]).start()
+
+def run(arguments, lang):
+    {signal}()
+    return real(arguments, lang)
+
+from fourfold.cli import running
+real, running.run = running.run, run
+sys.exit(entry.program())
+"""
+
+
+@posix_only("named pipes")
+@pytest.mark.parametrize("signal_comes", ["just_before_a_wait", "Doomed"])
+@pytest.mark.parametrize(
+    "waits_for", ["-", "pipe", "--config pipe", "--tp 9 --fp 1 --fn 2 --tn 8 -o pipe.md"]
+)
+def test_a_signal_that_was_missed_still_ends_a_wait_on_a_pipe(tmp_path, signal_comes, waits_for):
+    for name in ("pipe", "pipe.md"):
+        os.mkfifo(name)
+    (temporary := tmp_path / "temporary").mkdir()
+    program = [sys.executable, "-c", UNHEEDED.format(signal=signal_comes)]
+    with subprocess.Popen(
+        [*program, "evaluate", *waits_for.split()],
+        stdin=subprocess.PIPE,
+        env=os.environ | {"TMPDIR": str(temporary)},
+    ) as process:
+        try:
+            assert (process.wait(30), list(temporary.iterdir())) == (130, [])
+        finally:
+            process.kill()
+
+
+@posix_only("/dev/fd")
+@pytest.mark.parametrize("descriptor", [3, 4])
+def test_a_descriptor_that_the_user_did_not_open_is_not_one_of_ours(descriptor):
+    program = [sys.executable, "-m", "fourfold", "evaluate", f"/dev/fd/{descriptor}"]
+    run = subprocess.run(program, capture_output=True, text=True, timeout=30, check=False)
+    assert (run.returncode, "There is no file" in run.stderr) == (2, True)
+
+
 @posix_only("SIGHUP")
 def test_under_nohup_the_work_goes_on(tmp_path):
     with reading_its_input(tmp_path, signal.SIG_IGN) as process:

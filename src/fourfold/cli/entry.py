@@ -20,7 +20,12 @@ from fourfold.cli.terminal import (
     write_error,
 )
 from fourfold.i18n import LANGUAGES, _, language
-from fourfold.interrupts import handle_signals, stop_if_interrupted, uninterrupted
+from fourfold.interrupts import (
+    handle_signals,
+    repeat_missed_signals,
+    stop_if_interrupted,
+    uninterrupted,
+)
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -48,6 +53,7 @@ def program() -> int:
     with uninterrupted(), suppress(OSError):
         tempfile.tempdir = tempfile.mkdtemp(prefix="fourfold-")
         atexit.register(_remove, tempfile.tempdir)
+        repeat_missed_signals()
     code = main()
     gc.freeze()
     return code
