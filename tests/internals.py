@@ -53,6 +53,7 @@ STEPS = {
     "pass over scores for a sandwich": "stats.calibration._squares",
     "sum the influence of each case": "designs.design.Design.spread",
     "draw from shared attempts": "stats.draws.shared_draws",
+    "draw the cells": "stats.draws.Cells.draws",
     "estimate from counts": "designs.estimators.CountEstimator.estimate",
     "estimate from scores": "designs.estimators.ScoreEstimator.estimate",
     "compare from counts": "designs.paired.PairedEstimator._from_counts",

@@ -18,10 +18,11 @@ from benchmarks.speed.ratios import over, ratio
 STOPWATCH = """
 import json, resource, subprocess, sys, time
 start = time.perf_counter()
-out = subprocess.check_output(sys.argv[1:], text=True)
+done = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, text=True)
+assert done.returncode == any(word.startswith("--require") for word in sys.argv)  # a failed rule
 unit = 1 if sys.platform == "darwin" else 1024
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
-print(json.dumps([time.perf_counter() - start, peak / 2**20, out]))
+print(json.dumps([time.perf_counter() - start, peak / 2**20, done.stdout]))
 """
 PANDAS = "import sys, pandas; from sklearn import metrics as m; d = pandas.read_csv(sys.argv[1]); "
 PANDAS_LABELS = PANDAS + "m.classification_report(d.truth, d.pred); "

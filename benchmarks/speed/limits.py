@@ -15,6 +15,9 @@ ROWS_IN_A_GROUP = 100
 _ONE, _TWO = ["evaluate", "--score=m0"], ["compare", "--score=m0", "--baseline-score=m1"]
 _MANY = ["rank", *(f"--score=m{at}" for at in range(20))]
 _CLASSES, _CLUSTERS = ["classes", "--truth=kind", "--pred=k0"], "--cluster=unit"
+_CUTOFFS = ["--cutoff=0.2", "--cutoff=0.4", "--cutoff=0.6"]
+_TWO_RATES = ["--prevalence=1%", "--prevalence=5%"]
+_FAILED = ["--weight=w", "--threshold=0.5", "--require-each=recall>=0.9"]
 # The number of groups, and the command.
 LIMITS = {
     "`compare`, 10,000 groups": (10_000, _TWO),
@@ -23,6 +26,13 @@ LIMITS = {
     "`evaluate`, 2,000 groups, weights and clusters": (2000, [*_ONE, "--weight=w", _CLUSTERS]),
     "`compare`, 1,000 groups, clusters": (1000, [*_TWO, _CLUSTERS]),
     "`compare`, 500 groups, weights and clusters": (500, [*_TWO, "--weight=w", _CLUSTERS]),
+    "`evaluate`, 6,250 groups, three cut-offs": (6250, [*_ONE, *_CUTOFFS]),
+    "`evaluate`, 2,000 groups, a level of 99.9%": (2000, [*_ONE, "--level=0.999"]),
+    "`compare`, 6,000 groups, a level of 99%": (6000, [*_TWO, "--level=0.99"]),
+    "`compare`, 5,000 groups, a risk model": (5000, [*_TWO, "--score-type=probability"]),
+    "`evaluate`, 625 groups, weights, three cut-offs": (625, [*_ONE, "--weight=w", *_CUTOFFS]),
+    "`evaluate`, 3,333 groups, clusters, two prevalences": (3333, [*_ONE, _CLUSTERS, *_TWO_RATES]),
+    "`evaluate`, 5,000 groups, weights, a rule that most fail": (5000, [*_ONE, *_FAILED]),
     "`rank`, 20 classifiers in 250 groups": (250, _MANY),
     "`rank`, 20 classifiers in 100 groups, clusters": (100, [*_MANY, _CLUSTERS]),
     "`classes`, 10 in 2,000 groups": (2000, _CLASSES),

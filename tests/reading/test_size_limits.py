@@ -116,3 +116,26 @@ def test_groups_that_would_take_minutes_are_refused(question, classifiers, desig
     question(rows % 2, by=rows // 4 % most, **options)
     with pytest.raises(ff.InputError, match=f"{most + 1} groups, and the limit .* is {most}"):
         question(rows % 2, by=rows // 4, **options)
+
+
+# Each is the usual limit, times the work to spare, over the work of the options.
+@pytest.mark.parametrize(
+    ("options", "named", "most"),
+    [
+        ({"cutoff": [0.2, 0.4, 0.6], "prevalence": 0.1}, "prevalence=, cutoff=", 100_000 // 32),
+        ({"level": 0.999}, "level=", 100_000 // 50),
+        ({"level": 0.99, "metric": "recall@fpr=10%"}, "metric=, level=", 100_000 // 30),
+        ({"baseline_score": 1, "metric": "ici", "prevalence": 0.1}, "prevalence=, metric=", 2500),
+        ({"weight": 1, "cutoff": [0.2, 0.4, 0.6]}, "cutoff=", 10_000 // 16),
+        ({"reference": 0, "prevalence": [0.1, 0.2]}, "prevalence=", 2000 // 3),
+        ({"weight": 1, "cutoff": np.arange(1, 100) / 100}, "cutoff=", 100),
+    ],
+)
+def test_options_that_repeat_the_work_lower_the_limit(options, named, most):
+    rows, random = np.arange(4 * most + 4), np.random.default_rng(0)
+    columns = {n: random.random(len(rows)) for n in ("weight", "baseline_score") if n in options}
+    question = ff.compare if "baseline_score" in options else ff.evaluate
+    options = options | columns | {"score": random.random(len(rows))}
+    question(rows % 2, by=rows // 4 % most, **options)
+    with pytest.raises(ff.InputError, match=f"limit .* is {most}, since .* with {named}. Ask"):
+        question(rows % 2, by=rows // 4, **options)

@@ -30,6 +30,7 @@ from fourfold.stats.bivariate_posterior import Posterior
 from fourfold.stats.bootstrap import _for_each as draw_for_each_bin
 from fourfold.stats.contingency import one_rate_p
 from fourfold.stats.registry import COUNT_METRICS, METRICS, SCORE_METRICS, find_metric
+from fourfold.stats.saddlepoint import proportion_limits
 from fourfold.stats.sample_size import power
 from fourfold.stats.sorted_scores import SortedScores
 from fourfold.stats.threads import BLOCK, LONG

@@ -20,6 +20,7 @@ from fourfold.stats.count_intervals import formula_interval, has_formula
 from fourfold.stats.discrimination import tied_share
 from fourfold.stats.draws import Cells, Drawable, cell_of, central_limits
 from fourfold.stats.linearised import Linearised, Point, ScoreMetric
+from fourfold.stats.saddlepoint import proportion_limits
 from fourfold.stats.sorted_scores import SortedScores, with_own_costs
 from fourfold.stats.variance import DesignEffect, Variance, effective_size
 
@@ -96,15 +97,12 @@ class CountEstimator:
             low, high = lattice.metric_limits(totals[None], [ref], prevalence, confidence)[0, 0]
             return self.design.weighting.draws, (low, high)
         limits: list[float] = []
-        cells = self.cells
-        # A far tail takes very many draws, and a proportion needs only those of its own cells.
-        if (
-            confidence.exact
-            and type(cells) is Cells
-            and (used := metric.domain(prevalence)) is not None
-        ):
-            cells = cells.only(used)
+        cells, fraction = self.cells, metric.fraction if prevalence is None else None
         for added in _EXACT if confidence.exact else (0.5,):
+            if confidence.exact and fraction and isinstance(cells, Cells):
+                terms = fraction(Table(*np.eye(4)))
+                limits += proportion_limits(*cells.gammas(inflation, added), *terms, confidence)
+                continue
             table = Table(*cells.draws(confidence, inflation, added))
             limits += central_limits(metric.value(table, ref.parameters, prevalence), confidence)
         return self.design.weighting.draws, (np.min(limits), np.max(limits))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from fourfold.core.cases import Cases
-from fourfold.core.confusion import Array
+from fourfold.core.confusion import Array, Limits, Values
 from fourfold.core.estimate import Difference
 from fourfold.core.metric import MetricRef
 from fourfold.core.table import Change, Changes
@@ -17,6 +17,7 @@ from fourfold.stats import lattice, paired
 from fourfold.stats.draws import Cells, Drawable
 from fourfold.stats.linearised import ScoreMetric
 from fourfold.stats.paired import linearised_difference
+from fourfold.stats.saddlepoint import proportion_limits
 from fourfold.stats.variance import DesignEffect
 
 if TYPE_CHECKING:
@@ -80,24 +81,34 @@ class PairedEstimator:
             factor *= float(paired.inflation(self._sums, ref, prevalence, confidence))
             if math.isnan(factor):
                 return Difference(value, reason="too_few_clusters")
-        totals, terms = self._cells.totals / factor, terms if self.design.has_formulas else None
+        cells, has_formulas = self._cells, self.design.has_formulas
+        totals, method = cells.totals / factor, self.design.weighting.draws
+        is_a_share = terms is not None and paired.share_a_denominator(terms)
         with np.errstate(all="ignore"):
-            if terms and paired.share_a_denominator(terms):
+            if terms and is_a_share and has_formulas:
                 method, (limits, p) = "tango", paired.tango_of_cells(terms, totals, confidence)
+            elif terms and is_a_share and confidence.exact and isinstance(cells, Cells):
+                (ours, trials), (theirs, _same) = terms
+                limits = proportion_limits(*cells.gammas(factor), ours - theirs, trials, confidence)
+                p = paired.p_from_limits(value, limits, confidence)
             else:
-                method = self.design.weighting.draws
-                if self.design.has_formulas and lattice.serves(confidence, totals):
-                    found = lattice.paired_limits(totals[None], [ref], prevalence, confidence)[0, 0]
-                    limits, p = (found[0], found[1]), lattice.paired_p(value, found, confidence)
-                else:
-                    order, cells = self._in_order
-                    sides = paired.tables(cells.draws(confidence, factor), prevalence)
-                    draws = paired.between(ref, sides)
-                    low, high, p = paired.summary_of_draws(draws, order, value, confidence)
-                    limits = low, high
-                if terms and metric.follows:
+                limits, p = self._drawn(ref, value, prevalence, factor)
+                if terms and has_formulas and metric.follows:
                     p = paired.score_test(terms, totals)
         return Difference.within(value, *limits, method, metric.difference_bounds).with_p(p)
+
+    def _drawn(
+        self, ref: MetricRef, value: float, prevalence: float | None, inflation: float
+    ) -> tuple[Limits, Values]:
+        """The limits and the p-value."""
+        confidence, totals = self.confidence, self._cells.totals / inflation
+        if self.design.has_formulas and lattice.serves(confidence, totals):
+            found = lattice.paired_limits(totals[None], [ref], prevalence, confidence)[0, 0]
+            return (found[0], found[1]), lattice.paired_p(value, found, confidence)
+        order, cells = self._in_order
+        draws = paired.between(ref, paired.tables(cells.draws(confidence, inflation), prevalence))
+        low, high, p = paired.summary_of_draws(draws, order, value, confidence)
+        return (low, high), p
 
     @cached_property
     def _in_order(self) -> tuple[int, Drawable]:

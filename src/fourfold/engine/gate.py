@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from fourfold.core.metric import CountMetric
 from fourfold.core.results import Budget
 from fourfold.core.rule import Rule, RuleResult
 from fourfold.core.settings import Settings
@@ -13,6 +14,9 @@ from fourfold.engine.latest import Latest, last_period
 from fourfold.engine.rules import all_rules
 from fourfold.engine.withholding import unless_undermined
 from fourfold.options import table as opt
+from fourfold.progress import advancing
+
+_NEARER_LEVELS = 0.99, 0.998
 
 
 def requirements(analysis: Analysis, settings: Settings) -> list[RuleResult]:
@@ -99,7 +103,8 @@ def _not_surviving_holm(family: Sequence[RuleResult], groups: Sequence[Analysis]
     left = sum(judged.outcome != "no_data" for judged in family)
     doubtful = {at for at, judged in enumerate(family) if judged.outcome == "fail"}
     while doubtful and left > 1:
-        shown = {at for at in doubtful if _fails_among(left, family[at], groups[at])}
+        tested = advancing(sorted(doubtful))
+        shown = {at for at in tested if _fails_among(left, family[at], groups[at])}
         if not shown:
             return doubtful
         doubtful, left = doubtful - shown, left - len(shown)
@@ -108,9 +113,19 @@ def _not_surviving_holm(family: Sequence[RuleResult], groups: Sequence[Analysis]
 
 def _fails_among(tests: int, judged: RuleResult, group: Analysis) -> bool:
     level = min(1 - (1 - group.confidence.level) / tests, math.nextafter(1, 0))
-    stricter = group.with_confidence(level=level, exact=True)
-    found = stricter.row(judged.rule, judged.row.prevalence)
-    return judged.rule.judge(found.estimate) == "fail"
+    rule, row = judged.rule, judged.row
+    is_a_share = isinstance(row.metric, CountMetric) and row.metric.fraction and not row.prevalence
+    is_drawn = str(row.estimate.method).startswith(group.design.weighting.draws) and not is_a_share
+    stricter = (
+        group.with_confidence(level=each, exact=True).row(rule, row.prevalence)
+        for each in (levels_up_to(level) if is_drawn else [level])
+    )
+    return all(rule.judge(found.estimate) == "fail" for found in stricter)
+
+
+def levels_up_to(level: float) -> list[float]:
+    """A far tail takes many draws, and what is not shown at a nearer one is not shown there."""
+    return [*(each for each in _NEARER_LEVELS if each < level), level]
 
 
 def budgets(judgements: Sequence[RuleResult]) -> Iterator[Budget]:

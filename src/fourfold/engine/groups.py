@@ -13,14 +13,13 @@ from fourfold.core.sample import Sample
 from fourfold.designs.design import Design
 from fourfold.designs.weighted import SamplingWeights
 from fourfold.engine.analysis import Analysis
-from fourfold.engine.gate import in_each
+from fourfold.engine.gate import in_each, levels_up_to
 from fourfold.engine.measures import Measures
 from fourfold.engine.rules import parse_rules
 from fourfold.stats.proportions import difference_limits
 from fourfold.stats.threads import in_parallel
 
 _MOST_GAPS = 5
-_NEARER_LEVELS = 0.99, 0.998
 
 
 def _by_group(analysis: Analysis, metric: Metric) -> list[EstimateRow]:
@@ -88,14 +87,13 @@ def _is_below(metric: Metric, analysis: Analysis, position: int, tried: int) -> 
     confidence, design = analysis.confidence, analysis.groups[position].design
     level = max(1 - 4 * confidence.tail / max(tried, 2), confidence.level)  # one-sided
     rest = cache(partial(_rest, analysis, position, metric))
-    # A far tail takes many draws, and a gap that is not shown at a nearer one is not shown there.
-    nearer, of_the_rest = list[float](), math.nan
-    if isinstance(metric, CountMetric) and not design.has_formulas:
-        nearer = [each for each in _NEARER_LEVELS if each < level]
-        if design == Design(SamplingWeights()):
-            table = Table.of(**vars(_other_counts(analysis, position)))
-            of_the_rest = metric.value(table, analysis.sides[0].ref(metric).parameters)
-    for each in (*nearer, level):
+    levels, of_the_rest = [level], math.nan
+    if isinstance(metric, CountMetric) and design == Design(SamplingWeights()):
+        table = Table.of(**vars(_other_counts(analysis, position)))
+        of_the_rest = metric.value(table, analysis.sides[0].ref(metric).parameters)
+    elif isinstance(metric, CountMetric) and not design.is_linearised:
+        levels = levels_up_to(level)
+    for each in levels:
         strict = replace(confidence, level=each, classic=False, exact=True)
         there = partial(replace, analysis, design=design, confidence=strict)
         group = there(sample=analysis.groups[position].sample).sides[0]

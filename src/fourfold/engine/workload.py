@@ -1,41 +1,50 @@
 """The refusal of more groups than can be estimated in about a minute."""
 
 from fourfold.core.classes import ClassSample
+from fourfold.core.estimate import Confidence
 from fourfold.core.limits import (
+    COST_OF_AN_EXTRA,
     COST_OF_CLASSES,
+    COST_OF_RANDOM_DRAWS,
+    GROUPS_WHATEVER_THE_OPTIONS,
     MOST_CLASSES_IN_GROUPS,
     MOST_CLASSIFIERS_IN_GROUPS,
     MOST_GROUPS_BY_DESIGN,
+    SPARE_WORK,
 )
 from fourfold.designs.clustered import Clusters
 from fourfold.designs.cross_validation import Folds
 from fourfold.designs.weighted import SamplingWeights
 from fourfold.engine.analysis import Analysis
+from fourfold.engine.rules import with_a_parameter
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.options import table as opt
+from fourfold.stats import lattice
+from fourfold.stats.draws import number_of_draws
+from fourfold.stats.registry import METRICS
 
 
 def check_workload(analysis: Analysis) -> None:
-    groups, classifiers = len(analysis.sample.slices), len(analysis.sample.classifiers)
-    tier = _tier(analysis)
-    most = MOST_GROUPS_BY_DESIGN[tier]
-    of_classes = isinstance(analysis.sample, ClassSample)
-    if classifiers > 1 and (tier or of_classes or not analysis.compared):
-        most = MOST_CLASSIFIERS_IN_GROUPS[tier] // classifiers
-    if isinstance(analysis.sample, ClassSample):
-        if tier or classifiers > 1:
-            most = min(most, MOST_CLASSES_IN_GROUPS // len(analysis.sample.labels))
-        most //= COST_OF_CLASSES
-    if groups <= most:
+    groups, usual = len(analysis.sample.slices), _most_groups(analysis)
+    if groups <= min(usual, GROUPS_WHATEVER_THE_OPTIONS):
         return
-    if tier:
+    work, costly = _work_of_the_options(analysis)
+    fitting = int(usual * _spare_work(analysis) / work)
+    if groups <= (most := min(usual, max(fitting, GROUPS_WHATEVER_THE_OPTIONS))):
+        return
+    if most < usual:
+        message = _(
+            "There are {groups} groups, and the limit for this analysis is {most}, since each one "
+            "takes longer with {options}. Ask for less, or use a coarser {option}."
+        )
+    elif _tier(analysis):
         message = _(
             "There are {groups} groups, and the limit for this analysis is {most}, since a "
             "reference group or a design such as weights, clusters or folds makes each one slow. "
             "Use a coarser {option}."
         )
-    elif of_classes:
+    elif isinstance(analysis.sample, ClassSample):
         message = _(
             "There are {groups} groups, and the limit for this analysis is {most}, since the "
             "averages over the classes make each one slow. Use a coarser {option}."
@@ -46,9 +55,49 @@ def check_workload(analysis: Analysis) -> None:
             "fewer of them, or use a coarser {option}."
         )
     keyword = opt.BY.name if opt.BY in analysis.settings else opt.PERIOD.name
-    raise InputError(
-        message, "over_limit", keyword, groups=groups, most=most, option=option(keyword)
-    )
+    named = {"option": option(keyword), "options": option(*costly)}
+    raise InputError(message, "over_limit", keyword, groups=groups, most=most, **named)
+
+
+def _most_groups(analysis: Analysis) -> int:
+    """With no option that repeats the work."""
+    classifiers, tier = len(analysis.sample.classifiers), _tier(analysis)
+    most = MOST_GROUPS_BY_DESIGN[tier]
+    of_classes = isinstance(analysis.sample, ClassSample)
+    if classifiers > 1 and (tier or of_classes or not analysis.compared):
+        most = MOST_CLASSIFIERS_IN_GROUPS[tier] // classifiers
+    if isinstance(analysis.sample, ClassSample):
+        if tier or classifiers > 1:
+            most = min(most, MOST_CLASSES_IN_GROUPS // len(analysis.sample.labels))
+        most //= COST_OF_CLASSES
+    return most
+
+
+def _spare_work(analysis: Analysis) -> float:
+    alone, compared, under_a_design, otherwise = SPARE_WORK
+    if isinstance(analysis.sample, ClassSample) or _tier(analysis) > 1:
+        return otherwise
+    if len(analysis.sample.classifiers) == 1:
+        return under_a_design if _tier(analysis) else alone
+    return otherwise if _tier(analysis) else compared
+
+
+def _work_of_the_options(analysis: Analysis) -> tuple[float, list[str]]:
+    """How many times as long a group takes, and the keywords that make it so."""
+    settings, confidence = analysis.settings, analysis.confidence
+    prevalences = len(settings[opt.PREVALENCE])
+    cutoffs = len(analysis.sample.classifiers[0].cutoffs)
+    metrics, draws = 0, number_of_draws(confidence) / number_of_draws(Confidence())
+    if analysis.metrics is METRICS:
+        # A net benefit brings others at its threshold, which take no longer.
+        metrics = len({m.id if m.is_on_a_curve else m.at for m in with_a_parameter(settings)})
+        metrics += "ici" in analysis.sides[0].refs(None)
+        if not (_tier(analysis) or lattice.reaches(confidence)):
+            draws *= COST_OF_RANDOM_DRAWS
+    work = (1 + prevalences) * (1 + COST_OF_AN_EXTRA * (cutoffs + metrics)) * draws
+    named_in = [opt.METRIC, opt.SCORE_TYPE, *opt.RULES] if metrics else []
+    costly = [opt.PREVALENCE, opt.CUTOFF, *named_in, *[opt.LEVEL] * (draws > 1)]
+    return work, [each.name for each in costly if each in settings]
 
 
 def _tier(analysis: Analysis) -> int:

@@ -96,17 +96,11 @@ class Cells:
     def of_table(self, at: int) -> "Cells":
         return Cells(self.totals[:, at], self.squares[:, at], self.unseen[:, at])
 
-    def only(self, used: Array) -> "Cells":
-        """With the other cells empty, which spares their draws."""
-        return Cells(self.totals * used, self.squares * used, self.unseen * used)
-
     def reordered(self, cells: Array) -> "Cells":
         return Cells(self.totals[cells], self.squares[cells], self.unseen[cells])
 
-    def draws(
-        self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5, among: int = 1
-    ) -> Array:
-        """Seeded draws of the cells, one row for each cell. They are `among` so many tables.
+    def gammas(self, inflation: float, added: Values = 0.5) -> tuple[Array, Array]:
+        """The shape and the scale of each cell.
 
         A cell is a gamma with the mean and variance of its sum, plus `added` unseen cases.
         Unweighted cells thus follow Dirichlet(counts + 1/2), up to their scale. With `inflation`,
@@ -115,11 +109,18 @@ class Cells:
         mean = self.totals + inflation * self.unseen * added
         variance = inflation * (self.squares + inflation * self.unseen**2 * added)
         scale = np.divide(variance, mean, out=np.ones_like(mean), where=mean > 0)
+        return mean / scale, scale
+
+    def draws(
+        self, confidence: Confidence, inflation: float = 1.0, added: Values = 0.5, among: int = 1
+    ) -> Array:
+        """Seeded draws of those gammas, one row for each cell. They are `among` so many tables."""
+        shapes, scales = self.gammas(inflation, added)
         size = number_of_draws(confidence)
         draw = shared_draws if among >= _MANY_TABLES else remembered_draws
         draw = draw if size == _DRAWS else gamma_draws
         gammas = _gammas if among == 1 else _gammas.__wrapped__
-        return gammas(tuple(mean / scale), tuple(scale), size, confidence.seed, draw)
+        return gammas(tuple(shapes), tuple(scales), size, confidence.seed, draw)
 
 
 def number_of_draws(confidence: Confidence) -> int:

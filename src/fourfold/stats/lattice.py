@@ -40,9 +40,14 @@ _SHARES = (np.arange(DRAWS) + 0.5) / DRAWS
 _Figures = Callable[[Sequence[MetricRef], Array], Iterator[Values]]
 
 
+def reaches(confidence: Confidence) -> bool:
+    """Whether the tails hold enough of so few draws."""
+    return confidence.tail > _SMALLEST_TAIL and not confidence.exact
+
+
 def serves(confidence: Confidence, totals: Array) -> bool:
-    """Whether these are whole counts, and the tails hold enough of so few draws."""
-    return confidence.tail > _SMALLEST_TAIL and not confidence.exact and not (totals % 1).any()
+    """Whether it also has whole counts."""
+    return reaches(confidence) and not (totals % 1).any()
 
 
 def metric_limits(
