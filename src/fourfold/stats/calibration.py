@@ -257,7 +257,7 @@ def prevalence_shift(ranking: SortedScores, prevalence: float) -> float:
 
     def misfit(sample: SortedScores) -> float:
         mass = sum(side.total for side in sample.sides)
-        mean = sum(side.sum_of_scores() for side in sample.sides) / mass
+        mean = sum(side.total_score for side in sample.sides) / mass
         return abs(log_odds(min(mean, 1)) - log_odds(sample.positives.total / mass))
 
     if misfit(ranking.at_prevalence(prevalence)) < misfit(ranking):

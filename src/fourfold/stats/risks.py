@@ -46,7 +46,7 @@ def _size(ranking: SortedScores) -> float:
 
 def observed_expected(ranking: SortedScores, confidence: Confidence) -> Linearised:
     classes = list(zip(ranking.sides, (1, 0), strict=True))
-    expected = sum(side.sum_of_scores() for side in ranking.sides)
+    expected = sum(side.total_score for side in ranking.sides)
     if not expected:
         raise Unfit("no_risk")
     value = ranking.positives.total / expected

@@ -138,7 +138,11 @@ class Side:
     def total(self) -> float:
         return self.cases.total_mass
 
-    def sum_of_scores(self, rows: slice = slice(None)) -> float:
+    @cached_property
+    def total_score(self) -> float:
+        return self.sum_of_scores(slice(None))
+
+    def sum_of_scores(self, rows: slice) -> float:
         """Over these rows, with their weights."""
         cases = self.cases.take(rows)
         if cases.mass is not None:

@@ -33,7 +33,7 @@ _AMPLE = 10_000
 
 def expected_positives(estimator: Estimator) -> float:
     """The sum of the probabilities, in the order of the scores so that no row order shows."""
-    return sum(side.sum_of_scores() for side in estimator.risks.sides)
+    return sum(side.total_score for side in estimator.risks.sides)
 
 
 def miscalibration(estimator: Estimator, prevalence: float | None) -> Miscalibration | None:
