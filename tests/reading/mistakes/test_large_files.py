@@ -79,6 +79,16 @@ def test_rows_are_cut_from_any_regular_file(tmp_path, treat_as_large, watch, con
     assert (list(map(bool, copied)), by_line) == ([True], [])
 
 
+@pytest.mark.parametrize("is_large", [False, True])
+@pytest.mark.parametrize("text", ['he said "no" , twice', " , and so on", 'a "b" ', '"a" , "b" ,'])
+def test_spaces_inside_a_quoted_cell_are_kept(tmp_path, treat_as_large, is_large, text):
+    treat_as_large(is_large)
+    source = saved(tmp_path / "in.csv", [["note", "truth", "pred"], [text, 1, 0], ["b", 0, 0]])
+    ff.evaluate(data=source).mistakes(path := tmp_path / "out.csv")
+    with path.open(newline="") as listed:
+        assert [*csv.reader(listed)][1] == [text, "1", "0", "miss"]
+
+
 @pytest.mark.parametrize(
     ("sign", "spelled"), [("\x1b", r"\x1b"), ("\x85", r"\x85"), ("\u202e", r"\u202e")]
 )

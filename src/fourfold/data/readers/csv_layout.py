@@ -27,8 +27,10 @@ _WORD = re.compile(r'(?:"[^"]*")+|[^ \n]+')
 def split(lines: Iterable[str], delimiter: str) -> Any:
     """A `csv` reader. A run of spaces is one separator."""
     # Strict, so that a stray quote cannot swallow rows; spaces after a closing quote are no fault.
-    padding = re.compile(f'" +(?={re.escape(delimiter)}|$)')
-    trimmed = (padding.sub('"', line) if '" ' in line else line for line in lines)
+    # A whole quoted cell is matched first, so that the spaces inside it stay.
+    between = re.escape(delimiter)
+    padding = re.compile(f'((?<![^{between}]) *+"(?:[^"]|"")*+"|") *+(?={between}|$)')
+    trimmed = (padding.sub(r"\1", line) if '" ' in line else line for line in lines)
     lines = _unpadded(lines) if delimiter == " " else trimmed
     # The limit is the whole process's, so it is only ever raised.
     if csv.field_size_limit() < LONGEST_LINE:
