@@ -6,6 +6,8 @@ import json
 import math
 import re
 import shlex
+import subprocess
+import sys
 import warnings
 import zipfile
 from functools import cache
@@ -159,6 +161,16 @@ def test_show_exits_as_the_stored_run_did(cli, stored, name):
     assert cli("show", stored(OLD[name]["document"])).code == OLD[name]["exit"]
 
 
+@pytest.mark.parametrize(
+    "program",
+    [["-m", "fourfold", "show"], ["-c", "import fourfold, sys; fourfold.load(sys.argv[1])"]],
+)
+def test_a_process_that_has_asked_nothing_opens_one(stored, program):
+    command = [sys.executable, *program, stored(document("studies"))]
+    run = subprocess.run(command, capture_output=True, check=False)
+    assert (run.returncode, run.stderr) == (0, b"")
+
+
 def test_nothing_is_computed_again(stored):
     content = document("counts")
     content["metrics"]["recall"] |= {"value": 0.123, "low": 0.111, "high": 0.134}
@@ -226,6 +238,38 @@ def test_what_was_not_stored_is_not_made_up(stored):
 def test_the_answer_claims_no_more_than_was_stored(stored, name, opening):
     content = {key: value for key, value in document(name).items() if key != "requirements"}
     assert ff.load(stored(content)).render().startswith(opening)
+
+
+def opening(report):
+    return " ".join(report.render().partition("\n\n")[0].split())
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_a_useless_marker_still_rules_nothing_out(stored, lower):
+    noise = np.random.default_rng(0).integers(100, size=600)
+    live = ff.choose_zones(DATA["ill"], noise, lower_is_positive=lower)
+    said = opening(ff.load(stored(live.to_dict())))
+    warnings_ = re.findall(r"A score [<>≤≥] \d+ is not shown to .*? on it: LR", opening(live))
+    assert len(warnings_) == 2
+    assert said.startswith(warnings_[0])
+    assert warnings_[1] in said
+
+
+def test_studies_keep_their_range_and_a_risk_model_its_calibration(stored):
+    recall = document("studies")["between_studies"]["recall"]["new_study"]
+    studies = ff.load(stored(document("studies")))
+    assert f"In a new study, expect it to find {100 * recall['low']:.1f} to" in opening(studies)
+    assert "At the studies' median prevalence" in studies.render()
+    risks = ff.evaluate("ill", score="new", data=DATA, score_type="probability")
+    said = opening(ff.load(stored(risks.to_dict()))).partition("This is a report")[0]
+    assert f"/ expected {DATA['ill'].sum() / DATA['new'].sum():.3f}" in said
+    assert "recall" not in said
+
+
+def test_a_clear_difference_at_a_default_threshold_is_not_denied(stored):
+    found = ff.compare("ill", score="new", baseline_score="old", data=DATA).to_dict()
+    assert found["differences"]["specificity"]["low"] > 0
+    assert re.search("Specificity .* no conclusion", ff.load(stored(found)).render())
 
 
 def test_keys_and_kinds_of_a_later_release_are_shown(stored):

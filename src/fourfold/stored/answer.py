@@ -8,9 +8,10 @@ from fourfold.core.rule import Outcome, worst
 from fourfold.data.stored import Node
 from fourfold.i18n import _
 from fourfold.questions.slices.report import in_words
+from fourfold.questions.zones.report import IDLE, is_idle
 from fourfold.report.blocks import Sentence, ValueAndInterval
 from fourfold.report.names import without_capital
-from fourfold.report.notation import count, exact, stated
+from fourfold.report.notation import NO_BREAK, count, exact, stated
 from fourfold.report.sections.cautions import (
     agreement_note,
     at_face_value,
@@ -18,6 +19,7 @@ from fourfold.report.sections.cautions import (
     of_all_sentence,
     of_answered_sentence,
 )
+from fourfold.report.sections.new_study import in_a_new_study
 from fourfold.report.sections.on_new_data import on_new_data
 from fourfold.report.sections.requirements import gate_sentence
 from fourfold.report.sections.verdicts import verdict_sentence
@@ -26,6 +28,7 @@ from fourfold.stored.names import CONCLUSIONS, described, metric_title, text
 
 # Neither depends on a prevalence.
 _RATES = ("recall", "specificity")
+_CALIBRATION = ("observed_expected", "calibration_slope")
 
 
 def outcome_of(document: Node) -> Outcome:
@@ -80,6 +83,7 @@ def _said(document: Node) -> Iterator[str]:
         metric = metric_title(document["metric"], document)
         yield _("Could be best ({metric}): {names}.").format(metric=metric, names=described(names))
     elif "thresholds" in document:
+        yield from _idle_zones(document)
         zones = document["thresholds"].items()
         own = {
             k: _("no threshold meets the condition") if v is None else exact(v) for k, v in zones
@@ -99,6 +103,18 @@ def _said(document: Node) -> Iterator[str]:
         yield from _compared(document)
     elif document["kind"] in ("evaluation", "classes"):
         yield from _evaluated(document)
+
+
+def _idle_zones(document: Node) -> Iterator[str]:
+    ratios, thresholds = document.get("on_new_data", {}), document["thresholds"]
+    is_turned = document["settings"].keys() & {"lower_is_positive", "lower_is_positive_for"}
+    signs = (">", "≤") if is_turned else ("<", "≥")
+    for (zone, (name, sentence)), key, sign in zip(
+        IDLE.items(), ("rule_out", "rule_in"), signs, strict=True
+    ):
+        if name in ratios and is_idle(zone, estimate_of(ratios[name], document)):
+            ratio = _quoted(ratios, [name], document).removesuffix(".")
+            yield _(sentence).format(scores=sign + NO_BREAK + exact(thresholds[key]), ratio=ratio)
 
 
 def _weakest(document: Node) -> str:
@@ -154,9 +170,15 @@ def _evaluated(document: Node) -> Iterator[str]:
     if said and of_all:
         counted = _quoted(of_all.get("metrics", {}), names, document)
         rates = [of_answered_sentence(said), counted and of_all_sentence(counted)]
-    area = _quoted(metrics, ["roc_auc"], document)
+    between = document.get("between_studies", {})
+    predicted = {n: estimate_of(between[n]["new_study"], document) for n in _RATES if n in between}
+    rates += in_a_new_study(predicted)
+    is_risk_model = document["settings"].get("score_type") in ("probability", "percent")
+    area = _quoted(metrics, ["roc_auc", *_CALIBRATION * is_risk_model], document)
     area = of_answered_sentence(area) if area and of_all else area
-    if _has_default_threshold(document):
+    if _has_default_threshold(document) and is_risk_model and "expected_positives" in document:
+        yield area
+    elif _has_default_threshold(document):
         yield from (area, *map(at_the_default, filter(None, rates)))
     else:
         yield from (*rates, area)
@@ -187,6 +209,8 @@ def verdicts(document: Node) -> Iterator[Sentence]:
     has_counts = document.get("metrics", {}).get("recall", {}).get("reason") != NO_COUNTS
     for figures in stated_ones or [document] * ("verdicts" in document):
         where = _("At the prevalence of the data, by the rules below:")
+        if document.get("metrics", {}).get("prevalence", {}).get("method") == "median":
+            where = _("At the studies' median prevalence, by the rules below:")
         if stated_ones:
             where = _("At a prevalence of {prevalence}, by the rules below:")
         yield Sentence(where.format(prevalence=stated(figures.get("prevalence", 0))))

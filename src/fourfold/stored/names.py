@@ -84,6 +84,7 @@ _KEYS = {
     "labels": N_("Labels"),
     "last": N_("At the end"),
     "last_periods": N_("Last periods"),
+    "latest": N_("Latest period"),
     "left_out": N_("Left out"),
     "level": N_("Confidence level"),
     "likelihood_ratio": N_("Likelihood ratio"),

@@ -120,6 +120,9 @@ class Tables:
         key, near = path[-1], {*path[-2:]}
         if isinstance(value, str) and key in ("outcome", "unadjusted") and value in OUTCOMES:
             return _(OUTCOMES[value])
+        # A difference at a threshold that nobody chose may be clear, and still decide nothing.
+        if value == "not_shown" and "conclusions" in near:
+            return _("no conclusion")
         if isinstance(value, str) and near & {"conclusion", "conclusions"} and value in CONCLUSIONS:
             return _(CONCLUSIONS[value])
         if isinstance(value, str) and key == "metric":

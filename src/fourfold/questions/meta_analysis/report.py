@@ -61,6 +61,7 @@ from fourfold.report.sections.fairness import reference_section, widest_gap_sent
 from fourfold.report.sections.indeterminate import indeterminate_section
 from fourfold.report.sections.layout import usual_charts
 from fourfold.report.sections.methods import about_intervals, methods_section, size_sentence
+from fourfold.report.sections.new_study import in_a_new_study
 from fourfold.report.sections.provenance import (
     input_section,
     left_out_section,
@@ -308,7 +309,11 @@ MOST_LISTED = 60
 
 def typical_answer_section(found: MetaAnalysisData) -> Section:
     side = found.overall.first
-    said = [_typical(found), *_in_a_new_study(found), *_predictive_values(found)]
+    said = [
+        _typical(found),
+        *_in_a_new_study(found),
+        *_predictive_values(found),
+    ]
     tone: Tone = "lead"
     if side.metrics["recall"].is_withheld:
         tone = "plain"
@@ -351,22 +356,7 @@ def _typical(found: MetaAnalysisData) -> str:
 
 
 def _in_a_new_study(found: MetaAnalysisData) -> Iterator[str]:
-    ranges = {
-        name: interval(METRICS[name], each.new_study)
-        for name, each in found.between.by_metric.items()
-        if not math.isnan(each.new_study.low)
-    }
-    if len(ranges) == 2:
-        yield _(
-            "In a new study, expect it to find {recall} of the positives and to clear "
-            "{specificity} of the negatives."
-        ).format(**ranges)
-    elif "recall" in ranges:
-        yield _("In a new study, expect it to find {recall} of the positives.").format(**ranges)
-    elif ranges:
-        yield _("In a new study, expect it to clear {specificity} of the negatives.").format(
-            **ranges
-        )
+    return in_a_new_study({name: each.new_study for name, each in found.between.by_metric.items()})
 
 
 def _threshold_effect(found: MetaAnalysisData) -> Iterator[str]:

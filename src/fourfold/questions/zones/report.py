@@ -41,7 +41,7 @@ _UNMET = {
     "block": N_("No threshold meets {rules} on this data, so no score rules in."),
 }
 # The ratio that says whether a zone tells anything, and what to say if it may not.
-_IDLE = {
+IDLE = {
     "clear": (
         "lr_negative",
         N_("A score {scores} is not shown to lower the odds, so do not rule out on it: {ratio}."),
@@ -101,13 +101,17 @@ def _answer(found: ZonesData) -> Iterator[Sentence]:
     yield Sentence(" ".join(_how_chosen(found)))
 
 
-def _idle(found: ZonesData) -> Iterator[str]:
+def is_idle(zone: str, ratio: Estimate) -> bool:
     """Even a useless score meets a rule on one rate, at the far end of its range."""
+    return ratio.high >= 1 if zone == "clear" else ratio.low <= 1
+
+
+def _idle(found: ZonesData) -> Iterator[str]:
     bands = {each.name: each for each in found.overall.first.bands}
     for name, zone in _zones(found).items():
-        metric, sentence = _IDLE[name]
+        metric, sentence = IDLE[name]
         row = zone.on_new_data.get(metric)
-        if row and (row.estimate.high >= 1 if name == "clear" else row.estimate.low <= 1):
+        if row and is_idle(name, row.estimate):
             ratio = f"{names_of([row.ref])} {with_limits(row, found)}"
             yield _(sentence).format(scores=band_name(bands[name]), ratio=ratio)
 

@@ -134,7 +134,7 @@ def _prevalences(name: str, verdict: Verdict) -> Iterator[str]:
         shown = stated(float(Context(digits, rounding).plus(Decimal(repr(edge)))))
         yield _(_HOLDS[name, verdict.outcome == "pass"]).format(prevalence=shown)
     elif verdict.judgements[1].outcome == "fail":
-        yield _("No prevalence would change that.")
+        yield _("No prevalence would change that verdict.")
 
 
 def _rule(judged: RuleResult) -> str:
