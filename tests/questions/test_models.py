@@ -286,6 +286,29 @@ def test_the_mistakes_name_their_rows():
 
 
 @pytest.mark.parametrize(
+    "cv", [None, ms.TimeSeriesSplit(3), ms.RepeatedKFold(n_repeats=2, random_state=0)]
+)
+def test_the_mistakes_keep_every_column_of_the_frame(cv):
+    frame = FRAME.assign(y=Y, note=[f"n{at}" for at in range(len(Y))])
+    frame.index = pd.Index(1000 - np.arange(len(Y)), name="dossier")
+    model = make_pipeline(make_column_transformer(("passthrough", ["a"])), KNeighborsClassifier())
+    model = model if cv else model.fit(frame[["a"]], Y)
+    listed = ff.evaluate("y", model=model, data=frame, cv=cv).mistakes()
+    (place,) = {"position", "row"} & {*listed}
+    source = frame.reset_index().iloc[listed[place]]
+    assert len(source) > 10
+    assert listed[[*source]].to_dict("list") == source.to_dict("list")
+
+
+def test_and_every_digit_of_an_id_beside_a_gap():
+    ids = [2**60 + at if at % 2 else None for at in range(len(Y))]
+    frame = pl.from_pandas(FRAME).with_columns(number=pl.Series(ids))
+    listed = ff.evaluate(Y, model=KNeighborsClassifier().fit(FRAME, Y), data=frame).mistakes()
+    assert {None} < {*listed["number"]}
+    assert [*listed["number"]] == [ids[at] for at in listed["position"]]
+
+
+@pytest.mark.parametrize(
     ("options", "words"),
     [
         ({"model": MODEL}, "not fitted"),

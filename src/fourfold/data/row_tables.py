@@ -233,6 +233,9 @@ def _series(name: str, column: Any, module: Any) -> Any:
 
     if isinstance(column, np.ndarray) and column.dtype != object:
         return nw.new_series(name, column, backend=module)
+    # Beside a gap, pandas would make doubles of whole numbers, and long ids lose their last digits.
+    if module == "pandas" and {type(value) for value in column} == {int, type(None)}:
+        return nw.new_series(name, np.array(column, object), nw.Object, backend=module)
     # Only pandas has columns of mixed types.
     if module == "pandas" or len({type(value) for value in column if value is not None}) == 1:
         return nw.new_series(name, list(column), backend=module)

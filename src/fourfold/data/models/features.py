@@ -17,7 +17,7 @@ from fourfold.data.loading import column_names, request_beside_answers
 from fourfold.data.models.predictions import Model
 from fourfold.data.readers.arrays import as_array, refuse_reordered_index
 from fourfold.data.request import CROSSED, FEATURES, keyword_of
-from fourfold.data.sources.columns import DictSource
+from fourfold.data.sources.columns import Answered, DictSource
 from fourfold.data.tallying.amounts import is_gap, refuse_gaps
 from fourfold.data.unused.people import person_column
 from fourfold.data.unused.profiler import ColumnProfiler
@@ -193,14 +193,17 @@ class Features:
         pairs = len({*zip(texts, truths.tolist(), strict=True)})
         return pairs == len({*texts}) and (has_its_name or pairs == len(np.unique(truths)))
 
-    def table(self, rows: Array | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    def table(self, rows: Array | None) -> tuple[Answered, dict[str, Any]]:
         """The columns that are used and the keywords, for these rows or for all."""
-        columns = {name: self.columns[name] for name in self.named.values()}
+        used = {name: self.columns[name] for name in self.named.values()}
+        table = Answered(used if rows is None else _taken("data", used, rows))
+        table.others = {name: own for name, own in self.columns.items() if name not in used}
+        table.rows = rows
         if rows is None:
-            return columns, dict(self.keywords)
+            return table, dict(self.keywords)
         of_columns = {keyword_of(role) for role in arrays_of(self.request)} & self.keywords.keys()
         taken = {keyword: _taken(keyword, self.keywords[keyword], rows) for keyword in of_columns}
-        return _taken("data", columns, rows), self.keywords | taken
+        return table, self.keywords | taken
 
 
 def _taken(keyword: str, given: Any, rows: Array) -> Any:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -129,6 +129,32 @@ class DictSource(ColumnSource):
 
     def count_rows(self) -> int:
         return max((len(v) for v in self._values.values() if isinstance(v, Sized)), default=0)
+
+
+class Answered(dict[str, Any]):
+    """Models' answers and the columns that options name. Only mistakes show the `others`."""
+
+    # Those of the features, by name; and in a cross-validation, the row that each case has there.
+    others: Mapping[str, Any] = {}
+    rows: Array | None = None
+
+
+class AnsweredSource(DictSource):
+    def __init__(self, data: Answered, request: Request, workspace: Workspace) -> None:
+        super().__init__(data, request, workspace)
+        self._data = data
+        # Its own column then has the position among the features.
+        self.adds_position = data.rows is None
+
+    def take(self, marks: Array) -> RowTable:
+        table, rows = cast(ColumnTable, super().take(marks)), np.flatnonzero(marks)
+        rows = rows if self._data.rows is None else self._data.rows[rows]
+        names, columns = list(table.names), list(table.columns)
+        for name, values in self._data.others.items():
+            if (column := _as_column(values, len(values))) is not None:
+                names.append(free_name(name, names))
+                columns.append(column[rows])
+        return replace(table, names=names, columns=columns)
 
 
 class ArraySource(DictSource):

@@ -9,7 +9,14 @@ from typing import Any, cast
 
 from fourfold.data.file import File, files_of
 from fourfold.data.request import Request, keyword_of
-from fourfold.data.sources.columns import ArraySource, DictSource, as_columns, holds_columns
+from fourfold.data.sources.columns import (
+    Answered,
+    AnsweredSource,
+    ArraySource,
+    DictSource,
+    as_columns,
+    holds_columns,
+)
 from fourfold.data.sources.impostors import refuse_impostor
 from fourfold.data.sources.source import Format, Matrix, Source
 from fourfold.data.workspace import Workspace
@@ -133,6 +140,8 @@ def open_source(data: Any, request: Request, workspace: Workspace) -> Source:
         return data.open(request, workspace)
     if data is None:
         return ArraySource({}, request, workspace)
+    if isinstance(data, Answered):
+        return AnsweredSource(data, request, workspace)
     if holds_columns(data):
         return DictSource(as_columns(data), request, workspace)
     from fourfold.data.sources.frame import FrameSource  # loads Narwhals
