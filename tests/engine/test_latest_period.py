@@ -76,6 +76,7 @@ def test_a_period_that_has_only_begun_is_judged_and_rows_with_no_date_are_not():
     result = ask([*rows, *week(None)], require_latest=RULE)
     assert judged(result) == [("fail", WEEKS[3])]
     assert "covered only in part" in " ".join(str(result).split())
+    assert "leaves out the results with no date (1,000)" in " ".join(str(result).split())
 
 
 def test_groups_are_judged_together_unless_the_rule_sets_them_apart():

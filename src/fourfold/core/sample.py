@@ -48,6 +48,8 @@ class Calendar:
     partial: frozenset[int]
     # How the column as a whole showed that 01/02 is to be read.
     month_first: bool = field(default=False, compare=False)
+    # Whether the times had offsets, and no zone was named.
+    in_utc: bool = field(default=False, compare=False)
 
     def name(self, tick: int) -> str:
         """Its start, as in ISO 8601."""

@@ -91,6 +91,30 @@ def test_offsets():
     assert periods(dates, "day", timezone="Asia/Kolkata") == {"2026-03-15": 1, "2026-03-16": 2}
 
 
+@pytest.mark.parametrize("zone", ["Europe/Paris", "Europe/London", "Asia/Kolkata", "Etc/GMT-13"])
+@pytest.mark.parametrize("kind", ["pandas", "polars", "csv", "parquet"])
+def test_dates_with_a_zone_do_not_slip_to_the_day_before(tmp_path, zone, kind):
+    days = pd.date_range("2026-03-01", "2026-05-01", tz=zone)
+    data = frame = pd.DataFrame({"truth": 1, "pred": 1, "day": days})
+    if kind == "polars":
+        data = pl.from_pandas(frame)
+    elif kind != "pandas":
+        getattr(frame, f"to_{kind}")(data := tmp_path / f"days.{kind}", index=False)
+    with pytest.raises(ff.InputError, match="midnights of a zone east of UTC"):
+        ff.evaluate(data=data, time="day", period="month")
+    result = ff.evaluate(data=data, time="day", period="month", timezone=zone)
+    found = {group.key["day"]: group.counts.tp for group in result.groups}
+    assert found == {"2026-03-01": 31, "2026-04-01": 30, "2026-05-01": 1}
+    assert "UTC" not in str(result)
+
+
+@pytest.mark.parametrize("clock", ["00:00Z", "00:00-05:00", "06:00Z", "18:00+02:00"])
+def test_other_times_are_placed_in_utc_and_the_report_says_so(clock):
+    dates = [f"2026-03-{day} {clock}" for day in (30, 31)]
+    assert periods(dates, "day") == {"2026-03-30": 1, "2026-03-31": 1}
+    assert "The periods are in UTC." in str(ff.evaluate([1, 0], [1, 0], time=dates, period="day"))
+
+
 @pytest.mark.parametrize(
     ("dates", "options", "words"),
     [

@@ -1,7 +1,7 @@
 """From a column of dates to periods in time order."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -17,6 +17,8 @@ from fourfold.text import quoted
 
 # An end is partial if it lacks this share of a period, and this many times what any other does.
 _LACKING, _TIMES_THE_OTHERS = 0.1, 1.5
+_DAY, _SUMMER_TIME, _FURTHEST_EAST = (timedelta(hours=n) for n in (24, 1, 14))
+_LAST_DAY = datetime.max - _DAY
 
 
 def periods_of(
@@ -27,7 +29,10 @@ def periods_of(
     stamps = {code: stamp_of(spellings[code], request.reading.date_format) for code in present}
     dated = {code: stamp for code, stamp in stamps.items() if stamp}
     _refuse_too_coarse(name, list(dated.values()), period)
-    moments = _in_one_zone(name, _in_one_order(name, dated, spellings), request.timezone)
+    as_written = _in_one_order(name, dated, spellings)
+    moments = _in_one_zone(name, as_written, request.timezone)
+    if in_utc := not request.timezone and as_written[0].tzinfo is not None:
+        _refuse_eastern_midnights(name, as_written, period)
     month_first = not all(stamp.day_first for stamp in dated.values())
     tick = np.array([tick_of(moment, period) for moment in moments], np.int64)
     ticks, level = np.unique(tick, return_inverse=True)
@@ -46,7 +51,7 @@ def periods_of(
     levels = np.full(len(spellings), len(ticks), np.int32)
     levels[list(dated)] = level
     partial = _partial(moments, level, ticks, period)
-    calendar = Calendar(period, tuple(ticks.tolist()), partial, month_first)
+    calendar = Calendar(period, tuple(ticks.tolist()), partial, month_first, in_utc)
     names = (*map(calendar.name, calendar.ticks), *[None] * (len(dated) < len(present)))
     return levels[codes], Dimension(name, names, calendar)
 
@@ -125,6 +130,35 @@ def _in_one_zone(name: str, moments: list[datetime], timezone: str | None) -> li
             name=quoted(name),
         )
     return [on_the_clock(moment, timezone) for moment in moments]
+
+
+def _refuse_eastern_midnights(name: str, moments: list[datetime], period: str) -> None:
+    """Dates that were given a zone east of UTC would each fall on the day before.
+
+    Frames and typed files hand them over in UTC, where they all have one time of day.
+    """
+    offsets, would_move = set[timedelta](), False
+    for moment in moments:
+        in_utc = on_the_clock(moment, None)
+        offsets.add(offset := (datetime.combine(in_utc, time()) - in_utc) % _DAY)
+        if (
+            offset > _FURTHEST_EAST
+            or (moment.utcoffset() and moment.utcoffset() != offset)
+            or max(offsets) - min(offsets) not in (timedelta(), _SUMMER_TIME)
+        ):
+            return
+        would_move |= tick_of(in_utc, period) != tick_of(min(in_utc, _LAST_DAY) + offset, period)
+    if would_move and period != "hour" and len({*moments}) > 1:
+        raise InputError(
+            _(
+                "The times in column {name} may be midnights of a zone east of UTC, and in UTC "
+                "each would fall on the day before. Name the zone with --timezone, such as "
+                "Europe/Paris, or UTC if that is meant."
+            ),
+            "ambiguous_date",
+            "timezone",
+            name=quoted(name),
+        )
 
 
 def on_the_clock(moment: datetime, timezone: str | None) -> datetime:

@@ -68,6 +68,8 @@ def calendar_sentences(found: SampleData) -> Iterator[Sentence]:
         if ticks:
             named = [*map(calendar.name, ticks[:_MOST_NAMED]), *more]
             yield Sentence(sentence.format(periods=", ".join(named)))
+    if calendar.in_utc:
+        yield Sentence(_("The periods are in UTC.[[ For another zone, give --timezone.]]"))
 
 
 def budget_section(found: SampleData) -> Section:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from fourfold.core.results import ResultData
+from fourfold.core.results import ResultData, SampleData
 from fourfold.core.rule import MoreNeeded, Outcome, RuleResult
 from fourfold.i18n import N_, _, ngettext
 from fourfold.options import table as opt
@@ -55,6 +55,11 @@ def _latest(found: ResultData) -> Iterator[Sentence]:
         if is_partial:
             said = _("The latest period for {rules} is that of {period}, covered only in part.")
         yield Sentence(said.format(rules=_("; ").join(rules), period=period))
+    groups = found.groups if periods and isinstance(found, SampleData) else ()
+    sizes = (g.size for g in groups if g.slice.dimensions[0].calendar and not g.slice.period)
+    if undated := sum(size.positives + size.negatives for size in sizes):
+        said = _("That leaves out the results with no date ({n}), which may be the newest.")
+        yield Sentence(said.format(n=count(undated)), "open")
 
 
 def _blocks(found: ResultData) -> Iterator[Block]:
