@@ -47,8 +47,7 @@ def handle_signals(undo: ExitStack) -> None:
 
     One that is ignored, as under nohup or in a background job, stays ignored.
     """
-    numbers = [getattr(signal, name) for name in _SIGNALS if hasattr(signal, name)]
-    heeded = [n for n in numbers if signal.getsignal(n) not in (signal.SIG_IGN, None)]
+    heeded = [n for n in _numbers() if signal.getsignal(n) not in (signal.SIG_IGN, None)]
     if not (handler := _install_handler(heeded, undo)):
         return
     usual = sys.unraisablehook
@@ -86,8 +85,7 @@ def repeat_missed_signals() -> None:
 
     def repeat() -> None:
         # Libraries may have handlers of their own, whose signals are announced too.
-        heeded = {number for number in signal.Signals if number.name in _SIGNALS}
-        while (number := os.read(arrivals, 1)[0]) not in heeded:
+        while (number := os.read(arrivals, 1)[0]) not in _numbers():
             pass
         while True:
             time.sleep(_SECONDS_BETWEEN_REPEATS)
@@ -97,6 +95,16 @@ def repeat_missed_signals() -> None:
     os.set_blocking(announcer, False)
     signal.set_wakeup_fd(announcer, warn_on_full_buffer=False)
     threading.Thread(target=repeat, daemon=True).start()
+
+
+def ignore_signals() -> None:
+    """For the end of a process, where Python would let the next signal kill it."""
+    for number in _numbers():
+        signal.signal(number, signal.SIG_IGN)
+
+
+def _numbers() -> list[int]:
+    return [getattr(signal, name) for name in _SIGNALS if hasattr(signal, name)]
 
 
 def _install_handler(numbers: list[int], undo: ExitStack) -> _Handler | None:

@@ -120,6 +120,17 @@ def test_closing_the_terminal_removes_the_temporary_files(tmp_path):
     assert (process.returncode, contents()) == (130, {})
 
 
+@posix_only("SIGHUP")
+def test_nor_does_a_signal_change_the_exit_code_as_the_process_ends(tmp_path):
+    with reading_its_input(tmp_path, signal.SIG_DFL) as process:
+        process.send_signal(signal.SIGHUP)
+        while process.poll() is None:
+            time.sleep(0.001)
+            if not any(tmp_path.iterdir()):
+                process.send_signal(signal.SIGHUP)
+    assert process.returncode == 130
+
+
 # `interrupt_main` notes a signal and wakes no system call, as when one comes just before the call.
 UNHEEDED = """
 import _thread, signal, sys, threading

@@ -22,6 +22,7 @@ from fourfold.cli.terminal import (
 from fourfold.i18n import LANGUAGES, _, language
 from fourfold.interrupts import (
     handle_signals,
+    ignore_signals,
     repeat_missed_signals,
     stop_if_interrupted,
     uninterrupted,
@@ -62,6 +63,7 @@ def program() -> int:
 def _remove(folder: str) -> None:
     """Remove the folder, with whatever a thread or an interrupted cleanup left in it."""
     with uninterrupted():
+        ignore_signals()
         # A thread may add a file meanwhile.
         for _attempt in range(3):
             shutil.rmtree(folder, ignore_errors=True)
