@@ -17,6 +17,7 @@ _MANY = ["rank", *(f"--score=m{at}" for at in range(20))]
 _CLASSES, _CLUSTERS = ["classes", "--truth=kind", "--pred=k0"], "--cluster=unit"
 _CUTOFFS = ["--cutoff=0.2", "--cutoff=0.4", "--cutoff=0.6"]
 _TWO_RATES = ["--prevalence=1%", "--prevalence=5%"]
+_RISKS = "--score-type=probability"
 _FAILED = ["--weight=w", "--threshold=0.5", "--require-each=recall>=0.9"]
 # The number of groups, and the command.
 LIMITS = {
@@ -24,17 +25,19 @@ LIMITS = {
     "`evaluate`, 5,000 groups, weights": (5000, [*_ONE, "--weight=w"]),
     "`evaluate`, 2,000 groups, `--reference`": (2000, [*_ONE, "--reference=0"]),
     "`evaluate`, 2,000 groups, weights and clusters": (2000, [*_ONE, "--weight=w", _CLUSTERS]),
-    "`compare`, 1,000 groups, clusters": (1000, [*_TWO, _CLUSTERS]),
+    "`compare`, 1,100 groups, clusters": (1100, [*_TWO, _CLUSTERS]),
     "`compare`, 500 groups, weights and clusters": (500, [*_TWO, "--weight=w", _CLUSTERS]),
     "`evaluate`, 6,250 groups, three cut-offs": (6250, [*_ONE, *_CUTOFFS]),
     "`evaluate`, 2,000 groups, a level of 99.9%": (2000, [*_ONE, "--level=0.999"]),
     "`compare`, 6,000 groups, a level of 99%": (6000, [*_TWO, "--level=0.99"]),
-    "`compare`, 5,000 groups, a risk model": (5000, [*_TWO, "--score-type=probability"]),
-    "`evaluate`, 625 groups, weights, three cut-offs": (625, [*_ONE, "--weight=w", *_CUTOFFS]),
+    "`compare`, 5,000 groups, a risk model": (5000, [*_TWO, _RISKS]),
+    "`evaluate`, 1,000 groups, weights, three cut-offs": (1000, [*_ONE, "--weight=w", *_CUTOFFS]),
     "`evaluate`, 3,333 groups, clusters, two prevalences": (3333, [*_ONE, _CLUSTERS, *_TWO_RATES]),
     "`evaluate`, 5,000 groups, weights, a rule that most fail": (5000, [*_ONE, *_FAILED]),
+    "`compare`, 733 groups, clusters, two prevalences": (733, [*_TWO, _CLUSTERS, *_TWO_RATES]),
+    "`evaluate`, 5,000 groups, weights, a risk model": (5000, [*_ONE, "--weight=w", _RISKS]),
     "`rank`, 20 classifiers in 250 groups": (250, _MANY),
-    "`rank`, 20 classifiers in 100 groups, clusters": (100, [*_MANY, _CLUSTERS]),
+    "`rank`, 20 classifiers in 110 groups, clusters": (110, [*_MANY, _CLUSTERS]),
     "`classes`, 10 in 2,000 groups": (2000, _CLASSES),
     "`classes`, 10 in 400 groups, with a baseline": (400, [*_CLASSES, "--baseline=k1"]),
 }

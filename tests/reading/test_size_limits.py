@@ -96,13 +96,13 @@ def test_counts(write, refusal):
     [
         (ff.evaluate, 1, "weight", 5000),
         (ff.evaluate, 1, "reference", 2000),
-        (ff.compare, 2, "cluster", 1000),
+        (ff.compare, 2, "cluster", 1100),
         (ff.evaluate, 1, "weight cluster", 2000),
         (ff.compare, 2, "fold weight", 500),
         (ff.evaluate_classes, 1, "", 2000),
         (ff.evaluate_classes, 2, "", 500),
         (ff.evaluate_classes, 1, "weight", 1000),
-        (ff.rank, 20, "fold", 100),
+        (ff.rank, 20, "fold", 110),
         (ff.rank, 200, "", 25),
     ],
 )
@@ -123,11 +123,25 @@ def test_groups_that_would_take_minutes_are_refused(question, classifiers, desig
     ("options", "named", "most"),
     [
         ({"cutoff": [0.2, 0.4, 0.6], "prevalence": 0.1}, "prevalence=, cutoff=", 100_000 // 32),
+        (
+            {"score_type": "probability", "metric": "auc", "level": 0.99},
+            "score_type=, level=",
+            3333,
+        ),
+        (
+            {"require": ["recall>=0.5", "recall@fpr=5%>=0.5"], "level": 0.99},
+            "require=, level=",
+            3333,
+        ),
         ({"level": 0.999}, "level=", 100_000 // 50),
-        ({"level": 0.99, "metric": "recall@fpr=10%"}, "metric=, level=", 100_000 // 30),
+        (
+            {"level": 0.99, "metric": "recall@fpr=10%", "require": "recall>=0.5"},
+            "metric=, level=",
+            100_000 // 30,
+        ),
         ({"baseline_score": 1, "metric": "ici", "prevalence": 0.1}, "prevalence=, metric=", 2500),
-        ({"weight": 1, "cutoff": [0.2, 0.4, 0.6]}, "cutoff=", 10_000 // 16),
-        ({"reference": 0, "prevalence": [0.1, 0.2]}, "prevalence=", 2000 // 3),
+        ({"weight": 1, "cutoff": [0.2, 0.4, 0.6]}, "cutoff=", 10_000 // 10),
+        ({"reference": 0, "prevalence": [0.1, 0.2]}, "prevalence=", 3000 // 3),
         ({"weight": 1, "cutoff": np.arange(1, 100) / 100}, "cutoff=", 100),
     ],
 )

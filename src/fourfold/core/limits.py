@@ -6,15 +6,15 @@ MOST_CLASSIFIERS = 200
 # Each of these is under a minute's work: for independent cases, under one design, and under
 # several or with a reference group.
 MOST_GROUPS_BY_DESIGN = MOST_GROUPS, 5_000, 2_000
-MOST_CLASSIFIERS_IN_GROUPS = 5_000, 2_000, 1_000
+MOST_CLASSIFIERS_IN_GROUPS = 5_000, 2_200, 1_000
 # The averages over many classes take a group so many times as long.
 COST_OF_CLASSES = 5
-# Options that repeat each group's work lower those limits, once they multiply it by more than this:
-# for one classifier on independent cases, for two, for one under a design, and for anything else.
-SPARE_WORK = 10, 3, 2, 1
-# Each cut-off or metric of a curve adds so many times the work; and a level above 95% multiplies
-# that of independent cases, since it needs random draws.
-COST_OF_AN_EXTRA, COST_OF_RANDOM_DRAWS = 5, 5
+# Options that repeat each group's work lower those limits, once they multiply it by more than this.
+# By design as above, for one classifier and for several. Many classes have nothing to spare.
+SPARE_WORK = (10, 3), (2, 2), (1.5, 1.5)
+# Each cut-off, and each metric of a curve, adds so many times the work: for independent cases, and
+# under a design. A level above 95% multiplies that of the first, which then need random draws.
+COST_OF_A_CUTOFF, COST_OF_A_CURVE, COST_OF_RANDOM_DRAWS = (5, 3), (5, 1), 5
 GROUPS_WHATEVER_THE_OPTIONS = 100
 MOST_FEATURES = 50
 # Of a feature that is not numbers.

@@ -1,9 +1,12 @@
 """The refusal of more groups than can be estimated in about a minute."""
 
+from collections.abc import Hashable
+
 from fourfold.core.classes import ClassSample
 from fourfold.core.estimate import Confidence
 from fourfold.core.limits import (
-    COST_OF_AN_EXTRA,
+    COST_OF_A_CURVE,
+    COST_OF_A_CUTOFF,
     COST_OF_CLASSES,
     COST_OF_RANDOM_DRAWS,
     GROUPS_WHATEVER_THE_OPTIONS,
@@ -16,7 +19,7 @@ from fourfold.designs.clustered import Clusters
 from fourfold.designs.cross_validation import Folds
 from fourfold.designs.weighted import SamplingWeights
 from fourfold.engine.analysis import Analysis
-from fourfold.engine.rules import with_a_parameter
+from fourfold.engine.rules import all_rules, named_metrics
 from fourfold.errors import InputError, option
 from fourfold.i18n import _
 from fourfold.options import table as opt
@@ -74,30 +77,38 @@ def _most_groups(analysis: Analysis) -> int:
 
 
 def _spare_work(analysis: Analysis) -> float:
-    alone, compared, under_a_design, otherwise = SPARE_WORK
-    if isinstance(analysis.sample, ClassSample) or _tier(analysis) > 1:
-        return otherwise
-    if len(analysis.sample.classifiers) == 1:
-        return under_a_design if _tier(analysis) else alone
-    return otherwise if _tier(analysis) else compared
+    if isinstance(analysis.sample, ClassSample):
+        return 1
+    return SPARE_WORK[_tier(analysis)][len(analysis.sample.classifiers) > 1]
 
 
 def _work_of_the_options(analysis: Analysis) -> tuple[float, list[str]]:
     """How many times as long a group takes, and the keywords that make it so."""
-    settings, confidence = analysis.settings, analysis.confidence
-    prevalences = len(settings[opt.PREVALENCE])
-    cutoffs = len(analysis.sample.classifiers[0].cutoffs)
-    metrics, draws = 0, number_of_draws(confidence) / number_of_draws(Confidence())
-    if analysis.metrics is METRICS:
-        # A net benefit brings others at its threshold, which take no longer.
-        metrics = len({m.id if m.is_on_a_curve else m.at for m in with_a_parameter(settings)})
-        metrics += "ici" in analysis.sides[0].refs(None)
-        if not (_tier(analysis) or lattice.reaches(confidence)):
-            draws *= COST_OF_RANDOM_DRAWS
-    work = (1 + prevalences) * (1 + COST_OF_AN_EXTRA * (cutoffs + metrics)) * draws
-    named_in = [opt.METRIC, opt.SCORE_TYPE, *opt.RULES] if metrics else []
-    costly = [opt.PREVALENCE, opt.CUTOFF, *named_in, *[opt.LEVEL] * (draws > 1)]
-    return work, [each.name for each in costly if each in settings]
+    settings, confidence, has_design = analysis.settings, analysis.confidence, _tier(analysis) > 0
+    draws = number_of_draws(confidence) / number_of_draws(Confidence())
+    curves = _curves(analysis) if analysis.metrics is METRICS else {}
+    if analysis.metrics is METRICS and not (has_design or lattice.reaches(confidence)):
+        draws *= COST_OF_RANDOM_DRAWS
+    extras = COST_OF_A_CURVE[has_design] * len(curves)
+    extras += COST_OF_A_CUTOFF[has_design] * len(analysis.sample.classifiers[0].cutoffs)
+    costly = [each.name for each in (opt.PREVALENCE, opt.CUTOFF) if each in settings]
+    costly += [*dict.fromkeys(curves.values()), *[opt.LEVEL.name] * (draws > 1)]
+    return (1 + len(settings[opt.PREVALENCE])) * (1 + extras) * draws, costly
+
+
+def _curves(analysis: Analysis) -> dict[Hashable, str]:
+    """The metrics that each group needs a curve for, with the keyword that asks for each."""
+    settings = analysis.settings
+    asked = [(keyword, rule.ref.metric) for keyword, rule in all_rules(settings)]
+    asked += [(opt.METRIC.name, metric) for metric in named_metrics(settings)]
+    if analysis.sample.classifiers[0].is_risk_model:
+        asked.append((opt.SCORE_TYPE.name, METRICS["ici"]))
+    # The net benefits at one threshold take no longer than one of them.
+    return {
+        metric.id if metric.is_on_a_curve else metric.at: keyword
+        for keyword, metric in asked
+        if metric.at is not None or metric.id == "ici"
+    }
 
 
 def _tier(analysis: Analysis) -> int:
