@@ -57,6 +57,8 @@ STUDIES = {
     "zones": markers.zone_study,
     "clusters": designs.cluster_study,
     "weights": designs.weight_study,
+    "other-weights": designs.other_weight_study,
+    "weighted-gate": designs.weighted_gate_study,
     "labels": labels.study,
     "labelled_by": labels.sites_study,
     "labelled_designs": label_designs.study,

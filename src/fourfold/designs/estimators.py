@@ -50,11 +50,20 @@ _STEP = 1e-8
 class CountEstimator:
     """Holds what the metrics of one set of answers share: its cells and its clusters."""
 
-    def __init__(self, design: "Design", cases: Cases, confidence: Confidence) -> None:
+    def __init__(
+        self,
+        design: "Design",
+        cases: Cases,
+        confidence: Confidence,
+        classifier: Classifier | None = None,
+    ) -> None:
+        """`classifier` is that of the answers, if their limits are wanted."""
         assert cases.pred is not None
         self.design, self.cases, self.confidence = design, cases, confidence
         self.answers, self.cell = cases.pred, cell_of(cases.truth, cases.pred)
-        self.cells: Drawable = design.weighting.cells(cases, self.cell, 4)
+        weighting = design.weighting
+        weighting = weighting.answered_by(cases, [classifier]) if classifier else weighting
+        self.cells: Drawable = weighting.cells(cases, self.cell, 4)
         self.table = Table.of(*self.cells.totals)
 
     def has_own_costs(self, ref: MetricRef) -> bool:
@@ -98,13 +107,15 @@ class CountEstimator:
             return self.design.weighting.draws, (low, high)
         limits: list[float] = []
         cells, fraction = self.cells, metric.fraction if prevalence is None else None
-        for added in _EXACT if confidence.exact else (0.5,):
-            if confidence.exact and fraction and isinstance(cells, Cells):
-                terms = fraction(Table(*np.eye(4)))
-                limits += proportion_limits(*cells.gammas(inflation, added), *terms, confidence)
-                continue
-            table = Table(*cells.draws(confidence, inflation, added))
-            limits += central_limits(metric.value(table, ref.parameters, prevalence), confidence)
+        if confidence.exact and fraction and isinstance(cells, Cells):
+            hits, trials = fraction(Table(*np.eye(4)))
+            for gammas in (cells.gammas(inflation, added) for added in (hits > 0, hits == 0)):
+                limits += proportion_limits(*gammas, hits, trials, confidence)
+        else:
+            for added in _EXACT if confidence.exact else (0.5,):
+                table = Table(*cells.draws(confidence, inflation, added))
+                draws = metric.value(table, ref.parameters, prevalence)
+                limits += central_limits(draws, confidence)
         return self.design.weighting.draws, (np.min(limits), np.max(limits))
 
     def inflation(self, ref: MetricRef, prevalence: float | None) -> float:
@@ -244,7 +255,8 @@ class Estimator:
 
     @cached_property
     def from_counts(self) -> CountEstimator:
-        return self.answering(self.classifier.answers())
+        answered = replace(self.cases, pred=self.classifier.answers())
+        return CountEstimator(self.design, answered, self.confidence, self.classifier)
 
     @property
     def counts(self) -> Counts:
@@ -348,4 +360,14 @@ class Estimator:
                 self._known[key] = Estimate(alerts, alerts, alerts, "exact")
             else:
                 self._known[key] = self.from_counts.estimate(*key)
-        return self._known[key]
+        found = self._known[key]
+        if isinstance(ref.metric, ScoreMetric) and found.low < found.high and self._is_light:
+            return replace(found, low=math.nan, high=math.nan, reason="no_heavy_rows")
+        return found
+
+    @cached_property
+    def _is_light(self) -> bool:
+        """Whether it drew none of the heavy rows, so that nothing tells where they would rank."""
+        if (weight := self.cases.weight) is None:
+            return False
+        return bool(self.design.weighting.lacks_heavy_rows(weight.max(), self.cases.size))

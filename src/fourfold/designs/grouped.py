@@ -24,6 +24,7 @@ from fourfold.stats.draws import Cells, number_of_draws
 from fourfold.stats.segment_metrics import RECIPES
 from fourfold.stats.segments import Segments
 from fourfold.stats.threads import in_parallel
+from fourfold.stats.unseen import answers_of
 from fourfold.stats.variance import ClusterSums
 
 # About so many rows are worked on at a time. A larger group is as quick by itself.
@@ -50,10 +51,14 @@ class Groups:
         found = np.bincount(self.group * cells + cell, self.cases.count, self.size * cells)
         return found.reshape(self.size, cells).astype(np.float64)
 
-    def tables(self, cell: Array, cells: int) -> tuple[Cells, ClusterSums | None]:
+    def tables(self, *classifiers: Classifier) -> tuple[Cells, ClusterSums | None]:
         """The cells under the design, with a column for each group, and their clusters' sums."""
+        cell, cells = 2 * answers_of(classifiers) + ~self.cases.truth, 2 ** (len(classifiers) + 1)
         design, place = self.design, self.group * cells + cell
-        found = design.weighting.cells_by_group(self.cases, place, cells, self.size)
+        weighting = design.weighting.answered_in_groups(
+            self.cases, classifiers, self.sample.edges()
+        )
+        found = weighting.cells_by_group(self.cases, place, cells, self.size)
         return found, design.dependence.sums_by_group(self.cases, cell, self.group, found)
 
     def inflation(self, by_clusters: Values) -> Array:
@@ -122,6 +127,8 @@ class Groups:
             np.minimum.at(least, self.group, weight)
             np.maximum.at(most, self.group, weight)
             taken &= most <= _MOST_UNEVEN * least
+            lacking = self.design.weighting.lacks_heavy_rows(most, self.sizes.sum(axis=1))
+            taken &= np.logical_not(lacking)
         rows, lengths = np.flatnonzero(taken.repeat(lengths)), lengths[taken]
         starts = lengths.cumsum() - lengths
         cuts = np.flatnonzero(np.diff(starts // _ROWS)) + 1

@@ -33,8 +33,7 @@ class GroupedDifferences(GroupedRecords):
         self.sides = first, second
 
     def _tables(self) -> tuple[Cells, ClusterSums | None]:
-        first, second = (side.classifier.answers() for side in self.sides)
-        return self.groups.tables(paired.joint_cell(self.groups.cases.truth, first, second), 8)
+        return self.groups.tables(*(side.classifier for side in self.sides))
 
     def _from_counts(self, refs: list[MetricRef], prevalence: float | None) -> Iterator[Found]:
         """As `PairedEstimator._from_counts`."""

@@ -11,7 +11,7 @@ from fourfold.core.metric import MetricRef
 from fourfold.designs.grouped import Found, GroupedRecords, Groups
 from fourfold.stats import lattice
 from fourfold.stats.count_intervals import formula_interval, has_formula
-from fourfold.stats.draws import Cells, DrawnTable, cell_of, limits_of_rows
+from fourfold.stats.draws import Cells, DrawnTable, limits_of_rows
 from fourfold.stats.segment_metrics import RECIPES, FoldSegments, InSegments, recipe_of
 from fourfold.stats.segments import RankedSegments, Segments
 from fourfold.stats.variance import ClusterSums, Variance
@@ -31,7 +31,7 @@ class GroupedEstimator(GroupedRecords):
         self.classifier = classifier
 
     def _tables(self) -> tuple[Cells, ClusterSums | None]:
-        return self.groups.tables(cell_of(self.groups.cases.truth, self.classifier.answers()), 4)
+        return self.groups.tables(self.classifier)
 
     def _from_counts(self, refs: list[MetricRef], prevalence: float | None) -> Iterator[Found]:
         """As `CountEstimator`."""

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from fourfold.core.cases import Cases
+from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array, Values
 from fourfold.core.estimate import Confidence, Estimate
 from fourfold.core.metric import MetricRef
 from fourfold.core.results import Note
+from fourfold.core.sample import Sample
 from fourfold.core.table import SampleSize
 from fourfold.stats.bootstrap import Bins, drawn_one_by_one
 from fourfold.stats.calibration import at_least_the_models
@@ -40,6 +42,24 @@ class EqualWeights:
 
     def amount(self, cases: float) -> float:
         return int(cases)
+
+    def among(self, whole: Sample) -> Self:
+        """That of each group of this sample."""
+        return self
+
+    def answered_by(self, cases: Cases, classifiers: Sequence[Classifier]) -> Self:
+        """That of the cells of these classifiers' answers."""
+        return self
+
+    def answered_in_groups(
+        self, cases: Cases, classifiers: Sequence[Classifier], edges: Array
+    ) -> Self:
+        """The same for each group, whose rows are between two edges."""
+        return self
+
+    def lacks_heavy_rows(self, heaviest: Values, size: Values) -> Values:
+        """Whether groups with so many cases miss those that most of the population is made of."""
+        return False
 
     def cells(self, cases: Cases, cell: Array, size: int) -> Cells:
         return Cells.of(cases, cell, size)

@@ -151,7 +151,9 @@ class PairedEstimator:
 
     @cached_property
     def _cells(self) -> Drawable:
-        return self.design.weighting.cells(self.cases, self._cell, 8)
+        classifiers = [side.classifier for side in self.sides]
+        weighting = self.design.weighting.answered_by(self.cases, classifiers)
+        return weighting.cells(self.cases, self._cell, 8)
 
     @cached_property
     def _sums(self) -> DesignEffect | None:

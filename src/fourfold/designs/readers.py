@@ -158,6 +158,10 @@ class ReaderEstimator(Estimator):
         self.reads = Reads(self.cases)
         self._means: dict[tuple[MetricRef, float | None], ReaderMean] = {}
 
+    @cached_property
+    def from_counts(self) -> ReaderCounts:
+        return self.answering(self.classifier.answers())
+
     def answering(self, answers: Array) -> ReaderCounts:
         counted = ReaderCounts(self.design, replace(self.cases, pred=answers), self.confidence)
         counted.reads = self.reads
@@ -198,7 +202,7 @@ class ReaderEstimator(Estimator):
 
     def _mean(self, ref: MetricRef, prevalence: float | None) -> ReaderMean:
         if not isinstance(ref.metric, ScoreMetric):
-            return cast(ReaderCounts, self.from_counts).mean(ref, prevalence)
+            return self.from_counts.mean(ref, prevalence)
         if ref.metric.needs == "scores":
             return self._of_ranks(ref.metric, prevalence)
         # A probability means the same for every reader, so its metrics take all the reads at once.

@@ -261,12 +261,20 @@ class Analysis(Lazy):
 
     def _group(self, sample: Sample, where: Slice) -> Self:
         """Under random effects, a group that is not a study pools its own studies."""
-        design = self.design.of_a_study
+        design = self._design_of_a_group
         if self._groups_are_readers:
             design = Design(dependence=Clusters())
         if self._pools_groups and len(sample.cases):
             sample, design = sample.by_study(where), self.design
         return replace(self, sample=sample, design=design, slice=where, against=None)
+
+    @cached_property
+    def _design_of_a_group(self) -> Design:
+        design = self.design.of_a_study
+        if self.metrics is not METRICS or not design.is_linearised or design.has_formulas:
+            return design
+        whole = under_policy(self.sample, self.policy)
+        return replace(design, weighting=design.weighting.among(whole))
 
     @cached_property
     def _groups_are_readers(self) -> bool:
@@ -291,7 +299,7 @@ class Analysis(Lazy):
     @cached_property
     def _grouped(self) -> tuple[list[GroupedEstimator], GroupedDifferences | None]:
         """For each classifier, and for the pair: estimators of all the groups at once."""
-        design = self.design.of_a_study
+        design = self._design_of_a_group
         are_alike = design.is_linearised and not self._pools_groups
         if not (self.sample.slices and are_alike and self.metrics is METRICS):
             return [], None

@@ -155,6 +155,7 @@ _REASONS = {
     "no_convergence": N_("the fit does not settle"),
     "too_few_cases": N_("there are too few cases to resample"),
     "too_few_clusters": N_("there are too few clusters"),
+    "no_heavy_rows": N_("this group has none of the heavily weighted rows"),
     "too_few_readers": N_("there are too few readers"),
     "no_reader_with_both_classes": N_("no reader read both classes"),
     "no_fold_with_both_classes": N_("no fold has both classes"),

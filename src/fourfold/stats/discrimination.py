@@ -115,6 +115,10 @@ def roc_auc_limits(
         return (auc - area) ** 2 <= confidence.z**2 * area * (1 - area) * shape / (m * n)
 
     low, high = boundary(accepts, auc, np.multiply.outer([0.0, 1.0], np.ones_like(auc)))
+    if confidence.exact:
+        # So few cases may all be out of order by chance, however unlikely a normal tail makes it.
+        unlucky = confidence.tail ** (1 / np.minimum(m, n))
+        low, high = np.minimum(low, unlucky), np.maximum(high, 1 - unlucky)
     return _outer((low, high), logit_limits(auc, spread.variance, confidence))
 
 
