@@ -108,7 +108,7 @@ def test_dates_with_a_zone_do_not_slip_to_the_day_before(tmp_path, zone, kind):
     assert "UTC" not in str(result)
 
 
-@pytest.mark.parametrize("clock", ["00:00Z", "00:00-05:00", "06:00Z", "18:00+02:00"])
+@pytest.mark.parametrize("clock", ["00:00Z", "00:00-05:00", "06:00Z", "23:59:59Z", "18:00+02:00"])
 def test_other_times_are_placed_in_utc_and_the_report_says_so(clock):
     dates = [f"2026-03-{day} {clock}" for day in (30, 31)]
     assert periods(dates, "day") == {"2026-03-30": 1, "2026-03-31": 1}

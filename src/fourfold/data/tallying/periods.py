@@ -17,7 +17,8 @@ from fourfold.text import quoted
 
 # An end is partial if it lacks this share of a period, and this many times what any other does.
 _LACKING, _TIMES_THE_OTHERS = 0.1, 1.5
-_DAY, _SUMMER_TIME, _FURTHEST_EAST = (timedelta(hours=n) for n in (24, 1, 14))
+_HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
+_EASTERN_OFFSETS = {*range(15), 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75}
 _LAST_DAY = datetime.max - _DAY
 
 
@@ -135,16 +136,17 @@ def _in_one_zone(name: str, moments: list[datetime], timezone: str | None) -> li
 def _refuse_eastern_midnights(name: str, moments: list[datetime], period: str) -> None:
     """Dates that were given a zone east of UTC would each fall on the day before.
 
-    Frames and typed files hand them over in UTC, where they all have one time of day.
+    Frames and typed files hand them over in UTC, where they all have one time of day, or two
+    with summer time.
     """
     offsets, would_move = set[timedelta](), False
     for moment in moments:
         in_utc = on_the_clock(moment, None)
         offsets.add(offset := (datetime.combine(in_utc, time()) - in_utc) % _DAY)
         if (
-            offset > _FURTHEST_EAST
+            offset / _HOUR not in _EASTERN_OFFSETS
             or (moment.utcoffset() and moment.utcoffset() != offset)
-            or max(offsets) - min(offsets) not in (timedelta(), _SUMMER_TIME)
+            or max(offsets) - min(offsets) not in (timedelta(), _HOUR)
         ):
             return
         would_move |= tick_of(in_utc, period) != tick_of(min(in_utc, _LAST_DAY) + offset, period)
