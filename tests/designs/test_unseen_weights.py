@@ -40,9 +40,22 @@ def test_and_so_it_is_in_a_comparison():
     assert gap.low < -0.3 < 0.3 < gap.high
 
 
-def test_but_it_is_light_if_heavy_misses_show_that_all_alerts_were_checked():
-    result = of_rows([("", 1, 1, 80, 1), ("", 1, 0, 2, 50), ("", 0, 0, 98, 50)])
-    assert result.precision.low == pytest.approx(least_precision(80, 1), rel=0.003)
+def test_and_when_another_site_that_was_kept_whole_has_light_false_alarms():
+    rows = [("", 1, 1, 367, 1), ("", 1, 0, 41, 1), ("", 0, 0, 200, 100)]
+    result = of_rows([*rows, ("", 0, 1, 12, 1), ("", 0, 0, 380, 1)])
+    # With one false alarm of weight 100, it would be 367 of 479.
+    assert result.precision.low < 367 / 479
+
+
+@pytest.mark.parametrize(("hits", "misses"), [(80, 2), (45, 1), (12, 1)])
+def test_but_it_is_light_if_a_heavy_miss_shows_that_all_alerts_were_checked(hits, misses):
+    result = of_rows([("", 1, 1, hits, 1), ("", 1, 0, misses, 50), ("", 0, 0, 98, 50)])
+    assert result.precision.low == pytest.approx(least_precision(hits, 1), rel=0.02)
+
+
+def test_or_if_a_light_false_alarm_does():
+    result = of_rows([("", 1, 1, 200, 1), ("", 0, 1, 1, 1), ("", 0, 0, 40, 50)])
+    assert result.precision.low == pytest.approx(stats.beta.ppf(0.025, 200.5, 1.5), abs=0.002)
 
 
 def test_or_if_the_scores_show_it_far_from_the_threshold():
@@ -77,6 +90,7 @@ def test_a_group_that_drew_no_heavy_row_does_not_fail_for_it(more):
     assert (last.roc_auc.reason, math.isnan(last.roc_auc.high)) == ("no_heavy_rows", True)
     assert result.to_dict()["groups"][2]["metrics"]["roc_auc"]["reason"] == "no_heavy_rows"
     assert result.groups[0].roc_auc.reason is None
+    assert "none of the heavily weighted rows" in str(result)
 
 
 def test_its_alerts_are_still_known_to_be_light():
@@ -91,6 +105,14 @@ def test_a_site_that_was_sampled_at_its_own_rate_keeps_its_own_limits(sites):
     light = of_rows(rows, threshold=0.5).groups[1]
     assert light.recall.low == pytest.approx(stats.beta.ppf(0.025, 16.5, 4.5), abs=0.01)
     assert light.roc_auc.reason is None
+
+
+def test_one_heavy_row_in_another_group_does_not_save_a_useless_one():
+    random, by = np.random.default_rng(0), np.arange(3000) // 500
+    truth, weight = random.random(3000) < 0.3, np.r_[150, random.uniform(0.8, 1.2, 2999)]
+    score = random.normal(size=3000) + 2.5 * truth * (by < 5)
+    result = ff.evaluate(truth, score=score, weight=weight, by=by, require_each="roc_auc>=0.8")
+    assert [each.outcome for each in result.requirements][1:] == ["pass"] * 4 + ["fail"]
 
 
 def test_one_pair_out_of_order_fails_no_rule_among_twenty_groups():

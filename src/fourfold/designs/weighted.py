@@ -22,7 +22,7 @@ from fourfold.stats.draws import Cells
 from fourfold.stats.linearised import Linearised
 from fourfold.stats.segments import Segments
 from fourfold.stats.sorted_scores import SortedScores
-from fourfold.stats.unseen import Unseen, answers_of, follows_groups, unseen_cases
+from fourfold.stats.unseen import Unseen, answers_of, follows_groups, typical_weights, unseen_cases
 from fourfold.stats.variance import Variance
 
 # A row is light if it weighs less than this share of the typical weight.
@@ -36,7 +36,7 @@ class _Whole:
 
     def __init__(self, sample: Sample) -> None:
         self._sample, cases = sample, sample.cases
-        self._light = _LIGHT * cases.total(cases.weight) / cases.total_mass
+        self._light = _LIGHT * typical_weights(cases, np.zeros(len(cases), np.int8), 1)[0]
         light = cases.take(np.flatnonzero(np.asarray(cases.weight) < self._light))
         self._share_light = light.size / cases.size
         self._known: dict[tuple[Any, ...], tuple[Unseen, bool]] = {}

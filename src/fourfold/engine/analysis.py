@@ -270,8 +270,10 @@ class Analysis(Lazy):
 
     @cached_property
     def _design_of_a_group(self) -> Design:
+        """With weights, it knows of the heavy rows that a group may lack."""
         design = self.design.of_a_study
-        if self.metrics is not METRICS or not design.is_linearised or design.has_formulas:
+        is_weighted = design.is_linearised and not design.has_formulas
+        if not (is_weighted and self.sample.slices and self.metrics is METRICS):
             return design
         whole = under_policy(self.sample, self.policy)
         return replace(design, weighting=design.weighting.among(whole))

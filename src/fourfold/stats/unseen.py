@@ -18,6 +18,7 @@ from fourfold.core.confusion import Array
 _BY_LUCK = 0.02
 # Weights follow the groups if these explain more than this share of their variance.
 _EXPLAINED = 0.5
+_ROUNDING = 1e-9
 
 
 class Unseen(NamedTuple):
@@ -31,13 +32,12 @@ def unseen_cases(cases: Cases, classifiers: Sequence[Classifier]) -> Unseen:
     if weight.min() == weight.max():
         return Unseen(np.full((kinds, 2), weight[0]), False)
     kind, side = answers_of(classifiers), (~cases.truth).view(np.int8)
-    of_kinds = _typical(cases, kind, kinds)[:, None].repeat(2, axis=1)
+    of_kinds = typical_weights(cases, kind, kinds)[:, None].repeat(2, axis=1)
     if any(_follows_answers(cases, each, side) for each in classifiers):
         return Unseen(of_kinds, True)
-    overall = _typical(cases, 0 * side, 1)
-    if any(_is_spared(cases, members, kind) for members in (cases.truth, ~cases.truth)):
-        return Unseen(np.tile(_typical(cases, side, 2), (kinds, 1)), False)
-    return Unseen(np.maximum(of_kinds, overall), False)
+    if _follows_truth(cases, kind):
+        return Unseen(np.tile(typical_weights(cases, side, 2), (kinds, 1)), False)
+    return Unseen(np.maximum(of_kinds, typical_weights(cases, 0 * side, 1)), False)
 
 
 def answers_of(classifiers: Sequence[Classifier]) -> Array:
@@ -48,32 +48,50 @@ def answers_of(classifiers: Sequence[Classifier]) -> Array:
     return kind
 
 
-def _typical(cases: Cases, codes: Array, size: int) -> Array:
-    """For each code: the mean weight of the rows that its population's cases are counted in."""
+def typical_weights(cases: Cases, codes: Array, size: int) -> Array:
+    """For each code: the geometric mean over the population, which no lone row sways. Else 0."""
     mass = np.asarray(cases.mass)
-    totals, squares = (np.bincount(codes, each, size) for each in (mass, mass * cases.weight))
-    return np.asarray(squares / np.where(totals > 0, totals, 1))
+    logs = np.log(np.where(mass > 0, np.asarray(cases.weight), 1))
+    totals, sums = (np.bincount(codes, each, size) for each in (mass, mass * logs))
+    means = np.exp(sums / np.where(totals > 0, totals, 1))
+    # Rounded down, so that equal weights never give a greater one.
+    return np.where(totals > 0, means * (1 - _ROUNDING), 0)
 
 
 def _follows_answers(cases: Cases, classifier: Classifier, side: Array) -> bool:
     alerts, weight = classifier.answers() != 0, np.asarray(cases.weight)
     for members, sign in ((alerts, 1), (~alerts, -1)):
-        if _is_spared(cases, members, side):
-            return True
-        # Few cases pass a far threshold, but all the scores beyond any heavy row's tell as much.
         heavy = weight > weight.max(where=members, initial=0)
-        if classifier.score is not None and members.any() and heavy.any():
+        if not (members.any() and heavy.any()):
+            continue
+        spared = [members]
+        if classifier.score is not None:
+            # Few cases pass a far threshold, but the scores beyond any heavy row's tell as much.
             scores = sign * np.asarray(classifier.oriented(classifier.score))
-            if _is_spared(cases, scores > scores[heavy].max(), side, heavy):
+            spared.append(scores > scores[heavy].max())
+        classes = side[heavy]
+        if (heavy == (side == classes[0])).all():
+            continue  # the truth explains them as well
+        for each in spared:
+            # Of one class and mixed with light rows, they may be from a site that thinned it.
+            divides = (each != heavy).all()
+            if (divides or classes.min() < classes.max()) and _is_spared(
+                cases, each, heavy, side * (not divides)
+            ):
                 return True
     return False
 
 
-def _is_spared(cases: Cases, members: Array, strata: Array, heavy: Array | None = None) -> bool:
-    """Whether it is more than luck that no heavy row is a member, stratum by stratum."""
+def _follows_truth(cases: Cases, kind: Array) -> bool:
     weight = np.asarray(cases.weight)
-    if heavy is None:
-        heavy = weight > weight.max(where=members, initial=0)
+    return any(
+        _is_spared(cases, members, weight > weight.max(where=members, initial=0), kind)
+        for members in (cases.truth, ~cases.truth)
+    )
+
+
+def _is_spared(cases: Cases, members: Array, heavy: Array, strata: Array) -> bool:
+    """Whether it is more than luck that no heavy row is a member, stratum by stratum."""
     sizes = np.bincount(3 * strata + members + 2 * heavy, cases.count, 12).reshape(4, 3)
     log_chance = sum(
         _log_ways(others + own, own) - _log_ways(others + own + heavier, own)

@@ -84,6 +84,10 @@ def _blocks(found: ResultData) -> Iterator[Block]:
         yield Sentence(pooled.format(rule=rule_words(judged.rule)))
     if any(judged.undermined_by for judged in shown):
         yield Sentence(_("** It cannot be proven, given the caution above."))
+    if any(judged.row.estimate.reason == "no_heavy_rows" for judged in shown):
+        yield Sentence(
+            _("A group that has none of the heavily weighted rows gets no interval on its scores.")
+        )
     advice = [_advice(judged, judged.more_needed) for judged in shown if judged.more_needed]
     yield from map(Sentence, advice[:_MOST_ADVICE])
     for judged in shown:
