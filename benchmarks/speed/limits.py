@@ -34,7 +34,7 @@ LIMITS = {
     "`evaluate`, 1,000 groups, weights, three cut-offs": (1000, [*_ONE, "--weight=w", *_CUTOFFS]),
     "`evaluate`, 3,333 groups, clusters, two prevalences": (3333, [*_ONE, _CLUSTERS, *_TWO_RATES]),
     "`evaluate`, 5,000 groups, weights, a rule that most fail": (5000, [*_ONE, *_FAILED]),
-    "`compare`, 733 groups, clusters, two prevalences": (733, [*_TWO, _CLUSTERS, *_TWO_RATES]),
+    "`compare`, 605 groups, clusters, two prevalences": (605, [*_TWO, _CLUSTERS, *_TWO_RATES]),
     "`evaluate`, 5,000 groups, weights, a risk model": (5000, [*_ONE, "--weight=w", _RISKS]),
     "`rank`, 20 classifiers in 250 groups": (250, _MANY),
     "`rank`, 20 classifiers in 110 groups, clusters": (110, [*_MANY, _CLUSTERS]),

@@ -11,7 +11,7 @@ MOST_CLASSIFIERS_IN_GROUPS = 5_000, 2_200, 1_000
 COST_OF_CLASSES = 5
 # Options that repeat each group's work lower those limits, once they multiply it by more than this.
 # By design as above, for one classifier and for several. Many classes have nothing to spare.
-SPARE_WORK = (10, 3), (2, 2), (1.5, 1.5)
+SPARE_WORK = (10, 3), (2, 1.65), (1.5, 1.5)
 # Each cut-off, and each metric of a curve, adds so many times the work: for independent cases, and
 # under a design. A level above 95% multiplies that of the first, which then need random draws.
 COST_OF_A_CUTOFF, COST_OF_A_CURVE, COST_OF_RANDOM_DRAWS = (5, 3), (5, 1), 5
