@@ -21,10 +21,10 @@ from fourfold.designs.design import Design
 from fourfold.designs.independent import IndependentCases
 from fourfold.stats import lattice
 from fourfold.stats.draws import Cells, number_of_draws
+from fourfold.stats.paired import cell_under
 from fourfold.stats.segment_metrics import RECIPES
 from fourfold.stats.segments import Segments
 from fourfold.stats.threads import in_parallel
-from fourfold.stats.unseen import answers_of
 from fourfold.stats.variance import ClusterSums
 
 # About so many rows are worked on at a time. A larger group is as quick by itself.
@@ -46,6 +46,10 @@ class Groups:
     def group(self) -> Array:
         return np.asarray(self.sample.slice_of, np.intp)
 
+    @cached_property
+    def _edges(self) -> Array:
+        return self.sample.edges()
+
     def totals(self, cell: Array, cells: int) -> Array:
         """The cases in each cell, with a row for each group."""
         found = np.bincount(self.group * cells + cell, self.cases.count, self.size * cells)
@@ -53,11 +57,9 @@ class Groups:
 
     def tables(self, *classifiers: Classifier) -> tuple[Cells, ClusterSums | None]:
         """The cells under the design, with a column for each group, and their clusters' sums."""
-        cell, cells = 2 * answers_of(classifiers) + ~self.cases.truth, 2 ** (len(classifiers) + 1)
+        cell, cells = cell_under(self.cases.truth, classifiers), 2 ** (len(classifiers) + 1)
         design, place = self.design, self.group * cells + cell
-        weighting = design.weighting.answered_in_groups(
-            self.cases, classifiers, self.sample.edges()
-        )
+        weighting = design.weighting.answered_in_groups(self.cases, classifiers, self._edges)
         found = weighting.cells_by_group(self.cases, place, cells, self.size)
         return found, design.dependence.sums_by_group(self.cases, cell, self.group, found)
 
@@ -120,7 +122,7 @@ class Groups:
     @cached_property
     def _runs(self) -> tuple[Array, list[tuple[Array, Array]]]:
         """The groups whose scores are taken together; and run by run, their rows and lengths."""
-        lengths = np.diff(self.sample.edges())
+        lengths = np.diff(self._edges)
         taken = (self.sizes > 0).all(axis=1) & (lengths <= _ROWS) & self.are_usual
         if (weight := self.cases.weight) is not None:
             least, most = np.full(self.size, np.inf), np.zeros(self.size)

@@ -20,6 +20,7 @@ from fourfold.i18n import N_
 from fourfold.stats.discrimination import share_below
 from fourfold.stats.draws import Cells
 from fourfold.stats.linearised import Linearised
+from fourfold.stats.paired import cell_under
 from fourfold.stats.segments import Segments
 from fourfold.stats.sorted_scores import SortedScores
 from fourfold.stats.unseen import Unseen, answers_of, follows_groups, typical_weights, unseen_cases
@@ -66,7 +67,7 @@ class _Whole:
                 if each.band != (None, None) or not each.columns().keys() <= columns.keys():
                     return None, False
             ours = replace(sample, classifiers=tuple(classifiers)).as_answered_in(sample)
-            is_by_group = self._follows_groups(2 * answers_of(ours) + ~sample.cases.truth)
+            is_by_group = self._follows_groups(cell_under(sample.cases.truth, ours))
             self._known[key] = unseen_cases(sample.cases, ours), is_by_group
         found, is_by_group = self._known[key]
         heaviest = np.asarray(cases.weight).max()

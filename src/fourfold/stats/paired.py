@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 
 import numpy as np
 
+from fourfold.core.classifier import Classifier
 from fourfold.core.confusion import Array, Limits, Table, Values
 from fourfold.core.estimate import Confidence, Difference, Estimate
 from fourfold.core.metric import Fraction, Metric, MetricRef
@@ -78,6 +79,12 @@ Terms = list[tuple[Array, Array]]
 def joint_cell(truth: Array, first: Array, second: Array) -> Array:
     cell: Array = 4 * (first == 0).astype(np.int8) + cell_of(truth, second)
     return cell
+
+
+def cell_under(truth: Array, classifiers: Sequence[Classifier]) -> Array:
+    """Each row's cell: one of four for a classifier, or of eight for two."""
+    answers = [each.answers() for each in classifiers]
+    return cell_of(truth, *answers) if len(answers) == 1 else joint_cell(truth, *answers)
 
 
 def tables(cells: Array, prevalence: float | None = None) -> tuple[Table, Table]:

@@ -309,11 +309,7 @@ MOST_LISTED = 60
 
 def typical_answer_section(found: MetaAnalysisData) -> Section:
     side = found.overall.first
-    said = [
-        _typical(found),
-        *_in_a_new_study(found),
-        *_predictive_values(found),
-    ]
+    said = [_typical(found), *_in_a_new_study(found), *_predictive_values(found)]
     tone: Tone = "lead"
     if side.metrics["recall"].is_withheld:
         tone = "plain"
